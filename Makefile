@@ -1,0 +1,67 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+LDFLAGS := -s -w -X main.version=$(VERSION)
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+export PATH := $(PATH):/usr/sbin:$(CURDIR)/.lab/tools/bin:$(CURDIR)/.lab/debian/usr/bin:$(CURDIR)/.lab/debian/bin
+export CGO_ENABLED := 0
+
+.PHONY: runner demo lab-up lab-down test test-race test-vm soak bench lint vulncheck docs dist
+
+runner:
+	@command -v go >/dev/null || { echo "Please install Go, from https://go.dev/dl" >&2; exit 1; }
+	go build -ldflags '$(LDFLAGS)' -o runner ./cmd/runner
+
+lab-up: runner
+	@tests/tools.sh demo
+	@go build -o .lab/lab ./tests/cmd/lab
+	@.lab/lab up .lab
+
+lab-down:
+	@[ ! -x .lab/lab ] || .lab/lab down .lab
+
+# A cluster that was up before is left up.
+demo: runner
+	@tests/tools.sh demo
+	@go build -o .lab/lab ./tests/cmd/lab
+	@.lab/lab with .lab sh -c './runner -i inventory cluster.hcl && echo && echo "And again:" && ./runner -i inventory --detailed-exitcode cluster.hcl'
+
+test:
+	@tests/tools.sh test
+	go test -timeout 14m ./...
+
+test-race:
+	@tests/tools.sh test
+	CGO_ENABLED=1 RUNNER_RACE=1 go test -race -timeout 40m ./...
+
+test-vm:
+	@tests/tools.sh test
+	@for tool in mmdebstrap qemu-system-x86_64 mke2fs; do command -v $$tool >/dev/null || { echo "Please install: mmdebstrap qemu-system-x86 e2fsprogs" >&2; exit 1; }; done
+	tests/vm/build.sh .lab/vm
+	go test -tags vm -count=1 -v -timeout 60m -run VM ./tests
+
+soak:
+	@tests/tools.sh test
+	RUNNER_SOAK=1 go test -count=1 -timeout 2h -run 'Dies|Property' ./tests -rapid.checks=300
+	for fuzzer in inventory:FuzzINI inventory:FuzzPattern vault:FuzzOpen render:FuzzTemplates transport:FuzzReplies value:FuzzYAML; do \
+		go test ./internal/$${fuzzer%:*} -run '^$$' -fuzz $${fuzzer#*:} -fuzztime $(or $(FUZZTIME),1m) || exit; done
+
+bench: runner
+	@tests/tools.sh bench
+	go run ./tests/cmd/bench $(BENCH)
+
+lint:
+	@tests/tools.sh lint
+	go vet ./...
+	golangci-lint run
+	shellcheck internal/transport/shell.sh tests/tools.sh tests/vm/build.sh .ci/run
+
+vulncheck:
+	go run golang.org/x/vuln/cmd/govulncheck@latest ./...
+
+docs:
+	RUNNER_UPDATE=1 go test ./internal/reference
+
+dist:
+	rm -rf dist
+	for platform in $(PLATFORMS); do \
+		GOOS=$${platform%-*} GOARCH=$${platform#*-} go build -trimpath -ldflags '$(LDFLAGS)' -o dist/runner-$$platform ./cmd/runner || exit; done
+	cd dist && { command -v sha256sum >/dev/null && sha256sum runner-* || shasum -a 256 runner-*; } >SHA256SUMS

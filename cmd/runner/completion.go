@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/runner/runner/engine"
+)
+
+// quietly loads without ever asking a question.
+func (f *flags) quietly(ctx context.Context, playbook string) *engine.Runner {
+	options := f.Options
+	options.Playbook, options.Limit, options.Tags, options.SkipTags = playbook, "", nil, nil
+	r, _ := engine.Load(ctx, options)
+	return r
+}
+
+// continuing completes the last term of a list such as "web,db".
+func continuing(typed string, names []string) ([]string, cobra.ShellCompDirective) {
+	done := typed[:strings.LastIndexAny(typed, ",:!&")+1]
+	var offers []string
+	for _, name := range names {
+		if strings.HasPrefix(done+name, typed) && !slices.Contains(offers, done+name) {
+			offers = append(offers, done+name)
+		}
+	}
+	return offers, cobra.ShellCompDirectiveNoFileComp
+}
+
+func (f *flags) completeHosts(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	var groups, hosts []string
+	if r := f.quietly(cmd.Context(), ""); r != nil {
+		groups, hosts = r.Names()
+	}
+	return continuing(typed, append(groups, hosts...))
+}
+
+func (f *flags) completeTags(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	var tags []string
+	if r := f.quietly(cmd.Context(), append(args, "cluster.hcl")[0]); r != nil {
+		for _, task := range r.Tasks() {
+			tags = append(tags, task.Tags...)
+		}
+	}
+	return continuing(typed, tags)
+}
+
+func completePlaybook(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return []string{"hcl"}, cobra.ShellCompDirectiveFilterFileExt
+}

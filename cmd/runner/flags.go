@@ -1,0 +1,143 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/runner/runner/engine"
+	"github.com/runner/runner/internal/report"
+	"github.com/runner/runner/internal/value"
+)
+
+// flags is the command line of the commands that load an inventory.
+type flags struct {
+	engine.Options
+	askPass, askBecomePass, askVaultPass bool
+	output                               string
+	reports                              []string
+	verbose                              int
+	timeout                              string
+	detailedExitCode                     bool
+}
+
+func (f *flags) addVault(set *pflag.FlagSet) {
+	set.StringArrayVar(&f.VaultPasswordFiles, "vault-password-file", nil, "`file` that holds a vault password, or a program that prints one")
+	set.BoolVarP(&f.askVaultPass, "ask-vault-pass", "J", false, "ask for the vault password")
+	set.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(cmp.Or(map[string]string{
+			"vault-id": "vault-password-file", "vault-pass-file": "vault-password-file", "ask-vault-password": "ask-vault-pass",
+			"inventory-file": "inventory", "key-file": "private-key",
+		}[name], name))
+	})
+}
+
+func (f *flags) addInventory(cmd *cobra.Command) {
+	set := cmd.Flags()
+	set.StringArrayVarP(&f.Inventories, "inventory", "i", nil, "inventory `file`, folder or program, or hosts as a,b,")
+	set.StringArrayVarP(&f.ExtraVars, "extra-vars", "e", nil, "`variables` that beat all others: k=v, JSON or @file")
+	set.StringVarP(&f.Limit, "limit", "l", "", "only the hosts of this `pattern`")
+	f.addVault(set)
+	_ = cmd.RegisterFlagCompletionFunc("limit", f.completeHosts)
+}
+
+func (f *flags) addPlaybook(cmd *cobra.Command) {
+	f.addInventory(cmd)
+	set := cmd.Flags()
+	set.StringSliceVarP(&f.Tags, "tags", "t", nil, "only the tasks with these `tags`")
+	set.StringSliceVar(&f.SkipTags, "skip-tags", nil, "not the tasks with these `tags`")
+	set.StringArrayVar(&f.RolesPath, "roles-path", nil, "another `folder` of roles")
+	set.StringVar(&f.Kubeconfig, "kubeconfig", "", "kubeconfig `file`")
+	set.StringVar(&f.Context, "context", "", "kubeconfig context")
+	set.StringVar(&f.Shard, "shard", "", "run only share `K/N` of the hosts")
+	set.StringVarP(&f.Connection, "connection", "c", "", "ssh or local")
+	_ = cmd.RegisterFlagCompletionFunc("tags", f.completeTags)
+	_ = cmd.RegisterFlagCompletionFunc("skip-tags", f.completeTags)
+	cmd.ValidArgsFunction = completePlaybook
+}
+
+func (f *flags) addRun(set *pflag.FlagSet) {
+	set.BoolVarP(&f.Check, "check", "C", false, "predict, and change nothing")
+	set.BoolVarP(&f.Diff, "diff", "D", false, "show what changes")
+	set.IntVarP(&f.Forks, "forks", "f", 0, "how many hosts work at once (default 100)")
+	set.StringVarP(&f.User, "user", "u", "", "SSH user")
+	set.StringVar(&f.PrivateKey, "private-key", "", "SSH key `file`")
+	set.BoolVarP(&f.Become, "become", "b", false, "run tasks through sudo")
+	set.StringVar(&f.BecomeUser, "become-user", "", "the user to become (default root)")
+	set.BoolVarP(&f.askPass, "ask-pass", "k", false, "ask for the SSH password")
+	set.BoolVarP(&f.askBecomePass, "ask-become-pass", "K", false, "ask for the sudo password")
+	set.StringVarP(&f.timeout, "timeout", "T", "10", "`seconds` to connect; a host that is silent for three times that is unreachable")
+	set.StringVar(&f.KnownHosts, "known-hosts", "", "known_hosts `file`")
+	set.StringVar(&f.HostKeyChecking, "host-key-checking", "", "strict (the default), accept-new or off")
+	set.StringVar(&f.output, "output", "text", "text or json")
+	set.StringArrayVar(&f.reports, "report", nil, "also write a report to this `file`: *.html, or *.xml for JUnit")
+	set.CountVarP(&f.verbose, "verbose", "v", "show each task's whole result")
+	set.BoolVar(&f.detailedExitCode, "detailed-exitcode", false, "exit with 3 after a good run that changed something")
+	set.BoolVar(&f.NoLookAhead, "no-look-ahead", false, "have each task look at the host for itself")
+}
+
+func (f *flags) askPasswords() (err error) {
+	if len(f.VaultPasswordFiles) == 0 {
+		f.VaultPasswordFiles = strings.Fields(os.Getenv("ANSIBLE_VAULT_PASSWORD_FILE"))
+	}
+	for _, question := range []struct {
+		wanted bool
+		text   string
+		answer *string
+	}{{f.askPass, "SSH password: ", &f.Password}, {f.askBecomePass, "sudo password: ", &f.BecomePassword}, {f.askVaultPass, "Vault password: ", &f.VaultPassword}} {
+		if question.wanted && err == nil {
+			*question.answer, err = ask(question.text, true)
+		}
+	}
+	return err
+}
+
+func (f *flags) load(ctx context.Context, playbook string) (*engine.Runner, error) {
+	if len(f.Inventories) == 0 {
+		return nil, errors.New("no inventory was given. Add -i with a file or a folder, or -i localhost, -c local for this machine. To start a project: runner init DIR")
+	}
+	var err error
+	if f.Timeout, err = value.Duration(cty.StringVal(cmp.Or(f.timeout, "0"))); err != nil {
+		return nil, fmt.Errorf("invalid --timeout: %w", err)
+	} else if err := f.askPasswords(); err != nil {
+		return nil, err
+	}
+	if f.Playbook, f.RolesPath = playbook, filepath.SplitList(strings.Join(f.RolesPath, ":")); isTerminal(os.Stdin) {
+		f.Ask = ask
+	}
+	return engine.Load(ctx, f.Options)
+}
+
+// validate is load and the walk, for the commands that connect to nothing.
+func (f *flags) validate(ctx context.Context, playbook string) (*engine.Runner, *engine.Preview, error) {
+	r, err := f.load(ctx, playbook)
+	if err != nil {
+		return nil, nil, err
+	}
+	preview, err := r.Validate(ctx)
+	if err == nil {
+		warn(r)
+	}
+	return r, preview, err
+}
+
+func warn(r *engine.Runner) {
+	for _, warning := range r.Warnings() {
+		fmt.Fprintln(os.Stderr, report.Safe(warning))
+	}
+}
+
+func onePlaybook(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("give one playbook: %s -i INVENTORY PLAYBOOK. See runner --help", cmd.CommandPath())
+	}
+	return nil
+}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/runner/runner/internal/reference"
+	"github.com/runner/runner/internal/scaffold"
+)
+
+func docCommand() *cobra.Command {
+	var rolesPath []string
+	cmd := &cobra.Command{
+		Use: "doc [MODULE | ROLE]", Short: "List or explain the modules and roles", Args: cobra.MaximumNArgs(1),
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			library := reference.New(rolesPath)
+			return append(library.Modules(), library.Roles()...), cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			library := reference.New(rolesPath)
+			if len(args) == 0 {
+				fmt.Fprint(cmd.OutOrStdout(), library.Index())
+				return nil
+			}
+			entry, err := library.Entry(args[0])
+			if err == nil {
+				fmt.Fprint(cmd.OutOrStdout(), entry.Text())
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringArrayVar(&rolesPath, "roles-path", nil, "another `folder` of roles")
+	return cmd
+}
+
+func initCommand() *cobra.Command {
+	return &cobra.Command{Use: "init DIR", Short: "Write a commented inventory and playbook", Args: cobra.ExactArgs(1), RunE: func(cmd *cobra.Command, args []string) error {
+		names, err := scaffold.Init(args[0])
+		if err == nil {
+			fmt.Fprintf(cmd.OutOrStdout(), "Wrote\n  %s\nPut your hosts in and turn roles on. Then, in %s:\n  runner -i inventory --check --diff cluster.hcl\n", strings.Join(names, "\n  "), args[0])
+		}
+		return err
+	}}
+}
+
+func fmtCommand() *cobra.Command {
+	var check bool
+	cmd := &cobra.Command{Use: "fmt [PATH...]", Short: "Put HCL files in the canonical layout", RunE: func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			args = []string{"."}
+		}
+		differing, err := scaffold.Format(args, check)
+		for _, name := range differing {
+			fmt.Fprintln(cmd.OutOrStdout(), name)
+		}
+		if err == nil && check && len(differing) > 0 {
+			return exitCode(exitRefused)
+		}
+		return err
+	}}
+	cmd.Flags().BoolVar(&check, "check", false, "only list the files that differ, and exit with 1 if there are any")
+	return cmd
+}

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/runner/runner/engine"
+	"github.com/runner/runner/internal/report"
+	"github.com/runner/runner/internal/value"
+)
+
+func rootCommand() *cobra.Command {
+	var f flags
+	var listHosts, listTasks bool
+	root := &cobra.Command{
+		Use:     "runner -i INVENTORY PLAYBOOK",
+		Short:   "Bring hosts and Kubernetes clusters to the state that an HCL playbook describes",
+		Example: "  runner -i inventory cluster.hcl\n  runner -i inventory --check --diff builtin:cluster.hcl",
+		Version: currentVersion(), SilenceUsage: true, SilenceErrors: true,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && !strings.ContainsAny(args[0], "./:") && len(cmd.SuggestionsFor(args[0])) > 0 {
+				return fmt.Errorf("unknown command %q. Did you mean %q?", args[0], cmd.SuggestionsFor(args[0])[0])
+			}
+			return onePlaybook(cmd, args)
+		},
+		SuggestionsMinimumDistance: 2,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if listHosts || listTasks {
+				return f.list(cmd, args[0], listHosts, listTasks)
+			}
+			return f.run(cmd.Context(), args[0], textReport(f.verbose > 0))
+		},
+	}
+	f.addPlaybook(root)
+	f.addRun(root.Flags())
+	root.Flags().BoolVar(&f.Prune, "prune", false, "delete the objects that a role no longer renders")
+	root.Flags().BoolVar(&listHosts, "list-hosts", false, "list each play's hosts, and run nothing")
+	root.Flags().BoolVar(&listTasks, "list-tasks", false, "list the tasks, and run nothing")
+	root.AddCommand(validateCommand(), renderCommand(), imagesCommand(), inventoryCommand(), explainCommand(), execCommand(),
+		jobCommand(), docCommand(), initCommand(), fmtCommand(), vaultCommand(), versionCommand())
+	return root
+}
+
+func (f *flags) run(ctx context.Context, playbook string, text *report.Text) error {
+	show, ok := map[string]func(engine.Event){"text": text.Event, "json": report.JSON{Out: os.Stdout}.Event}[f.output]
+	if !ok {
+		return fmt.Errorf("unknown --output %q. Choose text or json", f.output)
+	}
+	var files []*report.File
+	for _, name := range f.reports {
+		file, err := report.NewFile(name)
+		if files = append(files, file); err != nil {
+			return err
+		}
+	}
+	r, err := f.load(ctx, playbook)
+	if err != nil {
+		return err
+	}
+	recap, err := r.Run(ctx, func(e engine.Event) {
+		show(e)
+		for _, file := range files {
+			file.Event(e)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		if err := file.Save(); err != nil {
+			fmt.Fprintln(os.Stderr, "Error:", err)
+			recap.Failed++
+		}
+	}
+	switch {
+	case recap.Interrupted:
+		return exitCode(exitInterrupted)
+	case recap.Unreachable > 0:
+		return exitCode(exitUnreachable)
+	case recap.Failed > 0:
+		return exitCode(exitFailed)
+	case recap.Changed > 0 && f.detailedExitCode:
+		return exitCode(exitChanged)
+	}
+	return nil
+}
+
+func (f *flags) list(cmd *cobra.Command, playbook string, hosts, tasks bool) error {
+	r, preview, err := f.validate(cmd.Context(), playbook)
+	if err != nil {
+		return err
+	}
+	if hosts {
+		report.Hosts(cmd.OutOrStdout(), preview.Plays)
+	}
+	if tasks {
+		report.Tasks(cmd.OutOrStdout(), r.Tasks())
+	}
+	return nil
+}
+
+func execCommand() *cobra.Command {
+	var f flags
+	cmd := &cobra.Command{
+		Use:   "exec -i INVENTORY PATTERN -- COMMAND",
+		Short: "Run one command on many hosts",
+		Long:  "Run one command on many hosts. A single word is a shell script; several are a program and its arguments.",
+		Args:  cobra.MinimumNArgs(2), ValidArgsFunction: f.completeHosts,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			f.Variables = map[string]cty.Value{"exec_hosts": cty.StringVal(args[0]), "exec_words": value.Strings(args[1:])}
+			text := textReport(f.verbose > 0)
+			text.OutputOnly = true
+			return f.run(cmd.Context(), "builtin:exec.hcl", text)
+		},
+	}
+	f.addInventory(cmd)
+	f.addRun(cmd.Flags())
+	cmd.Flags().StringVarP(&f.Connection, "connection", "c", "", "ssh or local")
+	cmd.Flags().StringVar(&f.Shard, "shard", "", "run only share `K/N` of the hosts")
+	return cmd
+}

@@ -1,0 +1,124 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/runner/runner/internal/secret"
+	"github.com/runner/runner/modules"
+)
+
+// EventKind is the sort of an Event. More may be added.
+type EventKind string
+
+// The kinds of Event.
+const (
+	PlayEvent     EventKind = "play"       // a play, or a batch of it, starts on Hosts hosts
+	StartEvent    EventKind = "task_start" // a task starts on Hosts hosts
+	TaskEvent     EventKind = "task"       // a task has ended on one host
+	ProgressEvent EventKind = "progress"   // Msg says what a task is waiting for
+	NoticeEvent   EventKind = "notice"     // Msg is worth knowing, such as which cluster is about to be touched
+	WarningEvent  EventKind = "warning"
+	RecapEvent    EventKind = "recap"
+)
+
+// Status is how a task ended on a host.
+type Status string
+
+// The statuses.
+const (
+	OK          Status = "ok"
+	Changed     Status = "changed"
+	Skipped     Status = "skipped"
+	Failed      Status = "failed"
+	Ignored     Status = "ignored"
+	Unreachable Status = "unreachable"
+)
+
+// Event is something that happened in a run. Its secrets are already hidden.
+type Event struct {
+	Kind                   EventKind
+	Play, Role, Task, Host string
+	// Step is equal for the events of one task, on all hosts.
+	Step   int
+	Hosts  int
+	Status Status
+	Msg    string
+	// Show says that Msg is meant to be seen even though nothing changed.
+	Show bool
+	// Rescued marks a failure that a rescue block takes on; Unpredictable, a skip because a check cannot tell.
+	Rescued, Unpredictable bool
+	Result                 cty.Value
+	// Diff is in unified form.
+	Diff string
+	// Start is counted from the start of the run.
+	Start, Duration time.Duration
+	Recap           *Recap
+}
+
+// Counts is how many tasks ended in each way. As in Ansible, OK includes the changed and the ignored.
+type Counts struct {
+	OK            int `json:"ok"`
+	Changed       int `json:"changed"`
+	Skipped       int `json:"skipped"`
+	Failed        int `json:"failed"`
+	Unreachable   int `json:"unreachable"`
+	Ignored       int `json:"ignored"`
+	Rescued       int `json:"rescued"`
+	Unpredictable int `json:"unpredictable"`
+}
+
+// Recap sums up a run.
+type Recap struct {
+	Counts
+	Hosts              map[string]*Counts
+	Check, Interrupted bool
+	Duration           time.Duration
+}
+
+func (c *Counts) add(e Event, changed bool) {
+	switch {
+	case e.Status == Failed && e.Rescued:
+		c.Rescued++
+	case e.Status == Failed:
+		c.Failed++
+	case e.Status == Unreachable:
+		c.Unreachable++
+	case e.Status == Skipped:
+		if c.Skipped++; e.Unpredictable {
+			c.Unpredictable++
+		}
+	default:
+		if c.OK++; e.Status == Ignored {
+			c.Ignored++
+		}
+		if changed {
+			c.Changed++
+		}
+	}
+}
+
+// unified writes the diffs with secrets hidden. A line that makes way for one with a secret is hidden too,
+// since it may hold the old secret, which nothing else knows.
+func unified(diffs []modules.Diff, secrets *secret.Set) string {
+	var out strings.Builder
+	for _, d := range diffs {
+		before, after := secrets.Hide(d.Before), secrets.Hide(d.After)
+		lines := slices.Collect(strings.Lines(udiff.Unified(d.Name, d.Name, before, after)))
+		hasSecret := slices.ContainsFunc(lines, func(line string) bool { return line[0] == '+' && strings.Contains(line, secret.Mask) })
+		for i, line := range lines {
+			if hasSecret && i > 1 && line[0] == '-' && !strings.Contains(line, secret.Mask) && !d.Masked {
+				line = "-" + secret.Mask + "\n"
+			}
+			out.WriteString(secrets.Hide(line))
+		}
+		if before == after && d.Before != d.After {
+			out.WriteString(secrets.Hide(d.Name) + ": only secret values differ\n")
+		}
+	}
+	return out.String()
+}

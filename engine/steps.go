@@ -1,0 +1,252 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/modules"
+)
+
+// position is what the way down the tree adds to a step.
+type position struct {
+	// rescuable says that an enclosing block will take on a failure.
+	rescuable bool
+	// cleaning is set inside always, which runs even when the play has stopped.
+	cleaning bool
+	// uncertain is set in the walk where the real run may not come.
+	uncertain bool
+	// quiet is set in the walk of a role that is only to be removed.
+	quiet bool
+}
+
+func (b *batch) halted(ctx context.Context, at position) bool {
+	return ctx.Err() != nil || b.stopped.Load() && !at.cleaning
+}
+
+// runSteps is the engine's main loop: each step runs on all hosts that are left, before the next starts.
+func (b *batch) runSteps(ctx context.Context, steps []*playbook.Step, hosts []*member, at position) {
+	for _, s := range steps {
+		if hosts = active(hosts); len(hosts) == 0 || b.halted(ctx, at) {
+			return
+		}
+		switch s.Kind {
+		case playbook.TaskStep:
+			if b.selected(s) {
+				b.runTask(ctx, s, hosts, at)
+			}
+		case playbook.RoleStep:
+			b.runRole(ctx, s, hosts, at)
+		case playbook.FlushStep:
+			b.runHandlers(ctx, b.reaching(ctx, s, hosts, at), at)
+		case playbook.PhaseStep:
+			if len(s.Steps) > 0 {
+				b.runSteps(ctx, s.Steps, b.reaching(ctx, s, hosts, at), at)
+			}
+		case playbook.BlockStep:
+			b.runBlock(ctx, s, hosts, at)
+		}
+	}
+}
+
+func (b *batch) selected(s *playbook.Step) bool {
+	return s.Selected(b.options.Tags, b.options.SkipTags)
+}
+
+// selection says whether tags leave any of a step's tasks to run, and whether they leave out any that would otherwise run.
+func (b *batch) selection(s *playbook.Step) (some, narrowed bool) {
+	s.Walk(func(inner *playbook.Step) {
+		if inner.Kind == playbook.TaskStep {
+			some, narrowed = some || b.selected(inner), narrowed || !b.selected(inner) && inner.Selected(nil, nil)
+		}
+	})
+	return some, narrowed
+}
+
+// reaching returns the hosts whose conditions let them into a role, phase or flush, which are decided once, at the door.
+func (b *batch) reaching(ctx context.Context, s *playbook.Step, hosts []*member, at position) []*member {
+	var mu sync.Mutex
+	out := map[*member]bool{}
+	b.each(hosts, func(m *member) {
+		v := &view{ctx: ctx, batch: b, member: m, step: s, position: at}
+		yes, err := v.conditions()
+		if b.walk != nil && errors.Is(err, value.ErrUnknown) {
+			b.walk.unsure[doorKey{s, m}] = true
+			return
+		} else if yes {
+			return
+		}
+		mu.Lock()
+		out[m] = true
+		mu.Unlock()
+		o := skipped("")
+		if err != nil {
+			o = failure(err)
+		}
+		if b.walk != nil {
+			b.walk.report(v, o.err)
+		} else if s.Kind == playbook.RoleStep || err != nil {
+			b.finish(v, b.event(TaskEvent, s, m.name), o)
+		}
+		b.registerSkipped(s, m, o)
+	})
+	return slices.DeleteFunc(slices.Clone(hosts), func(m *member) bool { return out[m] })
+}
+
+func (b *batch) registerSkipped(s *playbook.Step, m *member, o outcome) {
+	names, ok := b.registers.Load(s)
+	if !ok {
+		var found []string
+		s.Walk(func(inner *playbook.Step) {
+			if inner.Kind == playbook.TaskStep && inner.Register != "" {
+				found = append(found, inner.Register)
+			}
+		})
+		names, _ = b.registers.LoadOrStore(s, found)
+	}
+	for _, name := range names.([]string) {
+		if o.unpredictable {
+			m.set(name, cty.DynamicVal)
+		} else {
+			m.setNode(name, b.skippedResult)
+		}
+	}
+}
+
+func (b *batch) runBlock(ctx context.Context, s *playbook.Step, hosts []*member, at position) {
+	if b.walk != nil {
+		hosts = b.walk.entering(ctx, b, s, hosts)
+	}
+	body := at
+	body.rescuable = at.rescuable || len(s.Rescue) > 0
+	b.runSteps(ctx, s.Steps, hosts, body)
+	if len(s.Rescue) > 0 {
+		rescue := at
+		failed := slices.DeleteFunc(slices.Clone(hosts), func(m *member) bool { return !m.failed || m.gone })
+		if b.walk != nil {
+			failed, rescue.uncertain = hosts, true
+		}
+		for _, m := range failed {
+			m.failed = false
+		}
+		b.runSteps(ctx, s.Rescue, failed, rescue)
+	}
+	if len(s.Always) > 0 {
+		// A failed host runs these too, and is failed again afterwards.
+		failed := slices.DeleteFunc(slices.Clone(hosts), func(m *member) bool { return !m.failed })
+		for _, m := range failed {
+			m.failed = false
+		}
+		at.cleaning = true
+		b.runSteps(ctx, s.Always, hosts, at)
+		for _, m := range failed {
+			m.failed = true
+		}
+	}
+}
+
+func (b *batch) runTask(ctx context.Context, s *playbook.Step, hosts []*member, at position) {
+	running := hosts
+	if s.RunOnce {
+		running = hosts[:1]
+	}
+	start := b.event(StartEvent, s, "")
+	start.Hosts = len(running)
+	b.emit(start)
+	b.each(running, func(m *member) {
+		v := &view{ctx: ctx, batch: b, member: m, step: s, position: at}
+		if b.walk != nil {
+			v.share(hosts, b.walk.task(v))
+			return
+		}
+		release, ok := b.admit(ctx, s)
+		if !ok {
+			return
+		}
+		event := b.event(TaskEvent, s, m.name)
+		o := v.execute()
+		release()
+		v.share(hosts, b.finish(v, event, o))
+	})
+	b.enforceThresholds(hosts, at)
+}
+
+// admit waits for a free fork and, under throttle, for the task's own turn.
+func (b *batch) admit(ctx context.Context, s *playbook.Step) (release func(), ok bool) {
+	b.mu.Lock()
+	if s.Throttle > 0 && b.throttles[s] == nil {
+		b.throttles[s] = make(chan struct{}, s.Throttle)
+	}
+	gates := slices.DeleteFunc([]chan struct{}{b.throttles[s], b.slots}, func(gate chan struct{}) bool { return gate == nil })
+	b.mu.Unlock()
+	for _, gate := range gates {
+		gate <- struct{}{}
+	}
+	release = func() {
+		for _, gate := range gates {
+			<-gate
+		}
+	}
+	if ctx.Err() != nil {
+		release()
+	}
+	return release, ctx.Err() == nil
+}
+
+// share gives a task's result and facts to its host or, under run_once, to all.
+func (v *view) share(hosts []*member, o outcome) {
+	if !v.step.RunOnce {
+		hosts = []*member{v.member}
+	}
+	for _, m := range hosts {
+		if v.step.Register != "" {
+			m.set(v.step.Register, o.value(v.step))
+		}
+		if m != v.member {
+			m.failed = v.member.failed || v.member.gone
+			for name, fact := range o.Facts {
+				m.set(name, fact)
+			}
+		}
+	}
+}
+
+// finish reports an outcome, and marks its host.
+func (b *batch) finish(v *view, e Event, o outcome) outcome {
+	if lost := v.member.takeLost(); lost != nil {
+		o = failure(lost)
+	}
+	e.Duration, e.Status, e.Msg, e.Show, e.Unpredictable = time.Since(b.started)-e.Start, o.status(), o.Msg, o.Show, o.unpredictable
+	if o.unpredictable {
+		b.noteIncomplete(v.step)
+	}
+	switch e.Status { //nolint:exhaustive // The others leave the host as it is.
+	case Unreachable:
+		v.member.gone = true
+		b.noteIncomplete(v.step)
+	case Failed:
+		if v.member.failed, e.Rescued = true, v.rescuable && v.ctx.Err() == nil; e.Rescued {
+			v.member.set("ansible_failed_result", o.value(v.step))
+			v.member.set("ansible_failed_task", value.FromGo(map[string]any{"name": v.step.Name}))
+		}
+		fallthrough
+	case Ignored:
+		b.noteIncomplete(v.step)
+	}
+	e.Result, e.Diff = b.env.Secrets.HideValue(cty.UnknownAsNull(o.value(v.step))), unified(o.Diffs, b.env.Secrets)
+	if o.noLog {
+		e.Msg, e.Diff, e.Show = "", "", false
+		if e.Status != OK && e.Status != Changed && e.Status != Skipped {
+			e.Msg = "the output is hidden by no_log"
+		}
+		e.Result = outcome{Result: modules.Result{Changed: o.Changed, Failed: o.Failed, Msg: e.Msg}, skipped: o.skipped}.value(nil)
+	}
+	b.emit(e)
+	return o
+}

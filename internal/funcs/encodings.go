@@ -1,0 +1,86 @@
+package funcs
+
+import (
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"crypto/sha512"
+	"encoding/base64"
+	"encoding/hex"
+	"fmt"
+	"hash"
+	"net/url"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/runner/runner/internal/value"
+)
+
+func encodings() map[string]Func {
+	encode := onText(func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) })
+	decode := Define("text", func(a Args) (cty.Value, error) {
+		plain, err := base64.StdEncoding.DecodeString(strings.TrimSpace(a.Text("text")))
+		return cty.StringVal(string(plain)), err
+	})
+	fromJSON := Define("text", func(a Args) (cty.Value, error) { return value.FromJSON(a.Text("text")) })
+	fromYAML := Define("text", func(a Args) (cty.Value, error) {
+		node, problems := value.ParseYAML("the text", []byte(a.Text("text")))
+		if err := problems.Err(); err != nil {
+			return cty.NilVal, fmt.Errorf("%s", err.Error())
+		}
+		return node.Raw(), nil
+	})
+	table := map[string]Func{
+		"base64encode": encode, "b64encode": encode, "base64decode": decode, "b64decode": decode,
+		"jsondecode": fromJSON, "from_json": fromJSON, "yamldecode": fromYAML, "from_yaml": fromYAML,
+		"yamlencode": toYAML(2, false), "to_nice_yaml": toYAML(4, false), "to_yaml": toYAML(2, true),
+		"to_json": toJSON(0), "to_nice_json": toJSON(4),
+		"json":      Define("value", func(a Args) (cty.Value, error) { return cty.StringVal(value.JSON(a.Value("value"))), nil }),
+		"urlencode": onText(url.QueryEscape),
+		"hash":      Define("text algorithm?", func(a Args) (cty.Value, error) { return digest(a.TextOr("algorithm", "sha1"), a.Text("text")) }),
+		"base64sha256": onText(func(text string) string {
+			sum := sha256.Sum256([]byte(text))
+			return base64.StdEncoding.EncodeToString(sum[:])
+		}),
+	}
+	for name, algorithm := range map[string]string{"md5": "md5", "sha1": "sha1", "checksum": "sha1", "sha256": "sha256", "sha512": "sha512"} {
+		table[name] = Define("text", func(a Args) (cty.Value, error) { return digest(algorithm, a.Text("text")) })
+	}
+	return table
+}
+
+// Hash starts a checksum by its usual name.
+func Hash(algorithm string) (hash.Hash, error) {
+	start, ok := map[string]func() hash.Hash{
+		"md5": md5.New, "sha1": sha1.New, "sha224": sha256.New224, "sha256": sha256.New, "sha384": sha512.New384, "sha512": sha512.New,
+	}[algorithm]
+	if !ok {
+		return nil, fmt.Errorf("unknown hash algorithm %q", algorithm)
+	}
+	return start(), nil
+}
+
+func digest(algorithm, text string) (cty.Value, error) {
+	h, err := Hash(algorithm)
+	if err != nil {
+		return cty.NilVal, err
+	}
+	h.Write([]byte(text))
+	return cty.StringVal(hex.EncodeToString(h.Sum(nil))), nil
+}
+
+func toJSON(indent int) Func {
+	return Define("value indent? sort_keys= ensure_ascii=", func(a Args) (cty.Value, error) {
+		style := value.JSONStyle{Indent: min(a.IntOr("indent", indent), 16), Spaced: true, ASCII: !a.Has("ensure_ascii") || a.Flag("ensure_ascii")}
+		return cty.StringVal(string(style.Append(nil, a.Value("value"), 0))), nil
+	})
+}
+
+func toYAML(indent int, flowLeaves bool) Func {
+	return Define("value indent? width= sort_keys= default_flow_style=", func(a Args) (cty.Value, error) {
+		flow := flowLeaves && !a.Has("default_flow_style") || a.Flag("default_flow_style")
+		text, err := value.YAML(a.Value("value"), a.IntOr("indent", indent), flow)
+		return cty.StringVal(text), err
+	})
+}

@@ -1,0 +1,138 @@
+package inventory
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/runner/runner/internal/value"
+)
+
+// Exporter writes an inventory as ansible-inventory does: templates stay as text.
+type Exporter struct {
+	Inventory *Inventory
+	// Leaf gives the value of an HCL expression, and may hide a secret.
+	Leaf func(host string, node *value.Node) (cty.Value, error)
+
+	// shared holds the JSON of the group variables, which many hosts print.
+	shared map[*value.Node][]byte
+}
+
+func exportStyle() value.JSONStyle { return value.JSONStyle{Indent: 4} }
+
+func (e *Exporter) node(out []byte, host string, node *value.Node, depth int, share bool) ([]byte, error) {
+	if text, ok := e.shared[node]; ok {
+		return append(out, text...), nil
+	}
+	v, err := node.Build(func(leaf *value.Node) (cty.Value, error) {
+		share = share && leaf.Form != value.Expression
+		if leaf.Form == value.Encrypted {
+			return cty.ObjectVal(map[string]cty.Value{"__ansible_vault": leaf.Value}), nil
+		}
+		v, err := e.Leaf(host, leaf)
+		if err == nil && leaf.Form == value.Literal && value.IsString(v) && value.TextNode(v.AsString(), "", 0).Form == value.Template {
+			v = cty.ObjectVal(map[string]cty.Value{"__ansible_unsafe": v})
+		}
+		return v, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	start := len(out)
+	if out = exportStyle().Append(out, v, depth); share {
+		e.shared[node] = slices.Clone(out[start:])
+	}
+	return out, nil
+}
+
+// HostVars appends one host's variables, as for --host.
+func (e *Exporter) HostVars(out []byte, name string, depth int) ([]byte, error) {
+	if e.shared == nil {
+		e.shared = map[*value.Node][]byte{}
+	}
+	type entry struct {
+		key   string
+		node  *value.Node
+		share bool
+	}
+	h, _ := e.Inventory.Host(name)
+	entries := make([]entry, 0, 16)
+	for i, layer := range slices.Backward(slices.Concat(h.GroupLayers, h.HostLayers)) {
+		for key, node := range layer {
+			entries = append(entries, entry{key, node, i < len(h.GroupLayers)})
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b entry) int { return strings.Compare(a.key, b.key) })
+	entries = slices.CompactFunc(entries, func(a, b entry) bool { return a.key == b.key })
+	style := exportStyle()
+	out = append(out, '{')
+	for i, entry := range entries {
+		var err error
+		out = append(style.Quote(style.Separate(out, i == 0, depth+1), entry.key), ": "...)
+		if out, err = e.node(out, name, entry.node, depth+1, entry.share); err != nil {
+			return nil, err
+		}
+	}
+	if len(entries) > 0 {
+		out = style.Separate(out, true, depth)
+	}
+	return append(out, '}'), nil
+}
+
+// List returns the whole inventory, as for --list, narrowed to hosts.
+func (e *Exporter) List(hosts []string) ([]byte, error) {
+	style, inv := exportStyle(), e.Inventory
+	out, first, wanted := []byte("{\n    \"_meta\": {\n        \"hostvars\": {"), true, make(map[string]bool, len(hosts))
+	for _, name := range slices.Sorted(slices.Values(hosts)) {
+		wanted[name] = true
+		longer, err := e.HostVars(append(style.Quote(style.Separate(out, first, 3), name), ": "...), name, 3)
+		if err != nil {
+			return nil, err
+		}
+		if string(longer[len(longer)-3:]) != " {}" {
+			out, first = longer, false
+		}
+	}
+	if !first {
+		out = style.Separate(out, true, 2)
+	}
+	out = append(out, "}\n    }"...)
+	for _, name := range slices.Sorted(maps.Keys(inv.groups)) {
+		g, fields := inv.groups[name], map[string]cty.Value{}
+		if own := slices.DeleteFunc(slices.Clone(g.hosts), func(h string) bool { return !wanted[h] }); len(own) > 0 && name != allGroup {
+			fields["hosts"] = value.Strings(own)
+		}
+		if len(g.children) > 0 {
+			fields["children"] = value.Strings(g.children)
+		}
+		if len(fields) > 0 {
+			out = style.Append(append(style.Quote(style.Separate(out, false, 1), name), ": "...), cty.ObjectVal(fields), 1)
+		}
+	}
+	return append(out, "\n}"...), nil
+}
+
+// Graph draws a group's tree, as for --graph.
+func (inv *Inventory) Graph(name string) (string, bool) {
+	if inv.groups[name] == nil {
+		return "", false
+	}
+	var b strings.Builder
+	var draw func(name string, depth int)
+	indent := func(depth int) string { return strings.Repeat("  |", depth) + strings.Repeat("--", min(depth, 1)) }
+	draw = func(name string, depth int) {
+		b.WriteString(indent(depth) + "@" + name + ":\n")
+		for _, child := range inv.groups[name].children {
+			draw(child, depth+1)
+		}
+		for _, h := range inv.groups[name].hosts {
+			if name != allGroup {
+				b.WriteString(indent(depth+1) + h + "\n")
+			}
+		}
+	}
+	draw(name, 0)
+	return b.String(), true
+}

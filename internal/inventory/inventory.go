@@ -1,0 +1,359 @@
+// Package inventory reads Ansible inventories, and owns their groups, patterns and variable precedence.
+package inventory
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/runner/runner/internal/value"
+)
+
+const (
+	allGroup  = "all"
+	ungrouped = "ungrouped"
+)
+
+type host struct {
+	groups []string
+	vars   value.Vars
+	// file is the inventory source that named the host first.
+	file string
+}
+
+type group struct {
+	hosts, children, parents []string
+	vars                     value.Vars
+	priority                 int
+}
+
+// Inventory is hosts and groups. It is safe for concurrent use.
+type Inventory struct {
+	mu         sync.RWMutex
+	hosts      map[string]*host
+	groups     map[string]*group
+	groupOrder []string
+	// varDirs holds group_vars and host_vars, those of the inventories before the playbook's.
+	varDirs []*varDir
+	dir     string
+
+	cacheMu     sync.Mutex
+	memberships map[string]*membership
+	groupsValue *value.Node
+}
+
+// membership is what all hosts of the same groups share.
+type membership struct {
+	names  []string
+	layers []value.Vars
+}
+
+func newInventory() *Inventory {
+	inv := &Inventory{hosts: map[string]*host{}, groups: map[string]*group{}}
+	inv.group(allGroup)
+	_ = inv.nest(allGroup, ungrouped)
+	return inv
+}
+
+// Clone returns a copy that AddHost can change freely.
+func (inv *Inventory) Clone() *Inventory {
+	inv.mu.RLock()
+	defer inv.mu.RUnlock()
+	c := &Inventory{hosts: map[string]*host{}, groups: map[string]*group{}, groupOrder: slices.Clone(inv.groupOrder), varDirs: inv.varDirs, dir: inv.dir}
+	for name, h := range inv.hosts {
+		c.hosts[name] = &host{slices.Clone(h.groups), h.vars, h.file}
+	}
+	for name, g := range inv.groups {
+		c.groups[name] = &group{slices.Clone(g.hosts), slices.Clone(g.children), slices.Clone(g.parents), g.vars, g.priority}
+	}
+	return c
+}
+
+func (inv *Inventory) group(name string) *group {
+	g, ok := inv.groups[name]
+	if !ok {
+		g = &group{vars: value.Vars{}, priority: 1}
+		inv.groups[name], inv.groupOrder = g, append(inv.groupOrder, name)
+	}
+	return g
+}
+
+func (inv *Inventory) setGroupVar(name, key string, node *value.Node) error {
+	if key != "ansible_group_priority" {
+		inv.group(name).vars[key] = node
+		return nil
+	}
+	priority, err := value.Whole(node.Raw())
+	inv.group(name).priority = priority
+	return err
+}
+
+// place adds a host to a group. vars is kept, not copied: the hosts of a range share theirs.
+func (inv *Inventory) place(name, groupName, file string, vars value.Vars) {
+	h, ok := inv.hosts[name]
+	if !ok {
+		h = &host{file: file}
+		inv.hosts[name] = h
+	}
+	if len(h.vars) == 0 {
+		h.vars = vars
+	} else if len(vars) > 0 {
+		h.vars = maps.Clone(h.vars)
+		maps.Copy(h.vars, vars)
+	}
+	if g := inv.group(groupName); !slices.Contains(h.groups, groupName) {
+		h.groups, g.hosts = append(h.groups, groupName), append(g.hosts, name)
+	}
+}
+
+func (inv *Inventory) nest(parent, child string) error {
+	p, c := inv.group(parent), inv.group(child)
+	if slices.Contains(c.parents, parent) {
+		return nil
+	}
+	if chain := inv.pathUp(parent, child, map[string]bool{}); chain != nil || child == allGroup {
+		return fmt.Errorf("groups contain each other. %s", strings.Join(append(chain, child), " -> "))
+	}
+	p.children, c.parents = append(p.children, child), append(c.parents, parent)
+	return nil
+}
+
+// pathUp returns the groups from ancestor down to name, or nil.
+func (inv *Inventory) pathUp(name, ancestor string, seen map[string]bool) []string {
+	if name == ancestor {
+		return []string{name}
+	}
+	for _, parent := range inv.groups[name].parents {
+		if !seen[parent] {
+			seen[parent] = true
+			if chain := inv.pathUp(parent, ancestor, seen); chain != nil {
+				return append(chain, name)
+			}
+		}
+	}
+	return nil
+}
+
+func (inv *Inventory) adoptTopGroups() {
+	for _, name := range inv.groupOrder[1:] {
+		if len(inv.groups[name].parents) == 0 {
+			_ = inv.nest(allGroup, name)
+		}
+	}
+}
+
+// settle puts exactly the hosts that have no other group in "ungrouped".
+func (inv *Inventory) settle() {
+	inv.adoptTopGroups()
+	grouped := func(name string) bool {
+		return slices.ContainsFunc(inv.hosts[name].groups, func(g string) bool { return g != allGroup && g != ungrouped })
+	}
+	for _, name := range inv.groups[allGroup].hosts {
+		inv.place(name, ungrouped, "", nil)
+	}
+	loose := inv.groups[ungrouped]
+	loose.hosts = slices.DeleteFunc(loose.hosts, func(name string) bool {
+		if h := inv.hosts[name]; grouped(name) {
+			h.groups = slices.DeleteFunc(h.groups, func(g string) bool { return g == ungrouped })
+			return true
+		}
+		return false
+	})
+	inv.memberships, inv.groupsValue = nil, nil
+}
+
+// AddHost adds a host, or more groups and variables to one, and reports whether that changed anything.
+func (inv *Inventory) AddHost(name string, groups []string, vars value.Vars) bool {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	h, known := inv.hosts[name]
+	changed := !known
+	if known {
+		changed = slices.ContainsFunc(groups, func(g string) bool { return !slices.Contains(h.groups, g) })
+		for key, node := range vars {
+			changed = changed || h.vars[key] == nil || !value.Equal(h.vars[key].Raw(), node.Raw())
+		}
+	}
+	if len(groups) == 0 {
+		groups = []string{allGroup}
+	}
+	for _, g := range groups {
+		inv.place(name, g, "", vars)
+	}
+	inv.settle()
+	return changed
+}
+
+// DeriveKubesprayGroups makes k8s_cluster, as Kubespray does when it runs.
+func (inv *Inventory) DeriveKubesprayGroups() {
+	const cluster = "k8s_cluster"
+	has := map[string]bool{}
+	for _, name := range inv.members(cluster) {
+		has[name] = true
+	}
+	for _, from := range []string{"kube_control_plane", "kube_node", "calico_rr"} {
+		for _, name := range inv.members(from) {
+			if !has[name] {
+				inv.place(name, cluster, "", nil)
+			}
+		}
+	}
+	inv.settle()
+}
+
+// members lists a group's hosts: its own, then its children's, level by level.
+func (inv *Inventory) members(name string) []string {
+	g := inv.groups[name]
+	if g == nil {
+		return nil
+	} else if len(g.children) == 0 {
+		return slices.Clone(g.hosts)
+	}
+	var names []string
+	seenHosts, seenGroups := map[string]bool{}, map[string]bool{}
+	for queue := []string{name}; len(queue) > 0; queue = queue[1:] {
+		if seenGroups[queue[0]] {
+			continue
+		}
+		seenGroups[queue[0]], g = true, inv.groups[queue[0]]
+		for _, h := range g.hosts {
+			if !seenHosts[h] {
+				seenHosts[h], names = true, append(names, h)
+			}
+		}
+		queue = append(queue, g.children...)
+	}
+	return names
+}
+
+// Hosts lists every host.
+func (inv *Inventory) Hosts() []string {
+	inv.mu.RLock()
+	defer inv.mu.RUnlock()
+	return inv.members(allGroup)
+}
+
+// GroupNames lists every group.
+func (inv *Inventory) GroupNames() []string {
+	inv.mu.RLock()
+	defer inv.mu.RUnlock()
+	return slices.Clone(inv.groupOrder)
+}
+
+// Groups is the magic variable "groups".
+func (inv *Inventory) Groups() *value.Node {
+	inv.mu.RLock()
+	defer inv.mu.RUnlock()
+	inv.cacheMu.Lock()
+	defer inv.cacheMu.Unlock()
+	if inv.groupsValue == nil {
+		fields := map[string]cty.Value{}
+		for name := range inv.groups {
+			fields[name] = value.Strings(inv.members(name))
+		}
+		inv.groupsValue = value.Const(cty.ObjectVal(fields))
+	}
+	return inv.groupsValue
+}
+
+// Host is a host as the engine sees it.
+type Host struct {
+	// Groups is sorted, without "all".
+	Groups []string
+	// Layers runs from the lowest precedence to the highest. The group layers are shared.
+	GroupLayers, HostLayers []value.Vars
+	File, Dir               string
+}
+
+func isLocalName(name string) bool {
+	return name == "localhost" || name == "127.0.0.1" || name == "::1"
+}
+
+// Host finds a host. "localhost" is always there, and local unless the inventory lists it.
+func (inv *Inventory) Host(name string) (Host, bool) {
+	inv.mu.RLock()
+	defer inv.mu.RUnlock()
+	h, ok := inv.hosts[name]
+	if !ok {
+		if h = (&host{}); isLocalName(name) {
+			h.vars, ok = value.Vars{"ansible_connection": value.Const(cty.StringVal("local"))}, true
+		}
+	}
+	shared := inv.membership(h.groups)
+	found := Host{Groups: shared.names, GroupLayers: shared.layers, HostLayers: []value.Vars{h.vars}, File: h.file, Dir: inv.dir}
+	if at := strings.LastIndexByte(h.file, '/'); at >= 0 {
+		found.Dir = h.file[:max(at, 1)]
+	}
+	for _, dir := range inv.varDirs {
+		found.HostLayers = append(found.HostLayers, dir.hosts[name]...)
+	}
+	return found, ok
+}
+
+func (inv *Inventory) membership(direct []string) *membership {
+	key := strings.Join(direct, "\x00")
+	inv.cacheMu.Lock()
+	defer inv.cacheMu.Unlock()
+	if m, ok := inv.memberships[key]; ok {
+		return m
+	}
+	depths := map[string]int{allGroup: 0}
+	var depth func(name string) int
+	depth = func(name string) int {
+		if _, ok := depths[name]; !ok {
+			for _, parent := range inv.groups[name].parents {
+				depths[name] = max(depths[name], depth(parent)+1)
+			}
+		}
+		return depths[name]
+	}
+	for _, name := range direct {
+		depth(name)
+	}
+	order := slices.SortedFunc(maps.Keys(depths), func(a, b string) int {
+		return cmp.Or(depths[a]-depths[b], inv.groups[a].priority-inv.groups[b].priority, cmp.Compare(a, b))
+	})
+	m := &membership{names: slices.Sorted(slices.Values(order[1:]))}
+	for _, name := range order {
+		m.layers = append(m.layers, inv.groups[name].vars)
+	}
+	for _, names := range [][]string{order[:1], order[1:]} {
+		for _, dir := range inv.varDirs {
+			for _, name := range names {
+				m.layers = append(m.layers, dir.groups[name]...)
+			}
+		}
+	}
+	m.layers = slices.DeleteFunc(m.layers, func(layer value.Vars) bool { return len(layer) == 0 })
+	if inv.memberships == nil {
+		inv.memberships = map[string]*membership{}
+	}
+	inv.memberships[key] = m
+	return m
+}
+
+// EachLayer visits every set of variables, whichever hosts it applies to.
+func (inv *Inventory) EachLayer(visit func(value.Vars)) {
+	inv.mu.RLock()
+	defer inv.mu.RUnlock()
+	for _, g := range inv.groups {
+		visit(g.vars)
+	}
+	for _, h := range inv.hosts {
+		visit(h.vars)
+	}
+	for _, dir := range inv.varDirs {
+		for _, byName := range []map[string][]value.Vars{dir.groups, dir.hosts} {
+			for _, layers := range byName {
+				for _, layer := range layers {
+					visit(layer)
+				}
+			}
+		}
+	}
+}

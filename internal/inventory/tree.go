@@ -1,0 +1,107 @@
+package inventory
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+func (l *loader) isMap(node *value.Node, what string) bool {
+	if !node.IsNull() && node.Form != value.Map {
+		l.fail(node.File, node.Line, fmt.Errorf("%s must be a map, not %s. Write each name on its own line, followed by a colon.", what, value.Kind(node.Raw()))) //nolint:staticcheck // The second sentence is the advice.
+	}
+	return node != nil && node.Form == value.Map
+}
+
+// tree reads a YAML or JSON inventory.
+func (l *loader) tree(root *value.Node) {
+	switch {
+	case !l.isMap(root, "an inventory"):
+	case root.Child("plugin") != nil && root.Child("plugin").Form != value.Map:
+		l.fail(root.File, root.Child("plugin").Line, errors.New("inventory plug-ins are not supported. Use a program that runs ansible-inventory --list, or save its output as a .json file"))
+	case root.Child("_meta") != nil:
+		l.listing(root)
+	default:
+		for i, name := range root.Keys {
+			l.treeGroup(name, root.Items[i])
+		}
+	}
+}
+
+func (l *loader) treeGroup(name string, node *value.Node) {
+	l.group(name)
+	if !l.isMap(node, "the group "+name) {
+		return
+	}
+	for i, key := range node.Keys {
+		section := node.Items[i]
+		if key != "vars" && key != "hosts" && key != "children" {
+			l.problems = append(l.problems, source.Errorf(section.Range(), fmt.Sprintf("Unknown key %q in the group %s", key, name), "%s",
+				source.SuggestOrList(key, []string{"hosts", "vars", "children"})))
+			continue
+		}
+		if key != "vars" && value.IsString(section.Value) && section.Form == value.Literal {
+			section = &value.Node{Form: value.Map, Keys: []string{section.Value.AsString()}, Items: []*value.Node{{File: section.File, Line: section.Line, Value: value.Null()}}}
+		}
+		if !l.isMap(section, key) {
+			continue
+		}
+		for j, entry := range section.Keys {
+			switch item := section.Items[j]; key {
+			case "vars":
+				l.fail(item.File, item.Line, l.setGroupVar(name, entry, item))
+			case "children":
+				l.treeGroup(entry, item)
+				l.fail(item.File, item.Line, l.nest(name, entry))
+			default:
+				l.isMap(item, "the variables of "+entry)
+				l.addHosts(entry, name, item.Vars(), item.File, item.Line)
+			}
+		}
+	}
+}
+
+// listing reads what an inventory program, or ansible-inventory, prints for --list.
+func (l *loader) listing(root *value.Node) {
+	hostVars := value.Vars{}
+	if meta := root.Child("_meta").Child("hostvars"); meta != nil {
+		hostVars = meta.Vars()
+	}
+	names := func(node *value.Node) (texts []string) {
+		if node != nil && node.Form == value.Map {
+			return node.Keys
+		} else if node != nil {
+			for _, item := range node.Items {
+				texts = append(texts, value.Text(item.Raw()))
+			}
+		}
+		return texts
+	}
+	for i, name := range root.Keys {
+		if name == "_meta" {
+			continue
+		}
+		node := root.Items[i]
+		hosts := node.Child("hosts")
+		if l.group(name); node.Form == value.List {
+			hosts = node
+		}
+		for _, h := range names(hosts) {
+			var vars value.Vars
+			if own := hostVars[h]; own != nil {
+				vars = own.Vars()
+			}
+			l.place(h, name, l.file, vars)
+		}
+		if vars := node.Child("vars"); l.isMap(vars, "vars") {
+			for j, key := range vars.Keys {
+				l.fail(vars.File, vars.Line, l.setGroupVar(name, key, vars.Items[j]))
+			}
+		}
+		for _, child := range names(node.Child("children")) {
+			l.fail(node.File, node.Line, l.nest(name, child))
+		}
+	}
+}

@@ -1,0 +1,215 @@
+package inventory
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/runner/runner/internal/expr"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/vault"
+)
+
+// varDir is the group_vars and host_vars of one folder.
+type varDir struct {
+	groups, hosts map[string][]value.Vars
+	// paths and problems are by group, since group_by may yet make a group that is not there at first.
+	paths    map[string]string
+	problems map[string]source.Problems
+}
+
+func varExtensions() []string { return []string{"", ".yml", ".yaml", ".json", ".hcl"} }
+
+func (l *loader) readVarDir(dir string) *varDir {
+	d := &varDir{groups: map[string][]value.Vars{}, hosts: map[string][]value.Vars{}, problems: map[string]source.Problems{}}
+	d.paths = l.varEntries(filepath.Join(dir, "group_vars"))
+	for _, name := range slices.Sorted(maps.Keys(d.paths)) {
+		var problems source.Problems
+		if d.groups[name], problems = l.readVarPath(d.paths[name], 0); l.groups[name] != nil {
+			l.problems = append(l.problems, problems...)
+		} else {
+			d.problems[name] = problems
+		}
+	}
+	paths := l.varEntries(filepath.Join(dir, "host_vars"))
+	for _, name := range slices.Sorted(maps.Keys(paths)) {
+		layers, problems := l.readVarPath(paths[name], 0)
+		if d.hosts[name] = layers; l.hosts[name] != nil || isLocalName(name) {
+			l.problems = append(l.problems, problems...)
+		}
+	}
+	return d
+}
+
+func isBackup(name string) bool {
+	return name[0] == '.' || name[0] == '#' || strings.HasSuffix(name, "~") ||
+		slices.Contains([]string{".bak", ".orig", ".md", ".txt", ".swp"}, filepath.Ext(name))
+}
+
+// varEntries picks one file or folder for each name. Like Ansible, it takes the first spelling that exists.
+func (l *loader) varEntries(dir string) map[string]string {
+	entries, err := os.ReadDir(dir)
+	if !errors.Is(err, fs.ErrNotExist) {
+		l.fail(dir, 0, err)
+	}
+	paths := map[string]string{}
+	for _, ext := range varExtensions() {
+		for _, entry := range entries {
+			name, ok := strings.CutSuffix(entry.Name(), ext)
+			if !ok || isBackup(entry.Name()) || ext == "" && slices.Contains(varExtensions()[1:], filepath.Ext(name)) {
+				continue
+			}
+			path := filepath.Join(dir, entry.Name())
+			if first, twice := paths[name]; twice {
+				l.problems = append(l.problems, source.Warnf(source.Line(path, 0), "This file is not read", "As in Ansible, only %s counts for %q.", first, name))
+			} else {
+				paths[name] = path
+			}
+		}
+	}
+	return paths
+}
+
+func (l *loader) readVarPath(path string, depth int) (layers []value.Vars, problems source.Problems) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() || depth > maxFolderDepth {
+		vars, problems := ReadVars(l.env, path)
+		return []value.Vars{vars}, problems
+	}
+	entries, err := os.ReadDir(path)
+	problems = source.At(source.Line(path, 0), err)
+	for _, entry := range entries {
+		if !isBackup(entry.Name()) && slices.Contains(varExtensions(), filepath.Ext(entry.Name())) {
+			more, found := l.readVarPath(filepath.Join(path, entry.Name()), depth+1)
+			layers, problems = append(layers, more...), append(problems, found...)
+		}
+	}
+	return layers, problems
+}
+
+// CheckGroupVars reports the group_vars that match no group, and mistakes in those whose group came late.
+// With groupsPending, more groups may come, so only mistakes are reported.
+func (inv *Inventory) CheckGroupVars(groupsPending bool) source.Problems {
+	inv.mu.RLock()
+	defer inv.mu.RUnlock()
+	var problems source.Problems
+	for _, dir := range inv.varDirs {
+		for _, name := range slices.Sorted(maps.Keys(dir.problems)) {
+			if inv.groups[name] != nil || groupsPending {
+				problems = append(problems, dir.problems[name]...)
+				continue
+			}
+			problems = append(problems, source.Warnf(source.Line(dir.paths[name], 0), fmt.Sprintf("group_vars for %q match no group", name),
+				"These variables reach no host. %s", source.Suggest(name, inv.groupOrder)))
+		}
+	}
+	return problems
+}
+
+// readText decrypts a vault file, whose lines are then kept out of excerpts.
+func readText(env *expr.Env, name string) (text []byte, secret bool, err error) {
+	if text, err = env.Files.Text(name); err != nil || !vault.IsEncrypted(text) {
+		return text, false, err
+	}
+	env.Files.Remember(name, nil)
+	text, err = env.Vault.Decrypt(text)
+	return source.Normalize(text), true, err
+}
+
+func markSecret(node *value.Node) { node.Secret = true }
+
+func parseData(name string, text []byte, secret bool) (*value.Node, source.Problems) {
+	node, problems := value.ParseYAML(name, text)
+	if secret {
+		node.Walk(markSecret)
+	}
+	return node, problems
+}
+
+// ReadVars reads a file of variables: YAML, JSON or HCL, plain or in a vault.
+func ReadVars(env *expr.Env, name string) (value.Vars, source.Problems) {
+	text, secret, err := readText(env, name)
+	if err != nil {
+		return nil, source.At(source.Line(name, 0), err)
+	}
+	if filepath.Ext(name) != ".hcl" {
+		return mapOfVars(parseData(name, text, secret))
+	}
+	body, parser := env.Parse(name, text)
+	if body == nil {
+		return nil, parser.Problems
+	}
+	for _, block := range body.Blocks {
+		parser.Errorf(block.DefRange(), "A file of variables holds no blocks", "Write %s = { … }.", block.Type)
+	}
+	vars := value.Vars{}
+	for key, attr := range body.Attributes {
+		if vars[key] = parser.Node(attr.Expr); secret {
+			vars[key].Walk(markSecret)
+		}
+	}
+	return vars, parser.Problems
+}
+
+func mapOfVars(node *value.Node, problems source.Problems) (value.Vars, source.Problems) {
+	if node.Form != value.Map && !node.IsNull() {
+		problems = append(problems, source.Errorf(node.Range(), "Variables must be a map", "Write one \"name: value\" on each line; this is %s.", value.Kind(node.Raw())))
+	}
+	return node.Vars(), problems
+}
+
+// ExtraVars reads the -e flags: "k=v", JSON or YAML, or "@file". The result has a layer for each.
+func ExtraVars(env *expr.Env, flags []string) (layers []value.Vars, problems source.Problems) {
+	const origin = "-e"
+	for _, flag := range flags {
+		vars, found := value.Vars{}, source.Problems(nil)
+		switch flag = strings.TrimSpace(flag); {
+		case strings.HasPrefix(flag, "@"):
+			vars, found = ReadVars(env, source.ExpandHome(flag[1:]))
+		case strings.HasPrefix(flag, "{") || strings.HasPrefix(flag, "["):
+			vars, found = mapOfVars(value.ParseYAML(origin, []byte(flag)))
+		default:
+			words, err := shellquote.Split(protectJinja(flag))
+			for _, word := range words {
+				key, text, ok := strings.Cut(word, "=")
+				if vars[key] = value.TextNode(text, origin, 0); !ok || key == "" {
+					err = errors.New("expected name=value, JSON or @file. Quote a value that has spaces: -e 'name=\"a b\"'")
+				}
+			}
+			found = source.At(source.Line(origin, 0), err)
+		}
+		layers, problems = append(layers, vars), append(problems, found...)
+	}
+	return layers, problems
+}
+
+// protectJinja keeps an unquoted {{ … }} in one word, and backslashes as they are.
+func protectJinja(flag string) string {
+	var out []byte
+	var quote byte
+	inside := false
+	for i := range len(flag) {
+		c := flag[i]
+		switch {
+		case quote == 0 && strings.HasPrefix(flag[i:], "{{"):
+			inside = true
+		case inside && strings.HasPrefix(flag[i:], "}}"):
+			inside = false
+		case inside && c < 0x80, quote == 0 && c == '\\' && !strings.ContainsAny(flag[i+1:min(i+2, len(flag))], ` "'`):
+			out = append(out, '\\')
+		case c == quote:
+			quote = 0
+		case quote == 0 && (c == '"' || c == '\''):
+			quote = c
+		}
+		out = append(out, c)
+	}
+	return string(out)
+}

@@ -1,0 +1,83 @@
+package kube
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/runner/runner/internal/kubeconfig"
+	"github.com/runner/runner/internal/source"
+)
+
+// ErrNoKubeconfig says that nothing names a cluster.
+var ErrNoKubeconfig = errors.New("no kubeconfig")
+
+// Config is a way to a cluster.
+type Config struct {
+	rest      *rest.Config
+	namespace string
+	// Origin says where the configuration came from, for the user.
+	Origin string
+}
+
+// LocalConfig reads a kubeconfig on this machine; with no file, by client-go's usual rules, in-cluster included.
+func LocalConfig(file, context string) (*Config, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.MigrationRules = file, nil
+	if _, err := os.Stat(file); file != "" && err != nil {
+		return nil, fmt.Errorf("cannot read the kubeconfig: %w. Point the variable kubeconfig, or --kubeconfig, at your cluster's", err)
+	}
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: context})
+	raw, err := loader.RawConfig()
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the kubeconfig: %w", err)
+	}
+	if file != "" {
+		return configOf(&raw, context, file)
+	} else if len(raw.Contexts) > 0 {
+		return configOf(&raw, context, "the default kubeconfig")
+	}
+	config, err := rest.InClusterConfig()
+	if err != nil {
+		return nil, fmt.Errorf("%w was found. Give --kubeconfig FILE, or set the variable kubeconfig or KUBECONFIG; in a container, mount the file too", ErrNoKubeconfig)
+	}
+	namespace, _, _ := loader.Namespace()
+	return &Config{rest: config, namespace: namespace, Origin: "this pod's service account"}, nil
+}
+
+func configOf(raw *api.Config, context, origin string) (*Config, error) {
+	if context == "" {
+		context = raw.CurrentContext
+	}
+	if raw.Contexts[context] == nil {
+		return nil, fmt.Errorf("%s has no context %q. %s", origin, context, source.SuggestOrList(context, slices.Collect(maps.Keys(raw.Contexts))))
+	}
+	loader := clientcmd.NewNonInteractiveClientConfig(*raw, context, &clientcmd.ConfigOverrides{}, nil)
+	config, err := loader.ClientConfig()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", origin, err)
+	}
+	namespace, _, _ := loader.Namespace()
+	return &Config{rest: config, namespace: namespace, Origin: fmt.Sprintf("context %s in %s", context, origin)}, nil
+}
+
+// EmbeddedConfig reads a kubeconfig that needs nothing but its own text. One from a host is not trusted
+// with this machine: it may run no program, and the files that it names are fetched through readFile.
+func EmbeddedConfig(text []byte, context, origin string, readFile func(string) ([]byte, error)) (*Config, error) {
+	raw, _, err := kubeconfig.Load(text, context, readFile)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %s", origin, err.Error())
+	}
+	return configOf(raw, "", origin)
+}
+
+// Credentials lists what must never be shown.
+func (c *Config) Credentials() []string {
+	return []string{c.rest.BearerToken, c.rest.Password, string(c.rest.KeyData)}
+}

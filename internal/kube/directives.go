@@ -1,0 +1,132 @@
+package kube
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/base64"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// Annotations by which a manifest asks for more than a plain apply.
+const (
+	// keepAnnotation lists paths whose live values win, such as "spec.groups[name].replicas".
+	keepAnnotation = "runner.io/keep"
+	// selfSignedAnnotation names a Secret's two keys for a certificate that is made once.
+	selfSignedAnnotation = "runner.io/self-signed"
+	// sharedAnnotation marks an object that several roles may apply.
+	sharedAnnotation = "runner.io/shared"
+)
+
+// normalize returns o as the server would store it, without the fields that are not a manifest's to set.
+func normalize(o *Object, ref Ref) (*Object, error) {
+	o = essence(o)
+	o.SetNamespace(ref.Namespace)
+	if !ref.isCore("Secret") {
+		return o, nil
+	}
+	plain, _, err := unstructured.NestedStringMap(o.Object, "stringData")
+	if err != nil {
+		return nil, fmt.Errorf("%s: the values of stringData must all be strings", ref)
+	}
+	delete(o.Object, "stringData")
+	for key, text := range plain {
+		if err := unstructured.SetNestedField(o.Object, base64.StdEncoding.EncodeToString([]byte(text)), "data", key); err != nil {
+			return nil, fmt.Errorf("%s: data must be a map", ref)
+		}
+	}
+	return o, nil
+}
+
+// followLive carries out the directives, which depend on the live object.
+func followLive(desired, live *Object) error {
+	var current map[string]any
+	if live != nil {
+		current = live.Object
+	}
+	for path := range strings.FieldsFuncSeq(desired.GetAnnotations()[keepAnnotation], func(r rune) bool { return r == ',' || r == ' ' }) {
+		keep(desired.Object, current, strings.Split(path, "."))
+	}
+	if RefOf(desired).isCRD() {
+		keepStoredVersions(desired, current)
+	}
+	certKey, keyKey, ok := strings.Cut(desired.GetAnnotations()[selfSignedAnnotation], ",")
+	if !ok {
+		return nil
+	}
+	cert, key := textAt(current, "data", certKey), textAt(current, "data", keyKey)
+	if cert == "" || key == "" {
+		var err error
+		if cert, key, err = selfSigned(desired.GetName()); err != nil {
+			return err
+		}
+	}
+	return errors.Join(unstructured.SetNestedField(desired.Object, cert, "data", certKey), unstructured.SetNestedField(desired.Object, key, "data", keyKey))
+}
+
+func keep(desired, live map[string]any, path []string) {
+	name, key, isList := strings.Cut(strings.TrimSuffix(path[0], "]"), "[")
+	switch {
+	case desired == nil || live[name] == nil:
+	case len(path) == 1:
+		desired[name] = runtime.DeepCopyJSONValue(live[name])
+	case !isList:
+		keep(mapAt(desired, name), mapAt(live, name), path[1:])
+	default:
+		for _, item := range listAt(desired, name) {
+			for _, current := range listAt(live, name) {
+				if sameScalar(at(item, key), at(current, key)) {
+					keep(mapAt(item), mapAt(current), path[1:])
+				}
+			}
+		}
+	}
+}
+
+func versionNamed(crd map[string]any, name any) map[string]any {
+	versions := listAt(crd, "spec", "versions")
+	if i := slices.IndexFunc(versions, func(version any) bool { return textAt(version, "name") == name }); i >= 0 {
+		return mapAt(versions[i])
+	}
+	return nil
+}
+
+// keepStoredVersions adds the versions in which objects may still be stored, since dropping one would lose them.
+func keepStoredVersions(desired *Object, live map[string]any) {
+	for _, name := range listAt(live, "status", "storedVersions") {
+		if old := versionNamed(live, name); old != nil && versionNamed(desired.Object, name) == nil && mapAt(desired.Object, "spec") != nil {
+			old = runtime.DeepCopyJSON(old)
+			old["storage"] = false
+			mapAt(desired.Object, "spec")["versions"] = append(listAt(desired.Object, "spec", "versions"), old)
+		}
+	}
+}
+
+// selfSigned returns a certificate and its key, each as base64 of PEM.
+func selfSigned(name string) (cert, key string, err error) {
+	private, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return "", "", err
+	}
+	template := &x509.Certificate{
+		Subject: pkix.Name{CommonName: name}, DNSNames: []string{name},
+		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().AddDate(10, 0, 0),
+		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
+	}
+	certDER, certErr := x509.CreateCertificate(rand.Reader, template, template, private.Public(), private)
+	keyDER, keyErr := x509.MarshalPKCS8PrivateKey(private)
+	encode := func(kind string, der []byte) string {
+		return base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}))
+	}
+	return encode("CERTIFICATE", certDER), encode("PRIVATE KEY", keyDER), errors.Join(certErr, keyErr)
+}

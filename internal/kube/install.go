@@ -1,0 +1,188 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+)
+
+// Install is one role on one cluster, during one run.
+type Install struct {
+	Role, ID, RecordNamespace string
+	TakeOver                  bool
+
+	preflight    sync.Mutex
+	preflightErr error
+	checked      bool
+
+	mu       sync.Mutex
+	planned  map[Ref]*Change
+	expected []Ref
+	rendered map[string]Ref
+}
+
+// Preflight looks at everything that the role is expected to apply, once, and refuses if anything stands in the way.
+// What it finds serves the role's tasks until Forget is called.
+func (c *Client) Preflight(ctx context.Context, in *Install, expected []*Object) error {
+	in.preflight.Lock()
+	defer in.preflight.Unlock()
+	if in.checked {
+		return in.preflightErr
+	}
+	var recordErr error
+	var reading sync.WaitGroup
+	reading.Go(func() { _, recordErr = c.readRecord(ctx, in) })
+	for _, o := range expected {
+		if RefOf(o).isCRD() {
+			c.kinds.learn(o)
+		}
+	}
+	planned := map[Ref]*Change{}
+	err := each(expected, func(_ int, o *Object) error {
+		change, err := c.planOne(ctx, o, in)
+		if err != nil && !errors.Is(err, errBlocked) {
+			return nil // the task that applies it will say so, if it still holds by then
+		} else if err == nil {
+			in.mu.Lock()
+			defer in.mu.Unlock()
+			if planned[RefOf(o)] = change; !change.foreign {
+				in.expected = append(in.expected, change.Ref)
+			}
+		}
+		return err
+	})
+	reading.Wait()
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.planned, in.preflightErr, in.checked = planned, errors.Join(recordErr, err), recordErr == nil && ctx.Err() == nil
+	return in.preflightErr
+}
+
+// Forget drops what Preflight saw, since the cluster may have changed.
+func (in *Install) Forget() {
+	if in != nil {
+		in.mu.Lock()
+		defer in.mu.Unlock()
+		in.planned = nil
+	}
+}
+
+func (in *Install) takePlanned(manifest *Object) *Change {
+	if in == nil {
+		return nil
+	}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	change := in.planned[RefOf(manifest)]
+	delete(in.planned, RefOf(manifest))
+	if change == nil || change.manifest != manifest && !reflect.DeepEqual(change.manifest.Object, manifest.Object) {
+		return nil
+	}
+	return change
+}
+
+// Rendered notes objects as still wanted.
+func (in *Install) Rendered(changes []*Change) {
+	if in == nil {
+		return
+	}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.rendered == nil {
+		in.rendered = map[string]Ref{}
+	}
+	for _, change := range changes {
+		if !change.foreign {
+			in.rendered[change.Ref.Identity()] = change.Ref
+		}
+	}
+}
+
+func (in *Install) wanted() []Ref {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return slices.Collect(maps.Values(in.rendered))
+}
+
+// RecordAhead adds the role's objects to its record before they are written, so that a run that dies loses none.
+func (c *Client) RecordAhead(ctx context.Context, in *Install) error {
+	if in == nil {
+		return nil
+	}
+	return c.updateRecord(ctx, in, func(recorded []Ref) []Ref { return slices.Concat(in.wanted(), in.expected, recorded) })
+}
+
+// Leftovers is what a role's record holds beyond what the role renders now.
+type Leftovers struct {
+	Changes []*Change
+	// RecordDiffers says that the record itself needs a write.
+	RecordDiffers bool
+
+	keep   []Ref
+	remove bool
+}
+
+// PlanLeftovers finds the orphans. With prune they are to be deleted; with uninstall, all objects and the record are.
+func (c *Client) PlanLeftovers(ctx context.Context, in *Install, prune, uninstall bool) (*Leftovers, error) {
+	recorded, err := c.readRecord(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	left := &Leftovers{remove: uninstall}
+	if !uninstall {
+		left.keep = in.wanted()
+	}
+	extra := slices.DeleteFunc(slices.Clone(recorded), func(ref Ref) bool {
+		return slices.ContainsFunc(left.keep, func(kept Ref) bool { return kept.Identity() == ref.Identity() })
+	})
+	changes, err := c.PlanDelete(ctx, extra)
+	if err != nil {
+		return nil, err
+	}
+	for _, change := range changes {
+		ours, err := c.stillOurs(ctx, in, change)
+		switch {
+		case err != nil:
+			return nil, err
+		case !ours:
+			continue
+		case change.Ref.spared():
+			change.Action = Spared
+		case change.Action == Deleted && !prune && !uninstall:
+			change.Action = Orphaned
+		}
+		if left.Changes = append(left.Changes, change); !uninstall && !prune || !uninstall && change.Action == Spared {
+			left.keep = append(left.keep, change.Ref)
+		}
+	}
+	// Entries for objects that are gone anyway do no harm, and are dropped with the next real change.
+	left.RecordDiffers = uninstall && recorded != nil || slices.ContainsFunc(left.keep, func(ref Ref) bool { return !slices.Contains(recorded, ref) })
+	return left, nil
+}
+
+// stillOurs needs the label and our field manager on it: controllers copy labels to objects of their own.
+func (c *Client) stillOurs(ctx context.Context, in *Install, change *Change) (bool, error) {
+	live := change.live
+	if live == nil || at(managed(live, isOurs), "f:metadata", "f:labels", "f:"+partOfLabel) == nil {
+		return false, nil
+	}
+	if live.GetAnnotations()[sharedAnnotation] != "true" {
+		return live.GetLabels()[partOfLabel] == in.setID(), nil
+	}
+	needed, err := c.recordedElsewhere(ctx, in, change.Ref)
+	return !needed, err
+}
+
+// ClearLeftovers deletes what was planned, and then brings the record up to date.
+func (c *Client) ClearLeftovers(ctx context.Context, in *Install, left *Leftovers) error {
+	if err := c.Delete(ctx, left.Changes, true); err != nil {
+		return err
+	}
+	if left.remove {
+		return c.deleteRecord(ctx, in)
+	}
+	return c.updateRecord(ctx, in, func([]Ref) []Ref { return left.keep })
+}

@@ -1,0 +1,128 @@
+package kube
+
+import (
+	"encoding/base64"
+	"fmt"
+	"regexp"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/runner/runner/internal/secret"
+)
+
+// Secrets returns the values in a Secret, plain, and those of any object's fields that are named like a secret.
+// A live object may hold an old password that no variable has any more.
+func Secrets(o *Object) (values []string) {
+	if o == nil {
+		return nil
+	}
+	if RefOf(o).isCore("Secret") {
+		for key := range mapAt(o.Object, "data") {
+			plain, _ := base64.StdEncoding.DecodeString(textAt(o.Object, "data", key))
+			values = append(values, string(plain))
+		}
+		for key := range mapAt(o.Object, "stringData") {
+			values = append(values, textAt(o.Object, "stringData", key))
+		}
+	}
+	if !RefOf(o).isCRD() {
+		walkStrings(o.DeepCopy().Object, func(holder map[string]any, key, text string) string {
+			if secretName.MatchString(key) || key == "value" && secretName.MatchString(textAt(holder, "name")) {
+				values = append(values, text)
+			}
+			return text
+		})
+	}
+	return values
+}
+
+var secretName = regexp.MustCompile(`(?i)(password|peerpass|^token|_token|^kubeconfig)$`)
+
+// hideData masks a Secret's values, in place, and says which differ from those of other.
+func hideData(o, other *Object, note string) {
+	if o == nil || !RefOf(o).isCore("Secret") {
+		return
+	}
+	for _, section := range []string{"data", "stringData"} {
+		for key, text := range mapAt(o.Object, section) {
+			if mapAt(o.Object, section)[key] = secret.Mask; other != nil && at(other.Object, section, key) != text {
+				mapAt(o.Object, section)[key] = secret.Mask + note
+			}
+		}
+	}
+}
+
+// hideLike masks, in old, whatever stands where current has a secret.
+func hideLike(old, current any, hide func(string) string) any {
+	switch o := old.(type) {
+	case map[string]any:
+		for key, inner := range o {
+			o[key] = hideLike(inner, at(current, key), hide)
+		}
+	case []any:
+		for i := range min(len(o), len(listAt(current))) {
+			o[i] = hideLike(o[i], listAt(current)[i], hide)
+		}
+	case string:
+		if text, ok := current.(string); ok && text != o && hide(text) != text {
+			return secret.Mask + " (old)"
+		}
+	}
+	return old
+}
+
+// Diff returns the object before and after as YAML, with secrets hidden on both sides.
+func (change *Change) Diff(secrets secret.Keeper) (before, after string) {
+	old, current := essence(change.live), essence(change.after)
+	if change.Action == Deleted {
+		return change.Ref.String() + "\n", ""
+	}
+	hideData(old, change.after, " (old)")
+	hideData(current, change.live, " (new)")
+	for _, text := range Secrets(change.live) {
+		secrets.Add(text)
+	}
+	if old != nil {
+		hideLike(old.Object, current.Object, secrets.Hide)
+	}
+	text := func(o *Object) string {
+		if o == nil {
+			return ""
+		}
+		walkStrings(o.Object, func(_ map[string]any, _, text string) string { return secrets.Hide(text) })
+		out, _ := Marshal(o)
+		return string(out[min(len("---\n"), len(out)):])
+	}
+	return text(old), text(current)
+}
+
+// Hidden returns o without its secrets, and whether it had any. If so, it also gets a label that no
+// API server accepts, so that applying the output can never replace a secret with its mask.
+func Hidden(o *Object, secrets secret.Keeper) (*Object, bool) {
+	o = o.DeepCopy()
+	found := RefOf(o).isCore("Secret") && len(mapAt(o.Object, "data"))+len(mapAt(o.Object, "stringData")) > 0
+	hideData(o, nil, "")
+	var hide func(data any) any
+	hide = func(data any) any {
+		switch d := data.(type) {
+		case map[string]any:
+			for key, inner := range d {
+				d[key] = hide(inner)
+			}
+		case []any:
+			for i, inner := range d {
+				d[i] = hide(inner)
+			}
+		case string, int64:
+			if text := fmt.Sprint(d); secrets.Hide(text) != text {
+				found = true
+				return secrets.Hide(text)
+			}
+		}
+		return data
+	}
+	if hide(o.Object); found {
+		_ = unstructured.SetNestedField(o.Object, "not valid: render with --show-secrets", "metadata", "labels", "runner.io/secrets-hidden")
+	}
+	return o, found
+}

@@ -1,0 +1,178 @@
+package kube
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/kubectl/pkg/drain"
+)
+
+// Taint is a node's taint. With Absent it is removed; an empty Effect then matches any.
+type Taint struct {
+	Key, Value, Effect string
+	Absent             bool
+}
+
+// NodeEdit is the wanted state of parts of a node. A nil label is removed.
+type NodeEdit struct {
+	Name   string
+	Labels map[string]*string
+	Taints []Taint
+	Cordon *bool
+}
+
+func (e NodeEdit) apply(node *Object) *Object {
+	node = node.DeepCopy()
+	labels := node.GetLabels()
+	if labels == nil {
+		labels = map[string]string{}
+	}
+	for key, text := range e.Labels {
+		if delete(labels, key); text != nil {
+			labels[key] = *text
+		}
+	}
+	if len(labels) > 0 || node.GetLabels() != nil {
+		node.SetLabels(labels)
+	}
+	spec := mapAt(node.Object, "spec")
+	taints := listAt(spec, "taints")
+	for _, t := range e.Taints {
+		same := func(have any) bool {
+			return textAt(have, "key") == t.Key && (t.Effect == "" || textAt(have, "effect") == t.Effect)
+		}
+		if i := slices.IndexFunc(taints, same); !t.Absent && i >= 0 && textAt(taints[i], "value") == t.Value {
+			continue
+		}
+		if taints = slices.DeleteFunc(taints, same); !t.Absent {
+			taints = append(taints, map[string]any{"key": t.Key, "value": t.Value, "effect": t.Effect})
+		}
+	}
+	if spec["taints"] = taints; len(taints) == 0 {
+		delete(spec, "taints")
+	}
+	if e.Cordon != nil {
+		if spec["unschedulable"] = true; !*e.Cordon {
+			delete(spec, "unschedulable")
+		}
+	}
+	return node
+}
+
+// PlanNode works out what an edit would do.
+func (c *Client) PlanNode(ctx context.Context, edit NodeEdit) (*Change, error) {
+	api, ref, err := c.locate(ctx, Ref{APIVersion: "v1", Kind: "Node", Name: edit.Name})
+	if err != nil {
+		return nil, err
+	}
+	live, err := c.Get(ctx, ref)
+	if live == nil {
+		return nil, cmp.Or(err, fmt.Errorf("%s: %w", ref, fs.ErrNotExist))
+	}
+	change := &Change{Ref: ref, Action: Unchanged, api: api, live: live, after: edit.apply(live)}
+	if !reflect.DeepEqual(change.live, change.after) {
+		change.Action = Configured
+	}
+	return change, nil
+}
+
+// EditNode works from the latest node each time, since taints are one list that controllers write too.
+func (c *Client) EditNode(ctx context.Context, edit NodeEdit) error {
+	_, err := retry(ctx, c, Ref{Kind: "Node", Name: edit.Name}, func(ctx context.Context) (*Object, error) {
+		change, err := c.PlanNode(ctx, edit)
+		if err != nil || change.Action == Unchanged {
+			return nil, err
+		}
+		spec := mapAt(change.after.Object, "spec")
+		patch, _ := json.Marshal(map[string]any{
+			"metadata": map[string]any{"labels": edit.Labels, "resourceVersion": change.live.GetResourceVersion()},
+			"spec":     map[string]any{"taints": spec["taints"], "unschedulable": spec["unschedulable"]},
+		})
+		if edit.Labels == nil {
+			patch = bytes.Replace(patch, []byte(`"labels":null,`), nil, 1)
+		}
+		return change.api.Patch(ctx, edit.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
+	})
+	return err
+}
+
+// Drain says how to empty a node.
+type Drain struct {
+	Node, PodSelector                       string
+	Force, DeleteEmptyDir, IgnoreDaemonSets bool
+	GracePeriod                             int
+}
+
+// lastWords passes on what the drain library says, and keeps its latest complaint.
+type lastWords struct {
+	mu       sync.Mutex
+	text     string
+	progress func(string)
+}
+
+func (w *lastWords) Write(p []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.text = strings.TrimSpace(string(p))
+	w.progress(w.text)
+	return len(p), nil
+}
+
+func (c *Client) drainer(ctx context.Context, d Drain, complaints io.Writer) (*drain.Helper, error) {
+	clientset, err := kubernetes.NewForConfigAndClient(c.config.rest, c.http)
+	return &drain.Helper{
+		Ctx: ctx, Client: clientset, Force: d.Force, GracePeriodSeconds: d.GracePeriod, IgnoreAllDaemonSets: d.IgnoreDaemonSets,
+		DeleteEmptyDirData: d.DeleteEmptyDir, PodSelector: d.PodSelector, Timeout: c.Timeout, Out: io.Discard, ErrOut: complaints,
+		EvictErrorRetryDelay: time.Second,
+	}, err
+}
+
+// PodsToDrain lists the pods that a drain would evict, or says which of them forbid it.
+func (c *Client) PodsToDrain(ctx context.Context, d Drain) ([]corev1.Pod, error) {
+	return retry(ctx, c, Ref{Kind: "Node", Name: d.Node}, func(ctx context.Context) ([]corev1.Pod, error) {
+		helper, err := c.drainer(ctx, d, io.Discard)
+		if err != nil {
+			return nil, err
+		}
+		list, errs := helper.GetPodsForDeletion(d.Node)
+		if err := errors.Join(errs...); err != nil && isTransient(err) {
+			return nil, err
+		} else if err != nil {
+			return nil, errors.New(strings.NewReplacer("--force", "force = true", "--delete-emptydir-data", "delete_emptydir_data = true",
+				"--ignore-daemonsets", "ignore_daemonsets = true").Replace(err.Error()))
+		}
+		return list.Pods(), nil
+	})
+}
+
+// Evict empties a cordoned node, honouring disruption budgets.
+func (c *Client) Evict(ctx context.Context, d Drain) error {
+	pods, err := c.PodsToDrain(ctx, d)
+	if err != nil {
+		return err
+	}
+	complaints := &lastWords{progress: c.Progress}
+	helper, err := c.drainer(ctx, d, complaints)
+	if err == nil {
+		err = helper.DeleteOrEvictPods(pods)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot drain %s: %w. %s", d.Node, err, complaints.text)
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+package playbook
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/runner/runner/internal/source"
+)
+
+// RoleDirs lists where roles are looked for, from a playbook in dir.
+func (l *Loader) RoleDirs(dir string) []string {
+	dirs := []string{source.Join(dir, "roles")}
+	if source.IsBuiltin(dir) {
+		dirs = nil
+	}
+	return slices.Concat(dirs, l.RolesPath, []string{source.BuiltinPrefix + "roles"})
+}
+
+// FindRole returns a role's folder, or the names of the roles that there are.
+func (l *Loader) FindRole(dirs []string, name string) (found string, known []string) {
+	for _, dir := range dirs {
+		if _, err := l.Env.Files.Stat(source.Join(dir, name+"/main.hcl")); err == nil {
+			return source.Join(dir, name), nil
+		}
+		entries, _ := l.Env.Files.ReadDir(dir)
+		for _, entry := range entries {
+			if _, err := l.Env.Files.Stat(source.Join(dir, entry.Name()+"/main.hcl")); err == nil && !slices.Contains(known, entry.Name()) {
+				known = append(known, entry.Name())
+			}
+		}
+	}
+	return "", known
+}
+
+func (f *file) role(block *hclsyntax.Block, parent *Step) *Step {
+	s := f.step(RoleStep, block, parent, "when", "state", "id")
+	f.noBlocks(block)
+	role := &Role{Name: s.Name, Step: s, ID: f.expression(block.Body, "id"), State: f.expression(block.Body, "state"), Variables: &Variables{}}
+	s.Role = role
+	dirs := f.RoleDirs(f.book.Dir)
+	if own := source.Join(parent.Play.Dir, "roles"); !source.IsBuiltin(own) && own != dirs[0] {
+		dirs = append([]string{own}, dirs...)
+	}
+	var known []string
+	if role.Dir, known = f.FindRole(dirs, s.Name); role.Dir == "" {
+		f.Errorf(block.DefRange(), fmt.Sprintf("Unknown role %q", s.Name), "A role is a folder with a main.hcl, in %s. %s", strings.Join(dirs, " or "), source.SuggestOrList(s.Name, known))
+		return s
+	}
+	// A part of a role, such as "kubeadm/clean", shares the variables of the whole unless it has its own.
+	if role.Variables = f.RoleVariables(role.Dir); strings.Contains(s.Name, "/") && len(role.Variables.List) == 0 {
+		role.Variables = f.RoleVariables(source.Dir(role.Dir))
+	}
+	s.Play.Roles = append(s.Play.Roles, role)
+	f.read(source.Join(role.Dir, "main.hcl"), block.DefRange(), func(main *file, body *hclsyntax.Body) {
+		main.attributes(body, "a role's main.hcl")
+		s.Steps = main.children(body, s, "a role's main.hcl", "handler")
+	})
+	return s
+}
+
+// RoleVariables reads the variables.hcl in a folder, once.
+func (l *Loader) RoleVariables(dir string) *Variables {
+	if known := l.variables[dir]; known != nil {
+		return known
+	}
+	variables, name := &Variables{}, source.Join(dir, "variables.hcl")
+	if _, err := l.Env.Files.Stat(name); err == nil {
+		l.read(name, hcl.Range{}, func(f *file, body *hclsyntax.Body) {
+			f.attributes(body, "variables.hcl")
+			for _, block := range body.Blocks {
+				if f.isOneOf(block, "variables.hcl", "variable") {
+					f.variable(block, variables)
+				}
+			}
+		})
+	}
+	if l.variables == nil {
+		l.variables = map[string]*Variables{}
+	}
+	l.variables[dir] = variables
+	return variables
+}

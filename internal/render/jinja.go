@@ -1,0 +1,255 @@
+package render
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nikolalohinski/gonja/v2/config"
+	"github.com/nikolalohinski/gonja/v2/exec"
+	"github.com/nikolalohinski/gonja/v2/loaders"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+type jinjaTemplate struct {
+	file      string
+	rewritten string
+	names     map[string]bool
+	config    *config.Config
+	parsed    *exec.Template
+}
+
+// jinjaLoader serves includes, rewritten, and reports the names that they use.
+type jinjaLoader struct {
+	renderer *Renderer
+	root     *jinjaTemplate
+	dirs     []string
+	chain    []string
+	found    func(names map[string]bool)
+	err      error
+}
+
+const rootName = "<root>"
+
+func (l *jinjaLoader) Resolve(name string) (string, error)    { return name, nil }
+func (l *jinjaLoader) Inherit(string) (loaders.Loader, error) { return l, nil }
+
+func (l *jinjaLoader) Read(name string) (io.Reader, error) {
+	if name == rootName {
+		return strings.NewReader(l.root.rewritten), nil
+	}
+	if l.chain = append(l.chain, path.Base(name)); len(l.chain) > maxIncludes {
+		l.err = tooManyIncludes(l.chain)
+		return nil, l.err
+	}
+	file, err := findInclude(l.renderer.files, append([]string{source.Dir(l.root.file)}, l.dirs...), name)
+	if err != nil {
+		return nil, err
+	}
+	text, err := l.renderer.files.Text(file)
+	if err != nil {
+		return nil, err
+	}
+	var rewriter jinjaRewriter
+	rewritten, err := rewriter.rewrite(file, string(text))
+	l.found(rewriter.names)
+	return strings.NewReader(rewritten), err
+}
+
+func (r *Renderer) jinjaFile(name string, dirs []string) (*jinjaTemplate, error) {
+	return parseOnce(r, name, func() (*jinjaTemplate, error) {
+		text, err := r.files.Text(name)
+		if err != nil {
+			return nil, err
+		}
+		return r.parseJinja(name, string(text), dirs)
+	})
+}
+
+// parseJinja reads a file's text, or a variable's when file is empty.
+func (r *Renderer) parseJinja(file, text string, dirs []string) (*jinjaTemplate, error) {
+	t := &jinjaTemplate{file: file, config: config.New()}
+	t.config.StrictUndefined, t.config.TrimBlocks, t.config.KeepTrailingNewline = true, true, true
+	text, err := t.readHeader(text)
+	if err != nil {
+		return nil, err
+	}
+	rewriter := jinjaRewriter{inVariable: file == ""}
+	if t.rewritten, err = rewriter.rewrite(file, text); err != nil {
+		return nil, err
+	}
+	t.names = rewriter.names
+	loader := &jinjaLoader{renderer: r, root: t, dirs: dirs, found: func(names map[string]bool) { maps.Copy(t.names, names) }}
+	if t.parsed, err = exec.NewTemplate(rootName, t.config, loader, r.jinja().environment(exec.EmptyContext())); err != nil {
+		if loader.err != nil {
+			return nil, source.At(source.Line(file, 0), loader.err)
+		}
+		message := strings.TrimPrefix(err.Error(), "failed to parse template '"+t.rewritten+"': ")
+		return nil, source.Errorf(source.Line(file, lineIn(message, -1)), "Invalid Jinja", "%s", gonjaPlace.ReplaceAllString(message, ""))
+	}
+	return t, nil
+}
+
+// readHeader honours a first line such as "#jinja2: lstrip_blocks: True", and blanks it.
+func (t *jinjaTemplate) readHeader(text string) (string, error) {
+	header, ok := strings.CutPrefix(text, "#jinja2:")
+	if !ok {
+		return text, nil
+	}
+	header, body, _ := strings.Cut(header, "\n")
+	var delimiters []string
+	for setting := range strings.SplitSeq(header, ",") {
+		key, raw, _ := strings.Cut(setting, ":")
+		key, raw = strings.TrimSpace(key), strings.Trim(raw, ` "'`)
+		flag, isFlag := map[string]*bool{
+			"trim_blocks": &t.config.TrimBlocks, "lstrip_blocks": &t.config.LeftStripBlocks, "keep_trailing_newline": &t.config.KeepTrailingNewline,
+		}[key]
+		usual, isDelimiter := map[string]string{
+			"variable_start_string": "{{", "variable_end_string": "}}", "block_start_string": "{%", "block_end_string": "%}",
+			"comment_start_string": "{#", "comment_end_string": "#}",
+		}[key]
+		switch {
+		case isFlag:
+			*flag = strings.EqualFold(raw, "true")
+		case isDelimiter && raw != "":
+			if delimiters = append(delimiters, raw, usual); usual[0] == '{' {
+				delimiters = append(delimiters, usual, "{{ '"+usual+"' }}")
+			}
+		default:
+			return "", source.Errorf(source.Line(t.file, 1), fmt.Sprintf("Unknown #jinja2 setting %q", key), "Use trim_blocks, lstrip_blocks, keep_trailing_newline or the delimiters.")
+		}
+	}
+	return "{{ \n'' }}" + strings.NewReplacer(delimiters...).Replace(body), nil
+}
+
+var (
+	gonjaLine  = regexp.MustCompile(`(?i)\bline:? (\d+)`)
+	gonjaPlace = regexp.MustCompile(` ?\(Line: \d+ Col: \d+.*?\)`)
+	failureTag = regexp.MustCompile(`<failure (\d+)>`)
+)
+
+// lineIn returns the first (0) or last (-1) line number in one of gonja's nested messages.
+func lineIn(message string, which int) int {
+	var lines []int
+	for _, match := range gonjaLine.FindAllStringSubmatch(message, -1) {
+		if line, _ := strconv.Atoi(match[1]); line > 0 {
+			lines = append(lines, line)
+		}
+	}
+	if len(lines) == 0 {
+		return 1
+	}
+	return lines[(which+len(lines))%len(lines)]
+}
+
+// jinjaRun is the state of one rendering. gonja flattens errors to text, so ours travel through it as numbered tags.
+type jinjaRun struct {
+	scope    Scope
+	library  *jinjaLibrary
+	failures []error
+	printed  []cty.Value
+	depth    int
+}
+
+func (j *jinjaRun) fail(err error) *exec.Value {
+	j.failures = append(j.failures, err)
+	return exec.AsValue(fmt.Errorf("<failure %d>", len(j.failures)-1))
+}
+
+func (j *jinjaRun) cause(message string) error {
+	if tags := failureTag.FindAllStringSubmatch(message, -1); tags != nil {
+		if i, _ := strconv.Atoi(tags[len(tags)-1][1]); i < len(j.failures) {
+			return j.failures[i]
+		}
+	}
+	// What comes before the cause quotes the rewritten text, which would only confuse.
+	if at := strings.LastIndex(message, "invalid call to "); at >= 0 {
+		return errors.New(strings.ReplaceAll(message[at:], "invalid call to ", ""))
+	}
+	return errors.New(message[strings.LastIndex(": "+message, ": "):])
+}
+
+func (j *jinjaRun) result(v cty.Value, err error) *exec.Value {
+	if err != nil {
+		return j.fail(err)
+	}
+	if _, lazy := value.AsLazy(v); lazy {
+		return exec.AsValue(lazyMap{v})
+	}
+	if !v.IsWhollyKnown() {
+		return j.fail(value.ErrUnknown)
+	}
+	return exec.AsValue(value.ToGo(v))
+}
+
+type lazyMap struct{ value cty.Value }
+
+func (r *Renderer) runJinja(t *jinjaTemplate, dirs []string, scope Scope) ([]byte, []cty.Value, error) {
+	run := &jinjaRun{scope: scope, library: r.jinja()}
+	context := run.library.globals.Inherit()
+	context.Set("_run", run)
+	missing := map[string]error{}
+	bind := func(names map[string]bool) {
+		for _, name := range slices.Sorted(maps.Keys(names)) {
+			v, err := scope.Variable(name)
+			var undefined *value.Undefined
+			if errors.As(err, &undefined) && undefined.Variable == name {
+				if context.Has(name) {
+					continue
+				} else if names[name] {
+					missing[name] = err
+				}
+			}
+			context.Set(name, run.result(v, err))
+		}
+	}
+	bind(t.names)
+	var out boundedBuffer
+	loader := &jinjaLoader{renderer: r, root: t, dirs: dirs, found: bind}
+	err := exec.NewRenderer(run.library.environment(context.Inherit()), &out, t.config, loader, t.parsed).Execute()
+	if err == nil {
+		return out.text.Bytes(), run.printed, nil
+	}
+	cause, which := run.cause(err.Error()), -1
+	if len(loader.chain) > 0 {
+		which = 0
+	}
+	switch {
+	case loader.err != nil:
+		cause = loader.err
+	case errors.Is(cause, value.ErrUnknown) && len(missing) > 0 && t.file != "":
+		var problems source.Problems
+		for _, name := range slices.Sorted(maps.Keys(missing)) {
+			problems = append(problems, source.At(source.Line(t.file, t.firstUse(name)), missing[name])...)
+		}
+		return nil, nil, Uncertain{problems}
+	case errors.Is(cause, value.ErrUnknown):
+		return nil, nil, cause
+	}
+	return nil, nil, source.At(source.Line(t.file, lineIn(outerPlaces(err.Error()), which)), cause)
+}
+
+var gonjaStep = regexp.MustCompile(`(?:expression|condition|controlStructure) at line \d+`)
+
+func outerPlaces(message string) string {
+	return strings.Join(gonjaStep.FindAllString(message, -1), " ")
+}
+
+func (t *jinjaTemplate) firstUse(name string) int {
+	pieces, _ := split(t.file, t.rewritten)
+	for _, p := range pieces {
+		if slices.Contains(p.tokens, token{nameToken, name}) {
+			return p.line
+		}
+	}
+	return 1
+}

@@ -1,0 +1,330 @@
+package render
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/nikolalohinski/gonja/v2/builtins"
+	"github.com/nikolalohinski/gonja/v2/exec"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/value"
+)
+
+// jinjaLibrary is gonja's filters, tests and globals, with Ansible's and the rewriter's added.
+type jinjaLibrary struct {
+	filters *exec.FilterSet
+	tests   *exec.TestSet
+	globals *exec.Context
+}
+
+func (l *jinjaLibrary) environment(context *exec.Context) *exec.Environment {
+	return &exec.Environment{Context: context, Filters: l.filters, Tests: l.tests, ControlStructures: builtins.ControlStructures, Methods: builtins.Methods}
+}
+
+func runOf(e *exec.Evaluator) *jinjaRun {
+	run, _ := e.Environment.Context.Get("_run")
+	return run.(*jinjaRun)
+}
+
+func newJinjaLibrary(functions map[string]funcs.Func) *jinjaLibrary {
+	filters := map[string]exec.FilterFunction{"default": defaultFilter, "d": defaultFilter, "_test": testFilter, "map": mapFilter}
+	for name, fn := range functions {
+		if !builtins.Filters.Exists(name) {
+			filters[name] = filterOf(name, fn)
+		}
+	}
+	for name, fn := range ansibleFilters() {
+		filters[name] = filterOf(name, fn)
+	}
+	tests := map[string]exec.TestFunction{}
+	for name, fn := range ansibleTests(functions) {
+		filter := filterOf(name, fn)
+		tests[name] = func(e *exec.Evaluator, in *exec.Value, args *exec.VarArgs) (bool, error) {
+			result := filter(e, in, args)
+			if result.IsError() {
+				return false, result
+			}
+			return result.IsTrue(), nil
+		}
+	}
+	return &jinjaLibrary{
+		filters: exec.NewFilterSet(map[string]exec.FilterFunction{}).Update(builtins.Filters).Update(exec.NewFilterSet(filters)),
+		tests:   exec.NewTestSet(map[string]exec.TestFunction{}).Update(builtins.Tests).Update(exec.NewTestSet(tests)),
+		globals: exec.EmptyContext().Update(builtins.GlobalFunctions).Update(exec.NewContext(map[string]any{
+			"_out": printValue, "_item": itemOf, "_depth": trackDepth,
+			"_sure": func(e *exec.Evaluator, args *exec.VarArgs) *exec.Value {
+				v, err := runOf(e).toValue(args.First())
+				return runOf(e).result(value.Force(v), err)
+			},
+			"_text": func(args *exec.VarArgs) *exec.Value {
+				text, _ := hex.DecodeString(args.First().String())
+				return exec.AsValue(string(text))
+			},
+			"_percent": func(e *exec.Evaluator, args *exec.VarArgs) *exec.Value {
+				values := args.Args[1:]
+				if tuple, ok := values[0].Interface().(exec.ValuesList); ok {
+					values = tuple
+				}
+				return e.ExecuteFilterByName("format", args.First(), &exec.VarArgs{Args: values, KwArgs: map[string]*exec.Value{}})
+			},
+			"range":  globalOf("range", func(Scope) funcs.Func { return boundedRange() }),
+			"image":  globalOf("image", func(scope Scope) funcs.Func { fn, _ := scope.Function("image"); return fn }),
+			"lookup": globalOf("lookup", lookup),
+		})),
+	}
+}
+
+// toValue converts back from gonja, and finds the errors that it lets sit inside lists.
+func (j *jinjaRun) toValue(in *exec.Value) (cty.Value, error) {
+	in = exec.ToValue(in.Interface())
+	if lazy, ok := in.Interface().(lazyMap); ok {
+		return lazy.value, nil
+	}
+	switch {
+	case in.IsError():
+		return cty.NilVal, j.cause(in.Error())
+	case in.IsDict():
+		fields := map[string]cty.Value{}
+		for _, key := range in.Keys() {
+			inner, _ := in.GetItem(key.String())
+			var err error
+			if fields[key.String()], err = j.toValue(inner); err != nil {
+				return cty.NilVal, err
+			}
+		}
+		return cty.ObjectVal(fields), nil
+	case in.IsList():
+		items := make([]cty.Value, in.Len())
+		for i := range items {
+			var err error
+			if items[i], err = j.toValue(in.Index(i)); err != nil {
+				return cty.NilVal, err
+			}
+		}
+		return cty.TupleVal(items), nil
+	}
+	return value.FromGo(in.ToGoSimpleType(false)), nil
+}
+
+func (j *jinjaRun) call(name string, fn funcs.Func, positional []*exec.Value, keywords map[string]*exec.Value) *exec.Value {
+	args, named := make([]cty.Value, len(positional)), map[string]cty.Value{}
+	var err error
+	for i, arg := range positional {
+		if args[i], err = j.toValue(arg); err != nil {
+			return j.fail(err)
+		}
+		if name != "extract" {
+			args[i] = value.Force(args[i])
+		}
+	}
+	for key, arg := range keywords {
+		if named[key], err = j.toValue(arg); err != nil {
+			return j.fail(err)
+		}
+	}
+	v, err := fn(args, named)
+	return j.result(value.Force(v), CallError(name, err))
+}
+
+func filterOf(name string, fn funcs.Func) exec.FilterFunction {
+	return func(e *exec.Evaluator, in *exec.Value, args *exec.VarArgs) *exec.Value {
+		return runOf(e).call(name, fn, append([]*exec.Value{in}, args.Args...), args.KwArgs)
+	}
+}
+
+func globalOf(name string, bind func(Scope) funcs.Func) func(*exec.Evaluator, *exec.VarArgs) *exec.Value {
+	return func(e *exec.Evaluator, args *exec.VarArgs) *exec.Value {
+		return runOf(e).call(name, bind(runOf(e).scope), args.Args, args.KwArgs)
+	}
+}
+
+func printValue(e *exec.Evaluator, args *exec.VarArgs) *exec.Value {
+	run := runOf(e)
+	v, err := run.toValue(args.First())
+	if err != nil {
+		return run.fail(err)
+	}
+	if v = value.Force(v); len(run.printed) < 2 {
+		run.printed = append(run.printed, v)
+	}
+	if args.First().IsString() {
+		return args.First()
+	}
+	return exec.AsValue(pythonText(v))
+}
+
+func trackDepth(e *exec.Evaluator, args *exec.VarArgs) *exec.Value {
+	run := runOf(e)
+	if run.depth += args.First().Integer(); run.depth > maxDepth {
+		return run.fail(fmt.Errorf("macros call each other more than %d deep", maxDepth))
+	}
+	return exec.AsValue("")
+}
+
+func itemOf(e *exec.Evaluator, args *exec.VarArgs) *exec.Value {
+	run, in, key := runOf(e), args.Args[0], args.Args[1]
+	if _, lazy := in.Interface().(lazyMap); !lazy && !in.IsNil() {
+		if in.IsList() && key.IsInteger() && key.Integer() < 0 && -key.Integer() <= in.Len() {
+			key = exec.AsValue(key.Integer() + in.Len())
+		}
+		lookFor := key.Interface()
+		if in.IsDict() {
+			lookFor = key.String()
+		}
+		if found, ok := in.GetItem(lookFor); ok {
+			return found
+		}
+		if found, ok := in.GetAttribute(key.String()); ok && !in.IsDict() && !in.IsList() {
+			return found
+		}
+	}
+	v, err := run.toValue(in)
+	if err != nil {
+		return run.fail(err)
+	}
+	return run.result(value.Step(v, value.FromGo(key.ToGoSimpleType(false)), args.Args[len(args.Args)-1].String()))
+}
+
+func (j *jinjaRun) isUndefined(in *exec.Value) bool {
+	return in.IsError() && value.IsUndefined(j.cause(in.Error()))
+}
+
+// defaultFilter replaces only what is undefined; gonja's own also swallows null and every error.
+func defaultFilter(e *exec.Evaluator, in *exec.Value, args *exec.VarArgs) *exec.Value {
+	alsoFalse := len(args.Args) > 1 && args.Args[1].IsTrue() || args.GetKeywordArgument("boolean", false).IsTrue()
+	if !runOf(e).isUndefined(in) && (in.IsError() || !alsoFalse || in.IsTrue()) {
+		return in
+	}
+	if deferred, ok := args.First().Interface().(exec.ValuesList); ok {
+		return append(deferred, exec.AsValue(""))[0]
+	}
+	return args.First()
+}
+
+// testFilter runs a test so that an error in its subject stays an error.
+func testFilter(e *exec.Evaluator, in *exec.Value, args *exec.VarArgs) *exec.Value {
+	name := args.First().String()
+	if undefined := runOf(e).isUndefined(in); (name == "defined" || name == "undefined") && (undefined || !in.IsError()) {
+		return exec.AsValue(undefined == (name == "undefined"))
+	}
+	if in.IsError() {
+		return in
+	}
+	return e.ExecuteTestByName(name, in, &exec.VarArgs{Args: args.Args[1:], KwArgs: args.KwArgs})
+}
+
+// mapFilter fails on a missing attribute, where gonja's own drops the item.
+func mapFilter(e *exec.Evaluator, in *exec.Value, args *exec.VarArgs) *exec.Value {
+	if in.IsError() {
+		return in
+	}
+	mapped := exec.ValuesList{}
+	in.Iterate(func(_, _ int, item, _ *exec.Value) bool {
+		item = exec.ToValue(item.Interface())
+		if len(args.Args) > 0 {
+			name := args.First().String()
+			item = e.ExecuteFilterByName(name[strings.LastIndex(name, ".")+1:], item, &exec.VarArgs{Args: args.Args[1:], KwArgs: maps.Clone(args.KwArgs)})
+		} else {
+			for key := range strings.SplitSeq(args.GetKeywordArgument("attribute", "").String(), ".") {
+				if !item.IsError() {
+					item = itemOf(e, &exec.VarArgs{Args: []*exec.Value{item, exec.AsValue(key), exec.AsValue("an item")}})
+				}
+			}
+			if fallback, ok := args.KwArgs["default"]; ok && runOf(e).isUndefined(item) {
+				item = fallback
+			}
+		}
+		mapped = append(mapped, item)
+		return true
+	}, func() {})
+	return runOf(e).result(runOf(e).toValue(exec.AsValue(mapped)))
+}
+
+func lookup(scope Scope) funcs.Func {
+	return funcs.Define("kind term default= rstrip= errors=", func(a funcs.Args) (cty.Value, error) {
+		kind := strings.TrimPrefix(a.Text("kind"), "ansible.builtin.")
+		if kind == "vars" {
+			v, err := scope.Variable(a.Text("term"))
+			if value.IsUndefined(err) && a.Has("default") {
+				return a.Value("default"), nil
+			}
+			return v, err
+		}
+		fn, ok := scope.Function(map[string]string{"env": "env", "file": "file", "template": "templatefile"}[kind])
+		if !ok {
+			return cty.NilVal, fmt.Errorf("the lookup %q is not supported. There are env, file, template and vars", kind)
+		}
+		v, err := fn([]cty.Value{a.Value("term")}, nil)
+		switch {
+		case err != nil && a.TextOr("errors", "") == "ignore":
+			return value.Null(), nil
+		case err != nil || !value.IsString(v):
+			return v, err
+		case kind == "env" && v.AsString() == "" && a.Has("default"):
+			return a.Value("default"), nil
+		case kind == "file" && (!a.Has("rstrip") || a.Flag("rstrip")):
+			return cty.StringVal(strings.TrimRight(v.AsString(), " \t\r\n")), nil
+		}
+		return v, nil
+	})
+}
+
+const maxRange = 100_000
+
+func boundedRange() funcs.Func {
+	return funcs.Define("start stop? step?", func(a funcs.Args) (cty.Value, error) {
+		start, stop, step := a.IntOr("start", 0), a.IntOr("stop", 0), a.IntOr("step", 1)
+		if !a.Has("stop") {
+			start, stop = 0, start
+		}
+		var items []cty.Value
+		for n := start; step > 0 && n < stop || step < 0 && n > stop; n += step {
+			if items = append(items, value.Int(n)); len(items) > maxRange {
+				return cty.NilVal, errors.New("a range holds at most 100,000 numbers")
+			}
+		}
+		return cty.TupleVal(items), nil
+	})
+}
+
+// pythonText prints a value as Ansible's Jinja does.
+func pythonText(v cty.Value) string {
+	if v.IsNull() {
+		return ""
+	} else if value.IsString(v) {
+		return v.AsString()
+	}
+	return pythonRepr(v)
+}
+
+func pythonRepr(v cty.Value) string {
+	var parts []string
+	switch {
+	case v.IsNull():
+		return "None"
+	case value.IsString(v):
+		quote := "'"
+		if strings.Contains(v.AsString(), "'") && !strings.Contains(v.AsString(), `"`) {
+			quote = `"`
+		}
+		return quote + strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\t", `\t`, quote, `\`+quote).Replace(v.AsString()) + quote
+	case value.IsList(v):
+		for _, item := range v.Elements() {
+			parts = append(parts, pythonRepr(item))
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case value.IsMap(v):
+		fields := value.Fields(v)
+		for _, key := range slices.Sorted(maps.Keys(fields)) {
+			parts = append(parts, pythonRepr(cty.StringVal(key))+": "+pythonRepr(fields[key]))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	}
+	return exec.AsValue(value.ToGo(v)).String()
+}

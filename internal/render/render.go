@@ -1,0 +1,125 @@
+// Package render turns templates into text: pongo2 for the project's own, and Jinja for what
+// users bring from Ansible. Both libraries are lenient, so each template is rewritten once,
+// before it is parsed, to send every look-up and every printed value through strict code here.
+package render
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+const (
+	maxOutput   = 64 << 20
+	maxIncludes = 1000
+	maxDepth    = 100
+)
+
+// Scope is where a template finds its names.
+type Scope interface {
+	Variable(name string) (cty.Value, error)
+	Function(name string) (funcs.Func, bool)
+}
+
+// Renderer parses each template once, and may be used from many goroutines.
+type Renderer struct {
+	files  *source.Files
+	parsed sync.Map
+	jinja  func() *jinjaLibrary
+}
+
+// New returns a renderer whose Jinja filters and tests include functions.
+func New(files *source.Files, functions map[string]funcs.Func) *Renderer {
+	return &Renderer{files: files, jinja: sync.OnceValue(func() *jinjaLibrary { return newJinjaLibrary(functions) })}
+}
+
+func parseOnce[T any](r *Renderer, key string, parse func() (T, error)) (T, error) {
+	entry, ok := r.parsed.Load(key)
+	if !ok {
+		entry, _ = r.parsed.LoadOrStore(key, sync.OnceValues(func() (parsed T, err error) {
+			defer recoverAs(&err)
+			return parse()
+		}))
+	}
+	return entry.(func() (T, error))()
+}
+
+// recoverAs turns a library's panic, such as a division by zero, into an error.
+func recoverAs(err *error) {
+	if r := recover(); r != nil {
+		*err = fmt.Errorf("the template failed: %v", r)
+	}
+}
+
+// File renders a template: Jinja if its name ends in .j2, else pongo2. Includes are found in dirs.
+// The error is value.ErrUnknown when the text depends on an unknown value.
+func (r *Renderer) File(name string, dirs []string, scope Scope) (text []byte, err error) {
+	defer recoverAs(&err)
+	if strings.HasSuffix(name, ".j2") {
+		template, err := r.jinjaFile(name, dirs)
+		if err != nil {
+			return nil, err
+		}
+		text, _, err = r.runJinja(template, dirs, scope)
+		return text, err
+	}
+	template, err := r.pongoFile(name, dirs)
+	if err != nil {
+		return nil, err
+	}
+	return template.run(scope)
+}
+
+// Check parses a template without rendering it.
+func (r *Renderer) Check(name string, dirs []string) (err error) {
+	if strings.HasSuffix(name, ".j2") {
+		_, err = r.jinjaFile(name, dirs)
+	} else {
+		_, err = r.pongoFile(name, dirs)
+	}
+	return err
+}
+
+// Value evaluates a Jinja string from an inventory. A lone {{ … }} keeps its type.
+func (r *Renderer) Value(text string, where hcl.Range, scope Scope) (v cty.Value, err error) {
+	defer recoverAs(&err)
+	template, err := parseOnce(r, "\x00"+text, func() (*jinjaTemplate, error) { return r.parseJinja("", text, nil) })
+	var out []byte
+	var printed []cty.Value
+	if err == nil {
+		out, printed, err = r.runJinja(template, nil, scope)
+	}
+	switch {
+	case errors.Is(err, value.ErrUnknown):
+		return cty.DynamicVal, nil
+	case err != nil:
+		return cty.NilVal, source.At(where, err)
+	case len(printed) == 1 && string(out) == pythonText(printed[0]):
+		return printed[0], nil
+	}
+	return cty.StringVal(string(out)), nil
+}
+
+var errTooLong = fmt.Errorf("the template's output is over the limit of %d MiB", maxOutput>>20)
+
+type boundedBuffer struct {
+	text bytes.Buffer
+	full bool
+}
+
+func (b *boundedBuffer) Write(p []byte) (int, error) {
+	if b.text.Len()+len(p) > maxOutput {
+		b.full = true
+		return 0, errTooLong
+	}
+	return b.text.Write(p)
+}

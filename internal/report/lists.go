@@ -1,0 +1,51 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/runner/runner/engine"
+)
+
+// Hosts writes --list-hosts.
+func Hosts(w io.Writer, plays []engine.PlayPreview) {
+	for _, play := range plays {
+		fmt.Fprintf(w, "PLAY %s (%s)\n", oneLine(play.Name), plural(len(play.Hosts), "host"))
+		for _, name := range play.Hosts {
+			fmt.Fprintf(w, "  %s\n", oneLine(name))
+		}
+	}
+}
+
+// Tasks writes --list-tasks.
+func Tasks(w io.Writer, tasks []engine.Task) {
+	for i, task := range tasks {
+		if i == 0 || tasks[i-1].Play != task.Play {
+			fmt.Fprintf(w, "PLAY %s\n", oneLine(task.Play))
+		}
+		line := title(engine.Event{Role: task.Role, Task: task.Name})
+		if len(task.Tags) > 0 {
+			line += "  [" + oneLine(strings.Join(task.Tags, ", ")) + "]"
+		}
+		fmt.Fprintf(w, "  %s\n", line)
+	}
+}
+
+// Transfer returns a function that shows a line for each image and, on a terminal, how far it is. Number 0 ends it.
+func Transfer(w io.Writer, terminal bool) func(number, total int, image string, done, size int64) {
+	current, drawn := 0, time.Time{}
+	return func(number, total int, image string, done, size int64) {
+		if terminal && number != current {
+			fmt.Fprint(w, "\r\x1b[K")
+		}
+		if number != current && number > 0 {
+			fmt.Fprintf(w, "[%d/%d] %s\n", number, total, image)
+		}
+		if current = number; terminal && size > 0 && time.Since(drawn) > 100*time.Millisecond {
+			drawn = time.Now()
+			fmt.Fprintf(w, "\r\x1b[K  %d of %d MiB", done>>20, size>>20)
+		}
+	}
+}

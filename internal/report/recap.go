@@ -1,0 +1,115 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/runner/runner/engine"
+)
+
+// summary is what the recap keeps of one task.
+type summary struct {
+	title   string
+	changed []string
+	// failed maps a reason to its hosts.
+	failed  map[string][]string
+	longest time.Duration
+}
+
+func summarize(events []engine.Event) summary {
+	s := summary{title: title(events[0]), failed: map[string][]string{}}
+	for _, e := range events {
+		switch s.longest = max(s.longest, e.Duration); {
+		case e.Status == engine.Changed:
+			s.changed = append(s.changed, e.Host)
+		case e.Status == engine.Unreachable || e.Status == engine.Failed && !e.Rescued:
+			reason := e.Msg[strings.LastIndexByte(e.Msg, '\n')+1:]
+			s.failed[reason] = append(s.failed[reason], e.Host)
+		}
+	}
+	return s
+}
+
+func counts(c engine.Counts) string {
+	text := fmt.Sprintf("ok=%d changed=%d skipped=%d failed=%d unreachable=%d", c.OK, c.Changed, c.Skipped, c.Failed, c.Unreachable)
+	if c.Ignored > 0 {
+		text += fmt.Sprintf(" ignored=%d", c.Ignored)
+	}
+	if c.Rescued > 0 {
+		text += fmt.Sprintf(" rescued=%d", c.Rescued)
+	}
+	return text
+}
+
+func (t *Text) recap(r *engine.Recap) {
+	if t.clear(); t.OutputOnly {
+		return
+	}
+	t.printf("\n%s\n", t.paint(bold, "RECAP"))
+	t.recapTasks(r.Check)
+	var order []engine.Counts
+	alike := map[engine.Counts][]string{}
+	for _, name := range slices.SortedFunc(maps.Keys(r.Hosts), naturally) {
+		c := *r.Hosts[name]
+		if t.Width == 0 {
+			t.printf("  %s  %s\n", oneLine(name), counts(c))
+		} else if alike[c] = append(alike[c], name); len(alike[c]) == 1 {
+			order = append(order, c)
+		}
+	}
+	for _, c := range order {
+		color := green
+		if c.Failed+c.Unreachable > 0 {
+			color = red
+		} else if c.Changed > 0 {
+			color = yellow
+		}
+		t.printf("  %s  %s\n", t.paint(color, strings.Trim(t.hostList(alike[c], 40), "[]")), counts(c))
+	}
+	if r.Unpredictable > 0 {
+		t.printf("  Cannot predict %s.\n", plural(r.Unpredictable, "task"))
+	}
+	switch {
+	case r.Interrupted:
+		t.printf("  %s\n", t.paint(red, "Interrupted."))
+	case r.Check:
+		t.printf("  This was a check: nothing was changed.\n")
+	}
+	if t.Width > 0 {
+		t.printf("  %s\n", t.paint(faint, "Took "+r.Duration.Round(10*time.Millisecond).String()+"."))
+	}
+}
+
+func (t *Text) recapTasks(check bool) {
+	const most = 20
+	var changed, failed, slow []string
+	for _, s := range t.finished {
+		if len(s.changed) > 0 {
+			changed = append(changed, s.title+" "+t.hostList(s.changed, len(s.title)))
+		}
+		for _, reason := range slices.Sorted(maps.Keys(s.failed)) {
+			failed = append(failed, s.title+" "+t.hostList(s.failed[reason], len(s.title))+"\n      "+oneLine(reason))
+		}
+	}
+	slices.SortStableFunc(t.finished, func(a, b summary) int { return cmp.Compare(b.longest, a.longest) })
+	for _, s := range t.finished[:min(3, len(t.finished))] {
+		if t.Width > 0 && s.longest >= 100*time.Millisecond {
+			slow = append(slow, fmt.Sprintf("%5.1fs %s", s.longest.Seconds(), s.title))
+		}
+	}
+	section := func(color, heading string, lines []string) {
+		if len(lines) > most {
+			lines = append(lines[:most], fmt.Sprintf("and %d more", len(lines)-most))
+		}
+		if len(lines) > 0 {
+			t.printf("  %s\n    %s\n", t.paint(color, heading), strings.Join(lines, "\n    "))
+		}
+	}
+	section(yellow, map[bool]string{false: "Changed:", true: "Would change:"}[check], changed)
+	section(red, "Failed:", failed)
+	section(faint, "Slowest:", slow)
+}

@@ -1,0 +1,265 @@
+// Package report shows a run's events: as text, JSON Lines, an HTML page or JUnit XML. Nothing else prints.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/runner/runner/engine"
+	"github.com/runner/runner/internal/value"
+)
+
+// Safe makes text from a host harmless on a terminal, by spelling out control characters.
+func Safe(text string) string {
+	harmful := func(r rune) bool {
+		return r != '\n' && r != '\t' && unicode.IsControl(r) || r == utf8.RuneError || unicode.Is(unicode.Bidi_Control, r)
+	}
+	if !strings.ContainsFunc(text, harmful) {
+		return text
+	}
+	var b strings.Builder
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if harmful(r) {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// Text writes for people. In a pipe it gives one line for each host and task, in a stable order.
+type Text struct {
+	Out, Err io.Writer
+	// Width is that of the terminal, or 0 for a pipe.
+	Width   int
+	Color   bool
+	Verbose bool
+	// OutputOnly shows what commands printed instead of task names, for runner exec.
+	OutputOnly bool
+
+	// current holds the results of the task under way, until all its hosts have one.
+	current  []engine.Event
+	start    engine.Event
+	live     bool
+	drawn    time.Time
+	waiting  string
+	said     map[string]time.Time
+	finished []summary
+}
+
+const (
+	indent = "              "
+	bold   = "1"
+	red    = "31"
+	green  = "32"
+	yellow = "33"
+	cyan   = "36"
+	faint  = "2"
+)
+
+func (t *Text) paint(color, text string) string {
+	if !t.Color || color == "" {
+		return text
+	}
+	return "\x1b[" + color + "m" + text + "\x1b[0m"
+}
+
+func colorOf(status engine.Status) string {
+	return map[engine.Status]string{engine.OK: green, engine.Changed: yellow, engine.Skipped: faint, engine.Failed: red, engine.Unreachable: red, engine.Ignored: cyan}[status]
+}
+
+func (t *Text) printf(format string, args ...any) {
+	t.clear()
+	fmt.Fprintf(t.Out, format, args...)
+}
+
+func (t *Text) clear() {
+	if t.live {
+		fmt.Fprint(t.Out, "\r\x1b[K")
+		t.live = false
+	}
+}
+
+func title(e engine.Event) string {
+	if e.Role != "" && e.Role != e.Task {
+		return oneLine(e.Role + " : " + e.Task)
+	}
+	return oneLine(e.Task)
+}
+
+func oneLine(text string) string { return strings.ReplaceAll(Safe(text), "\n", `\n`) }
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Event shows one event.
+func (t *Text) Event(e engine.Event) {
+	if len(t.current) > 0 && e.Kind != engine.ProgressEvent && e.Step != t.current[0].Step {
+		t.flush()
+	}
+	switch e.Kind {
+	case engine.PlayEvent:
+		if !t.OutputOnly {
+			t.printf("\n%s %s\n", t.paint(bold, "PLAY "+oneLine(e.Play)), t.paint(faint, "("+plural(e.Hosts, "host")+")"))
+		}
+	case engine.StartEvent:
+		t.start, t.waiting = e, ""
+		t.draw(true)
+	case engine.TaskEvent:
+		if t.current = append(t.current, e); e.Step == t.start.Step && len(t.current) >= t.start.Hosts {
+			t.flush()
+		} else {
+			t.draw(false)
+		}
+	case engine.ProgressEvent:
+		t.progress(e)
+	case engine.NoticeEvent:
+		t.printf("  %s\n", t.paint(cyan, oneLine(e.Msg)))
+	case engine.WarningEvent:
+		t.clear()
+		fmt.Fprintln(t.Err, Safe(e.Msg))
+	case engine.RecapEvent:
+		t.recap(e.Recap)
+	}
+}
+
+// progress goes to standard error in a pipe, and seldom, so that standard output stays the same from run to run.
+func (t *Text) progress(e engine.Event) {
+	if t.Width > 0 {
+		t.waiting = e.Msg
+		t.draw(true)
+	} else if key := fmt.Sprint(e.Step, e.Host); time.Since(t.said[key]) > 15*time.Second {
+		if t.said == nil {
+			t.said = map[string]time.Time{}
+		}
+		t.said[key] = time.Now()
+		fmt.Fprintf(t.Err, "  ...         [%s] %s\n", oneLine(e.Host), oneLine(e.Msg))
+	}
+}
+
+func (t *Text) draw(now bool) {
+	if t.Width == 0 || !now && time.Since(t.drawn) < 50*time.Millisecond {
+		return
+	}
+	line := []rune(fmt.Sprintf("  %-11s %s", fmt.Sprintf("%d/%d", len(t.current), t.start.Hosts), cmp.Or(oneLine(t.waiting), title(t.start))))
+	t.printf("%s", t.paint(faint, string(line[:min(len(line), t.Width-1)])))
+	t.live, t.drawn = true, time.Now()
+}
+
+func (t *Text) flush() {
+	events := t.current
+	t.current = nil
+	slices.SortStableFunc(events, func(a, b engine.Event) int { return naturally(a.Host, b.Host) })
+	type group struct {
+		first   engine.Event
+		details string
+		hosts   []string
+	}
+	var groups []*group
+	byResult := map[string]*group{}
+	for _, e := range events {
+		details := t.details(e)
+		key := string(e.Status) + details
+		if byResult[key] == nil || t.Width == 0 {
+			byResult[key] = &group{first: e, details: details}
+			groups = append(groups, byResult[key])
+		}
+		byResult[key].hosts = append(byResult[key].hosts, e.Host)
+	}
+	for _, g := range groups {
+		status := g.first.Status
+		heading := title(g.first) + " "
+		if t.OutputOnly {
+			heading = ""
+		}
+		t.printf("  %s %s%s\n%s", t.paint(colorOf(status), fmt.Sprintf("%-11s", status)), heading, t.paint(faint, t.hostList(g.hosts, len(heading))), g.details)
+		// A line that holds only a count must still say which hosts failed.
+		if (status == engine.Failed || status == engine.Unreachable) && len(g.hosts) > 1 && !strings.Contains(t.hostList(g.hosts, len(heading)), g.hosts[len(g.hosts)-1]) {
+			t.printf("%s\n", t.paint(faint, t.wrap("on "+strings.Join(g.hosts, " "))))
+		}
+	}
+	t.finished = append(t.finished, summarize(events))
+}
+
+func (t *Text) hostList(hosts []string, used int) string {
+	list := "[" + oneLine(strings.Join(hosts, ", ")) + "]"
+	if len(hosts) > 1 && len(indent)+used+len(list) >= cmp.Or(t.Width, 100) {
+		return "[" + plural(len(hosts), "host") + "]"
+	}
+	return list
+}
+
+func (t *Text) wrap(text string) string {
+	lines := []string{indent}
+	for word := range strings.FieldsSeq(Safe(text)) {
+		if last := lines[len(lines)-1]; last != indent && len(last)+len(word) >= t.Width {
+			lines = append(lines, indent)
+		}
+		lines[len(lines)-1] += word + " "
+	}
+	return strings.Join(lines, "\n")
+}
+
+// naturally puts node2 before node10.
+func naturally(a, b string) int {
+	stemA, stemB := strings.TrimRight(a, "0123456789"), strings.TrimRight(b, "0123456789")
+	return cmp.Or(strings.Compare(stemA, stemB), len(a)-len(b), strings.Compare(a, b))
+}
+
+func field(result cty.Value, key string) string {
+	if v, err := value.Step(result, cty.StringVal(key), ""); err == nil && !v.IsNull() {
+		return value.Text(v)
+	}
+	return ""
+}
+
+// output is what a command printed, or what the items of a loop that failed did.
+func output(result cty.Value) string {
+	text := strings.TrimSpace(field(result, "stdout") + "\n" + field(result, "stderr"))
+	if items, err := value.Step(result, cty.StringVal("results"), ""); err == nil && value.IsList(items) {
+		for _, item := range items.Elements() {
+			if field(item, "failed") == "true" {
+				text = strings.TrimSpace(text + "\n" + output(item))
+			}
+		}
+	}
+	return text
+}
+
+func (t *Text) details(e engine.Event) string {
+	var b strings.Builder
+	add := func(text string, color func(line string) string) {
+		for line := range strings.Lines(Safe(strings.TrimRight(text, "\n"))) {
+			b.WriteString(indent + t.paint(color(line), strings.TrimSuffix(line, "\n")) + "\n")
+		}
+	}
+	plain := func(string) string { return "" }
+	bad := e.Status == engine.Failed || e.Status == engine.Unreachable || e.Status == engine.Ignored
+	if e.Show || e.Status != engine.OK || t.Verbose {
+		add(e.Msg, plain)
+	}
+	if t.Verbose && e.Status != engine.Skipped {
+		add(string(value.JSONStyle{Indent: 2}.Append(nil, e.Result, 0)), func(string) string { return faint })
+	} else if bad || t.OutputOnly {
+		add(output(e.Result), plain)
+	}
+	if e.Rescued {
+		add("rescued", plain)
+	}
+	add(e.Diff, func(line string) string { return map[byte]string{'+': green, '-': red, '@': cyan}[line[0]] })
+	return b.String()
+}

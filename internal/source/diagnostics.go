@@ -1,0 +1,221 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/agext/levenshtein"
+	"github.com/hashicorp/hcl/v2"
+)
+
+// Problem is a mistake at a place in a file. Cause keeps its kind for errors.Is and errors.As.
+type Problem struct {
+	Summary string
+	Detail  string
+	Where   hcl.Range
+	Warning bool
+	Cause   error
+}
+
+func (p *Problem) Error() string {
+	text := p.Summary
+	if p.Where.Filename != "" {
+		text = Place(p.Where) + ": " + text
+	}
+	if p.Detail != "" {
+		text += ". " + p.Detail
+	}
+	return text
+}
+
+func (p *Problem) Unwrap() error { return p.Cause }
+
+// Errorf returns a problem whose detail is formatted.
+func Errorf(where hcl.Range, summary, detail string, args ...any) *Problem {
+	return &Problem{Summary: summary, Detail: strings.TrimSpace(fmt.Sprintf(detail, args...)), Where: where}
+}
+
+// Warnf is Errorf for a problem that does not stop the run.
+func Warnf(where hcl.Range, summary, detail string, args ...any) *Problem {
+	p := Errorf(where, summary, detail, args...)
+	p.Warning = true
+	return p
+}
+
+// Line is the range of one whole line.
+func Line(file string, line int) hcl.Range {
+	return hcl.Range{Filename: file, Start: hcl.Pos{Line: line}, End: hcl.Pos{Line: line}}
+}
+
+// Place is "file:line".
+func Place(where hcl.Range) string {
+	if where.Start.Line == 0 {
+		return where.Filename
+	}
+	return fmt.Sprintf("%s:%d", where.Filename, where.Start.Line)
+}
+
+// Problems is every mistake that one step found.
+type Problems []*Problem
+
+func (ps Problems) Error() string {
+	lines := make([]string, len(ps))
+	for i, p := range ps {
+		lines[i] = p.Error()
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (ps Problems) Unwrap() []error {
+	errs := make([]error, len(ps))
+	for i, p := range ps {
+		errs[i] = p
+	}
+	return errs
+}
+
+// Err returns the problems as an error, or nil when they are all warnings.
+func (ps Problems) Err() error {
+	if slices.ContainsFunc(ps, func(p *Problem) bool { return !p.Warning }) {
+		return ps
+	}
+	return nil
+}
+
+// At turns any error into problems. Those that have no place of their own get where.
+func At(where hcl.Range, err error) Problems {
+	switch e := err.(type) { //nolint:errorlint // A wrapper's text is part of the message.
+	case nil:
+		return nil
+	case *Problem:
+		if e.Where.Filename == "" {
+			placed := *e
+			placed.Where = where
+			return Problems{&placed}
+		}
+		return Problems{e}
+	case hcl.Diagnostics:
+		var ps Problems
+		for _, d := range e {
+			if inner, ok := d.Extra.(*Problem); ok {
+				ps = append(ps, inner)
+				continue
+			}
+			p := &Problem{Summary: d.Summary, Detail: d.Detail, Where: where}
+			if d.Subject != nil {
+				p.Where = *d.Subject
+			}
+			ps = append(ps, p)
+		}
+		return ps
+	case interface{ Unwrap() []error }:
+		var ps Problems
+		for _, inner := range e.Unwrap() {
+			ps = append(ps, At(where, inner)...)
+		}
+		return ps
+	}
+	summary, detail := err.Error(), ""
+	var advised interface{ Advice() string }
+	if errors.As(err, &advised) {
+		detail = advised.Advice()
+	} else if head, tail, ok := strings.Cut(summary, ". "); ok {
+		summary, detail = head, tail
+	}
+	return Problems{{Summary: capitalize(summary), Detail: detail, Where: where, Cause: err}}
+}
+
+// capitalize leaves alone a first word that looks like a name from the user's files.
+func capitalize(text string) string {
+	word, _, _ := strings.Cut(text, " ")
+	if word == "" || strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) }) {
+		return text
+	}
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// Diagnostics carries problems through HCL's evaluator; At brings them back whole.
+func (ps Problems) Diagnostics() hcl.Diagnostics {
+	var diags hcl.Diagnostics
+	for _, p := range ps {
+		diags = append(diags, &hcl.Diagnostic{Severity: hcl.DiagError, Summary: p.Summary, Detail: p.Detail, Subject: &p.Where, Extra: p})
+	}
+	return diags
+}
+
+// Unique drops repeats, such as one typo met on a thousand hosts.
+func (ps Problems) Unique() Problems {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(ps), func(p *Problem) bool {
+		key := p.Error()
+		repeat := seen[key]
+		seen[key] = true
+		return repeat
+	})
+}
+
+// A file that does not parse has no known secrets yet, so an excerpt hides what looks like one.
+var secretLooking = regexp.MustCompile(`(?i)((?:pass(?:word|wd|phrase)?|secret|token)["']?\s*[:=]\s*)\S.*`)
+
+const maxExcerpt = 240
+
+// Describe writes a problem with its excerpt. mask hides secrets in it.
+func (f *Files) Describe(p *Problem, mask func(string) string) string {
+	var b strings.Builder
+	kind := "Error"
+	if p.Warning {
+		kind = "Warning"
+	}
+	fmt.Fprintf(&b, "%s: %s\n", kind, mask(p.Summary))
+	if file, number := p.Where.Filename, p.Where.Start.Line; number > 0 {
+		fmt.Fprintf(&b, "\n  on %s line %d:\n", file, number)
+		if line, ok := f.line(file, number); ok {
+			line = secretLooking.ReplaceAllString(mask(line), "${1}********")
+			if len(line) > maxExcerpt {
+				line = strings.ToValidUTF8(line[:maxExcerpt], "") + "…"
+			}
+			fmt.Fprintf(&b, "%4d: %s\n", number, line)
+		}
+	} else if file != "" {
+		fmt.Fprintf(&b, "\n  in %s\n", file)
+	}
+	if p.Detail != "" {
+		fmt.Fprintf(&b, "\n%s\n", mask(p.Detail))
+	}
+	return b.String()
+}
+
+// Suggest returns `Did you mean "x"?` for the nearest candidate, or "" when none is near.
+func Suggest(given string, candidates []string) string {
+	best, limit := "", min(len(given)/3+1, 4)
+	if len(given) >= 4 {
+		limit = max(limit, 2)
+	}
+	for _, candidate := range candidates {
+		if candidate == given || len(candidate) > len(given)+limit || len(given) > len(candidate)+limit {
+			continue
+		}
+		distance := levenshtein.Distance(strings.ToLower(given), strings.ToLower(candidate), nil)
+		if distance < limit || distance == limit && (best == "" || candidate < best) {
+			best, limit = candidate, distance
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return fmt.Sprintf("Did you mean %q?", best)
+}
+
+// SuggestOrList is Suggest, but names the candidates when none is near.
+func SuggestOrList(given string, candidates []string) string {
+	if near := Suggest(given, candidates); near != "" || len(candidates) == 0 || len(candidates) > 40 {
+		return near
+	}
+	return "Choose from: " + strings.Join(slices.Sorted(slices.Values(candidates)), ", ") + "."
+}

@@ -1,0 +1,217 @@
+package transport
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+)
+
+// Op is what a Change does.
+type Op uint8
+
+// The kinds of Change.
+const (
+	Write    Op = iota // replace a file, whole or not at all
+	MakeDir            // with its parents
+	Remove             // with all that is in it
+	Symlink            // to Source
+	HardLink           // to Source
+	SetAttrs           // mode and owner
+	Touch              // create if missing, and set the times to now
+)
+
+// Change is one change to a host's files, as data.
+type Change struct {
+	Op   Op
+	Path string
+	// Mode is applied when HasMode is set; a Write always has one.
+	Mode         uint32
+	HasMode      bool
+	Owner, Group string
+	// A Write takes its content from Open, else from Source on the host, else from Content.
+	Content []byte
+	Open    func() (io.ReadCloser, error)
+	Source  string
+	// SHA256 is that of the new content. An upload that does not match it is thrown away.
+	SHA256 string
+	// Old is the file being replaced, whose owner is kept unless another is given.
+	Old Info
+	// Validate is run on the new file before it is put in place; "%s" stands for its path.
+	Validate []string
+	// Backup is where the old file is copied first.
+	Backup string
+}
+
+// Failed is the error of a change that the host refused. Done changes before it were made, and it was not.
+type Failed struct {
+	Done    int
+	Message string
+	Cause   error
+}
+
+func (f *Failed) Unwrap() error { return f.Cause }
+
+func (f *Failed) Error() string { return f.Message }
+
+const maxInline = 128 << 10
+
+func (c Change) streams() bool { return c.Open != nil || len(c.Content) > maxInline }
+
+// Apply makes the changes in order, and stops at the first that fails. Small ones share a round trip.
+func (s *Shell) Apply(ctx context.Context, changes []Change) error {
+	if _, _, err := s.Identity(ctx); err != nil {
+		return err
+	}
+	for done := 0; done < len(changes); {
+		end, size := done+1, len(changes[done].Content)
+		for !changes[done].streams() && end < len(changes) && !changes[end].streams() && size < 8*maxInline {
+			size += len(changes[end].Content)
+			end++
+		}
+		apply := s.applyInline
+		if changes[done].streams() {
+			apply = s.upload
+		}
+		if err := apply(ctx, changes[done:end], done); err != nil {
+			return err
+		}
+		done = end
+	}
+	return nil
+}
+
+func (s *Shell) applyInline(ctx context.Context, changes []Change, before int) error {
+	var body script
+	body.code("r_status=0\n")
+	for _, c := range changes {
+		body.code(`[ "$r_status" != 0 ] || { (`)
+		s.write(&body, c)
+		body.code(") 2>&1; r_status=$?; r_mark $r_status; }\n")
+	}
+	var failure error
+	err := s.request(ctx, &body, nil, func(r *replies) (err error) {
+		for i := 0; i < len(changes) && err == nil && failure == nil; i++ {
+			failure, err = s.outcome(r, changes[i], before+i)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return failure
+}
+
+func (s *Shell) outcome(r *replies, c Change, index int) (failure, err error) {
+	said, status, err := r.bytes()
+	if err == nil && status != 0 {
+		message := strings.ReplaceAll(strings.TrimSpace(string(said)), stagePrefix(c.Path)+"."+s.pid, c.Path)
+		failure = &Failed{Done: index, Message: fmt.Sprintf("cannot change %s: %s", c.Path, message)}
+	}
+	return failure, err
+}
+
+// upload streams through a shell of its own, which exits afterwards: the data can never be read as code.
+func (s *Shell) upload(ctx context.Context, changes []Change, before int) error {
+	c := changes[0]
+	content := io.NopCloser(bytes.NewReader(c.Content))
+	if c.Open != nil {
+		var err error
+		if content, err = c.Open(); err != nil {
+			return &Failed{Done: before, Message: err.Error()}
+		}
+	}
+	defer content.Close()
+	helper, err := startShell(ctx, s.link, s.become, s.timeout)
+	if err != nil {
+		return err
+	}
+	defer helper.close()
+	if _, _, err := helper.Identity(ctx); err != nil {
+		return err
+	}
+	body := script{takesInput: true}
+	helper.write(body.code("("), c)
+	var failure error
+	sent := make(chan error, 1)
+	err = helper.request(ctx, body.code(") 2>&1; r_mark $?"), nil, func(r *replies) (err error) {
+		go func() {
+			_, err := io.Copy(helper.process.stdin, content)
+			_ = helper.process.stdin.Close()
+			sent <- err
+		}()
+		if failure, err = helper.outcome(r, c, before); failure != nil || err != nil {
+			helper.close()
+		}
+		<-sent
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return failure
+}
+
+func stagePrefix(target string) string {
+	dir, name := path.Split(safePath(target))
+	return fmt.Sprintf("%s.runner-%.6x", dir, sha256.Sum256([]byte(name)))
+}
+
+func (s *Shell) write(b *script, c Change) {
+	target, mode := safePath(c.Path), ""
+	if c.HasMode {
+		// Five digits make chmod clear a folder's setgid bit too.
+		mode = fmt.Sprintf("%05o", c.Mode)
+	}
+	switch c.Op {
+	case Write:
+		s.writeFile(b, c, mode)
+	case MakeDir:
+		b.call("r_mkdir", target, mode, c.Owner, c.Group)
+	case Remove:
+		b.call("rm -rf", target)
+	case Symlink:
+		b.call("ln -sfn --", c.Source, target).call(" && r_own", target, "", c.Owner, c.Group, "-h")
+	case HardLink:
+		b.call("ln -f", safePath(c.Source), target).call(" && r_own", target, mode, c.Owner, c.Group)
+	case SetAttrs:
+		b.call("r_own", target, mode, c.Owner, c.Group, "-h")
+	case Touch:
+		if c.HasMode {
+			b.code("umask 077; ")
+		}
+		b.call("touch", target).call(" && r_own", target, mode, c.Owner, c.Group)
+	}
+}
+
+func (s *Shell) writeFile(b *script, c Change, mode string) {
+	target, prefix := safePath(c.Path), stagePrefix(c.Path)
+	staged := prefix + "." + s.pid
+	b.call("r_stage", prefix)
+	switch {
+	case c.streams():
+		b.call(" && r_receive", c.SHA256)
+	case c.Source != "":
+		b.call(" && r_copy", safePath(c.Source))
+	default:
+		b.call(" && r_text", printable(c.Content))
+	}
+	if c.Old.IsRegular() {
+		b.call(" && r_inherit", target, fmt.Sprintf("%d:%d", c.Old.UID, c.Old.GID))
+	}
+	b.call(" && r_own", staged, mode, c.Owner, c.Group)
+	if len(c.Validate) > 0 {
+		b.code(" && r_validate")
+		for _, word := range c.Validate {
+			b.call("", strings.ReplaceAll(word, "%s", staged))
+		}
+	}
+	if c.Backup != "" {
+		// A second name for the old file is as good as a copy, and cannot be half-written.
+		b.call(" && { ln -f", target, safePath(c.Backup)).call(" 2>/dev/null || cp -p", target, safePath(c.Backup)).code("; }")
+	}
+	b.call(" && r_commit", target)
+}

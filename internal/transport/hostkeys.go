@@ -1,0 +1,105 @@
+package transport
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skeema/knownhosts"
+	"golang.org/x/crypto/ssh"
+)
+
+type hostKeyError struct{ error }
+
+func (d *Dialer) checkHostKeys(s *settings, config *ssh.ClientConfig) error {
+	if s.checking == "off" {
+		config.HostKeyCallback = ssh.InsecureIgnoreHostKey() //nolint:gosec // The user asked for it.
+		return nil
+	}
+	db, err := remember(d, "known "+strings.Join(s.knownHosts, "\x00"), func() (*knownhosts.HostKeyDB, error) {
+		return knownhosts.NewDB(slices.DeleteFunc(slices.Clone(s.knownHosts), func(file string) bool {
+			_, err := os.Stat(file)
+			return err != nil
+		})...)
+	})
+	if err != nil {
+		return fmt.Errorf("cannot read the known hosts: %w", err)
+	}
+	name := s.address()
+	if s.hostKeyAlias != "" {
+		name = net.JoinHostPort(s.hostKeyAlias, "22")
+	}
+	// Without this, a server that offers another kind of key first would look like an impostor.
+	config.HostKeyAlgorithms = db.HostKeyAlgorithms(name)
+	config.HostKeyCallback = func(_ string, _ net.Addr, key ssh.PublicKey) error {
+		err := db.HostKeyCallback()(name, &net.TCPAddr{}, key)
+		if certificate, ok := key.(*ssh.Certificate); ok && err != nil {
+			key = certificate.Key
+			err = db.HostKeyCallback()(name, &net.TCPAddr{}, key)
+		}
+		switch {
+		case err == nil:
+			return nil
+		case knownhosts.IsHostUnknown(err):
+			err = d.acceptNew(s, name, key)
+		case knownhosts.IsHostKeyChanged(err):
+			err = changedKey(name, key)
+		}
+		if err != nil {
+			return &hostKeyError{err}
+		}
+		return nil
+	}
+	return nil
+}
+
+func changedKey(name string, key ssh.PublicKey) error {
+	return fmt.Errorf("the host key of %s has changed; it is now %s. Someone may be in between. If the host was reinstalled, run: ssh-keygen -R '%s'",
+		name, ssh.FingerprintSHA256(key), knownhosts.Normalize(name))
+}
+
+func (d *Dialer) acceptNew(s *settings, name string, key ssh.PublicKey) error {
+	d.askMu.Lock()
+	defer d.askMu.Unlock()
+	fingerprint := ssh.FingerprintSHA256(key)
+	if earlier, ok := d.accepted[name]; ok && earlier != fingerprint {
+		return changedKey(name, key)
+	} else if ok {
+		return nil
+	}
+	if s.checking != "accept-new" {
+		answer := ""
+		if d.Ask != nil {
+			answer, _ = d.ask(fmt.Sprintf("The host %s is not known. Its %s key is %s.\nConnect (yes/no)? ", name, key.Type(), fingerprint), false)
+		}
+		if answer = strings.TrimSpace(answer); answer != "yes" && answer != fingerprint {
+			return fmt.Errorf("the host key of %s (%s) is not in %s. Add it with ssh-keyscan. In a container, mount a known_hosts file and pass "+
+				"--known-hosts FILE. To trust it on first use, pass --host-key-checking accept-new", name, fingerprint, s.knownHosts[0])
+		}
+	}
+	if d.accepted == nil {
+		d.accepted = map[string]string{}
+	}
+	if d.accepted[name] = fingerprint; !d.ReadOnly {
+		// As with ssh, a file that cannot be written does not stop the login.
+		_ = appendLine(s.knownHosts[0], knownhosts.Line([]string{name}, key))
+	}
+	return nil
+}
+
+func appendLine(name, line string) error {
+	if old, _ := os.ReadFile(name); len(old) > 0 && old[len(old)-1] != '\n' {
+		line = "\n" + line
+	}
+	_ = os.MkdirAll(filepath.Dir(name), 0o700)
+	file, err := os.OpenFile(name, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(line + "\n")
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,255 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// ProbeKind is what a Probe asks.
+type ProbeKind uint8
+
+// The kinds of Probe.
+const (
+	StatProbe  ProbeKind = iota // a path, without following a link
+	SumProbe                    // a file's checksum; Detail is the algorithm
+	ReadProbe                   // a file's content
+	ListProbe                   // a folder's entries, each followed by NUL
+	GlobProbe                   // whether anything matches; status 0 means yes
+	QueryProbe                  // a command that only reads; Subject is its words, joined by NUL
+)
+
+// Probe is a question about a host, as data. Probes can be compared, cached and sent together.
+type Probe struct {
+	Kind            ProbeKind
+	Subject, Detail string
+}
+
+// Finding answers a Probe.
+type Finding struct {
+	Info           Info
+	Output, Errors []byte
+	Status         int
+	// Err is set when the host could not answer this probe.
+	Err error
+}
+
+// Info describes a path.
+type Info struct {
+	Exists              bool
+	Type                fs.FileMode // 0 for a regular file
+	Mode                uint32      // permission bits, with setuid, setgid and sticky
+	UID, GID            int64
+	Owner, Group        string
+	Size                int64
+	MTime, ATime, CTime int64
+	Inode, Links, Dev   int64
+	Target              string
+}
+
+// IsDir reports whether the path is a folder.
+func (i Info) IsDir() bool { return i.Exists && i.Type == fs.ModeDir }
+
+// IsRegular reports whether the path is a plain file.
+func (i Info) IsRegular() bool { return i.Exists && i.Type == 0 }
+
+// IsLink reports whether the path is a symbolic link.
+func (i Info) IsLink() bool { return i.Exists && i.Type == fs.ModeSymlink }
+
+// safePath keeps a leading "-" from being read as an option.
+func safePath(path string) string {
+	if strings.HasPrefix(path, "/") {
+		return path
+	}
+	return "./" + path
+}
+
+const pathsPerProcess = 200
+
+// Look answers all probes in one round trip, with one stat and one checksum process for all their paths.
+func (s *Shell) Look(ctx context.Context, probes []Probe) (map[Probe]Finding, error) {
+	var body script
+	var readers []func(*replies) error
+	found := make(map[Probe]Finding, len(probes))
+	batches := map[string][]Probe{}
+	for _, probe := range probes {
+		if _, repeat := found[probe]; repeat {
+			continue
+		}
+		found[probe] = Finding{}
+		if probe.Kind > SumProbe {
+			readers = append(readers, ask(&body, probe, found))
+		} else if probe.Kind == SumProbe && strings.Contains(probe.Subject, "\n") {
+			batches[probe.Detail+probe.Subject] = []Probe{probe} // BusyBox prints the name as it is
+		} else {
+			batches[probe.Detail] = append(batches[probe.Detail], probe)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(batches)) {
+		for batch := range slices.Chunk(batches[key], pathsPerProcess) {
+			readers = append(readers, askPaths(&body, batch, found))
+		}
+	}
+	return found, s.request(ctx, body.code(":"), nil, func(r *replies) error {
+		for _, read := range readers {
+			if err := read(r); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func ask(body *script, probe Probe, found map[Probe]Finding) func(*replies) error {
+	switch probe.Kind {
+	case ReadProbe:
+		body.call("r_read", safePath(probe.Subject), strconv.Itoa(MaxOutput+1))
+	case ListProbe:
+		body.call("r_list", safePath(probe.Subject)).code("; r_mark $?")
+	case GlobProbe:
+		body.call("r_glob", safePath(probe.Subject)).code("; r_mark $?")
+	default:
+		body.call("r_query", strings.Split(probe.Subject, "\x00")...)
+	}
+	body.code("\n")
+	return func(r *replies) (err error) {
+		var f Finding
+		if f.Output, f.Status, err = r.bytes(); err == nil && probe.Kind == QueryProbe {
+			f.Errors, _, err = r.bytes()
+		}
+		if len(f.Output) > MaxOutput {
+			f.Output, f.Err = nil, fmt.Errorf("%s is over the limit of %d MiB", strings.ReplaceAll(probe.Subject, "\x00", " "), MaxOutput>>20)
+		} else if f.Status != 0 && (probe.Kind == ReadProbe || probe.Kind == ListProbe) {
+			f.Output, f.Err = nil, denied(probe.Subject)
+		}
+		found[probe] = f
+		return err
+	}
+}
+
+func denied(path string) error {
+	return fmt.Errorf("cannot read %s: %w. The task may need become = true", path, fs.ErrPermission)
+}
+
+func askPaths(body *script, batch []Probe, found map[Probe]Finding) func(*replies) error {
+	function, args := "r_stat", []string(nil)
+	if batch[0].Kind == SumProbe {
+		function, args = "r_sum", []string{batch[0].Detail + "sum"}
+	}
+	for _, probe := range batch {
+		args = append(args, safePath(probe.Subject))
+	}
+	body.call(function, args...).code("\n")
+	return func(r *replies) error {
+		out, status, err := r.bytes()
+		var targets []string
+		for batch[0].Kind == StatProbe && err == nil {
+			var target []byte
+			var more int
+			if target, more, err = r.bytes(); more < 0 || len(targets) > len(batch) {
+				break
+			}
+			targets = append(targets, strings.TrimSuffix(string(target), "\n"))
+		}
+		if err != nil {
+			return err
+		}
+		return parsePaths(batch, string(out), status, targets, found)
+	}
+}
+
+// ErrMoved says that a path came or went in the middle of a look, which can simply be repeated.
+var ErrMoved = errors.New("the host could not examine its files")
+
+func parsePaths(batch []Probe, out string, status int, targets []string, found map[Probe]Finding) error {
+	lines := strings.Split(out, "\n")
+	presence, lines := lines[0], lines[1:]
+	if len(presence) != len(batch) {
+		return errGarbled
+	}
+	links := 0
+	for i, probe := range batch {
+		var f Finding
+		switch {
+		case presence[i] == '!':
+			f.Err = denied(probe.Subject)
+		case presence[i] != '+':
+		case status != 0 || len(lines) == 0:
+			f.Err = fmt.Errorf("%w: %s", ErrMoved, lastLine(out))
+		case probe.Kind == SumProbe:
+			sum, _, _ := strings.Cut(strings.TrimPrefix(lines[0], `\`), " ")
+			f.Output, lines = []byte(sum), lines[1:]
+		default:
+			var ok bool
+			if f.Info, ok = parseInfo(lines[0]); !ok {
+				return errGarbled
+			}
+			if lines = lines[1:]; f.Info.IsLink() {
+				if links++; links <= len(targets) {
+					f.Info.Target = targets[links-1]
+				}
+			}
+		}
+		found[probe] = f
+	}
+	if links != len(targets) {
+		for _, probe := range batch {
+			if found[probe].Info.IsLink() {
+				found[probe] = Finding{Err: ErrMoved}
+			}
+		}
+	}
+	return nil
+}
+
+func lastLine(text string) string {
+	text = strings.TrimSpace(text)
+	return text[strings.LastIndexByte(text, '\n')+1:]
+}
+
+func parseInfo(line string) (Info, bool) {
+	fields := strings.Split(line, ":")
+	mode, err := strconv.ParseUint(fields[0], 16, 32)
+	if len(fields) != 12 || err != nil {
+		return Info{}, false
+	}
+	info := Info{Exists: true, Mode: uint32(mode) & 0o7777, Owner: fields[10], Group: fields[11]}
+	for i, into := range []*int64{&info.UID, &info.GID, &info.Size, &info.MTime, &info.ATime, &info.CTime, &info.Inode, &info.Links, &info.Dev} {
+		*into, _ = strconv.ParseInt(fields[i+1], 10, 64)
+	}
+	types := [16]fs.FileMode{0o01: fs.ModeNamedPipe, 0o02: fs.ModeDevice | fs.ModeCharDevice, 0o04: fs.ModeDir, 0o06: fs.ModeDevice, 0o12: fs.ModeSymlink, 0o14: fs.ModeSocket}
+	info.Type = types[mode>>12&15]
+	return info, true
+}
+
+type localWriter struct{ io.Writer }
+
+func (w localWriter) Write(p []byte) (int, error) {
+	n, err := w.Writer.Write(p)
+	if err != nil {
+		err = &localError{err}
+	}
+	return n, err
+}
+
+// Download streams a file to w.
+func (s *Shell) Download(ctx context.Context, path string, w io.Writer) error {
+	var status int
+	var said []byte
+	err := s.request(ctx, new(script).call("r_query", "cat", safePath(path)), nil, func(r *replies) (err error) {
+		if status, err = r.frame(localWriter{w}); err == nil {
+			said, _, err = r.bytes()
+		}
+		return err
+	})
+	if err == nil && status != 0 {
+		err = fmt.Errorf("cannot read %s: %s", path, said)
+	}
+	return err
+}

@@ -1,0 +1,279 @@
+package transport
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/runner/runner/internal/funcs"
+)
+
+//go:embed shell.sh
+var library string
+
+// MaxOutput is the most that is captured from one stream of a command, or read from one file.
+const MaxOutput = 16 << 20
+
+// Shell is one sh on a host. It serves one request at a time.
+type Shell struct {
+	link    link
+	become  Become
+	timeout time.Duration
+	process *process
+	reader  *bufio.Reader
+	stderr  *stderrWatch
+	turn    chan struct{}
+	dead    atomic.Bool
+	closing sync.Once
+
+	greeted atomic.Bool
+	pid     string
+	home    string
+	umask   fs.FileMode
+}
+
+func startShell(ctx context.Context, l link, become Become, timeout time.Duration) (*Shell, error) {
+	p, err := l.start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &Shell{link: l, become: become, timeout: timeout, process: p, reader: bufio.NewReader(p.stdout), turn: make(chan struct{}, 1)}
+	s.stderr = watchStderr(p, become.Password)
+	if become.User != "" {
+		if err := s.sudo(ctx); err != nil {
+			s.close()
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func (s *Shell) close() {
+	s.dead.Store(true)
+	s.closing.Do(s.process.close)
+}
+
+// script builds shell text from the library's function names and quoted words.
+type script struct {
+	text bytes.Buffer
+	err  error
+	// takesInput is for the last script of a shell, which reads what follows it as data.
+	takesInput bool
+}
+
+func (b *script) input() string {
+	if b.takesInput {
+		return "; exit"
+	}
+	return " </dev/null"
+}
+
+func (b *script) code(text string) *script {
+	b.text.WriteString(text)
+	return b
+}
+
+func (b *script) call(function string, args ...string) *script {
+	b.text.WriteString(function)
+	for _, arg := range args {
+		if strings.Contains(arg, "\x00") {
+			b.err = errors.New("a path or an argument holds a NUL character")
+		}
+		b.text.WriteByte(' ')
+		b.text.WriteString(funcs.ShellQuote(arg))
+	}
+	return b
+}
+
+// printable encodes any bytes for printf's %b.
+func printable(data []byte) string {
+	var b strings.Builder
+	for _, c := range data {
+		if c == '\\' || c >= 0x7f || c < ' ' && c != '\n' {
+			b.Write([]byte{'\\', '0', '0' + c>>6, '0' + c>>3&7, '0' + c&7})
+		} else {
+			b.WriteByte(c)
+		}
+	}
+	return b.String()
+}
+
+// replies reads the frames of one request.
+type replies struct {
+	reader *bufio.Reader
+	nonce  []byte
+}
+
+var errGarbled = errors.New("the host's reply makes no sense")
+
+// frame copies output to w up to the next mark, and returns the mark's status.
+func (r *replies) frame(w io.Writer) (int, error) {
+	// The newline before a mark belongs to the mark, so each is held back until the next line is seen.
+	for held := false; ; {
+		line, err := r.reader.ReadSlice('\n')
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return 0, err
+		}
+		if status, isMark := bytes.CutPrefix(line, r.nonce); isMark && held {
+			n, err := strconv.Atoi(strings.TrimSpace(string(status)))
+			if err != nil {
+				return 0, errGarbled
+			}
+			return n, nil
+		}
+		if held {
+			if _, err := w.Write([]byte{'\n'}); err != nil {
+				return 0, err
+			}
+		}
+		if line, held = bytes.CutSuffix(line, []byte{'\n'}); len(line) > 0 {
+			if _, err := w.Write(line); err != nil {
+				return 0, err
+			}
+		}
+	}
+}
+
+// capped keeps one byte more than the limit, so that callers can tell when it was passed.
+type capped struct{ data []byte }
+
+func (c *capped) Write(p []byte) (int, error) {
+	c.data = append(c.data, p[:min(len(p), MaxOutput+1-len(c.data))]...)
+	return len(p), nil
+}
+
+func (r *replies) bytes() ([]byte, int, error) {
+	var out capped
+	status, err := r.frame(&out)
+	return out.data, status, err
+}
+
+// request sends a script and hands its frames to read, which must take them all.
+// The script is one compound command, so a connection that is cut in the middle of it runs nothing.
+// When ctx ends, cancel is called; without one the shell is closed.
+func (s *Shell) request(ctx context.Context, body *script, cancel func(), read func(*replies) error) error {
+	if body.err != nil {
+		return body.err
+	}
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if cancel == nil {
+		cancel = s.close
+	}
+	cancelled := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() { cancel(); close(cancelled) })
+	err := s.exchange(body, read)
+	if !stop() {
+		if <-cancelled; err != nil {
+			s.close()
+		}
+		return context.Cause(ctx)
+	}
+	if err != nil {
+		return s.lost(err)
+	}
+	return nil
+}
+
+func (s *Shell) exchange(body *script, read func(*replies) error) error {
+	nonce := rand.Text()
+	r := &replies{reader: s.reader, nonce: []byte(nonce + " ")}
+	head, greeted := "{ r_begin "+nonce+"\n", s.greeted.Load()
+	if !greeted {
+		head = library + head + "r_hello\n"
+	}
+	// Writing goes on beside reading, so that a login shell's long banner cannot block both sides.
+	written := make(chan error, 1)
+	go func() {
+		_, err := s.process.stdin.Write(append(append([]byte(head), body.text.Bytes()...), "\n}"+body.input()+"\n"...))
+		written <- err
+	}()
+	if !greeted {
+		silent := time.AfterFunc(silenceFactor*s.timeout, s.close)
+		err := s.greet(r)
+		if !silent.Stop() {
+			err = errors.New("the login shell does not answer")
+		}
+		if err != nil {
+			return err
+		}
+	} else if _, err := r.frame(io.Discard); err != nil {
+		return err
+	}
+	if err := read(r); err != nil {
+		return err
+	}
+	return <-written
+}
+
+func (s *Shell) greet(r *replies) error {
+	if _, err := r.frame(io.Discard); err != nil {
+		return err
+	}
+	hello, _, err := r.bytes()
+	if err != nil {
+		return err
+	}
+	lines := strings.SplitN(string(hello), "\n", 3)
+	umask, err := strconv.ParseUint(lines[0], 8, 12)
+	if len(lines) != 3 || err != nil {
+		return errGarbled
+	}
+	s.umask, s.pid, s.home = fs.FileMode(umask), lines[1], lines[2]
+	s.greeted.Store(true)
+	return nil
+}
+
+// lost ends a shell whose state is no longer known. What it was doing is never tried again.
+func (s *Shell) lost(err error) error {
+	s.close()
+	var local *localError
+	if errors.As(err, &local) {
+		return local.error
+	}
+	if errors.Is(err, io.EOF) {
+		err = errors.New("the connection or the shell closed")
+	}
+	if broken := s.link.broken(); broken != nil {
+		err = broken
+	}
+	if said := s.stderr.text(); said != "" {
+		err = fmt.Errorf("%w: %s", err, said)
+	}
+	return &Unreachable{fmt.Errorf("lost the host: %w", err)}
+}
+
+// localError is a failure on this side, such as a full disk, which is not the host's fault.
+type localError struct{ error }
+
+// User is the name of the user that the shell runs as.
+func (s *Shell) User() string { return cmp.Or(s.become.User, s.link.user()) }
+
+// Identity returns the user's home folder and umask.
+func (s *Shell) Identity(ctx context.Context) (home string, umask fs.FileMode, err error) {
+	if !s.greeted.Load() {
+		err = s.request(ctx, new(script).code(":"), nil, func(*replies) error { return nil })
+	}
+	if err != nil {
+		return "", 0, err
+	}
+	return s.home, s.umask, nil
+}

@@ -1,0 +1,223 @@
+# shellcheck shell=sh
+# All the shell code that runs on a host. Decisions are made in Go; these only look and act.
+# A reply is a series of frames: some output, then a line with the request's nonce and a status.
+unset r_nonce r_tmp r_path r_dir r_error r_status r_stdin r_cleanup
+PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin
+
+r_mark() { printf '\n%s %s\n' "$r_nonce" "${1-0}"; }
+
+r_begin() {
+  r_nonce=$1
+  r_mark
+}
+
+r_hello() {
+  umask
+  printf '%s\n%s' "$$" "${HOME-}"
+  r_mark
+}
+
+# One character for each path (+ there, - missing, ! hidden by a folder's mode), then a line for each that is there.
+r_stat() {
+  for r_path do
+    shift
+    if [ -e "$r_path" ] || [ -L "$r_path" ]; then
+      printf +
+      set -- "$@" "$r_path"
+      continue
+    fi
+    while [ ! -e "$r_path" ] && [ "${r_path%/*}" != "$r_path" ]; do r_path=${r_path%/*}; done
+    if [ -d "$r_path" ] && [ ! -x "$r_path" ]; then printf '!'; else printf '%s' -; fi
+  done
+  echo
+  [ $# = 0 ] || stat -c '%f:%u:%g:%s:%Y:%X:%Z:%i:%h:%d:%U:%G' "$@" 2>&1
+  r_mark $?
+  for r_path do
+    [ ! -L "$r_path" ] || { readlink "$r_path"; r_mark $?; }
+  done
+  r_mark -1
+}
+
+# r_sum PROGRAM PATH...: like r_stat, for the regular files that can be read.
+r_sum() {
+  r_error=$1
+  shift
+  for r_path do
+    shift
+    if [ -f "$r_path" ] && [ -r "$r_path" ]; then
+      printf +
+      set -- "$@" "$r_path"
+    else
+      printf '%s' -
+    fi
+  done
+  echo
+  [ $# = 0 ] || "$r_error" "$@" 2>&1
+  r_mark $?
+}
+
+# r_read PATH LIMIT
+r_read() {
+  [ ! -f "$1" ] || head -c "$2" "$1" 2>&1
+  r_mark $?
+}
+
+# r_query COMMAND...: for commands that only read. Two frames: output, then errors.
+r_query() {
+  { r_error=$(LC_ALL=C "$@" 2>&1 >&3 3>&-); } 3>&1
+  r_mark $?
+  printf '%s' "$r_error"
+  r_mark
+}
+
+# r_glob PATTERN: succeeds when something has that name, or matches it.
+r_glob() (
+  IFS=
+  # shellcheck disable=SC2086
+  for r_path in "$1" $1; do
+    [ ! -e "$r_path" ] || exit 0
+  done
+  exit 1
+)
+
+# r_list FOLDER: its entries, each followed by NUL.
+r_list() {
+  for r_path in "$1"/* "$1"/.[!.]* "$1"/..?*; do
+    if [ -e "$r_path" ] || [ -L "$r_path" ]; then printf '%s\0' "${r_path##*/}"; fi
+  done
+  [ ! -d "$1" ] || [ -r "$1" ]
+}
+
+# Output goes to files that are unlinked at once, so a daemon that keeps them open holds nothing up.
+r_capture() {
+  for r_dir in "${TMPDIR:-/tmp}" /dev/shm /var/tmp "${HOME-}"; do
+    if [ ! -d "$r_dir" ] || [ ! -w "$r_dir" ]; then continue; fi
+    r_path=$r_dir/.runner-$1
+    r_status=$(umask)
+    umask 077
+    set -C
+    # shellcheck disable=SC2094
+    command exec 4>"$r_path.out" 5<"$r_path.out" 6>"$r_path.err" 7<"$r_path.err"
+    r_error=$?
+    set +C
+    umask "$r_status"
+    rm -f "$r_path.out" "$r_path.err"
+    [ "$r_error" != 0 ] || return 0
+  done
+  echo 'no folder for temporary files can be written: set TMPDIR'
+  return 1
+}
+
+# r_run ID LIMIT FOLDER STDIN CLEANUP [NAME=VALUE]... -- COMMAND...
+# Three frames: the process id, which also names its process group; output; errors.
+r_run() (
+  r_capture "$1" || { r_mark -1; exit; }
+  r_tmp=$2 r_dir=$3 r_stdin=$4 r_cleanup=$5
+  shift 5
+  printf '%b' "$r_stdin" 2>/dev/null | (
+    [ -z "$r_dir" ] || cd "$r_dir" || exit
+    r_path=$(command -v sh) r_error=$(command -v setsid)
+    while [ "$1" != -- ]; do
+      export "${1?}"
+      shift
+    done
+    shift
+    # shellcheck disable=SC2016
+    exec ${r_error:+"$r_error"} "$r_path" -c 'echo $$ >&3; exec 3>&-; exec "$@"' sh "$@"
+  ) 3>&1 >&4 2>&6 4>&- 5<&- 6>&- 7<&-
+  r_status=$?
+  [ -z "$r_cleanup" ] || rm -f "$r_cleanup"
+  r_mark $r_status
+  head -c "$r_tmp" <&5
+  r_mark
+  head -c "$r_tmp" <&7
+  r_mark
+)
+
+r_stop() {
+  kill -s TERM -- "-$1" || kill -s TERM "$1" || return
+  for r_status in 1 2 3 4 5 6 7 8 9 10; do
+    kill -s 0 -- "-$1" || kill -s 0 "$1" || return
+    sleep 0.2 || sleep 1
+  done
+  kill -s KILL -- "-$1" || kill -s KILL "$1"
+} 2>/dev/null
+
+# The functions below run in a subshell, joined by &&.
+
+# r_stage PREFIX: opens a private file beside the target, and clears those of runs that died.
+r_stage() {
+  for r_path in "$1".*; do
+    [ ! -e "$r_path" ] || kill -s 0 "${r_path##*.}" 2>/dev/null || rm -f "$r_path"
+  done
+  r_tmp=$1.$$
+  trap '[ -z "$r_tmp" ] || rm -f "$r_tmp"' EXIT
+  trap 'exit 1' HUP INT PIPE TERM
+  umask 077
+  set -C
+}
+
+r_text() { printf '%b' "$1" >"$r_tmp" || { echo 'the disk may be full or read-only'; return 1; }; }
+
+r_copy() { cat "$1" >"$r_tmp"; }
+
+# r_receive SHA256: takes the rest of standard input.
+r_receive() {
+  cat >"$r_tmp" || return
+  r_status=$(sha256sum <"$r_tmp")
+  [ "${r_status%% *}" = "$1" ] || { echo 'the content changed or was cut short on its way'; return 1; }
+}
+
+# r_own PATH MODE OWNER GROUP [FLAG]: the owner comes first, since changing it clears setuid.
+r_own() {
+  [ -z "$3$4" ] || chown ${5:+"$5"} -- "$3${4:+:$4}" "$1" || return
+  [ -z "$2" ] || chmod "$2" "$1"
+}
+
+# r_inherit OLD UID:GID: keeps the owner of the file being replaced, as far as this user may.
+r_inherit() {
+  # shellcheck disable=SC3013
+  { [ -O "$1" ] && [ -G "$1" ]; } || chown "$2" "$r_tmp" 2>/dev/null || chgrp "${2#*:}" "$r_tmp" 2>/dev/null || :
+}
+
+r_validate() { "$@" </dev/null || { echo 'the new content failed validation'; return 1; }; }
+
+r_commit() {
+  if [ -d "$1" ]; then rm "$1" || return; fi
+  mv -f "$r_tmp" "$1" && r_tmp=
+}
+
+# r_mkdir PATH MODE OWNER GROUP: the parents that it makes get the same.
+r_mkdir() {
+  [ ! -d "$1" ] || return 0
+  case $1 in ?*/*) r_mkdir "${1%/*}" "$2" "$3" "$4" || return ;; esac
+  [ -d "$1" ] || mkdir ${2:+-m "$2"} "$1" || [ -d "$1" ] || return
+  [ -z "$3$4" ] || r_own "$@"
+}
+
+# Facts, as sections that each start with "<NUL>name<newline>".
+r_facts() {
+  for r_path in /etc/os-release /proc/meminfo /etc/machine-id /etc/debian_version; do
+    printf '\0%s\n' "$r_path"
+    cat "$r_path"
+  done
+  printf '\0uname\n'; uname -snrm
+  printf '\0id\n'; id -un; id -u; id -g
+  printf '\0cpus\n'; grep -c ^processor /proc/cpuinfo
+  printf '\0date\n'; date '+%s %z %Z'
+  printf '\0hosts\n'; getent hosts "$(uname -n)"
+  printf '\0route4\n'; ip -4 route show default
+  printf '\0route6\n'; ip -6 route show default
+  printf '\0addresses\n'; ip -o addr show
+  printf '\0managers\n'; r_managers
+  printf '\0env\n'; env
+  return 0
+} 2>/dev/null
+
+# The package and service managers, and the account tools, that this host has.
+r_managers() {
+  [ ! -d /run/systemd/system ] || echo systemd
+  for r_path in apt-get dnf apk rc-service useradd; do
+    ! command -v "$r_path" >/dev/null || echo "$r_path"
+  done
+}

@@ -1,0 +1,217 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"os/exec"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+)
+
+const (
+	// silenceFactor times the timeout is how long a host may say nothing before it counts as gone.
+	silenceFactor = 3
+	maxJumps      = 8
+	maxAttempts   = 8
+)
+
+// Dialer holds what the connections of one run share: configuration, keys, known hosts and bastions.
+type Dialer struct {
+	Timeout         time.Duration
+	KnownHosts      string
+	HostKeyChecking string
+	// ReadOnly keeps accepted host keys in memory only.
+	ReadOnly bool
+	// Ask puts a question to the user. It is nil when there is no terminal.
+	Ask func(question string, secret bool) (string, error)
+
+	once     sync.Map
+	askMu    sync.Mutex
+	answered atomic.Int64
+	accepted map[string]string
+	gate     gate
+	mu       sync.Mutex
+	bastions map[string]*bastion
+	closers  []io.Closer
+}
+
+// remember computes each key's result once.
+func remember[T any](d *Dialer, key string, compute func() (T, error)) (T, error) {
+	entry, ok := d.once.Load(key)
+	if !ok {
+		entry, _ = d.once.LoadOrStore(key, sync.OnceValues(compute))
+	}
+	return entry.(func() (T, error))()
+}
+
+// Close ends the connections to bastions and the agent.
+func (d *Dialer) Close() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, b := range d.bastions {
+		if b.link != nil {
+			b.link.close()
+		}
+	}
+	for _, closer := range d.closers {
+		_ = closer.Close()
+	}
+}
+
+func (d *Dialer) connect(ctx context.Context, target Target) (*sshLink, error) {
+	settings, err := d.resolve(target)
+	if err != nil {
+		return nil, err
+	}
+	return d.connectTo(ctx, settings, 0)
+}
+
+// connectTo tries again only when the server hung up before saying a word, as sshd does under load.
+func (d *Dialer) connectTo(ctx context.Context, s *settings, jumps int) (*sshLink, error) {
+	var via *sshLink
+	for attempt := 1; ; attempt++ {
+		var err error
+		if s.jump != "" {
+			if via, err = d.bastion(ctx, s, jumps); err != nil {
+				return nil, err
+			}
+		}
+		if err := d.gate.enter(ctx); err != nil {
+			return nil, err
+		}
+		l, dropped, err := d.handshake(ctx, s, via)
+		if d.gate.leave(dropped); !dropped || attempt == maxAttempts {
+			return l, err
+		}
+		select {
+		case <-time.After(min(25*time.Millisecond<<attempt, time.Second) + rand.N(50*time.Millisecond)):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+type bastion struct {
+	mu     sync.Mutex
+	link   *sshLink
+	err    error
+	failed time.Time
+}
+
+// bastion returns the connection to the last jump host, which all the hosts behind it share.
+func (d *Dialer) bastion(ctx context.Context, s *settings, jumps int) (*sshLink, error) {
+	hop, err := d.resolveJump(s)
+	if err != nil {
+		return nil, err
+	} else if jumps == maxJumps {
+		return nil, fmt.Errorf("more than %d jumps: ProxyJump for %s leads back to itself", maxJumps, s.host)
+	}
+	key := fmt.Sprint(jumps, s.jump)
+	d.mu.Lock()
+	if d.bastions == nil {
+		d.bastions = map[string]*bastion{}
+	}
+	if d.bastions[key] == nil {
+		d.bastions[key] = &bastion{}
+	}
+	b := d.bastions[key]
+	d.mu.Unlock()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	// The hosts that queued behind a failed attempt share its error, rather than each waiting out its own.
+	if (b.link == nil || b.link.broken() != nil) && time.Since(b.failed) > hop.timeout {
+		if b.link, b.err = d.connectTo(ctx, hop, jumps+1); b.err != nil {
+			b.err, b.failed = fmt.Errorf("jump host %s: %w", hop.host, b.err), time.Now()
+		}
+	}
+	return b.link, b.err
+}
+
+func (d *Dialer) handshake(ctx context.Context, s *settings, via *sshLink) (l *sshLink, dropped bool, err error) {
+	config, err := d.clientConfig(s)
+	if err != nil {
+		return nil, false, err
+	}
+	raw, err := s.open(ctx, via)
+	if err != nil {
+		return nil, errors.Is(err, syscall.ECONNRESET), fmt.Errorf("cannot connect to %s: %w", s.address(), err)
+	}
+	l = &sshLink{wire: &wire{Conn: raw}, login: s.user, done: make(chan struct{})}
+	defer context.AfterFunc(ctx, func() { _ = raw.Close() })()
+	finished, timedOut := make(chan struct{}), make(chan bool, 1)
+	go func() { timedOut <- d.expire(raw, s.timeout, finished) }()
+	conn, channels, requests, err := ssh.NewClientConn(l.wire, s.address(), config)
+	close(finished)
+	if err != nil {
+		_ = raw.Close()
+		if <-timedOut {
+			return nil, false, fmt.Errorf("%s did not finish the SSH handshake within %s", s.address(), s.timeout)
+		}
+		return nil, !l.wire.greeted.Load() && ctx.Err() == nil, s.explain(err, raw)
+	}
+	l.client = ssh.NewClient(conn, channels, requests)
+	go l.watch(s.timeout)
+	return l, false, nil
+}
+
+// expire closes a connection whose handshake takes too long. Time spent on a question to the user does not count.
+func (d *Dialer) expire(conn net.Conn, timeout time.Duration, finished <-chan struct{}) bool {
+	for {
+		select {
+		case <-finished:
+			return false
+		case <-time.After(timeout):
+		}
+		if d.askMu.TryLock() {
+			d.askMu.Unlock()
+			if time.Since(time.Unix(0, d.answered.Load())) > timeout {
+				_ = conn.Close()
+				return true
+			}
+		}
+	}
+}
+
+func (s *settings) explain(err error, raw net.Conn) error {
+	var refused *hostKeyError
+	if errors.As(err, &refused) {
+		return refused
+	}
+	if strings.Contains(err.Error(), "unable to authenticate") || strings.Contains(err.Error(), "authentication failures") {
+		offered := "No key was found"
+		if len(s.offered) > 0 {
+			offered = "Offered: " + strings.Join(s.offered, ", ")
+		}
+		return fmt.Errorf("%s refused the login as %s. %s. Check the user (-u, ansible_user) and the key (--private-key, "+
+			"ansible_ssh_private_key_file, or the agent), or give a password with -k", s.address(), s.user, offered)
+	}
+	if proxy, ok := raw.(*commandConn); ok {
+		return fmt.Errorf("ProxyCommand for %s failed: %w: %s", s.address(), err, proxy.said.text())
+	}
+	return fmt.Errorf("cannot log in to %s: %w", s.address(), err)
+}
+
+func (s *settings) open(ctx context.Context, via *sshLink) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	defer cancel()
+	switch {
+	case via != nil:
+		return via.dial(ctx, "tcp", s.address())
+	case s.proxyCommand != "":
+		p, err := spawn(exec.Command("sh", "-c", s.proxyCommand))
+		if err != nil {
+			return nil, err
+		}
+		return &commandConn{process: p, said: watchStderr(p, "")}, nil
+	}
+	return new(net.Dialer).DialContext(ctx, "tcp", s.address())
+}

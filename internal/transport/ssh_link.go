@@ -1,0 +1,144 @@
+package transport
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+)
+
+// commandConn is the connection that a ProxyCommand provides.
+type commandConn struct {
+	net.Conn
+	process *process
+	said    *stderrWatch
+	closing sync.Once
+}
+
+func (c *commandConn) Read(p []byte) (int, error)  { return c.process.stdout.Read(p) }
+func (c *commandConn) Write(p []byte) (int, error) { return c.process.stdin.Write(p) }
+func (c *commandConn) Close() error                { c.closing.Do(c.process.close); return nil }
+func (c *commandConn) LocalAddr() net.Addr         { return &net.TCPAddr{} }
+func (c *commandConn) RemoteAddr() net.Addr        { return &net.TCPAddr{} }
+
+// wire notes when the server last said anything.
+type wire struct {
+	net.Conn
+	heard   atomic.Int64
+	greeted atomic.Bool
+	start   []byte
+}
+
+func (w *wire) Read(p []byte) (int, error) {
+	n, err := w.Conn.Read(p)
+	if n > 0 {
+		w.heard.Store(time.Now().UnixNano())
+	}
+	if !w.greeted.Load() {
+		w.start = append(w.start[max(0, len(w.start)-3):], p[:n]...)
+		w.greeted.Store(strings.Contains(string(w.start), "SSH-"))
+	}
+	return n, err
+}
+
+type sshLink struct {
+	client *ssh.Client
+	wire   *wire
+	login  string
+	done   chan struct{}
+	cause  atomic.Pointer[error]
+}
+
+func (l *sshLink) fail(err error) {
+	l.cause.CompareAndSwap(nil, &err)
+	_ = l.wire.Close()
+}
+
+// watch sends keep-alives, and ends a connection that stays silent.
+func (l *sshLink) watch(timeout time.Duration) {
+	var asking sync.WaitGroup
+	defer close(l.done)
+	defer asking.Wait()
+	closed := make(chan struct{})
+	asking.Go(func() {
+		_ = l.client.Wait()
+		l.fail(errors.New("the connection closed"))
+		close(closed)
+	})
+	ticker := time.NewTicker(timeout / 2)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-closed:
+			return
+		case <-ticker.C:
+		}
+		if quiet := time.Since(time.Unix(0, l.wire.heard.Load())); quiet > silenceFactor*timeout {
+			l.fail(fmt.Errorf("it has not answered for %s", quiet.Round(time.Second)))
+		} else if quiet > timeout {
+			asking.Go(func() { _, _, _ = l.client.SendRequest("keepalive@openssh.com", true, nil) })
+		}
+	}
+}
+
+func (l *sshLink) start(ctx context.Context) (*process, error) {
+	defer context.AfterFunc(ctx, func() { l.fail(context.Cause(ctx)) })()
+	channel, requests, err := l.client.OpenChannel("session", nil)
+	if err == nil {
+		go ssh.DiscardRequests(requests)
+		// Not waiting for the answer saves a round trip; a refusal shows as a closed channel.
+		_, err = channel.SendRequest("exec", false, ssh.Marshal(struct{ Command string }{"exec sh"}))
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	} else if err != nil {
+		return nil, &Unreachable{fmt.Errorf("cannot start a shell: %w", cmp.Or(l.broken(), err))}
+	}
+	// Reads go through a pipe, so that closing ends them even when the host is silent.
+	stdout, feed := io.Pipe()
+	go func() {
+		_, err := io.CopyBuffer(feed, channel, make([]byte, 8<<10))
+		feed.CloseWithError(err)
+	}()
+	return &process{stdin: channelInput{channel}, stdout: stdout, stderr: channel.Stderr(), close: func() {
+		_, _ = stdout.Close(), channel.Close()
+	}}, nil
+}
+
+type channelInput struct{ ssh.Channel }
+
+func (c channelInput) Close() error { return c.CloseWrite() }
+
+func (l *sshLink) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := l.client.DialContext(ctx, network, address)
+	var refused *ssh.OpenChannelError
+	if errors.As(err, &refused) && refused.Reason == ssh.Prohibited {
+		return nil, fmt.Errorf("%w, so %s cannot be reached through it. Set AllowTcpForwarding to local in its sshd_config", ErrNoForwarding, address)
+	}
+	return conn, err
+}
+
+// ErrNoForwarding is the error of an sshd that will not open connections for its clients.
+var ErrNoForwarding = errors.New("the host's sshd forbids forwarding")
+
+func (l *sshLink) user() string { return l.login }
+
+func (l *sshLink) broken() error {
+	if cause := l.cause.Load(); cause != nil {
+		return *cause
+	}
+	return nil
+}
+
+func (l *sshLink) close() {
+	l.fail(errors.New("the connection was closed"))
+	<-l.done
+}

@@ -1,0 +1,102 @@
+package transport
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+)
+
+// stderrWatch keeps the end of what a shell says on standard error, and answers sudo's prompt once.
+type stderrWatch struct {
+	prompt string
+	done   chan struct{}
+
+	mu      sync.Mutex
+	tail    string
+	prompts int
+}
+
+func watchStderr(p *process, password string) *stderrWatch {
+	w := &stderrWatch{prompt: "password-" + rand.Text() + ":", done: make(chan struct{})}
+	go func() {
+		defer close(w.done)
+		buffer := make([]byte, 512)
+		for {
+			n, err := p.stderr.Read(buffer)
+			switch prompts := w.add(string(buffer[:n])); {
+			case prompts == 1:
+				_, _ = io.WriteString(p.stdin, password+"\n")
+			case prompts > 1:
+				_ = p.stdin.Close()
+			}
+			if err != nil {
+				return
+			}
+		}
+	}()
+	return w
+}
+
+// add returns the number of the prompt that text completes, or 0.
+func (w *stderrWatch) add(text string) int {
+	const keep = 1024
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.tail += text
+	before, after, prompted := strings.Cut(w.tail, w.prompt)
+	w.tail = before + after
+	w.tail = w.tail[max(0, len(w.tail)-keep):]
+	if !prompted {
+		return 0
+	}
+	w.prompts++
+	return w.prompts
+}
+
+func (w *stderrWatch) text() string {
+	select {
+	case <-w.done:
+	case <-time.After(200 * time.Millisecond):
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return strings.TrimSpace(w.tail)
+}
+
+// sudo replaces the shell with one of another user. Nothing more is sent until that one has answered,
+// so a password is never read as a command, nor a command as a password.
+func (s *Shell) sudo(ctx context.Context) error {
+	nonce := rand.Text()
+	args := []string{"-n"}
+	if s.become.Password != "" {
+		args = []string{"-S", "-p", s.stderr.prompt}
+	}
+	line := new(script).call("exec sudo", append(args, "-H", "-u", s.become.User, "--", "sh", "-c", `printf '\n%s 0\n' "$0"; exec sh`, nonce)...).code("\n")
+	defer context.AfterFunc(ctx, s.close)()
+	defer time.AfterFunc(silenceFactor*s.timeout, s.close).Stop()
+	_, err := s.process.stdin.Write(line.text.Bytes())
+	if err == nil {
+		_, err = (&replies{reader: s.reader, nonce: []byte(nonce + " ")}).frame(io.Discard)
+	}
+	if err == nil {
+		return nil
+	}
+	said := s.stderr.text()
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case s.link.broken() != nil:
+		return s.lost(err)
+	case strings.Contains(said, "password is required") && s.become.Password == "":
+		said += ". Give -K, or set ansible_become_password"
+	case strings.Contains(said, "incorrect password") || strings.Contains(said, "try again"):
+		said = "the sudo password is wrong"
+	case said == "":
+		said = "sudo did not answer"
+	}
+	return fmt.Errorf("cannot become %s: %s", s.become.User, said)
+}

@@ -1,0 +1,266 @@
+package value
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/big"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/runner/runner/internal/source"
+)
+
+const (
+	maxNesting = 100
+	// maxNodes bounds a document with its aliases expanded.
+	maxNodes = 1_000_000
+)
+
+var yamlLine = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+
+// ParseYAML reads one YAML 1.1 or JSON document as Ansible does. An empty one is null.
+func ParseYAML(file string, text []byte) (*Node, source.Problems) {
+	empty := &Node{Value: Null(), File: file, Line: 1}
+	if problem := checkDensity(file, text); problem != nil {
+		return empty, source.Problems{problem}
+	}
+	if node, ok := parseJSON(file, text); ok {
+		return node, nil
+	}
+	reader := &yamlReader{file: file}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	result := empty
+	for {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			return result, reader.problems
+		}
+		if err != nil {
+			return empty, source.Problems{syntaxProblem(file, err)}
+		}
+		node := reader.read(document.Content[0], 0, false)
+		switch {
+		case reader.problems.Err() != nil:
+			return empty, reader.problems
+		case node.IsNull():
+		case !result.IsNull():
+			return empty, source.Problems{source.Errorf(source.Line(file, document.Line), "More than one YAML document", "Remove this --- line, or split the file.")}
+		default:
+			result = node
+		}
+	}
+}
+
+// checkDensity refuses a text whose tree would not fit in memory, before the library builds it.
+func checkDensity(file string, text []byte) *source.Problem {
+	if len(text) < maxNodes {
+		return nil
+	}
+	separators := 0
+	for _, separator := range []string{",", ": ", ":\n", "- ", "-\n", "? ", "[", "{"} {
+		separators += bytes.Count(text, []byte(separator))
+	}
+	if separators > maxNodes/2 {
+		return source.Errorf(source.Line(file, 1), "Too many values in one file", "The limit is %d. Split the file.", maxNodes/2)
+	}
+	return nil
+}
+
+func syntaxProblem(file string, err error) *source.Problem {
+	line, message := 1, err.Error()
+	if match := yamlLine.FindStringSubmatch(message); match != nil {
+		message = match[2]
+		if n, err := strconv.Atoi(match[1]); err == nil {
+			line = n
+		}
+	}
+	if strings.Contains(message, "cannot start any token") || strings.Contains(message, "tab character") {
+		message += " (YAML is indented with spaces, never tabs)"
+	}
+	return source.Errorf(source.Line(file, line), "Invalid YAML", "At or just after this line: %s.", message)
+}
+
+type yamlReader struct {
+	file     string
+	count    int
+	stopped  bool
+	problems source.Problems
+}
+
+func (r *yamlReader) stop(at *yaml.Node, summary, detail string, args ...any) {
+	if !r.stopped {
+		r.problems = append(r.problems, source.Errorf(source.Line(r.file, at.Line), summary, detail, args...))
+	}
+	r.stopped = true
+}
+
+func (r *yamlReader) read(y *yaml.Node, depth int, unsafe bool) *Node {
+	node := &Node{File: r.file, Line: y.Line, Value: Null()}
+	if r.count++; r.count > maxNodes {
+		r.stop(y, "YAML aliases expand too far", "The limit is %d values in one file.", maxNodes)
+	} else if depth > maxNesting {
+		r.stop(y, "YAML is nested too deeply", "The limit is %d levels. An alias that contains itself never ends.", maxNesting)
+	}
+	if r.stopped {
+		return node
+	}
+	unsafe = unsafe || y.Tag == "!unsafe"
+	switch y.Kind {
+	case yaml.AliasNode:
+		return r.read(y.Alias, depth+1, unsafe)
+	case yaml.SequenceNode:
+		node.Form = List
+		for _, item := range y.Content {
+			node.Items = append(node.Items, r.read(item, depth+1, unsafe))
+		}
+	case yaml.MappingNode:
+		r.mapping(node, y, depth, unsafe)
+	default:
+		r.scalar(node, y, unsafe)
+	}
+	return node
+}
+
+func (r *yamlReader) mapping(node *Node, y *yaml.Node, depth int, unsafe bool) {
+	node.Form = Map
+	index := make(map[string]int, len(y.Content)/2)
+	put := func(key string, item *Node, replace bool) {
+		if at, ok := index[key]; !ok {
+			index[key] = len(node.Keys)
+			node.Keys, node.Items = append(node.Keys, key), append(node.Items, item)
+		} else if replace {
+			node.Items[at] = item
+		}
+	}
+	var merged []*Node
+	for i := 0; i+1 < len(y.Content); i += 2 {
+		key, item := y.Content[i], r.read(y.Content[i+1], depth+1, unsafe)
+		if key.Kind == yaml.AliasNode {
+			key = key.Alias
+		}
+		switch {
+		case key.Kind != yaml.ScalarNode:
+			r.stop(key, "A key must be a plain word", `A value that starts with {{ needs quotes: "{{ name }}".`)
+		case key.Tag == "!!merge" && item.Form == List:
+			merged = append(merged, item.Items...)
+		case key.Tag == "!!merge":
+			merged = append(merged, item)
+		default:
+			if _, twice := index[key.Value]; twice {
+				r.problems = append(r.problems, source.Warnf(source.Line(r.file, key.Line), fmt.Sprintf("The key %q is given twice", key.Value), "The last one wins."))
+			}
+			item.Line = key.Line
+			put(key.Value, item, true)
+		}
+	}
+	for _, from := range merged {
+		if from.Form != Map {
+			r.stop(y, "Only maps can be merged with <<", "")
+		}
+		for i, key := range from.Keys {
+			put(key, from.Items[i], false)
+		}
+	}
+}
+
+func (r *yamlReader) scalar(node *Node, y *yaml.Node, unsafe bool) {
+	tag := ""
+	if y.Style&yaml.TaggedStyle != 0 {
+		tag = y.Tag
+	}
+	switch tag {
+	case "!vault", "!vault-encrypted":
+		node.Form, node.Value = Encrypted, cty.StringVal(y.Value)
+		return
+	case "", "!!int", "!!float", "!!bool", "!!null":
+		if v, ok := plainScalar(y.Value); ok && (y.Style == 0 || tag != "") {
+			node.Value = v
+			return
+		}
+	case "!unsafe", "!!str", "!!timestamp", "!":
+	default:
+		r.stop(y, fmt.Sprintf("Unknown YAML tag %s", tag), "Use !vault or !unsafe, or quote the value.")
+	}
+	if *node = *TextNode(y.Value, r.file, y.Line); unsafe {
+		node.Form = Literal
+	}
+}
+
+var (
+	yamlInt         = regexp.MustCompile(`^[-+]?(0b[01_]+|0[0-7_]+|0|[1-9][0-9_]*|0x[0-9a-fA-F_]+)$`)
+	yamlFloat       = regexp.MustCompile(`^([-+]?[0-9][0-9_]*\.[0-9_]*|\.[0-9][0-9_]*)([eE][-+][0-9]+)?$`)
+	yamlSexagesimal = regexp.MustCompile(`^[-+]?[1-9][0-9_]*(:[0-5]?[0-9])+$`)
+)
+
+// plainScalar resolves an unquoted scalar by YAML 1.1, which the library does not speak.
+func plainScalar(text string) (cty.Value, bool) {
+	switch text {
+	case "", "~", "null", "Null", "NULL":
+		return Null(), true
+	case "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON":
+		return cty.True, true
+	case "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF":
+		return cty.False, true
+	}
+	if !strings.ContainsRune("+-.0123456789", rune(text[0])) || len(text) > 100 || strings.Count(text, ".") > 1 {
+		return cty.NilVal, false
+	}
+	digits := strings.ReplaceAll(text, "_", "")
+	switch {
+	case yamlInt.MatchString(text):
+		if n, ok := new(big.Int).SetString(digits, 0); ok {
+			return cty.NumberVal(new(big.Float).SetInt(n)), true
+		}
+	case yamlFloat.MatchString(text):
+		if f, err := strconv.ParseFloat(digits, 64); err == nil && !math.IsInf(f, 0) {
+			return Float(f), true
+		}
+	case yamlSexagesimal.MatchString(text) && len(text) < 26:
+		total := 0
+		for part := range strings.SplitSeq(strings.TrimLeft(digits, "+-"), ":") {
+			n, _ := strconv.Atoi(part)
+			total = total*60 + n
+		}
+		if text[0] == '-' {
+			total = -total
+		}
+		return Int(total), true
+	}
+	return cty.NilVal, false
+}
+
+// YAML prints v in block style. With flowLeaves, the innermost lists and maps go on one line.
+func YAML(v cty.Value, indent int, flowLeaves bool) (string, error) {
+	var tree yaml.Node
+	if err := tree.Encode(ToGo(v)); err != nil {
+		return "", err
+	}
+	if flowLeaves {
+		flow(&tree)
+	}
+	var out strings.Builder
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(max(indent, 2))
+	encoder.CompactSeqIndent()
+	err := errors.Join(encoder.Encode(&tree), encoder.Close())
+	return out.String(), err
+}
+
+func flow(y *yaml.Node) {
+	leaves := len(y.Content) > 0
+	for _, inner := range y.Content {
+		leaves = leaves && inner.Kind == yaml.ScalarNode
+		flow(inner)
+	}
+	if leaves {
+		y.Style = yaml.FlowStyle
+	}
+}

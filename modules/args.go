@@ -1,0 +1,153 @@
+package modules
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/value"
+)
+
+// Arg declares one argument.
+type Arg struct {
+	Name    string
+	Aliases []string
+	// Type is a cty type. A list of strings also takes a single string.
+	Type     cty.Type
+	Required bool
+	Default  cty.Value
+	Choices  []string
+	Doc      string
+	// Secret hides the value in all output.
+	Secret bool
+	// Check, if set, refuses a value of the right type.
+	Check func(cty.Value) error
+}
+
+// Args is a call's arguments, converted to their types and with their defaults.
+type Args map[string]cty.Value
+
+// Has reports whether an argument was given or has a default.
+func (a Args) Has(name string) bool { _, ok := a[name]; return ok }
+
+// String returns an argument as text; "" when it is absent.
+func (a Args) String(name string) string {
+	if !a.Has(name) {
+		return ""
+	}
+	return value.Text(a[name])
+}
+
+// Bool returns false for an absent argument.
+func (a Args) Bool(name string) bool { return a.Has(name) && a[name].True() }
+
+// Int returns 0 for an absent argument.
+func (a Args) Int(name string) int {
+	if !a.Has(name) {
+		return 0
+	}
+	n, _ := a[name].AsBigFloat().Int64()
+	return int(n)
+}
+
+// Strings returns a list of strings.
+func (a Args) Strings(name string) []string {
+	var texts []string
+	if a.Has(name) {
+		for _, item := range a[name].Elements() {
+			texts = append(texts, value.Text(item))
+		}
+	}
+	return texts
+}
+
+// StringMap returns a map of strings.
+func (a Args) StringMap(name string) map[string]string {
+	texts := map[string]string{}
+	if a.Has(name) {
+		for key, item := range a[name].Elements() {
+			texts[key.AsString()] = value.Text(item)
+		}
+	}
+	return texts
+}
+
+func (a Args) duration(name string) time.Duration {
+	if !a.Has(name) {
+		return 0
+	}
+	d, _ := value.Duration(a[name])
+	return d
+}
+
+func text(name, doc string) Arg { return Arg{Name: name, Type: cty.String, Doc: doc} }
+
+func flag(name string, byDefault bool, doc string) Arg {
+	return Arg{Name: name, Type: cty.Bool, Default: cty.BoolVal(byDefault), Doc: doc}
+}
+
+func optionalFlag(name, doc string) Arg { return Arg{Name: name, Type: cty.Bool, Doc: doc} }
+
+func number(name, doc string) Arg {
+	return Arg{Name: name, Type: cty.Number, Doc: doc}.checked(func(v cty.Value) error { _, err := value.Whole(v); return err })
+}
+
+func list(name, doc string) Arg     { return Arg{Name: name, Type: cty.List(cty.String), Doc: doc} }
+func textMap(name, doc string) Arg  { return Arg{Name: name, Type: cty.Map(cty.String), Doc: doc} }
+func anything(name, doc string) Arg { return Arg{Name: name, Type: cty.DynamicPseudoType, Doc: doc} }
+
+// choice has its first choice as the default.
+func choice(name, doc string, choices ...string) Arg {
+	return Arg{Name: name, Type: cty.String, Default: cty.StringVal(choices[0]), Choices: choices, Doc: doc}
+}
+
+func duration(name, doc string) Arg {
+	return text(name, doc).checked(func(v cty.Value) error { _, err := value.Duration(v); return err })
+}
+
+func pattern(name, doc string) Arg {
+	return text(name, doc).checked(func(v cty.Value) error { _, err := funcs.Pattern(v.AsString()); return err })
+}
+
+// pathArg refuses the empty string, which would mean the working folder.
+func pathArg(name, doc string) Arg {
+	return text(name, doc).checked(func(v cty.Value) error {
+		if v.AsString() == "" {
+			return errors.New("it is empty")
+		}
+		return nil
+	})
+}
+
+// word is for a name that goes into a line of a system file, or onto a command line.
+func word(name, doc string) Arg {
+	return text(name, doc).checked(func(v cty.Value) error { return checkWord(v.AsString()) })
+}
+
+func checkWord(text string) error {
+	if text == "" || text[0] == '-' || strings.ContainsFunc(text, unicode.IsSpace) {
+		return fmt.Errorf("%q must be one word that does not start with a dash", text)
+	}
+	return nil
+}
+
+func line(name, doc string) Arg {
+	return text(name, doc).checked(func(v cty.Value) error {
+		if strings.ContainsAny(v.AsString(), "\r\n") {
+			return errors.New("it must be a single line")
+		}
+		return nil
+	})
+}
+
+func (a Arg) required() Arg                           { a.Required = true; return a }
+func (a Arg) secret() Arg                             { a.Secret = true; return a }
+func (a Arg) or(byDefault string) Arg                 { a.Default = cty.StringVal(byDefault); return a }
+func (a Arg) noDefault() Arg                          { a.Default = cty.NilVal; return a }
+func (a Arg) alias(names ...string) Arg               { a.Aliases = names; return a }
+func (a Arg) checked(check func(cty.Value) error) Arg { a.Check = check; return a }

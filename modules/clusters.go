@@ -1,0 +1,232 @@
+package modules
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+// clusters is the state that the Kubernetes modules share during one run.
+type clusters struct {
+	mu       sync.Mutex
+	byChoice map[string]func() (*kube.Cluster, error)
+	byID     map[string]*kube.Cluster
+	roles    map[string]*roleCall
+	installs map[installKey]*install
+	// claims holds, for each role key and cluster as far as the walk can tell, the block that has it.
+	claims  map[string]string
+	patches map[string]bool
+	parsed  sync.Map
+}
+
+func newClusters() *clusters {
+	return &clusters{
+		byChoice: map[string]func() (*kube.Cluster, error){}, byID: map[string]*kube.Cluster{}, roles: map[string]*roleCall{},
+		installs: map[installKey]*install{}, claims: map[string]string{}, patches: map[string]bool{},
+	}
+}
+
+func (cs *clusters) Close() {
+	for _, cluster := range cs.byID {
+		cluster.Close()
+	}
+}
+
+func clusterArgs(own ...Arg) []Arg {
+	return append(own,
+		pathArg("kubeconfig", "A kubeconfig on the control machine, from inventory_dir."),
+		text("context", "The context in the kubeconfig."))
+}
+
+// selection is how a task names its cluster. host is set when the kubeconfig is to be read from that host.
+type selection struct{ file, context, host string }
+
+// variables reads several settings, and keeps the first error.
+type variables struct {
+	env Env
+	err error
+}
+
+func (v *variables) get(name string) cty.Value {
+	found, err := v.env.Variable(name)
+	if err == nil && !found.IsWhollyKnown() {
+		err = value.ErrUnknown
+	}
+	if v.err = cmp.Or(v.err, err); err != nil {
+		return value.Null()
+	}
+	return found
+}
+
+func (v *variables) text(name string) string {
+	if found := v.get(name); !found.IsNull() {
+		return value.Text(found)
+	}
+	return ""
+}
+
+func selectCluster(c *Call) (selection, error) {
+	vars := variables{env: c.Env}
+	flagFile, flagContext := c.Env.Cluster()
+	// A context belongs to its own kubeconfig, so one of a weaker level is not carried over to another file.
+	s := selection{file: c.Args.String("kubeconfig"), context: c.Args.String("context")}
+	if s.file == "" {
+		if s.context = cmp.Or(s.context, flagContext); flagFile != "" {
+			return selection{file: flagFile, context: s.context}, nil
+		}
+		s.file, s.context = vars.text("kubeconfig"), cmp.Or(s.context, vars.text("kube_context"))
+	}
+	if s.file != "" {
+		s.file = source.Join(vars.text("inventory_dir"), s.file)
+	} else if !c.Env.IsLocal() {
+		s.host = c.Hostname
+	}
+	return s, vars.err
+}
+
+func (cs *clusters) connect(ctx context.Context, c *Call) (*kube.Client, selection, error) {
+	s, err := selectCluster(c)
+	if err != nil {
+		return nil, s, err
+	}
+	client, err := cs.connectTo(ctx, c, s)
+	return client, s, err
+}
+
+func (cs *clusters) connectTo(ctx context.Context, c *Call, s selection) (*kube.Client, error) {
+	key := fmt.Sprint(s)
+	cs.mu.Lock()
+	open, ok := cs.byChoice[key]
+	if !ok {
+		open = sync.OnceValues(func() (*kube.Cluster, error) { return cs.open(ctx, c, s) })
+		cs.byChoice[key] = open
+	}
+	cs.mu.Unlock()
+	cluster, err := open()
+	if err != nil {
+		// A later task may yet make the cluster.
+		cs.mu.Lock()
+		defer cs.mu.Unlock()
+		delete(cs.byChoice, key)
+		return nil, err
+	}
+	c.Env.Notice("Cluster: " + cluster.Name)
+	vars := variables{env: c.Env}
+	timeout, err := value.Duration(vars.get("kube_wait_timeout"))
+	if c.Args.Has("timeout") {
+		timeout = c.Args.duration("timeout")
+	}
+	return &kube.Client{Cluster: cluster, Timeout: timeout, RecordNamespace: vars.text("kube_record_namespace"), Progress: c.Env.Progress}, cmp.Or(vars.err, err)
+}
+
+func (cs *clusters) open(ctx context.Context, c *Call, s selection) (*kube.Cluster, error) {
+	config, err := loadConfig(ctx, c, s)
+	if err != nil {
+		return nil, err
+	}
+	for _, credential := range config.Credentials() {
+		c.Env.Secrets().Add(credential)
+	}
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if cluster, ok := cs.byID[config.ID()]; ok {
+		return cluster, nil
+	}
+	var dial kube.DialFunc
+	if s.host != "" {
+		dial = c.Host.Dial
+	}
+	cluster, err := kube.Connect(config, dial)
+	if err == nil {
+		cs.byID[config.ID()] = cluster
+	}
+	return cluster, err
+}
+
+func loadConfig(ctx context.Context, c *Call, s selection) (*kube.Config, error) {
+	if s.host == "" {
+		if !startsAsVault(func() (io.ReadCloser, error) { return os.Open(s.file) }) {
+			return kube.LocalConfig(s.file, s.context)
+		}
+		plain, err := c.Env.ReadFile(s.file)
+		if err != nil {
+			return nil, err
+		}
+		return kube.EmbeddedConfig(plain, s.context, s.file, os.ReadFile)
+	}
+	places := []string{"/etc/kubernetes/admin.conf", "~/.kube/config", "/etc/rancher/k3s/k3s.yaml"}
+	for _, place := range places {
+		name, err := c.Host.Expand(ctx, place)
+		var data []byte
+		if err == nil {
+			data, err = c.Host.ReadPrivileged(ctx, name)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		return kube.EmbeddedConfig(data, s.context, name+" on "+s.host, func(file string) ([]byte, error) {
+			if !path.IsAbs(file) {
+				file = child(parentOf(name), file)
+			}
+			return c.Host.ReadPrivileged(ctx, file)
+		})
+	}
+	return nil, fmt.Errorf("%w on %s: %w", kube.ErrNoKubeconfig, s.host, missingf("none of %s exists. Give --kubeconfig, or set the variable kubeconfig", strings.Join(places, ", ")))
+}
+
+func objectArgs(nameDoc string) []Arg {
+	return []Arg{
+		text("kind", "The kind, such as Deployment."), text("api_version", "Its API version; needed only if two groups have the kind."),
+		text("name", nameDoc), text("namespace", "The namespace, for an object that names none."),
+	}
+}
+
+func (a Args) ref() kube.Ref {
+	return kube.Ref{APIVersion: a.String("api_version"), Kind: a.String("kind"), Namespace: a.String("namespace"), Name: a.String("name")}
+}
+
+func needKind(c *Call) error {
+	if c.Args.String("kind") == "" {
+		return errors.New("kind is required")
+	}
+	return nil
+}
+
+// report sets a result from the changes: each object with what happens to it, a summary, and the diffs.
+func (c *Call) report(result *Result, changes []*kube.Change) {
+	var objects []any
+	var lines []string
+	result.Changed, result.Diffs = false, nil
+	for _, change := range changes {
+		ref := change.Ref
+		objects = append(objects, map[string]any{"apiVersion": ref.APIVersion, "kind": ref.Kind, "namespace": ref.Namespace, "name": ref.Name, "action": string(change.Action)})
+		if change.Action != kube.Unchanged {
+			lines = append(lines, string(change.Action)+" "+ref.String())
+		}
+		if change.Action.Changes() {
+			if result.Changed = true; c.Diff {
+				before, after := change.Diff(c.Env.Secrets())
+				result.Diffs = append(result.Diffs, Diff{Name: ref.String(), Before: before, After: after, Masked: true})
+			}
+		}
+	}
+	result.Msg = strings.Join(lines, "\n")
+	result.Set("objects", value.FromGo(objects))
+}
+
+func rehearsed(context.Context) error { return nil }

@@ -1,0 +1,17 @@
+package modules
+
+import (
+	"context"
+)
+
+func failModule() *Module {
+	return &Module{
+		Name:    "fail",
+		Summary: "Fails the host.",
+		Args:    []Arg{text("msg", "Why.").or("failed as the playbook asked")},
+		Probes:  noProbes,
+		Plan: func(_ context.Context, c *Call) (Plan, error) {
+			return Plan{Result: Result{Failed: true, Msg: c.Args.String("msg")}}, nil
+		},
+	}
+}

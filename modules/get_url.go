@@ -1,0 +1,115 @@
+package modules
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/runner/runner/internal/funcs"
+)
+
+var checksumForm = regexp.MustCompile(`^(md5|sha1|sha256|sha512):\s*([[:xdigit:]]{32,}|https?://\S+)\s*$`)
+
+func getURLModule() *Module {
+	return &Module{
+		Name:    "get_url",
+		Summary: "Downloads a file to the host. The data passes through the control machine, so the host needs no curl.",
+		Args: slices.Concat(httpArgs(), []Arg{
+			pathArg("dest", "The file, or a folder to put it in.").required(),
+			text("checksum", `"sha256:HEX", or "sha256:URL" of a file of checksums. A file that matches is not downloaded again.`).checked(func(v cty.Value) error {
+				if v.AsString() != "" && !checksumForm.MatchString(v.AsString()) {
+					return errors.New(`it must look like "sha256:HEX" or "sha256:URL"`)
+				}
+				return nil
+			}),
+			flag("force", false, "With no checksum, download every time, and replace the file if it differs."),
+			flag("backup", false, "Keep the old file beside it."),
+		}, attributeArgs()),
+		Results: []string{"dest", "url", "backup_file"},
+		Probes:  func(c *Call) []Probe { return contentProbes(c.Args.String("dest")) },
+		Plan:    planDownload,
+	}
+}
+
+func (c *Call) download(ctx context.Context, address string, w io.Writer) error {
+	response, err := c.request(ctx, http.MethodGet, address, c.Args.StringMap("headers"), "", w) //nolint:bodyclose // request has closed it.
+	if err == nil && response.StatusCode != http.StatusOK {
+		err = fmt.Errorf("%s answered %s", address, response.Status)
+	}
+	return err
+}
+
+func wantedChecksum(ctx context.Context, c *Call, name string) (algorithm, sum string, err error) {
+	match := checksumForm.FindStringSubmatch(c.Args.String("checksum"))
+	if match == nil {
+		return "sha256", "", nil
+	} else if !strings.HasPrefix(match[2], "http") {
+		return match[1], strings.ToLower(match[2]), nil
+	}
+	var listing strings.Builder
+	if err := c.download(ctx, match[2], bounded(&listing)); err != nil {
+		return "", "", err
+	}
+	for line := range strings.Lines(listing.String()) {
+		if fields := strings.Fields(line); len(fields) == 1 || len(fields) == 2 && path.Base(strings.TrimPrefix(fields[1], "*")) == name {
+			return match[1], strings.ToLower(fields[0]), nil
+		}
+	}
+	return "", "", fmt.Errorf("%s has no checksum for %s", match[2], name)
+}
+
+func planDownload(ctx context.Context, c *Call) (plan Plan, err error) {
+	address, _ := url.Parse(c.Args.String("url"))
+	at, err := c.locate(ctx, c.Args.String("dest"), true)
+	if err == nil && at.IsDir() {
+		at, err = c.locate(ctx, child(at.path, path.Base(path.Clean("/"+address.Path))), true)
+	}
+	if err != nil {
+		return plan, err
+	}
+	plan.setText("dest", at.path)
+	plan.setText("url", address.Redacted())
+	algorithm, want, err := wantedChecksum(ctx, c, path.Base(address.Path))
+	if err != nil {
+		return plan, err
+	}
+	have, err := c.read(ctx, sumProbe(at.path, algorithm))
+	if err != nil || at.IsRegular() && (want == "" && !c.Args.Bool("force") || want != "" && want == have) {
+		err = cmp.Or(err, c.planAttributes(ctx, &plan, at, c.Args.attributes()))
+		return plan, err
+	}
+	plan.Changed, plan.Unpredictable = true, at.Exists && want == ""
+	plan.Act = func(ctx context.Context, result *Result) error {
+		file, err := spool()
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		hash, _ := funcs.Hash(algorithm)
+		result.Changed = false
+		if err := c.download(ctx, address.String(), io.MultiWriter(file, hash)); err != nil {
+			return err
+		} else if got := hex.EncodeToString(hash.Sum(nil)); want != "" && got != want {
+			return fmt.Errorf("the %s checksum of %s is %s, not %s", algorithm, address.Redacted(), got, want)
+		}
+		data, err := streamed(section(file, 0, math.MaxInt64))
+		placed := Plan{Result: *result}
+		if err = cmp.Or(err, c.planContent(ctx, &placed, at, data, writing{attributes: c.Args.attributes(), backup: c.Args.Bool("backup")})); err == nil {
+			*result, err = placed.Result, c.Host.Apply(ctx, placed.Files...)
+		}
+		return err
+	}
+	return plan, c.needParent(ctx, &Plan{}, at.path, false)
+}

@@ -1,0 +1,107 @@
+package modules
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+	"golang.org/x/net/http/httpproxy"
+
+	"github.com/runner/runner/internal/transport"
+)
+
+func httpArgs() []Arg {
+	return []Arg{
+		text("url", "An http or https URL. The connection is made from the host, through SSH.").required().checked(func(v cty.Value) error {
+			if u, err := url.Parse(v.AsString()); err != nil || u.Scheme != "http" && u.Scheme != "https" {
+				return errors.New("it must be a URL that starts with http:// or https://")
+			}
+			return nil
+		}),
+		textMap("headers", "Request headers."),
+		text("url_username", "The user for basic authentication.").alias("user", "username"),
+		text("url_password", "Its password.").secret().alias("password"),
+		flag("validate_certs", true, "Check the server's certificate, against the control machine's authorities."),
+		pathArg("ca_path", "A PEM file on the host with the authorities to trust instead."),
+		duration("timeout", "How long the server may stay silent.").or("30s"),
+	}
+}
+
+func (c *Call) httpTransport(ctx context.Context) (*http.Transport, error) {
+	env := c.Host.Environment()
+	proxy := (&httpproxy.Config{
+		HTTPProxy: cmp.Or(env["http_proxy"], env["HTTP_PROXY"]), HTTPSProxy: cmp.Or(env["https_proxy"], env["HTTPS_PROXY"]), NoProxy: cmp.Or(env["no_proxy"], env["NO_PROXY"]),
+	}).ProxyFunc()
+	config := &tls.Config{InsecureSkipVerify: !c.Args.Bool("validate_certs")} //nolint:gosec // Only when the task asks.
+	if c.Args.Has("ca_path") {
+		authorities, err := c.read(ctx, Read(c.Args.String("ca_path")))
+		if config.RootCAs = x509.NewCertPool(); err != nil || !config.RootCAs.AppendCertsFromPEM([]byte(authorities)) {
+			return nil, cmp.Or(err, missingf("%s holds no certificate", c.Args.String("ca_path")))
+		}
+	}
+	return &http.Transport{
+		DialContext: c.Host.Dial, TLSClientConfig: config, DisableKeepAlives: true, DisableCompression: true,
+		Proxy: func(r *http.Request) (*url.URL, error) { return proxy(r.URL) },
+	}, nil
+}
+
+// request makes one HTTP request and copies the answer's body to w.
+func (c *Call) request(ctx context.Context, method, address string, headers map[string]string, body string, w io.Writer) (*http.Response, error) {
+	timeout := c.Args.duration("timeout")
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	silence := time.AfterFunc(timeout, func() { cancel(fmt.Errorf("the server was silent for %s", timeout)) })
+	defer silence.Stop()
+	transport, errTransport := c.httpTransport(ctx)
+	request, errRequest := http.NewRequestWithContext(ctx, method, address, strings.NewReader(body))
+	if err := errors.Join(errTransport, errRequest); err != nil {
+		return nil, err
+	}
+	for key, text := range headers {
+		if request.Header.Set(key, text); strings.EqualFold(key, "Authorization") {
+			c.Env.Secrets().Add(text[strings.IndexByte(text, ' ')+1:])
+		}
+	}
+	if password, ok := request.URL.User.Password(); ok {
+		c.Env.Secrets().Add(password)
+	}
+	if request.Host = cmp.Or(request.Header.Get("Host"), request.Host); c.Args.Has("url_username") {
+		request.SetBasicAuth(c.Args.String("url_username"), c.Args.String("url_password"))
+	}
+	client := &http.Client{Transport: transport}
+	if c.Args.String("follow_redirects") == "none" {
+		client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	_, err = io.Copy(writerFunc(func(p []byte) (int, error) {
+		silence.Reset(timeout)
+		return w.Write(p)
+	}), response.Body)
+	return response, err
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
+
+func bounded(into *strings.Builder) io.Writer {
+	return writerFunc(func(p []byte) (int, error) {
+		if into.Len()+len(p) > transport.MaxOutput {
+			return 0, fmt.Errorf("the answer is over the limit of %d MiB. Use get_url", transport.MaxOutput>>20)
+		}
+		return into.Write(p)
+	})
+}

@@ -1,0 +1,134 @@
+package modules
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/runner/runner/internal/funcs"
+)
+
+func editArgs(own ...Arg) []Arg {
+	return slices.Concat([]Arg{pathArg("path", "The file. A link is followed.").required().alias("dest", "name")}, own, attributeArgs(), safetyArgs())
+}
+
+func insertionArgs() []Arg {
+	return []Arg{
+		choice("state", "Whether it should be there.", "present", "absent"),
+		pattern("insertafter", "A new one goes after the last line that matches this; EOF is the default."),
+		pattern("insertbefore", "A new one goes before the last line that matches this, or BOF."),
+		flag("create", false, "Make the file, and its folder, if it is missing."),
+	}
+}
+
+func pathEditProbes(c *Call) []Probe { return editProbes(c.Args.String("path")) }
+
+// compiled returns nil for an absent argument. Arguments were checked, so it cannot fail.
+func (a Args) compiled(name string) *regexp.Regexp {
+	if !a.Has(name) {
+		return nil
+	}
+	re, _ := funcs.Pattern(a.String(name))
+	return re
+}
+
+func lineinfileModule() *Module {
+	return &Module{
+		Name:    "lineinfile",
+		Summary: "Makes sure that a line is in a file, or is not.",
+		Args: editArgs(append([]Arg{
+			text("line", "The line.").alias("value"),
+			pattern("regexp", "The last line that matches is replaced; with absent, all are removed.").alias("regex"),
+			text("search_string", "Like regexp, but plain text."),
+			flag("backrefs", false, `line may use the groups of regexp, as \1. If nothing matches, nothing is added.`),
+			flag("firstmatch", false, "Take the first line that matches, not the last."),
+		}, insertionArgs()...)...),
+		Results: []string{"backup_file"},
+		Check: func(c *Call) error {
+			switch a := c.Args; {
+			case !a.Has("line") && (a.String("state") == "present" || !a.Has("regexp") && !a.Has("search_string")):
+				return errors.New("line is required")
+			case a.Bool("backrefs") && !a.Has("regexp"):
+				return errors.New("backrefs needs regexp")
+			case a.Has("insertafter") && a.Has("insertbefore"), a.Has("regexp") && a.Has("search_string"):
+				return errors.New("give only one of insertafter and insertbefore, and only one of regexp and search_string")
+			}
+			return nil
+		},
+		Probes: pathEditProbes,
+		Plan: func(ctx context.Context, c *Call) (plan Plan, err error) {
+			absent := c.Args.String("state") == "absent"
+			err = c.planEdit(ctx, &plan, c.Args.String("path"), absent || c.Args.Bool("create"), c.Args.writing(), func(text string) string {
+				return editLine(c.Args, slices.Collect(strings.Lines(text)), absent)
+			})
+			return plan, err
+		},
+	}
+}
+
+func findLine(lines []string, first bool, matches func(string) bool) int {
+	found := -1
+	for i := 0; i < len(lines) && (found < 0 || !first); i++ {
+		if matches(strings.TrimSuffix(lines[i], "\n")) {
+			found = i
+		}
+	}
+	return found
+}
+
+func editLine(a Args, lines []string, absent bool) string {
+	line, re, first := a.String("line"), a.compiled("regexp"), a.Bool("firstmatch")
+	exact := func(have string) bool { return strings.TrimRight(have, "\r") == strings.TrimSuffix(line, "\n") }
+	matches := exact
+	if re != nil {
+		matches = re.MatchString
+	} else if a.Has("search_string") {
+		matches = func(have string) bool { return strings.Contains(have, a.String("search_string")) }
+	}
+	if absent {
+		return strings.Join(slices.DeleteFunc(lines, func(have string) bool { return matches(strings.TrimSuffix(have, "\n")) }), "")
+	}
+	at := findLine(lines, first, matches)
+	if at >= 0 && a.Bool("backrefs") {
+		have := strings.TrimSuffix(lines[at], "\n")
+		line = string(re.ExpandString(nil, funcs.Replacement(line), have, re.FindStringSubmatchIndex(have)))
+	} else if at < 0 {
+		at = findLine(lines, false, exact)
+	}
+	line = strings.TrimSuffix(line, "\n") + "\n"
+	whole := strings.Join(lines, "")
+	switch {
+	case strings.Count(line, "\n") > 1 && strings.Contains("\n"+whole, "\n"+line):
+		return whole // a "line" of several lines matches no single one, and would be added on every run
+	case at >= 0:
+		lines[at] = line
+	case !a.Bool("backrefs"):
+		lines = insertLines(lines, insertionPoint(a, lines, first), line)
+	}
+	return strings.Join(lines, "")
+}
+
+func insertionPoint(a Args, lines []string, first bool) int {
+	switch {
+	case a.String("insertbefore") == "BOF" || a.String("insertafter") == "BOF":
+		return 0
+	case a.Has("insertbefore"):
+		if at := findLine(lines, first, a.compiled("insertbefore").MatchString); at >= 0 {
+			return at
+		}
+	case a.Has("insertafter") && a.String("insertafter") != "EOF":
+		if at := findLine(lines, first, a.compiled("insertafter").MatchString); at >= 0 {
+			return at + 1
+		}
+	}
+	return len(lines)
+}
+
+func insertLines(lines []string, at int, text string) []string {
+	if at > 0 && !strings.HasSuffix(lines[at-1], "\n") {
+		lines[at-1] += "\n"
+	}
+	return slices.Insert(lines, at, text)
+}

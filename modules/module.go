@@ -1,0 +1,212 @@
+// Package modules holds the contract of a module, and the built-in modules, one file each.
+//
+// A module looks, decides, and returns the difference as a Plan. The engine carries the plan out,
+// or in a check does not, so no module has a check mode of its own that could disagree.
+package modules
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"net"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/runner/runner/internal/secret"
+	"github.com/runner/runner/internal/transport"
+)
+
+// Module is one kind of task. Validation and the reference both come from its declaration.
+type Module struct {
+	Name    string
+	Summary string
+	Args    []Arg
+	// OneOf lists arguments of which exactly one must be given.
+	OneOf []string
+	// OpenArgs allows arguments of any other name too.
+	OpenArgs bool
+	// Results names the keys of a registered result, besides changed, failed, skipped and msg.
+	Results []string
+	// Offline marks a module whose only effect is on variables or the inventory. It also runs
+	// in the walk before the run, where its arguments may be unknown values.
+	Offline bool
+	// WritesHere marks a module that makes files on the control machine, which later tasks may read.
+	WritesHere bool
+
+	// Check, if set, finds mistakes in arguments that are all known. It is called in the walk before
+	// the run, with no Host, and again before Plan.
+	Check func(*Call) error
+	// Probes, if set, lists what Plan will look at, so that several tasks can share a round trip. It has no Host.
+	Probes func(*Call) []Probe
+	// Plan looks and decides. It must change nothing.
+	Plan func(context.Context, *Call) (Plan, error)
+	// Keeper is set by a module that holds state for the length of a run.
+	Keeper Keeper
+}
+
+// Keeper follows a module's tasks across a run.
+type Keeper interface {
+	// Review returns warnings once Check has seen every task.
+	Review() []string
+	// FinishRole follows a role that ran whole, or stands in for one with state "absent".
+	// A plan with no message and nothing to do is not reported.
+	FinishRole(context.Context, *Call) (Plan, error)
+	// Close ends the run.
+	Close()
+}
+
+// Call is one task on one host.
+type Call struct {
+	Args Args
+	// Hostname is the inventory name of the host that the task runs on.
+	Hostname string
+	Host     Host
+	Env      Env
+	// Role is nil outside a role.
+	Role *Role
+	// Diff asks for Result.Diffs.
+	Diff bool
+}
+
+// Role is one role block.
+type Role struct {
+	Name, ID string
+	// Block tells two blocks of the same role apart.
+	Block string
+	// Host is the host that the role runs for, even where a task is delegated.
+	Host string
+	// Certain is false, during Check, for a task that the run may skip.
+	Certain bool
+	// Absent and Prune say what FinishRole is to delete: everything, or the orphans.
+	Absent, Prune bool
+}
+
+// Env is the playbook's side of a call.
+type Env interface {
+	// Variable returns a variable as the task sees it. It is null when undefined.
+	Variable(name string) (cty.Value, error)
+	// Template renders a template file.
+	Template(name string) ([]byte, error)
+	// FindFile finds a file on the control machine, which Files can then open and ReadFile decrypts.
+	FindFile(name string) (string, error)
+	ReadFile(path string) ([]byte, error)
+	Files() Files
+	// Image is the function image().
+	Image(reference string) (string, error)
+	// Cluster returns --kubeconfig and --context.
+	Cluster() (kubeconfig, context string)
+	// IsLocal reports whether the host is the control machine.
+	IsLocal() bool
+	// Secrets takes the values that must not be shown.
+	Secrets() Secrets
+	// Manifest hands runner render a YAML stream, during Check.
+	Manifest(text func(showSecrets bool) (yaml []byte, hidden bool))
+	// Unrendered says, during Check, that the task has a manifest which only a run can tell.
+	Unrendered()
+	// Progress says what the task is waiting for; Notice is shown once for the whole run.
+	Progress(message string)
+	Notice(message string)
+	// Epoch differs between two calls if anything may have changed in between.
+	Epoch() int64
+}
+
+// Files reads on the control machine, built-in roles included.
+type Files interface {
+	Open(name string) (fs.File, error)
+	Stat(name string) (fs.FileInfo, error)
+	ReadDir(name string) ([]fs.DirEntry, error)
+}
+
+// Host is the machine that a task runs on, as the task's user. Run and Apply belong in Plan.Act.
+type Host interface {
+	Look(context.Context, Probe) (Finding, error)
+	Prefetch(context.Context, ...Probe) error
+	Expand(ctx context.Context, path string) (string, error)
+	Identity(context.Context) (home string, umask fs.FileMode, err error)
+	Environment() map[string]string
+	ReadPrivileged(ctx context.Context, path string) ([]byte, error)
+	Download(ctx context.Context, path string, to io.Writer) error
+	Dial(ctx context.Context, network, address string) (net.Conn, error)
+	Run(context.Context, Command) (Output, error)
+	Apply(context.Context, ...FileChange) error
+	Reconnect()
+}
+
+type (
+	// Probe is a question about a host. See Stat, Read and Query.
+	Probe = transport.Probe
+	// Finding answers a Probe.
+	Finding = transport.Finding
+	// Command is a program to run; no shell reads its arguments.
+	Command = transport.Command
+	// Output is how a Command ended.
+	Output = transport.Output
+	// FileChange is a change to a host's files. PlanFile makes them.
+	FileChange = transport.Change
+	// Secrets registers secrets, and hides them in text.
+	Secrets = secret.Keeper
+)
+
+// Plan is what a task would do. An error that wraps fs.ErrNotExist is reported in a check as
+// "cannot predict" if an earlier task, which the check skipped, might have made the missing thing.
+type Plan struct {
+	Result
+	// Files are changed first. A check remembers them, so that later tasks see them.
+	Files []FileChange
+	// Act does everything else, and corrects the result to what really happened.
+	Act func(context.Context, *Result) error
+	// Rehearse, if set, is what a check calls instead of Act. Without it, the check cannot foresee Act's effects.
+	Rehearse func(context.Context) error
+	// Unpredictable says that only Act can tell the result.
+	Unpredictable bool
+}
+
+// Result is what a task reports.
+type Result struct {
+	Changed, Failed bool
+	Msg             string
+	Values          map[string]cty.Value
+	Diffs           []Diff
+	// Show asks for Msg to be printed even when nothing changed.
+	Show bool
+	// Facts become variables of the host, and AddHosts changes the inventory.
+	Facts    map[string]cty.Value
+	AddHosts []NewHost
+}
+
+// NewHost is a host to add, or to put in more groups.
+type NewHost struct {
+	Name   string
+	Groups []string
+	Vars   map[string]cty.Value
+}
+
+// Diff is something before and after, as text.
+type Diff struct {
+	Name, Before, After string
+	// Masked says that the module has hidden the secrets on the old side itself.
+	Masked bool
+}
+
+// Set adds one key to the result.
+func (r *Result) Set(key string, v cty.Value) {
+	if r.Values == nil {
+		r.Values = map[string]cty.Value{}
+	}
+	r.Values[key] = v
+}
+
+func (r *Result) setText(key, text string) { r.Set(key, cty.StringVal(text)) }
+
+// Builtin returns the built-in modules, with fresh state for one run.
+func Builtin() []*Module {
+	clusters, sources := newClusters(), &sourceCache{}
+	return []*Module{
+		addHostModule(), assertModule(), authorizedKeyModule(), blockinfileModule(), commandModule(), copyModule(sources),
+		cronModule(), debugModule(), failModule(), fetchModule(), fileModule(), findModule(), getURLModule(), groupModule(),
+		groupByModule(), hostnameModule(), kubeModule(clusters), kubeDrainModule(clusters), kubeInfoModule(clusters),
+		kubeNodeModule(clusters), kubeWaitModule(clusters), lineinfileModule(), modprobeModule(), mountModule(), packageModule(),
+		pingModule(), rebootModule(), replaceModule(), scriptModule(), serviceModule(), setFactModule(), shellModule(),
+		slurpModule(), statModule(), sysctlModule(), templateModule(), unarchiveModule(), uriModule(), userModule(), waitForModule(),
+	}
+}

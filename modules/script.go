@@ -1,0 +1,66 @@
+package modules
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/transport"
+)
+
+func scriptModule() *Module {
+	find := func(c *Call) (file string, args []string, err error) {
+		args = append([]string{c.Args.String("src")}, c.Args.Strings("args")...)
+		if c.Args.Has("cmd") {
+			if args, err = shellquote.Split(c.Args.String("cmd")); err != nil || len(args) == 0 {
+				return "", nil, cmp.Or(err, errors.New("cmd is empty"))
+			}
+		}
+		file, err = c.Env.FindFile(args[0])
+		return file, args[1:], err
+	}
+	return processModule(&Module{
+		Name:    "script",
+		Summary: "Sends a script from the control machine, runs it, and removes it.",
+		Args: []Arg{
+			text("cmd", "The script, looked for in files/, and its arguments, split as a shell would."),
+			pathArg("src", "The script alone."), list("args", "The arguments for src."),
+			text("executable", "The interpreter; by default, that of the #! line, or sh."),
+		},
+		OneOf: []string{"cmd", "src"},
+		Check: func(c *Call) error { _, _, err := find(c); return err },
+	}, func(ctx context.Context, c *Call, command Command) (Output, error) {
+		file, args, err := find(c)
+		if err != nil {
+			return Output{}, err
+		}
+		data, err := c.Env.ReadFile(file)
+		if err != nil {
+			return Output{}, err
+		}
+		if utf8.Valid(data) {
+			data = source.Normalize(data)
+		}
+		// Naming the interpreter lets the script run where /tmp is mounted noexec.
+		interpreter := []string{"sh"}
+		if first, _, _ := strings.Cut(string(data), "\n"); strings.HasPrefix(first, "#!") {
+			interpreter = strings.Fields(first[2:])
+		}
+		if c.Args.Has("executable") {
+			interpreter = strings.Fields(c.Args.String("executable"))
+		}
+		staged := FileChange{Op: transport.Write, Path: "/tmp/.runner-script-" + rand.Text(), Mode: 0o700, HasMode: true, Content: data, SHA256: contentOf(data).sha256}
+		if err := c.Host.Apply(ctx, staged); err != nil {
+			return Output{}, err
+		}
+		command.Argv, command.Cleanup = slices.Concat(interpreter, []string{staged.Path}, args), staged.Path
+		return c.Host.Run(ctx, command)
+	})
+}

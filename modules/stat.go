@@ -1,0 +1,59 @@
+package modules
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+
+	"github.com/runner/runner/internal/value"
+)
+
+func statModule() *Module {
+	sum := func(a Args, name string) Probe { return sumProbe(name, a.String("checksum_algorithm")) }
+	return &Module{
+		Name:    "stat",
+		Summary: "Describes a path: stat.exists, isreg, isdir, islnk, mode, size, uid, pw_name, mtime, checksum, lnk_target and more.",
+		Args: []Arg{
+			pathArg("path", "The path.").required(),
+			flag("follow", false, "Describe what a link points to."),
+			flag("get_checksum", true, "Add the checksum of a regular file."),
+			choice("checksum_algorithm", "Which checksum.", "sha1", "md5", "sha256", "sha512"),
+		},
+		Results: []string{"stat"},
+		Probes: func(c *Call) []Probe {
+			if name := c.Args.String("path"); c.Args.Bool("get_checksum") {
+				return []Probe{Stat(name), sum(c.Args, name)}
+			}
+			return []Probe{Stat(c.Args.String("path"))}
+		},
+		Plan: func(ctx context.Context, c *Call) (plan Plan, err error) {
+			at, err := c.locate(ctx, c.Args.String("path"), c.Args.Bool("follow"))
+			fields := statFields(at)
+			if err == nil && at.IsRegular() && c.Args.Bool("get_checksum") {
+				fields["checksum"], err = c.read(ctx, sum(c.Args, at.path))
+			} else if err == nil && at.IsLink() {
+				end, _ := c.locate(ctx, at.path, true)
+				fields["lnk_target"], fields["lnk_source"] = at.Target, path.Clean(end.path)
+			}
+			plan.Set("stat", value.FromGo(fields))
+			return plan, err
+		},
+	}
+}
+
+func statFields(at target) map[string]any {
+	if !at.Exists {
+		return map[string]any{"exists": false}
+	}
+	fields := map[string]any{
+		"exists": true, "path": at.path, "mode": fmt.Sprintf("%04o", at.Mode), "size": at.Size, "uid": at.UID, "gid": at.GID,
+		"pw_name": at.Owner, "gr_name": at.Group, "mtime": at.MTime, "atime": at.ATime, "ctime": at.CTime, "inode": at.Inode,
+		"nlink": at.Links, "dev": at.Dev, "isreg": at.IsRegular(), "isdir": at.IsDir(), "islnk": at.IsLink(),
+		"issock": at.Type == fs.ModeSocket, "isfifo": at.Type == fs.ModeNamedPipe, "isblk": at.Type == fs.ModeDevice, "ischr": at.Type&fs.ModeCharDevice != 0,
+	}
+	for bit, key := range []string{"xoth", "woth", "roth", "xgrp", "wgrp", "rgrp", "xusr", "wusr", "rusr", "issticky", "isgid", "isuid"} {
+		fields[key] = at.Mode>>bit&1 == 1
+	}
+	return fields
+}

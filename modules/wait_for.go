@@ -1,0 +1,96 @@
+package modules
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/value"
+)
+
+func waitForModule() *Module {
+	return &Module{
+		Name:    "wait_for",
+		Summary: "Waits for a port or a file, as the host sees it. With neither, it waits out the timeout.",
+		Args: []Arg{
+			number("port", "A TCP port."), word("host", "Whose port.").or("127.0.0.1"), pathArg("path", "A file."),
+			choice("state", "started and present wait for it to be there; the others for it to be gone.", "started", "present", "stopped", "absent"),
+			pattern("search_regex", "What the file, or the port's greeting, must contain."),
+			duration("timeout", "How long to wait.").or("300s"), duration("delay", "How long to wait before the first look."),
+			duration("sleep", "The pause between looks.").or("500ms"), text("msg", "What to say when time runs out."),
+		},
+		Results: []string{"elapsed"},
+		Plan: func(_ context.Context, c *Call) (Plan, error) {
+			return Plan{Unpredictable: true, Act: func(ctx context.Context, result *Result) error { return waitFor(ctx, c, result) }}, nil
+		},
+	}
+}
+
+func waitFor(ctx context.Context, c *Call, result *Result) error {
+	a, start := c.Args, time.Now()
+	defer func() { result.Set("elapsed", value.Int(int(time.Since(start).Seconds()))) }()
+	if !a.Has("port") && !a.Has("path") {
+		return sleep(ctx, a.duration("timeout"))
+	}
+	what, isThere := a.String("path"), fileIsThere
+	if a.Has("port") {
+		what, isThere = net.JoinHostPort(a.String("host"), a.String("port")), portIsThere
+	}
+	c.Env.Progress("waiting for " + what)
+	if err := sleep(ctx, a.duration("delay")); err != nil {
+		return err
+	}
+	done, err := poll(ctx, a.duration("timeout"), a.duration("sleep"), func(ctx context.Context) (bool, error) {
+		there, err := isThere(ctx, c, what)
+		return err == nil && ctx.Err() == nil && there == (a.String("state") == "started" || a.String("state") == "present"), err
+	})
+	if !done && err == nil {
+		result.Failed, result.Msg = true, cmp.Or(a.String("msg"), fmt.Sprintf("timed out after %s waiting for %s to be %s", a.duration("timeout"), what, a.String("state")))
+	}
+	return err
+}
+
+func (a Args) found(text []byte) bool {
+	re, _ := funcs.Pattern("(?m)" + a.String("search_regex"))
+	return re.Match(text)
+}
+
+func fileIsThere(ctx context.Context, c *Call, name string) (bool, error) {
+	name, err := c.Host.Expand(ctx, name)
+	probe := Stat(name)
+	if c.Args.Has("search_regex") {
+		probe = Read(name)
+	}
+	if err = cmp.Or(err, c.Host.Prefetch(ctx, probe)); err != nil {
+		return false, err
+	}
+	found, err := c.Host.Look(ctx, probe)
+	return found.Info.Exists || len(found.Output) > 0 && c.Args.found(found.Output), err
+}
+
+func portIsThere(ctx context.Context, c *Call, address string) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	conn, err := c.Host.Dial(ctx, "tcp", address)
+	if transport.IsUnreachable(err) || errors.Is(err, transport.ErrNoForwarding) {
+		return false, err
+	} else if err != nil {
+		return false, nil
+	}
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	var greeting []byte
+	for buffer := make([]byte, 4096); !c.Args.found(greeting); {
+		if err != nil || len(greeting) > 1<<20 {
+			return false, nil
+		}
+		var n int
+		n, err = conn.Read(buffer)
+		greeting = append(greeting, buffer[:n]...)
+	}
+	return true, nil
+}

@@ -1,0 +1,19 @@
+# On a new cluster: the pod network, and then the phase pre_guest.
+
+block "A new cluster" {
+  when = _installing && !contains(kubeadm_host.markers, "pre_guest")
+
+  task "Apply the pod network" {
+    when = kube_cni_manifest != null
+    kube { manifest = file(kube_cni_manifest) }
+  }
+
+  phase "pre_guest" {}
+
+  task "Note that its hooks have run" {
+    copy {
+      content = ""
+      dest    = "${_markers}/pre_guest"
+    }
+  }
+}

@@ -1,0 +1,22 @@
+# Starts the cluster, on its first control-plane host.
+
+role "kube-vip" {
+  when = kube_vip_enabled
+  vars = { _kube_vip_founding = true }
+}
+
+task "Write the configuration" {
+  template {
+    src  = "init.yaml.tpl"
+    dest = _config_file
+    mode = "0600"
+  }
+}
+
+task "Run kubeadm init" {
+  shell { cmd = _run_kubeadm }
+}
+
+task "Note that the cluster is there" {
+  set_fact { kubeadm_founded = true }
+}

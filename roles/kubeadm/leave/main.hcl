@@ -1,0 +1,93 @@
+# Drains and resets hosts. With _cluster_stays, the rest of the cluster goes on without them.
+
+role "kubeadm/survey" {}
+
+block "Hosts that leave" {
+  when = kubeadm_host.member || length(kubeadm_host.markers) > 0
+  vars = { _staying = difference(_running, ansible_play_hosts_all) }
+
+  task "Refuse what would harm the cluster" {
+    when = _cluster_stays || (_is_control_plane && length(_staying) > 0)
+    assert {
+      that = length(_staying) > 0 && (!_is_control_plane || _own_etcd)
+      fail_msg = (length(_staying) == 0 ? "No other control-plane host is a member, so this would remove the last one. To take the whole cluster down, run reset.hcl." :
+      "This cluster's etcd is not kubeadm's own, so a control-plane host cannot be removed from here.")
+    }
+  }
+
+  task "Make the markers' folder" {
+    file {
+      path  = _markers
+      state = "directory"
+    }
+  }
+
+  block "Before the reset" {
+    when = !contains(kubeadm_host.markers, "leaving")
+
+    phase "pre_clean" {}
+
+    task "Note that its hooks have run" {
+      copy {
+        content = ""
+        dest    = "${_markers}/leaving"
+      }
+    }
+  }
+
+  block "Drain" {
+    when = length(_staying) > 0
+
+    task "Look for the node" {
+      delegate_to = _staying[0]
+      kube_info {
+        kind = "Node"
+        name = _node_name
+      }
+      register = "kubeadm_node"
+    }
+
+    task "Drain the node" {
+      when        = kubeadm_host.member && length(kubeadm_node.resources) > 0
+      delegate_to = _staying[0]
+      throttle    = 1
+      kube_drain {
+        name                 = _node_name
+        delete_emptydir_data = true
+        force                = true
+      }
+    }
+  }
+
+  # etcd can let go of only one member at a time. A host that never got as far as having kubeadm has nothing to reset.
+  task "Run kubeadm reset" {
+    when     = !contains(kubeadm_host.markers, "reset")
+    throttle = 1
+    shell {
+      cmd = <<-SH
+        PATH=${quote(bin_dir)}:$PATH
+        ! command -v kubeadm >/dev/null && ${!kubeadm_host.member} || kubeadm reset --force || exit
+        rm -f ${quote("${kube_manifest_dir}/kube-vip.yml")} && : >${quote("${_markers}/reset")}
+      SH
+    }
+  }
+
+  task "Delete the node" {
+    when        = length(_staying) > 0
+    delegate_to = _staying[0]
+    kube {
+      state = "absent"
+      kind  = "Node"
+      name  = _node_name
+    }
+  }
+
+  phase "post_clean" {}
+
+  task "Note that the host has left" {
+    file {
+      path  = _markers
+      state = "absent"
+    }
+  }
+}

@@ -1,0 +1,4 @@
+{% for document in _init_documents %}
+---
+{{ document|yamlencode }}
+{% endfor %}

@@ -1,0 +1,1 @@
+{{ _join_document|yamlencode }}

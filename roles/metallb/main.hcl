@@ -1,0 +1,73 @@
+# Installs MetalLB v0.16 (native, without FRR) and its pools and advertisements, from Kubespray's variables.
+
+block "Configuration from before 0.13" {
+  when = !defined(metallb_config.address_pools)
+
+  task "Look for the old ConfigMap" {
+    kube_info {
+      api_version = "v1"
+      kind        = "ConfigMap"
+      namespace   = metallb_namespace
+      name        = "config"
+    }
+    register = "metallb_old_config"
+  }
+
+  task "Stop if it is the only copy of the pools" {
+    when = length(metallb_old_config.resources) > 0
+    fail { msg = "The ConfigMap ${metallb_namespace}/config holds the pools of a MetalLB before 0.13, which this version does not read. Put them in metallb_config.address_pools." }
+  }
+}
+
+task "Install" {
+  kube { template = "install.yaml.tpl" }
+  register = "metallb_install"
+}
+
+task "Wait for the controller" {
+  when = kube_wait_ready
+  kube_wait {
+    api_version = "apps/v1"
+    kind        = "Deployment"
+    namespace   = metallb_namespace
+    name        = "controller"
+  }
+}
+
+block "Address pools" {
+  when = defined(metallb_config.address_pools)
+
+  task "Apply the pools" {
+    kube { template = "pools.yaml.tpl" }
+    register = "metallb_pools"
+  }
+}
+
+block "Layer 2" {
+  when = defined(metallb_config.layer2)
+
+  task "Apply layer2" {
+    kube { template = "layer2.yaml.tpl" }
+    register = "metallb_layer2"
+  }
+}
+
+block "Layer 3" {
+  when = defined(metallb_config.layer3)
+
+  task "Apply layer3" {
+    kube { template = "layer3.yaml.tpl" }
+    register = "metallb_layer3"
+  }
+}
+
+task "Delete the old ConfigMap" {
+  when = try(length(metallb_config.address_pools), 0) > 0
+  kube {
+    state       = "absent"
+    api_version = "v1"
+    kind        = "ConfigMap"
+    namespace   = metallb_namespace
+    name        = "config"
+  }
+}

@@ -1,0 +1,6 @@
+{% set namespace_labels = _metallb_namespace_labels %}
+{% include "namespace.tpl" with name=metallb_namespace %}
+{% include "crds.yaml.tpl" %}
+{% include "access.yaml.tpl" %}
+{% include "workloads.yaml.tpl" %}
+{% include "webhook.yaml.tpl" %}

@@ -1,0 +1,49 @@
+#!/bin/sh
+# Gets the programs that are not on PATH into .lab/, without root.
+#   tools.sh demo | test | bench | lint
+set -eu
+lab=$(cd "$(dirname "$0")/.." && pwd)/.lab
+PATH=$PATH:/usr/sbin:$lab/tools/bin:$lab/debian/usr/bin:$lab/debian/bin
+
+# Each entry is program=package.
+conda="etcd=etcd kube-apiserver=kubernetes-server=1.34" debian="" system="go"
+case $1 in
+  test | bench)
+    conda="$conda kubectl=kubernetes-client=1.34 kubeadm=kubernetes-node=1.34 ansible-playbook=ansible sshd=openssh ssh-keygen=openssh"
+    debian="busybox=busybox-static docker-registry=docker-registry dash=dash"
+    [ "$1" = bench ] || system="$system gcc buildah"
+    ;;
+  lint) conda="golangci-lint=golangci-lint shellcheck=shellcheck" ;;
+esac
+
+missing() {
+  for entry in "$@"; do
+    command -v "${entry%%=*}" >/dev/null || printf '%s ' "${entry#*=}"
+  done
+}
+
+# shellcheck disable=SC2086
+{ system=$(missing $system) conda=$(missing $conda) debian=$(missing $debian); }
+if [ -n "$system" ]; then
+  echo "Please install: $system(Go from https://go.dev/dl, the others from your distribution)." >&2
+  exit 1
+fi
+if [ -n "$conda" ]; then
+  if ! command -v micromamba >/dev/null; then
+    echo "These conda-forge packages are needed: $conda" >&2
+    echo "Install micromamba (https://mamba.readthedocs.io), which then gets them, or put their programs on PATH." >&2
+    exit 1
+  fi
+  echo "Getting $conda"
+  verb=create
+  [ ! -d "$lab/tools/conda-meta" ] || verb=install
+  # shellcheck disable=SC2086
+  micromamba $verb -q -y -p "$lab/tools" --override-channels -c conda-forge $conda
+fi
+if [ -n "$debian" ]; then
+  echo "Getting $debian"
+  mkdir -p "$lab/debian" && cd "$lab/debian"
+  # shellcheck disable=SC2086
+  apt-get download $debian || { echo "Please install: $debian" >&2; exit 1; }
+  for package in ./*.deb; do dpkg-deb -x "$package" . && rm "$package"; done
+fi
