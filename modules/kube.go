@@ -186,7 +186,7 @@ func (cs *clusters) planManifest(ctx context.Context, c *Call) (plan Plan, err e
 	owner.Rendered(changes)
 	c.report(&plan.Result, changes)
 	if writes, waits := plan.Changed, c.Args.Bool("wait") && len(kube.Unready(changes)) > 0; writes || waits {
-		plan.Rehearse = func(ctx context.Context) error { return client.Rehearse(ctx, changes) }
+		plan.Rehearse = func(ctx context.Context) error { return client.Rehearse(ctx, changes, owner) }
 		saved := func() bool { return len(plan.Files) > 0 }
 		plan.Act = func(ctx context.Context, result *Result) (err error) {
 			if writes {

@@ -50,7 +50,9 @@ func (c *Client) Apply(ctx context.Context, changes []*Change) error {
 			}
 		}
 		if change.Ref.isCRD() && !isEstablished(change.after) {
-			return c.Wait(ctx, change.Ref, Goal{Condition: "Established"})
+			quiet := *c
+			quiet.Progress = func(string) {} // it takes milliseconds
+			return quiet.Wait(ctx, change.Ref, Goal{Condition: "Established"})
 		}
 		return nil
 	})

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // Install is one role on one cluster, during one run.
@@ -22,6 +23,8 @@ type Install struct {
 	planned  map[Ref]*Change
 	expected []Ref
 	rendered map[string]Ref
+	// rehearsed says that a check has passed a write, with which the record would have been written too.
+	rehearsed atomic.Bool
 }
 
 // Preflight looks at everything that the role is expected to apply, once, and refuses if anything stands in the way.
@@ -159,7 +162,7 @@ func (c *Client) PlanLeftovers(ctx context.Context, in *Install, prune, uninstal
 		}
 	}
 	// Entries for objects that are gone anyway do no harm, and are dropped with the next real change.
-	left.RecordDiffers = uninstall && recorded != nil || slices.ContainsFunc(left.keep, func(ref Ref) bool { return !slices.Contains(recorded, ref) })
+	left.RecordDiffers = uninstall && recorded != nil || !in.rehearsed.Load() && slices.ContainsFunc(left.keep, func(ref Ref) bool { return !slices.Contains(recorded, ref) })
 	return left, nil
 }
 

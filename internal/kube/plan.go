@@ -173,8 +173,11 @@ func overlay(live, desired *Object) *Object {
 
 // Rehearse stands in for Apply in a check. It has the server validate the new objects that it can:
 // a dry run does not see a Namespace or CRD that the same check would have made.
-func (c *Client) Rehearse(ctx context.Context, changes []*Change) error {
+func (c *Client) Rehearse(ctx context.Context, changes []*Change, install *Install) error {
 	for _, change := range changes {
+		if install != nil && change.Action.Changes() {
+			install.rehearsed.Store(true)
+		}
 		if change.Action.Changes() && change.Ref.isCore("Namespace") {
 			c.pretended.Store(change.Ref.Name, true)
 		} else if change.Action.Changes() && change.Ref.isCRD() {

@@ -1,0 +1,129 @@
+package tests
+
+import (
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/runner/runner/tests/lab"
+)
+
+// contractCase is a task that changes things, with shell that sets the scene, disturbs the result, and checks it.
+type contractCase struct{ name, module, setup, drift, verify string }
+
+func fileCases(server string) []contractCase {
+	return []contractCase{
+		{"directory", `file { path = "${root}/a/b" ; state = "directory" ; mode = "2750" }`, "", "chmod 700 a/b", `[ $(stat -c %a a/b) = 2750 ]`},
+		{"recurse", `file { path = "${root}/r" ; recurse = true ; mode = "u=rwX,go=" }`, "mkdir -p r/s; touch r/s/f", "chmod 644 r/s/f", `[ $(stat -c %a r/s/f) = 600 ]`},
+		{"link", `file { path = "${root}/l" ; src = "t" ; state = "link" }`, "touch t", "ln -sfn . l", `[ $(readlink l) = t ]`},
+		{"hard", `file { path = "${root}/h" ; src = "${root}/ht" ; state = "hard" ; force = true }`, "touch ht", "rm h; touch h", `[ h -ef ht ]`},
+		{"touch", `file { path = "${root}/e" ; state = "touch" ; modification_time = "preserve" }`, "", "rm e", `[ -f e ]`},
+		{"absent", `file { path = "${root}/old" ; state = "absent" }`, "mkdir -p old/x", "ln -s nowhere old", `[ ! -e old ] && [ ! -L old ]`},
+		{"content", `copy { content = "a\u0000\\n%s'\n" ; dest = "${root}/c" ; mode = "0600" }`, "", "echo >>c", `printf 'a\0\\n%%s\047\n' | cmp - c`},
+		{"large", `copy { src = "large" ; dest = "${root}/large" ; validate = "test -s %s" }`, "", "echo >large", `[ $(wc -c <large) = 300000 ]`},
+		{"tree", `copy { src = "tree" ; dest = "${root}/copied" }`, "", "rm -r copied/tree/sub", `[ $(cat copied/tree/sub/f) = deep ]`},
+		{"remote", `copy { src = "${root}/from/" ; dest = "${root}/to" ; remote_src = true }`, "mkdir -p from/d; echo x >from/d/f", "echo y >to/d/f", `cmp from/d/f to/d/f`},
+		{"jinja", `template { src = "t.j2" ; dest = "${root}/j" }`, "", "rm j", `[ $(cat j) = NODE1 ]`},
+		{"pongo", `template { src = "t.tpl" ; dest = "${root}/p" }`, "echo old >p; chmod 640 p", "echo x >p", `[ $(cat p) = NODE1 ] && [ $(stat -c %a p) = 640 ]`},
+		{"lineinfile", `lineinfile { path = "${root}/li" ; regexp = "^k=" ; line = "k=2" ; create = true }`, "", "echo k=1 >li", `[ $(cat li) = k=2 ]`},
+		{"blockinfile", `blockinfile { path = "${root}/bi" ; block = "x" }`, "printf top >bi", "sed -i s/^x/y/ bi", `[ $(sed -n 3p bi) = x ]`},
+		{"replace", `replace { path = "${root}/re" ; regexp = "a(.)" ; replace = "\\1$" }`, "echo ab >re", "echo ab >re", `[ $(cat re) = 'b$' ]`},
+		{"get_url", `get_url { url = "` + server + `/t.j2" ; dest = "${root}/got" ; checksum = "sha256:${filesha256("t.j2")}" }`, "", "echo >got", `grep -q upper got`},
+		{"unarchive", `unarchive { src = "a.tar.gz" ; dest = "${root}/un" }`, "mkdir un", "chmod 600 un/tree/sub/f", `[ $(stat -c %a un/tree/sub/f) = 644 ]`},
+		{"unzip", `unarchive { src = "${root}/../../files/a.zip" ; remote_src = true ; dest = "${root}/z" ; strip_components = 1 }`, "mkdir z", "rm z/f", `[ $(cat z/f) = deep ]`},
+		{"fetch", `fetch { src = "${root}/remote" ; dest = "${root}/fetched" ; flat = true }`, "echo r >remote", "rm fetched", `cmp remote fetched`},
+		{"sysctl", `sysctl { name = "a.b" ; value = 1 ; sysctl_file = "${root}/sy" ; reload = false }`, "", "echo a.b = 0 >sy", `[ $(cat sy) = a.b=1 ]`},
+		{"mount", `mount { path = "/m n" ; src = "x" ; fstype = "nfs" ; state = "present" ; fstab = "${root}/fs" }`, "", ": >fs", `grep -qF 'x /m\040n nfs defaults 0 0' fs`},
+		{"cron", `cron { name = "n" ; job = "true" ; hour = 3 ; user = "u" ; cron_file = "${root}/cr" }`, "", "sed -i s/3/4/ cr", `grep -qxF '* 3 * * * u true' cr`},
+	}
+}
+
+func playOf(cases []contractCase, more string) string {
+	text := "play \"contract\" {\nhosts = \"all\"\n" + more
+	for _, c := range cases {
+		text += fmt.Sprintf("task %q {\n%s\n}\n", c.name, strings.NewReplacer(" ; ", "\n", "{ ", "{\n", " }", "\n}").Replace(c.module))
+	}
+	return text + "}\n"
+}
+
+// checkContract takes all cases through: check predicts and writes nothing; run changes; again does not; drift is repaired.
+func checkContract(t *testing.T, p *project, cases []contractCase, shell func(script string) string, snapshot func() any, args ...string) {
+	each := func(pick func(contractCase) string) {
+		script := "set -ex\n"
+		for _, c := range cases {
+			script += "{ " + cmp.Or(pick(c), ":") + "; } || exit\n"
+		}
+		shell(script)
+	}
+	want := func(status string, more ...string) {
+		t.Helper()
+		r := p.run(slices.Concat(args, more)...)
+		require.Len(t, r.tasks, len(cases))
+		for _, task := range r.tasks {
+			assert.Equal(t, status, task.Status, "%s %v: %s", task.Task, more, task.Msg)
+		}
+	}
+	each(func(c contractCase) string { return c.setup })
+	for _, disturb := range []bool{false, true} {
+		if disturb {
+			each(func(c contractCase) string { return c.drift })
+		}
+		before := snapshot()
+		want("changed", "--check", "--diff")
+		require.Equal(t, before, snapshot())
+		want("changed")
+		each(func(c contractCase) string { return c.verify })
+		after := snapshot()
+		want("ok")
+		want("ok", "--check")
+		require.Equal(t, after, snapshot())
+	}
+}
+
+func TestModuleContract(t *testing.T) {
+	for _, variant := range []string{"dash local", "dash ssh", "busybox local", "busybox ssh"} {
+		t.Run(variant, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t)
+			p.write("files/large", strings.Repeat("\x00\xff\n", 100_000))
+			p.write("files/tree/sub/f", "deep\n")
+			p.write("files/t.j2", "{{ inventory_hostname | upper }}\n")
+			p.write("templates/t.j2", p.read("files/t.j2"))
+			p.write("templates/t.tpl", "{{ inventory_hostname|upper }}\n")
+			p.must("tar", "-C", "files", "-czf", "files/a.tar.gz", "tree")
+			var zipped bytes.Buffer
+			archive := zip.NewWriter(&zipped)
+			require.NoError(t, errors.Join(archive.AddFS(os.DirFS(p.path("files/tree"))), archive.Close()))
+			p.write("files/a.zip", zipped.String())
+			web := httptest.NewServer(http.FileServer(http.Dir(p.path("files"))))
+			defer web.Close()
+
+			search := p.path("bin")
+			if strings.HasPrefix(variant, "busybox") {
+				require.NoError(t, lab.BusyBox(search))
+			} else {
+				dash, err := lab.Tool("dash")
+				require.NoError(t, errors.Join(err, os.Mkdir(search, 0o755), os.Symlink(dash, search+"/sh")))
+				search += ":/usr/bin:/bin"
+			}
+			p.fleet(t, 1, nil, "PATH="+search)
+			p.env = append(p.env, "PATH="+search)
+			cases := fileCases(web.URL)
+			p.write("site.hcl", playOf(cases, ""))
+			checkContract(t, p, cases, func(script string) string {
+				return p.must("sh", "-c", "PATH=/usr/bin:/bin; cd roots/node1; "+script)
+			}, func() any { return p.tree("roots") }, "-i", "hosts", "site.hcl", "-c", strings.Fields(variant)[1])
+		})
+	}
+}
