@@ -4,6 +4,7 @@ package tests
 import (
 	"bytes"
 	"encoding/json"
+	"flag"
 	"log"
 	"os"
 	"os/exec"
@@ -32,6 +33,8 @@ func TestMain(m *testing.M) {
 	if out, err := build.CombinedOutput(); err != nil {
 		log.Fatalf("%v: %s", err, out)
 	}
+	flag.Parse()
+	seeded()
 	syscall.Umask(0o022)
 	code := m.Run()
 	_ = os.RemoveAll(dir)

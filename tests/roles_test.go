@@ -222,7 +222,7 @@ func TestTakeOverUpstreamMetalLB(t *testing.T) {
 			p, cluster := addOn(t, "inventory")
 			data, _ := os.ReadFile(release)
 			p.write("release.yaml", strings.ReplaceAll(string(data), "failurePolicy: Fail", "failurePolicy: Ignore"))
-			p.write("pool.yaml", "{apiVersion: metallb.io/v1beta1, kind: IPAddressPool, metadata: {name: theirs, namespace: metallb-system}, spec: {addresses: [203.0.113.0/24]}}")
+			p.write("pool.yaml", "---\n{apiVersion: metallb.io/v1beta1, kind: IPAddressPool, metadata: {name: theirs, namespace: metallb-system}, spec: {addresses: [203.0.113.0/24]}}")
 			p.must("kubectl", "apply", "-f", "release.yaml")
 			p.must("kubectl", "wait", "--for=condition=Established", "crd", "--all")
 			p.must("kubectl", "apply", "--server-side", "-f", "pool.yaml")

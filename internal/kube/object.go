@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	yamlv2 "go.yaml.in/yaml/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -150,7 +151,7 @@ func dropNulls(data any) {
 func Marshal(objects ...*Object) ([]byte, error) {
 	var out []byte
 	for _, o := range objects {
-		text, err := yaml.Marshal(o.Object)
+		text, err := yamlv2.Marshal(o.Object) // not by way of JSON, which would let U+0085 be read as a line end
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -26,6 +27,8 @@ type jinjaTemplate struct {
 	names     map[string]bool
 	config    *config.Config
 	parsed    *exec.Template
+	// newlines is how many the source ends with.
+	newlines int
 }
 
 // jinjaLoader serves includes, rewritten, and reports the names that they use.
@@ -83,6 +86,7 @@ func (r *Renderer) parseJinja(file, text string, dirs []string) (*jinjaTemplate,
 	if err != nil {
 		return nil, err
 	}
+	t.newlines = len(text) - len(strings.TrimRight(text, "\n"))
 	rewriter := jinjaRewriter{inVariable: file == ""}
 	if t.rewritten, err = rewriter.rewrite(file, text); err != nil {
 		return nil, err
@@ -193,6 +197,9 @@ func (j *jinjaRun) result(v cty.Value, err error) *exec.Value {
 
 type lazyMap struct{ value cty.Value }
 
+// box holds a list or map that a template changes in place.
+type box struct{ value cty.Value }
+
 func (r *Renderer) runJinja(t *jinjaTemplate, dirs []string, scope Scope) ([]byte, []cty.Value, error) {
 	run := &jinjaRun{scope: scope, library: r.jinja()}
 	context := run.library.globals.Inherit()
@@ -217,7 +224,9 @@ func (r *Renderer) runJinja(t *jinjaTemplate, dirs []string, scope Scope) ([]byt
 	loader := &jinjaLoader{renderer: r, root: t, dirs: dirs, found: bind}
 	err := exec.NewRenderer(run.library.environment(context.Inherit()), &out, t.config, loader, t.parsed).Execute()
 	if err == nil {
-		return out.text.Bytes(), run.printed, nil
+		text := out.text.Bytes()
+		have := len(text) - len(bytes.TrimRight(text, "\n"))
+		return append(text, strings.Repeat("\n", max(t.newlines-have, 0))...), run.printed, nil
 	}
 	cause, which := run.cause(err.Error()), -1
 	if len(loader.chain) > 0 {

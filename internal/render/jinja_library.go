@@ -33,7 +33,8 @@ func runOf(e *exec.Evaluator) *jinjaRun {
 }
 
 func newJinjaLibrary(functions map[string]funcs.Func) *jinjaLibrary {
-	filters := map[string]exec.FilterFunction{"default": defaultFilter, "d": defaultFilter, "_test": testFilter, "map": mapFilter}
+	filters := map[string]exec.FilterFunction{"default": defaultFilter, "d": defaultFilter, "_test": testFilter, "map": mapFilter,
+		"selectattr": attributeFilter(true), "rejectattr": attributeFilter(false)}
 	for name, fn := range functions {
 		if !builtins.Filters.Exists(name) {
 			filters[name] = filterOf(name, fn)
@@ -57,7 +58,14 @@ func newJinjaLibrary(functions map[string]funcs.Func) *jinjaLibrary {
 		filters: exec.NewFilterSet(map[string]exec.FilterFunction{}).Update(builtins.Filters).Update(exec.NewFilterSet(filters)),
 		tests:   exec.NewTestSet(map[string]exec.TestFunction{}).Update(builtins.Tests).Update(exec.NewTestSet(tests)),
 		globals: exec.EmptyContext().Update(builtins.GlobalFunctions).Update(exec.NewContext(map[string]any{
-			"_out": printValue, "_item": itemOf, "_depth": trackDepth,
+			"_out": printValue, "_item": itemOf, "_depth": trackDepth, "_mutate": mutate,
+			"_box": func(e *exec.Evaluator, args *exec.VarArgs) *exec.Value {
+				v, err := runOf(e).toValue(args.First())
+				if err != nil {
+					return runOf(e).fail(err)
+				}
+				return exec.AsValue(&box{v})
+			},
 			"_sure": func(e *exec.Evaluator, args *exec.VarArgs) *exec.Value {
 				v, err := runOf(e).toValue(args.First())
 				return runOf(e).result(value.Force(v), err)
@@ -85,6 +93,8 @@ func (j *jinjaRun) toValue(in *exec.Value) (cty.Value, error) {
 	in = exec.ToValue(in.Interface())
 	if lazy, ok := in.Interface().(lazyMap); ok {
 		return lazy.value, nil
+	} else if boxed, ok := in.Interface().(*box); ok {
+		return boxed.value, nil
 	}
 	switch {
 	case in.IsError():
@@ -231,11 +241,7 @@ func mapFilter(e *exec.Evaluator, in *exec.Value, args *exec.VarArgs) *exec.Valu
 			name := args.First().String()
 			item = e.ExecuteFilterByName(name[strings.LastIndex(name, ".")+1:], item, &exec.VarArgs{Args: args.Args[1:], KwArgs: maps.Clone(args.KwArgs)})
 		} else {
-			for key := range strings.SplitSeq(args.GetKeywordArgument("attribute", "").String(), ".") {
-				if !item.IsError() {
-					item = itemOf(e, &exec.VarArgs{Args: []*exec.Value{item, exec.AsValue(key), exec.AsValue("an item")}})
-				}
-			}
+			item = attributeOf(e, item, args.GetKeywordArgument("attribute", "").String())
 			if fallback, ok := args.KwArgs["default"]; ok && runOf(e).isUndefined(item) {
 				item = fallback
 			}
@@ -244,6 +250,66 @@ func mapFilter(e *exec.Evaluator, in *exec.Value, args *exec.VarArgs) *exec.Valu
 		return true
 	}, func() {})
 	return runOf(e).result(runOf(e).toValue(exec.AsValue(mapped)))
+}
+
+func attributeOf(e *exec.Evaluator, item *exec.Value, path string) *exec.Value {
+	for key := range strings.SplitSeq(path, ".") {
+		if !item.IsError() {
+			item = itemOf(e, &exec.VarArgs{Args: []*exec.Value{item, exec.AsValue(key), exec.AsValue("an item")}})
+		}
+	}
+	return item
+}
+
+// attributeFilter is selectattr or rejectattr, telling a null attribute from a missing one.
+func attributeFilter(keep bool) exec.FilterFunction {
+	return func(e *exec.Evaluator, in *exec.Value, args *exec.VarArgs) *exec.Value {
+		if in.IsError() {
+			return in
+		}
+		kept, failure := exec.ValuesList{}, exec.AsValue(nil)
+		in.Iterate(func(_, _ int, item, _ *exec.Value) bool {
+			item = exec.ToValue(item.Interface())
+			verdict := attributeOf(e, item, args.First().String())
+			if len(args.Args) > 1 {
+				verdict = testFilter(e, verdict, &exec.VarArgs{Args: args.Args[1:], KwArgs: args.KwArgs})
+			}
+			if verdict.IsError() {
+				failure = verdict
+			} else if verdict.IsTrue() == keep {
+				kept = append(kept, item)
+			}
+			return !verdict.IsError()
+		}, func() {})
+		if failure.IsError() {
+			return failure
+		}
+		return runOf(e).result(runOf(e).toValue(exec.AsValue(kept)))
+	}
+}
+
+func mutate(e *exec.Evaluator, args *exec.VarArgs) *exec.Value {
+	run, method := runOf(e), args.Args[1].String()
+	target, ok := args.First().Interface().(*box)
+	if !ok || len(args.Args) != 3 {
+		return run.fail(fmt.Errorf("%s() works with one argument, on a name that this template has set", method))
+	}
+	more, err := run.toValue(args.Args[2])
+	if method == "append" {
+		more = cty.TupleVal([]cty.Value{more})
+	}
+	switch {
+	case err != nil:
+	case method == "update" && value.IsMap(target.value) && value.IsMap(more):
+		fields := value.Fields(target.value)
+		maps.Copy(fields, value.Fields(more))
+		target.value = cty.ObjectVal(fields)
+	case method != "update" && value.IsList(target.value) && value.IsList(more):
+		target.value = cty.TupleVal(append(target.value.AsValueSlice(), more.AsValueSlice()...))
+	default:
+		err = fmt.Errorf("cannot %s %s with %s", method, value.Kind(target.value), value.Kind(more))
+	}
+	return run.result(value.Null(), err)
 }
 
 func lookup(scope Scope) funcs.Func {

@@ -18,14 +18,25 @@ type jinjaRewriter struct {
 	// names is every name that is read; true for those that are never bound or guarded.
 	names map[string]bool
 	safe  map[string]bool
+	// mutated holds the names that are appended to or updated, which must outlive the scope of a loop.
+	mutated map[string]bool
 }
 
 func (w *jinjaRewriter) rewrite(file, text string) (string, error) {
-	pieces, err := split(file, text)
+	// Jinja drops the last newline of every template; runJinja puts back that of the outermost, as Ansible does.
+	pieces, err := split(file, strings.TrimSuffix(text, "\n"))
 	if err != nil {
 		return "", err
 	}
 	w.names, w.safe = map[string]bool{}, map[string]bool{"loop": true, "caller": true, "varargs": true, "kwargs": true}
+	w.mutated = map[string]bool{}
+	for _, p := range pieces {
+		for i := 0; i+3 < len(p.tokens); i++ {
+			if p.tokens[i+1].text == "." && isMutator(p.tokens[i+2].text) && p.tokens[i+3].text == "(" {
+				w.mutated[p.tokens[i].text] = true
+			}
+		}
+	}
 	var out strings.Builder
 	for _, p := range pieces {
 		w.literal = w.inVariable && p.kind == outputPiece
@@ -66,7 +77,11 @@ func (w *jinjaRewriter) tag(p piece) string {
 		return keyword + " " + w.expression(p.tokens[1:])
 	case "set":
 		if at := find(p.tokens, "="); at > 0 {
-			return "set " + w.bind(p.tokens[1:at]) + " = " + w.expression(p.tokens[at+1:])
+			assigned := w.expression(p.tokens[at+1:])
+			if at == 2 && w.mutated[p.tokens[1].text] {
+				assigned = "_box(" + assigned + ")"
+			}
+			return "set " + w.bind(p.tokens[1:at]) + " = " + assigned
 		}
 	case "for":
 		if in := find(p.tokens, "in"); in > 0 {
@@ -210,6 +225,9 @@ func (w *jinjaRewriter) primary(c *cursor) string {
 		if text = c.next().text; t.kind == nameToken && !slices.Contains([]string{"true", "false", "True", "False", "None"}, text) {
 			w.names[text] = true
 			w.safe[text] = w.safe[text] || c.peek(0).text == "("
+			if w.mutated[text] && !isMutator(c.peek(1).text) {
+				text = "_sure(" + text + ")"
+			}
 		}
 	}
 	// hostvars stays lazy while it is indexed, or handed to the extract filter as an argument.
@@ -221,6 +239,9 @@ func (w *jinjaRewriter) primary(c *cursor) string {
 		switch next := c.peek(0).text; {
 		case next == "(":
 			text += "(" + w.expression(c.group()) + ")"
+		case next == "." && c.peek(2).text == "(" && isMutator(c.peek(1).text):
+			c.next()
+			text = fmt.Sprintf("_mutate(%s, '%s', %s)", text, c.next().text, w.expression(c.group()))
 		case next == "." && c.peek(2).text == "(":
 			c.next()
 			text = forced(text, lazy) + "." + c.next().text
@@ -242,6 +263,10 @@ func (w *jinjaRewriter) primary(c *cursor) string {
 			return forced(text, lazy)
 		}
 	}
+}
+
+func isMutator(method string) bool {
+	return method == "append" || method == "extend" || method == "update"
 }
 
 func forced(text string, lazy int) string {

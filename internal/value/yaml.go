@@ -243,9 +243,7 @@ func YAML(v cty.Value, indent int, flowLeaves bool) (string, error) {
 	if err := tree.Encode(ToGo(v)); err != nil {
 		return "", err
 	}
-	if flowLeaves {
-		flow(&tree)
-	}
+	restyle(&tree, flowLeaves)
 	var out strings.Builder
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(max(indent, 2))
@@ -254,11 +252,15 @@ func YAML(v cty.Value, indent int, flowLeaves bool) (string, error) {
 	return out.String(), err
 }
 
-func flow(y *yaml.Node) {
-	leaves := len(y.Content) > 0
+// restyle makes the output look like that of Ansible's YAML library.
+func restyle(y *yaml.Node, flowLeaves bool) {
+	if y.Style == yaml.DoubleQuotedStyle {
+		y.Style = yaml.SingleQuotedStyle
+	}
+	leaves := flowLeaves && len(y.Content) > 0
 	for _, inner := range y.Content {
 		leaves = leaves && inner.Kind == yaml.ScalarNode
-		flow(inner)
+		restyle(inner, flowLeaves)
 	}
 	if leaves {
 		y.Style = yaml.FlowStyle

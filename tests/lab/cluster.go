@@ -34,15 +34,18 @@ func StartCluster(dir string) (*Cluster, error) {
 	if err := errors.Join(errEtcd, errServer, os.MkdirAll(dir, 0o755), os.WriteFile(policy, []byte(auditPolicy), 0o644)); err != nil {
 		return nil, err
 	}
+	certs, err := os.MkdirTemp(dir, "certs")
+	if err != nil {
+		return nil, err
+	}
 	c := &Cluster{Kubeconfig: filepath.Join(dir, "kubeconfig"), auditLog: filepath.Join(dir, "audit.log")}
 	c.env = &envtest.Environment{
 		UseExistingCluster: new(false), ControlPlaneStartTimeout: 2 * time.Minute, ControlPlaneStopTimeout: 30 * time.Second,
-		ControlPlane: envtest.ControlPlane{Etcd: &envtest.Etcd{Path: etcd}, APIServer: &envtest.APIServer{Path: server}},
+		ControlPlane: envtest.ControlPlane{Etcd: &envtest.Etcd{Path: etcd}, APIServer: &envtest.APIServer{Path: server, CertDir: certs}},
 	}
 	c.env.ControlPlane.APIServer.Configure().Set("audit-policy-file", policy).Set("audit-log-path", c.auditLog).
 		Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none").Set("shutdown-watch-termination-grace-period", "1s").
 		Set("service-cluster-ip-range", "127.200.0.0/16")
-	var err error
 	if c.Config, err = c.env.Start(); err != nil {
 		return nil, err
 	}
@@ -50,7 +53,7 @@ func StartCluster(dir string) (*Cluster, error) {
 }
 
 // Stop ends both servers.
-func (c *Cluster) Stop() { _ = c.env.Stop() }
+func (c *Cluster) Stop() { _, _ = c.env.Stop(), os.RemoveAll(c.env.ControlPlane.APIServer.CertDir) }
 
 // Restart ends the API server and starts it again on the same port.
 func (c *Cluster) Restart() error {

@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -36,10 +35,10 @@ func StartSSHD(dir string, settings []string, env ...string) (*SSHD, error) {
 		}
 	}
 	// known_hosts has only the key that a client would not choose by itself. HOME is empty, as a real .bashrc is slow.
-	config := strings.Join(append(slices.Clone(settings),
+	config := strings.Join(append(append([]string{"MaxStartups 2000"}, settings...),
 		fmt.Sprint("Port ", port), "ListenAddress 0.0.0.0 rdomain lo", "AllowUsers "+s.User+"@127.*", "PidFile none",
 		"HostKey "+dir+"/host_key", "HostKey "+dir+"/host_key_ecdsa", "AuthorizedKeysFile "+s.Key+".pub", "StrictModes no",
-		"PasswordAuthentication no", "KbdInteractiveAuthentication no", "MaxStartups 2000", "Subsystem sftp internal-sftp",
+		"PasswordAuthentication no", "KbdInteractiveAuthentication no", "Subsystem sftp internal-sftp",
 		"SetEnv "+strings.Join(append(env, "HOME="+s.Home), " "), ""), "\n")
 	public, err := os.ReadFile(filepath.Join(dir, "host_key.pub"))
 	err = errors.Join(err, os.WriteFile(filepath.Join(dir, "sshd_config"), []byte(config), 0o644),

@@ -1,0 +1,20 @@
+package reference
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestTheReferenceIsCurrent(t *testing.T) {
+	for name, text := range New(nil).Markdown() {
+		file := filepath.Join("..", "..", "docs", "reference", name)
+		if os.Getenv("RUNNER_UPDATE") != "" {
+			require.NoError(t, os.WriteFile(file, []byte(text), 0o644))
+		}
+		stored, _ := os.ReadFile(file)
+		require.Equal(t, text, string(stored), "run make docs")
+	}
+}

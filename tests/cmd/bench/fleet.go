@@ -1,0 +1,146 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+
+	"github.com/runner/runner/tests/lab"
+)
+
+// writeFleet writes the same 20 tasks for both tools.
+func (b *bench) writeFleet() {
+	book, playbook := "play \"Fleet\" {\nhosts = \"fleet\"\n", "- hosts: fleet\n  gather_facts: false\n  tasks:\n"
+	task := func(module string, pairs ...string) {
+		args := map[string]string{}
+		book += "task \"" + module + "\" {\n" + module + " {\n"
+		for pair := range slices.Chunk(pairs, 2) {
+			args[pair[0]] = strings.ReplaceAll(pair[1], "@", "{{ root }}")
+			book += fmt.Sprintf("%s = %q\n", pair[0], strings.ReplaceAll(pair[1], "@", "${root}"))
+		}
+		book, playbook = book+"}\n}\n", playbook+fmt.Sprintf("    - %s: %s\n", module, must(json.Marshal(args)))
+	}
+	for _, dir := range []string{"conf", "conf/sites", "data", "run"} {
+		task("file", "path", "@/"+dir, "state", "directory", "mode", "0755")
+	}
+	for n := range 5 {
+		task("template", "src", "site.j2", "dest", fmt.Sprint("@/conf/sites/", n), "mode", "0644")
+	}
+	for n := range 4 {
+		task("copy", "content", fmt.Sprintln("text", n), "dest", fmt.Sprint("@/data/", n), "mode", "0640")
+	}
+	for _, key := range []string{"a", "b", "c"} {
+		task("lineinfile", "path", "@/conf/app", "regexp", "^"+key+"=", "line", key+"=1", "create", "true", "mode", "0644")
+	}
+	task("file", "src", "@/conf/sites/0", "dest", "@/conf/default", "state", "link")
+	task("file", "path", "@/conf/gone", "state", "absent")
+	task("command", "cmd", "touch @/run/started", "creates", "@/run/started")
+	task("stat", "path", "@/conf/app")
+	b.write("fleet.hcl", book+"}\n")
+	b.write("fleet.yml", playbook)
+	b.write("site.j2", "name {{ inventory_hostname }}\nfolder {{ root }}\n")
+}
+
+// hosts starts sshd, and writes the inventory called name, whose hosts have empty folders.
+func (b *bench) hosts(name string, count int) *lab.SSHD {
+	b.writeFleet()
+	server := must(lab.StartSSHD(b.path(name+"-sshd"), nil))
+	b.write(name+".ini", must(server.Inventory(count, b.path(name))))
+	return server
+}
+
+func (b *bench) fleet() {
+	server := b.hosts("ours", 10)
+	defer server.Stop()
+	b.write("theirs.ini", must(server.Inventory(10, b.path("theirs"))))
+	first := median(3, func() time.Duration {
+		b.run("sh", "-c", "rm -rf ours/*/*")
+		return b.run(b.runner, "-i", "ours.ini", "fleet.hcl").wall
+	})
+	again := b.converged(9, "-i", "ours.ini", "fleet.hcl")
+	b.within("20 tasks, 10 hosts, converged", again, "bare SSH client", median(9, func() time.Duration { return bareClient(server, b.path("site.j2")) }), 1.5)
+	b.faster("the same, first run", first, "Ansible, pipelining", b.run("ansible-playbook", "-i", "theirs.ini", "fleet.yml").wall, 40)
+	if !maps.Equal(must(lab.Tree(b.path("ours"))), must(lab.Tree(b.path("theirs")))) {
+		check(errors.New("the two tools left different files"))
+	}
+	b.faster("the same, converged", again, "Ansible, pipelining", b.run("ansible-playbook", "-i", "theirs.ini", "fleet.yml").wall, 100)
+	const mitogen = "/usr/lib/python3/dist-packages/ansible_mitogen/plugins/strategy"
+	if _, err := os.Stat(mitogen); err != nil {
+		b.row("the same, converged", again, "Ansible, Mitogen", "", "NOT MEASURED", "install Debian's ansible and ansible-mitogen")
+		return
+	}
+	b.faster("the same, converged", again, "Ansible, Mitogen", b.run("env", "ANSIBLE_STRATEGY=mitogen_linear", "ANSIBLE_STRATEGY_PLUGINS="+mitogen,
+		"/usr/bin/ansible-playbook", "-i", "theirs.ini", "fleet.yml", "-e", "ansible_python_interpreter=/usr/bin/python3").wall, 40)
+}
+
+// bareClient logs in to 10 hosts at once, and on one shell each runs one process for each of 20 tasks.
+func bareClient(server *lab.SSHD, file string) time.Duration {
+	start := time.Now()
+	config := &ssh.ClientConfig{
+		User: server.User, Auth: []ssh.AuthMethod{ssh.PublicKeys(must(ssh.ParsePrivateKey(must(os.ReadFile(server.Key)))))}, HostKeyCallback: ssh.InsecureIgnoreHostKey(),
+	}
+	var hosts sync.WaitGroup
+	for n := range 10 {
+		hosts.Go(func() {
+			client := must(ssh.Dial("tcp", fmt.Sprint(lab.Address(n+1), ":", server.Port), config))
+			defer client.Close()
+			session := must(client.NewSession())
+			in, out := must(session.StdinPipe()), bufio.NewReader(must(session.StdoutPipe()))
+			check(session.Start("sh"))
+			for range 20 {
+				must(fmt.Fprintln(in, "sha256sum", file))
+				must(out.ReadString('\n'))
+			}
+		})
+	}
+	hosts.Wait()
+	return time.Since(start)
+}
+
+// trips counts the exchanges on the wire, less those of a client that only logs in.
+func (b *bench) trips() {
+	server := b.hosts("far", 1)
+	defer server.Stop()
+	b.run(b.runner, "-i", "far.ini", "fleet.hcl")
+	proxy := must(lab.StartProxy(server.Port, 25*time.Millisecond))
+	defer proxy.Close()
+	client := must(ssh.Dial("tcp", fmt.Sprint("127.0.0.1:", proxy.Port), &ssh.ClientConfig{
+		User: server.User, Auth: []ssh.AuthMethod{ssh.PublicKeys(must(ssh.ParsePrivateKey(must(os.ReadFile(server.Key)))))}, HostKeyCallback: ssh.InsecureIgnoreHostKey(),
+	}))
+	login := proxy.Turns.Swap(0)
+	check(client.Close())
+	took := b.converged(1, "-i", "far.ini", "fleet.hcl", "-e", fmt.Sprint("ansible_host=127.0.0.1 ansible_port=", proxy.Port), "--host-key-checking", "off")
+	trips := proxy.Turns.Load() - login
+	b.row("20 tasks, converged, 50ms away", took, "", "", fmt.Sprint(trips, " round trips after login"), verdict(trips <= 5, "at most 5"))
+}
+
+func (b *bench) scale() {
+	measure := func(count int) usage {
+		name := fmt.Sprint("scale", count)
+		defer b.hosts(name, count).Stop()
+		b.run(b.runner, "-i", name+".ini", "fleet.hcl", "-c", "local")
+		return b.run(b.runner, "-i", name+".ini", "fleet.hcl", "--detailed-exitcode")
+	}
+	small, large := measure(100), measure(1000)
+	b.within("20 tasks, 1,000 hosts, converged", large.wall, "itself, 100 hosts", small.wall, 11)
+	b.row("the same, peak memory", fmt.Sprint(large.memoryMiB, " MiB"), "", "", "", verdict(large.memoryMiB < 500, "under 500 MiB"))
+}
+
+func (b *bench) largeCopy() {
+	defer b.hosts("copy", 1).Stop()
+	b.write("large", "start")
+	check(os.Truncate(b.path("large"), 1<<30))
+	b.write("copy.hcl", "play \"copy\" {\nhosts = \"fleet\"\ntask \"copy\" {\ncopy {\nsrc = \"large\"\ndest = \"${root}/large\"\n}\n}\n}\n")
+	u := b.run(b.runner, "-i", "copy.ini", "copy.hcl")
+	b.run("sh", "-c", "cmp large copy/node1/large && rm large copy/node1/large")
+	b.row("copy of 1 GiB, peak memory", fmt.Sprint(u.memoryMiB, " MiB"), "", "", "", verdict(u.memoryMiB < 100, "under 100 MiB"))
+}

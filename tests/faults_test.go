@@ -1,0 +1,258 @@
+package tests
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"maps"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/rest"
+
+	"github.com/runner/runner/tests/lab"
+)
+
+func (p *project) proxy(t *testing.T, port int, delay time.Duration) (*lab.Proxy, []string) {
+	proxy, err := lab.StartProxy(port, delay)
+	require.NoError(t, err)
+	t.Cleanup(proxy.Close)
+	return proxy, []string{"-e", fmt.Sprint("ansible_host=127.0.0.1 ansible_port=", proxy.Port), "--host-key-checking", "off"}
+}
+
+const dyingPlaybook = `play "site" {
+  hosts = "fleet"
+  task "files" {
+    loop = { small = 100, large = 200000 }
+    copy {
+      content = format("%${item.value}s", version)
+      dest    = "${root}/${item.key}"
+    }
+    notify = ["restart"]
+  }
+  role "app" {}
+  handler "restart" {
+    copy {
+      src        = "${root}/small"
+      dest       = "${root}/running"
+      remote_src = true
+    }
+  }
+}
+`
+
+// The run is killed, or its connection cut, after a seeded number of bytes to the host and the API server behind it.
+func TestNothingIsLostWhenARunDies(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	server, cluster := p.fleet(t, 1, nil), p.cluster(t, "cluster")
+	p.write("sshd/home/.kube/config", p.read("cluster/kubeconfig"))
+	p.write("site.hcl", dyingPlaybook)
+	p.write("roles/app/main.hcl", "task \"apply\" {\n kube { manifest = [for name in [\"kept\", \"v${version}\"] : "+
+		"{ apiVersion = \"v1\", kind = \"ConfigMap\", metadata = { name = name }, data = { v = version } }] }\n}\n")
+	proxy, flags := p.proxy(t, server.Port, 0)
+	args := func(version int) []string {
+		return append([]string{"-i", "hosts", "site.hcl", "--prune", "-e", fmt.Sprint("version=", version)}, flags...)
+	}
+	p.run(args(0)...)
+	before := proxy.Bytes.Load()
+	p.run(args(1)...)
+	total := proxy.Bytes.Load() - before
+	points, died, random := 100, 0, rand.New(rand.NewPCG(1, 2))
+	if os.Getenv("RUNNER_SOAK") != "" {
+		points = 1000
+	}
+	for version := 2; version < 2+points; version++ {
+		// Most bytes are the large file's, so most points are drawn from what comes before and after it.
+		at := []int64{random.Int64N(total), random.Int64N(20_000), total - random.Int64N(total-200_000)}[version%3]
+		cmd, start := p.command("runner", args(version)...), proxy.Bytes.Load()
+		if version%2 == 0 {
+			proxy.CutAfter.Store(at + 1)
+		}
+		require.NoError(t, cmd.Start())
+		ended := make(chan error)
+		go func() { ended <- cmd.Wait() }()
+		for waiting := true; waiting; {
+			select {
+			case err := <-ended:
+				if waiting = false; err != nil {
+					died++
+				}
+			case <-time.After(200 * time.Microsecond):
+				if version%2 == 1 && proxy.Bytes.Load()-start > at {
+					_ = cmd.Process.Kill()
+				}
+			}
+		}
+		proxy.CutAfter.Store(0)
+		for name, size := range map[string]int{"small": 100, "large": 200_000, "running": 100} {
+			require.Len(t, p.read("roots/node1/"+name), size, "%s is half-written", name)
+		}
+		p.run(args(version)...)
+		text := func(size int) string { return fmt.Sprintf("-rw-r--r-- %*d", size, version) }
+		require.True(t, maps.Equal(map[string]string{"small": text(100), "large": text(200_000), "running": text(100)}, p.tree("roots/node1")), "at %d: %v", at, slices.Collect(maps.Keys(p.tree("roots/node1"))))
+		require.Empty(t, p.tree("roots/state/handlers"))
+		require.ElementsMatch(t, []string{fmt.Sprint("kept=", version), fmt.Sprintf("v%d=%d", version, version)}, configMaps(t, cluster))
+	}
+	require.Greater(t, died, points/2)
+}
+
+func configMaps(t *testing.T, cluster *lab.Cluster) (found []string) {
+	client, err := rest.HTTPClientFor(cluster.Config)
+	require.NoError(t, err)
+	response, err := client.Get(strings.TrimSuffix(cluster.Config.Host, "/") + "/api/v1/namespaces/default/configmaps")
+	require.NoError(t, err)
+	defer response.Body.Close()
+	var list struct{ Items []map[string]any }
+	require.NoError(t, json.NewDecoder(response.Body).Decode(&list))
+	for _, item := range list.Items {
+		found = append(found, fmt.Sprint(dig(item, "metadata", "name"), "=", dig(item, "data", "v")))
+	}
+	return found
+}
+
+func alive(pid string) bool {
+	stat, err := os.ReadFile("/proc/" + strings.TrimSpace(pid) + "/stat")
+	return err == nil && !strings.Contains(string(stat), ") Z ")
+}
+
+func TestInterruptAndSilence(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	proxy, flags := p.proxy(t, p.fleet(t, 2, nil).Port, 0)
+	p.write("site.hcl", playOf([]contractCase{
+		{name: "slow", module: `shell { cmd = "echo x >>${root}/runs; sleep ${pause} & echo $! >${root}/pid; wait" }`},
+		{name: "next", module: `shell { cmd = "touch ${root}/next" }`},
+	}, ""))
+	start := func(args ...string) (*exec.Cmd, *strings.Builder) {
+		p.must("sh", "-c", "rm -f roots/node*/*")
+		out, cmd := &strings.Builder{}, p.command("runner", append([]string{"-i", "hosts", "site.hcl"}, args...)...)
+		cmd.Stdout = out
+		require.NoError(t, cmd.Start())
+		require.Eventually(t, func() bool { return p.read("roots/node1/pid") != "" }, time.Minute, 10*time.Millisecond)
+		return cmd, out
+	}
+	for _, connection := range []string{"ssh", "local"} {
+		cmd, out := start("-e", "pause=100", "-c", connection)
+		require.NoError(t, cmd.Process.Signal(os.Interrupt))
+		require.EqualError(t, cmd.Wait(), "exit status 130")
+		require.Contains(t, out.String(), "RECAP")
+		require.False(t, alive(p.read("roots/node1/pid")))
+		require.NoFileExists(t, p.path("roots/node1/next"))
+	}
+
+	p.write("host_vars/node1.yml", fmt.Sprintf("{ansible_host: 127.0.0.1, ansible_port: %d, ansible_timeout: 2}", proxy.Port))
+	cmd, out := start(append(flags[2:], "-e", "pause=1")...)
+	proxy.Silent.Store(true)
+	require.EqualError(t, cmd.Wait(), "exit status 4")
+	require.Contains(t, out.String(), "may have run, and is not repeated")
+	require.Equal(t, "x\n", p.read("roots/node1/runs"))
+	require.FileExists(t, p.path("roots/node2/next"))
+	require.Contains(t, p.try("exec", "-i", "hosts", "node1", "--", "true").output, "did not finish the SSH handshake")
+}
+
+func TestBacksOffWhenSSHDDropsConnections(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.fleet(t, 40, []string{"MaxStartups 3"})
+	require.Len(t, p.run("exec", "-i", "hosts", "all", "--", "true").tasks, 40)
+	require.Contains(t, p.read("sshd/sshd.log"), "MaxStartups")
+}
+
+func TestAPIServerTrouble(t *testing.T) {
+	t.Parallel()
+	p, cluster := addOn(t, "inventory")
+	target, _ := url.Parse(cluster.Config.Host)
+	forward := httputil.NewSingleHostReverseProxy(target)
+	forward.Transport, _ = rest.TransportFor(cluster.Config)
+	forward.FlushInterval, forward.ErrorLog = -1, log.New(io.Discard, "", 0)
+	var fault atomic.Pointer[func(*http.Request) int]
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		code := (*fault.Load())(r)
+		status := fmt.Sprintf(`{"kind": "Status", "apiVersion": "v1", "status": "Failure", "message": "injected", "code": %d, "reason": %q}`, code, strings.ReplaceAll(http.StatusText(code), " ", ""))
+		w.Header().Set("Content-Type", "application/json")
+		switch {
+		case code == 0:
+			forward.ServeHTTP(w, r)
+		case code == http.StatusGone:
+			fmt.Fprintf(w, `{"type": "ERROR", "object": %s}`, status)
+		default:
+			http.Error(w, status, code)
+		}
+	}))
+	defer front.Close()
+	p.write("front", fmt.Sprintf("current-context: c\ncontexts: [{name: c, context: {cluster: c}}]\nclusters: [{name: c, cluster: {server: %q}}]\n", front.URL))
+	args := playbookArgs("--kubeconfig", "front")
+
+	var refused atomic.Int64
+	fault.Store(new(func(r *http.Request) int {
+		if r.Method == http.MethodPatch && strings.HasSuffix(r.URL.Path, "/speaker") && strings.Contains(r.URL.Path, "daemonsets") {
+			refused.Add(1)
+			return http.StatusForbidden
+		}
+		return 0
+	}))
+	require.Contains(t, p.try(args...).output, "DaemonSet metallb-system/speaker: ")
+	require.EqualValues(t, 1, refused.Load())
+
+	var mu sync.Mutex
+	random := rand.New(rand.NewPCG(3, 4))
+	fault.Store(new(func(r *http.Request) int {
+		mu.Lock()
+		defer mu.Unlock()
+		// The lease is freed on the way out, with no second try.
+		if strings.Contains(r.URL.Path, "leases/") || random.IntN(3) > 0 {
+			return 0
+		} else if r.URL.Query().Has("watch") {
+			return http.StatusGone
+		}
+		return []int{429, 500, 409}[random.IntN(3)]
+	}))
+	p.run(append(args, "-e", "kuberay_enabled=true")...)
+	require.Zero(t, p.run(playbookArgs("-e", "kuberay_enabled=true")...).changed)
+
+	// The server restarts in the middle of a wait.
+	p.write("wait.hcl", playOf([]contractCase{{name: "wait", module: `kube_wait { kind = "ConfigMap" ; name = "late" }`}}, ""))
+	waiting, seen := p.command("runner", "-i", "inventory", "wait.hcl"), len(cluster.Requests())
+	require.NoError(t, waiting.Start())
+	require.Eventually(t, func() bool { return len(cluster.Requests()) > seen }, time.Minute, 20*time.Millisecond)
+	require.NoError(t, cluster.Restart())
+	p.must("kubectl", "create", "configmap", "late")
+	require.NoError(t, waiting.Wait())
+}
+
+func TestTwoRunsDoNotInterleave(t *testing.T) {
+	t.Parallel()
+	p, _ := addOn(t, "inventory")
+	p.write("hold.hcl", playOf([]contractCase{
+		{name: "write", module: `kube { manifest = "{apiVersion: v1, kind: ConfigMap, metadata: {name: ${name}}}" }`},
+		{name: "hold", module: `wait_for { path = "${playbook_dir}/${until}" }`},
+	}, ""))
+	hold := func(variables string) []string { return []string{"-i", "inventory", "hold.hcl", "-e", variables} }
+	first := p.command("runner", hold("name=first until=never")...)
+	require.NoError(t, first.Start())
+	defer func() { _, _ = first.Process.Kill(), first.Wait() }()
+	require.Eventually(t, func() bool { return p.command("kubectl", "get", "configmap/first").Run() == nil }, time.Minute, 50*time.Millisecond)
+	require.Regexp(t, fmt.Sprintf(`another run is changing this cluster: .* pid %d`, first.Process.Pid), p.try(hold("name=second until=hold.hcl kube_wait_timeout=1")...).output)
+	require.Zero(t, p.run(hold("name=first until=hold.hcl")...).changed)
+
+	// A holder on another machine cannot be seen to be dead, so its lease has to expire.
+	require.NoError(t, first.Process.Signal(syscall.SIGSTOP))
+	p.must("kubectl", "-n", "kube-system", "patch", "lease/runner", "--type=merge", "-p", `{"spec": {"leaseDurationSeconds": 2}}`)
+	require.Equal(t, 1, p.run(hold("name=second until=hold.hcl")...).changed)
+	require.Empty(t, p.must("kubectl", "-n", "kube-system", "get", "lease/runner", "--ignore-not-found"))
+}

@@ -1,0 +1,55 @@
+package tests
+
+import (
+	"encoding/base64"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestJobCoversEachHostOnce(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.env = append(p.env, "KUBECONFIG="+p.cluster(t, "cluster").Kubeconfig)
+	p.write("inventory/hosts", "node[01:20] ansible_connection=local\n")
+	p.write("inventory/group_vars/all.yml", "greeting: hello\n")
+	task := []contractCase{{name: "greet", module: `debug { msg = greeting }`}}
+	p.write("site.hcl", playOf(task, ""))
+	manifest := p.must("runner", "job", "-i", "inventory", "--shards", "3", "--image", "runner:1", "site.hcl")
+	p.write("job.yaml", manifest)
+	p.must("kubectl", "create", "--validate=strict", "-f", "job.yaml")
+	p.must("sh", "-c", strings.TrimPrefix(strings.Split(manifest, "\n")[0], "# "))
+
+	// The Secret is laid out as the kubelet would, and the pod's command is run for each index.
+	pod := dig(documents(t, manifest)[0], "spec", "template", "spec")
+	secret := documents(t, p.must("kubectl", "get", "secret/runner-files", "-o", "yaml"))[0]
+	for _, item := range dig(dig(pod, "volumes").([]any)[0], "secret", "items").([]any) {
+		data, err := base64.StdEncoding.DecodeString(dig(secret, "data", dig(item, "key").(string)).(string))
+		require.NoError(t, err)
+		p.write("pod/"+dig(item, "path").(string), string(data))
+	}
+	var covered []string
+	for index := range 3 {
+		var args []string
+		for _, arg := range dig(dig(pod, "containers").([]any)[0], "args").([]any) {
+			args = append(args, strings.NewReplacer("$(JOB_COMPLETION_INDEX)", strconv.Itoa(index), "/work/", "pod/").Replace(arg.(string)))
+		}
+		share := p.run(args...).statuses()
+		require.NotEmpty(t, share)
+		covered = append(covered, share...)
+	}
+	require.ElementsMatch(t, p.run("-i", "inventory", "site.hcl").statuses(), covered)
+
+	for book, reason := range map[string]string{
+		playOf(task, "serial = 2\n"): "serial",
+		playOf([]contractCase{{name: "a", module: "ping {}\nrun_once = true"}}, ""):                                                            "run_once",
+		playOf([]contractCase{{name: "a", module: "ping {}\nregister = \"r\""}, {name: "b", module: "debug { msg = hostvars.node01.r }"}}, ""): "another host's result",
+	} {
+		p.write("site.hcl", book)
+		refused := p.try("-i", "inventory", "site.hcl", "--shard", "1/2")
+		require.Equal(t, 1, refused.code)
+		require.Contains(t, refused.output, reason)
+	}
+}
