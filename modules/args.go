@@ -33,7 +33,7 @@ type Arg struct {
 type Args map[string]cty.Value
 
 // Has reports whether an argument was given or has a default.
-func (a Args) Has(name string) bool { _, ok := a[name]; return ok }
+func (a Args) Has(name string) bool { return !a[name].IsNull() }
 
 // String returns an argument as text; "" when it is absent.
 func (a Args) String(name string) string {

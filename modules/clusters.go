@@ -23,7 +23,8 @@ import (
 type clusters struct {
 	mu       sync.Mutex
 	byChoice map[string]func() (*kube.Cluster, error)
-	byID     map[string]*kube.Cluster
+	opened   []*kube.Cluster
+	holder   string
 	roles    map[string]*roleCall
 	installs map[installKey]*install
 	// claims holds, for each role key and cluster as far as the walk can tell, the block that has it.
@@ -34,13 +35,13 @@ type clusters struct {
 
 func newClusters() *clusters {
 	return &clusters{
-		byChoice: map[string]func() (*kube.Cluster, error){}, byID: map[string]*kube.Cluster{}, roles: map[string]*roleCall{},
+		byChoice: map[string]func() (*kube.Cluster, error){}, holder: kube.NewHolder(), roles: map[string]*roleCall{},
 		installs: map[installKey]*install{}, claims: map[string]string{}, patches: map[string]bool{},
 	}
 }
 
 func (cs *clusters) Close() {
-	for _, cluster := range cs.byID {
+	for _, cluster := range cs.opened {
 		cluster.Close()
 	}
 }
@@ -142,16 +143,13 @@ func (cs *clusters) open(ctx context.Context, c *Call, s selection) (*kube.Clust
 	}
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	if cluster, ok := cs.byID[config.ID()]; ok {
-		return cluster, nil
-	}
 	var dial kube.DialFunc
 	if s.host != "" {
 		dial = c.Host.Dial
 	}
-	cluster, err := kube.Connect(config, dial)
+	cluster, err := kube.Connect(config, dial, cs.holder)
 	if err == nil {
-		cs.byID[config.ID()] = cluster
+		cs.opened = append(cs.opened, cluster)
 	}
 	return cluster, err
 }

@@ -17,8 +17,7 @@ type roleCall struct {
 }
 
 type installKey struct {
-	cluster  *kube.Cluster
-	role, id string
+	cluster, role, id string
 }
 
 type install struct {
@@ -84,7 +83,7 @@ func (cs *clusters) enter(ctx context.Context, c *Call, client *kube.Client, s s
 	for _, o := range expected {
 		objects = append(objects, kube.RefOf(o).Identity())
 	}
-	key := installKey{client.Cluster, c.Role.Name, c.Role.ID}
+	key := installKey{client.ID, c.Role.Name, c.Role.ID}
 	in := cs.installs[key]
 	if in == nil || c.Role.Absent {
 		in = &install{block: c.Role.Block, host: c.Role.Host, objects: objects, epoch: c.Env.Epoch(), Install: &kube.Install{
@@ -125,15 +124,15 @@ func (cs *clusters) FinishRole(ctx context.Context, c *Call) (plan Plan, err err
 	}
 	var changes []*kube.Change
 	var acts []func(context.Context) error
-	seen := map[*kube.Cluster]bool{}
+	seen := map[string]bool{}
 	for _, s := range selections {
 		client, err := cs.connectTo(ctx, c, s)
-		if guessed && !c.Role.Absent && errors.Is(err, kube.ErrNoKubeconfig) || err == nil && seen[client.Cluster] {
+		if guessed && !c.Role.Absent && errors.Is(err, kube.ErrNoKubeconfig) || err == nil && seen[client.ID] {
 			continue
 		} else if err != nil {
 			return plan, err
 		}
-		seen[client.Cluster] = true
+		seen[client.ID] = true
 		left, act, err := cs.planLeftovers(ctx, c, client, s)
 		if err != nil {
 			return plan, err

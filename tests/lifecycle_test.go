@@ -22,7 +22,7 @@ case $1 in
     touch "$root/etc/kubelet.conf"
     [ ! -e "$root/../break-kubeadm" ] || exit 1
     if [ "$1" = init ] || grep -q certificateKey "$root/etc/runner-kubeadm.yaml"; then touch "$root/etc/admin.conf" "$root/etc/manifests/etcd.yaml"; fi ;;
-  token) [ "$2" != create ] || printf 'kubeadm join 192.0.2.1:6443 --token abcdef.canary0123456789 --discovery-token-ca-cert-hash sha256:%064d \n' 1 ;;
+  token) [ "$2" != create ] || printf 'kubeadm join 192.0.2.1:6443 --token abcdef.canary%s --discovery-token-ca-cert-hash sha256:%064d \n' 0123456789 1 ;;
   reset) log kubeadm-reset; rm -f "$root"/etc/*.conf "$root"/etc/manifests/* ;;
 esac
 `

@@ -276,6 +276,17 @@ func TestRenderedLikeUpstream(t *testing.T) {
 	}
 }
 
+func TestEachUpgradeStrategy(t *testing.T) {
+	t.Parallel()
+	p, _ := addOn(t, "examples/shuffle-service")
+	example := p.read("inventory/group_vars/all.yml")
+	for _, strategy := range []string{`{"type":"FullUpgrade"}`, `{"partition":2,"type":"PartitionUpgrade"}`, `{"specificNames":["a"],"type":"SpecificUpgrade"}`, `{"type":"FullRestart"}`} {
+		p.write("inventory/group_vars/all.yml", strings.Replace(example, "{type: PartitionUpgrade, partition: 1}", strategy, 1))
+		p.run(playbookArgs()...)
+		require.Equal(t, strategy, p.must("kubectl", "-n", "rss-system", "get", "rss/rss", "-o", "jsonpath={.spec.shuffleServer.upgradeStrategy}"))
+	}
+}
+
 func TestKubespraySample(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)

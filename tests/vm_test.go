@@ -26,7 +26,7 @@ func bootVMs(t *testing.T, p *project, count int) (ports []int) {
 	for n := 1; n <= count; n++ {
 		port, err := lab.FreePort()
 		require.NoError(t, err)
-		stop, err := lab.Serve(port, p.path(fmt.Sprint("vm", n, ".log")), "qemu-system-x86_64", "-accel", "kvm", "-accel", "tcg", "-cpu", "max", "-m", "2560", "-nographic",
+		stop, err := lab.Serve(port, p.path(fmt.Sprint("vm", n, ".log")), "qemu-system-x86_64", "-accel", "tcg", "-m", "2560", "-nographic",
 			"-kernel", dir+"/kernel", "-initrd", dir+"/initrd", "-append", "root=/dev/vda rw console=ttyS0 mitigations=off quiet",
 			"-drive", "file="+dir+"/disk.img,format=raw,if=virtio,snapshot=on",
 			"-nic", fmt.Sprintf("user,model=virtio-net-pci,mac=52:54:00:00:00:01,restrict=on,hostfwd=tcp:127.0.0.1:%d-:22", port),

@@ -18,6 +18,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/runner/runner/engine"
+	_ "github.com/runner/runner/internal/gc"
 	"github.com/runner/runner/internal/report"
 )
 
@@ -39,11 +40,6 @@ type exitCode int
 func (c exitCode) Error() string { return "exit " + strconv.Itoa(int(c)) }
 
 func main() {
-	// A run is short and allocates fast, so memory is traded for time, up to a ceiling.
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(300)
-		debug.SetMemoryLimit(400 << 20)
-	}
 	klog.SetLogger(logr.Discard())
 	// Output that nobody reads any more, as after "| head", must not end a run halfway.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

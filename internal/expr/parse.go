@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
@@ -56,7 +57,8 @@ func checkNesting(file string, text []byte) *source.Problem {
 	if len(text) > maxSize {
 		return source.Errorf(source.Line(file, 1), "The HCL file is too large", "The limit is %d MiB. Split it with import or roles.", maxSize>>20)
 	}
-	if len(text) < 50_000 {
+	// Lexing twice is slow, and a text with few of these cannot nest far.
+	if openers(text) < 10*maxNesting {
 		return nil
 	}
 	tokens, _ := hclsyntax.LexConfig(text, file, hcl.InitialPos)
@@ -77,6 +79,13 @@ func checkNesting(file string, text []byte) *source.Problem {
 		}
 	}
 	return nil
+}
+
+func openers(text []byte) (count int) {
+	for _, c := range []byte("([{!-?") {
+		count += bytes.Count(text, []byte{c})
+	}
+	return count
 }
 
 // Errorf records a mistake.

@@ -24,6 +24,8 @@ type loader struct {
 	problems source.Problems
 	// file is the absolute name of the source being read.
 	file string
+	// placed counts each mention of a host, with ranges expanded.
+	placed int
 }
 
 // Load reads sources in order: files, folders, programs and lists such as "a,b,".
@@ -50,7 +52,9 @@ func Load(ctx context.Context, env *expr.Env, sources []string, playbookDir stri
 			dirs = append(dirs, filepath.Dir(name))
 		}
 	}
-	l.settle()
+	if l.settle(); len(l.hosts) == 0 && len(sources) > 0 && l.problems.Err() == nil {
+		l.problems = append(l.problems, source.Warnf(source.Line(sources[0], 0), "The inventory has no host", "Only localhost can be used."))
+	}
 	if l.dir, _ = os.Getwd(); len(dirs) > 0 {
 		l.dir, _ = filepath.Abs(dirs[0])
 	}

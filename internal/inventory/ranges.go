@@ -14,16 +14,22 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-const maxHosts = 100_000
+const (
+	maxHosts    = 100_000
+	maxMentions = 20 * maxHosts
+)
 
 var errTooManyHosts = fmt.Errorf("too many hosts. The limit is %d", maxHosts)
 
 func (l *loader) addHosts(entry, groupName string, vars value.Vars, file string, line int) {
 	pattern, port, err := splitPort(entry)
 	var names []string
-	if err == nil {
+	if l.placed > maxMentions {
+		err = fmt.Errorf("hosts are named too often. The limit is %d times in all", maxMentions)
+	} else if err == nil {
 		names, err = expand(pattern)
 	}
+	l.placed += len(names)
 	if err == nil && len(l.hosts)+len(names) > maxHosts && l.hosts[names[0]] == nil {
 		err = errTooManyHosts
 	}

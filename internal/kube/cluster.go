@@ -39,6 +39,8 @@ const (
 type Cluster struct {
 	// Name says which server this is, and how it was chosen.
 	Name string
+	// ID is equal for two ways to the same address and authority.
+	ID string
 
 	config    *Config
 	http      *http.Client
@@ -55,13 +57,9 @@ type Cluster struct {
 // DialFunc opens the connections to an API server.
 type DialFunc = func(ctx context.Context, network, address string) (net.Conn, error)
 
-// ID is equal for two ways to the same cluster. A tunnelled address means little, so its authority counts too.
-func (c *Config) ID() string {
-	return fmt.Sprintf("%s %x", c.rest.Host, sha256.Sum256(append([]byte(c.rest.CAFile), c.rest.CAData...)))
-}
-
 // Connect prepares a client; it sends nothing. With dial, connections go through it and not through a proxy.
-func Connect(c *Config, dial DialFunc) (*Cluster, error) {
+// holder names this run in the lease; two ways to one cluster must share it, or they would wait for each other.
+func Connect(c *Config, dial DialFunc, holder string) (*Cluster, error) {
 	config := rest.CopyConfig(c.rest)
 	config.QPS, config.UserAgent, config.WarningHandler = -1, "runner", rest.NoWarnings{}
 	if dial != nil {
@@ -70,6 +68,7 @@ func Connect(c *Config, dial DialFunc) (*Cluster, error) {
 		dial = (&net.Dialer{Timeout: 10 * time.Second}).DialContext
 	}
 	cluster := &Cluster{Name: fmt.Sprintf("%s (%s)", config.Host, c.Origin), config: &Config{config, c.namespace, c.Origin}, dialer: connrotation.NewDialer(dial)}
+	cluster.ID, cluster.lease.holder = fmt.Sprintf("%s %x", config.Host, sha256.Sum256(append([]byte(config.CAFile), config.CAData...))), holder
 	config.Dial = cluster.dialer.DialContext
 	var err error
 	if cluster.http, err = rest.HTTPClientFor(config); err != nil {

@@ -28,10 +28,17 @@ const (
 )
 
 type lease struct {
-	mu   sync.Mutex
-	held bool
-	stop func()
-	lost atomic.Pointer[error]
+	holder string
+	mu     sync.Mutex
+	held   bool
+	stop   func()
+	lost   atomic.Pointer[error]
+}
+
+// NewHolder names a run, for the people who wait for its lease.
+func NewHolder() string {
+	machine, _ := os.Hostname()
+	return fmt.Sprintf("%s@%s pid %d (%s)", cmp.Or(os.Getenv("USER"), "uid "+strconv.Itoa(os.Getuid())), machine, os.Getpid(), rand.Text()[:6])
 }
 
 func (l *lease) check() error {
@@ -78,8 +85,7 @@ func (c *Client) Lock(ctx context.Context) (fresh bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	machine, _ := os.Hostname()
-	holder := fmt.Sprintf("%s@%s pid %d (%s)", cmp.Or(os.Getenv("USER"), "uid "+strconv.Itoa(os.Getuid())), machine, os.Getpid(), rand.Text()[:6])
+	holder := c.lease.holder
 	err = c.acquire(ctx, api, ref, holder)
 	switch {
 	case apierrors.IsForbidden(err):

@@ -1,0 +1,109 @@
+package inventory
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/runner/runner/internal/value"
+)
+
+// Host is a host as the engine sees it.
+type Host struct {
+	// Groups is sorted, without "all".
+	Groups []string
+	// Layers runs from the lowest precedence to the highest. The group layers are shared.
+	GroupLayers, HostLayers []value.Vars
+	File, Dir               string
+}
+
+func isLocalName(name string) bool {
+	return name == "localhost" || name == "127.0.0.1" || name == "::1"
+}
+
+// Host finds a host. "localhost" is always there, and local unless the inventory lists it.
+func (inv *Inventory) Host(name string) (Host, bool) {
+	inv.mu.RLock()
+	defer inv.mu.RUnlock()
+	h, ok := inv.hosts[name]
+	if !ok {
+		if h = (&host{}); isLocalName(name) {
+			h.vars, ok = value.Vars{"ansible_connection": value.Const(cty.StringVal("local"))}, true
+		}
+	}
+	shared := inv.membership(h.groups)
+	found := Host{Groups: shared.names, GroupLayers: shared.layers, HostLayers: []value.Vars{h.vars}, File: h.file, Dir: inv.dir}
+	if at := strings.LastIndexByte(h.file, '/'); at >= 0 {
+		found.Dir = h.file[:max(at, 1)]
+	}
+	for _, dir := range inv.varDirs {
+		found.HostLayers = append(found.HostLayers, dir.hosts[name]...)
+	}
+	return found, ok
+}
+
+func (inv *Inventory) membership(direct []string) *membership {
+	key := strings.Join(direct, "\x00")
+	inv.cacheMu.Lock()
+	defer inv.cacheMu.Unlock()
+	if m, ok := inv.memberships[key]; ok {
+		return m
+	}
+	depths := map[string]int{allGroup: 0}
+	var depth func(name string) int
+	depth = func(name string) int {
+		if _, ok := depths[name]; !ok {
+			for _, parent := range inv.groups[name].parents {
+				depths[name] = max(depths[name], depth(parent)+1)
+			}
+		}
+		return depths[name]
+	}
+	for _, name := range direct {
+		depth(name)
+	}
+	order := slices.SortedFunc(maps.Keys(depths), func(a, b string) int {
+		return cmp.Or(depths[a]-depths[b], inv.groups[a].priority-inv.groups[b].priority, cmp.Compare(a, b))
+	})
+	m := &membership{names: slices.Sorted(slices.Values(order[1:]))}
+	for _, name := range order {
+		m.layers = append(m.layers, inv.groups[name].vars)
+	}
+	for _, names := range [][]string{order[:1], order[1:]} {
+		for _, dir := range inv.varDirs {
+			for _, name := range names {
+				m.layers = append(m.layers, dir.groups[name]...)
+			}
+		}
+	}
+	m.layers = slices.DeleteFunc(m.layers, func(layer value.Vars) bool { return len(layer) == 0 })
+	if inv.memberships == nil {
+		inv.memberships = map[string]*membership{}
+	}
+	inv.memberships[key] = m
+	return m
+}
+
+// EachLayer visits every set of variables, whichever hosts it applies to.
+func (inv *Inventory) EachLayer(visit func(value.Vars)) {
+	inv.mu.RLock()
+	defer inv.mu.RUnlock()
+	for _, g := range inv.groups {
+		visit(g.vars)
+	}
+	for _, h := range inv.hosts {
+		visit(h.vars)
+	}
+	for _, dir := range inv.varDirs {
+		for _, byName := range []map[string][]value.Vars{dir.groups, dir.hosts} {
+			for _, layers := range byName {
+				for _, layer := range layers {
+					visit(layer)
+				}
+			}
+		}
+	}
+}
