@@ -161,9 +161,10 @@ func (v *view) untilDone() outcome {
 	}
 }
 
-// judge applies changed_when and failed_when.
+// judge applies changed_when and failed_when, to a task that got as far as having a result.
 func (v *view) judge(o outcome) outcome {
-	if o.skipped || transport.IsUnreachable(o.err) || v.ctx.Err() != nil || errors.As(o.err, new(*source.Problem)) || errors.Is(o.err, errTimeout) {
+	if o.skipped || transport.IsUnreachable(o.err) || v.ctx.Err() != nil || errors.As(o.err, new(*source.Problem)) ||
+		errors.Is(o.err, errTimeout) || errors.Is(o.err, transport.ErrBecome) {
 		return o
 	}
 	changed, err := v.withResult(o).flag(v.step.ChangedWhen, o.Changed)

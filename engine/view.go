@@ -24,7 +24,7 @@ import (
 type view struct {
 	*batch
 	position
-	ctx    context.Context //nolint:containedctx // A fact is gathered in the middle of evaluating an expression.
+	ctx    context.Context // A fact is gathered in the middle of evaluating an expression.
 	member *member
 	// step is nil for a host seen through hostvars, which has no play, role or task variables.
 	step *playbook.Step

@@ -73,7 +73,10 @@ func processModule(m *Module, run func(context.Context, *Call, Command) (Output,
 			if err == nil {
 				out, err = run(ctx, c, command)
 			}
-			if result.setOutput(c.Args, out); out.Status != 0 {
+			if err != nil {
+				out.Status, result.Changed = -1, !errors.Is(err, transport.ErrBecome)
+			}
+			if result.setOutput(c.Args, out); out.Status > 0 {
 				result.Failed, result.Msg = true, fmt.Sprintf("the command exited with %d", out.Status)
 			}
 			return err

@@ -41,7 +41,7 @@ func (c *Call) httpTransport(ctx context.Context) (*http.Transport, error) {
 	proxy := (&httpproxy.Config{
 		HTTPProxy: cmp.Or(env["http_proxy"], env["HTTP_PROXY"]), HTTPSProxy: cmp.Or(env["https_proxy"], env["HTTPS_PROXY"]), NoProxy: cmp.Or(env["no_proxy"], env["NO_PROXY"]),
 	}).ProxyFunc()
-	config := &tls.Config{InsecureSkipVerify: !c.Args.Bool("validate_certs")} //nolint:gosec // Only when the task asks.
+	config := &tls.Config{InsecureSkipVerify: !c.Args.Bool("validate_certs")} // Only when the task asks.
 	if c.Args.Has("ca_path") {
 		authorities, err := c.read(ctx, Read(c.Args.String("ca_path")))
 		if config.RootCAs = x509.NewCertPool(); err != nil || !config.RootCAs.AppendCertsFromPEM([]byte(authorities)) {

@@ -71,16 +71,16 @@ func TestVMSystemModules(t *testing.T) {
 		return p.on("vm", "cat /etc/passwd /etc/group /etc/fstab /proc/mounts /proc/sys/vm/swappiness; hostname; dpkg -l | wc -l; systemctl is-active cron; ls -l /srv")
 	}, "-i", "inventory", "site.hcl")
 
+	p.write("files/large", strings.Repeat("x", 300_000))
 	t.Run("passwords and sudo", func(t *testing.T) {
 		p.on("vm", "echo ann:login-canary | chpasswd; echo 'bob ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/bob")
 		asAnn := []string{"-e", "ansible_user=ann ansible_password=login-canary"}
 		require.Equal(t, "ann", p.on("vm", "id -un", asAnn...))
 		require.Equal(t, "root", p.on("vm", "id -un", "-e", "ansible_user=bob", "-b"))
 		require.Equal(t, "bob", p.on("vm", "id -un", append(asAnn, "-b", "--become-user", "bob", "-e", "ansible_become_password=login-canary")...))
-		for password, want := range map[string]string{"": "Give -K", "wrong": "the sudo password is wrong"} {
+		for password, want := range map[string]string{"": "Give -K", "not-hers": "the sudo password is wrong"} {
 			require.Contains(t, p.try(append(asAnn, "exec", "-i", "inventory", "vm", "-b", "-e", "ansible_become_password="+password, "--", "true")...).output, want)
 		}
-		p.write("files/large", strings.Repeat("x", 300_000))
 		p.write("site.hcl", playOf([]contractCase{{name: "large", module: `copy { src = "large" ; dest = "/root/large" }`}}, "become = true\n"))
 		p.run(append(asAnn, "-i", "inventory", "site.hcl", "-e", "ansible_become_password=login-canary")...)
 	})

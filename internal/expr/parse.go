@@ -64,7 +64,7 @@ func checkNesting(file string, text []byte) *source.Problem {
 	tokens, _ := hclsyntax.LexConfig(text, file, hcl.InitialPos)
 	depth, onLine := 0, 0
 	for _, t := range tokens {
-		switch t.Type { //nolint:exhaustive // Only brackets and operators nest.
+		switch t.Type { // Only brackets and operators nest.
 		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp:
 			depth++
 		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:

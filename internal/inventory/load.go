@@ -43,7 +43,7 @@ func Load(ctx context.Context, env *expr.Env, sources []string, playbookDir stri
 				l.addHosts(entry, ungrouped, nil, "-i", 0)
 			}
 		case err != nil:
-			l.fail("", 0, fmt.Errorf("there is no inventory %q. Give a file or a folder, or hosts with a comma: -i %s,", name, filepath.Base(name))) //nolint:staticcheck // The comma is the advice.
+			l.fail("", 0, fmt.Errorf("there is no inventory %q. Give a file or a folder, or hosts with a comma: -i %s,", name, filepath.Base(name)))
 		case info.IsDir():
 			l.folder(ctx, name, 0)
 			dirs = append(dirs, name)

@@ -10,7 +10,7 @@ import (
 
 func (l *loader) isMap(node *value.Node, what string) bool {
 	if !node.IsNull() && node.Form != value.Map {
-		l.fail(node.File, node.Line, fmt.Errorf("%s must be a map, not %s. Write each name on its own line, followed by a colon.", what, value.Kind(node.Raw()))) //nolint:staticcheck // The second sentence is the advice.
+		l.fail(node.File, node.Line, fmt.Errorf("%s must be a map, not %s. Write each name on its own line, followed by a colon.", what, value.Kind(node.Raw())))
 	}
 	return node != nil && node.Form == value.Map
 }

@@ -169,7 +169,8 @@ func mapOfVars(node *value.Node, problems source.Problems) (value.Vars, source.P
 func ExtraVars(env *expr.Env, flags []string) (layers []value.Vars, problems source.Problems) {
 	const origin = "-e"
 	for _, flag := range flags {
-		vars, found := value.Vars{}, source.Problems(nil)
+		vars := value.Vars{}
+		var found source.Problems
 		switch flag = strings.TrimSpace(flag); {
 		case strings.HasPrefix(flag, "@"):
 			vars, found = ReadVars(env, source.ExpandHome(flag[1:]))

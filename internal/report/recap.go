@@ -61,6 +61,11 @@ func (t *Text) recap(r *engine.Recap) {
 			order = append(order, c)
 		}
 	}
+	label := func(c engine.Counts) string { return strings.Trim(t.hostList(alike[c], 40), "[]") }
+	width := 0
+	for _, c := range order {
+		width = max(width, len(label(c)))
+	}
 	for _, c := range order {
 		color := green
 		if c.Failed+c.Unreachable > 0 {
@@ -68,7 +73,7 @@ func (t *Text) recap(r *engine.Recap) {
 		} else if c.Changed > 0 {
 			color = yellow
 		}
-		t.printf("  %s  %s\n", t.paint(color, strings.Trim(t.hostList(alike[c], 40), "[]")), counts(c))
+		t.printf("  %s  %s\n", t.paint(color, fmt.Sprintf("%-*s", width, label(c))), counts(c))
 	}
 	if r.Unpredictable > 0 {
 		t.printf("  Cannot predict %s.\n", plural(r.Unpredictable, "task"))

@@ -17,7 +17,7 @@ type hostKeyError struct{ error }
 
 func (d *Dialer) checkHostKeys(s *settings, config *ssh.ClientConfig) error {
 	if s.checking == "off" {
-		config.HostKeyCallback = ssh.InsecureIgnoreHostKey() //nolint:gosec // The user asked for it.
+		config.HostKeyCallback = ssh.InsecureIgnoreHostKey() // The user asked for it.
 		return nil
 	}
 	db, err := remember(d, "known "+strings.Join(s.knownHosts, "\x00"), func() (*knownhosts.HostKeyDB, error) {

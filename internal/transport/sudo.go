@@ -3,12 +3,16 @@ package transport
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"sync"
 	"time"
 )
+
+// ErrBecome is the error of a sudo that refused. Nothing has run.
+var ErrBecome = errors.New("cannot become")
 
 // stderrWatch keeps the end of what a shell says on standard error, and answers sudo's prompt once.
 type stderrWatch struct {
@@ -98,5 +102,5 @@ func (s *Shell) sudo(ctx context.Context) error {
 	case said == "":
 		said = "sudo did not answer"
 	}
-	return fmt.Errorf("cannot become %s: %s", s.become.User, said)
+	return fmt.Errorf("%w %s: %s", ErrBecome, s.become.User, said)
 }
