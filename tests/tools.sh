@@ -11,7 +11,7 @@ case $1 in
   test | bench)
     conda="$conda kubectl=kubernetes-client=1.34 kubeadm=kubernetes-node=1.34 ansible-playbook=ansible sshd=openssh ssh-keygen=openssh"
     debian="busybox=busybox-static docker-registry=docker-registry dash=dash"
-    [ "$1" = bench ] || system="$system gcc buildah"
+    [ "$1" = bench ] || system="$system buildah"
     ;;
   lint) conda="golangci-lint=golangci-lint shellcheck=shellcheck" ;;
 esac
