@@ -18,6 +18,10 @@ mmdebstrap --variant=apt --quiet \
 mkdir -p "$root/root/.ssh" "$root/opt/repo" "$root/opt/images" "$dir/package/DEBIAN"
 cp "$dir/key.pub" "$root/root/.ssh/authorized_keys"
 : >"$root/etc/machine-id"
+# With no name server, a look-up fails at once instead of timing out.
+: >"$root/etc/resolv.conf"
+printf '127.0.0.1 localhost vm\n192.0.2.1 node1\n192.0.2.2 node2\n' >"$root/etc/hosts"
+echo vm >"$root/etc/hostname"
 echo '/dev/vda / ext4 defaults 0 1' >"$root/etc/fstab"
 printf '[Match]\nMACAddress=52:54:00:00:00:01\n[Network]\nDHCP=ipv4\n' >"$root/etc/systemd/network/10-ssh.network"
 for n in 1 2; do
