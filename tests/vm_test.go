@@ -26,7 +26,7 @@ func bootVMs(t *testing.T, p *project, count int) (ports []int) {
 	for n := 1; n <= count; n++ {
 		port, err := lab.FreePort()
 		require.NoError(t, err)
-		stop, err := lab.Serve(port, p.path(fmt.Sprint("vm", n, ".log")), "qemu-system-x86_64", "-accel", "tcg", "-m", "2560", "-nographic",
+		stop, err := lab.Serve(port, p.path(fmt.Sprint("vm", n, ".log")), "qemu-system-x86_64", "-accel", "tcg", "-smp", "2", "-m", "2560", "-nographic",
 			"-kernel", dir+"/kernel", "-initrd", dir+"/initrd", "-append", "root=/dev/vda rw console=ttyS0 mitigations=off quiet",
 			"-drive", "file="+dir+"/disk.img,format=raw,if=virtio,snapshot=on",
 			"-nic", fmt.Sprintf("user,model=virtio-net-pci,mac=52:54:00:00:00:01,restrict=on,hostfwd=tcp:127.0.0.1:%d-:22", port),
@@ -110,10 +110,15 @@ metrics_server_enabled: true
 kube_wait_ready: false
 kubeadm_config:
   InitConfiguration: &node
-    nodeRegistration: {imagePullPolicy: Never, ignorePreflightErrors: [NumCPU]}
+    nodeRegistration: {imagePullPolicy: Never}
+    timeouts: {controlPlaneComponentHealthCheck: 15m, kubernetesAPICall: 5m, kubeletHealthCheck: 10m}   # software emulation is slow
   JoinConfiguration: *node
-# conda-forge's etcd is too old for the probes that kubeadm writes.
+  ClusterConfiguration:
+    controllerManager: &alone {extraArgs: [{name: leader-elect, value: "false"}]}
+    scheduler: *alone
+# conda-forge's etcd is too old for the probes that kubeadm writes, and an emulated API server too slow for its own.
 kubeadm_patches:
+  - {target: kube-apiserver, type: json, patch: [{op: remove, path: /spec/containers/0/livenessProbe}]}
   - target: etcd
     patch:
       spec:
