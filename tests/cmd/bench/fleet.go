@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -123,12 +124,25 @@ func (b *bench) trips() {
 	b.row("20 tasks, converged, 50ms away", took, "", "", fmt.Sprint(trips, " round trips after login"), verdict(trips <= 5, "at most 5"))
 }
 
+// forgetPeakMemory is needed because Linux starts a child's peak at its parent's.
+func forgetPeakMemory() {
+	debug.FreeOSMemory()
+	check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
+}
+
 func (b *bench) scale() {
 	measure := func(count int) usage {
 		name := fmt.Sprint("scale", count)
 		defer b.hosts(name, count).Stop()
 		b.run(b.runner, "-i", name+".ini", "fleet.hcl", "-c", "local")
-		return b.run(b.runner, "-i", name+".ini", "fleet.hcl", "--detailed-exitcode")
+		forgetPeakMemory()
+		var peak int64
+		wall := median(3, func() time.Duration {
+			u := b.run(b.runner, "-i", name+".ini", "fleet.hcl", "--detailed-exitcode")
+			peak = max(peak, u.memoryMiB)
+			return u.wall
+		})
+		return usage{wall: wall, memoryMiB: peak}
 	}
 	small, large := measure(100), measure(1000)
 	b.within("20 tasks, 1,000 hosts, converged", large.wall, "itself, 100 hosts", small.wall, 11)
@@ -140,6 +154,7 @@ func (b *bench) largeCopy() {
 	b.write("large", "start")
 	check(os.Truncate(b.path("large"), 1<<30))
 	b.write("copy.hcl", "play \"copy\" {\nhosts = \"fleet\"\ntask \"copy\" {\ncopy {\nsrc = \"large\"\ndest = \"${root}/large\"\n}\n}\n}\n")
+	forgetPeakMemory()
 	u := b.run(b.runner, "-i", "copy.ini", "copy.hcl")
 	b.run("sh", "-c", "cmp large copy/node1/large && rm large copy/node1/large")
 	b.row("copy of 1 GiB, peak memory", fmt.Sprint(u.memoryMiB, " MiB"), "", "", "", verdict(u.memoryMiB < 100, "under 100 MiB"))
