@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -126,4 +127,27 @@ func TestModuleContract(t *testing.T) {
 			}, func() any { return p.tree("roots") }, "-i", "hosts", "site.hcl", "-c", strings.Fields(variant)[1])
 		})
 	}
+}
+
+func TestHTTPThroughTheHost(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.fleet(t, 1, nil)
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		_, password, _ := r.BasicAuth()
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"method": %q, "password": %q, "body": %s}`, r.Method, password, cmp.Or(string(body), "null"))
+	}))
+	defer web.Close()
+	p.write("site.hcl", playOf([]contractCase{
+		{name: "post", module: `uri { url = url ; method = "POST" ; body = tomap({a = 1}) ; body_format = "json" ; user = "u" ; password = "http-canary" }` + "\nregister = \"r\""},
+		{name: "same", module: `assert { that = [r.json.method == "POST", r.json.body.a == 1, r.json.password == "http-canary"] }`},
+		{name: "status", module: `uri { url = url ; status_code = 201 }` + "\nignore_errors = true"},
+		{name: "checksum", module: `get_url { url = url ; dest = "${root}/f" ; checksum = "sha256:${sha256("other")}" }` + "\nignore_errors = true"},
+	}, ""))
+	r := p.run("-i", "hosts", "site.hcl", "-e", "url="+web.URL)
+	require.Equal(t, []string{"node1 checksum: ignored", "node1 post: ok", "node1 same: ok", "node1 status: ignored"}, r.statuses())
+	require.NotContains(t, r.output, "http-canary")
+	require.Empty(t, p.tree("roots/node1"))
 }

@@ -99,6 +99,8 @@ func TestEachRoleFromEmptyToUninstalled(t *testing.T) {
 			require.Equal(t, check.touched(), first.touched())
 			require.Equal(t, check.changed, first.changed)
 			require.NotContains(t, check.output, "registry-canary")
+			// The start of any kubeconfig here, in base64, and of its key.
+			require.NotRegexp(t, "YXBpVmVyc2lvbjogdjEK|LS0tLS1CRUdJTiB(QUklW|SU0E|FQyB)", check.output+p.must("runner", append([]string{"render"}, args...)...))
 
 			versions, requests := p.resourceVersions(), len(cluster.Requests())
 			require.Contains(t, versions, c.deployment+"=")
@@ -210,6 +212,9 @@ func TestEachCombinationOfMetalLBKeys(t *testing.T) {
 		}
 		require.ElementsMatch(t, want, strings.Fields(p.must("kubectl", "-n", "metallb-system", "get", "ipaddresspool,l2advertisement,bgppeer,bgpadvertisement,community", "-o", "name")))
 	}
+	p.must("kubectl", "-n", "metallb-system", "create", "configmap", "config")
+	require.Contains(t, p.try(playbookArgs("-e", `{"metallb_config": {}}`)...).output, "holds the pools of a MetalLB before 0.13")
+	require.Equal(t, []string{"deleted ConfigMap config"}, p.run(playbookArgs()...).touched())
 	require.Equal(t, `4200000000 ["a","NO_ADVERTISE"] 100`, p.must("kubectl", "-n", "metallb-system", "get", "bgppeer/p", "bgpadvertisement/p-external", "bgpadvertisement/p-local",
 		"-o", "jsonpath={.items[0].spec.peerASN} {.items[1].spec.communities} {.items[2].spec.localPref}"))
 }
@@ -276,7 +281,7 @@ func TestRenderedLikeUpstream(t *testing.T) {
 	}
 }
 
-func TestEachUpgradeStrategy(t *testing.T) {
+func TestEachUpgradeStrategyAndTheFinalizer(t *testing.T) {
 	t.Parallel()
 	p, _ := addOn(t, "examples/shuffle-service")
 	example := p.read("inventory/group_vars/all.yml")
@@ -285,6 +290,30 @@ func TestEachUpgradeStrategy(t *testing.T) {
 		p.run(playbookArgs()...)
 		require.Equal(t, strategy, p.must("kubectl", "-n", "rss-system", "get", "rss/rss", "-o", "jsonpath={.spec.shuffleServer.upgradeStrategy}"))
 	}
+
+	// The operator has to outlive the service, since only it can clear the finalizer.
+	finalizers := func(list string) {
+		p.must("kubectl", "-n", "rss-system", "patch", "rss/rss", "--type=merge", "-p", `{"metadata": {"finalizers": `+list+`}}`)
+	}
+	finalizers(`["example.org/held"]`)
+	p.write("absent.hcl", "play \"x\" {\n hosts = \"all\"\n role \"shuffle-service\" { state = \"absent\" }\n}\n")
+	require.Contains(t, p.try("-i", "inventory", "absent.hcl", "-e", "kube_wait_timeout=1").output, "example.org/held")
+	p.must("kubectl", "-n", "rss-system", "get", "deploy/rss-controller")
+	finalizers("null")
+	require.Contains(t, p.run("-i", "inventory", "absent.hcl").touched(), "deleted Deployment rss-controller")
+}
+
+func TestKosmosImages(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.write("inventory/hosts", "[kube_control_plane]\nh\n")
+	p.write("inventory/files/c", "current-context: c\ncontexts: [{name: c, context: {cluster: c}}]\nclusters: [{name: c, cluster: {server: 'https://c.example'}}]\n")
+	p.write("inventory/group_vars/all.yml", `{kosmos_enabled: true, kosmos_control_kubeconfig: files/c, kosmos_image_registry: r.example/k, kosmos_image_version: v9,
+		kosmos_images: {clusterlink-operator: v1, clustertree-cluster-manager: "other.example/tree:2"}}`)
+	require.Equal(t, []string{
+		"other.example/tree:2", "r.example/k/clusterlink-agent:v9", "r.example/k/clusterlink-controller-manager:v9", "r.example/k/clusterlink-elector:v9",
+		"r.example/k/clusterlink-network-manager:v9", "r.example/k/clusterlink-operator:v1", "r.example/k/clusterlink-proxy:v9",
+	}, strings.Fields(p.must("runner", append([]string{"images"}, playbookArgs()...)...)))
 }
 
 func TestKubespraySample(t *testing.T) {
