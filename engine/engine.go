@@ -194,11 +194,22 @@ func (r *Runner) hideDeclared(variables []*expr.Variable) {
 			for _, declared := range byName[name] {
 				declared.Hide(node, r.env.Secrets)
 			}
+			if node.Secret {
+				node.Walk(r.hideFromVault)
+			}
 		}
 	}
 	r.inventory.EachLayer(hide)
 	for _, layer := range r.extra {
 		hide(layer)
+	}
+}
+
+// hideFromVault leaves a short value until it is used, since "root" or "22" would be masked all over the output.
+func (r *Runner) hideFromVault(node *value.Node) {
+	const short = 5
+	if node.Form == value.Literal && value.IsString(node.Value) && len(node.Value.AsString()) > short {
+		r.env.Secrets.AddValue(node.Value)
 	}
 }
 

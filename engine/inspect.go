@@ -144,11 +144,8 @@ func (r *Runner) hideBuiltinSecrets() {
 
 // InventoryGraph is what ansible-inventory prints for --graph.
 func (r *Runner) InventoryGraph(group string) (string, error) {
-	graph, ok := r.inventory.Graph(group)
-	if !ok {
-		return "", r.refuse(source.Problems{source.Errorf(hcl.Range{}, fmt.Sprintf("Unknown group %q", group), "%s", source.SuggestOrList(group, r.inventory.GroupNames()))})
-	}
-	return graph, nil
+	graph, err := r.inventory.Graph(group)
+	return graph, r.refuse(source.At(hcl.Range{}, err))
 }
 
 // Names lists the inventory's groups and hosts.

@@ -68,6 +68,12 @@ func planFetch(ctx context.Context, c *Call) (plan Plan, err error) {
 		if err := os.MkdirAll(filepath.Dir(dest), 0o755); err != nil {
 			return err
 		}
+		// An older copy would hand its mode on.
+		if old, err := os.Stat(dest); err == nil && old.Mode().IsRegular() {
+			if err := os.Chmod(dest, old.Mode().Perm()&fs.FileMode(at.Mode|0o700)); err != nil {
+				return err
+			}
+		}
 		err := source.WriteFile(dest, fs.FileMode(at.Mode&0o644|0o600), func(w io.Writer) error { return c.Host.Download(ctx, at.path, w) })
 		result.setText("checksum", have().sha1)
 		return err

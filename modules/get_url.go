@@ -18,6 +18,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/transport"
 )
 
 var checksumForm = regexp.MustCompile(`^(md5|sha1|sha256|sha512):\s*([[:xdigit:]]{32,}|https?://\S+)\s*$`)
@@ -58,11 +60,11 @@ func wantedChecksum(ctx context.Context, c *Call, name string) (algorithm, sum s
 	} else if !strings.HasPrefix(match[2], "http") {
 		return match[1], strings.ToLower(match[2]), nil
 	}
-	var listing strings.Builder
-	if err := c.download(ctx, match[2], bounded(&listing)); err != nil {
+	listing := source.Buffer{Limit: transport.MaxOutput}
+	if err := c.download(ctx, match[2], &listing); err != nil {
 		return "", "", err
 	}
-	for line := range strings.Lines(listing.String()) {
+	for line := range strings.Lines(string(listing.Bytes())) {
 		if fields := strings.Fields(line); len(fields) == 1 || len(fields) == 2 && path.Base(strings.TrimPrefix(fields[1], "*")) == name {
 			return match[1], strings.ToLower(fields[0]), nil
 		}

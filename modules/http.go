@@ -15,8 +15,6 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/net/http/httpproxy"
-
-	"github.com/runner/runner/internal/transport"
 )
 
 func httpArgs() []Arg {
@@ -96,12 +94,3 @@ func (c *Call) request(ctx context.Context, method, address string, headers map[
 type writerFunc func([]byte) (int, error)
 
 func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
-
-func bounded(into *strings.Builder) io.Writer {
-	return writerFunc(func(p []byte) (int, error) {
-		if into.Len()+len(p) > transport.MaxOutput {
-			return 0, fmt.Errorf("the answer is over the limit of %d MiB. Use get_url", transport.MaxOutput>>20)
-		}
-		return into.Write(p)
-	})
-}

@@ -126,7 +126,8 @@ func (c *Call) run(ctx context.Context, commands ...Command) error {
 			return err
 		}
 		if out.Status != 0 {
-			said := cmp.Or(strings.TrimSpace(string(out.Stderr)), strings.TrimSpace(string(out.Stdout)))
+			// Secrets are hidden before the text is cut, which could leave half of one.
+			said := c.Env.Secrets().Hide(cmp.Or(strings.TrimSpace(string(out.Stderr)), strings.TrimSpace(string(out.Stdout))))
 			return fmt.Errorf("%s exited with %d: %s", command.Argv[0], out.Status, said[max(0, len(said)-2000):])
 		}
 	}

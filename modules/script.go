@@ -3,9 +3,8 @@ package modules
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
-	"slices"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -56,11 +55,9 @@ func scriptModule() *Module {
 		if c.Args.Has("executable") {
 			interpreter = strings.Fields(c.Args.String("executable"))
 		}
-		staged := FileChange{Op: transport.Write, Path: "/tmp/.runner-script-" + rand.Text(), Mode: 0o700, HasMode: true, Content: data, SHA256: contentOf(data).sha256}
-		if err := c.Host.Apply(ctx, staged); err != nil {
-			return Output{}, err
+		if command.Argv = interpreter; len(interpreter) == 0 {
+			return Output{}, fmt.Errorf("%s names no interpreter after #!", file)
 		}
-		command.Argv, command.Cleanup = slices.Concat(interpreter, []string{staged.Path}, args), staged.Path
-		return c.Host.Run(ctx, command)
+		return c.Host.Run(ctx, transport.WithFile(command, data, args...))
 	})
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -53,12 +55,14 @@ func requestBody(a Args) (body string, headers map[string]string) {
 }
 
 func callURI(ctx context.Context, c *Call, result *Result) error {
-	var answer strings.Builder
+	answer := source.Buffer{Limit: transport.MaxOutput}
 	body, headers := requestBody(c.Args)
 	result.Set("status", value.Int(-1))
 	result.setText("url", c.Args.String("url"))
-	response, err := c.request(ctx, strings.ToUpper(c.Args.String("method")), c.Args.String("url"), headers, body, bounded(&answer)) //nolint:bodyclose // request has closed it.
-	if err != nil {
+	response, err := c.request(ctx, strings.ToUpper(c.Args.String("method")), c.Args.String("url"), headers, body, &answer) //nolint:bodyclose // request has closed it.
+	if answer.Err() != nil {
+		return fmt.Errorf("%w. Use get_url", answer.Err())
+	} else if err != nil {
 		return err
 	}
 	received := map[string]any{}
@@ -70,10 +74,12 @@ func callURI(ctx context.Context, c *Call, result *Result) error {
 	result.setText("content_type", response.Header.Get("Content-Type"))
 	result.setText("location", response.Header.Get("Location"))
 	if c.Args.Bool("return_content") {
-		result.setText("content", answer.String())
+		result.setText("content", string(answer.Bytes()))
 	}
-	if parsed, err := value.FromJSON(answer.String()); err == nil && strings.Contains(response.Header.Get("Content-Type"), "json") {
-		result.Set("json", parsed)
+	if strings.Contains(response.Header.Get("Content-Type"), "json") {
+		if parsed, err := value.FromJSON(string(answer.Bytes())); err == nil {
+			result.Set("json", parsed)
+		}
 	}
 	if expected := c.Args.Strings("status_code"); !slices.Contains(expected, strconv.Itoa(response.StatusCode)) {
 		result.Failed, result.Msg = true, fmt.Sprintf("the status was %s, not %s", response.Status, strings.Join(expected, " or "))

@@ -13,6 +13,7 @@ import (
 // standInKubeadm has the real kubeadm validate each configuration, and leaves the files that the real one would.
 const standInKubeadm = `#!/bin/sh
 root=$(cd "$(dirname "$0")/.." && pwd)
+echo "$*" >>"$root/../arguments"
 log() { echo "$(basename "$root") $1" >>"$root/../log"; }
 case $1 in
   init | join)
@@ -64,7 +65,7 @@ func TestPhasesRunOnlyInTheirSituation(t *testing.T) {
 		r := p.try(append([]string{"-i", "hosts", "-i", "roles.ini", book + ".hcl", "--diff"}, more...)...)
 		require.NoError(t, os.Remove(p.path("roots/break-"+broken)))
 		require.Equal(t, code, r.code, r.output)
-		require.NotContains(t, r.output, "canary0123456789")
+		require.NotRegexp(t, "canary0123456789|ca0{61}7", r.output+p.read("roots/arguments"))
 		var got map[string]string
 		for line := range strings.Lines(p.read("roots/log")) {
 			if got == nil {
@@ -94,6 +95,7 @@ func TestPhasesRunOnlyInTheirSituation(t *testing.T) {
 	step("cluster", "post_join", 2, seen{"node3": "pre_join kubeadm-join post_join", "node4": "pre_join kubeadm-join post_join"})
 	step("cluster", "", 0, seen{"node4": "post_join"}, "-l", "node4")
 	step("cluster", "", 0, seen{"node3": "post_join"})
+	require.Contains(t, p.read("roots/arguments"), "token delete abcdef\n")
 	require.Zero(t, step("cluster", "", 0, nil).changed)
 
 	p.write("roots/node5/etc/kubelet.conf", "joined by someone else")

@@ -121,6 +121,29 @@ func guess(diags hcl.Diagnostics) hcl.Diagnostics {
 	return kept.Diagnostics()
 }
 
+// textExpr measures the parts of a string before it joins them.
+type textExpr struct{ *hclsyntax.TemplateExpr }
+
+func (e *textExpr) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	var all hcl.Diagnostics
+	size, evaluated := 0, hclsyntax.TemplateExpr{SrcRange: e.SrcRange, Parts: make([]hclsyntax.Expression, len(e.Parts))}
+	for i, part := range e.Parts {
+		v, diags := part.Value(ctx)
+		all = append(all, diags...)
+		if value.IsString(v) {
+			size += len(v.AsString())
+		}
+		if size > value.MaxSize {
+			return failed(e, value.ErrTooLarge)
+		}
+		evaluated.Parts[i] = &hclsyntax.LiteralValueExpr{Val: v, SrcRange: part.Range()}
+	}
+	if all.HasErrors() {
+		return cty.UnknownVal(cty.String), all
+	}
+	return evaluated.Value(nil)
+}
+
 type choiceExpr struct{ *hclsyntax.ConditionalExpr }
 
 func (e *choiceExpr) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {

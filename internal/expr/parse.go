@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
@@ -14,8 +13,6 @@ import (
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
-
-const maxNesting = 200
 
 // Parser prepares the expressions of one HCL file for lazy evaluation, and collects their mistakes.
 type Parser struct {
@@ -49,43 +46,6 @@ func (e *Env) Parse(file string, text []byte) (*hclsyntax.Body, *Parser) {
 		p.Problems = append(p.Problems, problem)
 	}
 	return nil, p
-}
-
-// checkNesting refuses what would overflow the stack of HCL's recursive parser, or fill memory with tokens.
-func checkNesting(file string, text []byte) *source.Problem {
-	const maxSize = 1 << 20
-	if len(text) > maxSize {
-		return source.Errorf(source.Line(file, 1), "The HCL file is too large", "The limit is %d MiB. Split it with import or roles.", maxSize>>20)
-	}
-	// Lexing twice is slow, and a text with few of these cannot nest far.
-	if openers(text) < 10*maxNesting {
-		return nil
-	}
-	tokens, _ := hclsyntax.LexConfig(text, file, hcl.InitialPos)
-	depth, onLine := 0, 0
-	for _, t := range tokens {
-		switch t.Type { // Only brackets and operators nest.
-		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp:
-			depth++
-		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
-			depth = max(depth-1, 0)
-		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenQuestion:
-			onLine++
-		case hclsyntax.TokenEqual, hclsyntax.TokenComma:
-			onLine = 0
-		}
-		if depth+onLine > maxNesting {
-			return source.Errorf(t.Range, "HCL is nested too deeply", "The limit is %d levels.", maxNesting)
-		}
-	}
-	return nil
-}
-
-func openers(text []byte) (count int) {
-	for _, c := range []byte("([{!-?") {
-		count += bytes.Count(text, []byte{c})
-	}
-	return count
 }
 
 // Errorf records a mistake.
@@ -180,6 +140,7 @@ func (p *Parser) Expr(e hclsyntax.Expression) hclsyntax.Expression {
 			v, _ := e.Value(nil)
 			return &hclsyntax.LiteralValueExpr{Val: v, SrcRange: e.SrcRange}
 		}
+		return &textExpr{e}
 	case *hclsyntax.LiteralValueExpr:
 		p.checkLiteral(e)
 	case *hclsyntax.ObjectConsExpr:

@@ -21,8 +21,6 @@ import (
 const (
 	maxChain       = 100
 	maxEvaluations = 1_000_000
-	// maxValueSize stops variables that each hold the previous one twice.
-	maxValueSize = 64 << 20
 )
 
 // Env is what all scopes of one run share.
@@ -169,8 +167,8 @@ func (s *Scope) resolve(name string, node *value.Node, declared *Variable) (cty.
 		declared.Hide(node, s.env.Secrets)
 	}
 	v, err := s.Node(node)
-	if err == nil && node.Form != value.Literal && sizeOf(v, maxValueSize) > maxValueSize {
-		err = source.Errorf(node.Range(), fmt.Sprintf("The value of %s is too large", name), "The limit is %d MiB.", maxValueSize>>20)
+	if err == nil && node.Form != value.Literal && value.TooLarge(v) {
+		err = source.At(node.Range(), value.ErrTooLarge)
 	}
 	if err != nil || declared == nil {
 		return v, err
@@ -179,44 +177,28 @@ func (s *Scope) resolve(name string, node *value.Node, declared *Variable) (cty.
 	return declared.conform(v, node)
 }
 
-func sizeOf(v cty.Value, limit int) int {
-	const overhead = 128
-	size := overhead
-	if value.IsString(v) {
-		return size + len(v.AsString())
-	}
-	if value.IsList(v) || value.IsMap(v) {
-		for _, inner := range v.Elements() {
-			if size += sizeOf(inner, limit-size); size > limit {
-				break
-			}
-		}
-	}
-	return size
-}
-
 // Node evaluates a definition.
 func (s *Scope) Node(node *value.Node) (cty.Value, error) {
-	return node.Build(func(leaf *value.Node) (v cty.Value, err error) {
-		switch leaf.Form {
-		case value.Template:
-			return s.env.Renderer.Value(leaf.Value.AsString(), leaf.Range(), s)
-		case value.Expression:
-			return s.Eval(leaf.Expr)
-		case value.Encrypted:
-			plain, err := s.env.Vault.Decrypt([]byte(leaf.Value.AsString()))
-			if err != nil {
-				return cty.NilVal, source.At(leaf.Range(), err)
-			}
-			v = cty.StringVal(string(plain))
+	return node.Build(func(leaf *value.Node) (cty.Value, error) {
+		v, err := s.leaf(leaf)
+		if err == nil && (leaf.Secret || leaf.Form == value.Encrypted) {
 			s.env.Secrets.AddValue(v)
-			return v, nil
 		}
-		if leaf.Secret {
-			s.env.Secrets.AddValue(leaf.Value)
-		}
-		return leaf.Value, nil
+		return v, err
 	})
+}
+
+func (s *Scope) leaf(leaf *value.Node) (cty.Value, error) {
+	switch leaf.Form {
+	case value.Template:
+		return s.env.Renderer.Value(leaf.Value.AsString(), leaf.Range(), s)
+	case value.Expression:
+		return s.Eval(leaf.Expr)
+	case value.Encrypted:
+		plain, err := s.env.Vault.Decrypt([]byte(leaf.Value.AsString()))
+		return cty.StringVal(string(plain)), source.At(leaf.Range(), err).Err()
+	}
+	return leaf.Value, nil
 }
 
 // Eval evaluates an expression that came from Parse.
@@ -226,7 +208,8 @@ func (s *Scope) Eval(e hcl.Expression) (cty.Value, error) {
 	}
 	v, diags := e.Value(s.context)
 	if diags.HasErrors() {
-		return cty.NilVal, source.At(e.Range(), diags)
+		// Without Unique, one mistake would double with each variable that uses the last one twice.
+		return cty.NilVal, source.At(e.Range(), diags).Unique()
 	}
 	return v, nil
 }

@@ -1,12 +1,15 @@
 package inventory
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -115,24 +118,32 @@ func (e *Exporter) List(hosts []string) ([]byte, error) {
 }
 
 // Graph draws a group's tree, as for --graph.
-func (inv *Inventory) Graph(name string) (string, bool) {
+func (inv *Inventory) Graph(name string) (string, error) {
 	if inv.groups[name] == nil {
-		return "", false
+		return "", source.Errorf(hcl.Range{}, fmt.Sprintf("Unknown group %q", name), "%s", source.SuggestOrList(name, inv.groupOrder))
 	}
-	var b strings.Builder
+	out := source.Buffer{Limit: value.MaxSize}
+	line := func(depth int, text string) {
+		fmt.Fprint(&out, strings.Repeat("  |", depth), strings.Repeat("--", min(depth, 1)), text, "\n")
+	}
 	var draw func(name string, depth int)
-	indent := func(depth int) string { return strings.Repeat("  |", depth) + strings.Repeat("--", min(depth, 1)) }
 	draw = func(name string, depth int) {
-		b.WriteString(indent(depth) + "@" + name + ":\n")
+		if out.Err() != nil {
+			return
+		}
+		line(depth, "@"+name+":")
 		for _, child := range inv.groups[name].children {
 			draw(child, depth+1)
 		}
 		for _, h := range inv.groups[name].hosts {
 			if name != allGroup {
-				b.WriteString(indent(depth+1) + h + "\n")
+				line(depth+1, h)
 			}
 		}
 	}
 	draw(name, 0)
-	return b.String(), true
+	if out.Err() != nil {
+		return "", fmt.Errorf("the graph is too large to draw: %w. Name a smaller group", out.Err())
+	}
+	return string(out.Bytes()), nil
 }

@@ -25,16 +25,23 @@ type iniReader struct {
 	wanted map[string]int
 }
 
-func (l *loader) ini(name, text string, secret bool) {
+func (l *loader) ini(name string, text []byte, secret bool) {
+	if value.Count(text, "=", ",") > value.MaxValues {
+		l.problems = append(l.problems, value.TooManyValues(name))
+		return
+	}
 	r := &iniReader{loader: l, name: name, secret: secret, section: ungrouped, sub: "hosts", wanted: map[string]int{}}
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(string(text)) {
 		r.line++
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && line[0] != ';' {
 			l.fail(name, r.line, r.read(line))
 		}
+		if l.pastLimit(name, r.line) {
+			return
+		}
 	}
 	for _, missing := range l.groupOrder {
-		if line, ok := r.wanted[missing]; ok {
+		if line, ok := r.wanted[missing]; ok && !l.pastLimit(name, line) {
 			l.problems = append(l.problems, source.Errorf(source.Line(name, line), fmt.Sprintf("Unknown group %q", missing),
 				"It has no [%s] or [%s:children] section. %s", missing, missing, source.Suggest(missing, l.groupOrder)))
 		}

@@ -29,6 +29,8 @@ type group struct {
 	hosts, children, parents []string
 	vars                     value.Vars
 	priority                 int
+	// depth is the longest way up to "all".
+	depth int
 }
 
 // Inventory is hosts and groups. It is safe for concurrent use.
@@ -37,6 +39,7 @@ type Inventory struct {
 	hosts      map[string]*host
 	groups     map[string]*group
 	groupOrder []string
+	deepest    int
 	// varDirs holds group_vars and host_vars, those of the inventories before the playbook's.
 	varDirs []*varDir
 	dir     string
@@ -68,7 +71,7 @@ func (inv *Inventory) Clone() *Inventory {
 		c.hosts[name] = &host{slices.Clone(h.groups), h.vars, h.file}
 	}
 	for name, g := range inv.groups {
-		c.groups[name] = &group{slices.Clone(g.hosts), slices.Clone(g.children), slices.Clone(g.parents), g.vars, g.priority}
+		c.groups[name] = &group{slices.Clone(g.hosts), slices.Clone(g.children), slices.Clone(g.parents), g.vars, g.priority, g.depth}
 	}
 	return c
 }
@@ -119,7 +122,19 @@ func (inv *Inventory) nest(parent, child string) error {
 		return fmt.Errorf("groups contain each other. %s", strings.Join(append(chain, child), " -> "))
 	}
 	p.children, c.parents = append(p.children, child), append(c.parents, parent)
+	inv.deepen(c, p.depth+1)
 	return nil
+}
+
+func (inv *Inventory) deepen(g *group, depth int) {
+	if depth <= g.depth {
+		return
+	}
+	g.depth = depth
+	inv.deepest = max(inv.deepest, depth)
+	for _, child := range g.children {
+		inv.deepen(inv.groups[child], depth+1)
+	}
 }
 
 // pathUp returns the groups from ancestor down to name, or nil.

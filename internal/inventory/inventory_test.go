@@ -10,7 +10,7 @@ import (
 
 func fromINI(text string) (*Inventory, error) {
 	l := &loader{Inventory: newInventory()}
-	l.ini("hosts", text, false)
+	l.ini("hosts", []byte(text), false)
 	l.settle()
 	return l.Inventory, l.problems.Err()
 }

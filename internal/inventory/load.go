@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,8 +15,6 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-const maxFolderDepth = 20
-
 type loader struct {
 	*Inventory
 	env      *expr.Env
@@ -25,7 +22,8 @@ type loader struct {
 	// file is the absolute name of the source being read.
 	file string
 	// placed counts each mention of a host, with ranges expanded.
-	placed int
+	placed  int
+	stopped bool
 }
 
 // Load reads sources in order: files, folders, programs and lists such as "a,b,".
@@ -74,8 +72,6 @@ func sameFolder(a, b string) bool {
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
-
-const maxProblems = 50
 
 func (l *loader) fail(file string, line int, err error) {
 	if len(l.problems) < maxProblems || l.problems.Err() == nil {
@@ -141,6 +137,9 @@ func (l *loader) isInventory(ctx context.Context, name string) bool {
 }
 
 func (l *loader) source(ctx context.Context, name string) {
+	if l.stopped {
+		return
+	}
 	l.file, _ = filepath.Abs(name)
 	if source.IsProgram(name) {
 		l.program(ctx, name)
@@ -157,7 +156,7 @@ func (l *loader) source(ctx context.Context, name string) {
 		l.problems = append(l.problems, problems...)
 		l.tree(node)
 	} else {
-		l.ini(name, string(text), secret)
+		l.ini(name, text, secret)
 	}
 }
 
@@ -173,12 +172,12 @@ func looksLikeYAML(text []byte) bool {
 }
 
 func (l *loader) ask(ctx context.Context, name string, args ...string) *value.Node {
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, l.file, args...)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
+	const shown = 2000
+	stderr := source.Buffer{Limit: source.MaxSize}
+	out, err := source.RunProgram(ctx, &stderr, l.file, args...)
 	if err != nil {
-		l.fail(name, 0, fmt.Errorf("the inventory program failed with %w. %s", err, bytes.TrimSpace(stderr.Bytes())))
+		said := bytes.TrimSpace(stderr.Bytes())
+		l.fail(name, 0, fmt.Errorf("the inventory program failed: %w. %s", err, said[max(0, len(said)-shown):]))
 		return &value.Node{Form: value.Map}
 	}
 	node, problems := value.ParseYAML(name+" "+strings.Join(args, " "), source.Normalize(out))
@@ -196,7 +195,7 @@ func (l *loader) program(ctx context.Context, name string) {
 	}
 	for _, g := range l.groupOrder {
 		for _, h := range l.groups[g].hosts {
-			if l.hosts[h].file == l.file && l.hosts[h].groups[0] == g {
+			if !l.stopped && l.hosts[h].file == l.file && l.hosts[h].groups[0] == g {
 				l.place(h, g, l.file, l.ask(ctx, name, "--host", h).Vars())
 			}
 		}

@@ -52,21 +52,15 @@ func (inv *Inventory) membership(direct []string) *membership {
 	if m, ok := inv.memberships[key]; ok {
 		return m
 	}
-	depths := map[string]int{allGroup: 0}
-	var depth func(name string) int
-	depth = func(name string) int {
-		if _, ok := depths[name]; !ok {
-			for _, parent := range inv.groups[name].parents {
-				depths[name] = max(depths[name], depth(parent)+1)
-			}
+	reached := map[string]bool{allGroup: true}
+	for queue := slices.Clone(direct); len(queue) > 0; queue = queue[1:] {
+		if name := queue[0]; !reached[name] {
+			reached[name] = true
+			queue = append(queue, inv.groups[name].parents...)
 		}
-		return depths[name]
 	}
-	for _, name := range direct {
-		depth(name)
-	}
-	order := slices.SortedFunc(maps.Keys(depths), func(a, b string) int {
-		return cmp.Or(depths[a]-depths[b], inv.groups[a].priority-inv.groups[b].priority, cmp.Compare(a, b))
+	order := slices.SortedFunc(maps.Keys(reached), func(a, b string) int {
+		return cmp.Or(inv.groups[a].depth-inv.groups[b].depth, inv.groups[a].priority-inv.groups[b].priority, cmp.Compare(a, b))
 	})
 	m := &membership{names: slices.Sorted(slices.Values(order[1:]))}
 	for _, name := range order {

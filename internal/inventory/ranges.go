@@ -14,24 +14,11 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-const (
-	maxHosts    = 100_000
-	maxMentions = 20 * maxHosts
-)
-
-var errTooManyHosts = fmt.Errorf("too many hosts. The limit is %d", maxHosts)
-
 func (l *loader) addHosts(entry, groupName string, vars value.Vars, file string, line int) {
 	pattern, port, err := splitPort(entry)
 	var names []string
-	if l.placed > maxMentions {
-		err = fmt.Errorf("hosts are named too often. The limit is %d times in all", maxMentions)
-	} else if err == nil {
+	if err == nil && !l.stopped {
 		names, err = expand(pattern)
-	}
-	l.placed += len(names)
-	if err == nil && len(l.hosts)+len(names) > maxHosts && l.hosts[names[0]] == nil {
-		err = errTooManyHosts
 	}
 	if err != nil {
 		l.fail(file, line, err)
@@ -45,6 +32,8 @@ func (l *loader) addHosts(entry, groupName string, vars value.Vars, file string,
 	for _, name := range names {
 		l.place(name, groupName, l.file, vars)
 	}
+	l.placed += len(names)
+	l.pastLimit(file, line)
 }
 
 // splitPort takes ":22" off a name, a range or a bracketed IPv6 address.

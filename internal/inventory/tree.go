@@ -32,7 +32,7 @@ func (l *loader) tree(root *value.Node) {
 
 func (l *loader) treeGroup(name string, node *value.Node) {
 	l.group(name)
-	if !l.isMap(node, "the group "+name) {
+	if l.pastLimit(node.File, node.Line) || !l.isMap(node, "the group "+name) {
 		return
 	}
 	for i, key := range node.Keys {
@@ -55,6 +55,9 @@ func (l *loader) treeGroup(name string, node *value.Node) {
 			case "children":
 				l.treeGroup(entry, item)
 				l.fail(item.File, item.Line, l.nest(name, entry))
+				if l.pastLimit(item.File, item.Line) {
+					return
+				}
 			default:
 				l.isMap(item, "the variables of "+entry)
 				l.addHosts(entry, name, item.Vars(), item.File, item.Line)
@@ -94,6 +97,9 @@ func (l *loader) listing(root *value.Node) {
 				vars = own.Vars()
 			}
 			l.place(h, name, l.file, vars)
+			if l.pastLimit(node.File, node.Line) {
+				return
+			}
 		}
 		if vars := node.Child("vars"); l.isMap(vars, "vars") {
 			for j, key := range vars.Keys {
@@ -102,6 +108,9 @@ func (l *loader) listing(root *value.Node) {
 		}
 		for _, child := range names(node.Child("children")) {
 			l.fail(node.File, node.Line, l.nest(name, child))
+		}
+		if l.pastLimit(node.File, node.Line) {
+			return
 		}
 	}
 }

@@ -106,9 +106,12 @@ func Hidden(o *Object, secrets secret.Keeper) (*Object, bool) {
 	hide = func(data any) any {
 		switch d := data.(type) {
 		case map[string]any:
+			fields := make(map[string]any, len(d))
 			for key, inner := range d {
-				d[key] = hide(inner)
+				found = found || secrets.HideKey(key) != key
+				fields[secrets.HideKey(key)] = hide(inner)
 			}
+			return fields
 		case []any:
 			for i, inner := range d {
 				d[i] = hide(inner)
@@ -121,7 +124,8 @@ func Hidden(o *Object, secrets secret.Keeper) (*Object, bool) {
 		}
 		return data
 	}
-	if hide(o.Object); found {
+	o.Object = mapAt(hide(o.Object))
+	if found {
 		_ = unstructured.SetNestedField(o.Object, "not valid: render with --show-secrets", "metadata", "labels", "runner.io/secrets-hidden")
 	}
 	return o, found

@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
 )
 
 // Object is a Kubernetes object of any kind.
@@ -74,6 +75,9 @@ func Parse(text []byte) ([]*Object, error) {
 		}
 		var data any
 		var asJSON []byte
+		if problem := value.CheckYAML("", document); problem != nil {
+			err = errors.New(problem.Error())
+		}
 		if err == nil {
 			asJSON, err = yaml.YAMLToJSONStrict(document)
 		}

@@ -29,13 +29,14 @@ type Loader struct {
 	Modules   []*modules.Module
 	RolesPath []string
 
-	book      *Playbook
-	problems  source.Problems
-	chain     []string
-	steps     int
-	hooks     []hook
-	imported  map[string]bool
-	variables map[string]*Variables
+	book     *Playbook
+	problems source.Problems
+	chain    []string
+	// steps and values count what has been read so far, with a file counted each time that it is used.
+	steps, values int
+	hooks         []hook
+	imported      map[string]bool
+	variables     map[string]*Variables
 }
 
 // file is one HCL file being decoded.
@@ -53,6 +54,10 @@ func (l *Loader) Load(name string) (*Playbook, source.Problems) {
 	l.book.Common = l.RoleVariables(source.BuiltinPrefix + "roles")
 	l.playbookFile(name, hcl.Range{})
 	l.expandPhases()
+	if l.tooLarge() {
+		return l.book, source.Problems{source.Errorf(source.Line(name, 1), "The playbook is too large",
+			"The limit is %d steps and %d values, with imports and roles in place.", maxSteps, value.MaxValues)}
+	}
 	for _, play := range l.book.Plays {
 		l.link(play)
 	}
@@ -61,6 +66,8 @@ func (l *Loader) Load(name string) (*Playbook, source.Problems) {
 	}
 	return l.book, l.problems.Unique()
 }
+
+func (l *Loader) tooLarge() bool { return l.steps > maxSteps || l.values > value.MaxValues }
 
 // read parses a file and hands it to decode, unless it is already being read further up.
 func (l *Loader) read(name string, from hcl.Range, decode func(*file, *hclsyntax.Body)) {
@@ -77,6 +84,11 @@ func (l *Loader) read(name string, from hcl.Range, decode func(*file, *hclsyntax
 	}
 	if err != nil {
 		l.problems = append(l.problems, source.At(from, err)...)
+		return
+	}
+	// Any file costs something, and so do long comments and texts.
+	l.values += value.Count(text, ",", "=", "{", "(") + len(text)/32 + 10
+	if l.tooLarge() {
 		return
 	}
 	body, parser := l.Env.Parse(name, text)
@@ -101,12 +113,11 @@ func (l *Loader) playbookFile(name string, from hcl.Range) {
 		f.attributes(body, "a playbook")
 		for _, block := range body.Blocks {
 			switch {
-			case !f.isOneOf(block, "a playbook", "play", "hook", "variable", "import") || l.steps > maxSteps:
+			case !f.isOneOf(block, "a playbook", "play", "hook", "variable", "import") || l.tooLarge():
 			case block.Type == "play":
 				f.play(block)
 			case block.Type == "import":
 				f.attributes(block.Body, "an import")
-				l.steps += 100
 				l.playbookFile(source.Join(f.dir, block.Labels[0]), block.DefRange())
 			case again:
 			case block.Type == "hook":
@@ -114,9 +125,6 @@ func (l *Loader) playbookFile(name string, from hcl.Range) {
 			default:
 				f.variable(block, l.book.Variables)
 			}
-		}
-		if l.steps > maxSteps {
-			f.Errorf(source.Line(name, 1), "The playbook is too large", "The limit is %d steps, with imports and roles in place.", maxSteps)
 		}
 	})
 }

@@ -57,7 +57,7 @@ func (f *file) play(block *hclsyntax.Block) {
 
 func (f *file) children(body *hclsyntax.Body, parent *Step, where string, also ...string) (steps []*Step) {
 	for _, block := range body.Blocks {
-		if f.steps > maxSteps || !f.isOneOf(block, where, stepBlocks(also...)...) {
+		if f.tooLarge() || !f.isOneOf(block, where, stepBlocks(also...)...) {
 			continue
 		}
 		switch block.Type {

@@ -161,7 +161,10 @@ type jinjaRun struct {
 	library  *jinjaLibrary
 	failures []error
 	printed  []cty.Value
-	depth    int
+	loader   *jinjaLoader
+	meter
+	// earlierTerms and lastTerm are the sizes of the operands of the sum that is being worked out.
+	earlierTerms, lastTerm int
 }
 
 func (j *jinjaRun) fail(err error) *exec.Value {
@@ -220,11 +223,12 @@ func (r *Renderer) runJinja(t *jinjaTemplate, dirs []string, scope Scope) ([]byt
 		}
 	}
 	bind(t.names)
-	var out boundedBuffer
+	out := source.Buffer{Limit: value.MaxSize}
 	loader := &jinjaLoader{renderer: r, root: t, dirs: dirs, found: bind}
+	run.loader = loader
 	err := exec.NewRenderer(run.library.environment(context.Inherit()), &out, t.config, loader, t.parsed).Execute()
 	if err == nil {
-		text := out.text.Bytes()
+		text := out.Bytes()
 		have := len(text) - len(bytes.TrimRight(text, "\n"))
 		return append(text, strings.Repeat("\n", max(t.newlines-have, 0))...), run.printed, nil
 	}
@@ -235,6 +239,8 @@ func (r *Renderer) runJinja(t *jinjaTemplate, dirs []string, scope Scope) ([]byt
 	switch {
 	case loader.err != nil:
 		cause = loader.err
+	case len(loader.chain) >= maxDepth:
+		cause = tooManyIncludes(loader.chain)
 	case errors.Is(cause, value.ErrUnknown) && len(missing) > 0 && t.file != "":
 		var problems source.Problems
 		for _, name := range slices.Sorted(maps.Keys(missing)) {

@@ -56,8 +56,8 @@ func newJinjaLibrary(functions map[string]funcs.Func) *jinjaLibrary {
 	return &jinjaLibrary{
 		filters: exec.NewFilterSet(map[string]exec.FilterFunction{}).Update(builtins.Filters).Update(exec.NewFilterSet(filters)),
 		tests:   exec.NewTestSet(map[string]exec.TestFunction{}).Update(builtins.Tests).Update(exec.NewTestSet(tests)),
-		globals: exec.EmptyContext().Update(builtins.GlobalFunctions).Update(exec.NewContext(map[string]any{
-			"_out": printValue, "_item": itemOf, "_depth": trackDepth, "_mutate": mutate,
+		globals: exec.EmptyContext().Update(builtins.GlobalFunctions).Update(meterGlobals()).Update(exec.NewContext(map[string]any{
+			"_out": printValue, "_item": itemOf, "_mutate": mutate,
 			"_box": func(e *exec.Evaluator, args *exec.VarArgs) *exec.Value {
 				v, err := runOf(e).toValue(args.First())
 				if err != nil {
@@ -89,6 +89,14 @@ func newJinjaLibrary(functions map[string]funcs.Func) *jinjaLibrary {
 
 // toValue converts back from gonja, and finds the errors that it lets sit inside lists.
 func (j *jinjaRun) toValue(in *exec.Value) (cty.Value, error) {
+	return j.convert(in, new(value.MaxValues))
+}
+
+// convert counts down what is left, since gonja's lists may hold the same large value many times.
+func (j *jinjaRun) convert(in *exec.Value, left *int) (cty.Value, error) {
+	if *left--; *left < 0 {
+		return cty.NilVal, value.ErrTooLarge
+	}
 	in = exec.ToValue(in.Interface())
 	if lazy, ok := in.Interface().(lazyMap); ok {
 		return lazy.value, nil
@@ -103,7 +111,7 @@ func (j *jinjaRun) toValue(in *exec.Value) (cty.Value, error) {
 		for _, key := range in.Keys() {
 			inner, _ := in.GetItem(key.String())
 			var err error
-			if fields[key.String()], err = j.toValue(inner); err != nil {
+			if fields[key.String()], err = j.convert(inner, left); err != nil {
 				return cty.NilVal, err
 			}
 		}
@@ -112,7 +120,7 @@ func (j *jinjaRun) toValue(in *exec.Value) (cty.Value, error) {
 		items := make([]cty.Value, in.Len())
 		for i := range items {
 			var err error
-			if items[i], err = j.toValue(in.Index(i)); err != nil {
+			if items[i], err = j.convert(in.Index(i), left); err != nil {
 				return cty.NilVal, err
 			}
 		}
@@ -162,18 +170,11 @@ func printValue(e *exec.Evaluator, args *exec.VarArgs) *exec.Value {
 	if v = value.Force(v); len(run.printed) < 2 {
 		run.printed = append(run.printed, v)
 	}
-	if args.First().IsString() {
-		return args.First()
+	text := args.First()
+	if !text.IsString() {
+		text = exec.AsValue(pythonText(v))
 	}
-	return exec.AsValue(pythonText(v))
-}
-
-func trackDepth(e *exec.Evaluator, args *exec.VarArgs) *exec.Value {
-	run := runOf(e)
-	if run.depth += args.First().Integer(); run.depth > maxDepth {
-		return run.fail(fmt.Errorf("macros call each other more than %d deep", maxDepth))
-	}
-	return exec.AsValue("")
+	return run.unless(run.print(len(text.String())), text)
 }
 
 func itemOf(e *exec.Evaluator, args *exec.VarArgs) *exec.Value {

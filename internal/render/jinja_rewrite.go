@@ -45,11 +45,15 @@ func (w *jinjaRewriter) rewrite(file, text string) (string, error) {
 		case p.kind == outputPiece:
 			fmt.Fprintf(&out, "%s _out(%s)%s %s", p.open, w.expression(p.tokens), newlines, p.close)
 		case p.keyword() == "macro":
-			fmt.Fprintf(&out, "%s %s%s %%}{%% set _ = _depth(1) %s", p.open, w.tag(p), newlines, p.close)
+			fmt.Fprintf(&out, "%s %s%s %%}{%% set _ = _enter() %s", p.open, w.tag(p), newlines, p.close)
 		case p.keyword() == "endmacro":
-			fmt.Fprintf(&out, "%s set _ = _depth(-1) %%}{%% endmacro%s %s", p.open, newlines, p.close)
+			fmt.Fprintf(&out, "%s set _ = _leave(0, 0) %%}{%% endmacro%s %s", p.open, newlines, p.close)
+		case p.keyword() == "include":
+			fmt.Fprintf(&out, "%s set _ = _enter() %%}{%% %s%s %%}{%% set _ = _included() %s", p.open, w.tag(p), newlines, p.close)
 		case p.kind == tagPiece:
 			fmt.Fprintf(&out, "%s %s%s %s", p.open, w.tag(p), newlines, p.close)
+		case p.kind == textPiece:
+			out.WriteString(metered(p.text, "_plain("))
 		default:
 			out.WriteString(p.text)
 		}
@@ -92,7 +96,7 @@ func (w *jinjaRewriter) tag(p piece) string {
 			if at := find(over, "if"); at >= 0 {
 				over, tail = over[:at], " if _sure("+w.expression(over[at+1:])+")"+tail
 			}
-			return "for " + w.bind(p.tokens[1:in]) + " in " + w.expression(over) + tail
+			return "for " + w.bind(p.tokens[1:in]) + " in _over(" + w.expression(over) + ")" + tail
 		}
 	}
 	return p.keyword() + " " + w.bind(p.tokens[1:])
@@ -140,10 +144,19 @@ func (w *jinjaRewriter) operators(tokens []token) string {
 			c.next()
 			operand = "_percent(" + operand + ", " + w.operand(c) + ")"
 		}
+		before := ""
+		if len(parts) > 0 && enlarges(parts[len(parts)-1]) {
+			before = parts[len(parts)-1]
+		}
+		if before != "" || enlarges(c.peek(0).text) {
+			operand = "_term(" + operand + ", '" + before + "')"
+		}
 		parts = append(parts, operand)
 	}
 	return strings.Join(parts, " ")
 }
+
+func enlarges(operator string) bool { return operator == "~" || operator == "+" || operator == "*" }
 
 func (w *jinjaRewriter) operand(c *cursor) string {
 	first := c.peek(0).text
@@ -239,6 +252,9 @@ func (w *jinjaRewriter) primary(c *cursor) string {
 		switch next := c.peek(0).text; {
 		case next == "(":
 			text += "(" + w.expression(c.group()) + ")"
+			if t.text == "loop" || t.text == "self" {
+				text = "_leave(_enter(), " + text + ")"
+			}
 		case next == "." && c.peek(2).text == "(" && isMutator(c.peek(1).text):
 			c.next()
 			text = fmt.Sprintf("_mutate(%s, '%s', %s)", text, c.next().text, w.expression(c.group()))

@@ -50,6 +50,7 @@ var (
 
 func split(file, text string) ([]piece, error) {
 	var pieces []piece
+	tokens, depth := 0, 0
 	for line := 1; text != ""; {
 		next := piece{kind: textPiece, text: text, line: line}
 		if at := openers.FindStringIndex(text); at != nil && at[0] > 0 {
@@ -58,6 +59,13 @@ func split(file, text string) ([]piece, error) {
 			if problem := next.scan(text); problem != "" {
 				return nil, source.Errorf(source.Line(file, line), "Invalid template", "%s.", problem)
 			}
+		}
+		tokens += 1 + len(next.tokens)
+		depth = max(depth+next.blockNesting(), 0)
+		if tokens > maxTokens {
+			return nil, source.Errorf(source.Line(file, line), "The template has too many tags", "The limit is %d words and signs in them.", maxTokens)
+		} else if depth > maxDepth {
+			return nil, source.Errorf(source.Line(file, line), "Tags are nested too deeply", "The limit is %d levels.", maxDepth)
 		}
 		pieces = append(pieces, next)
 		line += strings.Count(next.text, "\n")
@@ -124,6 +132,23 @@ func (p *piece) keyword() string {
 		return ""
 	}
 	return p.tokens[0].text
+}
+
+// blockNesting is 1 for a tag that opens a block, and -1 for one that closes it.
+func (p *piece) blockNesting() int {
+	switch word := p.keyword(); word {
+	case "if", "for", "macro", "call", "with", "filter", "block", "autoescape", "spaceless", "ifequal", "ifnotequal", "ifchanged", "trans":
+		return 1
+	case "set":
+		if find(p.tokens, "=") < 0 {
+			return 1
+		}
+	default:
+		if strings.HasPrefix(word, "end") {
+			return -1
+		}
+	}
+	return 0
 }
 
 func nesting(t token) int {

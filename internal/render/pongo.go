@@ -79,7 +79,7 @@ func tooManyIncludes(chain []string) error {
 	for start > 0 && chain[start] != chain[last] {
 		start--
 	}
-	return fmt.Errorf("more than %d includes. Templates include each other: %s", maxIncludes, strings.Join(chain[start:], " -> "))
+	return fmt.Errorf("templates include each other in a cycle, too deeply or too often: %s", strings.Join(chain[start:], " -> "))
 }
 
 func (r *Renderer) pongoFile(name string, dirs []string) (*pongoTemplate, error) {

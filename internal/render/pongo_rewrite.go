@@ -69,6 +69,9 @@ func (w *pongoRewriter) rewrite(text string) (string, []mark, error) {
 			if before, ok := strings.CutSuffix(p.text, "{"); ok {
 				p.text = before + "{% templatetag openbrace %}"
 			}
+			if p.kind == textPiece && len(p.text) >= longText {
+				p.text = metered(p.text, "_plain("+w.site("")+", ")
+			}
 			out.WriteString(p.text)
 		case commentPiece:
 		}
@@ -239,7 +242,7 @@ func (w *pongoRewriter) operand(c *cursor) string {
 		w.refuse("loop is Jinja, not pongo2", "Write forloop.Counter, forloop.First or forloop.Last, or name the file *.j2.")
 	case c.peek(0).text != "(":
 	case w.macros[name]:
-		return name + "(" + w.expression(c.group()) + ")"
+		return fmt.Sprintf("_leave(_enter(%s), %s(%s))", w.site(name), name, w.expression(c.group()))
 	case name == "defined":
 		return "_defined(" + w.site(name) + ", " + lenient(w.expression(c.group())) + ")"
 	default:

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -25,6 +26,7 @@ type pongoRun struct {
 	scope   Scope
 	unknown bool
 	err     error
+	meter
 }
 
 func (t *pongoTemplate) run(scope Scope) ([]byte, error) {
@@ -40,7 +42,15 @@ func (t *pongoTemplate) run(scope Scope) ([]byte, error) {
 		}),
 		"_defined": r.simple(func(args []cty.Value) (cty.Value, error) { return cty.BoolVal(!args[0].IsNull()), nil }),
 		"_list":    r.simple(func(args []cty.Value) (cty.Value, error) { return cty.TupleVal(args), nil }),
-		"_out":     r.simple(printed), "_items": r.simple(items), "_pairs": r.simple(pairs),
+		"_out":     r.simple(r.out), "_items": r.looping(items), "_pairs": r.looping(pairs),
+		"_enter": r.simple(func([]cty.Value) (cty.Value, error) { return cty.True, r.enter() }),
+		"_leave": func(_, result *pongo2.Value) *pongo2.Value {
+			r.leave()
+			return result
+		},
+		"_plain": r.bind(func(_ site, args []*pongo2.Value) (cty.Value, error) {
+			return cty.StringVal(""), r.print(args[0].Integer())
+		}),
 		"_default": r.simple(func(args []cty.Value) (cty.Value, error) {
 			if args[0].IsNull() {
 				return args[len(args)-1], nil
@@ -48,17 +58,15 @@ func (t *pongoTemplate) run(scope Scope) ([]byte, error) {
 			return args[0], nil
 		}),
 	}
-	var out boundedBuffer
+	out := source.Buffer{Limit: value.MaxSize}
 	err := t.parsed.ExecuteWriterUnbuffered(context, &out)
 	switch {
 	case r.err != nil:
 		return nil, r.err
 	case r.unknown:
 		return nil, value.ErrUnknown
-	case out.full:
-		err = errTooLong
 	}
-	return out.text.Bytes(), source.At(source.Line(t.name, 0), err).Err()
+	return out.Bytes(), source.At(source.Line(t.name, 0), cmp.Or(out.Err(), err)).Err()
 }
 
 type pongoFunc = func(int, ...*pongo2.Value) (*pongo2.Value, error)
@@ -216,11 +224,22 @@ func (r *pongoRun) filter(s site, args []*pongo2.Value) (cty.Value, error) {
 	return fromPongo(result), nil
 }
 
-func printed(args []cty.Value) (cty.Value, error) {
+func (r *pongoRun) out(args []cty.Value) (cty.Value, error) {
 	if args[0].IsNull() {
 		return cty.NilVal, errors.New("this value is null. Guard it with defined(), give it a default, or print it with |json")
 	}
-	return cty.StringVal(value.Text(args[0])), nil
+	text := value.Text(args[0])
+	return cty.StringVal(text), r.print(len(text))
+}
+
+func (r *pongoRun) looping(over func([]cty.Value) (cty.Value, error)) pongoFunc {
+	return r.simple(func(args []cty.Value) (cty.Value, error) {
+		v, err := over(args)
+		if err != nil {
+			return v, err
+		}
+		return v, r.loop(v.LengthInt())
+	})
 }
 
 func items(args []cty.Value) (cty.Value, error) {

@@ -4,7 +4,6 @@
 package render
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -16,12 +15,6 @@ import (
 	"github.com/runner/runner/internal/funcs"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
-)
-
-const (
-	maxOutput   = 64 << 20
-	maxIncludes = 1000
-	maxDepth    = 100
 )
 
 // Scope is where a template finds its names.
@@ -107,19 +100,4 @@ func (r *Renderer) Value(text string, where hcl.Range, scope Scope) (v cty.Value
 		return printed[0], nil
 	}
 	return cty.StringVal(string(out)), nil
-}
-
-var errTooLong = fmt.Errorf("the template's output is over the limit of %d MiB", maxOutput>>20)
-
-type boundedBuffer struct {
-	text bytes.Buffer
-	full bool
-}
-
-func (b *boundedBuffer) Write(p []byte) (int, error) {
-	if b.text.Len()+len(p) > maxOutput {
-		b.full = true
-		return 0, errTooLong
-	}
-	return b.text.Write(p)
 }

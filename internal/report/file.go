@@ -41,7 +41,7 @@ func (f *File) Event(e engine.Event) {
 		f.recap = e.Recap
 	} else if e.Kind == engine.TaskEvent {
 		if e.Status == engine.Failed || e.Status == engine.Ignored {
-			e.Msg = strings.TrimSpace(e.Msg + "\n" + output(e.Result))
+			e.Msg = strings.TrimSpace(e.Msg + "\n" + tail(output(e.Result)))
 		}
 		e.Msg, e.Diff, e.Result = Safe(e.Msg), Safe(e.Diff), cty.NilVal
 		f.events = append(f.events, e)

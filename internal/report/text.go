@@ -240,6 +240,15 @@ func output(result cty.Value) string {
 	return text
 }
 
+// tail keeps the end of a long output, where the cause of a failure usually is.
+func tail(text string) string {
+	const most = 32 << 10
+	if len(text) <= most {
+		return text
+	}
+	return fmt.Sprintf("(%d bytes are left out; -v shows them)\n%s", len(text)-most, strings.ToValidUTF8(text[len(text)-most:], ""))
+}
+
 func (t *Text) details(e engine.Event) string {
 	var b strings.Builder
 	add := func(text string, color func(line string) string) {
@@ -254,8 +263,10 @@ func (t *Text) details(e engine.Event) string {
 	}
 	if t.Verbose && e.Status != engine.Skipped {
 		add(string(value.JSONStyle{Indent: 2}.Append(nil, e.Result, 0)), func(string) string { return faint })
-	} else if bad || t.OutputOnly {
+	} else if t.OutputOnly {
 		add(output(e.Result), plain)
+	} else if bad {
+		add(tail(output(e.Result)), plain)
 	}
 	if e.Rescued {
 		add("rescued", plain)

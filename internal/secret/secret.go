@@ -4,7 +4,6 @@ package secret
 import (
 	"encoding/base64"
 	"encoding/json"
-	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -29,14 +28,17 @@ const minLine = 16
 type Keeper interface {
 	Add(text string)
 	Hide(text string) string
+	HideKey(key string) string
 }
 
 // Set is the secrets of one run. The zero value is empty and ready.
 type Set struct {
-	mu     sync.RWMutex
-	known  map[string]bool
-	forms  map[string]bool
-	sorted []string
+	mu    sync.RWMutex
+	known map[string]bool
+	// byStart holds each form under its first minInsideWords bytes, so that a thousand hosts' passwords cost no more than one.
+	byStart map[string][]string
+	// pairs marks the two bytes that a form may start with.
+	pairs [256][256]bool
 }
 
 // Add registers a secret in its plain, escaped and base64 forms.
@@ -48,11 +50,17 @@ func (s *Set) Add(text string) {
 		return
 	}
 	if s.known == nil {
-		s.known, s.forms = map[string]bool{}, map[string]bool{}
+		s.known, s.byStart = map[string]bool{}, map[string][]string{}
 	}
-	s.known[text], s.sorted = true, nil
-	for _, form := range forms(text) {
-		s.forms[form] = true
+	s.known[text] = true
+	for _, form := range slices.Compact(slices.Sorted(slices.Values(forms(text)))) {
+		start := form[:min(len(form), minInsideWords)]
+		s.byStart[start] = append(s.byStart[start], form)
+		for second := range 256 {
+			if len(form) == 1 || byte(second) == form[1] {
+				s.pairs[form[0]][second] = true
+			}
+		}
 	}
 }
 
@@ -69,12 +77,24 @@ func (s *Set) AddValue(v cty.Value) {
 	}
 }
 
+// escapes spells text as it stands inside quotes: Go's, JSON's in three styles, YAML's and the shell's.
+func escapes(text string) []string {
+	forHTML, _ := json.Marshal(text)
+	all := []string{strconv.Quote(text), string(forHTML), string(value.JSONStyle{}.Quote(nil, text)), string(value.JSONStyle{ASCII: true}.Quote(nil, text))}
+	for i, quoted := range all {
+		all[i] = quoted[1 : len(quoted)-1]
+	}
+	return slices.Compact(append(all, strings.ReplaceAll(text, "'", "''"), strings.ReplaceAll(text, "'", `'"'"'`)))
+}
+
 func forms(text string) []string {
-	quoted := strconv.Quote(text)
-	escaped, _ := json.Marshal(text)
-	all := []string{
-		text, quoted[1 : len(quoted)-1], string(escaped[1 : len(escaped)-1]), url.QueryEscape(text),
-		strings.ReplaceAll(text, "'", "''"), base64.StdEncoding.EncodeToString([]byte(text)),
+	const longestPassword = 1024
+	all := append(escapes(text), text, url.QueryEscape(text), base64.StdEncoding.EncodeToString([]byte(text)))
+	// A JSON document may itself be a string in one that is printed.
+	if len(text) <= longestPassword {
+		for _, once := range escapes(text) {
+			all = append(all, escapes(once)...)
+		}
 	}
 	// Inside a longer base64 text the secret starts at one of three offsets.
 	for shift, skip := range []int{0, 2, 3} {
@@ -95,54 +115,44 @@ func forms(text string) []string {
 	return all
 }
 
-func (s *Set) longestFirst() []string {
-	s.mu.RLock()
-	sorted, empty := s.sorted, len(s.forms) == 0
-	s.mu.RUnlock()
-	if sorted != nil || empty {
-		return sorted
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.sorted = slices.SortedFunc(maps.Keys(s.forms), func(a, b string) int { return len(b) - len(a) })
-	return s.sorted
-}
-
 // Hide replaces every secret in text. Secrets that overlap become one mask.
 func (s *Set) Hide(text string) string {
-	var hidden []bool
-	for _, form := range s.longestFirst() {
-		for from := 0; ; from++ {
-			at := strings.Index(text[from:], form)
-			if at < 0 {
-				break
-			}
-			from += at
-			end := from + len(form)
-			if len(form) < minInsideWords && (inWord(text, from-1) || inWord(text, end)) {
-				continue
-			}
-			if hidden == nil {
-				hidden = make([]bool, len(text))
-			}
-			for i := from; i < end; i++ {
-				hidden[i] = true
-			}
-			from = end - 1
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	var out strings.Builder
+	done := 0 // text up to here is in out, or behind its last mask
+	for at := 0; at < len(text) && s.known != nil; at++ {
+		if !s.pairs[text[at]][text[min(at+1, len(text)-1)]] {
+			continue
+		}
+		end := s.longestAt(text, at)
+		if end > at && (at > done || done == 0) {
+			out.WriteString(text[done:at] + Mask)
+		}
+		if end > at {
+			done = max(done, end)
 		}
 	}
-	if hidden == nil {
+	if done == 0 {
 		return text
 	}
-	var b strings.Builder
-	for i := range len(text) {
-		if !hidden[i] {
-			b.WriteByte(text[i])
-		} else if i == 0 || !hidden[i-1] {
-			b.WriteString(Mask)
+	return out.String() + text[done:]
+}
+
+// longestAt returns the end of the longest secret that starts at a place, or that place.
+func (s *Set) longestAt(text string, at int) int {
+	end := at
+	for length := 1; length <= min(minInsideWords, len(text)-at); length++ {
+		if length < minInsideWords && (inWord(text, at-1) || inWord(text, at+length)) {
+			continue
+		}
+		for _, form := range s.byStart[text[at:at+length]] {
+			if strings.HasPrefix(text[at:], form) {
+				end = max(end, at+len(form))
+			}
 		}
 	}
-	return b.String()
+	return end
 }
 
 func inWord(text string, i int) bool {
@@ -153,16 +163,38 @@ func inWord(text string, i int) bool {
 	return c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
 }
 
-// HideValue is Hide for every string and number inside v.
+// HideValue is Hide for every key, string and number inside v.
 func (s *Set) HideValue(v cty.Value) cty.Value {
-	if len(s.longestFirst()) == 0 {
+	s.mu.RLock()
+	empty := s.known == nil
+	s.mu.RUnlock()
+	switch {
+	case empty || !v.IsKnown() || v.IsNull() || v.Type() == cty.Bool:
 		return v
-	}
-	return value.MapLeaves(v, func(leaf cty.Value) cty.Value {
-		text := value.Text(leaf)
-		if hidden := s.Hide(text); hidden != text && leaf.Type() != cty.Bool {
-			return cty.StringVal(hidden)
+	case value.IsMap(v):
+		fields := make(map[string]cty.Value, v.LengthInt())
+		for key, inner := range v.Elements() {
+			fields[s.HideKey(key.AsString())] = s.HideValue(inner)
 		}
-		return leaf
-	})
+		return cty.ObjectVal(fields)
+	case value.IsList(v):
+		items := v.AsValueSlice()
+		for i, inner := range items {
+			items[i] = s.HideValue(inner)
+		}
+		return cty.TupleVal(items)
+	}
+	if text := value.Text(v); s.Hide(text) != text {
+		return cty.StringVal(s.Hide(text))
+	}
+	return v
+}
+
+// HideKey is Hide for a map's key. A key that is one lower-case word, such as "changed" or "password", stays:
+// it would be a weak secret, and programs read results and objects by such keys.
+func (s *Set) HideKey(key string) string {
+	if strings.Trim(key, "abcdefghijklmnopqrstuvwxyz_") == "" {
+		return key
+	}
+	return s.Hide(key)
 }

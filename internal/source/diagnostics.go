@@ -176,10 +176,10 @@ func (f *Files) Describe(p *Problem, mask func(string) string) string {
 	if file, number := p.Where.Filename, p.Where.Start.Line; number > 0 {
 		fmt.Fprintf(&b, "\n  on %s line %d:\n", file, number)
 		if line, ok := f.line(file, number); ok {
-			line = secretLooking.ReplaceAllString(mask(line), "${1}********")
-			if len(line) > maxExcerpt {
+			if line = mask(line); len(line) > maxExcerpt {
 				line = strings.ToValidUTF8(line[:maxExcerpt], "") + "…"
 			}
+			line = secretLooking.ReplaceAllString(line, "${1}********")
 			fmt.Fprintf(&b, "%4d: %s\n", number, line)
 		}
 	} else if file != "" {

@@ -215,18 +215,3 @@ func WriteBytes(name string, mode fs.FileMode, data []byte) error {
 		return err
 	})
 }
-
-// IsProgram needs more than the mode, since a mounted folder often marks every file executable.
-func IsProgram(name string) bool {
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
-		return false
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	start := make([]byte, 4)
-	_, _ = io.ReadFull(file, start)
-	return bytes.HasPrefix(start, []byte("#!")) || string(start) == "\x7fELF" || string(start) == "\xcf\xfa\xed\xfe"
-}

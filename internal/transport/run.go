@@ -19,8 +19,17 @@ type Command struct {
 	Dir   string
 	Env   map[string]string
 	Stdin []byte
-	// Cleanup is a file that the host removes afterwards, even if the connection is gone by then.
-	Cleanup string
+	// file is put on the host for as long as the command runs. Its path replaces Argv[fileAt], unless that is 0.
+	file   []byte
+	fileAt int
+}
+
+// WithFile returns the command with more arguments: the path of a private file that holds content, and then args.
+// The host removes the file afterwards, even if the connection is gone by then.
+func WithFile(c Command, content []byte, args ...string) Command {
+	c.file, c.fileAt = content, len(c.Argv)
+	c.Argv = slices.Concat(c.Argv, []string{""}, args)
+	return c
 }
 
 // Script returns a command that has shell run text. The text travels in the environment,
@@ -40,15 +49,20 @@ type Output struct {
 
 var environmentName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
-// pidWatch hands over the process id as soon as it arrives.
+var errTooMuchOutput = fmt.Errorf("its output is over the limit of %d MiB. Redirect it to a file", MaxOutput>>20)
+
+// pidWatch reads a command's first frame as it arrives: the process id, and perhaps word of too much output.
 type pidWatch struct {
 	pid  chan string
+	full func()
 	text []byte
 }
 
 func (w *pidWatch) Write(p []byte) (int, error) {
 	if n, err := strconv.Atoi(string(p)); err == nil && n > 1 && w.text == nil {
 		w.pid <- string(p)
+	} else if string(p) == "full" {
+		w.full()
 	}
 	w.text = append(w.text, p[:min(len(p), max(0, 1024-len(w.text)))]...)
 	return len(p), nil
@@ -58,7 +72,8 @@ const stopGrace = 5 * time.Second
 
 // Run runs a command to its end. When ctx ends first, the command's process group is stopped.
 func (s *Shell) Run(ctx context.Context, c Command) (Output, error) {
-	args := []string{rand.Text(), strconv.Itoa(MaxOutput + 1), "", printable(c.Stdin), c.Cleanup}
+	id := rand.Text()
+	args := []string{id, strconv.Itoa(MaxOutput + 1), "", printable(c.Stdin), printable(c.file)}
 	if c.Dir != "" {
 		args[2] = safePath(c.Dir)
 	}
@@ -71,8 +86,14 @@ func (s *Shell) Run(ctx context.Context, c Command) (Output, error) {
 	if len(c.Argv) == 0 || c.Argv[0] == "" || c.Argv[0][0] == '-' {
 		return Output{}, errors.New("the command has no program name")
 	}
+	if c.fileAt > 0 {
+		c.Argv = slices.Replace(slices.Clone(c.Argv), c.fileAt, c.fileAt+1, id)
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	var out Output
-	watch, ended := &pidWatch{pid: make(chan string, 1)}, make(chan struct{})
+	watch := &pidWatch{pid: make(chan string, 1), full: func() { cancel(fmt.Errorf("the command was stopped: %w", errTooMuchOutput)) }}
+	ended := make(chan struct{})
 	err := s.request(ctx, new(script).call("r_run", slices.Concat(args, []string{"--"}, c.Argv)...),
 		func() { s.stop(context.WithoutCancel(ctx), watch.pid, ended) },
 		func(r *replies) (err error) {
@@ -88,11 +109,13 @@ func (s *Shell) Run(ctx context.Context, c Command) (Output, error) {
 	switch {
 	case IsUnreachable(err):
 		err = fmt.Errorf("%w. The command may have run, and is not repeated", err)
+	case errors.Is(err, errTooMuchOutput):
+		return Output{}, err
 	case err != nil:
 	case out.Status < 0:
 		err = errors.New(lastLine(string(watch.text)))
 	case len(out.Stdout) > MaxOutput || len(out.Stderr) > MaxOutput:
-		return Output{Status: out.Status}, fmt.Errorf("the command ran, but its output is over the limit of %d MiB. Redirect it to a file", MaxOutput>>20)
+		return Output{Status: out.Status}, fmt.Errorf("the command ran, but %w", errTooMuchOutput)
 	}
 	return out, err
 }

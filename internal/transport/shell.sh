@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # All the shell code that runs on a host. Decisions are made in Go; these only look and act.
 # A reply is a series of frames: some output, then a line with the request's nonce and a status.
-unset r_nonce r_tmp r_path r_dir r_error r_status r_stdin r_cleanup
+unset r_nonce r_tmp r_path r_dir r_error r_status r_stdin r_id r_limit r_content r_word
 PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin
 
 r_mark() { printf '\n%s %s\n' "$r_nonce" "${1-0}"; }
@@ -108,12 +108,30 @@ r_capture() {
   return 1
 }
 
-# r_run ID LIMIT FOLDER STDIN CLEANUP [NAME=VALUE]... -- COMMAND...
+# r_watch LIMIT: speaks up when the captured output reaches the limit, before it fills the disk.
+r_watch() {
+  trap 'kill $!; wait; exit' TERM
+  while sleep 0.25 >/dev/null & wait $! && kill -s 0 $$; do
+    for r_status in $(stat -L -c %s /proc/self/fd/5 /proc/self/fd/7); do
+      [ "$r_status" -lt "$1" ] || { echo full; return; }
+    done
+  done
+} 2>/dev/null
+
+# r_run ID LIMIT FOLDER STDIN FILE [NAME=VALUE]... -- COMMAND...
+# FILE is the content of a private file that lasts as long as the command, where ID stands for its path.
 # Three frames: the process id, which also names its process group; output; errors.
 r_run() (
   r_capture "$1" || { r_mark -1; exit; }
-  r_tmp=$2 r_dir=$3 r_stdin=$4 r_cleanup=$5
+  r_id=$1 r_limit=$2 r_dir=$3 r_stdin=$4 r_content=$5 r_tmp=
   shift 5
+  for r_word do
+    shift
+    [ "$r_word" != "$r_id" ] || r_tmp=$r_path r_word=$r_path
+    set -- "$@" "$r_word"
+  done
+  [ -z "$r_tmp" ] || (umask 077; set -C; r_text "$r_content" && chmod 700 "$r_tmp") 2>&1 || { rm -f "$r_tmp"; r_mark -1; exit; }
+  r_watch "$r_limit" &
   printf '%b' "$r_stdin" 2>/dev/null | (
     [ -z "$r_dir" ] || cd "$r_dir" || exit
     r_path=$(command -v sh) r_error=$(command -v setsid)
@@ -126,11 +144,12 @@ r_run() (
     exec ${r_error:+"$r_error"} "$r_path" -c 'echo $$ >&3; exec 3>&-; exec "$@"' sh "$@"
   ) 3>&1 >&4 2>&6 4>&- 5<&- 6>&- 7<&-
   r_status=$?
-  [ -z "$r_cleanup" ] || rm -f "$r_cleanup"
+  [ -z "$r_tmp" ] || rm -f "$r_tmp"
+  { kill $!; wait $!; } 2>/dev/null
   r_mark $r_status
-  head -c "$r_tmp" <&5
+  head -c "$r_limit" <&5
   r_mark
-  head -c "$r_tmp" <&7
+  head -c "$r_limit" <&7
   r_mark
 )
 

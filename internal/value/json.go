@@ -38,6 +38,7 @@ type jsonReader struct {
 	file         string
 	text         []byte
 	line, offset int
+	count        int
 }
 
 func newJSONReader(file string, text []byte) *jsonReader {
@@ -49,6 +50,9 @@ func newJSONReader(file string, text []byte) *jsonReader {
 func (r *jsonReader) read(depth int) (*Node, error) {
 	if depth > maxNesting {
 		return nil, errors.New("JSON is nested too deeply")
+	}
+	if r.count++; r.count > MaxValues {
+		return nil, fmt.Errorf("too many values in the JSON. The limit is %d", MaxValues)
 	}
 	token, err := r.Token()
 	if err != nil {

@@ -177,27 +177,6 @@ func FromGo(data any) cty.Value {
 	return cty.StringVal(fmt.Sprint(data))
 }
 
-// MapLeaves rebuilds v with each known scalar passed through change.
-func MapLeaves(v cty.Value, change func(cty.Value) cty.Value) cty.Value {
-	switch {
-	case !v.IsKnown() || v.IsNull():
-		return v
-	case IsMap(v):
-		fields := Fields(v)
-		for key, inner := range fields {
-			fields[key] = MapLeaves(inner, change)
-		}
-		return cty.ObjectVal(fields)
-	case IsList(v):
-		items := v.AsValueSlice()
-		for i, inner := range items {
-			items[i] = MapLeaves(inner, change)
-		}
-		return cty.TupleVal(items)
-	}
-	return change(v)
-}
-
 // Equal compares by content, so a list equals a tuple with the same items.
 func Equal(a, b cty.Value) bool {
 	if IsString(a) && IsString(b) {

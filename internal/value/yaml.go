@@ -17,24 +17,18 @@ import (
 	"github.com/runner/runner/internal/source"
 )
 
-const (
-	maxNesting = 100
-	// maxNodes bounds a document with its aliases expanded.
-	maxNodes = 1_000_000
-)
-
 var yamlLine = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 
 // ParseYAML reads one YAML 1.1 or JSON document as Ansible does. An empty one is null.
 func ParseYAML(file string, text []byte) (*Node, source.Problems) {
 	empty := &Node{Value: Null(), File: file, Line: 1}
-	if problem := checkDensity(file, text); problem != nil {
-		return empty, source.Problems{problem}
-	}
 	if node, ok := parseJSON(file, text); ok {
 		return node, nil
 	}
-	reader := &yamlReader{file: file}
+	if isTooDense(text) {
+		return empty, source.Problems{TooManyValues(file)}
+	}
+	reader := &yamlReader{file: file, aliased: map[aliasKey]*Node{}}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	result := empty
 	for {
@@ -46,7 +40,10 @@ func ParseYAML(file string, text []byte) (*Node, source.Problems) {
 		if err != nil {
 			return empty, source.Problems{syntaxProblem(file, err)}
 		}
-		node := reader.read(document.Content[0], 0, false)
+		if problem := checkExpansion(file, &document); problem != nil {
+			return empty, source.Problems{problem}
+		}
+		node := reader.read(document.Content[0], false)
 		switch {
 		case reader.problems.Err() != nil:
 			return empty, reader.problems
@@ -57,21 +54,6 @@ func ParseYAML(file string, text []byte) (*Node, source.Problems) {
 			result = node
 		}
 	}
-}
-
-// checkDensity refuses a text whose tree would not fit in memory, before the library builds it.
-func checkDensity(file string, text []byte) *source.Problem {
-	if len(text) < maxNodes {
-		return nil
-	}
-	separators := 0
-	for _, separator := range []string{",", ": ", ":\n", "- ", "-\n", "? ", "[", "{"} {
-		separators += bytes.Count(text, []byte(separator))
-	}
-	if separators > maxNodes/2 {
-		return source.Errorf(source.Line(file, 1), "Too many values in one file", "The limit is %d. Split the file.", maxNodes/2)
-	}
-	return nil
 }
 
 func syntaxProblem(file string, err error) *source.Problem {
@@ -90,9 +72,14 @@ func syntaxProblem(file string, err error) *source.Problem {
 
 type yamlReader struct {
 	file     string
-	count    int
+	aliased  map[aliasKey]*Node
 	stopped  bool
 	problems source.Problems
+}
+
+type aliasKey struct {
+	anchor *yaml.Node
+	unsafe bool
 }
 
 func (r *yamlReader) stop(at *yaml.Node, summary, detail string, args ...any) {
@@ -102,34 +89,34 @@ func (r *yamlReader) stop(at *yaml.Node, summary, detail string, args ...any) {
 	r.stopped = true
 }
 
-func (r *yamlReader) read(y *yaml.Node, depth int, unsafe bool) *Node {
+func (r *yamlReader) read(y *yaml.Node, unsafe bool) *Node {
 	node := &Node{File: r.file, Line: y.Line, Value: Null()}
-	if r.count++; r.count > maxNodes {
-		r.stop(y, "YAML aliases expand too far", "The limit is %d values in one file.", maxNodes)
-	} else if depth > maxNesting {
-		r.stop(y, "YAML is nested too deeply", "The limit is %d levels. An alias that contains itself never ends.", maxNesting)
-	}
 	if r.stopped {
 		return node
 	}
 	unsafe = unsafe || y.Tag == "!unsafe"
 	switch y.Kind {
 	case yaml.AliasNode:
-		return r.read(y.Alias, depth+1, unsafe)
+		// All aliases of an anchor share its parts. Only the top is their own, since it takes its key's line.
+		key := aliasKey{y.Alias, unsafe}
+		if r.aliased[key] == nil {
+			r.aliased[key] = r.read(y.Alias, unsafe)
+		}
+		*node = *r.aliased[key]
 	case yaml.SequenceNode:
 		node.Form = List
 		for _, item := range y.Content {
-			node.Items = append(node.Items, r.read(item, depth+1, unsafe))
+			node.Items = append(node.Items, r.read(item, unsafe))
 		}
 	case yaml.MappingNode:
-		r.mapping(node, y, depth, unsafe)
+		r.mapping(node, y, unsafe)
 	default:
 		r.scalar(node, y, unsafe)
 	}
 	return node
 }
 
-func (r *yamlReader) mapping(node *Node, y *yaml.Node, depth int, unsafe bool) {
+func (r *yamlReader) mapping(node *Node, y *yaml.Node, unsafe bool) {
 	node.Form = Map
 	index := make(map[string]int, len(y.Content)/2)
 	put := func(key string, item *Node, replace bool) {
@@ -142,7 +129,7 @@ func (r *yamlReader) mapping(node *Node, y *yaml.Node, depth int, unsafe bool) {
 	}
 	var merged []*Node
 	for i := 0; i+1 < len(y.Content); i += 2 {
-		key, item := y.Content[i], r.read(y.Content[i+1], depth+1, unsafe)
+		key, item := y.Content[i], r.read(y.Content[i+1], unsafe)
 		if key.Kind == yaml.AliasNode {
 			key = key.Alias
 		}

@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"github.com/runner/runner/internal/source"
@@ -21,17 +19,14 @@ func readPassword(ctx context.Context, id string) (Password, error) {
 			password.Label, file = label, source.ExpandHome(rest)
 		}
 	}
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return password, fmt.Errorf("cannot read the vault password: %w", err)
-	}
+	var data []byte
+	var err error
 	if source.IsProgram(file) {
-		absolute, _ := filepath.Abs(file)
-		cmd := exec.CommandContext(ctx, absolute)
-		cmd.Stderr = os.Stderr
-		if data, err = cmd.Output(); err != nil {
+		if data, err = source.RunProgram(ctx, os.Stderr, file); err != nil {
 			return password, fmt.Errorf("the vault password program %s failed: %w", file, err)
 		}
+	} else if data, err = source.NewFiles(nil).Bytes(file); err != nil {
+		return password, fmt.Errorf("cannot read the vault password: %w", err)
 	}
 	if password.Text = string(bytes.TrimSpace(source.Normalize(data))); password.Text == "" {
 		return password, fmt.Errorf("the vault password in %s is empty", file)

@@ -1,5 +1,5 @@
 // Command bench times runner beside its peers, on the same work and servers, and prints the ratios.
-// Arguments choose among: fleet, trips, cluster, scale, inventory, copy, version.
+// Arguments choose among: fleet, trips, cluster, scale, inventory, copy, limits, version.
 package main
 
 import (
@@ -49,7 +49,7 @@ func main() {
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"version", b.version}, {"inventory", b.inventory}, {"cluster", b.cluster}, {"trips", b.trips}, {"copy", b.largeCopy}, {"scale", b.scale}, {"fleet", b.fleet}} {
+	}{{"version", b.version}, {"limits", b.limits}, {"inventory", b.inventory}, {"cluster", b.cluster}, {"trips", b.trips}, {"copy", b.largeCopy}, {"scale", b.scale}, {"fleet", b.fleet}} {
 		if len(os.Args) == 1 || slices.Contains(os.Args, part.name) {
 			log.Println(part.name)
 			part.run()
@@ -69,15 +69,17 @@ type usage struct {
 	output    string
 }
 
-func (b *bench) run(name string, args ...string) usage {
+func (b *bench) run(name string, args ...string) usage { return b.exits(0, name, args...) }
+
+func (b *bench) exits(code int, name string, args ...string) usage {
 	out := must(os.Create(b.path("out")))
 	defer out.Close()
 	cmd, start := exec.Command(name, args...), time.Now()
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = b.dir, b.env, out, out
 	err := cmd.Run()
 	u := usage{wall: time.Since(start), output: string(must(os.ReadFile(b.path("out"))))}
-	if err != nil {
-		check(fmt.Errorf("%s: %w: %s", name, err, u.output[max(0, len(u.output)-2000):]))
+	if cmd.ProcessState.ExitCode() != code {
+		check(fmt.Errorf("%s did not exit with %d: %w: %s", name, code, err, u.output[max(0, len(u.output)-2000):]))
 	}
 	u.cpu, u.memoryMiB = cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime(), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10
 	return u

@@ -1,0 +1,107 @@
+package value
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+
+	"github.com/zclconf/go-cty/cty"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/runner/runner/internal/source"
+)
+
+const (
+	// MaxValues is the most that one file may spell out.
+	MaxValues = 500_000
+	// MaxSize bounds, in bytes, what a variable or a template may come to.
+	MaxSize = 32 << 20
+	// valueSize is what each value counts towards MaxSize, besides its text.
+	valueSize  = MaxSize / MaxValues
+	maxNesting = 100
+)
+
+// ErrTooLarge is the error of a value over MaxSize.
+var ErrTooLarge = fmt.Errorf("the value is too large. The limit is %d MiB, or %d items", MaxSize>>20, MaxValues)
+
+// TooLarge reports whether v is over MaxSize, with its shared parts counted each time.
+func TooLarge(v cty.Value) bool { return sizeOf(v, MaxSize) > MaxSize }
+
+func sizeOf(v cty.Value, limit int) int {
+	size := valueSize
+	if IsString(v) {
+		return size + len(v.AsString())
+	}
+	if IsList(v) || IsMap(v) {
+		for _, inner := range v.Elements() {
+			if size += sizeOf(inner, limit-size); size > limit {
+				break
+			}
+		}
+	}
+	return size
+}
+
+// Count estimates the values in a text, before a parser builds them, by the marks that go with each.
+func Count(text []byte, marks ...string) (count int) {
+	for _, mark := range marks {
+		count += bytes.Count(text, []byte(mark))
+	}
+	return count
+}
+
+// TooManyValues is the problem of a file over MaxValues.
+func TooManyValues(file string) *source.Problem {
+	return source.Errorf(source.Line(file, 1), "Too many values in one file", "The limit is %d. Split the file.", MaxValues)
+}
+
+func isTooDense(yamlText []byte) bool {
+	return len(yamlText) > MaxValues && Count(yamlText, ",", ": ", ":\n", "- ", "-\n", "? ", "[", "{") > MaxValues
+}
+
+var yamlAnchor = regexp.MustCompile(`&[\w-]`)
+
+// CheckYAML applies the limits to a document that another library is about to read.
+func CheckYAML(file string, text []byte) *source.Problem {
+	if isTooDense(text) {
+		return TooManyValues(file)
+	}
+	var document yaml.Node
+	if !yamlAnchor.Match(text) || yaml.Unmarshal(text, &document) != nil {
+		return nil
+	}
+	return checkExpansion(file, &document)
+}
+
+// checkExpansion measures a document as if its aliases were written out.
+func checkExpansion(file string, document *yaml.Node) (problem *source.Problem) {
+	sizes := map[*yaml.Node]int{}
+	var measure func(y *yaml.Node, depth int) int
+	measure = func(y *yaml.Node, depth int) int {
+		place := source.Line(file, y.Line)
+		if y.Kind == yaml.AliasNode {
+			y = y.Alias
+		}
+		if size, known := sizes[y]; known || problem != nil {
+			return size
+		}
+		if depth > maxNesting {
+			problem = source.Errorf(place, "YAML is nested too deeply", "The limit is %d levels. An alias that contains itself never ends.", maxNesting)
+			return 0
+		}
+		size := valueSize + len(y.Value)
+		for _, inner := range y.Content {
+			size += measure(inner, depth+1)
+			// Keys count too, and a file without aliases must always fit.
+			if size > 3*MaxSize && problem == nil {
+				problem = source.Errorf(source.Line(file, inner.Line), "YAML aliases expand too far", "The limit is %d MiB in one file.", 3*MaxSize>>20)
+			}
+		}
+		if y.Anchor != "" {
+			sizes[y] = size
+		}
+		return size
+	}
+	measure(document, 0)
+	return problem
+}
