@@ -35,11 +35,16 @@ func mountModule() *Module {
 
 func mountsProbe() Probe { return Query("cat", "/proc/self/mounts") }
 
+// isBlank leaves out Unicode's other spaces, which are part of a name in fstab.
+func isBlank(r rune) bool { return r == ' ' || r == '\t' }
+
 func planMount(ctx context.Context, c *Call) (plan Plan, err error) {
 	a, state, point := c.Args, c.Args.String("state"), path.Clean(c.Args.String("path"))
 	escape := strings.NewReplacer(`\`, `\134`, " ", `\040`, "\t", `\011`, "\n", `\012`).Replace
 	wanted := only(state == "mounted" || state == "present", escape(a.String("src")), escape(point), a.String("fstype"), a.String("opts"), a.String("dump"), a.String("passno"))
-	fieldsOf := func(line string) []string { return append(strings.Fields(line), "0", "0", "0", "0", "0")[:6] }
+	fieldsOf := func(line string) []string {
+		return append(strings.FieldsFunc(line, isBlank), "0", "0", "0", "0", "0")[:6]
+	}
 	// Swap entries all share the mount point "none".
 	isEntry := func(line string) bool {
 		return path.Clean(fieldsOf(line)[1]) == escape(point) && (point != "none" || fieldsOf(line)[0] == escape(a.String("src")))

@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -51,7 +52,8 @@ func TestPhasesRunOnlyInTheirSituation(t *testing.T) {
 		p.write(name+".hcl", "import \"builtin:"+name+".hcl\" {}\nimport \"hooks.hcl\" {}\n")
 	}
 	p.write("group_vars/all.yml", `{kube_bootstrap: true, kube_prepare_system: false, ansible_become: false, kube_binaries_dir: "{{ inventory_dir }}/bin", ip: 192.0.2.1,
-		bin_dir: "{{ root }}/bin", kube_config_dir: "{{ root }}/etc", runner_state_dir: "{{ root }}/state", kubeconfig: cluster/kubeconfig, kube_wait_ready: false,
+		odd: "-a 'b' \"c\" $(touch pwned)", bin_dir: "{{ root }}/{{ odd }}", kube_config_dir: "{{ root }}/etc", runner_state_dir: "{{ root }}/state{{ odd }}",
+		kube_vip_interface: "{{ odd }}", kubeconfig: cluster/kubeconfig, kube_wait_ready: false,
 		kube_vip_enabled: true, kube_vip_address: 192.0.2.100, kube_vip_arp_enabled: true, kube_vip_controlplane_enabled: true,
 		kubeadm_patches: [{target: etcd, patch: {metadata: {labels: {a: b}}}}]}`)
 	members := func(controlPlane, nodes string) {
@@ -86,6 +88,7 @@ func TestPhasesRunOnlyInTheirSituation(t *testing.T) {
 	step("cluster", "", 0, seen{"node1": "post_install"})
 	require.Zero(t, step("cluster", "", 0, nil).changed)
 	require.Contains(t, p.read("roots/node1/etc/manifests/kube-vip.yml"), "etc/admin.conf")
+	require.Contains(t, fmt.Sprint(documents(t, p.read("roots/node1/etc/manifests/kube-vip.yml"))), `value:-a 'b' "c" $(touch pwned)]`)
 	require.Contains(t, step("cluster", "", 0, nil, "-e", "kube_version=1.35.0").output, "It is left as it is")
 
 	members("node3 node1", "node2 node4")
@@ -114,4 +117,5 @@ func TestPhasesRunOnlyInTheirSituation(t *testing.T) {
 	require.Contains(t, step("cluster", "", 2, nil).output, "etcd is not kubeadm's own")
 	gone := "pre_clean kubeadm-reset post_clean"
 	step("reset", "", 0, seen{"node1": gone, "node2": gone, "node3": gone}, "-e", "confirm=true")
+	require.Empty(t, p.must("find", ".", "-name", "pwned"))
 }

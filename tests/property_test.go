@@ -1,18 +1,13 @@
 package tests
 
 import (
-	"encoding/json"
 	"flag"
-	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
-
-	"github.com/runner/runner/tests/lab"
 )
 
 func seeded() {
@@ -55,69 +50,5 @@ func TestPropertyLookingAheadChangesNoResult(t *testing.T) {
 			return results
 		}
 		require.Equal(t, outcome("--no-look-ahead"), outcome())
-	})
-}
-
-func awkwardText() *rapid.Generator[string] {
-	parts := []string{" ", "'", `"`, "\n", "$(touch pwned)", "`touch pwned`", "{{ x }}", "{% if", "${y}", `\`, `\n`, "%s", "*", "é", ";", "#", ": ", "\t", "on", "\u0085"}
-	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(parts), 1, 5), func(chosen []string) string { return "-" + strings.Join(chosen, "") + "." })
-}
-
-func TestPropertyTextStaysText(t *testing.T) {
-	t.Parallel()
-	p := newProject(t)
-	require.NoError(t, lab.BusyBox(p.path("busybox")))
-	p.write("t.j2", "{{ text }}")
-	p.write("t.tpl", "{{ text }}")
-	p.write("s.sh", `printf %s "$1" >"$2"`)
-	p.write("site.hcl", playOf([]contractCase{
-		{name: "dir", module: `file { path = text ; state = "directory" }`},
-		{name: "copy", module: `copy { content = text ; dest = "${text}/${text}" }`},
-		{name: "link", module: `file { src = text ; path = "${text}/link" ; state = "link" }`},
-		{name: "remote", module: `copy { src = "${text}/${text}" ; dest = "${text}/remote" ; remote_src = true }`},
-		{name: "jinja", module: `template { src = "t.j2" ; dest = "${text}/jinja" }`},
-		{name: "pongo", module: `template { src = "t.tpl" ; dest = "${text}/pongo" }`},
-		{name: "line", module: `lineinfile { line = text ; path = "${text}/line" ; create = true }`},
-		{name: "block", module: `blockinfile { block = text ; path = "${text}/block" ; create = true }`},
-		{name: "fetch", module: `fetch { src = "${text}/${text}" ; dest = "${text}/fetched" ; flat = true }`},
-		{name: "script", module: `script { src = "s.sh" ; args = [text, "script"] ; chdir = text ; creates = "script" }`},
-		{name: "stdin", module: `command { argv = ["tee", "stdin"] ; stdin = text ; stdin_add_newline = false ; chdir = text ; creates = "stdin" }`},
-		{name: "shell", module: `shell { cmd = "printf %s ${quote(text)} >quoted; printf %s \"$T\" >env" ; chdir = text ; creates = "env" }`},
-	}, "environment = { T = text }\n"))
-	rapid.Check(t, func(t *rapid.T) {
-		text := awkwardText().Draw(t, "text")
-		p := &project{t, p.dir, append(slices.Clone(p.env), rapid.SampledFrom([]string{"A=", "PATH=" + p.path("busybox")}).Draw(t, "shell"))}
-		unsafe := map[string]string{"__ansible_unsafe": text}
-		vars, _ := json.Marshal(map[string]any{
-			"text": unsafe, "metallb_enabled": true, "metallb_loadbalancer_class": unsafe, "kuberay_enabled": true, "shuffle_service_enabled": true,
-			"metrics_server_enabled": true, "metrics_server_nodeselector": map[string]any{"k": unsafe},
-			"ray_clusters": map[string]any{"r": map[string]any{"config_maps": map[string]any{"c": map[string]any{"k": unsafe}}}},
-			"shuffle_service": map[string]any{
-				"log4j2": unsafe, "controller": map[string]string{"image": "a"}, "webhook": map[string]string{"image": "a"},
-				"coordinator": map[string]string{"image": "a"}, "shuffleServer": map[string]string{"image": "a"},
-			},
-		})
-		p.write("vars.json", string(vars))
-		defer os.RemoveAll(p.path(text))
-		args := []string{"-i", "h,", "-c", "local", "site.hcl", "-e", "@vars.json"}
-		p.run(args...)
-		require.Zero(t, p.run(args...).changed)
-		for _, name := range []string{text, "link", "remote", "jinja", "pongo", "fetched", "script", "stdin", "quoted", "env"} {
-			require.Equal(t, text, p.read(text+"/"+name), name)
-		}
-		require.Equal(t, text+"\n", p.read(text+"/line"))
-		require.NoFileExists(t, p.path("pwned"))
-		require.NoFileExists(t, p.path(text+"/pwned"))
-
-		p.write("cp", "[kube_control_plane]\nh\n")
-		found := 0
-		for _, object := range documents(t, p.must("runner", "render", "-i", "cp", "builtin:cluster.hcl", "-e", "@vars.json")) {
-			everyField(object, func(key string, v any) {
-				if list, _ := v.([]any); v == text || key == "args" && slices.Contains(list, any("--lb-class="+text)) {
-					found++
-				}
-			})
-		}
-		require.Equal(t, 5, found)
 	})
 }

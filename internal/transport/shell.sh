@@ -171,7 +171,8 @@ r_stage() {
   done
   r_tmp=$1.$$
   trap '[ -z "$r_tmp" ] || rm -f "$r_tmp"' EXIT
-  trap 'exit 1' HUP INT PIPE TERM XFSZ
+  trap 'exit 1' HUP INT PIPE TERM
+  trap '' XFSZ
   umask 077
   set -C
 }
