@@ -14,7 +14,7 @@ import (
 // attempt is one call of a module.
 type attempt struct {
 	view    *view
-	ctx     context.Context // It lives for this one call.
+	ctx     context.Context // the view's, or one with the task's timeout
 	call    *modules.Call
 	session *host.Session
 	check   bool

@@ -6,11 +6,15 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/runner/runner/internal/inspect"
+	"github.com/runner/runner/internal/secret"
+	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/modules"
 )
 
-// callEnv implements modules.Env. on is the host that the task runs on, which gives the cluster.
+// callEnv implements modules.Env, and the wider one that the built-in modules ask it for.
+// on is the host that the task runs on, which gives the cluster.
 type callEnv struct {
 	view, on *view
 	mu       sync.Mutex
@@ -33,8 +37,9 @@ func (e *callEnv) FindFile(name string) (string, error) {
 	return e.view.env.Files.Find(e.view.Dirs("files"), name)
 }
 func (e *callEnv) ReadFile(path string) ([]byte, error) { return e.view.env.ReadFile(path) }
-func (e *callEnv) Files() modules.Files                 { return e.view.env.Files }
+func (e *callEnv) Files() *source.Files                 { return e.view.env.Files }
 func (e *callEnv) Secrets() modules.Secrets             { return e.view.env.Secrets }
+func (e *callEnv) SecretSet() *secret.Set               { return e.view.env.Secrets }
 func (e *callEnv) Notice(message string)                { e.view.emit(Event{Kind: NoticeEvent, Msg: message}) }
 func (e *callEnv) Epoch() int64                         { return e.view.clock.Now() }
 func (e *callEnv) Cluster() (file, context string) {
@@ -58,9 +63,9 @@ func (e *callEnv) Image(reference string) (string, error) {
 	return value.Text(v), err
 }
 
-func (e *callEnv) Manifest(text func(showSecrets bool) ([]byte, bool)) {
+func (e *callEnv) Manifest(text inspect.Manifest) {
 	if w := e.view.walk; w != nil && !e.view.quiet {
-		w.manifests = append(w.manifests, text)
+		w.preview.Manifests = append(w.preview.Manifests, text)
 	}
 }
 

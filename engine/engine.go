@@ -21,7 +21,9 @@ import (
 
 	"github.com/runner/runner"
 	"github.com/runner/runner/internal/expr"
+	"github.com/runner/runner/internal/inspect"
 	"github.com/runner/runner/internal/inventory"
+	"github.com/runner/runner/internal/once"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
@@ -81,8 +83,8 @@ type Runner struct {
 	limit    map[string]bool
 	shard    shard
 	warnings source.Problems
-	preview  *Preview
-	dirs     sync.Map
+	preview  *inspect.Preview
+	dirs     once.Map[dirsKey, []string]
 	// skippedResult is shared by the tasks of all roles that are skipped.
 	skippedResult *value.Node
 }
@@ -114,9 +116,6 @@ func (r *Runner) refuse(problems source.Problems) error {
 
 // Warnings returns what is doubtful but does not stop a run, so far.
 func (r *Runner) Warnings() []string { return r.describe(r.warnings) }
-
-// Hide masks the secrets that are known so far.
-func (r *Runner) Hide(text string) string { return r.env.Secrets.Hide(text) }
 
 // Load reads the inventory and the playbook, if one is named. Mistakes come back as a *Refusal.
 func Load(ctx context.Context, options Options) (*Runner, error) {
@@ -250,7 +249,7 @@ func (r *Runner) suggestHosts(unknown []string) string {
 // Run checks all that it can with no connection, and then runs the playbook. emit is called for one event at a time.
 // The error is a *Refusal, in which case nothing was touched. Failures of tasks and hosts are in the recap.
 func (r *Runner) Run(ctx context.Context, emit func(Event)) (*Recap, error) {
-	if _, err := r.Validate(ctx); err != nil {
+	if err := r.Validate(ctx); err != nil {
 		return nil, err
 	}
 	run := r.newRun(emit)

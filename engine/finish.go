@@ -36,7 +36,7 @@ func (b *batch) finish(v *view, e Event, o outcome) outcome {
 	if o.unpredictable {
 		b.noteIncomplete(v.step)
 	}
-	switch e.Status { // The others leave the host as it is.
+	switch e.Status {
 	case Unreachable:
 		v.member.gone = true
 		b.noteIncomplete(v.step)

@@ -66,8 +66,10 @@ func (v *view) stateSession(ctx context.Context) (*host.Session, error) {
 	dir := s.text("runner_state_dir")
 	if root, err := session.IsRoot(ctx); err != nil || s.err != nil {
 		return nil, cmp.Or(err, s.err)
+	} else if dir == "" && root {
+		dir = "/var/lib/runner"
 	} else if dir == "" {
-		dir = map[bool]string{true: "/var/lib/runner", false: "~/.local/state/runner"}[root]
+		dir = "~/.local/state/runner"
 	}
 	if h.dir, err = session.Expand(ctx, dir+"/handlers"); err != nil {
 		return nil, err

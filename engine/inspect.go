@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/runner/runner/internal/expr"
+	"github.com/runner/runner/internal/inspect"
 	"github.com/runner/runner/internal/inventory"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/secret"
@@ -18,7 +19,15 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-func (r *Runner) offlineView(ctx context.Context, name string) (*view, error) {
+// Inspect is for the runner command alone. It is no part of the public API, and other programs cannot call it.
+func (r *Runner) Inspect(inspect.Key) inspect.Inspector { return inspector{r} }
+
+type inspector struct{ *Runner }
+
+func (r inspector) Preview() *inspect.Preview { return r.preview }
+func (r inspector) Hide(text string) string   { return r.env.Secrets.Hide(text) }
+
+func (r inspector) offlineView(ctx context.Context, name string) (*view, error) {
 	if _, ok := r.inventory.Host(name); !ok {
 		return nil, r.refuse(source.Problems{source.Errorf(hcl.Range{}, fmt.Sprintf("Unknown host %q", name), "%s", r.suggestHosts([]string{name}))})
 	}
@@ -27,47 +36,55 @@ func (r *Runner) offlineView(ctx context.Context, name string) (*view, error) {
 	return &view{ctx: ctx, batch: &batch{run: run}, member: run.member(name)}, nil
 }
 
-// Explain says what a variable is for a host, which definition won, and what that overrode.
-func (r *Runner) Explain(ctx context.Context, hostName, name string) (string, error) {
+func (r inspector) Explain(ctx context.Context, hostName, name string) (inspect.Explanation, error) {
 	r.inventory.DeriveKubesprayGroups()
 	v, err := r.offlineView(ctx, hostName)
 	if err != nil {
-		return "", err
+		return inspect.Explanation{}, err
 	}
-	// The host's first play that knows the name gives the play's variables and its roles' defaults.
-	for i := 0; r.book != nil && i < len(r.book.Plays); i++ {
-		in := &view{ctx: ctx, batch: &batch{run: v.run, play: r.book.Plays[i]}, member: v.member, step: r.book.Plays[i].Step}
-		if hosts, _, _ := in.prepare(ctx); slices.Contains(hosts, v.member) && (v.step == nil || in.Declaration(name) != nil || in.step.Vars[name] != nil) {
-			if v = in; in.Declaration(name) != nil || in.step.Vars[name] != nil {
-				break
-			}
-		}
-	}
+	v = v.inPlayFor(name)
 	result, err := v.scope().Variable(name)
 	if err != nil {
-		return "", r.refuse(source.At(hcl.Range{}, err))
+		return inspect.Explanation{}, r.refuse(source.At(hcl.Range{}, err))
 	}
-	show := func(of cty.Value) string { return value.JSON(r.env.Secrets.HideValue(value.Force(of))) }
-	text := fmt.Sprintf("%s = %s\n", name, show(result))
-	if !result.IsWhollyKnown() {
-		text = name + " is known only during a run\n"
-	}
-	verb := "  from      "
+	explanation := inspect.Explanation{Name: name, Value: r.env.Secrets.HideValue(value.Force(result))}
 	for _, node := range v.definitions(name) {
-		node.Walk(func(leaf *value.Node) {
-			if leaf.Secret {
-				r.env.Secrets.AddValue(leaf.Value)
-			}
-		})
-		written, _ := node.Build(func(leaf *value.Node) (cty.Value, error) {
-			return cmp.Or(map[value.Form]*value.Node{
-				value.Encrypted: value.Const(cty.StringVal("(vault)")), value.Expression: value.Const(cty.StringVal("(expression)")),
-			}[leaf.Form], leaf).Value, nil
-		})
-		text += fmt.Sprintf("%s%s: %s\n", verb, cmp.Or(source.Place(node.Range()), "the engine"), show(written))
-		verb = "  overrides "
+		written, _ := node.Build(r.asWritten)
+		explanation.Definitions = append(explanation.Definitions,
+			inspect.Definition{Place: source.Place(node.Range()), Written: r.env.Secrets.HideValue(written)})
 	}
-	return text, nil
+	return explanation, nil
+}
+
+func (r inspector) asWritten(leaf *value.Node) (cty.Value, error) {
+	switch {
+	case leaf.Form == value.Encrypted:
+		return cty.StringVal("(vault)"), nil
+	case leaf.Form == value.Expression:
+		return cty.StringVal("(expression)"), nil
+	case leaf.Secret:
+		r.env.Secrets.AddValue(leaf.Value)
+	}
+	return leaf.Value, nil
+}
+
+// inPlayFor returns the view from the host's first play that knows a name or, failing that, from its first play.
+func (v *view) inPlayFor(name string) *view {
+	if v.book == nil {
+		return v
+	}
+	var first *view
+	for _, play := range v.book.Plays {
+		in := &view{ctx: v.ctx, batch: &batch{run: v.run, play: play}, member: v.member, step: play.Step}
+		if hosts, _, _ := in.prepare(v.ctx); !slices.Contains(hosts, v.member) {
+			continue
+		}
+		if in.Declaration(name) != nil || play.Vars[name] != nil {
+			return in
+		}
+		first = cmp.Or(first, in)
+	}
+	return cmp.Or(first, v)
 }
 
 func (v *view) definitions(name string) (nodes []*value.Node) {
@@ -83,8 +100,7 @@ func (v *view) definitions(name string) (nodes []*value.Node) {
 	return slices.DeleteFunc(nodes, func(node *value.Node) bool { return node == nil })
 }
 
-// InventoryJSON is what ansible-inventory prints for --list or, with a host, for --host.
-func (r *Runner) InventoryJSON(ctx context.Context, hostName string, showSecrets bool) ([]byte, error) {
+func (r inspector) InventoryJSON(ctx context.Context, hostName string, showSecrets bool) ([]byte, error) {
 	if !showSecrets {
 		r.hideBuiltinSecrets()
 	}
@@ -115,7 +131,7 @@ func (r *Runner) InventoryJSON(ctx context.Context, hostName string, showSecrets
 }
 
 // hideBuiltinSecrets applies the built-in roles' sensitive paths, for a command that has no playbook to name them.
-func (r *Runner) hideBuiltinSecrets() {
+func (r inspector) hideBuiltinSecrets() {
 	loader := &playbook.Loader{Env: r.env}
 	_, names := loader.FindRole(loader.RoleDirs(source.BuiltinPrefix), "")
 	dirs := []string{source.BuiltinPrefix + "roles"}
@@ -142,19 +158,16 @@ func (r *Runner) hideBuiltinSecrets() {
 	r.hideDeclared(declared)
 }
 
-// InventoryGraph is what ansible-inventory prints for --graph.
-func (r *Runner) InventoryGraph(group string) (string, error) {
+func (r inspector) InventoryGraph(group string) (string, error) {
 	graph, err := r.inventory.Graph(group)
 	return graph, r.refuse(source.At(hcl.Range{}, err))
 }
 
-// Names lists the inventory's groups and hosts.
-func (r *Runner) Names() (groups, hosts []string) {
+func (r inspector) Names() (groups, hosts []string) {
 	return r.inventory.GroupNames(), r.inventory.Hosts()
 }
 
-// Variable evaluates a variable for a host, outside any play.
-func (r *Runner) Variable(ctx context.Context, hostName, name string) (cty.Value, error) {
+func (r inspector) Variable(ctx context.Context, hostName, name string) (cty.Value, error) {
 	v, err := r.offlineView(ctx, hostName)
 	if err != nil {
 		return cty.NilVal, err

@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/modules"
@@ -51,6 +52,12 @@ func (o outcome) with(err error) outcome {
 		o.Msg = err.Error()
 	}
 	return o
+}
+
+// hasResult is false when the module never got to do its work, so that failed_when has nothing to overrule.
+func (o outcome) hasResult() bool {
+	mistake := errors.As(o.err, new(*source.Problem))
+	return !o.skipped && !mistake && !transport.IsUnreachable(o.err) && !errors.Is(o.err, errTimeout) && !errors.Is(o.err, transport.ErrBecome)
 }
 
 func (o outcome) status() Status {

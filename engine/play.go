@@ -14,6 +14,7 @@ import (
 
 	"github.com/runner/runner/internal/expr"
 	"github.com/runner/runner/internal/inventory"
+	"github.com/runner/runner/internal/once"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
@@ -31,9 +32,11 @@ type batch struct {
 	stopped atomic.Bool
 	// entered holds what each host's role blocks evaluated to.
 	entered sync.Map
-	// incomplete holds the roles in which something failed; registers, the names that each step's tasks register.
-	incomplete, registers sync.Map
-	failures              atomic.Int64
+	// incomplete holds the roles in which something failed.
+	incomplete sync.Map
+	// registers holds the names that the tasks below a step register.
+	registers once.Map[*playbook.Step, []string]
+	failures  atomic.Int64
 }
 
 func (r *run) plays(ctx context.Context) {

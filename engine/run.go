@@ -165,7 +165,7 @@ func (r *run) emit(e Event) {
 	e.Msg = r.env.Secrets.Hide(e.Msg)
 	r.emitMu.Lock()
 	defer r.emitMu.Unlock()
-	switch e.Kind { // The others are only passed on.
+	switch e.Kind {
 	case NoticeEvent:
 		if r.noticed[e.Msg] {
 			return

@@ -98,17 +98,15 @@ func (b *batch) reaching(ctx context.Context, s *playbook.Step, hosts []*member,
 }
 
 func (b *batch) registerSkipped(s *playbook.Step, m *member, o outcome) {
-	names, ok := b.registers.Load(s)
-	if !ok {
-		var found []string
+	names, _ := b.registers.Get(s, func() (found []string, _ error) {
 		s.Walk(func(inner *playbook.Step) {
 			if inner.Kind == playbook.TaskStep && inner.Register != "" {
 				found = append(found, inner.Register)
 			}
 		})
-		names, _ = b.registers.LoadOrStore(s, found)
-	}
-	for _, name := range names.([]string) {
+		return found, nil
+	})
+	for _, name := range names {
 		if o.unpredictable {
 			m.set(name, cty.DynamicVal)
 		} else {

@@ -12,13 +12,14 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/runner/runner/internal/expr"
+	"github.com/runner/runner/internal/pause"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/modules"
 )
 
-// loop returns a view for each item, or nil when the task has no loop.
+// loop evaluates the items of the task's loop.
 func (v *view) loop() ([]cty.Value, error) {
 	over, err := v.scope().Eval(v.step.Loop)
 	var items []cty.Value
@@ -75,12 +76,15 @@ func (v *view) execute() outcome {
 
 // forget makes unknown what a set_fact that may or may not run would set.
 func (v *view) forget() {
-	for name := range v.step.Args {
-		if v.step.Module.OpenArgs && len(v.step.Module.Args) == 0 {
+	if setsVariables(v.step.Module) {
+		for name := range v.step.Args {
 			v.member.set(name, cty.DynamicVal)
 		}
 	}
 }
+
+// setsVariables tells set_fact, all of whose arguments become variables, from the modules that change the inventory.
+func setsVariables(m *modules.Module) bool { return m.OpenArgs && len(m.Args) == 0 }
 
 // flag evaluates an optional attribute.
 func (v *view) flag(e hcl.Expression, byDefault bool) (bool, error) {
@@ -152,19 +156,16 @@ func (v *view) untilDone() outcome {
 			return o
 		}
 		v.progress(fmt.Sprintf("not done yet; %d more tries", retries-tries+1))
-		select {
-		case <-time.After(delay):
-			v.clock.Tick()
-		case <-v.ctx.Done():
+		if pause.For(v.ctx, delay) != nil {
 			return failure(v.ctx.Err())
 		}
+		v.clock.Tick()
 	}
 }
 
 // judge applies changed_when and failed_when, to a task that got as far as having a result.
 func (v *view) judge(o outcome) outcome {
-	if o.skipped || transport.IsUnreachable(o.err) || v.ctx.Err() != nil || errors.As(o.err, new(*source.Problem)) ||
-		errors.Is(o.err, errTimeout) || errors.Is(o.err, transport.ErrBecome) {
+	if !o.hasResult() || v.ctx.Err() != nil {
 		return o
 	}
 	changed, err := v.withResult(o).flag(v.step.ChangedWhen, o.Changed)

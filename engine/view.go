@@ -76,15 +76,13 @@ func (v *view) Dirs(kind string) []string {
 		s = v.play.Step
 	}
 	key := dirsKey{s, kind, v.place().Dir}
-	dirs, ok := v.dirs.Load(key)
-	if !ok {
-		found := s.Dirs(kind)
+	dirs, _ := v.dirs.Get(key, func() ([]string, error) {
 		if kind == "files" && key.inventory != "" {
-			found = append(found, key.inventory)
+			return append(s.Dirs(kind), key.inventory), nil
 		}
-		dirs, _ = v.dirs.LoadOrStore(key, found)
-	}
-	return dirs.([]string)
+		return s.Dirs(kind), nil
+	})
+	return dirs
 }
 
 type dirsKey struct {
@@ -94,7 +92,7 @@ type dirsKey struct {
 
 func (v *view) UseImage(original, rewritten string) {
 	if v.walk != nil && !v.quiet && v.step != nil && v.step.Kind == playbook.TaskStep {
-		v.walk.images[rewritten] = cmp.Or(v.walk.images[rewritten], original)
+		v.walk.preview.Images[rewritten] = cmp.Or(v.walk.preview.Images[rewritten], original)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/runner/runner/internal/inspect"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/render"
 	"github.com/runner/runner/internal/source"
@@ -20,11 +21,8 @@ import (
 
 // walk is the pass before the run. It has no connection, so facts and results are unknown values.
 type walk struct {
-	problems   source.Problems
-	manifests  []func(showSecrets bool) ([]byte, bool)
-	images     map[string]string
-	unrendered []string
-	plays      []PlayPreview
+	problems source.Problems
+	preview  inspect.Preview
 	// unsure holds the roles and phases that a host may or may not enter; notified, the handlers that may run.
 	unsure, notified map[doorKey]bool
 	// groupsPending says that group_by or add_host has inputs that are not known yet.
@@ -83,8 +81,8 @@ func (w *walk) report(v *view, err error) {
 }
 
 func (w *walk) noteUnrendered(v *view) {
-	if place := source.Place(v.step.Where); !v.quiet && !slices.Contains(w.unrendered, place) {
-		w.unrendered = append(w.unrendered, place)
+	if place := source.Place(v.step.Where); !v.quiet && !slices.Contains(w.preview.Unrendered, place) {
+		w.preview.Unrendered = append(w.preview.Unrendered, place)
 	}
 }
 
@@ -109,7 +107,7 @@ func (w *walk) matched(b *batch, pattern string, names, unknown []string) {
 }
 
 func (w *walk) enterPlay(ctx context.Context, b *batch) {
-	preview := PlayPreview{Name: b.play.Name}
+	preview := inspect.Play{Name: b.play.Name}
 	for _, m := range b.hosts {
 		if b.shard.has(m.name) {
 			preview.Hosts = append(preview.Hosts, m.name)
@@ -119,7 +117,7 @@ func (w *walk) enterPlay(ctx context.Context, b *batch) {
 			w.validateHost(v)
 		}
 	}
-	w.plays = append(w.plays, preview)
+	w.preview.Plays = append(w.preview.Plays, preview)
 }
 
 func (w *walk) validateHost(v *view) {
@@ -225,7 +223,7 @@ func (w *walk) takeEffect(v *view, call *modules.Call, usable bool) {
 		}
 	}
 	v.forget()
-	w.groupsPending = w.groupsPending || len(v.step.Module.Args) > 0
+	w.groupsPending = w.groupsPending || !setsVariables(v.step.Module)
 }
 
 // attributes evaluates all else that the task will, for its mistakes.

@@ -11,7 +11,7 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-func addHostModule() *Module {
+func (builtin) AddHost() *Module {
 	return &Module{
 		Name:    "add_host",
 		Summary: "Adds a host to the inventory for later plays. Other arguments become its variables.",

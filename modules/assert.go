@@ -10,7 +10,7 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-func assertModule() *Module {
+func (builtin) Assert() *Module {
 	return &Module{
 		Name:    "assert",
 		Summary: "Fails unless conditions hold. To refuse before anything is touched, use a variable's validation.",

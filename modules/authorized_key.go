@@ -12,7 +12,7 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-func authorizedKeyModule() *Module {
+func (builtin) AuthorizedKey() *Module {
 	return &Module{
 		Name:    "authorized_key",
 		Summary: "Adds or removes keys in a user's authorized_keys.",

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-func blockinfileModule() *Module {
+func (builtin) Blockinfile() *Module {
 	return &Module{
 		Name:    "blockinfile",
 		Summary: "Keeps some lines in a file, between two marker lines.",

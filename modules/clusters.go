@@ -15,14 +15,17 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/once"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
 
 // clusters is the state that the Kubernetes modules share during one run.
 type clusters struct {
+	byChoice once.Map[selection, *kube.Cluster]
+	parsed   once.Map[string, []*kube.Object]
+
 	mu       sync.Mutex
-	byChoice map[string]func() (*kube.Cluster, error)
 	opened   []*kube.Cluster
 	holder   string
 	roles    map[string]*roleCall
@@ -30,12 +33,11 @@ type clusters struct {
 	// claims holds, for each role key and cluster as far as the walk can tell, the block that has it.
 	claims  map[string]string
 	patches map[string]bool
-	parsed  sync.Map
 }
 
 func newClusters() *clusters {
 	return &clusters{
-		byChoice: map[string]func() (*kube.Cluster, error){}, holder: kube.NewHolder(), roles: map[string]*roleCall{},
+		holder: kube.NewHolder(), roles: map[string]*roleCall{},
 		installs: map[installKey]*install{}, claims: map[string]string{}, patches: map[string]bool{},
 	}
 }
@@ -81,7 +83,7 @@ func (v *variables) text(name string) string {
 
 func selectCluster(c *Call) (selection, error) {
 	vars := variables{env: c.Env}
-	flagFile, flagContext := c.Env.Cluster()
+	flagFile, flagContext := c.builtinEnv().Cluster()
 	// A context belongs to its own kubeconfig, so one of a weaker level is not carried over to another file.
 	s := selection{file: c.Args.String("kubeconfig"), context: c.Args.String("context")}
 	if s.file == "" {
@@ -92,7 +94,7 @@ func selectCluster(c *Call) (selection, error) {
 	}
 	if s.file != "" {
 		s.file = source.Join(vars.text("inventory_dir"), s.file)
-	} else if !c.Env.IsLocal() {
+	} else if !c.builtinEnv().IsLocal() {
 		s.host = c.Hostname
 	}
 	return s, vars.err
@@ -108,23 +110,13 @@ func (cs *clusters) connect(ctx context.Context, c *Call) (*kube.Client, selecti
 }
 
 func (cs *clusters) connectTo(ctx context.Context, c *Call, s selection) (*kube.Client, error) {
-	key := fmt.Sprint(s)
-	cs.mu.Lock()
-	open, ok := cs.byChoice[key]
-	if !ok {
-		open = sync.OnceValues(func() (*kube.Cluster, error) { return cs.open(ctx, c, s) })
-		cs.byChoice[key] = open
-	}
-	cs.mu.Unlock()
-	cluster, err := open()
+	cluster, err := cs.byChoice.Get(s, func() (*kube.Cluster, error) { return cs.open(ctx, c, s) })
 	if err != nil {
 		// A later task may yet make the cluster.
-		cs.mu.Lock()
-		defer cs.mu.Unlock()
-		delete(cs.byChoice, key)
+		cs.byChoice.Forget(s)
 		return nil, err
 	}
-	c.Env.Notice("Cluster: " + cluster.Name)
+	c.builtinEnv().Notice("Cluster: " + cluster.Name)
 	vars := variables{env: c.Env}
 	timeout, err := value.Duration(vars.get("kube_wait_timeout"))
 	if c.Args.Has("timeout") {
@@ -218,7 +210,7 @@ func (c *Call) report(result *Result, changes []*kube.Change) {
 		}
 		if change.Action.Changes() {
 			if result.Changed = true; c.Diff {
-				before, after := change.Diff(c.Env.Secrets())
+				before, after := change.Diff(c.builtinEnv().SecretSet())
 				result.Diffs = append(result.Diffs, Diff{Name: ref.String(), Before: before, After: after, Masked: true})
 			}
 		}

@@ -15,7 +15,7 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-func commandModule() *Module {
+func (builtin) Command() *Module {
 	words := func(a Args) ([]string, error) {
 		if a.Has("argv") {
 			return a.Strings("argv"), nil
@@ -96,7 +96,7 @@ func guardProbe(a Args, guard string) Probe {
 
 // guarded says why creates or removes holds a task back, if one does.
 func guarded(ctx context.Context, c *Call) (reason string, err error) {
-	for guard, stopsIfThere := range map[string]bool{"creates": true, "removes": false} {
+	for _, guard := range []string{"creates", "removes"} {
 		if !c.Args.Has(guard) {
 			continue
 		}
@@ -105,13 +105,16 @@ func guarded(ctx context.Context, c *Call) (reason string, err error) {
 			return "", err
 		}
 		found, err := c.Host.Look(ctx, probe)
-		if err != nil {
+		switch there := found.Status == 0; {
+		case err != nil:
 			return "", err
-		} else if there := found.Status == 0; there == stopsIfThere {
-			reason = max(reason, "not run, since "+probe.Subject+map[bool]string{true: " exists", false: " does not exist"}[there])
+		case there && guard == "creates":
+			return "not run, since " + probe.Subject + " exists", nil
+		case !there && guard == "removes":
+			return "not run, since " + probe.Subject + " does not exist", nil
 		}
 	}
-	return reason, nil
+	return "", nil
 }
 
 func (r *Result) setOutput(a Args, out Output) {

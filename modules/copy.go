@@ -9,13 +9,14 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/runner/runner/internal/once"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/vault"
 )
 
-func copyModule(sources *sourceCache) *Module {
+func (builtin) Copy() *Module {
+	sources := &sourceCache{}
 	return &Module{
 		Name:    "copy",
 		Summary: "Puts a file, a folder or some text on the host.",
@@ -44,13 +45,13 @@ func checkSource(c *Call) (err error) {
 }
 
 // sourceCache reads each file on the control machine once, however many hosts get it.
-type sourceCache struct{ files sync.Map }
+type sourceCache struct{ files once.Map[string, content] }
 
 const maxInMemory = 128 << 10
 
 func (s *sourceCache) content(c *Call, name string, info fs.FileInfo) (content, error) {
-	entry, _ := s.files.LoadOrStore(fmt.Sprint(name, info.Size(), info.ModTime().UnixNano()), sync.OnceValues(func() (content, error) {
-		open := func() (io.ReadCloser, error) { return c.Env.Files().Open(name) }
+	return s.files.Get(fmt.Sprint(name, info.Size(), info.ModTime().UnixNano()), func() (content, error) {
+		open := func() (io.ReadCloser, error) { return c.builtinEnv().Files().Open(name) }
 		if !info.Mode().IsRegular() {
 			return content{}, fmt.Errorf("%s is not a regular file", name)
 		} else if info.Size() > maxInMemory && !startsAsVault(open) {
@@ -58,8 +59,7 @@ func (s *sourceCache) content(c *Call, name string, info fs.FileInfo) (content, 
 		}
 		data, err := c.Env.ReadFile(name)
 		return contentOf(data), err
-	}))
-	return entry.(func() (content, error))()
+	})
 }
 
 func startsAsVault(open func() (io.ReadCloser, error)) bool {
@@ -106,7 +106,7 @@ func (s *sourceCache) localTree(_ context.Context, c *Call, src string) (entries
 	const maxDepth = 64
 	var add func(file, name string) error
 	add = func(file, name string) error {
-		info, err := c.Env.Files().Stat(file)
+		info, err := c.builtinEnv().Files().Stat(file)
 		if err != nil {
 			return err
 		} else if strings.Count(name, "/") > maxDepth {
@@ -119,7 +119,7 @@ func (s *sourceCache) localTree(_ context.Context, c *Call, src string) (entries
 			return err
 		}
 		entries = append(entries, entry)
-		children, err := c.Env.Files().ReadDir(file)
+		children, err := c.builtinEnv().Files().ReadDir(file)
 		for i := 0; i < len(children) && err == nil; i++ {
 			err = add(child(file, children[i].Name()), path.Join(name, children[i].Name()))
 		}

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-func cronModule() *Module {
+func (builtin) Cron() *Module {
 	return &Module{
 		Name:    "cron",
 		Summary: `Keeps a job in a crontab, under Ansible's comment "#Ansible: NAME", so that its jobs are found.`,

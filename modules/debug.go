@@ -9,7 +9,7 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-func debugModule() *Module {
+func (builtin) Debug() *Module {
 	return &Module{
 		Name:    "debug",
 		Summary: "Prints a value.",

@@ -4,7 +4,7 @@ import (
 	"context"
 )
 
-func failModule() *Module {
+func (builtin) Fail() *Module {
 	return &Module{
 		Name:    "fail",
 		Summary: "Fails the host.",

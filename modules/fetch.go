@@ -14,7 +14,7 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-func fetchModule() *Module {
+func (builtin) Fetch() *Module {
 	return &Module{
 		Name:    "fetch",
 		Summary: "Copies a file from the host to the control machine. The copy is as private as the original.",

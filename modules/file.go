@@ -11,7 +11,7 @@ import (
 	"github.com/runner/runner/internal/transport"
 )
 
-func fileModule() *Module {
+func (builtin) File() *Module {
 	return &Module{
 		Name:    "file",
 		Summary: "Makes or removes a folder, link or empty file, or sets a path's mode and owner.",

@@ -15,7 +15,7 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-func findModule() *Module {
+func (builtin) Find() *Module {
 	measured := func(units map[byte]int64) func(cty.Value) error {
 		return func(v cty.Value) error { _, err := measure(v.AsString(), units); return err }
 	}

@@ -24,7 +24,7 @@ import (
 
 var checksumForm = regexp.MustCompile(`^(md5|sha1|sha256|sha512):\s*([[:xdigit:]]{32,}|https?://\S+)\s*$`)
 
-func getURLModule() *Module {
+func (builtin) GetURL() *Module {
 	return &Module{
 		Name:    "get_url",
 		Summary: "Downloads a file to the host. The data passes through the control machine, so the host needs no curl.",

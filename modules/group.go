@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-func groupModule() *Module {
+func (builtin) Group() *Module {
 	return &Module{
 		Name:    "group",
 		Summary: "Makes, changes or removes a local group.",

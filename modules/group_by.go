@@ -7,7 +7,7 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-func groupByModule() *Module {
+func (builtin) GroupBy() *Module {
 	return &Module{
 		Name:    "group_by",
 		Summary: "Puts the host in a group, for later plays and for group_vars. It is no change, since no host differs.",

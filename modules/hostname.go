@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-func hostnameModule() *Module {
+func (builtin) Hostname() *Module {
 	const file = "/etc/hostname"
 	return &Module{
 		Name:    "hostname",

@@ -10,13 +10,13 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/runner/runner/internal/kube"
 	"github.com/runner/runner/internal/value"
 )
 
-func kubeModule(cs *clusters) *Module {
+func (b builtin) Kube() *Module {
+	cs := b.clusters
 	return &Module{
 		Name:    "kube",
 		Summary: "Applies Kubernetes objects with server-side apply, or deletes them. An object that already matches is not sent.",
@@ -63,8 +63,7 @@ func (cs *clusters) objects(ctx context.Context, c *Call) ([]*kube.Object, error
 	if err != nil {
 		return nil, err
 	}
-	parse, _ := cs.parsed.LoadOrStore(string(text), sync.OnceValues(func() ([]*kube.Object, error) { return kube.Parse(text) }))
-	objects, err := parse.(func() ([]*kube.Object, error))()
+	objects, err := cs.parsed.Get(string(text), func() ([]*kube.Object, error) { return kube.Parse(text) })
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", origin, err)
 	}
@@ -101,7 +100,7 @@ func (cs *clusters) patch(c *Call, objects []*kube.Object) error {
 		matched := false
 		for j, o := range objects {
 			if patch.Matches(o) {
-				patched, err := patch.Apply(o, c.Env.Image)
+				patched, err := patch.Apply(o, c.builtinEnv().Image)
 				if err != nil {
 					return err
 				}
@@ -139,16 +138,16 @@ func (cs *clusters) checkManifest(c *Call) error {
 		objects, err = cs.objects(context.Background(), c)
 	}
 	if errors.Is(err, value.ErrUnknown) && !absent {
-		c.Env.Unrendered()
+		c.builtinEnv().Unrendered()
 	}
 	if err != nil || absent {
 		return err
 	}
-	c.Env.Manifest(func(showSecrets bool) (text []byte, hidden bool) {
+	c.builtinEnv().Manifest(func(showSecrets bool) (text []byte, hidden bool) {
 		for _, o := range objects {
 			if !showSecrets {
 				var had bool
-				o, had = kube.Hidden(o, c.Env.Secrets())
+				o, had = kube.Hidden(o, c.builtinEnv().SecretSet())
 				hidden = hidden || had
 			}
 			document, _ := kube.Marshal(o)

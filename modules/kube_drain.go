@@ -9,7 +9,8 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-func kubeDrainModule(cs *clusters) *Module {
+func (b builtin) KubeDrain() *Module {
+	cs := b.clusters
 	return &Module{
 		Name:    "kube_drain",
 		Summary: "Cordons a node and evicts its pods, as kubectl drain does, honouring disruption budgets.",

@@ -7,7 +7,8 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-func kubeInfoModule(cs *clusters) *Module {
+func (b builtin) KubeInfo() *Module {
+	cs := b.clusters
 	return &Module{
 		Name:    "kube_info",
 		Summary: "Reads objects into resources, which is empty when there are none. A list without namespace covers all namespaces.",

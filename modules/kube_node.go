@@ -14,7 +14,8 @@ import (
 
 var taintForm = regexp.MustCompile(`^([^=:\s]+?)(?:=([^:\s]*))?(?::(NoSchedule|PreferNoSchedule|NoExecute))?(-)?$`)
 
-func kubeNodeModule(cs *clusters) *Module {
+func (b builtin) KubeNode() *Module {
+	cs := b.clusters
 	return &Module{
 		Name:    "kube_node",
 		Summary: "Sets some of a node's labels and taints, and cordons it. Those not named are left alone.",

@@ -86,7 +86,7 @@ func (cs *clusters) enter(ctx context.Context, c *Call, client *kube.Client, s s
 	key := installKey{client.ID, c.Role.Name, c.Role.ID}
 	in := cs.installs[key]
 	if in == nil || c.Role.Absent {
-		in = &install{block: c.Role.Block, host: c.Role.Host, objects: objects, epoch: c.Env.Epoch(), Install: &kube.Install{
+		in = &install{block: c.Role.Block, host: c.Role.Host, objects: objects, epoch: c.builtinEnv().Epoch(), Install: &kube.Install{
 			Role: c.Role.Name, ID: c.Role.ID, RecordNamespace: client.RecordNamespace, TakeOver: slices.Contains(takeOver.Strings("roles"), c.Role.Name),
 		}}
 		if cs.installs[key] = in; c.Role.Absent {
@@ -104,7 +104,7 @@ func (cs *clusters) enter(ctx context.Context, c *Call, client *kube.Client, s s
 		return in.Install, nil
 	}
 	err := client.Preflight(ctx, in.Install, expected)
-	if in.epoch != c.Env.Epoch() {
+	if in.epoch != c.builtinEnv().Epoch() {
 		in.Forget()
 	}
 	return in.Install, err

@@ -6,7 +6,8 @@ import (
 	"github.com/runner/runner/internal/kube"
 )
 
-func kubeWaitModule(cs *clusters) *Module {
+func (b builtin) KubeWait() *Module {
+	cs := b.clusters
 	return &Module{
 		Name:    "kube_wait",
 		Summary: "Watches objects until they are ready, or meet a condition.",

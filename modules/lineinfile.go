@@ -34,7 +34,7 @@ func (a Args) compiled(name string) *regexp.Regexp {
 	return re
 }
 
-func lineinfileModule() *Module {
+func (builtin) Lineinfile() *Module {
 	return &Module{
 		Name:    "lineinfile",
 		Summary: "Makes sure that a line is in a file, or is not.",

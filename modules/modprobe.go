@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-func modprobeModule() *Module {
+func (builtin) Modprobe() *Module {
 	loaded := Query("cat", "/proc/modules")
 	return &Module{
 		Name:    "modprobe",

@@ -12,7 +12,6 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/runner/runner/internal/secret"
 	"github.com/runner/runner/internal/transport"
 )
 
@@ -87,34 +86,13 @@ type Env interface {
 	Variable(name string) (cty.Value, error)
 	// Template renders a template file.
 	Template(name string) ([]byte, error)
-	// FindFile finds a file on the control machine, which Files can then open and ReadFile decrypts.
+	// FindFile finds a file on the control machine, for ReadFile, which decrypts a vault.
 	FindFile(name string) (string, error)
 	ReadFile(path string) ([]byte, error)
-	Files() Files
-	// Image is the function image().
-	Image(reference string) (string, error)
-	// Cluster returns --kubeconfig and --context.
-	Cluster() (kubeconfig, context string)
-	// IsLocal reports whether the host is the control machine.
-	IsLocal() bool
 	// Secrets takes the values that must not be shown.
 	Secrets() Secrets
-	// Manifest hands runner render a YAML stream, during Check.
-	Manifest(text func(showSecrets bool) (yaml []byte, hidden bool))
-	// Unrendered says, during Check, that the task has a manifest which only a run can tell.
-	Unrendered()
-	// Progress says what the task is waiting for; Notice is shown once for the whole run.
+	// Progress says what the task is waiting for.
 	Progress(message string)
-	Notice(message string)
-	// Epoch differs between two calls if anything may have changed in between.
-	Epoch() int64
-}
-
-// Files reads on the control machine, built-in roles included.
-type Files interface {
-	Open(name string) (fs.File, error)
-	Stat(name string) (fs.FileInfo, error)
-	ReadDir(name string) ([]fs.DirEntry, error)
 }
 
 // Host is the machine that a task runs on, as the task's user. Run and Apply belong in Plan.Act.
@@ -143,9 +121,13 @@ type (
 	Output = transport.Output
 	// FileChange is a change to a host's files. PlanFile makes them.
 	FileChange = transport.Change
-	// Secrets registers secrets, and hides them in text.
-	Secrets = secret.Keeper
 )
+
+// Secrets registers secrets, and hides them in text.
+type Secrets interface {
+	Add(text string)
+	Hide(text string) string
+}
 
 // Plan is what a task would do. An error that wraps fs.ErrNotExist is reported in a check as
 // "cannot predict" if an earlier task, which the check skipped, might have made the missing thing.
@@ -197,16 +179,3 @@ func (r *Result) Set(key string, v cty.Value) {
 }
 
 func (r *Result) setText(key, text string) { r.Set(key, cty.StringVal(text)) }
-
-// Builtin returns the built-in modules, with fresh state for one run.
-func Builtin() []*Module {
-	clusters, sources := newClusters(), &sourceCache{}
-	return []*Module{
-		addHostModule(), assertModule(), authorizedKeyModule(), blockinfileModule(), commandModule(), copyModule(sources),
-		cronModule(), debugModule(), failModule(), fetchModule(), fileModule(), findModule(), getURLModule(), groupModule(),
-		groupByModule(), hostnameModule(), kubeModule(clusters), kubeDrainModule(clusters), kubeInfoModule(clusters),
-		kubeNodeModule(clusters), kubeWaitModule(clusters), lineinfileModule(), modprobeModule(), mountModule(), packageModule(),
-		pingModule(), rebootModule(), replaceModule(), scriptModule(), serviceModule(), setFactModule(), shellModule(),
-		slurpModule(), statModule(), sysctlModule(), templateModule(), unarchiveModule(), uriModule(), userModule(), waitForModule(),
-	}
-}

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-func mountModule() *Module {
+func (builtin) Mount() *Module {
 	return &Module{
 		Name:    "mount",
 		Summary: "Keeps an entry in fstab, and mounts or unmounts it.",

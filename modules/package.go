@@ -45,7 +45,7 @@ func packageManagers() map[string]packageManager {
 	}
 }
 
-func packageModule() *Module {
+func (builtin) Package() *Module {
 	return &Module{
 		Name:    "package",
 		Summary: "Installs or removes packages with apt, dnf or apk.",
@@ -107,7 +107,11 @@ func planPackages(ctx context.Context, c *Call) (plan Plan, err error) {
 	}
 	if plan.Changed = len(due) > 0; plan.Changed {
 		plan.Msg = state + ": " + strings.Join(due, ", ")
-		commands = append(commands, slices.Concat(map[bool][]string{true: manager.remove, false: manager.install}[state == "absent"], due))
+		command := manager.install
+		if state == "absent" {
+			command = manager.remove
+		}
+		commands = append(commands, slices.Concat(command, due))
 	}
 	if state == "latest" && len(names) > 0 {
 		commands, due = append(commands, slices.Concat(manager.upgrade, names)), names

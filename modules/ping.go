@@ -4,7 +4,7 @@ import (
 	"context"
 )
 
-func pingModule() *Module {
+func (builtin) Ping() *Module {
 	return &Module{
 		Name:    "ping",
 		Summary: "Checks that the host can be reached and has a shell.",

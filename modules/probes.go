@@ -8,7 +8,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/runner/runner/internal/host"
 	"github.com/runner/runner/internal/transport"
@@ -148,27 +147,4 @@ func (c *Call) running(plan Plan, commands []Command) Plan {
 func (c *Call) managers(ctx context.Context) (host.Managers, error) {
 	found, err := c.read(ctx, host.ManagersProbe())
 	return strings.Fields(found), err
-}
-
-// poll calls try until it succeeds or time runs out, and reports which.
-func poll(ctx context.Context, timeout, pause time.Duration, try func(context.Context) (bool, error)) (bool, error) {
-	limited, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	for {
-		if done, err := try(limited); done || err != nil && limited.Err() == nil {
-			return done, err
-		}
-		if sleep(limited, pause) != nil {
-			return false, context.Cause(ctx)
-		}
-	}
-}
-
-func sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-time.After(pause):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }

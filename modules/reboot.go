@@ -10,11 +10,12 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/runner/runner/internal/pause"
 	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 )
 
-func rebootModule() *Module {
+func (builtin) Reboot() *Module {
 	return &Module{
 		Name:    "reboot",
 		Summary: "Reboots the host, and waits until it is back with a new boot id.",
@@ -24,7 +25,7 @@ func rebootModule() *Module {
 		},
 		Results: []string{"rebooted", "elapsed"},
 		Plan: func(_ context.Context, c *Call) (Plan, error) {
-			if c.Env.IsLocal() {
+			if c.builtinEnv().IsLocal() {
 				return Plan{}, errors.New("refusing to reboot the control machine")
 			}
 			return Plan{Result: Result{Changed: true}, Act: func(ctx context.Context, result *Result) error { return reboot(ctx, c, result) }}, nil
@@ -44,7 +45,7 @@ func reboot(ctx context.Context, c *Call, result *Result) error {
 		return cmp.Or(err, fmt.Errorf("cannot reboot: %s", bytes.TrimSpace(out.Stderr)))
 	}
 	c.Env.Progress("waiting for the host to come back")
-	back, err := poll(ctx, c.Args.duration("reboot_timeout"), time.Second, func(ctx context.Context) (bool, error) {
+	back, err := pause.Until(ctx, c.Args.duration("reboot_timeout"), time.Second, func(ctx context.Context) (bool, error) {
 		c.Host.Reconnect()
 		now, err := c.read(ctx, bootID)
 		return err == nil && now != "" && now != before, nil
@@ -53,5 +54,5 @@ func reboot(ctx context.Context, c *Call, result *Result) error {
 		return cmp.Or(err, fmt.Errorf("the host was not back within %s", c.Args.duration("reboot_timeout")))
 	}
 	result.Set("elapsed", value.Int(int(time.Since(start).Seconds())))
-	return sleep(ctx, c.Args.duration("post_reboot_delay"))
+	return pause.For(ctx, c.Args.duration("post_reboot_delay"))
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/runner/runner/internal/funcs"
 )
 
-func replaceModule() *Module {
+func (builtin) Replace() *Module {
 	return &Module{
 		Name:    "replace",
 		Summary: "Replaces every match of a pattern in a file.",

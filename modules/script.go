@@ -14,7 +14,7 @@ import (
 	"github.com/runner/runner/internal/transport"
 )
 
-func scriptModule() *Module {
+func (builtin) Script() *Module {
 	find := func(c *Call) (file string, args []string, err error) {
 		args = append([]string{c.Args.String("src")}, c.Args.Strings("args")...)
 		if c.Args.Has("cmd") {

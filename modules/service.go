@@ -12,7 +12,7 @@ import (
 	"github.com/runner/runner/internal/host"
 )
 
-func serviceModule() *Module {
+func (builtin) Service() *Module {
 	return &Module{
 		Name:    "service",
 		Summary: "Starts, stops and enables a service, with systemd or OpenRC.",
@@ -115,7 +115,11 @@ func openRCCommands(ctx context.Context, c *Call) (commands []Command, err error
 		return nil, cmp.Or(err, missingf("there is no service %s", name))
 	}
 	if c.Args.Has("enabled") && c.Args.Bool("enabled") != link.Exists {
-		commands = append(commands, argv("rc-update", map[bool]string{true: "del", false: "add"}[link.Exists], name, level))
+		verb := "add"
+		if link.Exists {
+			verb = "del"
+		}
+		commands = append(commands, argv("rc-update", verb, name, level))
 	}
 	if verb := serviceVerb(c.Args.String("state"), status.Status == 0); verb != "" {
 		commands = append(commands, argv("rc-service", name, verb))

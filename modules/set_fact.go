@@ -6,7 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-func setFactModule() *Module {
+func (builtin) SetFact() *Module {
 	return &Module{
 		Name:     "set_fact",
 		Summary:  "Sets variables of the host for the rest of the run. Each argument is one variable.",

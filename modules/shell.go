@@ -6,7 +6,7 @@ import (
 	"github.com/runner/runner/internal/transport"
 )
 
-func shellModule() *Module {
+func (builtin) Shell() *Module {
 	return processModule(&Module{
 		Name:    "shell",
 		Summary: "Runs a shell script. Pass values that you do not control through quote(), or in environment.",

@@ -6,7 +6,7 @@ import (
 	"fmt"
 )
 
-func slurpModule() *Module {
+func (builtin) Slurp() *Module {
 	return &Module{
 		Name:    "slurp",
 		Summary: "Reads a file from the host, as base64.",

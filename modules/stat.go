@@ -9,7 +9,7 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-func statModule() *Module {
+func (builtin) Stat() *Module {
 	sum := func(a Args, name string) Probe { return sumProbe(name, a.String("checksum_algorithm")) }
 	return &Module{
 		Name:    "stat",

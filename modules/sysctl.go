@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-func sysctlModule() *Module {
+func (builtin) Sysctl() *Module {
 	live := func(a Args) Probe {
 		name := a.String("name")
 		if at := strings.IndexAny(name, "./"); at >= 0 && name[at] == '.' {

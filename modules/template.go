@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-func templateModule() *Module {
+func (builtin) Template() *Module {
 	render := func(c *Call) ([]byte, error) { return c.Env.Template(c.Args.String("src")) }
 	return &Module{
 		Name:    "template",

@@ -14,7 +14,7 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-func unarchiveModule() *Module {
+func (builtin) Unarchive() *Module {
 	return &Module{
 		Name: "unarchive",
 		Summary: "Unpacks a zip or a tar (plain, gzip, bzip2, xz or zstd) into a folder. It is read on the control machine, " +
@@ -68,7 +68,7 @@ func withArchive(ctx context.Context, c *Call, use func(io.ReaderAt, int64) erro
 		if err != nil {
 			return err
 		}
-		file, err := c.Env.Files().Open(name)
+		file, err := c.builtinEnv().Files().Open(name)
 		if err != nil {
 			return err
 		}

@@ -16,7 +16,7 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-func uriModule() *Module {
+func (builtin) URI() *Module {
 	return &Module{
 		Name:    "uri",
 		Summary: "Makes an HTTP request. As in Ansible it is never a change by itself, and a check skips it.",

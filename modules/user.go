@@ -11,7 +11,7 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-func userModule() *Module {
+func (builtin) User() *Module {
 	return &Module{
 		Name:    "user",
 		Summary: "Makes, changes or removes a local user.",

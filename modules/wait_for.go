@@ -9,11 +9,12 @@ import (
 	"time"
 
 	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/pause"
 	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 )
 
-func waitForModule() *Module {
+func (builtin) WaitFor() *Module {
 	return &Module{
 		Name:    "wait_for",
 		Summary: "Waits for a port or a file, as the host sees it. With neither, it waits out the timeout.",
@@ -35,17 +36,17 @@ func waitFor(ctx context.Context, c *Call, result *Result) error {
 	a, start := c.Args, time.Now()
 	defer func() { result.Set("elapsed", value.Int(int(time.Since(start).Seconds()))) }()
 	if !a.Has("port") && !a.Has("path") {
-		return sleep(ctx, a.duration("timeout"))
+		return pause.For(ctx, a.duration("timeout"))
 	}
 	what, isThere := a.String("path"), fileIsThere
 	if a.Has("port") {
 		what, isThere = net.JoinHostPort(a.String("host"), a.String("port")), portIsThere
 	}
 	c.Env.Progress("waiting for " + what)
-	if err := sleep(ctx, a.duration("delay")); err != nil {
+	if err := pause.For(ctx, a.duration("delay")); err != nil {
 		return err
 	}
-	done, err := poll(ctx, a.duration("timeout"), a.duration("sleep"), func(ctx context.Context) (bool, error) {
+	done, err := pause.Until(ctx, a.duration("timeout"), a.duration("sleep"), func(ctx context.Context) (bool, error) {
 		there, err := isThere(ctx, c, what)
 		return err == nil && ctx.Err() == nil && there == (a.String("state") == "started" || a.String("state") == "present"), err
 	})

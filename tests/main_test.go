@@ -87,6 +87,11 @@ func (p *project) must(name string, args ...string) string {
 	return string(out)
 }
 
+// offline runs a subcommand, such as render, that has to succeed.
+func (p *project) offline(subcommand string, args ...string) string {
+	return p.must("runner", append([]string{subcommand}, args...)...)
+}
+
 type taskEvent struct {
 	Event, Role, Task, Host, Status, Msg, Diff string
 	Changed                                    int

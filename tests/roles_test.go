@@ -100,7 +100,7 @@ func TestEachRoleFromEmptyToUninstalled(t *testing.T) {
 			require.Equal(t, check.changed, first.changed)
 			require.NotContains(t, check.output, "registry-canary")
 			// The start of any kubeconfig here, in base64, and of its key.
-			require.NotRegexp(t, "YXBpVmVyc2lvbjogdjEK|LS0tLS1CRUdJTiB(QUklW|SU0E|FQyB)", check.output+p.must("runner", append([]string{"render"}, args...)...))
+			require.NotRegexp(t, "YXBpVmVyc2lvbjogdjEK|LS0tLS1CRUdJTiB(QUklW|SU0E|FQyB)", check.output+p.offline("render", args...))
 
 			versions, requests := p.resourceVersions(), len(cluster.Requests())
 			require.Contains(t, versions, c.deployment+"=")
@@ -131,9 +131,9 @@ func TestEachRoleFromEmptyToUninstalled(t *testing.T) {
 }
 
 func checkPrivateRegistry(t *testing.T, p *project, args []string) {
-	listed := strings.Fields(p.must("runner", append([]string{"images"}, args...)...))
+	listed := strings.Fields(p.offline("images", args...))
 	pods := 0
-	for _, object := range documents(t, p.must("runner", append([]string{"render"}, args...)...)) {
+	for _, object := range documents(t, p.offline("render", args...)) {
 		if object["kind"] == "CustomResourceDefinition" {
 			continue
 		}
@@ -161,7 +161,7 @@ func checkAgainstUpstreamCRDs(t *testing.T, p *project, role string, args []stri
 	data, err := os.ReadFile(outsideData(t, "testdata/crds/"+name+".json"))
 	require.NoError(t, err)
 	var custom []string
-	for document := range strings.SplitSeq(p.must("runner", append([]string{"render", "--show-secrets"}, args...)...), "---\n") {
+	for document := range strings.SplitSeq(p.offline("render", append(args, "--show-secrets")...), "---\n") {
 		if regexp.MustCompile(`(?m)^apiVersion: (metallb.io|uniffle.apache.org|ray.io|kosmos.io)/`).MatchString(document) {
 			custom = append(custom, document)
 		}
@@ -262,7 +262,7 @@ func TestRenderedLikeUpstream(t *testing.T) {
 	p.write("inventory/group_vars/all.yml", "metallb_enabled: true\nkuberay_enabled: true\nray_clusters:\n  rc-kuberay:\n    "+strings.ReplaceAll(read("ray-cluster-values.yaml"), "\n", "\n    "))
 	ours := map[string]map[string]any{}
 	key := func(o map[string]any) string { return fmt.Sprint(o["kind"], " ", dig(o, "metadata", "name")) }
-	for _, o := range documents(t, p.must("runner", append([]string{"render"}, playbookArgs()...)...)) {
+	for _, o := range documents(t, p.offline("render", playbookArgs()...)) {
 		ours[key(o)] = o
 	}
 	for _, theirs := range documents(t, read("releases/metallb-v0.16.1.yaml")+"\n---\n"+read("releases/kuberay-operator-v1.5.0.yaml")+"\n---\n"+read("releases/ray-cluster-v1.5.0.yaml")) {
@@ -313,7 +313,7 @@ func TestKosmosImages(t *testing.T) {
 	require.Equal(t, []string{
 		"other.example/tree:2", "r.example/k/clusterlink-agent:v9", "r.example/k/clusterlink-controller-manager:v9", "r.example/k/clusterlink-elector:v9",
 		"r.example/k/clusterlink-network-manager:v9", "r.example/k/clusterlink-operator:v1", "r.example/k/clusterlink-proxy:v9",
-	}, strings.Fields(p.must("runner", append([]string{"images"}, playbookArgs()...)...)))
+	}, strings.Fields(p.offline("images", playbookArgs()...)))
 }
 
 func TestKubespraySample(t *testing.T) {

@@ -8,14 +8,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/runner/runner/engine"
+	"github.com/runner/runner/internal/inspect"
 )
 
 // quietly loads without ever asking a question.
-func (f *flags) quietly(ctx context.Context, playbook string) *engine.Runner {
+func (f *flags) quietly(ctx context.Context, playbook string) inspect.Inspector {
 	options := f.Options
 	options.Playbook, options.Limit, options.Tags, options.SkipTags = playbook, "", nil, nil
-	r, _ := engine.Load(ctx, options)
-	return r
+	r, err := engine.Load(ctx, options)
+	if err != nil {
+		return nil
+	}
+	return r.Inspect(inspect.Key{})
 }
 
 // continuing completes the last term of a list such as "web,db".

@@ -14,6 +14,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/runner/runner/engine"
+	"github.com/runner/runner/internal/inspect"
 	"github.com/runner/runner/internal/report"
 	"github.com/runner/runner/internal/value"
 )
@@ -116,17 +117,27 @@ func (f *flags) load(ctx context.Context, playbook string) (*engine.Runner, erro
 	return engine.Load(ctx, f.Options)
 }
 
-// validate is load and the walk, for the commands that connect to nothing.
-func (f *flags) validate(ctx context.Context, playbook string) (*engine.Runner, *engine.Preview, error) {
+// inspect is load for the commands that connect to nothing.
+func (f *flags) inspect(ctx context.Context, playbook string) (inspect.Inspector, error) {
 	r, err := f.load(ctx, playbook)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	preview, err := r.Validate(ctx)
-	if err == nil {
-		warn(r)
+	warn(r)
+	return r.Inspect(inspect.Key{}), nil
+}
+
+// validate is inspect after the walk, which finds mistakes and makes the preview.
+func (f *flags) validate(ctx context.Context, playbook string) (inspect.Inspector, error) {
+	r, err := f.load(ctx, playbook)
+	if err != nil {
+		return nil, err
 	}
-	return r, preview, err
+	if err := r.Validate(ctx); err != nil {
+		return nil, err
+	}
+	warn(r)
+	return r.Inspect(inspect.Key{}), nil
 }
 
 func warn(r *engine.Runner) {

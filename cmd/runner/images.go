@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/runner/runner/engine"
 	"github.com/runner/runner/internal/images"
+	"github.com/runner/runner/internal/inspect"
 	"github.com/runner/runner/internal/report"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/modules"
@@ -21,7 +21,8 @@ func imagesCommand() *cobra.Command {
 	var mirror bool
 	var save, load string
 	mover := &images.Mover{}
-	cmd := playbookCommand(&flags{}, "images", "List the container images that a run needs, or copy them", func(cmd *cobra.Command, r *engine.Runner, preview *engine.Preview) error {
+	cmd := playbookCommand(&flags{}, "images", "List the container images that a run needs, or copy them", func(cmd *cobra.Command, r inspect.Inspector) error {
+		preview := r.Preview()
 		var list []images.Image
 		for _, target := range slices.Sorted(maps.Keys(preview.Images)) {
 			if list = append(list, images.Image{Source: preview.Images[target], Target: target}); !mirror && save+load == "" {
@@ -31,7 +32,7 @@ func imagesCommand() *cobra.Command {
 		if !mirror && save+load == "" {
 			return nil
 		}
-		if err := findRegistry(cmd.Context(), r, preview, mover); err != nil {
+		if err := findRegistry(cmd.Context(), r, mover); err != nil {
 			return err
 		} else if mover.Registry == "" && save == "" {
 			return errors.New("there is nowhere to copy the images to. Set image_registry in the inventory")
@@ -61,8 +62,8 @@ func imagesCommand() *cobra.Command {
 }
 
 // findRegistry takes the registry and its credentials from the first host that has them.
-func findRegistry(ctx context.Context, r *engine.Runner, preview *engine.Preview, mover *images.Mover) error {
-	for _, play := range preview.Plays {
+func findRegistry(ctx context.Context, r inspect.Inspector, mover *images.Mover) error {
+	for _, play := range r.Preview().Plays {
 		for _, name := range play.Hosts {
 			registry, errRegistry := r.Variable(ctx, name, "image_registry")
 			auth, errAuth := r.Variable(ctx, name, "image_registry_auth")

@@ -10,18 +10,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/runner/runner/engine"
+	"github.com/runner/runner/internal/inspect"
 	"github.com/runner/runner/internal/report"
 	"github.com/runner/runner/internal/scaffold"
 )
 
-func playbookCommand(f *flags, name, short string, run func(*cobra.Command, *engine.Runner, *engine.Preview) error) *cobra.Command {
+func playbookCommand(f *flags, name, short string, run func(*cobra.Command, inspect.Inspector) error) *cobra.Command {
 	cmd := &cobra.Command{Use: name + " -i INVENTORY PLAYBOOK", Short: short, Args: onePlaybook, RunE: func(cmd *cobra.Command, args []string) error {
-		r, preview, err := f.validate(cmd.Context(), args[0])
+		r, err := f.validate(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
-		return run(cmd, r, preview)
+		return run(cmd, r)
 	}}
 	f.addPlaybook(cmd)
 	return cmd
@@ -29,7 +29,7 @@ func playbookCommand(f *flags, name, short string, run func(*cobra.Command, *eng
 
 func validateCommand() *cobra.Command {
 	var f flags
-	return playbookCommand(&f, "validate", "Make every check that needs no connection", func(cmd *cobra.Command, _ *engine.Runner, _ *engine.Preview) error {
+	return playbookCommand(&f, "validate", "Make every check that needs no connection", func(cmd *cobra.Command, _ inspect.Inspector) error {
 		_, err := fmt.Fprintln(cmd.OutOrStdout(), f.Playbook, "is valid for this inventory.")
 		return err
 	})
@@ -37,12 +37,12 @@ func validateCommand() *cobra.Command {
 
 func renderCommand() *cobra.Command {
 	var showSecrets bool
-	cmd := playbookCommand(&flags{}, "render", "Print the manifests, with no connection", func(cmd *cobra.Command, _ *engine.Runner, preview *engine.Preview) error {
-		text, hidden := preview.Manifests(showSecrets)
+	cmd := playbookCommand(&flags{}, "render", "Print the manifests, with no connection", func(cmd *cobra.Command, r inspect.Inspector) error {
+		text, hidden := r.Preview().Render(showSecrets)
 		if hidden {
 			fmt.Fprintln(os.Stderr, "Secrets are hidden, and the objects that hold them are marked so that no API server accepts them. To see them, add --show-secrets.")
 		}
-		for _, place := range preview.Unrendered {
+		for _, place := range r.Preview().Unrendered {
 			fmt.Fprintf(os.Stderr, "The task at %s is left out: its manifest is known only during a run.\n", place)
 		}
 		_, err := cmd.OutOrStdout().Write(text)
@@ -60,11 +60,11 @@ func inventoryCommand() *cobra.Command {
 		Use: "inventory -i INVENTORY --list | --host HOST | --graph [GROUP]", Short: "Show the inventory as ansible-inventory does",
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: f.completeHosts,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			r, err := f.load(cmd.Context(), "")
+			r, err := f.inspect(cmd.Context(), "")
 			if err != nil {
 				return err
 			}
-			if warn(r); graph {
+			if graph {
 				text, err := r.InventoryGraph(append(args, "all")[0])
 				fmt.Fprint(cmd.OutOrStdout(), report.Safe(text))
 				return err
@@ -92,12 +92,14 @@ func explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "explain -i INVENTORY HOST VARIABLE [PLAYBOOK]", Short: "Show why a variable has its value", Args: cobra.RangeArgs(2, 3),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			r, err := f.load(cmd.Context(), append(args, "")[2])
+			r, err := f.inspect(cmd.Context(), append(args, "")[2])
 			if err != nil {
 				return err
 			}
-			text, err := r.Explain(cmd.Context(), args[0], args[1])
-			fmt.Fprint(cmd.OutOrStdout(), report.Safe(text))
+			explanation, err := r.Explain(cmd.Context(), args[0], args[1])
+			if err == nil {
+				report.Explanation(cmd.OutOrStdout(), explanation)
+			}
 			return err
 		},
 	}
@@ -109,7 +111,7 @@ func explainCommand() *cobra.Command {
 func jobCommand() *cobra.Command {
 	var f flags
 	var job scaffold.Job
-	cmd := playbookCommand(&f, "job", "Print a Kubernetes Indexed Job that runs a playbook in shards", func(cmd *cobra.Command, r *engine.Runner, _ *engine.Preview) error {
+	cmd := playbookCommand(&f, "job", "Print a Kubernetes Indexed Job that runs a playbook in shards", func(cmd *cobra.Command, r inspect.Inspector) error {
 		job.Inventories, job.Playbook = f.Inventories, f.Playbook
 		for flag, values := range map[string][]string{"--extra-vars": f.ExtraVars, "--tags": f.Tags, "--skip-tags": f.SkipTags, "--limit": {f.Limit}, "--connection": {f.Connection}, "--user": {f.User}} {
 			for _, text := range values {

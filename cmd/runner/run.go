@@ -91,12 +91,12 @@ func (f *flags) run(ctx context.Context, playbook string, text *report.Text) err
 }
 
 func (f *flags) list(cmd *cobra.Command, playbook string, hosts, tasks bool) error {
-	r, preview, err := f.validate(cmd.Context(), playbook)
+	r, err := f.validate(cmd.Context(), playbook)
 	if err != nil {
 		return err
 	}
 	if hosts {
-		report.Hosts(cmd.OutOrStdout(), preview.Plays)
+		report.Hosts(cmd.OutOrStdout(), r.Preview().Plays)
 	}
 	if tasks {
 		report.Tasks(cmd.OutOrStdout(), r.Tasks())

@@ -15,8 +15,8 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-// ErrType marks a value that does not fit its declared type.
-var ErrType = errors.New("wrong type")
+// errType marks a value that does not fit its declared type.
+var errType = errors.New("wrong type")
 
 func (d *Variable) conform(v cty.Value, node *value.Node) (cty.Value, error) {
 	return Conform(v, d.Type, d.TypeDefaults, d.Name, node)
@@ -36,7 +36,7 @@ type conformer struct {
 }
 
 func (c *conformer) refuse(path []string, summary, detail string) cty.Value {
-	c.problems = append(c.problems, &source.Problem{Summary: summary, Detail: detail, Where: c.node.Nearest(path).Range(), Cause: ErrType})
+	c.problems = append(c.problems, &source.Problem{Summary: summary, Detail: detail, Where: c.node.Nearest(path).Range(), Cause: errType})
 	return cty.DynamicVal
 }
 

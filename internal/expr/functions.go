@@ -23,8 +23,8 @@ import (
 	"github.com/runner/runner/internal/vault"
 )
 
-// FunctionNames lists everything that an expression may call.
-func (e *Env) FunctionNames() []string {
+// functionNames lists everything that an expression may call.
+func (e *Env) functionNames() []string {
 	names := slices.AppendSeq([]string{
 		"abspath", "can", "defined", "env", "file", "filebase64", "fileexists", "filesha256", "image", "kubeconfig", "sensitive", "templatefile", "try",
 	}, maps.Keys(e.functions))

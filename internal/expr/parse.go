@@ -23,7 +23,7 @@ type Parser struct {
 
 // Parse reads an HCL file. The body is nil when the syntax is wrong.
 func (e *Env) Parse(file string, text []byte) (*hclsyntax.Body, *Parser) {
-	p := &Parser{functions: e.FunctionNames(), text: text}
+	p := &Parser{functions: e.functionNames(), text: text}
 	if problem := checkNesting(file, text); problem != nil {
 		p.Problems = source.Problems{problem}
 		return nil, p

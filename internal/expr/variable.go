@@ -70,7 +70,7 @@ func (s *Scope) Validate(d *Variable) source.Problems {
 	}
 	if _, err := s.Variable(d.Name); err != nil {
 		// With no rule to check, a variable that nothing uses may stay unresolved.
-		if len(d.Validations) == 0 && !errors.Is(err, ErrType) {
+		if len(d.Validations) == 0 && !errors.Is(err, errType) {
 			return nil
 		}
 		return source.At(d.Where, err)

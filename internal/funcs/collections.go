@@ -35,13 +35,13 @@ func collections() map[string]Func {
 		}),
 		"lookup": Define("map key default...", func(a Args) (cty.Value, error) {
 			found, err := value.Step(a.Value("map"), a.Value("key"), "the map")
-			if value.IsUndefined(err) && len(a.Rest) == 1 {
-				return a.Rest[0], nil
+			if value.IsUndefined(err) && len(a.rest) == 1 {
+				return a.rest[0], nil
 			}
 			return found, err
 		}),
 		"coalesce": Define("values...", func(a Args) (cty.Value, error) {
-			for _, v := range a.Rest {
+			for _, v := range a.rest {
 				if !v.IsNull() && value.Text(v) != "" {
 					return v, nil
 				}
@@ -71,10 +71,10 @@ func collections() map[string]Func {
 			return cty.TupleVal(flatten(a.List("list"), a.IntOr("levels", -1))), nil
 		}),
 		"transpose": Define("map", transpose),
-		"merge":     Define("maps...", func(a Args) (cty.Value, error) { return combine(a.Rest, false, "replace") }),
-		"deepmerge": Define("maps...", func(a Args) (cty.Value, error) { return combine(a.Rest, true, "replace") }),
+		"merge":     Define("maps...", func(a Args) (cty.Value, error) { return combine(a.rest, false, "replace") }),
+		"deepmerge": Define("maps...", func(a Args) (cty.Value, error) { return combine(a.rest, true, "replace") }),
 		"combine": Define("maps... recursive= list_merge=", func(a Args) (cty.Value, error) {
-			return combine(flatten(a.Rest, 1), a.Flag("recursive"), a.TextOr("list_merge", "replace"))
+			return combine(flatten(a.rest, 1), a.Flag("recursive"), a.TextOr("list_merge", "replace"))
 		}),
 		"prune": Define("value", func(a Args) (cty.Value, error) { return prune(a.Value("value")), nil }),
 		"dict2items": Define("map key_name? value_name?", func(a Args) (cty.Value, error) {

@@ -53,8 +53,8 @@ func wrap(fn function.Function) Func {
 type Args struct {
 	names  []string
 	values []cty.Value
-	// Rest is what a final "name..." parameter took.
-	Rest []cty.Value
+	// rest is what a final "name..." parameter took.
+	rest []cty.Value
 }
 
 type argError struct{ error }
@@ -82,7 +82,7 @@ func Define(signature string, body func(Args) (cty.Value, error)) Func {
 			return cty.NilVal, fmt.Errorf("it takes (%s), but got %d arguments", strings.ReplaceAll(signature, " ", ", "), len(args))
 		}
 		a := Args{names: names, values: slices.Repeat([]cty.Value{value.Null()}, len(names))}
-		a.Rest = args[copy(a.values[:positional], args):]
+		a.rest = args[copy(a.values[:positional], args):]
 		for name, v := range named {
 			i := slices.Index(names, name)
 			if i < 0 {

@@ -68,7 +68,7 @@ func subnets(a Args, network *net.IPNet) (cty.Value, error) {
 	var found []string
 	var current *net.IPNet
 	ones, bits := network.Mask.Size()
-	for _, arg := range a.Rest {
+	for _, arg := range a.rest {
 		extra, err := value.Whole(arg)
 		if err != nil || extra < 1 || ones+extra > bits {
 			return cty.NilVal, fmt.Errorf("%s cannot be extended by %s bits", network, value.Text(arg))

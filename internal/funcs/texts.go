@@ -120,11 +120,11 @@ func regexSearch(a Args, re *regexp.Regexp) cty.Value {
 	if at == nil {
 		return value.Null()
 	}
-	if len(a.Rest) == 0 {
+	if len(a.rest) == 0 {
 		return cty.StringVal(text[at[0]:at[1]])
 	}
 	var groups []string
-	for _, group := range a.Rest {
+	for _, group := range a.rest {
 		groups = append(groups, string(re.ExpandString(nil, Replacement(value.Text(group)), text, at)))
 	}
 	return value.Strings(groups)

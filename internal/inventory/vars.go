@@ -80,7 +80,7 @@ func (l *loader) varEntries(dir string) map[string]string {
 
 func (l *loader) readVarPath(path string, depth int) (layers []value.Vars, problems source.Problems) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() || depth > maxFolderDepth {
-		vars, problems := ReadVars(l.env, path)
+		vars, problems := readVars(l.env, path)
 		return []value.Vars{vars}, problems
 	}
 	entries, err := os.ReadDir(path)
@@ -133,8 +133,8 @@ func parseData(name string, text []byte, secret bool) (*value.Node, source.Probl
 	return node, problems
 }
 
-// ReadVars reads a file of variables: YAML, JSON or HCL, plain or in a vault.
-func ReadVars(env *expr.Env, name string) (value.Vars, source.Problems) {
+// readVars reads a file of variables: YAML, JSON or HCL, plain or in a vault.
+func readVars(env *expr.Env, name string) (value.Vars, source.Problems) {
 	text, secret, err := readText(env, name)
 	if err != nil {
 		return nil, source.At(source.Line(name, 0), err)
@@ -173,7 +173,7 @@ func ExtraVars(env *expr.Env, flags []string) (layers []value.Vars, problems sou
 		var found source.Problems
 		switch flag = strings.TrimSpace(flag); {
 		case strings.HasPrefix(flag, "@"):
-			vars, found = ReadVars(env, source.ExpandHome(flag[1:]))
+			vars, found = readVars(env, source.ExpandHome(flag[1:]))
 		case strings.HasPrefix(flag, "{") || strings.HasPrefix(flag, "["):
 			vars, found = mapOfVars(value.ParseYAML(origin, []byte(flag)))
 		default:

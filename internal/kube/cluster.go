@@ -24,6 +24,8 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/connrotation"
+
+	"github.com/runner/runner/internal/pause"
 )
 
 const (
@@ -67,7 +69,7 @@ func Connect(c *Config, dial DialFunc, holder string) (*Cluster, error) {
 	} else {
 		dial = (&net.Dialer{Timeout: 10 * time.Second}).DialContext
 	}
-	cluster := &Cluster{Name: fmt.Sprintf("%s (%s)", config.Host, c.Origin), config: &Config{config, c.namespace, c.Origin}, dialer: connrotation.NewDialer(dial)}
+	cluster := &Cluster{Name: fmt.Sprintf("%s (%s)", config.Host, c.origin), config: &Config{config, c.namespace, c.origin}, dialer: connrotation.NewDialer(dial)}
 	cluster.ID, cluster.lease.holder = fmt.Sprintf("%s %x", config.Host, sha256.Sum256(append([]byte(config.CAFile), config.CAData...))), holder
 	config.Dial = cluster.dialer.DialContext
 	var err error
@@ -119,7 +121,7 @@ func isTransient(err error) bool {
 // retry repeats a request, with back-off, while its failure may pass. Its error names what.
 func retry[T any](ctx context.Context, c *Client, what fmt.Stringer, request func(context.Context) (T, error)) (T, error) {
 	start := time.Now()
-	for pause := 50 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
+	for delay := 50 * time.Millisecond; ; delay = min(2*delay, 2*time.Second) {
 		attempt, cancel := context.WithTimeout(ctx, requestTimeout)
 		result, err := request(attempt)
 		cancel()
@@ -140,18 +142,9 @@ func retry[T any](ctx context.Context, c *Client, what fmt.Stringer, request fun
 			return result, fmt.Errorf("%s: %w", what, err)
 		}
 		c.Progress(fmt.Sprintf("retrying %s: %v", what, err))
-		if err := sleep(ctx, pause); err != nil {
+		if err := pause.For(ctx, delay); err != nil {
 			return result, err
 		}
-	}
-}
-
-func sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-time.After(pause):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
 	}
 }
 

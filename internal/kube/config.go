@@ -22,8 +22,8 @@ var ErrNoKubeconfig = errors.New("no kubeconfig")
 type Config struct {
 	rest      *rest.Config
 	namespace string
-	// Origin says where the configuration came from, for the user.
-	Origin string
+	// origin says where the configuration came from, for the user.
+	origin string
 }
 
 // LocalConfig reads a kubeconfig on this machine; with no file, by client-go's usual rules, in-cluster included.
@@ -48,7 +48,7 @@ func LocalConfig(file, context string) (*Config, error) {
 		return nil, fmt.Errorf("%w was found. Give --kubeconfig FILE, or set the variable kubeconfig or KUBECONFIG; in a container, mount the file too", ErrNoKubeconfig)
 	}
 	namespace, _, _ := loader.Namespace()
-	return &Config{rest: config, namespace: namespace, Origin: "this pod's service account"}, nil
+	return &Config{rest: config, namespace: namespace, origin: "this pod's service account"}, nil
 }
 
 func configOf(raw *api.Config, context, origin string) (*Config, error) {
@@ -64,7 +64,7 @@ func configOf(raw *api.Config, context, origin string) (*Config, error) {
 		return nil, fmt.Errorf("%s: %w", origin, err)
 	}
 	namespace, _, _ := loader.Namespace()
-	return &Config{rest: config, namespace: namespace, Origin: fmt.Sprintf("context %s in %s", context, origin)}, nil
+	return &Config{rest: config, namespace: namespace, origin: fmt.Sprintf("context %s in %s", context, origin)}, nil
 }
 
 // EmbeddedConfig reads a kubeconfig that needs nothing but its own text. One from a host is not trusted

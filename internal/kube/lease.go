@@ -17,6 +17,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
+
+	"github.com/runner/runner/internal/pause"
 )
 
 const (
@@ -141,7 +143,7 @@ func (c *Client) acquire(ctx context.Context, api dynamic.ResourceInterface, ref
 			return fmt.Errorf("another run is changing this cluster: %s holds the %s. Try again when it is done; a dead run's lease expires in %s", other, ref, leaseDuration)
 		}
 		c.Progress(fmt.Sprintf("waiting for the %s, held by %s", ref, other))
-		if err := sleep(ctx, 250*time.Millisecond); err != nil {
+		if err := pause.For(ctx, 250*time.Millisecond); err != nil {
 			return err
 		}
 	}
@@ -170,7 +172,7 @@ func (c *Client) keepLease(api dynamic.ResourceInterface, holder string) func() 
 	}
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
-		for sleep(ctx, renewEvery) == nil {
+		for pause.For(ctx, renewEvery) == nil {
 			ifMine(ctx, func(ctx context.Context, current *Object) error {
 				mapAt(current.Object, "spec")["renewTime"] = metav1.NowMicro().UTC().Format(metav1.RFC3339Micro)
 				_, err := api.Update(ctx, current, metav1.UpdateOptions{})

@@ -72,7 +72,7 @@ func hideLike(old, current any, hide func(string) string) any {
 }
 
 // Diff returns the object before and after as YAML, with secrets hidden on both sides.
-func (change *Change) Diff(secrets secret.Keeper) (before, after string) {
+func (change *Change) Diff(secrets *secret.Set) (before, after string) {
 	old, current := essence(change.live), essence(change.after)
 	if change.Action == Deleted {
 		return change.Ref.String() + "\n", ""
@@ -98,7 +98,7 @@ func (change *Change) Diff(secrets secret.Keeper) (before, after string) {
 
 // Hidden returns o without its secrets, and whether it had any. If so, it also gets a label that no
 // API server accepts, so that applying the output can never replace a secret with its mask.
-func Hidden(o *Object, secrets secret.Keeper) (*Object, bool) {
+func Hidden(o *Object, secrets *secret.Set) (*Object, bool) {
 	o = o.DeepCopy()
 	found := RefOf(o).isCore("Secret") && len(mapAt(o.Object, "data"))+len(mapAt(o.Object, "stringData")) > 0
 	hideData(o, nil, "")

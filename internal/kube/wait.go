@@ -17,6 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/cli-utils/pkg/kstatus/status"
+
+	"github.com/runner/runner/internal/pause"
 )
 
 // Goal is what to wait for. The zero value is readiness.
@@ -153,7 +155,7 @@ func (c *Client) Wait(ctx context.Context, ref Ref, goal Goal) error {
 		return done, err
 	}
 	// A watch that ends or expires starts again from a fresh list.
-	for pause := 20 * time.Millisecond; ; pause = min(2*pause, time.Second) {
+	for delay := 20 * time.Millisecond; ; delay = min(2*delay, time.Second) {
 		done, err := c.watchOnce(limited, ref, goal.Selector, judge)
 		if errors.Is(err, ErrNoKind) {
 			done, err = judge(nil)
@@ -161,7 +163,7 @@ func (c *Client) Wait(ctx context.Context, ref Ref, goal Goal) error {
 		if done || err != nil && limited.Err() == nil && !isTransient(err) {
 			return err
 		}
-		if err := sleep(limited, pause); ctx.Err() != nil {
+		if err := pause.For(limited, delay); ctx.Err() != nil {
 			return context.Cause(ctx)
 		} else if err != nil {
 			break

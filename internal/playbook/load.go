@@ -178,7 +178,7 @@ func (f *file) constant(body *hclsyntax.Body, name string, ty cty.Type) modules.
 	if !ok {
 		return nil
 	}
-	v, err := Convert(modules.Arg{Name: name, Type: ty}, v, &value.Node{File: attr.SrcRange.Filename, Line: attr.SrcRange.Start.Line})
+	v, err := convert(modules.Arg{Name: name, Type: ty}, v, &value.Node{File: attr.SrcRange.Filename, Line: attr.SrcRange.Start.Line})
 	if f.Problems = append(f.Problems, source.At(attr.SrcRange, err)...); err != nil || v.IsNull() {
 		return nil
 	}

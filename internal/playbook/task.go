@@ -121,7 +121,7 @@ func (f *file) argument(s *Step, attr *hclsyntax.Attribute) (known bool) {
 		if arg.Secret {
 			f.Env.Secrets.AddValue(node.Value)
 		}
-		_, err := Convert(arg, node.Value, node)
+		_, err := convert(arg, node.Value, node)
 		f.Problems = append(f.Problems, source.At(attr.SrcRange, err)...)
 	}
 	s.Args[arg.Name] = node
@@ -142,8 +142,8 @@ func checkGiven(s *Step, maybe, surely func(string) bool) (problems source.Probl
 	return problems
 }
 
-// Convert brings a value to an argument's type, and checks it.
-func Convert(arg modules.Arg, v cty.Value, node *value.Node) (cty.Value, error) {
+// convert brings a value to an argument's type, and checks it.
+func convert(arg modules.Arg, v cty.Value, node *value.Node) (cty.Value, error) {
 	if v.IsNull() || !v.IsKnown() {
 		return v, nil
 	}
@@ -175,7 +175,7 @@ func (s *Step) EvalArgs(scope *expr.Scope, hide func(cty.Value)) (modules.Args, 
 			hide(v)
 		}
 		if err == nil {
-			v, err = Convert(arg, v, node)
+			v, err = convert(arg, v, node)
 		}
 		if problems = append(problems, source.At(node.Range(), err)...); err == nil && (!v.IsNull() || !declared) {
 			args[name] = v

@@ -12,6 +12,7 @@ import (
 	"github.com/runner/runner"
 	"github.com/runner/runner/internal/expr"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/report"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/vault"
@@ -127,7 +128,8 @@ func (l *Library) Index() string {
 		for _, name := range part.names {
 			entry, _ := l.Entry(name)
 			first, _, _ := strings.Cut(entry.Summary, ". ")
-			fmt.Fprintf(&b, "  %-16s%s\n", name, strings.TrimSuffix(first, "."))
+			summary := wrap(strings.TrimSuffix(first, "."), strings.Repeat(" ", 18))
+			fmt.Fprintf(&b, "  %-15s %s\n", name, strings.TrimSpace(summary))
 		}
 		b.WriteString("\n")
 	}
@@ -145,7 +147,11 @@ func (e Entry) Text() string {
 		} else if item.Default != "" {
 			facts += "; default " + item.Default
 		}
-		fmt.Fprintf(&b, "\n  %s (%s)\n%s\n", item.Name, facts, wrap(item.Doc, "      "))
+		heading := fmt.Sprintf("%s (%s)", item.Name, facts)
+		if !strings.Contains(heading, "\n") {
+			heading = strings.TrimSpace(wrap(heading, "    "))
+		}
+		fmt.Fprintf(&b, "\n  %s\n%s\n", heading, wrap(item.Doc, "      "))
 	}
 	if e.Footer != "" {
 		fmt.Fprintf(&b, "\n%s\n", wrap(e.Footer, "  "))
@@ -153,19 +159,7 @@ func (e Entry) Text() string {
 	return b.String()
 }
 
-func wrap(text, indent string) string {
-	lines := []string{indent}
-	for word := range strings.FieldsSeq(text) {
-		if last := &lines[len(lines)-1]; *last == indent {
-			*last += word
-		} else if len(*last)+len(word) < 79 {
-			*last += " " + word
-		} else {
-			lines = append(lines, indent+word)
-		}
-	}
-	return strings.Join(lines, "\n")
-}
+func wrap(text, indent string) string { return report.Wrap(text, indent, 80) }
 
 // Markdown returns the pages of the reference, by file name.
 func (l *Library) Markdown() map[string]string {

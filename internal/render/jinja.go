@@ -69,7 +69,7 @@ func (l *jinjaLoader) Read(name string) (io.Reader, error) {
 }
 
 func (r *Renderer) jinjaFile(name string, dirs []string) (*jinjaTemplate, error) {
-	return parseOnce(r, name, func() (*jinjaTemplate, error) {
+	return parseOnce(&r.jinjaFiles, name, func() (*jinjaTemplate, error) {
 		text, err := r.files.Text(name)
 		if err != nil {
 			return nil, err

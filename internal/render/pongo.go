@@ -83,7 +83,7 @@ func tooManyIncludes(chain []string) error {
 }
 
 func (r *Renderer) pongoFile(name string, dirs []string) (*pongoTemplate, error) {
-	return parseOnce(r, name+"\x00"+strings.Join(dirs, "\x00"), func() (*pongoTemplate, error) {
+	return parseOnce(&r.pongoFiles, name+"\x00"+strings.Join(dirs, "\x00"), func() (*pongoTemplate, error) {
 		template := &pongoTemplate{name: name}
 		loader := &pongoLoader{files: r.files, dirs: append([]string{source.Dir(name)}, dirs...), template: template, rewritten: map[string]rewritten{}}
 		var err error

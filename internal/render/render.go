@@ -13,6 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/once"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
@@ -25,9 +26,10 @@ type Scope interface {
 
 // Renderer parses each template once, and may be used from many goroutines.
 type Renderer struct {
-	files  *source.Files
-	parsed sync.Map
-	jinja  func() *jinjaLibrary
+	files                    *source.Files
+	pongoFiles               once.Map[string, *pongoTemplate]
+	jinjaFiles, jinjaStrings once.Map[string, *jinjaTemplate]
+	jinja                    func() *jinjaLibrary
 }
 
 // New returns a renderer whose Jinja filters and tests include functions.
@@ -35,15 +37,11 @@ func New(files *source.Files, functions map[string]funcs.Func) *Renderer {
 	return &Renderer{files: files, jinja: sync.OnceValue(func() *jinjaLibrary { return newJinjaLibrary(functions) })}
 }
 
-func parseOnce[T any](r *Renderer, key string, parse func() (T, error)) (T, error) {
-	entry, ok := r.parsed.Load(key)
-	if !ok {
-		entry, _ = r.parsed.LoadOrStore(key, sync.OnceValues(func() (parsed T, err error) {
-			defer recoverAs(&err)
-			return parse()
-		}))
-	}
-	return entry.(func() (T, error))()
+func parseOnce[T any](cache *once.Map[string, T], key string, parse func() (T, error)) (T, error) {
+	return cache.Get(key, func() (parsed T, err error) {
+		defer recoverAs(&err)
+		return parse()
+	})
 }
 
 // recoverAs turns a library's panic, such as a division by zero, into an error.
@@ -72,20 +70,10 @@ func (r *Renderer) File(name string, dirs []string, scope Scope) (text []byte, e
 	return template.run(scope)
 }
 
-// Check parses a template without rendering it.
-func (r *Renderer) Check(name string, dirs []string) (err error) {
-	if strings.HasSuffix(name, ".j2") {
-		_, err = r.jinjaFile(name, dirs)
-	} else {
-		_, err = r.pongoFile(name, dirs)
-	}
-	return err
-}
-
 // Value evaluates a Jinja string from an inventory. A lone {{ … }} keeps its type.
 func (r *Renderer) Value(text string, where hcl.Range, scope Scope) (v cty.Value, err error) {
 	defer recoverAs(&err)
-	template, err := parseOnce(r, "\x00"+text, func() (*jinjaTemplate, error) { return r.parseJinja("", text, nil) })
+	template, err := parseOnce(&r.jinjaStrings, text, func() (*jinjaTemplate, error) { return r.parseJinja("", text, nil) })
 	var out []byte
 	var printed []cty.Value
 	if err == nil {

@@ -50,7 +50,7 @@ func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 
 // Event writes one line.
 func (j JSON) Event(e engine.Event) {
 	var line any = otherLine{e.Kind, e.Play, e.Msg}
-	switch e.Kind { // The others share one shape.
+	switch e.Kind {
 	case engine.StartEvent:
 		return
 	case engine.TaskEvent:

@@ -1,16 +1,19 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
 	"time"
 
 	"github.com/runner/runner/engine"
+	"github.com/runner/runner/internal/inspect"
+	"github.com/runner/runner/internal/value"
 )
 
 // Hosts writes --list-hosts.
-func Hosts(w io.Writer, plays []engine.PlayPreview) {
+func Hosts(w io.Writer, plays []inspect.Play) {
 	for _, play := range plays {
 		fmt.Fprintf(w, "PLAY %s (%s)\n", oneLine(play.Name), plural(len(play.Hosts), "host"))
 		for _, name := range play.Hosts {
@@ -20,7 +23,7 @@ func Hosts(w io.Writer, plays []engine.PlayPreview) {
 }
 
 // Tasks writes --list-tasks.
-func Tasks(w io.Writer, tasks []engine.Task) {
+func Tasks(w io.Writer, tasks []inspect.Task) {
 	for i, task := range tasks {
 		if i == 0 || tasks[i-1].Play != task.Play {
 			fmt.Fprintf(w, "PLAY %s\n", oneLine(task.Play))
@@ -30,6 +33,20 @@ func Tasks(w io.Writer, tasks []engine.Task) {
 			line += "  [" + oneLine(strings.Join(task.Tags, ", ")) + "]"
 		}
 		fmt.Fprintf(w, "  %s\n", line)
+	}
+}
+
+// Explanation writes runner explain.
+func Explanation(w io.Writer, e inspect.Explanation) {
+	if e.Value.IsWhollyKnown() {
+		fmt.Fprintf(w, "%s = %s\n", oneLine(e.Name), oneLine(value.JSON(e.Value)))
+	} else {
+		fmt.Fprintf(w, "%s is known only during a run\n", oneLine(e.Name))
+	}
+	verb := "from"
+	for _, definition := range e.Definitions {
+		fmt.Fprintf(w, "  %-9s %s: %s\n", verb, oneLine(cmp.Or(definition.Place, "the engine")), oneLine(value.JSON(definition.Written)))
+		verb = "overrides"
 	}
 }
 

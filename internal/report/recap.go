@@ -114,7 +114,11 @@ func (t *Text) recapTasks(check bool) {
 			t.printf("  %s\n    %s\n", t.paint(color, heading), strings.Join(lines, "\n    "))
 		}
 	}
-	section(yellow, map[bool]string{false: "Changed:", true: "Would change:"}[check], changed)
+	if check {
+		section(yellow, "Would change:", changed)
+	} else {
+		section(yellow, "Changed:", changed)
+	}
 	section(red, "Failed:", failed)
 	section(faint, "Slowest:", slow)
 }

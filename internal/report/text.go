@@ -12,6 +12,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/mitchellh/go-wordwrap"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/runner/runner/engine"
@@ -189,7 +191,7 @@ func (t *Text) flush() {
 		t.printf("  %s %s%s\n%s", t.paint(colorOf(status), fmt.Sprintf("%-11s", status)), heading, t.paint(faint, t.hostList(g.hosts, len(heading))), g.details)
 		// A line that holds only a count must still say which hosts failed.
 		if (status == engine.Failed || status == engine.Unreachable) && len(g.hosts) > 1 && !strings.Contains(t.hostList(g.hosts, len(heading)), g.hosts[len(g.hosts)-1]) {
-			t.printf("%s\n", t.paint(faint, t.wrap("on "+strings.Join(g.hosts, " "))))
+			t.printf("%s\n", t.paint(faint, Wrap(Safe("on "+strings.Join(g.hosts, " ")), indent, t.Width)))
 		}
 	}
 	t.finished = append(t.finished, summarize(events))
@@ -203,15 +205,10 @@ func (t *Text) hostList(hosts []string, used int) string {
 	return list
 }
 
-func (t *Text) wrap(text string) string {
-	lines := []string{indent}
-	for word := range strings.FieldsSeq(Safe(text)) {
-		if last := lines[len(lines)-1]; last != indent && len(last)+len(word) >= t.Width {
-			lines = append(lines, indent)
-		}
-		lines[len(lines)-1] += word + " "
-	}
-	return strings.Join(lines, "\n")
+// Wrap breaks text at spaces into indented lines that fit in width, as far as its words allow.
+func Wrap(text, indent string, width int) string {
+	wrapped := wordwrap.WrapString(strings.Join(strings.Fields(text), " "), uint(max(width-len(indent)-1, 1)))
+	return indent + strings.ReplaceAll(wrapped, "\n", "\n"+indent)
 }
 
 // naturally puts node2 before node10.

@@ -24,13 +24,6 @@ const minInsideWords = 6
 // A shorter line of a longer secret, such as "apiVersion: v1", is not a secret on its own.
 const minLine = 16
 
-// Keeper is the part of a Set that modules use.
-type Keeper interface {
-	Add(text string)
-	Hide(text string) string
-	HideKey(key string) string
-}
-
 // Set is the secrets of one run. The zero value is empty and ready.
 type Set struct {
 	mu    sync.RWMutex

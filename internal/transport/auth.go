@@ -44,7 +44,7 @@ func sameKey(a, b ssh.PublicKey) bool { return bytes.Equal(a.Marshal(), b.Marsha
 
 // signers puts named keys first, since sshd allows only six tries.
 func (d *Dialer) signers(s *settings) ([]ssh.Signer, error) {
-	inAgent, _ := remember(d, "agent "+s.agent, func() ([]ssh.Signer, error) { return d.agentKeys(s.agent) })
+	inAgent, _ := d.agents.Get(s.agent, func() ([]ssh.Signer, error) { return d.agentKeys(s.agent) })
 	var signers []ssh.Signer
 	s.offered = nil
 	add := func(signer ssh.Signer, name string) {
@@ -53,7 +53,7 @@ func (d *Dialer) signers(s *settings) ([]ssh.Signer, error) {
 		}
 	}
 	addFile := func(file string) error {
-		signer, err := remember(d, "key "+file+"\x00"+s.target.KeyPassphrase, func() (ssh.Signer, error) { return d.readKey(file, s.target.KeyPassphrase) })
+		signer, err := d.keys.Get([2]string{file, s.target.KeyPassphrase}, func() (ssh.Signer, error) { return d.readKey(file, s.target.KeyPassphrase) })
 		if err != nil {
 			return err
 		}
@@ -61,7 +61,7 @@ func (d *Dialer) signers(s *settings) ([]ssh.Signer, error) {
 			signer = inAgent[at]
 		}
 		for _, name := range append([]string{file + "-cert.pub"}, s.certificates...) {
-			public, _ := remember(d, "public "+name, func() (ssh.PublicKey, error) { return readPublicKey(name) })
+			public, _ := d.publicKeys.Get(name, func() (ssh.PublicKey, error) { return readPublicKey(name) })
 			if certificate, ok := public.(*ssh.Certificate); ok {
 				if certified, err := ssh.NewCertSigner(certificate, signer); err == nil {
 					add(certified, name)

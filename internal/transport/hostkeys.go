@@ -20,7 +20,7 @@ func (d *Dialer) checkHostKeys(s *settings, config *ssh.ClientConfig) error {
 		config.HostKeyCallback = ssh.InsecureIgnoreHostKey() // The user asked for it.
 		return nil
 	}
-	db, err := remember(d, "known "+strings.Join(s.knownHosts, "\x00"), func() (*knownhosts.HostKeyDB, error) {
+	db, err := d.hostKeys.Get(strings.Join(s.knownHosts, "\x00"), func() (*knownhosts.HostKeyDB, error) {
 		return knownhosts.NewDB(slices.DeleteFunc(slices.Clone(s.knownHosts), func(file string) bool {
 			_, err := os.Stat(file)
 			return err != nil

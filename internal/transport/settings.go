@@ -75,7 +75,7 @@ func (d *Dialer) resolve(t Target) (*settings, error) {
 		return nil, err
 	}
 	configFile := cmp.Or(options["configfile"]...)
-	config, err := remember(d, "config "+configFile, func() (*ssh_config.Config, error) { return readConfig(configFile) })
+	config, err := d.configs.Get(configFile, func() (*ssh_config.Config, error) { return readConfig(configFile) })
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,12 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/kevinburke/ssh_config"
+	"github.com/skeema/knownhosts"
+
+	"github.com/runner/runner/internal/once"
+	"github.com/runner/runner/internal/pause"
+
 	"golang.org/x/crypto/ssh"
 )
 
@@ -34,7 +40,12 @@ type Dialer struct {
 	// Ask puts a question to the user. It is nil when there is no terminal.
 	Ask func(question string, secret bool) (string, error)
 
-	once     sync.Map
+	configs    once.Map[string, *ssh_config.Config]
+	hostKeys   once.Map[string, *knownhosts.HostKeyDB]
+	agents     once.Map[string, []ssh.Signer]
+	keys       once.Map[[2]string, ssh.Signer]
+	publicKeys once.Map[string, ssh.PublicKey]
+
 	askMu    sync.Mutex
 	answered atomic.Int64
 	accepted map[string]string
@@ -42,15 +53,6 @@ type Dialer struct {
 	mu       sync.Mutex
 	bastions map[string]*bastion
 	closers  []io.Closer
-}
-
-// remember computes each key's result once.
-func remember[T any](d *Dialer, key string, compute func() (T, error)) (T, error) {
-	entry, ok := d.once.Load(key)
-	if !ok {
-		entry, _ = d.once.LoadOrStore(key, sync.OnceValues(compute))
-	}
-	return entry.(func() (T, error))()
 }
 
 // Close ends the connections to bastions and the agent.
@@ -92,10 +94,8 @@ func (d *Dialer) connectTo(ctx context.Context, s *settings, jumps int) (*sshLin
 		if d.gate.leave(dropped); !dropped || attempt == maxAttempts {
 			return l, err
 		}
-		select {
-		case <-time.After(min(25*time.Millisecond<<attempt, time.Second) + rand.N(50*time.Millisecond)):
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		if err := pause.For(ctx, min(25*time.Millisecond<<attempt, time.Second)+rand.N(50*time.Millisecond)); err != nil {
+			return nil, err
 		}
 	}
 }

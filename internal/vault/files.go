@@ -64,7 +64,7 @@ func (k *Keyring) EncryptFiles(names []string) error {
 		if err != nil || IsEncrypted(plain) {
 			return nil, cmp.Or(err, fmt.Errorf("%s is encrypted already", name))
 		}
-		return Encrypt(plain, k.Passwords[0])
+		return encrypt(plain, k.Passwords[0])
 	})
 }
 
@@ -82,7 +82,7 @@ func (k *Keyring) EncryptString(name string, input io.Reader) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	envelope, err := Encrypt(plain, k.Passwords[0])
+	envelope, err := encrypt(plain, k.Passwords[0])
 	text := "!vault |\n"
 	if name != "" {
 		text = name + ": " + text
@@ -117,7 +117,7 @@ func (k *Keyring) Edit(name, editor string) error {
 	if err != nil || bytes.Equal(edited, plain) {
 		return err
 	}
-	envelope, err := Encrypt(edited, password)
+	envelope, err := encrypt(edited, password)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/runner/runner/internal/once"
 )
 
 const (
@@ -29,7 +30,7 @@ type Password struct{ Label, Text string }
 // Keyring opens envelopes with any of its passwords, and derives each key once.
 type Keyring struct {
 	Passwords []Password
-	opened    sync.Map
+	opened    once.Map[string, []byte]
 }
 
 // IsEncrypted reports whether data is a vault envelope.
@@ -55,8 +56,8 @@ func sign(key, data []byte) []byte {
 	return mac.Sum(nil)
 }
 
-// Encrypt returns the envelope of plain.
-func Encrypt(plain []byte, password Password) ([]byte, error) {
+// encrypt returns the envelope of plain.
+func encrypt(plain []byte, password Password) ([]byte, error) {
 	salt := make([]byte, keySize)
 	_, _ = rand.Read(salt)
 	stream, macKey, err := keys(password.Text, salt)
@@ -134,9 +135,8 @@ func (k *Keyring) Open(envelope []byte) ([]byte, Password, error) {
 
 // Decrypt is Open for an envelope that many hosts may ask for.
 func (k *Keyring) Decrypt(envelope []byte) ([]byte, error) {
-	open, _ := k.opened.LoadOrStore(string(envelope), sync.OnceValues(func() ([]byte, error) {
+	return k.opened.Get(string(envelope), func() ([]byte, error) {
 		plain, _, err := k.Open(envelope)
 		return plain, err
-	}))
-	return open.(func() ([]byte, error))()
+	})
 }

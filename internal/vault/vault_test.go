@@ -9,7 +9,7 @@ import (
 
 func FuzzOpen(f *testing.F) {
 	keyring := &Keyring{Passwords: []Password{{Label: "prod", Text: "pw"}}}
-	envelope, err := Encrypt([]byte("plain"), keyring.Passwords[0])
+	envelope, err := encrypt([]byte("plain"), keyring.Passwords[0])
 	require.NoError(f, err)
 	f.Add(envelope)
 	f.Add(bytes.ReplaceAll(envelope, []byte("\n"), []byte("\r\n  ")))

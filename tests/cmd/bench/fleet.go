@@ -83,12 +83,15 @@ func (b *bench) fleet() {
 		"/usr/bin/ansible-playbook", "-i", "theirs.ini", "fleet.yml", "-e", "ansible_python_interpreter=/usr/bin/python3").wall, 40)
 }
 
+func clientConfig(server *lab.SSHD) *ssh.ClientConfig {
+	key := must(ssh.ParsePrivateKey(must(os.ReadFile(server.Key))))
+	return &ssh.ClientConfig{User: server.User, Auth: []ssh.AuthMethod{ssh.PublicKeys(key)}, HostKeyCallback: ssh.InsecureIgnoreHostKey()}
+}
+
 // bareClient logs in to 10 hosts at once, and on one shell each runs one process for each of 20 tasks.
 func bareClient(server *lab.SSHD, file string) time.Duration {
 	start := time.Now()
-	config := &ssh.ClientConfig{
-		User: server.User, Auth: []ssh.AuthMethod{ssh.PublicKeys(must(ssh.ParsePrivateKey(must(os.ReadFile(server.Key)))))}, HostKeyCallback: ssh.InsecureIgnoreHostKey(),
-	}
+	config := clientConfig(server)
 	var hosts sync.WaitGroup
 	for n := range 10 {
 		hosts.Go(func() {
@@ -114,9 +117,7 @@ func (b *bench) trips() {
 	b.run(b.runner, "-i", "far.ini", "fleet.hcl")
 	proxy := must(lab.StartProxy(server.Port, 25*time.Millisecond))
 	defer proxy.Close()
-	client := must(ssh.Dial("tcp", fmt.Sprint("127.0.0.1:", proxy.Port), &ssh.ClientConfig{
-		User: server.User, Auth: []ssh.AuthMethod{ssh.PublicKeys(must(ssh.ParsePrivateKey(must(os.ReadFile(server.Key)))))}, HostKeyCallback: ssh.InsecureIgnoreHostKey(),
-	}))
+	client := must(ssh.Dial("tcp", fmt.Sprint("127.0.0.1:", proxy.Port), clientConfig(server)))
 	login := proxy.Turns.Swap(0)
 	check(client.Close())
 	took := b.converged(1, "-i", "far.ini", "fleet.hcl", "-e", fmt.Sprint("ansible_host=127.0.0.1 ansible_port=", proxy.Port), "--host-key-checking", "off")

@@ -114,7 +114,10 @@ func (b *bench) row(cells ...any) {
 }
 
 func verdict(met bool, goal string) string {
-	return goal + map[bool]string{true: ": met", false: ": MISSED"}[met]
+	if met {
+		return goal + ": met"
+	}
+	return goal + ": MISSED"
 }
 
 func (b *bench) faster(work string, ours time.Duration, peer string, theirs time.Duration, goal float64) {
@@ -141,7 +144,11 @@ func (b *bench) inventory() {
 				fmt.Fprintf(&text, "h%d ansible_host=127.1.%d.%d rack=%d\n", n, n/250, n%250, n%40)
 			}
 			b.write(fmt.Sprintf("%d/group_vars/g%d.yml", hosts, group), fmt.Sprintf("zone: z%d\nurl: \"http://{{ inventory_hostname }}\"\n", group))
-			fmt.Fprintf(&text, "[%s:children]\ng%d\n", map[bool]string{true: "kube_control_plane", false: "kube_node"}[group == 0], group)
+			parent := "kube_node"
+			if group == 0 {
+				parent = "kube_control_plane"
+			}
+			fmt.Fprintf(&text, "[%s:children]\ng%d\n", parent, group)
 		}
 		b.write(fmt.Sprint(hosts, "/hosts"), text.String())
 		b.write(fmt.Sprint(hosts, "/group_vars/all.yml"), string(must(os.ReadFile(lab.Root()+"/inventory/group_vars/all/addons.yml"))))
