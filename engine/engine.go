@@ -10,9 +10,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -29,46 +27,6 @@ import (
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/vault"
 	"github.com/runner/runner/modules"
-)
-
-// Options says what to run and how. Each field is the flag of that name; zero values are the defaults.
-type Options struct {
-	Inventories []string
-	Playbook    string
-	// ExtraVars are as for -e. Variables stand above even those, and are never evaluated.
-	ExtraVars []string
-	Variables map[string]cty.Value
-	// Modules are added to the built-in ones.
-	Modules   []*modules.Module
-	RolesPath []string
-
-	Limit          string
-	Tags, SkipTags []string
-	// Shard is "K/N".
-	Shard              string
-	Check, Diff, Prune bool
-	Forks              int
-
-	User, Connection, PrivateKey, Password string
-	Become                                 bool
-	BecomeUser, BecomePassword             string
-	KnownHosts, HostKeyChecking            string
-	Timeout                                time.Duration
-	// Ask puts a question to the user, such as whether to trust a host key. Without it, the answer is no.
-	Ask func(question string, secret bool) (string, error)
-
-	VaultPasswordFiles []string
-	VaultPassword      string
-	Kubeconfig         string
-	Context            string
-
-	// NoLookAhead makes each task look at the host for itself. The results are the same, only slower.
-	NoLookAhead bool
-}
-
-const (
-	defaultForks   = 100
-	defaultTimeout = 10 * time.Second
 )
 
 // Runner is a loaded playbook and inventory. It runs once.
@@ -88,34 +46,6 @@ type Runner struct {
 	// skippedResult is shared by the tasks of all roles that are skipped.
 	skippedResult *value.Node
 }
-
-// Refusal is the mistakes that were found before anything was touched, each with its excerpt.
-type Refusal struct{ text string }
-
-func (r *Refusal) Error() string { return r.text }
-
-func (r *Runner) describe(problems source.Problems) []string {
-	const most = 50
-	var texts []string
-	for _, p := range problems.Unique() {
-		if len(texts) == most {
-			return append(texts, "There are more.\n")
-		}
-		texts = append(texts, r.env.Files.Describe(p, r.env.Secrets.Hide))
-	}
-	return texts
-}
-
-func (r *Runner) refuse(problems source.Problems) error {
-	if problems.Err() == nil {
-		r.warnings = append(r.warnings, problems...)
-		return nil
-	}
-	return &Refusal{strings.Join(r.describe(slices.Concat(r.warnings, problems)), "\n")}
-}
-
-// Warnings returns what is doubtful but does not stop a run, so far.
-func (r *Runner) Warnings() []string { return r.describe(r.warnings) }
 
 // Load reads the inventory and the playbook, if one is named. Mistakes come back as a *Refusal.
 func Load(ctx context.Context, options Options) (*Runner, error) {
@@ -162,88 +92,6 @@ func constants(values map[string]cty.Value) value.Vars {
 		vars[name] = value.Const(v)
 	}
 	return vars
-}
-
-func (r *Runner) checkOptions() (err error) {
-	if r.shard, err = parseShard(r.options.Shard); !slices.Contains([]string{"", "strict", "accept-new", "off"}, r.options.HostKeyChecking) {
-		err = fmt.Errorf("unknown --host-key-checking %q. Choose strict, accept-new or off", r.options.HostKeyChecking)
-	}
-	return err
-}
-
-// hideDeclared registers secrets as they are written, so that even an excerpt or an unused value hides them.
-func (r *Runner) hideDeclared(variables []*expr.Variable) {
-	var sensitive []*expr.Variable
-	for _, name := range passwordVariables() {
-		sensitive = append(sensitive, &expr.Variable{Name: name, Sensitive: [][]string{nil}})
-	}
-	for _, declared := range variables {
-		if len(declared.Sensitive) > 0 {
-			if sensitive = append(sensitive, declared); declared.Default != nil {
-				declared.Hide(declared.Default, r.env.Secrets)
-			}
-		}
-	}
-	byName := map[string][]*expr.Variable{}
-	for _, declared := range sensitive {
-		byName[declared.Name] = append(byName[declared.Name], declared)
-	}
-	hide := func(layer value.Vars) {
-		for name, node := range layer {
-			for _, declared := range byName[name] {
-				declared.Hide(node, r.env.Secrets)
-			}
-			if node.Secret {
-				node.Walk(r.hideFromVault)
-			}
-		}
-	}
-	r.inventory.EachLayer(hide)
-	for _, layer := range r.extra {
-		hide(layer)
-	}
-}
-
-// hideFromVault leaves a short value until it is used, since "root" or "22" would be masked all over the output.
-func (r *Runner) hideFromVault(node *value.Node) {
-	const short = 5
-	if node.Form == value.Literal && value.IsString(node.Value) && len(node.Value.AsString()) > short {
-		r.env.Secrets.AddValue(node.Value)
-	}
-}
-
-func (r *Runner) applyLimit() error {
-	pattern := r.options.Limit
-	if file, ok := strings.CutPrefix(pattern, "@"); ok {
-		text, err := r.env.Files.Text(file)
-		if err != nil {
-			return err
-		}
-		pattern = strings.Join(strings.Fields(string(text)), ",")
-	} else if pattern == "" {
-		return nil
-	}
-	hosts, unknown, err := r.inventory.Match(pattern)
-	if err != nil || len(hosts) == 0 {
-		return cmp.Or(err, fmt.Errorf("the limit %q matches no host. %s", r.options.Limit, r.suggestHosts(unknown)))
-	}
-	for _, name := range unknown {
-		r.warnings = append(r.warnings, source.Warnf(source.Line("-l", 0), fmt.Sprintf("%q in the limit matches no host", name), "%s", r.suggestHosts([]string{name})))
-	}
-	r.limit = make(map[string]bool, len(hosts))
-	for _, name := range hosts {
-		r.limit[name] = true
-	}
-	return nil
-}
-
-func (r *Runner) suggestHosts(unknown []string) string {
-	for _, name := range unknown {
-		if near := source.Suggest(name, append(r.inventory.GroupNames(), r.inventory.Hosts()...)); near != "" {
-			return near
-		}
-	}
-	return "To see the groups and hosts, run: runner inventory -i INVENTORY --graph"
 }
 
 // Run checks all that it can with no connection, and then runs the playbook. emit is called for one event at a time.

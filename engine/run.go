@@ -6,13 +6,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/runner/runner/internal/host"
 	"github.com/runner/runner/internal/inventory"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/transport"
-	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/modules"
 )
 
@@ -42,32 +39,6 @@ type run struct {
 	noticed     map[string]bool
 }
 
-type stepKey struct {
-	step  *playbook.Step
-	batch *batch
-}
-
-// member is a host's state during a run.
-type member struct {
-	name string
-	// failed is set from a failure until a rescue; gone, when the host is unreachable or the play has stopped.
-	failed, gone bool
-
-	mu      sync.Mutex
-	place   *inventory.Host
-	vars    value.Vars
-	machine *host.Machine
-
-	factsMu sync.Mutex
-	facts   cty.Value
-	// lost is the error of a fact that could not be gathered, which try() must not hide.
-	lost error
-
-	handlers handlerState
-	// window is how many tasks to look ahead; it shrinks while the host keeps changing.
-	window int
-}
-
 func (r *Runner) newRun(emit func(Event)) *run {
 	o := r.options
 	run := &run{
@@ -78,41 +49,6 @@ func (r *Runner) newRun(emit func(Event)) *run {
 	}
 	run.inventory.Store(r.inventory)
 	return run
-}
-
-func (r *run) member(name string) *member {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	m := r.members[name]
-	if m == nil {
-		m = &member{name: name, window: maxWindow}
-		r.members[name] = m
-	}
-	return m
-}
-
-func (r *run) addHost(added modules.NewHost) {
-	r.mu.Lock()
-	if r.inventory.Load() == r.Runner.inventory {
-		r.inventory.Store(r.Runner.inventory.Clone())
-	}
-	r.mu.Unlock()
-	r.inventory.Load().AddHost(added.Name, added.Groups, constants(added.Vars))
-	m := r.member(added.Name)
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.place = nil
-}
-
-func (m *member) set(name string, v cty.Value) { m.setNode(name, value.Const(v)) }
-
-func (m *member) setNode(name string, node *value.Node) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.vars == nil {
-		m.vars = value.Vars{}
-	}
-	m.vars[name] = node
 }
 
 func (r *run) keepers() (keepers []modules.Keeper) {
@@ -156,39 +92,4 @@ func (r *run) each(hosts []*member, work func(*member)) {
 		})
 	}
 	workers.Wait()
-}
-
-func (r *run) emit(e Event) {
-	if r.walk != nil {
-		return
-	}
-	e.Msg = r.env.Secrets.Hide(e.Msg)
-	r.emitMu.Lock()
-	defer r.emitMu.Unlock()
-	switch e.Kind {
-	case NoticeEvent:
-		if r.noticed[e.Msg] {
-			return
-		}
-		r.noticed[e.Msg] = true
-	case TaskEvent:
-		if r.recap.Hosts[e.Host] == nil {
-			r.recap.Hosts[e.Host] = &Counts{}
-		}
-		changed := e.Result.GetAttr("changed").RawEquals(cty.True)
-		r.recap.Hosts[e.Host].add(e, changed)
-		r.recap.add(e, changed)
-	}
-	r.deliver(e)
-}
-
-// event starts an event about a step.
-func (b *batch) event(kind EventKind, s *playbook.Step, hostName string) Event {
-	b.emitMu.Lock()
-	defer b.emitMu.Unlock()
-	key := stepKey{s, b}
-	if b.stepNumbers[key] == 0 {
-		b.stepNumbers[key] = len(b.stepNumbers) + 1
-	}
-	return Event{Kind: kind, Play: s.Play.Name, Role: s.RoleName(), Task: s.Name, Host: hostName, Step: b.stepNumbers[key], Start: time.Since(b.started)}
 }

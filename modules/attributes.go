@@ -8,24 +8,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/runner/runner/internal/transport"
-	"github.com/runner/runner/internal/value"
 )
 
 // attributes is the wanted mode and owner of a path. Empty fields are left as they are.
 type attributes struct{ mode, owner, group string }
-
-func modeArg(name, doc string) Arg {
-	return anything(name, doc).checked(func(v cty.Value) error {
-		if mode := modeText(v); mode != "preserve" {
-			_, err := resolveMode(mode, 0, false, 0)
-			return err
-		}
-		return nil
-	})
-}
 
 func attributeArgs() []Arg {
 	return []Arg{
@@ -35,67 +22,12 @@ func attributeArgs() []Arg {
 	}
 }
 
-// modeText takes a number as the bits themselves, which is what YAML makes of an unquoted 0644.
-func modeText(v cty.Value) string {
-	if n, err := value.Whole(v); err == nil && v.Type() == cty.Number {
-		return fmt.Sprintf("%04o", n)
-	} else if v.IsNull() {
-		return ""
-	}
-	return value.Text(v)
-}
-
 func (a Args) attributes() attributes {
 	return attributes{modeText(a["mode"]), a.String("owner"), a.String("group")}
 }
 
 var symbolicMode = regexp.MustCompile(`^([ugoa]*)((?:[-+=](?:[ugo]|[rwxXst]*))+)$`)
 var symbolicStep = regexp.MustCompile(`[-+=][a-zX]*`)
-
-// resolveMode applies an octal or symbolic mode to the current one, as chmod does.
-func resolveMode(spec string, current uint32, isDir bool, umask uint32) (uint32, error) {
-	if octal, err := strconv.ParseUint(strings.TrimPrefix(spec, "0o"), 8, 12); err == nil {
-		return uint32(octal), nil
-	}
-	for clause := range strings.SplitSeq(spec, ",") {
-		match := symbolicMode.FindStringSubmatch(clause)
-		if match == nil {
-			return 0, fmt.Errorf(`%q is not a mode such as "0644" or "u=rw,go=r"`, spec)
-		}
-		var who, allowed uint32
-		for _, letter := range cmp.Or(match[1], "a") {
-			who |= map[rune]uint32{'u': 0o4700, 'g': 0o2070, 'o': 0o1007, 'a': 0o7777}[letter]
-		}
-		if allowed = who; match[1] == "" {
-			allowed &^= umask
-		}
-		for _, step := range symbolicStep.FindAllString(match[2], -1) {
-			bits := permissionBits(step[1:], current, isDir) & allowed
-			switch step[0] {
-			case '+':
-				current |= bits
-			case '-':
-				current &^= bits
-			default:
-				current = current&^who | bits
-			}
-		}
-	}
-	return current, nil
-}
-
-func permissionBits(letters string, current uint32, isDir bool) (bits uint32) {
-	for _, letter := range letters {
-		if letter == 'X' && (isDir || current&0o111 != 0) {
-			letter = 'x'
-		}
-		bits |= map[rune]uint32{
-			'r': 0o444, 'w': 0o222, 'x': 0o111, 's': 0o6000, 't': 0o1000,
-			'u': current >> 6 & 7 * 0o111, 'g': current >> 3 & 7 * 0o111, 'o': current & 7 * 0o111,
-		}[letter]
-	}
-	return bits
-}
 
 // own fills in a change's mode and owner, and reports whether they differ from what is there.
 func (c *Call) own(ctx context.Context, change *FileChange, have transport.Info, want attributes) (bool, error) {

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -178,73 +177,3 @@ func (c *Call) planPlacement(ctx context.Context, name string, want content, how
 }
 
 func placementResults() []string { return []string{"dest", "path", "checksum", "size", "backup_file"} }
-
-func editProbes(name string) []Probe { return []Probe{Stat(name), Read(name), Stat(parentOf(name))} }
-
-// planEdit passes a file's text through edit. Without create, the file must exist.
-func (c *Call) planEdit(ctx context.Context, plan *Plan, name string, create bool, how writing, edit func(string) string) error {
-	at, err := c.locate(ctx, name, true)
-	switch {
-	case err != nil:
-		return err
-	case !at.Exists && !create:
-		return missingf("%s does not exist", at.path)
-	case at.Exists && !at.IsRegular():
-		return fmt.Errorf("%s is not a regular file", at.path)
-	}
-	before, err := c.read(ctx, Read(at.path))
-	if err != nil {
-		return err
-	}
-	if after := edit(before); after != before {
-		how.makeParents = true
-		return c.planWrite(ctx, plan, at, contentOf([]byte(after)), how)
-	} else if at.Exists {
-		return c.planAttributes(ctx, plan, at, how.attributes)
-	}
-	return nil
-}
-
-// withLine adds a line at the end of text.
-func withLine(text, line string) string {
-	if text != "" && !strings.HasSuffix(text, "\n") {
-		text += "\n"
-	}
-	return text + line + "\n"
-}
-
-// setEntry makes entry the one line for which is holds. An empty entry removes them all.
-func setEntry(text, entry string, is func(line string) bool, same func(line string) bool) string {
-	var out strings.Builder
-	placed := entry == ""
-	for current := range strings.Lines(text) {
-		switch trimmed := strings.TrimSpace(current); {
-		case trimmed == "" || trimmed[0] == '#' || !is(trimmed):
-			out.WriteString(current)
-		case placed:
-		case same(trimmed):
-			out.WriteString(current)
-			placed = true
-		default:
-			out.WriteString(entry + "\n")
-			placed = true
-		}
-	}
-	if placed {
-		return out.String()
-	}
-	return withLine(out.String(), entry)
-}
-
-// spool is a file on the control machine that has no name, so that nothing is left of it whatever happens.
-func spool() (*os.File, error) {
-	file, err := os.CreateTemp("", "runner-")
-	if err != nil {
-		return nil, fmt.Errorf("%w. In a read-only container, add --tmpfs /tmp", err)
-	}
-	return file, os.Remove(file.Name())
-}
-
-func section(file *os.File, offset, size int64) func() (io.ReadCloser, error) {
-	return func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(file, offset, size)), nil }
-}

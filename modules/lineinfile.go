@@ -3,36 +3,11 @@ package modules
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/runner/runner/internal/funcs"
 )
-
-func editArgs(own ...Arg) []Arg {
-	return slices.Concat([]Arg{pathArg("path", "The file. A link is followed.").required().alias("dest", "name")}, own, attributeArgs(), safetyArgs())
-}
-
-func insertionArgs() []Arg {
-	return []Arg{
-		choice("state", "Whether it should be there.", "present", "absent"),
-		pattern("insertafter", "A new one goes after the last line that matches this; EOF is the default."),
-		pattern("insertbefore", "A new one goes before the last line that matches this, or BOF."),
-		flag("create", false, "Make the file, and its folder, if it is missing."),
-	}
-}
-
-func pathEditProbes(c *Call) []Probe { return editProbes(c.Args.String("path")) }
-
-// compiled returns nil for an absent argument. Arguments were checked, so it cannot fail.
-func (a Args) compiled(name string) *regexp.Regexp {
-	if !a.Has(name) {
-		return nil
-	}
-	re, _ := funcs.Pattern(a.String(name))
-	return re
-}
 
 func (builtin) Lineinfile() *Module {
 	return &Module{
@@ -68,16 +43,6 @@ func (builtin) Lineinfile() *Module {
 	}
 }
 
-func findLine(lines []string, first bool, matches func(string) bool) int {
-	found := -1
-	for i := 0; i < len(lines) && (found < 0 || !first); i++ {
-		if matches(strings.TrimSuffix(lines[i], "\n")) {
-			found = i
-		}
-	}
-	return found
-}
-
 func editLine(a Args, lines []string, absent bool) string {
 	line, re, first := a.String("line"), a.compiled("regexp"), a.Bool("firstmatch")
 	exact := func(have string) bool { return strings.TrimRight(have, "\r") == strings.TrimSuffix(line, "\n") }
@@ -108,27 +73,4 @@ func editLine(a Args, lines []string, absent bool) string {
 		lines = insertLines(lines, insertionPoint(a, lines, first), line)
 	}
 	return strings.Join(lines, "")
-}
-
-func insertionPoint(a Args, lines []string, first bool) int {
-	switch {
-	case a.String("insertbefore") == "BOF" || a.String("insertafter") == "BOF":
-		return 0
-	case a.Has("insertbefore"):
-		if at := findLine(lines, first, a.compiled("insertbefore").MatchString); at >= 0 {
-			return at
-		}
-	case a.Has("insertafter") && a.String("insertafter") != "EOF":
-		if at := findLine(lines, first, a.compiled("insertafter").MatchString); at >= 0 {
-			return at + 1
-		}
-	}
-	return len(lines)
-}
-
-func insertLines(lines []string, at int, text string) []string {
-	if at > 0 && !strings.HasSuffix(lines[at-1], "\n") {
-		lines[at-1] += "\n"
-	}
-	return slices.Insert(lines, at, text)
 }

@@ -3,7 +3,6 @@ package modules
 import (
 	"context"
 	"encoding/base64"
-	"fmt"
 )
 
 func (builtin) Slurp() *Module {
@@ -25,14 +24,4 @@ func (builtin) Slurp() *Module {
 			return plan, err
 		},
 	}
-}
-
-func (c *Call) regularFile(ctx context.Context, name string) (target, error) {
-	at, err := c.locate(ctx, name, true)
-	if err == nil && !at.Exists {
-		err = missingf("%s does not exist on the host", name)
-	} else if err == nil && !at.IsRegular() {
-		err = fmt.Errorf("%s is not a regular file", name)
-	}
-	return at, err
 }

@@ -65,13 +65,6 @@ func planUser(ctx context.Context, c *Call) (plan Plan, err error) {
 	return plan, err
 }
 
-func only(condition bool, words ...string) []string {
-	if condition {
-		return words
-	}
-	return nil
-}
-
 func (r *Result) setAccount(row []string) {
 	if row != nil {
 		uid, _ := strconv.Atoi(row[2])

@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"flag"
 	"strconv"
 	"strings"
 	"testing"
@@ -9,16 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 )
-
-func seeded() {
-	for name, setting := range map[string]string{"rapid.seed": "1", "rapid.checks": "25", "rapid.nofailfile": "true"} {
-		given := false
-		flag.Visit(func(f *flag.Flag) { given = given || f.Name == name })
-		if !given {
-			_ = flag.Set(name, setting)
-		}
-	}
-}
 
 func TestPropertyLookingAheadChangesNoResult(t *testing.T) {
 	t.Parallel()

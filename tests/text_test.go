@@ -3,7 +3,6 @@ package tests
 import (
 	"archive/tar"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -35,12 +34,6 @@ func awkwardText() *rapid.Generator[string] {
 
 // literal marks text in a variables file as no template.
 func literal(text string) map[string]string { return map[string]string{"__ansible_unsafe": text} }
-
-func (p *project) writeJSON(name string, data any) {
-	text, err := json.Marshal(data)
-	require.NoError(p.t, err)
-	p.write(name, string(text))
-}
 
 func textCases() []contractCase {
 	return []contractCase{

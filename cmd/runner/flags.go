@@ -2,21 +2,12 @@ package main
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/runner/runner/engine"
-	"github.com/runner/runner/internal/inspect"
-	"github.com/runner/runner/internal/report"
-	"github.com/runner/runner/internal/value"
 )
 
 // flags is the command line of the commands that load an inventory.
@@ -83,67 +74,6 @@ func (f *flags) addRun(set *pflag.FlagSet) {
 	set.CountVarP(&f.verbose, "verbose", "v", "show each task's whole result")
 	set.BoolVar(&f.detailedExitCode, "detailed-exitcode", false, "exit with 3 after a good run that changed something")
 	set.BoolVar(&f.NoLookAhead, "no-look-ahead", false, "have each task look at the host for itself")
-}
-
-func (f *flags) askPasswords() (err error) {
-	if len(f.VaultPasswordFiles) == 0 {
-		f.VaultPasswordFiles = strings.Fields(os.Getenv("ANSIBLE_VAULT_PASSWORD_FILE"))
-	}
-	for _, question := range []struct {
-		wanted bool
-		text   string
-		answer *string
-	}{{f.askPass, "SSH password: ", &f.Password}, {f.askBecomePass, "sudo password: ", &f.BecomePassword}, {f.askVaultPass, "Vault password: ", &f.VaultPassword}} {
-		if question.wanted && err == nil {
-			*question.answer, err = ask(question.text, true)
-		}
-	}
-	return err
-}
-
-func (f *flags) load(ctx context.Context, playbook string) (*engine.Runner, error) {
-	if len(f.Inventories) == 0 {
-		return nil, errors.New("no inventory was given. Add -i with a file or a folder, or -i localhost, -c local for this machine. To start a project: runner init DIR")
-	}
-	var err error
-	if f.Timeout, err = value.Duration(cty.StringVal(cmp.Or(f.timeout, "0"))); err != nil {
-		return nil, fmt.Errorf("invalid --timeout: %w", err)
-	} else if err := f.askPasswords(); err != nil {
-		return nil, err
-	}
-	if f.Playbook, f.RolesPath = playbook, filepath.SplitList(strings.Join(f.RolesPath, ":")); isTerminal(os.Stdin) {
-		f.Ask = ask
-	}
-	return engine.Load(ctx, f.Options)
-}
-
-// inspect is load for the commands that connect to nothing.
-func (f *flags) inspect(ctx context.Context, playbook string) (inspect.Inspector, error) {
-	r, err := f.load(ctx, playbook)
-	if err != nil {
-		return nil, err
-	}
-	warn(r)
-	return r.Inspect(inspect.Key{}), nil
-}
-
-// validate is inspect after the walk, which finds mistakes and makes the preview.
-func (f *flags) validate(ctx context.Context, playbook string) (inspect.Inspector, error) {
-	r, err := f.load(ctx, playbook)
-	if err != nil {
-		return nil, err
-	}
-	if err := r.Validate(ctx); err != nil {
-		return nil, err
-	}
-	warn(r)
-	return r.Inspect(inspect.Key{}), nil
-}
-
-func warn(r *engine.Runner) {
-	for _, warning := range r.Warnings() {
-		fmt.Fprintln(os.Stderr, report.Safe(warning))
-	}
 }
 
 func onePlaybook(cmd *cobra.Command, args []string) error {

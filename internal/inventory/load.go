@@ -170,34 +170,3 @@ func looksLikeYAML(text []byte) bool {
 	}
 	return false
 }
-
-func (l *loader) ask(ctx context.Context, name string, args ...string) *value.Node {
-	const shown = 2000
-	stderr := source.Buffer{Limit: source.MaxSize}
-	out, err := source.RunProgram(ctx, &stderr, l.file, args...)
-	if err != nil {
-		said := bytes.TrimSpace(stderr.Bytes())
-		l.fail(name, 0, fmt.Errorf("the inventory program failed: %w. %s", err, said[max(0, len(said)-shown):]))
-		return &value.Node{Form: value.Map}
-	}
-	node, problems := value.ParseYAML(name+" "+strings.Join(args, " "), source.Normalize(out))
-	if l.problems = append(l.problems, problems...); problems.Err() == nil && node.Form != value.Map {
-		l.fail(name, 0, fmt.Errorf("the inventory program did not print a JSON object for %s", args[0]))
-	}
-	return node
-}
-
-func (l *loader) program(ctx context.Context, name string) {
-	listing := l.ask(ctx, name, "--list")
-	l.listing(listing)
-	if listing.Child("_meta").Child("hostvars") != nil {
-		return
-	}
-	for _, g := range l.groupOrder {
-		for _, h := range l.groups[g].hosts {
-			if !l.stopped && l.hosts[h].file == l.file && l.hosts[h].groups[0] == g {
-				l.place(h, g, l.file, l.ask(ctx, name, "--host", h).Vars())
-			}
-		}
-	}
-}

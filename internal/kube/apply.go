@@ -2,8 +2,6 @@ package kube
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +9,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 )
 
 // stage orders writes. What pods need comes before them, and what can block other writes comes last.
@@ -118,77 +115,4 @@ func (c *Client) clearForReplacement(ctx context.Context, change *Change) error 
 		return fmt.Errorf("%s was not replaced: %w", change.Ref, err)
 	}
 	return c.remove(ctx, change, true)
-}
-
-func isInstaller(entry metav1.ManagedFieldsEntry) bool {
-	return entry.Subresource == "" && slices.Contains(
-		[]string{"kubectl", "kubectl-client-side-apply", "kubectl-create", "kubectl-last-applied", "helm", "before-first-apply"}, entry.Manager)
-}
-
-// adopt gives us the fields that kubectl or Helm set, so that the apply that follows removes those that we do not.
-func (c *Client) adopt(ctx context.Context, change *Change) error {
-	_, err := retry(ctx, c, change.Ref, func(ctx context.Context) (*Object, error) {
-		live, err := change.api.Get(ctx, change.Ref.Name, metav1.GetOptions{})
-		if err != nil {
-			return nil, err
-		}
-		taken := func(entry metav1.ManagedFieldsEntry) bool { return isOurs(entry) || isInstaller(entry) }
-		entries := []any{map[string]any{
-			"manager": fieldManager, "operation": "Apply", "apiVersion": change.Ref.APIVersion, "fieldsType": "FieldsV1", "fieldsV1": managed(live, taken),
-		}}
-		for _, entry := range slices.DeleteFunc(live.GetManagedFields(), taken) {
-			entries = append(entries, entry)
-		}
-		patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"managedFields": entries, "resourceVersion": live.GetResourceVersion()}})
-		if err != nil {
-			return nil, err
-		}
-		return change.api.Patch(ctx, change.Ref.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
-	})
-	return err
-}
-
-// deletionStage takes custom resources first, while their operator and webhook still run.
-func deletionStage(ref Ref) int {
-	group := ref.groupKind().Group
-	switch {
-	case strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io"):
-		return 0
-	case stage(ref) == 3:
-		return 1
-	case stage(ref) == 2 && !strings.HasSuffix(ref.Kind, "Binding"):
-		return 2
-	}
-	return 3
-}
-
-// Delete carries out planned deletions. With wait, each stage is gone, finalizers and all, before the next starts.
-func (c *Client) Delete(ctx context.Context, changes []*Change, wait bool) error {
-	return inStages(changes, deletionStage, func(change *Change) error {
-		if change.Action == Deleted {
-			return c.remove(ctx, change, wait)
-		} else if wait && change.Action == Unchanged && change.live != nil {
-			return c.Wait(ctx, change.Ref, Goal{Absent: true})
-		}
-		return nil
-	})
-}
-
-func (c *Client) remove(ctx context.Context, change *Change, wait bool) error {
-	if err := c.lease.check(); err != nil {
-		return err
-	}
-	_, err := retry(ctx, c, change.Ref, func(ctx context.Context) (any, error) {
-		err := change.api.Delete(ctx, change.Ref.Name, metav1.DeleteOptions{
-			PropagationPolicy: new(metav1.DeletePropagationBackground), Preconditions: metav1.NewUIDPreconditions(string(change.live.GetUID())),
-		})
-		if apierrors.IsConflict(err) && strings.Contains(err.Error(), "UID") {
-			return nil, errors.New("it was made anew by someone else in the meantime")
-		}
-		return nil, err
-	})
-	if err = ignoreMissing(err); err != nil || !wait {
-		return err
-	}
-	return c.Wait(ctx, change.Ref, Goal{Absent: true})
 }

@@ -3,24 +3,10 @@
 package kube
 
 import (
-	"bufio"
-	"bytes"
-	"errors"
-	"fmt"
-	"io"
-	"regexp"
-	"strconv"
 	"strings"
 
-	yamlv2 "go.yaml.in/yaml/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/json"
-	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/yaml"
-
-	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/value"
 )
 
 // Object is a Kubernetes object of any kind.
@@ -60,108 +46,6 @@ func (r Ref) isCRD() bool {
 // spared objects hold other objects or data, so they are never pruned or replaced.
 func (r Ref) spared() bool {
 	return r.isCore("Namespace") || r.isCRD() || r.isCore("PersistentVolumeClaim")
-}
-
-var errorLine = regexp.MustCompile(`line (\d+)`)
-
-// Parse reads a stream of YAML or JSON documents. A List stands for its items.
-func Parse(text []byte) ([]*Object, error) {
-	var objects []*Object
-	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(source.Normalize(text))))
-	for number := 1; ; number++ {
-		document, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return objects, nil
-		}
-		var data any
-		var asJSON []byte
-		if problem := value.CheckYAML("", document); problem != nil {
-			err = errors.New(problem.Error())
-		}
-		if err == nil {
-			asJSON, err = yaml.YAMLToJSONStrict(document)
-		}
-		if err == nil {
-			err = json.Unmarshal(asJSON, &data)
-		}
-		if err == nil {
-			objects, err = collect(objects, data)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("invalid manifest in document %d: %w%s", number, err, quoteLine(document, err))
-		}
-	}
-}
-
-// quoteLine shows only the key of the line at fault, since its value may be a secret.
-func quoteLine(document []byte, err error) string {
-	if match := errorLine.FindStringSubmatch(err.Error()); match != nil {
-		n, _ := strconv.Atoi(match[1])
-		if lines := strings.Split(string(document), "\n"); n >= 1 && n <= len(lines) {
-			if key, _, ok := strings.Cut(lines[n-1], ":"); ok {
-				return fmt.Sprintf(", near %q", strings.TrimSpace(key))
-			}
-		}
-	}
-	return ""
-}
-
-func collect(objects []*Object, data any) ([]*Object, error) {
-	fields, isMap := data.(map[string]any)
-	o := &Object{Object: fields}
-	if items, ok := fields["items"].([]any); ok && strings.HasSuffix(o.GetKind(), "List") {
-		data = items
-	}
-	if items, ok := data.([]any); ok || data == nil {
-		var err error
-		for i := 0; i < len(items) && err == nil; i++ {
-			objects, err = collect(objects, items[i])
-		}
-		return objects, err
-	}
-	if !isMap || o.GetAPIVersion() == "" || o.GetKind() == "" || o.GetName() == "" {
-		return nil, errors.New("each object needs apiVersion, kind and metadata.name, all as strings")
-	}
-	dropNulls(fields)
-	for _, key := range []string{"labels", "annotations"} {
-		if _, _, err := unstructured.NestedStringMap(fields, "metadata", key); err != nil {
-			return nil, fmt.Errorf("the %s of %s must all be strings; quote numbers and booleans", key, RefOf(o))
-		}
-	}
-	if _, _, err := unstructured.NestedString(fields, "metadata", "namespace"); err != nil {
-		return nil, fmt.Errorf("the namespace of %s must be a string; quote it", RefOf(o))
-	}
-	return append(objects, o), nil
-}
-
-// dropNulls lets a template write an optional field without a condition around it.
-func dropNulls(data any) {
-	switch d := data.(type) {
-	case map[string]any:
-		for key, inner := range d {
-			if inner == nil {
-				delete(d, key)
-			}
-			dropNulls(inner)
-		}
-	case []any:
-		for _, inner := range d {
-			dropNulls(inner)
-		}
-	}
-}
-
-// Marshal writes objects as one YAML stream.
-func Marshal(objects ...*Object) ([]byte, error) {
-	var out []byte
-	for _, o := range objects {
-		text, err := yamlv2.Marshal(o.Object) // not by way of JSON, which would let U+0085 be read as a line end
-		if err != nil {
-			return nil, err
-		}
-		out = append(append(out, "---\n"...), text...)
-	}
-	return out, nil
 }
 
 func at(data any, path ...string) any {

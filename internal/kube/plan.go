@@ -199,18 +199,3 @@ func (c *Client) Rehearse(ctx context.Context, changes []*Change, install *Insta
 		return err
 	})
 }
-
-// PlanDelete works out which of refs are there to delete.
-func (c *Client) PlanDelete(ctx context.Context, refs []Ref) ([]*Change, error) {
-	changes := make([]*Change, len(refs))
-	return changes, each(refs, func(i int, ref Ref) error {
-		api, ref, err := c.locate(ctx, ref)
-		if changes[i] = (&Change{Ref: ref, Action: Unchanged, api: api}); err != nil {
-			return ignoreMissing(err)
-		}
-		if changes[i].live, err = c.Get(ctx, ref); changes[i].live != nil && changes[i].live.GetDeletionTimestamp() == nil {
-			changes[i].Action = Deleted
-		}
-		return err
-	})
-}

@@ -1,13 +1,17 @@
 package kube
 
 import (
+	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // errBlocked marks what stops a role before its first write.
@@ -128,4 +132,32 @@ func coversSchema(theirs, ours any) bool {
 		}
 	}
 	return open || coversSchema(at(theirs, "items"), at(ours, "items")) && coversSchema(at(theirs, "additionalProperties"), at(ours, "additionalProperties"))
+}
+
+func isInstaller(entry metav1.ManagedFieldsEntry) bool {
+	return entry.Subresource == "" && slices.Contains(
+		[]string{"kubectl", "kubectl-client-side-apply", "kubectl-create", "kubectl-last-applied", "helm", "before-first-apply"}, entry.Manager)
+}
+
+// adopt gives us the fields that kubectl or Helm set, so that the apply that follows removes those that we do not.
+func (c *Client) adopt(ctx context.Context, change *Change) error {
+	_, err := retry(ctx, c, change.Ref, func(ctx context.Context) (*Object, error) {
+		live, err := change.api.Get(ctx, change.Ref.Name, metav1.GetOptions{})
+		if err != nil {
+			return nil, err
+		}
+		taken := func(entry metav1.ManagedFieldsEntry) bool { return isOurs(entry) || isInstaller(entry) }
+		entries := []any{map[string]any{
+			"manager": fieldManager, "operation": "Apply", "apiVersion": change.Ref.APIVersion, "fieldsType": "FieldsV1", "fieldsV1": managed(live, taken),
+		}}
+		for _, entry := range slices.DeleteFunc(live.GetManagedFields(), taken) {
+			entries = append(entries, entry)
+		}
+		patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"managedFields": entries, "resourceVersion": live.GetResourceVersion()}})
+		if err != nil {
+			return nil, err
+		}
+		return change.api.Patch(ctx, change.Ref.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
+	})
+	return err
 }

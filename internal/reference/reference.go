@@ -12,7 +12,6 @@ import (
 	"github.com/runner/runner"
 	"github.com/runner/runner/internal/expr"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/report"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/vault"
@@ -115,85 +114,4 @@ func (l *Library) roleEntry(name, dir, file string) Entry {
 		}
 	}
 	return entry
-}
-
-// Index lists everything, each with its first sentence.
-func (l *Library) Index() string {
-	var b strings.Builder
-	for _, part := range []struct {
-		heading string
-		names   []string
-	}{{"Modules", l.Modules()}, {"Roles", append(l.Roles(), common)}} {
-		fmt.Fprintf(&b, "%s:\n", part.heading)
-		for _, name := range part.names {
-			entry, _ := l.Entry(name)
-			first, _, _ := strings.Cut(entry.Summary, ". ")
-			summary := wrap(strings.TrimSuffix(first, "."), strings.Repeat(" ", 18))
-			fmt.Fprintf(&b, "  %-15s %s\n", name, strings.TrimSpace(summary))
-		}
-		b.WriteString("\n")
-	}
-	return b.String() + "For one of them: runner doc NAME\n"
-}
-
-// Text is an entry for the terminal.
-func (e Entry) Text() string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "%s\n%s\n", e.Name, wrap(e.Summary, "  "))
-	for _, item := range e.Items {
-		facts := item.Type
-		if item.Default == "required" {
-			facts += "; required"
-		} else if item.Default != "" {
-			facts += "; default " + item.Default
-		}
-		heading := fmt.Sprintf("%s (%s)", item.Name, facts)
-		if !strings.Contains(heading, "\n") {
-			heading = strings.TrimSpace(wrap(heading, "    "))
-		}
-		fmt.Fprintf(&b, "\n  %s\n%s\n", heading, wrap(item.Doc, "      "))
-	}
-	if e.Footer != "" {
-		fmt.Fprintf(&b, "\n%s\n", wrap(e.Footer, "  "))
-	}
-	return b.String()
-}
-
-func wrap(text, indent string) string { return report.Wrap(text, indent, 80) }
-
-// Markdown returns the pages of the reference, by file name.
-func (l *Library) Markdown() map[string]string {
-	pages := map[string]string{}
-	for heading, names := range map[string][]string{"Modules": l.Modules(), "Role variables": append([]string{common}, l.Roles()...)} {
-		var b strings.Builder
-		fmt.Fprintf(&b, "# %s\n\nGenerated from the declarations by `make docs`; `runner doc NAME` shows the same.\n", heading)
-		for _, name := range names {
-			entry, _ := l.Entry(name)
-			entry.markdown(&b)
-		}
-		pages[strings.ReplaceAll(strings.ToLower(heading), " ", "-")+".md"] = b.String()
-	}
-	return pages
-}
-
-func (e Entry) markdown(b *strings.Builder) {
-	prose := strings.NewReplacer("|", `\|`, "\n", " ", "*", `\*`, "<", "&lt;").Replace
-	code := func(text string) string {
-		if strings.Contains(text, "\n") {
-			return "see `runner doc " + e.Name + "`"
-		} else if text == "" || text == "required" {
-			return text
-		}
-		return "`" + strings.ReplaceAll(text, "|", `\|`) + "`"
-	}
-	fmt.Fprintf(b, "\n## %s\n\n%s\n", e.Name, prose(e.Summary))
-	if len(e.Items) > 0 {
-		b.WriteString("\n| name | type | default | meaning |\n| --- | --- | --- | --- |\n")
-	}
-	for _, item := range e.Items {
-		fmt.Fprintf(b, "| `%s` | %s | %s | %s |\n", item.Name, code(item.Type), code(item.Default), prose(item.Doc))
-	}
-	if e.Footer != "" {
-		fmt.Fprintf(b, "\n%s\n", strings.TrimSpace(e.Footer))
-	}
 }

@@ -2,7 +2,6 @@ package render
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"path"
 	"strings"
@@ -64,22 +63,6 @@ func (l *pongoLoader) load(name string) (string, error) {
 	out, marks, err := (&pongoRewriter{template: l.template, file: file}).rewrite(string(text))
 	l.rewritten[name] = rewritten{file, out, marks}
 	return out, err
-}
-
-func findInclude(files *source.Files, dirs []string, name string) (string, error) {
-	if clean := path.Clean(name); path.IsAbs(clean) || strings.HasPrefix(clean, "..") || strings.HasPrefix(clean, "~") {
-		return "", fmt.Errorf("%q is outside the template folders", name)
-	}
-	return files.Find(dirs, name)
-}
-
-func tooManyIncludes(chain []string) error {
-	last := len(chain) - 1
-	start := last - 1
-	for start > 0 && chain[start] != chain[last] {
-		start--
-	}
-	return fmt.Errorf("templates include each other in a cycle, too deeply or too often: %s", strings.Join(chain[start:], " -> "))
 }
 
 func (r *Renderer) pongoFile(name string, dirs []string) (*pongoTemplate, error) {

@@ -96,14 +96,6 @@ func (r *pongoRun) bind(body func(site, []*pongo2.Value) (cty.Value, error)) pon
 	}
 }
 
-// Uncertain wraps an error in a part of a template that the real run may never reach.
-type Uncertain struct{ Err error }
-
-func (u Uncertain) Error() string { return u.Err.Error() }
-
-// Unwrap returns a list, so that the problems inside keep their places.
-func (u Uncertain) Unwrap() []error { return []error{u.Err} }
-
 func (r *pongoRun) simple(body func([]cty.Value) (cty.Value, error)) pongoFunc {
 	return r.bind(func(_ site, args []*pongo2.Value) (cty.Value, error) {
 		values := fromPongoAll(args)
@@ -190,15 +182,6 @@ func (r *pongoRun) call(s site, args []*pongo2.Value) (cty.Value, error) {
 	}
 	v, err := fn(fromPongoAll(args), nil)
 	return v, CallError(s.name, err)
-}
-
-// CallError names the function that failed, unless the error already has a place of its own.
-func CallError(name string, err error) error {
-	var placed *source.Problem
-	if err == nil || errors.As(err, &placed) {
-		return err
-	}
-	return fmt.Errorf("%s(): %w", name, err)
 }
 
 func (r *pongoRun) filter(s site, args []*pongo2.Value) (cty.Value, error) {

@@ -89,3 +89,20 @@ func (r *Renderer) Value(text string, where hcl.Range, scope Scope) (v cty.Value
 	}
 	return cty.StringVal(string(out)), nil
 }
+
+// Uncertain wraps an error in a part of a template that the real run may never reach.
+type Uncertain struct{ Err error }
+
+func (u Uncertain) Error() string { return u.Err.Error() }
+
+// Unwrap returns a list, so that the problems inside keep their places.
+func (u Uncertain) Unwrap() []error { return []error{u.Err} }
+
+// CallError names the function that failed, unless the error already has a place of its own.
+func CallError(name string, err error) error {
+	var placed *source.Problem
+	if err == nil || errors.As(err, &placed) {
+		return err
+	}
+	return fmt.Errorf("%s(): %w", name, err)
+}

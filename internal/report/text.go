@@ -6,38 +6,11 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
-
-	"github.com/mitchellh/go-wordwrap"
-
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/runner/runner/engine"
-	"github.com/runner/runner/internal/value"
 )
-
-// Safe makes text from a host harmless on a terminal, by spelling out control characters.
-func Safe(text string) string {
-	harmful := func(r rune) bool {
-		return r != '\n' && r != '\t' && unicode.IsControl(r) || r == utf8.RuneError || unicode.Is(unicode.Bidi_Control, r)
-	}
-	if !strings.ContainsFunc(text, harmful) {
-		return text
-	}
-	var b strings.Builder
-	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		if harmful(r) {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
-}
 
 // Text writes for people. In a pipe it gives one line for each host and task, in a stable order.
 type Text struct {
@@ -90,22 +63,6 @@ func (t *Text) clear() {
 		fmt.Fprint(t.Out, "\r\x1b[K")
 		t.live = false
 	}
-}
-
-func title(e engine.Event) string {
-	if e.Role != "" && e.Role != e.Task {
-		return oneLine(e.Role + " : " + e.Task)
-	}
-	return oneLine(e.Task)
-}
-
-func oneLine(text string) string { return strings.ReplaceAll(Safe(text), "\n", `\n`) }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // Event shows one event.
@@ -203,71 +160,4 @@ func (t *Text) hostList(hosts []string, used int) string {
 		return "[" + plural(len(hosts), "host") + "]"
 	}
 	return list
-}
-
-// Wrap breaks text at spaces into indented lines that fit in width, as far as its words allow.
-func Wrap(text, indent string, width int) string {
-	wrapped := wordwrap.WrapString(strings.Join(strings.Fields(text), " "), uint(max(width-len(indent)-1, 1)))
-	return indent + strings.ReplaceAll(wrapped, "\n", "\n"+indent)
-}
-
-// naturally puts node2 before node10.
-func naturally(a, b string) int {
-	stemA, stemB := strings.TrimRight(a, "0123456789"), strings.TrimRight(b, "0123456789")
-	return cmp.Or(strings.Compare(stemA, stemB), len(a)-len(b), strings.Compare(a, b))
-}
-
-func field(result cty.Value, key string) string {
-	if v, err := value.Step(result, cty.StringVal(key), ""); err == nil && !v.IsNull() {
-		return value.Text(v)
-	}
-	return ""
-}
-
-// output is what a command printed, or what the items of a loop that failed did.
-func output(result cty.Value) string {
-	text := strings.TrimSpace(field(result, "stdout") + "\n" + field(result, "stderr"))
-	if items, err := value.Step(result, cty.StringVal("results"), ""); err == nil && value.IsList(items) {
-		for _, item := range items.Elements() {
-			if field(item, "failed") == "true" {
-				text = strings.TrimSpace(text + "\n" + output(item))
-			}
-		}
-	}
-	return text
-}
-
-// tail keeps the end of a long output, where the cause of a failure usually is.
-func tail(text string) string {
-	const most = 32 << 10
-	if len(text) <= most {
-		return text
-	}
-	return fmt.Sprintf("(%d bytes are left out; -v shows them)\n%s", len(text)-most, strings.ToValidUTF8(text[len(text)-most:], ""))
-}
-
-func (t *Text) details(e engine.Event) string {
-	var b strings.Builder
-	add := func(text string, color func(line string) string) {
-		for line := range strings.Lines(Safe(strings.TrimRight(text, "\n"))) {
-			b.WriteString(indent + t.paint(color(line), strings.TrimSuffix(line, "\n")) + "\n")
-		}
-	}
-	plain := func(string) string { return "" }
-	bad := e.Status == engine.Failed || e.Status == engine.Unreachable || e.Status == engine.Ignored
-	if e.Show || e.Status != engine.OK || t.Verbose {
-		add(e.Msg, plain)
-	}
-	if t.Verbose && e.Status != engine.Skipped {
-		add(string(value.JSONStyle{Indent: 2}.Append(nil, e.Result, 0)), func(string) string { return faint })
-	} else if t.OutputOnly {
-		add(output(e.Result), plain)
-	} else if bad {
-		add(tail(output(e.Result)), plain)
-	}
-	if e.Rescued {
-		add("rescued", plain)
-	}
-	add(e.Diff, func(line string) string { return map[byte]string{'+': green, '-': red, '@': cyan}[line[0]] })
-	return b.String()
 }

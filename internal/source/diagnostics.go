@@ -3,13 +3,11 @@ package source
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/agext/levenshtein"
 	"github.com/hashicorp/hcl/v2"
 )
 
@@ -158,64 +156,4 @@ func (ps Problems) Unique() Problems {
 		seen[key] = true
 		return repeat
 	})
-}
-
-// A file that does not parse has no known secrets yet, so an excerpt hides what looks like one.
-var secretLooking = regexp.MustCompile(`(?i)((?:pass(?:word|wd|phrase)?|secret|token)["']?\s*[:=]\s*)\S.*`)
-
-const maxExcerpt = 240
-
-// Describe writes a problem with its excerpt. mask hides secrets in it.
-func (f *Files) Describe(p *Problem, mask func(string) string) string {
-	var b strings.Builder
-	kind := "Error"
-	if p.Warning {
-		kind = "Warning"
-	}
-	fmt.Fprintf(&b, "%s: %s\n", kind, mask(p.Summary))
-	if file, number := p.Where.Filename, p.Where.Start.Line; number > 0 {
-		fmt.Fprintf(&b, "\n  on %s line %d:\n", file, number)
-		if line, ok := f.line(file, number); ok {
-			if line = mask(line); len(line) > maxExcerpt {
-				line = strings.ToValidUTF8(line[:maxExcerpt], "") + "…"
-			}
-			line = secretLooking.ReplaceAllString(line, "${1}********")
-			fmt.Fprintf(&b, "%4d: %s\n", number, line)
-		}
-	} else if file != "" {
-		fmt.Fprintf(&b, "\n  in %s\n", file)
-	}
-	if p.Detail != "" {
-		fmt.Fprintf(&b, "\n%s\n", mask(p.Detail))
-	}
-	return b.String()
-}
-
-// Suggest returns `Did you mean "x"?` for the nearest candidate, or "" when none is near.
-func Suggest(given string, candidates []string) string {
-	best, limit := "", min(len(given)/3+1, 4)
-	if len(given) >= 4 {
-		limit = max(limit, 2)
-	}
-	for _, candidate := range candidates {
-		if candidate == given || len(candidate) > len(given)+limit || len(given) > len(candidate)+limit {
-			continue
-		}
-		distance := levenshtein.Distance(strings.ToLower(given), strings.ToLower(candidate), nil)
-		if distance < limit || distance == limit && (best == "" || candidate < best) {
-			best, limit = candidate, distance
-		}
-	}
-	if best == "" {
-		return ""
-	}
-	return fmt.Sprintf("Did you mean %q?", best)
-}
-
-// SuggestOrList is Suggest, but names the candidates when none is near.
-func SuggestOrList(given string, candidates []string) string {
-	if near := Suggest(given, candidates); near != "" || len(candidates) == 0 || len(candidates) > 40 {
-		return near
-	}
-	return "Choose from: " + strings.Join(slices.Sorted(slices.Values(candidates)), ", ") + "."
 }

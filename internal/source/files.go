@@ -3,7 +3,6 @@ package source
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -154,24 +153,6 @@ func (f *Files) Text(name string) ([]byte, error) {
 	return text, nil
 }
 
-// Remember keeps text for excerpts under name.
-func (f *Files) Remember(name string, text []byte) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.texts[name] = text
-}
-
-func (f *Files) line(name string, number int) (string, bool) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for line := range bytes.Lines(f.texts[name]) {
-		if number--; number == 0 {
-			return strings.TrimRight(string(line), "\n"), true
-		}
-	}
-	return "", false
-}
-
 // Normalize decodes by the byte order mark, if there is one, and turns CRLF and CR into LF.
 func Normalize(data []byte) []byte {
 	if decoded, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data); err == nil {
@@ -184,34 +165,4 @@ func Normalize(data []byte) []byte {
 		}
 	}
 	return data
-}
-
-// WriteFile replaces name with what write produces, or leaves it as it was.
-func WriteFile(name string, mode fs.FileMode, write func(io.Writer) error) error {
-	if target, err := filepath.EvalSymlinks(name); err == nil {
-		name = target
-	}
-	if info, err := os.Stat(name); err == nil {
-		if !info.Mode().IsRegular() {
-			return fmt.Errorf("%s is not a regular file", name)
-		}
-		mode = info.Mode().Perm()
-	}
-	temp, err := os.CreateTemp(filepath.Dir(name), ".runner-*")
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", name, errors.Unwrap(err))
-	}
-	defer os.Remove(temp.Name())
-	if err := errors.Join(write(temp), temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), name)
-}
-
-// WriteBytes is WriteFile for content that is already in memory.
-func WriteBytes(name string, mode fs.FileMode, data []byte) error {
-	return WriteFile(name, mode, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
 }

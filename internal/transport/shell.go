@@ -2,7 +2,6 @@ package transport
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -16,8 +15,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/runner/runner/internal/funcs"
 )
 
 //go:embed shell.sh
@@ -63,101 +60,6 @@ func startShell(ctx context.Context, l link, become Become, timeout time.Duratio
 func (s *Shell) close() {
 	s.dead.Store(true)
 	s.closing.Do(s.process.close)
-}
-
-// script builds shell text from the library's function names and quoted words.
-type script struct {
-	text bytes.Buffer
-	err  error
-	// takesInput is for the last script of a shell, which reads what follows it as data.
-	takesInput bool
-}
-
-func (b *script) input() string {
-	if b.takesInput {
-		return "; exit"
-	}
-	return " </dev/null"
-}
-
-func (b *script) code(text string) *script {
-	b.text.WriteString(text)
-	return b
-}
-
-func (b *script) call(function string, args ...string) *script {
-	b.text.WriteString(function)
-	for _, arg := range args {
-		if strings.Contains(arg, "\x00") {
-			b.err = errors.New("a path or an argument holds a NUL character")
-		}
-		b.text.WriteByte(' ')
-		b.text.WriteString(funcs.ShellQuote(arg))
-	}
-	return b
-}
-
-// printable encodes any bytes for printf's %b.
-func printable(data []byte) string {
-	var b strings.Builder
-	for _, c := range data {
-		if c == '\\' || c >= 0x7f || c < ' ' && c != '\n' {
-			b.Write([]byte{'\\', '0', '0' + c>>6, '0' + c>>3&7, '0' + c&7})
-		} else {
-			b.WriteByte(c)
-		}
-	}
-	return b.String()
-}
-
-// replies reads the frames of one request.
-type replies struct {
-	reader *bufio.Reader
-	nonce  []byte
-}
-
-var errGarbled = errors.New("the host's reply makes no sense")
-
-// frame copies output to w up to the next mark, and returns the mark's status.
-func (r *replies) frame(w io.Writer) (int, error) {
-	// The newline before a mark belongs to the mark, so each is held back until the next line is seen.
-	for held := false; ; {
-		line, err := r.reader.ReadSlice('\n')
-		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return 0, err
-		}
-		if status, isMark := bytes.CutPrefix(line, r.nonce); isMark && held {
-			n, err := strconv.Atoi(strings.TrimSpace(string(status)))
-			if err != nil {
-				return 0, errGarbled
-			}
-			return n, nil
-		}
-		if held {
-			if _, err := w.Write([]byte{'\n'}); err != nil {
-				return 0, err
-			}
-		}
-		if line, held = bytes.CutSuffix(line, []byte{'\n'}); len(line) > 0 {
-			if _, err := w.Write(line); err != nil {
-				return 0, err
-			}
-		}
-	}
-}
-
-// capped keeps one byte more than the limit, so that callers can tell when it was passed.
-type capped struct{ data []byte }
-
-func (c *capped) Write(p []byte) (int, error) {
-	c.data = append(c.data, p[:min(len(p), MaxOutput+1-len(c.data))]...)
-	return len(p), nil
-}
-
-func (r *replies) bytes() ([]byte, int, error) {
-	var out capped
-	status, err := r.frame(&out)
-	return out.data, status, err
 }
 
 // request sends a script and hands its frames to read, which must take them all.

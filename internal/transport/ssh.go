@@ -100,42 +100,6 @@ func (d *Dialer) connectTo(ctx context.Context, s *settings, jumps int) (*sshLin
 	}
 }
 
-type bastion struct {
-	mu     sync.Mutex
-	link   *sshLink
-	err    error
-	failed time.Time
-}
-
-// bastion returns the connection to the last jump host, which all the hosts behind it share.
-func (d *Dialer) bastion(ctx context.Context, s *settings, jumps int) (*sshLink, error) {
-	hop, err := d.resolveJump(s)
-	if err != nil {
-		return nil, err
-	} else if jumps == maxJumps {
-		return nil, fmt.Errorf("more than %d jumps: ProxyJump for %s leads back to itself", maxJumps, s.host)
-	}
-	key := fmt.Sprint(jumps, s.jump)
-	d.mu.Lock()
-	if d.bastions == nil {
-		d.bastions = map[string]*bastion{}
-	}
-	if d.bastions[key] == nil {
-		d.bastions[key] = &bastion{}
-	}
-	b := d.bastions[key]
-	d.mu.Unlock()
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	// The hosts that queued behind a failed attempt share its error, rather than each waiting out its own.
-	if (b.link == nil || b.link.broken() != nil) && time.Since(b.failed) > hop.timeout {
-		if b.link, b.err = d.connectTo(ctx, hop, jumps+1); b.err != nil {
-			b.err, b.failed = fmt.Errorf("jump host %s: %w", hop.host, b.err), time.Now()
-		}
-	}
-	return b.link, b.err
-}
-
 func (d *Dialer) handshake(ctx context.Context, s *settings, via *sshLink) (l *sshLink, dropped bool, err error) {
 	config, err := d.clientConfig(s)
 	if err != nil {

@@ -61,17 +61,6 @@ func (r *Runner) definedNames() map[string]bool {
 	return names
 }
 
-func (r inspector) Tasks() (tasks []inspect.Task) {
-	for _, play := range r.book.Plays {
-		play.Walk(func(s *playbook.Step) {
-			if s.Kind == playbook.TaskStep && s.Selected(r.options.Tags, r.options.SkipTags) {
-				tasks = append(tasks, inspect.Task{Play: play.Name, Role: s.RoleName(), Name: s.Name, Tags: slices.Compact(slices.Sorted(slices.Values(s.Tags)))})
-			}
-		})
-	}
-	return tasks
-}
-
 func (r *Runner) unknownTags() (problems source.Problems) {
 	known := []string{"all", "always", "never", "tagged", "untagged"}
 	for _, play := range r.book.Plays {

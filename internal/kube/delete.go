@@ -1,0 +1,70 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// deletionStage takes custom resources first, while their operator and webhook still run.
+func deletionStage(ref Ref) int {
+	group := ref.groupKind().Group
+	switch {
+	case strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io"):
+		return 0
+	case stage(ref) == 3:
+		return 1
+	case stage(ref) == 2 && !strings.HasSuffix(ref.Kind, "Binding"):
+		return 2
+	}
+	return 3
+}
+
+// Delete carries out planned deletions. With wait, each stage is gone, finalizers and all, before the next starts.
+func (c *Client) Delete(ctx context.Context, changes []*Change, wait bool) error {
+	return inStages(changes, deletionStage, func(change *Change) error {
+		if change.Action == Deleted {
+			return c.remove(ctx, change, wait)
+		} else if wait && change.Action == Unchanged && change.live != nil {
+			return c.Wait(ctx, change.Ref, Goal{Absent: true})
+		}
+		return nil
+	})
+}
+
+func (c *Client) remove(ctx context.Context, change *Change, wait bool) error {
+	if err := c.lease.check(); err != nil {
+		return err
+	}
+	_, err := retry(ctx, c, change.Ref, func(ctx context.Context) (any, error) {
+		err := change.api.Delete(ctx, change.Ref.Name, metav1.DeleteOptions{
+			PropagationPolicy: new(metav1.DeletePropagationBackground), Preconditions: metav1.NewUIDPreconditions(string(change.live.GetUID())),
+		})
+		if apierrors.IsConflict(err) && strings.Contains(err.Error(), "UID") {
+			return nil, errors.New("it was made anew by someone else in the meantime")
+		}
+		return nil, err
+	})
+	if err = ignoreMissing(err); err != nil || !wait {
+		return err
+	}
+	return c.Wait(ctx, change.Ref, Goal{Absent: true})
+}
+
+// PlanDelete works out which of refs are there to delete.
+func (c *Client) PlanDelete(ctx context.Context, refs []Ref) ([]*Change, error) {
+	changes := make([]*Change, len(refs))
+	return changes, each(refs, func(i int, ref Ref) error {
+		api, ref, err := c.locate(ctx, ref)
+		if changes[i] = (&Change{Ref: ref, Action: Unchanged, api: api}); err != nil {
+			return ignoreMissing(err)
+		}
+		if changes[i].live, err = c.Get(ctx, ref); changes[i].live != nil && changes[i].live.GetDeletionTimestamp() == nil {
+			changes[i].Action = Deleted
+		}
+		return err
+	})
+}

@@ -1,0 +1,81 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/kubectl/pkg/drain"
+)
+
+// Drain says how to empty a node.
+type Drain struct {
+	Node, PodSelector                       string
+	Force, DeleteEmptyDir, IgnoreDaemonSets bool
+	GracePeriod                             int
+}
+
+// lastWords passes on what the drain library says, and keeps its latest complaint.
+type lastWords struct {
+	mu       sync.Mutex
+	text     string
+	progress func(string)
+}
+
+func (w *lastWords) Write(p []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.text = strings.TrimSpace(string(p))
+	w.progress(w.text)
+	return len(p), nil
+}
+
+func (c *Client) drainer(ctx context.Context, d Drain, complaints io.Writer) (*drain.Helper, error) {
+	clientset, err := kubernetes.NewForConfigAndClient(c.config.rest, c.http)
+	return &drain.Helper{
+		Ctx: ctx, Client: clientset, Force: d.Force, GracePeriodSeconds: d.GracePeriod, IgnoreAllDaemonSets: d.IgnoreDaemonSets,
+		DeleteEmptyDirData: d.DeleteEmptyDir, PodSelector: d.PodSelector, Timeout: c.Timeout, Out: io.Discard, ErrOut: complaints,
+		EvictErrorRetryDelay: time.Second,
+	}, err
+}
+
+// PodsToDrain lists the pods that a drain would evict, or says which of them forbid it.
+func (c *Client) PodsToDrain(ctx context.Context, d Drain) ([]corev1.Pod, error) {
+	return retry(ctx, c, Ref{Kind: "Node", Name: d.Node}, func(ctx context.Context) ([]corev1.Pod, error) {
+		helper, err := c.drainer(ctx, d, io.Discard)
+		if err != nil {
+			return nil, err
+		}
+		list, errs := helper.GetPodsForDeletion(d.Node)
+		if err := errors.Join(errs...); err != nil && isTransient(err) {
+			return nil, err
+		} else if err != nil {
+			return nil, errors.New(strings.NewReplacer("--force", "force = true", "--delete-emptydir-data", "delete_emptydir_data = true",
+				"--ignore-daemonsets", "ignore_daemonsets = true").Replace(err.Error()))
+		}
+		return list.Pods(), nil
+	})
+}
+
+// Evict empties a cordoned node, honouring disruption budgets.
+func (c *Client) Evict(ctx context.Context, d Drain) error {
+	pods, err := c.PodsToDrain(ctx, d)
+	if err != nil {
+		return err
+	}
+	complaints := &lastWords{progress: c.Progress}
+	helper, err := c.drainer(ctx, d, complaints)
+	if err == nil {
+		err = helper.DeleteOrEvictPods(pods)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot drain %s: %w. %s", d.Node, err, complaints.text)
+	}
+	return nil
+}
