@@ -1,6 +1,8 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 LDFLAGS := -s -w -X main.version=$(VERSION)
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+DIST := dist
+DISTFLAGS := -trimpath
 export PATH := $(PATH):/usr/sbin:$(CURDIR)/.lab/tools/bin:$(CURDIR)/.lab/debian/usr/bin:$(CURDIR)/.lab/debian/bin
 export CGO_ENABLED := 0
 
@@ -55,13 +57,13 @@ lint:
 	shellcheck internal/transport/shell.sh tests/tools.sh tests/vm/build.sh .ci/run
 
 vulncheck:
-	go run golang.org/x/vuln/cmd/govulncheck@latest ./...
+	go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 $(VULNFLAGS) ./...
 
 docs:
 	RUNNER_UPDATE=1 go test ./internal/reference
 
 dist:
-	rm -rf dist
+	rm -f '$(DIST)'/runner-* '$(DIST)/SHA256SUMS'
 	for platform in $(PLATFORMS); do \
-		GOOS=$${platform%-*} GOARCH=$${platform#*-} go build -trimpath -ldflags '$(LDFLAGS)' -o dist/runner-$$platform ./cmd/runner || exit; done
-	cd dist && { command -v sha256sum >/dev/null && sha256sum runner-* || shasum -a 256 runner-*; } >SHA256SUMS
+		GOOS=$${platform%-*} GOARCH=$${platform#*-} go build $(DISTFLAGS) -ldflags '$(LDFLAGS)' -o '$(DIST)'/runner-$$platform ./cmd/runner || exit; done
+	cd '$(DIST)' && { command -v sha256sum >/dev/null && sha256sum runner-* || shasum -a 256 runner-*; } >SHA256SUMS

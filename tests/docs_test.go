@@ -1,37 +1,131 @@
 package tests
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/runner/runner/tests/lab"
 )
 
-var namedBlock = regexp.MustCompile("(?s)```\\w+\n# (\\S+\\.\\w+)\n(.*?)```")
+// example is a fenced block of the manual. One whose first line is "# FILE" is that file.
+type example struct{ language, file, text string }
+
+var fencedBlock = regexp.MustCompile("(?s)```(\\w*)\n(?:# (\\S+\\.\\w+)\n)?(.*?)```")
 
 func TestTheExamplesInTheDocsRun(t *testing.T) {
 	t.Parallel()
 	cluster := newProject(t).cluster(t, "cluster")
-	pages, _ := filepath.Glob("../docs/*.md")
-	ran := 0
-	for _, page := range pages {
-		text, err := os.ReadFile(page)
-		require.NoError(t, err)
-		p := newProject(t)
-		for _, match := range namedBlock.FindAllStringSubmatch(string(text), -1) {
-			p.write(match[1], match[2])
-		}
-		if p.read("site.hcl") == "" {
-			continue
-		} else if p.read("inventory/hosts.yml") == "" {
-			p.write("inventory/hosts", "localhost ansible_connection=local")
-		}
-		args := []string{"-i", "inventory", "site.hcl", "--kubeconfig", cluster.Kubeconfig, "-e", "runner_state_dir=" + p.path("state")}
-		require.NotEmpty(t, p.run(args...).tasks, page)
-		require.Zero(t, p.run(args...).changed, page)
-		ran++
+	pages, err := filepath.Glob("../docs/*.md")
+	require.NoError(t, err)
+	for _, page := range append(pages, "../README.md") {
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			text, err := os.ReadFile(page)
+			require.NoError(t, err)
+			p := newProject(t)
+			p.env = append(p.env, "KUBECONFIG="+cluster.Kubeconfig, "EDITOR=ls", "LC_ALL=C.UTF-8")
+			require.NoError(t, os.CopyFS(p.path("inventory"), os.DirFS("../inventory")))
+			require.NoError(t, os.Remove(p.path("inventory/group_vars/all/demo.yml")))
+			p.write("inventory/group_vars/all/test.yml", "{kube_wait_ready: false, metallb_webhook_failure_policy: Ignore, runner_state_dir: "+p.path("state")+"}")
+			p.write("cluster.hcl", `import "builtin:cluster.hcl" {}`)
+			p.write("site.hcl", playOf([]contractCase{{name: "ping", module: "ping {}"}}, ""))
+			var examples []example
+			for _, match := range fencedBlock.FindAllStringSubmatch(string(text), -1) {
+				examples = append(examples, example{match[1], match[2], match[3]})
+				if match[2] != "" {
+					p.write(match[2], match[3])
+				}
+			}
+			for _, e := range examples {
+				runExample(t, p, e)
+			}
+		})
 	}
-	require.GreaterOrEqual(t, ran, 4)
+}
+
+func runExample(t *testing.T, p *project, e example) {
+	switch {
+	case e.file == "site.hcl":
+		require.NotEmpty(t, p.run("-i", "inventory", e.file).tasks)
+		require.Zero(t, p.run("-i", "inventory", e.file).changed)
+	case e.file == "site.yml":
+		// Ansible's side of a comparison: it must leave nothing for the page's site.hcl to do.
+		ansible := &project{t, p.dir, lab.AnsibleEnv(p.path("home"))}
+		require.Regexp(t, "changed=[1-9]", ansible.must("ansible-playbook", "-i", "inventory/hosts.ini", e.file))
+		require.Zero(t, p.run("-i", "inventory", "site.hcl").changed)
+	case e.file != "":
+	case e.language == "yaml":
+		checkVariablesExample(t, p, e.text)
+	case e.language == "sh":
+		runShellExample(t, p, e.text)
+	case e.language == "console":
+		command, shown, _ := strings.Cut(e.text, "\n")
+		out := p.must("sh", "-c", strings.TrimPrefix(command, "$ "))
+		for _, task := range regexp.MustCompile(`\S+ : .*\]`).FindAllString(shown, -1) {
+			require.Contains(t, out, task)
+		}
+	case e.language == "json":
+		checkEventsExample(t, p, e.text)
+	default:
+		t.Errorf("nothing runs this block. If it is a file, name it in its first line:\n%s", e.text)
+	}
+}
+
+// checkVariablesExample only renders, since the variables may be those that make a node of the host.
+func checkVariablesExample(t *testing.T, p *project, text string) {
+	for _, name := range []string{"calico.yaml", "bin/kubeadm", "bin/kubelet", "bin/kubectl"} {
+		p.write("inventory/files/"+name, "")
+	}
+	p.write("example.yml", text)
+	args := []string{"-i", "inventory", "cluster.hcl", "-e", "vault_registry_password=secret ip=192.0.2.1"}
+	effects := func(more ...string) string {
+		return p.offline("render", append(more, args...)...) + p.offline("images", append(more, args...)...)
+	}
+	require.NotEqual(t, effects(), effects("-e", "@example.yml"), "the example has no effect")
+	said, _ := p.command("runner", append([]string{"validate", "-e", "@example.yml"}, args...)...).CombinedOutput()
+	require.Equal(t, "cluster.hcl is valid for this inventory.\n", string(said))
+}
+
+// shellForExamples tones down the commands that would need the network or real nodes, and that other tests run in full.
+const shellForExamples = `set -e
+docker() { :; }
+make() { command make --dry-run -C "$REPO" "$@"; }
+runner() {
+  case "$*" in
+    images*--*) command runner "$@" --help ;;
+    *confirm=true*) command runner validate -i nodes.ini "$@" ;;
+    *--detailed-exitcode*) command runner "$@" || [ $? = 3 ] ;;
+    *) command runner "$@" ;;
+  esac
+}
+`
+
+func runShellExample(t *testing.T, p *project, text string) {
+	p.write("nodes.ini", "[kube_node]\nworker3\n")
+	withRepo := &project{t, p.dir, append(slices.Clone(p.env), "REPO="+lab.Root())}
+	withRepo.must("sh", "-c", shellForExamples+text)
+}
+
+func checkEventsExample(t *testing.T, p *project, text string) {
+	byKind := func(lines string) map[any]map[string]any {
+		events := map[any]map[string]any{}
+		for line := range strings.Lines(lines) {
+			var event map[string]any
+			require.NoError(t, json.Unmarshal([]byte(line), &event))
+			events[event["event"]] = event
+		}
+		return events
+	}
+	printed := byKind(p.run("-i", "inventory", "site.hcl").output)
+	for kind, shown := range byKind(text) {
+		for key, v := range shown {
+			require.IsType(t, v, printed[kind][key], key)
+		}
+	}
 }
