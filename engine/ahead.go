@@ -29,7 +29,8 @@ func (a *attempt) probes() (probes []modules.Probe) {
 	}
 	for left := v.member.window; s != nil && left > 0 && len(probes) < maxAheadProbes; s, left = s.Next, left-1 {
 		more, goOn := (&view{ctx: v.ctx, batch: v.batch, member: v.member, step: s, peeking: true}).peek(a.session.Become.User)
-		if probes = append(probes, more...); !goOn {
+		probes = append(probes, more...)
+		if !goOn {
 			return probes
 		}
 	}

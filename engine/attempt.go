@@ -48,7 +48,8 @@ func (v *view) newAttempt(args modules.Args) (*attempt, error) {
 		}
 		a.session.Ahead = a.probes
 	}
-	a.session.Pretending, call.Host = a.check && v.options.Check, a.session
+	a.session.Pretending = a.check && v.options.Check
+	call.Host = a.session
 	return a, nil
 }
 
@@ -95,7 +96,8 @@ func (a *attempt) rehearse(plan modules.Plan) outcome {
 	if plan.Rehearse != nil {
 		err = cmp.Or(err, plan.Rehearse(a.ctx))
 	} else if plan.Act != nil && (plan.Changed || !plan.Unpredictable) {
-		if a.session.MarkUnsure(); a.session.IsLocal() || a.view.step.Task != nil && a.view.step.Module.WritesHere {
+		a.session.MarkUnsure()
+		if a.session.IsLocal() || a.view.step.Task != nil && a.view.step.Module.WritesHere {
 			a.view.skippedActs.Store(true)
 		}
 	}
@@ -122,7 +124,8 @@ func (a *attempt) act(plan modules.Plan) outcome {
 			return a.failure(err)
 		}
 	}
-	if a.view.member.handlers.touched = true; err == nil && plan.Act != nil {
+	a.view.member.handlers.touched = true
+	if err == nil && plan.Act != nil {
 		a.view.clock.Tick()
 		err = plan.Act(a.ctx, &o.Result)
 		a.view.clock.Tick()

@@ -49,7 +49,8 @@ type Runner struct {
 
 // Load reads the inventory and the playbook, if one is named. Mistakes come back as a *Refusal.
 func Load(ctx context.Context, options Options) (*Runner, error) {
-	options.Forks, options.Timeout = cmp.Or(max(options.Forks, 0), defaultForks), cmp.Or(max(options.Timeout, 0), defaultTimeout)
+	options.Forks = cmp.Or(max(options.Forks, 0), defaultForks)
+	options.Timeout = cmp.Or(max(options.Timeout, 0), defaultTimeout)
 	keyring, err := vault.NewKeyring(ctx, options.VaultPassword, options.VaultPasswordFiles)
 	r := &Runner{options: options, env: expr.NewEnv(source.NewFiles(runner.Builtin()), keyring), modules: append(modules.Builtin(), options.Modules...)}
 	for _, password := range append(keyring.Passwords, vault.Password{Text: options.Password}, vault.Password{Text: options.BecomePassword}) {
@@ -106,7 +107,8 @@ func (r *Runner) Run(ctx context.Context, emit func(Event)) (*Recap, error) {
 	}
 	run.plays(ctx)
 	run.close()
-	run.recap.Interrupted, run.recap.Duration = ctx.Err() != nil, time.Since(run.started)
+	run.recap.Interrupted = ctx.Err() != nil
+	run.recap.Duration = time.Since(run.started)
 	run.emit(Event{Kind: RecapEvent, Recap: run.recap})
 	return run.recap, nil
 }

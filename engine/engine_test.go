@@ -24,7 +24,8 @@ func run(t *testing.T, options engine.Options, playbook string) (messages []stri
 	options.Playbook = filepath.Join(t.TempDir(), "site.hcl")
 	require.NoError(t, os.WriteFile(options.Playbook, []byte(playbook), 0o644))
 	if options.Inventories == nil {
-		options.Inventories, options.Connection = []string{"a,"}, "local"
+		options.Inventories = []string{"a,"}
+		options.Connection = "local"
 	}
 	r, err := engine.Load(t.Context(), options)
 	if err == nil {

@@ -83,11 +83,13 @@ func (c *Counts) add(e Event, changed bool) {
 	case e.Status == Unreachable:
 		c.Unreachable++
 	case e.Status == Skipped:
-		if c.Skipped++; e.Unpredictable {
+		c.Skipped++
+		if e.Unpredictable {
 			c.Unpredictable++
 		}
 	default:
-		if c.OK++; e.Status == Ignored {
+		c.OK++
+		if e.Status == Ignored {
 			c.Ignored++
 		}
 		if changed {

@@ -32,7 +32,11 @@ func (b *batch) finish(v *view, e Event, o outcome) outcome {
 	if lost := v.member.takeLost(); lost != nil {
 		o = failure(lost)
 	}
-	e.Duration, e.Status, e.Msg, e.Show, e.Unpredictable = time.Since(b.started)-e.Start, o.status(), o.Msg, o.Show, o.unpredictable
+	e.Duration = time.Since(b.started) - e.Start
+	e.Status = o.status()
+	e.Msg = o.Msg
+	e.Show = o.Show
+	e.Unpredictable = o.unpredictable
 	if o.unpredictable {
 		b.noteIncomplete(v.step)
 	}
@@ -41,7 +45,9 @@ func (b *batch) finish(v *view, e Event, o outcome) outcome {
 		v.member.gone = true
 		b.noteIncomplete(v.step)
 	case Failed:
-		if v.member.failed, e.Rescued = true, v.rescuable && v.ctx.Err() == nil; e.Rescued {
+		v.member.failed = true
+		e.Rescued = v.rescuable && v.ctx.Err() == nil
+		if e.Rescued {
 			v.member.set("ansible_failed_result", o.value(v.step))
 			v.member.set("ansible_failed_task", value.FromGo(map[string]any{"name": v.step.Name}))
 		}
@@ -49,7 +55,8 @@ func (b *batch) finish(v *view, e Event, o outcome) outcome {
 	case Ignored:
 		b.noteIncomplete(v.step)
 	}
-	e.Result, e.Diff = b.env.Secrets.HideValue(cty.UnknownAsNull(o.value(v.step))), unified(o.Diffs, b.env.Secrets)
+	e.Result = b.env.Secrets.HideValue(cty.UnknownAsNull(o.value(v.step)))
+	e.Diff = unified(o.Diffs, b.env.Secrets)
 	if o.noLog {
 		e.Msg, e.Diff, e.Show = "", "", false
 		if e.Status != OK && e.Status != Changed && e.Status != Skipped {

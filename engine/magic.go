@@ -26,7 +26,8 @@ func (v *view) magic(name string) *value.Node {
 	case "inventory_hostname":
 		data = v.member.name
 	case "inventory_hostname_short":
-		if data, _, _ = strings.Cut(v.member.name, "."); net.ParseIP(v.member.name) != nil {
+		data, _, _ = strings.Cut(v.member.name, ".")
+		if net.ParseIP(v.member.name) != nil {
 			data = v.member.name
 		}
 	case "inventory_dir":
@@ -57,7 +58,8 @@ func (v *view) magic(name string) *value.Node {
 	case "ansible_skip_tags":
 		data = v.options.SkipTags
 	default:
-		if data = v.playMagic(name); data == nil {
+		data = v.playMagic(name)
+		if data == nil {
 			return nil
 		}
 	}

@@ -58,7 +58,8 @@ func (v *view) stateSession(ctx context.Context) (*host.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	session, h := &host.Session{Machine: machine}, &v.member.handlers
+	session := &host.Session{Machine: machine}
+	h := &v.member.handlers
 	if h.loadedFor == v.play {
 		return session, nil
 	}
@@ -79,7 +80,9 @@ func (v *view) stateSession(ctx context.Context) (*host.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	h.loadedFor, h.recorded, h.inherited = v.play, map[*playbook.Step]bool{}, map[*playbook.Step]bool{}
+	h.loadedFor = v.play
+	h.recorded = map[*playbook.Step]bool{}
+	h.inherited = map[*playbook.Step]bool{}
 	for _, handler := range v.play.Handlers {
 		if name, _ := v.notification(handler); slices.Contains(strings.Split(string(found.Output), "\x00"), path.Base(name)) {
 			h.recorded[handler], h.inherited[handler] = true, true

@@ -51,7 +51,8 @@ const (
 )
 
 func (r *Runner) checkOptions() (err error) {
-	if r.shard, err = parseShard(r.options.Shard); !slices.Contains([]string{"", "strict", "accept-new", "off"}, r.options.HostKeyChecking) {
+	r.shard, err = parseShard(r.options.Shard)
+	if !slices.Contains([]string{"", "strict", "accept-new", "off"}, r.options.HostKeyChecking) {
 		err = fmt.Errorf("unknown --host-key-checking %q. Choose strict, accept-new or off", r.options.HostKeyChecking)
 	}
 	return err

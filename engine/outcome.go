@@ -46,7 +46,8 @@ func (o outcome) with(err error) outcome {
 	case errors.Is(err, context.Canceled):
 		err = errors.New("interrupted")
 	}
-	if o.Failed, o.err = true, err; o.Changed && o.Msg != "" {
+	o.Failed, o.err = true, err
+	if o.Changed && o.Msg != "" {
 		o.Msg += "\n" + err.Error()
 	} else {
 		o.Msg = err.Error()
@@ -80,7 +81,10 @@ func (o outcome) status() Status {
 func (o outcome) value(s *playbook.Step) cty.Value {
 	fields := make(map[string]cty.Value, len(o.Values)+5)
 	maps.Copy(fields, o.Values)
-	fields["changed"], fields["failed"], fields["skipped"], fields["msg"] = cty.BoolVal(o.Changed), cty.BoolVal(o.Failed), cty.BoolVal(o.skipped), cty.StringVal(o.Msg)
+	fields["changed"] = cty.BoolVal(o.Changed)
+	fields["failed"] = cty.BoolVal(o.Failed)
+	fields["skipped"] = cty.BoolVal(o.skipped)
+	fields["msg"] = cty.StringVal(o.Msg)
 	if o.items != nil {
 		fields["results"] = cty.TupleVal(o.items)
 	}
@@ -103,9 +107,14 @@ func (o outcome) value(s *playbook.Step) cty.Value {
 func (o *outcome) add(s *playbook.Step, item cty.Value, one outcome) {
 	fields := value.Fields(one.value(s))
 	fields["item"] = item
-	o.items, o.Diffs = append(o.items, cty.ObjectVal(fields)), append(o.Diffs, one.Diffs...)
-	o.Changed, o.Failed, o.Show, o.noLog = o.Changed || one.Changed, o.Failed || one.Failed, o.Show || one.Show, o.noLog || one.noLog
-	o.skipped, o.unpredictable = o.skipped && one.skipped, o.unpredictable || one.unpredictable
+	o.items = append(o.items, cty.ObjectVal(fields))
+	o.Diffs = append(o.Diffs, one.Diffs...)
+	o.Changed = o.Changed || one.Changed
+	o.Failed = o.Failed || one.Failed
+	o.Show = o.Show || one.Show
+	o.noLog = o.noLog || one.noLog
+	o.skipped = o.skipped && one.skipped
+	o.unpredictable = o.unpredictable || one.unpredictable
 	if one.Failed {
 		o.err, o.ignored = cmp.Or(one.err, o.err), one.ignored
 	}

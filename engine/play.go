@@ -61,7 +61,8 @@ func (r *run) play(ctx context.Context, play *playbook.Play) bool {
 	for rest := hosts; len(rest) > 0 && ctx.Err() == nil; {
 		size := min(sizes[0], len(rest))
 		b := &batch{run: r, play: play, all: hosts, hosts: rest[:size], maxFail: first.maxFail}
-		if rest = rest[size:]; len(sizes) > 1 {
+		rest = rest[size:]
+		if len(sizes) > 1 {
 			sizes = sizes[1:]
 		}
 		r.emit(Event{Kind: PlayEvent, Play: play.Name, Hosts: size})
@@ -127,7 +128,8 @@ func (b *batch) prepare(ctx context.Context) (hosts []*member, sizes []int, err 
 			hosts = append(hosts, m)
 		}
 	}
-	if b.maxFail = -1; b.play.MaxFailPercentage != nil {
+	b.maxFail = -1
+	if b.play.MaxFailPercentage != nil {
 		if b.maxFail, err = evalAs(scope, b.play.MaxFailPercentage, value.Whole); err != nil {
 			return nil, nil, err
 		}

@@ -92,7 +92,8 @@ func (v *view) enterRole() (*modules.Role, error) {
 	if err := errors.Join(errID, errState); err != nil {
 		return nil, err
 	}
-	if v.entered.Store(doorKey{v.step, v.member}, call); call.Absent {
+	v.entered.Store(doorKey{v.step, v.member}, call)
+	if call.Absent {
 		return call, nil
 	}
 	return call, validate(scope, role.Variables).Err()
@@ -142,7 +143,8 @@ func (b *batch) finishRole(ctx context.Context, s *playbook.Step, hosts []*membe
 			if err == nil {
 				o = a.planAndAct(keeper.FinishRole)
 			}
-			if event.Task = "Orphans"; v.role().Absent {
+			event.Task = "Orphans"
+			if v.role().Absent {
 				event.Task = "Uninstall"
 			} else if o.Msg == "" || o.unpredictable {
 				continue

@@ -18,7 +18,8 @@ func (r *Runner) hideDeclared(variables []*expr.Variable) {
 	}
 	for _, declared := range variables {
 		if len(declared.Sensitive) > 0 {
-			if sensitive = append(sensitive, declared); declared.Default != nil {
+			sensitive = append(sensitive, declared)
+			if declared.Default != nil {
 				declared.Hide(declared.Default, r.env.Secrets)
 			}
 		}

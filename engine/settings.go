@@ -116,7 +116,8 @@ func (v *view) become(on *view) (transport.Become, error) {
 	}
 	// The password also serves for reading admin.conf, without become.
 	result := transport.Become{Password: cmp.Or(s.text("ansible_become_password", "ansible_become_pass", "ansible_sudo_pass"), v.options.BecomePassword)}
-	if v.env.Secrets.Add(result.Password); !become || err != nil {
+	v.env.Secrets.Add(result.Password)
+	if !become || err != nil {
 		return result, err
 	}
 	if method := s.text("ansible_become_method"); method != "" && !strings.HasSuffix(method, "sudo") {

@@ -31,7 +31,8 @@ func (b *batch) halted(ctx context.Context, at position) bool {
 // runSteps is the engine's main loop: each step runs on all hosts that are left, before the next starts.
 func (b *batch) runSteps(ctx context.Context, steps []*playbook.Step, hosts []*member, at position) {
 	for _, s := range steps {
-		if hosts = active(hosts); len(hosts) == 0 || b.halted(ctx, at) {
+		hosts = active(hosts)
+		if len(hosts) == 0 || b.halted(ctx, at) {
 			return
 		}
 		switch s.Kind {
@@ -61,7 +62,8 @@ func (b *batch) selected(s *playbook.Step) bool {
 func (b *batch) selection(s *playbook.Step) (some, narrowed bool) {
 	s.Walk(func(inner *playbook.Step) {
 		if inner.Kind == playbook.TaskStep {
-			some, narrowed = some || b.selected(inner), narrowed || !b.selected(inner) && inner.Selected(nil, nil)
+			some = some || b.selected(inner)
+			narrowed = narrowed || !b.selected(inner) && inner.Selected(nil, nil)
 		}
 	})
 	return some, narrowed

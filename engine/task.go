@@ -49,7 +49,8 @@ func (v *view) forItems(once func(*view) outcome) outcome {
 	}
 	all := outcome{skipped: true, items: []cty.Value{}}
 	for _, item := range items {
-		if all.add(v.step, item, once(v.with("item", item))); transport.IsUnreachable(all.err) {
+		all.add(v.step, item, once(v.with("item", item)))
+		if transport.IsUnreachable(all.err) {
 			break
 		} else if v.ctx.Err() != nil {
 			return all.with(v.ctx.Err())
@@ -104,7 +105,8 @@ func (v *view) executeItem() outcome {
 	if err == nil && errNoLog == nil {
 		o = v.untilDone()
 	}
-	if o.noLog = noLog || errNoLog != nil; o.Failed && v.ctx.Err() == nil {
+	o.noLog = noLog || errNoLog != nil
+	if o.Failed && v.ctx.Err() == nil {
 		if o.ignored, err = v.withResult(o).flag(v.step.IgnoreErrors, false); err != nil {
 			o = o.with(err)
 		}
@@ -121,7 +123,8 @@ func (v *view) withResult(o outcome) *view {
 
 func (v *view) retries() (count int, delay time.Duration, err error) {
 	s := v.step
-	if count, delay = 3, 5*time.Second; s.Until == nil && s.Retries == nil {
+	count, delay = 3, 5*time.Second
+	if s.Until == nil && s.Retries == nil {
 		return 0, 0, nil
 	}
 	var errDelay error
@@ -152,7 +155,8 @@ func (v *view) untilDone() outcome {
 		case v.options.Check && !o.Failed:
 			return cannotPredict("it waits for something to happen")
 		case tries > retries:
-			o.Failed, o.Msg = true, strings.TrimSuffix(fmt.Sprintf("still not done after %d tries: %s", tries, o.Msg), ": ")
+			o.Failed = true
+			o.Msg = strings.TrimSuffix(fmt.Sprintf("still not done after %d tries: %s", tries, o.Msg), ": ")
 			return o
 		}
 		v.progress(fmt.Sprintf("not done yet; %d more tries", retries-tries+1))

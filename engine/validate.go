@@ -28,7 +28,8 @@ func (r *Runner) Validate(ctx context.Context) error {
 		validated: map[*member]bool{}, shapes: map[string]bool{}, defined: sync.OnceValue(r.definedNames),
 	}
 	run.walk = w
-	if run.plays(ctx); ctx.Err() != nil {
+	run.plays(ctx)
+	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	for _, p := range w.noHosts {
@@ -52,7 +53,8 @@ func (r *Runner) Validate(ctx context.Context) error {
 
 func (r *Runner) definedNames() map[string]bool {
 	names := maps.Clone(r.book.Defined)
-	names["ansible_failed_task"], names["ansible_failed_result"] = true, true
+	names["ansible_failed_task"] = true
+	names["ansible_failed_result"] = true
 	r.inventory.EachLayer(func(layer value.Vars) {
 		for name := range layer {
 			names[name] = true

@@ -121,7 +121,8 @@ func (v *view) layers(yield func(value.Vars) bool) {
 			}
 		}
 	}
-	if fromSteps(true); ok {
+	fromSteps(true)
+	if ok {
 		v.member.mu.Lock()
 		ok = yield(v.member.vars)
 		v.member.mu.Unlock()

@@ -165,7 +165,9 @@ func (w *walk) task(v *view) outcome {
 		w.report(v, o.err)
 	}
 	if o.err != nil || o.unpredictable {
-		o.Failed, o.skipped, o.unpredictable = false, false, true
+		o.Failed = false
+		o.skipped = false
+		o.unpredictable = true
 	}
 	return o
 }
@@ -177,7 +179,8 @@ func (w *walk) item(v *view) outcome {
 		return skipped("")
 	}
 	unknown := outcome{unpredictable: true}
-	if w.report(v, err); err != nil && !errors.Is(err, value.ErrUnknown) {
+	w.report(v, err)
+	if err != nil && !errors.Is(err, value.ErrUnknown) {
 		return unknown
 	}
 	v.uncertain = v.uncertain || !yes
@@ -188,7 +191,8 @@ func (w *walk) item(v *view) outcome {
 	w.attributes(v, unknown)
 	args, err := s.EvalArgs(v.scope(), v.env.Secrets.AddValue)
 	call, on, errCall := v.newCall(args)
-	if w.report(v, errors.Join(err, errCall)); s.Module.Offline {
+	w.report(v, errors.Join(err, errCall))
+	if s.Module.Offline {
 		w.takeEffect(v, call, err == nil && errCall == nil)
 		return unknown
 	} else if err != nil || errCall != nil {
@@ -211,7 +215,8 @@ func (w *walk) takeEffect(v *view, call *modules.Call, usable bool) {
 	}
 	if usable && !v.uncertain {
 		if plan, err := v.step.Module.Plan(v.ctx, call); err == nil {
-			if v.takeEffect(plan.Result); v.step.RunOnce {
+			v.takeEffect(plan.Result)
+			if v.step.RunOnce {
 				for _, m := range v.hosts {
 					(&view{batch: v.batch, member: m, step: v.step}).takeEffect(modules.Result{Facts: plan.Facts})
 				}

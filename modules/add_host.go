@@ -30,7 +30,8 @@ func (builtin) AddHost() *Module {
 			delete(added.Vars, "name")
 			delete(added.Vars, "groups")
 			if name, port, err := net.SplitHostPort(added.Name); err == nil {
-				added.Name, added.Vars["ansible_port"] = name, cty.StringVal(port)
+				added.Name = name
+				added.Vars["ansible_port"] = cty.StringVal(port)
 			}
 			added.Groups = strings.FieldsFunc(strings.Join(c.Args.Strings("groups"), ","), func(r rune) bool { return r == ',' || r == ' ' })
 			plan.AddHosts = []NewHost{added}

@@ -73,7 +73,8 @@ func (u *unpacker) readZip(archive io.ReaderAt, size int64) error {
 		}
 		entry := treeEntry{name: file.Name, kind: file.Mode().Type(), mode: uint32(file.Mode().Perm())}
 		if madeOnUnix := file.CreatorVersion>>8 == 3; !madeOnUnix {
-			if entry.mode &^= 0o022; entry.kind == fs.ModeDir {
+			entry.mode &^= 0o022
+			if entry.kind == fs.ModeDir {
 				entry.mode = 0o755
 			}
 		}
@@ -108,7 +109,8 @@ func (u *unpacker) place(name string) (string, error) {
 }
 
 func (u *unpacker) add(entry treeEntry, size int64, body io.Reader) (err error) {
-	if entry.name, err = u.place(entry.name); entry.name == "" {
+	entry.name, err = u.place(entry.name)
+	if entry.name == "" {
 		return err
 	}
 	switch {
@@ -121,7 +123,9 @@ func (u *unpacker) add(entry treeEntry, size int64, body io.Reader) (err error) 
 		if !ok {
 			return fmt.Errorf("the entry %q is a hard link to %q, which is not unpacked", entry.name, entry.link)
 		}
-		entry.kind, entry.link, entry.content = u.entries[at].kind, u.entries[at].link, u.entries[at].content
+		entry.kind = u.entries[at].kind
+		entry.link = u.entries[at].link
+		entry.content = u.entries[at].content
 	case size <= maxInMemory && u.inMemory < maxArchiveMemory:
 		var data []byte
 		data, err = io.ReadAll(io.LimitReader(body, size))
@@ -149,7 +153,8 @@ func (u *unpacker) put(entry treeEntry) error {
 	at, again := u.index[entry.name]
 	switch {
 	case !again:
-		u.index[entry.name], u.entries = len(u.entries), append(u.entries, entry)
+		u.index[entry.name] = len(u.entries)
+		u.entries = append(u.entries, entry)
 	case (u.entries[at].kind == fs.ModeDir) != (entry.kind == fs.ModeDir):
 		return fmt.Errorf("the entry %q is both a folder and not one", entry.name)
 	default:

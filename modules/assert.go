@@ -27,11 +27,13 @@ func (builtin) Assert() *Module {
 			}
 			for i, condition := range conditions {
 				if holds, err := value.Bool(condition); !holds {
-					plan.Failed, plan.Msg = true, cmp.Or(c.Args.String("fail_msg"), fmt.Sprintf("assertion %d of %d does not hold", i+1, len(conditions)))
+					plan.Failed = true
+					plan.Msg = cmp.Or(c.Args.String("fail_msg"), fmt.Sprintf("assertion %d of %d does not hold", i+1, len(conditions)))
 					return plan, err
 				}
 			}
-			plan.Msg, plan.Show = c.Args.String("success_msg"), c.Args.Has("success_msg")
+			plan.Msg = c.Args.String("success_msg")
+			plan.Show = c.Args.Has("success_msg")
 			return plan, nil
 		},
 	}

@@ -36,8 +36,10 @@ func (c *Call) own(ctx context.Context, change *FileChange, have transport.Info,
 		return false, err
 	}
 	isDir := have.IsDir() || change.Op == transport.MakeDir
-	if change.Mode = have.Mode; !have.Exists || have.IsLink() {
-		if change.Mode = 0o666 &^ uint32(umask); isDir {
+	change.Mode = have.Mode
+	if !have.Exists || have.IsLink() {
+		change.Mode = 0o666 &^ uint32(umask)
+		if isDir {
 			change.Mode = 0o777 &^ uint32(umask)
 		}
 	}

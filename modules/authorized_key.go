@@ -39,7 +39,8 @@ func (builtin) AuthorizedKey() *Module {
 
 func keyLines(text string) (lines []string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			lines = append(lines, line)
 		}
 	}
@@ -60,7 +61,8 @@ func planAuthorizedKey(ctx context.Context, c *Call) (plan Plan, err error) {
 	if err != nil || account == nil {
 		return plan, cmp.Or(err, missingf("there is no user %s", c.Args.String("user")))
 	}
-	file, absent := cmp.Or(c.Args.String("path"), child(account[5], ".ssh/authorized_keys")), c.Args.String("state") == "absent"
+	file := cmp.Or(c.Args.String("path"), child(account[5], ".ssh/authorized_keys"))
+	absent := c.Args.String("state") == "absent"
 	plan.setText("path", file)
 	// The user controls these paths, and a link there would turn root's write and chown on any other file.
 	for _, name := range []string{file, parentOf(file)} {
@@ -76,8 +78,10 @@ func planAuthorizedKey(ctx context.Context, c *Call) (plan Plan, err error) {
 	err = c.planEdit(ctx, &plan, file, true, writing{attributes: attributes{"0600", account[2], account[3]}}, func(text string) string {
 		wanted := map[string]bool{}
 		for _, key := range keyLines(c.Args.String("key")) {
-			id, entry := keyIdentity(key), strings.TrimSpace(c.Args.String("key_options")+" "+key)
-			if wanted[id] = true; absent {
+			id := keyIdentity(key)
+			entry := strings.TrimSpace(c.Args.String("key_options") + " " + key)
+			wanted[id] = true
+			if absent {
 				entry = ""
 			}
 			text = setEntry(text, entry, func(line string) bool { return keyIdentity(line) == id }, func(line string) bool { return line == entry })

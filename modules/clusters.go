@@ -87,10 +87,12 @@ func selectCluster(c *Call) (selection, error) {
 	// A context belongs to its own kubeconfig, so one of a weaker level is not carried over to another file.
 	s := selection{file: c.Args.String("kubeconfig"), context: c.Args.String("context")}
 	if s.file == "" {
-		if s.context = cmp.Or(s.context, flagContext); flagFile != "" {
+		s.context = cmp.Or(s.context, flagContext)
+		if flagFile != "" {
 			return selection{file: flagFile, context: s.context}, nil
 		}
-		s.file, s.context = vars.text("kubeconfig"), cmp.Or(s.context, vars.text("kube_context"))
+		s.file = vars.text("kubeconfig")
+		s.context = cmp.Or(s.context, vars.text("kube_context"))
 	}
 	if s.file != "" {
 		s.file = source.Join(vars.text("inventory_dir"), s.file)

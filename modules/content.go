@@ -142,7 +142,8 @@ func (c *Call) texts(ctx context.Context, at target, want content) (before, afte
 	if !c.Diff {
 		return "", "", nil
 	}
-	if after = string(want.data); want.onHost != "" && want.size <= maxDiff {
+	after = string(want.data)
+	if want.onHost != "" && want.size <= maxDiff {
 		after, err = c.read(ctx, Read(want.onHost))
 	}
 	if at.IsRegular() && at.Size <= maxDiff && err == nil {
@@ -159,7 +160,8 @@ func (c *Call) planPlacement(ctx context.Context, name string, want content, how
 	var plan Plan
 	dest := c.Args.String("dest")
 	folder, err := c.locate(ctx, dest, true)
-	if how.makeParents = strings.HasSuffix(dest, "/"); folder.IsDir() || how.makeParents {
+	how.makeParents = strings.HasSuffix(dest, "/")
+	if folder.IsDir() || how.makeParents {
 		if name == "" {
 			return plan, fmt.Errorf("%s is a folder, and content needs the name of a file", dest)
 		}

@@ -144,14 +144,16 @@ func remoteTree(ctx context.Context, c *Call, src string) (entries []treeEntry, 
 		sums = append(sums, sumProbe(at.path, "sha256"))
 		return true, nil
 	}
-	if _, _ = add(root); root.IsDir() {
+	_, _ = add(root)
+	if root.IsDir() {
 		err = c.walk(ctx, root.path, add)
 	} else {
 		entries[0].content.sha1, err = c.read(ctx, sumProbe(root.path, "sha1"))
 	}
 	err = cmp.Or(err, c.Host.Prefetch(ctx, sums...))
 	for i := 0; i < len(entries) && err == nil; i++ {
-		if entries[i].content.sha256, err = c.read(ctx, sums[i]); entries[i].kind == 0 && entries[i].content.sha256 == "" {
+		entries[i].content.sha256, err = c.read(ctx, sums[i])
+		if entries[i].kind == 0 && entries[i].content.sha256 == "" {
 			err = cmp.Or(err, fmt.Errorf("cannot read %s on the host", sums[i].Subject))
 		}
 	}

@@ -38,7 +38,8 @@ func editCron(a Args, text string) string {
 	if a.Has("special_time") {
 		fields = []string{"@" + a.String("special_time")}
 	}
-	marker, lines := "#Ansible: "+a.String("name"), slices.Collect(strings.Lines(text))
+	marker := "#Ansible: " + a.String("name")
+	lines := slices.Collect(strings.Lines(text))
 	at := findLine(lines, true, func(line string) bool { return line == marker })
 	if at < 0 {
 		at = len(lines)

@@ -34,7 +34,8 @@ func (builtin) Fetch() *Module {
 // fetchDestination never uses a name from the host, and cleans src as if it were at the root, so ".." leads nowhere.
 func fetchDestination(c *Call) (string, error) {
 	base, err := c.Env.Variable("playbook_dir")
-	dest, src := source.Join(value.Text(base), c.Args.String("dest")), path.Clean("/"+c.Args.String("src"))
+	dest := source.Join(value.Text(base), c.Args.String("dest"))
+	src := path.Clean("/" + c.Args.String("src"))
 	switch {
 	case !c.Args.Bool("flat"):
 		return filepath.Join(dest, path.Clean("/"+c.Hostname), src), err

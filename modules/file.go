@@ -91,7 +91,9 @@ func planFileLink(ctx context.Context, c *Call, plan *Plan, at target, hard bool
 	if err != nil {
 		return err
 	}
-	resolved, force, want := src, c.Args.Bool("force"), c.Args.attributes()
+	resolved := src
+	force := c.Args.Bool("force")
+	want := c.Args.attributes()
 	if !path.IsAbs(src) && !hard {
 		resolved = child(parentOf(at.path), src)
 	}

@@ -19,7 +19,8 @@ func (builtin) Group() *Module {
 			if err != nil {
 				return plan, err
 			}
-			name, have := c.Args.String("name"), groups.find(c.Args.String("name"))
+			name := c.Args.String("name")
+			have := groups.find(c.Args.String("name"))
 			var options []string
 			if c.Args.Has("gid") && (have == nil || have[2] != c.Args.String("gid")) {
 				options = []string{"-g", c.Args.String("gid")}

@@ -42,7 +42,8 @@ func (c *Call) httpTransport(ctx context.Context) (*http.Transport, error) {
 	config := &tls.Config{InsecureSkipVerify: !c.Args.Bool("validate_certs")} // Only when the task asks.
 	if c.Args.Has("ca_path") {
 		authorities, err := c.read(ctx, Read(c.Args.String("ca_path")))
-		if config.RootCAs = x509.NewCertPool(); err != nil || !config.RootCAs.AppendCertsFromPEM([]byte(authorities)) {
+		config.RootCAs = x509.NewCertPool()
+		if err != nil || !config.RootCAs.AppendCertsFromPEM([]byte(authorities)) {
 			return nil, cmp.Or(err, missingf("%s holds no certificate", c.Args.String("ca_path")))
 		}
 	}
@@ -65,14 +66,16 @@ func (c *Call) request(ctx context.Context, method, address string, headers map[
 		return nil, err
 	}
 	for key, text := range headers {
-		if request.Header.Set(key, text); strings.EqualFold(key, "Authorization") {
+		request.Header.Set(key, text)
+		if strings.EqualFold(key, "Authorization") {
 			c.Env.Secrets().Add(text[strings.IndexByte(text, ' ')+1:])
 		}
 	}
 	if password, ok := request.URL.User.Password(); ok {
 		c.Env.Secrets().Add(password)
 	}
-	if request.Host = cmp.Or(request.Header.Get("Host"), request.Host); c.Args.Has("url_username") {
+	request.Host = cmp.Or(request.Header.Get("Host"), request.Host)
+	if c.Args.Has("url_username") {
 		request.SetBasicAuth(c.Args.String("url_username"), c.Args.String("url_password"))
 	}
 	client := &http.Client{Transport: transport}

@@ -89,7 +89,8 @@ func (cs *clusters) enter(ctx context.Context, c *Call, client *kube.Client, s s
 		in = &install{block: c.Role.Block, host: c.Role.Host, objects: objects, epoch: c.builtinEnv().Epoch(), Install: &kube.Install{
 			Role: c.Role.Name, ID: c.Role.ID, RecordNamespace: client.RecordNamespace, TakeOver: slices.Contains(takeOver.Strings("roles"), c.Role.Name),
 		}}
-		if cs.installs[key] = in; c.Role.Absent {
+		cs.installs[key] = in
+		if c.Role.Absent {
 			delete(cs.installs, key)
 		}
 	}
@@ -118,7 +119,8 @@ func (cs *clusters) FinishRole(ctx context.Context, c *Call) (plan Plan, err err
 	guessed := len(selections) == 0
 	if guessed {
 		s, err := selectCluster(c)
-		if selections = append(selections, s); err != nil {
+		selections = append(selections, s)
+		if err != nil {
 			return plan, err
 		}
 	}
@@ -137,7 +139,8 @@ func (cs *clusters) FinishRole(ctx context.Context, c *Call) (plan Plan, err err
 		if err != nil {
 			return plan, err
 		}
-		if changes = append(changes, left...); act != nil {
+		changes = append(changes, left...)
+		if act != nil {
 			acts = append(acts, act)
 		}
 	}
@@ -148,8 +151,11 @@ func (cs *clusters) FinishRole(ctx context.Context, c *Call) (plan Plan, err err
 	if slices.ContainsFunc(changes, func(change *kube.Change) bool { return change.Action == kube.Orphaned }) {
 		plan.Msg += "\nThe role no longer renders these. To delete them, run with --prune."
 	}
-	if plan.Show = plan.Msg != ""; len(acts) > 0 {
-		plan.Changed, plan.Msg, plan.Rehearse = true, cmp.Or(plan.Msg, "brought the role's record up to date"), rehearsed
+	plan.Show = plan.Msg != ""
+	if len(acts) > 0 {
+		plan.Changed = true
+		plan.Msg = cmp.Or(plan.Msg, "brought the role's record up to date")
+		plan.Rehearse = rehearsed
 		plan.Act = func(ctx context.Context, _ *Result) (err error) {
 			for i := len(acts) - 1; i >= 0 && err == nil; i-- {
 				err = acts[i](ctx)

@@ -76,7 +76,8 @@ func (cs *clusters) planManifest(ctx context.Context, c *Call) (plan Plan, err e
 
 func applyChanges(ctx context.Context, client *kube.Client, owner *kube.Install, objects []*kube.Object, changes []*kube.Change) ([]*kube.Change, error) {
 	fresh, err := client.Lock(ctx)
-	if owner.Forget(); fresh {
+	owner.Forget()
+	if fresh {
 		// Another run may have been at work until a moment ago.
 		changes, err = client.PlanApply(ctx, objects, owner)
 	}

@@ -48,8 +48,11 @@ func (cs *clusters) planDrain(ctx context.Context, c *Call) (plan Plan, err erro
 	for _, pod := range pods {
 		names = append(names, pod.Namespace+"/"+pod.Name)
 	}
-	if plan.Set("pods", value.Strings(names)); len(names) > 0 {
-		plan.Changed, plan.Msg, plan.Rehearse = true, "evicted "+strings.Join(names, ", "), rehearsed
+	plan.Set("pods", value.Strings(names))
+	if len(names) > 0 {
+		plan.Changed = true
+		plan.Msg = "evicted " + strings.Join(names, ", ")
+		plan.Rehearse = rehearsed
 		plan.Act = func(ctx context.Context, _ *Result) error {
 			if _, err := client.Lock(ctx); err != nil {
 				return err

@@ -35,7 +35,8 @@ func (b builtin) KubeNode() *Module {
 		Plan: func(ctx context.Context, c *Call) (Plan, error) {
 			edit := kube.NodeEdit{Name: cmp.Or(c.Args.String("name"), c.Hostname), Labels: map[string]*string{}}
 			for key, label := range value.Fields(c.Args["labels"]) {
-				if edit.Labels[key] = nil; !label.IsNull() {
+				edit.Labels[key] = nil
+				if !label.IsNull() {
 					edit.Labels[key] = new(value.Text(label))
 				}
 			}
@@ -60,7 +61,8 @@ func planNodeEdit(ctx context.Context, c *Call, client *kube.Client, edit kube.N
 	if err != nil {
 		return plan, err
 	}
-	if c.report(&plan.Result, []*kube.Change{change}); plan.Changed {
+	c.report(&plan.Result, []*kube.Change{change})
+	if plan.Changed {
 		plan.Rehearse = rehearsed
 		plan.Act = func(ctx context.Context, _ *Result) error {
 			if _, err := client.Lock(ctx); err != nil {

@@ -44,7 +44,9 @@ func (builtin) Lineinfile() *Module {
 }
 
 func editLine(a Args, lines []string, absent bool) string {
-	line, re, first := a.String("line"), a.compiled("regexp"), a.Bool("firstmatch")
+	line := a.String("line")
+	re := a.compiled("regexp")
+	first := a.Bool("firstmatch")
 	exact := func(have string) bool { return strings.TrimRight(have, "\r") == strings.TrimSuffix(line, "\n") }
 	matches := exact
 	if re != nil {

@@ -157,6 +157,7 @@ func planSavedManifest(ctx context.Context, c *Call, plan *Plan, objects []*kube
 	quiet := *c
 	quiet.Diff = false
 	saved, err := quiet.PlanFile(ctx, child(dir, strings.ReplaceAll(name, "/", "-")+".yaml"), text, "0600")
-	plan.Files, plan.Changed = saved.Files, plan.Changed || saved.Changed
+	plan.Files = saved.Files
+	plan.Changed = plan.Changed || saved.Changed
 	return cmp.Or(errText, err)
 }

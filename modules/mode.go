@@ -45,7 +45,8 @@ func resolveMode(spec string, current uint32, isDir bool, umask uint32) (uint32,
 		for _, letter := range cmp.Or(match[1], "a") {
 			who |= map[rune]uint32{'u': 0o4700, 'g': 0o2070, 'o': 0o1007, 'a': 0o7777}[letter]
 		}
-		if allowed = who; match[1] == "" {
+		allowed = who
+		if match[1] == "" {
 			allowed &^= umask
 		}
 		for _, step := range symbolicStep.FindAllString(match[2], -1) {

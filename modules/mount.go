@@ -39,7 +39,9 @@ func mountsProbe() Probe { return Query("cat", "/proc/self/mounts") }
 func isBlank(r rune) bool { return r == ' ' || r == '\t' }
 
 func planMount(ctx context.Context, c *Call) (plan Plan, err error) {
-	a, state, point := c.Args, c.Args.String("state"), path.Clean(c.Args.String("path"))
+	a := c.Args
+	state := c.Args.String("state")
+	point := path.Clean(c.Args.String("path"))
 	escape := strings.NewReplacer(`\`, `\134`, " ", `\040`, "\t", `\011`, "\n", `\012`).Replace
 	wanted := only(state == "mounted" || state == "present", escape(a.String("src")), escape(point), a.String("fstype"), a.String("opts"), a.String("dump"), a.String("passno"))
 	fieldsOf := func(line string) []string {
@@ -54,7 +56,8 @@ func planMount(ctx context.Context, c *Call) (plan Plan, err error) {
 		err = c.planEdit(ctx, &plan, a.String("fstab"), true, writing{}, func(text string) string {
 			return setEntry(text, strings.Join(wanted, " "), isEntry, func(line string) bool {
 				have := fieldsOf(line)
-				otherSource, otherOptions = have[0] != wanted[0] || have[2] != wanted[2], have[3] != wanted[3]
+				otherSource = have[0] != wanted[0] || have[2] != wanted[2]
+				otherOptions = have[3] != wanted[3]
 				return slices.Equal(have, wanted)
 			})
 		})
@@ -72,7 +75,8 @@ func planMount(ctx context.Context, c *Call) (plan Plan, err error) {
 	case state != "mounted":
 		commands = []Command{argv("umount", "--", point)}
 	case !mounted:
-		commands, err = []Command{mount}, c.planDirectory(ctx, &plan, point, attributes{})
+		commands = []Command{mount}
+		err = c.planDirectory(ctx, &plan, point, attributes{})
 	case otherSource:
 		commands = []Command{argv("umount", "--", point), mount}
 	case otherOptions:

@@ -39,7 +39,8 @@ func (c *Call) report(result *Result, changes []*kube.Change) {
 			lines = append(lines, string(change.Action)+" "+ref.String())
 		}
 		if change.Action.Changes() {
-			if result.Changed = true; c.Diff {
+			result.Changed = true
+			if c.Diff {
 				before, after := change.Diff(c.builtinEnv().SecretSet())
 				result.Diffs = append(result.Diffs, Diff{Name: ref.String(), Before: before, After: after, Masked: true})
 			}

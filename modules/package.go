@@ -105,7 +105,8 @@ func planPackages(ctx context.Context, c *Call) (plan Plan, err error) {
 	if c.Args.Bool("update_cache") && state != "absent" && (len(due) > 0 || len(names) == 0 || state == "latest") {
 		commands = append(commands, manager.refresh)
 	}
-	if plan.Changed = len(due) > 0; plan.Changed {
+	plan.Changed = len(due) > 0
+	if plan.Changed {
 		plan.Msg = state + ": " + strings.Join(due, ", ")
 		command := manager.install
 		if state == "absent" {
@@ -114,7 +115,8 @@ func planPackages(ctx context.Context, c *Call) (plan Plan, err error) {
 		commands = append(commands, slices.Concat(command, due))
 	}
 	if state == "latest" && len(names) > 0 {
-		commands, due = append(commands, slices.Concat(manager.upgrade, names)), names
+		commands = append(commands, slices.Concat(manager.upgrade, names))
+		due = names
 		plan.Unpredictable = manager.simulate == nil && !plan.Changed
 	}
 	// A name may be one that an installed package provides, and latest depends on the lists.

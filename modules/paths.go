@@ -65,7 +65,8 @@ func (c *Call) entries(ctx context.Context, dir string) ([]target, error) {
 	var found []target
 	for i := 0; i < len(probes) && err == nil; i++ {
 		var entry target
-		if entry, err = c.locate(ctx, probes[i].Subject, false); entry.Exists {
+		entry, err = c.locate(ctx, probes[i].Subject, false)
+		if entry.Exists {
 			found = append(found, entry)
 		}
 	}

@@ -48,10 +48,13 @@ func processModule(m *Module, run func(context.Context, *Call, Command) (Output,
 				out, err = run(ctx, c, command)
 			}
 			if err != nil {
-				out.Status, result.Changed = -1, !errors.Is(err, transport.ErrBecome)
+				out.Status = -1
+				result.Changed = !errors.Is(err, transport.ErrBecome)
 			}
-			if result.setOutput(c.Args, out); out.Status > 0 {
-				result.Failed, result.Msg = true, fmt.Sprintf("the command exited with %d", out.Status)
+			result.setOutput(c.Args, out)
+			if out.Status > 0 {
+				result.Failed = true
+				result.Msg = fmt.Sprintf("the command exited with %d", out.Status)
 			}
 			return err
 		}
@@ -93,7 +96,8 @@ func guarded(ctx context.Context, c *Call) (reason string, err error) {
 
 func (r *Result) setOutput(a Args, out Output) {
 	r.Set("rc", value.Int(out.Status))
-	if r.Set("cmd", cty.StringVal(a.String("cmd"))); a.Has("argv") {
+	r.Set("cmd", cty.StringVal(a.String("cmd")))
+	if a.Has("argv") {
 		r.Set("cmd", a["argv"])
 	}
 	for key, data := range map[string][]byte{"stdout": out.Stdout, "stderr": out.Stderr} {
@@ -103,7 +107,8 @@ func (r *Result) setOutput(a Args, out Output) {
 		}
 		var lines []cty.Value
 		for line := range strings.Lines(text) {
-			if lines = append(lines, cty.StringVal(strings.TrimRight(line, "\r\n"))); len(lines) == maxLines {
+			lines = append(lines, cty.StringVal(strings.TrimRight(line, "\r\n")))
+			if len(lines) == maxLines {
 				break
 			}
 		}

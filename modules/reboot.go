@@ -34,7 +34,8 @@ func (builtin) Reboot() *Module {
 }
 
 func reboot(ctx context.Context, c *Call, result *Result) error {
-	bootID, start := Query("cat", "/proc/sys/kernel/random/boot_id"), time.Now()
+	bootID := Query("cat", "/proc/sys/kernel/random/boot_id")
+	start := time.Now()
 	before, err := c.read(ctx, bootID)
 	if err != nil || before == "" {
 		return cmp.Or(err, errors.New("the host has no boot id, so its return could not be told"))
@@ -50,7 +51,8 @@ func reboot(ctx context.Context, c *Call, result *Result) error {
 		now, err := c.read(ctx, bootID)
 		return err == nil && now != "" && now != before, nil
 	})
-	if result.Set("rebooted", cty.BoolVal(back)); !back {
+	result.Set("rebooted", cty.BoolVal(back))
+	if !back {
 		return cmp.Or(err, fmt.Errorf("the host was not back within %s", c.Args.duration("reboot_timeout")))
 	}
 	result.Set("elapsed", value.Int(int(time.Since(start).Seconds())))

@@ -55,7 +55,8 @@ func (builtin) Script() *Module {
 		if c.Args.Has("executable") {
 			interpreter = strings.Fields(c.Args.String("executable"))
 		}
-		if command.Argv = interpreter; len(interpreter) == 0 {
+		command.Argv = interpreter
+		if len(interpreter) == 0 {
 			return Output{}, fmt.Errorf("%s names no interpreter after #!", file)
 		}
 		return c.Host.Run(ctx, transport.WithFile(command, data, args...))

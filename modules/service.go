@@ -49,7 +49,8 @@ func planService(ctx context.Context, c *Call) (plan Plan, err error) {
 		return c.running(plan, commands), err
 	}
 	// A unit that systemd does not know yet may be there after the reload.
-	if plan.Changed = len(commands) > 0 || errors.Is(err, fs.ErrNotExist); plan.Changed {
+	plan.Changed = len(commands) > 0 || errors.Is(err, fs.ErrNotExist)
+	if plan.Changed {
 		err = nil
 	}
 	plan.Act = func(ctx context.Context, result *Result) error {

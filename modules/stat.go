@@ -34,7 +34,8 @@ func (builtin) Stat() *Module {
 				fields["checksum"], err = c.read(ctx, sum(c.Args, at.path))
 			} else if err == nil && at.IsLink() {
 				end, _ := c.locate(ctx, at.path, true)
-				fields["lnk_target"], fields["lnk_source"] = at.Target, path.Clean(end.path)
+				fields["lnk_target"] = at.Target
+				fields["lnk_source"] = path.Clean(end.path)
 			}
 			plan.Set("stat", value.FromGo(fields))
 			return plan, err

@@ -33,7 +33,8 @@ func (builtin) Sysctl() *Module {
 		},
 		Probes: func(c *Call) []Probe { return append(editProbes(c.Args.String("sysctl_file")), live(c.Args)) },
 		Plan: func(ctx context.Context, c *Call) (plan Plan, err error) {
-			name, present := c.Args.String("name"), c.Args.String("state") == "present"
+			name := c.Args.String("name")
+			present := c.Args.String("state") == "present"
 			want := cmp.Or(map[string]string{"true": "1", "false": "0"}[c.Args.String("value")], c.Args.String("value"))
 			isWanted := func(have string) bool { return slices.Equal(strings.Fields(have), strings.Fields(want)) }
 			var commands []Command

@@ -108,11 +108,13 @@ func refuseEscapes(ctx context.Context, c *Call, dest string, entries []treeEntr
 	root, err := c.read(ctx, Query("readlink", "-f", "--", dest))
 	for i := 0; i < len(probes) && err == nil; i++ {
 		var at target
-		if at, err = c.locate(ctx, probes[i].Subject, false); !at.IsLink() {
+		at, err = c.locate(ctx, probes[i].Subject, false)
+		if !at.IsLink() {
 			continue
 		}
 		var end string
-		if end, err = c.read(ctx, Query("readlink", "-f", "--", at.path)); !strings.HasPrefix(child(strings.TrimSuffix(end, "\n"), ""), child(strings.TrimSuffix(root, "\n"), "")) {
+		end, err = c.read(ctx, Query("readlink", "-f", "--", at.path))
+		if !strings.HasPrefix(child(strings.TrimSuffix(end, "\n"), ""), child(strings.TrimSuffix(root, "\n"), "")) {
 			err = cmp.Or(err, fmt.Errorf("%s is a link that leads outside %s", at.path, dest))
 		}
 	}

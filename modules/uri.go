@@ -40,7 +40,8 @@ func requestBody(a Args) (body string, headers map[string]string) {
 	case "json":
 		headers["Content-Type"] = "application/json"
 	case "form-urlencoded":
-		if headers["Content-Type"] = "application/x-www-form-urlencoded"; value.IsMap(a["body"]) {
+		headers["Content-Type"] = "application/x-www-form-urlencoded"
+		if value.IsMap(a["body"]) {
 			form := url.Values{}
 			for key, text := range a.StringMap("body") {
 				form.Set(key, text)
@@ -82,7 +83,8 @@ func callURI(ctx context.Context, c *Call, result *Result) error {
 		}
 	}
 	if expected := c.Args.Strings("status_code"); !slices.Contains(expected, strconv.Itoa(response.StatusCode)) {
-		result.Failed, result.Msg = true, fmt.Sprintf("the status was %s, not %s", response.Status, strings.Join(expected, " or "))
+		result.Failed = true
+		result.Msg = fmt.Sprintf("the status was %s, not %s", response.Status, strings.Join(expected, " or "))
 	}
 	return nil
 }

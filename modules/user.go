@@ -52,7 +52,8 @@ func planUser(ctx context.Context, c *Call) (plan Plan, err error) {
 		return plan, err
 	}
 	plan.setAccount(have)
-	if plan, err = c.managingAccounts(ctx, plan, commands); plan.Act != nil {
+	plan, err = c.managingAccounts(ctx, plan, commands)
+	if plan.Act != nil {
 		plan.Act = func(ctx context.Context, result *Result) error {
 			if err := c.run(ctx, commands...); err != nil {
 				return err
@@ -74,7 +75,9 @@ func (r *Result) setAccount(row []string) {
 }
 
 func userCommands(ctx context.Context, c *Call, have []string, groups accounts) (commands []Command, err error) {
-	a, name, isNew := c.Args, c.Args.String("name"), have == nil
+	a := c.Args
+	name := c.Args.String("name")
+	isNew := have == nil
 	options, err := groupOptions(a, have, groups)
 	if err != nil {
 		return nil, err
@@ -112,7 +115,8 @@ func groupOptions(a Args, have []string, groups accounts) (options []string, err
 		wanted = append(wanted, groups.find(key)[0])
 	}
 	if a.Has("group") {
-		wanted, options = wanted[:len(wanted)-1], only(have == nil || have[3] != groups.find(a.String("group"))[2], "-g", a.String("group"))
+		wanted = wanted[:len(wanted)-1]
+		options = only(have == nil || have[3] != groups.find(a.String("group"))[2], "-g", a.String("group"))
 	}
 	for _, row := range groups {
 		if slices.Contains(strings.Split(row[3], ","), a.String("name")) {

@@ -40,7 +40,8 @@ func waitFor(ctx context.Context, c *Call, result *Result) error {
 	}
 	what, isThere := a.String("path"), fileIsThere
 	if a.Has("port") {
-		what, isThere = net.JoinHostPort(a.String("host"), a.String("port")), portIsThere
+		what = net.JoinHostPort(a.String("host"), a.String("port"))
+		isThere = portIsThere
 	}
 	c.Env.Progress("waiting for " + what)
 	if err := pause.For(ctx, a.duration("delay")); err != nil {
@@ -51,7 +52,8 @@ func waitFor(ctx context.Context, c *Call, result *Result) error {
 		return err == nil && ctx.Err() == nil && there == (a.String("state") == "started" || a.String("state") == "present"), err
 	})
 	if !done && err == nil {
-		result.Failed, result.Msg = true, cmp.Or(a.String("msg"), fmt.Sprintf("timed out after %s waiting for %s to be %s", a.duration("timeout"), what, a.String("state")))
+		result.Failed = true
+		result.Msg = cmp.Or(a.String("msg"), fmt.Sprintf("timed out after %s waiting for %s to be %s", a.duration("timeout"), what, a.String("state")))
 	}
 	return err
 }

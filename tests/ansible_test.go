@@ -45,7 +45,8 @@ func compareWithAnsible(t *testing.T, p *project, flags []string) {
 		cmd := p.command(tool, append([]string{"-i", "hosts", "-c", "local", "-e", fmt.Sprintf(`{"root": "%s/{{ inventory_hostname }}", "runner_state_dir": %q}`, p.path(tool), p.path("state")), book}, flags...)...)
 		out, _ := cmd.CombinedOutput()
 		t.Logf("%s", out)
-		results[tool], codes[tool] = p.tree(tool), cmd.ProcessState.ExitCode()
+		results[tool] = p.tree(tool)
+		codes[tool] = cmd.ProcessState.ExitCode()
 	}
 	require.Greater(t, len(results["runner"]), 4)
 	require.Equal(t, results["ansible-playbook"], results["runner"])

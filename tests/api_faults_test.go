@@ -26,7 +26,8 @@ func TestAPIServerTrouble(t *testing.T) {
 	target, _ := url.Parse(cluster.Config.Host)
 	forward := httputil.NewSingleHostReverseProxy(target)
 	forward.Transport, _ = rest.TransportFor(cluster.Config)
-	forward.FlushInterval, forward.ErrorLog = -1, log.New(io.Discard, "", 0)
+	forward.FlushInterval = -1
+	forward.ErrorLog = log.New(io.Discard, "", 0)
 	var fault atomic.Pointer[func(*http.Request) int]
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		code := (*fault.Load())(r)
@@ -74,7 +75,8 @@ func TestAPIServerTrouble(t *testing.T) {
 
 	// The server restarts in the middle of a wait.
 	p.write("wait.hcl", playOf([]contractCase{{name: "wait", module: `kube_wait { kind = "ConfigMap" ; name = "late" }`}}, ""))
-	waiting, seen := p.command("runner", "-i", "inventory", "wait.hcl"), len(cluster.Requests())
+	waiting := p.command("runner", "-i", "inventory", "wait.hcl")
+	seen := len(cluster.Requests())
 	require.NoError(t, waiting.Start())
 	require.Eventually(t, func() bool { return len(cluster.Requests()) > seen }, time.Minute, 20*time.Millisecond)
 	require.NoError(t, cluster.Restart())

@@ -37,7 +37,9 @@ func TestContainer(t *testing.T) {
 		out, err := exec.Command("go", "env", name).Output()
 		require.NoError(t, err)
 		dir := strings.TrimSpace(string(out))
-		if build, config = append(build, "-v", dir+":"+dir), append(config, "--env", name+"="+dir); name == "GOROOT" {
+		build = append(build, "-v", dir+":"+dir)
+		config = append(config, "--env", name+"="+dir)
+		if name == "GOROOT" {
 			config = append(config, "--env", "PATH=/bin:"+dir+"/bin")
 		}
 	}

@@ -63,14 +63,17 @@ func TestNothingIsLostWhenARunDies(t *testing.T) {
 	before := proxy.Bytes.Load()
 	p.run(args(1)...)
 	total := proxy.Bytes.Load() - before
-	points, died, random := 100, 0, rand.New(rand.NewPCG(1, 2))
+	points := 100
+	died := 0
+	random := rand.New(rand.NewPCG(1, 2))
 	if os.Getenv("RUNNER_SOAK") != "" {
 		points = 1000
 	}
 	for version := 2; version < 2+points; version++ {
 		// Most bytes are the large file's, so most points are drawn from what comes before and after it.
 		at := []int64{random.Int64N(total), random.Int64N(20_000), total - random.Int64N(total-200_000)}[version%3]
-		cmd, start := p.command("runner", args(version)...), proxy.Bytes.Load()
+		cmd := p.command("runner", args(version)...)
+		start := proxy.Bytes.Load()
 		if version%2 == 0 {
 			proxy.CutAfter.Store(at + 1)
 		}
@@ -80,7 +83,8 @@ func TestNothingIsLostWhenARunDies(t *testing.T) {
 		for waiting := true; waiting; {
 			select {
 			case err := <-ended:
-				if waiting = false; err != nil {
+				waiting = false
+				if err != nil {
 					died++
 				}
 			case <-time.After(200 * time.Microsecond):
@@ -131,7 +135,8 @@ func TestInterruptAndSilence(t *testing.T) {
 	}, ""))
 	start := func(args ...string) (*exec.Cmd, *strings.Builder) {
 		p.must("sh", "-c", "rm -f roots/node*/*")
-		out, cmd := &strings.Builder{}, p.command("runner", append([]string{"-i", "hosts", "site.hcl"}, args...)...)
+		out := &strings.Builder{}
+		cmd := p.command("runner", append([]string{"-i", "hosts", "site.hcl"}, args...)...)
 		cmd.Stdout = out
 		require.NoError(t, cmd.Start())
 		require.Eventually(t, func() bool { return p.read("roots/node1/pid") != "" }, time.Minute, 10*time.Millisecond)

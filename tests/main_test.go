@@ -18,7 +18,8 @@ var binDir string
 
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "runner-bin-")
-	if binDir = dir; err != nil {
+	binDir = dir
+	if err != nil {
 		log.Fatal(err)
 	}
 	_ = os.Setenv("PATH", dir+":"+lab.Path())

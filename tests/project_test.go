@@ -87,11 +87,13 @@ func (p *project) try(args ...string) (r runResult) {
 	cmd := p.command("runner", append([]string{"--output", "json"}, args...)...)
 	cmd.Stderr = &stderr
 	out, _ := cmd.Output()
-	r.code, r.output = cmd.ProcessState.ExitCode(), string(out)+stderr.String()
+	r.code = cmd.ProcessState.ExitCode()
+	r.output = string(out) + stderr.String()
 	for line := range bytes.Lines(out) {
 		var event taskEvent
 		require.NoError(p.t, json.Unmarshal(line, &event), "%s", line)
-		if r.changed += event.Changed; event.Event == "task" {
+		r.changed += event.Changed
+		if event.Event == "task" {
 			r.tasks = append(r.tasks, event)
 		}
 	}

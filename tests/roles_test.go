@@ -67,7 +67,8 @@ func TestEachRoleFromEmptyToUninstalled(t *testing.T) {
 			// The start of any kubeconfig here, in base64, and of its key.
 			require.NotRegexp(t, "YXBpVmVyc2lvbjogdjEK|LS0tLS1CRUdJTiB(QUklW|SU0E|FQyB)", check.output+p.offline("render", args...))
 
-			versions, requests := p.resourceVersions(), len(cluster.Requests())
+			versions := p.resourceVersions()
+			requests := len(cluster.Requests())
 			require.Contains(t, versions, c.deployment+"=")
 			require.Zero(t, p.run(args...).changed)
 			require.Empty(t, cluster.Requests()[requests:])
@@ -133,13 +134,17 @@ func TestEachCombinationOfMetalLBKeys(t *testing.T) {
 		},
 	}
 	for combination := range 8 {
-		config, want, skipped := "metallb_enabled: true\n", []string{}, map[string]bool{}
+		config := "metallb_enabled: true\n"
+		want := []string{}
+		skipped := map[string]bool{}
 		if combination > 0 {
 			config += "metallb_config:\n"
 		}
 		for i, part := range parts {
-			if skipped[part.task] = combination>>i&1 == 0; !skipped[part.task] {
-				config, want = config+"  "+part.config+"\n", append(want, part.objects...)
+			skipped[part.task] = combination>>i&1 == 0
+			if !skipped[part.task] {
+				config = config + "  " + part.config + "\n"
+				want = append(want, part.objects...)
 			}
 		}
 		p.write("inventory/group_vars/all/addons.yml", config)

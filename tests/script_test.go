@@ -37,7 +37,8 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if errors.As(err, &exit) {
 		code, err = exit.ExitCode(), nil
 	}
-	if ts.Check(err); strconv.Itoa(code) != args[0] {
+	ts.Check(err)
+	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
 }

@@ -35,7 +35,8 @@ func checkAgainstUpstreamCRDs(t *testing.T, p *project, role string, args []stri
 		return p.must("kubectl", "apply", "--server-side", "--force-conflicts", "--validate=strict", "--dry-run=server", "-f", "custom.yaml", "-o", "jsonpath={..spec}")
 	}
 	ours := specs()
-	if data = bytes.TrimSpace(data); data[0] == '[' {
+	data = bytes.TrimSpace(data)
+	if data[0] == '[' {
 		data = fmt.Appendf(nil, `{"apiVersion": "v1", "kind": "List", "items": %s}`, data)
 	}
 	p.write("upstream.json", string(data))

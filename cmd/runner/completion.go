@@ -14,7 +14,10 @@ import (
 // quietly loads without ever asking a question.
 func (f *flags) quietly(ctx context.Context, playbook string) inspect.Inspector {
 	options := f.Options
-	options.Playbook, options.Limit, options.Tags, options.SkipTags = playbook, "", nil, nil
+	options.Playbook = playbook
+	options.Limit = ""
+	options.Tags = nil
+	options.SkipTags = nil
 	r, err := engine.Load(ctx, options)
 	if err != nil {
 		return nil

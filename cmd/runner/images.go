@@ -25,7 +25,8 @@ func imagesCommand() *cobra.Command {
 		preview := r.Preview()
 		var list []images.Image
 		for _, target := range slices.Sorted(maps.Keys(preview.Images)) {
-			if list = append(list, images.Image{Source: preview.Images[target], Target: target}); !mirror && save+load == "" {
+			list = append(list, images.Image{Source: preview.Images[target], Target: target})
+			if !mirror && save+load == "" {
 				fmt.Fprintln(cmd.OutOrStdout(), target)
 			}
 		}
@@ -47,7 +48,8 @@ func imagesCommand() *cobra.Command {
 		default:
 			err = mover.Load(ctx, list, load)
 		}
-		if mover.Progress(0, 0, "", 0, 0); err != nil && cmd.Context().Err() == nil {
+		mover.Progress(0, 0, "", 0, 0)
+		if err != nil && cmd.Context().Err() == nil {
 			fmt.Fprintln(os.Stderr, "Error:", report.Safe(r.Hide(err.Error())))
 			return exitCode(exitFailed)
 		}
@@ -71,7 +73,9 @@ func findRegistry(ctx context.Context, r inspect.Inspector, mover *images.Mover)
 				return errors.New(r.Hide(err.Error()))
 			} else if !registry.IsNull() {
 				login := modules.Args(value.Fields(auth))
-				mover.Registry, mover.Username, mover.Password = value.Text(registry), login.String("username"), login.String("password")
+				mover.Registry = value.Text(registry)
+				mover.Username = login.String("username")
+				mover.Password = login.String("password")
 				return nil
 			}
 		}

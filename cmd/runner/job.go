@@ -38,7 +38,8 @@ func jobCommand() *cobra.Command {
 		return err
 	})
 	cmd.PreRunE = func(*cobra.Command, []string) error {
-		if f.Shard = "0/" + strconv.Itoa(job.Shards); job.Shards < 1 || job.Image == "" {
+		f.Shard = "0/" + strconv.Itoa(job.Shards)
+		if job.Shards < 1 || job.Image == "" {
 			return errors.New("give --shards N and --image IMAGE")
 		}
 		return nil

@@ -43,7 +43,9 @@ func (f *flags) load(ctx context.Context, playbook string) (*engine.Runner, erro
 	} else if err := f.askPasswords(); err != nil {
 		return nil, err
 	}
-	if f.Playbook, f.RolesPath = playbook, filepath.SplitList(strings.Join(f.RolesPath, ":")); isTerminal(os.Stdin) {
+	f.Playbook = playbook
+	f.RolesPath = filepath.SplitList(strings.Join(f.RolesPath, ":"))
+	if isTerminal(os.Stdin) {
 		f.Ask = ask
 	}
 	return engine.Load(ctx, f.Options)

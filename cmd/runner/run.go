@@ -54,7 +54,8 @@ func (f *flags) run(ctx context.Context, playbook string, text *report.Text) err
 	var files []*report.File
 	for _, name := range f.reports {
 		file, err := report.NewFile(name)
-		if files = append(files, file); err != nil {
+		files = append(files, file)
+		if err != nil {
 			return err
 		}
 	}

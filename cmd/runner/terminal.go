@@ -48,7 +48,8 @@ func textReport(verbose bool) *report.Text {
 	text := &report.Text{Out: os.Stdout, Err: os.Stderr, Verbose: verbose}
 	if isTerminal(os.Stdout) && os.Getenv("TERM") != "dumb" {
 		width, _, _ := term.GetSize(int(os.Stdout.Fd()))
-		text.Width, text.Color = cmp.Or(max(width, 0), 80), os.Getenv("NO_COLOR") == ""
+		text.Width = cmp.Or(max(width, 0), 80)
+		text.Color = os.Getenv("NO_COLOR") == ""
 	}
 	return text
 }

@@ -72,7 +72,8 @@ func (c *conformer) convert(v cty.Value, ty cty.Type, defaults *typeexpr.Default
 			return cty.ObjectVal(fields)
 		}
 	default:
-		if wanted = "a list"; empty || value.IsList(v) {
+		wanted = "a list"
+		if empty || value.IsList(v) {
 			return c.list(v.AsValueSlice(), ty, defaults, path)
 		}
 	}
@@ -138,7 +139,8 @@ func (c *conformer) object(fields map[string]cty.Value, ty cty.Type, defaults *t
 	for _, key := range known {
 		v, given := fields[key]
 		if !given || v.IsNull() {
-			if v = value.Null(); defaults != nil && !defaults.DefaultValues[key].IsNull() {
+			v = value.Null()
+			if defaults != nil && !defaults.DefaultValues[key].IsNull() {
 				v = defaults.DefaultValues[key]
 			}
 		}

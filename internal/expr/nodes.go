@@ -59,7 +59,8 @@ func (e *pathExpr) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 			break
 		}
 		var key cty.Value
-		if key, diags = s.key.Value(ctx); diags.HasErrors() {
+		key, diags = s.key.Value(ctx)
+		if diags.HasErrors() {
 			return cty.DynamicVal, diags
 		}
 		var err error
@@ -126,7 +127,8 @@ type textExpr struct{ *hclsyntax.TemplateExpr }
 
 func (e *textExpr) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	var all hcl.Diagnostics
-	size, evaluated := 0, hclsyntax.TemplateExpr{SrcRange: e.SrcRange, Parts: make([]hclsyntax.Expression, len(e.Parts))}
+	size := 0
+	evaluated := hclsyntax.TemplateExpr{SrcRange: e.SrcRange, Parts: make([]hclsyntax.Expression, len(e.Parts))}
 	for i, part := range e.Parts {
 		v, diags := part.Value(ctx)
 		all = append(all, diags...)
@@ -221,7 +223,8 @@ func (e *callExpr) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 func (e *callExpr) attempt(ctx *hcl.EvalContext) (v cty.Value, diags hcl.Diagnostics) {
 	v = value.Null()
 	for _, arg := range e.Args {
-		if v, diags = arg.Value(ctx); !diags.HasErrors() {
+		v, diags = arg.Value(ctx)
+		if !diags.HasErrors() {
 			break
 		}
 	}

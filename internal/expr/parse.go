@@ -86,9 +86,13 @@ func (p *Parser) Node(e hclsyntax.Expression) *value.Node {
 			return node
 		}
 	}
-	node.Keys, node.Form, node.Expr = nil, value.Expression, p.Expr(e)
+	node.Keys = nil
+	node.Form = value.Expression
+	node.Expr = p.Expr(e)
 	if v, ok := Literal(node.Expr); ok {
-		node.Form, node.Value, node.Expr = value.Literal, v, nil
+		node.Form = value.Literal
+		node.Value = v
+		node.Expr = nil
 	}
 	return node
 }
@@ -128,15 +132,18 @@ func (p *Parser) Expr(e hclsyntax.Expression) hclsyntax.Expression {
 			return &logicExpr{e}
 		}
 	case *hclsyntax.UnaryOpExpr:
-		if p.all(&e.Val); e.Op == hclsyntax.OpLogicalNot {
+		p.all(&e.Val)
+		if e.Op == hclsyntax.OpLogicalNot {
 			e.Val = &truthExpr{e.Val}
 		}
 	case *hclsyntax.ForExpr:
-		if p.all(&e.CollExpr, &e.KeyExpr, &e.ValExpr, &e.CondExpr); e.CondExpr != nil {
+		p.all(&e.CollExpr, &e.KeyExpr, &e.ValExpr, &e.CondExpr)
+		if e.CondExpr != nil {
 			e.CondExpr = &truthExpr{e.CondExpr}
 		}
 	case *hclsyntax.TemplateExpr:
-		if p.each(e.Parts); e.IsStringLiteral() {
+		p.each(e.Parts)
+		if e.IsStringLiteral() {
 			v, _ := e.Value(nil)
 			return &hclsyntax.LiteralValueExpr{Val: v, SrcRange: e.SrcRange}
 		}
@@ -195,7 +202,8 @@ func (p *Parser) path(e hclsyntax.Expression) *pathExpr {
 	var traversal hcl.Traversal
 	switch e := e.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
-		path, traversal = &pathExpr{root: e.Traversal.RootName()}, e.Traversal[1:]
+		path = &pathExpr{root: e.Traversal.RootName()}
+		traversal = e.Traversal[1:]
 	case *hclsyntax.RelativeTraversalExpr:
 		path, traversal = p.path(e.Source), e.Traversal
 	case *hclsyntax.IndexExpr:

@@ -87,7 +87,8 @@ var errCycle = errors.New("cycle")
 
 func (s *Scope) enter(name string, where hcl.Range) error {
 	t := s.trail
-	if t.evaluations++; t.evaluations > maxEvaluations || len(t.chain) >= maxChain {
+	t.evaluations++
+	if t.evaluations > maxEvaluations || len(t.chain) >= maxChain {
 		return &source.Problem{Summary: "Variables refer to each other too deeply", Where: where, Cause: errCycle,
 			Detail: fmt.Sprintf("The limit is a chain of %d, and %d look-ups in one step.", maxChain, maxEvaluations)}
 	}

@@ -80,7 +80,8 @@ func (s *Scope) Validate(d *Variable) source.Problems {
 		items := []cty.Value{cty.NilVal}
 		if rule.Loop != nil {
 			over, err := s.Eval(rule.Loop)
-			if items = nil; err == nil {
+			items = nil
+			if err == nil {
 				items, err = Items(over)
 			}
 			if !errors.Is(err, value.ErrUnknown) {

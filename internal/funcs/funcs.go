@@ -64,7 +64,9 @@ type argError struct{ error }
 // A call with an unknown argument has an unknown result.
 func Define(signature string, body func(Args) (cty.Value, error)) Func {
 	var names []string
-	required, positional, variadic := 0, 0, false
+	required := 0
+	positional := 0
+	variadic := false
 	for word := range strings.FieldsSeq(signature) {
 		switch {
 		case strings.HasSuffix(word, "..."):

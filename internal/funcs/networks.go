@@ -76,7 +76,8 @@ func subnets(a Args, network *net.IPNet) (cty.Value, error) {
 		if current == nil {
 			current, _ = cidr.PreviousSubnet(network, ones+extra)
 		}
-		if current, _ = cidr.NextSubnet(current, ones+extra); !network.Contains(current.IP) {
+		current, _ = cidr.NextSubnet(current, ones+extra)
+		if !network.Contains(current.IP) {
 			return cty.NilVal, fmt.Errorf("%s has no room for these subnets", network)
 		}
 		found = append(found, current.String())

@@ -151,7 +151,8 @@ func compareVersions(a Args) (cty.Value, error) {
 	for i := 0; order == 0 && i < min(len(left), len(right)); i++ {
 		x, errX := strconv.Atoi(left[i])
 		y, errY := strconv.Atoi(right[i])
-		if order = cmp.Compare(x, y); errX != nil || errY != nil {
+		order = cmp.Compare(x, y)
+		if errX != nil || errY != nil {
 			order = cmp.Compare(left[i], right[i])
 		}
 	}

@@ -71,8 +71,14 @@ func pairs(text, separator string) map[string]string {
 }
 
 func systemFacts(sections map[string]string, facts map[string]any) {
-	uname, id, env := words(sections["uname"], 4), words(sections["id"], 3), map[string]any{}
-	facts["system"], facts["nodename"], facts["kernel"], facts["architecture"], facts["machine"] = uname[0], uname[1], uname[2], uname[3], uname[3]
+	uname := words(sections["uname"], 4)
+	id := words(sections["id"], 3)
+	env := map[string]any{}
+	facts["system"] = uname[0]
+	facts["nodename"] = uname[1]
+	facts["kernel"] = uname[2]
+	facts["architecture"] = uname[3]
+	facts["machine"] = uname[3]
 	fqdn := uname[1]
 	if canonical := words(sections["hosts"], 2)[1]; strings.Contains(canonical, ".") {
 		fqdn = canonical
@@ -83,15 +89,22 @@ func systemFacts(sections map[string]string, facts map[string]any) {
 		env[key] = text
 	}
 	delete(env, "LC_ALL")
-	facts["fqdn"], facts["env"], facts["machine_id"] = fqdn, env, sections["/etc/machine-id"]
-	facts["user_id"], facts["user_uid"], facts["user_gid"], facts["user_dir"] = id[0], number(id[1]), number(id[2]), env["HOME"]
-	facts["processor_vcpus"], facts["processor_nproc"] = number(sections["cpus"]), number(sections["cpus"])
+	facts["fqdn"] = fqdn
+	facts["env"] = env
+	facts["machine_id"] = sections["/etc/machine-id"]
+	facts["user_id"] = id[0]
+	facts["user_uid"] = number(id[1])
+	facts["user_gid"] = number(id[2])
+	facts["user_dir"] = env["HOME"]
+	facts["processor_vcpus"] = number(sections["cpus"])
+	facts["processor_nproc"] = number(sections["cpus"])
 	memory := pairs(sections["/proc/meminfo"], ":")
 	for _, key := range []string{"MemTotal", "MemFree", "SwapTotal", "SwapFree"} {
 		facts[strings.ToLower(key)+"_mb"] = number(words(memory[key], 1)[0]) / 1024
 	}
 	managers := Managers(strings.Fields(sections["managers"]))
-	facts["pkg_mgr"], facts["service_mgr"] = cmp.Or(managers.Packages(), "unknown"), cmp.Or(managers.Services(), "service")
+	facts["pkg_mgr"] = cmp.Or(managers.Packages(), "unknown")
+	facts["service_mgr"] = cmp.Or(managers.Services(), "service")
 }
 
 // Managers is the system tools that a host has.
@@ -136,7 +149,9 @@ func distributionFacts(sections map[string]string, facts map[string]any) {
 	for _, like := range strings.Fields(id + " " + release["ID_LIKE"]) {
 		family = cmp.Or(map[string]string{"debian": "Debian", "rhel": "RedHat", "fedora": "RedHat", "suse": "Suse"}[like], family)
 	}
-	facts["distribution"], facts["os_family"], facts["distribution_version"] = name, family, version
+	facts["distribution"] = name
+	facts["os_family"] = family
+	facts["distribution_version"] = version
 	facts["distribution_major_version"], _, _ = strings.Cut(version, ".")
 	facts["distribution_release"] = cmp.Or(release["VERSION_CODENAME"], "NA")
 }
@@ -163,7 +178,8 @@ func networkFacts(sections map[string]string, facts map[string]any) {
 			family = "ipv6"
 		}
 		if devices[name] == nil {
-			names, devices[name] = append(names, name), map[string]any{"device": name}
+			names = append(names, name)
+			devices[name] = map[string]any{"device": name}
 		}
 		if devices[name][family] == nil {
 			devices[name][family] = map[string]any{"address": prefix.Addr().String(), "prefix": strconv.Itoa(prefix.Bits()), "network": prefix.Masked().Addr().String()}
@@ -173,12 +189,16 @@ func networkFacts(sections map[string]string, facts map[string]any) {
 		}
 	}
 	for _, family := range []string{"ipv4", "ipv6"} {
-		route, chosen := strings.Fields(sections["route"+family[3:]]), map[string]any{}
+		route := strings.Fields(sections["route"+family[3:]])
+		chosen := map[string]any{}
 		if address, ok := devices[wordAfter(route, "dev")][family].(map[string]any); ok {
 			chosen = maps.Clone(address)
-			chosen["interface"], chosen["gateway"], chosen["address"] = wordAfter(route, "dev"), wordAfter(route, "via"), cmp.Or(wordAfter(route, "src"), address["address"].(string))
+			chosen["interface"] = wordAfter(route, "dev")
+			chosen["gateway"] = wordAfter(route, "via")
+			chosen["address"] = cmp.Or(wordAfter(route, "src"), address["address"].(string))
 		}
-		facts["default_"+family], facts["all_"+family+"_addresses"] = chosen, all[family]
+		facts["default_"+family] = chosen
+		facts["all_"+family+"_addresses"] = all[family]
 	}
 	for name, device := range devices {
 		if key := strings.ReplaceAll(name, "-", "_"); !slices.Contains(FactNames(), key) {

@@ -186,7 +186,8 @@ func (s *Session) lookAll(ctx context.Context, probes []transport.Probe) (map[tr
 		c = &cache{tick: tick, filled: time.Now(), findings: make(map[transport.Probe]transport.Finding, len(found))}
 		s.caches[s.Become.User] = c
 	}
-	if maps.Copy(c.findings, found); s.own == nil {
+	maps.Copy(c.findings, found)
+	if s.own == nil {
 		s.own = found
 	} else {
 		maps.Copy(s.own, found)
@@ -264,7 +265,8 @@ func (s *Session) Reconnect() {
 // ReadPrivileged reads a file as this user or, failing that, through sudo. The error is fs.ErrNotExist if it is not there.
 func (s *Session) ReadPrivileged(ctx context.Context, path string) ([]byte, error) {
 	read := func(as *Session) ([]byte, error) {
-		stat, content := transport.Probe{Kind: transport.StatProbe, Subject: path}, transport.Probe{Kind: transport.ReadProbe, Subject: path}
+		stat := transport.Probe{Kind: transport.StatProbe, Subject: path}
+		content := transport.Probe{Kind: transport.ReadProbe, Subject: path}
 		found, err := as.lookAll(ctx, []transport.Probe{stat, content})
 		if err = cmp.Or(err, found[stat].Err, found[content].Err); err == nil && !found[stat].Info.Exists {
 			err = fs.ErrNotExist

@@ -144,24 +144,33 @@ func (s *Session) pretendOne(ctx context.Context, c transport.Change) error {
 		*entry = *earlier
 	}
 	if !entry.info.Exists {
-		entry.info, entry.change = transport.Info{Exists: true, Mode: 0o666 &^ uint32(umask), Links: 1, MTime: time.Now().Unix()}, &transport.Change{}
+		entry.info = transport.Info{Exists: true, Mode: 0o666 &^ uint32(umask), Links: 1, MTime: time.Now().Unix()}
+		entry.change = &transport.Change{}
 	}
 	switch c.Op {
 	case transport.Remove:
 		entry = &pretended{emptied: true}
 	case transport.MakeDir:
-		entry.info.Type, entry.info.Mode, entry.emptied = fs.ModeDir, 0o777&^uint32(umask), true
+		entry.info.Type = fs.ModeDir
+		entry.info.Mode = 0o777 &^ uint32(umask)
+		entry.emptied = true
 		if parent := c; path.Dir(name) != name {
 			parent.Path = path.Dir(name)
 			err = s.pretendOne(ctx, parent)
 		}
 	case transport.Symlink:
-		entry.info.Type, entry.info.Target, entry.info.Mode = fs.ModeSymlink, c.Source, 0o777
+		entry.info.Type = fs.ModeSymlink
+		entry.info.Target = c.Source
+		entry.info.Mode = 0o777
 	case transport.Write, transport.HardLink:
 		if earlier, _ := s.pretended(c.Source); c.Source != "" && earlier != nil && earlier.change != nil {
-			c.Source, c.Content, c.Open = earlier.change.Source, earlier.change.Content, earlier.change.Open
+			c.Source = earlier.change.Source
+			c.Content = earlier.change.Content
+			c.Open = earlier.change.Open
 		}
-		entry.info.Type, entry.info.Size, entry.change = 0, int64(len(c.Content)), &c
+		entry.info.Type = 0
+		entry.info.Size = int64(len(c.Content))
+		entry.change = &c
 	case transport.SetAttrs, transport.Touch:
 	}
 	entry.own(c)

@@ -60,7 +60,8 @@ func (m *Mover) push(ctx context.Context, target string, content remote.Taggable
 	if err != nil {
 		return err
 	}
-	updates, finished := make(chan v1.Update, 16), make(chan struct{})
+	updates := make(chan v1.Update, 16)
+	finished := make(chan struct{})
 	var watching sync.WaitGroup
 	watching.Go(func() {
 		for {

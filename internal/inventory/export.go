@@ -44,7 +44,8 @@ func (e *Exporter) node(out []byte, host string, node *value.Node, depth int, sh
 		return nil, err
 	}
 	start := len(out)
-	if out = exportStyle().Append(out, v, depth); share {
+	out = exportStyle().Append(out, v, depth)
+	if share {
 		e.shared[node] = slices.Clone(out[start:])
 	}
 	return out, nil
@@ -87,7 +88,9 @@ func (e *Exporter) HostVars(out []byte, name string, depth int) ([]byte, error) 
 // List returns the whole inventory, as for --list, narrowed to hosts.
 func (e *Exporter) List(hosts []string) ([]byte, error) {
 	style, inv := exportStyle(), e.Inventory
-	out, first, wanted := []byte("{\n    \"_meta\": {\n        \"hostvars\": {"), true, make(map[string]bool, len(hosts))
+	out := []byte("{\n    \"_meta\": {\n        \"hostvars\": {")
+	first := true
+	wanted := make(map[string]bool, len(hosts))
 	for _, name := range slices.Sorted(slices.Values(hosts)) {
 		wanted[name] = true
 		longer, err := e.HostVars(append(style.Quote(style.Separate(out, first, 3), name), ": "...), name, 3)

@@ -17,7 +17,8 @@ func ExtraVars(env *expr.Env, flags []string) (layers []value.Vars, problems sou
 	for _, flag := range flags {
 		vars := value.Vars{}
 		var found source.Problems
-		switch flag = strings.TrimSpace(flag); {
+		flag = strings.TrimSpace(flag)
+		switch {
 		case strings.HasPrefix(flag, "@"):
 			vars, found = readVars(env, source.ExpandHome(flag[1:]))
 		case strings.HasPrefix(flag, "{") || strings.HasPrefix(flag, "["):
@@ -26,13 +27,15 @@ func ExtraVars(env *expr.Env, flags []string) (layers []value.Vars, problems sou
 			words, err := shellquote.Split(protectJinja(flag))
 			for _, word := range words {
 				key, text, ok := strings.Cut(word, "=")
-				if vars[key] = value.TextNode(text, origin, 0); !ok || key == "" {
+				vars[key] = value.TextNode(text, origin, 0)
+				if !ok || key == "" {
 					err = errors.New("expected name=value, JSON or @file. Quote a value that has spaces: -e 'name=\"a b\"'")
 				}
 			}
 			found = source.At(source.Line(origin, 0), err)
 		}
-		layers, problems = append(layers, vars), append(problems, found...)
+		layers = append(layers, vars)
+		problems = append(problems, found...)
 	}
 	return layers, problems
 }

@@ -33,7 +33,8 @@ func (l *loader) ini(name string, text []byte, secret bool) {
 	r := &iniReader{loader: l, name: name, secret: secret, section: ungrouped, sub: "hosts", wanted: map[string]int{}}
 	for line := range strings.Lines(string(text)) {
 		r.line++
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && line[0] != ';' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' && line[0] != ';' {
 			l.fail(name, r.line, r.read(line))
 		}
 		if l.pastLimit(name, r.line) {
@@ -84,7 +85,8 @@ func (r *iniReader) read(line string) error {
 }
 
 func (r *iniReader) open(name, sub string) error {
-	switch r.section, r.sub = name, sub; sub {
+	r.section, r.sub = name, sub
+	switch sub {
 	case "":
 		r.sub = "hosts"
 		fallthrough

@@ -80,7 +80,8 @@ func (inv *Inventory) group(name string) *group {
 	g, ok := inv.groups[name]
 	if !ok {
 		g = &group{vars: value.Vars{}, priority: 1}
-		inv.groups[name], inv.groupOrder = g, append(inv.groupOrder, name)
+		inv.groups[name] = g
+		inv.groupOrder = append(inv.groupOrder, name)
 	}
 	return g
 }
@@ -109,7 +110,8 @@ func (inv *Inventory) place(name, groupName, file string, vars value.Vars) {
 		maps.Copy(h.vars, vars)
 	}
 	if g := inv.group(groupName); !slices.Contains(h.groups, groupName) {
-		h.groups, g.hosts = append(h.groups, groupName), append(g.hosts, name)
+		h.groups = append(h.groups, groupName)
+		g.hosts = append(g.hosts, name)
 	}
 }
 
@@ -121,7 +123,8 @@ func (inv *Inventory) nest(parent, child string) error {
 	if chain := inv.pathUp(parent, child, map[string]bool{}); chain != nil || child == allGroup {
 		return fmt.Errorf("groups contain each other. %s", strings.Join(append(chain, child), " -> "))
 	}
-	p.children, c.parents = append(p.children, child), append(c.parents, parent)
+	p.children = append(p.children, child)
+	c.parents = append(c.parents, parent)
 	inv.deepen(c, p.depth+1)
 	return nil
 }

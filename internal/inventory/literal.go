@@ -49,7 +49,8 @@ func (p *literalParser) take(symbol string) bool {
 func (p *literalParser) items(closer string, depth int) (items []cty.Value, commas int, ok bool) {
 	for !p.take(closer) {
 		item, ok := p.value(depth)
-		if items = append(items, item); !ok {
+		items = append(items, item)
+		if !ok {
 			return nil, 0, false
 		}
 		if closer == "}" && len(items)%2 == 1 {

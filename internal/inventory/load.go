@@ -50,10 +50,12 @@ func Load(ctx context.Context, env *expr.Env, sources []string, playbookDir stri
 			dirs = append(dirs, filepath.Dir(name))
 		}
 	}
-	if l.settle(); len(l.hosts) == 0 && len(sources) > 0 && l.problems.Err() == nil {
+	l.settle()
+	if len(l.hosts) == 0 && len(sources) > 0 && l.problems.Err() == nil {
 		l.problems = append(l.problems, source.Warnf(source.Line(sources[0], 0), "The inventory has no host", "Only localhost can be used."))
 	}
-	if l.dir, _ = os.Getwd(); len(dirs) > 0 {
+	l.dir, _ = os.Getwd()
+	if len(dirs) > 0 {
 		l.dir, _ = filepath.Abs(dirs[0])
 	}
 	if playbookDir != "" && !source.IsBuiltin(playbookDir) {
@@ -128,7 +130,8 @@ func (l *loader) isInventory(ctx context.Context, name string) bool {
 	for _, g := range trial.groups {
 		g.vars = value.Vars{}
 	}
-	if trial.source(ctx, name); trial.problems.Err() != nil {
+	trial.source(ctx, name)
+	if trial.problems.Err() != nil {
 		first := trial.problems[0]
 		l.problems = append(l.problems, source.Warnf(source.Line(name, 0), "Skipped a file that is not an inventory", "Line %d: %s.", first.Where.Start.Line, first.Summary))
 		return false
@@ -164,7 +167,8 @@ var yamlStart = regexp.MustCompile(`^(---|\{|[\w"'.-]+:(\s|$))`)
 
 func looksLikeYAML(text []byte) bool {
 	for line := range bytes.Lines(text) {
-		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 && line[0] != '#' {
 			return yamlStart.Match(line)
 		}
 	}

@@ -30,8 +30,10 @@ func (inv *Inventory) Host(name string) (Host, bool) {
 	defer inv.mu.RUnlock()
 	h, ok := inv.hosts[name]
 	if !ok {
-		if h = (&host{}); isLocalName(name) {
-			h.vars, ok = value.Vars{"ansible_connection": value.Const(cty.StringVal("local"))}, true
+		h = (&host{})
+		if isLocalName(name) {
+			h.vars = value.Vars{"ansible_connection": value.Const(cty.StringVal("local"))}
+			ok = true
 		}
 	}
 	shared := inv.membership(h.groups)

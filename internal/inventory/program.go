@@ -20,7 +20,8 @@ func (l *loader) ask(ctx context.Context, name string, args ...string) *value.No
 		return &value.Node{Form: value.Map}
 	}
 	node, problems := value.ParseYAML(name+" "+strings.Join(args, " "), source.Normalize(out))
-	if l.problems = append(l.problems, problems...); problems.Err() == nil && node.Form != value.Map {
+	l.problems = append(l.problems, problems...)
+	if problems.Err() == nil && node.Form != value.Map {
 		l.fail(name, 0, fmt.Errorf("the inventory program did not print a JSON object for %s", args[0]))
 	}
 	return node
@@ -63,7 +64,8 @@ func (l *loader) listing(root *value.Node) {
 		}
 		node := root.Items[i]
 		hosts := node.Child("hosts")
-		if l.group(name); node.Form == value.List {
+		l.group(name)
+		if node.Form == value.List {
 			hosts = node
 		}
 		for _, h := range names(hosts) {

@@ -48,7 +48,8 @@ func splitPort(entry string) (name string, port int, err error) {
 	if strings.HasSuffix(entry, ":") && !strings.HasSuffix(entry, "::") {
 		return "", 0, fmt.Errorf("the host %q ends in a colon. If this file is YAML, name it *.yml", entry)
 	}
-	if name = entry; len(parts) == 2 && !strings.Contains(entry, "::") || len(parts) == 2 && entry[0] == '[' {
+	name = entry
+	if len(parts) == 2 && !strings.Contains(entry, "::") || len(parts) == 2 && entry[0] == '[' {
 		if port, err = strconv.Atoi(parts[1]); err != nil || port < 1 || port > 65535 {
 			return "", 0, fmt.Errorf("invalid port %q", parts[1])
 		}
@@ -125,7 +126,8 @@ func rangeItems(from, to, by string) ([]string, error) {
 	format := func(n int64) string { return fmt.Sprintf("%0*d", width, n) }
 	switch {
 	case len(from) == 1 && len(to) == 1 && strings.Contains(letters, from) && strings.Contains(letters, to):
-		first, last = int64(strings.Index(letters, from)), int64(strings.Index(letters, to))
+		first = int64(strings.Index(letters, from))
+		last = int64(strings.Index(letters, to))
 		format = func(n int64) string { return letters[n : n+1] }
 	case errFirst != nil || errLast != nil:
 		return nil, fmt.Errorf("the range [%s:%s] needs two numbers or two letters", from, to)

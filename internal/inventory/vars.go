@@ -31,7 +31,8 @@ func (l *loader) readVarDir(dir string) *varDir {
 	d.paths = l.varEntries(filepath.Join(dir, "group_vars"))
 	for _, name := range slices.Sorted(maps.Keys(d.paths)) {
 		var problems source.Problems
-		if d.groups[name], problems = l.readVarPath(d.paths[name], 0); l.groups[name] != nil {
+		d.groups[name], problems = l.readVarPath(d.paths[name], 0)
+		if l.groups[name] != nil {
 			l.problems = append(l.problems, problems...)
 		} else {
 			d.problems[name] = problems
@@ -40,7 +41,8 @@ func (l *loader) readVarDir(dir string) *varDir {
 	paths := l.varEntries(filepath.Join(dir, "host_vars"))
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
 		layers, problems := l.readVarPath(paths[name], 0)
-		if d.hosts[name] = layers; l.hosts[name] != nil || isLocalName(name) {
+		d.hosts[name] = layers
+		if l.hosts[name] != nil || isLocalName(name) {
 			l.problems = append(l.problems, problems...)
 		}
 	}
@@ -86,7 +88,8 @@ func (l *loader) readVarPath(path string, depth int) (layers []value.Vars, probl
 	for _, entry := range entries {
 		if !isBackup(entry.Name()) && slices.Contains(varExtensions(), filepath.Ext(entry.Name())) {
 			more, found := l.readVarPath(filepath.Join(path, entry.Name()), depth+1)
-			layers, problems = append(layers, more...), append(problems, found...)
+			layers = append(layers, more...)
+			problems = append(problems, found...)
 		}
 	}
 	return layers, problems
@@ -149,7 +152,8 @@ func readVars(env *expr.Env, name string) (value.Vars, source.Problems) {
 	}
 	vars := value.Vars{}
 	for key, attr := range body.Attributes {
-		if vars[key] = parser.Node(attr.Expr); secret {
+		vars[key] = parser.Node(attr.Expr)
+		if secret {
 			vars[key].Walk(markSecret)
 		}
 	}

@@ -89,7 +89,8 @@ func (c *Client) write(ctx context.Context, change *Change, action Action) error
 	if err != nil {
 		return err
 	}
-	if change.after = after; action != Configured || change.adopt || !sameEssence(after, change.live) {
+	change.after = after
+	if action != Configured || change.adopt || !sameEssence(after, change.live) {
 		change.Action = action
 	}
 	return nil

@@ -56,14 +56,17 @@ type DialFunc = func(ctx context.Context, network, address string) (net.Conn, er
 // holder names this run in the lease; two ways to one cluster must share it, or they would wait for each other.
 func Connect(c *Config, dial DialFunc, holder string) (*Cluster, error) {
 	config := rest.CopyConfig(c.rest)
-	config.QPS, config.UserAgent, config.WarningHandler = -1, "runner", rest.NoWarnings{}
+	config.QPS = -1
+	config.UserAgent = "runner"
+	config.WarningHandler = rest.NoWarnings{}
 	if dial != nil {
 		config.Proxy = func(*http.Request) (*url.URL, error) { return nil, nil }
 	} else {
 		dial = (&net.Dialer{Timeout: 10 * time.Second}).DialContext
 	}
 	cluster := &Cluster{Name: fmt.Sprintf("%s (%s)", config.Host, c.origin), config: &Config{config, c.namespace, c.origin}, dialer: connrotation.NewDialer(dial)}
-	cluster.ID, cluster.lease.holder = fmt.Sprintf("%s %x", config.Host, sha256.Sum256(append([]byte(config.CAFile), config.CAData...))), holder
+	cluster.ID = fmt.Sprintf("%s %x", config.Host, sha256.Sum256(append([]byte(config.CAFile), config.CAData...)))
+	cluster.lease.holder = holder
 	config.Dial = cluster.dialer.DialContext
 	var err error
 	if cluster.http, err = rest.HTTPClientFor(config); err != nil {

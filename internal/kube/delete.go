@@ -59,10 +59,12 @@ func (c *Client) PlanDelete(ctx context.Context, refs []Ref) ([]*Change, error) 
 	changes := make([]*Change, len(refs))
 	return changes, each(refs, func(i int, ref Ref) error {
 		api, ref, err := c.locate(ctx, ref)
-		if changes[i] = (&Change{Ref: ref, Action: Unchanged, api: api}); err != nil {
+		changes[i] = (&Change{Ref: ref, Action: Unchanged, api: api})
+		if err != nil {
 			return ignoreMissing(err)
 		}
-		if changes[i].live, err = c.Get(ctx, ref); changes[i].live != nil && changes[i].live.GetDeletionTimestamp() == nil {
+		changes[i].live, err = c.Get(ctx, ref)
+		if changes[i].live != nil && changes[i].live.GetDeletionTimestamp() == nil {
 			changes[i].Action = Deleted
 		}
 		return err

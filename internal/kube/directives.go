@@ -64,7 +64,8 @@ func followLive(desired, live *Object) error {
 	if !ok {
 		return nil
 	}
-	cert, key := textAt(current, "data", certKey), textAt(current, "data", keyKey)
+	cert := textAt(current, "data", certKey)
+	key := textAt(current, "data", keyKey)
 	if cert == "" || key == "" {
 		var err error
 		if cert, key, err = selfSigned(desired.GetName()); err != nil {

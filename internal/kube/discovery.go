@@ -51,7 +51,8 @@ type groupKinds struct {
 
 // learn takes a CRD's kinds from its manifest, so that its objects can be planned before it exists.
 func (k *kindCache) learn(crd *Object) {
-	group, name := textAt(crd.Object, "spec", "group"), textAt(crd.Object, "spec", "names", "kind")
+	group := textAt(crd.Object, "spec", "group")
+	name := textAt(crd.Object, "spec", "names", "kind")
 	for _, version := range listAt(crd.Object, "spec", "versions") {
 		resource := schema.GroupVersionResource{Group: group, Version: textAt(version, "name"), Resource: textAt(crd.Object, "spec", "names", "plural")}
 		k.fromCRDs.Store(resource.GroupVersion().String()+" "+name, kind{name: name, resource: resource, namespaced: textAt(crd.Object, "spec", "scope") == "Namespaced"})
@@ -150,8 +151,10 @@ func (c *Client) locate(ctx context.Context, ref Ref) (dynamic.ResourceInterface
 	if err != nil {
 		return nil, ref, err
 	}
-	ref.APIVersion, ref.Kind = k.resource.GroupVersion().String(), k.name
-	if ref.Namespace = cmp.Or(ref.Namespace, c.config.namespace, "default"); !k.namespaced {
+	ref.APIVersion = k.resource.GroupVersion().String()
+	ref.Kind = k.name
+	ref.Namespace = cmp.Or(ref.Namespace, c.config.namespace, "default")
+	if !k.namespaced {
 		ref.Namespace = ""
 	}
 	return k.api(c.Cluster, ref.Namespace), ref, nil

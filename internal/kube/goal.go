@@ -28,7 +28,8 @@ func firstField(o *Object, wanted map[string]string) (found bool, seen []string)
 			seen = append(seen, path+" is not set")
 			continue
 		}
-		if seen = append(seen, fmt.Sprintf("%s is %v", path, current)); fmt.Sprint(current) == wanted[path] {
+		seen = append(seen, fmt.Sprintf("%s is %v", path, current))
+		if fmt.Sprint(current) == wanted[path] {
 			return true, seen[len(seen)-1:]
 		}
 	}
@@ -94,7 +95,8 @@ func (g Goal) progress(objects map[string]*Object) (done bool, laggard *Object, 
 		return done, nil, reason, err
 	}
 	for _, key := range slices.Sorted(maps.Keys(objects)) {
-		if done, reason, err = g.reached(objects[key]); !done {
+		done, reason, err = g.reached(objects[key])
+		if !done {
 			return false, objects[key], reason, err
 		}
 	}

@@ -51,7 +51,8 @@ func (c *Client) Preflight(ctx context.Context, in *Install, expected []*Object)
 		} else if err == nil {
 			in.mu.Lock()
 			defer in.mu.Unlock()
-			if planned[RefOf(o)] = change; !change.foreign {
+			planned[RefOf(o)] = change
+			if !change.foreign {
 				in.expected = append(in.expected, change.Ref)
 			}
 		}
@@ -60,7 +61,9 @@ func (c *Client) Preflight(ctx context.Context, in *Install, expected []*Object)
 	reading.Wait()
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.planned, in.preflightErr, in.checked = planned, errors.Join(recordErr, err), recordErr == nil && ctx.Err() == nil
+	in.planned = planned
+	in.preflightErr = errors.Join(recordErr, err)
+	in.checked = recordErr == nil && ctx.Err() == nil
 	return in.preflightErr
 }
 

@@ -113,7 +113,9 @@ func leaseFor(ref Ref, holder string) *Object {
 }
 
 func (c *Client) acquire(ctx context.Context, api dynamic.ResourceInterface, ref Ref, holder string) error {
-	start, seenVersion, seenAt := time.Now(), "", time.Time{}
+	start := time.Now()
+	seenVersion := ""
+	seenAt := time.Time{}
 	for {
 		other, err := retry(ctx, c, ref, func(ctx context.Context) (string, error) {
 			mine := leaseFor(ref, holder)
@@ -152,7 +154,8 @@ func (c *Client) acquire(ctx context.Context, api dynamic.ResourceInterface, ref
 // expired does not trust the two clocks alone: the lease must also have been seen to miss a renewal.
 func expired(o *Object, unchangedSince time.Time) bool {
 	seconds, _ := at(o.Object, "spec", "leaseDurationSeconds").(int64)
-	duration, watched := time.Duration(seconds)*time.Second, time.Since(unchangedSince)
+	duration := time.Duration(seconds) * time.Second
+	watched := time.Since(unchangedSince)
 	renewed, _ := time.Parse(time.RFC3339Nano, textAt(o.Object, "spec", "renewTime"))
 	return holderIsDead(o) || watched > duration || time.Since(renewed) > duration && watched > renewEvery+time.Second
 }

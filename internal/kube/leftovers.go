@@ -44,7 +44,8 @@ func (c *Client) PlanLeftovers(ctx context.Context, in *Install, prune, uninstal
 		case change.Action == Deleted && !prune && !uninstall:
 			change.Action = Orphaned
 		}
-		if left.Changes = append(left.Changes, change); !uninstall && !prune || !uninstall && change.Action == Spared {
+		left.Changes = append(left.Changes, change)
+		if !uninstall && !prune || !uninstall && change.Action == Spared {
 			left.keep = append(left.keep, change.Ref)
 		}
 	}

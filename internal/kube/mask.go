@@ -45,7 +45,8 @@ func hideData(o, other *Object, note string) {
 	}
 	for _, section := range []string{"data", "stringData"} {
 		for key, text := range mapAt(o.Object, section) {
-			if mapAt(o.Object, section)[key] = secret.Mask; other != nil && at(other.Object, section, key) != text {
+			mapAt(o.Object, section)[key] = secret.Mask
+			if other != nil && at(other.Object, section, key) != text {
 				mapAt(o.Object, section)[key] = secret.Mask + note
 			}
 		}

@@ -35,7 +35,8 @@ func (e NodeEdit) apply(node *Object) *Object {
 		labels = map[string]string{}
 	}
 	for key, text := range e.Labels {
-		if delete(labels, key); text != nil {
+		delete(labels, key)
+		if text != nil {
 			labels[key] = *text
 		}
 	}
@@ -51,15 +52,18 @@ func (e NodeEdit) apply(node *Object) *Object {
 		if i := slices.IndexFunc(taints, same); !t.Absent && i >= 0 && textAt(taints[i], "value") == t.Value {
 			continue
 		}
-		if taints = slices.DeleteFunc(taints, same); !t.Absent {
+		taints = slices.DeleteFunc(taints, same)
+		if !t.Absent {
 			taints = append(taints, map[string]any{"key": t.Key, "value": t.Value, "effect": t.Effect})
 		}
 	}
-	if spec["taints"] = taints; len(taints) == 0 {
+	spec["taints"] = taints
+	if len(taints) == 0 {
 		delete(spec, "taints")
 	}
 	if e.Cordon != nil {
-		if spec["unschedulable"] = true; !*e.Cordon {
+		spec["unschedulable"] = true
+		if !*e.Cordon {
 			delete(spec, "unschedulable")
 		}
 	}

@@ -56,7 +56,8 @@ func (c *Client) PlanApply(ctx context.Context, objects []*Object, install *Inst
 	}
 	changes := make([]*Change, len(objects))
 	err := each(objects, func(i int, o *Object) (err error) {
-		if changes[i] = install.takePlanned(o); changes[i] == nil {
+		changes[i] = install.takePlanned(o)
+		if changes[i] == nil {
 			changes[i], err = c.planOne(ctx, o, install)
 		}
 		return err

@@ -80,7 +80,8 @@ func (c *Client) updateRecord(ctx context.Context, in *Install, update func([]Re
 	var lines, kinds, namespaces []string
 	for _, ref := range refs {
 		line, _ := json.Marshal(ref)
-		lines, kinds = append(lines, string(line)), append(kinds, ref.groupKind().String())
+		lines = append(lines, string(line))
+		kinds = append(kinds, ref.groupKind().String())
 		if ref.Namespace != "" && ref.Namespace != in.RecordNamespace {
 			namespaces = append(namespaces, ref.Namespace)
 		}

@@ -54,7 +54,8 @@ func retry[T any](ctx context.Context, c *Client, what fmt.Stringer, request fun
 		if isWebhookDown(err) {
 			patience = c.Timeout
 		} else if !c.answered.Load() {
-			patience, err = firstContactPatience, fmt.Errorf("cannot reach %s: %w", c.Name, err)
+			patience = firstContactPatience
+			err = fmt.Errorf("cannot reach %s: %w", c.Name, err)
 		}
 		if ctx.Err() == nil && (!isTransient(err) || time.Since(start) > patience) {
 			return result, fmt.Errorf("%s: %w", what, err)

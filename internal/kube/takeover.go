@@ -29,7 +29,9 @@ func (in *Install) claim(change *Change) error {
 	if in == nil {
 		return nil
 	}
-	ref, live, owner := change.Ref, change.live, ""
+	ref := change.Ref
+	live := change.live
+	owner := ""
 	if live != nil {
 		owner = live.GetLabels()[partOfLabel]
 	}

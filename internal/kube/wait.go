@@ -54,7 +54,8 @@ func (c *Client) Wait(ctx context.Context, ref Ref, goal Goal) error {
 	reason := "the server did not answer"
 	judge := func(objects map[string]*Object) (done bool, err error) {
 		previous := reason
-		if done, laggard, reason, err = goal.progress(objects); !done && reason != previous {
+		done, laggard, reason, err = goal.progress(objects)
+		if !done && reason != previous {
 			c.Progress(fmt.Sprintf("waiting for %s: %s", ref, reason))
 		}
 		return done, err
@@ -115,7 +116,8 @@ func (c *Client) watchOnce(ctx context.Context, ref Ref, selector string, judge 
 		if !ok || event.Type == watch.Error {
 			break
 		}
-		if objects[RefOf(o).Identity()] = o; event.Type == watch.Deleted {
+		objects[RefOf(o).Identity()] = o
+		if event.Type == watch.Deleted {
 			delete(objects, RefOf(o).Identity())
 		}
 		if done, err := judge(objects); done || err != nil {

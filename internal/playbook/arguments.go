@@ -35,7 +35,8 @@ func (f *file) argument(s *Step, attr *hclsyntax.Attribute) (known bool) {
 		f.Errorf(attr.NameRange, fmt.Sprintf("Unknown argument %q for %s", attr.Name, s.Module.Name), "%s", source.SuggestOrList(attr.Name, names))
 		return false
 	case !declared:
-		f.book.Runtime[attr.Name], f.book.Defined[attr.Name] = true, true
+		f.book.Runtime[attr.Name] = true
+		f.book.Defined[attr.Name] = true
 	case s.Args[arg.Name] != nil:
 		f.Errorf(attr.NameRange, fmt.Sprintf("%s is given twice", arg.Name), "%s are other names for it.", strings.Join(arg.Aliases, " and "))
 	case node.Form != value.Literal:
@@ -101,7 +102,8 @@ func (s *Step) EvalArgs(scope *expr.Scope, hide func(cty.Value)) (modules.Args, 
 		if err == nil {
 			v, err = convert(arg, v, node)
 		}
-		if problems = append(problems, source.At(node.Range(), err)...); err == nil && (!v.IsNull() || !declared) {
+		problems = append(problems, source.At(node.Range(), err)...)
+		if err == nil && (!v.IsNull() || !declared) {
 			args[name] = v
 		}
 	}

@@ -73,7 +73,8 @@ func (f *file) constant(body *hclsyntax.Body, name string, ty cty.Type) modules.
 		return nil
 	}
 	v, err := convert(modules.Arg{Name: name, Type: ty}, v, &value.Node{File: attr.SrcRange.Filename, Line: attr.SrcRange.Start.Line})
-	if f.Problems = append(f.Problems, source.At(attr.SrcRange, err)...); err != nil || v.IsNull() {
+	f.Problems = append(f.Problems, source.At(attr.SrcRange, err)...)
+	if err != nil || v.IsNull() {
 		return nil
 	}
 	return modules.Args{name: v}

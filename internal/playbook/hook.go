@@ -90,7 +90,8 @@ func (l *Loader) fillPhase(phase *Step) {
 	if phase.Vars == nil {
 		phase.Vars = value.Vars{}
 	}
-	phase.Vars["phase"], l.book.Defined["phase"] = value.Const(cty.StringVal(phase.Name)), true
+	phase.Vars["phase"] = value.Const(cty.StringVal(phase.Name))
+	l.book.Defined["phase"] = true
 	for _, h := range l.hooks {
 		if !slices.Contains(h.phases, phase.Name) {
 			continue

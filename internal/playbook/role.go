@@ -46,12 +46,14 @@ func (f *file) role(block *hclsyntax.Block, parent *Step) *Step {
 		dirs = append([]string{own}, dirs...)
 	}
 	var known []string
-	if role.Dir, known = f.FindRole(dirs, s.Name); role.Dir == "" {
+	role.Dir, known = f.FindRole(dirs, s.Name)
+	if role.Dir == "" {
 		f.Errorf(block.DefRange(), fmt.Sprintf("Unknown role %q", s.Name), "A role is a folder with a main.hcl, in %s. %s", strings.Join(dirs, " or "), source.SuggestOrList(s.Name, known))
 		return s
 	}
 	// A part of a role, such as "kubeadm/clean", shares the variables of the whole unless it has its own.
-	if role.Variables = f.RoleVariables(role.Dir); strings.Contains(s.Name, "/") && len(role.Variables.List) == 0 {
+	role.Variables = f.RoleVariables(role.Dir)
+	if strings.Contains(s.Name, "/") && len(role.Variables.List) == 0 {
 		role.Variables = f.RoleVariables(source.Dir(role.Dir))
 	}
 	s.Play.Roles = append(s.Play.Roles, role)
@@ -67,7 +69,8 @@ func (l *Loader) RoleVariables(dir string) *Variables {
 	if known := l.variables[dir]; known != nil {
 		return known
 	}
-	variables, name := &Variables{}, source.Join(dir, "variables.hcl")
+	variables := &Variables{}
+	name := source.Join(dir, "variables.hcl")
 	if _, err := l.Env.Files.Stat(name); err == nil {
 		l.read(name, hcl.Range{}, func(f *file, body *hclsyntax.Body) {
 			f.attributes(body, "variables.hcl")

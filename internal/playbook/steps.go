@@ -28,7 +28,8 @@ func (f *file) step(kind Kind, block *hclsyntax.Block, parent *Step, own ...stri
 	}
 	if attr := body.Attributes["vars"]; attr != nil {
 		node := f.Node(attr.Expr)
-		if s.Vars = node.Vars(); node.Form != value.Map {
+		s.Vars = node.Vars()
+		if node.Form != value.Map {
 			f.Errorf(attr.SrcRange, "vars must be a map with its names written out", "Write vars = { name = value }.")
 		}
 		for name := range s.Vars {
@@ -42,12 +43,16 @@ func (f *file) play(block *hclsyntax.Block) {
 	body, play := block.Body, &Play{}
 	play.Step = f.step(BlockStep, block, &Step{Play: play}, "hosts", "serial", "strategy", "max_fail_percentage", "any_errors_fatal", "gather_facts")
 	play.Parent = nil
-	play.Hosts, play.Serial, play.MaxFailPercentage = f.expression(body, "hosts"), f.expression(body, "serial"), f.expression(body, "max_fail_percentage")
+	play.Hosts = f.expression(body, "hosts")
+	play.Serial = f.expression(body, "serial")
+	play.MaxFailPercentage = f.expression(body, "max_fail_percentage")
 	if play.Hosts == nil {
 		f.Errorf(block.DefRange(), "This play has no hosts", `Add hosts = "all", or a group or pattern.`)
 	}
 	strategy := cmp.Or(f.word(body, "strategy"), "linear")
-	if play.Free, play.AnyErrorsFatal = strategy == "free", f.flag(body, "any_errors_fatal"); !play.Free && strategy != "linear" {
+	play.Free = strategy == "free"
+	play.AnyErrorsFatal = f.flag(body, "any_errors_fatal")
+	if !play.Free && strategy != "linear" {
 		f.Errorf(body.Attributes["strategy"].SrcRange, fmt.Sprintf("Unknown strategy %q", strategy), `Choose "linear" or "free".`)
 	}
 	play.Steps = f.children(body, play.Step, "a play", "handler")

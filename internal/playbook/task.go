@@ -36,15 +36,21 @@ func (f *file) task(block *hclsyntax.Block, parent *Step, also ...string) *Step 
 	for name, into := range expressions {
 		*into = f.expression(body, name)
 	}
-	t.RunOnce, t.Listen, t.Throttle = f.flag(body, "run_once"), f.names(body, "listen"), f.constant(body, "throttle", cty.Number).Int("throttle")
+	t.RunOnce = f.flag(body, "run_once")
+	t.Listen = f.names(body, "listen")
+	t.Throttle = f.constant(body, "throttle", cty.Number).Int("throttle")
 	if t.RunOnce && s.Play.Free {
 		f.Errorf(body.Attributes["run_once"].SrcRange, "run_once needs the linear strategy", `With "free", hosts do not wait for each other.`)
 	}
-	if t.notifyNames = f.names(body, "notify"); t.notifyNames != nil {
+	t.notifyNames = f.names(body, "notify")
+	if t.notifyNames != nil {
 		t.notifyRange = body.Attributes["notify"].SrcRange
 	}
-	if t.Register = f.word(body, "register"); t.Register != "" {
-		if f.book.Runtime[t.Register], f.book.Defined[t.Register] = true, true; !hclsyntax.ValidIdentifier(t.Register) {
+	t.Register = f.word(body, "register")
+	if t.Register != "" {
+		f.book.Runtime[t.Register] = true
+		f.book.Defined[t.Register] = true
+		if !hclsyntax.ValidIdentifier(t.Register) {
 			f.Errorf(body.Attributes["register"].SrcRange, "register needs the name of a variable", "Use letters, digits and underscores.")
 		}
 	}
@@ -70,7 +76,9 @@ func (f *file) moduleBlock(block *hclsyntax.Block, s *Step) {
 		f.Errorf(block.DefRange(), fmt.Sprintf("Unknown module %q", strings.Join(append([]string{block.Type}, block.Labels...), " ")), "%s", cmp.Or(hint, "runner doc lists the modules."))
 		return
 	}
-	s.Module, s.ModuleRange, s.Args = m, block.DefRange(), map[string]*value.Node{}
+	s.Module = m
+	s.ModuleRange = block.DefRange()
+	s.Args = map[string]*value.Node{}
 	if s.Role != nil && m.Keeper != nil && !slices.Contains(s.Role.Keepers, m.Keeper) {
 		s.Role.Keepers = append(s.Role.Keepers, m.Keeper)
 	}

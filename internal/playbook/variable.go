@@ -20,10 +20,12 @@ func (f *file) variable(block *hclsyntax.Block, into *Variables) {
 	if attr := body.Attributes["type"]; attr != nil {
 		var diags hcl.Diagnostics
 		v.Type, v.TypeDefaults, diags = typeexpr.TypeConstraintWithDefaults(attr.Expr)
-		v.TypeText, f.Problems = string(attr.Expr.Range().SliceBytes(f.text)), append(f.Problems, source.At(attr.SrcRange, diags)...)
+		v.TypeText = string(attr.Expr.Range().SliceBytes(f.text))
+		f.Problems = append(f.Problems, source.At(attr.SrcRange, diags)...)
 	}
 	if attr := body.Attributes["default"]; attr != nil {
-		v.DefaultText, v.Default = string(attr.Expr.Range().SliceBytes(f.text)), f.Node(attr.Expr)
+		v.DefaultText = string(attr.Expr.Range().SliceBytes(f.text))
+		v.Default = f.Node(attr.Expr)
 	}
 	for _, path := range f.names(body, "sensitive") {
 		if path == "true" {
@@ -41,7 +43,8 @@ func (f *file) variable(block *hclsyntax.Block, into *Variables) {
 			Condition: f.expression(inner.Body, "condition"), Message: f.expression(inner.Body, "error_message"),
 			Loop: f.expression(inner.Body, "loop"), At: f.expression(inner.Body, "at"),
 		}
-		if v.Validations = append(v.Validations, rule); rule.Condition == nil || rule.Message == nil {
+		v.Validations = append(v.Validations, rule)
+		if rule.Condition == nil || rule.Message == nil {
 			f.Errorf(inner.DefRange(), "A validation needs condition and error_message", "")
 		}
 	}
@@ -51,7 +54,8 @@ func (f *file) variable(block *hclsyntax.Block, into *Variables) {
 	if into.ByName == nil {
 		into.ByName = map[string]*expr.Variable{}
 	}
-	if into.List, into.ByName[v.Name] = append(into.List, v), v; f.book != nil && v.Default != nil {
+	into.List, into.ByName[v.Name] = append(into.List, v), v
+	if f.book != nil && v.Default != nil {
 		f.book.Defined[v.Name] = true
 	}
 }

@@ -45,7 +45,8 @@ func (l *jinjaLoader) Read(name string) (io.Reader, error) {
 	if name == rootName {
 		return strings.NewReader(l.root.rewritten), nil
 	}
-	if l.chain = append(l.chain, path.Base(name)); len(l.chain) > maxIncludes {
+	l.chain = append(l.chain, path.Base(name))
+	if len(l.chain) > maxIncludes {
 		l.err = tooManyIncludes(l.chain)
 		return nil, l.err
 	}
@@ -76,7 +77,9 @@ func (r *Renderer) jinjaFile(name string, dirs []string) (*jinjaTemplate, error)
 // parseJinja reads a file's text, or a variable's when file is empty.
 func (r *Renderer) parseJinja(file, text string, dirs []string) (*jinjaTemplate, error) {
 	t := &jinjaTemplate{file: file, config: config.New()}
-	t.config.StrictUndefined, t.config.TrimBlocks, t.config.KeepTrailingNewline = true, true, true
+	t.config.StrictUndefined = true
+	t.config.TrimBlocks = true
+	t.config.KeepTrailingNewline = true
 	text, err := t.readHeader(text)
 	if err != nil {
 		return nil, err
@@ -120,7 +123,8 @@ func (t *jinjaTemplate) readHeader(text string) (string, error) {
 		case isFlag:
 			*flag = strings.EqualFold(raw, "true")
 		case isDelimiter && raw != "":
-			if delimiters = append(delimiters, raw, usual); usual[0] == '{' {
+			delimiters = append(delimiters, raw, usual)
+			if usual[0] == '{' {
 				delimiters = append(delimiters, usual, "{{ '"+usual+"' }}")
 			}
 		default:

@@ -94,7 +94,8 @@ func (j *jinjaRun) toValue(in *exec.Value) (cty.Value, error) {
 
 // convert counts down what is left, since gonja's lists may hold the same large value many times.
 func (j *jinjaRun) convert(in *exec.Value, left *int) (cty.Value, error) {
-	if *left--; *left < 0 {
+	*left--
+	if *left < 0 {
 		return cty.NilVal, value.ErrTooLarge
 	}
 	in = exec.ToValue(in.Interface())
@@ -130,7 +131,8 @@ func (j *jinjaRun) convert(in *exec.Value, left *int) (cty.Value, error) {
 }
 
 func (j *jinjaRun) call(name string, fn funcs.Func, positional []*exec.Value, keywords map[string]*exec.Value) *exec.Value {
-	args, named := make([]cty.Value, len(positional)), map[string]cty.Value{}
+	args := make([]cty.Value, len(positional))
+	named := map[string]cty.Value{}
 	var err error
 	for i, arg := range positional {
 		if args[i], err = j.toValue(arg); err != nil {
@@ -167,7 +169,8 @@ func printValue(e *exec.Evaluator, args *exec.VarArgs) *exec.Value {
 	if err != nil {
 		return run.fail(err)
 	}
-	if v = value.Force(v); len(run.printed) < 2 {
+	v = value.Force(v)
+	if len(run.printed) < 2 {
 		run.printed = append(run.printed, v)
 	}
 	text := args.First()
@@ -178,7 +181,9 @@ func printValue(e *exec.Evaluator, args *exec.VarArgs) *exec.Value {
 }
 
 func itemOf(e *exec.Evaluator, args *exec.VarArgs) *exec.Value {
-	run, in, key := runOf(e), args.Args[0], args.Args[1]
+	run := runOf(e)
+	in := args.Args[0]
+	key := args.Args[1]
 	if _, lazy := in.Interface().(lazyMap); !lazy && !in.IsNil() {
 		if in.IsList() && key.IsInteger() && key.Integer() < 0 && -key.Integer() <= in.Len() {
 			key = exec.AsValue(key.Integer() + in.Len())
@@ -258,13 +263,16 @@ const maxRange = 100_000
 
 func boundedRange() funcs.Func {
 	return funcs.Define("start stop? step?", func(a funcs.Args) (cty.Value, error) {
-		start, stop, step := a.IntOr("start", 0), a.IntOr("stop", 0), a.IntOr("step", 1)
+		start := a.IntOr("start", 0)
+		stop := a.IntOr("stop", 0)
+		step := a.IntOr("step", 1)
 		if !a.Has("stop") {
 			start, stop = 0, start
 		}
 		var items []cty.Value
 		for n := start; step > 0 && n < stop || step < 0 && n > stop; n += step {
-			if items = append(items, value.Int(n)); len(items) > maxRange {
+			items = append(items, value.Int(n))
+			if len(items) > maxRange {
 				return cty.NilVal, errors.New("a range holds at most 100,000 numbers")
 			}
 		}

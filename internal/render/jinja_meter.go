@@ -46,7 +46,9 @@ func (j *jinjaRun) unless(err error, v *exec.Value) *exec.Value {
 
 // measureTerm is _term(operand, the operator before it). It refuses a text or a list before gonja builds it.
 func measureTerm(e *exec.Evaluator, args *exec.VarArgs) *exec.Value {
-	run, term, size := runOf(e), args.First(), 0
+	run := runOf(e)
+	term := args.First()
+	size := 0
 	if term.IsString() {
 		size = len(term.String())
 	} else if term.IsList() {

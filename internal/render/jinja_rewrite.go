@@ -28,7 +28,8 @@ func (w *jinjaRewriter) rewrite(file, text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	w.names, w.safe = map[string]bool{}, map[string]bool{"loop": true, "caller": true, "varargs": true, "kwargs": true}
+	w.names = map[string]bool{}
+	w.safe = map[string]bool{"loop": true, "caller": true, "varargs": true, "kwargs": true}
 	w.mutated = map[string]bool{}
 	for _, p := range pieces {
 		for i := 0; i+3 < len(p.tokens); i++ {
@@ -235,7 +236,8 @@ func (w *jinjaRewriter) primary(c *cursor) string {
 		c.next()
 		text = "None"
 	default:
-		if text = c.next().text; t.kind == nameToken && !slices.Contains([]string{"true", "false", "True", "False", "None"}, text) {
+		text = c.next().text
+		if t.kind == nameToken && !slices.Contains([]string{"true", "false", "True", "False", "None"}, text) {
 			w.names[text] = true
 			w.safe[text] = w.safe[text] || c.peek(0).text == "("
 			if w.mutated[text] && !isMutator(c.peek(1).text) {
@@ -265,13 +267,15 @@ func (w *jinjaRewriter) primary(c *cursor) string {
 		case next == ".":
 			c.next()
 			key := c.next().text
-			text, path = fmt.Sprintf("_item(%s, '%s', %s)", text, key, w.text(path)), path+"."+key
+			text = fmt.Sprintf("_item(%s, '%s', %s)", text, key, w.text(path))
+			path = path + "." + key
 		case next == "[":
 			inside := c.group()
 			if find(inside, ":") >= 0 {
 				text += "[" + w.expression(inside) + "]"
 			} else {
-				text, path = fmt.Sprintf("_item(%s, %s, %s)", text, w.expression(inside), w.text(path)), path+"["+join(inside)+"]"
+				text = fmt.Sprintf("_item(%s, %s, %s)", text, w.expression(inside), w.text(path))
+				path = path + "[" + join(inside) + "]"
 			}
 		case lazy == 2 && len(c.tokens) == 0:
 			return text

@@ -94,7 +94,8 @@ func (p *piece) scan(text string) string {
 	}
 	rest, depth := text[len(p.open):], 0
 	for p.close == "" {
-		if rest = strings.TrimLeft(rest, " \t\r\n"); rest == "" {
+		rest = strings.TrimLeft(rest, " \t\r\n")
+		if rest == "" {
 			return "This " + text[:2] + " is never closed, or a bracket inside it is not"
 		}
 		if bare := strings.TrimLeft(rest[:1], "-+") + rest[1:min(3, len(rest))]; depth == 0 && strings.HasPrefix(bare, closer) {
@@ -109,7 +110,8 @@ func (p *piece) scan(text string) string {
 		if next.kind == numberToken && len(p.tokens) > 0 && p.tokens[len(p.tokens)-1].text == "." {
 			next.text, _, _ = strings.Cut(next.text, ".") // xs.0.1 holds two indexes
 		}
-		if depth += nesting(next); depth < 0 {
+		depth += nesting(next)
+		if depth < 0 {
 			return "This " + next.text + " closes nothing"
 		} else if depth > maxDepth || len(p.tokens) > 100*maxDepth {
 			return "The expression is too long or nested too deeply"
@@ -193,7 +195,8 @@ func (c *cursor) next() token {
 func (c *cursor) group() []token {
 	depth := 0
 	for i, t := range c.tokens {
-		if depth += nesting(t); depth == 0 && i > 0 {
+		depth += nesting(t)
+		if depth == 0 && i > 0 {
 			inside := c.tokens[1:i]
 			c.tokens = c.tokens[i+1:]
 			return inside

@@ -37,14 +37,16 @@ func (m *meter) enter() error {
 func (m *meter) leave() { m.depth-- }
 
 func (m *meter) loop(items int) error {
-	if m.loopItems += items; m.loopItems > maxLoopItems {
+	m.loopItems += items
+	if m.loopItems > maxLoopItems {
 		return fmt.Errorf("the template is over the limit of %d loop items", maxLoopItems)
 	}
 	return nil
 }
 
 func (m *meter) print(size int) error {
-	if m.output += size; m.output > value.MaxSize {
+	m.output += size
+	if m.output > value.MaxSize {
 		return fmt.Errorf("the template's output is over the limit of %d MiB", value.MaxSize>>20)
 	}
 	return nil

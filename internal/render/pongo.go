@@ -43,7 +43,8 @@ func (l *pongoLoader) Get(name string) (io.Reader, error) {
 }
 
 func (l *pongoLoader) load(name string) (string, error) {
-	if l.chain = append(l.chain, path.Base(name)); len(l.chain) > maxIncludes {
+	l.chain = append(l.chain, path.Base(name))
+	if len(l.chain) > maxIncludes {
 		return "", tooManyIncludes(l.chain)
 	}
 	if known, ok := l.rewritten[name]; ok {

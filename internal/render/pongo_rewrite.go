@@ -81,7 +81,8 @@ func (w *pongoRewriter) rewrite(text string) (string, []mark, error) {
 
 // trimAroundTags honours "-", and removes the line of a tag that stands alone on it.
 func trimAroundTags(pieces []piece) {
-	trimStart, trimEnd := make([]string, len(pieces)+1), make([]string, len(pieces)+1)
+	trimStart := make([]string, len(pieces)+1)
+	trimEnd := make([]string, len(pieces)+1)
 	textAt := func(i int) (string, bool) {
 		if i < 0 || i >= len(pieces) {
 			return "\n", true

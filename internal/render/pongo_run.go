@@ -88,7 +88,8 @@ func (r *pongoRun) bind(body func(site, []*pongo2.Value) (cty.Value, error)) pon
 			}
 			return nil, err
 		}
-		if v = value.Force(v); !v.IsWhollyKnown() {
+		v = value.Force(v)
+		if !v.IsWhollyKnown() {
 			r.unknown = true
 			return pongo2.AsSafeValue(pongoUnknown("")), nil
 		}

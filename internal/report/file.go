@@ -43,7 +43,9 @@ func (f *File) Event(e engine.Event) {
 		if e.Status == engine.Failed || e.Status == engine.Ignored {
 			e.Msg = strings.TrimSpace(e.Msg + "\n" + tail(output(e.Result)))
 		}
-		e.Msg, e.Diff, e.Result = Safe(e.Msg), Safe(e.Diff), cty.NilVal
+		e.Msg = Safe(e.Msg)
+		e.Diff = Safe(e.Diff)
+		e.Result = cty.NilVal
 		f.events = append(f.events, e)
 	}
 }

@@ -52,7 +52,8 @@ func (f *File) html(w io.Writer) error {
 			row = &htmlRow{Play: e.Play, Title: title(e), Cells: make([]htmlCell, len(hosts)), start: e.Start}
 			byStep[e.Step], rows = row, append(rows, row)
 		}
-		row.start, row.end = min(row.start, e.Start), max(row.end, e.Start+e.Duration)
+		row.start = min(row.start, e.Start)
+		row.end = max(row.end, e.Start+e.Duration)
 		cell := htmlCell{Host: e.Host, Status: e.Status}
 		if e.Diff != "" || e.Msg != "" && (e.Status != engine.OK || e.Show) {
 			key := fmt.Sprint(e.Step, e.Status, e.Msg, e.Diff)
@@ -60,14 +61,17 @@ func (f *File) html(w io.Writer) error {
 				byText[key] = &htmlDetail{Number: len(details) + 1, Title: row.Title, Msg: e.Msg, Status: e.Status, Diff: diffLines(e.Diff)}
 				details = append(details, byText[key])
 			}
-			cell.Detail, byText[key].Hosts = byText[key].Number, append(byText[key].Hosts, e.Host)
+			cell.Detail = byText[key].Number
+			byText[key].Hosts = append(byText[key].Hosts, e.Host)
 		}
 		column, _ := slices.BinarySearchFunc(hosts, e.Host, naturally)
 		row.Cells[column] = cell
 	}
 	total := float64(max(f.recap.Duration, 1))
 	for i, row := range slices.Backward(rows) {
-		row.Left, row.Width, row.Seconds = 100*float64(row.start)/total, 100*float64(row.end-row.start)/total, seconds(row.end-row.start)
+		row.Left = 100 * float64(row.start) / total
+		row.Width = 100 * float64(row.end-row.start) / total
+		row.Seconds = seconds(row.end - row.start)
 		if i > 0 && rows[i-1].Play == row.Play {
 			row.Play = ""
 		}

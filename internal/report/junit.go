@@ -60,10 +60,12 @@ func (f *File) junit(w io.Writer) error {
 	var start time.Duration
 	for _, e := range f.events {
 		if len(all.Suites) == 0 || all.Suites[len(all.Suites)-1].Name != e.Play {
-			all.Suites, start = append(all.Suites, &junitSuite{Name: e.Play}), e.Start
+			all.Suites = append(all.Suites, &junitSuite{Name: e.Play})
+			start = e.Start
 		}
 		first, _, _ := strings.Cut(e.Msg, "\n")
-		test, note := junitCase{Name: title(e), Class: e.Host, Time: seconds(e.Duration)}, &junitNote{first, e.Msg}
+		test := junitCase{Name: title(e), Class: e.Host, Time: seconds(e.Duration)}
+		note := &junitNote{first, e.Msg}
 		switch {
 		case e.Status == engine.Failed && !e.Rescued:
 			test.Failure = note
@@ -75,7 +77,8 @@ func (f *File) junit(w io.Writer) error {
 			test.Output = strings.TrimSpace(fmt.Sprintf("%s\n%s\n%s", e.Status, e.Msg, e.Diff))
 		}
 		suite := all.Suites[len(all.Suites)-1]
-		suite.Cases, suite.Time = append(suite.Cases, test), max(suite.Time, seconds(e.Start+e.Duration-start))
+		suite.Cases = append(suite.Cases, test)
+		suite.Time = max(suite.Time, seconds(e.Start+e.Duration-start))
 		suite.add(test)
 		all.add(test)
 	}

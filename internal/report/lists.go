@@ -60,7 +60,8 @@ func Transfer(w io.Writer, terminal bool) func(number, total int, image string, 
 		if number != current && number > 0 {
 			fmt.Fprintf(w, "[%d/%d] %s\n", number, total, image)
 		}
-		if current = number; terminal && size > 0 && time.Since(drawn) > 100*time.Millisecond {
+		current = number
+		if terminal && size > 0 && time.Since(drawn) > 100*time.Millisecond {
 			drawn = time.Now()
 			fmt.Fprintf(w, "\r\x1b[K  %d of %d MiB", done>>20, size>>20)
 		}

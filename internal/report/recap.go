@@ -23,7 +23,8 @@ type summary struct {
 func summarize(events []engine.Event) summary {
 	s := summary{title: title(events[0]), failed: map[string][]string{}}
 	for _, e := range events {
-		switch s.longest = max(s.longest, e.Duration); {
+		s.longest = max(s.longest, e.Duration)
+		switch {
 		case e.Status == engine.Changed:
 			s.changed = append(s.changed, e.Host)
 		case e.Status == engine.Unreachable || e.Status == engine.Failed && !e.Rescued:
@@ -46,7 +47,8 @@ func counts(c engine.Counts) string {
 }
 
 func (t *Text) recap(r *engine.Recap) {
-	if t.clear(); t.OutputOnly {
+	t.clear()
+	if t.OutputOnly {
 		return
 	}
 	t.printf("\n%s\n", t.paint(bold, "RECAP"))

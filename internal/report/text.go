@@ -79,7 +79,8 @@ func (t *Text) Event(e engine.Event) {
 		t.start, t.waiting = e, ""
 		t.draw(true)
 	case engine.TaskEvent:
-		if t.current = append(t.current, e); e.Step == t.start.Step && len(t.current) >= t.start.Hosts {
+		t.current = append(t.current, e)
+		if e.Step == t.start.Step && len(t.current) >= t.start.Hosts {
 			t.flush()
 		} else {
 			t.draw(false)

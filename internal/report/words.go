@@ -56,6 +56,7 @@ func Wrap(text, indent string, width int) string {
 
 // naturally puts node2 before node10.
 func naturally(a, b string) int {
-	stemA, stemB := strings.TrimRight(a, "0123456789"), strings.TrimRight(b, "0123456789")
+	stemA := strings.TrimRight(a, "0123456789")
+	stemB := strings.TrimRight(b, "0123456789")
 	return cmp.Or(strings.Compare(stemA, stemB), len(a)-len(b), strings.Compare(a, b))
 }

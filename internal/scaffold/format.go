@@ -34,7 +34,8 @@ func Format(paths []string, checkOnly bool) (differing []string, err error) {
 			if body, parser := env.Parse(name, text); body == nil {
 				mistakes = append(mistakes, parser.Problems[0].Error())
 			} else if formatted := hclwrite.Format(text); !bytes.Equal(formatted, text) {
-				if differing = append(differing, name); !checkOnly {
+				differing = append(differing, name)
+				if !checkOnly {
 					return source.WriteBytes(name, 0o644, formatted)
 				}
 			}

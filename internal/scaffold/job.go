@@ -59,7 +59,8 @@ func (j Job) Manifest() ([]byte, error) {
 			if source.IsProgram(files[name]) {
 				item["mode"] = int64(0o555)
 			}
-			items, header = append(items, item), header+" "+funcs.ShellQuote("--from-file="+key+"="+files[name])
+			items = append(items, item)
+			header = header + " " + funcs.ShellQuote("--from-file="+key+"="+files[name])
 		}
 		work = map[string]any{"name": "work", "secret": map[string]any{"secretName": j.Secret, "items": items}}
 	}

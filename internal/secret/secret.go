@@ -100,7 +100,8 @@ func forms(text string) []string {
 	// An excerpt shows a secret of several lines one line at a time.
 	if strings.Contains(text, "\n") {
 		for line := range strings.Lines(text) {
-			if line = strings.TrimSpace(line); len(line) >= minLine && !strings.HasSuffix(line, ":") {
+			line = strings.TrimSpace(line)
+			if len(line) >= minLine && !strings.HasSuffix(line, ":") {
 				all = append(all, line)
 			}
 		}

@@ -23,7 +23,8 @@ func (f *Files) Describe(p *Problem, mask func(string) string) string {
 	if file, number := p.Where.Filename, p.Where.Start.Line; number > 0 {
 		fmt.Fprintf(&b, "\n  on %s line %d:\n", file, number)
 		if line, ok := f.line(file, number); ok {
-			if line = mask(line); len(line) > maxExcerpt {
+			line = mask(line)
+			if len(line) > maxExcerpt {
 				line = strings.ToValidUTF8(line[:maxExcerpt], "") + "…"
 			}
 			line = secretLooking.ReplaceAllString(line, "${1}********")
@@ -49,7 +50,8 @@ func (f *Files) line(name string, number int) (string, bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for line := range bytes.Lines(f.texts[name]) {
-		if number--; number == 0 {
+		number--
+		if number == 0 {
 			return strings.TrimRight(string(line), "\n"), true
 		}
 	}

@@ -49,7 +49,8 @@ func (d *Dialer) signers(s *settings) ([]ssh.Signer, error) {
 	s.offered = nil
 	add := func(signer ssh.Signer, name string) {
 		if !slices.ContainsFunc(signers, func(have ssh.Signer) bool { return sameKey(have.PublicKey(), signer.PublicKey()) }) {
-			signers, s.offered = append(signers, signer), append(s.offered, name)
+			signers = append(signers, signer)
+			s.offered = append(s.offered, name)
 		}
 	}
 	addFile := func(file string) error {

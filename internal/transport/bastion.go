@@ -43,7 +43,8 @@ func (d *Dialer) bastion(ctx context.Context, s *settings, jumps int) (*sshLink,
 	// The hosts that queued behind a failed attempt share its error, rather than each waiting out its own.
 	if (b.link == nil || b.link.broken() != nil) && time.Since(b.failed) > hop.timeout {
 		if b.link, b.err = d.connectTo(ctx, hop, jumps+1); b.err != nil {
-			b.err, b.failed = fmt.Errorf("jump host %s: %w", hop.host, b.err), time.Now()
+			b.err = fmt.Errorf("jump host %s: %w", hop.host, b.err)
+			b.failed = time.Now()
 		}
 	}
 	return b.link, b.err

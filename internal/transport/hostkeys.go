@@ -76,7 +76,8 @@ func (d *Dialer) acceptNew(s *settings, name string, key ssh.PublicKey) error {
 		if d.Ask != nil {
 			answer, _ = d.ask(fmt.Sprintf("The host %s is not known. Its %s key is %s.\nConnect (yes/no)? ", name, key.Type(), fingerprint), false)
 		}
-		if answer = strings.TrimSpace(answer); answer != "yes" && answer != fingerprint {
+		answer = strings.TrimSpace(answer)
+		if answer != "yes" && answer != fingerprint {
 			return fmt.Errorf("the host key of %s (%s) is not in %s. Add it with ssh-keyscan. In a container, mount a known_hosts file and pass "+
 				"--known-hosts FILE. To trust it on first use, pass --host-key-checking accept-new", name, fingerprint, s.knownHosts[0])
 		}
@@ -84,7 +85,8 @@ func (d *Dialer) acceptNew(s *settings, name string, key ssh.PublicKey) error {
 	if d.accepted == nil {
 		d.accepted = map[string]string{}
 	}
-	if d.accepted[name] = fingerprint; !d.ReadOnly {
+	d.accepted[name] = fingerprint
+	if !d.ReadOnly {
 		// As with ssh, a file that cannot be written does not stop the login.
 		_ = appendLine(s.knownHosts[0], knownhosts.Line([]string{name}, key))
 	}

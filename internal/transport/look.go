@@ -74,7 +74,8 @@ func ask(body *script, probe Probe, found map[Probe]Finding) func(*replies) erro
 			f.Errors, _, err = r.bytes()
 		}
 		if len(f.Output) > MaxOutput {
-			f.Output, f.Err = nil, fmt.Errorf("%s is over the limit of %d MiB", strings.ReplaceAll(probe.Subject, "\x00", " "), MaxOutput>>20)
+			f.Output = nil
+			f.Err = fmt.Errorf("%s is over the limit of %d MiB", strings.ReplaceAll(probe.Subject, "\x00", " "), MaxOutput>>20)
 		} else if f.Status != 0 && (probe.Kind == ReadProbe || probe.Kind == ListProbe) {
 			f.Output, f.Err = nil, denied(probe.Subject)
 		}
@@ -102,7 +103,8 @@ func askPaths(body *script, batch []Probe, found map[Probe]Finding) func(*replie
 		for batch[0].Kind == StatProbe && err == nil {
 			var target []byte
 			var more int
-			if target, more, err = r.bytes(); more < 0 || len(targets) > len(batch) {
+			target, more, err = r.bytes()
+			if more < 0 || len(targets) > len(batch) {
 				break
 			}
 			targets = append(targets, strings.TrimSuffix(string(target), "\n"))
@@ -140,8 +142,10 @@ func parsePaths(batch []Probe, out string, status int, targets []string, found m
 			if f.Info, ok = parseInfo(lines[0]); !ok {
 				return errGarbled
 			}
-			if lines = lines[1:]; f.Info.IsLink() {
-				if links++; links <= len(targets) {
+			lines = lines[1:]
+			if f.Info.IsLink() {
+				links++
+				if links <= len(targets) {
 					f.Info.Target = targets[links-1]
 				}
 			}

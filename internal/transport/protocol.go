@@ -84,7 +84,8 @@ func (r *replies) frame(w io.Writer) (int, error) {
 				return 0, err
 			}
 		}
-		if line, held = bytes.CutSuffix(line, []byte{'\n'}); len(line) > 0 {
+		line, held = bytes.CutSuffix(line, []byte{'\n'})
+		if len(line) > 0 {
 			if _, err := w.Write(line); err != nil {
 				return 0, err
 			}

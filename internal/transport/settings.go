@@ -61,32 +61,39 @@ func (d *Dialer) resolve(t Target) (*settings, error) {
 	}
 	paths := func(names []string) (expanded []string) {
 		for _, name := range names {
-			if name = strings.Trim(name, `"`); name != "" && name != "none" {
+			name = strings.Trim(name, `"`)
+			if name != "" && name != "none" {
 				expanded = append(expanded, source.ExpandHome(s.expand(name, func(text string) string { return text })))
 			}
 		}
 		return expanded
 	}
-	s.keyFiles, s.certificates = paths(all("IdentityFile")), paths(all("CertificateFile"))
-	if s.agent = os.Getenv("SSH_AUTH_SOCK"); one("IdentityAgent") != "" && one("IdentityAgent") != "SSH_AUTH_SOCK" {
+	s.keyFiles = paths(all("IdentityFile"))
+	s.certificates = paths(all("CertificateFile"))
+	s.agent = os.Getenv("SSH_AUTH_SOCK")
+	if one("IdentityAgent") != "" && one("IdentityAgent") != "SSH_AUTH_SOCK" {
 		s.agent = cmp.Or(paths([]string{os.ExpandEnv(one("IdentityAgent"))})...)
 	}
 	if len(s.keyFiles) == 0 && t.KeyFile == "" {
 		s.usualKeyFiles = paths([]string{"~/.ssh/id_ed25519", "~/.ssh/id_ecdsa", "~/.ssh/id_rsa"})
 	}
-	if s.knownHosts = []string{d.KnownHosts}; d.KnownHosts == "" {
+	s.knownHosts = []string{d.KnownHosts}
+	if d.KnownHosts == "" {
 		s.knownHosts = append(paths(strings.Fields(cmp.Or(one("UserKnownHostsFile"), "~/.ssh/known_hosts ~/.ssh/known_hosts2"))), "/etc/ssh/ssh_known_hosts")
 	}
 	configured := map[string]string{"no": "off", "off": "off", "false": "off", "accept-new": "accept-new"}[strings.ToLower(one("StrictHostKeyChecking"))]
 	s.checking = cmp.Or(d.HostKeyChecking, t.HostKeyChecking, configured, "strict")
 	// A proxy among the arguments beats one of the other kind in the file.
-	if s.jump, s.proxyCommand = cmp.Or(options["proxyjump"]...), cmp.Or(options["proxycommand"]...); s.jump+s.proxyCommand == "" {
+	s.jump = cmp.Or(options["proxyjump"]...)
+	s.proxyCommand = cmp.Or(options["proxycommand"]...)
+	if s.jump+s.proxyCommand == "" {
 		s.jump, s.proxyCommand = one("ProxyJump"), one("ProxyCommand")
 	}
 	if s.jump == "none" {
 		s.jump = ""
 	}
-	if s.proxyCommand = s.expand(s.proxyCommand, funcs.ShellQuote); s.proxyCommand == "none" {
+	s.proxyCommand = s.expand(s.proxyCommand, funcs.ShellQuote)
+	if s.proxyCommand == "none" {
 		s.proxyCommand = ""
 	}
 	return s, nil

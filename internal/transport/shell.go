@@ -84,7 +84,8 @@ func (s *Shell) request(ctx context.Context, body *script, cancel func(), read f
 	stop := context.AfterFunc(ctx, func() { cancel(); close(cancelled) })
 	err := s.exchange(body, read)
 	if !stop() {
-		if <-cancelled; err != nil {
+		<-cancelled
+		if err != nil {
 			s.close()
 		}
 		return context.Cause(ctx)
@@ -139,7 +140,9 @@ func (s *Shell) greet(r *replies) error {
 	if len(lines) != 3 || err != nil {
 		return errGarbled
 	}
-	s.umask, s.pid, s.home = fs.FileMode(umask), lines[1], lines[2]
+	s.umask = fs.FileMode(umask)
+	s.pid = lines[1]
+	s.home = lines[2]
 	s.greeted.Store(true)
 	return nil
 }

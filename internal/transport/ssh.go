@@ -91,7 +91,8 @@ func (d *Dialer) connectTo(ctx context.Context, s *settings, jumps int) (*sshLin
 			return nil, err
 		}
 		l, dropped, err := d.handshake(ctx, s, via)
-		if d.gate.leave(dropped); !dropped || attempt == maxAttempts {
+		d.gate.leave(dropped)
+		if !dropped || attempt == maxAttempts {
 			return l, err
 		}
 		if err := pause.For(ctx, min(25*time.Millisecond<<attempt, time.Second)+rand.N(50*time.Millisecond)); err != nil {

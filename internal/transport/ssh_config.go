@@ -97,7 +97,8 @@ func flattenConfig(out *strings.Builder, file, dir, section string, depth int) e
 			section = "Host " + match[2]
 			line = section
 		case "match":
-			if section = "Host !*"; match[2] == "all" {
+			section = "Host !*"
+			if match[2] == "all" {
 				section = "Host *"
 			} else if len(words) == 2 && strings.HasSuffix(strings.ToLower(words[0]), "host") {
 				section = "Host " + strings.ReplaceAll(words[1], ",", " ")

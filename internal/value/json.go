@@ -49,7 +49,8 @@ func (r *jsonReader) read(depth int) (*Node, error) {
 	if depth > maxNesting {
 		return nil, errors.New("JSON is nested too deeply")
 	}
-	if r.count++; r.count > MaxValues {
+	r.count++
+	if r.count > MaxValues {
 		return nil, fmt.Errorf("too many values in the JSON. The limit is %d", MaxValues)
 	}
 	token, err := r.Token()
@@ -57,7 +58,8 @@ func (r *jsonReader) read(depth int) (*Node, error) {
 		return nil, err
 	}
 	end := int(r.InputOffset())
-	r.line, r.offset = r.line+bytes.Count(r.text[r.offset:end], []byte("\n")), end
+	r.line = r.line + bytes.Count(r.text[r.offset:end], []byte("\n"))
+	r.offset = end
 	node := &Node{File: r.file, Line: r.line}
 	switch t := token.(type) {
 	case string:

@@ -49,7 +49,8 @@ func (s JSONStyle) Append(out []byte, v cty.Value, depth int) []byte {
 	first := true
 	for key, inner := range v.Elements() {
 		out = s.Separate(out, first, depth+1)
-		if first = false; isMap {
+		first = false
+		if isMap {
 			out = append(s.Quote(out, key.AsString()), ':')
 			if s.Spaced || s.Indent > 0 {
 				out = append(out, ' ')

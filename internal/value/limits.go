@@ -34,7 +34,8 @@ func sizeOf(v cty.Value, limit int) int {
 	}
 	if IsList(v) || IsMap(v) {
 		for _, inner := range v.Elements() {
-			if size += sizeOf(inner, limit-size); size > limit {
+			size += sizeOf(inner, limit-size)
+			if size > limit {
 				break
 			}
 		}

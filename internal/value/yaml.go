@@ -120,7 +120,8 @@ func (r *yamlReader) mapping(node *Node, y *yaml.Node, unsafe bool) {
 	put := func(key string, item *Node, replace bool) {
 		if at, ok := index[key]; !ok {
 			index[key] = len(node.Keys)
-			node.Keys, node.Items = append(node.Keys, key), append(node.Items, item)
+			node.Keys = append(node.Keys, key)
+			node.Items = append(node.Items, item)
 		} else if replace {
 			node.Items[at] = item
 		}
@@ -174,7 +175,8 @@ func (r *yamlReader) scalar(node *Node, y *yaml.Node, unsafe bool) {
 	default:
 		r.stop(y, fmt.Sprintf("Unknown YAML tag %s", tag), "Use !vault or !unsafe, or quote the value.")
 	}
-	if *node = *TextNode(y.Value, r.file, y.Line); unsafe {
+	*node = *TextNode(y.Value, r.file, y.Line)
+	if unsafe {
 		node.Form = Literal
 	}
 }

@@ -109,7 +109,9 @@ func (k *Keyring) Edit(name, editor string) error {
 		return err
 	}
 	cmd := exec.Command("sh", "-c", editor+` "$1"`, "sh", private)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("the editor failed, so %s is unchanged: %w", name, err)
 	}

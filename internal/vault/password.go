@@ -28,7 +28,8 @@ func readPassword(ctx context.Context, id string) (Password, error) {
 	} else if data, err = source.NewFiles(nil).Bytes(file); err != nil {
 		return password, fmt.Errorf("cannot read the vault password: %w", err)
 	}
-	if password.Text = string(bytes.TrimSpace(source.Normalize(data))); password.Text == "" {
+	password.Text = string(bytes.TrimSpace(source.Normalize(data)))
+	if password.Text == "" {
 		return password, fmt.Errorf("the vault password in %s is empty", file)
 	}
 	return password, nil

@@ -76,7 +76,8 @@ func (p *Proxy) pump(from, to net.Conn, delivered func()) {
 	for {
 		buffer := make([]byte, 16<<10)
 		n, err := from.Read(buffer)
-		if p.Bytes.Add(int64(n)); p.CutAfter.Load() > 0 && p.CutAfter.Add(-int64(n)) <= 0 {
+		p.Bytes.Add(int64(n))
+		if p.CutAfter.Load() > 0 && p.CutAfter.Add(-int64(n)) <= 0 {
 			p.Cut()
 		}
 		if err != nil {

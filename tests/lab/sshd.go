@@ -26,7 +26,8 @@ func StartSSHD(dir string, settings []string, env ...string) (*SSHD, error) {
 	if err := errors.Join(errUser, errPort, errTool, os.MkdirAll(s.Home, 0o755)); err != nil {
 		return nil, err
 	}
-	if s.User = current.Username; os.Geteuid() == 0 {
+	s.User = current.Username
+	if os.Geteuid() == 0 {
 		_ = os.MkdirAll("/run/sshd", 0o755) // sshd refuses to start as root without this empty folder
 	}
 	for name, kind := range map[string]string{"key": "ed25519", "host_key": "ed25519", "host_key_ecdsa": "ecdsa"} {

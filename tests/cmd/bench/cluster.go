@@ -24,7 +24,8 @@ func (b *bench) cluster() {
 	var firstOurs, firstTheirs []time.Duration
 	for round := range 3 {
 		func() {
-			ours, theirs := must(lab.StartCluster(b.path(fmt.Sprint("ours", round)))), must(lab.StartCluster(b.path(fmt.Sprint("theirs", round))))
+			ours := must(lab.StartCluster(b.path(fmt.Sprint("ours", round))))
+			theirs := must(lab.StartCluster(b.path(fmt.Sprint("theirs", round))))
 			defer ours.Stop()
 			defer theirs.Stop()
 			time.Sleep(2 * time.Second) // both servers finish starting up

@@ -20,7 +20,8 @@ import (
 
 // writeFleet writes the same 20 tasks for both tools.
 func (b *bench) writeFleet() {
-	book, playbook := "play \"Fleet\" {\nhosts = \"fleet\"\n", "- hosts: fleet\n  gather_facts: false\n  tasks:\n"
+	book := "play \"Fleet\" {\nhosts = \"fleet\"\n"
+	playbook := "- hosts: fleet\n  gather_facts: false\n  tasks:\n"
 	task := func(module string, pairs ...string) {
 		args := map[string]string{}
 		book += "task \"" + module + "\" {\n" + module + " {\n"
@@ -28,7 +29,8 @@ func (b *bench) writeFleet() {
 			args[pair[0]] = strings.ReplaceAll(pair[1], "@", "{{ root }}")
 			book += fmt.Sprintf("%s = %q\n", pair[0], strings.ReplaceAll(pair[1], "@", "${root}"))
 		}
-		book, playbook = book+"}\n}\n", playbook+fmt.Sprintf("    - %s: %s\n", module, must(json.Marshal(args)))
+		book = book + "}\n}\n"
+		playbook = playbook + fmt.Sprintf("    - %s: %s\n", module, must(json.Marshal(args)))
 	}
 	for _, dir := range []string{"conf", "conf/sites", "data", "run"} {
 		task("file", "path", "@/"+dir, "state", "directory", "mode", "0755")
@@ -98,7 +100,8 @@ func bareClient(server *lab.SSHD, file string) time.Duration {
 			client := must(ssh.Dial("tcp", fmt.Sprint(lab.Address(n+1), ":", server.Port), config))
 			defer client.Close()
 			session := must(client.NewSession())
-			in, out := must(session.StdinPipe()), bufio.NewReader(must(session.StdoutPipe()))
+			in := must(session.StdinPipe())
+			out := bufio.NewReader(must(session.StdoutPipe()))
 			check(session.Start("sh"))
 			for range 20 {
 				must(fmt.Fprintln(in, "sha256sum", file))

@@ -75,13 +75,17 @@ func (b *bench) exits(code int, name string, args ...string) usage {
 	out := must(os.Create(b.path("out")))
 	defer out.Close()
 	cmd, start := exec.Command(name, args...), time.Now()
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = b.dir, b.env, out, out
+	cmd.Dir = b.dir
+	cmd.Env = b.env
+	cmd.Stdout = out
+	cmd.Stderr = out
 	err := cmd.Run()
 	u := usage{wall: time.Since(start), output: string(must(os.ReadFile(b.path("out"))))}
 	if cmd.ProcessState.ExitCode() != code {
 		check(fmt.Errorf("%s did not exit with %d: %w: %s", name, code, err, u.output[max(0, len(u.output)-2000):]))
 	}
-	u.cpu, u.memoryMiB = cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime(), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10
+	u.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	u.memoryMiB = cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
 	return u
 }
 
@@ -156,7 +160,8 @@ func (b *bench) inventory() {
 	peer := b.run("ansible-inventory", "-i", "10000", "--list")
 	var ours, theirs map[string]any
 	check(errors.Join(json.Unmarshal([]byte(peer.output), &theirs), json.Unmarshal([]byte(b.run(b.runner, "inventory", "-i", "10000", "--list").output), &ours)))
-	if delete(theirs["_meta"].(map[string]any), "profile"); !reflect.DeepEqual(ours, theirs) {
+	delete(theirs["_meta"].(map[string]any), "profile")
+	if !reflect.DeepEqual(ours, theirs) {
 		check(errors.New("the two inventories differ"))
 	}
 	for _, command := range [][]string{{"inventory", "--list"}, {"validate", "builtin:cluster.hcl"}} {

@@ -70,7 +70,8 @@ func up(dir string) error {
 		server := exec.Command(self, "serve", dir)
 		server.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 		out, err := server.StdoutPipe()
-		if server.Stderr = server.Stdout; err != nil || server.Start() != nil {
+		server.Stderr = server.Stdout
+		if err != nil || server.Start() != nil {
 			return fmt.Errorf("cannot start %s", self)
 		}
 		if line, _ := bufio.NewReader(out).ReadString('\n'); line != "ready\n" {
