@@ -28,7 +28,7 @@ func (a *attempt) probes() (probes []modules.Probe) {
 		s = s.Next
 	}
 	for left := v.member.window; s != nil && left > 0 && len(probes) < maxAheadProbes; s, left = s.Next, left-1 {
-		more, goOn := (&view{ctx: v.ctx, batch: v.batch, member: v.member, step: s, peeking: true}).peek(a.session.Become.User)
+		more, goOn := v.peekingAt(s).peek(a.session.Become.User)
 		probes = append(probes, more...)
 		if !goOn {
 			return probes
@@ -42,6 +42,10 @@ func (a *attempt) probes() (probes []modules.Probe) {
 	return probes
 }
 
+func (v *view) peekingAt(s *playbook.Step) *view {
+	return &view{ctx: v.ctx, batch: v.batch, member: v.member, step: s, peeking: true}
+}
+
 // peek returns an upcoming task's probes, and whether looking further is of any use.
 func (v *view) peek(user string) (probes []modules.Probe, goOn bool) {
 	s := v.step
@@ -50,7 +54,7 @@ func (v *view) peek(user string) (probes []modules.Probe, goOn bool) {
 	}
 	for door := s.Parent; door != nil; door = door.Parent {
 		if door.Kind != playbook.BlockStep {
-			if yes, err := (&view{ctx: v.ctx, batch: v.batch, member: v.member, step: door, peeking: true}).conditions(); !yes && err == nil {
+			if yes, err := v.peekingAt(door).conditions(); !yes && err == nil {
 				return nil, true
 			}
 		}

@@ -27,7 +27,9 @@ func (v *view) newCall(args modules.Args) (*modules.Call, *view, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return &modules.Call{Args: args, Hostname: on.member.name, Env: &callEnv{view: v, on: on}, Role: v.role(), Diff: v.options.Diff}, on, nil
+	return &modules.Call{
+		Args: args, Hostname: on.member.name, Env: &callEnv{view: v, on: on}, Role: v.role(), Diff: v.options.Diff,
+	}, on, nil
 }
 
 func (v *view) newAttempt(args modules.Args) (*attempt, error) {
@@ -58,7 +60,8 @@ func (a *attempt) failure(err error) outcome {
 	if a.ctx.Err() != nil {
 		return failure(context.Cause(a.ctx))
 	}
-	if a.view.options.Check && errors.Is(err, fs.ErrNotExist) && (a.session.Unsure() || a.view.skippedActs.Load()) && !transport.IsUnreachable(err) {
+	if a.view.options.Check && errors.Is(err, fs.ErrNotExist) && (a.session.Unsure() || a.view.skippedActs.Load()) &&
+		!transport.IsUnreachable(err) {
 		return cannotPredict(err.Error())
 	}
 	return failure(err)

@@ -45,5 +45,8 @@ func (b *batch) event(kind EventKind, s *playbook.Step, hostName string) Event {
 	if b.stepNumbers[key] == 0 {
 		b.stepNumbers[key] = len(b.stepNumbers) + 1
 	}
-	return Event{Kind: kind, Play: s.Play.Name, Role: s.RoleName(), Task: s.Name, Host: hostName, Step: b.stepNumbers[key], Start: time.Since(b.started)}
+	return Event{
+		Kind: kind, Play: s.Play.Name, Role: s.RoleName(), Task: s.Name, Host: hostName, Step: b.stepNumbers[key],
+		Start: time.Since(b.started),
+	}
 }

@@ -52,29 +52,20 @@ func Load(ctx context.Context, options Options) (*Runner, error) {
 	options.Forks = cmp.Or(max(options.Forks, 0), defaultForks)
 	options.Timeout = cmp.Or(max(options.Timeout, 0), defaultTimeout)
 	keyring, err := vault.NewKeyring(ctx, options.VaultPassword, options.VaultPasswordFiles)
-	r := &Runner{options: options, env: expr.NewEnv(source.NewFiles(runner.Builtin()), keyring), modules: append(modules.Builtin(), options.Modules...)}
-	for _, password := range append(keyring.Passwords, vault.Password{Text: options.Password}, vault.Password{Text: options.BecomePassword}) {
+	r := &Runner{
+		options: options, env: expr.NewEnv(source.NewFiles(runner.Builtin()), keyring),
+		modules: append(modules.Builtin(), options.Modules...),
+	}
+	r.env.Secrets.Add(options.Password)
+	r.env.Secrets.Add(options.BecomePassword)
+	for _, password := range keyring.Passwords {
 		r.env.Secrets.Add(password.Text)
 	}
 	r.skippedResult = value.Const(skipped("").value(nil))
 	if err := r.refuse(source.At(hcl.Range{}, errors.Join(err, r.checkOptions()))); err != nil {
 		return nil, err
 	}
-	var inBook, inInventory, inExtra source.Problems
-	var reading sync.WaitGroup
-	playbookDir := ""
-	if options.Playbook != "" {
-		playbookDir = source.Dir(options.Playbook)
-		reading.Go(func() {
-			r.book, inBook = (&playbook.Loader{Env: r.env, Modules: r.modules, RolesPath: options.RolesPath}).Load(options.Playbook)
-		})
-	}
-	r.inventory, inInventory = inventory.Load(ctx, r.env, options.Inventories, playbookDir)
-	r.extra, inExtra = inventory.ExtraVars(r.env, options.ExtraVars)
-	r.extra = append(r.extra, constants(options.Variables))
-	reading.Wait()
-	r.hideDeclared(r.book.Declared())
-	problems := slices.Concat(inBook, inInventory, inExtra)
+	problems := r.read(ctx)
 	if problems.Err() == nil {
 		if r.book != nil {
 			r.inventory.DeriveKubesprayGroups()
@@ -85,6 +76,24 @@ func Load(ctx context.Context, options Options) (*Runner, error) {
 		return nil, err
 	}
 	return r, nil
+}
+
+// read takes the playbook and the inventory side by side.
+func (r *Runner) read(ctx context.Context) source.Problems {
+	var inBook, inInventory, inExtra source.Problems
+	var reading sync.WaitGroup
+	playbookDir := ""
+	if name := r.options.Playbook; name != "" {
+		playbookDir = source.Dir(name)
+		loader := &playbook.Loader{Env: r.env, Modules: r.modules, RolesPath: r.options.RolesPath}
+		reading.Go(func() { r.book, inBook = loader.Load(name) })
+	}
+	r.inventory, inInventory = inventory.Load(ctx, r.env, r.options.Inventories, playbookDir)
+	r.extra, inExtra = inventory.ExtraVars(r.env, r.options.ExtraVars)
+	r.extra = append(r.extra, constants(r.options.Variables))
+	reading.Wait()
+	r.hideDeclared(r.book.Declared())
+	return slices.Concat(inBook, inInventory, inExtra)
 }
 
 func constants(values map[string]cty.Value) value.Vars {

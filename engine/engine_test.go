@@ -47,7 +47,9 @@ func TestExpressions(t *testing.T) {
 		`[image("busybox"), image("quay.io/a/b:1@sha256:${sha256("")}"), image(image("x"))]`: `["r.example/p/library/busybox","r.example/p/a/b:1@sha256:e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855","r.example/p/library/x"]`,
 		`[hostvars[inventory_hostname].word, yamldecode("a: yes"), merge(m, { b = 2 })]`:     `["yes",{"a":true},{"a":1,"b":2}]`,
 	} {
-		messages, err := run(t, engine.Options{ExtraVars: []string{"word=yes off=False image_registry=r.example/p", `{"none": null, "m": {"a": 1}}`}},
+		messages, err := run(t, engine.Options{
+			ExtraVars: []string{"word=yes off=False image_registry=r.example/p", `{"none": null, "m": {"a": 1}}`},
+		},
 			"play \"p\" {\nhosts = \"all\"\ntask \"t\" {\ndebug { msg = "+expression+" }\n}\n}\n")
 		require.NoError(t, err)
 		assert.Equal(t, []string{"ok " + want}, messages)
@@ -98,7 +100,8 @@ func TestNoGoroutineOutlivesARun(t *testing.T) {
 	require.NoError(t, err)
 	defer cluster.Stop()
 	hosts, err := server.Inventory(3, dir)
-	require.NoError(t, errors.Join(err, os.Rename(cluster.Kubeconfig, dir+"/home/.kube/config"), os.WriteFile(dir+"/hosts", []byte(hosts+"[local]\nlocalhost ansible_connection=local\n"), 0o644)))
+	require.NoError(t, errors.Join(err, os.Rename(cluster.Kubeconfig, dir+"/home/.kube/config"),
+		os.WriteFile(dir+"/hosts", []byte(hosts+"[local]\nlocalhost ansible_connection=local\n"), 0o644)))
 	t.Setenv("HOME", dir)
 
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())

@@ -10,6 +10,10 @@ import (
 // canRun is false for the handler of a role that was skipped, whose record then waits for a run that enters it.
 func (v *view) canRun() bool { return v.step.Role == nil || v.role() != nil }
 
+func (v *view) isDue() bool {
+	return v.member.handlers.due[v.step] || v.member.handlers.inherited[v.step] && v.canRun()
+}
+
 // runHandlers runs what is due, in the order of the handlers' definitions.
 func (b *batch) runHandlers(ctx context.Context, hosts []*member, at position) {
 	if len(b.play.Handlers) == 0 || b.halted(ctx, at) {
@@ -39,7 +43,7 @@ func (b *batch) runHandlers(ctx context.Context, hosts []*member, at position) {
 		again = false
 		for _, handler := range b.play.Handlers {
 			due := slices.DeleteFunc(slices.Clone(active(hosts)), func(m *member) bool {
-				return ran[doorKey{handler, m}] || !m.handlers.due[handler] && (!m.handlers.inherited[handler] || !viewOf(m, handler).canRun())
+				return ran[doorKey{handler, m}] || !viewOf(m, handler).isDue()
 			})
 			if len(due) == 0 || b.halted(ctx, at) {
 				continue

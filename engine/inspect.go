@@ -26,7 +26,9 @@ func (r inspector) Hide(text string) string   { return r.env.Secrets.Hide(text) 
 
 func (r inspector) offlineView(ctx context.Context, name string) (*view, error) {
 	if _, ok := r.inventory.Host(name); !ok {
-		return nil, r.refuse(source.Problems{source.Errorf(hcl.Range{}, fmt.Sprintf("Unknown host %q", name), "%s", r.suggestHosts([]string{name}))})
+		return nil, r.refuse(source.Problems{
+			source.Errorf(hcl.Range{}, fmt.Sprintf("Unknown host %q", name), "%s", r.suggestHosts([]string{name})),
+		})
 	}
 	run := r.newRun(nil)
 	run.walk = &walk{}
@@ -84,7 +86,9 @@ func (r inspector) Tasks() (tasks []inspect.Task) {
 	for _, play := range r.book.Plays {
 		play.Walk(func(s *playbook.Step) {
 			if s.Kind == playbook.TaskStep && s.Selected(r.options.Tags, r.options.SkipTags) {
-				tasks = append(tasks, inspect.Task{Play: play.Name, Role: s.RoleName(), Name: s.Name, Tags: slices.Compact(slices.Sorted(slices.Values(s.Tags)))})
+				tasks = append(tasks, inspect.Task{
+					Play: play.Name, Role: s.RoleName(), Name: s.Name, Tags: slices.Compact(slices.Sorted(slices.Values(s.Tags))),
+				})
 			}
 		})
 	}

@@ -24,7 +24,8 @@ func (r *Runner) applyLimit() error {
 		return cmp.Or(err, fmt.Errorf("the limit %q matches no host. %s", r.options.Limit, r.suggestHosts(unknown)))
 	}
 	for _, name := range unknown {
-		r.warnings = append(r.warnings, source.Warnf(source.Line("-l", 0), fmt.Sprintf("%q in the limit matches no host", name), "%s", r.suggestHosts([]string{name})))
+		r.warnings = append(r.warnings,
+			source.Warnf(source.Line("-l", 0), fmt.Sprintf("%q in the limit matches no host", name), "%s", r.suggestHosts([]string{name})))
 	}
 	r.limit = make(map[string]bool, len(hosts))
 	for _, name := range hosts {

@@ -58,7 +58,8 @@ func (o outcome) with(err error) outcome {
 // hasResult is false when the module never got to do its work, so that failed_when has nothing to overrule.
 func (o outcome) hasResult() bool {
 	mistake := errors.As(o.err, new(*source.Problem))
-	return !o.skipped && !mistake && !transport.IsUnreachable(o.err) && !errors.Is(o.err, errTimeout) && !errors.Is(o.err, transport.ErrBecome)
+	return !o.skipped && !mistake && !transport.IsUnreachable(o.err) && !errors.Is(o.err, errTimeout) &&
+		!errors.Is(o.err, transport.ErrBecome)
 }
 
 func (o outcome) status() Status {

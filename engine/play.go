@@ -80,7 +80,8 @@ func (b *batch) failPlay(ctx context.Context, err error) {
 		b.walk.add(b.play.Where, err, false)
 		return
 	}
-	b.finish(&view{ctx: ctx, batch: b, member: b.member("localhost"), step: b.play.Step}, b.event(TaskEvent, b.play.Step, "localhost"), failure(err))
+	b.finish(&view{ctx: ctx, batch: b, member: b.member("localhost"), step: b.play.Step},
+		b.event(TaskEvent, b.play.Step, "localhost"), failure(err))
 }
 
 func (b *batch) runPlay(ctx context.Context) {
@@ -199,7 +200,9 @@ func (b *batch) enforceThresholds(hosts []*member, at position) {
 	}
 	if b.play.AnyErrorsFatal || b.maxFail >= 0 && int(failures)*100 > b.maxFail*len(b.hosts) {
 		if !b.stopped.Swap(true) {
-			b.emit(Event{Kind: NoticeEvent, Msg: fmt.Sprintf("Stopping: %d of %d hosts failed in the play %q.", failures, len(b.hosts), b.play.Name)})
+			b.emit(Event{
+				Kind: NoticeEvent, Msg: fmt.Sprintf("Stopping: %d of %d hosts failed in the play %q.", failures, len(b.hosts), b.play.Name),
+			})
 		}
 	}
 }

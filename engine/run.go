@@ -43,9 +43,12 @@ func (r *Runner) newRun(emit func(Event)) *run {
 	o := r.options
 	run := &run{
 		Runner: r, started: time.Now(), deliver: emit, slots: make(chan struct{}, o.Forks),
-		dialer:  &transport.Dialer{Timeout: o.Timeout, KnownHosts: o.KnownHosts, HostKeyChecking: o.HostKeyChecking, ReadOnly: o.Check, Ask: o.Ask},
-		members: map[string]*member{}, throttles: map[*playbook.Step]chan struct{}{}, stepNumbers: map[stepKey]int{}, noticed: map[string]bool{},
-		recap: &Recap{Hosts: map[string]*Counts{}, Check: o.Check},
+		dialer: &transport.Dialer{
+			Timeout: o.Timeout, KnownHosts: o.KnownHosts, HostKeyChecking: o.HostKeyChecking, ReadOnly: o.Check, Ask: o.Ask,
+		},
+		members: map[string]*member{}, throttles: map[*playbook.Step]chan struct{}{}, stepNumbers: map[stepKey]int{},
+		noticed: map[string]bool{},
+		recap:   &Recap{Hosts: map[string]*Counts{}, Check: o.Check},
 	}
 	run.inventory.Store(r.inventory)
 	return run

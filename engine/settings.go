@@ -115,7 +115,9 @@ func (v *view) become(on *view) (transport.Become, error) {
 		become = v.options.Become
 	}
 	// The password also serves for reading admin.conf, without become.
-	result := transport.Become{Password: cmp.Or(s.text("ansible_become_password", "ansible_become_pass", "ansible_sudo_pass"), v.options.BecomePassword)}
+	result := transport.Become{
+		Password: cmp.Or(s.text("ansible_become_password", "ansible_become_pass", "ansible_sudo_pass"), v.options.BecomePassword),
+	}
 	v.env.Secrets.Add(result.Password)
 	if !become || err != nil {
 		return result, err

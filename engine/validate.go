@@ -74,7 +74,8 @@ func (r *Runner) unknownTags() (problems source.Problems) {
 	}
 	for _, tag := range slices.Concat(r.options.Tags, r.options.SkipTags) {
 		if !slices.Contains(known, tag) {
-			problems = append(problems, source.Warnf(hcl.Range{}, fmt.Sprintf("No step has the tag %q", tag), "%s", source.Suggest(tag, known)))
+			problems = append(problems,
+				source.Warnf(hcl.Range{}, fmt.Sprintf("No step has the tag %q", tag), "%s", source.Suggest(tag, known)))
 		}
 	}
 	return problems

@@ -65,7 +65,10 @@ func (v *view) Other(name string) expr.Source {
 	if _, ok := v.inventory.Load().Host(name); !ok {
 		return nil
 	}
-	return &view{batch: v.batch, position: v.position, ctx: v.ctx, member: v.run.member(name), peeking: v.peeking, foreign: v.foreign || name != v.member.name}
+	return &view{
+		batch: v.batch, position: v.position, ctx: v.ctx, member: v.run.member(name), peeking: v.peeking,
+		foreign: v.foreign || name != v.member.name,
+	}
 }
 
 func (v *view) Dirs(kind string) []string {

@@ -48,8 +48,11 @@ func (w *walk) add(where hcl.Range, err error, uncertain bool) {
 		var notFound *source.NotFound
 		switch {
 		case errors.Is(p, value.ErrUnknown):
-		case errors.As(p, &notFound) && slices.ContainsFunc(w.madeHere, func(args string) bool { return strings.Contains(args, notFound.Base) }):
-		case (uncertain || guessed || errors.As(p, new(render.Uncertain))) && errors.As(p, &undefined) && (undefined.Variable == "" || w.defined()[undefined.Variable]):
+		case errors.As(p, &notFound) && slices.ContainsFunc(w.madeHere, func(args string) bool {
+			return strings.Contains(args, notFound.Base)
+		}):
+		case (uncertain || guessed || errors.As(p, new(render.Uncertain))) && errors.As(p, &undefined) &&
+			(undefined.Variable == "" || w.defined()[undefined.Variable]):
 			// Where the run may not come, a name counts as a typo only if nothing at all defines it.
 		default:
 			if !slices.ContainsFunc(w.problems, func(known *source.Problem) bool {

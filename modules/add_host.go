@@ -33,7 +33,8 @@ func (builtin) AddHost() *Module {
 				added.Name = name
 				added.Vars["ansible_port"] = cty.StringVal(port)
 			}
-			added.Groups = strings.FieldsFunc(strings.Join(c.Args.Strings("groups"), ","), func(r rune) bool { return r == ',' || r == ' ' })
+			added.Groups = strings.FieldsFunc(strings.Join(c.Args.Strings("groups"), ","),
+				func(r rune) bool { return r == ',' || r == ' ' })
 			plan.AddHosts = []NewHost{added}
 			return plan, nil
 		},

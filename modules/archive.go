@@ -57,7 +57,8 @@ func (u *unpacker) read(archive io.ReaderAt, size int64) error {
 		if header, err = reader.Next(); errors.Is(err, io.EOF) {
 			return nil
 		} else if err == nil && header.Typeflag != tar.TypeXGlobalHeader {
-			err = u.add(treeEntry{name: header.Name, kind: header.FileInfo().Mode().Type(), mode: uint32(header.Mode & 0o7777), link: header.Linkname}, header.Size, reader)
+			err = u.add(treeEntry{name: header.Name, kind: header.FileInfo().Mode().Type(),
+				mode: uint32(header.Mode & 0o7777), link: header.Linkname}, header.Size, reader)
 		}
 	}
 	return err
@@ -102,7 +103,8 @@ func (u *unpacker) place(name string) (string, error) {
 		return false
 	}
 	parts := strings.Split(clean, "/")
-	if strip := max(u.args.Int("strip_components"), 0); clean != "." && strip < len(parts) && !under(u.args.Strings("exclude")) && (!u.args.Has("include") || under(u.args.Strings("include"))) {
+	if strip := max(u.args.Int("strip_components"), 0); clean != "." && strip < len(parts) &&
+		!under(u.args.Strings("exclude")) && (!u.args.Has("include") || under(u.args.Strings("include"))) {
 		return path.Join(parts[strip:]...), nil
 	}
 	return "", nil

@@ -84,7 +84,8 @@ func planAuthorizedKey(ctx context.Context, c *Call) (plan Plan, err error) {
 			if absent {
 				entry = ""
 			}
-			text = setEntry(text, entry, func(line string) bool { return keyIdentity(line) == id }, func(line string) bool { return line == entry })
+			text = setEntry(text, entry, func(line string) bool { return keyIdentity(line) == id },
+				func(line string) bool { return line == entry })
 		}
 		if c.Args.Bool("exclusive") && !absent {
 			text = setEntry(text, "", func(line string) bool { return !wanted[keyIdentity(line)] }, nil)

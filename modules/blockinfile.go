@@ -26,7 +26,8 @@ func (builtin) Blockinfile() *Module {
 		},
 		Probes: pathEditProbes,
 		Plan: func(ctx context.Context, c *Call) (plan Plan, err error) {
-			err = c.planEdit(ctx, &plan, c.Args.String("path"), c.Args.Bool("create") || c.Args.String("state") == "absent", c.Args.writing(),
+			mayBeMissing := c.Args.Bool("create") || c.Args.String("state") == "absent"
+			err = c.planEdit(ctx, &plan, c.Args.String("path"), mayBeMissing, c.Args.writing(),
 				func(text string) string { return editBlock(c.Args, slices.Collect(strings.Lines(text))) })
 			return plan, err
 		},

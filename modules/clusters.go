@@ -124,7 +124,8 @@ func (cs *clusters) connectTo(ctx context.Context, c *Call, s selection) (*kube.
 	if c.Args.Has("timeout") {
 		timeout = c.Args.duration("timeout")
 	}
-	return &kube.Client{Cluster: cluster, Timeout: timeout, RecordNamespace: vars.text("kube_record_namespace"), Progress: c.Env.Progress}, cmp.Or(vars.err, err)
+	return &kube.Client{Cluster: cluster, Timeout: timeout, RecordNamespace: vars.text("kube_record_namespace"),
+		Progress: c.Env.Progress}, cmp.Or(vars.err, err)
 }
 
 func (cs *clusters) open(ctx context.Context, c *Call, s selection) (*kube.Cluster, error) {
@@ -178,5 +179,6 @@ func loadConfig(ctx context.Context, c *Call, s selection) (*kube.Config, error)
 			return c.Host.ReadPrivileged(ctx, file)
 		})
 	}
-	return nil, fmt.Errorf("%w on %s: %w", kube.ErrNoKubeconfig, s.host, missingf("none of %s exists. Give --kubeconfig, or set the variable kubeconfig", strings.Join(places, ", ")))
+	return nil, fmt.Errorf("%w on %s: %w", kube.ErrNoKubeconfig, s.host,
+		missingf("none of %s exists. Give --kubeconfig, or set the variable kubeconfig", strings.Join(places, ", ")))
 }

@@ -31,7 +31,9 @@ type content struct {
 }
 
 func contentOf(data []byte) content {
-	return content{data: data, size: int64(len(data)), sha256: fmt.Sprintf("%x", sha256.Sum256(data)), sha1: fmt.Sprintf("%x", sha1.Sum(data))}
+	return content{
+		data: data, size: int64(len(data)), sha256: fmt.Sprintf("%x", sha256.Sum256(data)), sha1: fmt.Sprintf("%x", sha1.Sum(data)),
+	}
 }
 
 // streamed reads through once for the checksums, and keeps nothing.
@@ -66,7 +68,10 @@ func safetyArgs() []Arg {
 }
 
 func (a Args) writing() writing {
-	return writing{attributes: a.attributes(), backup: a.Bool("backup"), validate: a.String("validate"), keepExisting: a.Has("force") && !a.Bool("force")}
+	return writing{
+		attributes: a.attributes(), backup: a.Bool("backup"), validate: a.String("validate"),
+		keepExisting: a.Has("force") && !a.Bool("force"),
+	}
 }
 
 func contentProbes(dest string) []Probe {
@@ -107,7 +112,9 @@ func (c *Call) planWrite(ctx context.Context, plan *Plan, at target, want conten
 			return err
 		}
 	}
-	change := FileChange{Op: transport.Write, Path: at.path, Content: want.data, Open: want.open, Source: want.onHost, SHA256: want.sha256, Old: at.Info}
+	change := FileChange{
+		Op: transport.Write, Path: at.path, Content: want.data, Open: want.open, Source: want.onHost, SHA256: want.sha256, Old: at.Info,
+	}
 	change.Validate, _ = shellquote.Split(how.validate)
 	if how.backup && at.IsRegular() {
 		change.Backup = fmt.Sprintf("%s.%d.%s~", at.path, time.Now().Nanosecond()/1000, time.Now().Format("2006-01-02@15:04:05"))
@@ -149,7 +156,8 @@ func (c *Call) texts(ctx context.Context, at target, want content) (before, afte
 	if at.IsRegular() && at.Size <= maxDiff && err == nil {
 		before, err = c.read(ctx, Read(at.path))
 	}
-	if both := before + after; at.Size > maxDiff || want.size > maxDiff || want.open != nil || !utf8.ValidString(both) || strings.Contains(both, "\x00") {
+	if both := before + after; at.Size > maxDiff || want.size > maxDiff || want.open != nil ||
+		!utf8.ValidString(both) || strings.Contains(both, "\x00") {
 		return fmt.Sprintf("(%d bytes)\n", at.Size), fmt.Sprintf("(%d bytes, binary or too large to show)\n", want.size), err
 	}
 	return before, after, err

@@ -140,7 +140,9 @@ func remoteTree(ctx context.Context, c *Call, src string) (entries []treeEntry, 
 	var sums []Probe
 	add := func(at target) (bool, error) {
 		name := strings.TrimPrefix(strings.TrimPrefix(at.path, root.path), "/")
-		entries = append(entries, treeEntry{name: name, kind: at.Type, mode: at.Mode, link: at.Target, content: content{onHost: at.path, size: at.Size}})
+		entries = append(entries, treeEntry{
+			name: name, kind: at.Type, mode: at.Mode, link: at.Target, content: content{onHost: at.path, size: at.Size},
+		})
 		sums = append(sums, sumProbe(at.path, "sha256"))
 		return true, nil
 	}

@@ -14,11 +14,16 @@ func (builtin) Cron() *Module {
 		Name:    "cron",
 		Summary: `Keeps a job in a crontab, under Ansible's comment "#Ansible: NAME", so that its jobs are found.`,
 		Args: []Arg{
-			line("name", "Identifies the job.").required(), line("job", "The command. cron reads a bare % as a new line."),
+			line("name", "Identifies the job.").required(),
+			line("job", "The command. cron reads a bare % as a new line."),
 			choice("state", "Whether it should be there.", "present", "absent"),
-			word("minute", "When it runs.").or("*"), word("hour", "When it runs.").or("*"), word("day", "When it runs.").or("*"),
-			word("month", "When it runs.").or("*"), word("weekday", "When it runs.").or("*"),
-			choice("special_time", "Instead of those five.", "reboot", "yearly", "annually", "monthly", "weekly", "daily", "hourly").noDefault(),
+			word("minute", "When it runs.").or("*"),
+			word("hour", "When it runs.").or("*"),
+			word("day", "When it runs.").or("*"),
+			word("month", "When it runs.").or("*"),
+			word("weekday", "When it runs.").or("*"),
+			choice("special_time", "Instead of those five.", "reboot", "yearly", "annually", "monthly",
+				"weekly", "daily", "hourly").noDefault(),
 			word("user", "Whose crontab; by default the task's user's."),
 			pathArg("cron_file", "A file in /etc/cron.d, or a full path, to use instead of a crontab."),
 			flag("disabled", false, "Comment the job out."),
@@ -63,7 +68,8 @@ func planCron(ctx context.Context, c *Call) (plan Plan, err error) {
 	crontab := slices.Concat([]string{"crontab"}, only(c.Args.Has("user"), "-u", c.Args.String("user")))
 	found, err := c.Host.Look(ctx, Query(slices.Concat(crontab, []string{"-l"})...))
 	// Any other failure must not be taken for an empty crontab, which would then replace the real one.
-	if said := string(found.Errors); err != nil || found.Status != 0 && !strings.Contains(said, "no crontab") && !strings.Contains(said, "can't open") {
+	if said := string(found.Errors); err != nil ||
+		found.Status != 0 && !strings.Contains(said, "no crontab") && !strings.Contains(said, "can't open") {
 		return plan, cmp.Or(err, missingf("cannot read the crontab: %s", said))
 	}
 	before := string(found.Output)

@@ -13,8 +13,11 @@ func (builtin) Debug() *Module {
 	return &Module{
 		Name:    "debug",
 		Summary: "Prints a value.",
-		Args:    []Arg{anything("msg", "Any value. A list or map is shown as JSON."), anything("var", "A variable, or its name as a string.")},
-		Probes:  noProbes,
+		Args: []Arg{
+			anything("msg", "Any value. A list or map is shown as JSON."),
+			anything("var", "A variable, or its name as a string."),
+		},
+		Probes: noProbes,
 		Plan: func(_ context.Context, c *Call) (plan Plan, err error) {
 			shown := c.Args["msg"]
 			if c.Args.Has("var") {

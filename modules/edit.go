@@ -68,7 +68,8 @@ func setEntry(text, entry string, is func(line string) bool, same func(line stri
 }
 
 func editArgs(own ...Arg) []Arg {
-	return slices.Concat([]Arg{pathArg("path", "The file. A link is followed.").required().alias("dest", "name")}, own, attributeArgs(), safetyArgs())
+	return slices.Concat([]Arg{pathArg("path", "The file. A link is followed.").required().alias("dest", "name")},
+		own, attributeArgs(), safetyArgs())
 }
 
 func insertionArgs() []Arg {

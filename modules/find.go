@@ -28,7 +28,8 @@ func (builtin) Find() *Module {
 			list("excludes", "Globs, of which a name must match none."),
 			flag("use_regex", false, "The patterns are regular expressions."),
 			choice("file_type", "What to list.", "file", "directory", "link", "any"),
-			flag("recurse", false, "Look in folders within."), number("depth", "How many levels to look in."),
+			flag("recurse", false, "Look in folders within."),
+			number("depth", "How many levels to look in."),
 			flag("hidden", false, "Include names that start with a dot."),
 			text("age", `At least this old, such as "2d" (s, m, h, d, w); with "-", at most.`).checked(measured(ageUnits())),
 			text("size", `At least this large, such as "1m" (b, k, m, g, t); with "-", at most.`).checked(measured(sizeUnits())),
@@ -79,8 +80,10 @@ func wanted(ctx context.Context, c *Call, at target) (bool, error) {
 	included, errIn := nameMatches(a.Strings("patterns"), name, a.Bool("use_regex"))
 	excluded, errOut := nameMatches(a.Strings("excludes"), name, a.Bool("use_regex"))
 	ofType := map[string]bool{"file": at.IsRegular(), "directory": at.IsDir(), "link": at.IsLink(), "any": true}[a.String("file_type")]
-	if err := errors.Join(errIn, errOut); err != nil || a.Has("patterns") && !included || excluded || !ofType || name[0] == '.' && !a.Bool("hidden") ||
-		!passes(time.Now().Unix()-at.MTime, a.String("age"), ageUnits()) || at.IsRegular() && !passes(at.Size, a.String("size"), sizeUnits()) {
+	named := (included || !a.Has("patterns")) && !excluded && (name[0] != '.' || a.Bool("hidden"))
+	ofAge := passes(time.Now().Unix()-at.MTime, a.String("age"), ageUnits())
+	ofSize := !at.IsRegular() || passes(at.Size, a.String("size"), sizeUnits())
+	if err := errors.Join(errIn, errOut); err != nil || !named || !ofType || !ofAge || !ofSize {
 		return false, err
 	}
 	if !a.Has("contains") || !at.IsRegular() {

@@ -108,7 +108,8 @@ func planDownload(ctx context.Context, c *Call) (plan Plan, err error) {
 		}
 		data, err := streamed(section(file, 0, math.MaxInt64))
 		placed := Plan{Result: *result}
-		if err = cmp.Or(err, c.planContent(ctx, &placed, at, data, writing{attributes: c.Args.attributes(), backup: c.Args.Bool("backup")})); err == nil {
+		how := writing{attributes: c.Args.attributes(), backup: c.Args.Bool("backup")}
+		if err = cmp.Or(err, c.planContent(ctx, &placed, at, data, how)); err == nil {
 			*result, err = placed.Result, c.Host.Apply(ctx, placed.Files...)
 		}
 		return err

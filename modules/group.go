@@ -10,8 +10,10 @@ func (builtin) Group() *Module {
 		Name:    "group",
 		Summary: "Makes, changes or removes a local group.",
 		Args: []Arg{
-			word("name", "The group.").required(), choice("state", "Whether it should exist.", "present", "absent"),
-			number("gid", "Its id."), flag("system", false, "Give a new group a system id."),
+			word("name", "The group.").required(),
+			choice("state", "Whether it should exist.", "present", "absent"),
+			number("gid", "Its id."),
+			flag("system", false, "Give a new group a system id."),
 		},
 		Probes: accountProbes,
 		Plan: func(ctx context.Context, c *Call) (plan Plan, err error) {

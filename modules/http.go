@@ -37,7 +37,8 @@ func httpArgs() []Arg {
 func (c *Call) httpTransport(ctx context.Context) (*http.Transport, error) {
 	env := c.Host.Environment()
 	proxy := (&httpproxy.Config{
-		HTTPProxy: cmp.Or(env["http_proxy"], env["HTTP_PROXY"]), HTTPSProxy: cmp.Or(env["https_proxy"], env["HTTPS_PROXY"]), NoProxy: cmp.Or(env["no_proxy"], env["NO_PROXY"]),
+		HTTPProxy: cmp.Or(env["http_proxy"], env["HTTP_PROXY"]), HTTPSProxy: cmp.Or(env["https_proxy"], env["HTTPS_PROXY"]),
+		NoProxy: cmp.Or(env["no_proxy"], env["NO_PROXY"]),
 	}).ProxyFunc()
 	config := &tls.Config{InsecureSkipVerify: !c.Args.Bool("validate_certs")} // Only when the task asks.
 	if c.Args.Has("ca_path") {

@@ -42,7 +42,8 @@ func (cs *clusters) roleCall(c *Call, s *selection) *roleCall {
 }
 
 func sameKeyError(role *Role, other string) error {
-	return fmt.Errorf("the role %s is called twice with the id %q on one cluster. The other call is at %s. Give one of them another id", role.Name, role.ID, other)
+	return fmt.Errorf("the role %s is called twice with the id %q on one cluster. The other call is at %s. Give one of them another id",
+		role.Name, role.ID, other)
 }
 
 // expect notes, during the walk, what a role's task renders.
@@ -87,7 +88,8 @@ func (cs *clusters) enter(ctx context.Context, c *Call, client *kube.Client, s s
 	in := cs.installs[key]
 	if in == nil || c.Role.Absent {
 		in = &install{block: c.Role.Block, host: c.Role.Host, objects: objects, epoch: c.builtinEnv().Epoch(), Install: &kube.Install{
-			Role: c.Role.Name, ID: c.Role.ID, RecordNamespace: client.RecordNamespace, TakeOver: slices.Contains(takeOver.Strings("roles"), c.Role.Name),
+			Role: c.Role.Name, ID: c.Role.ID, RecordNamespace: client.RecordNamespace,
+			TakeOver: slices.Contains(takeOver.Strings("roles"), c.Role.Name),
 		}}
 		cs.installs[key] = in
 		if c.Role.Absent {

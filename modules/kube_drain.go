@@ -30,7 +30,8 @@ func (b builtin) KubeDrain() *Module {
 func (cs *clusters) planDrain(ctx context.Context, c *Call) (plan Plan, err error) {
 	drain := kube.Drain{
 		Node: cmp.Or(c.Args.String("name"), c.Hostname), PodSelector: c.Args.String("pod_selector"), GracePeriod: -1,
-		Force: c.Args.Bool("force"), DeleteEmptyDir: c.Args.Bool("delete_emptydir_data"), IgnoreDaemonSets: c.Args.Bool("ignore_daemonsets"),
+		Force: c.Args.Bool("force"), DeleteEmptyDir: c.Args.Bool("delete_emptydir_data"),
+		IgnoreDaemonSets: c.Args.Bool("ignore_daemonsets"),
 	}
 	if c.Args.Has("grace_period") {
 		drain.GracePeriod = c.Args.Int("grace_period")

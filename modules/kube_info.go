@@ -12,7 +12,8 @@ func (b builtin) KubeInfo() *Module {
 	return &Module{
 		Name:    "kube_info",
 		Summary: "Reads objects into resources, which is empty when there are none. A list without namespace covers all namespaces.",
-		Args:    clusterArgs(append(objectArgs("One object."), text("selector", "A label selector."), text("field_selector", "A field selector."))...),
+		Args: clusterArgs(append(objectArgs("One object."), text("selector", "A label selector."),
+			text("field_selector", "A field selector."))...),
 		Results: []string{"resources"},
 		Check:   needKind,
 		Plan: func(ctx context.Context, c *Call) (plan Plan, err error) {

@@ -12,7 +12,8 @@ func (builtin) Modprobe() *Module {
 		Name:    "modprobe",
 		Summary: "Loads or unloads a kernel module.",
 		Args: []Arg{
-			word("name", "The module.").required(), choice("state", "Whether it should be loaded.", "present", "absent"),
+			word("name", "The module.").required(),
+			choice("state", "Whether it should be loaded.", "present", "absent"),
 			line("params", "Its parameters."),
 			choice("persistent", "Whether it is loaded at boot, by a file in /etc/modules-load.d.", "disabled", "present", "absent"),
 		},
@@ -24,7 +25,8 @@ func (builtin) Modprobe() *Module {
 				return plan, err
 			}
 			var commands []Command
-			if isLoaded := strings.Contains("\n"+modules, "\n"+strings.ReplaceAll(name, "-", "_")+" "); isLoaded && c.Args.String("state") == "absent" {
+			if isLoaded := strings.Contains("\n"+modules, "\n"+strings.ReplaceAll(name, "-", "_")+" "); isLoaded &&
+				c.Args.String("state") == "absent" {
 				commands = append(commands, argv("modprobe", "-r", name))
 			} else if !isLoaded && c.Args.String("state") == "present" {
 				// For a module that is built into the kernel, a dry run succeeds and has nothing to insert.
@@ -46,7 +48,9 @@ func (builtin) Modprobe() *Module {
 func planModuleFiles(ctx context.Context, c *Call, plan *Plan, name string, present bool) error {
 	keep := func(dir, start, entry string) error {
 		return c.planEdit(ctx, plan, dir+path.Base(name)+".conf", true, writing{}, func(text string) string {
-			return setEntry(text, entry, func(line string) bool { return strings.HasPrefix(line+" ", start+" ") }, func(line string) bool { return line == entry })
+			return setEntry(text, entry, func(line string) bool {
+				return strings.HasPrefix(line+" ", start+" ")
+			}, func(line string) bool { return line == entry })
 		})
 	}
 	err := keep("/etc/modules-load.d/", name, strings.Join(only(present, name), ""))

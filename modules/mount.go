@@ -16,12 +16,16 @@ func (builtin) Mount() *Module {
 			pathArg("path", "The mount point.").required().alias("name"),
 			choice("state", "mounted and absent act on both fstab and the mount; present only on fstab, unmounted only on the mount.",
 				"mounted", "present", "unmounted", "absent").noDefault().required(),
-			pathArg("src", "What to mount."), word("fstype", "Its type."), word("opts", "Its options.").or("defaults"),
-			word("dump", "fstab's fifth field.").or("0"), word("passno", "fstab's sixth field.").or("0"),
+			pathArg("src", "What to mount."),
+			word("fstype", "Its type."),
+			word("opts", "Its options.").or("defaults"),
+			word("dump", "fstab's fifth field.").or("0"),
+			word("passno", "fstab's sixth field.").or("0"),
 			pathArg("fstab", "The file.").or("/etc/fstab"),
 		},
 		Check: func(c *Call) error {
-			if state := c.Args.String("state"); (state == "mounted" || state == "present") && (!c.Args.Has("src") || !c.Args.Has("fstype")) {
+			if state := c.Args.String("state"); (state == "mounted" || state == "present") &&
+				(!c.Args.Has("src") || !c.Args.Has("fstype")) {
 				return errors.New("src and fstype are required")
 			}
 			return nil
@@ -43,7 +47,8 @@ func planMount(ctx context.Context, c *Call) (plan Plan, err error) {
 	state := c.Args.String("state")
 	point := path.Clean(c.Args.String("path"))
 	escape := strings.NewReplacer(`\`, `\134`, " ", `\040`, "\t", `\011`, "\n", `\012`).Replace
-	wanted := only(state == "mounted" || state == "present", escape(a.String("src")), escape(point), a.String("fstype"), a.String("opts"), a.String("dump"), a.String("passno"))
+	wanted := only(state == "mounted" || state == "present", escape(a.String("src")), escape(point),
+		a.String("fstype"), a.String("opts"), a.String("dump"), a.String("passno"))
 	fieldsOf := func(line string) []string {
 		return append(strings.FieldsFunc(line, isBlank), "0", "0", "0", "0", "0")[:6]
 	}

@@ -11,8 +11,10 @@ import (
 
 func objectArgs(nameDoc string) []Arg {
 	return []Arg{
-		text("kind", "The kind, such as Deployment."), text("api_version", "Its API version; needed only if two groups have the kind."),
-		text("name", nameDoc), text("namespace", "The namespace, for an object that names none."),
+		text("kind", "The kind, such as Deployment."),
+		text("api_version", "Its API version; needed only if two groups have the kind."),
+		text("name", nameDoc),
+		text("namespace", "The namespace, for an object that names none."),
 	}
 }
 
@@ -34,7 +36,9 @@ func (c *Call) report(result *Result, changes []*kube.Change) {
 	result.Changed, result.Diffs = false, nil
 	for _, change := range changes {
 		ref := change.Ref
-		objects = append(objects, map[string]any{"apiVersion": ref.APIVersion, "kind": ref.Kind, "namespace": ref.Namespace, "name": ref.Name, "action": string(change.Action)})
+		objects = append(objects, map[string]any{
+			"apiVersion": ref.APIVersion, "kind": ref.Kind, "namespace": ref.Namespace, "name": ref.Name, "action": string(change.Action),
+		})
 		if change.Action != kube.Unchanged {
 			lines = append(lines, string(change.Action)+" "+ref.String())
 		}

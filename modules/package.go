@@ -25,12 +25,16 @@ type packageManager struct {
 }
 
 func packageManagers() map[string]packageManager {
-	apt := []string{"apt-get", "-y", "-q", "-o", "DPkg::Lock::Timeout=120", "-o", "Dpkg::Options::=--force-confdef", "-o", "Dpkg::Options::=--force-confold"}
+	apt := []string{
+		"apt-get", "-y", "-q", "-o", "DPkg::Lock::Timeout=120", "-o", "Dpkg::Options::=--force-confdef",
+		"-o", "Dpkg::Options::=--force-confold",
+	}
 	return map[string]packageManager{
 		"apt": {
 			list:    Query("dpkg-query", "-W", "-f", "${Package} ${Version} ${db:Status-Status}\n"),
 			refresh: []string{"apt-get", "-q", "update"}, simulate: []string{"apt-get", "-s", "install"},
-			install: slices.Concat(apt, []string{"install"}), upgrade: slices.Concat(apt, []string{"install"}), remove: slices.Concat(apt, []string{"remove"}),
+			install: slices.Concat(apt, []string{"install"}), upgrade: slices.Concat(apt, []string{"install"}),
+			remove: slices.Concat(apt, []string{"remove"}),
 		},
 		"dnf": {
 			list:    Query("rpm", "-qa", "--qf", "%{NAME} %{VERSION}-%{RELEASE}\n"),

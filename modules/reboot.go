@@ -20,7 +20,8 @@ func (builtin) Reboot() *Module {
 		Name:    "reboot",
 		Summary: "Reboots the host, and waits until it is back with a new boot id.",
 		Args: []Arg{
-			duration("reboot_timeout", "How long it may take.").or("600s"), duration("post_reboot_delay", "How long to wait once it is back."),
+			duration("reboot_timeout", "How long it may take.").or("600s"),
+			duration("post_reboot_delay", "How long to wait once it is back."),
 			text("reboot_command", "The shell command that reboots.").or("reboot"),
 		},
 		Results: []string{"rebooted", "elapsed"},
@@ -28,7 +29,9 @@ func (builtin) Reboot() *Module {
 			if c.builtinEnv().IsLocal() {
 				return Plan{}, errors.New("refusing to reboot the control machine")
 			}
-			return Plan{Result: Result{Changed: true}, Act: func(ctx context.Context, result *Result) error { return reboot(ctx, c, result) }}, nil
+			return Plan{
+				Result: Result{Changed: true}, Act: func(ctx context.Context, result *Result) error { return reboot(ctx, c, result) },
+			}, nil
 		},
 	}
 }

@@ -25,7 +25,8 @@ func (builtin) Replace() *Module {
 			if c.Args.Has("after") && c.Args.Has("before") {
 				part = ".*?"
 			}
-			within, errWithin := funcs.Pattern(fmt.Sprintf("(?s)(?:%s)(?P<runner_part>%s)(?:%s)", c.Args.String("after"), part, c.Args.String("before")))
+			within, errWithin := funcs.Pattern(fmt.Sprintf("(?s)(?:%s)(?P<runner_part>%s)(?:%s)",
+				c.Args.String("after"), part, c.Args.String("before")))
 			re, errPattern := funcs.Pattern("(?m)" + c.Args.String("regexp"))
 			if err := errors.Join(errWithin, errPattern); err != nil {
 				return plan, err
@@ -36,7 +37,8 @@ func (builtin) Replace() *Module {
 					return text
 				}
 				bounds := match[2*within.SubexpIndex("runner_part"):]
-				return text[:bounds[0]] + re.ReplaceAllString(text[bounds[0]:bounds[1]], funcs.Replacement(c.Args.String("replace"))) + text[bounds[1]:]
+				return text[:bounds[0]] + re.ReplaceAllString(text[bounds[0]:bounds[1]], funcs.Replacement(c.Args.String("replace"))) +
+					text[bounds[1]:]
 			})
 			return plan, err
 		},

@@ -30,7 +30,8 @@ func (builtin) Script() *Module {
 		Summary: "Sends a script from the control machine, runs it, and removes it.",
 		Args: []Arg{
 			text("cmd", "The script, looked for in files/, and its arguments, split as a shell would."),
-			pathArg("src", "The script alone."), list("args", "The arguments for src."),
+			pathArg("src", "The script alone."),
+			list("args", "The arguments for src."),
 			text("executable", "The interpreter; by default, that of the #! line, or sh."),
 		},
 		OneOf: []string{"cmd", "src"},

@@ -18,13 +18,15 @@ func (builtin) Service() *Module {
 		Summary: "Starts, stops and enables a service, with systemd or OpenRC.",
 		Args: []Arg{
 			word("name", "The service."),
-			choice("state", "What it should be. restarted and reloaded are always changes.", "started", "stopped", "restarted", "reloaded").noDefault(),
+			choice("state", "What it should be. restarted and reloaded are always changes.", "started",
+				"stopped", "restarted", "reloaded").noDefault(),
 			optionalFlag("enabled", "Whether it starts at boot."),
 			flag("daemon_reload", false, "Have systemd read its units first. That alone is no change."),
 			word("runlevel", "OpenRC's run level.").or("default"),
 		},
 		Check: func(c *Call) error {
-			if c.Args.Has("name") != (c.Args.Has("state") || c.Args.Has("enabled")) || !c.Args.Has("name") && !c.Args.Bool("daemon_reload") {
+			if c.Args.Has("name") != (c.Args.Has("state") || c.Args.Has("enabled")) ||
+				!c.Args.Has("name") && !c.Args.Bool("daemon_reload") {
 				return errors.New("give name with state or enabled, or daemon_reload")
 			}
 			return nil
@@ -40,7 +42,8 @@ func unitProbe(name string) Probe {
 
 func planService(ctx context.Context, c *Call) (plan Plan, err error) {
 	managers, err := c.managers(ctx)
-	decide := map[string]func(context.Context, *Call) ([]Command, error){"systemd": systemdCommands, "openrc": openRCCommands}[managers.Services()]
+	decide := map[string]func(context.Context, *Call) ([]Command, error){"systemd": systemdCommands,
+		"openrc": openRCCommands}[managers.Services()]
 	if err != nil || decide == nil {
 		return plan, cmp.Or(err, errors.New("the host runs neither systemd nor OpenRC"))
 	}
@@ -83,7 +86,9 @@ func systemdCommands(ctx context.Context, c *Call) (commands []Command, err erro
 	name := c.Args.String("name")
 	found, err := c.Host.Look(ctx, unitProbe(name))
 	has := func(property string, values ...string) bool {
-		return slices.ContainsFunc(values, func(v string) bool { return slices.Contains(strings.Fields(string(found.Output)), property+"="+v) })
+		return slices.ContainsFunc(values, func(v string) bool {
+			return slices.Contains(strings.Fields(string(found.Output)), property+"="+v)
+		})
 	}
 	active := has("ActiveState", "active", "activating", "reloading")
 	switch {

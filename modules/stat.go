@@ -51,7 +51,8 @@ func statFields(at target) map[string]any {
 		"exists": true, "path": at.path, "mode": fmt.Sprintf("%04o", at.Mode), "size": at.Size, "uid": at.UID, "gid": at.GID,
 		"pw_name": at.Owner, "gr_name": at.Group, "mtime": at.MTime, "atime": at.ATime, "ctime": at.CTime, "inode": at.Inode,
 		"nlink": at.Links, "dev": at.Dev, "isreg": at.IsRegular(), "isdir": at.IsDir(), "islnk": at.IsLink(),
-		"issock": at.Type == fs.ModeSocket, "isfifo": at.Type == fs.ModeNamedPipe, "isblk": at.Type == fs.ModeDevice, "ischr": at.Type&fs.ModeCharDevice != 0,
+		"issock": at.Type == fs.ModeSocket, "isfifo": at.Type == fs.ModeNamedPipe, "isblk": at.Type == fs.ModeDevice,
+		"ischr": at.Type&fs.ModeCharDevice != 0,
 	}
 	for bit, key := range []string{"xoth", "woth", "roth", "xgrp", "wgrp", "rgrp", "xusr", "wusr", "rusr", "issticky", "isgid", "isuid"} {
 		fields[key] = at.Mode>>bit&1 == 1

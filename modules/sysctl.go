@@ -20,10 +20,12 @@ func (builtin) Sysctl() *Module {
 		Name:    "sysctl",
 		Summary: "Sets a kernel parameter, in a file and in the running kernel.",
 		Args: []Arg{
-			word("name", "The parameter.").required().alias("key"), line("value", "Its value.").alias("val"),
+			word("name", "The parameter.").required().alias("key"),
+			line("value", "Its value.").alias("val"),
 			choice("state", "With absent, only the line in the file goes.", "present", "absent"),
 			pathArg("sysctl_file", "The file.").or("/etc/sysctl.conf"),
-			flag("reload", true, "Set it in the running kernel too."), flag("sysctl_set", false, "The same, even with reload off."),
+			flag("reload", true, "Set it in the running kernel too."),
+			flag("sysctl_set", false, "The same, even with reload off."),
 		},
 		Check: func(c *Call) error {
 			if c.Args.String("state") == "present" && !c.Args.Has("value") {

@@ -45,7 +45,8 @@ func (c *Call) planTree(ctx context.Context, plan *Plan, dest string, entries []
 		switch entry := entries[i]; {
 		case entry.kind == fs.ModeDir && entry.name == "" && at.Exists:
 		case entry.kind == fs.ModeDir:
-			err = c.planDirectory(ctx, plan, at.path, entry.writing(writing{attributes: attributes{dirMode, how.owner, how.group}}).attributes)
+			err = c.planDirectory(ctx, plan, at.path,
+				entry.writing(writing{attributes: attributes{dirMode, how.owner, how.group}}).attributes)
 		case entry.kind == fs.ModeSymlink && at.IsDir():
 			err = fmt.Errorf("%s is a folder, and cannot become a link", at.path)
 		case entry.kind == fs.ModeSymlink:

@@ -24,7 +24,10 @@ func (builtin) URI() *Module {
 			word("method", "The method.").or("GET"),
 			anything("body", "What to send."),
 			choice("body_format", "How a list or map is sent.", "raw", "json", "form-urlencoded"),
-			Arg{Name: "status_code", Type: cty.List(cty.String), Default: value.Strings([]string{"200"}), Doc: "The statuses that count as success."},
+			Arg{
+				Name: "status_code", Type: cty.List(cty.String), Default: value.Strings([]string{"200"}),
+				Doc: "The statuses that count as success.",
+			},
 			flag("return_content", false, "Put the answer in content."),
 			choice("follow_redirects", "Whether to follow redirects.", "all", "safe", "none")),
 		Results: []string{"status", "url", "content", "json", "content_type", "location", "headers"},

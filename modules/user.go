@@ -16,14 +16,21 @@ func (builtin) User() *Module {
 		Name:    "user",
 		Summary: "Makes, changes or removes a local user.",
 		Args: []Arg{
-			word("name", "The user.").required().alias("user"), choice("state", "Whether it should exist.", "present", "absent"),
-			number("uid", "Its id."), word("group", "Its primary group."), list("groups", "Its other groups."),
+			word("name", "The user.").required().alias("user"),
+			choice("state", "Whether it should exist.", "present", "absent"),
+			number("uid", "Its id."),
+			word("group", "Its primary group."),
+			list("groups", "Its other groups."),
 			flag("append", false, "Keep the other groups that it is in already."),
-			line("comment", "Its description."), line("home", "Its home folder."), line("shell", "Its login shell."),
+			line("comment", "Its description."),
+			line("home", "Its home folder."),
+			line("shell", "Its login shell."),
 			line("password", "Its password, already hashed.").secret(),
 			choice("update_password", "When to set the password.", "always", "on_create"),
-			flag("system", false, "Give a new user a system id."), flag("create_home", true, "Make a new user's home folder."),
-			flag("move_home", false, "Move the old home folder to the new one."), flag("remove", false, "With absent, remove its home folder too."),
+			flag("system", false, "Give a new user a system id."),
+			flag("create_home", true, "Make a new user's home folder."),
+			flag("move_home", false, "Move the old home folder to the new one."),
+			flag("remove", false, "With absent, remove its home folder too."),
 		},
 		Results: []string{"name", "uid", "group", "home", "shell"},
 		Probes:  accountProbes,
@@ -87,12 +94,14 @@ func userCommands(ctx context.Context, c *Call, have []string, groups accounts) 
 		column      int
 	}{{"uid", "-u", 2}, {"comment", "-c", 4}, {"home", "-d", 5}, {"shell", "-s", 6}} {
 		if a.Has(field.arg) && (isNew || have[field.column] != a.String(field.arg)) {
-			options = slices.Concat(options, []string{field.option, a.String(field.arg)}, only(field.arg == "home" && !isNew && a.Bool("move_home"), "-m"))
+			options = slices.Concat(options, []string{field.option, a.String(field.arg)},
+				only(field.arg == "home" && !isNew && a.Bool("move_home"), "-m"))
 		}
 	}
 	if isNew {
 		commands = append(commands, argv(slices.Concat([]string{"useradd"}, options, only(a.Bool("system"), "-r"),
-			only(a.Bool("create_home"), "-m"), only(!a.Bool("create_home"), "-M"), only(!a.Has("group") && groups.find(name) != nil, "-g", name), []string{name})...))
+			only(a.Bool("create_home"), "-m"), only(!a.Bool("create_home"), "-M"),
+			only(!a.Has("group") && groups.find(name) != nil, "-g", name), []string{name})...))
 	} else if len(options) > 0 {
 		commands = append(commands, argv(slices.Concat([]string{"usermod"}, options, []string{name})...))
 	}
@@ -108,7 +117,8 @@ func userCommands(ctx context.Context, c *Call, have []string, groups accounts) 
 
 func groupOptions(a Args, have []string, groups accounts) (options []string, err error) {
 	var wanted, current []string
-	for _, key := range strings.FieldsFunc(strings.Join(append(a.Strings("groups"), a.String("group")), ","), func(r rune) bool { return r == ',' || r == ' ' }) {
+	for _, key := range strings.FieldsFunc(strings.Join(append(a.Strings("groups"), a.String("group")), ","),
+		func(r rune) bool { return r == ',' || r == ' ' }) {
 		if groups.find(key) == nil {
 			return nil, missingf("there is no group %s", key)
 		}
@@ -127,5 +137,6 @@ func groupOptions(a Args, have []string, groups accounts) (options []string, err
 		wanted = append(wanted, current...)
 	}
 	wanted = slices.Compact(slices.Sorted(slices.Values(wanted)))
-	return append(options, only(a.Has("groups") && !slices.Equal(wanted, slices.Sorted(slices.Values(current))), "-G", strings.Join(wanted, ","))...), nil
+	return append(options, only(a.Has("groups") && !slices.Equal(wanted, slices.Sorted(slices.Values(current))),
+		"-G", strings.Join(wanted, ","))...), nil
 }

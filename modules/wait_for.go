@@ -19,11 +19,16 @@ func (builtin) WaitFor() *Module {
 		Name:    "wait_for",
 		Summary: "Waits for a port or a file, as the host sees it. With neither, it waits out the timeout.",
 		Args: []Arg{
-			number("port", "A TCP port."), word("host", "Whose port.").or("127.0.0.1"), pathArg("path", "A file."),
-			choice("state", "started and present wait for it to be there; the others for it to be gone.", "started", "present", "stopped", "absent"),
+			number("port", "A TCP port."),
+			word("host", "Whose port.").or("127.0.0.1"),
+			pathArg("path", "A file."),
+			choice("state", "started and present wait for it to be there; the others for it to be gone.",
+				"started", "present", "stopped", "absent"),
 			pattern("search_regex", "What the file, or the port's greeting, must contain."),
-			duration("timeout", "How long to wait.").or("300s"), duration("delay", "How long to wait before the first look."),
-			duration("sleep", "The pause between looks.").or("500ms"), text("msg", "What to say when time runs out."),
+			duration("timeout", "How long to wait.").or("300s"),
+			duration("delay", "How long to wait before the first look."),
+			duration("sleep", "The pause between looks.").or("500ms"),
+			text("msg", "What to say when time runs out."),
 		},
 		Results: []string{"elapsed"},
 		Plan: func(_ context.Context, c *Call) (Plan, error) {
@@ -53,7 +58,8 @@ func waitFor(ctx context.Context, c *Call, result *Result) error {
 	})
 	if !done && err == nil {
 		result.Failed = true
-		result.Msg = cmp.Or(a.String("msg"), fmt.Sprintf("timed out after %s waiting for %s to be %s", a.duration("timeout"), what, a.String("state")))
+		result.Msg = cmp.Or(a.String("msg"),
+			fmt.Sprintf("timed out after %s waiting for %s to be %s", a.duration("timeout"), what, a.String("state")))
 	}
 	return err
 }

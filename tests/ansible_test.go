@@ -42,7 +42,10 @@ func compareWithAnsible(t *testing.T, p *project, flags []string) {
 	codes := map[string]int{}
 	for tool, book := range map[string]string{"runner": "site.hcl", "ansible-playbook": "site.yml"} {
 		p.must("mkdir", "-p", tool+"/a", tool+"/b", tool+"/c", tool+"/d")
-		cmd := p.command(tool, append([]string{"-i", "hosts", "-c", "local", "-e", fmt.Sprintf(`{"root": "%s/{{ inventory_hostname }}", "runner_state_dir": %q}`, p.path(tool), p.path("state")), book}, flags...)...)
+		cmd := p.command(tool,
+			append([]string{"-i", "hosts", "-c", "local", "-e",
+				fmt.Sprintf(`{"root": "%s/{{ inventory_hostname }}", "runner_state_dir": %q}`, p.path(tool), p.path("state")),
+				book}, flags...)...)
 		out, _ := cmd.CombinedOutput()
 		t.Logf("%s", out)
 		results[tool] = p.tree(tool)

@@ -95,8 +95,11 @@ func TestTwoRunsDoNotInterleave(t *testing.T) {
 	first := p.command("runner", hold("name=first until=never")...)
 	require.NoError(t, first.Start())
 	defer func() { _, _ = first.Process.Kill(), first.Wait() }()
-	require.Eventually(t, func() bool { return p.command("kubectl", "get", "configmap/first").Run() == nil }, time.Minute, 50*time.Millisecond)
-	require.Regexp(t, fmt.Sprintf(`another run is changing this cluster: .* pid %d`, first.Process.Pid), p.try(hold("name=second until=hold.hcl kube_wait_timeout=1")...).output)
+	require.Eventually(t, func() bool {
+		return p.command("kubectl", "get", "configmap/first").Run() == nil
+	}, time.Minute, 50*time.Millisecond)
+	require.Regexp(t, fmt.Sprintf(`another run is changing this cluster: .* pid %d`, first.Process.Pid),
+		p.try(hold("name=second until=hold.hcl kube_wait_timeout=1")...).output)
 	require.Zero(t, p.run(hold("name=first until=hold.hcl")...).changed)
 
 	// A holder on another machine cannot be seen to be dead, so its lease has to expire.

@@ -19,7 +19,8 @@ func TestContainer(t *testing.T) {
 	p, _ := addOn(t, "inventory")
 	p.env = append(p.env, "BUILDAH_ISOLATION=chroot")
 	buildah := func(args ...string) string {
-		return strings.TrimSpace(p.must("buildah", append([]string{"--root", p.path("storage"), "--runroot", p.path("run"), "--storage-driver", "vfs"}, args...)...))
+		return strings.TrimSpace(p.must("buildah", append([]string{"--root", p.path("storage"), "--runroot",
+			p.path("run"), "--storage-driver", "vfs"}, args...)...))
 	}
 	defer buildah("rmi", "--all", "--force")
 	busybox, err := lab.Tool("busybox")
@@ -51,7 +52,10 @@ func TestContainer(t *testing.T) {
 	container := buildah("from", "--pull-never", "runner")
 	run := func(more ...string) string {
 		p.must("chmod", "-R", "a+rX", "inventory")
-		return buildah(append([]string{"run", "--user", "1234", "-v", p.path("inventory") + ":/inventory:ro", container, "--", "/runner", "-i", "/inventory", "cluster.hcl"}, more...)...)
+		return buildah(append([]string{
+			"run", "--user", "1234", "-v", p.path("inventory") + ":/inventory:ro", container, "--", "/runner",
+			"-i", "/inventory", "cluster.hcl",
+		}, more...)...)
 	}
 	p.write("inventory/kubeconfig", p.read("cluster/kubeconfig"))
 	require.Contains(t, run("-e", "kubeconfig=kubeconfig"), "created IPAddressPool")
@@ -62,7 +66,8 @@ func TestContainer(t *testing.T) {
 	p.write("sshd/home/.kube/config", p.read("cluster/kubeconfig"))
 	p.write("inventory/key", p.read("sshd/key"))
 	p.write("inventory/known_hosts", p.read("sshd/known_hosts"))
-	require.Contains(t, run("-e", fmt.Sprintf("ansible_connection=ssh ansible_host=127.0.0.2 ansible_port=%d", server.Port), "-u", server.User,
-		"--private-key", "/inventory/key", "--known-hosts", "/inventory/known_hosts"), "changed=0")
+	require.Contains(t,
+		run("-e", fmt.Sprintf("ansible_connection=ssh ansible_host=127.0.0.2 ansible_port=%d", server.Port), "-u", server.User,
+			"--private-key", "/inventory/key", "--known-hosts", "/inventory/known_hosts"), "changed=0")
 	require.Equal(t, versions, p.resourceVersions())
 }

@@ -25,28 +25,82 @@ type contractCase struct{ name, module, setup, drift, verify string }
 
 func fileCases(server string) []contractCase {
 	return []contractCase{
-		{"directory", `file { path = "${root}/a/b" ; state = "directory" ; mode = "2750" }`, "", "chmod 700 a/b", `[ $(stat -c %a a/b) = 2750 ]`},
-		{"recurse", `file { path = "${root}/r" ; recurse = true ; mode = "u=rwX,go=" }`, "mkdir -p r/s; touch r/s/f", "chmod 644 r/s/f", `[ $(stat -c %a r/s/f) = 600 ]`},
+		{
+			"directory", `file { path = "${root}/a/b" ; state = "directory" ; mode = "2750" }`, "",
+			"chmod 700 a/b", `[ $(stat -c %a a/b) = 2750 ]`,
+		},
+		{
+			"recurse", `file { path = "${root}/r" ; recurse = true ; mode = "u=rwX,go=" }`,
+			"mkdir -p r/s; touch r/s/f", "chmod 644 r/s/f", `[ $(stat -c %a r/s/f) = 600 ]`,
+		},
 		{"link", `file { path = "${root}/l" ; src = "t" ; state = "link" }`, "touch t", "ln -sfn . l", `[ $(readlink l) = t ]`},
-		{"hard", `file { path = "${root}/h" ; src = "${root}/ht" ; state = "hard" ; force = true }`, "touch ht", "rm h; touch h", `[ h -ef ht ]`},
+		{
+			"hard", `file { path = "${root}/h" ; src = "${root}/ht" ; state = "hard" ; force = true }`,
+			"touch ht", "rm h; touch h", `[ h -ef ht ]`,
+		},
 		{"touch", `file { path = "${root}/e" ; state = "touch" ; modification_time = "preserve" }`, "", "rm e", `[ -f e ]`},
-		{"absent", `file { path = "${root}/old" ; state = "absent" }`, "mkdir -p old/x", "ln -s nowhere old", `[ ! -e old ] && [ ! -L old ]`},
-		{"content", `copy { content = "a\u0000\\n%s'\n" ; dest = "${root}/c" ; mode = "0600" }`, "", "echo >>c", `printf 'a\0\\n%%s\047\n' | cmp - c`},
-		{"large", `copy { src = "large" ; dest = "${root}/large" ; validate = "test -s %s" }`, "", "echo >large", `[ $(wc -c <large) = 300000 ]`},
+		{
+			"absent", `file { path = "${root}/old" ; state = "absent" }`, "mkdir -p old/x", "ln -s nowhere old",
+			`[ ! -e old ] && [ ! -L old ]`,
+		},
+		{
+			"content", `copy { content = "a\u0000\\n%s'\n" ; dest = "${root}/c" ; mode = "0600" }`, "",
+			"echo >>c", `printf 'a\0\\n%%s\047\n' | cmp - c`,
+		},
+		{
+			"large", `copy { src = "large" ; dest = "${root}/large" ; validate = "test -s %s" }`, "",
+			"echo >large", `[ $(wc -c <large) = 300000 ]`,
+		},
 		{"tree", `copy { src = "tree" ; dest = "${root}/copied" }`, "", "rm -r copied/tree/sub", `[ $(cat copied/tree/sub/f) = deep ]`},
-		{"remote", `copy { src = "${root}/from/" ; dest = "${root}/to" ; remote_src = true }`, "mkdir -p from/d; echo x >from/d/f", "echo y >to/d/f", `cmp from/d/f to/d/f`},
+		{
+			"remote", `copy { src = "${root}/from/" ; dest = "${root}/to" ; remote_src = true }`,
+			"mkdir -p from/d; echo x >from/d/f", "echo y >to/d/f", `cmp from/d/f to/d/f`,
+		},
 		{"jinja", `template { src = "t.j2" ; dest = "${root}/j" }`, "", "rm j", `[ $(cat j) = NODE1 ]`},
-		{"pongo", `template { src = "t.tpl" ; dest = "${root}/p" }`, "echo old >p; chmod 640 p", "echo x >p", `[ $(cat p) = NODE1 ] && [ $(stat -c %a p) = 640 ]`},
-		{"lineinfile", `lineinfile { path = "${root}/li" ; regexp = "^k=" ; line = "k=2" ; create = true }`, "", "echo k=1 >li", `[ $(cat li) = k=2 ]`},
-		{"blockinfile", `blockinfile { path = "${root}/bi" ; block = "x" }`, "printf top >bi", "sed -i s/^x/y/ bi", `[ $(sed -n 3p bi) = x ]`},
-		{"replace", `replace { path = "${root}/re" ; regexp = "a(.)" ; replace = "\\1$" }`, "echo ab >re", "echo ab >re", `[ $(cat re) = 'b$' ]`},
-		{"get_url", `get_url { url = "` + server + `/t.j2" ; dest = "${root}/got" ; checksum = "sha256:${filesha256("t.j2")}" }`, "", "echo >got", `grep -q upper got`},
-		{"unarchive", `unarchive { src = "a.tar.gz" ; dest = "${root}/un" }`, "mkdir un", "chmod 600 un/tree/sub/f", `[ $(stat -c %a un/tree/sub/f) = 644 ]`},
-		{"unzip", `unarchive { src = "${root}/../../files/a.zip" ; remote_src = true ; dest = "${root}/z" ; strip_components = 1 }`, "mkdir z", "rm z/f", `[ $(cat z/f) = deep ]`},
-		{"fetch", `fetch { src = "${root}/remote" ; dest = "${root}/fetched" ; flat = true }`, "echo r >remote", "rm fetched", `cmp remote fetched`},
-		{"sysctl", `sysctl { name = "a.b" ; value = 1 ; sysctl_file = "${root}/sy" ; reload = false }`, "", "echo a.b = 0 >sy", `[ $(cat sy) = a.b=1 ]`},
-		{"mount", `mount { path = "/m n" ; src = "x" ; fstype = "nfs" ; state = "present" ; fstab = "${root}/fs" }`, "", ": >fs", `grep -qF 'x /m\040n nfs defaults 0 0' fs`},
-		{"cron", `cron { name = "n" ; job = "true" ; hour = 3 ; user = "u" ; cron_file = "${root}/cr" }`, "", "sed -i s/3/4/ cr", `grep -qxF '* 3 * * * u true' cr`},
+		{
+			"pongo", `template { src = "t.tpl" ; dest = "${root}/p" }`, "echo old >p; chmod 640 p",
+			"echo x >p", `[ $(cat p) = NODE1 ] && [ $(stat -c %a p) = 640 ]`,
+		},
+		{
+			"lineinfile", `lineinfile { path = "${root}/li" ; regexp = "^k=" ; line = "k=2" ; create = true }`,
+			"", "echo k=1 >li", `[ $(cat li) = k=2 ]`,
+		},
+		{
+			"blockinfile", `blockinfile { path = "${root}/bi" ; block = "x" }`, "printf top >bi",
+			"sed -i s/^x/y/ bi", `[ $(sed -n 3p bi) = x ]`,
+		},
+		{
+			"replace", `replace { path = "${root}/re" ; regexp = "a(.)" ; replace = "\\1$" }`, "echo ab >re",
+			"echo ab >re", `[ $(cat re) = 'b$' ]`,
+		},
+		{
+			"get_url", `get_url { url = "` + server + `/t.j2" ; dest = "${root}/got" ; checksum = "sha256:${filesha256("t.j2")}" }`,
+			"", "echo >got", `grep -q upper got`,
+		},
+		{
+			"unarchive", `unarchive { src = "a.tar.gz" ; dest = "${root}/un" }`, "mkdir un",
+			"chmod 600 un/tree/sub/f", `[ $(stat -c %a un/tree/sub/f) = 644 ]`,
+		},
+		{
+			"unzip", `unarchive { src = "${root}/../../files/a.zip" ; remote_src = true ; dest = "${root}/z" ; strip_components = 1 }`,
+			"mkdir z", "rm z/f", `[ $(cat z/f) = deep ]`,
+		},
+		{
+			"fetch", `fetch { src = "${root}/remote" ; dest = "${root}/fetched" ; flat = true }`,
+			"echo r >remote", "rm fetched", `cmp remote fetched`,
+		},
+		{
+			"sysctl", `sysctl { name = "a.b" ; value = 1 ; sysctl_file = "${root}/sy" ; reload = false }`,
+			"", "echo a.b = 0 >sy", `[ $(cat sy) = a.b=1 ]`,
+		},
+		{
+			"mount", `mount { path = "/m n" ; src = "x" ; fstype = "nfs" ; state = "present" ; fstab = "${root}/fs" }`,
+			"", ": >fs", `grep -qF 'x /m\040n nfs defaults 0 0' fs`,
+		},
+		{
+			"cron", `cron { name = "n" ; job = "true" ; hour = 3 ; user = "u" ; cron_file = "${root}/cr" }`,
+			"", "sed -i s/3/4/ cr", `grep -qxF '* 3 * * * u true' cr`,
+		},
 	}
 }
 
@@ -141,10 +195,15 @@ func TestHTTPThroughTheHost(t *testing.T) {
 	}))
 	defer web.Close()
 	p.write("site.hcl", playOf([]contractCase{
-		{name: "post", module: `uri { url = url ; method = "POST" ; body = tomap({a = 1}) ; body_format = "json" ; user = "u" ; password = "http-canary" }` + "\nregister = \"r\""},
+		{
+			name: "post", module: `uri { url = url ; method = "POST" ; body = tomap({a = 1}) ; body_format = "json" ; user = "u" ; password = "http-canary" }` + "\nregister = \"r\"",
+		},
 		{name: "same", module: `assert { that = [r.json.method == "POST", r.json.body.a == 1, r.json.password == "http-canary"] }`},
 		{name: "status", module: `uri { url = url ; status_code = 201 }` + "\nignore_errors = true"},
-		{name: "checksum", module: `get_url { url = url ; dest = "${root}/f" ; checksum = "sha256:${sha256("other")}" }` + "\nignore_errors = true"},
+		{
+			name: "checksum", module: `get_url { url = url ; dest = "${root}/f" ; checksum = "sha256:${sha256("other")}" }` +
+				"\nignore_errors = true",
+		},
 	}, ""))
 	r := p.run("-i", "hosts", "site.hcl", "-e", "url="+web.URL)
 	require.Equal(t, []string{"node1 checksum: ignored", "node1 post: ok", "node1 same: ok", "node1 status: ignored"}, r.statuses())

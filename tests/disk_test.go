@@ -13,7 +13,8 @@ import (
 // A real full disk, and a read-only mount, need a VM. Here, a limit on file size and a folder's mode stand in for them.
 func TestAFailedWriteLeavesTheOldFile(t *testing.T) {
 	t.Parallel()
-	for want, fault := range map[string]string{"(?i)file too large|may be full": "ulimit -f 1; trap '' XFSZ", "Permission denied": "chmod 555 target"} {
+	for want, fault := range map[string]string{"(?i)file too large|may be full": "ulimit -f 1; trap '' XFSZ",
+		"Permission denied": "chmod 555 target"} {
 		for _, size := range []int{5000, 300_000} {
 			p := newProject(t)
 			p.write("target/f", "old")

@@ -46,7 +46,8 @@ func TestInstalledBinariesWorkFromAnEmptyFolder(t *testing.T) {
 		run("builtin:cluster.hcl", "--kubeconfig", cluster.Kubeconfig, "--detailed-exitcode")
 
 		// The walk reads and renders all of the roles that would make a node of this machine.
-		images := run("images", "builtin:cluster.hcl", "-e", "kube_bootstrap=true kube_vip_enabled=true kube_vip_address=192.0.2.9 kube_vip_arp_enabled=true kube_vip_controlplane_enabled=true")
+		images := run("images", "builtin:cluster.hcl", "-e",
+			"kube_bootstrap=true kube_vip_enabled=true kube_vip_address=192.0.2.9 kube_vip_arp_enabled=true kube_vip_controlplane_enabled=true")
 		require.Regexp(t, "(?s)kube-vip.*kube-apiserver", images)
 		run("validate", "builtin:remove-node.hcl", "-e", "confirm=true node=w")
 		run("validate", "builtin:reset.hcl", "-e", "confirm=true")

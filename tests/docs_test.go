@@ -32,7 +32,8 @@ func TestTheExamplesInTheDocsRun(t *testing.T) {
 			p.env = append(p.env, "KUBECONFIG="+cluster.Kubeconfig, "EDITOR=ls", "LC_ALL=C.UTF-8")
 			require.NoError(t, os.CopyFS(p.path("inventory"), os.DirFS("../inventory")))
 			require.NoError(t, os.Remove(p.path("inventory/group_vars/all/demo.yml")))
-			p.write("inventory/group_vars/all/test.yml", "{kube_wait_ready: false, metallb_webhook_failure_policy: Ignore, runner_state_dir: "+p.path("state")+"}")
+			p.write("inventory/group_vars/all/test.yml",
+				"{kube_wait_ready: false, metallb_webhook_failure_policy: Ignore, runner_state_dir: "+p.path("state")+"}")
 			p.write("cluster.hcl", `import "builtin:cluster.hcl" {}`)
 			p.write("site.hcl", playOf([]contractCase{{name: "ping", module: "ping {}"}}, ""))
 			var examples []example

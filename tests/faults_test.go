@@ -99,7 +99,8 @@ func TestNothingIsLostWhenARunDies(t *testing.T) {
 		}
 		p.run(args(version)...)
 		text := func(size int) string { return fmt.Sprintf("-rw-r--r-- %*d", size, version) }
-		require.True(t, maps.Equal(map[string]string{"small": text(100), "large": text(200_000), "running": text(100)}, p.tree("roots/node1")), "at %d: %v", at, slices.Collect(maps.Keys(p.tree("roots/node1"))))
+		require.True(t, maps.Equal(map[string]string{"small": text(100), "large": text(200_000), "running": text(100)},
+			p.tree("roots/node1")), "at %d: %v", at, slices.Collect(maps.Keys(p.tree("roots/node1"))))
 		require.Empty(t, p.tree("roots/state/handlers"))
 		require.ElementsMatch(t, []string{fmt.Sprint("kept=", version), fmt.Sprintf("v%d=%d", version, version)}, configMaps(t, cluster))
 	}

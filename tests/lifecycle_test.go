@@ -57,7 +57,8 @@ func TestPhasesRunOnlyInTheirSituation(t *testing.T) {
 		kube_vip_enabled: true, kube_vip_address: 192.0.2.100, kube_vip_arp_enabled: true, kube_vip_controlplane_enabled: true,
 		kubeadm_patches: [{target: etcd, patch: {metadata: {labels: {a: b}}}}]}`)
 	members := func(controlPlane, nodes string) {
-		p.write("roles.ini", "[kube_control_plane]\n"+strings.ReplaceAll(controlPlane, " ", "\n")+"\n[kube_node]\n"+strings.ReplaceAll(nodes, " ", "\n"))
+		p.write("roles.ini",
+			"[kube_control_plane]\n"+strings.ReplaceAll(controlPlane, " ", "\n")+"\n[kube_node]\n"+strings.ReplaceAll(nodes, " ", "\n"))
 	}
 	// step runs a playbook, with one phase broken if named, and wants each host to have seen exactly these things.
 	step := func(book, broken string, code int, want map[string]string, more ...string) runResult {

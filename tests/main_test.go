@@ -23,7 +23,8 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	_ = os.Setenv("PATH", dir+":"+lab.Path())
-	build := exec.Command("go", "build", "-race="+strconv.FormatBool(os.Getenv("RUNNER_RACE") != ""), "-o", dir, "../cmd/runner", "../examples/embed")
+	build := exec.Command("go", "build", "-race="+strconv.FormatBool(os.Getenv("RUNNER_RACE") != ""), "-o",
+		dir, "../cmd/runner", "../examples/embed")
 	if out, err := build.CombinedOutput(); err != nil {
 		log.Fatalf("%v: %s", err, out)
 	}

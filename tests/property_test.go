@@ -13,9 +13,11 @@ func TestPropertyLookingAheadChangesNoResult(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	tasks := []string{
-		`file { path = "${root}/X" ; state = "directory" }`, `file { path = "${root}/X" ; state = "absent" }`, `file { path = "${root}/X" ; mode = "0600" }`,
+		`file { path = "${root}/X" ; state = "directory" }`, `file { path = "${root}/X" ; state = "absent" }`,
+		`file { path = "${root}/X" ; mode = "0600" }`,
 		`file { path = "${root}/X" ; src = "Y" ; state = "link" ; force = true }`, `copy { content = "Y" ; dest = "${root}/X" }`,
-		`lineinfile { path = "${root}/X" ; line = "Y" ; create = true }`, `command { argv = ["touch", "${root}/X"] ; creates = "${root}/X" }`,
+		`lineinfile { path = "${root}/X" ; line = "Y" ; create = true }`,
+		`command { argv = ["touch", "${root}/X"] ; creates = "${root}/X" }`,
 		`copy { src = "${root}/Y" ; dest = "${root}/X" ; remote_src = true }`, `stat { path = "${root}/X" }`,
 		`shell { cmd = "rm -rf ${root}/X" }` + "\nchanged_when = false",
 	}

@@ -17,7 +17,8 @@ func (p *project) registry(t *testing.T, dir string) string {
 	port, err := lab.FreePort()
 	require.NoError(t, err)
 	address := fmt.Sprintf("127.0.0.1:%d", port)
-	p.write(dir+"/config.yml", fmt.Sprintf("version: 0.1\nstorage: {filesystem: {rootdirectory: %s}}\nhttp: {addr: %q}\n", p.path(dir), address))
+	p.write(dir+"/config.yml",
+		fmt.Sprintf("version: 0.1\nstorage: {filesystem: {rootdirectory: %s}}\nhttp: {addr: %q}\n", p.path(dir), address))
 	stop, err := lab.Serve(port, p.path(dir+"/log"), "docker-registry", "serve", p.path(dir+"/config.yml"))
 	require.NoError(t, err)
 	t.Cleanup(stop)
@@ -35,7 +36,8 @@ func TestImagesAreMirroredAndCarried(t *testing.T) {
 	}
 	single, _ := random.Image(1024, 2)
 	multi, _ := random.Index(1024, 1, 2)
-	require.NoError(t, errors.Join(remote.Push(parse(from+"/metallb/controller:v0.16.1"), single), remote.Push(parse(from+"/metallb/speaker:v0.16.1"), multi)))
+	require.NoError(t, errors.Join(remote.Push(parse(from+"/metallb/controller:v0.16.1"), single),
+		remote.Push(parse(from+"/metallb/speaker:v0.16.1"), multi)))
 	p.write("inventory/hosts", "[kube_control_plane]\nlocalhost metallb_enabled=true quay_image_repo="+from+"\n")
 	images := func(more ...string) []string { return append([]string{"images"}, playbookArgs(more...)...) }
 

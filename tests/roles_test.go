@@ -32,7 +32,8 @@ const everyKind = "ns,crd,sa,secret,cm,svc,deploy,ds,role,rolebinding,clusterrol
 
 func (p *project) resourceVersions() string {
 	// kubectl complains of the metrics API, which no pod serves, but prints all the rest.
-	out, _ := p.command("kubectl", "get", everyKind, "-A", "-l", "applyset.kubernetes.io/part-of", "-o", "jsonpath={range .items[*]}{.metadata.name}={.metadata.resourceVersion} {end}").Output()
+	out, _ := p.command("kubectl", "get", everyKind, "-A", "-l", "applyset.kubernetes.io/part-of", "-o",
+		"jsonpath={range .items[*]}{.metadata.name}={.metadata.resourceVersion} {end}").Output()
 	return string(out)
 }
 
@@ -52,7 +53,8 @@ func TestEachRoleFromEmptyToUninstalled(t *testing.T) {
 				p.write("inventory/files/control.conf", p.read("cluster/kubeconfig"))
 				p.write("inventory/files/a.conf", p.read("member/kubeconfig"))
 			}
-			p.write("private.yml", "image_registry: mirror.example/site\nimage_pull_secrets: [pull]\nimage_registry_auth: {username: u, password: registry-canary}\n")
+			p.write("private.yml",
+				"image_registry: mirror.example/site\nimage_pull_secrets: [pull]\nimage_registry_auth: {username: u, password: registry-canary}\n")
 			args := playbookArgs("-t", role, "-e", "@private.yml")
 
 			check := p.run(append(args, "--check", "--diff")...)
@@ -86,10 +88,12 @@ func TestEachRoleFromEmptyToUninstalled(t *testing.T) {
 			for _, line := range p.run("-i", "inventory", "absent.hcl").touched() {
 				require.Regexp(t, `^(deleted |spared (Namespace|CustomResourceDefinition) )`, line)
 			}
-			left := p.must("kubectl", "get", "deploy,ds,sa,secret,svc,clusterrole", "-A", "-l", "applyset.kubernetes.io/part-of", "-o", "name")
+			left := p.must("kubectl", "get", "deploy,ds,sa,secret,svc,clusterrole", "-A", "-l",
+				"applyset.kubernetes.io/part-of", "-o", "name")
 			require.Empty(t, left)
 			if role == "kosmos" {
-				require.Empty(t, p.must("kubectl", "--kubeconfig", "member/kubeconfig", "-n", "kosmos-system", "get", "sa,secret", "-o", "name"))
+				require.Empty(t, p.must("kubectl", "--kubeconfig", "member/kubeconfig", "-n", "kosmos-system",
+					"get", "sa,secret", "-o", "name"))
 			}
 			require.Zero(t, p.run("-i", "inventory", "absent.hcl").changed)
 		})
@@ -130,7 +134,10 @@ func TestEachCombinationOfMetalLBKeys(t *testing.T) {
 		{
 			"Apply layer3",
 			`layer3: {communities: {NO_ADVERTISE: "65535:65282"}, metallb_peers: {p: {peer_address: 192.0.2.1, peer_asn: 4200000000, my_asn: 1, address_pool: ["on"], aggregation_length: 24, communities: [a, NO_ADVERTISE]}}}`,
-			[]string{"bgppeer.metallb.io/p", "bgpadvertisement.metallb.io/p-external", "bgpadvertisement.metallb.io/p-local", "community.metallb.io/no-advertise", "community.metallb.io/well-known"},
+			[]string{
+				"bgppeer.metallb.io/p", "bgpadvertisement.metallb.io/p-external", "bgpadvertisement.metallb.io/p-local",
+				"community.metallb.io/no-advertise", "community.metallb.io/well-known",
+			},
 		},
 	}
 	for combination := range 8 {
@@ -152,23 +159,28 @@ func TestEachCombinationOfMetalLBKeys(t *testing.T) {
 		for _, part := range parts {
 			require.Equal(t, skipped[part.task], slices.Contains(r.statuses(), "localhost "+part.task+": skipped"))
 		}
-		require.ElementsMatch(t, want, strings.Fields(p.must("kubectl", "-n", "metallb-system", "get", "ipaddresspool,l2advertisement,bgppeer,bgpadvertisement,community", "-o", "name")))
+		require.ElementsMatch(t, want,
+			strings.Fields(p.must("kubectl", "-n", "metallb-system", "get",
+				"ipaddresspool,l2advertisement,bgppeer,bgpadvertisement,community", "-o", "name")))
 	}
 	p.must("kubectl", "-n", "metallb-system", "create", "configmap", "config")
 	require.Contains(t, p.try(playbookArgs("-e", `{"metallb_config": {}}`)...).output, "holds the pools of a MetalLB before 0.13")
 	require.Equal(t, []string{"deleted ConfigMap config"}, p.run(playbookArgs()...).touched())
-	require.Equal(t, `4200000000 ["a","NO_ADVERTISE"] 100`, p.must("kubectl", "-n", "metallb-system", "get", "bgppeer/p", "bgpadvertisement/p-external", "bgpadvertisement/p-local",
-		"-o", "jsonpath={.items[0].spec.peerASN} {.items[1].spec.communities} {.items[2].spec.localPref}"))
+	require.Equal(t, `4200000000 ["a","NO_ADVERTISE"] 100`,
+		p.must("kubectl", "-n", "metallb-system", "get", "bgppeer/p", "bgpadvertisement/p-external", "bgpadvertisement/p-local",
+			"-o", "jsonpath={.items[0].spec.peerASN} {.items[1].spec.communities} {.items[2].spec.localPref}"))
 }
 
 func TestEachUpgradeStrategyAndTheFinalizer(t *testing.T) {
 	t.Parallel()
 	p, _ := addOn(t, "examples/shuffle-service")
 	example := p.read("inventory/group_vars/all.yml")
-	for _, strategy := range []string{`{"type":"FullUpgrade"}`, `{"partition":2,"type":"PartitionUpgrade"}`, `{"specificNames":["a"],"type":"SpecificUpgrade"}`, `{"type":"FullRestart"}`} {
+	for _, strategy := range []string{`{"type":"FullUpgrade"}`, `{"partition":2,"type":"PartitionUpgrade"}`,
+		`{"specificNames":["a"],"type":"SpecificUpgrade"}`, `{"type":"FullRestart"}`} {
 		p.write("inventory/group_vars/all.yml", strings.Replace(example, "{type: PartitionUpgrade, partition: 1}", strategy, 1))
 		p.run(playbookArgs()...)
-		require.Equal(t, strategy, p.must("kubectl", "-n", "rss-system", "get", "rss/rss", "-o", "jsonpath={.spec.shuffleServer.upgradeStrategy}"))
+		require.Equal(t, strategy,
+			p.must("kubectl", "-n", "rss-system", "get", "rss/rss", "-o", "jsonpath={.spec.shuffleServer.upgradeStrategy}"))
 	}
 
 	// The operator has to outlive the service, since only it can clear the finalizer.
@@ -187,11 +199,13 @@ func TestKosmosImages(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	p.write("inventory/hosts", "[kube_control_plane]\nh\n")
-	p.write("inventory/files/c", "current-context: c\ncontexts: [{name: c, context: {cluster: c}}]\nclusters: [{name: c, cluster: {server: 'https://c.example'}}]\n")
+	p.write("inventory/files/c",
+		"current-context: c\ncontexts: [{name: c, context: {cluster: c}}]\nclusters: [{name: c, cluster: {server: 'https://c.example'}}]\n")
 	p.write("inventory/group_vars/all.yml", `{kosmos_enabled: true, kosmos_control_kubeconfig: files/c, kosmos_image_registry: r.example/k, kosmos_image_version: v9,
 		kosmos_images: {clusterlink-operator: v1, clustertree-cluster-manager: "other.example/tree:2"}}`)
 	require.Equal(t, []string{
-		"other.example/tree:2", "r.example/k/clusterlink-agent:v9", "r.example/k/clusterlink-controller-manager:v9", "r.example/k/clusterlink-elector:v9",
+		"other.example/tree:2", "r.example/k/clusterlink-agent:v9", "r.example/k/clusterlink-controller-manager:v9",
+		"r.example/k/clusterlink-elector:v9",
 		"r.example/k/clusterlink-network-manager:v9", "r.example/k/clusterlink-operator:v1", "r.example/k/clusterlink-proxy:v9",
 	}, strings.Fields(p.offline("images", playbookArgs()...)))
 }
@@ -200,7 +214,8 @@ func TestRayAutoscalerKeepsItsNumbers(t *testing.T) {
 	t.Parallel()
 	p, _ := addOn(t, "examples/kuberay")
 	p.run(playbookArgs()...)
-	p.must("kubectl", "-n", "ray-demo", "patch", "raycluster/demo", "--type=json", "-p", `[{"op": "replace", "path": "/spec/workerGroupSpecs/0/replicas", "value": 3}]`)
+	p.must("kubectl", "-n", "ray-demo", "patch", "raycluster/demo", "--type=json", "-p",
+		`[{"op": "replace", "path": "/spec/workerGroupSpecs/0/replicas", "value": 3}]`)
 	require.Zero(t, p.run(playbookArgs()...).changed)
 	p.write("inventory/group_vars/all.yml", strings.Replace(p.read("inventory/group_vars/all.yml"), "maxReplicas: 4", "maxiReplicas: 8", 1))
 	require.Equal(t, []string{"configured RayCluster demo"}, p.run(playbookArgs()...).touched())

@@ -22,7 +22,8 @@ import (
 func (p *project) spyOnPrograms(before string) string {
 	dash, err := lab.Tool("dash")
 	require.NoError(p.t, errors.Join(err, lab.BusyBox(p.path("busybox")), os.Mkdir(p.path("spies"), 0o755)))
-	spy := fmt.Sprintf("#!%s\n(PATH=%s; %s) </dev/null >>%s 2>/dev/null\nexec %[2]s/${0##*/} \"$@\"\n", dash, p.path("busybox"), before, p.path("spied"))
+	spy := fmt.Sprintf("#!%s\n(PATH=%s; %s) </dev/null >>%s 2>/dev/null\nexec %[2]s/${0##*/} \"$@\"\n",
+		dash, p.path("busybox"), before, p.path("spied"))
 	require.NoError(p.t, os.WriteFile(p.path("spy"), []byte(spy), 0o755))
 	programs, err := os.ReadDir(p.path("busybox"))
 	require.NoError(p.t, err)
@@ -111,8 +112,9 @@ func TestCanariesReachNoOutputAndNoArguments(t *testing.T) {
 	p.write("sshd/home/.kube/config", p.read("cluster/kubeconfig"))
 	p.must("kubectl", "--kubeconfig", cluster.Kubeconfig, "create", "secret", "generic", "theirs", "--from-literal=k=their-canary-1")
 	p.write("site.hcl", leakyPlaybook)
-	p.write("secret.yaml.tpl", "{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: default}, stringData: {a: data-canary-1, b: {{ token|json }} }}\n---\n"+
-		"{apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: default}, data: { {{ inline|json }}: x }}")
+	p.write("secret.yaml.tpl",
+		"{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: default}, stringData: {a: data-canary-1, b: {{ token|json }} }}\n---\n"+
+			"{apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: default}, data: { {{ inline|json }}: x }}")
 	p.write("password", "vault-canary-1")
 	vault := []string{"--vault-password-file", "password"}
 	p.write("group_vars/all/vault.yml", "in_file: file-canary-1\ntemplated: 'template-canary-{{ 1 }}'\nunused: unused-canary-1\n")
@@ -140,7 +142,8 @@ func TestCanariesReachNoOutputAndNoArguments(t *testing.T) {
 	for _, name := range []string{"in_file", "templated", "inline", "token", "peers", "ansible_password"} {
 		shows(name+" = ", "explain", "node1", name, "site.hcl")
 	}
-	p.write("wrong.hcl", "variable \"token\" {\n sensitive = true\n type = number\n}\n"+strings.Replace(leakyPlaybook, `variable "token" { sensitive = true }`, "", 1))
+	p.write("wrong.hcl", "variable \"token\" {\n sensitive = true\n type = number\n}\n"+strings.Replace(leakyPlaybook,
+		`variable "token" { sensitive = true }`, "", 1))
 	shows("Wrong type for token", "validate", "wrong.hcl")
 
 	require.Contains(t, p.read("spied"), "sudo -S")

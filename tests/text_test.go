@@ -25,11 +25,16 @@ import (
 )
 
 func awkwardParts() []string {
-	return []string{" ", "'", `"`, "\n", "$(touch pwned)", "`touch pwned`", "{{ x }}", "{% if", "${y}", `\`, `\n`, "%s", "*", "é", ";", "#", ": ", "\t", "on", "\u0085", "\n---\n"}
+	return []string{
+		" ", "'", `"`, "\n", "$(touch pwned)", "`touch pwned`", "{{ x }}", "{% if", "${y}", `\`, `\n`,
+		"%s", "*", "é", ";", "#", ": ", "\t", "on", "\u0085", "\n---\n",
+	}
 }
 
 func awkwardText() *rapid.Generator[string] {
-	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(awkwardParts()), 1, 5), func(chosen []string) string { return "-" + strings.Join(chosen, "") + "." })
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(awkwardParts()), 1, 5), func(chosen []string) string {
+		return "-" + strings.Join(chosen, "") + "."
+	})
 }
 
 // literal marks text in a variables file as no template.
@@ -49,8 +54,12 @@ func textCases() []contractCase {
 		{name: "replace", module: `replace { path = "${text}/replaced" ; regexp = "SEED" ; replace = replace(text, "\\", "\\\\") }`},
 		{name: "fetch", module: `fetch { src = "${text}/${text}" ; dest = "${text}/fetched" ; flat = true }`},
 		{name: "script", module: `script { src = "s.sh" ; args = [text, "script"] ; chdir = text ; creates = "script" }`},
-		{name: "stdin", module: `command { argv = ["tee", "stdin"] ; stdin = text ; stdin_add_newline = false ; chdir = text ; creates = "stdin" }`},
-		{name: "shell", module: `shell { cmd = "printf %s ${quote(text)} >quoted; printf %s \"$T\" >env" ; chdir = text ; creates = "env" }`},
+		{
+			name: "stdin", module: `command { argv = ["tee", "stdin"] ; stdin = text ; stdin_add_newline = false ; chdir = text ; creates = "stdin" }`,
+		},
+		{
+			name: "shell", module: `shell { cmd = "printf %s ${quote(text)} >quoted; printf %s \"$T\" >env" ; chdir = text ; creates = "env" }`,
+		},
 		{name: "download", module: `get_url { url = "${url}?${urlencode(text)}" ; dest = "${text}/got" }`},
 		{name: "archive", module: `unarchive { src = "a.tar" ; dest = text }`},
 		{name: "mount", module: `mount { path = "/${text}" ; src = text ; fstype = "nfs" ; state = "present" ; fstab = "${text}/fstab" }`},
@@ -84,18 +93,23 @@ func TestPropertyTextStaysTextInModules(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := awkwardText().Draw(t, "text")
 		oneLine := strings.ReplaceAll(text, "\n", "")
-		p := &project{t, p.dir, append(slices.Clone(p.env), rapid.SampledFrom([]string{"A=", "PATH=" + p.path("busybox")}).Draw(t, "shell"))}
+		p := &project{
+			t, p.dir, append(slices.Clone(p.env), rapid.SampledFrom([]string{"A=", "PATH=" + p.path("busybox")}).Draw(t, "shell")),
+		}
 		p.writeJSON("vars.json", map[string]any{"text": literal(text), "one_line": literal(oneLine), "url": web.URL})
 		var archive bytes.Buffer
 		packer := tar.NewWriter(&archive)
-		require.NoError(t, errors.Join(packer.AddFS(fstest.MapFS{"unpacked/" + text: {Data: []byte(text), Mode: 0o644}, "unpacked": {Mode: fs.ModeDir | 0o755}}), packer.Close()))
+		require.NoError(t,
+			errors.Join(packer.AddFS(fstest.MapFS{"unpacked/" + text: {Data: []byte(text), Mode: 0o644},
+				"unpacked": {Mode: fs.ModeDir | 0o755}}), packer.Close()))
 		p.write("a.tar", archive.String())
 		defer os.RemoveAll(p.path(text))
 
 		args := []string{"-i", "h,", "-c", "local", "site.hcl", "-e", "@vars.json"}
 		p.run(args...)
 		require.Zero(t, p.run(args...).changed)
-		for _, name := range []string{text, "link", "remote", "jinja", "pongo", "replaced", "fetched", "script", "stdin", "quoted", "env", "got", "unpacked/" + text} {
+		for _, name := range []string{text, "link", "remote", "jinja", "pongo", "replaced", "fetched",
+			"script", "stdin", "quoted", "env", "got", "unpacked/" + text} {
 			require.Equal(t, text, p.read(text+"/"+name), name)
 		}
 		require.Equal(t, text+"\n", p.read(text+"/line"))
@@ -113,15 +127,18 @@ func everyAddOn(p *project, text any) map[string]any {
 	p.write("c.conf", "current-context: c\ncontexts: [{name: c, context: {cluster: c}}]\nclusters: [{name: c, cluster: {server: 'https://c.example'}}]\n")
 	image := map[string]string{"image": "a"}
 	return map[string]any{
-		"metallb_enabled": true, "metrics_server_enabled": true, "shuffle_service_enabled": true, "kuberay_enabled": true, "kosmos_enabled": true,
+		"metallb_enabled": true, "metrics_server_enabled": true, "shuffle_service_enabled": true,
+		"kuberay_enabled": true, "kosmos_enabled": true,
 		"metallb_config": map[string]any{"layer3": map[string]any{"metallb_peers": map[string]any{"p": map[string]any{
 			"password": text, "peer_address": "192.0.2.1", "peer_asn": 1, "my_asn": 2, "address_pool": []string{"a"},
 		}}}},
 		"metrics_server_nodeselector": map[string]any{"k": text},
-		"shuffle_service":             map[string]any{"log4j2": text, "controller": image, "webhook": image, "coordinator": image, "shuffleServer": image},
-		"ray_clusters":                map[string]any{"r": map[string]any{"config_maps": map[string]any{"c": map[string]any{"k": text}}}},
-		"kosmos_control_kubeconfig":   "c.conf",
-		"kosmos_clusters":             map[string]any{"a": map[string]any{"kubeconfig": "c.conf", "default_nic": text}},
+		"shuffle_service": map[string]any{
+			"log4j2": text, "controller": image, "webhook": image, "coordinator": image, "shuffleServer": image,
+		},
+		"ray_clusters":              map[string]any{"r": map[string]any{"config_maps": map[string]any{"c": map[string]any{"k": text}}}},
+		"kosmos_control_kubeconfig": "c.conf",
+		"kosmos_clusters":           map[string]any{"a": map[string]any{"kubeconfig": "c.conf", "default_nic": text}},
 	}
 }
 
@@ -146,7 +163,9 @@ func TestPropertyTextStaysTextInRoles(t *testing.T) {
 				}
 			})
 		}
-		require.ElementsMatch(t, []string{"BGPPeer password", "Deployment k", "ConfigMap log4j2.xml", "ConfigMap k", "Cluster defaultNICName"}, holders)
+		require.ElementsMatch(t, []string{
+			"BGPPeer password", "Deployment k", "ConfigMap log4j2.xml", "ConfigMap k", "Cluster defaultNICName",
+		}, holders)
 	})
 }
 
@@ -159,7 +178,8 @@ func TestEachTextVariableOfARoleIsRefusedOrStaysText(t *testing.T) {
 		entry, err := library.Entry(role)
 		require.NoError(t, err)
 		for _, variable := range entry.Items {
-			given, ok := map[string]any{"string": literal(text), "list(string)": []any{literal(text)}, "map(string)": map[string]any{"k": literal(text)}}[variable.Type]
+			given, ok := map[string]any{"string": literal(text), "list(string)": []any{literal(text)},
+				"map(string)": map[string]any{"k": literal(text)}}[variable.Type]
 			if !ok {
 				continue
 			}

@@ -32,7 +32,8 @@ func checkAgainstUpstreamCRDs(t *testing.T, p *project, role string, args []stri
 	}
 	p.write("custom.yaml", strings.Join(custom, "---\n"))
 	specs := func() string {
-		return p.must("kubectl", "apply", "--server-side", "--force-conflicts", "--validate=strict", "--dry-run=server", "-f", "custom.yaml", "-o", "jsonpath={..spec}")
+		return p.must("kubectl", "apply", "--server-side", "--force-conflicts", "--validate=strict",
+			"--dry-run=server", "-f", "custom.yaml", "-o", "jsonpath={..spec}")
 	}
 	ours := specs()
 	data = bytes.TrimSpace(data)
@@ -53,7 +54,8 @@ func TestTakeOverUpstreamMetalLB(t *testing.T) {
 			p, cluster := addOn(t, "inventory")
 			data, _ := os.ReadFile(release)
 			p.write("release.yaml", strings.ReplaceAll(string(data), "failurePolicy: Fail", "failurePolicy: Ignore"))
-			p.write("pool.yaml", "---\n{apiVersion: metallb.io/v1beta1, kind: IPAddressPool, metadata: {name: theirs, namespace: metallb-system}, spec: {addresses: [203.0.113.0/24]}}")
+			p.write("pool.yaml",
+				"---\n{apiVersion: metallb.io/v1beta1, kind: IPAddressPool, metadata: {name: theirs, namespace: metallb-system}, spec: {addresses: [203.0.113.0/24]}}")
 			p.must("kubectl", "apply", "-f", "release.yaml")
 			p.must("kubectl", "wait", "--for=condition=Established", "crd", "--all")
 			p.must("kubectl", "apply", "--server-side", "-f", "pool.yaml")
@@ -62,7 +64,9 @@ func TestTakeOverUpstreamMetalLB(t *testing.T) {
 				refused := p.try(args...)
 				require.Equal(t, 2, refused.code)
 				require.Contains(t, refused.output, "kube_take_over: [metallb]")
-				require.Empty(t, slices.DeleteFunc(cluster.Requests(), func(request string) bool { return strings.Contains(request, "dryRun") }))
+				require.Empty(t, slices.DeleteFunc(cluster.Requests(), func(request string) bool {
+					return strings.Contains(request, "dryRun")
+				}))
 				args = append(args, "-e", `{"kube_take_over": ["metallb"]}`)
 			}
 			p.run(args...)
@@ -71,7 +75,10 @@ func TestTakeOverUpstreamMetalLB(t *testing.T) {
 
 			fresh, _ := addOn(t, "inventory")
 			fresh.run(args...)
-			shape := []string{"-n", "metallb-system", "get", "deploy,ds,validatingwebhookconfiguration,role", "-o", "jsonpath={.items[*].spec}{.items[*].webhooks}{.items[*].rules}"}
+			shape := []string{
+				"-n", "metallb-system", "get", "deploy,ds,validatingwebhookconfiguration,role", "-o",
+				"jsonpath={.items[*].spec}{.items[*].webhooks}{.items[*].rules}",
+			}
 			require.Equal(t, fresh.must("kubectl", shape...), p.must("kubectl", shape...))
 		})
 	}
@@ -85,15 +92,18 @@ func TestRenderedLikeUpstream(t *testing.T) {
 	}
 	p := newProject(t)
 	p.write("inventory/hosts", "[kube_control_plane]\nlocalhost\n")
-	p.write("inventory/group_vars/all.yml", "metallb_enabled: true\nkuberay_enabled: true\nray_clusters:\n  rc-kuberay:\n    "+strings.ReplaceAll(read("ray-cluster-values.yaml"), "\n", "\n    "))
+	p.write("inventory/group_vars/all.yml",
+		"metallb_enabled: true\nkuberay_enabled: true\nray_clusters:\n  rc-kuberay:\n    "+strings.ReplaceAll(read("ray-cluster-values.yaml"), "\n", "\n    "))
 	ours := map[string]map[string]any{}
 	key := func(o map[string]any) string { return fmt.Sprint(o["kind"], " ", dig(o, "metadata", "name")) }
 	for _, o := range documents(t, p.offline("render", playbookArgs()...)) {
 		ours[key(o)] = o
 	}
-	for _, theirs := range documents(t, read("releases/metallb-v0.16.1.yaml")+"\n---\n"+read("releases/kuberay-operator-v1.5.0.yaml")+"\n---\n"+read("releases/ray-cluster-v1.5.0.yaml")) {
+	for _, theirs := range documents(t,
+		read("releases/metallb-v0.16.1.yaml")+"\n---\n"+read("releases/kuberay-operator-v1.5.0.yaml")+"\n---\n"+read("releases/ray-cluster-v1.5.0.yaml")) {
 		require.Contains(t, ours, key(theirs))
-		for _, path := range [][]string{{"rules"}, {"subjects"}, {"roleRef"}, {"data"}, {"webhooks"}, {"spec", "selector"}, {"spec", "template", "spec", "volumes"}} {
+		for _, path := range [][]string{{"rules"}, {"subjects"}, {"roleRef"}, {"data"}, {"webhooks"},
+			{"spec", "selector"}, {"spec", "template", "spec", "volumes"}} {
 			require.Equal(t, dig(theirs, path...), dig(ours[key(theirs)], path...), "%s %v", key(theirs), path)
 		}
 		if theirs["kind"] == "RayCluster" {
@@ -111,7 +121,8 @@ func TestKubespraySample(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	require.NoError(t, os.CopyFS(p.path("inventory"), os.DirFS(outsideData(t, "testdata/kubespray-sample"))))
-	p.write("inventory/inventory.ini", "[kube_control_plane]\nnode1 ip=192.0.2.1\n[etcd:children]\nkube_control_plane\n[kube_node]\nnode2\n")
+	p.write("inventory/inventory.ini",
+		"[kube_control_plane]\nnode1 ip=192.0.2.1\n[etcd:children]\nkube_control_plane\n[kube_node]\nnode2\n")
 	args := append([]string{"render"}, playbookArgs("-e", "metallb_enabled=true metrics_server_enabled=yes kube_bootstrap=true")...)
 	out, _ := p.command("runner", args...).CombinedOutput()
 	require.Regexp(t, `group_vars/k8s_cluster/k8s-cluster.yml line \d+:\n.*kube_proxy_mode: ipvs`, string(out))

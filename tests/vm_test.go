@@ -26,20 +26,24 @@ func bootVMs(t *testing.T, p *project, count int) (ports []int) {
 	for n := 1; n <= count; n++ {
 		port, err := lab.FreePort()
 		require.NoError(t, err)
-		stop, err := lab.Serve(port, p.path(fmt.Sprint("vm", n, ".log")), "qemu-system-x86_64", "-accel", "tcg", "-smp", "2", "-m", "2560", "-nographic",
+		stop, err := lab.Serve(port, p.path(fmt.Sprint("vm", n, ".log")), "qemu-system-x86_64", "-accel",
+			"tcg", "-smp", "2", "-m", "2560", "-nographic",
 			"-kernel", dir+"/kernel", "-initrd", dir+"/initrd", "-append", "root=/dev/vda rw console=ttyS0 mitigations=off quiet",
 			"-drive", "file="+dir+"/disk.img,format=raw,if=virtio,snapshot=on",
 			"-nic", fmt.Sprintf("user,model=virtio-net-pci,mac=52:54:00:00:00:01,restrict=on,hostfwd=tcp:127.0.0.1:%d-:22", port),
-			"-nic", fmt.Sprintf("socket,model=virtio-net-pci,mac=52:54:00:00:01:0%d,%s=127.0.0.1:%d", n, map[int]string{1: "listen", 2: "connect"}[n], link))
+			"-nic", fmt.Sprintf("socket,model=virtio-net-pci,mac=52:54:00:00:01:0%d,%s=127.0.0.1:%d", n,
+				map[int]string{1: "listen", 2: "connect"}[n], link))
 		require.NoError(t, err)
 		t.Cleanup(stop)
 		ports = append(ports, port)
 	}
-	p.write("inventory/group_vars/all/ssh.yml", "ansible_host: 127.0.0.1\nansible_user: root\nansible_timeout: 40\nansible_ssh_private_key_file: "+dir+"/key\n"+
-		"ansible_ssh_common_args: -o StrictHostKeyChecking=accept-new\n")
+	p.write("inventory/group_vars/all/ssh.yml",
+		"ansible_host: 127.0.0.1\nansible_user: root\nansible_timeout: 40\nansible_ssh_private_key_file: "+dir+"/key\n"+
+			"ansible_ssh_common_args: -o StrictHostKeyChecking=accept-new\n")
 	for _, port := range ports {
 		require.Eventually(t, func() bool {
-			return p.try("exec", "-i", fmt.Sprintf("vm:%d,", port), "-e", "@inventory/group_vars/all/ssh.yml", "-e", "ansible_timeout=5", "vm", "--", "true").code == 0
+			return p.try("exec", "-i", fmt.Sprintf("vm:%d,", port), "-e", "@inventory/group_vars/all/ssh.yml",
+				"-e", "ansible_timeout=5", "vm", "--", "true").code == 0
 		}, 3*time.Minute, time.Second)
 	}
 	return ports
@@ -55,16 +59,40 @@ func TestVMSystemModules(t *testing.T) {
 	p.write("files/key.pub", p.must("cat", lab.Root()+"/.lab/vm/key.pub"))
 	cases := []contractCase{
 		{"package", `package { name = "lab-hello" ; update_cache = true }`, "", "dpkg -r lab-hello", "dpkg -s lab-hello"},
-		{"service", `service { name = "cron" ; state = "started" ; enabled = true ; daemon_reload = true }`, "systemctl disable --now cron", "systemctl stop cron", "systemctl is-active cron && systemctl is-enabled cron"},
+		{
+			"service", `service { name = "cron" ; state = "started" ; enabled = true ; daemon_reload = true }`,
+			"systemctl disable --now cron", "systemctl stop cron", "systemctl is-active cron && systemctl is-enabled cron",
+		},
 		{"group", `group { name = "ops" ; gid = 2000 }`, "", "groupmod -g 2001 ops", "getent group ops | grep :2000:"},
-		{"user", `user { name = "ann" ; groups = ["sudo"] ; shell = "/bin/bash" ; password = "$6$x$y" }`, "", "usermod -G '' -p '!' ann", "id ann | grep sudo && grep '^ann:.6' /etc/shadow"},
-		{"authorized_key", `authorized_key { user = "bob" ; key = file("key.pub") }`, "useradd -m -s /bin/sh bob", "rm -r ~bob/.ssh", "[ $(stat -c %U%a ~bob/.ssh/authorized_keys) = bob600 ]"},
-		{"owner", `copy { content = "x" ; dest = "/srv/owned" ; owner = "bob" ; group = "bob" }`, "", "chown root /srv/owned", "[ $(stat -c %U%G /srv/owned) = bobbob ]"},
-		{"sysctl", `sysctl { name = "vm.swappiness" ; value = 11 }`, "", "sysctl -w vm.swappiness=12", "[ $(sysctl -n vm.swappiness) = 11 ]"},
-		{"modprobe", `modprobe { name = "dummy" ; persistent = "present" }`, "", "modprobe -r dummy", "grep ^dummy /proc/modules /etc/modules-load.d/dummy.conf"},
-		{"mount", `mount { path = "/mnt/a b" ; src = "tmpfs" ; fstype = "tmpfs" ; state = "mounted" }`, "", "umount '/mnt/a b'", "mountpoint '/mnt/a b'"},
+		{
+			"user", `user { name = "ann" ; groups = ["sudo"] ; shell = "/bin/bash" ; password = "$6$x$y" }`,
+			"", "usermod -G '' -p '!' ann", "id ann | grep sudo && grep '^ann:.6' /etc/shadow",
+		},
+		{
+			"authorized_key", `authorized_key { user = "bob" ; key = file("key.pub") }`, "useradd -m -s /bin/sh bob",
+			"rm -r ~bob/.ssh", "[ $(stat -c %U%a ~bob/.ssh/authorized_keys) = bob600 ]",
+		},
+		{
+			"owner", `copy { content = "x" ; dest = "/srv/owned" ; owner = "bob" ; group = "bob" }`, "",
+			"chown root /srv/owned", "[ $(stat -c %U%G /srv/owned) = bobbob ]",
+		},
+		{
+			"sysctl", `sysctl { name = "vm.swappiness" ; value = 11 }`, "", "sysctl -w vm.swappiness=12",
+			"[ $(sysctl -n vm.swappiness) = 11 ]",
+		},
+		{
+			"modprobe", `modprobe { name = "dummy" ; persistent = "present" }`, "", "modprobe -r dummy",
+			"grep ^dummy /proc/modules /etc/modules-load.d/dummy.conf",
+		},
+		{
+			"mount", `mount { path = "/mnt/a b" ; src = "tmpfs" ; fstype = "tmpfs" ; state = "mounted" }`,
+			"", "umount '/mnt/a b'", "mountpoint '/mnt/a b'",
+		},
 		{"hostname", `hostname { name = "renamed" }`, "", "hostname other", "[ $(hostname) = renamed ]"},
-		{"cron", `cron { name = "n" ; job = "true" ; user = "bob" ; special_time = "daily" }`, "", "crontab -u bob -r", "crontab -u bob -l | grep '@daily true'"},
+		{
+			"cron", `cron { name = "n" ; job = "true" ; user = "bob" ; special_time = "daily" }`, "",
+			"crontab -u bob -r", "crontab -u bob -l | grep '@daily true'",
+		},
 	}
 	p.write("site.hcl", playOf(cases, ""))
 	checkContract(t, p, cases, func(script string) string { return p.on("vm", script) }, func() any {
@@ -77,11 +105,15 @@ func TestVMSystemModules(t *testing.T) {
 		asAnn := []string{"-e", "ansible_user=ann ansible_password=login-canary"}
 		require.Equal(t, "ann", p.on("vm", "id -un", asAnn...))
 		require.Equal(t, "root", p.on("vm", "id -un", "-e", "ansible_user=bob", "-b"))
-		require.Equal(t, "bob", p.on("vm", "id -un", append(asAnn, "-b", "--become-user", "bob", "-e", "ansible_become_password=login-canary")...))
+		require.Equal(t, "bob",
+			p.on("vm", "id -un", append(asAnn, "-b", "--become-user", "bob", "-e", "ansible_become_password=login-canary")...))
 		for password, want := range map[string]string{"": "Give -K", "not-hers": "the sudo password is wrong"} {
-			require.Contains(t, p.try(append(asAnn, "exec", "-i", "inventory", "vm", "-b", "-e", "ansible_become_password="+password, "--", "true")...).output, want)
+			require.Contains(t,
+				p.try(append(asAnn, "exec", "-i", "inventory", "vm", "-b", "-e", "ansible_become_password="+password,
+					"--", "true")...).output, want)
 		}
-		p.write("site.hcl", playOf([]contractCase{{name: "large", module: `copy { src = "large" ; dest = "/root/large" }`}}, "become = true\n"))
+		p.write("site.hcl",
+			playOf([]contractCase{{name: "large", module: `copy { src = "large" ; dest = "/root/large" }`}}, "become = true\n"))
 		p.run(append(asAnn, "-i", "inventory", "site.hcl", "-e", "ansible_become_password=login-canary")...)
 	})
 	t.Run("a full disk and a read-only one", func(t *testing.T) {

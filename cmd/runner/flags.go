@@ -22,7 +22,8 @@ type flags struct {
 }
 
 func (f *flags) addVault(set *pflag.FlagSet) {
-	set.StringArrayVar(&f.VaultPasswordFiles, "vault-password-file", nil, "`file` that holds a vault password, or a program that prints one")
+	set.StringArrayVar(&f.VaultPasswordFiles, "vault-password-file", nil,
+		"`file` that holds a vault password, or a program that prints one")
 	set.BoolVarP(&f.askVaultPass, "ask-vault-pass", "J", false, "ask for the vault password")
 	set.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(cmp.Or(map[string]string{

@@ -17,50 +17,58 @@ import (
 	"github.com/runner/runner/modules"
 )
 
+// imageFlags says where runner images copies to. With none, it only lists.
+type imageFlags struct {
+	mirror, insecure bool
+	save, load       string
+}
+
 func imagesCommand() *cobra.Command {
-	var mirror bool
-	var save, load string
-	mover := &images.Mover{}
-	cmd := playbookCommand(&flags{}, "images", "List the container images that a run needs, or copy them", func(cmd *cobra.Command, r inspect.Inspector) error {
-		preview := r.Preview()
-		var list []images.Image
-		for _, target := range slices.Sorted(maps.Keys(preview.Images)) {
-			list = append(list, images.Image{Source: preview.Images[target], Target: target})
-			if !mirror && save+load == "" {
-				fmt.Fprintln(cmd.OutOrStdout(), target)
-			}
-		}
-		if !mirror && save+load == "" {
-			return nil
-		}
-		if err := findRegistry(cmd.Context(), r, mover); err != nil {
-			return err
-		} else if mover.Registry == "" && save == "" {
-			return errors.New("there is nowhere to copy the images to. Set image_registry in the inventory")
-		}
-		mover.Progress = report.Transfer(os.Stderr, isTerminal(os.Stderr))
-		var err error
-		switch ctx := cmd.Context(); {
-		case mirror:
-			err = mover.Mirror(ctx, list)
-		case save != "":
-			err = mover.Save(ctx, list, save)
-		default:
-			err = mover.Load(ctx, list, load)
-		}
-		mover.Progress(0, 0, "", 0, 0)
-		if err != nil && cmd.Context().Err() == nil {
-			fmt.Fprintln(os.Stderr, "Error:", report.Safe(r.Hide(err.Error())))
-			return exitCode(exitFailed)
-		}
-		return err
-	})
-	cmd.Flags().BoolVar(&mirror, "mirror", false, "copy them from their sources to image_registry")
-	cmd.Flags().StringVar(&save, "save", "", "write them from their sources to this OCI archive `file`")
-	cmd.Flags().StringVar(&load, "load", "", "push them from this OCI archive `file` to image_registry")
-	cmd.Flags().BoolVar(&mover.Insecure, "insecure", false, "allow registries that speak plain HTTP")
+	var f imageFlags
+	cmd := playbookCommand(&flags{}, "images", "List the container images that a run needs, or copy them", f.run)
+	cmd.Flags().BoolVar(&f.mirror, "mirror", false, "copy them from their sources to image_registry")
+	cmd.Flags().StringVar(&f.save, "save", "", "write them from their sources to this OCI archive `file`")
+	cmd.Flags().StringVar(&f.load, "load", "", "push them from this OCI archive `file` to image_registry")
+	cmd.Flags().BoolVar(&f.insecure, "insecure", false, "allow registries that speak plain HTTP")
 	cmd.MarkFlagsMutuallyExclusive("mirror", "save", "load")
 	return cmd
+}
+
+func (f *imageFlags) run(cmd *cobra.Command, r inspect.Inspector) error {
+	var list []images.Image
+	for _, target := range slices.Sorted(maps.Keys(r.Preview().Images)) {
+		list = append(list, images.Image{Source: r.Preview().Images[target], Target: target})
+	}
+	if f.mirror || f.save != "" || f.load != "" {
+		return f.copy(cmd.Context(), r, list)
+	}
+	for _, image := range list {
+		fmt.Fprintln(cmd.OutOrStdout(), image.Target)
+	}
+	return nil
+}
+
+func (f *imageFlags) copy(ctx context.Context, r inspect.Inspector, list []images.Image) error {
+	mover := &images.Mover{Insecure: f.insecure, Progress: report.Transfer(os.Stderr, isTerminal(os.Stderr))}
+	err := findRegistry(ctx, r, mover)
+	switch {
+	case err != nil:
+		return err
+	case f.save != "":
+		err = mover.Save(ctx, list, f.save)
+	case mover.Registry == "":
+		return errors.New("there is nowhere to copy the images to. Set image_registry in the inventory")
+	case f.mirror:
+		err = mover.Mirror(ctx, list)
+	default:
+		err = mover.Load(ctx, list, f.load)
+	}
+	mover.Progress(0, 0, "", 0, 0)
+	if err != nil && ctx.Err() == nil {
+		fmt.Fprintln(os.Stderr, "Error:", report.Safe(r.Hide(err.Error())))
+		return exitCode(exitFailed)
+	}
+	return err
 }
 
 // findRegistry takes the registry and its credentials from the first host that has them.

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,20 +17,11 @@ import (
 func jobCommand() *cobra.Command {
 	var f flags
 	var job scaffold.Job
-	cmd := playbookCommand(&f, "job", "Print a Kubernetes Indexed Job that runs a playbook in shards", func(cmd *cobra.Command, r inspect.Inspector) error {
+	const short = "Print a Kubernetes Indexed Job that runs a playbook in shards"
+	cmd := playbookCommand(&f, "job", short, func(cmd *cobra.Command, r inspect.Inspector) (err error) {
 		job.Inventories, job.Playbook = f.Inventories, f.Playbook
-		for flag, values := range map[string][]string{"--extra-vars": f.ExtraVars, "--tags": f.Tags, "--skip-tags": f.SkipTags, "--limit": {f.Limit}, "--connection": {f.Connection}, "--user": {f.User}} {
-			for _, text := range values {
-				if r.Hide(text) != text || strings.HasPrefix(text, "@") {
-					return fmt.Errorf("%s holds a secret or names a file, and a Job's arguments can carry neither. Put it in the inventory", flag)
-				} else if text != "" {
-					job.Args = append(job.Args, flag+"="+text)
-				}
-			}
-		}
-		slices.SortStableFunc(job.Args, func(a, b string) int { return strings.Compare(a[:4], b[:4]) })
-		if len(f.VaultPasswordFiles) > 0 {
-			job.Args = append(job.Args, "--vault-password-file=/ssh/vault-password")
+		if job.Args, err = f.jobArgs(r); err != nil {
+			return err
 		}
 		text, err := job.Manifest()
 		if err == nil {
@@ -54,4 +46,25 @@ func jobCommand() *cobra.Command {
 	set.StringVar(&job.SSHSecret, "ssh-secret", "runner-ssh", "the Secret that holds key, known_hosts and, if needed, vault-password")
 	set.StringVarP(&f.User, "user", "u", "", "SSH user")
 	return cmd
+}
+
+// jobArgs returns the flags that each shard gets too.
+func (f *flags) jobArgs(r inspect.Inspector) (args []string, err error) {
+	passed := map[string][]string{
+		"--extra-vars": f.ExtraVars, "--tags": f.Tags, "--skip-tags": f.SkipTags,
+		"--limit": {f.Limit}, "--connection": {f.Connection}, "--user": {f.User},
+	}
+	for _, flag := range slices.Sorted(maps.Keys(passed)) {
+		for _, text := range passed[flag] {
+			if r.Hide(text) != text || strings.HasPrefix(text, "@") {
+				return nil, fmt.Errorf("%s holds a secret or names a file, and a Job's arguments can carry neither. Put it in the inventory", flag)
+			} else if text != "" {
+				args = append(args, flag+"="+text)
+			}
+		}
+	}
+	if len(f.VaultPasswordFiles) > 0 {
+		args = append(args, "--vault-password-file=/ssh/vault-password")
+	}
+	return args, nil
 }

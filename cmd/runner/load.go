@@ -21,14 +21,14 @@ func (f *flags) askPasswords() (err error) {
 	if len(f.VaultPasswordFiles) == 0 {
 		f.VaultPasswordFiles = strings.Fields(os.Getenv("ANSIBLE_VAULT_PASSWORD_FILE"))
 	}
-	for _, question := range []struct {
-		wanted bool
-		text   string
-		answer *string
-	}{{f.askPass, "SSH password: ", &f.Password}, {f.askBecomePass, "sudo password: ", &f.BecomePassword}, {f.askVaultPass, "Vault password: ", &f.VaultPassword}} {
-		if question.wanted && err == nil {
-			*question.answer, err = ask(question.text, true)
-		}
+	if f.askPass {
+		f.Password, err = ask("SSH password: ", true)
+	}
+	if f.askBecomePass && err == nil {
+		f.BecomePassword, err = ask("sudo password: ", true)
+	}
+	if f.askVaultPass && err == nil {
+		f.VaultPassword, err = ask("Vault password: ", true)
 	}
 	return err
 }

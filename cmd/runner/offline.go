@@ -34,7 +34,8 @@ func renderCommand() *cobra.Command {
 	cmd := playbookCommand(&flags{}, "render", "Print the manifests, with no connection", func(cmd *cobra.Command, r inspect.Inspector) error {
 		text, hidden := r.Preview().Render(showSecrets)
 		if hidden {
-			fmt.Fprintln(os.Stderr, "Secrets are hidden, and the objects that hold them are marked so that no API server accepts them. To see them, add --show-secrets.")
+			fmt.Fprintln(os.Stderr,
+				"Secrets are hidden, and the objects that hold them are marked so that no API server accepts them. To see them, add --show-secrets.")
 		}
 		for _, place := range r.Preview().Unrendered {
 			fmt.Fprintf(os.Stderr, "The task at %s is left out: its manifest is known only during a run.\n", place)

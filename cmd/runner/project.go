@@ -36,13 +36,16 @@ func docCommand() *cobra.Command {
 }
 
 func initCommand() *cobra.Command {
-	return &cobra.Command{Use: "init DIR", Short: "Write a commented inventory and playbook", Args: cobra.ExactArgs(1), RunE: func(cmd *cobra.Command, args []string) error {
-		names, err := scaffold.Init(args[0])
-		if err == nil {
-			fmt.Fprintf(cmd.OutOrStdout(), "Wrote\n  %s\nPut your hosts in and turn roles on. Then, in %s:\n  runner -i inventory --check --diff cluster.hcl\n", strings.Join(names, "\n  "), args[0])
-		}
-		return err
-	}}
+	return &cobra.Command{Use: "init DIR", Short: "Write a commented inventory and playbook",
+		Args: cobra.ExactArgs(1), RunE: func(cmd *cobra.Command, args []string) error {
+			names, err := scaffold.Init(args[0])
+			if err == nil {
+				fmt.Fprintf(cmd.OutOrStdout(),
+					"Wrote\n  %s\nPut your hosts in and turn roles on. Then, in %s:\n  runner -i inventory --check --diff cluster.hcl\n",
+					strings.Join(names, "\n  "), args[0])
+			}
+			return err
+		}}
 }
 
 func fmtCommand() *cobra.Command {

@@ -40,15 +40,16 @@ func vaultCommand() *cobra.Command {
 	add("edit FILE", "Edit an encrypted file with $EDITOR", cobra.ExactArgs(1), func(keyring *vault.Keyring, args []string) error {
 		return keyring.Edit(args[0], cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi"))
 	})
-	add("encrypt_string [TEXT]", "Print a !vault value; without TEXT, of standard input", cobra.MaximumNArgs(1), func(keyring *vault.Keyring, args []string) error {
-		var input io.Reader = os.Stdin
-		if len(args) == 1 {
-			input = strings.NewReader(args[0])
-		}
-		text, err := keyring.EncryptString(name, input)
-		fmt.Print(text)
-		return err
-	}).Flags().StringVarP(&name, "name", "n", "", "the variable's name")
+	add("encrypt_string [TEXT]", "Print a !vault value; without TEXT, of standard input", cobra.MaximumNArgs(1),
+		func(keyring *vault.Keyring, args []string) error {
+			var input io.Reader = os.Stdin
+			if len(args) == 1 {
+				input = strings.NewReader(args[0])
+			}
+			text, err := keyring.EncryptString(name, input)
+			fmt.Print(text)
+			return err
+		}).Flags().StringVarP(&name, "name", "n", "", "the variable's name")
 	return root
 }
 

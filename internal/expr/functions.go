@@ -26,7 +26,8 @@ import (
 // functionNames lists everything that an expression may call.
 func (e *Env) functionNames() []string {
 	names := slices.AppendSeq([]string{
-		"abspath", "can", "defined", "env", "file", "filebase64", "fileexists", "filesha256", "image", "kubeconfig", "sensitive", "templatefile", "try",
+		"abspath", "can", "defined", "env", "file", "filebase64", "fileexists", "filesha256", "image",
+		"kubeconfig", "sensitive", "templatefile", "try",
 	}, maps.Keys(e.functions))
 	slices.Sort(names)
 	return names

@@ -19,7 +19,9 @@ func (h hostvars) Get(host string) (cty.Value, error) {
 	if !ok {
 		from := h.source.Other(host)
 		if from == nil {
-			return cty.NilVal, &value.Undefined{Message: fmt.Sprintf("unknown host %q in hostvars", host), Hint: func() string { return source.Suggest(host, h.Keys()) }}
+			return cty.NilVal, &value.Undefined{
+				Message: fmt.Sprintf("unknown host %q in hostvars", host), Hint: func() string { return source.Suggest(host, h.Keys()) },
+			}
 		}
 		if h.trail.others == nil {
 			h.trail.others = map[string]*Scope{}

@@ -16,7 +16,8 @@ const (
 // checkNesting refuses what would overflow the stack of HCL's recursive parser, or fill memory with tokens.
 func checkNesting(file string, text []byte) *source.Problem {
 	if len(text) > maxFileSize {
-		return source.Errorf(source.Line(file, 1), "The HCL file is too large", "The limit is %d MiB. Split it with import or roles.", maxFileSize>>20)
+		return source.Errorf(source.Line(file, 1), "The HCL file is too large",
+			"The limit is %d MiB. Split it with import or roles.", maxFileSize>>20)
 	}
 	// Lexing twice is slow, and a text with few of these cannot nest far.
 	if value.Count(text, "(", "[", "{", "!", "?", "-", "+", "*", "/", "%", "<", ">", "==", "&&", "||") <= maxNesting {
@@ -40,7 +41,8 @@ func checkNesting(file string, text []byte) *source.Problem {
 		case hclsyntax.TokenEqual, hclsyntax.TokenComma:
 			depth = outer[len(outer)-1] + 1
 		case hclsyntax.TokenBang, hclsyntax.TokenQuestion, hclsyntax.TokenMinus, hclsyntax.TokenPlus, hclsyntax.TokenStar,
-			hclsyntax.TokenSlash, hclsyntax.TokenPercent, hclsyntax.TokenAnd, hclsyntax.TokenOr, hclsyntax.TokenEqualOp, hclsyntax.TokenNotEqual,
+			hclsyntax.TokenSlash, hclsyntax.TokenPercent, hclsyntax.TokenAnd, hclsyntax.TokenOr,
+			hclsyntax.TokenEqualOp, hclsyntax.TokenNotEqual,
 			hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq, hclsyntax.TokenGreaterThan, hclsyntax.TokenGreaterThanEq:
 			depth++
 		}

@@ -128,7 +128,8 @@ func (p *Parser) Expr(e hclsyntax.Expression) hclsyntax.Expression {
 		return &choiceExpr{e}
 	case *hclsyntax.BinaryOpExpr:
 		p.all(&e.LHS, &e.RHS)
-		if slices.Contains([]*hclsyntax.Operation{hclsyntax.OpLogicalAnd, hclsyntax.OpLogicalOr, hclsyntax.OpEqual, hclsyntax.OpNotEqual}, e.Op) {
+		if slices.Contains([]*hclsyntax.Operation{hclsyntax.OpLogicalAnd, hclsyntax.OpLogicalOr,
+			hclsyntax.OpEqual, hclsyntax.OpNotEqual}, e.Op) {
 			return &logicExpr{e}
 		}
 	case *hclsyntax.UnaryOpExpr:
@@ -191,7 +192,8 @@ func (p *Parser) checkLiteral(e *hclsyntax.LiteralValueExpr) {
 		p.Errorf(e.SrcRange, "HCL has no octal numbers", "Write it in quotes: %q.", written)
 	} else if value.IsString(e.Val) {
 		if match := jinjaInString.FindStringSubmatch(e.Val.AsString()); match != nil {
-			p.Problems = append(p.Problems, source.Warnf(e.SrcRange, "In HCL, {{ … }} is plain text", "To use the variable, write ${%s}.", match[1]))
+			p.Problems = append(p.Problems,
+				source.Warnf(e.SrcRange, "In HCL, {{ … }} is plain text", "To use the variable, write ${%s}.", match[1]))
 		}
 	}
 }

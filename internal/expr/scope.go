@@ -226,7 +226,8 @@ func (s *Scope) Condition(e hcl.Expression) (bool, error) {
 	}
 	yes, err := value.Bool(v)
 	if err != nil && value.IsString(v) {
-		return false, source.Errorf(e.Range(), "A condition must be true or false", "This is the text %s. Write the expression without quotes or braces.", value.JSON(v))
+		return false, source.Errorf(e.Range(), "A condition must be true or false",
+			"This is the text %s. Write the expression without quotes or braces.", value.JSON(v))
 	}
 	return yes, source.At(e.Range(), err).Err()
 }

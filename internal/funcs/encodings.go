@@ -38,13 +38,16 @@ func encodings() map[string]Func {
 		"to_json": toJSON(0), "to_nice_json": toJSON(4),
 		"json":      Define("value", func(a Args) (cty.Value, error) { return cty.StringVal(value.JSON(a.Value("value"))), nil }),
 		"urlencode": onText(url.QueryEscape),
-		"hash":      Define("text algorithm?", func(a Args) (cty.Value, error) { return digest(a.TextOr("algorithm", "sha1"), a.Text("text")) }),
+		"hash": Define("text algorithm?", func(a Args) (cty.Value, error) {
+			return digest(a.TextOr("algorithm", "sha1"), a.Text("text"))
+		}),
 		"base64sha256": onText(func(text string) string {
 			sum := sha256.Sum256([]byte(text))
 			return base64.StdEncoding.EncodeToString(sum[:])
 		}),
 	}
-	for name, algorithm := range map[string]string{"md5": "md5", "sha1": "sha1", "checksum": "sha1", "sha256": "sha256", "sha512": "sha512"} {
+	for name, algorithm := range map[string]string{"md5": "md5", "sha1": "sha1", "checksum": "sha1",
+		"sha256": "sha256", "sha512": "sha512"} {
 		table[name] = Define("text", func(a Args) (cty.Value, error) { return digest(algorithm, a.Text("text")) })
 	}
 	return table
@@ -72,7 +75,9 @@ func digest(algorithm, text string) (cty.Value, error) {
 
 func toJSON(indent int) Func {
 	return Define("value indent? sort_keys= ensure_ascii=", func(a Args) (cty.Value, error) {
-		style := value.JSONStyle{Indent: min(a.IntOr("indent", indent), 16), Spaced: true, ASCII: !a.Has("ensure_ascii") || a.Flag("ensure_ascii")}
+		style := value.JSONStyle{
+			Indent: min(a.IntOr("indent", indent), 16), Spaced: true, ASCII: !a.Has("ensure_ascii") || a.Flag("ensure_ascii"),
+		}
 		return cty.StringVal(string(style.Append(nil, a.Value("value"), 0))), nil
 	})
 }

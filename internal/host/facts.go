@@ -182,7 +182,9 @@ func networkFacts(sections map[string]string, facts map[string]any) {
 			devices[name] = map[string]any{"device": name}
 		}
 		if devices[name][family] == nil {
-			devices[name][family] = map[string]any{"address": prefix.Addr().String(), "prefix": strconv.Itoa(prefix.Bits()), "network": prefix.Masked().Addr().String()}
+			devices[name][family] = map[string]any{
+				"address": prefix.Addr().String(), "prefix": strconv.Itoa(prefix.Bits()), "network": prefix.Masked().Addr().String(),
+			}
 		}
 		if !prefix.Addr().IsLoopback() {
 			all[family] = append(all[family], prefix.Addr().String())

@@ -275,7 +275,8 @@ func (s *Session) ReadPrivileged(ctx context.Context, path string) ([]byte, erro
 	}
 	data, err := read(s)
 	if errors.Is(err, fs.ErrPermission) {
-		if data, err = read(s.As(transport.Become{User: "root", Password: s.Become.Password})); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if data, err = read(s.As(transport.Become{User: "root", Password: s.Become.Password})); err != nil &&
+			!errors.Is(err, fs.ErrNotExist) {
 			err = fmt.Errorf("cannot read %s, even with sudo: %w", path, err)
 		}
 	}

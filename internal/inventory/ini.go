@@ -60,7 +60,8 @@ func (r *iniReader) read(line string) error {
 	if line[0] == '[' {
 		if match := iniSection.FindStringSubmatch(line); match != nil {
 			return r.open(match[1], match[2])
-		} else if _, _, err := splitPort(strings.Fields(line)[0]); err != nil || !strings.Contains(line, "]") || strings.HasSuffix(line, "]") && !strings.Contains(line, "=") {
+		} else if _, _, err := splitPort(strings.Fields(line)[0]); err != nil || !strings.Contains(line, "]") ||
+			strings.HasSuffix(line, "]") && !strings.Contains(line, "=") {
 			return errors.New("invalid section. Write [name], [name:vars] or [name:children], with no spaces in the name")
 		}
 	}

@@ -66,7 +66,10 @@ func newInventory() *Inventory {
 func (inv *Inventory) Clone() *Inventory {
 	inv.mu.RLock()
 	defer inv.mu.RUnlock()
-	c := &Inventory{hosts: map[string]*host{}, groups: map[string]*group{}, groupOrder: slices.Clone(inv.groupOrder), varDirs: inv.varDirs, dir: inv.dir}
+	c := &Inventory{
+		hosts: map[string]*host{}, groups: map[string]*group{}, groupOrder: slices.Clone(inv.groupOrder),
+		varDirs: inv.varDirs, dir: inv.dir,
+	}
 	for name, h := range inv.hosts {
 		c.hosts[name] = &host{slices.Clone(h.groups), h.vars, h.file}
 	}

@@ -21,8 +21,10 @@ func TestPatterns(t *testing.T) {
 	inv, err := fromINI(sample)
 	require.NoError(t, err)
 	for pattern, want := range map[string]string{
-		"web:db": "w01 w02 w03 d1 2001:db8::1", "!web,&prod": "d1", "db:&prod": "d1", "web[0]": "w01", "web[-1]": "w03", "web[0:1]": "w01 w02",
-		"web[1:]": "w02 w03", "web[7]": "", "w*:!w02": "w01 w03", "~w0[12]": "w01 w02", "2001:db8::1": "2001:db8::1", "localhost": "localhost", "prod": "d1 w01 w02 w03",
+		"web:db": "w01 w02 w03 d1 2001:db8::1", "!web,&prod": "d1", "db:&prod": "d1", "web[0]": "w01",
+		"web[-1]": "w03", "web[0:1]": "w01 w02",
+		"web[1:]": "w02 w03", "web[7]": "", "w*:!w02": "w01 w03", "~w0[12]": "w01 w02", "2001:db8::1": "2001:db8::1",
+		"localhost": "localhost", "prod": "d1 w01 w02 w03",
 	} {
 		hosts, _, err := inv.Match(pattern)
 		require.NoError(t, err)
@@ -32,8 +34,10 @@ func TestPatterns(t *testing.T) {
 
 func TestINIMistakes(t *testing.T) {
 	for text, want := range map[string]string{
-		"h[0:999999999]": "hosts:1: Too many hosts", "\nh[3:1]": "hosts:2: The range [3:1] runs backwards", "h a = 1": "no spaces around =", "[a b]": "Invalid section",
-		"[a:children]\nb\n[b:children]\na": "a -> b -> a", "[a:vars]\nx=1": `Unknown group "a"`, "[a:var]": `Did you mean "vars"`, "h a='1": "never closed", "h:port": "Invalid port",
+		"h[0:999999999]": "hosts:1: Too many hosts", "\nh[3:1]": "hosts:2: The range [3:1] runs backwards",
+		"h a = 1": "no spaces around =", "[a b]": "Invalid section",
+		"[a:children]\nb\n[b:children]\na": "a -> b -> a", "[a:vars]\nx=1": `Unknown group "a"`,
+		"[a:var]": `Did you mean "vars"`, "h a='1": "never closed", "h:port": "Invalid port",
 	} {
 		_, err := fromINI(text)
 		assert.ErrorContains(t, err, want)

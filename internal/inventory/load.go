@@ -41,7 +41,8 @@ func Load(ctx context.Context, env *expr.Env, sources []string, playbookDir stri
 				l.addHosts(entry, ungrouped, nil, "-i", 0)
 			}
 		case err != nil:
-			l.fail("", 0, fmt.Errorf("there is no inventory %q. Give a file or a folder, or hosts with a comma: -i %s,", name, filepath.Base(name)))
+			l.fail("", 0, fmt.Errorf("there is no inventory %q. Give a file or a folder, or hosts with a comma: -i %s,",
+				name, filepath.Base(name)))
 		case info.IsDir():
 			l.folder(ctx, name, 0)
 			dirs = append(dirs, name)
@@ -52,7 +53,8 @@ func Load(ctx context.Context, env *expr.Env, sources []string, playbookDir stri
 	}
 	l.settle()
 	if len(l.hosts) == 0 && len(sources) > 0 && l.problems.Err() == nil {
-		l.problems = append(l.problems, source.Warnf(source.Line(sources[0], 0), "The inventory has no host", "Only localhost can be used."))
+		l.problems = append(l.problems,
+			source.Warnf(source.Line(sources[0], 0), "The inventory has no host", "Only localhost can be used."))
 	}
 	l.dir, _ = os.Getwd()
 	if len(dirs) > 0 {
@@ -133,7 +135,8 @@ func (l *loader) isInventory(ctx context.Context, name string) bool {
 	trial.source(ctx, name)
 	if trial.problems.Err() != nil {
 		first := trial.problems[0]
-		l.problems = append(l.problems, source.Warnf(source.Line(name, 0), "Skipped a file that is not an inventory", "Line %d: %s.", first.Where.Start.Line, first.Summary))
+		l.problems = append(l.problems, source.Warnf(source.Line(name, 0), "Skipped a file that is not an inventory",
+			"Line %d: %s.", first.Where.Start.Line, first.Summary))
 		return false
 	}
 	return true

@@ -10,7 +10,8 @@ import (
 
 func (l *loader) isMap(node *value.Node, what string) bool {
 	if !node.IsNull() && node.Form != value.Map {
-		l.fail(node.File, node.Line, fmt.Errorf("%s must be a map, not %s. Write each name on its own line, followed by a colon.", what, value.Kind(node.Raw())))
+		l.fail(node.File, node.Line,
+			fmt.Errorf("%s must be a map, not %s. Write each name on its own line, followed by a colon.", what, value.Kind(node.Raw())))
 	}
 	return node != nil && node.Form == value.Map
 }
@@ -20,7 +21,8 @@ func (l *loader) tree(root *value.Node) {
 	switch {
 	case !l.isMap(root, "an inventory"):
 	case root.Child("plugin") != nil && root.Child("plugin").Form != value.Map:
-		l.fail(root.File, root.Child("plugin").Line, errors.New("inventory plug-ins are not supported. Use a program that runs ansible-inventory --list, or save its output as a .json file"))
+		l.fail(root.File, root.Child("plugin").Line,
+			errors.New("inventory plug-ins are not supported. Use a program that runs ansible-inventory --list, or save its output as a .json file"))
 	case root.Child("_meta") != nil:
 		l.listing(root)
 	default:
@@ -43,7 +45,11 @@ func (l *loader) treeGroup(name string, node *value.Node) {
 			continue
 		}
 		if key != "vars" && value.IsString(section.Value) && section.Form == value.Literal {
-			section = &value.Node{Form: value.Map, Keys: []string{section.Value.AsString()}, Items: []*value.Node{{File: section.File, Line: section.Line, Value: value.Null()}}}
+			section = &value.Node{
+				Form: value.Map, Keys: []string{section.Value.AsString()}, Items: []*value.Node{
+					{File: section.File, Line: section.Line, Value: value.Null()},
+				},
+			}
 		}
 		if !l.isMap(section, key) {
 			continue

@@ -69,7 +69,8 @@ func (l *loader) varEntries(dir string) map[string]string {
 			}
 			path := filepath.Join(dir, entry.Name())
 			if first, twice := paths[name]; twice {
-				l.problems = append(l.problems, source.Warnf(source.Line(path, 0), "This file is not read", "As in Ansible, only %s counts for %q.", first, name))
+				l.problems = append(l.problems,
+					source.Warnf(source.Line(path, 0), "This file is not read", "As in Ansible, only %s counts for %q.", first, name))
 			} else {
 				paths[name] = path
 			}
@@ -162,7 +163,8 @@ func readVars(env *expr.Env, name string) (value.Vars, source.Problems) {
 
 func mapOfVars(node *value.Node, problems source.Problems) (value.Vars, source.Problems) {
 	if node.Form != value.Map && !node.IsNull() {
-		problems = append(problems, source.Errorf(node.Range(), "Variables must be a map", "Write one \"name: value\" on each line; this is %s.", value.Kind(node.Raw())))
+		problems = append(problems, source.Errorf(node.Range(), "Variables must be a map",
+			"Write one \"name: value\" on each line; this is %s.", value.Kind(node.Raw())))
 	}
 	return node.Vars(), problems
 }

@@ -81,7 +81,8 @@ func (c *Client) write(ctx context.Context, change *Change, action Action) error
 		}
 		after, err := change.send(ctx, nil)
 		// One API server of several may learn of a new CRD a moment after it is established.
-		if apierrors.IsNotFound(err) && strings.Contains(err.Error(), "could not find the requested resource") && time.Since(start) < 10*time.Second {
+		if apierrors.IsNotFound(err) && strings.Contains(err.Error(), "could not find the requested resource") &&
+			time.Since(start) < 10*time.Second {
 			return nil, apierrors.NewServiceUnavailable(err.Error())
 		}
 		return after, err
@@ -111,8 +112,11 @@ func (c *Client) refreshKept(ctx context.Context, change *Change) error {
 
 // clearForReplacement deletes an object, but only once the server has found nothing wrong with its successor.
 func (c *Client) clearForReplacement(ctx context.Context, change *Change) error {
-	_, err := change.api.Create(ctx, change.desired, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldValidation: metav1.FieldValidationStrict})
-	if apierrors.IsInvalid(err) && !strings.Contains(err.Error(), "already allocated") || apierrors.IsBadRequest(err) || apierrors.IsForbidden(err) {
+	_, err := change.api.Create(ctx, change.desired, metav1.CreateOptions{
+		DryRun: []string{metav1.DryRunAll}, FieldValidation: metav1.FieldValidationStrict,
+	})
+	if apierrors.IsInvalid(err) && !strings.Contains(err.Error(), "already allocated") || apierrors.IsBadRequest(err) ||
+		apierrors.IsForbidden(err) {
 		return fmt.Errorf("%s was not replaced: %w", change.Ref, err)
 	}
 	return c.remove(ctx, change, true)

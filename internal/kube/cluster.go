@@ -64,7 +64,10 @@ func Connect(c *Config, dial DialFunc, holder string) (*Cluster, error) {
 	} else {
 		dial = (&net.Dialer{Timeout: 10 * time.Second}).DialContext
 	}
-	cluster := &Cluster{Name: fmt.Sprintf("%s (%s)", config.Host, c.origin), config: &Config{config, c.namespace, c.origin}, dialer: connrotation.NewDialer(dial)}
+	cluster := &Cluster{
+		Name: fmt.Sprintf("%s (%s)", config.Host, c.origin), config: &Config{config, c.namespace, c.origin},
+		dialer: connrotation.NewDialer(dial),
+	}
 	cluster.ID = fmt.Sprintf("%s %x", config.Host, sha256.Sum256(append([]byte(config.CAFile), config.CAData...)))
 	cluster.lease.holder = holder
 	config.Dial = cluster.dialer.DialContext

@@ -86,7 +86,9 @@ type comparison struct {
 
 func isSettled(desired, live *Object) bool {
 	ref := RefOf(desired)
-	c := comparison{sameShape: live.GetAnnotations()[shapeAnnotation] == shapeOf(desired), plainData: ref.isCore("ConfigMap") || ref.isCore("Secret")}
+	c := comparison{
+		sameShape: live.GetAnnotations()[shapeAnnotation] == shapeOf(desired), plainData: ref.isCore("ConfigMap") || ref.isCore("Secret"),
+	}
 	ours := managed(live, isOurs)
 	delete(mapAt(ours, "f:metadata", "f:annotations"), "f:"+shapeAnnotation)
 	if annotations := mapAt(ours, "f:metadata", "f:annotations"); len(annotations) == 0 {
@@ -206,7 +208,8 @@ func sameScalar(a, b any) bool {
 
 func isQuantity(path []string) bool {
 	n := len(path)
-	return n > 2 && slices.Contains([]string{"limits", "requests", "hard", "capacity", "overhead", "default", "defaultRequest", "max", "min"}, path[n-2]) ||
+	return n > 2 && slices.Contains([]string{"limits", "requests", "hard", "capacity", "overhead", "default",
+		"defaultRequest", "max", "min"}, path[n-2]) ||
 		n > 2 && slices.Contains([]string{"sizeLimit", "divisor", "averageValue"}, path[n-1])
 }
 
@@ -228,7 +231,8 @@ func essence(o *Object) *Object {
 		delete(metadata, key)
 	}
 	annotations := mapAt(metadata, "annotations")
-	for _, key := range []string{shapeAnnotation, "kubectl.kubernetes.io/last-applied-configuration", "deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation"} {
+	for _, key := range []string{shapeAnnotation, "kubectl.kubernetes.io/last-applied-configuration",
+		"deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation"} {
 		delete(annotations, key)
 	}
 	if len(annotations) == 0 {

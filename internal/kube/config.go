@@ -56,7 +56,8 @@ func configOf(raw *api.Config, context, origin string) (*Config, error) {
 		context = raw.CurrentContext
 	}
 	if raw.Contexts[context] == nil {
-		return nil, fmt.Errorf("%s has no context %q. %s", origin, context, source.SuggestOrList(context, slices.Collect(maps.Keys(raw.Contexts))))
+		return nil, fmt.Errorf("%s has no context %q. %s", origin, context,
+			source.SuggestOrList(context, slices.Collect(maps.Keys(raw.Contexts))))
 	}
 	loader := clientcmd.NewNonInteractiveClientConfig(*raw, context, &clientcmd.ConfigOverrides{}, nil)
 	config, err := loader.ClientConfig()

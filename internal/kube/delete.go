@@ -41,7 +41,8 @@ func (c *Client) remove(ctx context.Context, change *Change, wait bool) error {
 	}
 	_, err := retry(ctx, c, change.Ref, func(ctx context.Context) (any, error) {
 		err := change.api.Delete(ctx, change.Ref.Name, metav1.DeleteOptions{
-			PropagationPolicy: new(metav1.DeletePropagationBackground), Preconditions: metav1.NewUIDPreconditions(string(change.live.GetUID())),
+			PropagationPolicy: new(metav1.DeletePropagationBackground),
+			Preconditions:     metav1.NewUIDPreconditions(string(change.live.GetUID())),
 		})
 		if apierrors.IsConflict(err) && strings.Contains(err.Error(), "UID") {
 			return nil, errors.New("it was made anew by someone else in the meantime")

@@ -72,7 +72,8 @@ func followLive(desired, live *Object) error {
 			return err
 		}
 	}
-	return errors.Join(unstructured.SetNestedField(desired.Object, cert, "data", certKey), unstructured.SetNestedField(desired.Object, key, "data", keyKey))
+	return errors.Join(unstructured.SetNestedField(desired.Object, cert, "data", certKey),
+		unstructured.SetNestedField(desired.Object, key, "data", keyKey))
 }
 
 func keep(desired, live map[string]any, path []string) {
@@ -105,7 +106,8 @@ func versionNamed(crd map[string]any, name any) map[string]any {
 // keepStoredVersions adds the versions in which objects may still be stored, since dropping one would lose them.
 func keepStoredVersions(desired *Object, live map[string]any) {
 	for _, name := range listAt(live, "status", "storedVersions") {
-		if old := versionNamed(live, name); old != nil && versionNamed(desired.Object, name) == nil && mapAt(desired.Object, "spec") != nil {
+		if old := versionNamed(live, name); old != nil && versionNamed(desired.Object, name) == nil &&
+			mapAt(desired.Object, "spec") != nil {
 			old = runtime.DeepCopyJSON(old)
 			old["storage"] = false
 			mapAt(desired.Object, "spec")["versions"] = append(listAt(desired.Object, "spec", "versions"), old)

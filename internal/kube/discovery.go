@@ -54,8 +54,12 @@ func (k *kindCache) learn(crd *Object) {
 	group := textAt(crd.Object, "spec", "group")
 	name := textAt(crd.Object, "spec", "names", "kind")
 	for _, version := range listAt(crd.Object, "spec", "versions") {
-		resource := schema.GroupVersionResource{Group: group, Version: textAt(version, "name"), Resource: textAt(crd.Object, "spec", "names", "plural")}
-		k.fromCRDs.Store(resource.GroupVersion().String()+" "+name, kind{name: name, resource: resource, namespaced: textAt(crd.Object, "spec", "scope") == "Namespaced"})
+		resource := schema.GroupVersionResource{
+			Group: group, Version: textAt(version, "name"), Resource: textAt(crd.Object, "spec", "names", "plural"),
+		}
+		k.fromCRDs.Store(resource.GroupVersion().String()+" "+name, kind{
+			name: name, resource: resource, namespaced: textAt(crd.Object, "spec", "scope") == "Namespaced",
+		})
 	}
 }
 
@@ -85,7 +89,8 @@ func (c *Client) kind(ctx context.Context, ref Ref) (kind, error) {
 	for _, k := range group.kinds {
 		names = append(names, k.name)
 	}
-	return kind{}, fmt.Errorf("%s: %w in %s. %s", ref, ErrNoKind, ref.APIVersion, cmp.Or(source.Suggest(ref.Kind, names), "Is its CRD installed?"))
+	return kind{}, fmt.Errorf("%s: %w in %s. %s", ref, ErrNoKind, ref.APIVersion,
+		cmp.Or(source.Suggest(ref.Kind, names), "Is its CRD installed?"))
 }
 
 func (c *Client) fetchKinds(ctx context.Context, ref Ref) ([]kind, error) {
@@ -107,7 +112,9 @@ func (c *Client) fetchKinds(ctx context.Context, ref Ref) ([]kind, error) {
 	var kinds []kind
 	for _, r := range list.APIResources {
 		if !strings.Contains(r.Name, "/") {
-			kinds = append(kinds, kind{r.Kind, version.WithResource(r.Name), r.Namespaced, append(r.ShortNames, r.Name, strings.ToLower(r.Kind))})
+			kinds = append(kinds, kind{
+				r.Kind, version.WithResource(r.Name), r.Namespaced, append(r.ShortNames, r.Name, strings.ToLower(r.Kind)),
+			})
 		}
 	}
 	return kinds, ignoreMissing(err)

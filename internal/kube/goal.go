@@ -45,7 +45,8 @@ func (g Goal) reached(o *Object) (done bool, reason string, err error) {
 		return false, fmt.Sprintf("it still exists, with the finalizers %v", o.GetFinalizers()), nil
 	}
 	if failed, seen := firstField(o, g.FailFields); failed {
-		return false, "", fmt.Errorf("%s failed: %s", RefOf(o), strings.TrimSuffix(seen[0]+": "+textAt(o.Object, "status", "reason")+textAt(o.Object, "status", "message"), ": "))
+		return false, "", fmt.Errorf("%s failed: %s", RefOf(o),
+			strings.TrimSuffix(seen[0]+": "+textAt(o.Object, "status", "reason")+textAt(o.Object, "status", "message"), ": "))
 	}
 	if g.Condition == "" && len(g.Fields) == 0 {
 		return ready(o)

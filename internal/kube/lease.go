@@ -40,7 +40,8 @@ type lease struct {
 // NewHolder names a run, for the people who wait for its lease.
 func NewHolder() string {
 	machine, _ := os.Hostname()
-	return fmt.Sprintf("%s@%s pid %d (%s)", cmp.Or(os.Getenv("USER"), "uid "+strconv.Itoa(os.Getuid())), machine, os.Getpid(), rand.Text()[:6])
+	return fmt.Sprintf("%s@%s pid %d (%s)", cmp.Or(os.Getenv("USER"), "uid "+strconv.Itoa(os.Getuid())),
+		machine, os.Getpid(), rand.Text()[:6])
 }
 
 func (l *lease) check() error {
@@ -107,8 +108,12 @@ func leaseFor(ref Ref, holder string) *Object {
 	now := metav1.NowMicro().UTC().Format(metav1.RFC3339Micro)
 	return &Object{Object: map[string]any{
 		"apiVersion": ref.APIVersion, "kind": ref.Kind,
-		"metadata": map[string]any{"name": ref.Name, "annotations": map[string]any{processAnnotation: processSpace() + strconv.Itoa(os.Getpid())}},
-		"spec":     map[string]any{"holderIdentity": holder, "leaseDurationSeconds": int64(leaseDuration.Seconds()), "acquireTime": now, "renewTime": now},
+		"metadata": map[string]any{
+			"name": ref.Name, "annotations": map[string]any{processAnnotation: processSpace() + strconv.Itoa(os.Getpid())},
+		},
+		"spec": map[string]any{
+			"holderIdentity": holder, "leaseDurationSeconds": int64(leaseDuration.Seconds()), "acquireTime": now, "renewTime": now,
+		},
 	}}
 }
 

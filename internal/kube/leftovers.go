@@ -50,7 +50,8 @@ func (c *Client) PlanLeftovers(ctx context.Context, in *Install, prune, uninstal
 		}
 	}
 	// Entries for objects that are gone anyway do no harm, and are dropped with the next real change.
-	left.RecordDiffers = uninstall && recorded != nil || !in.rehearsed.Load() && slices.ContainsFunc(left.keep, func(ref Ref) bool { return !slices.Contains(recorded, ref) })
+	left.RecordDiffers = uninstall && recorded != nil ||
+		!in.rehearsed.Load() && slices.ContainsFunc(left.keep, func(ref Ref) bool { return !slices.Contains(recorded, ref) })
 	return left, nil
 }
 

@@ -26,7 +26,8 @@ func (p Patch) String() string {
 // Matches reports whether the patch is meant for o.
 func (p Patch) Matches(o *Object) bool {
 	fits := func(want, have string) bool { return want == "" || want == have }
-	return fits(p.Group, RefOf(o).groupKind().Group) && fits(p.Kind, o.GetKind()) && fits(p.Namespace, o.GetNamespace()) && fits(p.Name, o.GetName())
+	return fits(p.Group, RefOf(o).groupKind().Group) && fits(p.Kind, o.GetKind()) && fits(p.Namespace, o.GetNamespace()) &&
+		fits(p.Name, o.GetName())
 }
 
 // Apply returns the patched object. Images that the patch brought in are passed through image.
@@ -37,7 +38,8 @@ func (p Patch) Apply(o *Object, image func(string) (string, error)) (*Object, er
 		objects, err = Parse(patched)
 	}
 	if err != nil || len(objects) != 1 {
-		return nil, fmt.Errorf("the patch in kube_patches does not apply to %s: %w", RefOf(o), cmp.Or(err, errors.New("it leaves no object")))
+		return nil, fmt.Errorf("the patch in kube_patches does not apply to %s: %w", RefOf(o),
+			cmp.Or(err, errors.New("it leaves no object")))
 	}
 	before := map[string]bool{}
 	walkStrings(o.DeepCopy().Object, func(_ map[string]any, _, text string) string {

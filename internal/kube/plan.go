@@ -108,8 +108,10 @@ func (c *Client) askServer(ctx context.Context, change *Change, install *Install
 	after, err := c.dryRun(ctx, change)
 	change.Action, change.after = Configured, after
 	switch {
-	case err == nil && after == nil, apierrors.IsForbidden(err) && strings.Contains(err.Error(), "cannot patch"), apierrors.IsInvalid(err) && change.adopt && !isImmutable(err):
-		// No answer is to be had: a webhook is down, a check has read-only rights, or stale fields that adoption will remove are in the way.
+	case err == nil && after == nil, apierrors.IsForbidden(err) && strings.Contains(err.Error(), "cannot patch"),
+		apierrors.IsInvalid(err) && change.adopt && !isImmutable(err):
+		// No answer is to be had: a webhook is down, a check has read-only rights, or stale fields that adoption will remove
+		// are in the way.
 		change.after = overlay(change.live, change.desired)
 	case isImmutable(err):
 		change.Action, change.after = Replaced, change.desired
@@ -182,7 +184,8 @@ func (c *Client) Rehearse(ctx context.Context, changes []*Change, install *Insta
 		if change.Action.Changes() && change.Ref.isCore("Namespace") {
 			c.pretended.Store(change.Ref.Name, true)
 		} else if change.Action.Changes() && change.Ref.isCRD() {
-			c.pretended.Store(textAt(change.desired.Object, "spec", "names", "kind")+"."+textAt(change.desired.Object, "spec", "group"), true)
+			c.pretended.Store(textAt(change.desired.Object, "spec", "names", "kind")+"."+textAt(change.desired.Object,
+				"spec", "group"), true)
 		}
 	}
 	return each(changes, func(_ int, change *Change) error {

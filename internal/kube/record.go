@@ -41,7 +41,8 @@ func (in *Install) setID() string {
 
 func decodeRecord(o *Object) ([]Ref, error) {
 	if version := textAt(o.Object, "data", "version"); version != recordVersion {
-		return nil, fmt.Errorf("the record %s has format %q, and this runner reads format %s. Use a newer runner", RefOf(o), version, recordVersion)
+		return nil, fmt.Errorf("the record %s has format %q, and this runner reads format %s. Use a newer runner",
+			RefOf(o), version, recordVersion)
 	}
 	refs := []Ref{}
 	if err := json.Unmarshal([]byte(textAt(o.Object, "data", "objects")), &refs); err != nil {
@@ -102,7 +103,9 @@ func (c *Client) updateRecord(ctx context.Context, in *Install, update func([]Re
 				"applyset.kubernetes.io/additional-namespaces": list(namespaces),
 			},
 		},
-		"data": map[string]any{"version": recordVersion, "role": in.Role, "id": in.ID, "objects": "[\n" + strings.Join(lines, ",\n") + "\n]\n"},
+		"data": map[string]any{
+			"version": recordVersion, "role": in.Role, "id": in.ID, "objects": "[\n" + strings.Join(lines, ",\n") + "\n]\n",
+		},
 	}}
 	_, err = retry(ctx, c, ref, func(ctx context.Context) (*Object, error) {
 		return api.Apply(ctx, ref.Name, record, metav1.ApplyOptions{FieldManager: fieldManager, Force: true})
@@ -119,7 +122,8 @@ func (c *Client) deleteRecord(ctx context.Context, in *Install) error {
 }
 
 func (c *Client) recordedElsewhere(ctx context.Context, in *Install, ref Ref) (bool, error) {
-	records, err := c.List(ctx, Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: in.RecordNamespace}, setIDLabel+","+setIDLabel+"!="+in.setID(), "")
+	records, err := c.List(ctx, Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: in.RecordNamespace},
+		setIDLabel+","+setIDLabel+"!="+in.setID(), "")
 	return slices.ContainsFunc(records, func(record *Object) bool {
 		refs, _ := decodeRecord(record)
 		return slices.Contains(refs, ref)

@@ -33,7 +33,8 @@ func isTransient(err error) bool {
 	var network *net.OpError
 	return errors.As(err, &network) && network.Op != "remote error" || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
 		errors.Is(err, context.DeadlineExceeded) || utilnet.IsProbableEOF(err) || utilnet.IsHTTP2ConnectionLost(err) ||
-		strings.Contains(err.Error(), "connect failed") || strings.Contains(err.Error(), "TLS handshake timeout") || strings.Contains(err.Error(), "stream error")
+		strings.Contains(err.Error(), "connect failed") || strings.Contains(err.Error(), "TLS handshake timeout") ||
+		strings.Contains(err.Error(), "stream error")
 }
 
 // retry repeats a request, with back-off, while its failure may pass. Its error names what.

@@ -114,7 +114,8 @@ func otherMinor(live, desired *Object) (running, wanted string) {
 func coversCRD(live, ours *Object) bool {
 	for _, version := range listAt(ours.Object, "spec", "versions") {
 		theirs := versionNamed(live.Object, textAt(version, "name"))
-		if at(version, "served") == true && (theirs["served"] != true || !coversSchema(at(theirs, "schema", "openAPIV3Schema"), at(version, "schema", "openAPIV3Schema"))) {
+		if at(version, "served") == true &&
+			(theirs["served"] != true || !coversSchema(at(theirs, "schema", "openAPIV3Schema"), at(version, "schema", "openAPIV3Schema"))) {
 			return false
 		}
 	}
@@ -133,12 +134,14 @@ func coversSchema(theirs, ours any) bool {
 			return false
 		}
 	}
-	return open || coversSchema(at(theirs, "items"), at(ours, "items")) && coversSchema(at(theirs, "additionalProperties"), at(ours, "additionalProperties"))
+	return open || coversSchema(at(theirs, "items"), at(ours, "items")) &&
+		coversSchema(at(theirs, "additionalProperties"), at(ours, "additionalProperties"))
 }
 
 func isInstaller(entry metav1.ManagedFieldsEntry) bool {
 	return entry.Subresource == "" && slices.Contains(
-		[]string{"kubectl", "kubectl-client-side-apply", "kubectl-create", "kubectl-last-applied", "helm", "before-first-apply"}, entry.Manager)
+		[]string{"kubectl", "kubectl-client-side-apply", "kubectl-create", "kubectl-last-applied", "helm", "before-first-apply"},
+		entry.Manager)
 }
 
 // adopt gives us the fields that kubectl or Helm set, so that the apply that follows removes those that we do not.
@@ -150,12 +153,15 @@ func (c *Client) adopt(ctx context.Context, change *Change) error {
 		}
 		taken := func(entry metav1.ManagedFieldsEntry) bool { return isOurs(entry) || isInstaller(entry) }
 		entries := []any{map[string]any{
-			"manager": fieldManager, "operation": "Apply", "apiVersion": change.Ref.APIVersion, "fieldsType": "FieldsV1", "fieldsV1": managed(live, taken),
+			"manager": fieldManager, "operation": "Apply", "apiVersion": change.Ref.APIVersion,
+			"fieldsType": "FieldsV1", "fieldsV1": managed(live, taken),
 		}}
 		for _, entry := range slices.DeleteFunc(live.GetManagedFields(), taken) {
 			entries = append(entries, entry)
 		}
-		patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"managedFields": entries, "resourceVersion": live.GetResourceVersion()}})
+		patch, err := json.Marshal(map[string]any{
+			"metadata": map[string]any{"managedFields": entries, "resourceVersion": live.GetResourceVersion()},
+		})
 		if err != nil {
 			return nil, err
 		}

@@ -140,9 +140,11 @@ func (c *Client) podTrouble(ctx context.Context, owner *Object) string {
 		if scheduled, why := hasCondition(pod, "PodScheduled=False"); scheduled {
 			troubles = append(troubles, fmt.Sprintf("; pod %s: %s", pod.GetName(), why))
 		}
-		for _, container := range append(listAt(pod.Object, "status", "initContainerStatuses"), listAt(pod.Object, "status", "containerStatuses")...) {
+		for _, container := range append(listAt(pod.Object, "status", "initContainerStatuses"),
+			listAt(pod.Object, "status", "containerStatuses")...) {
 			if waiting := mapAt(container, "state", "waiting"); waiting != nil {
-				troubles = append(troubles, strings.TrimSpace(fmt.Sprintf("; pod %s: %s %s", pod.GetName(), textAt(waiting, "reason"), textAt(waiting, "message"))))
+				troubles = append(troubles,
+					strings.TrimSpace(fmt.Sprintf("; pod %s: %s %s", pod.GetName(), textAt(waiting, "reason"), textAt(waiting, "message"))))
 			}
 		}
 	}

@@ -37,7 +37,8 @@ func Load(text []byte, context string, readFile func(string) ([]byte, error)) (c
 	}
 	for _, login := range config.AuthInfos {
 		if login.Exec != nil || login.AuthProvider != nil {
-			return nil, false, errors.New("it logs in through a program, which is not run from this kubeconfig. Use one with a token or a certificate")
+			return nil, false,
+				errors.New("it logs in through a program, which is not run from this kubeconfig. Use one with a token or a certificate")
 		}
 		token := []byte(login.Token)
 		inline(&login.ClientCertificate, &login.ClientCertificateData)
@@ -50,7 +51,9 @@ func Load(text []byte, context string, readFile func(string) ([]byte, error)) (c
 
 // Portable returns the text of a local kubeconfig for use in a pod, and the secrets in it.
 func Portable(text []byte, file, context string) (portable []byte, secrets []string, err error) {
-	config, changed, err := Load(text, context, func(name string) ([]byte, error) { return os.ReadFile(source.Join(source.Dir(file), name)) })
+	config, changed, err := Load(text, context, func(name string) ([]byte, error) {
+		return os.ReadFile(source.Join(source.Dir(file), name))
+	})
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", file, err)
 	}

@@ -32,13 +32,15 @@ func (f *file) argument(s *Step, attr *hclsyntax.Attribute) (known bool) {
 		for _, arg := range s.Module.Args {
 			names = append(names, arg.Name)
 		}
-		f.Errorf(attr.NameRange, fmt.Sprintf("Unknown argument %q for %s", attr.Name, s.Module.Name), "%s", source.SuggestOrList(attr.Name, names))
+		f.Errorf(attr.NameRange, fmt.Sprintf("Unknown argument %q for %s", attr.Name, s.Module.Name), "%s",
+			source.SuggestOrList(attr.Name, names))
 		return false
 	case !declared:
 		f.book.Runtime[attr.Name] = true
 		f.book.Defined[attr.Name] = true
 	case s.Args[arg.Name] != nil:
-		f.Errorf(attr.NameRange, fmt.Sprintf("%s is given twice", arg.Name), "%s are other names for it.", strings.Join(arg.Aliases, " and "))
+		f.Errorf(attr.NameRange, fmt.Sprintf("%s is given twice", arg.Name), "%s are other names for it.",
+			strings.Join(arg.Aliases, " and "))
 	case node.Form != value.Literal:
 	case strings.HasSuffix(arg.Name, "mode") && node.Value.Type() == cty.Number:
 		f.Errorf(attr.SrcRange, "A mode needs quotes", `Write %s = "%04s".`, attr.Name, value.Text(node.Value))
@@ -56,12 +58,14 @@ func (f *file) argument(s *Step, attr *hclsyntax.Attribute) (known bool) {
 func checkGiven(s *Step, maybe, surely func(string) bool) (problems source.Problems) {
 	for _, arg := range s.Module.Args {
 		if arg.Required && !maybe(arg.Name) {
-			problems = append(problems, source.Errorf(s.ModuleRange, fmt.Sprintf("%s needs the argument %q", s.Module.Name, arg.Name), "%s", arg.Doc))
+			problems = append(problems,
+				source.Errorf(s.ModuleRange, fmt.Sprintf("%s needs the argument %q", s.Module.Name, arg.Name), "%s", arg.Doc))
 		}
 	}
 	if oneOf := s.Module.OneOf; len(oneOf) > 0 {
 		if first := slices.IndexFunc(oneOf, surely); !slices.ContainsFunc(oneOf, maybe) || slices.ContainsFunc(oneOf[first+1:], surely) {
-			problems = append(problems, source.Errorf(s.ModuleRange, fmt.Sprintf("%s needs exactly one of: %s", s.Module.Name, strings.Join(oneOf, ", ")), ""))
+			problems = append(problems,
+				source.Errorf(s.ModuleRange, fmt.Sprintf("%s needs exactly one of: %s", s.Module.Name, strings.Join(oneOf, ", ")), ""))
 		}
 	}
 	return problems
@@ -80,7 +84,8 @@ func convert(arg modules.Arg, v cty.Value, node *value.Node) (cty.Value, error) 
 	case err != nil || !v.IsWhollyKnown():
 		return v, err
 	case len(arg.Choices) > 0 && !slices.Contains(arg.Choices, value.Text(v)):
-		return v, source.Errorf(node.Range(), fmt.Sprintf("Unknown %s %s", arg.Name, value.JSON(v)), "%s", source.SuggestOrList(value.Text(v), arg.Choices))
+		return v, source.Errorf(node.Range(), fmt.Sprintf("Unknown %s %s", arg.Name, value.JSON(v)), "%s",
+			source.SuggestOrList(value.Text(v), arg.Choices))
 	case arg.Check != nil:
 		if err := arg.Check(v); err != nil {
 			return v, source.Errorf(node.Range(), "Invalid value for "+arg.Name, "%v.", err)

@@ -39,7 +39,8 @@ func (f *file) isOneOf(block *hclsyntax.Block, where string, types ...string) bo
 		}
 		f.Errorf(block.TypeRange, fmt.Sprintf("Unknown block %q in %s", block.Type, where), "%s", hint)
 	case len(block.Labels) != labels && (block.Type != "block" || len(block.Labels) > 1):
-		f.Errorf(block.DefRange(), fmt.Sprintf("Wrong number of names for this %s", block.Type), "Write %s %s{ … }.", block.Type, strings.Repeat(`"name" `, labels))
+		f.Errorf(block.DefRange(), fmt.Sprintf("Wrong number of names for this %s", block.Type),
+			"Write %s %s{ … }.", block.Type, strings.Repeat(`"name" `, labels))
 	default:
 		return true
 	}

@@ -47,7 +47,8 @@ func (l *Loader) expandPhases() {
 		for _, phase := range h.phases {
 			if !slices.Contains(phases, phase) && !slices.Contains(l.builtinPhases(), phase) {
 				l.problems = append(l.problems, source.Errorf(h.list, fmt.Sprintf("Unknown phase %q", phase), "%s",
-					cmp.Or(source.SuggestOrList(phase, slices.Compact(slices.Sorted(slices.Values(append(phases, l.builtinPhases()...))))), "No phase step has that name.")))
+					cmp.Or(source.SuggestOrList(phase, slices.Compact(slices.Sorted(slices.Values(append(phases, l.builtinPhases()...))))),
+						"No phase step has that name.")))
 			}
 		}
 	}

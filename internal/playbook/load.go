@@ -53,7 +53,8 @@ func (l *Loader) Load(name string) (*Playbook, source.Problems) {
 		l.link(play)
 	}
 	if len(l.book.Plays) == 0 && l.problems.Err() == nil {
-		l.problems = append(l.problems, source.Warnf(source.Line(name, 0), "The playbook has no play", `Add play "name" { hosts = "all" … }.`))
+		l.problems = append(l.problems,
+			source.Warnf(source.Line(name, 0), "The playbook has no play", `Add play "name" { hosts = "all" … }.`))
 	}
 	return l.book, l.problems.Unique()
 }
@@ -63,7 +64,8 @@ func (l *Loader) tooLarge() bool { return l.steps > maxSteps || l.values > value
 // read parses a file and hands it to decode, unless it is already being read further up.
 func (l *Loader) read(name string, from hcl.Range, decode func(*file, *hclsyntax.Body)) {
 	if at := slices.Index(l.chain, name); at >= 0 || len(l.chain) > maxFileChain {
-		l.problems = append(l.problems, source.Errorf(from, "Files include each other in a cycle, or too deeply", "%s", strings.Join(append(slices.Clone(l.chain[max(at, 0):]), name), " -> ")))
+		l.problems = append(l.problems, source.Errorf(from, "Files include each other in a cycle, or too deeply",
+			"%s", strings.Join(append(slices.Clone(l.chain[max(at, 0):]), name), " -> ")))
 		return
 	}
 	text, err := l.Env.Files.Text(name)

@@ -39,7 +39,9 @@ func (l *Loader) FindRole(dirs []string, name string) (found string, known []str
 func (f *file) role(block *hclsyntax.Block, parent *Step) *Step {
 	s := f.step(RoleStep, block, parent, "when", "state", "id")
 	f.noBlocks(block)
-	role := &Role{Name: s.Name, Step: s, ID: f.expression(block.Body, "id"), State: f.expression(block.Body, "state"), Variables: &Variables{}}
+	role := &Role{
+		Name: s.Name, Step: s, ID: f.expression(block.Body, "id"), State: f.expression(block.Body, "state"), Variables: &Variables{},
+	}
 	s.Role = role
 	dirs := f.RoleDirs(f.book.Dir)
 	if own := source.Join(parent.Play.Dir, "roles"); !source.IsBuiltin(own) && own != dirs[0] {
@@ -48,7 +50,8 @@ func (f *file) role(block *hclsyntax.Block, parent *Step) *Step {
 	var known []string
 	role.Dir, known = f.FindRole(dirs, s.Name)
 	if role.Dir == "" {
-		f.Errorf(block.DefRange(), fmt.Sprintf("Unknown role %q", s.Name), "A role is a folder with a main.hcl, in %s. %s", strings.Join(dirs, " or "), source.SuggestOrList(s.Name, known))
+		f.Errorf(block.DefRange(), fmt.Sprintf("Unknown role %q", s.Name), "A role is a folder with a main.hcl, in %s. %s",
+			strings.Join(dirs, " or "), source.SuggestOrList(s.Name, known))
 		return s
 	}
 	// A part of a role, such as "kubeadm/clean", shares the variables of the whole unless it has its own.

@@ -41,7 +41,8 @@ func (f *file) step(kind Kind, block *hclsyntax.Block, parent *Step, own ...stri
 
 func (f *file) play(block *hclsyntax.Block) {
 	body, play := block.Body, &Play{}
-	play.Step = f.step(BlockStep, block, &Step{Play: play}, "hosts", "serial", "strategy", "max_fail_percentage", "any_errors_fatal", "gather_facts")
+	play.Step = f.step(BlockStep, block, &Step{Play: play}, "hosts", "serial", "strategy", "max_fail_percentage",
+		"any_errors_fatal", "gather_facts")
 	play.Parent = nil
 	play.Hosts = f.expression(body, "hosts")
 	play.Serial = f.expression(body, "serial")
@@ -81,7 +82,8 @@ func (f *file) children(body *hclsyntax.Body, parent *Step, where string, also .
 			*part = append(*part, f.children(block.Body, parent, block.Type)...)
 		default:
 			f.noBlocks(block)
-			steps = append(steps, f.step(map[string]Kind{"phase": PhaseStep, "flush_handlers": FlushStep}[block.Type], block, parent, "when"))
+			steps = append(steps,
+				f.step(map[string]Kind{"phase": PhaseStep, "flush_handlers": FlushStep}[block.Type], block, parent, "when"))
 		}
 	}
 	return steps

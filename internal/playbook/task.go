@@ -28,10 +28,13 @@ func (l *Loader) module(name string) *modules.Module {
 func (f *file) task(block *hclsyntax.Block, parent *Step, also ...string) *Step {
 	body, t := block.Body, &Task{}
 	expressions := map[string]*hcl.Expression{
-		"loop": &t.Loop, "until": &t.Until, "retries": &t.Retries, "delay": &t.Delay, "changed_when": &t.ChangedWhen, "failed_when": &t.FailedWhen,
-		"ignore_errors": &t.IgnoreErrors, "timeout": &t.Timeout, "check_mode": &t.CheckMode, "no_log": &t.NoLog, "delegate_to": &t.DelegateTo,
+		"loop": &t.Loop, "until": &t.Until, "retries": &t.Retries, "delay": &t.Delay, "changed_when": &t.ChangedWhen,
+		"failed_when":   &t.FailedWhen,
+		"ignore_errors": &t.IgnoreErrors, "timeout": &t.Timeout, "check_mode": &t.CheckMode, "no_log": &t.NoLog,
+		"delegate_to": &t.DelegateTo,
 	}
-	s := f.step(TaskStep, block, parent, slices.AppendSeq(append(also, "when", "register", "notify", "run_once", "throttle"), maps.Keys(expressions))...)
+	s := f.step(TaskStep, block, parent,
+		slices.AppendSeq(append(also, "when", "register", "notify", "run_once", "throttle"), maps.Keys(expressions))...)
 	s.Task = t
 	for name, into := range expressions {
 		*into = f.expression(body, name)
@@ -40,7 +43,8 @@ func (f *file) task(block *hclsyntax.Block, parent *Step, also ...string) *Step 
 	t.Listen = f.names(body, "listen")
 	t.Throttle = f.constant(body, "throttle", cty.Number).Int("throttle")
 	if t.RunOnce && s.Play.Free {
-		f.Errorf(body.Attributes["run_once"].SrcRange, "run_once needs the linear strategy", `With "free", hosts do not wait for each other.`)
+		f.Errorf(body.Attributes["run_once"].SrcRange, "run_once needs the linear strategy",
+			`With "free", hosts do not wait for each other.`)
 	}
 	t.notifyNames = f.names(body, "notify")
 	if t.notifyNames != nil {
@@ -55,7 +59,8 @@ func (f *file) task(block *hclsyntax.Block, parent *Step, also ...string) *Step 
 		}
 	}
 	if len(body.Blocks) != 1 {
-		f.Errorf(block.DefRange(), "A task holds exactly one module block", "This one has %d. runner doc lists the modules.", len(body.Blocks))
+		f.Errorf(block.DefRange(), "A task holds exactly one module block", "This one has %d. runner doc lists the modules.",
+			len(body.Blocks))
 	} else {
 		f.moduleBlock(body.Blocks[0], s)
 	}
@@ -70,10 +75,12 @@ func (f *file) moduleBlock(block *hclsyntax.Block, s *Step) {
 			names = append(names, known.Name)
 		}
 		hint := source.Suggest(block.Type, names)
-		if ours, ok := map[string]string{"apt": "package", "dnf": "package", "yum": "package", "apk": "package", "systemd": "service", "k8s": "kube", "raw": "shell"}[block.Type]; ok {
+		if ours, ok := map[string]string{"apt": "package", "dnf": "package", "yum": "package", "apk": "package",
+			"systemd": "service", "k8s": "kube", "raw": "shell"}[block.Type]; ok {
 			hint = fmt.Sprintf("Did you mean %q?", ours)
 		}
-		f.Errorf(block.DefRange(), fmt.Sprintf("Unknown module %q", strings.Join(append([]string{block.Type}, block.Labels...), " ")), "%s", cmp.Or(hint, "runner doc lists the modules."))
+		f.Errorf(block.DefRange(), fmt.Sprintf("Unknown module %q", strings.Join(append([]string{block.Type}, block.Labels...), " ")),
+			"%s", cmp.Or(hint, "runner doc lists the modules."))
 		return
 	}
 	s.Module = m

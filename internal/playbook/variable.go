@@ -16,7 +16,10 @@ import (
 func (f *file) variable(block *hclsyntax.Block, into *Variables) {
 	body := block.Body
 	f.attributes(body, "a variable", "description", "type", "default", "sensitive")
-	v := &expr.Variable{Name: block.Labels[0], Where: block.DefRange(), Description: strings.TrimSpace(f.word(body, "description")), Type: cty.DynamicPseudoType, TypeText: "any"}
+	v := &expr.Variable{
+		Name: block.Labels[0], Where: block.DefRange(), Description: strings.TrimSpace(f.word(body, "description")),
+		Type: cty.DynamicPseudoType, TypeText: "any",
+	}
 	if attr := body.Attributes["type"]; attr != nil {
 		var diags hcl.Diagnostics
 		v.Type, v.TypeDefaults, diags = typeexpr.TypeConstraintWithDefaults(attr.Expr)
@@ -49,7 +52,8 @@ func (f *file) variable(block *hclsyntax.Block, into *Variables) {
 		}
 	}
 	if earlier := into.ByName[v.Name]; earlier != nil && earlier.Where.Filename == v.Where.Filename {
-		f.Errorf(block.DefRange(), fmt.Sprintf("The variable %q is declared twice", v.Name), "The other is at %s.", source.Place(earlier.Where))
+		f.Errorf(block.DefRange(), fmt.Sprintf("The variable %q is declared twice", v.Name), "The other is at %s.",
+			source.Place(earlier.Where))
 	}
 	if into.ByName == nil {
 		into.ByName = map[string]*expr.Variable{}

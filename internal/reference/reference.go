@@ -26,7 +26,9 @@ type Library struct {
 
 // New finds the built-in roles, and those in roles/ and rolesPath.
 func New(rolesPath []string) *Library {
-	loader := &playbook.Loader{Env: expr.NewEnv(source.NewFiles(runner.Builtin()), &vault.Keyring{}), Modules: modules.Builtin(), RolesPath: rolesPath}
+	loader := &playbook.Loader{
+		Env: expr.NewEnv(source.NewFiles(runner.Builtin()), &vault.Keyring{}), Modules: modules.Builtin(), RolesPath: rolesPath,
+	}
 	return &Library{loader, loader.RoleDirs(".")}
 }
 
@@ -66,7 +68,8 @@ func (l *Library) Entry(name string) (Entry, error) {
 	}
 	dir, _ := l.loader.FindRole(l.dirs, name)
 	if dir == "" {
-		return Entry{}, fmt.Errorf("there is no module or role %q. %s", name, cmp.Or(source.Suggest(name, append(l.Modules(), l.Roles()...)), "runner doc lists them"))
+		return Entry{}, fmt.Errorf("there is no module or role %q. %s", name,
+			cmp.Or(source.Suggest(name, append(l.Modules(), l.Roles()...)), "runner doc lists them"))
 	}
 	return l.roleEntry(name, dir, "main.hcl"), nil
 }

@@ -30,7 +30,9 @@ func ansibleFilters() map[string]funcs.Func {
 	}
 	return map[string]funcs.Func{
 		"first": end(0), "last": end(-1),
-		"string":    funcs.Define("value", func(a funcs.Args) (cty.Value, error) { return cty.StringVal(pythonText(a.Value("value"))), nil }),
+		"string": funcs.Define("value", func(a funcs.Args) (cty.Value, error) {
+			return cty.StringVal(pythonText(a.Value("value"))), nil
+		}),
 		"mandatory": funcs.Define("value msg?", func(a funcs.Args) (cty.Value, error) { return a.Value("value"), nil }),
 		"ternary": funcs.Define("value true_val false_val none_val?", func(a funcs.Args) (cty.Value, error) {
 			if !a.Has("value") && a.Has("none_val") {

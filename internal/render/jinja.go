@@ -113,7 +113,8 @@ func (t *jinjaTemplate) readHeader(text string) (string, error) {
 		key, raw, _ := strings.Cut(setting, ":")
 		key, raw = strings.TrimSpace(key), strings.Trim(raw, ` "'`)
 		flag, isFlag := map[string]*bool{
-			"trim_blocks": &t.config.TrimBlocks, "lstrip_blocks": &t.config.LeftStripBlocks, "keep_trailing_newline": &t.config.KeepTrailingNewline,
+			"trim_blocks": &t.config.TrimBlocks, "lstrip_blocks": &t.config.LeftStripBlocks,
+			"keep_trailing_newline": &t.config.KeepTrailingNewline,
 		}[key]
 		usual, isDelimiter := map[string]string{
 			"variable_start_string": "{{", "variable_end_string": "}}", "block_start_string": "{%", "block_end_string": "%}",
@@ -128,7 +129,8 @@ func (t *jinjaTemplate) readHeader(text string) (string, error) {
 				delimiters = append(delimiters, usual, "{{ '"+usual+"' }}")
 			}
 		default:
-			return "", source.Errorf(source.Line(t.file, 1), fmt.Sprintf("Unknown #jinja2 setting %q", key), "Use trim_blocks, lstrip_blocks, keep_trailing_newline or the delimiters.")
+			return "", source.Errorf(source.Line(t.file, 1), fmt.Sprintf("Unknown #jinja2 setting %q", key),
+				"Use trim_blocks, lstrip_blocks, keep_trailing_newline or the delimiters.")
 		}
 	}
 	return "{{ \n'' }}" + strings.NewReplacer(delimiters...).Replace(body), nil

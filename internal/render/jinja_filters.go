@@ -47,7 +47,9 @@ func mapFilter(e *exec.Evaluator, in *exec.Value, args *exec.VarArgs) *exec.Valu
 		item = exec.ToValue(item.Interface())
 		if len(args.Args) > 0 {
 			name := args.First().String()
-			item = e.ExecuteFilterByName(name[strings.LastIndex(name, ".")+1:], item, &exec.VarArgs{Args: args.Args[1:], KwArgs: maps.Clone(args.KwArgs)})
+			item = e.ExecuteFilterByName(name[strings.LastIndex(name, ".")+1:], item, &exec.VarArgs{
+				Args: args.Args[1:], KwArgs: maps.Clone(args.KwArgs),
+			})
 		} else {
 			item = attributeOf(e, item, args.GetKeywordArgument("attribute", "").String())
 			if fallback, ok := args.KwArgs["default"]; ok && runOf(e).isUndefined(item) {

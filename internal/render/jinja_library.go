@@ -23,7 +23,9 @@ type jinjaLibrary struct {
 }
 
 func (l *jinjaLibrary) environment(context *exec.Context) *exec.Environment {
-	return &exec.Environment{Context: context, Filters: l.filters, Tests: l.tests, ControlStructures: builtins.ControlStructures, Methods: builtins.Methods}
+	return &exec.Environment{
+		Context: context, Filters: l.filters, Tests: l.tests, ControlStructures: builtins.ControlStructures, Methods: builtins.Methods,
+	}
 }
 
 func runOf(e *exec.Evaluator) *jinjaRun {

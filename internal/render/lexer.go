@@ -63,7 +63,8 @@ func split(file, text string) ([]piece, error) {
 		tokens += 1 + len(next.tokens)
 		depth = max(depth+next.blockNesting(), 0)
 		if tokens > maxTokens {
-			return nil, source.Errorf(source.Line(file, line), "The template has too many tags", "The limit is %d words and signs in them.", maxTokens)
+			return nil, source.Errorf(source.Line(file, line), "The template has too many tags",
+				"The limit is %d words and signs in them.", maxTokens)
 		} else if depth > maxDepth {
 			return nil, source.Errorf(source.Line(file, line), "Tags are nested too deeply", "The limit is %d levels.", maxDepth)
 		}

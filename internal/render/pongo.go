@@ -69,7 +69,9 @@ func (l *pongoLoader) load(name string) (string, error) {
 func (r *Renderer) pongoFile(name string, dirs []string) (*pongoTemplate, error) {
 	return parseOnce(&r.pongoFiles, name+"\x00"+strings.Join(dirs, "\x00"), func() (*pongoTemplate, error) {
 		template := &pongoTemplate{name: name}
-		loader := &pongoLoader{files: r.files, dirs: append([]string{source.Dir(name)}, dirs...), template: template, rewritten: map[string]rewritten{}}
+		loader := &pongoLoader{
+			files: r.files, dirs: append([]string{source.Dir(name)}, dirs...), template: template, rewritten: map[string]rewritten{},
+		}
 		var err error
 		template.parsed, err = pongo2.NewSet(name, loader).FromFile(name)
 		if loader.err != nil {

@@ -94,7 +94,8 @@ func trimAroundTags(pieces []piece) {
 		after, textAfter := textAt(i + 1)
 		before = strings.TrimRight(before, " \t")
 		startsLine := textBefore && (strings.HasSuffix(before, "\n") || i == 1 && before == "")
-		if (p.kind == tagPiece || p.kind == commentPiece) && startsLine && textAfter && strings.HasPrefix(strings.TrimLeft(after, " \t"), "\n") {
+		if (p.kind == tagPiece || p.kind == commentPiece) && startsLine && textAfter &&
+			strings.HasPrefix(strings.TrimLeft(after, " \t"), "\n") {
 			trimEnd[i], trimStart[i+1] = " \t", "line"
 		}
 		if strings.HasSuffix(p.open, "-") {
@@ -145,7 +146,8 @@ func (w *pongoRewriter) tag(p piece) string {
 		if in == 1 {
 			return fmt.Sprintf("for %s in _items(%s, %s)%s", rest[0].text, w.site(""), w.expression(over), order)
 		}
-		return fmt.Sprintf("for %s in _pairs(%s, %s)%s sorted", join(rest[:in]), w.site(""), w.expression(over), strings.ReplaceAll(order, " sorted", ""))
+		return fmt.Sprintf("for %s in _pairs(%s, %s)%s sorted", join(rest[:in]), w.site(""), w.expression(over),
+			strings.ReplaceAll(order, " sorted", ""))
 	case "ssi", "now", "lorem":
 		w.refuse("The tag "+keyword+" is not allowed", "A template gives the same text on every run, from its variables alone.")
 	}
@@ -262,7 +264,8 @@ func (w *pongoRewriter) keys(c *cursor) string {
 			c.next()
 			key := c.next().text
 			if c.peek(0).text == "(" {
-				w.refuse(key+"() is Jinja, not pongo2", "Write {% for k, v in m %} for a map, call functions as name(x), or name the file *.j2.")
+				w.refuse(key+"() is Jinja, not pongo2",
+					"Write {% for k, v in m %} for a map, call functions as name(x), or name the file *.j2.")
 			}
 			keys += ", " + strconv.Quote(key)
 		default:

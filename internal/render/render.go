@@ -84,7 +84,8 @@ func (r *Renderer) Value(text string, where hcl.Range, scope Scope) (v cty.Value
 		return cty.DynamicVal, nil
 	case err != nil:
 		return cty.NilVal, source.At(where, err)
-	case len(printed) == 1 && (string(out) == pythonText(printed[0]) || !value.IsString(printed[0]) && string(out) == pythonText(printed[0])+"\n"):
+	case len(printed) == 1 &&
+		(string(out) == pythonText(printed[0]) || !value.IsString(printed[0]) && string(out) == pythonText(printed[0])+"\n"):
 		return printed[0], nil
 	}
 	return cty.StringVal(string(out)), nil

@@ -38,11 +38,16 @@ func renderText(name, text string) (string, error) {
 func TestTemplatesPrint(t *testing.T) {
 	for _, c := range [][3]string{
 		{"t.tpl", "{{ yes }} {{ f }} {{ xs }} {{ amp }}", `true 1.5 [2,1] a&b`},
-		{"t.tpl", "{% for k, v in m %}{{ k }}{% endfor %}{% for k in m %}{{ k }}{% endfor %}{% for x in xs %}{{ x }}{{ forloop.Counter }}{% endfor %}", "abab2112"},
+		{
+			"t.tpl", "{% for k, v in m %}{{ k }}{% endfor %}{% for k in m %}{{ k }}{% endfor %}{% for x in xs %}{{ x }}{{ forloop.Counter }}{% endfor %}", "abab2112",
+		},
 		{"t.tpl", "{{ no|default:true }} {{ zero|default:5 }} {{ typo.x|default:5 }} {{ nothing|default:5 }}", "false 0 5 5"},
 		{"t.tpl", "{{ m['a'].x\n + 1 }} {{ xs|join:\",\" }} {{ upper(amp)|lower }} {{ defined(m.q) }}", "2 2,1 a&b false"},
 		{"t.tpl", "\ufeff\r\n\r\n  {% if yes %}\r\nx\r\n  {% endif %}\r\n{ {{- zero -}} }", "\n\nx\n{0}"},
-		{"t.j2", "{{ ('a' if no else 'b') ~ [5][-1] }} {{ nothing | default(1) }}|{{ typo | upper | default(other) | default(3) }}\n", "b5 |3\n"},
+		{
+			"t.j2", "{{ ('a' if no else 'b') ~ [5][-1] }} {{ nothing | default(1) }}|{{ typo | upper | default(other) | default(3) }}\n",
+			"b5 |3\n",
+		},
 		{"t.j2", "#jinja2: variable_start_string: '[[', variable_end_string: ']]'\n[[ f ]]\n", "1.5\n"},
 	} {
 		got, err := renderText(c[0], c[1])

@@ -80,7 +80,9 @@ func (f *File) html(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return parsed.Execute(w, map[string]any{"Recap": f.recap, "Seconds": seconds(f.recap.Duration), "Hosts": hosts, "Rows": rows, "Details": details})
+	return parsed.Execute(w, map[string]any{
+		"Recap": f.recap, "Seconds": seconds(f.recap.Duration), "Hosts": hosts, "Rows": rows, "Details": details,
+	})
 }
 
 func diffLines(diff string) (lines []htmlLine) {

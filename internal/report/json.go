@@ -54,7 +54,10 @@ func (j JSON) Event(e engine.Event) {
 	case engine.StartEvent:
 		return
 	case engine.TaskEvent:
-		line = taskLine{e.Kind, e.Play, e.Role, e.Task, e.Host, e.Status, e.Msg, json.RawMessage(value.JSON(e.Result)), e.Diff, e.Rescued, e.Unpredictable, seconds(e.Duration)}
+		line = taskLine{
+			e.Kind, e.Play, e.Role, e.Task, e.Host, e.Status, e.Msg, json.RawMessage(value.JSON(e.Result)),
+			e.Diff, e.Rescued, e.Unpredictable, seconds(e.Duration),
+		}
 	case engine.RecapEvent:
 		line = recapLine{e.Kind, e.Recap.Counts, e.Recap.Hosts, e.Recap.Check, e.Recap.Interrupted, seconds(e.Recap.Duration)}
 	}
@@ -63,7 +66,9 @@ func (j JSON) Event(e engine.Event) {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(line)
 	// JSON allows the C1 controls unescaped, and a terminal would obey them.
-	_, _ = io.WriteString(j.Out, c1Control.ReplaceAllStringFunc(text.String(), func(c string) string { return fmt.Sprintf(`\u%04x`, []rune(c)[0]) }))
+	_, _ = io.WriteString(j.Out, c1Control.ReplaceAllStringFunc(text.String(), func(c string) string {
+		return fmt.Sprintf(`\u%04x`, []rune(c)[0])
+	}))
 }
 
 var c1Control = regexp.MustCompile("[\u007f-\u009f]")

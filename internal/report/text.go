@@ -50,7 +50,9 @@ func (t *Text) paint(color, text string) string {
 }
 
 func colorOf(status engine.Status) string {
-	return map[engine.Status]string{engine.OK: green, engine.Changed: yellow, engine.Skipped: faint, engine.Failed: red, engine.Unreachable: red, engine.Ignored: cyan}[status]
+	return map[engine.Status]string{
+		engine.OK: green, engine.Changed: yellow, engine.Skipped: faint, engine.Failed: red, engine.Unreachable: red, engine.Ignored: cyan,
+	}[status]
 }
 
 func (t *Text) printf(format string, args ...any) {
@@ -115,7 +117,8 @@ func (t *Text) draw(now bool) {
 	if t.Width == 0 || !now && time.Since(t.drawn) < 50*time.Millisecond {
 		return
 	}
-	line := []rune(fmt.Sprintf("  %-11s %s", fmt.Sprintf("%d/%d", len(t.current), t.start.Hosts), cmp.Or(oneLine(t.waiting), title(t.start))))
+	line := []rune(fmt.Sprintf("  %-11s %s", fmt.Sprintf("%d/%d", len(t.current), t.start.Hosts),
+		cmp.Or(oneLine(t.waiting), title(t.start))))
 	t.printf("%s", t.paint(faint, string(line[:min(len(line), t.Width-1)])))
 	t.live, t.drawn = true, time.Now()
 }
@@ -146,9 +149,11 @@ func (t *Text) flush() {
 		if t.OutputOnly {
 			heading = ""
 		}
-		t.printf("  %s %s%s\n%s", t.paint(colorOf(status), fmt.Sprintf("%-11s", status)), heading, t.paint(faint, t.hostList(g.hosts, len(heading))), g.details)
+		t.printf("  %s %s%s\n%s", t.paint(colorOf(status), fmt.Sprintf("%-11s", status)), heading,
+			t.paint(faint, t.hostList(g.hosts, len(heading))), g.details)
 		// A line that holds only a count must still say which hosts failed.
-		if (status == engine.Failed || status == engine.Unreachable) && len(g.hosts) > 1 && !strings.Contains(t.hostList(g.hosts, len(heading)), g.hosts[len(g.hosts)-1]) {
+		if (status == engine.Failed || status == engine.Unreachable) && len(g.hosts) > 1 &&
+			!strings.Contains(t.hostList(g.hosts, len(heading)), g.hosts[len(g.hosts)-1]) {
 			t.printf("%s\n", t.paint(faint, Wrap(Safe("on "+strings.Join(g.hosts, " ")), indent, t.Width)))
 		}
 	}

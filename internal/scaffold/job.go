@@ -64,7 +64,8 @@ func (j Job) Manifest() ([]byte, error) {
 		}
 		work = map[string]any{"name": "work", "secret": map[string]any{"secretName": j.Secret, "items": items}}
 	}
-	header = strings.ReplaceAll(header, "\n", " ") + "\n" + create + j.SSHSecret + " --from-file=key=KEY --from-file=known_hosts=KNOWN_HOSTS\n"
+	header = strings.ReplaceAll(header, "\n", " ") + "\n" + create + j.SSHSecret +
+		" --from-file=key=KEY --from-file=known_hosts=KNOWN_HOSTS\n"
 	text, err := kube.Marshal(j.object(work, args))
 	return append([]byte(header), text...), err
 }
@@ -114,7 +115,10 @@ func (j Job) layout() (files map[string]string, args []string, err error) {
 }
 
 func (j Job) object(work map[string]any, args []string) *kube.Object {
-	all := []any{"--shard", fmt.Sprintf("$(JOB_COMPLETION_INDEX)/%d", j.Shards), "--private-key", sshDir + "/key", "--known-hosts", sshDir + "/known_hosts"}
+	all := []any{
+		"--shard", fmt.Sprintf("$(JOB_COMPLETION_INDEX)/%d", j.Shards), "--private-key", sshDir + "/key",
+		"--known-hosts", sshDir + "/known_hosts",
+	}
 	for _, arg := range args {
 		all = append(all, strings.ReplaceAll(arg, "$", "$$"))
 	}
@@ -125,20 +129,30 @@ func (j Job) object(work map[string]any, args []string) *kube.Object {
 			// A failed shard is not tried again, since its commands may have run, and it does not stop the others.
 			"completionMode": "Indexed", "completions": int64(j.Shards), "parallelism": int64(j.Shards), "backoffLimitPerIndex": int64(0),
 			"template": object{"spec": object{
-				"restartPolicy":   "Never",
-				"securityContext": object{"runAsNonRoot": true, "runAsUser": int64(65532), "fsGroup": int64(65532), "seccompProfile": object{"type": "RuntimeDefault"}},
+				"restartPolicy": "Never",
+				"securityContext": object{
+					"runAsNonRoot": true, "runAsUser": int64(65532), "fsGroup": int64(65532),
+					"seccompProfile": object{"type": "RuntimeDefault"},
+				},
 				"containers": []any{object{
 					"name": "runner", "image": j.Image, "args": all,
 					"env": []any{object{"name": "JOB_COMPLETION_INDEX", "valueFrom": object{
 						"fieldRef": object{"fieldPath": "metadata.annotations['batch.kubernetes.io/job-completion-index']"},
 					}}},
-					"securityContext": object{"allowPrivilegeEscalation": false, "readOnlyRootFilesystem": true, "capabilities": object{"drop": []any{"ALL"}}},
+					"securityContext": object{
+						"allowPrivilegeEscalation": false, "readOnlyRootFilesystem": true, "capabilities": object{"drop": []any{"ALL"}},
+					},
 					"volumeMounts": []any{
-						object{"name": "work", "mountPath": workDir, "readOnly": true}, object{"name": "ssh", "mountPath": sshDir, "readOnly": true},
+						object{"name": "work", "mountPath": workDir, "readOnly": true}, object{
+							"name": "ssh", "mountPath": sshDir, "readOnly": true,
+						},
 						object{"name": "tmp", "mountPath": "/tmp"},
 					},
 				}},
-				"volumes": []any{work, object{"name": "ssh", "secret": object{"secretName": j.SSHSecret, "defaultMode": int64(0o440)}}, object{"name": "tmp", "emptyDir": object{}}},
+				"volumes": []any{
+					work, object{"name": "ssh", "secret": object{"secretName": j.SSHSecret, "defaultMode": int64(0o440)}},
+					object{"name": "tmp", "emptyDir": object{}},
+				},
 			}},
 		},
 	}}

@@ -73,7 +73,10 @@ func (s *Set) AddValue(v cty.Value) {
 // escapes spells text as it stands inside quotes: Go's, JSON's in three styles, YAML's and the shell's.
 func escapes(text string) []string {
 	forHTML, _ := json.Marshal(text)
-	all := []string{strconv.Quote(text), string(forHTML), string(value.JSONStyle{}.Quote(nil, text)), string(value.JSONStyle{ASCII: true}.Quote(nil, text))}
+	all := []string{
+		strconv.Quote(text), string(forHTML), string(value.JSONStyle{}.Quote(nil, text)),
+		string(value.JSONStyle{ASCII: true}.Quote(nil, text)),
+	}
 	for i, quoted := range all {
 		all[i] = quoted[1 : len(quoted)-1]
 	}

@@ -27,7 +27,8 @@ func TestSecretsThatTouchShareAMask(t *testing.T) {
 	for _, text := range []string{"abcdefgh", "abcdef", "ghijklmn", "7"} {
 		set.Add(text)
 	}
-	for text, want := range map[string]string{"abcdefghijklmn!": "********!", "abcdefabcdef": "********", "abcde 77 7": "abcde 77 ********", "7": Mask, "": ""} {
+	for text, want := range map[string]string{"abcdefghijklmn!": "********!", "abcdefabcdef": "********",
+		"abcde 77 7": "abcde 77 ********", "7": Mask, "": ""} {
 		assert.Equal(t, want, set.Hide(text))
 	}
 }

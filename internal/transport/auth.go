@@ -54,7 +54,9 @@ func (d *Dialer) signers(s *settings) ([]ssh.Signer, error) {
 		}
 	}
 	addFile := func(file string) error {
-		signer, err := d.keys.Get([2]string{file, s.target.KeyPassphrase}, func() (ssh.Signer, error) { return d.readKey(file, s.target.KeyPassphrase) })
+		signer, err := d.keys.Get([2]string{file, s.target.KeyPassphrase}, func() (ssh.Signer, error) {
+			return d.readKey(file, s.target.KeyPassphrase)
+		})
 		if err != nil {
 			return err
 		}
@@ -134,7 +136,9 @@ func (d *Dialer) readKey(file, passphrase string) (ssh.Signer, error) {
 		}
 		return signer, nil
 	}
-	key := &lockedKey{public: locked.PublicKey, unlock: sync.OnceValues(func() (ssh.Signer, error) { return d.unlock(file, data, passphrase) })}
+	key := &lockedKey{
+		public: locked.PublicKey, unlock: sync.OnceValues(func() (ssh.Signer, error) { return d.unlock(file, data, passphrase) }),
+	}
 	if key.public == nil {
 		if key.public, err = readPublicKey(file + ".pub"); err != nil {
 			return key.unlock()

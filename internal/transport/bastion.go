@@ -53,7 +53,10 @@ func (d *Dialer) bastion(ctx context.Context, s *settings, jumps int) (*sshLink,
 // resolveJump returns the settings of the last hop of "a,user@b:22"; the hops before it become its own jump.
 func (d *Dialer) resolveJump(s *settings) (*settings, error) {
 	cut := strings.LastIndexByte(s.jump, ',')
-	hop := Target{Address: strings.TrimPrefix(s.jump[cut+1:], "ssh://"), Timeout: s.timeout, KeyPassphrase: s.target.KeyPassphrase, HostKeyChecking: s.target.HostKeyChecking}
+	hop := Target{
+		Address: strings.TrimPrefix(s.jump[cut+1:], "ssh://"), Timeout: s.timeout, KeyPassphrase: s.target.KeyPassphrase,
+		HostKeyChecking: s.target.HostKeyChecking,
+	}
 	if at := strings.LastIndexByte(hop.Address, '@'); at >= 0 {
 		hop.User, hop.Address = hop.Address[:at], hop.Address[at+1:]
 	}

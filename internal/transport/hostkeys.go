@@ -74,7 +74,8 @@ func (d *Dialer) acceptNew(s *settings, name string, key ssh.PublicKey) error {
 	if s.checking != "accept-new" {
 		answer := ""
 		if d.Ask != nil {
-			answer, _ = d.ask(fmt.Sprintf("The host %s is not known. Its %s key is %s.\nConnect (yes/no)? ", name, key.Type(), fingerprint), false)
+			answer, _ = d.ask(fmt.Sprintf("The host %s is not known. Its %s key is %s.\nConnect (yes/no)? ",
+				name, key.Type(), fingerprint), false)
 		}
 		answer = strings.TrimSpace(answer)
 		if answer != "yes" && answer != fingerprint {

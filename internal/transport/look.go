@@ -174,10 +174,14 @@ func parseInfo(line string) (Info, bool) {
 		return Info{}, false
 	}
 	info := Info{Exists: true, Mode: uint32(mode) & 0o7777, Owner: fields[10], Group: fields[11]}
-	for i, into := range []*int64{&info.UID, &info.GID, &info.Size, &info.MTime, &info.ATime, &info.CTime, &info.Inode, &info.Links, &info.Dev} {
+	for i, into := range []*int64{&info.UID, &info.GID, &info.Size, &info.MTime, &info.ATime, &info.CTime,
+		&info.Inode, &info.Links, &info.Dev} {
 		*into, _ = strconv.ParseInt(fields[i+1], 10, 64)
 	}
-	types := [16]fs.FileMode{0o01: fs.ModeNamedPipe, 0o02: fs.ModeDevice | fs.ModeCharDevice, 0o04: fs.ModeDir, 0o06: fs.ModeDevice, 0o12: fs.ModeSymlink, 0o14: fs.ModeSocket}
+	types := [16]fs.FileMode{
+		0o01: fs.ModeNamedPipe, 0o02: fs.ModeDevice | fs.ModeCharDevice, 0o04: fs.ModeDir, 0o06: fs.ModeDevice,
+		0o12: fs.ModeSymlink, 0o14: fs.ModeSocket,
+	}
 	info.Type = types[mode>>12&15]
 	return info, true
 }

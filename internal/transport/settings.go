@@ -79,9 +79,11 @@ func (d *Dialer) resolve(t Target) (*settings, error) {
 	}
 	s.knownHosts = []string{d.KnownHosts}
 	if d.KnownHosts == "" {
-		s.knownHosts = append(paths(strings.Fields(cmp.Or(one("UserKnownHostsFile"), "~/.ssh/known_hosts ~/.ssh/known_hosts2"))), "/etc/ssh/ssh_known_hosts")
+		s.knownHosts = append(paths(strings.Fields(cmp.Or(one("UserKnownHostsFile"), "~/.ssh/known_hosts ~/.ssh/known_hosts2"))),
+			"/etc/ssh/ssh_known_hosts")
 	}
-	configured := map[string]string{"no": "off", "off": "off", "false": "off", "accept-new": "accept-new"}[strings.ToLower(one("StrictHostKeyChecking"))]
+	configured := map[string]string{"no": "off", "off": "off", "false": "off",
+		"accept-new": "accept-new"}[strings.ToLower(one("StrictHostKeyChecking"))]
 	s.checking = cmp.Or(d.HostKeyChecking, t.HostKeyChecking, configured, "strict")
 	// A proxy among the arguments beats one of the other kind in the file.
 	s.jump = cmp.Or(options["proxyjump"]...)

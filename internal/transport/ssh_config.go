@@ -55,7 +55,8 @@ func readConfig(name string) (*ssh_config.Config, error) {
 	}
 	var text strings.Builder
 	for _, file := range names {
-		if err := flattenConfig(&text, file, filepath.Dir(file), "Host *", 0); err != nil && (name != "" || !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission)) {
+		if err := flattenConfig(&text, file, filepath.Dir(file), "Host *", 0); err != nil &&
+			(name != "" || !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission)) {
 			return nil, err
 		}
 	}

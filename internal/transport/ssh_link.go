@@ -121,7 +121,8 @@ func (l *sshLink) dial(ctx context.Context, network, address string) (net.Conn, 
 	conn, err := l.client.DialContext(ctx, network, address)
 	var refused *ssh.OpenChannelError
 	if errors.As(err, &refused) && refused.Reason == ssh.Prohibited {
-		return nil, fmt.Errorf("%w, so %s cannot be reached through it. Set AllowTcpForwarding to local in its sshd_config", ErrNoForwarding, address)
+		return nil, fmt.Errorf("%w, so %s cannot be reached through it. Set AllowTcpForwarding to local in its sshd_config",
+			ErrNoForwarding, address)
 	}
 	return conn, err
 }

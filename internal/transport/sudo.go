@@ -79,7 +79,8 @@ func (s *Shell) sudo(ctx context.Context) error {
 	if s.become.Password != "" {
 		args = []string{"-S", "-p", s.stderr.prompt}
 	}
-	line := new(script).call("exec sudo", append(args, "-H", "-u", s.become.User, "--", "sh", "-c", `printf '\n%s 0\n' "$0"; exec sh`, nonce)...).code("\n")
+	line := new(script).call("exec sudo",
+		append(args, "-H", "-u", s.become.User, "--", "sh", "-c", `printf '\n%s 0\n' "$0"; exec sh`, nonce)...).code("\n")
 	defer context.AfterFunc(ctx, s.close)()
 	defer time.AfterFunc(silenceFactor*s.timeout, s.close).Stop()
 	_, err := s.process.stdin.Write(line.text.Bytes())

@@ -87,7 +87,8 @@ func checkExpansion(file string, document *yaml.Node) (problem *source.Problem) 
 			return size
 		}
 		if depth > maxNesting {
-			problem = source.Errorf(place, "YAML is nested too deeply", "The limit is %d levels. An alias that contains itself never ends.", maxNesting)
+			problem = source.Errorf(place, "YAML is nested too deeply",
+				"The limit is %d levels. An alias that contains itself never ends.", maxNesting)
 			return 0
 		}
 		size := valueSize + len(y.Value)
@@ -95,7 +96,8 @@ func checkExpansion(file string, document *yaml.Node) (problem *source.Problem) 
 			size += measure(inner, depth+1)
 			// Keys count too, and a file without aliases must always fit.
 			if size > 3*MaxSize && problem == nil {
-				problem = source.Errorf(source.Line(file, inner.Line), "YAML aliases expand too far", "The limit is %d MiB in one file.", 3*MaxSize>>20)
+				problem = source.Errorf(source.Line(file, inner.Line), "YAML aliases expand too far",
+					"The limit is %d MiB in one file.", 3*MaxSize>>20)
 			}
 		}
 		if y.Anchor != "" {

@@ -47,7 +47,9 @@ func ParseYAML(file string, text []byte) (*Node, source.Problems) {
 			return empty, reader.problems
 		case node.IsNull():
 		case !result.IsNull():
-			return empty, source.Problems{source.Errorf(source.Line(file, document.Line), "More than one YAML document", "Remove this --- line, or split the file.")}
+			return empty, source.Problems{
+				source.Errorf(source.Line(file, document.Line), "More than one YAML document", "Remove this --- line, or split the file."),
+			}
 		default:
 			result = node
 		}
@@ -141,7 +143,8 @@ func (r *yamlReader) mapping(node *Node, y *yaml.Node, unsafe bool) {
 			merged = append(merged, item)
 		default:
 			if _, twice := index[key.Value]; twice {
-				r.problems = append(r.problems, source.Warnf(source.Line(r.file, key.Line), fmt.Sprintf("The key %q is given twice", key.Value), "The last one wins."))
+				r.problems = append(r.problems,
+					source.Warnf(source.Line(r.file, key.Line), fmt.Sprintf("The key %q is given twice", key.Value), "The last one wins."))
 			}
 			item.Line = key.Line
 			put(key.Value, item, true)

@@ -11,7 +11,8 @@ import (
 )
 
 func TestYAMLIsReadAsAnsibleDoes(t *testing.T) {
-	node, problems := ParseYAML("f", []byte("a: [yes, off, y, 1e3, 0o17, 0644, 1.10, 22:22, '1', ~, 4200000000]\nb: 1\nb: !unsafe '{{ x }}'\n"))
+	node, problems := ParseYAML("f",
+		[]byte("a: [yes, off, y, 1e3, 0o17, 0644, 1.10, 22:22, '1', ~, 4200000000]\nb: 1\nb: !unsafe '{{ x }}'\n"))
 	require.Equal(t, `{"a":[true,false,"y","1e3","0o17",420,1.1,1342,"1",null,4200000000],"b":"{{ x }}"}`, JSON(node.Raw()))
 	require.Equal(t, Literal, node.Child("b").Form)
 	require.NoError(t, problems.Err())

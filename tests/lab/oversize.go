@@ -40,7 +40,8 @@ func (o Oversize) Write(dir string) ([]string, error) {
 
 // Oversizes lists inputs for every limit.
 func Oversizes() []Oversize {
-	return slices.Concat(oversizeFiles(), oversizeYAML(), oversizeHosts(), oversizeVariables(), oversizePlaybooks(), oversizeTemplates(), oversizeOutput())
+	return slices.Concat(oversizeFiles(), oversizeYAML(), oversizeHosts(), oversizeVariables(),
+		oversizePlaybooks(), oversizeTemplates(), oversizeOutput())
 }
 
 const allVars = "inventory/group_vars/all.yml"
@@ -91,7 +92,8 @@ func ten(item, separator string) string {
 func oversizeFiles() []Oversize {
 	return []Oversize{
 		refused("a large file", "larger than the limit of 16 MiB", allVars, repeated("x: ", "y", 17<<20, "")),
-		refused("a file with no end", "larger than the limit of 16 MiB", "site.hcl", repeated(playWith(`debug { msg = file("/dev/zero") }`), "", 0, "")),
+		refused("a file with no end", "larger than the limit of 16 MiB", "site.hcl",
+			repeated(playWith(`debug { msg = file("/dev/zero") }`), "", 0, "")),
 		refused("a program with no end", "over the limit of 16 MiB", "inventory/program", repeated("#!/bin/sh\nyes", "", 0, "")),
 		refused("a large HCL file", "too large", "site.hcl", repeated("# ", "x", 2<<20, "")),
 		refused("nested HCL", "nested too deeply", "site.hcl", repeated("x = ", "[", 1_000_000, "")),
@@ -117,28 +119,36 @@ func oversizeYAML() []Oversize {
 		refused("nested YAML", "nested too deeply", allVars, repeated("x: ", "[", 5000, strings.Repeat("]", 5000))),
 		refused("YAML aliases", "aliases expand too far", allVars, aliases(30)),
 		refused("aliases of a long text", "aliases expand too far", allVars, longAliases),
-		{Name: "aliases in many files", Want: "aliases expand too far", Code: 1, Files: withChainOfFiles(map[string]string{}, "inventory/group_vars/all/THIS.yml", aliases(30)(), 50)},
+		{
+			Name: "aliases in many files", Want: "aliases expand too far", Code: 1,
+			Files: withChainOfFiles(map[string]string{}, "inventory/group_vars/all/THIS.yml", aliases(30)(), 50),
+		},
 		manifest("aliases in a manifest", "aliases expand too far", longAliases),
 		manifest("many values in a manifest", "Too many values", repeated("x: [", "1,", 8_000_000, "]")),
 		{Name: "many JSON values", Want: "too many values", Code: 1, Files: func() map[string]string {
-			return map[string]string{"site.hcl": playWith(`debug { msg = jsondecode(file("x.json")) }`), "x.json": repeated("[", "1,", 8_000_000, "1]")()}
+			return map[string]string{
+				"site.hcl": playWith(`debug { msg = jsondecode(file("x.json")) }`), "x.json": repeated("[", "1,", 8_000_000, "1]")(),
+			}
 		}},
 	}
 }
 
 func oversizeHosts() []Oversize {
 	const hosts = "inventory/hosts.ini"
-	diamonds := refused("groups that branch and meet", "too large to draw", hosts, chain("[a0]\n[b0]\n", "[aTHIS:children]\naPREVIOUS\nbPREVIOUS\n[bTHIS:children]\naPREVIOUS\nbPREVIOUS\n", 45, ""))
+	diamonds := refused("groups that branch and meet", "too large to draw", hosts,
+		chain("[a0]\n[b0]\n", "[aTHIS:children]\naPREVIOUS\nbPREVIOUS\n[bTHIS:children]\naPREVIOUS\nbPREVIOUS\n", 45, ""))
 	diamonds.Command = []string{"inventory", "--graph"}
 	return []Oversize{
 		refused("a wide range", "Too many hosts", hosts, repeated("h", "[0:9999]", 5, "")),
 		refused("many ranges", "Too many hosts", hosts, chain("", "hTHIS-[1:90000]\n", 100_000, "")),
 		refused("ranges that overlap", "Too many hosts", hosts, chain("", "h[1:THIS]x[1:THIS]y[1:THIS]\n", 2000, "")),
 		refused("one range in many groups", "named too often", hosts, chain("", "[gTHIS]\nh[1:90000]\n", 1000, "")),
-		refused("many listed hosts", "Too many hosts", "inventory/hosts.json", chain(`{"_meta": {"hostvars": {}}, "g": ["h0"`, `,"hTHIS"`, 400_000, "]}")),
+		refused("many listed hosts", "Too many hosts", "inventory/hosts.json",
+			chain(`{"_meta": {"hostvars": {}}, "g": ["h0"`, `,"hTHIS"`, 400_000, "]}")),
 		refused("many groups", "Too many groups", hosts, chain("", "[gTHIS]\n", 1_500_000, "")),
 		refused("nested groups", "nested too deeply", hosts, chain("[g0]\n", "[gPREVIOUS:children]\ngTHIS\n", 9000, "[g9000]\nh\n")),
-		refused("nested groups, from the inside", "nested too deeply", hosts, chain("[g0]\nh\n", "[gTHIS:children]\ngPREVIOUS\n", 9000, "")),
+		refused("nested groups, from the inside", "nested too deeply", hosts,
+			chain("[g0]\nh\n", "[gTHIS:children]\ngPREVIOUS\n", 9000, "")),
 		diamonds,
 	}
 }
@@ -148,17 +158,24 @@ func oversizeVariables() []Oversize {
 	return []Oversize{
 		refused("a cycle of variables", "x -> y -> x", allVars, repeated("x: '{{ y }}'\ny: '{{ x }}'\n", "", 0, "")),
 		refused("a chain of variables", "too deeply", allVars, chain("v0: 1\n", "vTHIS: '{{ vPREVIOUS }}'\n", 10_000, "x: '{{ v10000 }}'")),
-		refused("lists that multiply, in HCL", "too large", inHCL, chain("v0 = 1\n", "vTHIS = ["+ten("vPREVIOUS", ", ")+"]\n", 30, "x = v30")),
-		refused("texts that multiply, in HCL", "too large", inHCL, chain("v0 = \"sixty.\"\n", `vTHIS = "`+ten("${vPREVIOUS}", "")+"\"\n", 30, "x = v30")),
-		refused("lists that multiply, in Jinja", "too large", allVars, chain("v0: 1\n", "vTHIS: '{{ ["+ten("vPREVIOUS", ", ")+"] }}'\n", 30, "x: '{{ v30 }}'")),
-		refused("texts that multiply, in Jinja", "over the limit", allVars, chain("v0: sixty.\n", "vTHIS: '"+ten("{{ vPREVIOUS }}", "")+"'\n", 30, "x: '{{ v30 }}'")),
-		refused("texts that are joined, in Jinja", "too large", allVars, chain("v0: sixty.\n", "vTHIS: '{{ "+ten("vPREVIOUS", " ~ ")+" }}'\n", 30, "x: '{{ v30 }}'")),
+		refused("lists that multiply, in HCL", "too large", inHCL,
+			chain("v0 = 1\n", "vTHIS = ["+ten("vPREVIOUS", ", ")+"]\n", 30, "x = v30")),
+		refused("texts that multiply, in HCL", "too large", inHCL,
+			chain("v0 = \"sixty.\"\n", `vTHIS = "`+ten("${vPREVIOUS}", "")+"\"\n", 30, "x = v30")),
+		refused("lists that multiply, in Jinja", "too large", allVars,
+			chain("v0: 1\n", "vTHIS: '{{ ["+ten("vPREVIOUS", ", ")+"] }}'\n", 30, "x: '{{ v30 }}'")),
+		refused("texts that multiply, in Jinja", "over the limit", allVars,
+			chain("v0: sixty.\n", "vTHIS: '"+ten("{{ vPREVIOUS }}", "")+"'\n", 30, "x: '{{ v30 }}'")),
+		refused("texts that are joined, in Jinja", "too large", allVars,
+			chain("v0: sixty.\n", "vTHIS: '{{ "+ten("vPREVIOUS", " ~ ")+" }}'\n", 30, "x: '{{ v30 }}'")),
 	}
 }
 
 func oversizePlaybooks() []Oversize {
 	roles := func(name, want, body string, depth int) Oversize {
-		files := map[string]string{"site.hcl": numbered("play \"p\" {\nhosts = \"all\"\nrole \"rTHIS\" {}\n}\n", depth), "roles/r0/main.hcl": ""}
+		files := map[string]string{
+			"site.hcl": numbered("play \"p\" {\nhosts = \"all\"\nrole \"rTHIS\" {}\n}\n", depth), "roles/r0/main.hcl": "",
+		}
 		return Oversize{Name: name, Want: want, Code: 1, Files: withChainOfFiles(files, "roles/rTHIS/main.hcl", body, depth)}
 	}
 	imports := func(name, want, body string, depth int) Oversize {
@@ -170,7 +187,8 @@ func oversizePlaybooks() []Oversize {
 		roles("a cycle of roles", "r1/main.hcl -> roles/r1/main.hcl", `role "r1" {}`, 1),
 		roles("a chain of roles", "too deeply", role, 200),
 		roles("roles that multiply", "playbook is too large", ten(role, ""), 30),
-		roles("long roles that multiply", "playbook is too large", "task \"t\" {\ndebug { msg = ["+strings.Repeat("a, ", 10_000)+"] }\n}\n"+ten(role, ""), 30),
+		roles("long roles that multiply", "playbook is too large",
+			"task \"t\" {\ndebug { msg = ["+strings.Repeat("a, ", 10_000)+"] }\n}\n"+ten(role, ""), 30),
 		imports("a cycle of imports", "1.hcl -> 1.hcl", `import "1.hcl" {}`, 1),
 		imports("a chain of imports", "too deeply", book, 200),
 		imports("imports that multiply", "playbook is too large", ten(book, ""), 30),
@@ -214,7 +232,9 @@ func oversizeTemplates() (cases []Oversize) {
 
 func oversizeOutput() []Oversize {
 	failing := func(name, task string) Oversize {
-		return Oversize{Name: name, Want: "over the limit of 16 MiB", Code: 2, Files: func() map[string]string { return map[string]string{"site.hcl": playWith(task)} }}
+		return Oversize{Name: name, Want: "over the limit of 16 MiB", Code: 2, Files: func() map[string]string {
+			return map[string]string{"site.hcl": playWith(task)}
+		}}
 	}
 	return []Oversize{
 		failing("much output", `shell { cmd = "head -c 20000000 /dev/zero" }`),

@@ -22,7 +22,10 @@ func StartSSHD(dir string, settings []string, env ...string) (*SSHD, error) {
 	current, errUser := user.Current()
 	port, errPort := FreePort()
 	keygen, errTool := Tool("ssh-keygen")
-	s := &SSHD{Dir: dir, Port: port, Key: filepath.Join(dir, "key"), KnownHosts: filepath.Join(dir, "known_hosts"), Home: filepath.Join(dir, "home")}
+	s := &SSHD{
+		Dir: dir, Port: port, Key: filepath.Join(dir, "key"), KnownHosts: filepath.Join(dir, "known_hosts"),
+		Home: filepath.Join(dir, "home"),
+	}
 	if err := errors.Join(errUser, errPort, errTool, os.MkdirAll(s.Home, 0o755)); err != nil {
 		return nil, err
 	}

@@ -33,7 +33,8 @@ func Tree(dir string) (map[string]string, error) {
 func AnsibleEnv(dir string) []string {
 	return []string{
 		"PATH=" + Path(), "HOME=" + dir, "LC_ALL=C.UTF-8", "ANSIBLE_PIPELINING=1", "ANSIBLE_FORKS=20", "ANSIBLE_NOCOLOR=1",
-		"ANSIBLE_PYTHON_INTERPRETER=auto_silent", "ANSIBLE_REMOTE_TMP=" + dir + "/ansible-remote", "ANSIBLE_LOCAL_TEMP=" + dir + "/ansible-local",
+		"ANSIBLE_PYTHON_INTERPRETER=auto_silent", "ANSIBLE_REMOTE_TMP=" + dir + "/ansible-remote",
+		"ANSIBLE_LOCAL_TEMP=" + dir + "/ansible-local",
 		"ANSIBLE_SSH_ARGS=-o ControlMaster=auto -o ControlPersist=15s", "ANSIBLE_SSH_CONTROL_PATH_DIR=" + dir + "/cp",
 	}
 }

@@ -32,12 +32,14 @@ func (b *bench) cluster() {
 			apply := []string{"apply", "--server-side", "--kubeconfig", theirs.Kubeconfig, "-f"}
 			firstOurs = append(firstOurs, b.run(b.runner, append(args, "--kubeconfig", ours.Kubeconfig)...).wall)
 			time.Sleep(2 * time.Second)
-			firstTheirs = append(firstTheirs, b.run("kubectl", append(apply, "install.yaml")...).wall+b.run("kubectl", append(apply, "custom.yaml")...).wall)
+			firstTheirs = append(firstTheirs,
+				b.run("kubectl", append(apply, "install.yaml")...).wall+b.run("kubectl", append(apply, "custom.yaml")...).wall)
 			if round > 0 {
 				return
 			}
 			// kubectl diff exits with 1 if runner's cluster differs from the manifests.
-			b.run("kubectl", "diff", "--server-side", "--force-conflicts", "--kubeconfig", ours.Kubeconfig, "-f", "install.yaml", "-f", "custom.yaml")
+			b.run("kubectl", "diff", "--server-side", "--force-conflicts", "--kubeconfig", ours.Kubeconfig,
+				"-f", "install.yaml", "-f", "custom.yaml")
 			time.Sleep(2 * time.Second)
 			before := len(ours.Requests())
 			b.faster("add-ons, converged", b.converged(9, append(args, "--kubeconfig", ours.Kubeconfig)...),

@@ -70,7 +70,9 @@ func (b *bench) fleet() {
 		return b.run(b.runner, "-i", "ours.ini", "fleet.hcl").wall
 	})
 	again := b.converged(9, "-i", "ours.ini", "fleet.hcl")
-	b.within("20 tasks, 10 hosts, converged", again, "bare SSH client", median(9, func() time.Duration { return bareClient(server, b.path("site.j2")) }), 1.5)
+	b.within("20 tasks, 10 hosts, converged", again, "bare SSH client", median(9, func() time.Duration {
+		return bareClient(server, b.path("site.j2"))
+	}), 1.5)
 	b.faster("the same, first run", first, "Ansible, pipelining", b.run("ansible-playbook", "-i", "theirs.ini", "fleet.yml").wall, 40)
 	if !maps.Equal(must(lab.Tree(b.path("ours"))), must(lab.Tree(b.path("theirs")))) {
 		check(errors.New("the two tools left different files"))
@@ -81,8 +83,9 @@ func (b *bench) fleet() {
 		b.row("the same, converged", again, "Ansible, Mitogen", "", "NOT MEASURED", "install Debian's ansible and ansible-mitogen")
 		return
 	}
-	b.faster("the same, converged", again, "Ansible, Mitogen", b.run("env", "ANSIBLE_STRATEGY=mitogen_linear", "ANSIBLE_STRATEGY_PLUGINS="+mitogen,
-		"/usr/bin/ansible-playbook", "-i", "theirs.ini", "fleet.yml", "-e", "ansible_python_interpreter=/usr/bin/python3").wall, 40)
+	b.faster("the same, converged", again, "Ansible, Mitogen",
+		b.run("env", "ANSIBLE_STRATEGY=mitogen_linear", "ANSIBLE_STRATEGY_PLUGINS="+mitogen,
+			"/usr/bin/ansible-playbook", "-i", "theirs.ini", "fleet.yml", "-e", "ansible_python_interpreter=/usr/bin/python3").wall, 40)
 }
 
 func clientConfig(server *lab.SSHD) *ssh.ClientConfig {
@@ -123,7 +126,8 @@ func (b *bench) trips() {
 	client := must(ssh.Dial("tcp", fmt.Sprint("127.0.0.1:", proxy.Port), clientConfig(server)))
 	login := proxy.Turns.Swap(0)
 	check(client.Close())
-	took := b.converged(1, "-i", "far.ini", "fleet.hcl", "-e", fmt.Sprint("ansible_host=127.0.0.1 ansible_port=", proxy.Port), "--host-key-checking", "off")
+	took := b.converged(1, "-i", "far.ini", "fleet.hcl", "-e", fmt.Sprint("ansible_host=127.0.0.1 ansible_port=", proxy.Port),
+		"--host-key-checking", "off")
 	trips := proxy.Turns.Load() - login
 	b.row("20 tasks, converged, 50ms away", took, "", "", fmt.Sprint(trips, " round trips after login"), verdict(trips <= 5, "at most 5"))
 }

@@ -43,13 +43,19 @@ func main() {
 	defer os.RemoveAll(dir)
 	syscall.Umask(0o022)
 	check(os.Setenv("PATH", lab.Path()))
-	b := &bench{dir: dir, runner: filepath.Join(lab.Root(), "runner"), env: lab.AnsibleEnv(dir), table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
+	b := &bench{
+		dir: dir, runner: filepath.Join(lab.Root(), "runner"), env: lab.AnsibleEnv(dir),
+		table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0),
+	}
 	defer b.table.Flush()
 	fmt.Fprintln(b.table, "work\trunner\tpeer\tits figure\tresult\tgoal")
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"version", b.version}, {"limits", b.limits}, {"inventory", b.inventory}, {"cluster", b.cluster}, {"trips", b.trips}, {"copy", b.largeCopy}, {"scale", b.scale}, {"fleet", b.fleet}} {
+	}{
+		{"version", b.version}, {"limits", b.limits}, {"inventory", b.inventory}, {"cluster", b.cluster},
+		{"trips", b.trips}, {"copy", b.largeCopy}, {"scale", b.scale}, {"fleet", b.fleet},
+	} {
 		if len(os.Args) == 1 || slices.Contains(os.Args, part.name) {
 			log.Println(part.name)
 			part.run()
@@ -147,7 +153,8 @@ func (b *bench) inventory() {
 			for n := group; n < hosts; n += 200 {
 				fmt.Fprintf(&text, "h%d ansible_host=127.1.%d.%d rack=%d\n", n, n/250, n%250, n%40)
 			}
-			b.write(fmt.Sprintf("%d/group_vars/g%d.yml", hosts, group), fmt.Sprintf("zone: z%d\nurl: \"http://{{ inventory_hostname }}\"\n", group))
+			b.write(fmt.Sprintf("%d/group_vars/g%d.yml", hosts, group),
+				fmt.Sprintf("zone: z%d\nurl: \"http://{{ inventory_hostname }}\"\n", group))
 			parent := "kube_node"
 			if group == 0 {
 				parent = "kube_control_plane"
@@ -159,7 +166,8 @@ func (b *bench) inventory() {
 	}
 	peer := b.run("ansible-inventory", "-i", "10000", "--list")
 	var ours, theirs map[string]any
-	check(errors.Join(json.Unmarshal([]byte(peer.output), &theirs), json.Unmarshal([]byte(b.run(b.runner, "inventory", "-i", "10000", "--list").output), &ours)))
+	check(errors.Join(json.Unmarshal([]byte(peer.output), &theirs),
+		json.Unmarshal([]byte(b.run(b.runner, "inventory", "-i", "10000", "--list").output), &ours)))
 	delete(theirs["_meta"].(map[string]any), "profile")
 	if !reflect.DeepEqual(ours, theirs) {
 		check(errors.New("the two inventories differ"))
