@@ -32,8 +32,10 @@ func checkAgainstUpstreamCRDs(t *testing.T, p *project, role string, args []stri
 	}
 	p.write("custom.yaml", strings.Join(custom, "---\n"))
 	specs := func() string {
-		return p.must("kubectl", "apply", "--server-side", "--force-conflicts", "--validate=strict",
-			"--dry-run=server", "-f", "custom.yaml", "-o", "jsonpath={..spec}")
+		out := p.must("kubectl", "apply", "--server-side", "--force-conflicts", "--validate=strict", "--dry-run=server",
+			"-f", "custom.yaml", "-o", "jsonpath={.spec}{.items[*].spec}")
+		require.NotEmpty(t, out)
+		return out
 	}
 	ours := specs()
 	data = bytes.TrimSpace(data)
