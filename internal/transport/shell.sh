@@ -121,7 +121,11 @@ r_watch() {
 # r_run ID LIMIT FOLDER STDIN FILE [NAME=VALUE]... -- COMMAND...
 # FILE is the content of a private file that lasts as long as the command, where ID stands for its path.
 # Three frames: the process id, which also names its process group; output; errors.
-r_run() (
+r_run() {
+  r_supervise "$@" || { echo 'the shell that ran the command was killed'; r_mark -1; r_mark; r_mark; }
+}
+
+r_supervise() (
   r_capture "$1" || { r_mark -1; exit; }
   r_id=$1 r_limit=$2 r_dir=$3 r_stdin=$4 r_content=$5 r_tmp=
   shift 5
