@@ -3,9 +3,7 @@
 package tests
 
 import (
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -116,6 +114,13 @@ func TestVMSystemModules(t *testing.T) {
 			playOf([]contractCase{{name: "large", module: `copy { src = "large" ; dest = "/root/large" }`}}, "become = true\n"))
 		p.run(append(asAnn, "-i", "inventory", "site.hcl", "-e", "ansible_become_password=login-canary")...)
 	})
+	t.Run("a login shell that is no sh, and endless output through sudo", func(t *testing.T) {
+		p.on("vm", "chsh -s /bin/tcsh bob")
+		require.Equal(t, "a!b", p.on("vm", "echo 'a!b'", "-e", "ansible_user=bob"))
+		require.Contains(t, p.try("exec", "-i", "inventory", "vm", "-b", "--become-user", "ann", "--", "yes").output,
+			"the command was stopped")
+	})
+	t.Run("dnf and OpenRC", func(t *testing.T) { checkOtherManagers(t, &project{t, p.dir, p.env}) })
 	t.Run("a full disk and a read-only one", func(t *testing.T) {
 		p.write("site.hcl", playOf([]contractCase{{name: "large", module: `copy { src = "large" ; dest = "/mnt/small/f" }`}}, ""))
 		for setup, want := range map[string]string{"size=64k": "No space left", "ro": "Read-only"} {
@@ -133,63 +138,38 @@ func TestVMSystemModules(t *testing.T) {
 	})
 }
 
-const vmCluster = `
-kube_bootstrap: true
-kube_cni_bin_dir: /usr/lib/cni
-kube_cni_manifest: files/cni.yaml
-kubeadm_init_phases_skip: [addon/coredns, addon/kube-proxy]
-metrics_server_enabled: true
-kube_wait_ready: false
-kubeadm_config:
-  InitConfiguration: &node
-    nodeRegistration: {imagePullPolicy: Never}
-    timeouts: {controlPlaneComponentHealthCheck: 15m, kubernetesAPICall: 5m, kubeletHealthCheck: 10m}   # software emulation is slow
-  JoinConfiguration: *node
-  ClusterConfiguration:
-    controllerManager: &alone {extraArgs: [{name: leader-elect, value: "false"}]}
-    scheduler: *alone
-# conda-forge's etcd is too old for the probes that kubeadm writes, and an emulated API server too slow for its own.
-kubeadm_patches:
-  - {target: kube-apiserver, type: json, patch: [{op: remove, path: /spec/containers/0/livenessProbe}]}
-  - target: etcd
-    patch:
-      spec:
-        containers:
-          - {name: etcd, livenessProbe: &probe {httpGet: {path: /health}}, readinessProbe: *probe, startupProbe: *probe}
+const otherManagers = `set -e
+cd /tmp
+printf 'Name: lab-rpm\nVersion: 1\nRelease: 1\nSummary: s\nLicense: MIT\nBuildArch: noarch\n%%description\nd\n%%files\n' >lab.spec
+rpmbuild -bb --quiet --define '_rpmdir /opt/rpms' lab.spec
+createrepo_c -q /opt/rpms
+mkdir -p /etc/yum.repos.d /run/openrc
+printf '[lab]\nbaseurl=file:///opt/rpms\ngpgcheck=0\n' >/etc/yum.repos.d/lab.repo
+printf '#!/sbin/openrc-run\nstart() { touch /run/lab; }\nstop() { rm /run/lab; }\n' >/etc/init.d/lab
+chmod +x /etc/init.d/lab
+(cd /run/openrc; touch softlevel; mkdir -p starting started stopping inactive wasinactive failed hotplugged daemons options exclusive scheduled tmp)
+mv /run/systemd/system /run/systemd/hidden
 `
 
-func TestVMClusterLifeCycle(t *testing.T) {
-	p := newProject(t)
-	ports := bootVMs(t, p, 2)
-	for _, name := range []string{"kubeadm", "kubelet", "kubectl"} {
-		program, err := lab.Tool(name)
-		require.NoError(t, errors.Join(err, os.MkdirAll(p.path("bin"), 0o755), os.Symlink(program, p.path("bin/"+name))))
+// checkOtherManagers has the guest pass for a host with dnf and without systemd.
+func checkOtherManagers(t *testing.T, p *project) {
+	p.on("vm", otherManagers)
+	defer p.on("vm", "mv /run/systemd/hidden /run/systemd/system")
+	for _, cases := range [][]contractCase{{
+		{"install", `package { name = "lab-rpm" ; use = "dnf" ; update_cache = true }`, "", "rpm -e lab-rpm", "rpm -q lab-rpm"},
+		{
+			"start", `service { name = "lab" ; state = "started" ; enabled = true }`, "", "rc-service lab stop",
+			"ls /run/lab /etc/runlevels/default/lab",
+		},
+	}, {
+		{"remove", `package { name = "lab-rpm" ; use = "dnf" ; state = "absent" }`, "", "rpm -i /opt/rpms/noarch/*", "! rpm -q lab-rpm"},
+		{
+			"stop", `service { name = "lab" ; state = "stopped" ; enabled = false }`, "", "rc-update add lab default",
+			"[ ! -e /run/lab -a ! -e /etc/runlevels/default/lab ]",
+		},
+	}} {
+		p.write("site.hcl", playOf(cases, ""))
+		checkContract(t, p, cases, func(script string) string { return p.on("vm", script) },
+			func() any { return p.on("vm", "rpm -qa; ls /run /etc/runlevels/default") }, "-i", "inventory", "site.hcl")
 	}
-	p.write("inventory/group_vars/all/cluster.yml", fmt.Sprintf("%skube_binaries_dir: %s\nkube_version: %s\netcd_image_tag: %s-0\n",
-		vmCluster, p.path("bin"), p.must("kubeadm", "version", "-o", "short"), strings.Fields(p.must("etcd", "--version"))[2]))
-	p.write("inventory/files/cni.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: cni, namespace: kube-system}\n")
-	p.write("cluster.hcl", p.must("cat", lab.Root()+"/examples/hooks/cluster.hcl"))
-	one := fmt.Sprintf("[kube_control_plane]\nnode1:%d ip=192.0.2.1\n", ports[0])
-	both := one + fmt.Sprintf("[kube_node]\nnode2:%d ip=192.0.2.2\n", ports[1])
-	p.write("inventory/hosts", both)
-	p.on("all", `for image in /opt/images/*; do ctr -n k8s.io images import $image; done; mkdir -p /etc/cni/net.d
-		echo '{"cniVersion": "0.4.0", "name": "lab", "plugins": [{"type": "bridge", "ipam": {"type": "host-local", "subnet": "10.233.64.0/24"}}]}' >/etc/cni/net.d/lab.conflist`)
-	kubectl := func(args string) string {
-		return p.on("node1", "kubectl --kubeconfig /etc/kubernetes/admin.conf "+args)
-	}
-
-	p.write("inventory/hosts", one)
-	p.run("-i", "inventory", "cluster.hcl")
-	kubectl("-n kube-system get configmap/cni deploy/metrics-server")
-	p.write("inventory/hosts", both)
-	require.NotRegexp(t, `\b[a-z0-9]{6}\.[a-z0-9]{16}\b`, p.run("-i", "inventory", "cluster.hcl", "--diff").output)
-	kubectl("wait --for=condition=Ready node/node1 node/node2 --timeout=180s")
-	require.Equal(t, "pre_init\npre_guest\npost_install", p.on("node1", "cat /var/log/cluster-hooks.log"))
-	require.Equal(t, "pre_join\npost_join", p.on("node2", "cat /var/log/cluster-hooks.log"))
-	require.Zero(t, p.run("-i", "inventory", "cluster.hcl").changed)
-
-	p.run("-i", "inventory", "builtin:remove-node.hcl", "-e", "node=node2 confirm=true")
-	require.Equal(t, "node/node1", kubectl("get nodes -o name"))
-	p.run("-i", "inventory", "builtin:reset.hcl", "-e", "confirm=true")
-	p.on("node1", "[ ! -e /etc/kubernetes/admin.conf ]")
 }

@@ -36,6 +36,7 @@ func renderText(name, text string) (string, error) {
 }
 
 func TestTemplatesPrint(t *testing.T) {
+	long := strings.Repeat("x", longText)
 	for _, c := range [][3]string{
 		{"t.tpl", "{{ yes }} {{ f }} {{ xs }} {{ amp }}", `true 1.5 [2,1] a&b`},
 		{
@@ -48,6 +49,8 @@ func TestTemplatesPrint(t *testing.T) {
 			"t.j2", "{{ ('a' if no else 'b') ~ [5][-1] }} {{ nothing | default(1) }}|{{ typo | upper | default(other) | default(3) }}\n",
 			"b5 |3\n",
 		},
+		{"t.j2", "{% if yes -%}\n " + long + "\n{%- endif %}{{ 'a' * 2 ~ 3 * -2 }} {{ xs + [0] }}", long + "aa-6 [2, 1, 0]"},
+		{"t.tpl", "{% macro m(n) %}<{{ n }}>{% endmacro %}{% if yes %}\n " + long + "{{ m(m(1)) }}{% endif %}", "\n " + long + "<<1>>"},
 		{"t.j2", "#jinja2: variable_start_string: '[[', variable_end_string: ']]'\n[[ f ]]\n", "1.5\n"},
 	} {
 		got, err := renderText(c[0], c[1])
@@ -79,12 +82,24 @@ func TestTemplatesRefuse(t *testing.T) {
 	}
 }
 
+func TestAnIncludeMayStandInALongLoop(t *testing.T) {
+	files := source.NewFiles(fstest.MapFS{
+		"t.j2":    {Data: []byte("{% for n in range(2000) %}\n{% include 'line.j2' %}\n{% endfor %}")},
+		"line.j2": {Data: []byte("{{ n % 2 }}")},
+	})
+	out, err := New(files, funcs.Table()).File(source.BuiltinPrefix+"t.j2", nil, testScope{})
+	require.NoError(t, err)
+	require.Equal(t, strings.Repeat("01", 1000), string(out))
+}
+
 func FuzzTemplates(f *testing.F) {
 	f.Add(`{% for k, v in m %}{{ m[k].x|default:"a" }}{% endfor %}{# c #}`)
 	f.Add(`{{ (1 if xs[0] is defined else {'a': 2}.a) | string }}{% raw %}{{{% endraw %}`)
+	f.Add(`{% macro a(n) %}{{ n ~ amp * 2 }}{% endmacro %}{% set b = a(f) %}{% if b %}{% include "t.j2" %}{% else %}x{% endif %}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		_, _ = new(jinjaRewriter).rewrite("t", text)
-		_, _, _ = (&pongoRewriter{template: &pongoTemplate{}}).rewrite(text)
+		// Whatever the text is, both languages come back with a result or an error.
+		_, _ = renderText("t.j2", text)
+		_, _ = renderText("t.tpl", text)
 		pieces, err := split("t", text)
 		var again strings.Builder
 		for _, p := range pieces {

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds the disk that the VM tests boot: Debian with sshd, sudo and containerd, and images for a control plane.
+# Builds the disk that the VM tests boot: Debian with sshd, sudo, containerd, dnf and OpenRC, and images for a control plane.
 #   build.sh DIR    needs mmdebstrap, mke2fs and the Kubernetes programs on PATH; as root, or with user namespaces
 set -eu
 dir=$(mkdir -p "$1" && cd "$1" && pwd)
@@ -12,6 +12,7 @@ sources=/etc/apt/sources.list.d/debian.sources
 [ -f "$sources" ] || sources=http://deb.debian.org/debian
 mmdebstrap --variant=apt --quiet \
   --include=systemd-sysv,udev,dbus,kmod,procps,openssh-server,sudo,iproute2,iptables,conntrack,containerd,containernetworking-plugins,cron,busybox-static,linux-image-cloud-amd64 \
+  --include=dnf,rpm,createrepo-c,openrc,tcsh \
   --dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-exclude=/usr/share/locale/*' \
   bookworm "$root" "$sources"
 
