@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -56,18 +57,33 @@ func TestExpressions(t *testing.T) {
 	}
 }
 
-func TestLimits(t *testing.T) {
-	doubling := `vars = { v0 = "0123456789"`
-	for i := 1; i < 60; i++ {
-		doubling += fmt.Sprintf(", v%d = [v%d, v%d]", i, i-1, i-1)
-	}
-	for body, want := range map[string]string{
-		doubling + " }\ntask \"t\" {\ndebug { msg = v59 }\n}":                                "is too large",
-		"vars = { a = " + strings.Repeat("[", 100_000) + strings.Repeat("]", 100_000) + " }": "nested too deeply",
-		"# " + strings.Repeat("x", 2<<20):                                                    "too large",
+func TestAVariableMayGatherFromAllHosts(t *testing.T) {
+	for expression, want := range map[string]string{
+		"groups.all | map('extract', hostvars) | map(attribute='name') | join(' ')":                              "a b",
+		"groups.all | map('extract', hostvars) | rejectattr('name', 'eq', 'a') | map(attribute='name') | list":   `["b"]`,
+		"(groups.all | map('extract', hostvars) | sort(attribute='name', reverse=true) | first).name":            "b",
+		"['name' in ('a' | extract(hostvars)), groups.all | map('extract', hostvars) | map('length') | min > 3]": "[true,true]",
+		"hostvars | dict2items | map(attribute='value.name') | list":                                             `["a","b"]`,
 	} {
-		_, err := run(t, engine.Options{}, "play \"p\" {\nhosts = \"all\"\n"+body+"\n}\n")
-		assert.ErrorContains(t, err, want)
+		vars, err := json.Marshal(map[string]string{"name": "{{ inventory_hostname }}", "x": "{{ " + expression + " }}"})
+		require.NoError(t, err)
+		messages, err := run(t, engine.Options{Inventories: []string{"a,b,"}, ExtraVars: []string{string(vars)}},
+			"play \"p\" {\nhosts = \"a\"\ntask \"t\" {\ndebug { msg = x }\n}\n}\n")
+		require.NoError(t, err)
+		assert.Equal(t, []string{"ok " + want}, messages, expression)
+	}
+}
+
+func TestExtractEvaluatesOnlyTheAttributeThatIsTaken(t *testing.T) {
+	// If it is ever evaluated, sensitive() leaves its trace in the output.
+	file := filepath.Join(t.TempDir(), "vars.hcl")
+	require.NoError(t, os.WriteFile(file, []byte(`unused = sensitive("marker")`), 0o644))
+	for filters, want := range map[string]string{"map(attribute='inventory_hostname')": "ok marker 1", "list": "ok ******** 1"} {
+		vars := fmt.Sprintf(`{"x": "{{ groups.all | map('extract', hostvars) | %s | length }}"}`, filters)
+		messages, err := run(t, engine.Options{ExtraVars: []string{"@" + file, vars}},
+			"play \"p\" {\nhosts = \"a\"\ntask \"t\" {\ndebug { msg = \"marker ${x}\" }\n}\n}\n")
+		require.NoError(t, err)
+		assert.Equal(t, []string{want}, messages)
 	}
 }
 

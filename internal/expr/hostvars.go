@@ -1,8 +1,10 @@
 package expr
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -34,8 +36,15 @@ func (h hostvars) Get(host string) (cty.Value, error) {
 
 type oneHost struct{ *Scope }
 
+// Keys leaves out the variables that are being evaluated. One that gathers all hosts' variables is among those
+// of each, and would otherwise be worked out once more for every host.
 func (h oneHost) Keys() []string {
-	return slices.DeleteFunc(h.source.Names(), func(name string) bool { return name == "hostvars" || name == "groups" })
+	without := []string{"hostvars", "groups"}
+	for _, link := range h.trail.chain {
+		_, ofOther, _ := strings.Cut(link, "].")
+		without = append(without, cmp.Or(ofOther, link))
+	}
+	return slices.DeleteFunc(h.source.Names(), func(name string) bool { return slices.Contains(without, name) })
 }
 
 func (h oneHost) Get(name string) (cty.Value, error) { return h.Variable(name) }

@@ -13,7 +13,10 @@ const (
 	maxProblems    = 50
 )
 
-var errTooManyHosts = fmt.Errorf("too many hosts. The limit is %d", maxHosts)
+var (
+	errTooManyHosts = fmt.Errorf("too many hosts. The limit is %d", maxHosts)
+	errDeepFolders  = fmt.Errorf("folders are nested more than %d deep. A link may lead back up", maxFolderDepth)
+)
 
 // pastLimit reports whether reading has to stop. The first time, it blames the line that was just read.
 func (l *loader) pastLimit(file string, line int) bool {

@@ -94,7 +94,7 @@ var (
 func (l *loader) folder(ctx context.Context, dir string, depth int) {
 	entries, err := os.ReadDir(dir)
 	if err == nil && depth > maxFolderDepth {
-		err = fmt.Errorf("folders are nested more than %d deep", maxFolderDepth)
+		err, l.stopped = errDeepFolders, true
 	}
 	l.fail(dir, 0, err)
 	if err != nil {
@@ -104,7 +104,7 @@ func (l *loader) folder(ctx context.Context, dir string, depth int) {
 		name := filepath.Join(dir, entry.Name())
 		info, err := os.Stat(name)
 		switch {
-		case ignoredName.MatchString(entry.Name()):
+		case l.stopped || ignoredName.MatchString(entry.Name()):
 		case err != nil:
 			l.fail(name, 0, err)
 		case info.IsDir():

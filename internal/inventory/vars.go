@@ -80,13 +80,19 @@ func (l *loader) varEntries(dir string) map[string]string {
 }
 
 func (l *loader) readVarPath(path string, depth int) (layers []value.Vars, problems source.Problems) {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() || depth > maxFolderDepth {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		vars, problems := readVars(l.env, path)
 		return []value.Vars{vars}, problems
+	}
+	if depth > maxFolderDepth {
+		return nil, source.At(source.Line(path, 0), errDeepFolders)
 	}
 	entries, err := os.ReadDir(path)
 	problems = source.At(source.Line(path, 0), err)
 	for _, entry := range entries {
+		if errors.Is(problems, errDeepFolders) {
+			break
+		}
 		if !isBackup(entry.Name()) && slices.Contains(varExtensions(), filepath.Ext(entry.Name())) {
 			more, found := l.readVarPath(filepath.Join(path, entry.Name()), depth+1)
 			layers = append(layers, more...)

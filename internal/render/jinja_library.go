@@ -69,7 +69,7 @@ func newJinjaLibrary(functions map[string]funcs.Func) *jinjaLibrary {
 			},
 			"_sure": func(e *exec.Evaluator, args *exec.VarArgs) *exec.Value {
 				v, err := runOf(e).toValue(args.First())
-				return runOf(e).result(value.Force(v), err)
+				return runOf(e).result(force(v), err)
 			},
 			"_text": func(args *exec.VarArgs) *exec.Value {
 				text, _ := hex.DecodeString(args.First().String())
@@ -91,7 +91,7 @@ func newJinjaLibrary(functions map[string]funcs.Func) *jinjaLibrary {
 
 // toValue converts back from gonja, and finds the errors that it lets sit inside lists.
 func (j *jinjaRun) toValue(in *exec.Value) (cty.Value, error) {
-	return j.convert(in, new(value.MaxValues))
+	return j.convert(in, new(2*value.MaxValues))
 }
 
 // convert counts down what is left, since gonja's lists may hold the same large value many times.
@@ -141,7 +141,7 @@ func (j *jinjaRun) call(name string, fn funcs.Func, positional []*exec.Value, ke
 			return j.fail(err)
 		}
 		if name != "extract" {
-			args[i] = value.Force(args[i])
+			args[i] = force(args[i])
 		}
 	}
 	for key, arg := range keywords {
@@ -150,7 +150,10 @@ func (j *jinjaRun) call(name string, fn funcs.Func, positional []*exec.Value, ke
 		}
 	}
 	v, err := fn(args, named)
-	return j.result(value.Force(v), CallError(name, err))
+	if name != "extract" {
+		v = force(v)
+	}
+	return j.result(v, CallError(name, err))
 }
 
 func filterOf(name string, fn funcs.Func) exec.FilterFunction {
@@ -171,7 +174,7 @@ func printValue(e *exec.Evaluator, args *exec.VarArgs) *exec.Value {
 	if err != nil {
 		return run.fail(err)
 	}
-	v = value.Force(v)
+	v = force(v)
 	if len(run.printed) < 2 {
 		run.printed = append(run.printed, v)
 	}

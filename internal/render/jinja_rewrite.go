@@ -162,20 +162,28 @@ func enlarges(operator string) bool { return operator == "~" || operator == "+" 
 func (w *jinjaRewriter) operand(c *cursor) string {
 	first := c.peek(0).text
 	operand := w.primary(c)
+	// What extract takes from hostvars stays lazy for as long as only filters follow that look at single attributes.
+	lazy := 0
 	for {
 		switch {
 		case c.peek(0).text == "|":
 			c.next()
 			name, arguments := w.call(c)
+			if name != "selectattr" && name != "rejectattr" && (name != "map" || find(arguments, "attribute") != 0) {
+				operand, lazy = forced(operand, lazy), 0
+			}
+			if name == "extract" || name == "map" && len(arguments) > 0 && strings.Contains(arguments[0].text, "extract") {
+				lazy = 1
+			}
 			if name == "default" || name == "d" {
 				// Inside a list, a fallback that is itself undefined fails only if it is used.
 				w.safe[first], arguments = true, w.deferFirst(arguments)
 			}
 			operand = fmt.Sprintf("(%s | %s(%s))", operand, name, w.expression(arguments))
 		case c.peek(0).text == "is":
-			operand = w.test(c, first, operand)
+			operand, lazy = w.test(c, first, forced(operand, lazy)), 0
 		default:
-			return operand
+			return forced(operand, lazy)
 		}
 	}
 }

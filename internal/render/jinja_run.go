@@ -51,8 +51,15 @@ func (j *jinjaRun) result(v cty.Value, err error) *exec.Value {
 	if err != nil {
 		return j.fail(err)
 	}
-	if _, lazy := value.AsLazy(v); lazy {
+	if isLazy(v) {
 		return exec.AsValue(lazyMap{v})
+	}
+	if holdsLazy(v) {
+		var items exec.ValuesList
+		for _, item := range v.Elements() {
+			items = append(items, j.result(item, nil))
+		}
+		return exec.AsValue(items)
 	}
 	if !v.IsWhollyKnown() {
 		return j.fail(value.ErrUnknown)
@@ -61,6 +68,28 @@ func (j *jinjaRun) result(v cty.Value, err error) *exec.Value {
 }
 
 type lazyMap struct{ value cty.Value }
+
+func isLazy(v cty.Value) bool {
+	_, lazy := value.AsLazy(v)
+	return lazy
+}
+
+// holdsLazy is true of a list of hosts' variables, as the filter extract makes it.
+func holdsLazy(v cty.Value) bool {
+	return value.IsList(v) && v.Type().IsTupleType() && slices.ContainsFunc(v.Type().TupleElementTypes(), cty.Type.IsCapsuleType)
+}
+
+// force is value.Force, also for the items of such a list.
+func force(v cty.Value) cty.Value {
+	if !holdsLazy(v) {
+		return value.Force(v)
+	}
+	items := v.AsValueSlice()
+	for i, item := range items {
+		items[i] = value.Force(item)
+	}
+	return cty.TupleVal(items)
+}
 
 // box holds a list or map that a template changes in place.
 type box struct{ value cty.Value }
