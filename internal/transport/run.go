@@ -113,6 +113,8 @@ func (s *Shell) Run(ctx context.Context, c Command) (Output, error) {
 		return Output{}, err
 	case err != nil:
 	case out.Status < 0:
+		// The watcher of a command whose shell was killed could still write into later replies.
+		s.close()
 		err = errors.New(lastLine(string(watch.text)))
 	case len(out.Stdout) > MaxOutput || len(out.Stderr) > MaxOutput:
 		return Output{Status: out.Status}, fmt.Errorf("the command ran, but %w", errTooMuchOutput)

@@ -109,11 +109,15 @@ r_capture() {
 }
 
 # r_watch LIMIT: speaks up when the captured output reaches the limit, before it fills the disk.
+# It never ends before it is told to while the shell lives, so its process id cannot have gone to another.
 r_watch() {
   trap 'kill $!; wait; exit' TERM
-  while sleep 0.25 >/dev/null & wait $! && kill -s 0 $$; do
+  trap '' PIPE
+  while kill -s 0 $$; do
+    sleep 0.25 >/dev/null &
+    wait $! || sleep 1
     for r_status in $(stat -L -c %s /proc/self/fd/5 /proc/self/fd/7); do
-      [ "$r_status" -lt "$1" ] || { echo full; return; }
+      [ "$r_status" -lt "$1" ] || echo full
     done
   done
 } 2>/dev/null
@@ -129,12 +133,15 @@ r_supervise() (
   r_capture "$1" || { r_mark -1; exit; }
   r_id=$1 r_limit=$2 r_dir=$3 r_stdin=$4 r_content=$5 r_tmp=
   shift 5
-  for r_word do
-    shift
-    [ "$r_word" != "$r_id" ] || r_tmp=$r_path r_word=$r_path
-    set -- "$@" "$r_word"
-  done
-  [ -z "$r_tmp" ] || (umask 077; set -C; r_text "$r_content" && chmod 700 "$r_tmp") 2>&1 || { rm -f "$r_tmp"; r_mark -1; exit; }
+  case $* in *"$r_id"*)
+    r_tmp=$r_path
+    (umask 077; set -C; r_text "$r_content" && chmod 700 "$r_tmp") 2>&1 || { rm -f "$r_tmp"; r_mark -1; exit; }
+    for r_word do
+      shift
+      [ "$r_word" != "$r_id" ] || r_word=$r_tmp
+      set -- "$@" "$r_word"
+    done
+  esac
   r_watch "$r_limit" &
   printf '%b' "$r_stdin" 2>/dev/null | (
     [ -z "$r_dir" ] || cd "$r_dir" || exit
@@ -149,7 +156,7 @@ r_supervise() (
   ) 3>&1 >&4 2>&6 4>&- 5<&- 6>&- 7<&-
   r_status=$?
   [ -z "$r_tmp" ] || rm -f "$r_tmp"
-  { kill $!; wait $!; } 2>/dev/null
+  { kill -s 0 $$ && kill $!; wait $!; } 2>/dev/null
   r_mark $r_status
   head -c "$r_limit" <&5
   r_mark

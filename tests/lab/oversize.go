@@ -13,7 +13,7 @@ import (
 // Oversize is an input that lies past one of the limits. A test wants it refused, and a benchmark measures the cost.
 type Oversize struct {
 	Name string
-	// Files makes the inventory and the playbook. Without them, there is one local host and one task that prints x.
+	// Files adds to, or replaces, an inventory of one local host and a site.hcl that prints x.
 	Files func() map[string]string
 	// Command is runner's, before "-i inventory"; by default, a run of site.hcl.
 	Command []string
@@ -38,7 +38,7 @@ func (o Oversize) Write(dir string) ([]string, error) {
 	return append(slices.Clone(o.Command), "-i", "inventory"), nil
 }
 
-// Oversizes lists inputs for every limit.
+// Oversizes lists inputs past the limits of files, hosts, variables, playbooks, templates and output.
 func Oversizes() []Oversize {
 	return slices.Concat(oversizeFiles(), oversizeYAML(), oversizeHosts(), oversizeVariables(),
 		oversizePlaybooks(), oversizeTemplates(), oversizeOutput())
@@ -54,6 +54,8 @@ func playWith(task string) string {
 func refused(name, want, file string, text func() string) Oversize {
 	return Oversize{Name: name, Want: want, Code: 1, Files: func() map[string]string { return map[string]string{file: text()} }}
 }
+
+func fixed(text string) func() string { return func() string { return text } }
 
 func repeated(before, unit string, count int, after string) func() string {
 	return func() string { return before + strings.Repeat(unit, count) + after }
@@ -93,8 +95,8 @@ func oversizeFiles() []Oversize {
 	return []Oversize{
 		refused("a large file", "larger than the limit of 16 MiB", allVars, repeated("x: ", "y", 17<<20, "")),
 		refused("a file with no end", "larger than the limit of 16 MiB", "site.hcl",
-			repeated(playWith(`debug { msg = file("/dev/zero") }`), "", 0, "")),
-		refused("a program with no end", "over the limit of 16 MiB", "inventory/program", repeated("#!/bin/sh\nyes", "", 0, "")),
+			fixed(playWith(`debug { msg = file("/dev/zero") }`))),
+		refused("a program with no end", "over the limit of 16 MiB", "inventory/program", fixed("#!/bin/sh\nyes")),
 		refused("a large HCL file", "too large", "site.hcl", repeated("# ", "x", 2<<20, "")),
 		refused("nested HCL", "nested too deeply", "site.hcl", repeated("x = ", "[", 1_000_000, "")),
 		refused("nested HCL templates", "nested too deeply", "site.hcl", repeated(`x = "`, "%{if true}", 100_000, `"`)),
@@ -156,7 +158,7 @@ func oversizeHosts() []Oversize {
 func oversizeVariables() []Oversize {
 	const inHCL = "inventory/group_vars/all.hcl"
 	return []Oversize{
-		refused("a cycle of variables", "x -> y -> x", allVars, repeated("x: '{{ y }}'\ny: '{{ x }}'\n", "", 0, "")),
+		refused("a cycle of variables", "x -> y -> x", allVars, fixed("x: '{{ y }}'\ny: '{{ x }}'\n")),
 		refused("a chain of variables", "too deeply", allVars, chain("v0: 1\n", "vTHIS: '{{ vPREVIOUS }}'\n", 10_000, "x: '{{ v10000 }}'")),
 		refused("lists that multiply, in HCL", "too large", inHCL,
 			chain("v0 = 1\n", "vTHIS = ["+ten("vPREVIOUS", ", ")+"]\n", 30, "x = v30")),
@@ -221,7 +223,7 @@ func oversizeTemplates() (cases []Oversize) {
 		add("much text in a macro", "over the limit of 32 MiB", macro(loops(2, strings.Repeat("x", 100_000))))
 	}
 	inJinja := func(name, want, text string) Oversize {
-		return refused(name, want, allVars, func() string { return "x: '" + text + "'" })
+		return refused(name, want, allVars, fixed("x: '"+text+"'"))
 	}
 	return append(cases,
 		inJinja("a recursive loop", "more than 100 deep", "{% for i in [1] recursive %}{{ loop([1]) }}{% endfor %}"),
