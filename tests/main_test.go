@@ -16,6 +16,9 @@ import (
 // binDir holds the runner that is tested.
 var binDir string
 
+// raceSettings make a race show in a run that was going to fail anyway, whose exit code would otherwise hide it.
+const raceSettings = "halt_on_error=1 atexit_sleep_ms=0"
+
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "runner-bin-")
 	binDir = dir

@@ -25,7 +25,7 @@ type project struct {
 
 func newProject(t *testing.T) *project {
 	dir := t.TempDir()
-	return &project{t, dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir + "/home"}}
+	return &project{t, dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir + "/home", "GORACE=" + raceSettings}}
 }
 
 func (p *project) path(name string) string { return filepath.Join(p.dir, name) }

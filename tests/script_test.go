@@ -22,6 +22,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("HOME", env.WorkDir+"/home")
 			env.Setenv("REPO", lab.Root())
 			env.Setenv("LC_ALL", "C.UTF-8")
+			env.Setenv("GORACE", raceSettings)
 			return os.WriteFile(env.WorkDir+"/local", []byte("[kube_control_plane]\nlocalhost ansible_connection=local runner_state_dir="+env.WorkDir+"/state\n"), 0o644)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
