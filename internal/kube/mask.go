@@ -109,8 +109,9 @@ func Hidden(o *Object, secrets *secret.Set) (*Object, bool) {
 		case map[string]any:
 			fields := make(map[string]any, len(d))
 			for key, inner := range d {
-				found = found || secrets.HideKey(key) != key
-				fields[secrets.HideKey(key)] = hide(inner)
+				shown := secrets.HideKey(key)
+				found = found || shown != key
+				fields[shown] = hide(inner)
 			}
 			return fields
 		case []any:

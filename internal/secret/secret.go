@@ -123,12 +123,13 @@ func (s *Set) Hide(text string) string {
 			continue
 		}
 		end := s.longestAt(text, at)
-		if end > at && (at > done || done == 0) {
+		if end == at {
+			continue
+		}
+		if at > done || done == 0 {
 			out.WriteString(text[done:at] + Mask)
 		}
-		if end > at {
-			done = max(done, end)
-		}
+		done = max(done, end)
 	}
 	if done == 0 {
 		return text
@@ -181,8 +182,9 @@ func (s *Set) HideValue(v cty.Value) cty.Value {
 		}
 		return cty.TupleVal(items)
 	}
-	if text := value.Text(v); s.Hide(text) != text {
-		return cty.StringVal(s.Hide(text))
+	text := value.Text(v)
+	if hidden := s.Hide(text); hidden != text {
+		return cty.StringVal(hidden)
 	}
 	return v
 }
