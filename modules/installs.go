@@ -128,7 +128,7 @@ func (cs *clusters) FinishRole(ctx context.Context, c *Call) (plan Plan, err err
 	}
 	var changes []*kube.Change
 	var acts []func(context.Context) error
-	seen := map[string]bool{}
+	seen, leftovers := map[string]bool{}, map[*kube.Client][]*kube.Change{}
 	for _, s := range selections {
 		client, err := cs.connectTo(ctx, c, s)
 		if guessed && !c.Role.Absent && errors.Is(err, kube.ErrNoKubeconfig) || err == nil && seen[client.ID] {
@@ -141,10 +141,18 @@ func (cs *clusters) FinishRole(ctx context.Context, c *Call) (plan Plan, err err
 		if err != nil {
 			return plan, err
 		}
-		changes = append(changes, left...)
+		changes, leftovers[client] = append(changes, left...), left
 		if act != nil {
 			acts = append(acts, act)
 		}
+	}
+	if c.Role.Absent || c.Role.Prune {
+		// Acts run from last to first, so a member is cleared once its object, and so its operator's hold on it, is gone.
+		left, memberActs, err := cs.planMembers(ctx, c, leftovers, seen)
+		if err != nil {
+			return plan, err
+		}
+		changes, acts = append(changes, left...), append(memberActs, acts...)
 	}
 	if !c.Role.Absent && !c.Role.Prune {
 		changes = slices.DeleteFunc(changes, func(change *kube.Change) bool { return change.Action == kube.Unchanged })

@@ -1,7 +1,11 @@
 package modules
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"strconv"
 
 	"github.com/runner/runner/internal/kube"
 )
@@ -15,19 +19,25 @@ func (b builtin) KubeWait() *Module {
 			text("selector", "Instead of name, a label selector. At least one object must match."),
 			text("condition", `A condition to wait for, as "Available" or "Ready=False".`),
 			textMap("fields", `Or a value, as { "status.phase" = "Running" }. Any one of these, or the condition, is enough.`),
+			textMap("at_least", `Numbers that must all be reached too, as { "status.readyReplicas" = 3 }.`),
+			number("count", "With selector, how many objects must be there. By default all that match."),
+			flag("ignore_generation", false, "Judge condition, fields and at_least even if status.observedGeneration lags."),
 			textMap("fail_fields", "Values that mean it has failed for good."),
 			choice("state", "With absent, wait until they are gone.", "present", "absent"),
 			duration("timeout", "How long to wait; by default kube_wait_timeout."))...),
 		OneOf: []string{"name", "selector"},
-		Check: needKind,
+		Check: func(c *Call) error {
+			_, err := waitGoal(c.Args)
+			return cmp.Or(needKind(c), err)
+		},
 		Plan: func(ctx context.Context, c *Call) (plan Plan, err error) {
 			client, _, err := cs.connect(ctx, c)
 			if err != nil {
 				return plan, err
 			}
-			goal := kube.Goal{
-				Absent: c.Args.String("state") == "absent", Condition: c.Args.String("condition"), Selector: c.Args.String("selector"),
-				Fields: c.Args.StringMap("fields"), FailFields: c.Args.StringMap("fail_fields"),
+			goal, err := waitGoal(c.Args)
+			if err != nil {
+				return plan, err
 			}
 			done, err := client.Reached(ctx, c.Args.ref(), goal)
 			if !done {
@@ -37,4 +47,21 @@ func (b builtin) KubeWait() *Module {
 			return plan, err
 		},
 	}
+}
+
+func waitGoal(args Args) (goal kube.Goal, err error) {
+	goal = kube.Goal{
+		Absent: args.String("state") == "absent", Condition: args.String("condition"), Selector: args.String("selector"),
+		Fields: args.StringMap("fields"), FailFields: args.StringMap("fail_fields"), AtLeast: map[string]int64{},
+		Count: args.Int("count"), IgnoreGeneration: args.Bool("ignore_generation"),
+	}
+	if args.Has("count") && (goal.Count < 1 || goal.Selector == "" || goal.Absent) {
+		return goal, errors.New(`count must be 1 or more, and goes with selector and state = "present"`)
+	}
+	for path, text := range args.StringMap("at_least") {
+		if goal.AtLeast[path], err = strconv.ParseInt(text, 10, 64); err != nil {
+			return goal, fmt.Errorf("at_least needs a whole number for %s, not %q", path, text)
+		}
+	}
+	return goal, nil
 }

@@ -99,7 +99,7 @@ func (c *Client) write(ctx context.Context, change *Change, action Action) error
 
 // refreshKept reads kept fields again, and makes the write depend on them, since their controller may just have moved them.
 func (c *Client) refreshKept(ctx context.Context, change *Change) error {
-	if change.desired.GetAnnotations()[keepAnnotation] == "" {
+	if !keepsLive(change.desired) {
 		return nil
 	}
 	live, err := change.api.Get(ctx, change.Ref.Name, metav1.GetOptions{})
@@ -107,7 +107,7 @@ func (c *Client) refreshKept(ctx context.Context, change *Change) error {
 		return ignoreMissing(err)
 	}
 	change.desired.SetResourceVersion(live.GetResourceVersion())
-	return followLive(change.desired, live)
+	return keepLive(change.desired, live.Object)
 }
 
 // clearForReplacement deletes an object, but only once the server has found nothing wrong with its successor.

@@ -22,11 +22,31 @@ import (
 const (
 	// keepAnnotation lists paths whose live values win, such as "spec.groups[name].replicas".
 	keepAnnotation = "runner.io/keep"
+	// keepLinesAnnotation maps keys of a ConfigMap to the first words of the lines that an operator writes there.
+	keepLinesAnnotation = "runner.io/keep-lines"
+	// triggerAnnotation is the path of a flag that asks an operator to act, and that the operator clears.
+	triggerAnnotation = "runner.io/trigger"
+	// alsoDeleteAnnotation lists objects that an operator makes and leaves behind.
+	alsoDeleteAnnotation = "runner.io/also-delete"
+	// memberAnnotation is the path of a kubeconfig, in base64, of another cluster that the object stands for.
+	memberAnnotation = "runner.io/member-kubeconfig"
 	// selfSignedAnnotation names a Secret's two keys for a certificate that is made once.
 	selfSignedAnnotation = "runner.io/self-signed"
 	// sharedAnnotation marks an object that several roles may apply.
 	sharedAnnotation = "runner.io/shared"
 )
+
+// checkDirectives finds the mistakes that need no cluster.
+func checkDirectives(o *Object) error {
+	_, errLines := keptLines(o)
+	_, errDelete := alsoDeleted(o)
+	_, errTrigger := triggerPath(o)
+	return errors.Join(errLines, errDelete, errTrigger)
+}
+
+func badDirective(o *Object, annotation, want string) error {
+	return fmt.Errorf("the annotation %s of %s must be %s", annotation, RefOf(o), want)
+}
 
 // normalize returns o as the server would store it, without the fields that are not a manifest's to set.
 func normalize(o *Object, ref Ref) (*Object, error) {
@@ -54,8 +74,8 @@ func followLive(desired, live *Object) error {
 	if live != nil {
 		current = live.Object
 	}
-	for path := range strings.FieldsFuncSeq(desired.GetAnnotations()[keepAnnotation], func(r rune) bool { return r == ',' || r == ' ' }) {
-		keep(desired.Object, current, strings.Split(path, "."))
+	if err := errors.Join(keepLive(desired, current), followTrigger(desired, current)); err != nil {
+		return err
 	}
 	if RefOf(desired).isCRD() {
 		keepStoredVersions(desired, current)
@@ -74,25 +94,6 @@ func followLive(desired, live *Object) error {
 	}
 	return errors.Join(unstructured.SetNestedField(desired.Object, cert, "data", certKey),
 		unstructured.SetNestedField(desired.Object, key, "data", keyKey))
-}
-
-func keep(desired, live map[string]any, path []string) {
-	name, key, isList := strings.Cut(strings.TrimSuffix(path[0], "]"), "[")
-	switch {
-	case desired == nil || live[name] == nil:
-	case len(path) == 1:
-		desired[name] = runtime.DeepCopyJSONValue(live[name])
-	case !isList:
-		keep(mapAt(desired, name), mapAt(live, name), path[1:])
-	default:
-		for _, item := range listAt(desired, name) {
-			for _, current := range listAt(live, name) {
-				if sameScalar(at(item, key), at(current, key)) {
-					keep(mapAt(item), mapAt(current), path[1:])
-				}
-			}
-		}
-	}
 }
 
 func versionNamed(crd map[string]any, name any) map[string]any {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sigs.k8s.io/cli-utils/pkg/kstatus/status"
@@ -17,13 +18,32 @@ type Goal struct {
 	Condition string
 	// Fields and FailFields map a dotted path to a value.
 	Fields, FailFields map[string]string
+	// AtLeast maps a dotted path to a number. Each must be reached too; a field that is not set counts as 0.
+	AtLeast map[string]int64
+	// IgnoreGeneration is for a controller that does not keep status.observedGeneration up to date.
+	IgnoreGeneration bool
+	// Count, if above 0, is how many of the selected objects are enough.
+	Count int
 	// Selector picks objects by label, when the Ref has no name. At least one must exist.
 	Selector string
 }
 
+// fieldAt follows a dotted path, in which a number picks an item of a list.
+func fieldAt(o *Object, path string) any {
+	var data any = o.Object
+	for key := range strings.SplitSeq(path, ".") {
+		if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(listAt(data)) {
+			data = listAt(data)[i]
+		} else {
+			data = at(data, key)
+		}
+	}
+	return data
+}
+
 func firstField(o *Object, wanted map[string]string) (found bool, seen []string) {
 	for _, path := range slices.Sorted(maps.Keys(wanted)) {
-		current := at(o.Object, strings.Split(path, ".")...)
+		current := fieldAt(o, path)
 		if current == nil {
 			seen = append(seen, path+" is not set")
 			continue
@@ -48,11 +68,19 @@ func (g Goal) reached(o *Object) (done bool, reason string, err error) {
 		return false, "", fmt.Errorf("%s failed: %s", RefOf(o),
 			strings.TrimSuffix(seen[0]+": "+textAt(o.Object, "status", "reason")+textAt(o.Object, "status", "message"), ": "))
 	}
-	if g.Condition == "" && len(g.Fields) == 0 {
+	if g.Condition == "" && len(g.Fields) == 0 && len(g.AtLeast) == 0 {
 		return ready(o)
 	}
-	if observed, ok := at(o.Object, "status", "observedGeneration").(int64); ok && observed < o.GetGeneration() {
+	if observed, ok := at(o.Object, "status", "observedGeneration").(int64); ok && observed < o.GetGeneration() && !g.IgnoreGeneration {
 		return false, "its controller has not seen the latest change", nil
+	}
+	for _, path := range slices.Sorted(maps.Keys(g.AtLeast)) {
+		if number, _ := fieldAt(o, path).(int64); number < g.AtLeast[path] {
+			return false, fmt.Sprintf("%s is %d of %d", path, number, g.AtLeast[path]), nil
+		}
+	}
+	if g.Condition == "" && len(g.Fields) == 0 {
+		return true, "", nil
 	}
 	done, reasons := firstField(o, g.Fields)
 	if g.Condition != "" {
@@ -91,6 +119,9 @@ func ready(o *Object) (bool, string, error) {
 
 // progress judges a set of objects, and returns the first that is not there yet.
 func (g Goal) progress(objects map[string]*Object) (done bool, laggard *Object, reason string, err error) {
+	if g.Count > 0 {
+		return g.count(objects)
+	}
 	if len(objects) == 0 {
 		done, reason, err = g.reached(nil)
 		return done, nil, reason, err
@@ -102,4 +133,27 @@ func (g Goal) progress(objects map[string]*Object) (done bool, laggard *Object, 
 		}
 	}
 	return true, nil, "", nil
+}
+
+// count passes over objects that are being deleted, since a pod stays Ready while it ends.
+func (g Goal) count(objects map[string]*Object) (done bool, laggard *Object, reason string, err error) {
+	there := 0
+	for _, key := range slices.Sorted(maps.Keys(objects)) {
+		if objects[key].GetDeletionTimestamp() != nil {
+			continue
+		}
+		reached, why, err := g.reached(objects[key])
+		switch {
+		case err != nil:
+			return false, objects[key], why, err
+		case reached:
+			there++
+		case laggard == nil:
+			laggard, reason = objects[key], "; "+why
+		}
+	}
+	if there >= g.Count {
+		return true, nil, "", nil
+	}
+	return false, laggard, fmt.Sprintf("%d of %d with %s are there%s", there, g.Count, g.Selector, reason), nil
 }

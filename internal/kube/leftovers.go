@@ -49,6 +49,11 @@ func (c *Client) PlanLeftovers(ctx context.Context, in *Install, prune, uninstal
 			left.keep = append(left.keep, change.Ref)
 		}
 	}
+	more, err := c.planAlsoDeleted(ctx, left.Changes)
+	if err != nil {
+		return nil, err
+	}
+	left.Changes = append(left.Changes, more...)
 	// Entries for objects that are gone anyway do no harm, and are dropped with the next real change.
 	left.RecordDiffers = uninstall && recorded != nil ||
 		!in.rehearsed.Load() && slices.ContainsFunc(left.keep, func(ref Ref) bool { return !slices.Contains(recorded, ref) })
@@ -70,7 +75,7 @@ func (c *Client) stillOurs(ctx context.Context, in *Install, change *Change) (bo
 
 // ClearLeftovers deletes what was planned, and then brings the record up to date.
 func (c *Client) ClearLeftovers(ctx context.Context, in *Install, left *Leftovers) error {
-	if err := c.Delete(ctx, left.Changes, true); err != nil {
+	if err := c.deleteWithOperatorObjects(ctx, left.Changes); err != nil {
 		return err
 	}
 	if left.remove {

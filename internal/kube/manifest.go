@@ -89,7 +89,7 @@ func collect(objects []*Object, data any) ([]*Object, error) {
 	if _, _, err := unstructured.NestedString(fields, "metadata", "namespace"); err != nil {
 		return nil, fmt.Errorf("the namespace of %s must be a string; quote it", RefOf(o))
 	}
-	return append(objects, o), nil
+	return append(objects, o), checkDirectives(o)
 }
 
 // dropNulls lets a template write an optional field without a condition around it.

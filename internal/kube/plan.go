@@ -70,6 +70,9 @@ func (c *Client) PlanApply(ctx context.Context, objects []*Object, install *Inst
 			seen[change.Ref.Identity()] = true
 		}
 	}
+	if err == nil {
+		fireTriggers(changes)
+	}
 	return changes, err
 }
 
