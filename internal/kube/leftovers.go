@@ -39,6 +39,9 @@ func (c *Client) PlanLeftovers(ctx context.Context, in *Install, prune, uninstal
 			return nil, err
 		case !ours:
 			continue
+		case !uninstall && in.appliedOnce(change.live):
+			left.keep = append(left.keep, change.Ref)
+			continue
 		case change.Ref.spared():
 			change.Action = Spared
 		case change.Action == Deleted && !prune && !uninstall:
@@ -58,6 +61,16 @@ func (c *Client) PlanLeftovers(ctx context.Context, in *Install, prune, uninstal
 	left.RecordDiffers = uninstall && recorded != nil ||
 		!in.rehearsed.Load() && slices.ContainsFunc(left.keep, func(ref Ref) bool { return !slices.Contains(recorded, ref) })
 	return left, nil
+}
+
+// pruneAnnotation is "false" on an object that is applied once. It is never an orphan, and goes only with its role.
+const pruneAnnotation = "runner.io/prune"
+
+// podNetworkRole applied the pod network before there was pruneAnnotation, so its stored objects lack it.
+const podNetworkRole = "kubeadm/before-add-ons"
+
+func (in *Install) appliedOnce(live *Object) bool {
+	return live.GetAnnotations()[pruneAnnotation] == "false" || in.Role == podNetworkRole
 }
 
 // stillOurs needs the label and our field manager on it: controllers copy labels to objects of their own.
