@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	_ "k8s.io/client-go/plugin/pkg/client/auth" // the oidc provider, and advice for the removed gcp and azure ones
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
@@ -39,19 +40,21 @@ func LocalConfig(file, context string) (*Config, error) {
 		return nil, fmt.Errorf("cannot read the kubeconfig: %w", err)
 	}
 	if file != "" {
-		return configOf(&raw, context, file)
+		return configOf(&raw, context, file, rules)
 	} else if len(raw.Contexts) > 0 {
-		return configOf(&raw, context, "the default kubeconfig")
+		return configOf(&raw, context, "the default kubeconfig", rules)
 	}
 	config, err := rest.InClusterConfig()
 	if err != nil {
-		return nil, fmt.Errorf("%w was found. Give --kubeconfig FILE, or set the variable kubeconfig or KUBECONFIG; in a container, mount the file too", ErrNoKubeconfig)
+		return nil, fmt.Errorf("%w was found. Give --kubeconfig FILE, or set the variable kubeconfig or KUBECONFIG; "+
+			"in a container, mount the file too", ErrNoKubeconfig)
 	}
 	namespace, _, _ := loader.Namespace()
 	return &Config{rest: config, namespace: namespace, origin: "this pod's service account"}, nil
 }
 
-func configOf(raw *api.Config, context, origin string) (*Config, error) {
+// configOf saves renewed oidc tokens through files, as kubectl does: the issuer may have withdrawn the old refresh token.
+func configOf(raw *api.Config, context, origin string, files clientcmd.ConfigAccess) (*Config, error) {
 	if context == "" {
 		context = raw.CurrentContext
 	}
@@ -59,7 +62,7 @@ func configOf(raw *api.Config, context, origin string) (*Config, error) {
 		return nil, fmt.Errorf("%s has no context %q. %s", origin, context,
 			source.SuggestOrList(context, slices.Collect(maps.Keys(raw.Contexts))))
 	}
-	loader := clientcmd.NewNonInteractiveClientConfig(*raw, context, &clientcmd.ConfigOverrides{}, nil)
+	loader := clientcmd.NewNonInteractiveClientConfig(*raw, context, &clientcmd.ConfigOverrides{}, files)
 	config, err := loader.ClientConfig()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", origin, err)
@@ -75,10 +78,14 @@ func EmbeddedConfig(text []byte, context, origin string, readFile func(string) (
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", origin, err.Error())
 	}
-	return configOf(raw, "", origin)
+	return configOf(raw, "", origin, nil)
 }
 
 // Credentials lists what must never be shown.
 func (c *Config) Credentials() []string {
-	return []string{c.rest.BearerToken, c.rest.Password, string(c.rest.KeyData)}
+	credentials := []string{c.rest.BearerToken, c.rest.Password, string(c.rest.KeyData)}
+	if provider := c.rest.AuthProvider; provider != nil {
+		credentials = append(credentials, provider.Config["id-token"], provider.Config["refresh-token"], provider.Config["client-secret"])
+	}
+	return credentials
 }

@@ -36,7 +36,10 @@ func Load(text []byte, context string, readFile func(string) ([]byte, error)) (c
 		inline(&cluster.CertificateAuthority, &cluster.CertificateAuthorityData)
 	}
 	for _, login := range config.AuthInfos {
-		if login.Exec != nil || login.AuthProvider != nil {
+		if provider := login.AuthProvider; provider != nil {
+			return nil, false, fmt.Errorf("it logs in through the auth provider %s, whose renewed tokens could not be saved to this "+
+				"kubeconfig. Use one with a token or a certificate", provider.Name)
+		} else if login.Exec != nil {
 			return nil, false,
 				errors.New("it logs in through a program, which is not run from this kubeconfig. Use one with a token or a certificate")
 		}
