@@ -14,7 +14,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
@@ -107,25 +106,6 @@ func (c *Client) Get(ctx context.Context, ref Ref) (*Object, error) {
 	}
 	o, err := retry(ctx, c, ref, func(ctx context.Context) (*Object, error) { return api.Get(ctx, ref.Name, metav1.GetOptions{}) })
 	return o, ignoreMissing(err)
-}
-
-// List returns the objects of a kind; in all namespaces when ref has none.
-func (c *Client) List(ctx context.Context, ref Ref, labels, fields string) ([]*Object, error) {
-	k, err := c.kind(ctx, ref)
-	if err != nil {
-		return nil, ignoreMissing(err)
-	}
-	list, err := retry(ctx, c, ref, func(ctx context.Context) (*unstructured.UnstructuredList, error) {
-		return k.api(c.Cluster, ref.Namespace).List(ctx, metav1.ListOptions{LabelSelector: labels, FieldSelector: fields})
-	})
-	if err != nil {
-		return nil, ignoreMissing(err)
-	}
-	objects := make([]*Object, len(list.Items))
-	for i := range list.Items {
-		objects[i] = &list.Items[i]
-	}
-	return objects, nil
 }
 
 func ignoreMissing(err error) error {

@@ -21,14 +21,14 @@ type Drain struct {
 	GracePeriod                             int
 }
 
-// lastWords passes on what the drain library says, and keeps its latest complaint.
-type lastWords struct {
+// drainLog passes on what the drain library says as progress, and keeps the latest message.
+type drainLog struct {
 	mu       sync.Mutex
 	text     string
 	progress func(string)
 }
 
-func (w *lastWords) Write(p []byte) (int, error) {
+func (w *drainLog) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.text = strings.TrimSpace(string(p))
@@ -36,12 +36,12 @@ func (w *lastWords) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (c *Client) drainer(ctx context.Context, d Drain, complaints io.Writer) (*drain.Helper, error) {
+func (c *Client) drainer(ctx context.Context, d Drain, messages io.Writer) (*drain.Helper, error) {
 	clientset, err := kubernetes.NewForConfigAndClient(c.config.rest, c.http)
 	return &drain.Helper{
 		Ctx: ctx, Client: clientset, Force: d.Force, GracePeriodSeconds: d.GracePeriod, IgnoreAllDaemonSets: d.IgnoreDaemonSets,
-		DeleteEmptyDirData: d.DeleteEmptyDir, PodSelector: d.PodSelector, Timeout: c.Timeout, Out: io.Discard, ErrOut: complaints,
-		EvictErrorRetryDelay: time.Second,
+		DeleteEmptyDirData: d.DeleteEmptyDir, PodSelector: d.PodSelector, Timeout: c.Timeout, Out: io.Discard, ErrOut: messages,
+		EvictErrorRetryDelay: time.Second, ChunkSize: pageSize,
 	}, err
 }
 
@@ -69,13 +69,13 @@ func (c *Client) Evict(ctx context.Context, d Drain) error {
 	if err != nil {
 		return err
 	}
-	complaints := &lastWords{progress: c.Progress}
-	helper, err := c.drainer(ctx, d, complaints)
+	messages := &drainLog{progress: c.Progress}
+	helper, err := c.drainer(ctx, d, messages)
 	if err == nil {
 		err = helper.DeleteOrEvictPods(pods)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot drain %s: %w. %s", d.Node, err, complaints.text)
+		return fmt.Errorf("cannot drain %s: %w. %s", d.Node, err, messages.text)
 	}
 	return nil
 }
