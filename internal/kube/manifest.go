@@ -12,12 +12,9 @@ import (
 
 	yamlv2 "go.yaml.in/yaml/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/json"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/yaml"
 
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/value"
 )
 
 var errorLine = regexp.MustCompile(`line (\d+)`)
@@ -32,15 +29,8 @@ func Parse(text []byte) ([]*Object, error) {
 			return objects, nil
 		}
 		var data any
-		var asJSON []byte
-		if problem := value.CheckYAML("", document); problem != nil {
-			err = errors.New(problem.Error())
-		}
 		if err == nil {
-			asJSON, err = yaml.YAMLToJSONStrict(document)
-		}
-		if err == nil {
-			err = json.Unmarshal(asJSON, &data)
+			data, err = decode(document)
 		}
 		if err == nil {
 			objects, err = collect(objects, data)

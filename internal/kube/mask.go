@@ -4,8 +4,10 @@ import (
 	"encoding/base64"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/runner/runner/internal/secret"
 )
@@ -23,6 +25,14 @@ func Secrets(o *Object) (values []string) {
 		}
 		for key := range mapAt(o.Object, "stringData") {
 			values = append(values, textAt(o.Object, "stringData", key))
+		}
+	}
+	// kubectl apply and its like keep a copy of what they applied, which may be older than the object.
+	for _, text := range o.GetAnnotations() {
+		var earlier map[string]any
+		if strings.HasPrefix(text, "{") && json.Unmarshal([]byte(text), &earlier) == nil {
+			earlier["apiVersion"], earlier["kind"] = o.GetAPIVersion(), o.GetKind()
+			values = append(values, Secrets(&Object{Object: earlier})...)
 		}
 	}
 	if !RefOf(o).isCRD() {

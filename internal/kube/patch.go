@@ -3,13 +3,13 @@ package kube
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/client-go/kubernetes/scheme"
-	"sigs.k8s.io/yaml"
 )
 
 // Patch changes the objects that match its target. Empty parts of the target match anything.
@@ -56,9 +56,10 @@ func (p Patch) Apply(o *Object, image func(string) (string, error)) (*Object, er
 }
 
 func (p Patch) merge(o *Object) ([]byte, error) {
-	patch, errPatch := yaml.YAMLToJSON([]byte(p.Text))
+	data, errText := decode([]byte(p.Text))
+	patch, errPatch := json.Marshal(data)
 	original, errObject := o.MarshalJSON()
-	if err := errors.Join(errPatch, errObject); err != nil {
+	if err := errors.Join(errText, errPatch, errObject); err != nil {
 		return nil, err
 	}
 	if bytes.HasPrefix(patch, []byte("[")) {

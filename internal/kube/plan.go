@@ -152,7 +152,7 @@ func (change *Change) send(ctx context.Context, dryRun []string) (*Object, error
 	if ref := change.Ref; !ref.isCore("ConfigMap") && !ref.isCore("Secret") && !ref.isCore("Namespace") {
 		_ = unstructured.SetNestedField(o.Object, shapeOf(o), "metadata", "annotations", shapeAnnotation)
 	}
-	body, err := o.MarshalJSON()
+	body, err := applyBody(o)
 	if err != nil {
 		return nil, err
 	}
