@@ -21,11 +21,9 @@ func NewKeyring(ctx context.Context, typed string, files []string) (*Keyring, er
 		keyring.Passwords = append(keyring.Passwords, Password{Text: typed})
 	}
 	for _, file := range files {
-		password, err := readPassword(ctx, file)
-		if err != nil {
+		if err := keyring.addPassword(ctx, file); err != nil {
 			return keyring, err
 		}
-		keyring.Passwords = append(keyring.Passwords, password)
 	}
 	return keyring, nil
 }

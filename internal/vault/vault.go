@@ -30,6 +30,7 @@ type Password struct{ Label, Text string }
 // Keyring opens envelopes with any of its passwords, and derives each key once.
 type Keyring struct {
 	Passwords []Password
+	fallbacks []func() string
 	opened    once.Map[string, []byte]
 }
 
@@ -58,6 +59,9 @@ func sign(key, data []byte) []byte {
 
 // encrypt returns the envelope of plain.
 func encrypt(plain []byte, password Password) ([]byte, error) {
+	if strings.ContainsAny(password.Label, ";\r\n") || strings.TrimSpace(password.Label) != password.Label {
+		return nil, fmt.Errorf("the vault label %q cannot hold a semicolon or a line break, or start or end with a space", password.Label)
+	}
 	salt := make([]byte, keySize)
 	_, _ = rand.Read(salt)
 	stream, macKey, err := keys(password.Text, salt)
@@ -68,7 +72,7 @@ func encrypt(plain []byte, password Password) ([]byte, error) {
 	sealed := slices.Concat(plain, bytes.Repeat([]byte{byte(padding)}, padding))
 	stream.XORKeyStream(sealed, sealed)
 	out := []byte(magic + "1.1;AES256\n")
-	if password.Label != "" {
+	if password.Label != "" && password.Label != defaultLabel {
 		out = []byte(magic + "1.2;AES256;" + password.Label + "\n")
 	}
 	body := hex.AppendEncode(nil, fmt.Appendf(nil, "%x\n%x\n%x", salt, sign(macKey, sealed), sealed))
@@ -80,55 +84,66 @@ func encrypt(plain []byte, password Password) ([]byte, error) {
 
 var errDamaged = errors.New("the vault text is damaged")
 
-func unpack(envelope []byte) (salt, mac, sealed []byte, err error) {
-	words := strings.Fields(strings.TrimPrefix(string(envelope), "\ufeff"))
-	if len(words) == 0 || !strings.HasPrefix(words[0], magic) {
-		return nil, nil, nil, errors.New("this is not vault text: it does not start with " + magic)
+// parts is an envelope, taken apart.
+type parts struct {
+	label             string
+	salt, mac, sealed []byte
+}
+
+func unpack(envelope []byte) (parts, error) {
+	text := strings.TrimSpace(strings.TrimPrefix(string(envelope), "\ufeff"))
+	if !strings.HasPrefix(text, magic) {
+		return parts{}, errors.New("this is not vault text: it does not start with " + magic)
 	}
-	header := strings.Split(words[0], ";")
+	end := strings.IndexAny(text, "\r\n")
+	if end < 0 { // YAML may have folded the lines into one.
+		end = strings.IndexByte(text+" ", ' ')
+	}
+	header := strings.Split(strings.TrimSpace(text[:end]), ";")
 	if len(header) < 3 || header[1] != "1.1" && header[1] != "1.2" || header[2] != "AES256" {
-		return nil, nil, nil, errors.New("only vault formats 1.1 and 1.2 with AES256 can be read")
+		return parts{}, errors.New("only vault formats 1.1 and 1.2 with AES256 can be read")
 	}
-	body, err := hex.DecodeString(strings.Join(words[1:], ""))
-	parts := bytes.Split(body, []byte("\n"))
-	if err != nil || len(parts) != 3 {
-		return nil, nil, nil, errDamaged
+	body, err := hex.DecodeString(strings.Join(strings.Fields(text[end:]), ""))
+	fields := bytes.Split(body, []byte("\n"))
+	if err != nil || len(fields) != 3 {
+		return parts{}, errDamaged
 	}
-	for i, part := range parts {
-		if parts[i], err = hex.AppendDecode(nil, part); err != nil || len(part) == 0 {
-			return nil, nil, nil, errDamaged
+	for i, field := range fields {
+		if fields[i], err = hex.AppendDecode(nil, field); err != nil || len(field) == 0 {
+			return parts{}, errDamaged
 		}
 	}
-	return parts[0], parts[1], parts[2], nil
+	unpacked := parts{salt: fields[0], mac: fields[1], sealed: fields[2]}
+	if len(header) > 3 {
+		unpacked.label = header[3]
+	}
+	return unpacked, nil
 }
 
 // Open returns the plain text, and the password that fitted with the envelope's own label.
 func (k *Keyring) Open(envelope []byte) ([]byte, Password, error) {
-	salt, mac, sealed, err := unpack(envelope)
+	p, err := unpack(envelope)
 	if err != nil {
 		return nil, Password{}, err
 	}
 	if len(k.Passwords) == 0 {
 		return nil, Password{}, errors.New("this is encrypted with Ansible Vault. Give --vault-password-file or --ask-vault-pass")
 	}
-	for _, password := range k.Passwords {
-		stream, macKey, err := keys(password.Text, salt)
+	for password := range k.candidates {
+		stream, macKey, err := keys(password, p.salt)
 		if err != nil {
 			return nil, Password{}, err
 		}
-		if !hmac.Equal(sign(macKey, sealed), mac) {
+		if !hmac.Equal(sign(macKey, p.sealed), p.mac) {
 			continue
 		}
-		stream.XORKeyStream(sealed, sealed)
-		padding := int(sealed[len(sealed)-1])
-		if padding == 0 || padding > min(aes.BlockSize, len(sealed)) {
+		padded := make([]byte, len(p.sealed))
+		stream.XORKeyStream(padded, p.sealed)
+		padding := int(padded[len(padded)-1])
+		if padding == 0 || padding > min(aes.BlockSize, len(padded)) {
 			return nil, Password{}, errDamaged
 		}
-		password.Label = ""
-		if header := bytes.Split(bytes.Fields(envelope)[0], []byte(";")); len(header) > 3 {
-			password.Label = string(header[3])
-		}
-		return sealed[:len(sealed)-padding], password, nil
+		return padded[:len(padded)-padding], Password{Label: p.label, Text: password}, nil
 	}
 	return nil, Password{}, errors.New("the vault password is wrong, or the vault text was altered")
 }
