@@ -2,19 +2,14 @@ package transport
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"net"
-	"os"
-	"os/exec"
 	"slices"
-	"sync"
-	"time"
+	"strings"
 
 	"golang.org/x/crypto/ssh"
-	"golang.org/x/crypto/ssh/agent"
 
 	"github.com/runner/runner/internal/source"
 )
@@ -24,55 +19,69 @@ func (d *Dialer) clientConfig(s *settings) (*ssh.ClientConfig, error) {
 	if err := d.checkHostKeys(s, config); err != nil {
 		return nil, err
 	}
-	signers, err := d.signers(s)
-	if err != nil {
-		return nil, err
-	}
-	// Only the first method of a kind is tried, so all keys go in one.
-	config.Auth = []ssh.AuthMethod{ssh.PublicKeys(signers...)}
-	if password := s.target.Password; password != "" {
-		s.offered = append(s.offered, "a password")
-		config.Auth = append(config.Auth, ssh.Password(password), ssh.KeyboardInteractive(
-			func(_, _ string, questions []string, _ []bool) ([]string, error) {
+	s.offered = nil
+	password := s.target.Password
+	for method := range strings.SplitSeq(cmp.Or(s.options.Get("PreferredAuthentications"), "publickey,password,keyboard-interactive"), ",") {
+		switch {
+		case method == "publickey" && s.options.Flag("PubkeyAuthentication", true):
+			keys, err := d.identities(s)
+			if err != nil {
+				return nil, err
+			}
+			// Only the first method of a kind is tried, so all keys go in one.
+			config.Auth = append(config.Auth, ssh.PublicKeys(keys.signers...))
+			s.offered = append(s.offered, keys.names...)
+		case password == "":
+		case method == "password" && s.options.Flag("PasswordAuthentication", true):
+			config.Auth = append(config.Auth, ssh.Password(password))
+			s.offered = append(s.offered, "a password")
+		case method == "keyboard-interactive" && s.options.Flag("KbdInteractiveAuthentication", true):
+			config.Auth = append(config.Auth, ssh.KeyboardInteractive(func(_, _ string, questions []string, _ []bool) ([]string, error) {
 				return slices.Repeat([]string{password}, len(questions)), nil
 			}))
+			s.offered = append(s.offered, "a password")
+		}
 	}
+	s.offered = slices.Compact(s.offered)
 	return config, nil
 }
 
-func sameKey(a, b ssh.PublicKey) bool { return bytes.Equal(a.Marshal(), b.Marshal()) }
+// identities is the keys to offer, in order, with names for a message.
+type identities struct {
+	signers []ssh.Signer
+	names   []string
+}
 
-// signers puts named keys first, since sshd allows only six tries.
-func (d *Dialer) signers(s *settings) ([]ssh.Signer, error) {
-	inAgent, _ := d.agents.Get(s.agent, func() ([]ssh.Signer, error) { return d.agentKeys(s.agent) })
-	var signers []ssh.Signer
-	s.offered = nil
-	add := func(signer ssh.Signer, name string) {
-		if !slices.ContainsFunc(signers, func(have ssh.Signer) bool { return sameKey(have.PublicKey(), signer.PublicKey()) }) {
-			signers = append(signers, signer)
-			s.offered = append(s.offered, name)
-		}
+func indexOfKey(signers []ssh.Signer, key ssh.PublicKey) int {
+	return slices.IndexFunc(signers, func(signer ssh.Signer) bool { return bytes.Equal(signer.PublicKey().Marshal(), key.Marshal()) })
+}
+
+func (i *identities) add(signer ssh.Signer, name string) {
+	if indexOfKey(i.signers, signer.PublicKey()) < 0 {
+		i.signers, i.names = append(i.signers, signer), append(i.names, name)
 	}
-	addFile := func(file string) error {
-		signer, err := d.keys.Get([2]string{file, s.target.KeyPassphrase}, func() (ssh.Signer, error) {
-			return d.readKey(file, s.target.KeyPassphrase)
-		})
-		if err != nil {
-			return err
-		}
-		if at := slices.IndexFunc(inAgent, func(held ssh.Signer) bool { return sameKey(held.PublicKey(), signer.PublicKey()) }); at >= 0 {
-			signer = inAgent[at]
-		}
-		for _, name := range append([]string{file + "-cert.pub"}, s.certificates...) {
-			public, _ := d.publicKeys.Get(name, func() (ssh.PublicKey, error) { return readPublicKey(name) })
-			if certificate, ok := public.(*ssh.Certificate); ok {
+}
+
+// identities puts named keys first, since sshd allows only six tries.
+func (d *Dialer) identities(s *settings) (*identities, error) {
+	inAgent, _ := d.agents.Get(s.agent, func() ([]ssh.Signer, error) { return d.agentKeys(s.agent) })
+	keys := &identities{}
+	addCertified := func(signer ssh.Signer, files ...string) {
+		for _, file := range append(files, s.options.Paths("CertificateFile")...) {
+			if certificate, ok := d.publicKey(file).(*ssh.Certificate); ok {
 				if certified, err := ssh.NewCertSigner(certificate, signer); err == nil {
-					add(certified, name)
+					keys.add(certified, file)
 				}
 			}
 		}
-		add(signer, file)
-		return nil
+	}
+	addFile := func(file string) error {
+		signer, err := d.signerFor(file, s.target.KeyPassphrase, inAgent)
+		if err == nil {
+			addCertified(signer, file+"-cert.pub")
+			keys.add(signer, file)
+		}
+		return err
 	}
 	if s.target.KeyFile != "" {
 		if err := addFile(source.ExpandHome(s.target.KeyFile)); err != nil {
@@ -81,123 +90,42 @@ func (d *Dialer) signers(s *settings) ([]ssh.Signer, error) {
 	}
 	for _, file := range s.keyFiles {
 		if err := addFile(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			s.offered = append(s.offered, fmt.Sprintf("not %s (%v)", file, err))
+			keys.names = append(keys.names, fmt.Sprintf("not %s (%v)", file, err))
 		}
 	}
 	for _, signer := range inAgent {
-		if !s.identitiesOnly {
-			add(signer, "a key from the agent")
+		addCertified(signer)
+		if !s.options.Flag("IdentitiesOnly", false) {
+			keys.add(signer, "a key from the agent")
 		}
 	}
-	for _, file := range s.usualKeyFiles {
-		_ = addFile(file)
-	}
-	return signers, nil
-}
-
-func (d *Dialer) agentKeys(socket string) ([]ssh.Signer, error) {
-	if socket == "" {
-		return nil, nil
-	}
-	conn, err := net.DialTimeout("unix", socket, d.Timeout)
-	if err != nil {
-		return nil, err
-	}
-	d.mu.Lock()
-	d.closers = append(d.closers, conn)
-	d.mu.Unlock()
-	_ = conn.SetDeadline(time.Now().Add(d.Timeout))
-	defer func() { _ = conn.SetDeadline(time.Time{}) }()
-	return agent.NewClient(conn).Signers()
-}
-
-func readPublicKey(file string) (ssh.PublicKey, error) {
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
-	key, _, _, _, err := ssh.ParseAuthorizedKey(data)
-	return key, err
-}
-
-func (d *Dialer) readKey(file, passphrase string) (ssh.Signer, error) {
-	data, err := os.ReadFile(file)
-	if errors.Is(err, fs.ErrPermission) {
-		return nil, fmt.Errorf("cannot read the key: %w. In a container, run as the key's owner with --user", err)
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot read the key: %w", err)
-	}
-	data = source.Normalize(data)
-	signer, err := ssh.ParsePrivateKey(data)
-	var locked *ssh.PassphraseMissingError
-	if !errors.As(err, &locked) {
-		if err != nil {
-			return nil, fmt.Errorf("%s is not a private key: %w", file, err)
-		}
-		return signer, nil
-	}
-	key := &lockedKey{
-		public: locked.PublicKey, unlock: sync.OnceValues(func() (ssh.Signer, error) { return d.unlock(file, data, passphrase) }),
-	}
-	if key.public == nil {
-		if key.public, err = readPublicKey(file + ".pub"); err != nil {
-			return key.unlock()
+	if s.target.KeyFile == "" && s.options.Get("IdentityFile") == "" {
+		for _, kind := range []string{"ed25519", "ecdsa", "rsa", "ed25519_sk", "ecdsa_sk"} {
+			_ = addFile(source.ExpandHome("~/.ssh/id_" + kind))
 		}
 	}
-	return key, nil
+	return keys, nil
 }
 
-func (d *Dialer) unlock(file string, data []byte, passphrase string) (ssh.Signer, error) {
-	question := "Passphrase for " + file + ": "
-	var err error
-	switch helper := os.Getenv("SSH_ASKPASS"); {
-	case passphrase != "":
-	case helper != "" && (d.Ask == nil || os.Getenv("SSH_ASKPASS_REQUIRE") == "force"):
-		var out []byte
-		out, err = exec.Command(helper, question).Output()
-		passphrase = string(bytes.TrimRight(out, "\r\n"))
-	case d.Ask != nil:
-		d.askMu.Lock()
-		passphrase, err = d.ask(question, true)
-		d.askMu.Unlock()
-	default:
-		err = errors.New("add it to the agent, or set ansible_private_key_passphrase")
+// signerFor prefers the agent's copy of a key. So the file may be a public key, a key on a token, or only there as FILE.pub.
+func (d *Dialer) signerFor(file, passphrase string, inAgent []ssh.Signer) (ssh.Signer, error) {
+	for _, name := range []string{file, file + ".pub"} {
+		if public := d.publicKey(name); public != nil && indexOfKey(inAgent, public) >= 0 {
+			return inAgent[indexOfKey(inAgent, public)], nil
+		}
 	}
-	var signer ssh.Signer
-	if err == nil {
-		signer, err = ssh.ParsePrivateKeyWithPassphrase(data, []byte(passphrase))
+	if d.publicKey(file) != nil {
+		return nil, fmt.Errorf("%s is a public key, and the agent does not hold its private key", file)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("the key %s has a passphrase: %w", file, err)
+	signer, err := d.keys.Get([2]string{file, passphrase}, func() (ssh.Signer, error) { return d.readKey(file, passphrase) })
+	if err == nil && indexOfKey(inAgent, signer.PublicKey()) >= 0 {
+		return inAgent[indexOfKey(inAgent, signer.PublicKey())], nil
 	}
-	return signer, nil
+	return signer, err
 }
 
-// ask needs askMu.
-func (d *Dialer) ask(question string, secret bool) (string, error) {
-	defer func() { d.answered.Store(time.Now().UnixNano()) }()
-	return d.Ask(question, secret)
-}
-
-// lockedKey asks for its passphrase only once a server has said that it would accept the key.
-type lockedKey struct {
-	public ssh.PublicKey
-	unlock func() (ssh.Signer, error)
-}
-
-func (k *lockedKey) PublicKey() ssh.PublicKey { return k.public }
-
-func (k *lockedKey) Sign(random io.Reader, data []byte) (*ssh.Signature, error) {
-	return k.SignWithAlgorithm(random, data, "")
-}
-
-func (k *lockedKey) SignWithAlgorithm(random io.Reader, data []byte, algorithm string) (*ssh.Signature, error) {
-	signer, err := k.unlock()
-	if err != nil {
-		return nil, err
-	}
-	if choosy, ok := signer.(ssh.AlgorithmSigner); ok {
-		return choosy.SignWithAlgorithm(random, data, algorithm)
-	}
-	return signer.Sign(random, data)
+// publicKey is nil unless the file holds one.
+func (d *Dialer) publicKey(file string) ssh.PublicKey {
+	key, _ := d.publicKeys.Get(file, func() (ssh.PublicKey, error) { return readPublicKey(file) })
+	return key
 }

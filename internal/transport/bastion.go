@@ -22,13 +22,13 @@ type bastion struct {
 
 // bastion returns the connection to the last jump host, which all the hosts behind it share.
 func (d *Dialer) bastion(ctx context.Context, s *settings, jumps int) (*sshLink, error) {
-	hop, err := d.resolveJump(s)
+	hop, err := d.resolveJump(ctx, s)
 	if err != nil {
 		return nil, err
 	} else if jumps == maxJumps {
 		return nil, fmt.Errorf("more than %d jumps: ProxyJump for %s leads back to itself", maxJumps, s.host)
 	}
-	key := fmt.Sprint(jumps, s.jump)
+	key := fmt.Sprint(jumps, s.jump, "\x00", s.configFile)
 	d.mu.Lock()
 	if d.bastions == nil {
 		d.bastions = map[string]*bastion{}
@@ -51,7 +51,7 @@ func (d *Dialer) bastion(ctx context.Context, s *settings, jumps int) (*sshLink,
 }
 
 // resolveJump returns the settings of the last hop of "a,user@b:22"; the hops before it become its own jump.
-func (d *Dialer) resolveJump(s *settings) (*settings, error) {
+func (d *Dialer) resolveJump(ctx context.Context, s *settings) (*settings, error) {
 	cut := strings.LastIndexByte(s.jump, ',')
 	hop := Target{
 		Address: strings.TrimPrefix(s.jump[cut+1:], "ssh://"), Timeout: s.timeout, KeyPassphrase: s.target.KeyPassphrase,
@@ -64,10 +64,11 @@ func (d *Dialer) resolveJump(s *settings) (*settings, error) {
 		hop.Address = host
 		hop.Port, _ = strconv.Atoi(port)
 	}
+	hop.Address = strings.Trim(hop.Address, "[]")
 	if s.configFile != "" {
 		hop.Args = "-F " + funcs.ShellQuote(s.configFile)
 	}
-	resolved, err := d.resolve(hop)
+	resolved, err := d.resolve(ctx, hop)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"net"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/skeema/knownhosts"
 	"golang.org/x/crypto/ssh"
+	xknownhosts "golang.org/x/crypto/ssh/knownhosts"
 )
 
 type hostKeyError struct{ error }
@@ -30,8 +32,8 @@ func (d *Dialer) checkHostKeys(s *settings, config *ssh.ClientConfig) error {
 		return fmt.Errorf("cannot read the known hosts: %w", err)
 	}
 	name := s.address()
-	if s.hostKeyAlias != "" {
-		name = net.JoinHostPort(s.hostKeyAlias, "22")
+	if alias := s.options.Get("HostKeyAlias"); alias != "" {
+		name = net.JoinHostPort(strings.ToLower(alias), "22")
 	}
 	// Without this, a server that offers another kind of key first would look like an impostor.
 	config.HostKeyAlgorithms = db.HostKeyAlgorithms(name)
@@ -41,7 +43,9 @@ func (d *Dialer) checkHostKeys(s *settings, config *ssh.ClientConfig) error {
 			key = certificate.Key
 			err = db.HostKeyCallback()(name, &net.TCPAddr{}, key)
 		}
-		switch {
+		switch revoked := checkRevoked(s.options.Paths("RevokedHostKeys"), name, key); {
+		case revoked != nil:
+			err = revoked
 		case err == nil:
 			return nil
 		case knownhosts.IsHostUnknown(err):
@@ -53,6 +57,21 @@ func (d *Dialer) checkHostKeys(s *settings, config *ssh.ClientConfig) error {
 			return &hostKeyError{err}
 		}
 		return nil
+	}
+	return nil
+}
+
+func checkRevoked(files []string, name string, key ssh.PublicKey) error {
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		switch {
+		case err != nil:
+			return fmt.Errorf("cannot read RevokedHostKeys: %w", err)
+		case bytes.HasPrefix(data, []byte("SSHKRL")):
+			return fmt.Errorf("RevokedHostKeys names %s, which is a binary list. Only a list of public keys can be read", file)
+		case bytes.Contains(data, bytes.TrimSpace(ssh.MarshalAuthorizedKey(key))):
+			return fmt.Errorf("the host key of %s is revoked in %s", name, file)
+		}
 	}
 	return nil
 }
@@ -73,7 +92,7 @@ func (d *Dialer) acceptNew(s *settings, name string, key ssh.PublicKey) error {
 	}
 	if s.checking != "accept-new" {
 		answer := ""
-		if d.Ask != nil {
+		if d.Ask != nil && !s.options.Flag("StrictHostKeyChecking", false) {
 			answer, _ = d.ask(fmt.Sprintf("The host %s is not known. Its %s key is %s.\nConnect (yes/no)? ",
 				name, key.Type(), fingerprint), false)
 		}
@@ -88,8 +107,12 @@ func (d *Dialer) acceptNew(s *settings, name string, key ssh.PublicKey) error {
 	}
 	d.accepted[name] = fingerprint
 	if !d.ReadOnly {
+		line := knownhosts.Line([]string{name}, key)
+		if host, rest, _ := strings.Cut(line, " "); s.options.Flag("HashKnownHosts", false) {
+			line = xknownhosts.HashHostname(host) + " " + rest
+		}
 		// As with ssh, a file that cannot be written does not stop the login.
-		_ = appendLine(s.knownHosts[0], knownhosts.Line([]string{name}, key))
+		_ = appendLine(s.knownHosts[0], line)
 	}
 	return nil
 }

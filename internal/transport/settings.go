@@ -2,6 +2,7 @@ package transport
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"net"
 	"os"
@@ -9,102 +10,75 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kevinburke/ssh_config"
-
-	"github.com/runner/runner/internal/funcs"
-	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/transport/sshconfig"
 )
 
 // settings is a Target with the SSH configuration filled in.
 type settings struct {
-	target                 Target
-	host, port, user       string
-	keyFiles, certificates []string
-	usualKeyFiles          []string
-	identitiesOnly         bool
-	agent                  string
-	knownHosts             []string
-	hostKeyAlias, checking string
-	jump, proxyCommand     string
-	configFile             string
-	timeout                time.Duration
-	offered                []string
+	target           Target
+	options          *sshconfig.Options
+	configFile       string
+	host, port, user string
+	keyFiles         []string
+	agent            string
+	knownHosts       []string
+	checking         string
+	jump             string
+	timeout          time.Duration
+	// offered names what the last login tried, for the message if it is refused.
+	offered []string
 }
 
 func (s *settings) address() string { return net.JoinHostPort(s.host, s.port) }
 
-func (d *Dialer) resolve(t Target) (*settings, error) {
-	options, err := parseArgs(t.Args)
-	if err != nil {
-		return nil, err
-	}
-	configFile := cmp.Or(options["configfile"]...)
-	config, err := d.configs.Get(configFile, func() (*ssh_config.Config, error) { return readConfig(configFile) })
-	if err != nil {
-		return nil, err
-	}
-	all := func(key string) []string {
-		configured, _ := config.GetAll(t.Address, key)
-		return append(options[strings.ToLower(key)], configured...)
-	}
-	one := func(key string) string { return cmp.Or(all(key)...) }
-	s := &settings{
-		target: t, configFile: configFile, timeout: t.Timeout, hostKeyAlias: one("HostKeyAlias"),
-		host: strings.ReplaceAll(cmp.Or(one("HostName"), t.Address), "%h", t.Address), port: cmp.Or(one("Port"), "22"),
-		user: cmp.Or(t.User, one("User"), localUser()), identitiesOnly: strings.EqualFold(one("IdentitiesOnly"), "yes"),
-	}
+func (d *Dialer) resolve(ctx context.Context, t Target) (*settings, error) {
+	var flags sshconfig.Flags
+	flags.Add("User", t.User)
 	if t.Port != 0 {
-		s.port = strconv.Itoa(t.Port)
+		flags.Add("Port", strconv.Itoa(t.Port))
 	}
-	if s.user == "" {
+	if err := flags.Parse(t.Args); err != nil {
+		return nil, err
+	}
+	config, err := d.configs.Get(flags.ConfigFile, func() (sshconfig.Config, error) { return sshconfig.Load(flags.ConfigFile) })
+	if err != nil {
+		return nil, err
+	}
+	options, err := config.For(ctx, t.Address, localUser(), flags)
+	if err != nil {
+		return nil, err
+	} else if options.User() == "" {
 		return nil, errors.New("there is no user to log in as. Give -u, or set ansible_user")
 	}
-	paths := func(names []string) (expanded []string) {
-		for _, name := range names {
-			name = strings.Trim(name, `"`)
-			if name != "" && name != "none" {
-				expanded = append(expanded, source.ExpandHome(s.expand(name, func(text string) string { return text })))
-			}
-		}
-		return expanded
+	s := &settings{
+		target: t, options: options, configFile: flags.ConfigFile, timeout: t.Timeout,
+		host: options.HostName(), port: options.Port(), user: options.User(), jump: options.ProxyJump(),
+		keyFiles: options.Paths("IdentityFile"), agent: os.Getenv("SSH_AUTH_SOCK"), knownHosts: []string{d.KnownHosts},
 	}
-	s.keyFiles = paths(all("IdentityFile"))
-	s.certificates = paths(all("CertificateFile"))
-	s.agent = os.Getenv("SSH_AUTH_SOCK")
-	if one("IdentityAgent") != "" && one("IdentityAgent") != "SSH_AUTH_SOCK" {
-		s.agent = cmp.Or(paths([]string{os.ExpandEnv(one("IdentityAgent"))})...)
+	if agent := options.Get("IdentityAgent"); agent != "" && agent != "SSH_AUTH_SOCK" {
+		s.agent = cmp.Or(options.Paths("IdentityAgent")...)
 	}
-	if len(s.keyFiles) == 0 && t.KeyFile == "" {
-		s.usualKeyFiles = paths([]string{"~/.ssh/id_ed25519", "~/.ssh/id_ecdsa", "~/.ssh/id_rsa"})
-	}
-	s.knownHosts = []string{d.KnownHosts}
 	if d.KnownHosts == "" {
-		s.knownHosts = append(paths(strings.Fields(cmp.Or(one("UserKnownHostsFile"), "~/.ssh/known_hosts ~/.ssh/known_hosts2"))),
-			"/etc/ssh/ssh_known_hosts")
+		// New keys go to the first file, which must never be the system's.
+		if s.knownHosts = options.Paths("UserKnownHostsFile", "~/.ssh/known_hosts", "~/.ssh/known_hosts2"); s.knownHosts == nil {
+			s.knownHosts = []string{os.DevNull}
+		}
+		s.knownHosts = append(s.knownHosts, options.Paths("GlobalKnownHostsFile", "/etc/ssh/ssh_known_hosts", "/etc/ssh/ssh_known_hosts2")...)
 	}
-	configured := map[string]string{"no": "off", "off": "off", "false": "off",
-		"accept-new": "accept-new"}[strings.ToLower(one("StrictHostKeyChecking"))]
-	s.checking = cmp.Or(d.HostKeyChecking, t.HostKeyChecking, configured, "strict")
-	// A proxy among the arguments beats one of the other kind in the file.
-	s.jump = cmp.Or(options["proxyjump"]...)
-	s.proxyCommand = cmp.Or(options["proxycommand"]...)
-	if s.jump+s.proxyCommand == "" {
-		s.jump, s.proxyCommand = one("ProxyJump"), one("ProxyCommand")
-	}
-	if s.jump == "none" {
-		s.jump = ""
-	}
-	s.proxyCommand = s.expand(s.proxyCommand, funcs.ShellQuote)
-	if s.proxyCommand == "none" {
-		s.proxyCommand = ""
-	}
+	configured := map[string]string{"no": "off", "off": "off", "false": "off", "accept-new": "accept-new"}
+	s.checking = cmp.Or(d.HostKeyChecking, t.HostKeyChecking, configured[strings.ToLower(options.Get("StrictHostKeyChecking"))], "strict")
 	return s, nil
 }
 
-func (s *settings) expand(text string, quote func(string) string) string {
-	if !strings.Contains(text, "%") {
-		return text
+// dialDirectly obeys AddressFamily and BindAddress.
+func (s *settings) dialDirectly(ctx context.Context) (net.Conn, error) {
+	var dialer net.Dialer
+	network := "tcp" + map[string]string{"inet": "4", "inet6": "6"}[strings.ToLower(s.options.Get("AddressFamily"))]
+	if local := s.options.Get("BindAddress"); local != "" {
+		var err error
+		if dialer.LocalAddr, err = net.ResolveTCPAddr(network, net.JoinHostPort(local, "0")); err != nil {
+			return nil, err
+		}
 	}
-	return strings.NewReplacer("%%", "%", "%h", quote(s.host), "%p", quote(s.port), "%r", quote(s.user),
-		"%n", quote(s.target.Address), "%d", quote(source.ExpandHome("~")), "%u", quote(localUser())).Replace(text)
+	return dialer.DialContext(ctx, network, s.address())
 }

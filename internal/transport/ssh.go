@@ -14,13 +14,13 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/kevinburke/ssh_config"
 	"github.com/skeema/knownhosts"
+	"golang.org/x/crypto/ssh"
+	"golang.org/x/crypto/ssh/agent"
 
 	"github.com/runner/runner/internal/once"
 	"github.com/runner/runner/internal/pause"
-
-	"golang.org/x/crypto/ssh"
+	"github.com/runner/runner/internal/transport/sshconfig"
 )
 
 const (
@@ -40,7 +40,7 @@ type Dialer struct {
 	// Ask puts a question to the user. It is nil when there is no terminal.
 	Ask func(question string, secret bool) (string, error)
 
-	configs    once.Map[string, *ssh_config.Config]
+	configs    once.Map[string, sshconfig.Config]
 	hostKeys   once.Map[string, *knownhosts.HostKeyDB]
 	agents     once.Map[string, []ssh.Signer]
 	keys       once.Map[[2]string, ssh.Signer]
@@ -70,7 +70,7 @@ func (d *Dialer) Close() {
 }
 
 func (d *Dialer) connect(ctx context.Context, target Target) (*sshLink, error) {
-	settings, err := d.resolve(target)
+	settings, err := d.resolve(ctx, target)
 	if err != nil {
 		return nil, err
 	}
@@ -124,6 +124,9 @@ func (d *Dialer) handshake(ctx context.Context, s *settings, via *sshLink) (l *s
 		return nil, !l.wire.greeted.Load() && ctx.Err() == nil, s.explain(err, raw)
 	}
 	l.client = ssh.NewClient(conn, channels, requests)
+	if s.options.Flag("ForwardAgent", false) && s.agent != "" {
+		l.forwardsAgent = agent.ForwardToRemote(l.client, s.agent) == nil
+	}
 	go l.watch(s.timeout)
 	return l, false, nil
 }
@@ -171,12 +174,12 @@ func (s *settings) open(ctx context.Context, via *sshLink) (net.Conn, error) {
 	switch {
 	case via != nil:
 		return via.dial(ctx, "tcp", s.address())
-	case s.proxyCommand != "":
-		p, err := spawn(exec.Command("sh", "-c", s.proxyCommand))
+	case s.options.ProxyCommand() != "":
+		p, err := spawn(exec.Command("sh", "-c", s.options.ProxyCommand()))
 		if err != nil {
 			return nil, err
 		}
 		return &commandConn{process: p, said: watchStderr(p, "")}, nil
 	}
-	return new(net.Dialer).DialContext(ctx, "tcp", s.address())
+	return s.dialDirectly(ctx)
 }

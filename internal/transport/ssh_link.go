@@ -55,6 +55,8 @@ type sshLink struct {
 	login  string
 	done   chan struct{}
 	cause  atomic.Pointer[error]
+
+	forwardsAgent bool
 }
 
 func (l *sshLink) fail(err error) {
@@ -94,6 +96,9 @@ func (l *sshLink) start(ctx context.Context) (*process, error) {
 	channel, requests, err := l.client.OpenChannel("session", nil)
 	if err == nil {
 		go ssh.DiscardRequests(requests)
+		if l.forwardsAgent {
+			_, _ = channel.SendRequest("auth-agent-req@openssh.com", false, nil)
+		}
 		// Not waiting for the answer saves a round trip; a refusal shows as a closed channel.
 		_, err = channel.SendRequest("exec", false, ssh.Marshal(struct{ Command string }{"exec sh"}))
 	}

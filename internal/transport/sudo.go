@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -68,7 +70,16 @@ func (w *stderrWatch) text() string {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return strings.TrimSpace(w.tail)
+	return strings.TrimSpace(promptFrame.ReplaceAllString(w.tail, ""))
+}
+
+// promptFrame is what sudo-rs prints round the prompt that it is given: its own name before, and PAM's question after.
+var promptFrame = regexp.MustCompile(`\[sudo(-rs)?: \] [^:\n]*: ?`)
+
+func (w *stderrWatch) promptCount() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.prompts
 }
 
 // sudo replaces the shell with one of another user. Nothing more is sent until that one has answered,
@@ -90,18 +101,30 @@ func (s *Shell) sudo(ctx context.Context) error {
 	if err == nil {
 		return nil
 	}
-	said := s.stderr.text()
+	said, prompts := s.stderr.text(), s.stderr.promptCount()
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case s.link.broken() != nil:
 		return s.lost(err)
-	case strings.Contains(said, "password is required") && s.become.Password == "":
-		said += ". Give -K, or set ansible_become_password"
-	case strings.Contains(said, "incorrect password") || strings.Contains(said, "try again"):
-		said = "the sudo password is wrong"
-	case said == "":
-		said = "sudo did not answer"
 	}
-	return fmt.Errorf("%w %s: %s", ErrBecome, s.become.User, said)
+	return fmt.Errorf("%w %s: %s", ErrBecome, s.become.User, explainSudo(said, prompts))
+}
+
+// explainSudo knows the messages of sudo and of sudo-rs. A second prompt tells of a wrong password in any language.
+func explainSudo(said string, prompts int) string {
+	says := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(said, phrase) })
+	}
+	switch {
+	case prompts == 0 && says("password is required", "interactive authentication is required", "nteraction is required"):
+		return said + ". Give -K, or set ansible_become_password"
+	case prompts > 1 || says("incorrect password", "incorrect authentication attempt"):
+		return "the sudo password is wrong"
+	case says("must have a tty"):
+		return said + ". Turn requiretty off for this user in sudoers"
+	case said == "":
+		return "sudo did not answer"
+	}
+	return said
 }
