@@ -3,10 +3,8 @@ package transport
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"io"
-	"path"
 	"strings"
 )
 
@@ -20,8 +18,8 @@ const (
 	Remove             // with all that is in it
 	Symlink            // to Source
 	HardLink           // to Source
-	SetAttrs           // mode and owner
-	Touch              // create if missing, and set the times to now
+	SetAttrs           // mode, owner and times
+	Touch              // create if missing, and set the times: to now, if none is given
 )
 
 // Change is one change to a host's files, as data.
@@ -38,12 +36,26 @@ type Change struct {
 	Source  string
 	// SHA256 is that of the new content. An upload that does not match it is thrown away.
 	SHA256 string
-	// Old is the file being replaced, whose owner is kept unless another is given.
+	// Size is that of what Open gives.
+	Size int64
+	// MTime and ATime are the times to set, if any.
+	MTime, ATime Timestamp
+	// UnsafeWrite lets a file that cannot be renamed over be overwritten in place.
+	UnsafeWrite bool
+	// Old is the file being replaced. Its ACL and extended attributes are kept, and so is its owner unless another is given.
 	Old Info
 	// Validate is run on the new file before it is put in place; "%s" stands for its path.
 	Validate []string
 	// Backup is where the old file is copied first.
 	Backup string
+}
+
+// Timestamp is a time to give a file. The zero value leaves the file's own.
+type Timestamp struct {
+	Set bool
+	// Now stands for the host's clock, and beats Unix.
+	Now  bool
+	Unix int64
 }
 
 // Failed is the error of a change that the host refused. Done changes before it were made, and it was not.
@@ -153,65 +165,4 @@ func (s *Shell) upload(ctx context.Context, changes []Change, before int) error 
 		return err
 	}
 	return failure
-}
-
-func stagePrefix(target string) string {
-	dir, name := path.Split(safePath(target))
-	return fmt.Sprintf("%s.runner-%.6x", dir, sha256.Sum256([]byte(name)))
-}
-
-func (s *Shell) write(b *script, c Change) {
-	target, mode := safePath(c.Path), ""
-	if c.HasMode {
-		// Five digits make chmod clear a folder's setgid bit too.
-		mode = fmt.Sprintf("%05o", c.Mode)
-	}
-	switch c.Op {
-	case Write:
-		s.writeFile(b, c, mode)
-	case MakeDir:
-		b.call("r_mkdir", target, mode, c.Owner, c.Group)
-	case Remove:
-		b.call("rm -rf", target)
-	case Symlink:
-		b.call("ln -sfn --", c.Source, target).call(" && r_own", target, "", c.Owner, c.Group, "-h")
-	case HardLink:
-		b.call("ln -f", safePath(c.Source), target).call(" && r_own", target, mode, c.Owner, c.Group)
-	case SetAttrs:
-		b.call("r_own", target, mode, c.Owner, c.Group, "-h")
-	case Touch:
-		if c.HasMode {
-			b.code("umask 077; ")
-		}
-		b.call("touch", target).call(" && r_own", target, mode, c.Owner, c.Group)
-	}
-}
-
-func (s *Shell) writeFile(b *script, c Change, mode string) {
-	target, prefix := safePath(c.Path), stagePrefix(c.Path)
-	staged := prefix + "." + s.pid
-	b.call("r_stage", prefix)
-	switch {
-	case c.streams():
-		b.call(" && r_receive", c.SHA256)
-	case c.Source != "":
-		b.call(" && r_copy", safePath(c.Source))
-	default:
-		b.call(" && r_text", printable(c.Content))
-	}
-	if c.Old.IsRegular() {
-		b.call(" && r_inherit", target, fmt.Sprintf("%d:%d", c.Old.UID, c.Old.GID))
-	}
-	b.call(" && r_own", staged, mode, c.Owner, c.Group)
-	if len(c.Validate) > 0 {
-		b.code(" && r_validate")
-		for _, word := range c.Validate {
-			b.call("", strings.ReplaceAll(word, "%s", staged))
-		}
-	}
-	if c.Backup != "" {
-		// A second name for the old file is as good as a copy, and cannot be half-written.
-		b.call(" && { ln -f", target, safePath(c.Backup)).call(" 2>/dev/null || cp -p", target, safePath(c.Backup)).code("; }")
-	}
-	b.call(" && r_commit", target)
 }

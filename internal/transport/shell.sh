@@ -211,12 +211,36 @@ r_inherit() {
   { [ -O "$1" ] && [ -G "$1" ]; } || chown "$2" "$r_tmp" 2>/dev/null || chgrp "${2#*:}" "$r_tmp" 2>/dev/null || :
 }
 
+# r_xattrs FROM TO: copies the ACL and the extended attributes, the SELinux label among them, as far as this user may.
+# BusyBox has no program that reads them, so there it takes the attr package.
+r_xattrs() {
+  cp --attributes-only --preserve=all --no-preserve=timestamps,ownership,links "$1" "$2" && return
+  command -v getfattr >/dev/null || return 0
+  setfattr -x system.posix_acl_access "$2"
+  getfattr -d -m - -e hex "$1" | while IFS= read -r r_word; do
+    case $r_word in [!#]*=*) setfattr -n "${r_word%=*}" -v "${r_word##*=}" "$2" ;; esac
+  done
+  return 0
+} 2>/dev/null
+
+# r_xattrs_narrowed OLD MODE: an ACL brings its mode along, so it goes through an empty file that takes the stricter one first.
+r_xattrs_narrowed() {
+  r_path=${r_tmp%.*}.empty.$$
+  : >"$r_path" && r_xattrs "$1" "$r_path" && chmod "$2" "$r_path" && r_xattrs "$r_path" "$r_tmp"
+  r_status=$?
+  rm -f "$r_path"
+  return $r_status
+}
+
 r_validate() { "$@" </dev/null || { echo 'the new content failed validation'; return 1; }; }
 
 r_commit() {
   if [ -d "$1" ]; then rm "$1" || return; fi
   mv -f "$r_tmp" "$1" && r_tmp=
 }
+
+# r_overwrite PATH: for a file that cannot be renamed over, such as one that is mounted.
+r_overwrite() { cat "$r_tmp" >|"$1"; }
 
 # r_mkdir PATH MODE OWNER GROUP: the parents that it makes get the same.
 r_mkdir() {
@@ -225,6 +249,16 @@ r_mkdir() {
   [ -d "$1" ] || mkdir ${2:+-m "$2"} "$1" || [ -d "$1" ] || return
   [ -z "$3$4" ] || r_own "$@"
 }
+
+# r_account passwd|group NAME-OR-ID: its line.
+r_account() {
+  getent "$1" "$2" 2>/dev/null || while IFS=: read -r r_word r_content r_id r_status; do
+    case $2 in "$r_word" | "$r_id") echo "$r_word:$r_content:$r_id:$r_status"; break ;; esac
+  done <"/etc/$1"
+}
+
+# r_whoami: the ids and names that a new file gets, and then the working folder.
+r_whoami() { echo "$(id -u):$(id -g):$(id -un):$(id -gn)"; pwd -P; }
 
 # Facts, as sections that each start with "<NUL>name<newline>".
 r_facts() {
