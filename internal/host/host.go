@@ -40,9 +40,9 @@ type Machine struct {
 
 	mu     sync.Mutex
 	caches map[string]*cache
-	// pretend is what a check would have changed; unsure says that it skipped something it cannot foresee.
-	pretend pretence
-	unsure  bool
+	unsure bool
+
+	overlay overlay
 }
 
 type cache struct {
@@ -58,6 +58,20 @@ func New(conn *transport.Conn, clock *Clock) *Machine {
 
 // Close ends the connection.
 func (m *Machine) Close() { m.conn.Reset() }
+
+// Unsure reports whether a check skipped something on this host whose effects it cannot foresee.
+func (m *Machine) Unsure() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.unsure
+}
+
+// MarkUnsure notes such a skip.
+func (m *Machine) MarkUnsure() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.unsure = true
+}
 
 // Session is one task's use of a machine, as one user.
 type Session struct {
@@ -136,13 +150,14 @@ func (s *Session) Forget() {
 
 // Look answers a probe, in at most one round trip.
 func (s *Session) Look(ctx context.Context, probe transport.Probe) (transport.Finding, error) {
-	if s.Pretending {
-		return s.lookPretending(ctx, probe)
+	if probe.Kind != transport.QueryProbe && s.seesOverlay() {
+		return s.lookThroughOverlay(ctx, probe)
 	}
 	return s.look(ctx, probe)
 }
 
-func (s *Session) look(ctx context.Context, probe transport.Probe) (transport.Finding, error) {
+// look asks the real host. If that takes a round trip, the other probes go along.
+func (s *Session) look(ctx context.Context, probe transport.Probe, others ...transport.Probe) (transport.Finding, error) {
 	if finding, ok := s.own[probe]; ok && !errors.Is(finding.Err, transport.ErrMoved) {
 		return finding, finding.Err
 	}
@@ -150,7 +165,7 @@ func (s *Session) look(ctx context.Context, probe transport.Probe) (transport.Fi
 		s.Reused = true
 		return finding, nil
 	}
-	probes := []transport.Probe{probe}
+	probes := append([]transport.Probe{probe}, others...)
 	if s.Ahead != nil {
 		probes = append(probes, slices.DeleteFunc(s.Ahead(), func(p transport.Probe) bool {
 			_, known := s.cached(p)
@@ -247,6 +262,8 @@ func (s *Session) Download(ctx context.Context, path string, w io.Writer) error 
 	shell, err := s.shell(ctx)
 	if err != nil {
 		return err
+	} else if s.seesOverlay() {
+		return s.downloadThroughOverlay(ctx, shell, path, w)
 	}
 	return shell.Download(ctx, path, w)
 }

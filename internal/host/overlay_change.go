@@ -1,0 +1,232 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/runner/runner/internal/transport"
+)
+
+const setgid = 0o2000
+
+// Pretend makes changes in the overlay only. It fails where the host would refuse, unless a step that the check skipped
+// may have prepared the host.
+func (s *Session) Pretend(ctx context.Context, changes ...transport.Change) error {
+	for _, c := range changes {
+		if err := s.simulate(ctx, c); err != nil && (!errors.Is(err, errWouldFail) || !s.Unsure()) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Session) simulate(ctx context.Context, c transport.Change) error {
+	if c.Op == transport.MakeDir {
+		return s.simulateMakeDir(ctx, c)
+	}
+	at, err := s.locate(ctx, c.Path, c.Op == transport.Touch)
+	switch {
+	case err != nil || c.Op == transport.Remove && at.inode == nil:
+		return err
+	case at.path == "" || c.Op == transport.SetAttrs && at.inode == nil:
+		return wouldFail(c.Path, "there is no such file or folder")
+	case c.Op == transport.SetAttrs || c.Op == transport.Touch && at.inode != nil:
+		return s.setAttributes(ctx, at.inode, c)
+	}
+	if err := s.needWritable(ctx, at); err != nil && !c.UnsafeWrite {
+		return err
+	}
+	var created *inode
+	switch c.Op {
+	case transport.Remove:
+		s.overlay.link(at, nil)
+		return nil
+	case transport.HardLink:
+		source, err := s.locate(ctx, c.Source, false)
+		if err != nil || source.inode == nil || source.info().IsDir() {
+			return cmp.Or(err, wouldFail(c.Path, "%s is not a file", c.Source))
+		}
+		created = source.inode
+	case transport.Symlink:
+		if created, err = s.newInode(ctx, at, fs.ModeSymlink); err == nil {
+			created.info.Mode, created.info.Target, created.info.Size = 0o777, c.Source, int64(len(c.Source))
+			c.HasMode = false
+		}
+	default:
+		created, err = s.newFile(ctx, at, c)
+	}
+	if err = cmp.Or(err, s.setAttributes(ctx, created, c)); err == nil {
+		s.overlay.link(at, created)
+	}
+	return err
+}
+
+// simulateMakeDir gives the parents that it makes the same mode and owner, as the host does.
+func (s *Session) simulateMakeDir(ctx context.Context, c transport.Change) error {
+	name := cmp.Or(strings.TrimRight(c.Path, "/"), "/")
+	if at, err := s.locate(ctx, name, true); err != nil || at.info().IsDir() {
+		return err
+	}
+	if cut := strings.LastIndexByte(name, '/'); cut > 0 {
+		parent := c
+		parent.Path, parent.MTime, parent.ATime = name[:cut], transport.Timestamp{}, transport.Timestamp{}
+		if err := s.simulateMakeDir(ctx, parent); err != nil {
+			return err
+		}
+	}
+	at, err := s.locate(ctx, name, false)
+	if err != nil || at.info().IsDir() {
+		return err
+	} else if at.inode != nil || at.path == "" {
+		return wouldFail(name, "it exists and is not a folder")
+	}
+	folder, err := s.newInode(ctx, at, fs.ModeDir)
+	if err = cmp.Or(err, s.needWritable(ctx, at), s.setAttributes(ctx, folder, c)); err == nil {
+		s.overlay.link(at, folder)
+	}
+	return err
+}
+
+// needWritable asks the host about a real folder, since its mode does not tell of ACLs or a read-only file system.
+func (s *Session) needWritable(ctx context.Context, at location) error {
+	if at.parent == nil || at.parent.isNew() || s.overlay.isAltered(at.parent) || s.Unsure() {
+		return nil
+	}
+	found, err := s.look(ctx, query("test", "-w", path.Dir(at.path)))
+	if err == nil && found.Status != 0 {
+		return wouldFail(at.path, "its folder cannot be written. The task may need become = true")
+	}
+	return err
+}
+
+func (s *Session) newInode(ctx context.Context, at location, kind fs.FileMode) (*inode, error) {
+	_, umask, errUmask := s.Identity(ctx)
+	me, err := s.whoami(ctx)
+	now, folder := time.Now().Unix(), at.parent.info
+	info := transport.Info{
+		Exists: true, Type: kind, Mode: 0o666 &^ uint32(umask), UID: me.uid, GID: me.gid, Owner: me.user, Group: me.group,
+		MTime: now, ATime: now, CTime: now, Dev: folder.Dev,
+	}
+	if kind == fs.ModeDir {
+		info.Mode = 0o777&^uint32(umask) | folder.Mode&setgid
+	}
+	if folder.Mode&setgid != 0 {
+		info.GID, info.Group = folder.GID, folder.Group
+	}
+	s.overlay.mu.Lock()
+	defer s.overlay.mu.Unlock()
+	s.overlay.made++
+	info.Inode = -s.overlay.made
+	return &inode{info: info}, cmp.Or(errUmask, err)
+}
+
+func (s *Session) newFile(ctx context.Context, at location, c transport.Change) (*inode, error) {
+	file, err := s.newInode(ctx, at, 0)
+	if old := at.info(); old.IsRegular() {
+		file.info.UID, file.info.GID, file.info.Owner, file.info.Group = old.UID, old.GID, old.Owner, old.Group
+	}
+	switch {
+	case at.info().IsDir():
+		err = wouldFail(c.Path, "it is a folder")
+	case c.Open != nil:
+		file.content.Open, file.info.Size = c.Open, c.Size
+	case c.Source != "":
+		source, err := s.locate(ctx, c.Source, true)
+		if err != nil || !source.info().IsRegular() {
+			return file, cmp.Or(err, wouldFail(c.Path, "%s is not a file", c.Source))
+		}
+		file.content, file.info.Size = source.inode.content, source.info().Size
+	default:
+		file.content.Content, file.info.Size = c.Content, int64(len(c.Content))
+	}
+	return file, err
+}
+
+func (s *Session) setAttributes(ctx context.Context, target *inode, c transport.Change) error {
+	info := target.info
+	var errOwner, errGroup error
+	if c.Owner != "" {
+		info.Owner, info.UID, errOwner = s.lookUpAccount(ctx, c.Path, "passwd", c.Owner)
+	}
+	if c.Group != "" {
+		info.Group, info.GID, errGroup = s.lookUpAccount(ctx, c.Path, "group", c.Group)
+	}
+	if c.HasMode {
+		info.Mode = c.Mode
+	}
+	touchesBoth := c.Op == transport.Touch && !c.MTime.Set && !c.ATime.Set
+	for into, to := range map[*int64]transport.Timestamp{&info.MTime: c.MTime, &info.ATime: c.ATime} {
+		if to.Now || touchesBoth {
+			*into = time.Now().Unix()
+		} else if to.Set {
+			*into = to.Unix
+		}
+	}
+	if err := cmp.Or(errOwner, errGroup); err != nil {
+		return err
+	}
+	s.overlay.mu.Lock()
+	defer s.overlay.mu.Unlock()
+	s.overlay.alter(target).info = info
+	return nil
+}
+
+// lookUpAccount takes a name or an id. One that a skipped step may have made is taken on trust.
+func (s *Session) lookUpAccount(ctx context.Context, file, database, given string) (name string, id int64, err error) {
+	found, err := s.look(ctx, query("r_account", database, given))
+	if fields := strings.Split(string(found.Output), ":"); len(fields) > 2 {
+		id, _ = strconv.ParseInt(fields[2], 10, 64)
+		return fields[0], id, err
+	} else if id, notNumber := strconv.ParseInt(given, 10, 64); notNumber == nil {
+		return "UNKNOWN", id, err
+	} else if err == nil && !s.Unsure() {
+		err = wouldFail(file, "the host has no %q in %s", given, database)
+	}
+	return given, -1, err
+}
+
+// alter needs the lock. It makes a change to a real file show under all its names.
+func (o *overlay) alter(target *inode) *inode {
+	if o.altered == nil {
+		o.altered = map[inodeNumber]*inode{}
+	}
+	if !target.isNew() {
+		o.altered[inodeNumber{target.info.Dev, target.info.Inode}] = target
+	}
+	return target
+}
+
+func (o *overlay) isAltered(target *inode) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.altered[inodeNumber{target.info.Dev, target.info.Inode}] != nil
+}
+
+// link gives a path to an inode, or to nothing, in place of what had it.
+func (o *overlay) link(at location, target *inode) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if at.info().IsDir() {
+		maps.DeleteFunc(o.folders, func(dir string, _ map[string]*inode) bool { return strings.HasPrefix(dir+"/", at.path+"/") })
+	} else if at.inode != nil {
+		o.alter(at.inode).info.Links--
+	}
+	if target != nil {
+		o.alter(target).info.Links++
+	}
+	dir := path.Dir(at.path)
+	if o.folders == nil {
+		o.folders = map[string]map[string]*inode{}
+	}
+	if o.folders[dir] == nil {
+		o.folders[dir] = map[string]*inode{}
+	}
+	o.folders[dir][path.Base(at.path)] = target
+}
