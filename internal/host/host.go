@@ -11,11 +11,8 @@ import (
 	"io/fs"
 	"maps"
 	"net"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/runner/runner/internal/transport"
 )
@@ -30,9 +27,6 @@ func (c *Clock) Tick() { c.ticks.Add(1) }
 // Now is equal at two moments only if nothing was changed between them.
 func (c *Clock) Now() int64 { return c.ticks.Load() }
 
-// maxAge bounds how long a finding is believed when this run changes nothing, as others may.
-const maxAge = time.Minute
-
 // Machine is one host, shared by all tasks that run on it.
 type Machine struct {
 	conn  *transport.Conn
@@ -42,18 +36,15 @@ type Machine struct {
 	caches map[string]*cache
 	unsure bool
 
-	overlay overlay
-}
+	// logins holds each user's Login, until the connection is dropped.
+	logins map[string]Login
 
-type cache struct {
-	tick     int64
-	filled   time.Time
-	findings map[transport.Probe]transport.Finding
+	overlay overlay
 }
 
 // New returns a machine that is not yet connected.
 func New(conn *transport.Conn, clock *Clock) *Machine {
-	return &Machine{conn: conn, clock: clock, caches: map[string]*cache{}}
+	return &Machine{conn: conn, clock: clock, caches: map[string]*cache{}, logins: map[string]Login{}}
 }
 
 // Close ends the connection.
@@ -119,113 +110,6 @@ func (s *Session) IsRoot(ctx context.Context) (bool, error) {
 	return err == nil && shell.User() == "root", err
 }
 
-// Expand replaces a leading "~" with the user's home folder.
-func (s *Session) Expand(ctx context.Context, path string) (string, error) {
-	if path != "~" && !strings.HasPrefix(path, "~/") {
-		return path, nil
-	}
-	home, _, err := s.Identity(ctx)
-	return home + path[1:], err
-}
-
-func (s *Session) cached(probe transport.Probe) (transport.Finding, bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	c := s.caches[s.Become.User]
-	if c == nil || c.tick != s.clock.Now() || time.Since(c.filled) > maxAge {
-		delete(s.caches, s.Become.User)
-		return transport.Finding{}, false
-	}
-	finding, ok := c.findings[probe]
-	return finding, ok
-}
-
-// Forget drops all findings, so that the next look goes to the host.
-func (s *Session) Forget() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	clear(s.caches)
-	s.Reused, s.own = false, nil
-}
-
-// Look answers a probe, in at most one round trip.
-func (s *Session) Look(ctx context.Context, probe transport.Probe) (transport.Finding, error) {
-	if probe.Kind != transport.QueryProbe && s.seesOverlay() {
-		return s.lookThroughOverlay(ctx, probe)
-	}
-	return s.look(ctx, probe)
-}
-
-// look asks the real host. If that takes a round trip, the other probes go along.
-func (s *Session) look(ctx context.Context, probe transport.Probe, others ...transport.Probe) (transport.Finding, error) {
-	if finding, ok := s.own[probe]; ok && !errors.Is(finding.Err, transport.ErrMoved) {
-		return finding, finding.Err
-	}
-	if finding, ok := s.cached(probe); ok && finding.Err == nil {
-		s.Reused = true
-		return finding, nil
-	}
-	probes := append([]transport.Probe{probe}, others...)
-	if s.Ahead != nil {
-		probes = append(probes, slices.DeleteFunc(s.Ahead(), func(p transport.Probe) bool {
-			_, known := s.cached(p)
-			_, asked := s.own[p]
-			return known || asked || p.Kind != transport.QueryProbe && strings.Contains(p.Subject, "\x00")
-		})...)
-	}
-	found, err := s.lookAll(ctx, probes)
-	// Another path of the batch may have come or gone, which is no reason to fail this one.
-	for tries := 0; err == nil && errors.Is(found[probe].Err, transport.ErrMoved) && tries < 2; tries++ {
-		found, err = s.lookAll(ctx, probes[:1])
-	}
-	if err != nil {
-		return transport.Finding{}, err
-	}
-	return found[probe], found[probe].Err
-}
-
-func (s *Session) lookAll(ctx context.Context, probes []transport.Probe) (map[transport.Probe]transport.Finding, error) {
-	shell, err := s.shell(ctx)
-	if err != nil {
-		return nil, err
-	}
-	tick := s.clock.Now()
-	found, err := shell.Look(ctx, probes)
-	if err != nil {
-		return nil, err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	c := s.caches[s.Become.User]
-	if c == nil || c.tick != tick {
-		c = &cache{tick: tick, filled: time.Now(), findings: make(map[transport.Probe]transport.Finding, len(found))}
-		s.caches[s.Become.User] = c
-	}
-	maps.Copy(c.findings, found)
-	if s.own == nil {
-		s.own = found
-	} else {
-		maps.Copy(s.own, found)
-	}
-	return found, nil
-}
-
-// Prefetch asks afresh, in one round trip, for what the next looks will need.
-func (s *Session) Prefetch(ctx context.Context, probes ...transport.Probe) error {
-	_, err := s.lookAll(ctx, probes)
-	return err
-}
-
-// Release drops large findings, which a thousand hosts could not all keep.
-func (s *Session) Release() {
-	const maxKept = 64 << 10
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if c := s.caches[s.Become.User]; c != nil {
-		maps.DeleteFunc(c.findings, func(_ transport.Probe, f transport.Finding) bool { return len(f.Output) > maxKept })
-	}
-}
-
 // changing outdates all findings, both now and when the change is over.
 func (s *Session) changing() func() {
 	s.own = nil
@@ -277,6 +161,9 @@ func (s *Session) Dial(ctx context.Context, network, address string) (net.Conn, 
 func (s *Session) Reconnect() {
 	defer s.changing()()
 	s.conn.Reset()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	clear(s.logins)
 }
 
 // ReadPrivileged reads a file as this user or, failing that, through sudo. The error is fs.ErrNotExist if it is not there.

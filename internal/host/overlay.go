@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -57,39 +56,15 @@ func (l location) info() transport.Info {
 	return l.inode.info
 }
 
-// account is the session's user, as the owner of new files.
-type account struct {
-	uid, gid                int64
-	user, group, workingDir string
-}
-
-func query(words ...string) transport.Probe {
-	return transport.Probe{Kind: transport.QueryProbe, Subject: strings.Join(words, "\x00")}
-}
-
-func statProbe(name string) transport.Probe {
-	return transport.Probe{Kind: transport.StatProbe, Subject: name}
-}
-
-func (s *Session) whoami(ctx context.Context) (account, error) {
-	found, err := s.look(ctx, query("r_whoami"))
-	ids, dir, _ := strings.Cut(strings.TrimSuffix(string(found.Output), "\n"), "\n")
-	fields := append(strings.Split(ids, ":"), "", "", "")
-	me := account{user: fields[2], group: fields[3], workingDir: dir}
-	me.uid, _ = strconv.ParseInt(fields[0], 10, 64)
-	me.gid, _ = strconv.ParseInt(fields[1], 10, 64)
-	return me, err
-}
-
 // locate walks a path as the kernel would. With follow, it goes on through a link at the end.
 func (s *Session) locate(ctx context.Context, name string, follow bool) (location, error) {
 	const maxLinks = 40
 	if !path.IsAbs(name) {
-		me, err := s.whoami(ctx)
+		me, err := s.Login(ctx)
 		if err != nil {
 			return location{}, err
 		}
-		name = me.workingDir + "/" + name
+		name = me.WorkingDir + "/" + name
 	}
 	trail := []location{{path: "/", inode: &inode{info: transport.Info{Exists: true, Type: fs.ModeDir, Mode: 0o755}}}}
 	for rest, links := strings.Split(name, "/"), 0; len(rest) > 0; {
@@ -116,13 +91,19 @@ func (s *Session) locate(ctx context.Context, name string, follow bool) (locatio
 	return trail[len(trail)-1], nil
 }
 
+// RealPath returns a path with no link in it, or "" if one of its folders is missing.
+func (s *Session) RealPath(ctx context.Context, name string) (string, error) {
+	at, err := s.locate(ctx, name, true)
+	return at.path, err
+}
+
 // child looks up one name. If the host must be asked, it is asked about the rest of the path too.
 func (s *Session) child(ctx context.Context, folder location, name string, rest []string) (location, error) {
 	at := location{path: path.Join(folder.path, name), parent: folder.inode}
 	s.overlay.mu.Lock()
 	changed, isChanged := s.overlay.folders[folder.path][name]
 	s.overlay.mu.Unlock()
-	if isChanged || folder.inode.isNew() {
+	if isChanged && s.Pretending || folder.inode.isNew() {
 		at.inode = changed
 		return at, nil
 	}

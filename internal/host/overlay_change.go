@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"strconv"
 	"strings"
 	"time"
 
@@ -108,10 +107,10 @@ func (s *Session) needWritable(ctx context.Context, at location) error {
 
 func (s *Session) newInode(ctx context.Context, at location, kind fs.FileMode) (*inode, error) {
 	_, umask, errUmask := s.Identity(ctx)
-	me, err := s.whoami(ctx)
+	me, err := s.Login(ctx)
 	now, folder := time.Now().Unix(), at.parent.info
 	info := transport.Info{
-		Exists: true, Type: kind, Mode: 0o666 &^ uint32(umask), UID: me.uid, GID: me.gid, Owner: me.user, Group: me.group,
+		Exists: true, Type: kind, Mode: 0o666 &^ uint32(umask), UID: me.UID, GID: me.GID, Owner: me.User, Group: me.Group,
 		MTime: now, ATime: now, CTime: now, Dev: folder.Dev,
 	}
 	if kind == fs.ModeDir {
@@ -161,6 +160,9 @@ func (s *Session) setAttributes(ctx context.Context, target *inode, c transport.
 	if c.HasMode {
 		info.Mode = c.Mode
 	}
+	if c.HasMode || target.isNew() {
+		info.Access = info.Mode >> 6 & 7
+	}
 	touchesBoth := c.Op == transport.Touch && !c.MTime.Set && !c.ATime.Set
 	for into, to := range map[*int64]transport.Timestamp{&info.MTime: c.MTime, &info.ATime: c.ATime} {
 		if to.Now || touchesBoth {
@@ -178,18 +180,13 @@ func (s *Session) setAttributes(ctx context.Context, target *inode, c transport.
 	return nil
 }
 
-// lookUpAccount takes a name or an id. One that a skipped step may have made is taken on trust.
+// lookUpAccount takes on trust a name that a skipped step may have made.
 func (s *Session) lookUpAccount(ctx context.Context, file, database, given string) (name string, id int64, err error) {
-	found, err := s.look(ctx, query("r_account", database, given))
-	if fields := strings.Split(string(found.Output), ":"); len(fields) > 2 {
-		id, _ = strconv.ParseInt(fields[2], 10, 64)
-		return fields[0], id, err
-	} else if id, notNumber := strconv.ParseInt(given, 10, 64); notNumber == nil {
-		return "UNKNOWN", id, err
-	} else if err == nil && !s.Unsure() {
+	name, id, err = s.Account(ctx, database, given)
+	if err == nil && id < 0 && !s.Unsure() {
 		err = wouldFail(file, "the host has no %q in %s", given, database)
 	}
-	return given, -1, err
+	return name, id, err
 }
 
 // alter needs the lock. It makes a change to a real file show under all its names.

@@ -118,9 +118,9 @@ func (s *Shell) applyInline(ctx context.Context, changes []Change, before int) e
 }
 
 func (s *Shell) outcome(r *replies, c Change, index int) (failure, err error) {
-	said, status, err := r.bytes()
+	output, status, err := r.bytes()
 	if err == nil && status != 0 {
-		message := strings.ReplaceAll(strings.TrimSpace(string(said)), stagePrefix(c.Path)+"."+s.pid, c.Path)
+		message := strings.ReplaceAll(strings.TrimSpace(string(output)), stagePrefix(c.Path)+"."+s.pid, c.Path)
 		failure = &Failed{Done: index, Message: fmt.Sprintf("cannot change %s: %s", c.Path, message)}
 	}
 	return failure, err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"slices"
@@ -131,7 +130,7 @@ func parsePaths(batch []Probe, out string, status int, targets []string, found m
 		switch {
 		case presence[i] == '!':
 			f.Err = denied(probe.Subject)
-		case presence[i] != '+':
+		case presence[i] == '-':
 		case status != 0 || len(lines) == 0:
 			f.Err = fmt.Errorf("%w: %s", ErrMoved, lastLine(out))
 		case probe.Kind == SumProbe:
@@ -142,7 +141,7 @@ func parsePaths(batch []Probe, out string, status int, targets []string, found m
 			if f.Info, ok = parseInfo(lines[0]); !ok {
 				return errGarbled
 			}
-			lines = lines[1:]
+			f.Info.Access, lines = uint32(presence[i]-'0'), lines[1:]
 			if f.Info.IsLink() {
 				links++
 				if links <= len(targets) {
@@ -170,7 +169,7 @@ func lastLine(text string) string {
 func parseInfo(line string) (Info, bool) {
 	fields := strings.Split(line, ":")
 	mode, err := strconv.ParseUint(fields[0], 16, 32)
-	if len(fields) != 12 || err != nil {
+	if len(fields) != 14 || err != nil {
 		return Info{}, false
 	}
 	info := Info{Exists: true, Mode: uint32(mode) & 0o7777, Owner: fields[10], Group: fields[11]}
@@ -178,36 +177,12 @@ func parseInfo(line string) (Info, bool) {
 		&info.Inode, &info.Links, &info.Dev} {
 		*into, _ = strconv.ParseInt(fields[i+1], 10, 64)
 	}
+	info.Blocks, _ = strconv.ParseInt(fields[12], 10, 64)
+	info.BlockSize, _ = strconv.ParseInt(fields[13], 10, 64)
 	types := [16]fs.FileMode{
 		0o01: fs.ModeNamedPipe, 0o02: fs.ModeDevice | fs.ModeCharDevice, 0o04: fs.ModeDir, 0o06: fs.ModeDevice,
 		0o12: fs.ModeSymlink, 0o14: fs.ModeSocket,
 	}
 	info.Type = types[mode>>12&15]
 	return info, true
-}
-
-type localWriter struct{ io.Writer }
-
-func (w localWriter) Write(p []byte) (int, error) {
-	n, err := w.Writer.Write(p)
-	if err != nil {
-		err = &localError{err}
-	}
-	return n, err
-}
-
-// Download streams a file to w.
-func (s *Shell) Download(ctx context.Context, path string, w io.Writer) error {
-	var status int
-	var said []byte
-	err := s.request(ctx, new(script).call("r_query", "cat", safePath(path)), nil, func(r *replies) (err error) {
-		if status, err = r.frame(localWriter{w}); err == nil {
-			said, _, err = r.bytes()
-		}
-		return err
-	})
-	if err == nil && status != 0 {
-		err = fmt.Errorf("cannot read %s: %s", path, said)
-	}
-	return err
 }

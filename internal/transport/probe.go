@@ -42,7 +42,10 @@ type Info struct {
 	Size                int64
 	MTime, ATime, CTime int64
 	Inode, Links, Dev   int64
+	Blocks, BlockSize   int64
 	Target              string
+	// Access has the bits for reading (4), writing (2) and executing (1) that the user who looked has.
+	Access uint32
 }
 
 // IsDir reports whether the path is a folder.

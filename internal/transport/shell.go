@@ -160,8 +160,8 @@ func (s *Shell) lost(err error) error {
 	if broken := s.link.broken(); broken != nil {
 		err = broken
 	}
-	if said := s.stderr.text(); said != "" {
-		err = fmt.Errorf("%w: %s", err, said)
+	if stderr := s.stderr.text(); stderr != "" {
+		err = fmt.Errorf("%w: %s", err, stderr)
 	}
 	return &Unreachable{fmt.Errorf("lost the host: %w", err)}
 }

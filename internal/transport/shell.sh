@@ -17,12 +17,17 @@ r_hello() {
   r_mark
 }
 
-# One character for each path (+ there, - missing, ! hidden by a folder's mode), then a line for each that is there.
+# One character for each path (if it is there, what this user may do as an octal digit; - missing;
+# ! hidden by a folder's mode), then a line for each that is there.
 r_stat() {
   for r_path do
     shift
     if [ -e "$r_path" ] || [ -L "$r_path" ]; then
-      printf +
+      r_status=0
+      [ ! -r "$r_path" ] || r_status=4
+      [ ! -w "$r_path" ] || r_status=$((r_status + 2))
+      [ ! -x "$r_path" ] || r_status=$((r_status + 1))
+      printf %s $r_status
       set -- "$@" "$r_path"
       continue
     fi
@@ -30,7 +35,7 @@ r_stat() {
     if [ -d "$r_path" ] && [ ! -x "$r_path" ]; then printf '!'; else printf '%s' -; fi
   done
   echo
-  [ $# = 0 ] || stat -c '%f:%u:%g:%s:%Y:%X:%Z:%i:%h:%d:%U:%G' "$@" 2>&1
+  [ $# = 0 ] || stat -c '%f:%u:%g:%s:%Y:%X:%Z:%i:%h:%d:%U:%G:%b:%o' "$@" 2>&1
   r_mark $?
   for r_path do
     [ ! -L "$r_path" ] || { readlink "$r_path"; r_mark $?; }
@@ -38,7 +43,7 @@ r_stat() {
   r_mark -1
 }
 
-# r_sum PROGRAM PATH...: like r_stat, for the regular files that can be read.
+# r_sum PROGRAM PATH...: like r_stat, with + for the regular files that can be read.
 r_sum() {
   r_error=$1
   shift

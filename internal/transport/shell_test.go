@@ -10,7 +10,7 @@ import (
 
 // Whatever a host prints comes back byte for byte, and parsing it never panics.
 func FuzzReplies(f *testing.F) {
-	f.Add("+-\n81a4:0:0:1:1:1:1:1:1:1:root:root\n")
+	f.Add("6-\n81a4:0:0:1:1:1:1:1:1:1:root:root:8:4096\n")
 	f.Add("\nOTHER 0\n" + strings.Repeat("x", 5000))
 	f.Fuzz(func(t *testing.T, output string) {
 		const nonce = "3VQZ7K2M5XW4TJ6R "

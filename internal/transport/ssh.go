@@ -46,13 +46,13 @@ type Dialer struct {
 	keys       once.Map[[2]string, ssh.Signer]
 	publicKeys once.Map[string, ssh.PublicKey]
 
-	askMu    sync.Mutex
-	answered atomic.Int64
-	accepted map[string]string
-	gate     gate
-	mu       sync.Mutex
-	bastions map[string]*bastion
-	closers  []io.Closer
+	askMu      sync.Mutex
+	answered   atomic.Int64
+	accepted   map[string]string
+	handshakes handshakeLimit
+	mu         sync.Mutex
+	bastions   map[string]*bastion
+	closers    []io.Closer
 }
 
 // Close ends the connections to bastions and the agent.
@@ -87,11 +87,11 @@ func (d *Dialer) connectTo(ctx context.Context, s *settings, jumps int) (*sshLin
 				return nil, err
 			}
 		}
-		if err := d.gate.enter(ctx); err != nil {
+		if err := d.handshakes.enter(ctx); err != nil {
 			return nil, err
 		}
 		l, dropped, err := d.handshake(ctx, s, via)
-		d.gate.leave(dropped)
+		d.handshakes.leave(dropped)
 		if !dropped || attempt == maxAttempts {
 			return l, err
 		}
@@ -110,18 +110,18 @@ func (d *Dialer) handshake(ctx context.Context, s *settings, via *sshLink) (l *s
 	if err != nil {
 		return nil, errors.Is(err, syscall.ECONNRESET), fmt.Errorf("cannot connect to %s: %w", s.address(), err)
 	}
-	l = &sshLink{wire: &wire{Conn: raw}, login: s.user, done: make(chan struct{})}
+	l = &sshLink{conn: &monitoredConn{Conn: raw}, login: s.user, done: make(chan struct{})}
 	defer context.AfterFunc(ctx, func() { _ = raw.Close() })()
 	finished, timedOut := make(chan struct{}), make(chan bool, 1)
 	go func() { timedOut <- d.expire(raw, s.timeout, finished) }()
-	conn, channels, requests, err := ssh.NewClientConn(l.wire, s.address(), config)
+	conn, channels, requests, err := ssh.NewClientConn(l.conn, s.address(), config)
 	close(finished)
 	if err != nil {
 		_ = raw.Close()
 		if <-timedOut {
 			return nil, false, fmt.Errorf("%s did not finish the SSH handshake within %s", s.address(), s.timeout)
 		}
-		return nil, !l.wire.greeted.Load() && ctx.Err() == nil, s.explain(err, raw)
+		return nil, !l.conn.sawBanner.Load() && ctx.Err() == nil, s.explain(err, raw)
 	}
 	l.client = ssh.NewClient(conn, channels, requests)
 	if s.options.Flag("ForwardAgent", false) && s.agent != "" {
@@ -163,7 +163,7 @@ func (s *settings) explain(err error, raw net.Conn) error {
 			"ansible_ssh_private_key_file, or the agent), or give a password with -k", s.address(), s.user, offered)
 	}
 	if proxy, ok := raw.(*commandConn); ok {
-		return fmt.Errorf("ProxyCommand for %s failed: %w: %s", s.address(), err, proxy.said.text())
+		return fmt.Errorf("ProxyCommand for %s failed: %w: %s", s.address(), err, proxy.stderr.text())
 	}
 	return fmt.Errorf("cannot log in to %s: %w", s.address(), err)
 }
@@ -179,7 +179,7 @@ func (s *settings) open(ctx context.Context, via *sshLink) (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &commandConn{process: p, said: watchStderr(p, "")}, nil
+		return &commandConn{process: p, stderr: watchStderr(p, "")}, nil
 	}
 	return s.dialDirectly(ctx)
 }

@@ -19,7 +19,7 @@ import (
 type commandConn struct {
 	net.Conn
 	process *process
-	said    *stderrWatch
+	stderr  *stderrWatch
 	closing sync.Once
 }
 
@@ -29,29 +29,29 @@ func (c *commandConn) Close() error                { c.closing.Do(c.process.clos
 func (c *commandConn) LocalAddr() net.Addr         { return &net.TCPAddr{} }
 func (c *commandConn) RemoteAddr() net.Addr        { return &net.TCPAddr{} }
 
-// wire notes when the server last said anything.
-type wire struct {
+// monitoredConn notes when the server last said anything.
+type monitoredConn struct {
 	net.Conn
-	heard   atomic.Int64
-	greeted atomic.Bool
-	start   []byte
+	lastRead  atomic.Int64
+	sawBanner atomic.Bool
+	start     []byte
 }
 
-func (w *wire) Read(p []byte) (int, error) {
+func (w *monitoredConn) Read(p []byte) (int, error) {
 	n, err := w.Conn.Read(p)
 	if n > 0 {
-		w.heard.Store(time.Now().UnixNano())
+		w.lastRead.Store(time.Now().UnixNano())
 	}
-	if !w.greeted.Load() {
+	if !w.sawBanner.Load() {
 		w.start = append(w.start[max(0, len(w.start)-3):], p[:n]...)
-		w.greeted.Store(strings.Contains(string(w.start), "SSH-"))
+		w.sawBanner.Store(strings.Contains(string(w.start), "SSH-"))
 	}
 	return n, err
 }
 
 type sshLink struct {
 	client *ssh.Client
-	wire   *wire
+	conn   *monitoredConn
 	login  string
 	done   chan struct{}
 	cause  atomic.Pointer[error]
@@ -61,7 +61,7 @@ type sshLink struct {
 
 func (l *sshLink) fail(err error) {
 	l.cause.CompareAndSwap(nil, &err)
-	_ = l.wire.Close()
+	_ = l.conn.Close()
 }
 
 // watch sends keep-alives, and ends a connection that stays silent.
@@ -83,7 +83,7 @@ func (l *sshLink) watch(timeout time.Duration) {
 			return
 		case <-ticker.C:
 		}
-		if quiet := time.Since(time.Unix(0, l.wire.heard.Load())); quiet > silenceFactor*timeout {
+		if quiet := time.Since(time.Unix(0, l.conn.lastRead.Load())); quiet > silenceFactor*timeout {
 			l.fail(fmt.Errorf("it has not answered for %s", quiet.Round(time.Second)))
 		} else if quiet > timeout {
 			asking.Go(func() { _, _, _ = l.client.SendRequest("keepalive@openssh.com", true, nil) })
