@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [vm]
+  build-tags: [vm, live]
   timeout: 10m
 linters:
   enable: [bodyclose, errorlint, misspell, unconvert, unparam, wastedassign]

@@ -6,7 +6,7 @@ DISTFLAGS := -trimpath
 export PATH := $(PATH):/usr/sbin:$(CURDIR)/.lab/tools/bin:$(CURDIR)/.lab/debian/usr/bin:$(CURDIR)/.lab/debian/bin
 export CGO_ENABLED := 0
 
-.PHONY: runner demo lab-up lab-down test test-race test-vm soak bench lint vulncheck docs dist
+.PHONY: runner demo lab-up lab-down test test-race vm-disk test-vm test-live soak bench lint vulncheck docs dist
 
 runner:
 	@command -v go >/dev/null || { echo "Please install Go, from https://go.dev/dl" >&2; exit 1; }
@@ -34,11 +34,17 @@ test-race:
 	@tests/tools.sh test
 	CGO_ENABLED=1 RUNNER_RACE=1 go test -race -timeout 40m ./...
 
-test-vm:
+vm-disk:
 	@tests/tools.sh test
-	@for tool in mmdebstrap qemu-system-x86_64 mke2fs; do command -v $$tool >/dev/null || { echo "Please install: mmdebstrap qemu-system-x86 e2fsprogs" >&2; exit 1; }; done
+	@for tool in mmdebstrap qemu-system-x86_64 qemu-img mke2fs; do \
+		command -v $$tool >/dev/null || { echo "Please install: mmdebstrap qemu-system-x86 qemu-utils e2fsprogs" >&2; exit 1; }; done
 	tests/vm/build.sh .lab/vm
+
+test-vm: vm-disk
 	go test -tags vm -count=1 -v -timeout 60m -run VM ./tests
+
+test-live: vm-disk
+	go test -tags live -count=1 -v -timeout 3h -run '$(LIVE_RUN)' ./tests/live
 
 soak:
 	@tests/tools.sh test

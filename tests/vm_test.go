@@ -4,11 +4,9 @@ package tests
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -17,33 +15,13 @@ import (
 
 // bootVMs starts Debian guests that can reach only each other, and returns their SSH ports.
 func bootVMs(t *testing.T, p *project, count int) (ports []int) {
-	dir := filepath.Join(lab.Root(), ".lab", "vm")
-	require.FileExists(t, dir+"/disk.img", "run make test-vm")
-	link, err := lab.FreePort()
+	guests, err := lab.StartGuests(p.path("guests"), slices.Repeat([]lab.GuestSize{{CPUs: 2, MemoryMiB: 2560}}, count)...)
 	require.NoError(t, err)
-	for n := 1; n <= count; n++ {
-		port, err := lab.FreePort()
-		require.NoError(t, err)
-		stop, err := lab.Serve(port, p.path(fmt.Sprint("vm", n, ".log")), "qemu-system-x86_64", "-accel",
-			"tcg", "-smp", "2", "-m", "2560", "-nographic",
-			"-kernel", dir+"/kernel", "-initrd", dir+"/initrd", "-append", "root=/dev/vda rw console=ttyS0 mitigations=off quiet",
-			"-drive", "file="+dir+"/disk.img,format=raw,if=virtio,snapshot=on",
-			"-nic", fmt.Sprintf("user,model=virtio-net-pci,mac=52:54:00:00:00:01,restrict=on,hostfwd=tcp:127.0.0.1:%d-:22", port),
-			"-nic", fmt.Sprintf("socket,model=virtio-net-pci,mac=52:54:00:00:01:0%d,%s=127.0.0.1:%d", n,
-				map[int]string{1: "listen", 2: "connect"}[n], link))
-		require.NoError(t, err)
-		t.Cleanup(stop)
-		ports = append(ports, port)
+	for _, guest := range guests {
+		t.Cleanup(guest.Stop)
+		ports = append(ports, guest.SSHPort)
 	}
-	p.write("inventory/group_vars/all/ssh.yml",
-		"ansible_host: 127.0.0.1\nansible_user: root\nansible_timeout: 40\nansible_ssh_private_key_file: "+dir+"/key\n"+
-			"ansible_ssh_common_args: -o StrictHostKeyChecking=accept-new\n")
-	for _, port := range ports {
-		require.Eventually(t, func() bool {
-			return p.try("exec", "-i", fmt.Sprintf("vm:%d,", port), "-e", "@inventory/group_vars/all/ssh.yml",
-				"-e", "ansible_timeout=5", "vm", "--", "true").code == 0
-		}, 3*time.Minute, time.Second)
-	}
+	p.write("inventory/group_vars/all/ssh.yml", lab.GuestLogin())
 	return ports
 }
 
@@ -54,7 +32,7 @@ func (p *project) on(host, script string, flags ...string) string {
 func TestVMSystemModules(t *testing.T) {
 	p := newProject(t)
 	p.write("inventory/hosts", fmt.Sprintf("vm:%d\n", bootVMs(t, p, 1)[0]))
-	p.write("files/key.pub", p.must("cat", lab.Root()+"/.lab/vm/key.pub"))
+	p.write("files/key.pub", p.must("cat", lab.GuestFile("key.pub")))
 	cases := []contractCase{
 		{"package", `package { name = "lab-hello" ; update_cache = true }`, "", "dpkg -r lab-hello", "dpkg -s lab-hello"},
 		{

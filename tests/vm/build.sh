@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds the disk that the VM tests boot: Debian with sshd, sudo, containerd, dnf and OpenRC, and images for a control plane.
+# Builds the disk that the VM tests boot: Debian with sshd, sudo, containerd, dnf, OpenRC, BIRD, a registry, and images for a control plane.
 #   build.sh DIR    needs mmdebstrap, mke2fs and the Kubernetes programs on PATH; as root, or with user namespaces
 set -eu
 dir=$(mkdir -p "$1" && cd "$1" && pwd)
@@ -12,7 +12,7 @@ sources=/etc/apt/sources.list.d/debian.sources
 [ -f "$sources" ] || sources=http://deb.debian.org/debian
 mmdebstrap --variant=apt --quiet \
   --include=systemd-sysv,udev,dbus,kmod,procps,openssh-server,sudo,iproute2,iptables,conntrack,containerd,containernetworking-plugins,cron,busybox-static,linux-image-cloud-amd64 \
-  --include=dnf,rpm,createrepo-c,openrc,tcsh \
+  --include=dnf,rpm,createrepo-c,openrc,tcsh,bird2,docker-registry \
   --dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-exclude=/usr/share/locale/*' \
   bookworm "$root" "$sources"
 
@@ -29,6 +29,8 @@ for n in 1 2; do
   printf '[Match]\nMACAddress=52:54:00:00:01:0%s\n[Network]\nAddress=192.0.2.%s/24\nGateway=192.0.2.254\n' $n $n >"$root/etc/systemd/network/20-node$n.network"
 done
 ln -sf /lib/systemd/system/systemd-networkd.service "$root/etc/systemd/system/multi-user.target.wants/"
+# A test starts these where it wants them. The timers would take an emulated guest's CPU at a random moment.
+rm -f "$root"/etc/systemd/system/*.wants/bird.service "$root"/etc/systemd/system/*.wants/docker-registry.service "$root"/etc/systemd/system/timers.target.wants/*
 
 # The guest reaches nothing, so apt gets a repository of one package on its own disk.
 printf 'Package: lab-hello\nVersion: 1.0\nArchitecture: all\nMaintainer: runner\nDescription: for tests\n' >"$dir/package/DEBIAN/control"

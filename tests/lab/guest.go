@@ -1,0 +1,167 @@
+package lab
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Guest is a Debian VM on the disk that tests/vm/build.sh makes. It can reach nothing but the other guest.
+type Guest struct {
+	Name    string // node1 or node2
+	Address string // on the link between the guests
+	SSHPort int    // on loopback
+	APIPort int    // on loopback, for the guest's port 6443
+	dir     string
+	stop    func()
+}
+
+// GuestSize is what a guest gets of this machine.
+type GuestSize struct{ CPUs, MemoryMiB int }
+
+// GuestFile names a file that tests/vm/build.sh makes. "key" is root's private key.
+func GuestFile(name string) string { return filepath.Join(Root(), ".lab", "vm", name) }
+
+// StartGuests starts one or two guests whose disks lie in dir, and waits until they answer.
+// One that was saved there starts where it was saved, and one that was paused there goes on.
+func StartGuests(dir string, sizes ...GuestSize) (guests []*Guest, err error) {
+	link, err := FreePort()
+	for i, size := range sizes {
+		g := &Guest{Name: fmt.Sprint("node", i+1), Address: fmt.Sprint("192.0.2.", i+1), dir: dir}
+		guests = append(guests, g)
+		if err == nil && g.resume() != nil {
+			err = g.boot(i+1, size, link)
+		}
+	}
+	for _, g := range guests {
+		if err == nil {
+			err = g.await()
+		}
+	}
+	if err != nil {
+		for _, g := range guests {
+			g.Stop()
+		}
+		return nil, err
+	}
+	return guests, nil
+}
+
+func (g *Guest) file(extension string) string { return filepath.Join(g.dir, g.Name+"."+extension) }
+
+func (g *Guest) resume() error {
+	ports, err := os.ReadFile(g.file("ports"))
+	if err == nil {
+		_, err = fmt.Sscan(string(ports), &g.SSHPort, &g.APIPort)
+	}
+	return errors.Join(err, g.monitor("cont"))
+}
+
+const sshConfig = `Host %s
+HostName 127.0.0.1
+Port %d
+User root
+IdentityFile %q
+IdentitiesOnly yes
+BatchMode yes
+ConnectTimeout 60
+StrictHostKeyChecking no
+UserKnownHostsFile /dev/null
+LogLevel error
+ControlMaster auto
+ControlPath %q
+ControlPersist 120
+`
+
+func (g *Guest) boot(number int, size GuestSize, link int) (err error) {
+	base, err := filepath.EvalSymlinks(GuestFile("disk.img"))
+	if err != nil {
+		return fmt.Errorf("%w. To make it, run: tests/vm/build.sh .lab/vm", err)
+	}
+	var errSSH, errAPI error
+	g.SSHPort, errSSH = FreePort()
+	g.APIPort, errAPI = FreePort()
+	if err := errors.Join(errSSH, errAPI, os.MkdirAll(g.dir, 0o755),
+		os.WriteFile(g.file("ports"), fmt.Append(nil, g.SSHPort, g.APIPort), 0o644),
+		os.WriteFile(g.file("ssh"), fmt.Appendf(nil, sshConfig, g.Name, g.SSHPort, GuestFile("key"), g.file("control")), 0o644)); err != nil {
+		return err
+	}
+	args := []string{
+		"-accel", "tcg", "-smp", strconv.Itoa(size.CPUs), "-m", strconv.Itoa(size.MemoryMiB), "-nographic",
+		"-qmp", "unix:" + g.file("qmp") + ",server,nowait",
+		"-kernel", GuestFile("kernel"), "-initrd", GuestFile("initrd"), "-append", "root=/dev/vda rw console=ttyS0 mitigations=off quiet",
+		"-drive", "file=" + g.file("qcow2") + ",if=virtio,cache=unsafe",
+		"-nic", fmt.Sprintf("user,model=virtio-net-pci,mac=52:54:00:00:00:01,restrict=on,"+
+			"hostfwd=tcp:127.0.0.1:%d-:22,hostfwd=tcp:127.0.0.1:%d-:6443", g.SSHPort, g.APIPort),
+		"-nic", fmt.Sprintf("socket,model=virtio-net-pci,mac=52:54:00:00:01:0%d,%s=127.0.0.1:%d",
+			number, map[int]string{1: "listen", 2: "connect"}[number], link),
+	}
+	if g.Saved() {
+		args = append(args, "-loadvm", "saved")
+	} else if out, err := exec.Command("qemu-img", "create", "-f", "qcow2", "-F", "raw", "-b", base, g.file("qcow2")).CombinedOutput(); err != nil {
+		return fmt.Errorf("qemu-img: %w: %s", err, out)
+	}
+	g.stop, err = Serve(g.SSHPort, g.file("log"), "qemu-system-x86_64", args...)
+	return err
+}
+
+// await also sets the guest's clock, which stands still while it is paused or saved.
+func (g *Guest) await() (err error) {
+	for end := time.Now().Add(10 * time.Minute); time.Now().Before(end); time.Sleep(2 * time.Second) {
+		if _, err = g.Run("true", nil); err == nil {
+			_, err = g.Run(fmt.Sprint("date -s @", time.Now().Unix()), nil)
+			break
+		}
+	}
+	return err
+}
+
+// Run runs a script as root, and returns its standard output without the space around it.
+func (g *Guest) Run(script string, stdin io.Reader) (string, error) {
+	var stderr strings.Builder
+	cmd := exec.Command("ssh", "-F", g.file("ssh"), g.Name, script)
+	cmd.Stdin, cmd.Stderr = stdin, &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		err = fmt.Errorf("%s on %s: %w\n%s%s", script, g.Name, err, out, &stderr)
+	}
+	return strings.TrimSpace(string(out)), err
+}
+
+func (g *Guest) logOut() { _ = exec.Command("ssh", "-F", g.file("ssh"), "-O", "exit", g.Name).Run() }
+
+// Save keeps the guest's memory and disk, for every later start.
+func (g *Guest) Save() error {
+	g.logOut()
+	if err := g.monitor("savevm saved"); err != nil {
+		return err
+	}
+	return os.WriteFile(g.file("saved"), nil, 0o644)
+}
+
+// Saved tells whether there is a state to start from.
+func (g *Guest) Saved() bool {
+	_, err := os.Stat(g.file("saved"))
+	return err == nil
+}
+
+// Pause leaves the guest in memory, where it takes no CPU, until the next StartGuests.
+func (g *Guest) Pause() error {
+	g.logOut()
+	return g.monitor("stop")
+}
+
+// Stop powers the guest off.
+func (g *Guest) Stop() {
+	g.logOut()
+	_ = g.monitor("quit")
+	if g.stop != nil {
+		g.stop()
+	}
+}

@@ -1,0 +1,72 @@
+package lab
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// GuestLogin holds the variables with which runner logs in to the guests.
+func GuestLogin() string {
+	return "ansible_host: 127.0.0.1\nansible_user: root\nansible_timeout: 90\nansible_ssh_private_key_file: " + GuestFile("key") +
+		"\nansible_ssh_common_args: -o StrictHostKeyChecking=accept-new\n"
+}
+
+// Software emulation is slow: nothing may give up, or be restarted, because an answer was late.
+const guestCluster = `
+kube_bootstrap: true
+kube_cni_bin_dir: /usr/lib/cni
+kube_binaries_dir: %s
+kube_version: %s
+etcd_image_tag: %s-0
+kubeadm_config:
+  InitConfiguration: &node
+    nodeRegistration: {imagePullPolicy: Never}
+    timeouts: {controlPlaneComponentHealthCheck: 20m, kubernetesAPICall: 5m, kubeletHealthCheck: 10m}
+  JoinConfiguration: *node
+  ClusterConfiguration:
+    etcd: {local: {extraArgs: [{name: heartbeat-interval, value: "500"}, {name: election-timeout, value: "5000"}]}}
+    controllerManager: {extraArgs: [&alone {name: leader-elect, value: "false"}, {name: node-monitor-grace-period, value: 1h}]}
+    scheduler: {extraArgs: [*alone]}
+  KubeletConfiguration: {resolvConf: /etc/pods-resolv.conf, runtimeRequestTimeout: 10m}
+kubeadm_patches:
+  - {target: etcd, type: json, patch: &unprobed [
+      {op: remove, path: /spec/containers/0/livenessProbe}, {op: remove, path: /spec/containers/0/startupProbe}]}
+  - {target: kube-apiserver, type: json, patch: *unprobed}
+  - {target: kube-controller-manager, type: json, patch: *unprobed}
+  - {target: kube-scheduler, type: json, patch: *unprobed}
+  - {target: kube-apiserver, patch: {spec: {containers: [{name: kube-apiserver, readinessProbe: &patient {periodSeconds: 15, failureThreshold: 20}}]}}}
+  - {target: kube-scheduler, patch: {spec: {containers: [{name: kube-scheduler, readinessProbe: *patient}]}}}
+  # conda-forge's etcd is too old for the path that kubeadm probes.
+  - {target: etcd, patch: {spec: {containers: [{name: etcd, readinessProbe: {<<: *patient, httpGet: {path: /health}}}]}}}
+  - target: corednsdeployment
+    patch: {spec: {replicas: 1, template: {spec: {containers: [{name: coredns, livenessProbe: null, readinessProbe: {timeoutSeconds: 15}}]}}}}
+`
+
+// GuestCluster returns the variables with which the kubeadm role makes a cluster of guests, and links its programs into binDir.
+func GuestCluster(binDir string) (string, error) {
+	for _, name := range []string{"kubeadm", "kubelet", "kubectl", "etcd"} {
+		program, err := Tool(name)
+		if err := errors.Join(err, os.MkdirAll(binDir, 0o755), os.Symlink(program, filepath.Join(binDir, name))); err != nil {
+			return "", err
+		}
+	}
+	kubeadm, errKubeadm := exec.Command(filepath.Join(binDir, "kubeadm"), "version", "-o", "short").Output()
+	etcd, errEtcd := exec.Command(filepath.Join(binDir, "etcd"), "--version").Output()
+	if err := errors.Join(errKubeadm, errEtcd); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf(guestCluster, binDir, strings.TrimSpace(string(kubeadm)), strings.Fields(string(etcd))[2]), nil
+}
+
+// PrepareNode is a script that gives a guest the control plane's images, and a bridge as its pod network.
+// CoreDNS does not start without a name server to forward to, so the pods' resolv.conf names the other guest.
+const PrepareNode = `set -e
+for image in /opt/images/*; do ctr -n k8s.io images import $image; done
+echo 'nameserver 192.0.2.2' >/etc/pods-resolv.conf
+mkdir -p /etc/cni/net.d
+echo '{"cniVersion": "0.4.0", "name": "lab", "plugins": [{"type": "bridge", "isDefaultGateway": true, "ipMasq": true, "hairpinMode": true,
+  "ipam": {"type": "host-local", "subnet": "10.233.64.0/24"}}]}' >/etc/cni/net.d/lab.conflist`

@@ -1,0 +1,52 @@
+//go:build live
+
+package live
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/stretchr/testify/require"
+)
+
+// images lists what cluster.hcl needs, with the variables as they are now.
+func (p *project) images() []string {
+	cmd := p.command(runnerProgram, "images", "-i", "inventory", "builtin:cluster.hcl")
+	cmd.Stderr = p.t.Output()
+	out, err := cmd.Output()
+	require.NoError(p.t, err)
+	return strings.Fields(string(out))
+}
+
+// archive returns a file that holds the image: from LIVE_IMAGES, or else pulled. The guests themselves reach no registry.
+func (p *project) archive(image string) string {
+	name := strings.NewReplacer("/", "_", ":", "_").Replace(image) + ".tar"
+	if dir := os.Getenv("LIVE_IMAGES"); dir != "" {
+		require.FileExists(p.t, filepath.Join(dir, name), "LIVE_IMAGES lacks %s", image)
+		return filepath.Join(dir, name)
+	}
+	store := []string{"--root", p.path("store"), "--runroot", p.path("run"), "--storage-driver", "vfs"}
+	for _, step := range [][]string{{"pull", "--arch", "amd64", image}, {"push", image, "docker-archive:" + p.path(name) + ":" + image}} {
+		out, err := exec.Command("buildah", slices.Concat(store, step)...).CombinedOutput()
+		require.NoError(p.t, err, "%s\nWhere nothing can be pulled, set LIVE_IMAGES to a folder that holds %s.", out, name)
+	}
+	return p.path(name)
+}
+
+// loadImages gives the node those that it lacks.
+func (c *cluster) loadImages(images ...string) {
+	present := strings.Fields(c.on(c.node, "ctr -n k8s.io images list -q"))
+	for _, image := range images {
+		if slices.Contains(present, image) {
+			continue
+		}
+		file, err := os.Open(c.archive(image))
+		require.NoError(c.t, err)
+		_, err = c.node.Run("ctr -n k8s.io images import -", file)
+		require.NoError(c.t, errors.Join(err, file.Close()))
+	}
+}
