@@ -41,6 +41,7 @@ func (e *callEnv) Files() *source.Files                 { return e.view.env.File
 func (e *callEnv) Secrets() modules.Secrets             { return e.view.env.Secrets }
 func (e *callEnv) SecretSet() *secret.Set               { return e.view.env.Secrets }
 func (e *callEnv) Notice(message string)                { e.view.emit(Event{Kind: NoticeEvent, Msg: message}) }
+func (e *callEnv) Warn(message string)                  { e.view.emit(Event{Kind: WarningEvent, Msg: message}) }
 func (e *callEnv) Epoch() int64                         { return e.view.clock.Now() }
 func (e *callEnv) Cluster() (file, context string) {
 	return e.view.options.Kubeconfig, e.view.options.Context

@@ -96,7 +96,11 @@ func (v *view) enterRole() (*modules.Role, error) {
 	if call.Absent {
 		return call, nil
 	}
-	return call, validate(scope, role.Variables).Err()
+	problems := validate(scope, role.Variables)
+	if v.walk != nil {
+		v.walk.report(v, problems) // warnings too
+	}
+	return call, problems.Err()
 }
 
 func validate(scope *expr.Scope, variables *playbook.Variables) (problems source.Problems) {

@@ -140,7 +140,7 @@ func (w *walk) validateHost(v *view) {
 		_, err := v.target()
 		w.add(hcl.Range{}, err, true)
 	}
-	w.report(v, validate(v.scope(), v.book.Variables).Err())
+	w.report(v, validate(v.scope(), v.book.Variables))
 }
 
 // entering leaves out the hosts that a block's own condition turns away, which saves asking each of its tasks.

@@ -37,6 +37,8 @@ type builtinEnv interface {
 	Unrendered()
 	// Notice is shown once for the whole run.
 	Notice(message string)
+	// Warn raises a warning event.
+	Warn(message string)
 	// Epoch differs between two calls if anything may have changed in between.
 	Epoch() int64
 }

@@ -28,7 +28,11 @@ type Variable struct {
 }
 
 // Validation is one rule. With Loop it is checked for each item; At is the path that a failure points to.
-type Validation struct{ Condition, Message, Loop, At hcl.Expression }
+type Validation struct {
+	Condition, Message, Loop, At hcl.Expression
+	// Warning lets the run go on.
+	Warning bool
+}
 
 func (d *Variable) hide(v cty.Value, secrets *secret.Set) {
 	for _, path := range d.Sensitive {
@@ -121,6 +125,9 @@ func (s *Scope) checkRule(d *Variable, node *value.Node, rule Validation, item c
 			path = append(path, value.Text(key))
 		}
 		where = node.Nearest(path).Range()
+	}
+	if rule.Warning {
+		return source.Problems{source.Warnf(where, "Doubtful value for "+d.Name, "%s", value.Text(message))}
 	}
 	return source.Problems{source.Errorf(where, "Invalid value for "+d.Name, "%s", value.Text(message))}
 }

@@ -41,10 +41,10 @@ func (f *file) variable(block *hclsyntax.Block, into *Variables) {
 		if !f.isOneOf(inner, "a variable", "validation") {
 			continue
 		}
-		f.attributes(inner.Body, "a validation", "condition", "error_message", "loop", "at")
+		f.attributes(inner.Body, "a validation", "condition", "error_message", "loop", "at", "warning")
 		rule := expr.Validation{
 			Condition: f.expression(inner.Body, "condition"), Message: f.expression(inner.Body, "error_message"),
-			Loop: f.expression(inner.Body, "loop"), At: f.expression(inner.Body, "at"),
+			Loop: f.expression(inner.Body, "loop"), At: f.expression(inner.Body, "at"), Warning: f.flag(inner.Body, "warning"),
 		}
 		v.Validations = append(v.Validations, rule)
 		if rule.Condition == nil || rule.Message == nil {
