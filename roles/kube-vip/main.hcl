@@ -13,6 +13,52 @@ task "Look for the kubelet's credentials" {
 block "The static pod" {
   when = _kube_vip_founding || kube_vip_admin_conf.stat.exists
 
+  # Kubespray names the file .yml, and kube-vip's own guide .yaml.
+  task "Look for a running pod" {
+    loop = ["${kube_manifest_dir}/kube-vip.yml", "${kube_manifest_dir}/kube-vip.yaml"]
+    stat {
+      path         = item
+      follow       = true
+      get_checksum = false
+    }
+    register = "kube_vip_paths"
+  }
+
+  task "Read it" {
+    loop = [for path in kube_vip_paths.results : path.item if path.stat.exists]
+    slurp { src = item }
+    register = "kube_vip_present"
+    no_log   = true
+  }
+
+  block "Take over" {
+    when = length(_kube_vip_foreign_files) > 0
+
+    task "Stop without permission" {
+      when = !contains(kube_take_over, "kube-vip")
+      fail { msg = "Something else wrote ${join(" and ", _kube_vip_foreign_files)}, and that pod may hold the cluster's address. To replace it, set kube_take_over: [kube-vip], and try with --check --diff first." }
+    }
+
+    task "Name the settings that go" {
+      when = length(_kube_vip_dropped) > 0
+      warn { msg = "The inventory turns off these settings of kube-vip on ${inventory_hostname}: ${join(", ", _kube_vip_dropped)}." }
+    }
+  }
+
+  task "Name the settings that stay" {
+    when = length(_kube_vip_kept_env) > 0
+    warn { msg = "kube-vip on ${inventory_hostname} keeps settings that the inventory lacks: ${join(", ", keys(_kube_vip_kept_env))}. Put them in kube_vip_extra_env, so that new hosts get them too; null there takes one away." }
+  }
+
+  task "Load the IPVS modules" {
+    when = kube_vip_lb_enable && bool(try(kube_prepare_system, true))
+    loop = ["ip_vs", "ip_vs_rr"]
+    modprobe {
+      name       = item
+      persistent = "present"
+    }
+  }
+
   task "Write the static pod" {
     template {
       src  = "kube-vip.yml.tpl"
@@ -20,6 +66,14 @@ block "The static pod" {
       mode = "0640"
     }
     register = "kube_vip_manifest"
+  }
+
+  task "Remove the pod's other file" {
+    when = kube_vip_paths.results[1].stat.exists
+    file {
+      path  = kube_vip_paths.results[1].item
+      state = "absent"
+    }
   }
 
   task "Wait for the address" {

@@ -5,12 +5,13 @@ variable "kube_vip_enabled" {
 }
 
 variable "kube_vip_address" {
-  description = "The address. It is also the cluster's controlPlaneEndpoint."
+  description = "The API's address, and a new cluster's controlPlaneEndpoint. Leave it out if kube-vip only serves Services."
   type        = string
+  default     = null
 
   validation {
-    condition     = match(kube_vip_address, "[\\w.:-]+$")
-    error_message = "It must be an IP address or a name."
+    condition     = kube_vip_address == null ? !kube_vip_controlplane_enabled : match(kube_vip_address, "[\\w.:-]+$")
+    error_message = "Set it to an IP address or a name."
   }
 }
 
@@ -34,12 +35,17 @@ variable "kube_vip_arp_enabled" {
     condition     = !kube_vip_arp_enabled || try(kube_proxy_mode, "") != "ipvs" || try(kube_proxy_strict_arp, false) || try(kube_proxy_remove, false)
     error_message = "With ipvs, ARP mode needs kube_proxy_strict_arp: true."
   }
+
+  validation {
+    condition     = anytrue([for mode in ["vip_arp", "bgp_enable", "vip_routingtable", "vip_wireguard"] : bool(try(_kube_vip_settings[mode], false))])
+    error_message = "Nothing would announce an address. Set kube_vip_arp_enabled: true, or kube_vip_bgp_enabled: true."
+  }
 }
 
 variable "kube_vip_image_repo" {
   description = "The image."
   type        = string
-  default     = "${try(github_image_repo, "ghcr.io")}/kube-vip/kube-vip"
+  default     = "${try(github_image_repo, "ghcr.io")}/kube-vip/kube-vip${kube_vip_lb_fwdmethod == "masquerade" ? "-iptables" : ""}"
 }
 
 variable "kube_vip_image_tag" {
@@ -57,13 +63,18 @@ variable "kube_vip_interface" {
 variable "kube_vip_cidr" {
   description = "The address's prefix length."
   type        = number
-  default     = 32
+  default     = strcontains(coalesce(kube_vip_address, "-"), ":") ? 128 : 32
 }
 
 variable "kube_vip_controlplane_enabled" {
   description = "Serve the API on the address."
   type        = bool
   default     = false
+
+  validation {
+    condition     = kube_vip_controlplane_enabled || (kube_vip_services_enabled && !_kube_vip_is_endpoint)
+    error_message = "Nothing would hold kube_vip_address. Set kube_vip_controlplane_enabled: true. To serve only Services, set kube_vip_services_enabled: true and no address."
+  }
 }
 
 variable "kube_vip_services_enabled" {
@@ -73,9 +84,87 @@ variable "kube_vip_services_enabled" {
 }
 
 variable "kube_vip_lb_enable" {
-  description = "Balance over the API servers."
+  description = "Balance over the API servers, with IPVS. The role loads the kernel's modules, unless kube_prepare_system is off."
   type        = bool
   default     = false
+}
+
+variable "kube_vip_lb_port" {
+  description = "The port that is balanced."
+  type        = number
+  default     = kube_apiserver_port
+}
+
+variable "kube_vip_lb_fwdmethod" {
+  description = "local, tunnel, directroute, bypass or masquerade. The last needs a privileged pod, and another image."
+  type        = string
+  default     = "local"
+}
+
+variable "kube_vip_services_interface" {
+  description = "The interface that gets the Services' addresses."
+  type        = string
+  default     = null
+}
+
+variable "kube_vip_svc_leasename" {
+  description = "The lease of the election for Services."
+  type        = string
+  default     = "plndr-svcs-lock"
+}
+
+variable "kube_vip_enableServicesElection" {
+  description = "Elect a host for each Service."
+  type        = bool
+  default     = false
+}
+
+variable "kube_vip_enable_node_labeling" {
+  description = "Label the node that holds an address."
+  type        = bool
+  default     = false
+}
+
+variable "kube_vip_dns_mode" {
+  description = "Which addresses of a name to use: first, ipv4, ipv6 or dual."
+  type        = string
+  default     = "first"
+}
+
+variable "kube_vip_ddns_enabled" {
+  description = "Get the address for a name by DHCP."
+  type        = bool
+  default     = false
+}
+
+variable "kube_vip_cp_detect" {
+  description = "Look for an address at which the API server answers, instead of using 127.0.0.1."
+  type        = bool
+  default     = false
+}
+
+variable "kube_vip_metrics_enabled" {
+  description = "Name the metrics port, and label the pod k8s-app: kube-vip."
+  type        = bool
+  default     = false
+}
+
+variable "kube_vip_metrics_port" {
+  description = "The metrics port."
+  type        = number
+  default     = 2112
+}
+
+variable "kube_vip_extra_env" {
+  description = "kube-vip's other settings, by their environment names. These win, and null takes one away."
+  type        = map(any)
+  default     = {}
+}
+
+variable "k8s_image_pull_policy" {
+  description = "The image's pull policy."
+  type        = string
+  default     = "IfNotPresent"
 }
 
 variable "kube_vip_leader_election_enabled" {
@@ -112,12 +201,30 @@ variable "kube_vip_bgp_enabled" {
   description = "Announce the address by BGP."
   type        = bool
   default     = false
+
+  validation {
+    condition     = !kube_vip_bgp_enabled || anytrue([for name in ["bgp_peeraddress", "bgp_peers", "annotation"] : defined(_kube_vip_settings[name])])
+    error_message = "kube-vip does not start without a peer. Set kube_vip_bgp_peeraddress or kube_vip_bgppeers."
+  }
 }
 
 variable "kube_vip_bgp_routerid" {
-  description = "This host's router id."
+  description = "This host's router id. By default its ip, or else its default IPv4 address."
   type        = string
   default     = null
+
+  validation {
+    condition     = !kube_vip_bgp_enabled || (match(_kube_vip_router_id, "[\\d.]+$") && can(iprange(_kube_vip_router_id)))
+    error_message = "A router id is an IPv4 address, and ${_kube_vip_router_id} is none. Set kube_vip_bgp_routerid for each host."
+  }
+
+  validation {
+    warning = true
+    condition = !kube_vip_bgp_enabled || kube_vip_bgp_routerid == null || length([
+      for name in try(groups.kube_control_plane, []) : name if try(hostvars[name].kube_vip_bgp_routerid, null) == kube_vip_bgp_routerid
+    ]) <= 1
+    error_message = "Several hosts have the router id ${kube_vip_bgp_routerid}. Give each its own, or leave it out to use each host's address."
+  }
 }
 
 variable "kube_vip_local_as" {
@@ -151,6 +258,23 @@ variable "kube_vip_bgppeers" {
   default     = []
 }
 
+variable "kube_vip_bgp_sourceip" {
+  description = "The address that sessions come from."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = !defined(_kube_vip_settings.bgp_sourceip) || !defined(_kube_vip_settings.bgp_sourceif)
+    error_message = "kube-vip takes only one of kube_vip_bgp_sourceip and kube_vip_bgp_sourceif."
+  }
+}
+
+variable "kube_vip_bgp_sourceif" {
+  description = "The interface that sessions come from."
+  type        = string
+  default     = null
+}
+
 variable "kube_vip_settle_time" {
   description = "How long the kubelet gets to restart the pod, before the address is tried."
   type        = string
@@ -177,24 +301,80 @@ variable "kube_apiserver_port" {
 
 variable "_kube_vip_founding" { default = false }
 
-variable "_kube_vip_environment" {
-  default = prune(merge(
-    {
-      address    = kube_vip_address, port = kube_apiserver_port, vip_nodename = lower(inventory_hostname), vip_arp = kube_vip_arp_enabled
-      vip_subnet = kube_vip_cidr, vip_interface = kube_vip_interface
-    },
-    kube_vip_controlplane_enabled ? { cp_enable = true, cp_namespace = "kube-system" } : {},
-    kube_vip_services_enabled ? { svc_enable = true } : {},
-    kube_vip_lb_enable ? { lb_enable = true } : {},
-    kube_vip_leader_election_enabled ? {
+variable "_kube_vip_router_id" { default = try(coalesce(kube_vip_bgp_routerid), coalesce(ip), ansible_default_ipv4.address) }
+
+variable "_kube_vip_is_endpoint" {
+  default = (kube_vip_address != null && bool(try(kube_bootstrap, false)) &&
+  (!defined(kube_control_plane_endpoint) || startswith(kube_control_plane_endpoint, "${ipwrap(kube_vip_address)}:")))
+}
+
+# Every setting that the role knows, in groups that are on or off together.
+variable "_kube_vip_groups" {
+  default = [
+    { on = true, env = {
+      address      = kube_vip_address, port = kube_apiserver_port, vip_nodename = lower(inventory_hostname), vip_arp = kube_vip_arp_enabled
+      vip_subnet   = kube_vip_cidr, vip_interface = kube_vip_interface, vip_servicesinterface = kube_vip_services_interface
+      dns_mode     = kube_vip_dns_mode, svc_enable = kube_vip_services_enabled, svc_leasename = kube_vip_svc_leasename
+      svc_election = kube_vip_enableServicesElection, enable_node_labeling = kube_vip_enable_node_labeling
+      lb_fwdmethod = kube_vip_lb_fwdmethod
+    } },
+    { on = kube_vip_controlplane_enabled, env = {
+      cp_enable = true, cp_namespace = "kube-system", vip_ddns = kube_vip_ddns_enabled, cp_detect = kube_vip_cp_detect
+    } },
+    { on = kube_vip_lb_enable, env = { lb_enable = true, lb_port = kube_vip_lb_port } },
+    { on = kube_vip_metrics_enabled, env = { prometheus_server = ":${kube_vip_metrics_port}" } },
+    { on = kube_vip_leader_election_enabled, env = {
       vip_leaderelection = true, vip_leasename = kube_vip_leasename, vip_leaseduration = kube_vip_leaseduration
       vip_renewdeadline  = kube_vip_renewdeadline, vip_retryperiod = kube_vip_retryperiod
-    } : {},
-    kube_vip_bgp_enabled ? {
-      bgp_enable = true, bgp_routerid = kube_vip_bgp_routerid, bgp_as = kube_vip_local_as, bgp_peeraddress = kube_vip_bgp_peeraddress
-      bgp_peeras = kube_vip_bgp_peeras, bgp_peerpass = kube_vip_bgp_peerpass
+    } },
+    { on = kube_vip_bgp_enabled, env = {
+      bgp_enable   = true, bgp_as = kube_vip_local_as, bgp_peeraddress = kube_vip_bgp_peeraddress, bgp_peeras = kube_vip_bgp_peeras
+      bgp_peerpass = kube_vip_bgp_peerpass, bgp_sourceip = kube_vip_bgp_sourceip, bgp_sourceif = kube_vip_bgp_sourceif
       # A peer is address:AS:password:multihop.
-      bgp_peers = join(",", [for peer in kube_vip_bgppeers : search(peer, ":\\d+:[^:]+(:(true|false))?$") ? sensitive(peer) : peer])
-    } : {},
-  ))
+      bgp_peers = join(",", [for peer in coalesce(kube_vip_bgppeers, []) : search(peer, "^(\\[.*\\]|[^:]*):\\d+:[^:]") ? sensitive(peer) : peer])
+    } },
+  ]
+}
+
+# kube-vip's own defaults. Writing them would restart every running pod for nothing.
+variable "_kube_vip_defaults" {
+  default = {
+    dns_mode     = "first", svc_enable = "false", svc_leasename = "plndr-svcs-lock", svc_election = "false", enable_node_labeling = "false"
+    lb_fwdmethod = "local", vip_ddns = "false", cp_detect = "false"
+  }
+}
+
+# The settings that the inventory alone decides.
+variable "_kube_vip_settings" {
+  default = { for name, setting in prune(merge(merge([for group in _kube_vip_groups : group.env if group.on]...), kube_vip_extra_env)) :
+  name => tostring(setting) if tostring(setting) != try(_kube_vip_defaults[name], null) }
+}
+
+# vip_cidr and vip_address are the old names of vip_subnet and address.
+variable "_kube_vip_known" {
+  default = flatten([[for group in _kube_vip_groups : keys(group.env)], keys(kube_vip_extra_env), "bgp_routerid", "vip_cidr", "vip_address"])
+}
+
+variable "_kube_vip_files" { default = { for file in try(kube_vip_present.results, []) : file.source => base64decode(file.content) } }
+
+# Only this role writes the host alias in this way, since its first release.
+variable "_kube_vip_foreign_files" {
+  default = [for path, text in _kube_vip_files : path if !strcontains(text, "- {ip: 127.0.0.1, hostnames: [kubernetes]}")]
+}
+
+variable "_kube_vip_running_env" {
+  default = { for name, entries in { for entry in flatten([for text in _kube_vip_files : try(yamldecode(text).spec.containers[0].env, [])]) : entry.name => entry... } :
+  name => contains(["bgp_peerpass", "bgp_peers"], name) ? merge(entries[0], { value = sensitive(try(entries[0].value, null)) }) : entries[0] }
+}
+
+variable "_kube_vip_kept_env" { default = { for name, entry in _kube_vip_running_env : name => entry if !contains(_kube_vip_known, name) } }
+
+variable "_kube_vip_environment" { default = merge(kube_vip_bgp_enabled ? { bgp_routerid = _kube_vip_router_id } : {}, _kube_vip_settings) }
+
+# What the running pod has, and the inventory turns off.
+variable "_kube_vip_dropped" {
+  default = [for name, entry in _kube_vip_running_env : name if(
+    contains(_kube_vip_known, name) && !defined(_kube_vip_environment[name]) && !contains(["vip_cidr", "vip_address"], name) &&
+    defined(entry.value) && !contains(["", try(_kube_vip_defaults[name], "")], tostring(entry.value))
+  )]
 }

@@ -41,7 +41,7 @@ variable "kube_proxy_mode" {
 variable "kube_control_plane_endpoint" {
   description = "host:port of the API for all nodes. By default kube-vip's address, else loadbalancer_apiserver, else the first control-plane host."
   type        = string
-  default = (kube_vip_enabled ? "${ipwrap(kube_vip_address)}:${kube_apiserver_port}" :
+  default = (kube_vip_enabled && defined(kube_vip_address) ? "${ipwrap(kube_vip_address)}:${kube_apiserver_port}" :
     defined(loadbalancer_apiserver.address) ? "${ipwrap(loadbalancer_apiserver.address)}:${try(loadbalancer_apiserver.port, kube_apiserver_port)}" :
   "${ipwrap(try(ip, ansible_default_ipv4.address))}:${kube_apiserver_port}")
 }
