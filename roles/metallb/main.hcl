@@ -19,6 +19,31 @@ block "Configuration from before 0.13" {
   }
 }
 
+block "Nodes that can announce" {
+  when = metallb_speaker_enabled
+
+  task "Read the nodes" {
+    kube_info {
+      api_version = "v1"
+      kind        = "Node"
+    }
+    register = "metallb_nodes"
+  }
+
+  task "Warn if there is none" {
+    when = length(metallb_nodes.resources) > 0 && !anytrue([
+      for node in _metallb_speaker_nodes : metallb_speaker_ignore_exclude_lb || !defined(node.metadata.labels[_metallb_exclusion_label])
+    ])
+    warn {
+      msg = join(" ", [
+        "No node can announce MetalLB's addresses, so Services will get addresses that nobody can reach.",
+        length(_metallb_speaker_nodes) == 0 ? "No node fits the speaker's nodeselector and tolerations." :
+        "Each node with a speaker has the label ${_metallb_exclusion_label}. Remove it, or set metallb_speaker_ignore_exclude_lb: true.",
+      ])
+    }
+  }
+}
+
 task "Install" {
   kube { template = "install.yaml.tpl" }
   register = "metallb_install"

@@ -9,8 +9,8 @@ variable "metallb_config" {
   type = object({
     address_pools = optional(map(object({
       ip_range        = list(string)
-      auto_assign     = optional(bool, true)
-      avoid_buggy_ips = optional(bool, false)
+      auto_assign     = optional(bool)
+      avoid_buggy_ips = optional(bool)
     })))
     layer2 = optional(list(string))
     layer3 = optional(object({
@@ -32,8 +32,30 @@ variable "metallb_config" {
         localpref          = optional(number)
       })), {})
     }))
-    controller = optional(object({ nodeselector = optional(map(string), {}), tolerations = optional(list(any), []) }), {})
-    speaker    = optional(object({ nodeselector = optional(map(string), {}), tolerations = optional(list(any), []) }), {})
+    controller = optional(object({
+      nodeselector              = optional(map(string), {})
+      tolerations               = optional(list(any), [])
+      replicas                  = optional(number)
+      affinity                  = optional(map(any))
+      topologySpreadConstraints = optional(list(any))
+      priorityClassName         = optional(string)
+      runtimeClassName          = optional(string)
+      resources                 = optional(map(any))
+      labels                    = optional(map(string), {})
+      podAnnotations            = optional(map(string), {})
+    }), {})
+    speaker = optional(object({
+      nodeselector              = optional(map(string), {})
+      tolerations               = optional(list(any), [])
+      replicas                  = optional(number)
+      affinity                  = optional(map(any))
+      topologySpreadConstraints = optional(list(any))
+      priorityClassName         = optional(string)
+      runtimeClassName          = optional(string)
+      resources                 = optional(map(any))
+      labels                    = optional(map(string), {})
+      podAnnotations            = optional(map(string), {})
+    }), {})
   })
   default   = {}
   sensitive = ["layer3.metallb_peers.*.password"]
@@ -112,6 +134,33 @@ variable "metallb_config" {
     condition     = match(item.value, "(\\d+:\\d+|large:\\d+:\\d+:\\d+)$")
     error_message = "The community ${item.key} is ${item.value}, not like \"1234:1\". Quote it: YAML reads a bare 1234:1 as one number."
   }
+
+  validation {
+    loop          = ["controller", "speaker"]
+    at            = [item, "labels"]
+    condition     = length(intersect(keys(metallb_config[item].labels), ["app", "component"])) == 0
+    error_message = "The labels app and component select the pods, so they cannot be set."
+  }
+
+  validation {
+    at            = ["controller", "replicas"]
+    condition     = match(tostring(coalesce(metallb_config.controller.replicas, 1)), "\\d+$")
+    error_message = "replicas must be a whole number."
+  }
+
+  validation {
+    warning       = true
+    at            = ["controller", "replicas"]
+    condition     = coalesce(metallb_config.controller.replicas, 1) <= 1
+    error_message = "MetalLB's controllers elect no leader, so each gives out addresses by itself. Upstream runs one."
+  }
+
+  validation {
+    warning       = true
+    at            = ["speaker", "replicas"]
+    condition     = metallb_config.speaker.replicas == null
+    error_message = "The speaker runs once on each node, so replicas has no effect. To run fewer, set its nodeselector or affinity."
+  }
 }
 
 variable "metallb_version" {
@@ -159,6 +208,24 @@ variable "metallb_speaker_enabled" {
   description = "Whether the speaker runs. Without it, something else must announce the addresses."
   type        = bool
   default     = metallb_enabled
+}
+
+variable "metallb_speaker_ignore_exclude_lb" {
+  description = "Announce also from nodes that are excluded from load balancers, as kubeadm's control plane is. On if a control-plane host is in kube_node."
+  type        = bool
+  default     = length(intersect(try(groups.kube_control_plane, []), try(groups.kube_node, []))) > 0
+}
+
+variable "metallb_auto_assign" {
+  description = "auto_assign, for the pools that do not say."
+  type        = bool
+  default     = true
+}
+
+variable "metallb_avoid_buggy_ips" {
+  description = "avoid_buggy_ips, for the pools that do not say."
+  type        = bool
+  default     = false
 }
 
 variable "metallb_log_level" {
@@ -273,6 +340,76 @@ variable "metallb_additional_address_pools" {
   }
 }
 
+variable "metallb_protocol" {
+  default = null
+
+  validation {
+    warning       = true
+    condition     = metallb_protocol == null || defined(metallb_config[metallb_protocol == "bgp" ? "layer3" : "layer2"])
+    error_message = "This name is no longer read, so no pool is announced by ${metallb_protocol}. Write metallb_config.layer2 or metallb_config.layer3."
+  }
+}
+
+variable "metallb_pool_name" {
+  default = null
+
+  validation {
+    warning       = true
+    condition     = metallb_pool_name == null || defined(metallb_config.address_pools[metallb_pool_name])
+    error_message = "This name is no longer read, so there is no pool ${metallb_pool_name}. A pool is named by its key in metallb_config.address_pools."
+  }
+}
+
+variable "metallb_limits_cpu" {
+  default = null
+
+  validation {
+    warning       = true
+    condition     = metallb_limits_cpu == null
+    error_message = "This name is no longer read. Write resources.limits.cpu in metallb_config.controller and metallb_config.speaker."
+  }
+}
+
+variable "metallb_limits_mem" {
+  default = null
+
+  validation {
+    warning       = true
+    condition     = metallb_limits_mem == null
+    error_message = "This name is no longer read. Write resources.limits.memory in metallb_config.controller and metallb_config.speaker."
+  }
+}
+
+variable "metallb_controller_digest_checksum" {
+  default = null
+
+  validation {
+    warning       = true
+    condition     = metallb_controller_digest_checksum == null
+    error_message = "This name is not read, so the image is not pinned. Set the image with its digest through kube_patches."
+  }
+}
+
+variable "metallb_speaker_digest_checksum" {
+  default = null
+
+  validation {
+    warning       = true
+    condition     = metallb_speaker_digest_checksum == null
+    error_message = "This name is not read, so the image is not pinned. Set the image with its digest through kube_patches."
+  }
+}
+
+variable "metallb" {
+  default = null
+
+  validation {
+    warning       = true
+    condition     = !anytrue([for key in ["ip_range", "protocol", "additional_address_pools", "limits", "port", "version"] : defined(metallb[key])])
+    error_message = "This map is no longer read. Write metallb_config, metallb_port and metallb_version."
+  }
+}
+
 variable "_metallb_name" { default = "[a-z0-9]([-a-z0-9.]*[a-z0-9])?$" }
 variable "_metallb_tag" { default = regex_replace(metallb_image_tag, "^(\\d+\\.\\d+\\.\\d+)$", "v\\1") }
 variable "_metallb_peers" { default = defined(metallb_config.layer3) ? metallb_config.layer3.metallb_peers : {} }
@@ -297,4 +434,37 @@ variable "_metallb_community_names" {
 
 variable "_metallb_namespace_labels" {
   default = { for mode in ["audit", "enforce", "warn"] : "pod-security.kubernetes.io/${mode}" => "privileged" }
+}
+
+variable "_metallb_workloads" {
+  default = { for part, base in {
+    controller = { selector = metallb_controller_nodeselector, tolerations = metallb_controller_tolerations }
+    speaker    = { selector = metallb_speaker_nodeselector, tolerations = metallb_speaker_tolerations }
+    } : part => merge(metallb_config[part], {
+      nodeselector = merge(base.selector, metallb_config[part].nodeselector)
+      tolerations  = union(base.tolerations, metallb_config[part].tolerations)
+  }) }
+}
+
+variable "_metallb_scrape_annotations" { default = { "prometheus.io/scrape" = "true", "prometheus.io/port" = tostring(metallb_port) } }
+
+variable "_metallb_args" {
+  default = compact([
+    "--port=${metallb_port}", "--log-level=${metallb_log_level}",
+    coalesce(metallb_loadbalancer_class, "-") == "-" ? "" : "--lb-class=${metallb_loadbalancer_class}",
+  ])
+}
+
+variable "_metallb_speaker_args" { default = concat(_metallb_args, metallb_speaker_ignore_exclude_lb ? ["--ignore-exclude-lb"] : []) }
+variable "_metallb_exclusion_label" { default = "node.kubernetes.io/exclude-from-external-load-balancers" }
+
+# The nodes that get a speaker. Kubernetes' own taints come and go with a node's health, so they do not count.
+variable "_metallb_speaker_nodes" {
+  default = [for node in metallb_nodes.resources : node if alltrue(concat(
+    [for key, wanted in _metallb_workloads.speaker.nodeselector : try(node.metadata.labels[key], null) == wanted],
+    [for taint in try(node.spec.taints, []) : anytrue([for toleration in _metallb_workloads.speaker.tolerations :
+      contains(["", taint.key], try(toleration.key, "")) && contains(["", taint.effect], try(toleration.effect, "")) &&
+      (try(toleration.operator, "") == "Exists" || try(toleration.value, "") == try(taint.value, ""))
+    ]) if taint.effect != "PreferNoSchedule" && !startswith(taint.key, "node.kubernetes.io/")],
+  ))]
 }

@@ -33,6 +33,12 @@ variable "kube_image_repo" {
   default     = "registry.k8s.io"
 }
 
+variable "k8s_image_pull_policy" {
+  description = "The image's pull policy."
+  type        = string
+  default     = null
+}
+
 variable "metrics_server_container_port" {
   description = "The port that it serves on."
   type        = number
@@ -119,6 +125,79 @@ variable "metrics_server_nodeselector" {
   description = "The nodes that it may run on."
   type        = map(string)
   default     = {}
+}
+
+variable "metrics_server_cpu" {
+  default = null
+
+  validation {
+    warning       = true
+    condition     = metrics_server_cpu == null
+    error_message = "This name is no longer read. Write metrics_server_requests_cpu and metrics_server_limits_cpu."
+  }
+}
+
+variable "metrics_server_memory" {
+  default = null
+
+  validation {
+    warning       = true
+    condition     = metrics_server_memory == null
+    error_message = "This name is no longer read. Write metrics_server_requests_memory and metrics_server_limits_memory."
+  }
+}
+
+variable "metrics_server_resizer" {
+  default = null
+
+  validation {
+    warning       = true
+    condition     = !bool(coalesce(metrics_server_resizer, false))
+    error_message = _metrics_server_no_resizer
+  }
+
+  validation {
+    warning = true
+    loop = [for name in formatlist("addon_resizer_%s", [
+      "version", "image_repo", "image_tag", "digest_checksum", "limits_cpu", "limits_memory", "requests_cpu", "requests_memory",
+    ]) : name if defined(hostvars[inventory_hostname][name])]
+    condition     = false
+    error_message = "The add-on resizer is gone, so ${item} has no effect."
+  }
+}
+
+variable "metrics_server_memory_per_node" {
+  default = null
+
+  validation {
+    warning       = true
+    condition     = metrics_server_memory_per_node == null
+    error_message = _metrics_server_no_resizer
+  }
+}
+
+variable "metrics_server_min_cluster_size" {
+  default = null
+
+  validation {
+    warning       = true
+    condition     = metrics_server_min_cluster_size == null
+    error_message = _metrics_server_no_resizer
+  }
+}
+
+variable "metrics_server_digest_checksum" {
+  default = null
+
+  validation {
+    warning       = true
+    condition     = metrics_server_digest_checksum == null
+    error_message = "This name is not read, so the image is not pinned. Write metrics_server_image_tag: TAG@sha256:DIGEST."
+  }
+}
+
+variable "_metrics_server_no_resizer" {
+  default = "The add-on resizer is gone, so this name has no effect. Set metrics_server_requests_* and metrics_server_limits_* for the cluster's size."
 }
 
 variable "_metrics_server_affinity" {

@@ -17,6 +17,13 @@ import (
 // busybox is an image that every node has. Its only program is "busybox".
 const busybox = "registry.k8s.io/pause:3.10.1"
 
+// patientProbes is a patch for a workload, since an emulated pod answers late.
+const patientProbes = `[{op: remove, path: /spec/template/spec/containers/0/livenessProbe},
+      {op: add, path: /spec/template/spec/containers/0/readinessProbe/timeoutSeconds, value: 15}]`
+
+// podSummary has kubectl print a line for each pod: whether it is ready, its image and its arguments.
+const podSummary = `-o=jsonpath={range .items[*]}{.status.containerStatuses[0].ready} {.spec.containers[0].image} {.spec.containers[0].args}{"\n"}{end}`
+
 // The neighbor may serve a registry, without TLS.
 const liveSettings = `
 kube_wait_timeout: 15m

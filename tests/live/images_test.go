@@ -50,3 +50,13 @@ func (c *cluster) loadImages(images ...string) {
 		require.NoError(c.t, errors.Join(err, file.Close()))
 	}
 }
+
+// retag gives the needed images with this word in their names the tag "edited" too, and returns the setting that asks for it.
+func (c *cluster) retag(variable, word string) string {
+	for _, image := range c.images() {
+		if repository, _, _ := strings.Cut(image, ":"); strings.Contains(repository, word) {
+			c.on(c.node, "ctr -n k8s.io images tag --force "+image+" "+repository+":edited")
+		}
+	}
+	return variable + ": edited\n"
+}

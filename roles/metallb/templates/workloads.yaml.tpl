@@ -1,6 +1,7 @@
 {% import "env.tpl" from_field %}
-{# What both workloads start with, down to their container's arguments and probes. #}
-{% macro workload(kind, part, repo, selector, tolerations, probe_host) %}
+{# A workload and its pod, without the containers and volumes. #}
+{% macro workload(kind, part) %}
+{% set settings = _metallb_workloads[part] %}
 ---
 apiVersion: apps/v1
 kind: {{ kind }}
@@ -10,41 +11,39 @@ metadata:
   labels: {app: metallb, component: {{ part }} }
 spec:
   {% if kind == "Deployment" %}
+  replicas: {{ settings.replicas|json }}
   revisionHistoryLimit: 3
   {% endif %}
   selector:
     matchLabels: {app: metallb, component: {{ part }} }
   template:
     metadata:
-      labels: {app: metallb, component: {{ part }} }
-      annotations: {prometheus.io/scrape: "true", prometheus.io/port: "{{ metallb_port }}"}
+      labels:
+        app: metallb
+        component: {{ part }}
+        {% for name, text in settings.labels %}
+        {{ name|json }}: {{ text|json }}
+        {% endfor %}
+      annotations: {{ merge(_metallb_scrape_annotations, settings.podAnnotations)|json }}
     spec:
       serviceAccountName: {{ part }}
       imagePullSecrets: {{ _pull_secrets|json }}
-      nodeSelector: {{ merge(selector, metallb_config[part].nodeselector)|json }}
-      {% if tolerations or metallb_config[part].tolerations %}
-      tolerations: {{ union(tolerations, metallb_config[part].tolerations)|json }}
+      nodeSelector: {{ settings.nodeselector|json }}
+      {% for field in ["tolerations", "affinity", "topologySpreadConstraints", "priorityClassName", "runtimeClassName"] %}
+      {% if settings[field] %}
+      {{ field }}: {{ settings[field]|json }}
       {% endif %}
-      containers:
-        - name: {{ part }}
-          image: {{ image(format("%s:%s", repo, _metallb_tag))|json }}
-          args:
-            - --port={{ metallb_port }}
-            - --log-level={{ metallb_log_level }}
-            {% if metallb_loadbalancer_class %}
-            - {{ format("--lb-class=%s", metallb_loadbalancer_class)|json }}
-            {% endif %}
-          {% for probe in [["livenessProbe", "/healthz"], ["readinessProbe", "/readyz"]] %}
-          {{ probe.0 }}:
-            httpGet: {host: {{ probe_host }}, path: {{ probe.1 }}, port: 17472}
-            initialDelaySeconds: 10
-            periodSeconds: 10
-            timeoutSeconds: 1
-            successThreshold: 1
-            failureThreshold: 3
-          {% endfor %}
+      {% endfor %}
 {% endmacro %}
-{{ workload("Deployment", "controller", metallb_controller_image_repo, metallb_controller_nodeselector, metallb_controller_tolerations, "null") }}
+{% macro probe(path, host="null") %}{httpGet: {host: {{ host }}, path: {{ path }}, port: 17472}, initialDelaySeconds: 10,
+            periodSeconds: 10, timeoutSeconds: 1, successThreshold: 1, failureThreshold: 3}{% endmacro %}
+{{ workload("Deployment", "controller") }}
+      securityContext: {runAsNonRoot: true, runAsUser: 65534, fsGroup: 65534}
+      terminationGracePeriodSeconds: 0
+      containers:
+        - name: controller
+          image: {{ image(format("%s:%s", metallb_controller_image_repo, _metallb_tag))|json }}
+          args: {{ _metallb_args|json }}
           env:
             - {{ from_field("METALLB_POD_NAME", "metadata.name") }}
             - {name: METALLB_ML_SECRET_NAME, value: memberlist}
@@ -52,15 +51,22 @@ spec:
           ports:
             - {name: metricshttps, containerPort: {{ metallb_port }} }
             - {name: webhook-server, containerPort: 9443, protocol: TCP}
+          livenessProbe: {{ probe("/healthz") }}
+          readinessProbe: {{ probe("/readyz") }}
+          resources: {{ metallb_config.controller.resources|json }}
           securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [all]} }
           volumeMounts:
             - {name: cert, mountPath: /tmp/k8s-webhook-server/serving-certs, readOnly: true}
-      securityContext: {runAsNonRoot: true, runAsUser: 65534, fsGroup: 65534}
-      terminationGracePeriodSeconds: 0
       volumes:
         - {name: cert, secret: {secretName: metallb-webhook-cert, defaultMode: 420} }
 {% if metallb_speaker_enabled %}
-{{ workload("DaemonSet", "speaker", metallb_speaker_image_repo, metallb_speaker_nodeselector, metallb_speaker_tolerations, "127.0.0.1") }}
+{{ workload("DaemonSet", "speaker") }}
+      hostNetwork: true
+      terminationGracePeriodSeconds: 2
+      containers:
+        - name: speaker
+          image: {{ image(format("%s:%s", metallb_speaker_image_repo, _metallb_tag))|json }}
+          args: {{ _metallb_speaker_args|json }}
           env:
             - {{ from_field("METALLB_NODE_NAME", "spec.nodeName") }}
             - {{ from_field("METALLB_POD_NAME", "metadata.name") }}
@@ -75,13 +81,14 @@ spec:
             - {name: metricshttps, containerPort: {{ metallb_port }} }
             - {name: memberlist-tcp, containerPort: {{ metallb_memberlist_port }} }
             - {name: memberlist-udp, containerPort: {{ metallb_memberlist_port }}, protocol: UDP}
+          livenessProbe: {{ probe("/healthz", "127.0.0.1") }}
+          readinessProbe: {{ probe("/readyz", "127.0.0.1") }}
+          resources: {{ metallb_config.speaker.resources|json }}
           securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL], add: [NET_RAW]} }
           volumeMounts:
             - {name: memberlist, mountPath: /etc/ml_secret_key, readOnly: true}
             - {name: metallb-excludel2, mountPath: /etc/metallb, readOnly: true}
             - {name: memberlist-config, mountPath: /etc/metallb/memberlist, readOnly: true}
-      hostNetwork: true
-      terminationGracePeriodSeconds: 2
       volumes:
         - {name: memberlist, secret: {secretName: memberlist, defaultMode: 420} }
         - {name: metallb-excludel2, configMap: {name: metallb-excludel2, defaultMode: 256} }

@@ -56,10 +56,13 @@ spec:
       containers:
         - name: metrics-server
           image: {{ image(format("%s:%s", metrics_server_image_repo, metrics_server_image_tag))|json }}
+          imagePullPolicy: {{ k8s_image_pull_policy|json }}
           args:
             - --cert-dir=/tmp
             - --secure-port={{ metrics_server_container_port }}
+            {% if metrics_server_kubelet_preferred_address_types %}
             - {{ format("--kubelet-preferred-address-types=%s", metrics_server_kubelet_preferred_address_types)|json }}
+            {% endif %}
             - --kubelet-use-node-status-port
             - {{ format("--metric-resolution=%s", metrics_server_metric_resolution)|json }}
             {% if metrics_server_kubelet_insecure_tls %}

@@ -1,0 +1,156 @@
+package tests
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	oneHost        = "[kube_control_plane]\nlocalhost ansible_connection=local\n"
+	exclusionLabel = "node.kubernetes.io/exclude-from-external-load-balancers"
+)
+
+// rendered returns cluster.hcl's objects by "Kind name", and the warnings or the refusal.
+func (p *project) rendered(hosts, variables string) (objects map[string]map[string]any, problems string) {
+	p.write("inventory/hosts", hosts)
+	p.write("inventory/group_vars/all.yml", variables)
+	var stderr strings.Builder
+	cmd := p.command("runner", append([]string{"render"}, playbookArgs()...)...)
+	cmd.Stderr = &stderr
+	out, _ := cmd.Output()
+	objects = map[string]map[string]any{}
+	for _, o := range documents(p.t, string(out)) {
+		objects[fmt.Sprint(o["kind"], " ", dig(o, "metadata", "name"))] = o
+	}
+	return objects, stderr.String()
+}
+
+func firstContainer(workload map[string]any) any {
+	return dig(workload, "spec", "template", "spec", "containers").([]any)[0]
+}
+
+func TestMetalLBAnnouncesFromAControlPlaneThatRunsPods(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	for _, c := range []struct {
+		nodes, variables string
+		ignoresLabel     bool
+	}{
+		{"localhost", "", true},
+		{"worker", "", false},
+		{"worker", "metallb_speaker_ignore_exclude_lb: true", true},
+		{"localhost", "metallb_speaker_ignore_exclude_lb: false", false},
+	} {
+		objects, problems := p.rendered(oneHost+"[kube_node]\n"+c.nodes, "metallb_enabled: true\n"+c.variables)
+		require.Empty(t, problems)
+		require.Equal(t, c.ignoresLabel, strings.Contains(fmt.Sprint(firstContainer(objects["DaemonSet speaker"])), "--ignore-exclude-lb"), c)
+		require.NotContains(t, dig(firstContainer(objects["Deployment controller"]), "args"), "--ignore-exclude-lb")
+	}
+}
+
+func TestMetalLBWarnsWhenNoNodeCanAnnounce(t *testing.T) {
+	t.Parallel()
+	p, _ := addOn(t, "inventory")
+	node := func(name, label, taint string) {
+		p.write("node.yaml", fmt.Sprintf(`{apiVersion: v1, kind: Node, metadata: {name: %s, labels: {kubernetes.io/os: linux, %s: ""}},
+			spec: {taints: [{key: %s, effect: NoSchedule}]}}`, name, label, taint))
+		p.must("kubectl", "create", "-f", "node.yaml")
+	}
+	warning := func(variables string) string {
+		_, text, _ := strings.Cut(p.run(playbookArgs("-t", "metallb", "--check", "-e", "{"+variables+"}")...).output, "No node can announce")
+		return strings.Split(text, "\n")[0]
+	}
+	node("control", exclusionLabel, "node-role.kubernetes.io/control-plane")
+	require.Contains(t, warning(""), exclusionLabel)
+	require.Empty(t, warning(`"metallb_speaker_ignore_exclude_lb": true`))
+	require.Contains(t, warning(`"metallb_speaker_nodeselector": {"edge": "yes"}`), "nodeselector")
+	node("worker", "worker", "gpu")
+	require.Contains(t, warning(""), exclusionLabel)
+	require.Empty(t, warning(`"metallb_speaker_tolerations": [{"operator": "Exists"}]`))
+}
+
+func TestMetalLBWorkloadSettings(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	objects, problems := p.rendered(oneHost, `
+metallb_enabled: true
+metallb_config:
+  controller: &both
+    replicas: 2
+    affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: []}}}
+    topologySpreadConstraints: [{maxSkew: 1}]
+    priorityClassName: high
+    runtimeClassName: runc
+    resources: {limits: {memory: 1Gi}}
+    labels: {team: "on"}
+    podAnnotations: {prometheus.io/scrape: "false"}
+  speaker: *both
+`)
+	require.Contains(t, problems, "elect no leader")
+	require.Contains(t, problems, "once on each node")
+	require.EqualValues(t, 2, dig(objects["Deployment controller"], "spec", "replicas"))
+	require.Nil(t, dig(objects["DaemonSet speaker"], "spec", "replicas"))
+	for _, name := range []string{"Deployment controller", "DaemonSet speaker"} {
+		pod := dig(objects[name], "spec", "template")
+		require.Contains(t, dig(pod, "spec", "affinity"), "nodeAffinity")
+		require.Len(t, dig(pod, "spec", "topologySpreadConstraints"), 1)
+		require.Equal(t, []any{"high", "runc", "1Gi", "on", "metallb", "false", "7472"}, []any{
+			dig(pod, "spec", "priorityClassName"), dig(pod, "spec", "runtimeClassName"),
+			dig(firstContainer(objects[name]), "resources", "limits", "memory"),
+			dig(pod, "metadata", "labels", "team"), dig(pod, "metadata", "labels", "app"),
+			dig(pod, "metadata", "annotations", "prometheus.io/scrape"), dig(pod, "metadata", "annotations", "prometheus.io/port"),
+		})
+	}
+	_, problems = p.rendered(oneHost, "{metallb_enabled: true, metallb_config: {speaker: {labels: {app: x}}, controller: {replicas: 0.5}}}")
+	require.Contains(t, problems, "select the pods")
+	require.Contains(t, problems, "whole number")
+}
+
+func TestOldKubesprayNamesAreObeyedOrNamed(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	const current = `metallb_enabled: true
+metrics_server_enabled: true
+metallb_config:
+  address_pools: {silent: {ip_range: [192.0.2.0/25]}, explicit: {ip_range: [192.0.2.128/25], auto_assign: true, avoid_buggy_ips: false}}
+  layer2: [silent]
+`
+	objects, problems := p.rendered(oneHost, current+`metallb_auto_assign: false
+metallb_avoid_buggy_ips: true
+metallb_protocol: layer2
+metallb_pool_name: silent
+metrics_server_resizer: false
+metrics_server_kubelet_preferred_address_types: ""
+k8s_image_pull_policy: Always`)
+	require.Empty(t, problems, "these say nothing else than the current settings do")
+	for pool, want := range map[string][]any{"silent": {false, true}, "explicit": {true, false}} {
+		spec := objects["IPAddressPool "+pool]["spec"]
+		require.Equal(t, want, []any{dig(spec, "autoAssign"), dig(spec, "avoidBuggyIPs")}, pool)
+	}
+	server := firstContainer(objects["Deployment metrics-server"])
+	require.Equal(t, "Always", dig(server, "imagePullPolicy"))
+	require.NotContains(t, fmt.Sprint(server), "address-types")
+
+	old := strings.Split(`metallb_protocol: bgp
+metallb_pool_name: loadbalanced
+metallb_limits_cpu: 100m
+metallb_limits_mem: 100Mi
+metallb_controller_digest_checksum: x
+metallb_speaker_digest_checksum: x
+metallb: {protocol: layer2}
+metrics_server_cpu: 40m
+metrics_server_memory: 35Mi
+metrics_server_memory_per_node: 4Mi
+metrics_server_min_cluster_size: 5
+metrics_server_resizer: true
+metrics_server_digest_checksum: x`, "\n")
+	objects, problems = p.rendered(oneHost, current+strings.Join(old, "\n")+"\naddon_resizer_limits_cpu: 40m")
+	require.NotEmpty(t, objects, problems)
+	for _, line := range old {
+		require.Contains(t, problems, line)
+	}
+	require.Contains(t, problems, "addon_resizer_limits_cpu has no effect")
+}
