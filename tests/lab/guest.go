@@ -22,21 +22,21 @@ type Guest struct {
 	stop    func()
 }
 
-// GuestSize is what a guest gets of this machine.
-type GuestSize struct{ CPUs, MemoryMiB int }
+// Without the TSC, each look at the clock is a system call and an emulated device, and Go programs look all the time.
+const kernelArgs = "root=/dev/vda rw console=ttyS0 quiet mitigations=off init_on_alloc=0 tsc=reliable"
 
 // GuestFile names a file that tests/vm/build.sh makes. "key" is root's private key.
 func GuestFile(name string) string { return filepath.Join(Root(), ".lab", "vm", name) }
 
 // StartGuests starts one or two guests whose disks lie in dir, and waits until they answer.
 // One that was saved there starts where it was saved, and one that was paused there goes on.
-func StartGuests(dir string, sizes ...GuestSize) (guests []*Guest, err error) {
+func StartGuests(dir string, memoryMiB ...int) (guests []*Guest, err error) {
 	link, err := FreePort()
-	for i, size := range sizes {
+	for i, memory := range memoryMiB {
 		g := &Guest{Name: fmt.Sprint("node", i+1), Address: fmt.Sprint("192.0.2.", i+1), dir: dir}
 		guests = append(guests, g)
 		if err == nil && g.resume() != nil {
-			err = g.boot(i+1, size, link)
+			err = g.boot(i+1, memory, link)
 		}
 	}
 	for _, g := range guests {
@@ -79,7 +79,7 @@ ControlPath %q
 ControlPersist 120
 `
 
-func (g *Guest) boot(number int, size GuestSize, link int) (err error) {
+func (g *Guest) boot(number, memoryMiB, link int) (err error) {
 	base, err := filepath.EvalSymlinks(GuestFile("disk.img"))
 	if err != nil {
 		return fmt.Errorf("%w. To make it, run: tests/vm/build.sh .lab/vm", err)
@@ -93,9 +93,10 @@ func (g *Guest) boot(number int, size GuestSize, link int) (err error) {
 		return err
 	}
 	args := []string{
-		"-accel", "tcg", "-smp", strconv.Itoa(size.CPUs), "-m", strconv.Itoa(size.MemoryMiB), "-nographic",
+		// One CPU: on a busy machine, two spend most of their time waiting for each other.
+		"-accel", "tcg", "-smp", "1", "-m", strconv.Itoa(memoryMiB), "-nographic",
 		"-qmp", "unix:" + g.file("qmp") + ",server,nowait",
-		"-kernel", GuestFile("kernel"), "-initrd", GuestFile("initrd"), "-append", "root=/dev/vda rw console=ttyS0 mitigations=off quiet",
+		"-kernel", GuestFile("kernel"), "-initrd", GuestFile("initrd"), "-append", kernelArgs,
 		"-drive", "file=" + g.file("qcow2") + ",if=virtio,cache=unsafe",
 		"-nic", fmt.Sprintf("user,model=virtio-net-pci,mac=52:54:00:00:00:01,restrict=on,"+
 			"hostfwd=tcp:127.0.0.1:%d-:22,hostfwd=tcp:127.0.0.1:%d-:6443", g.SSHPort, g.APIPort),

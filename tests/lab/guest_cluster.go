@@ -16,6 +16,7 @@ func GuestLogin() string {
 }
 
 // Software emulation is slow: nothing may give up, or be restarted, because an answer was late.
+// The control plane asks for no CPU, so that other pods fit on the only one.
 const guestCluster = `
 kube_bootstrap: true
 kube_cni_bin_dir: /usr/lib/cni
@@ -24,7 +25,7 @@ kube_version: %s
 etcd_image_tag: %s-0
 kubeadm_config:
   InitConfiguration: &node
-    nodeRegistration: {imagePullPolicy: Never}
+    nodeRegistration: {imagePullPolicy: Never, ignorePreflightErrors: [NumCPU]}
     timeouts: {controlPlaneComponentHealthCheck: 20m, kubernetesAPICall: 5m, kubeletHealthCheck: 10m}
   JoinConfiguration: *node
   ClusterConfiguration:
@@ -33,11 +34,11 @@ kubeadm_config:
     scheduler: {extraArgs: [*alone]}
   KubeletConfiguration: {resolvConf: /etc/pods-resolv.conf, runtimeRequestTimeout: 10m}
 kubeadm_patches:
-  - {target: etcd, type: json, patch: &unprobed [
+  - {target: etcd, type: json, patch: &tolerant [{op: remove, path: /spec/containers/0/resources},
       {op: remove, path: /spec/containers/0/livenessProbe}, {op: remove, path: /spec/containers/0/startupProbe}]}
-  - {target: kube-apiserver, type: json, patch: *unprobed}
-  - {target: kube-controller-manager, type: json, patch: *unprobed}
-  - {target: kube-scheduler, type: json, patch: *unprobed}
+  - {target: kube-apiserver, type: json, patch: *tolerant}
+  - {target: kube-controller-manager, type: json, patch: *tolerant}
+  - {target: kube-scheduler, type: json, patch: *tolerant}
   - {target: kube-apiserver, patch: {spec: {containers: [{name: kube-apiserver, readinessProbe: &patient {periodSeconds: 15, failureThreshold: 20}}]}}}
   - {target: kube-scheduler, patch: {spec: {containers: [{name: kube-scheduler, readinessProbe: *patient}]}}}
   # conda-forge's etcd is too old for the path that kubeadm probes.

@@ -41,7 +41,7 @@ type cluster struct {
 
 // startCluster gives a test an empty cluster. The first test makes it with the kubeadm role, and saves it for the others.
 func startCluster(t *testing.T) *cluster {
-	guests, err := lab.StartGuests(labDir, lab.GuestSize{CPUs: 2, MemoryMiB: 4096}, lab.GuestSize{CPUs: 1, MemoryMiB: 512})
+	guests, err := lab.StartGuests(labDir, 4096, 512)
 	require.NoError(t, err)
 	c := &cluster{newProject(t), guests[0], guests[1]}
 	t.Cleanup(c.close)
