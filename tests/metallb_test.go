@@ -72,6 +72,51 @@ func TestMetalLBWarnsWhenNoNodeCanAnnounce(t *testing.T) {
 	require.Empty(t, warning(`"metallb_speaker_tolerations": [{"operator": "Exists"}]`))
 }
 
+func TestMetalLBConfigurationsThatItWouldNotUse(t *testing.T) {
+	t.Parallel()
+	p, _ := addOn(t, "inventory")
+	args := playbookArgs("-t", "metallb")
+	p.run(args...)
+
+	sample := p.read("inventory/group_vars/all/addons.yml")
+	p.write("inventory/group_vars/all/addons.yml", strings.Replace(sample, "reserved:", "renamed:", 1))
+	renamed := p.try(args...)
+	require.Equal(t, []int{2, 0}, []int{renamed.code, renamed.changed})
+	require.Contains(t, renamed.output, "wanted in the pool renamed, but the cluster's pool reserved has 198.51.100.0/28")
+	p.write("inventory/group_vars/all/addons.yml", sample)
+
+	setStatus := func(object, status string) {
+		p.must("kubectl", "-n", "metallb-system", "patch", object, "--subresource=status", "--type=merge", "-p", `{"status": {`+status+`}}`)
+	}
+	setStatus("deploy/controller", `"observedGeneration": 1, "replicas": 1, "updatedReplicas": 1, "readyReplicas": 1, "availableReplicas": 1,
+		"conditions": [{"type": "Available", "status": "True"}, {"type": "Progressing", "status": "True", "reason": "NewReplicaSetAvailable"}]`)
+	args = append(args, "-e", "kube_wait_ready=true kube_wait_timeout=1")
+	require.Contains(t, p.try(args...).output, "DaemonSet metallb-system/speaker")
+	setStatus("ds/speaker", `"observedGeneration": 1, "desiredNumberScheduled": 1, "currentNumberScheduled": 1, "updatedNumberScheduled": 1,
+		"numberAvailable": 1, "numberReady": 1`)
+	p.write("state.yaml", "{apiVersion: metallb.io/v1beta1, kind: ConfigurationState, metadata: {name: speaker-a, namespace: metallb-system}}")
+	p.must("kubectl", "create", "-f", "state.yaml")
+	setStatus("configurationstate/speaker-a", `"result": "Invalid", "errorSummary": "no such community"`)
+	refused := p.try(args...)
+	require.Equal(t, 2, refused.code)
+	require.Contains(t, refused.output, "MetalLB does not use its configuration: no such community")
+	setStatus("configurationstate/speaker-a", `"result": "Valid", "errorSummary": ""`)
+	require.Zero(t, p.run(args...).changed)
+
+	_, problems := newProject(t).rendered(oneHost, `
+metallb_enabled: true
+metallb_config:
+  address_pools: {p: {ip_range: [192.0.2.0/28, "2001:db8::/112"]}}
+  layer3:
+    metallb_peers:
+      r: {peer_address: 192.0.2.99, peer_asn: 1, my_asn: 2, address_pool: [p], communities: ["1:1", nopeer, typo], aggregation_length: 24}
+`)
+	require.Equal(t, 3, strings.Count(problems, "Warning:"), problems)
+	for _, want := range []string{"typo is not in", "only IPv4", "/24 is wider than 192.0.2.0/28"} {
+		require.Contains(t, problems, want)
+	}
+}
+
 func TestMetalLBWorkloadSettings(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)

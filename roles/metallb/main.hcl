@@ -19,6 +19,25 @@ block "Configuration from before 0.13" {
   }
 }
 
+# The webhook judges each pool against the others as they are, so it would refuse every run, with --prune too.
+block "Addresses that move between pools" {
+  when = defined(metallb_config.address_pools)
+
+  task "Read the pools" {
+    kube_info {
+      api_version = "metallb.io/v1beta1"
+      kind        = "IPAddressPool"
+      namespace   = metallb_namespace
+    }
+    register = "metallb_live_pools"
+  }
+
+  task "Stop if another pool still has them" {
+    when = length(_metallb_moves) > 0
+    fail { msg = "${join(" ", _metallb_moves)} MetalLB refuses pools that overlap, even for a moment. First run with the addresses in neither pool, and with --prune if the old pool goes. Its Services may get other addresses." }
+  }
+}
+
 block "Nodes that can announce" {
   when = metallb_speaker_enabled
 
@@ -94,5 +113,38 @@ task "Delete the old ConfigMap" {
     kind        = "ConfigMap"
     namespace   = metallb_namespace
     name        = "config"
+  }
+}
+
+# The webhook lets much through that makes MetalLB set aside its whole configuration, such as an unknown community.
+block "MetalLB's verdict" {
+  when = kube_wait_ready && !ansible_check_mode
+
+  task "Wait for the speakers" {
+    when = metallb_speaker_enabled
+    kube_wait {
+      api_version = "apps/v1"
+      kind        = "DaemonSet"
+      namespace   = metallb_namespace
+      name        = "speaker"
+    }
+  }
+
+  task "Read what it makes of its configuration" {
+    kube_info {
+      api_version = "metallb.io/v1beta1"
+      kind        = "ConfigurationState"
+      namespace   = metallb_namespace
+    }
+    register      = "metallb_states"
+    until         = !contains([for state in try(metallb_states.resources, []) : try(state.status.result, "")], "Invalid")
+    retries       = 10
+    delay         = min(2, seconds(kube_wait_timeout) / 10)
+    ignore_errors = true
+  }
+
+  task "Stop if it refuses it" {
+    when = metallb_states.failed
+    fail { msg = "MetalLB does not use its configuration: ${coalesce(join("; ", _metallb_complaints), metallb_states.msg)}" }
   }
 }

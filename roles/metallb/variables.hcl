@@ -135,6 +135,31 @@ variable "metallb_config" {
     error_message = "The community ${item.key} is ${item.value}, not like \"1234:1\". Quote it: YAML reads a bare 1234:1 as one number."
   }
 
+  # MetalLB has the last word on the next three. These only say it before the run.
+  validation {
+    warning       = true
+    loop          = flatten([for name, peer in _metallb_peers : [for text in coalesce(peer.communities, []) : { peer = name, text = text }]])
+    at            = ["layer3", "metallb_peers", item.peer, "communities"]
+    condition     = match(item.text, "(\\d+:\\d+|no-export|no-advertise|local-as|nopeer)$") || defined(metallb_config.layer3.communities[item.text])
+    error_message = "${item.text} is not in layer3.communities, nor like \"1234:1\". While no Community defines it, MetalLB announces nothing."
+  }
+
+  validation {
+    warning       = true
+    loop          = _metallb_peer_ranges
+    at            = item.range.at
+    condition     = !strcontains(item.range.text, ":")
+    error_message = "The peer ${item.peer} gets this IPv6 range, but MetalLB without FRR announces only IPv4 by BGP, and refuses that."
+  }
+
+  validation {
+    warning       = true
+    loop          = _metallb_peer_ranges
+    at            = ["layer3", "metallb_peers", item.peer, "aggregation_length"]
+    condition     = item.length > 30 || strcontains(item.range.text, ":") || try(tonumber(split("/", item.range.text)[1]), 0) <= item.length
+    error_message = "A route of /${item.length} is wider than ${item.range.text} in the pool ${item.range.pool}, and MetalLB refuses that."
+  }
+
   validation {
     loop          = ["controller", "speaker"]
     at            = [item, "labels"]
@@ -420,6 +445,12 @@ variable "_metallb_ranges" {
   ]])
 }
 
+variable "_metallb_peer_ranges" {
+  default = flatten([for name, peer in _metallb_peers : [
+    for range in _metallb_ranges : { peer = name, range = range, length = coalesce(peer.aggregation_length, 32) } if contains(peer.address_pool, range.pool)
+  ]])
+}
+
 # An alias such as NO_ADVERTISE is no object name, so one is derived. A hash keeps two that would be alike apart.
 variable "_metallb_community_slugs" {
   default = { for alias, _ in metallb_config.layer3.communities : alias => coalesce(trim(regex_replace(lower(alias), "[^a-z0-9]+", "-"), "-"), "community") }
@@ -456,6 +487,17 @@ variable "_metallb_args" {
 }
 
 variable "_metallb_speaker_args" { default = concat(_metallb_args, metallb_speaker_ignore_exclude_lb ? ["--ignore-exclude-lb"] : []) }
+variable "_metallb_moves" {
+  default = flatten([for pool in metallb_live_pools.resources : [for pair in product(pool.spec.addresses, _metallb_ranges) :
+    "${pair[1].text} is wanted in the pool ${pair[1].pool}, but the cluster's pool ${pool.metadata.name} has ${pair[0]}."
+    if pair[1].pool != pool.metadata.name && try(ipoverlap(pair[0], pair[1].text), false)
+  ]])
+}
+
+variable "_metallb_complaints" {
+  default = distinct(compact([for state in try(metallb_states.resources, []) : try(state.status.errorSummary, "")]))
+}
+
 variable "_metallb_exclusion_label" { default = "node.kubernetes.io/exclude-from-external-load-balancers" }
 
 # The nodes that get a speaker. Kubernetes' own taints come and go with a node's health, so they do not count.

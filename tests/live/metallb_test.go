@@ -103,6 +103,13 @@ func TestMetalLB(t *testing.T) {
 	c.eventually("^web$", c.fetch(near))
 	c.requireConverged()
 
+	t.Log("A community that nothing defines gets past the webhook, but not past the run")
+	c.set(strings.Replace(edited, "no-export]", "misspelt]", 1))
+	c.eventually(`does not use its configuration: .*misspelt`, func() (string, error) {
+		out, _ := c.command(runnerProgram, "-i", "inventory", "builtin:cluster.hcl").CombinedOutput()
+		return string(out), nil
+	})
+
 	t.Log("A speaker that obeys kubeadm's label is silent, and the run says so")
 	c.set(edited + "metallb_speaker_ignore_exclude_lb: false\n")
 	require.Contains(t, c.apply(), "No node can announce")
