@@ -109,9 +109,9 @@ func TestRenderedLikeUpstream(t *testing.T) {
 			require.Equal(t, dig(theirs, path...), dig(ours[key(theirs)], path...), "%s %v", key(theirs), path)
 		}
 		if theirs["kind"] == "RayCluster" {
-			everyField(theirs["spec"], func(key string, v any) {
+			everyField([]any{theirs["spec"], ours[key(theirs)]["spec"]}, func(key string, v any) {
 				if key == "template" {
-					delete(v.(map[string]any), "metadata") // only Helm's labels
+					delete(v.(map[string]any), "metadata") // only Helm's labels, and our hash
 				}
 			})
 			require.Equal(t, theirs["spec"], ours[key(theirs)]["spec"])

@@ -46,10 +46,11 @@ variable "kosmos_floater_enabled" {
 variable "kosmos_control_cluster" {
   description = "The control cluster's own network settings."
   type = object({
-    cni          = optional(string, "calico")
-    default_nic  = optional(string, "*")
-    network_type = optional(string, "gateway")
-    ip_family    = optional(string, "ipv4")
+    cni              = optional(string, "calico")
+    default_nic      = optional(string, "*")
+    network_type     = optional(string, "gateway")
+    ip_family        = optional(string, "ipv4")
+    global_cidrs_map = optional(map(string), {})
   })
   default = {}
 }
@@ -64,6 +65,7 @@ variable "kosmos_clusters" {
     default_nic      = optional(string, "*")
     network_type     = optional(string, "gateway")
     ip_family        = optional(string, "ipv4")
+    global_cidrs_map = optional(map(string), {})
     enable_link      = optional(bool, true)
     enable_tree      = optional(bool, true)
   }))
@@ -89,6 +91,15 @@ variable "kosmos_clusters" {
     condition     = contains(["ipv4", "ipv6", "all"], item.value.ip_family)
     error_message = "The ip_family of ${item.key} must be ipv4, ipv6 or all."
   }
+
+  validation {
+    loop = flatten([for name, cluster in _kosmos_all : [for own, global in cluster.global_cidrs_map : { name = name, own = own, global = global }]])
+    at   = [item.name, "global_cidrs_map", item.own]
+    condition = can(cidrhost(item.own, 0)) && can(cidrhost(item.global, 0)) && (
+      basename(item.own) == basename(item.global) && strcontains(item.own, ":") == strcontains(item.global, ":")
+    )
+    error_message = "The global_cidrs_map of ${item.name} maps ${item.own} to ${item.global}. Both must be CIDRs of one family and size."
+  }
 }
 
 variable "_kosmos_all" {
@@ -108,4 +119,45 @@ variable "_kosmos_repository" {
   default = dirname([for name in ["agent", "controller-manager", "elector", "proxy"] :
     image("${trimsuffix(kosmos_image_registry, "/")}/clusterlink-${name}:${kosmos_image_version}")
   ][0])
+}
+
+# reach is how this machine gets to a cluster. For the control cluster that is the play's own way.
+variable "_kosmos_linked" {
+  default = { for name, cluster in _kosmos_all : name => merge(cluster, {
+    reach = { kubeconfig = try(kosmos_clusters[name].kubeconfig, null), context = cluster.context }
+  }) if cluster.enable_link }
+}
+
+# The elector is left out: one of its two pods waits for a second node.
+variable "_kosmos_link_workloads" {
+  default = flatten([for cluster in _kosmos_linked : [
+    merge(cluster.reach, { kind = "Deployment", name = "clusterlink-controller-manager" }),
+    merge(cluster.reach, { kind = "DaemonSet", name = "clusterlink-agent" }),
+  ]])
+}
+
+# Each linked cluster's pod and service ranges: as Kosmos has found them, or until then as kubeadm was told.
+variable "_kosmos_ranges" {
+  default = { for name, config in zipmap(keys(_kosmos_linked), kosmos_kubeadm_configs.results[*].resources) : name => [
+    for range in flatten([for status, setting in { podCIDRs = "podSubnet", serviceCIDRs = "serviceSubnet" } : try(
+      [for joined in kosmos_joined.resources : joined if joined.metadata.name == name][0].status.clusterLinkStatus[status],
+      compact(split(",", yamldecode(config[0].data.ClusterConfiguration).networking[setting])),
+      []
+    )]) : trimspace(range) if contains(["all", strcontains(range, ":") ? "ipv6" : "ipv4"], _kosmos_linked[name].ip_family)
+  ] }
+}
+
+# Other clusters see a range under its global name. With p2p, the map holds each node's range instead.
+variable "_kosmos_global_ranges" {
+  default = { for name, ranges in _kosmos_ranges : name => flatten([for range in ranges : coalescelist([
+    for own, global in _kosmos_linked[name].global_cidrs_map : global
+    if own == range || _kosmos_linked[name].network_type == "p2p" && ipoverlap(own, range)
+  ], [range])]) }
+}
+
+variable "_kosmos_overlaps" {
+  default = distinct(flatten([for name, ranges in _kosmos_global_ranges : [for range in ranges : [for other in keys(_kosmos_ranges) : [
+    for taken in distinct(concat(_kosmos_ranges[other], _kosmos_global_ranges[other])) :
+    "${range} of ${name} overlaps ${taken} of ${other}." if other != name && ipoverlap(range, taken)
+  ]]]]))
 }

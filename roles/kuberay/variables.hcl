@@ -27,6 +27,12 @@ variable "kuberay_image" {
   default     = "${try(quay_image_repo, "quay.io")}/kuberay/operator:v${trimprefix(kuberay_version, "v")}"
 }
 
+variable "kuberay_restart_pods" {
+  description = "Replace the running pods whose settings have changed, which ends their jobs. Otherwise each run names them."
+  type        = bool
+  default     = false
+}
+
 variable "ray_clusters" {
   description = "The clusters by name. Each is a values.yaml of the ray-cluster chart, plus namespace and config_maps."
   type = map(object({
@@ -134,6 +140,14 @@ variable "ray_clusters" {
     condition     = length(distinct([for group in item.value : group.groupName])) == length(item.value)
     error_message = "Two worker groups of ${item.key} have one name."
   }
+
+  validation {
+    loop          = { for name, cluster in ray_clusters : name => cluster if cluster.fullnameOverride != null || cluster.nameOverride != null }
+    at            = [item.key, coalesce(item.value.fullnameOverride, "-") == "-" ? "nameOverride" : "fullnameOverride"]
+    condition     = _ray_helm_names[item.key] == item.key
+    error_message = "The RayCluster is named ${item.key}, after its key. Helm would name it ${_ray_helm_names[item.key]}. Make that the key, or set fullnameOverride: ${item.key}."
+    warning       = true
+  }
 }
 
 # The chart's own values. As with Helm, maps are merged over them and lists replace them.
@@ -170,7 +184,7 @@ variable "_ray_given" {
 
 variable "_ray_groups" { default = flatten(values(_ray_given)) }
 
-variable "_ray_specs" {
+variable "_ray_plain_specs" {
   default = { for name, cluster in ray_clusters : name => [for group in _ray_given[name] : merge(
     prune(group.container == "ray-head" ? { serviceType = cluster.service.type, headService = group.headService } : {
       groupName                                         = group.groupName, replicas = group.replicas, minReplicas = group.minReplicas, maxReplicas = group.maxReplicas, numOfHosts = group.numOfHosts
@@ -202,15 +216,80 @@ variable "_ray_pod_keys" {
 
 variable "_ray_container_keys" { default = ["resources", "securityContext", "volumeMounts", "envFrom", "ports", "lifecycle", "command", "args"] }
 
-variable "_ray_cluster_specs" {
+variable "_ray_options" {
   default = { for name, cluster in ray_clusters : name => prune({
     rayVersion               = cluster.head.rayVersion
     enableInTreeAutoscaling  = cluster.head.enableInTreeAutoscaling == true ? true : null
     autoscalerOptions        = merge(cluster.head.autoscalerOptions, defined(cluster.head.autoscalerOptions.image) ? { image = image(cluster.head.autoscalerOptions.image) } : {})
     gcsFaultToleranceOptions = cluster.gcsFaultTolerance.enabled ? prune(merge(cluster.gcsFaultTolerance, { enabled = null })) : null
-    headGroupSpec            = _ray_specs[name][0]
-    workerGroupSpecs         = [for i, spec in _ray_specs[name] : spec if i > 0]
   }) }
 }
+
+variable "_ray_hash_label" { default = "runner.io/template-hash" }
+
+# A hash of all that goes into a group's pods. Each pod carries it, which tells the outdated ones.
+variable "_ray_hashes" {
+  default = { for name, cluster in ray_clusters : name => [for i, spec in _ray_plain_specs[name] : substr(sha256(jsonencode([
+    spec.template, try(spec.rayStartParams, {}),
+    i == 0 ? _ray_options[name] : {},
+    { for map_name, data in cluster.config_maps : map_name => data if strcontains(jsonencode(spec.template), jsonencode(map_name)) },
+    [for patch in kube_patches : patch.patch if patch.target.kind == "RayCluster" && coalesce(patch.target.name, name) == name],
+  ])), 0, 16)] }
+}
+
+variable "_ray_specs" {
+  default = { for name, specs in _ray_plain_specs : name => [for i, spec in specs :
+    deepmerge(spec, { template = { metadata = { labels = { (_ray_hash_label) = _ray_hashes[name][i] } } } })
+  ] }
+}
+
+variable "_ray_cluster_specs" {
+  default = { for name, specs in _ray_specs : name => prune(merge(_ray_options[name], {
+    headGroupSpec = specs[0], workerGroupSpecs = [for i, spec in specs : spec if i > 0]
+  })) }
+}
+
+# How many pods each group has at least. An autoscaler may go down to minReplicas.
+variable "_ray_pod_groups" {
+  default = flatten([for name, cluster in ray_clusters : [for i, group in _ray_given[name] : {
+    cluster = name, namespace = cluster.namespace, hash = _ray_hashes[name][i], name = i == 0 ? "headgroup" : group.groupName
+    count = i == 0 ? 1 : group.numOfHosts * (
+      cluster.head.enableInTreeAutoscaling == true ? group.minReplicas : max(group.minReplicas, min(group.maxReplicas, coalesce(group.replicas, 0)))
+    )
+  }]])
+}
+
+variable "_ray_pods" { default = zipmap(keys(ray_clusters), kuberay_pods.results[*].resources) }
+
+# A pod that has not started has no work to lose. The operator leaves the pods of a group that is gone, too.
+variable "_ray_outdated_pods" {
+  default = flatten([for name, pods in _ray_pods : [for pod in pods : {
+    cluster = name, namespace = pod.metadata.namespace, name = pod.metadata.name
+    replace = kuberay_restart_pods || try(pod.status.phase, "") == "Pending"
+    } if !defined(pod.metadata.deletionTimestamp) && !anytrue([for group in _ray_pod_groups :
+      group.cluster == name && group.name == try(pod.metadata.labels["ray.io/group"], "") && group.hash == try(pod.metadata.labels[_ray_hash_label], "")
+  ])]])
+}
+
+# What the chart would call each cluster, in a release that is named like the entry.
+variable "_ray_helm_names" {
+  default = { for name, cluster in ray_clusters : name => coalesce(cluster.fullnameOverride, [
+    for suffix in [cluster.nameOverride == "" ? "ray-cluster" : coalesce(cluster.nameOverride, "kuberay")] : strcontains(name, suffix) ? name : "${name}-${suffix}"
+  ][0]) }
+}
+
+variable "_ray_existing" {
+  default = { for cluster in flatten(kuberay_existing.results[*].resources) : "${cluster.metadata.namespace}/${cluster.metadata.name}" => cluster.metadata }
+}
+
+variable "_ray_twins" {
+  default = [for name, cluster in ray_clusters : { name = name, namespace = cluster.namespace, helm_name = _ray_helm_names[name] } if(
+    !defined(_ray_existing["${cluster.namespace}/${name}"]) && !defined(ray_clusters[_ray_helm_names[name]]) &&
+    defined(_ray_existing["${cluster.namespace}/${_ray_helm_names[name]}"].annotations["meta.helm.sh/release-name"])
+  )]
+}
+
+# From 1.5.1 the operator watches Secrets, for the tokens of authOptions, and does not start without the right to.
+variable "_ray_has_auth" { default = !match(kuberay_version, "v?1\\.5\\.0$") || search(kuberay_image, ":v?1\\.5\\.[1-9]") }
 
 variable "_ray_namespaces" { default = difference([for cluster in ray_clusters : cluster.namespace], [kuberay_namespace]) }

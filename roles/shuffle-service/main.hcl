@@ -8,19 +8,188 @@ task "Install the operator" {
   register = "shuffle_service_operator"
 }
 
-task "Apply the service" {
-  kube { template = "service.yaml.tpl" }
-  register = "shuffle_service_result"
+# The webhook registers itself. A service made before that would get neither its checks nor its finalizer.
+task "Wait for the webhook" {
+  when = kube_wait_ready
+  loop = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"]
+  kube_wait {
+    api_version = "admissionregistration.k8s.io/v1"
+    kind        = item
+    name        = "rss-webhook"
+  }
 }
 
-task "Wait until it runs" {
-  when = kube_wait_ready
-  kube_wait {
+task "Look at the service" {
+  kube_info {
     api_version = "uniffle.apache.org/v1alpha1"
     kind        = "RemoteShuffleService"
     namespace   = shuffle_service.namespace
     name        = shuffle_service.name
-    fields      = { "status.phase" = "Running" }
-    fail_fields = { "status.phase" = "Failed" }
+  }
+  register = "shuffle_service_before"
+}
+
+block "An earlier upgrade" {
+  when = kube_wait_ready && try(shuffle_service_before.resources[0].status.phase, "") == "Upgrading"
+
+  task "Wait for the earlier upgrade" {
+    kube_wait {
+      api_version = "uniffle.apache.org/v1alpha1"
+      kind        = "RemoteShuffleService"
+      namespace   = shuffle_service.namespace
+      name        = shuffle_service.name
+      fields      = { "status.phase" = "Running" }
+    }
+  }
+
+  rescue {
+    task "Say how to end the earlier upgrade" {
+      fail {
+        msg = <<-TEXT
+          The service is still upgrading, and its webhook refuses any edit until that ends. Servers wait for their jobs to finish.
+          If the upgrade cannot end, as with a wrong image, give it up and run again:
+            kubectl -n ${shuffle_service.namespace} patch rss ${shuffle_service.name} --subresource=status --type=merge -p '{"status":{"phase":"Running"}}'
+        TEXT
+      }
+    }
+  }
+}
+
+task "Look at the servers" {
+  kube_info {
+    api_version = "v1"
+    kind        = "Pod"
+    namespace   = shuffle_service.namespace
+    selector    = "app=${_rss_servers}"
+  }
+  register = "shuffle_service_pods"
+}
+
+task "Apply the service" {
+  kube {
+    template = "service.yaml.tpl"
+    wait     = false
+  }
+  register = "shuffle_service_result"
+}
+
+block "Wait for the pods" {
+  when = kube_wait_ready
+
+  # The controller clears sync once it has passed an edit on to the Deployments and the StatefulSet.
+  task "Wait for the controller" {
+    kube_wait {
+      api_version = "uniffle.apache.org/v1alpha1"
+      kind        = "RemoteShuffleService"
+      namespace   = shuffle_service.namespace
+      name        = shuffle_service.name
+      fields      = { "spec.shuffleServer.sync" = "false" }
+      fail_fields = { "status.phase" = "Failed" }
+    }
+  }
+
+  block "Start the upgrade" {
+    when = _rss_rolls_out && shuffle_service_result.changed && length(shuffle_service_before.resources) > 0
+
+    # For a moment after that, the phase is still Running. An upgrade with nothing to do may also be over already.
+    task "Let the upgrade begin" {
+      kube_wait {
+        api_version = "uniffle.apache.org/v1alpha1"
+        kind        = "RemoteShuffleService"
+        namespace   = shuffle_service.namespace
+        name        = shuffle_service.name
+        fields      = { "status.phase" = "Upgrading" }
+        timeout     = "5s"
+      }
+      failed_when = false
+    }
+
+    # A StatefulSet replaces no pod while one is not ready, so it would never take the edit that repairs that one.
+    task "Replace the servers that were down" {
+      when = contains(["FullUpgrade", "PartitionUpgrade"], _rss_strategy.type)
+      loop = _rss_servers_down
+      kube {
+        state       = "absent"
+        api_version = "v1"
+        kind        = "Pod"
+        namespace   = shuffle_service.namespace
+        name        = item
+      }
+      ignore_errors = true # the webhook refuses if the server has recovered and has work
+    }
+  }
+
+  task "Wait for the coordinators" {
+    when = shuffle_service.coordinator.sync != false
+    loop = _rss_coordinators
+    kube_wait {
+      api_version = "apps/v1"
+      kind        = "Deployment"
+      namespace   = shuffle_service.namespace
+      name        = item
+    }
+  }
+
+  task "Wait for the servers" {
+    kube_wait {
+      api_version = "apps/v1"
+      kind        = "StatefulSet"
+      namespace   = shuffle_service.namespace
+      name        = _rss_servers
+      at_least    = _rss_server_goal
+    }
+  }
+
+  task "Wait until it runs" {
+    kube_wait {
+      api_version = "uniffle.apache.org/v1alpha1"
+      kind        = "RemoteShuffleService"
+      namespace   = shuffle_service.namespace
+      name        = shuffle_service.name
+      fields      = { "status.phase" = "Running" }
+      fail_fields = { "status.phase" = "Failed" }
+    }
+  }
+
+  # FullRestart and SpecificUpgrade end when the old pods are gone, not when the new ones run.
+  task "Wait for restarted servers" {
+    when = contains(["FullRestart", "SpecificUpgrade"], _rss_strategy.type)
+    kube_wait {
+      api_version = "apps/v1"
+      kind        = "StatefulSet"
+      namespace   = shuffle_service.namespace
+      name        = _rss_servers
+      at_least    = _rss_server_goal
+    }
+  }
+}
+
+task "Look at what the controller made" {
+  loop = [{ api = "apps/v1", kind = "StatefulSet" }, { api = "apps/v1", kind = "Deployment" }, { api = "v1", kind = "Service" }]
+  kube_info {
+    api_version = item.api
+    kind        = item.kind
+    namespace   = shuffle_service.namespace
+  }
+  register = "shuffle_service_made"
+}
+
+# The controller adds and updates these, but never removes one.
+task "Delete the coordinators and Services that are no longer wanted" {
+  when = shuffle_service.coordinator.sync != false
+  loop = _rss_surplus
+  kube {
+    state       = "absent"
+    api_version = item.apiVersion
+    kind        = item.kind
+    namespace   = shuffle_service.namespace
+    name        = item.name
+  }
+}
+
+task "Say which servers an edit has not reached" {
+  when = kube_wait_ready && _rss_strategy.type != "FullUpgrade" && _rss_outdated_servers > 0
+  warn {
+    msg = "${_rss_outdated_servers} of the shuffle servers run an older pod template, which ${_rss_strategy.type} leaves as it is. FullUpgrade replaces them all."
   }
 }

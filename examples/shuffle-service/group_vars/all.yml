@@ -1,3 +1,4 @@
+# This fits on one node. By default every pod takes the same two ports of its node, and so needs a node to itself.
 shuffle_service_enabled: true
 shuffle_service:
   image_pull_secrets: [container-registry]
@@ -5,14 +6,15 @@ shuffle_service:
   webhook: {image: registry.example/rss-webhook:0.10.0}
   coordinator:
     image: registry.example/rss-server:0.10.0
+    xmxSize: 512M
+    hostNetwork: false
     rpcNodePort: [30001, 30011]
     httpNodePort: [30002, 30012]
   shuffleServer:
     image: registry.example/rss-server:0.10.0
-    replicas: 3
-    sync: true
-    upgradeStrategy: {type: PartitionUpgrade, partition: 1}
-    hostPathMounts: {/data/rss: /data1/rssdata, /data/logs/rss: /data/rssadmin/rss/logs}
+    replicas: 1 # at most one for each node
+    upgradeStrategy: {type: FullUpgrade}
+    hostPathMounts: {/data/rss: /data1, /data/logs/rss: /data/rssadmin/rss/logs}
     logHostPath: /data/logs/rss
     sidecarContainers:
       - {name: exporter, image: "prom/statsd-exporter:v0.28.0"}
@@ -20,4 +22,3 @@ shuffle_service:
     rss.coordinator.app.expired: 60000
   server_conf:
     rss.server.buffer.capacity: 1g
-    rss.storage.basePath: /data1/rssdata

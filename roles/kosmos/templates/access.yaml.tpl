@@ -17,6 +17,11 @@
 ---
 apiVersion: v1
 kind: Secret
-metadata: {name: controlpanel-config, namespace: kosmos-system}
+metadata:
+  name: controlpanel-config
+  namespace: kosmos-system
+  annotations:
+    {# The operator copies these credentials, and leaves the copy when a cluster is removed. #}
+    runner.io/also-delete: "[{apiVersion: v1, kind: Secret, name: clusterlink-agent-proxy}]"
 data:
   kubeconfig: {{ base64encode(kubeconfig(kosmos_control_kubeconfig)) }}

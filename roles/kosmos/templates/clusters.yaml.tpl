@@ -6,6 +6,8 @@ metadata:
   name: {{ name|json }}
   {% if name == "kosmos-control-cluster" %}
   annotations: {kosmos.io/cluster-role: root}
+  {% elif not cluster.inner_kubeconfig %}
+  annotations: {runner.io/member-kubeconfig: spec.kubeconfig}
   {% endif %}
 spec:
   {% if cluster.inner_kubeconfig %}
@@ -22,6 +24,9 @@ spec:
     defaultNICName: {{ cluster.default_nic|json }}
     networkType: {{ cluster.network_type }}
     ipFamily: {{ cluster.ip_family }}
+    {% if cluster.global_cidrs_map %}
+    globalCIDRsMap: {{ cluster.global_cidrs_map|json }}
+    {% endif %}
     bridgeCIDRs: {ip: 220.0.0.0/8, ip6: "9480::0/16"}
     localCIDRs: {ip: 210.0.0.0/8, ip6: "9470::0/16"}
 {% endfor %}

@@ -6,36 +6,66 @@
 {% include "access.yaml.tpl" %}
 {% include "link-crds.yaml.tpl" %}
 {% include "tree-crds.yaml.tpl" %}
-{% macro workload(kind, name, app, service_account) %}
 ---
 apiVersion: apps/v1
-kind: {{ kind }}
-metadata: {name: {{ name }}, namespace: kosmos-system, labels: {app: {{ app }} } }
+kind: Deployment
+metadata: {name: clusterlink-network-manager, namespace: kosmos-system, labels: {app: clusterlink-network-manager} }
 spec:
-  {% if kind == "Deployment" %}
   replicas: 1
-  {% endif %}
-  selector: {matchLabels: {app: {{ app }} } }
+  selector: {matchLabels: {app: clusterlink-network-manager} }
   template:
-    metadata: {labels: {app: {{ app }} } }
+    metadata: {labels: {app: clusterlink-network-manager} }
     spec:
-      serviceAccountName: {{ service_account }}
+      serviceAccountName: clusterlink-network-manager
       imagePullSecrets: {{ _pull_secrets|json }}
       containers:
-        - name: {{ name }}
-          image: {{ image(_kosmos_images[name])|json }}
+        - name: clusterlink-network-manager
+          image: {{ image(_kosmos_images["clusterlink-network-manager"])|json }}
           imagePullPolicy: IfNotPresent
-          command: [{{ name }}]
-{% endmacro %}
-{{ workload("Deployment", "clusterlink-network-manager", "clusterlink-network-manager", "clusterlink-network-manager") }}
-{{ workload("Deployment", "clusterlink-operator", "operator", "clusterlink-operator") }}
+          command: [clusterlink-network-manager]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: clusterlink-operator, namespace: kosmos-system, labels: {app: operator} }
+spec:
+  replicas: 1
+  selector: {matchLabels: {app: operator} }
+  template:
+    metadata:
+      labels: {app: operator}
+      {# The operator reads the kubeconfig once, and hands that copy to every member. #}
+      annotations: {runner.io/config-hash: {{ substr(sha256(kubeconfig(kosmos_control_kubeconfig)), 0, 16)|json }} }
+    spec:
+      serviceAccountName: clusterlink-operator
+      imagePullSecrets: {{ _pull_secrets|json }}
+      containers:
+        - name: clusterlink-operator
+          image: {{ image(_kosmos_images["clusterlink-operator"])|json }}
+          imagePullPolicy: IfNotPresent
+          command: [clusterlink-operator]
           args: [--controlpanel-kubeconfig=/etc/clusterlink-operator/kubeconfig]
           env:
             - {name: VERSION, value: {{ kosmos_image_version|json }} }
             - {name: USE_PROXY, value: "false"}
           volumeMounts: [{name: controlpanel-config, mountPath: /etc/clusterlink-operator, readOnly: true}]
       volumes: [{name: controlpanel-config, secret: {secretName: controlpanel-config} }]
-{{ workload("Deployment", "clustertree-cluster-manager", "clustertree-cluster-manager", "clustertree") }}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: clustertree-cluster-manager, namespace: kosmos-system, labels: {app: clustertree-cluster-manager} }
+spec:
+  replicas: 1
+  selector: {matchLabels: {app: clustertree-cluster-manager} }
+  template:
+    metadata: {labels: {app: clustertree-cluster-manager} }
+    spec:
+      serviceAccountName: clustertree
+      imagePullSecrets: {{ _pull_secrets|json }}
+      containers:
+        - name: clustertree-cluster-manager
+          image: {{ image(_kosmos_images["clustertree-cluster-manager"])|json }}
+          imagePullPolicy: IfNotPresent
+          command: [clustertree-cluster-manager]
           args: [--multi-cluster-service=true]
           env:
             - {name: APISERVER_CERT_LOCATION, value: /etc/cluster-tree/cert/cert.pem}
@@ -51,7 +81,22 @@ metadata:
   namespace: kosmos-system
   annotations: {runner.io/self-signed: "cert.pem,key.pem"}
 {% if kosmos_floater_enabled %}
-{{ workload("DaemonSet", "clusterlink-floater", "clusterlink-floater", "clusterlink-floater") }}
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata: {name: clusterlink-floater, namespace: kosmos-system, labels: {app: clusterlink-floater} }
+spec:
+  selector: {matchLabels: {app: clusterlink-floater} }
+  template:
+    metadata: {labels: {app: clusterlink-floater} }
+    spec:
+      serviceAccountName: clusterlink-floater
+      imagePullSecrets: {{ _pull_secrets|json }}
+      containers:
+        - name: clusterlink-floater
+          image: {{ image(_kosmos_images["clusterlink-floater"])|json }}
+          imagePullPolicy: IfNotPresent
+          command: [clusterlink-floater]
           securityContext: {privileged: true}
           env:
             - {name: PORT, value: "8889"}

@@ -1,4 +1,4 @@
-{# The fields of KubeRay v1.5.0. Kubernetes' own types and status are left open. #}
+{# The fields of KubeRay v1.5.0, and the one that v1.5.1 adds. Kubernetes' own types and status are left open. #}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -31,6 +31,9 @@ spec:
               type: object
               required: [headGroupSpec]
               properties:
+                {% if _ray_has_auth %}
+                authOptions: {type: object, properties: {mode: {type: string, enum: [disabled, token]} } }
+                {% endif %}
                 autoscalerOptions:
                   type: object
                   properties:
@@ -239,6 +242,9 @@ spec:
                   type: object
                   required: [headGroupSpec]
                   properties:
+                    {% if _ray_has_auth %}
+                    authOptions: {type: object, properties: {mode: {type: string, enum: [disabled, token]} } }
+                    {% endif %}
                     autoscalerOptions:
                       type: object
                       properties:
@@ -440,6 +446,9 @@ spec:
                   type: object
                   required: [headGroupSpec]
                   properties:
+                    {% if _ray_has_auth %}
+                    authOptions: {type: object, properties: {mode: {type: string, enum: [disabled, token]} } }
+                    {% endif %}
                     autoscalerOptions:
                       type: object
                       properties:

@@ -1,4 +1,4 @@
-{% import "rbac.tpl" account, role, rule, binding %}
+{% import "rbac.tpl" role, rule, binding %}
 {% import "env.tpl" from_field %}
 {% set ns = shuffle_service.namespace %}
 {% set write = "get list watch create update delete" %}
@@ -6,7 +6,20 @@
 {% include "crd.yaml.tpl" %}
 {% for part in ["controller", "webhook"] %}
 {% set name = format("rss-%s", part) %}
-{{ account(name, ns) }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ name }}
+  namespace: {{ ns|json }}
+  {% if part == "webhook" %}
+  annotations:
+    {# The webhook makes these itself. The configurations fail closed, so without it they would keep pods from being deleted. #}
+    runner.io/also-delete: |
+      - {apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, name: rss-webhook}
+      - {apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, name: rss-webhook}
+      - {apiVersion: v1, kind: Secret, name: rss-webhook-certs}
+  {% endif %}
 {{ role("ClusterRole", format("%s-role", name), ns) }}
   - {{ rule("core", "pods", "get list watch delete") }}
   - {{ rule("uniffle.apache.org", "remoteshuffleservices remoteshuffleservices/status", "get list watch update") }}
@@ -45,6 +58,9 @@ spec:
           command: [./{{ part }}]
           args: {% if part == "webhook" %}[--ignore-rss=false, --v=4]{% else %}[--v=5]{% endif %}
           ports: [{containerPort: 9876, protocol: TCP}]
+          {% if part == "webhook" %}
+          readinessProbe: {tcpSocket: {port: 9876}, periodSeconds: 5}
+          {% endif %}
           env:
             - {{ from_field("POD_NAME", "metadata.name") }}
             - {{ from_field("POD_NAMESPACE", "metadata.namespace") }}
