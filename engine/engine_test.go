@@ -78,7 +78,7 @@ func TestExtractEvaluatesOnlyTheAttributeThatIsTaken(t *testing.T) {
 	// If it is ever evaluated, sensitive() leaves its trace in the output.
 	file := filepath.Join(t.TempDir(), "vars.hcl")
 	require.NoError(t, os.WriteFile(file, []byte(`unused = sensitive("marker")`), 0o644))
-	for filters, want := range map[string]string{"map(attribute='inventory_hostname')": "ok marker 1", "list": "ok ******** 1"} {
+	for filters, want := range map[string]string{"map(attribute='inventory_hostname')": "ok marker 1", "map('to_json')": "ok ******** 1"} {
 		vars := fmt.Sprintf(`{"x": "{{ groups.all | map('extract', hostvars) | %s | length }}"}`, filters)
 		messages, err := run(t, engine.Options{ExtraVars: []string{"@" + file, vars}},
 			"play \"p\" {\nhosts = \"a\"\ntask \"t\" {\ndebug { msg = \"marker ${x}\" }\n}\n}\n")

@@ -4,6 +4,9 @@ import (
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/runner/runner/internal/ctyvalue"
+	"github.com/runner/runner/internal/event"
 )
 
 // EventKind is the sort of an Event. More may be added.
@@ -74,26 +77,20 @@ type Recap struct {
 	Duration           time.Duration
 }
 
-func (c *Counts) add(e Event, changed bool) {
-	switch {
-	case e.Status == Failed && e.Rescued:
-		c.Rescued++
-	case e.Status == Failed:
-		c.Failed++
-	case e.Status == Unreachable:
-		c.Unreachable++
-	case e.Status == Skipped:
-		c.Skipped++
-		if e.Unpredictable {
-			c.Unpredictable++
-		}
-	default:
-		c.OK++
-		if e.Status == Ignored {
-			c.Ignored++
-		}
-		if changed {
-			c.Changed++
+func publicEvent(e event.Event) Event {
+	public := Event{
+		Kind: EventKind(e.Kind), Play: e.Play, Role: e.Role, Task: e.Task, Host: e.Host, Step: e.Step, Hosts: e.Hosts,
+		Status: Status(e.Status), Msg: e.Msg, Show: e.Show, Rescued: e.Rescued, Unpredictable: e.Unpredictable,
+		Diff: e.Diff, Start: e.Start, Duration: e.Duration,
+	}
+	if e.Kind == event.TaskEnded {
+		public.Result = ctyvalue.To(e.Result)
+	}
+	if r := e.Recap; r != nil {
+		public.Recap = &Recap{Counts: Counts(r.Counts), Hosts: map[string]*Counts{}, Check: r.Check, Interrupted: r.Interrupted, Duration: r.Duration}
+		for name, counts := range r.Hosts {
+			public.Recap.Hosts[name] = new(Counts(*counts))
 		}
 	}
+	return public
 }

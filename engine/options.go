@@ -1,12 +1,13 @@
 package engine
 
 import (
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/runner/runner/internal/ctyvalue"
+	"github.com/runner/runner/internal/project"
+	"github.com/runner/runner/internal/task"
 	"github.com/runner/runner/modules"
 )
 
@@ -45,15 +46,18 @@ type Options struct {
 	NoLookAhead bool
 }
 
-const (
-	defaultForks   = 100
-	defaultTimeout = 10 * time.Second
-)
-
-func (r *Runner) checkOptions() (err error) {
-	r.shard, err = parseShard(r.options.Shard)
-	if !slices.Contains([]string{"", "strict", "accept-new", "off"}, r.options.HostKeyChecking) {
-		err = fmt.Errorf("unknown --host-key-checking %q. Choose strict, accept-new or off", r.options.HostKeyChecking)
+func (o *Options) internal() project.Options {
+	return project.Options{
+		Options: task.Options{
+			User: o.User, Connection: o.Connection, PrivateKey: o.PrivateKey, Password: o.Password,
+			Become: o.Become, BecomeUser: o.BecomeUser, BecomePassword: o.BecomePassword,
+			Kubeconfig: o.Kubeconfig, Context: o.Context, Diff: o.Diff,
+		},
+		Inventories: o.Inventories, Playbook: o.Playbook, ExtraVars: o.ExtraVars, Variables: ctyvalue.FromMap(o.Variables),
+		Modules: allModules(o.Modules), RolesPath: o.RolesPath,
+		Limit: o.Limit, Shard: o.Shard, Tags: o.Tags, SkipTags: o.SkipTags,
+		Check: o.Check, Prune: o.Prune, NoLookAhead: o.NoLookAhead, Forks: o.Forks,
+		KnownHosts: o.KnownHosts, HostKeyChecking: o.HostKeyChecking, Timeout: o.Timeout, Ask: o.Ask,
+		VaultPasswordFiles: o.VaultPasswordFiles, VaultPassword: o.VaultPassword,
 	}
-	return err
 }

@@ -1,11 +1,9 @@
 package modules
 
 import (
-	"time"
-
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/ctyvalue"
 )
 
 // Arg declares one argument.
@@ -35,7 +33,7 @@ func (a Args) String(name string) string {
 	if !a.Has(name) {
 		return ""
 	}
-	return value.Text(a[name])
+	return ctyvalue.From(a[name]).Text()
 }
 
 // Bool returns false for an absent argument.
@@ -55,7 +53,7 @@ func (a Args) Strings(name string) []string {
 	var texts []string
 	if a.Has(name) {
 		for _, item := range a[name].Elements() {
-			texts = append(texts, value.Text(item))
+			texts = append(texts, ctyvalue.From(item).Text())
 		}
 	}
 	return texts
@@ -66,16 +64,8 @@ func (a Args) StringMap(name string) map[string]string {
 	texts := map[string]string{}
 	if a.Has(name) {
 		for key, item := range a[name].Elements() {
-			texts[key.AsString()] = value.Text(item)
+			texts[key.AsString()] = ctyvalue.From(item).Text()
 		}
 	}
 	return texts
-}
-
-func (a Args) duration(name string) time.Duration {
-	if !a.Has(name) {
-		return 0
-	}
-	d, _ := value.Duration(a[name])
-	return d
 }

@@ -1,46 +1,80 @@
 package modules
 
 import (
-	"reflect"
+	"context"
 
-	"github.com/runner/runner/internal/inspect"
+	"github.com/zclconf/go-cty/cty"
 
-	"github.com/runner/runner/internal/secret"
-	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/ctyvalue"
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/modules/builtin"
+	"github.com/runner/runner/modules/internal/kubernetes"
 )
 
-// builtin has one exported method for each built-in module, in that module's file, so that no list has to be kept.
-type builtin struct{ clusters *clusters }
-
-// Builtin returns the built-in modules, with fresh state for one run.
+// Builtin returns the built-in modules. Their functions work on the calls that the engine makes, so a module of
+// your own can hand its call on to one of them.
 func Builtin() (all []*Module) {
-	for _, declare := range reflect.ValueOf(builtin{newClusters()}).Methods() {
-		all = append(all, declare.Interface().(func() *Module)())
+	for _, m := range builtin.Modules(declarationsOnly{}) {
+		all = append(all, publicModule(m))
 	}
 	return all
 }
 
-// builtinEnv is what the engine gives the built-in modules besides Env. It is kept out of the public contract.
+// builtinEnv is the side of the engine's Env that reaches the run's own built-in modules.
 type builtinEnv interface {
-	// Files reads on the control machine, built-in roles included.
-	Files() *source.Files
-	SecretSet() *secret.Set
-	// Image is the function image().
-	Image(reference string) (string, error)
-	// Cluster returns --kubeconfig and --context.
-	Cluster() (kubeconfig, context string)
-	// IsLocal reports whether the host is the control machine.
-	IsLocal() bool
-	// Manifest hands runner render a task's objects, during Check.
-	Manifest(inspect.Manifest)
-	// Unrendered says, during Check, that the task has a manifest which only a run can tell.
-	Unrendered()
-	// Notice is shown once for the whole run.
-	Notice(message string)
-	// Warn raises a warning event.
-	Warn(message string)
-	// Epoch differs between two calls if anything may have changed in between.
-	Epoch() int64
+	CheckBuiltin(name string, c *Call) error
+	ProbeBuiltin(name string, c *Call) []Probe
+	PlanBuiltin(ctx context.Context, name string, c *Call) (Plan, error)
 }
 
-func (c *Call) builtinEnv() builtinEnv { return c.Env.(builtinEnv) }
+// declarationsOnly lets the Kubernetes modules be declared with no client. None of its functions is called but this one,
+// whose check the engine makes when it is handed the call.
+type declarationsOnly struct{ kubernetes.Clusters }
+
+func (declarationsOnly) CheckTaints(value.Value) error { return nil }
+
+func publicModule(m *module.Module) *Module {
+	public := &Module{
+		Name: m.Name, Summary: m.Summary, OneOf: m.OneOf, OpenArgs: m.OpenArgs, Results: m.Results, Offline: m.Offline, WritesHere: m.WritesHere,
+		Plan: func(ctx context.Context, c *Call) (Plan, error) {
+			return c.Env.(builtinEnv).PlanBuiltin(ctx, m.Name, c)
+		},
+	}
+	if m.Check != nil {
+		public.Check = func(c *Call) error { return c.Env.(builtinEnv).CheckBuiltin(m.Name, c) }
+	}
+	if m.Probes != nil {
+		public.Probes = func(c *Call) []Probe { return c.Env.(builtinEnv).ProbeBuiltin(m.Name, c) }
+	}
+	if m.Keeper != nil {
+		public.Keeper = builtinKeeper{}
+	}
+	for _, arg := range m.Args {
+		public.Args = append(public.Args, publicArg(arg))
+	}
+	return public
+}
+
+func publicArg(arg module.Arg) Arg {
+	public := Arg{
+		Name: arg.Name, Aliases: arg.Aliases, Type: ctyvalue.ToType(arg.Type), Required: arg.Required, Choices: arg.Choices, Doc: arg.Doc,
+		Secret: arg.Secret,
+	}
+	if !arg.Default.IsNull() {
+		public.Default = ctyvalue.To(arg.Default)
+	}
+	if arg.Check != nil {
+		public.Check = func(v cty.Value) error { return arg.Check(ctyvalue.From(v)) }
+	}
+	return public
+}
+
+// builtinKeeper stands for the keeper of the run's own Kubernetes modules, which the engine puts in its place.
+type builtinKeeper struct{}
+
+func (builtinKeeper) StandsForBuiltin() {}
+func (builtinKeeper) Review() []string  { return nil }
+func (builtinKeeper) Close()            {}
+
+func (builtinKeeper) FinishRole(context.Context, *Call) (Plan, error) { return Plan{}, nil }

@@ -1,4 +1,4 @@
-// Package modules holds the contract of a module, and the built-in modules, one file each.
+// Package modules is the public contract of a module. The built-in modules are in the folders below, grouped by subject.
 //
 // A module looks, decides, and returns the difference as a Plan. The engine carries the plan out,
 // or in a check does not, so no module has a check mode of its own that could disagree.
@@ -177,5 +177,3 @@ func (r *Result) Set(key string, v cty.Value) {
 	}
 	r.Values[key] = v
 }
-
-func (r *Result) setText(key, text string) { r.Set(key, cty.StringVal(text)) }

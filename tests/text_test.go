@@ -20,7 +20,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/runner/runner/internal/kubemodule"
 	"github.com/runner/runner/internal/reference"
+	"github.com/runner/runner/modules/builtin"
 	"github.com/runner/runner/tests/lab"
 )
 
@@ -173,7 +175,7 @@ func TestEachTextVariableOfARoleIsRefusedOrStaysText(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	text := "-MARK" + strings.Join(awkwardParts(), "") + "."
-	library, arrived := reference.New(nil), 0
+	library, arrived := reference.New(builtin.Modules(kubemodule.New()), nil), 0
 	for _, role := range []string{"metallb", "metrics-server", "shuffle-service", "kuberay", "kosmos"} {
 		entry, err := library.Entry(role)
 		require.NoError(t, err)

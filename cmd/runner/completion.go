@@ -9,10 +9,11 @@ import (
 
 	"github.com/runner/runner/engine"
 	"github.com/runner/runner/internal/inspect"
+	"github.com/runner/runner/internal/project"
 )
 
 // quietly loads without ever asking a question.
-func (f *flags) quietly(ctx context.Context, playbook string) inspect.Inspector {
+func (f *flags) quietly(ctx context.Context, playbook string) *project.Project {
 	options := f.Options
 	options.Playbook = playbook
 	options.Limit = ""

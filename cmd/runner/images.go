@@ -11,10 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/runner/runner/internal/images"
-	"github.com/runner/runner/internal/inspect"
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/project"
 	"github.com/runner/runner/internal/report"
-	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/modules"
 )
 
 // imageFlags says where runner images copies to. With none, it only lists.
@@ -34,7 +33,7 @@ func imagesCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *imageFlags) run(cmd *cobra.Command, r inspect.Inspector) error {
+func (f *imageFlags) run(cmd *cobra.Command, r *project.Project) error {
 	var list []images.Image
 	for _, target := range slices.Sorted(maps.Keys(r.Preview().Images)) {
 		list = append(list, images.Image{Source: r.Preview().Images[target], Target: target})
@@ -48,7 +47,7 @@ func (f *imageFlags) run(cmd *cobra.Command, r inspect.Inspector) error {
 	return nil
 }
 
-func (f *imageFlags) copy(ctx context.Context, r inspect.Inspector, list []images.Image) error {
+func (f *imageFlags) copy(ctx context.Context, r *project.Project, list []images.Image) error {
 	mover := &images.Mover{Insecure: f.insecure, Progress: report.Transfer(os.Stderr, isTerminal(os.Stderr))}
 	err := findRegistry(ctx, r, mover)
 	switch {
@@ -72,16 +71,16 @@ func (f *imageFlags) copy(ctx context.Context, r inspect.Inspector, list []image
 }
 
 // findRegistry takes the registry and its credentials from the first host that has them.
-func findRegistry(ctx context.Context, r inspect.Inspector, mover *images.Mover) error {
+func findRegistry(ctx context.Context, r *project.Project, mover *images.Mover) error {
 	for _, play := range r.Preview().Plays {
 		for _, name := range play.Hosts {
-			registry, errRegistry := r.Variable(ctx, name, "image_registry")
-			auth, errAuth := r.Variable(ctx, name, "image_registry_auth")
+			registry, errRegistry := r.Variable(name, "image_registry")
+			auth, errAuth := r.Variable(name, "image_registry_auth")
 			if err := errors.Join(errRegistry, errAuth); err != nil {
 				return errors.New(r.Hide(err.Error()))
 			} else if !registry.IsNull() {
-				login := modules.Args(value.Fields(auth))
-				mover.Registry = value.Text(registry)
+				login := module.Args(auth.Fields())
+				mover.Registry = registry.Text()
 				mover.Username = login.String("username")
 				mover.Password = login.String("password")
 				return nil

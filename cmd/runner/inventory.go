@@ -25,7 +25,7 @@ func inventoryCommand() *cobra.Command {
 				fmt.Fprint(cmd.OutOrStdout(), report.Safe(text))
 				return err
 			}
-			text, err := r.InventoryJSON(cmd.Context(), hostName, showSecrets)
+			text, err := r.InventoryJSON(hostName, showSecrets)
 			if err == nil {
 				_, err = cmd.OutOrStdout().Write(append(text, '\n'))
 			}
@@ -52,7 +52,7 @@ func explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			explanation, err := r.Explain(cmd.Context(), args[0], args[1])
+			explanation, err := r.Explain(args[0], args[1])
 			if err == nil {
 				report.Explanation(cmd.OutOrStdout(), explanation)
 			}

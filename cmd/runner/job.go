@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/runner/runner/internal/inspect"
+	"github.com/runner/runner/internal/project"
 	"github.com/runner/runner/internal/scaffold"
 )
 
@@ -18,7 +18,7 @@ func jobCommand() *cobra.Command {
 	var f flags
 	var job scaffold.Job
 	const short = "Print a Kubernetes Indexed Job that runs a playbook in shards"
-	cmd := playbookCommand(&f, "job", short, func(cmd *cobra.Command, r inspect.Inspector) (err error) {
+	cmd := playbookCommand(&f, "job", short, func(cmd *cobra.Command, r *project.Project) (err error) {
 		job.Inventories, job.Playbook = f.Inventories, f.Playbook
 		if job.Args, err = f.jobArgs(r); err != nil {
 			return err
@@ -49,7 +49,7 @@ func jobCommand() *cobra.Command {
 }
 
 // jobArgs returns the flags that each shard gets too.
-func (f *flags) jobArgs(r inspect.Inspector) (args []string, err error) {
+func (f *flags) jobArgs(r *project.Project) (args []string, err error) {
 	passed := map[string][]string{
 		"--extra-vars": f.ExtraVars, "--tags": f.Tags, "--skip-tags": f.SkipTags,
 		"--limit": {f.Limit}, "--connection": {f.Connection}, "--user": {f.User},

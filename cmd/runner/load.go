@@ -9,10 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/runner/runner/engine"
 	"github.com/runner/runner/internal/inspect"
+	"github.com/runner/runner/internal/project"
 	"github.com/runner/runner/internal/report"
 	"github.com/runner/runner/internal/value"
 )
@@ -33,12 +32,12 @@ func (f *flags) askPasswords() (err error) {
 	return err
 }
 
-func (f *flags) load(ctx context.Context, playbook string) (*engine.Runner, error) {
+func (f *flags) load(ctx context.Context, playbook string) (*project.Project, error) {
 	if len(f.Inventories) == 0 {
 		return nil, errors.New("no inventory was given. Add -i with a file or a folder, or -i localhost, -c local for this machine. To start a project: runner init DIR")
 	}
 	var err error
-	if f.Timeout, err = value.Duration(cty.StringVal(cmp.Or(f.timeout, "0"))); err != nil {
+	if f.Timeout, err = value.String(cmp.Or(f.timeout, "0")).ToDuration(); err != nil {
 		return nil, fmt.Errorf("invalid --timeout: %w", err)
 	} else if err := f.askPasswords(); err != nil {
 		return nil, err
@@ -48,21 +47,25 @@ func (f *flags) load(ctx context.Context, playbook string) (*engine.Runner, erro
 	if isTerminal(os.Stdin) {
 		f.Ask = ask
 	}
-	return engine.Load(ctx, f.Options)
+	r, err := engine.Load(ctx, f.Options)
+	if err != nil {
+		return nil, err
+	}
+	return r.Inspect(inspect.Key{}), nil
 }
 
 // inspect is load for the commands that connect to nothing.
-func (f *flags) inspect(ctx context.Context, playbook string) (inspect.Inspector, error) {
+func (f *flags) inspect(ctx context.Context, playbook string) (*project.Project, error) {
 	r, err := f.load(ctx, playbook)
 	if err != nil {
 		return nil, err
 	}
 	warn(r)
-	return r.Inspect(inspect.Key{}), nil
+	return r, nil
 }
 
 // validate is inspect after the walk, which finds mistakes and makes the preview.
-func (f *flags) validate(ctx context.Context, playbook string) (inspect.Inspector, error) {
+func (f *flags) validate(ctx context.Context, playbook string) (*project.Project, error) {
 	r, err := f.load(ctx, playbook)
 	if err != nil {
 		return nil, err
@@ -71,10 +74,10 @@ func (f *flags) validate(ctx context.Context, playbook string) (inspect.Inspecto
 		return nil, err
 	}
 	warn(r)
-	return r.Inspect(inspect.Key{}), nil
+	return r, nil
 }
 
-func warn(r *engine.Runner) {
+func warn(r *project.Project) {
 	for _, warning := range r.Warnings() {
 		fmt.Fprintln(os.Stderr, report.Safe(warning))
 	}

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/runner/runner/internal/inspect"
+	"github.com/runner/runner/internal/project"
 )
 
-func playbookCommand(f *flags, name, short string, run func(*cobra.Command, inspect.Inspector) error) *cobra.Command {
+func playbookCommand(f *flags, name, short string, run func(*cobra.Command, *project.Project) error) *cobra.Command {
 	cmd := &cobra.Command{Use: name + " -i INVENTORY PLAYBOOK", Short: short, Args: onePlaybook, RunE: func(cmd *cobra.Command, args []string) error {
 		r, err := f.validate(cmd.Context(), args[0])
 		if err != nil {
@@ -23,7 +23,7 @@ func playbookCommand(f *flags, name, short string, run func(*cobra.Command, insp
 
 func validateCommand() *cobra.Command {
 	var f flags
-	return playbookCommand(&f, "validate", "Make every check that needs no connection", func(cmd *cobra.Command, _ inspect.Inspector) error {
+	return playbookCommand(&f, "validate", "Make every check that needs no connection", func(cmd *cobra.Command, _ *project.Project) error {
 		_, err := fmt.Fprintln(cmd.OutOrStdout(), f.Playbook, "is valid for this inventory.")
 		return err
 	})
@@ -31,7 +31,7 @@ func validateCommand() *cobra.Command {
 
 func renderCommand() *cobra.Command {
 	var showSecrets bool
-	cmd := playbookCommand(&flags{}, "render", "Print the manifests, with no connection", func(cmd *cobra.Command, r inspect.Inspector) error {
+	cmd := playbookCommand(&flags{}, "render", "Print the manifests, with no connection", func(cmd *cobra.Command, r *project.Project) error {
 		text, hidden := r.Preview().Render(showSecrets)
 		if hidden {
 			fmt.Fprintln(os.Stderr,

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/zclconf/go-cty/cty"
 
-	"github.com/runner/runner/engine"
+	"github.com/runner/runner/internal/ctyvalue"
+	"github.com/runner/runner/internal/event"
 	"github.com/runner/runner/internal/report"
 	"github.com/runner/runner/internal/value"
 )
@@ -47,7 +47,7 @@ func rootCommand() *cobra.Command {
 }
 
 func (f *flags) run(ctx context.Context, playbook string, text *report.Text) error {
-	show, ok := map[string]func(engine.Event){"text": text.Event, "json": report.JSON{Out: os.Stdout}.Event}[f.output]
+	show, ok := map[string]func(event.Event){"text": text.Event, "json": report.JSON{Out: os.Stdout}.Event}[f.output]
 	if !ok {
 		return fmt.Errorf("unknown --output %q. Choose text or json", f.output)
 	}
@@ -63,7 +63,7 @@ func (f *flags) run(ctx context.Context, playbook string, text *report.Text) err
 	if err != nil {
 		return err
 	}
-	recap, err := r.Run(ctx, func(e engine.Event) {
+	recap, err := r.Run(ctx, func(e event.Event) {
 		show(e)
 		for _, file := range files {
 			file.Event(e)
@@ -113,7 +113,7 @@ func execCommand() *cobra.Command {
 		Long:  "Run one command on many hosts. A single word is a shell script; several are a program and its arguments.",
 		Args:  cobra.MinimumNArgs(2), ValidArgsFunction: f.completeHosts,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			f.Variables = map[string]cty.Value{"exec_hosts": cty.StringVal(args[0]), "exec_words": value.Strings(args[1:])}
+			f.Variables = ctyvalue.ToMap(map[string]value.Value{"exec_hosts": value.String(args[0]), "exec_words": value.Strings(args[1:])})
 			text := textReport(f.verbose > 0)
 			text.OutputOnly = true
 			return f.run(cmd.Context(), "builtin:exec.hcl", text)

@@ -1,60 +1,46 @@
 // Package funcs is the one table of functions that HCL, pongo2 and Jinja share.
-// They are pure; those that need a scope are added by package expr.
+// They are pure; those that need a scope are added by package eval.
 package funcs
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
-	"github.com/zclconf/go-cty/cty/function"
-
+	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
 
-// Func is a function as the three languages call it. Only Jinja passes named arguments.
-type Func func(args []cty.Value, named map[string]cty.Value) (cty.Value, error)
-
 // Table returns every pure function by name.
-func Table() map[string]Func {
-	table := map[string]Func{}
-	for _, part := range []map[string]Func{terraform(), collections(), texts(), encodings(), networks()} {
+func Table() map[string]value.Func {
+	table := map[string]value.Func{}
+	for _, part := range []map[string]value.Func{terraform(), lists(), collections(), texts(), encodings(), networks()} {
 		maps.Copy(table, part)
 	}
 	return table
 }
 
-// wrap calls a cty function, converting the arguments as HCL would.
-func wrap(fn function.Function) Func {
-	return func(args []cty.Value, named map[string]cty.Value) (cty.Value, error) {
-		params, rest := fn.Params(), fn.VarParam()
-		if len(named) > 0 || len(args) < len(params) || rest == nil && len(args) > len(params) {
-			return cty.NilVal, fmt.Errorf("it takes %d arguments, not %d", len(params), len(args)+len(named))
-		}
-		converted := make([]cty.Value, len(args))
-		for i, arg := range args {
-			param := rest
-			if i < len(params) {
-				param = &params[i]
-			}
-			var err error
-			if converted[i], err = convert.Convert(arg, param.Type); err != nil {
-				return cty.NilVal, fmt.Errorf("argument %d: %w", i+1, err)
-			}
-		}
-		return fn.Call(converted)
+// Call calls a function of a scope, and names it in an error that has no place of its own.
+func Call(scope value.Scope, name string, args []value.Value) (value.Value, error) {
+	fn, ok := scope.Function(name)
+	if !ok {
+		return value.Null(), fmt.Errorf("unknown function or filter %q", name)
 	}
+	v, err := fn(args, nil)
+	if err != nil && !errors.As(err, new(*source.Problem)) {
+		err = fmt.Errorf("%s(): %w", name, err)
+	}
+	return v, err
 }
 
 // Args is the arguments of one call. A getter that meets the wrong type ends the call with an error.
 type Args struct {
 	names  []string
-	values []cty.Value
+	values []value.Value
 	// rest is what a final "name..." parameter took.
-	rest []cty.Value
+	rest []value.Value
 }
 
 type argError struct{ error }
@@ -62,7 +48,16 @@ type argError struct{ error }
 // Define makes a function from a signature such as "text pattern flags? more... keyword=".
 // A name with "?" is optional, and one with "=" can only be passed by name.
 // A call with an unknown argument has an unknown result.
-func Define(signature string, body func(Args) (cty.Value, error)) Func {
+func Define(signature string, body func(Args) (value.Value, error)) value.Func {
+	return define(signature, value.Value.IsWhollyKnown, body)
+}
+
+// DefineShallow is Define for a function that does not look into its arguments' items, so that those may be unknown.
+func DefineShallow(signature string, body func(Args) (value.Value, error)) value.Func {
+	return define(signature, value.Value.IsKnown, body)
+}
+
+func define(signature string, isUsable func(value.Value) bool, body func(Args) (value.Value, error)) value.Func {
 	var names []string
 	required := 0
 	positional := 0
@@ -79,21 +74,21 @@ func Define(signature string, body func(Args) (cty.Value, error)) Func {
 		}
 		names = append(names, strings.TrimRight(word, "?="))
 	}
-	return func(args []cty.Value, named map[string]cty.Value) (result cty.Value, err error) {
+	return func(args []value.Value, named map[string]value.Value) (result value.Value, err error) {
 		if len(args)+len(named) < required || !variadic && len(args) > positional {
-			return cty.NilVal, fmt.Errorf("it takes (%s), but got %d arguments", strings.ReplaceAll(signature, " ", ", "), len(args))
+			return value.Null(), fmt.Errorf("it takes (%s), but got %d arguments", strings.ReplaceAll(signature, " ", ", "), len(args))
 		}
-		a := Args{names: names, values: slices.Repeat([]cty.Value{value.Null()}, len(names))}
+		a := Args{names: names, values: make([]value.Value, len(names))}
 		a.rest = args[copy(a.values[:positional], args):]
 		for name, v := range named {
 			i := slices.Index(names, name)
 			if i < 0 {
-				return cty.NilVal, fmt.Errorf("it has no argument %q", name)
+				return value.Null(), fmt.Errorf("it has no argument %q", name)
 			}
 			a.values[i] = v
 		}
-		if slices.ContainsFunc(args, func(v cty.Value) bool { return !v.IsWhollyKnown() }) {
-			return cty.DynamicVal, nil
+		if slices.ContainsFunc(args, func(v value.Value) bool { return !isUsable(v) }) {
+			return value.Unknown(), nil
 		}
 		defer func() {
 			if r := recover(); r != nil {
@@ -109,22 +104,22 @@ func Define(signature string, body func(Args) (cty.Value, error)) Func {
 }
 
 // Value returns an argument as it is; null when it was left out.
-func (a Args) Value(name string) cty.Value { return a.values[slices.Index(a.names, name)] }
+func (a Args) Value(name string) value.Value { return a.values[slices.Index(a.names, name)] }
 
 // Has reports whether an optional argument was given.
 func (a Args) Has(name string) bool { return !a.Value(name).IsNull() }
 
 func (a Args) need(ok bool, name, kind string) {
 	if !ok {
-		panic(argError{fmt.Errorf("%s must be %s, not %s", name, kind, value.Kind(a.Value(name)))})
+		panic(argError{fmt.Errorf("%s must be %s, not %s", name, kind, a.Value(name).Describe())})
 	}
 }
 
 // Text returns a scalar argument as text.
 func (a Args) Text(name string) string {
 	v := a.Value(name)
-	a.need(!v.IsNull() && v.Type().IsPrimitiveType(), name, "a string")
-	return value.Text(v)
+	a.need(v.IsScalar(), name, "a string")
+	return v.Text()
 }
 
 // TextOr is Text with a default.
@@ -140,31 +135,53 @@ func (a Args) IntOr(name string, fallback int) int {
 	if !a.Has(name) {
 		return fallback
 	}
-	n, err := value.Whole(a.Value(name))
+	return a.Int(name)
+}
+
+// Int returns a whole number.
+func (a Args) Int(name string) int {
+	n, err := a.Value(name).ToInt()
 	a.need(err == nil, name, "a whole number")
+	return n
+}
+
+// Number returns a number.
+func (a Args) Number(name string) value.Value {
+	n, err := a.Value(name).ToNumber()
+	a.need(err == nil, name, "a number")
 	return n
 }
 
 // Flag returns a boolean that defaults to false.
 func (a Args) Flag(name string) bool {
-	yes, _ := value.Bool(a.Value(name))
+	yes, _ := a.Value(name).ToBool()
 	return yes
 }
 
-// List returns a list's items.
-func (a Args) List(name string) []cty.Value {
-	v := a.Value(name)
-	a.need(value.IsList(v), name, "a list")
-	return v.AsValueSlice()
+// List returns a list's items, which may be changed.
+func (a Args) List(name string) []value.Value { return slices.Clone(a.items(name)) }
+
+func (a Args) items(name string) []value.Value {
+	a.need(a.Value(name).IsList(), name, "a list")
+	return a.Value(name).Items()
 }
 
-// Map returns a map's entries.
-func (a Args) Map(name string) map[string]cty.Value {
-	v := a.Value(name)
-	a.need(value.IsMap(v), name, "a map")
-	return value.Fields(v)
+func (a Args) restLists() (lists [][]value.Value) {
+	for _, list := range a.rest {
+		if !list.IsList() {
+			panic(argError{fmt.Errorf("only lists can be given, not %s", list.Describe())})
+		}
+		lists = append(lists, list.Items())
+	}
+	return lists
 }
 
-func onText(change func(string) string) Func {
-	return Define("text", func(a Args) (cty.Value, error) { return cty.StringVal(change(a.Text("text"))), nil })
+// Map returns a map.
+func (a Args) Map(name string) value.Value {
+	a.need(a.Value(name).IsMap(), name, "a map")
+	return a.Value(name)
+}
+
+func onText(change func(string) string) value.Func {
+	return Define("text", func(a Args) (value.Value, error) { return value.String(change(a.Text("text"))), nil })
 }

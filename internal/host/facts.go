@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 )
@@ -35,10 +33,10 @@ func IsFact(name string) bool {
 }
 
 // Facts gathers the host's facts in one round trip.
-func (s *Session) Facts(ctx context.Context) (cty.Value, error) {
+func (s *Session) Facts(ctx context.Context) (value.Value, error) {
 	found, err := s.look(ctx, transport.Probe{Kind: transport.QueryProbe, Subject: "r_facts"})
 	if err != nil {
-		return cty.NilVal, err
+		return value.Null(), err
 	}
 	sections := map[string]string{}
 	for section := range strings.SplitSeq(string(found.Output), "\x00") {

@@ -1,34 +1,10 @@
-// Package inspect declares what the command may ask of the engine beyond its public API: the answers behind
-// render, images, inventory, explain, the lists and completion.
+// Package inspect holds the answers of the commands that connect to nothing: render, images, explain and the lists.
 package inspect
 
-import (
-	"context"
+import "github.com/runner/runner/internal/value"
 
-	"github.com/zclconf/go-cty/cty"
-)
-
-// Key opens an engine.Runner for inspection. No program outside this module can make one.
+// Key opens an engine.Runner for the command. No program outside this module can make one.
 type Key struct{ _ struct{} }
-
-// Inspector looks into a loaded playbook and inventory, with no connection.
-type Inspector interface {
-	// Preview is nil until the playbook has been validated.
-	Preview() *Preview
-	// Tasks lists the tasks that the tags select.
-	Tasks() []Task
-	// Names lists the inventory's groups and hosts.
-	Names() (groups, hosts []string)
-	// Variable evaluates a variable outside any play. It is null when undefined, and its secrets are not hidden.
-	Variable(ctx context.Context, host, name string) (cty.Value, error)
-	// Hide masks the secrets that are known so far.
-	Hide(text string) string
-	Explain(ctx context.Context, host, name string) (Explanation, error)
-	// InventoryJSON is what ansible-inventory prints for --list or, with a host, for --host.
-	InventoryJSON(ctx context.Context, host string, showSecrets bool) ([]byte, error)
-	// InventoryGraph is what it prints for --graph.
-	InventoryGraph(group string) (string, error)
-}
 
 // Task is one task of a playbook.
 type Task struct {
@@ -39,7 +15,7 @@ type Task struct {
 // Explanation is why a variable has its value, with secrets hidden.
 type Explanation struct {
 	Name  string
-	Value cty.Value
+	Value value.Value
 	// Definitions starts with the one that won.
 	Definitions []Definition
 }
@@ -47,7 +23,7 @@ type Explanation struct {
 // Definition is a value as it was written. Place is empty for a magic variable.
 type Definition struct {
 	Place   string
-	Written cty.Value
+	Written value.Value
 }
 
 // Preview is what the walk can tell about a run.

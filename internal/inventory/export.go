@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
@@ -17,7 +14,7 @@ import (
 type Exporter struct {
 	Inventory *Inventory
 	// Leaf gives the value of an HCL expression, and may hide a secret.
-	Leaf func(host string, node *value.Node) (cty.Value, error)
+	Leaf func(host string, node *value.Node) (value.Value, error)
 
 	// shared holds the JSON of the group variables, which many hosts print.
 	shared map[*value.Node][]byte
@@ -29,14 +26,14 @@ func (e *Exporter) node(out []byte, host string, node *value.Node, depth int, sh
 	if text, ok := e.shared[node]; ok {
 		return append(out, text...), nil
 	}
-	v, err := node.Build(func(leaf *value.Node) (cty.Value, error) {
-		share = share && leaf.Form != value.Expression
-		if leaf.Form == value.Encrypted {
-			return cty.ObjectVal(map[string]cty.Value{"__ansible_vault": leaf.Value}), nil
+	v, err := node.Build(func(leaf *value.Node) (value.Value, error) {
+		share = share && leaf.Form != value.ExpressionForm
+		if leaf.Form == value.EncryptedForm {
+			return value.Object(map[string]value.Value{"__ansible_vault": leaf.Value}), nil
 		}
 		v, err := e.Leaf(host, leaf)
-		if err == nil && leaf.Form == value.Literal && value.IsString(v) && value.TextNode(v.AsString(), "", 0).Form == value.Template {
-			v = cty.ObjectVal(map[string]cty.Value{"__ansible_unsafe": v})
+		if err == nil && leaf.Form == value.LiteralForm && v.IsString() && value.TextNode(v.AsString(), leaf.Where).Form == value.TemplateForm {
+			v = value.Object(map[string]value.Value{"__ansible_unsafe": v})
 		}
 		return v, err
 	})
@@ -106,7 +103,7 @@ func (e *Exporter) List(hosts []string) ([]byte, error) {
 	}
 	out = append(out, "}\n    }"...)
 	for _, name := range slices.Sorted(maps.Keys(inv.groups)) {
-		g, fields := inv.groups[name], map[string]cty.Value{}
+		g, fields := inv.groups[name], map[string]value.Value{}
 		if own := slices.DeleteFunc(slices.Clone(g.hosts), func(h string) bool { return !wanted[h] }); len(own) > 0 && name != allGroup {
 			fields["hosts"] = value.Strings(own)
 		}
@@ -114,7 +111,7 @@ func (e *Exporter) List(hosts []string) ([]byte, error) {
 			fields["children"] = value.Strings(g.children)
 		}
 		if len(fields) > 0 {
-			out = style.Append(append(style.Quote(style.Separate(out, false, 1), name), ": "...), cty.ObjectVal(fields), 1)
+			out = style.Append(append(style.Quote(style.Separate(out, false, 1), name), ": "...), value.Object(fields), 1)
 		}
 	}
 	return append(out, "\n}"...), nil
@@ -123,7 +120,7 @@ func (e *Exporter) List(hosts []string) ([]byte, error) {
 // Graph draws a group's tree, as for --graph.
 func (inv *Inventory) Graph(name string) (string, error) {
 	if inv.groups[name] == nil {
-		return "", source.Errorf(hcl.Range{}, fmt.Sprintf("Unknown group %q", name), "%s", source.SuggestOrList(name, inv.groupOrder))
+		return "", source.Errorf(source.Position{}, fmt.Sprintf("Unknown group %q", name), "%s", source.SuggestOrList(name, inv.groupOrder))
 	}
 	out := source.Buffer{Limit: value.MaxSize}
 	line := func(depth int, text string) {

@@ -6,13 +6,13 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/runner/runner/internal/expr"
+	"github.com/runner/runner/internal/eval"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
 
 // ExtraVars reads the -e flags: "k=v", JSON or YAML, or "@file". The result has a layer for each.
-func ExtraVars(env *expr.Env, flags []string) (layers []value.Vars, problems source.Problems) {
+func ExtraVars(env *eval.Env, flags []string) (layers []value.Vars, problems source.Problems) {
 	const origin = "-e"
 	for _, flag := range flags {
 		vars := value.Vars{}
@@ -27,7 +27,7 @@ func ExtraVars(env *expr.Env, flags []string) (layers []value.Vars, problems sou
 			words, err := shellquote.Split(protectJinja(flag))
 			for _, word := range words {
 				key, text, ok := strings.Cut(word, "=")
-				vars[key] = value.TextNode(text, origin, 0)
+				vars[key] = value.TextNode(text, source.Line(origin, 0))
 				if !ok || key == "" {
 					err = errors.New("expected name=value, JSON or @file. Quote a value that has spaces: -e 'name=\"a b\"'")
 				}

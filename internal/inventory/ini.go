@@ -123,9 +123,9 @@ func (r *iniReader) hostLine(line string) error {
 }
 
 func (r *iniReader) value(text string) *value.Node {
-	node := value.TextNode(text, r.name, r.line)
+	node := value.TextNode(text, source.Line(r.name, r.line))
 	if v, ok := pythonLiteral(text); ok {
-		node = value.NodeOf(v, r.name, r.line)
+		node = value.NodeOf(v, source.Line(r.name, r.line))
 	}
 	if r.secret {
 		node.Walk(markSecret)

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/runner/runner/internal/value"
 )
 
@@ -94,7 +92,7 @@ func (inv *Inventory) setGroupVar(name, key string, node *value.Node) error {
 		inv.group(name).vars[key] = node
 		return nil
 	}
-	priority, err := value.Whole(node.Raw())
+	priority, err := node.Raw().ToInt()
 	inv.group(name).priority = priority
 	return err
 }
@@ -272,11 +270,11 @@ func (inv *Inventory) Groups() *value.Node {
 	inv.cacheMu.Lock()
 	defer inv.cacheMu.Unlock()
 	if inv.groupsValue == nil {
-		fields := map[string]cty.Value{}
-		for name := range inv.groups {
-			fields[name] = value.Strings(inv.members(name))
+		var groups value.MapBuilder
+		for _, name := range inv.groupOrder {
+			groups.Set(name, value.Strings(inv.members(name)))
 		}
-		inv.groupsValue = value.Const(cty.ObjectVal(fields))
+		inv.groupsValue = value.Const(groups.Value())
 	}
 	return inv.groupsValue
 }

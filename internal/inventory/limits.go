@@ -1,8 +1,6 @@
 package inventory
 
-import (
-	"fmt"
-)
+import "fmt"
 
 const (
 	maxHosts       = 100_000

@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/runner/runner/internal/value"
 )
 
@@ -16,21 +14,21 @@ var pythonScalar = regexp.MustCompile(`^(?:(True|False|None)\b|([-+]?(?:\d+\.\d*
 const maxLiteralDepth = 100
 
 // pythonLiteral types an INI value as Ansible does: whatever is not a Python literal stays text.
-func pythonLiteral(text string) (cty.Value, bool) {
+func pythonLiteral(text string) (value.Value, bool) {
 	if text == "" || !strings.ContainsRune(`TFN+-.0123456789"'[({`, rune(text[0])) {
-		return cty.NilVal, false
+		return value.Null(), false
 	}
 	if text[0] >= '0' && text[0] <= '9' && strings.Count(text, ".") > 1 && !strings.ContainsAny(text, ",#") {
-		return cty.NilVal, false // an address, by far the most common value
+		return value.Null(), false // an address, by far the most common value
 	}
 	p := literalParser{rest: text}
 	items, commas, ok := p.items("", 0)
 	if !ok || len(items) == 0 {
-		return cty.NilVal, false
+		return value.Null(), false
 	} else if commas == 0 {
 		return items[0], true
 	}
-	return cty.TupleVal(items), true
+	return value.List(items...), true
 }
 
 type literalParser struct{ rest string }
@@ -46,7 +44,7 @@ func (p *literalParser) take(symbol string) bool {
 }
 
 // items reads up to closer. In a dict, keys and values alternate.
-func (p *literalParser) items(closer string, depth int) (items []cty.Value, commas int, ok bool) {
+func (p *literalParser) items(closer string, depth int) (items []value.Value, commas int, ok bool) {
 	for !p.take(closer) {
 		item, ok := p.value(depth)
 		items = append(items, item)
@@ -65,44 +63,44 @@ func (p *literalParser) items(closer string, depth int) (items []cty.Value, comm
 	return items, commas, closer != "}" || len(items)%2 == 0
 }
 
-func (p *literalParser) value(depth int) (cty.Value, bool) {
+func (p *literalParser) value(depth int) (value.Value, bool) {
 	switch {
 	case depth > maxLiteralDepth:
-		return cty.NilVal, false
+		return value.Null(), false
 	case p.take("["):
 		items, _, ok := p.items("]", depth+1)
-		return cty.TupleVal(items), ok
+		return value.List(items...), ok
 	case p.take("("):
 		items, commas, ok := p.items(")", depth+1)
 		if len(items) == 1 && commas == 0 {
 			return items[0], ok
 		}
-		return cty.TupleVal(items), ok
+		return value.List(items...), ok
 	case p.take("{"):
 		items, _, ok := p.items("}", depth+1)
-		fields := map[string]cty.Value{}
+		var entries value.MapBuilder
 		for i := 0; ok && i < len(items); i += 2 {
-			fields[value.Text(items[i])] = items[i+1]
+			entries.Put(items[i], items[i+1])
 		}
-		return cty.ObjectVal(fields), ok
+		return entries.Value(), ok
 	}
 	match := pythonScalar.FindStringSubmatch(p.rest)
 	if match == nil {
-		return cty.NilVal, false
+		return value.Null(), false
 	}
 	p.rest = p.rest[len(match[0]):]
 	switch text := match[0]; {
 	case text == "None":
 		return value.Null(), true
 	case match[1] != "":
-		return cty.BoolVal(text == "True"), true
+		return value.Bool(text == "True"), true
 	case match[2] != "":
 		f, err := strconv.ParseFloat(text, 64)
 		return value.Float(f), err == nil
 	case match[3] != "":
 		n, err := strconv.ParseInt(text, 0, 64)
-		return cty.NumberIntVal(n), err == nil
+		return value.Int(n), err == nil
 	}
 	body := match[0][1 : len(match[0])-1]
-	return cty.StringVal(strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\t`, "\t", `\'`, "'", `\"`, `"`).Replace(body)), true
+	return value.String(strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\t`, "\t", `\'`, "'", `\"`, `"`).Replace(body)), true
 }

@@ -10,14 +10,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/expr"
+	"github.com/runner/runner/internal/eval"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
 
 type loader struct {
 	*Inventory
-	env      *expr.Env
+	env      *eval.Env
 	problems source.Problems
 	// file is the absolute name of the source being read.
 	file string
@@ -28,7 +28,7 @@ type loader struct {
 
 // Load reads sources in order: files, folders, programs and lists such as "a,b,".
 // playbookDir, if given, is also searched for group_vars and host_vars.
-func Load(ctx context.Context, env *expr.Env, sources []string, playbookDir string) (*Inventory, source.Problems) {
+func Load(ctx context.Context, env *eval.Env, sources []string, playbookDir string) (*Inventory, source.Problems) {
 	l := &loader{Inventory: newInventory(), env: env}
 	var dirs []string
 	for _, name := range sources {
@@ -136,7 +136,7 @@ func (l *loader) isInventory(ctx context.Context, name string) bool {
 	if trial.problems.Err() != nil {
 		first := trial.problems[0]
 		l.problems = append(l.problems, source.Warnf(source.Line(name, 0), "Skipped a file that is not an inventory",
-			"Line %d: %s.", first.Where.Start.Line, first.Summary))
+			"Line %d: %s.", first.Where.Line, first.Summary))
 		return false
 	}
 	return true
@@ -151,18 +151,25 @@ func (l *loader) source(ctx context.Context, name string) {
 		l.program(ctx, name)
 		return
 	}
-	text, secret, err := readText(l.env, name)
+	text, err := l.env.Files.Text(name)
 	if err != nil {
 		l.fail(name, 0, err)
 		return
 	}
+	secret := l.env.Files.IsSecret(name)
 	ext := strings.ToLower(filepath.Ext(name))
 	if ext == ".yml" || ext == ".yaml" || ext == ".json" || ext != ".ini" && looksLikeYAML(text) {
-		node, problems := parseData(name, text, secret)
+		node, problems := value.ParseYAML(name, text)
+		if secret {
+			node.Walk(markSecret)
+		}
 		l.problems = append(l.problems, problems...)
 		l.tree(node)
 	} else {
 		l.ini(name, text, secret)
+	}
+	if secret {
+		l.problems = l.problems.Conceal(name)
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/runner/runner/internal/source"
 )
 
 var subscript = regexp.MustCompile(`^(.+)\[(?:(-?\d+)|(\d*)[:-](\d*))\]$`)
@@ -132,4 +134,14 @@ func (inv *Inventory) matchName(name string) (hosts []string, known bool, err er
 		}
 	}
 	return hosts, known || len(hosts) > 0, nil
+}
+
+// Suggest says what may have been meant by names that match nothing.
+func (inv *Inventory) Suggest(unknown []string) string {
+	for _, name := range unknown {
+		if near := source.Suggest(name, append(inv.GroupNames(), inv.Hosts()...)); near != "" {
+			return near
+		}
+	}
+	return "To see the groups and hosts, run: runner inventory -i INVENTORY --graph"
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/runner/runner/internal/value"
 )
 
@@ -32,7 +30,7 @@ func (inv *Inventory) Host(name string) (Host, bool) {
 	if !ok {
 		h = (&host{})
 		if isLocalName(name) {
-			h.vars = value.Vars{"ansible_connection": value.Const(cty.StringVal("local"))}
+			h.vars = value.Vars{"ansible_connection": value.Const(value.String("local"))}
 			ok = true
 		}
 	}

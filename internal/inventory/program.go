@@ -17,11 +17,11 @@ func (l *loader) ask(ctx context.Context, name string, args ...string) *value.No
 	if err != nil {
 		said := bytes.TrimSpace(stderr.Bytes())
 		l.fail(name, 0, fmt.Errorf("the inventory program failed: %w. %s", err, said[max(0, len(said)-shown):]))
-		return &value.Node{Form: value.Map}
+		return &value.Node{Form: value.MapForm}
 	}
 	node, problems := value.ParseYAML(name+" "+strings.Join(args, " "), source.Normalize(out))
 	l.problems = append(l.problems, problems...)
-	if problems.Err() == nil && node.Form != value.Map {
+	if problems.Err() == nil && node.Form != value.MapForm {
 		l.fail(name, 0, fmt.Errorf("the inventory program did not print a JSON object for %s", args[0]))
 	}
 	return node
@@ -49,23 +49,23 @@ func (l *loader) listing(root *value.Node) {
 		hostVars = meta.Vars()
 	}
 	names := func(node *value.Node) (texts []string) {
-		if node != nil && node.Form == value.Map {
-			return node.Keys
+		if node != nil && node.Form == value.MapForm {
+			return node.KeyNames()
 		} else if node != nil {
 			for _, item := range node.Items {
-				texts = append(texts, value.Text(item.Raw()))
+				texts = append(texts, item.Raw().Text())
 			}
 		}
 		return texts
 	}
-	for i, name := range root.Keys {
+	for i, name := range root.KeyNames() {
 		if name == "_meta" {
 			continue
 		}
 		node := root.Items[i]
 		hosts := node.Child("hosts")
 		l.group(name)
-		if node.Form == value.List {
+		if node.Form == value.ListForm {
 			hosts = node
 		}
 		for _, h := range names(hosts) {
@@ -74,19 +74,19 @@ func (l *loader) listing(root *value.Node) {
 				vars = own.Vars()
 			}
 			l.place(h, name, l.file, vars)
-			if l.pastLimit(node.File, node.Line) {
+			if l.pastLimit(node.Where.File, node.Where.Line) {
 				return
 			}
 		}
 		if vars := node.Child("vars"); l.isMap(vars, "vars") {
-			for j, key := range vars.Keys {
-				l.fail(vars.File, vars.Line, l.setGroupVar(name, key, vars.Items[j]))
+			for j, key := range vars.KeyNames() {
+				l.fail(vars.Where.File, vars.Where.Line, l.setGroupVar(name, key, vars.Items[j]))
 			}
 		}
 		for _, child := range names(node.Child("children")) {
-			l.fail(node.File, node.Line, l.nest(name, child))
+			l.fail(node.Where.File, node.Where.Line, l.nest(name, child))
 		}
-		if l.pastLimit(node.File, node.Line) {
+		if l.pastLimit(node.Where.File, node.Where.Line) {
 			return
 		}
 	}

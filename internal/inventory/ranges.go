@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -26,7 +27,7 @@ func (l *loader) addHosts(entry, groupName string, vars value.Vars, file string,
 	}
 	if port != 0 {
 		own := vars
-		vars = value.Vars{"ansible_port": value.NodeOf(value.Int(port), file, line)}
+		vars = value.Vars{"ansible_port": value.NodeOf(value.Int(port), source.Line(file, line))}
 		maps.Copy(vars, own)
 	}
 	for _, name := range names {

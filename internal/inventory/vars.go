@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/expr"
+	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/hclexpr"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/vault"
 )
 
 // varDir is the group_vars and host_vars of one folder.
@@ -121,56 +121,31 @@ func (inv *Inventory) CheckGroupVars(groupsPending bool) source.Problems {
 	return problems
 }
 
-// readText decrypts a vault file, whose lines are then kept out of excerpts.
-func readText(env *expr.Env, name string) (text []byte, secret bool, err error) {
-	if text, err = env.Files.Text(name); err != nil || !vault.IsEncrypted(text) {
-		return text, false, err
-	}
-	env.Files.Remember(name, nil)
-	text, err = env.Vault.Decrypt(text)
-	return source.Normalize(text), true, err
-}
-
 func markSecret(node *value.Node) { node.Secret = true }
 
-func parseData(name string, text []byte, secret bool) (*value.Node, source.Problems) {
-	node, problems := value.ParseYAML(name, text)
-	if secret {
-		node.Walk(markSecret)
-	}
-	return node, problems
-}
-
 // readVars reads a file of variables: YAML, JSON or HCL, plain or in a vault.
-func readVars(env *expr.Env, name string) (value.Vars, source.Problems) {
-	text, secret, err := readText(env, name)
+func readVars(env *eval.Env, name string) (vars value.Vars, problems source.Problems) {
+	text, err := env.Files.Text(name)
 	if err != nil {
 		return nil, source.At(source.Line(name, 0), err)
+	} else if filepath.Ext(name) == ".hcl" {
+		vars, problems = hclexpr.ParseVars(name, text, env.FunctionNames())
+	} else {
+		vars, problems = mapOfVars(value.ParseYAML(name, text))
 	}
-	if filepath.Ext(name) != ".hcl" {
-		return mapOfVars(parseData(name, text, secret))
+	if !env.Files.IsSecret(name) {
+		return vars, problems
 	}
-	body, parser := env.Parse(name, text)
-	if body == nil {
-		return nil, parser.Problems
+	for _, node := range vars {
+		node.Walk(markSecret)
 	}
-	for _, block := range body.Blocks {
-		parser.Errorf(block.DefRange(), "A file of variables holds no blocks", "Write %s = { … }.", block.Type)
-	}
-	vars := value.Vars{}
-	for key, attr := range body.Attributes {
-		vars[key] = parser.Node(attr.Expr)
-		if secret {
-			vars[key].Walk(markSecret)
-		}
-	}
-	return vars, parser.Problems
+	return vars, problems.Conceal(name)
 }
 
 func mapOfVars(node *value.Node, problems source.Problems) (value.Vars, source.Problems) {
-	if node.Form != value.Map && !node.IsNull() {
-		problems = append(problems, source.Errorf(node.Range(), "Variables must be a map",
-			"Write one \"name: value\" on each line; this is %s.", value.Kind(node.Raw())))
+	if node.Form != value.MapForm && !node.IsNull() {
+		problems = append(problems, source.Errorf(node.Where, "Variables must be a map",
+			"Write one \"name: value\" on each line; this is %s.", node.Raw().Describe()))
 	}
 	return node.Vars(), problems
 }

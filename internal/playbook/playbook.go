@@ -1,16 +1,14 @@
-// Package playbook turns HCL files into a checked tree of steps, with roles and hooks in place.
-// It finds every mistake that needs no inventory.
+// Package playbook is the checked tree of plays and steps, with roles and hooks in place. A front end builds it
+// and calls Link; from then on nothing changes it. It knows no language: its expressions are behind an interface.
 package playbook
 
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
-
-	"github.com/runner/runner/internal/expr"
+	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/modules"
 )
 
 // Playbook is the plays of a file and of all that it imports.
@@ -27,7 +25,7 @@ type Playbook struct {
 }
 
 // Declared lists every variable block. A nil playbook has none.
-func (b *Playbook) Declared() []*expr.Variable {
+func (b *Playbook) Declared() []*eval.Variable {
 	if b == nil {
 		return nil
 	}
@@ -42,14 +40,14 @@ func (b *Playbook) Declared() []*expr.Variable {
 
 // Variables is the variable blocks of a playbook or a role.
 type Variables struct {
-	List   []*expr.Variable
-	ByName map[string]*expr.Variable
+	List   []*eval.Variable
+	ByName map[string]*eval.Variable
 }
 
 // Play is some steps for some hosts.
 type Play struct {
 	*Step
-	Hosts, Serial, MaxFailPercentage hcl.Expression
+	Hosts, Serial, MaxFailPercentage value.Expression
 	Free, AnyErrorsFatal             bool
 	Handlers                         []*Step
 	// Roles lends its defaults to the whole play, as in Ansible.
@@ -66,13 +64,14 @@ const (
 	RoleStep
 	PhaseStep
 	FlushStep
+	IncludeStep
 )
 
 // Step is a node of the tree. What it does not set, it takes from its Parent.
 type Step struct {
 	Kind   Kind
 	Name   string
-	Where  hcl.Range
+	Where  source.Position
 	Parent *Step
 	Play   *Play
 	// Role is the role that the step is in or, for a RoleStep, calls.
@@ -82,93 +81,56 @@ type Step struct {
 	// Tags includes the inherited ones.
 	Tags []string
 
-	When, Become, BecomeUser, Environment hcl.Expression
-	Vars                                  value.Vars
-	Steps, Rescue, Always                 []*Step
+	When, Become, BecomeUser, Environment value.Expression
+	// Locals is what the step's templates read as local.NAME.
+	Vars, Locals          value.Vars
+	Steps, Rescue, Always []*Step
 	*Task
+	Include *Include
+
 	// Next is the task or other leaf that follows if nothing fails.
 	Next *Step
+	// Registers lists the names that the tasks below the step register.
+	Registers []string
+}
+
+// Include stands for steps that can be read only during the run, as which they are may differ from host to host.
+type Include struct {
+	// Target names them, as a file's name does.
+	Target value.Expression
+	// Load gives the steps of a target, linked, and with the including step as their parent.
+	Load func(target string) ([]*Step, error)
 }
 
 // Task is what only tasks and handlers have.
 type Task struct {
-	Module *modules.Module
+	Module *module.Module
 	// Args is keyed by each argument's own name, even where an alias was written.
 	Args        map[string]*value.Node
-	ModuleRange hcl.Range
+	ModuleWhere source.Position
 	Register    string
 	Notify      []*Step
 	Listen      []string
 	RunOnce     bool
 	Throttle    int
 
-	Loop, Until, Retries, Delay, ChangedWhen, FailedWhen hcl.Expression
-	IgnoreErrors, Timeout, CheckMode, NoLog, DelegateTo  hcl.Expression
+	Loop, Until, Retries, Delay, ChangedWhen, FailedWhen value.Expression
+	IgnoreErrors, Timeout, CheckMode, NoLog, DelegateTo  value.Expression
 
-	notifyNames []string
-	notifyRange hcl.Range
+	// NotifyNames is notify as it was written, at NotifyWhere. Link turns it into Notify.
+	NotifyNames []string
+	NotifyWhere source.Position
+	IsHandler   bool
 }
 
 // Role is one role block.
 type Role struct {
 	Name, Dir string
-	ID, State hcl.Expression
+	ID, State value.Expression
 	Variables *Variables
 	Step      *Step
 	// Keepers is the modules among its tasks that follow roles.
-	Keepers []modules.Keeper
-}
-
-// Walk visits a step and all below it, in source order.
-func (s *Step) Walk(visit func(*Step)) {
-	visit(s)
-	for _, part := range [][]*Step{s.Steps, s.Rescue, s.Always} {
-		for _, inner := range part {
-			inner.Walk(visit)
-		}
-	}
-}
-
-// RoleName is "" outside a role.
-func (s *Step) RoleName() string {
-	if s.Role == nil {
-		return ""
-	}
-	return s.Role.Name
-}
-
-// Selected applies -t and --skip-tags as Ansible does.
-func (s *Step) Selected(only, skip []string) bool {
-	has := func(tag string) bool { return slices.Contains(s.Tags, tag) }
-	matches := func(tag string) bool {
-		switch tag {
-		case "all":
-			return !has("never")
-		case "tagged":
-			return len(s.Tags) > 0 && !has("never")
-		case "untagged":
-			return len(s.Tags) == 0
-		}
-		return has(tag)
-	}
-	if len(only) == 0 {
-		only = []string{"all"}
-	}
-	if slices.Contains(skip, "all") {
-		return has("always") && !slices.Contains(skip, "always")
-	}
-	return (has("always") || slices.ContainsFunc(only, matches)) && !slices.ContainsFunc(skip, matches)
-}
-
-// Dirs lists where the step looks for "templates" or "files".
-func (s *Step) Dirs(kind string) (dirs []string) {
-	for at := s; at != nil; at = at.Parent {
-		if !slices.Contains(dirs, at.Dir) {
-			dirs = append(dirs, source.Join(at.Dir, kind), at.Dir)
-		}
-	}
-	if kind == "templates" {
-		dirs = append(dirs, source.BuiltinPrefix+kind)
-	}
-	return dirs
+	Keepers []module.Keeper
+	// HandlersKeep says that one of its handlers has such a module too.
+	HandlersKeep bool
 }

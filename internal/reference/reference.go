@@ -7,27 +7,24 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
-
 	"github.com/runner/runner"
-	"github.com/runner/runner/internal/expr"
-	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/hclplaybook"
+	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/vault"
-	"github.com/runner/runner/modules"
 )
 
 // Library is the modules and roles that can be described.
 type Library struct {
-	loader *playbook.Loader
+	loader *hclplaybook.Loader
 	dirs   []string
 }
 
 // New finds the built-in roles, and those in roles/ and rolesPath.
-func New(rolesPath []string) *Library {
-	loader := &playbook.Loader{
-		Env: expr.NewEnv(source.NewFiles(runner.Builtin()), &vault.Keyring{}), Modules: modules.Builtin(), RolesPath: rolesPath,
+func New(modules []*module.Module, rolesPath []string) *Library {
+	loader := &hclplaybook.Loader{
+		Env: eval.NewEnv(source.NewFiles(runner.Builtin()), &vault.Keyring{}), Modules: modules, RolesPath: rolesPath,
 	}
 	return &Library{loader, loader.RoleDirs(".")}
 }
@@ -60,7 +57,7 @@ const common = "common"
 
 // Entry describes a module or a role.
 func (l *Library) Entry(name string) (Entry, error) {
-	if i := slices.IndexFunc(l.loader.Modules, func(m *modules.Module) bool { return m.Name == name }); i >= 0 {
+	if i := slices.IndexFunc(l.loader.Modules, func(m *module.Module) bool { return m.Name == name }); i >= 0 {
 		return moduleEntry(l.loader.Modules[i]), nil
 	}
 	if name == common {
@@ -74,17 +71,17 @@ func (l *Library) Entry(name string) (Entry, error) {
 	return l.roleEntry(name, dir, "main.hcl"), nil
 }
 
-func moduleEntry(m *modules.Module) Entry {
+func moduleEntry(m *module.Module) Entry {
 	entry := Entry{Name: m.Name, Summary: m.Summary}
 	for _, arg := range m.Args {
-		item := Item{Name: arg.Name, Type: typeexpr.TypeString(arg.Type), Doc: arg.Doc}
+		item := Item{Name: arg.Name, Type: arg.Type.String(), Doc: arg.Doc}
 		if len(arg.Choices) > 0 {
 			item.Type = strings.Join(arg.Choices, ", ")
 		}
 		if arg.Required {
 			item.Default = "required"
 		} else if !arg.Default.IsNull() {
-			item.Default = value.JSON(arg.Default)
+			item.Default = arg.Default.JSON()
 		}
 		if len(arg.Aliases) > 0 {
 			item.Doc += " Also spelt " + strings.Join(arg.Aliases, " or ") + "."

@@ -4,31 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
-
-	"github.com/runner/runner/engine"
+	"github.com/runner/runner/internal/event"
 	"github.com/runner/runner/internal/value"
 )
-
-func field(result cty.Value, key string) string {
-	if v, err := value.Step(result, cty.StringVal(key), ""); err == nil && !v.IsNull() {
-		return value.Text(v)
-	}
-	return ""
-}
-
-// output is what a command printed, or what the items of a loop that failed did.
-func output(result cty.Value) string {
-	text := strings.TrimSpace(field(result, "stdout") + "\n" + field(result, "stderr"))
-	if items, err := value.Step(result, cty.StringVal("results"), ""); err == nil && value.IsList(items) {
-		for _, item := range items.Elements() {
-			if field(item, "failed") == "true" {
-				text = strings.TrimSpace(text + "\n" + output(item))
-			}
-		}
-	}
-	return text
-}
 
 // tail keeps the end of a long output, where the cause of a failure usually is.
 func tail(text string) string {
@@ -39,7 +17,7 @@ func tail(text string) string {
 	return fmt.Sprintf("(%d bytes are left out; -v shows them)\n%s", len(text)-most, strings.ToValidUTF8(text[len(text)-most:], ""))
 }
 
-func (t *Text) details(e engine.Event) string {
+func (t *Text) details(e event.Event) string {
 	var b strings.Builder
 	add := func(text string, color func(line string) string) {
 		for line := range strings.Lines(Safe(strings.TrimRight(text, "\n"))) {
@@ -47,16 +25,16 @@ func (t *Text) details(e engine.Event) string {
 		}
 	}
 	plain := func(string) string { return "" }
-	bad := e.Status == engine.Failed || e.Status == engine.Unreachable || e.Status == engine.Ignored
-	if e.Show || e.Status != engine.OK || t.Verbose {
+	bad := e.Status == event.Failed || e.Status == event.Unreachable || e.Status == event.Ignored
+	if e.Show || e.Status != event.OK || t.Verbose {
 		add(e.Msg, plain)
 	}
-	if t.Verbose && e.Status != engine.Skipped {
+	if t.Verbose && e.Status != event.Skipped {
 		add(string(value.JSONStyle{Indent: 2}.Append(nil, e.Result, 0)), func(string) string { return faint })
 	} else if t.OutputOnly {
-		add(output(e.Result), plain)
+		add(e.Output, plain)
 	} else if bad {
-		add(tail(output(e.Result)), plain)
+		add(tail(e.Output), plain)
 	}
 	if e.Rescued {
 		add("rescued", plain)

@@ -8,18 +8,17 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
-
-	"github.com/runner/runner/engine"
+	"github.com/runner/runner/internal/event"
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
 )
 
 // File collects a run, and writes it as an HTML page or JUnit XML.
 type File struct {
 	name   string
 	write  func(*File, io.Writer) error
-	events []engine.Event
-	recap  *engine.Recap
+	events []event.Event
+	recap  *event.Recap
 }
 
 // NewFile chooses the format by the name, and makes sure now that the file can be written later.
@@ -36,16 +35,16 @@ func NewFile(name string) (*File, error) {
 }
 
 // Event keeps what the report needs.
-func (f *File) Event(e engine.Event) {
-	if e.Kind == engine.RecapEvent {
+func (f *File) Event(e event.Event) {
+	if e.Kind == event.RunEnded {
 		f.recap = e.Recap
-	} else if e.Kind == engine.TaskEvent {
-		if e.Status == engine.Failed || e.Status == engine.Ignored {
-			e.Msg = strings.TrimSpace(e.Msg + "\n" + tail(output(e.Result)))
+	} else if e.Kind == event.TaskEnded {
+		if e.Status == event.Failed || e.Status == event.Ignored {
+			e.Msg = strings.TrimSpace(e.Msg + "\n" + tail(e.Output))
 		}
 		e.Msg = Safe(e.Msg)
 		e.Diff = Safe(e.Diff)
-		e.Result = cty.NilVal
+		e.Result = value.Null()
 		f.events = append(f.events, e)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/engine"
+	"github.com/runner/runner/internal/event"
 )
 
 //go:embed page.html
@@ -26,7 +26,7 @@ type htmlRow struct {
 
 type htmlCell struct {
 	Host   string
-	Status engine.Status
+	Status event.Status
 	// Detail numbers the entry that says more; 0 for none.
 	Detail int
 }
@@ -34,7 +34,7 @@ type htmlCell struct {
 type htmlDetail struct {
 	Number     int
 	Title, Msg string
-	Status     engine.Status
+	Status     event.Status
 	Hosts      []string
 	Diff       []htmlLine
 }
@@ -55,7 +55,7 @@ func (f *File) html(w io.Writer) error {
 		row.start = min(row.start, e.Start)
 		row.end = max(row.end, e.Start+e.Duration)
 		cell := htmlCell{Host: e.Host, Status: e.Status}
-		if e.Diff != "" || e.Msg != "" && (e.Status != engine.OK || e.Show) {
+		if e.Diff != "" || e.Msg != "" && (e.Status != event.OK || e.Show) {
 			key := fmt.Sprint(e.Step, e.Status, e.Msg, e.Diff)
 			if byText[key] == nil {
 				byText[key] = &htmlDetail{Number: len(details) + 1, Title: row.Title, Msg: e.Msg, Status: e.Status, Diff: diffLines(e.Diff)}

@@ -8,57 +8,56 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/engine"
-	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/event"
 )
 
 // JSON writes one JSON object for each event.
 type JSON struct{ Out io.Writer }
 
 type taskLine struct {
-	Event         engine.EventKind `json:"event"`
-	Play          string           `json:"play"`
-	Role          string           `json:"role"`
-	Task          string           `json:"task"`
-	Host          string           `json:"host"`
-	Status        engine.Status    `json:"status"`
-	Msg           string           `json:"msg"`
-	Result        json.RawMessage  `json:"result"`
-	Diff          string           `json:"diff,omitempty"`
-	Rescued       bool             `json:"rescued,omitempty"`
-	Unpredictable bool             `json:"unpredictable,omitempty"`
-	Seconds       float64          `json:"seconds"`
+	Event         event.Kind      `json:"event"`
+	Play          string          `json:"play"`
+	Role          string          `json:"role"`
+	Task          string          `json:"task"`
+	Host          string          `json:"host"`
+	Status        event.Status    `json:"status"`
+	Msg           string          `json:"msg"`
+	Result        json.RawMessage `json:"result"`
+	Diff          string          `json:"diff,omitempty"`
+	Rescued       bool            `json:"rescued,omitempty"`
+	Unpredictable bool            `json:"unpredictable,omitempty"`
+	Seconds       float64         `json:"seconds"`
 }
 
 type recapLine struct {
-	Event engine.EventKind `json:"event"`
-	engine.Counts
-	Hosts       map[string]*engine.Counts `json:"hosts"`
-	Check       bool                      `json:"check"`
-	Interrupted bool                      `json:"interrupted"`
-	Seconds     float64                   `json:"seconds"`
+	Event event.Kind `json:"event"`
+	event.Counts
+	Hosts       map[string]*event.Counts `json:"hosts"`
+	Check       bool                     `json:"check"`
+	Interrupted bool                     `json:"interrupted"`
+	Seconds     float64                  `json:"seconds"`
 }
 
 type otherLine struct {
-	Event engine.EventKind `json:"event"`
-	Play  string           `json:"play,omitempty"`
-	Msg   string           `json:"msg,omitempty"`
+	Event event.Kind `json:"event"`
+	Play  string     `json:"play,omitempty"`
+	Msg   string     `json:"msg,omitempty"`
 }
 
 func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }
 
 // Event writes one line.
-func (j JSON) Event(e engine.Event) {
+func (j JSON) Event(e event.Event) {
 	var line any = otherLine{e.Kind, e.Play, e.Msg}
 	switch e.Kind {
-	case engine.StartEvent:
+	case event.TaskStarted:
 		return
-	case engine.TaskEvent:
+	case event.TaskEnded:
 		line = taskLine{
-			e.Kind, e.Play, e.Role, e.Task, e.Host, e.Status, e.Msg, json.RawMessage(value.JSON(e.Result)),
+			e.Kind, e.Play, e.Role, e.Task, e.Host, e.Status, e.Msg, json.RawMessage(e.Result.JSON()),
 			e.Diff, e.Rescued, e.Unpredictable, seconds(e.Duration),
 		}
-	case engine.RecapEvent:
+	case event.RunEnded:
 		line = recapLine{e.Kind, e.Recap.Counts, e.Recap.Hosts, e.Recap.Check, e.Recap.Interrupted, seconds(e.Recap.Duration)}
 	}
 	var text strings.Builder

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/engine"
+	"github.com/runner/runner/internal/event"
 )
 
 type junitSuites struct {
@@ -67,13 +67,13 @@ func (f *File) junit(w io.Writer) error {
 		test := junitCase{Name: title(e), Class: e.Host, Time: seconds(e.Duration)}
 		note := &junitNote{first, e.Msg}
 		switch {
-		case e.Status == engine.Failed && !e.Rescued:
+		case e.Status == event.Failed && !e.Rescued:
 			test.Failure = note
-		case e.Status == engine.Unreachable:
+		case e.Status == event.Unreachable:
 			test.Error = note
-		case e.Status == engine.Skipped:
+		case e.Status == event.Skipped:
 			test.Skipped = note
-		case e.Status != engine.OK:
+		case e.Status != event.OK:
 			test.Output = strings.TrimSpace(fmt.Sprintf("%s\n%s\n%s", e.Status, e.Msg, e.Diff))
 		}
 		suite := all.Suites[len(all.Suites)-1]

@@ -7,9 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/engine"
+	"github.com/runner/runner/internal/event"
 	"github.com/runner/runner/internal/inspect"
-	"github.com/runner/runner/internal/value"
 )
 
 // Hosts writes --list-hosts.
@@ -28,7 +27,7 @@ func Tasks(w io.Writer, tasks []inspect.Task) {
 		if i == 0 || tasks[i-1].Play != task.Play {
 			fmt.Fprintf(w, "PLAY %s\n", oneLine(task.Play))
 		}
-		line := title(engine.Event{Role: task.Role, Task: task.Name})
+		line := title(event.Event{Role: task.Role, Task: task.Name})
 		if len(task.Tags) > 0 {
 			line += "  [" + oneLine(strings.Join(task.Tags, ", ")) + "]"
 		}
@@ -39,13 +38,13 @@ func Tasks(w io.Writer, tasks []inspect.Task) {
 // Explanation writes runner explain.
 func Explanation(w io.Writer, e inspect.Explanation) {
 	if e.Value.IsWhollyKnown() {
-		fmt.Fprintf(w, "%s = %s\n", oneLine(e.Name), oneLine(value.JSON(e.Value)))
+		fmt.Fprintf(w, "%s = %s\n", oneLine(e.Name), oneLine(e.Value.JSON()))
 	} else {
 		fmt.Fprintf(w, "%s is known only during a run\n", oneLine(e.Name))
 	}
 	verb := "from"
 	for _, definition := range e.Definitions {
-		fmt.Fprintf(w, "  %-9s %s: %s\n", verb, oneLine(cmp.Or(definition.Place, "the engine")), oneLine(value.JSON(definition.Written)))
+		fmt.Fprintf(w, "  %-9s %s: %s\n", verb, oneLine(cmp.Or(definition.Place, "the engine")), oneLine(definition.Written.JSON()))
 		verb = "overrides"
 	}
 }

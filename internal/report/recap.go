@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/engine"
+	"github.com/runner/runner/internal/event"
 )
 
 // summary is what the recap keeps of one task.
@@ -20,14 +20,14 @@ type summary struct {
 	longest time.Duration
 }
 
-func summarize(events []engine.Event) summary {
+func summarize(events []event.Event) summary {
 	s := summary{title: title(events[0]), failed: map[string][]string{}}
 	for _, e := range events {
 		s.longest = max(s.longest, e.Duration)
 		switch {
-		case e.Status == engine.Changed:
+		case e.Status == event.Changed:
 			s.changed = append(s.changed, e.Host)
-		case e.Status == engine.Unreachable || e.Status == engine.Failed && !e.Rescued:
+		case e.Status == event.Unreachable || e.Status == event.Failed && !e.Rescued:
 			reason := e.Msg[strings.LastIndexByte(e.Msg, '\n')+1:]
 			s.failed[reason] = append(s.failed[reason], e.Host)
 		}
@@ -35,7 +35,7 @@ func summarize(events []engine.Event) summary {
 	return s
 }
 
-func counts(c engine.Counts) string {
+func counts(c event.Counts) string {
 	text := fmt.Sprintf("ok=%d changed=%d skipped=%d failed=%d unreachable=%d", c.OK, c.Changed, c.Skipped, c.Failed, c.Unreachable)
 	if c.Ignored > 0 {
 		text += fmt.Sprintf(" ignored=%d", c.Ignored)
@@ -46,15 +46,15 @@ func counts(c engine.Counts) string {
 	return text
 }
 
-func (t *Text) recap(r *engine.Recap) {
+func (t *Text) recap(r *event.Recap) {
 	t.clear()
 	if t.OutputOnly {
 		return
 	}
 	t.printf("\n%s\n", t.paint(bold, "RECAP"))
 	t.recapTasks(r.Check)
-	var order []engine.Counts
-	alike := map[engine.Counts][]string{}
+	var order []event.Counts
+	alike := map[event.Counts][]string{}
 	for _, name := range slices.SortedFunc(maps.Keys(r.Hosts), naturally) {
 		c := *r.Hosts[name]
 		if t.Width == 0 {
@@ -63,7 +63,7 @@ func (t *Text) recap(r *engine.Recap) {
 			order = append(order, c)
 		}
 	}
-	label := func(c engine.Counts) string { return strings.Trim(t.hostList(alike[c], 40), "[]") }
+	label := func(c event.Counts) string { return strings.Trim(t.hostList(alike[c], 40), "[]") }
 	width := 0
 	for _, c := range order {
 		width = max(width, len(label(c)))

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/engine"
+	"github.com/runner/runner/internal/event"
 )
 
 // Text writes for people. In a pipe it gives one line for each host and task, in a stable order.
@@ -23,8 +23,8 @@ type Text struct {
 	OutputOnly bool
 
 	// current holds the results of the task under way, until all its hosts have one.
-	current  []engine.Event
-	start    engine.Event
+	current  []event.Event
+	start    event.Event
 	live     bool
 	drawn    time.Time
 	waiting  string
@@ -49,9 +49,9 @@ func (t *Text) paint(color, text string) string {
 	return "\x1b[" + color + "m" + text + "\x1b[0m"
 }
 
-func colorOf(status engine.Status) string {
-	return map[engine.Status]string{
-		engine.OK: green, engine.Changed: yellow, engine.Skipped: faint, engine.Failed: red, engine.Unreachable: red, engine.Ignored: cyan,
+func colorOf(status event.Status) string {
+	return map[event.Status]string{
+		event.OK: green, event.Changed: yellow, event.Skipped: faint, event.Failed: red, event.Unreachable: red, event.Ignored: cyan,
 	}[status]
 }
 
@@ -68,39 +68,39 @@ func (t *Text) clear() {
 }
 
 // Event shows one event.
-func (t *Text) Event(e engine.Event) {
-	if len(t.current) > 0 && e.Kind != engine.ProgressEvent && e.Step != t.current[0].Step {
+func (t *Text) Event(e event.Event) {
+	if len(t.current) > 0 && e.Kind != event.Progress && e.Step != t.current[0].Step {
 		t.flush()
 	}
 	switch e.Kind {
-	case engine.PlayEvent:
+	case event.PlayStarted:
 		if !t.OutputOnly {
 			t.printf("\n%s %s\n", t.paint(bold, "PLAY "+oneLine(e.Play)), t.paint(faint, "("+plural(e.Hosts, "host")+")"))
 		}
-	case engine.StartEvent:
+	case event.TaskStarted:
 		t.start, t.waiting = e, ""
 		t.draw(true)
-	case engine.TaskEvent:
+	case event.TaskEnded:
 		t.current = append(t.current, e)
 		if e.Step == t.start.Step && len(t.current) >= t.start.Hosts {
 			t.flush()
 		} else {
 			t.draw(false)
 		}
-	case engine.ProgressEvent:
+	case event.Progress:
 		t.progress(e)
-	case engine.NoticeEvent:
+	case event.Notice:
 		t.printf("  %s\n", t.paint(cyan, oneLine(e.Msg)))
-	case engine.WarningEvent:
+	case event.Warning:
 		t.clear()
 		fmt.Fprintln(t.Err, Safe(e.Msg))
-	case engine.RecapEvent:
+	case event.RunEnded:
 		t.recap(e.Recap)
 	}
 }
 
 // progress goes to standard error in a pipe, and seldom, so that standard output stays the same from run to run.
-func (t *Text) progress(e engine.Event) {
+func (t *Text) progress(e event.Event) {
 	if t.Width > 0 {
 		t.waiting = e.Msg
 		t.draw(true)
@@ -126,9 +126,9 @@ func (t *Text) draw(now bool) {
 func (t *Text) flush() {
 	events := t.current
 	t.current = nil
-	slices.SortStableFunc(events, func(a, b engine.Event) int { return naturally(a.Host, b.Host) })
+	slices.SortStableFunc(events, func(a, b event.Event) int { return naturally(a.Host, b.Host) })
 	type group struct {
-		first   engine.Event
+		first   event.Event
 		details string
 		hosts   []string
 	}
@@ -152,7 +152,7 @@ func (t *Text) flush() {
 		t.printf("  %s %s%s\n%s", t.paint(colorOf(status), fmt.Sprintf("%-11s", status)), heading,
 			t.paint(faint, t.hostList(g.hosts, len(heading))), g.details)
 		// A line that holds only a count must still say which hosts failed.
-		if (status == engine.Failed || status == engine.Unreachable) && len(g.hosts) > 1 &&
+		if (status == event.Failed || status == event.Unreachable) && len(g.hosts) > 1 &&
 			!strings.Contains(t.hostList(g.hosts, len(heading)), g.hosts[len(g.hosts)-1]) {
 			t.printf("%s\n", t.paint(faint, Wrap(Safe("on "+strings.Join(g.hosts, " ")), indent, t.Width)))
 		}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/mitchellh/go-wordwrap"
 
-	"github.com/runner/runner/engine"
+	"github.com/runner/runner/internal/event"
 )
 
 // Safe makes text from a host harmless on a terminal, by spelling out control characters.
@@ -32,7 +32,7 @@ func Safe(text string) string {
 	return b.String()
 }
 
-func title(e engine.Event) string {
+func title(e event.Event) string {
 	if e.Role != "" && e.Role != e.Task {
 		return oneLine(e.Role + " : " + e.Task)
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
-	"github.com/runner/runner/internal/expr"
+	"github.com/runner/runner/internal/hclexpr"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/vault"
 )
@@ -17,7 +17,7 @@ import (
 // Format puts the HCL files at or below paths in the canonical layout, and returns those that were not in it.
 // With checkOnly, it writes nothing.
 func Format(paths []string, checkOnly bool) (differing []string, err error) {
-	env := expr.NewEnv(source.NewFiles(nil), nil)
+	files := source.NewFiles(nil)
 	var mistakes []string
 	for _, root := range paths {
 		err := filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
@@ -27,11 +27,11 @@ func Format(paths []string, checkOnly bool) (differing []string, err error) {
 			case err != nil || entry.IsDir() || name != root && filepath.Ext(name) != ".hcl":
 				return err
 			}
-			text, err := env.Files.Text(name)
+			text, err := files.Text(name)
 			if err != nil || vault.IsEncrypted(text) {
 				return err
 			}
-			if body, parser := env.Parse(name, text); body == nil {
+			if body, parser := hclexpr.Parse(name, text, nil); body == nil {
 				mistakes = append(mistakes, parser.Problems[0].Error())
 			} else if formatted := hclwrite.Format(text); !bytes.Equal(formatted, text) {
 				differing = append(differing, name)

@@ -10,19 +10,21 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/runner/runner/internal/value"
 )
 
 // Mask stands in for a secret.
-const Mask = "********"
+const Mask = value.Mask
 
 // A shorter secret is hidden only where it stands as a word, or it would shred all output.
 const minInsideWords = 6
 
-// A shorter line of a longer secret, such as "apiVersion: v1", is not a secret on its own.
-const minLine = 16
+// isTelling picks the lines of a longer secret that are hidden on their own too: all but those that any file might have.
+func isTelling(line string) bool {
+	const shortest = 4
+	return len(line) >= shortest && !strings.HasSuffix(line, ":") &&
+		!strings.HasPrefix(line, "apiVersion: ") && !strings.HasPrefix(line, "kind: ")
+}
 
 // Set is the secrets of one run. The zero value is empty and ready.
 type Set struct {
@@ -57,19 +59,6 @@ func (s *Set) Add(text string) {
 	}
 }
 
-// AddValue registers every string and number inside v.
-func (s *Set) AddValue(v cty.Value) {
-	switch {
-	case !v.IsKnown() || v.IsNull():
-	case v.Type() == cty.String || v.Type() == cty.Number:
-		s.Add(value.Text(v))
-	case v.CanIterateElements():
-		for _, inner := range v.Elements() {
-			s.AddValue(inner)
-		}
-	}
-}
-
 // escapes spells text as it stands inside quotes: Go's, JSON's in three styles, YAML's and the shell's.
 func escapes(text string) []string {
 	forHTML, _ := json.Marshal(text)
@@ -100,12 +89,12 @@ func forms(text string) []string {
 			all = append(all, encoded[skip:stable])
 		}
 	}
-	// An excerpt shows a secret of several lines one line at a time.
+	// An excerpt, stdout_lines or an indented diff shows a secret of several lines one line at a time.
 	if strings.Contains(text, "\n") {
 		for line := range strings.Lines(text) {
 			line = strings.TrimSpace(line)
-			if len(line) >= minLine && !strings.HasSuffix(line, ":") {
-				all = append(all, line)
+			if isTelling(line) {
+				all = append(append(all, line), escapes(line)...)
 			}
 		}
 	}
@@ -159,34 +148,6 @@ func inWord(text string, i int) bool {
 	}
 	c := text[i]
 	return c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
-}
-
-// HideValue is Hide for every key, string and number inside v.
-func (s *Set) HideValue(v cty.Value) cty.Value {
-	s.mu.RLock()
-	empty := s.known == nil
-	s.mu.RUnlock()
-	switch {
-	case empty || !v.IsKnown() || v.IsNull() || v.Type() == cty.Bool:
-		return v
-	case value.IsMap(v):
-		fields := make(map[string]cty.Value, v.LengthInt())
-		for key, inner := range v.Elements() {
-			fields[s.HideKey(key.AsString())] = s.HideValue(inner)
-		}
-		return cty.ObjectVal(fields)
-	case value.IsList(v):
-		items := v.AsValueSlice()
-		for i, inner := range items {
-			items[i] = s.HideValue(inner)
-		}
-		return cty.TupleVal(items)
-	}
-	text := value.Text(v)
-	if hidden := s.Hide(text); hidden != text {
-		return cty.StringVal(hidden)
-	}
-	return v
 }
 
 // HideKey is Hide for a map's key. A key that is one lower-case word, such as "changed" or "password", stays:

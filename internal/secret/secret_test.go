@@ -39,5 +39,5 @@ func TestHideValueKeepsTheKeysThatProgramsRead(t *testing.T) {
 	set.Add("Key-1234")
 	v, err := value.FromJSON(`{"changed": true, "Key-1234": ["changed", 1]}`)
 	require.NoError(t, err)
-	require.Equal(t, `{"********":["********",1],"changed":true}`, value.JSON(set.HideValue(v)))
+	require.Equal(t, `{"********":["********",1],"changed":true}`, set.HideValue(v).JSON())
 }

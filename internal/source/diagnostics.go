@@ -7,23 +7,21 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/hashicorp/hcl/v2"
 )
 
 // Problem is a mistake at a place in a file. Cause keeps its kind for errors.Is and errors.As.
 type Problem struct {
 	Summary string
 	Detail  string
-	Where   hcl.Range
+	Where   Position
 	Warning bool
 	Cause   error
 }
 
 func (p *Problem) Error() string {
 	text := p.Summary
-	if p.Where.Filename != "" {
-		text = Place(p.Where) + ": " + text
+	if p.Where.File != "" {
+		text = p.Where.String() + ": " + text
 	}
 	if p.Detail != "" {
 		text += ". " + p.Detail
@@ -34,28 +32,15 @@ func (p *Problem) Error() string {
 func (p *Problem) Unwrap() error { return p.Cause }
 
 // Errorf returns a problem whose detail is formatted.
-func Errorf(where hcl.Range, summary, detail string, args ...any) *Problem {
+func Errorf(where Position, summary, detail string, args ...any) *Problem {
 	return &Problem{Summary: summary, Detail: strings.TrimSpace(fmt.Sprintf(detail, args...)), Where: where}
 }
 
 // Warnf is Errorf for a problem that does not stop the run.
-func Warnf(where hcl.Range, summary, detail string, args ...any) *Problem {
+func Warnf(where Position, summary, detail string, args ...any) *Problem {
 	p := Errorf(where, summary, detail, args...)
 	p.Warning = true
 	return p
-}
-
-// Line is the range of one whole line.
-func Line(file string, line int) hcl.Range {
-	return hcl.Range{Filename: file, Start: hcl.Pos{Line: line}, End: hcl.Pos{Line: line}}
-}
-
-// Place is "file:line".
-func Place(where hcl.Range) string {
-	if where.Start.Line == 0 {
-		return where.Filename
-	}
-	return fmt.Sprintf("%s:%d", where.Filename, where.Start.Line)
 }
 
 // Problems is every mistake that one step found.
@@ -86,31 +71,17 @@ func (ps Problems) Err() error {
 }
 
 // At turns any error into problems. Those that have no place of their own get where.
-func At(where hcl.Range, err error) Problems {
+func At(where Position, err error) Problems {
 	switch e := err.(type) { //nolint:errorlint // A wrapper's text is part of the message.
 	case nil:
 		return nil
 	case *Problem:
-		if e.Where.Filename == "" {
+		if e.Where.File == "" {
 			placed := *e
 			placed.Where = where
 			return Problems{&placed}
 		}
 		return Problems{e}
-	case hcl.Diagnostics:
-		var ps Problems
-		for _, d := range e {
-			if inner, ok := d.Extra.(*Problem); ok {
-				ps = append(ps, inner)
-				continue
-			}
-			p := &Problem{Summary: d.Summary, Detail: d.Detail, Where: where}
-			if d.Subject != nil {
-				p.Where = *d.Subject
-			}
-			ps = append(ps, p)
-		}
-		return ps
 	case interface{ Unwrap() []error }:
 		var ps Problems
 		for _, inner := range e.Unwrap() {
@@ -138,15 +109,6 @@ func capitalize(text string) string {
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
-// Diagnostics carries problems through HCL's evaluator; At brings them back whole.
-func (ps Problems) Diagnostics() hcl.Diagnostics {
-	var diags hcl.Diagnostics
-	for _, p := range ps {
-		diags = append(diags, &hcl.Diagnostic{Severity: hcl.DiagError, Summary: p.Summary, Detail: p.Detail, Subject: &p.Where, Extra: p})
-	}
-	return diags
-}
-
 // Unique drops repeats, such as one typo met on a thousand hosts.
 func (ps Problems) Unique() Problems {
 	seen := map[string]bool{}
@@ -156,4 +118,19 @@ func (ps Problems) Unique() Problems {
 		seen[key] = true
 		return repeat
 	})
+}
+
+// Conceal rewords the problems that lie in an encrypted file, since a parser's message may quote what it met.
+func (ps Problems) Conceal(file string) Problems {
+	concealed := slices.Clone(ps)
+	for i, p := range ps {
+		if p.Where.File == file {
+			concealed[i] = &Problem{
+				Summary: "A mistake in an encrypted file", Where: p.Where, Warning: p.Warning, Cause: p.Cause,
+				Detail: "Its cause is not shown, as that may be a secret. A value that starts with a sign, such as * or !, needs quotes, " +
+					"and one with {{ in it needs !unsafe. To see the cause, validate a decrypted copy.",
+			}
+		}
+	}
+	return concealed
 }

@@ -20,8 +20,12 @@ func (f *Files) Describe(p *Problem, mask func(string) string) string {
 		kind = "Warning"
 	}
 	fmt.Fprintf(&b, "%s: %s\n", kind, mask(p.Summary))
-	if file, number := p.Where.Filename, p.Where.Start.Line; number > 0 {
-		fmt.Fprintf(&b, "\n  on %s line %d:\n", file, number)
+	if file, number := p.Where.File, p.Where.Line; number > 0 {
+		fmt.Fprintf(&b, "\n  on %s line %d", file, number)
+		if p.Where.Column > 0 {
+			fmt.Fprintf(&b, ", column %d", p.Where.Column)
+		}
+		b.WriteString(":\n")
 		if line, ok := f.line(file, number); ok {
 			line = mask(line)
 			if len(line) > maxExcerpt {

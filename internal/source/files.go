@@ -2,19 +2,14 @@
 package source
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
 	"sync"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"sync/atomic"
 )
 
 // BuiltinPrefix starts the name of a file that is embedded in the binary.
@@ -25,10 +20,16 @@ const MaxSize = 16 << 20
 
 // Files reads from disk and from the embedded files, and keeps texts for excerpts.
 type Files struct {
+	// Vault, if set, opens encrypted files, and OnSecret hears of what Read found in one.
+	Vault    Vault
+	OnSecret func(content string)
+
 	builtin fs.FS
 	mu      sync.Mutex
 	texts   map[string][]byte
-	found   sync.Map
+	// secret holds the names of vaults, and pending what a check would have written.
+	secret, pending sync.Map
+	anyPending      atomic.Bool
 }
 
 // NewFiles returns a reader that finds "builtin:" names in builtin.
@@ -95,18 +96,17 @@ func (f *Files) ReadDir(name string) ([]fs.DirEntry, error) {
 
 // Find returns the first place among dirs where name exists.
 func (f *Files) Find(dirs []string, name string) (string, error) {
-	key := name + "\x00" + strings.Join(dirs, "\x00")
-	if found, ok := f.found.Load(key); ok {
-		return found.(string), nil
-	}
-	var near []string
 	for _, dir := range dirs {
 		candidate := Join(dir, name)
 		if _, err := f.Stat(candidate); err == nil {
-			f.found.Store(key, candidate)
+			return candidate, nil
+		} else if _, ok := f.pretended(candidate); ok {
 			return candidate, nil
 		}
-		entries, _ := f.ReadDir(Dir(candidate))
+	}
+	var near []string
+	for _, dir := range dirs {
+		entries, _ := f.ReadDir(Dir(Join(dir, name)))
 		for _, entry := range entries {
 			near = append(near, path.Join(path.Dir(name), entry.Name()))
 		}
@@ -127,42 +127,3 @@ type NotFound struct {
 
 func (e *NotFound) Error() string { return e.message }
 func (e *NotFound) Unwrap() error { return fs.ErrNotExist }
-
-// Bytes returns a file exactly as it is stored.
-func (f *Files) Bytes(name string) ([]byte, error) {
-	file, err := f.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
-	if err == nil && len(data) > MaxSize {
-		err = fmt.Errorf("%s is larger than the limit of %d MiB", name, MaxSize>>20)
-	}
-	return data, err
-}
-
-// Text returns a file as UTF-8 with LF line ends, and keeps it for excerpts.
-func (f *Files) Text(name string) ([]byte, error) {
-	data, err := f.Bytes(name)
-	if err != nil {
-		return nil, err
-	}
-	text := Normalize(data)
-	f.Remember(name, text)
-	return text, nil
-}
-
-// Normalize decodes by the byte order mark, if there is one, and turns CRLF and CR into LF.
-func Normalize(data []byte) []byte {
-	if decoded, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data); err == nil {
-		data = decoded
-	}
-	if bytes.IndexByte(data, '\r') >= 0 {
-		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-		if bytes.IndexByte(data, '\n') < 0 {
-			data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
-		}
-	}
-	return data
-}

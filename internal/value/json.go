@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
+	"github.com/runner/runner/internal/source"
 )
 
 // parseJSON comes before YAML because tabs and some escapes are valid in JSON only.
@@ -20,13 +20,13 @@ func parseJSON(file string, text []byte) (*Node, bool) {
 }
 
 // FromJSON reads JSON as plain data.
-func FromJSON(text string) (cty.Value, error) {
+func FromJSON(text string) (Value, error) {
 	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); err != nil {
-		return cty.NilVal, fmt.Errorf("invalid JSON: %w", err)
+		return Value{}, fmt.Errorf("invalid JSON: %w", err)
 	}
 	node, err := newJSONReader("", []byte(text)).read(0)
 	if err != nil {
-		return cty.NilVal, err
+		return Value{}, err
 	}
 	return node.Raw(), nil
 }
@@ -60,17 +60,17 @@ func (r *jsonReader) read(depth int) (*Node, error) {
 	end := int(r.InputOffset())
 	r.line = r.line + bytes.Count(r.text[r.offset:end], []byte("\n"))
 	r.offset = end
-	node := &Node{File: r.file, Line: r.line}
+	node := &Node{Where: source.Line(r.file, r.line)}
 	switch t := token.(type) {
 	case string:
-		return TextNode(t, r.file, r.line), nil
+		return TextNode(t, node.Where), nil
 	case json.Number:
 		if strings.ContainsAny(string(t), ".eE") {
 			f, err := t.Float64()
 			node.Value = Float(f)
 			return node, err
 		}
-		node.Value, err = cty.ParseNumberVal(string(t))
+		node.Value, err = String(string(t)).ToNumber()
 		return node, err
 	case json.Delim:
 		return r.collection(node, t == '{', depth)
@@ -80,9 +80,9 @@ func (r *jsonReader) read(depth int) (*Node, error) {
 }
 
 func (r *jsonReader) collection(node *Node, isMap bool, depth int) (*Node, error) {
-	node.Form = List
+	node.Form = ListForm
 	if isMap {
-		node.Form = Map
+		node.Form = MapForm
 	}
 	for r.More() {
 		if isMap {
@@ -90,7 +90,7 @@ func (r *jsonReader) collection(node *Node, isMap bool, depth int) (*Node, error
 			if err != nil {
 				return nil, err
 			}
-			node.Keys = append(node.Keys, key.(string))
+			node.Keys = append(node.Keys, String(key.(string)))
 		}
 		item, err := r.read(depth + 1)
 		if err != nil {
@@ -100,13 +100,13 @@ func (r *jsonReader) collection(node *Node, isMap bool, depth int) (*Node, error
 	}
 	_, err := r.Token()
 	// This is how ansible-inventory writes !unsafe and !vault values.
-	if len(node.Keys) == 1 && r.file != "" && len(node.Items[0].Items) == 0 && IsString(node.Items[0].Raw()) {
-		switch inner := node.Items[0]; node.Keys[0] {
+	if len(node.Keys) == 1 && r.file != "" && len(node.Items[0].Items) == 0 && node.Items[0].Value.IsString() {
+		switch inner := node.Items[0]; node.Keys[0].text {
 		case "__ansible_unsafe":
-			inner.Form = Literal
+			inner.Form = LiteralForm
 			return inner, err
 		case "__ansible_vault":
-			inner.Form = Encrypted
+			inner.Form = EncryptedForm
 			return inner, err
 		}
 	}

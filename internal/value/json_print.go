@@ -2,10 +2,10 @@ package value
 
 import (
 	"fmt"
+	"math"
 	"strconv"
+	"strings"
 	"unicode/utf16"
-
-	"github.com/zclconf/go-cty/cty"
 )
 
 // JSONStyle says how JSON is spaced.
@@ -16,52 +16,73 @@ type JSONStyle struct {
 	Spaced bool
 	// ASCII escapes every other character.
 	ASCII bool
+	// AsWritten keeps the order of a map's keys, instead of sorting them.
+	AsWritten bool
 }
 
 // JSON prints v compactly, in key order, so that YAML 1.1 reads it as the same value.
-func JSON(v cty.Value) string { return string(JSONStyle{}.Append(nil, v, 0)) }
+func (v Value) JSON() string { return string(JSONStyle{}.Append(nil, v, 0)) }
 
 // Append adds v to out, as if it stood depth levels deep.
-func (s JSONStyle) Append(out []byte, v cty.Value, depth int) []byte {
-	switch {
-	case !v.IsKnown() || v.IsNull() || v.Type().IsCapsuleType():
-		return append(out, "null"...)
-	case v.Type() == cty.String:
-		return s.Quote(out, v.AsString())
-	case v.Type() == cty.Bool:
-		return strconv.AppendBool(out, v.True())
-	case v.Type() == cty.Number:
-		if whole, _, isWhole := number(v); isWhole {
-			return strconv.AppendInt(out, int64(whole), 10)
+func (s JSONStyle) Append(out []byte, v Value, depth int) []byte {
+	switch v.kind {
+	case StringKind:
+		return s.Quote(out, v.text)
+	case BoolKind:
+		return strconv.AppendBool(out, v.IsTrue())
+	case IntKind:
+		if n, ok := v.AsInt(); ok {
+			return strconv.AppendInt(out, n, 10)
 		}
-		f := v.AsBigFloat()
-		if f.IsInt() && f.MantExp(nil) < 512 {
-			return f.Append(out, 'f', 0)
+		return v.AsBigInt().Append(out, 10)
+	case FloatKind:
+		return s.appendFloat(out, v.AsFloat())
+	case ListKind:
+		out = append(out, '[')
+		for i, item := range v.Items() {
+			out = s.Append(s.Separate(out, i == 0, depth+1), item, depth+1)
 		}
-		fraction, _ := f.Float64()
-		return strconv.AppendFloat(out, fraction, 'f', -1, 64)
+		return s.end(out, v, depth, ']')
+	case MapKind:
+		return s.appendMap(out, v, depth)
 	}
-	brackets, isMap := "[]", IsMap(v)
-	if isMap {
-		brackets = "{}"
+	return append(out, "null"...)
+}
+
+func (s JSONStyle) appendFloat(out []byte, f float64) []byte {
+	text := strconv.FormatFloat(f, 'f', -1, 64)
+	if math.IsInf(f, 0) || math.IsNaN(f) {
+		return s.Quote(out, text)
+	} else if !strings.Contains(text, ".") {
+		text += ".0"
 	}
-	out = append(out, brackets[0])
+	return append(out, text...)
+}
+
+func (s JSONStyle) appendMap(out []byte, v Value, depth int) []byte {
+	out = append(out, '{')
 	first := true
-	for key, inner := range v.Elements() {
-		out = s.Separate(out, first, depth+1)
-		first = false
-		if isMap {
-			out = append(s.Quote(out, key.AsString()), ':')
-			if s.Spaced || s.Indent > 0 {
-				out = append(out, ' ')
-			}
+	entry := func(name string, item Value) bool {
+		out = append(s.Quote(s.Separate(out, first, depth+1), name), ':')
+		if s.Spaced || s.Indent > 0 {
+			out = append(out, ' ')
 		}
-		out = s.Append(out, inner, depth+1)
+		out, first = s.Append(out, item, depth+1), false
+		return true
 	}
-	if !first {
+	if s.AsWritten {
+		v.Entries()(func(key, item Value) bool { return entry(key.Text(), item) })
+	} else {
+		v.Sorted()(entry)
+	}
+	return s.end(out, v, depth, '}')
+}
+
+func (s JSONStyle) end(out []byte, v Value, depth int, bracket byte) []byte {
+	if v.Len() > 0 {
 		out = s.Separate(out, true, depth)
 	}
-	return append(out, brackets[1])
+	return append(out, bracket)
 }
 
 // Separate adds what goes before an entry.
@@ -104,4 +125,19 @@ func (s JSONStyle) Quote(out []byte, text string) []byte {
 		}
 	}
 	return append(out, '"')
+}
+
+// FormatFloat prints a float as Python does: with the fewest digits that tell it from its neighbours, and never as a whole number.
+func FormatFloat(f float64) string {
+	switch size := math.Abs(f); {
+	case math.IsNaN(f):
+		return "nan"
+	case math.IsInf(f, 0):
+		return strings.ToLower(strings.TrimPrefix(fmt.Sprint(f), "+"))
+	case size >= 1e16 || size < 1e-4 && f != 0:
+		return strconv.FormatFloat(f, 'e', -1, 64)
+	case f == math.Trunc(f):
+		return strconv.FormatFloat(f, 'f', 1, 64)
+	}
+	return strconv.FormatFloat(f, 'f', -1, 64)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/zclconf/go-cty/cty"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/runner/runner/internal/source"
@@ -25,23 +24,21 @@ const (
 var ErrTooLarge = fmt.Errorf("the value is too large. The limit is %d MiB, or %d items", MaxSize>>20, MaxValues)
 
 // TooLarge reports whether v is over MaxSize, with its shared parts counted each time.
-func TooLarge(v cty.Value) bool { return sizeOf(v, MaxSize) > MaxSize }
+func (v Value) TooLarge() bool { return v.Size() > MaxSize }
 
-func sizeOf(v cty.Value, limit int) int {
-	size := valueSize
-	if IsString(v) {
-		return size + len(v.AsString())
+// Size is what v counts towards MaxSize. It takes no time to ask.
+func (v Value) Size() int {
+	switch inner := v.ref.(type) {
+	case *list:
+		return inner.size
+	case *table:
+		return inner.size
 	}
-	if IsList(v) || IsMap(v) {
-		for _, inner := range v.Elements() {
-			size += sizeOf(inner, limit-size)
-			if size > limit {
-				break
-			}
-		}
-	}
-	return size
+	return valueSize + len(v.text)
 }
+
+// addSize stops far short of an overflow, which a list that holds another twice, over and over, would reach.
+func addSize(size int, item Value) int { return min(size+item.Size(), 16*MaxSize) }
 
 // Count estimates the values in a text, before a parser builds them, by the marks that go with each.
 func Count(text []byte, marks ...string) (count int) {

@@ -4,8 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/zclconf/go-cty/cty"
+	"github.com/runner/runner/internal/source"
 )
 
 // Form says how a Node becomes a value.
@@ -13,23 +12,22 @@ type Form uint8
 
 // The forms of a Node.
 const (
-	Literal    Form = iota // Value as it is
-	Template               // Value is Jinja text
-	Encrypted              // Value is a vault envelope
-	Expression             // Expr is HCL
-	List                   // Items
-	Map                    // Keys and Items, side by side
+	LiteralForm    Form = iota // Value as it is
+	TemplateForm               // Value is Jinja text
+	EncryptedForm              // Value is a vault envelope
+	ExpressionForm             // Expr
+	ListForm                   // Items
+	MapForm                    // Keys and Items, side by side
 )
 
-// Node is a value as it was written, before evaluation, with the place of each part.
+// Node is a definition: a value as it was written, before evaluation, with the place of each part.
 type Node struct {
 	Form   Form
 	Secret bool // it comes from a vault file
-	Line   int
-	File   string
-	Value  cty.Value
-	Expr   hcl.Expression
-	Keys   []string
+	Where  source.Position
+	Value  Value
+	Expr   Expression
+	Keys   []Value
 	Items  []*Node
 }
 
@@ -37,58 +35,59 @@ type Node struct {
 type Vars map[string]*Node
 
 // Const wraps a value that is never evaluated again.
-func Const(v cty.Value) *Node { return &Node{Value: v} }
+func Const(v Value) *Node { return &Node{Value: v} }
 
-// TextNode is a string from a user's file, which is Jinja when it has braces.
-func TextNode(text, file string, line int) *Node {
-	node := &Node{Value: cty.StringVal(text), File: file, Line: line}
-	if strings.Contains(text, "{{") || strings.Contains(text, "{%") {
-		node.Form = Template
+// Consts is Const for several variables.
+func Consts(values map[string]Value) Vars {
+	vars := make(Vars, len(values))
+	for name, v := range values {
+		vars[name] = Const(v)
+	}
+	return vars
+}
+
+// TextNode is a string from a user's file, which is Jinja when it has the start of a tag.
+func TextNode(text string, where source.Position) *Node {
+	node := &Node{Value: String(text), Where: where}
+	if strings.Contains(text, "{{") || strings.Contains(text, "{%") || strings.Contains(text, "{#") {
+		node.Form = TemplateForm
 	}
 	return node
 }
 
 // NodeOf turns data that a user wrote into a node; its strings may be Jinja.
-func NodeOf(v cty.Value, file string, line int) *Node {
-	node := &Node{File: file, Line: line}
+func NodeOf(v Value, where source.Position) *Node {
+	node := &Node{Where: where}
+	items := v.Items()
 	switch {
-	case IsString(v):
-		return TextNode(v.AsString(), file, line)
-	case IsMap(v):
-		node.Form = Map
-		for key, inner := range v.Elements() {
-			node.Keys = append(node.Keys, key.AsString())
-			node.Items = append(node.Items, NodeOf(inner, file, line))
-		}
-	case IsList(v):
-		node.Form = List
-		for _, inner := range v.Elements() {
-			node.Items = append(node.Items, NodeOf(inner, file, line))
-		}
+	case v.IsString():
+		return TextNode(v.text, where)
+	case v.IsMap():
+		node.Form, node.Keys, items = MapForm, v.Keys(), v.Values()
+	case v.IsList():
+		node.Form = ListForm
 	default:
 		node.Value = v
+	}
+	for _, item := range items {
+		node.Items = append(node.Items, NodeOf(item, where))
 	}
 	return node
 }
 
-// Range is where the node was written.
-func (n *Node) Range() hcl.Range {
-	return hcl.Range{Filename: n.File, Start: hcl.Pos{Line: n.Line}, End: hcl.Pos{Line: n.Line}}
-}
-
 // IsNull reports whether nothing was written.
-func (n *Node) IsNull() bool { return n == nil || n.Form == Literal && n.Value.IsNull() }
+func (n *Node) IsNull() bool { return n == nil || n.Form == LiteralForm && n.Value.IsNull() }
 
 // Child returns the entry of a map or the item of a list, or nil.
 func (n *Node) Child(key string) *Node {
 	if n == nil {
 		return nil
 	}
-	if i, err := strconv.Atoi(key); err == nil && n.Form == List && i >= 0 && i < len(n.Items) {
+	if i, err := strconv.Atoi(key); err == nil && n.Form == ListForm && i >= 0 && i < len(n.Items) {
 		return n.Items[i]
 	}
 	for i, candidate := range n.Keys {
-		if candidate == key {
+		if candidate.KeyName() == key {
 			return n.Items[i]
 		}
 	}
@@ -107,42 +106,59 @@ func (n *Node) Nearest(path []string) *Node {
 	return n
 }
 
+// KeyNames returns a map's keys as text.
+func (n *Node) KeyNames() []string {
+	names := make([]string, len(n.Keys))
+	for i, key := range n.Keys {
+		names[i] = key.KeyName()
+	}
+	return names
+}
+
 // Vars returns a map's entries as variables.
 func (n *Node) Vars() Vars {
 	vars := make(Vars, len(n.Keys))
 	for i, key := range n.Keys {
-		vars[key] = n.Items[i]
+		vars[key.KeyName()] = n.Items[i]
 	}
 	return vars
 }
 
 // Build assembles the value, asking leaf for everything that is not a list or a map.
-func (n *Node) Build(leaf func(*Node) (cty.Value, error)) (cty.Value, error) {
-	if n.Form != List && n.Form != Map {
-		return leaf(n)
-	}
-	items := make([]cty.Value, len(n.Items))
-	for i, item := range n.Items {
-		var err error
-		if items[i], err = item.Build(leaf); err != nil {
-			return cty.NilVal, err
+// Each part that has no position of its own gets that of its node.
+func (n *Node) Build(leaf func(*Node) (Value, error)) (v Value, err error) {
+	switch n.Form {
+	case ListForm:
+		items := make([]Value, len(n.Items))
+		for i, item := range n.Items {
+			if items[i], err = item.Build(leaf); err != nil {
+				return Value{}, err
+			}
 		}
+		v = List(items...)
+	case MapForm:
+		entries := MapBuilder{table{keys: make([]Value, 0, len(n.Keys)), values: make([]Value, 0, len(n.Keys))}}
+		for i, item := range n.Items {
+			if v, err = item.Build(leaf); err != nil {
+				return Value{}, err
+			}
+			entries.Put(n.Keys[i], v)
+		}
+		v = entries.Value()
+	default:
+		v, err = leaf(n)
 	}
-	if n.Form == List {
-		return cty.TupleVal(items), nil
+	if v.at == nil && n.Where.File != "" {
+		v.at = &n.Where
 	}
-	fields := make(map[string]cty.Value, len(items))
-	for i, key := range n.Keys {
-		fields[key] = items[i]
-	}
-	return cty.ObjectVal(fields), nil
+	return v, err
 }
 
 // Raw is the value with its templates left as text.
-func (n *Node) Raw() cty.Value {
-	v, _ := n.Build(func(leaf *Node) (cty.Value, error) {
-		if leaf.Form == Expression {
-			return cty.DynamicVal, nil
+func (n *Node) Raw() Value {
+	v, _ := n.Build(func(leaf *Node) (Value, error) {
+		if leaf.Form == ExpressionForm {
+			return Unknown(), nil
 		}
 		return leaf.Value, nil
 	})

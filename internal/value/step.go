@@ -4,10 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
-
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/runner/runner/internal/source"
 )
@@ -32,76 +29,73 @@ func (u *Undefined) Advice() string {
 }
 
 // IsUndefined reports whether err comes from something that is not defined.
-func IsUndefined(err error) bool {
+func IsUndefined(err error) bool { return errors.As(err, new(*Undefined)) }
+
+// IsUnset reports whether err says that this very variable has no definition, rather than something that it uses.
+func IsUnset(err error, variable string) bool {
 	var undefined *Undefined
-	return errors.As(err, &undefined)
+	return errors.As(err, &undefined) && undefined.Variable == variable
 }
 
 // Lazy is a map whose entries are computed one at a time, as hostvars is.
 type Lazy interface {
 	Keys() []string
-	Get(key string) (cty.Value, error)
+	Get(key string) (Value, error)
 }
 
-var lazyType = cty.Capsule("map", reflect.TypeFor[Lazy]())
+// LazyMap wraps a Lazy. Step looks inside it, and Force turns it into a plain map.
+func LazyMap(lazy Lazy) Value { return Value{kind: LazyKind, marks: foreignMark, ref: lazy} }
 
-// LazyVal wraps a Lazy. Step looks inside it, and Force turns it into a plain value.
-func LazyVal(lazy Lazy) cty.Value { return cty.CapsuleVal(lazyType, &lazy) }
-
-// AsLazy unwraps what LazyVal made.
-func AsLazy(v cty.Value) (Lazy, bool) {
-	if !v.Type().IsCapsuleType() || !v.Type().Equals(lazyType) || !v.IsKnown() || v.IsNull() {
+// AsLazy unwraps what LazyMap made.
+func (v Value) AsLazy() (Lazy, bool) {
+	if v.kind != LazyKind {
 		return nil, false
 	}
-	return *v.EncapsulatedValue().(*Lazy), true
+	return v.ref.(Lazy), true
 }
 
 // Force computes every entry of a lazy map. An entry that fails is left out, as nothing asked for it by name.
-func Force(v cty.Value) cty.Value {
-	lazy, ok := AsLazy(v)
+func (v Value) Force() Value {
+	lazy, ok := v.AsLazy()
 	if !ok {
 		return v
 	}
-	fields := map[string]cty.Value{}
+	var entries MapBuilder
 	for _, key := range lazy.Keys() {
 		if inner, err := lazy.Get(key); err == nil {
-			fields[key] = Force(inner)
+			entries.Set(key, inner.Force())
 		}
 	}
-	return cty.ObjectVal(fields)
+	return entries.Value()
 }
 
-// Step returns v[key]. name is how v was written, for the error.
-func Step(v, key cty.Value, name string) (cty.Value, error) {
+// Step returns v[key], as HCL and pongo2 mean it. name is how v was written, for the error.
+func (v Value) Step(key Value, name string) (Value, error) {
 	if !v.IsKnown() || !key.IsKnown() {
-		return cty.DynamicVal, nil
+		return Unknown(), nil
 	}
-	if lazy, ok := AsLazy(v); ok {
-		return lazy.Get(Text(key))
+	if lazy, ok := v.AsLazy(); ok {
+		return lazy.Get(key.Text())
 	}
 	switch {
-	case IsMap(v):
-		text := Text(key)
-		if v.Type().IsObjectType() && v.Type().HasAttribute(text) {
-			return v.GetAttr(text), nil
+	case v.IsMap():
+		if found, ok := v.Lookup(key.KeyName()); ok {
+			return found, nil
 		}
-		if v.Type().IsMapType() && v.HasIndex(cty.StringVal(text)).True() {
-			return v.Index(cty.StringVal(text)), nil
+		return Value{}, &Undefined{
+			Message: fmt.Sprintf("unknown key %s in %s", key.Like(String(key.Text())).Shown(), name),
+			Hint:    func() string { return source.SuggestOrList(key.Text(), slices.Collect(maps.Keys(v.Fields()))) },
 		}
-		return cty.NilVal, &Undefined{
-			Message: fmt.Sprintf("unknown key %q in %s", text, name),
-			Hint:    func() string { return source.SuggestOrList(text, slices.Collect(maps.Keys(Fields(v)))) },
-		}
-	case IsList(v) && !v.Type().IsSetType():
-		if i, err := Whole(key); err == nil {
+	case v.IsList() && v.Flavor() != Set:
+		if i, err := key.ToInt(); err == nil {
 			if i < 0 {
-				i += v.LengthInt()
+				i += v.Len()
 			}
-			if i >= 0 && i < v.LengthInt() {
-				return v.Index(Int(i)), nil
+			if i >= 0 && i < v.Len() {
+				return v.Items()[i], nil
 			}
-			return cty.NilVal, &Undefined{Message: fmt.Sprintf("there is no item %s in %s, which has %d", Text(key), name, v.LengthInt())}
+			return Value{}, &Undefined{Message: fmt.Sprintf("there is no item %s in %s, which has %d", key.Text(), name, v.Len())}
 		}
 	}
-	return cty.NilVal, &Undefined{Message: fmt.Sprintf("there is no %s in %s, which is %s", JSON(key), name, Kind(v))}
+	return Value{}, &Undefined{Message: fmt.Sprintf("there is no %s in %s, which is %s", key.Shown(), name, v.Describe())}
 }

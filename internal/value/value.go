@@ -1,198 +1,209 @@
-// Package value owns data: reading YAML and JSON as Ansible does, with positions,
-// and the few operations on cty values that every language here shares.
+// Package value owns data: the one type that a value has from the file that it is written in to the result of a task,
+// the definitions that evaluate to it, and reading and printing YAML and JSON as Ansible does.
 package value
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"math/big"
-	"strconv"
-	"strings"
 
-	"github.com/zclconf/go-cty/cty"
+	"github.com/runner/runner/internal/source"
 )
 
 // ErrUnknown says that a result depends on a value that only a real run can give.
 var ErrUnknown = errors.New("the value is not known before the run")
 
-// Null is the untyped null.
-func Null() cty.Value { return cty.NullVal(cty.DynamicPseudoType) }
+// Kind is the sort of a Value.
+type Kind uint8
 
-// IsMap reports whether v is a known map or object.
-func IsMap(v cty.Value) bool {
-	return v.IsKnown() && !v.IsNull() && (v.Type().IsObjectType() || v.Type().IsMapType())
+// The kinds of Value.
+const (
+	NullKind Kind = iota
+	BoolKind
+	IntKind // of any size
+	FloatKind
+	StringKind // exact bytes, which need not be UTF-8
+	ListKind
+	MapKind
+	LazyKind    // a map whose entries are computed on use
+	UnknownKind // a fact or a result, before the run
+	OpaqueKind  // a thing of one language, such as a Jinja macro, which never leaves it
+)
+
+type marks uint8
+
+const (
+	// A list or map has the marks of everything in it.
+	secretMark marks = 1 << iota
+	unknownMark
+	foreignMark // a lazy map, an opaque thing or a tuple
+)
+
+// Value is an immutable piece of data. The zero Value is null.
+type Value struct {
+	kind  Kind
+	marks marks
+	bits  uint64
+	// text is a string's bytes or, for a map's key of another kind, its spelling in the file.
+	text string
+	// ref is a *big.Int, *list, *table, Lazy or Opaque.
+	ref any
+	at  *source.Position
 }
 
-// IsList reports whether v is a known list, tuple or set.
-func IsList(v cty.Value) bool {
-	return v.IsKnown() && !v.IsNull() && (v.Type().IsTupleType() || v.Type().IsListType() || v.Type().IsSetType())
+// Opaque is what a value of OpaqueKind holds.
+type Opaque interface {
+	// TypeName names the thing in an error.
+	TypeName() string
 }
 
-// IsString reports whether v is a known string.
-func IsString(v cty.Value) bool { return v.IsKnown() && !v.IsNull() && v.Type() == cty.String }
+// Null is the absence of a value.
+func Null() Value { return Value{} }
 
-// Strings makes a list of texts.
-func Strings(texts []string) cty.Value {
-	items := make([]cty.Value, len(texts))
-	for i, text := range texts {
-		items[i] = cty.StringVal(text)
+// Unknown stands for a value that only a real run can give.
+func Unknown() Value { return Value{kind: UnknownKind, marks: unknownMark} }
+
+// Bool makes true or false.
+func Bool(b bool) Value {
+	if b {
+		return Value{kind: BoolKind, bits: 1}
 	}
-	return cty.TupleVal(items)
+	return Value{kind: BoolKind}
 }
 
 // Int makes a whole number.
-func Int(n int) cty.Value { return cty.NumberIntVal(int64(n)) }
-
-// Fields returns a map's entries; the result may be changed, and is never nil.
-func Fields(v cty.Value) map[string]cty.Value {
-	if !IsMap(v) || v.LengthInt() == 0 {
-		return map[string]cty.Value{}
-	}
-	return v.AsValueMap()
+func Int[N ~int | ~int32 | ~int64 | ~uint32](n N) Value {
+	return Value{kind: IntKind, bits: uint64(int64(n))}
 }
 
-// Kind names v's type as users think of it.
-func Kind(v cty.Value) string {
-	switch {
-	case v.IsNull():
-		return "null"
-	case IsMap(v):
-		return "a map"
-	case IsList(v):
-		return "a list"
+// BigInt makes a whole number of any size. n must not be changed afterwards.
+func BigInt(n *big.Int) Value {
+	if n.IsInt64() {
+		return Int(n.Int64())
 	}
-	return "a " + v.Type().FriendlyName()
+	return Value{kind: IntKind, ref: n}
 }
 
-// Bool reads the spellings of true and false that INI files and -e produce.
-func Bool(v cty.Value) (bool, error) {
-	if !v.IsKnown() {
-		return false, ErrUnknown
-	}
-	if v.IsNull() || !v.Type().IsPrimitiveType() {
-		return false, fmt.Errorf("true or false is needed, not %s", Kind(v))
-	}
-	switch strings.ToLower(strings.TrimSpace(Text(v))) {
-	case "true", "yes", "on", "y", "t", "1":
-		return true, nil
-	case "false", "no", "off", "n", "f", "0":
-		return false, nil
-	}
-	return false, fmt.Errorf("true or false is needed, not %s", JSON(v))
+// Float makes a number that stays a float even when it is whole.
+func Float(f float64) Value { return Value{kind: FloatKind, bits: math.Float64bits(f)} }
+
+// String makes a text of exactly these bytes.
+func String(text string) Value { return Value{kind: StringKind, text: text} }
+
+// Wrap makes a value of OpaqueKind.
+func Wrap(thing Opaque) Value { return Value{kind: OpaqueKind, marks: foreignMark, ref: thing} }
+
+// Spelled makes a string that stands for a thing which only Jinja has, such as a date. Meaning gives the thing back.
+func Spelled(text string, thing Opaque) Value { return Value{kind: StringKind, text: text, ref: thing} }
+
+// Meaning returns what Spelled or Wrap was given, or nil.
+func (v Value) Meaning() Opaque {
+	thing, _ := v.ref.(Opaque)
+	return thing
 }
 
-// Text prints a scalar as YAML reads it, and anything else as JSON.
-func Text(v cty.Value) string {
-	if IsString(v) {
-		return v.AsString()
+// IsPlain reports whether v has no lazy map, opaque thing or tuple in it. It takes no time to ask.
+func (v Value) IsPlain() bool { return v.marks&foreignMark == 0 }
+
+// Kind returns the sort of value that v is.
+func (v Value) Kind() Kind { return v.kind }
+
+// IsNull reports whether v is null.
+func (v Value) IsNull() bool { return v.kind == NullKind }
+
+// IsString reports whether v is a string.
+func (v Value) IsString() bool { return v.kind == StringKind }
+
+// IsNumber reports whether v is an integer or a float.
+func (v Value) IsNumber() bool { return v.kind == IntKind || v.kind == FloatKind }
+
+// IsScalar reports whether v is a boolean, a number or a string.
+func (v Value) IsScalar() bool { return v.kind >= BoolKind && v.kind <= StringKind }
+
+// IsList reports whether v is a list, a tuple or a set.
+func (v Value) IsList() bool { return v.kind == ListKind }
+
+// IsMap reports whether v is a map that is not lazy.
+func (v Value) IsMap() bool { return v.kind == MapKind }
+
+// IsKnown reports whether v itself is known. A part of it may not be.
+func (v Value) IsKnown() bool { return v.kind != UnknownKind }
+
+// IsWhollyKnown reports whether v and all that is in it are known.
+func (v Value) IsWhollyKnown() bool { return v.marks&unknownMark == 0 }
+
+// IsTrue reports whether v is the boolean true.
+func (v Value) IsTrue() bool { return v.kind == BoolKind && v.bits == 1 }
+
+// AsString returns a string's bytes, and "" for any other kind.
+func (v Value) AsString() string {
+	if v.kind != StringKind {
+		return ""
 	}
-	return JSON(v)
+	return v.text
 }
 
-// floatPrecision marks a number that was written with a point: cty itself does not tell 1.0 from 1.
-const floatPrecision = 53
-
-// number returns v as an int when it is whole and was not written as a float, else as a float64.
-func number(v cty.Value) (whole int, fraction float64, isWhole bool) {
-	f := v.AsBigFloat()
-	if n, accuracy := f.Int64(); accuracy == big.Exact && f.Prec() != floatPrecision {
-		return int(n), 0, true
+// AsInt returns an integer that fits 64 bits. A boolean counts as 0 or 1, as in Python.
+func (v Value) AsInt() (n int64, ok bool) {
+	if v.kind != IntKind && v.kind != BoolKind || v.ref != nil {
+		return 0, false
 	}
-	fraction, _ = f.Float64()
-	return 0, fraction, false
+	return int64(v.bits), true
 }
 
-// Float makes a number that stays a float in Jinja even when it is whole.
-func Float(f float64) cty.Value {
-	if math.IsNaN(f) {
-		return cty.StringVal("NaN")
+// AsBigInt returns an integer of any size, which must not be changed. It is nil for another kind.
+func (v Value) AsBigInt() *big.Int {
+	if n, ok := v.AsInt(); ok {
+		return big.NewInt(n)
 	}
-	return cty.NumberVal(new(big.Float).SetPrec(floatPrecision).SetFloat64(f))
+	n, _ := v.ref.(*big.Int)
+	return n
 }
 
-// ToGo converts to the maps, slices and scalars that libraries take. Unknown values become nil.
-func ToGo(v cty.Value) any {
-	switch {
-	case !v.IsKnown() || v.IsNull():
+// AsFloat returns the float that is nearest to a number or a boolean.
+func (v Value) AsFloat() float64 {
+	if v.kind == FloatKind {
+		return math.Float64frombits(v.bits)
+	} else if n, ok := v.ref.(*big.Int); ok {
+		f, _ := n.Float64()
+		return f
+	}
+	return float64(int64(v.bits))
+}
+
+// AsOpaque returns what Wrap was given, or nil.
+func (v Value) AsOpaque() Opaque {
+	if v.kind != OpaqueKind {
 		return nil
-	case v.Type() == cty.String:
-		return v.AsString()
-	case v.Type() == cty.Bool:
-		return v.True()
-	case v.Type() == cty.Number:
-		whole, fraction, isWhole := number(v)
-		if isWhole {
-			return whole
-		}
-		return fraction
-	case IsMap(v):
-		fields := make(map[string]any, v.LengthInt())
-		for key, inner := range v.Elements() {
-			fields[key.AsString()] = ToGo(inner)
-		}
-		return fields
-	case IsList(v):
-		items := make([]any, 0, v.LengthInt())
-		for _, inner := range v.Elements() {
-			items = append(items, ToGo(inner))
-		}
-		return items
 	}
-	return nil
+	return v.ref.(Opaque)
 }
 
-// FromGo is the reverse of ToGo.
-func FromGo(data any) cty.Value {
-	switch d := data.(type) {
-	case nil:
-		return Null()
-	case cty.Value:
-		return d
-	case string:
-		return cty.StringVal(d)
-	case bool:
-		return cty.BoolVal(d)
-	case int:
-		return Int(d)
-	case int64:
-		return cty.NumberIntVal(d)
-	case float64:
-		return Float(d)
-	case []string:
-		return Strings(d)
-	case []any:
-		items := make([]cty.Value, len(d))
-		for i, inner := range d {
-			items[i] = FromGo(inner)
-		}
-		return cty.TupleVal(items)
-	case map[string]any:
-		fields := make(map[string]cty.Value, len(d))
-		for key, inner := range d {
-			fields[key] = FromGo(inner)
-		}
-		return cty.ObjectVal(fields)
+// Position returns where v was written. It is false for a value that was computed.
+func (v Value) Position() (source.Position, bool) {
+	if v.at == nil {
+		return source.Position{}, false
 	}
-	return cty.StringVal(fmt.Sprint(data))
+	return *v.at, true
 }
 
-// Equal compares by content, so a list equals a tuple with the same items.
-func Equal(a, b cty.Value) bool {
-	if IsString(a) && IsString(b) {
-		return a.AsString() == b.AsString()
-	}
-	return JSON(a) == JSON(b)
+// HasSecret reports whether v, or anything in it, is or was made from a secret.
+func (v Value) HasSecret() bool { return v.marks&secretMark != 0 }
+
+// MarkSecret returns v with every string and number in it marked. True, false, null and keys are never secrets.
+func (v Value) MarkSecret() Value {
+	return v.MapLeaves(func(leaf Value) Value {
+		if leaf.IsString() || leaf.IsNumber() {
+			leaf.marks |= secretMark
+		}
+		return leaf
+	})
 }
 
-// Whole reads an integer from a number or its text.
-func Whole(v cty.Value) (int, error) {
-	if !v.IsKnown() {
-		return 0, ErrUnknown
+// Describe names v's kind as users think of it, such as "a list".
+func (v Value) Describe() string {
+	if thing := v.AsOpaque(); thing != nil {
+		return thing.TypeName()
 	}
-	n, err := strconv.Atoi(strings.TrimSpace(Text(v)))
-	if err != nil {
-		return 0, fmt.Errorf("a whole number is needed, not %s", JSON(v))
-	}
-	return n, nil
+	return [...]string{"null", "a bool", "a number", "a number", "a string", "a list", "a map", "a map", "an unknown value"}[v.kind]
 }

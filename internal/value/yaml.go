@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/runner/runner/internal/source"
@@ -19,7 +18,7 @@ var yamlLine = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 
 // ParseYAML reads one YAML 1.1 or JSON document as Ansible does. An empty one is null.
 func ParseYAML(file string, text []byte) (*Node, source.Problems) {
-	empty := &Node{Value: Null(), File: file, Line: 1}
+	empty := &Node{Where: source.Line(file, 1)}
 	if node, ok := parseJSON(file, text); ok {
 		return node, nil
 	}
@@ -90,7 +89,7 @@ func (r *yamlReader) stop(at *yaml.Node, summary, detail string, args ...any) {
 }
 
 func (r *yamlReader) read(y *yaml.Node, unsafe bool) *Node {
-	node := &Node{File: r.file, Line: y.Line, Value: Null()}
+	node := &Node{Where: source.Line(r.file, y.Line)}
 	if r.stopped {
 		return node
 	}
@@ -104,7 +103,7 @@ func (r *yamlReader) read(y *yaml.Node, unsafe bool) *Node {
 		}
 		*node = *r.aliased[key]
 	case yaml.SequenceNode:
-		node.Form = List
+		node.Form = ListForm
 		for _, item := range y.Content {
 			node.Items = append(node.Items, r.read(item, unsafe))
 		}
@@ -117,11 +116,11 @@ func (r *yamlReader) read(y *yaml.Node, unsafe bool) *Node {
 }
 
 func (r *yamlReader) mapping(node *Node, y *yaml.Node, unsafe bool) {
-	node.Form = Map
+	node.Form = MapForm
 	index := make(map[string]int, len(y.Content)/2)
-	put := func(key string, item *Node, replace bool) {
-		if at, ok := index[key]; !ok {
-			index[key] = len(node.Keys)
+	put := func(key Value, item *Node, replace bool) {
+		if at, ok := index[key.Identity()]; !ok {
+			index[key.Identity()] = len(node.Keys)
 			node.Keys = append(node.Keys, key)
 			node.Items = append(node.Items, item)
 		} else if replace {
@@ -137,27 +136,39 @@ func (r *yamlReader) mapping(node *Node, y *yaml.Node, unsafe bool) {
 		switch {
 		case key.Kind != yaml.ScalarNode:
 			r.stop(key, "A key must be a plain word", `A value that starts with {{ needs quotes: "{{ name }}".`)
-		case key.Tag == "!!merge" && item.Form == List:
+		case key.Tag == "!!merge" && item.Form == ListForm:
 			merged = append(merged, item.Items...)
 		case key.Tag == "!!merge":
 			merged = append(merged, item)
 		default:
-			if _, twice := index[key.Value]; twice {
+			typed := mapKey(key)
+			if _, twice := index[typed.Identity()]; twice {
 				r.problems = append(r.problems,
 					source.Warnf(source.Line(r.file, key.Line), fmt.Sprintf("The key %q is given twice", key.Value), "The last one wins."))
 			}
-			item.Line = key.Line
-			put(key.Value, item, true)
+			item.Where.Line = key.Line
+			put(typed, item, true)
 		}
 	}
 	for _, from := range merged {
-		if from.Form != Map {
+		if from.Form != MapForm {
 			r.stop(y, "Only maps can be merged with <<", "")
 		}
 		for i, key := range from.Keys {
 			put(key, from.Items[i], false)
 		}
 	}
+}
+
+// mapKey resolves a key as it would a value, and keeps its spelling for KeyName.
+func mapKey(y *yaml.Node) Value {
+	if y.Style == 0 {
+		if key, ok := plainScalar(y.Value); ok {
+			key.text = y.Value
+			return key
+		}
+	}
+	return String(y.Value)
 }
 
 func (r *yamlReader) scalar(node *Node, y *yaml.Node, unsafe bool) {
@@ -167,7 +178,7 @@ func (r *yamlReader) scalar(node *Node, y *yaml.Node, unsafe bool) {
 	}
 	switch tag {
 	case "!vault", "!vault-encrypted":
-		node.Form, node.Value = Encrypted, cty.StringVal(y.Value)
+		node.Form, node.Value = EncryptedForm, String(y.Value)
 		return
 	case "", "!!int", "!!float", "!!bool", "!!null":
 		if v, ok := plainScalar(y.Value); ok && (y.Style == 0 || tag != "") {
@@ -178,8 +189,8 @@ func (r *yamlReader) scalar(node *Node, y *yaml.Node, unsafe bool) {
 	default:
 		r.stop(y, fmt.Sprintf("Unknown YAML tag %s", tag), "Use !vault or !unsafe, or quote the value.")
 	}
-	*node = *TextNode(y.Value, r.file, y.Line)
+	*node = *TextNode(y.Value, node.Where)
 	if unsafe {
-		node.Form = Literal
+		node.Form = LiteralForm
 	}
 }

@@ -4,14 +4,13 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
 	"go.yaml.in/yaml/v3"
 )
 
 // YAML prints v in block style. With flowLeaves, the innermost lists and maps go on one line.
-func YAML(v cty.Value, indent int, flowLeaves bool) (string, error) {
+func YAML(v Value, indent int, flowLeaves bool) (string, error) {
 	var tree yaml.Node
-	if err := tree.Encode(ToGo(v)); err != nil {
+	if err := tree.Encode(v.ToGo()); err != nil {
 		return "", err
 	}
 	restyle(&tree, flowLeaves)

@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/zclconf/go-cty/cty"
 )
 
 var (
@@ -17,23 +15,23 @@ var (
 )
 
 // plainScalar resolves an unquoted scalar by YAML 1.1, which the library does not speak.
-func plainScalar(text string) (cty.Value, bool) {
+func plainScalar(text string) (Value, bool) {
 	switch text {
 	case "", "~", "null", "Null", "NULL":
 		return Null(), true
 	case "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON":
-		return cty.True, true
+		return Bool(true), true
 	case "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF":
-		return cty.False, true
+		return Bool(false), true
 	}
 	if !strings.ContainsRune("+-.0123456789", rune(text[0])) || len(text) > 100 || strings.Count(text, ".") > 1 {
-		return cty.NilVal, false
+		return Value{}, false
 	}
 	digits := strings.ReplaceAll(text, "_", "")
 	switch {
 	case yamlInt.MatchString(text):
 		if n, ok := new(big.Int).SetString(digits, 0); ok {
-			return cty.NumberVal(new(big.Float).SetInt(n)), true
+			return BigInt(n), true
 		}
 	case yamlFloat.MatchString(text):
 		if f, err := strconv.ParseFloat(digits, 64); err == nil && !math.IsInf(f, 0) {
@@ -50,5 +48,5 @@ func plainScalar(text string) (cty.Value, bool) {
 		}
 		return Int(total), true
 	}
-	return cty.NilVal, false
+	return Value{}, false
 }

@@ -13,8 +13,8 @@ import (
 func TestYAMLIsReadAsAnsibleDoes(t *testing.T) {
 	node, problems := ParseYAML("f",
 		[]byte("a: [yes, off, y, 1e3, 0o17, 0644, 1.10, 22:22, '1', ~, 4200000000]\nb: 1\nb: !unsafe '{{ x }}'\n"))
-	require.Equal(t, `{"a":[true,false,"y","1e3","0o17",420,1.1,1342,"1",null,4200000000],"b":"{{ x }}"}`, JSON(node.Raw()))
-	require.Equal(t, Literal, node.Child("b").Form)
+	require.Equal(t, `{"a":[true,false,"y","1e3","0o17",420,1.1,1342,"1",null,4200000000],"b":"{{ x }}"}`, node.Raw().JSON())
+	require.Equal(t, LiteralForm, node.Child("b").Form)
 	require.NoError(t, problems.Err())
 	require.Contains(t, problems.Error(), `f:3: The key "b" is given twice`)
 }
@@ -38,6 +38,6 @@ func FuzzYAML(f *testing.F) {
 	f.Add(`{"a": {"__ansible_unsafe": "\u0085"}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		node, _ := ParseYAML("f", []byte(text))
-		require.True(t, json.Valid([]byte(JSON(node.Raw()))))
+		require.True(t, json.Valid([]byte(node.Raw().JSON())))
 	})
 }

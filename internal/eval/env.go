@@ -1,0 +1,71 @@
+// Package eval turns definitions into values: lazily, strictly, with their declared types, and keeping track of secrets.
+// Which definition a name has is for its Source to say.
+package eval
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/jinja"
+	"github.com/runner/runner/internal/pongo"
+	"github.com/runner/runner/internal/secret"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/vault"
+)
+
+// Env is what all scopes of one run share.
+type Env struct {
+	Files   *source.Files
+	Secrets *secret.Set
+
+	vault     *vault.Keyring
+	pongo     *pongo.Renderer
+	jinja     *jinja.Renderer
+	functions map[string]value.Func
+	// constants holds the value of each list or map that has nothing in it to evaluate, by its *value.Node.
+	constants sync.Map
+}
+
+// NewEnv returns an environment with no secrets yet, in which files opens vaults with keyring.
+func NewEnv(files *source.Files, keyring *vault.Keyring) *Env {
+	e := &Env{
+		Files: files, Secrets: &secret.Set{}, vault: keyring, pongo: &pongo.Renderer{Files: files}, jinja: jinja.New(), functions: funcs.Table(),
+	}
+	files.Vault, files.OnSecret = fileVault{keyring}, e.Secrets.Add
+	return e
+}
+
+type fileVault struct{ *vault.Keyring }
+
+func (fileVault) IsEncrypted(data []byte) bool { return vault.IsEncrypted(data) }
+
+// FunctionNames lists everything that an expression may call.
+func (e *Env) FunctionNames() []string {
+	return slices.Sorted(slices.Values(slices.AppendSeq(scopeFunctionNames(), maps.Keys(e.functions))))
+}
+
+// Source says what each name is defined as, for one host at one point of a playbook.
+type Source interface {
+	// Hostname is the host's inventory name.
+	Hostname() string
+	// Definition returns the definition that wins, or nil.
+	Definition(name string) (*value.Node, error)
+	// Declaration returns the variable block for name, or nil.
+	Declaration(name string) *Variable
+	// Names lists what is defined.
+	Names() []string
+	// Hosts and Other give hostvars. Other returns nil for an unknown host.
+	Hosts() []string
+	Other(host string) Source
+	// Dirs lists where to look for "templates" or "files".
+	Dirs(kind string) []string
+	// Locals is what a template reads as local.NAME.
+	Locals() value.Vars
+	// IsOffline says that evaluation must have no effect, such as running a command.
+	IsOffline() bool
+	// UseImage hears of each call to image().
+	UseImage(original, rewritten string)
+}

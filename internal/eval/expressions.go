@@ -1,0 +1,102 @@
+package eval
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/runner/runner/internal/jinja"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+// Node evaluates a definition.
+func (s *Scope) Node(node *value.Node) (value.Value, error) {
+	if len(node.Items) == 0 {
+		return node.Build(s.leaf)
+	} else if known, ok := s.env.constants.Load(node); ok {
+		return known.(value.Value), nil
+	}
+	constant := true
+	v, err := node.Build(func(leaf *value.Node) (value.Value, error) {
+		constant = constant && (leaf.Form == value.LiteralForm || leaf.Form == value.EncryptedForm)
+		return s.leaf(leaf)
+	})
+	if constant && err == nil {
+		s.env.constants.Store(node, v)
+	}
+	return v, err
+}
+
+func (s *Scope) leaf(leaf *value.Node) (v value.Value, err error) {
+	switch leaf.Form {
+	case value.TemplateForm:
+		v, err = s.env.jinja.Value(leaf.Value.AsString(), leaf.Where, s)
+		if errors.Is(err, jinja.ErrOmitted) {
+			return value.Null(), nil
+		}
+	case value.ExpressionForm:
+		v, err = leaf.Expr.Eval(s)
+	case value.EncryptedForm:
+		plain, err := s.env.vault.Decrypt([]byte(leaf.Value.AsString()))
+		return s.env.Secrets.Mark(value.String(string(plain))), source.At(leaf.Where, err).Err()
+	default:
+		v = leaf.Value
+	}
+	if leaf.Secret {
+		return s.env.Secrets.Mark(v), source.At(leaf.Where, err).Conceal(leaf.Where.File).Err()
+	}
+	return v, err
+}
+
+// Condition evaluates e as true or false. The error is value.ErrUnknown when it cannot be told yet.
+func (s *Scope) Condition(e value.Expression) (bool, error) {
+	v, err := e.Eval(s)
+	if err != nil {
+		return false, err
+	}
+	if !v.IsKnown() {
+		return false, value.ErrUnknown
+	}
+	yes, err := v.ToBool()
+	if err != nil && v.IsString() {
+		return false, source.Errorf(e.Where(), "A condition must be true or false",
+			"This is the text %s. Write the expression without quotes or braces.", v.Shown())
+	}
+	return yes, source.At(e.Where(), err).Err()
+}
+
+// As evaluates e and converts the result. The error is value.ErrUnknown when a part of it is not known yet.
+func As[T any](s *Scope, e value.Expression, convert func(value.Value) (T, error)) (result T, err error) {
+	v, err := e.Eval(s)
+	if err != nil {
+		return result, err
+	} else if !v.IsWhollyKnown() {
+		return result, value.ErrUnknown
+	}
+	result, err = convert(v)
+	return result, source.At(e.Where(), err).Err()
+}
+
+// Text is As for any value, as text.
+func (s *Scope) Text(e value.Expression) (string, error) {
+	return As(s, e, func(v value.Value) (string, error) { return v.Text(), nil })
+}
+
+// Items evaluates what a loop goes over: a list's items, or a map's entries as key and value.
+// The error is value.ErrUnknown when not even their number is known.
+func (s *Scope) Items(e value.Expression) ([]value.Value, error) {
+	over, err := e.Eval(s)
+	switch {
+	case err != nil:
+		return nil, err
+	case !over.IsKnown():
+		return nil, value.ErrUnknown
+	case over.IsScalar():
+		return nil, source.At(e.Where(), fmt.Errorf("a loop needs a list or a map, not %s", over.Describe()))
+	}
+	items := over.Items()
+	for key, inner := range over.Sorted() {
+		items = append(items, value.Object(map[string]value.Value{"key": value.String(key), "value": inner}))
+	}
+	return items, nil
+}

@@ -1,0 +1,55 @@
+package eval
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+// Files returns the reader of the control machine's files. Whatever is worked out from one is not kept for the next item.
+func (s *Scope) Files() *source.Files {
+	s.Volatile()
+	return s.env.Files
+}
+
+// Offline says that a lookup must run no command and write no file, and is unknown instead.
+func (s *Scope) Offline() bool { return s.source.IsOffline() }
+
+// Dirs lists where to look for "templates" or "files".
+func (s *Scope) Dirs(kind string) []string { return s.source.Dirs(kind) }
+
+// Template renders a template file, found by the playbook's search path: Jinja if its name ends in .j2, else pongo2.
+// The error is value.ErrUnknown when the text depends on an unknown value.
+func (s *Scope) Template(name string) (text []byte, err error) {
+	dirs := s.Dirs("templates")
+	file, err := s.Files().Find(dirs, name)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.enter(file, source.Line(file, 0)); err != nil {
+		return nil, err
+	}
+	defer s.leave()
+	if strings.HasSuffix(file, ".j2") {
+		text, err = s.env.jinja.File(file, templateScope{s})
+	} else {
+		text, err = s.env.pongo.File(file, dirs, templateScope{s})
+	}
+	if s.env.Files.IsSecret(file) && !errors.Is(err, value.ErrUnknown) {
+		s.env.Secrets.Add(string(text))
+		return text, source.At(source.Line(file, 0), err).Conceal(file).Err()
+	}
+	return text, err
+}
+
+// templateScope lets a template see the locals of the role that renders it. The variables that it reads do not see them.
+type templateScope struct{ *Scope }
+
+func (t templateScope) Variable(name string) (value.Value, error) {
+	if _, shadowed := t.bound[name]; name == value.LocalsName && !shadowed && len(t.source.Locals()) > 0 {
+		return value.Locals(t.source.Locals(), t.Scope), nil
+	}
+	return t.Scope.Variable(name)
+}

@@ -1,0 +1,81 @@
+package execute
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"sync/atomic"
+
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/task"
+	"github.com/runner/runner/internal/transport"
+)
+
+// checkState is what a check knows of the things that it has left undone.
+type checkState struct {
+	// controlMachineUnsure says that it has left out something on the control machine, which any task may depend on.
+	controlMachineUnsure atomic.Bool
+}
+
+// rehearse stands in for act in a check. Later tasks see the files as they would have become.
+func (a *attempt) rehearse(plan module.Plan) task.Outcome {
+	var err error
+	if a.session.Pretending {
+		err = a.session.Pretend(a.ctx, plan.Files...)
+		a.pretendOnControlMachine(plan.Files)
+	}
+	if plan.Rehearse != nil {
+		err = cmp.Or(err, plan.Rehearse(a.ctx))
+	} else if plan.Act != nil && (plan.Changed || !plan.Unpredictable) {
+		a.session.MarkUnsure()
+		if step := a.job.Step; a.session.IsLocal() || step.Task != nil && step.Module.WritesHere {
+			a.job.executor.check.controlMachineUnsure.Store(true)
+		}
+	}
+	switch {
+	case err != nil:
+		return a.failure(err)
+	case plan.Unpredictable:
+		return task.CannotPredict("only running it would tell")
+	}
+	return task.Outcome{Result: plan.Result}
+}
+
+// pretendOnControlMachine keeps a later template or manifest from being predicted from the file that an earlier run has left.
+func (a *attempt) pretendOnControlMachine(changes []module.FileChange) {
+	for _, change := range changes {
+		if !a.session.IsLocal() || change.Op != transport.Write {
+			continue
+		}
+		var content []byte
+		if change.Open == nil && change.Source == "" {
+			content = append([]byte{}, change.Content...)
+		}
+		a.call.Env.Files().Pretend(change.Path, content)
+	}
+}
+
+// mayPassInRun reports whether an error in a check may come only from something that the check has left undone.
+func (a *attempt) mayPassInRun(err error) bool {
+	switch {
+	case !a.job.executor.Check || transport.IsUnreachable(err) || errors.Is(err, transport.ErrBecome):
+		return false
+	case errors.Is(err, fs.ErrNotExist):
+		return a.session.Unsure() || a.job.executor.check.controlMachineUnsure.Load()
+	}
+	// A mistake in the playbook stays one, and so does the refusal of a cluster, which nothing on the host accounts for.
+	step := a.job.Step
+	return a.session.Unsure() && step.Task != nil && step.Module.Keeper == nil && !errors.As(err, new(*source.Problem))
+}
+
+// noteUnpredictable follows a task that a check could not foresee, and that may have changed anything within its reach.
+func (j *job) noteUnpredictable(o *task.Outcome) {
+	if j.Step.Module.Offline {
+		o.Facts = j.task.UnknownFacts()
+	} else if delegate, err := j.task.Delegate(); err == nil && j.Step.ChangedWhen == nil {
+		if machine, err := j.executor.machineOf(delegate); err == nil {
+			machine.MarkUnsure()
+		}
+	}
+}

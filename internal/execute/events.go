@@ -1,0 +1,127 @@
+package execute
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/inspect"
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/schedule"
+	"github.com/runner/runner/internal/task"
+	"github.com/runner/runner/internal/value"
+)
+
+type stepKey struct {
+	step  *playbook.Step
+	batch *schedule.Batch
+}
+
+func (e *Executor) newEvent(kind event.Kind, batch *schedule.Batch, s *playbook.Step) event.Event {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	key := stepKey{s, batch}
+	if e.stepNumbers == nil {
+		e.stepNumbers = map[stepKey]int{}
+	}
+	if e.stepNumbers[key] == 0 {
+		e.stepNumbers[key] = len(e.stepNumbers) + 1
+	}
+	return event.Event{Kind: kind, Play: s.Play.Name, Role: s.RoleName(), Task: s.Name, Step: e.stepNumbers[key], Start: e.Log.Elapsed()}
+}
+
+// Planned takes the plan as it is.
+func (*Executor) Planned(*schedule.Plan) {}
+
+// BatchStarted emits the start of a play, or of a batch of it.
+func (e *Executor) BatchStarted(batch *schedule.Batch) {
+	e.Log.Emit(event.Event{Kind: event.PlayStarted, Play: batch.Play.Name, Hosts: batch.BatchHosts().Len()})
+}
+
+// TaskStarted emits the start of a task on some hosts.
+func (e *Executor) TaskStarted(batch *schedule.Batch, s *playbook.Step, hosts int) {
+	start := e.newEvent(event.TaskStarted, batch, s)
+	start.Hosts = hosts
+	e.Log.Emit(start)
+}
+
+// Say emits a notice or a warning.
+func (e *Executor) Say(kind event.Kind, message string) {
+	if kind == event.Warning {
+		message = "Warning: " + strings.TrimSpace(message) + "\n"
+	}
+	e.Log.Emit(event.Event{Kind: kind, Msg: message})
+}
+
+// report emits how a job has ended, and tells the scheduler.
+func (j *job) report(o task.Outcome) schedule.Result {
+	if err := j.state.takeUnreachable(); err != nil {
+		o = task.Failure(err)
+	}
+	e, secrets := j.event, j.executor.Tasks.Env.Secrets
+	e.Duration = j.executor.Log.Elapsed() - e.Start
+	e.Status, e.Changed, e.Unpredictable = o.Status(), o.Changed, o.Unpredictable
+	bad := e.Status == event.Failed || e.Status == event.Ignored || e.Status == event.Unreachable
+	result := schedule.Result{Status: e.Status, Incomplete: bad || o.Unpredictable}
+	if j.Step.Task != nil {
+		result.Variables = j.task.Variables(&o)
+	}
+	if e.Rescued = e.Status == event.Failed && j.Rescuable && j.ctx.Err() == nil; e.Rescued {
+		j.Host.Set(secrets.Recognize(o.Value(j.Step)), "ansible_failed_result")
+		j.Host.Set(value.Object(map[string]value.Value{"name": value.String(j.Step.Name)}), "ansible_failed_task")
+	}
+	if o.NoLog {
+		o = task.Outcome{Result: module.Result{Changed: o.Changed, Failed: o.Failed}, Skipped: o.Skipped}
+		if bad {
+			o.Msg = "the output is hidden by no_log"
+		}
+	}
+	e.Msg, e.Show, e.Output, e.Diff = o.Msg, o.Show, secrets.Hide(o.Output), unified(o.Diffs, secrets)
+	e.Result = secrets.HideValue(o.Value(j.Step).UnknownAsNull())
+	j.executor.Log.Emit(e)
+	for _, warning := range o.Warnings {
+		j.executor.Say(event.Warning, warning)
+	}
+	return result
+}
+
+// reportFailure is report for work of the engine's own, which is worth an event only if it fails.
+func (j *job) reportFailure(err error) schedule.Result {
+	if err == nil || j.ctx.Err() != nil {
+		return schedule.Result{}
+	}
+	return j.report(task.Failure(err))
+}
+
+// moduleRun implements module.Run for one item of a task.
+type moduleRun struct {
+	job  *job
+	item *task.Task
+	// mu lets a module tell of its progress from several goroutines.
+	mu sync.Mutex
+}
+
+func (r *moduleRun) Notice(message string) { r.job.executor.Say(event.Notice, message) }
+func (r *moduleRun) Epoch() int64          { return r.job.executor.clock.Now() }
+
+// Only the walk collects manifests.
+func (*moduleRun) Manifest(inspect.Manifest) {}
+func (*moduleRun) Unrendered()               {}
+
+func (r *moduleRun) Progress(message string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.job.progress(r.item, message)
+}
+
+func (j *job) progress(item *task.Task, message string) {
+	if j.Step.Task != nil {
+		if noLog, err := item.Flag(j.Step.NoLog, false); noLog || err != nil {
+			return
+		}
+	}
+	e := j.event
+	e.Kind, e.Msg, e.Start = event.Progress, message, j.executor.Log.Elapsed()
+	j.executor.Log.Emit(e)
+}

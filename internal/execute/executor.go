@@ -1,0 +1,93 @@
+// Package execute runs one task on one host for real: it connects, has the module look and decide, carries the plan out
+// or in a check does not, keeps the records of due handlers, and emits the events. It implements schedule's interfaces.
+package execute
+
+import (
+	"context"
+	"sync"
+
+	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/host"
+	"github.com/runner/runner/internal/once"
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/schedule"
+	"github.com/runner/runner/internal/task"
+	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/vars"
+)
+
+// Options is the flags that say how tasks run.
+type Options struct {
+	Check, Prune, NoLookAhead bool
+	Tags, SkipTags            []string
+	// Inventory tells this run's due handlers from those that runs on other inventories have left.
+	Inventory InventoryID
+}
+
+// Executor is the real run. Close ends it.
+type Executor struct {
+	Options
+	Tasks  *task.Evaluator
+	Dialer *transport.Dialer
+	Log    *event.Log
+
+	clock host.Clock
+	hosts once.Map[*vars.Host, *hostState]
+	edits editLocks
+	// roles holds what each role block evaluated to, by roleKey.
+	roles sync.Map
+	check checkState
+
+	mu          sync.Mutex
+	connected   []*host.Machine
+	stepNumbers map[stepKey]int
+}
+
+// Close ends all connections.
+func (e *Executor) Close() {
+	var closing sync.WaitGroup
+	for _, machine := range e.connected {
+		closing.Go(machine.Close)
+	}
+	closing.Wait()
+	e.Dialer.Close()
+}
+
+// job is a schedule.Job that is under way.
+type job struct {
+	schedule.Job
+	executor *Executor
+	// ctx is kept, since a fact is gathered in the middle of evaluating an expression.
+	ctx   context.Context
+	state *hostState
+	task  *task.Task
+	event event.Event
+
+	ahead lookAhead
+	// runsOn is the host that the last item ran on: its own, or a delegate.
+	runsOn *vars.Host
+	// recorded is the notifications that this task has written down. touched says that it may have changed something.
+	recorded []record
+	touched  bool
+}
+
+func (e *Executor) start(ctx context.Context, scheduled schedule.Job) *job {
+	j := &job{Job: scheduled, executor: e, ctx: ctx, state: e.stateOf(scheduled.Host)}
+	j.task = j.taskOf(scheduled.Host, scheduled.Step, j.gatherFacts)
+	j.event = e.newEvent(event.TaskEnded, scheduled.Batch, scheduled.Step)
+	j.event.Host = scheduled.Host.Name
+	return j
+}
+
+func (j *job) taskOf(h *vars.Host, step *playbook.Step, facts func(*vars.Host) (value.Value, error)) *task.Task {
+	return j.executor.Tasks.At(vars.Resolver{Host: h, Step: step, Play: j.Batch.Play, PlayHosts: j.Batch, Facts: facts})
+}
+
+// Fail reports a mistake that the scheduler has met.
+func (e *Executor) Fail(scheduled schedule.Job, err error) schedule.Result {
+	return e.start(context.Background(), scheduled).report(task.Failure(err))
+}
+
+// NeedsRescue is true for a host that has failed.
+func (*Executor) NeedsRescue(failed bool) bool { return failed }

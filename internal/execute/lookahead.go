@@ -1,0 +1,122 @@
+package execute
+
+import (
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/task"
+	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/vars"
+)
+
+const (
+	maxWindow = 63
+	// itemsPerTask is how many items of a loop count as one task of the window.
+	itemsPerTask   = 3
+	maxAheadProbes = 640
+)
+
+// lookAhead is how far one task has looked ahead. Nothing is looked at twice, so that a loop's cost is linear
+// even where every guess is wrong.
+type lookAhead struct {
+	// items follows the current item of the loop. Of those, the last unseen have not been looked at.
+	items   []value.Value
+	unseen  int
+	started bool
+	done    bool
+}
+
+// next returns up to most of the items that follow. It is false while those that were looked at last time are not used up.
+func (l *lookAhead) next(most int) (items []value.Value, ok bool) {
+	if l.done || l.started && len(l.items) >= l.unseen {
+		return nil, false
+	}
+	items = l.items[:min(most, len(l.items))]
+	l.started, l.unseen = true, len(l.items)-len(items)
+	l.done = l.unseen == 0
+	return items, true
+}
+
+// probes lists what this task will look at and, as far as can be told now, what the items and tasks after it will.
+// A wrong guess costs only the look: findings are keyed by their probe, and dropped when anything changes.
+func (a *attempt) probes() []module.Probe {
+	j := a.job
+	g := guess{job: j, user: a.session.Become.User}
+	if declared := j.Step.Module.Probes; declared != nil {
+		g.probes = declared(a.call)
+	}
+	if j.executor.NoLookAhead || j.Step.DelegateTo != nil {
+		return g.probes
+	}
+	window := j.state.window
+	items, ok := j.ahead.next(window * itemsPerTask)
+	if !ok {
+		return g.probes
+	}
+	current := j.executor.Tasks.At(vars.Resolver{
+		Host: j.Host, Step: j.Step, Play: j.Batch.Play, PlayHosts: j.Batch, Facts: j.knownFacts, Offline: true,
+	})
+	if !g.addItems(current, items) || !j.ahead.done {
+		return g.probes
+	}
+	s := j.Step.Next
+	for ; s != nil && window > 0 && len(g.probes) < maxAheadProbes; s, window = s.Next, window-1 {
+		if !g.addStep(current.Sibling(s), window*itemsPerTask) {
+			return g.probes
+		}
+	}
+	if dir := j.state.handlers.dirs[j.Host]; s == nil && dir != nil && len(j.Batch.Play.Handlers) > 0 && g.user == "" {
+		g.probes = append(g.probes, module.List(dir.path))
+	}
+	return g.probes
+}
+
+// guess collects the probes of what is to come, for one user. Its methods report whether looking further is of any use.
+type guess struct {
+	job    *job
+	user   string
+	probes []module.Probe
+}
+
+func (g *guess) addStep(t *task.Task, mostItems int) bool {
+	s, e := t.Step, g.job.executor
+	if s.Kind != playbook.TaskStep || !s.Selected(e.Tags, e.SkipTags) {
+		return s.Kind != playbook.IncludeStep
+	}
+	for around := s.Parent; around != nil; around = around.Parent {
+		if around.Kind != playbook.BlockStep {
+			if yes, err := t.Sibling(around).When(); !yes && err == nil {
+				return true
+			}
+		}
+	}
+	if s.Loop == nil {
+		return g.add(t)
+	}
+	items, _ := t.Items()
+	return g.addItems(t, items[:min(len(items), mostItems)]) && len(items) <= mostItems
+}
+
+func (g *guess) addItems(t *task.Task, items []value.Value) bool {
+	for _, item := range items {
+		if !g.add(t.With("item", item)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (g *guess) add(t *task.Task) bool {
+	if yes, _ := t.When(); !yes {
+		return true
+	} else if t.Step.Module.Probes == nil {
+		return false
+	}
+	become, errBecome := t.Become(t)
+	args, err := t.Args()
+	if err != nil || errBecome != nil || become.User != g.user || t.Step.DelegateTo != nil || !args.AreKnown() {
+		return true
+	}
+	more := t.Step.Module.Probes(t.Call(args, t, &moduleRun{job: g.job, item: t}))
+	g.probes = append(g.probes, more...)
+	return more != nil
+}

@@ -1,0 +1,147 @@
+package execute
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/runner/runner/internal/pause"
+	"github.com/runner/runner/internal/schedule"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/task"
+	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/value"
+)
+
+// RunTask runs a task on one host: each item of its loop, and each of those until it is done.
+func (e *Executor) RunTask(ctx context.Context, scheduled schedule.Job) schedule.Result {
+	j := e.start(ctx, scheduled)
+	o := j.task.Each(ctx, j.runItem)
+	if o.Unpredictable {
+		j.noteUnpredictable(&o)
+	}
+	o, notify := j.settleNotifications(o)
+	result := j.report(o)
+	result.Notify = notify
+	return result
+}
+
+func (j *job) runItem(item *task.Task, rest []value.Value) task.Outcome {
+	j.ahead.items = rest
+	yes, err := item.When()
+	if !yes && err == nil {
+		return task.Skip()
+	}
+	noLog, errNoLog := item.Flag(j.Step.NoLog, false)
+	o := task.Failure(cmp.Or(err, errNoLog))
+	if err == nil && errNoLog == nil {
+		o = j.untilDone(item)
+	}
+	o.NoLog = noLog || errNoLog != nil
+	if o.Failed && j.ctx.Err() == nil {
+		if o.Ignored, err = item.FlagAfter(&o, j.Step.IgnoreErrors, false); err != nil {
+			o = o.With(err)
+		}
+	}
+	return o
+}
+
+func (j *job) untilDone(item *task.Task) task.Outcome {
+	retries, delay, err := item.Retries()
+	if err != nil {
+		return task.Failure(err)
+	}
+	for tries := 1; ; tries++ {
+		o := j.judge(item, j.try(item, tries > 1))
+		if j.Step.Until == nil && j.Step.Retries == nil || o.Skipped || transport.IsUnreachable(o.Err) || j.ctx.Err() != nil {
+			return o
+		}
+		o.Set("attempts", value.Int(tries))
+		done, err := item.FlagAfter(&o, j.Step.Until, !o.Failed)
+		switch {
+		case done || err != nil && o.Err == nil:
+			return o.With(err)
+		case j.executor.Check && !o.Failed:
+			return task.CannotPredict("it waits for something to happen")
+		case tries > retries:
+			o.Failed = true
+			o.Msg = strings.TrimSuffix(fmt.Sprintf("still not done after %d tries: %s", tries, o.Msg), ": ")
+			return o
+		}
+		j.progress(item, fmt.Sprintf("not done yet; %d more tries", retries-tries+1))
+		if pause.For(j.ctx, delay) != nil {
+			return task.Failure(j.ctx.Err())
+		}
+		j.executor.clock.Tick()
+		item = item.Again()
+	}
+}
+
+var errTimeout = errors.New("timed out")
+
+// hasResult is false when the module never got to do its work, so that failed_when has nothing to overrule.
+func hasResult(o task.Outcome) bool {
+	return !o.Skipped && !errors.As(o.Err, new(*source.Problem)) && !transport.IsUnreachable(o.Err) && !errors.Is(o.Err, errTimeout) &&
+		!errors.Is(o.Err, transport.ErrBecome)
+}
+
+// judge applies changed_when and failed_when.
+func (j *job) judge(item *task.Task, o task.Outcome) task.Outcome {
+	if !hasResult(o) || j.ctx.Err() != nil {
+		return o
+	}
+	changed, err := item.FlagAfter(&o, j.Step.ChangedWhen, o.Changed)
+	if err != nil {
+		return o.With(cmp.Or(o.Err, err))
+	}
+	o.Changed = changed
+	failed, err := item.FlagAfter(&o, j.Step.FailedWhen, o.Failed)
+	if err != nil {
+		return o.With(cmp.Or(o.Err, err))
+	}
+	if failed && !o.Failed {
+		o.Msg = strings.TrimSpace("failed_when holds. " + o.Msg)
+	}
+	o.Failed = failed
+	return o
+}
+
+// try calls the module once.
+func (j *job) try(item *task.Task, again bool) (o task.Outcome) {
+	m := j.Step.Module
+	defer func() {
+		if r := recover(); r != nil {
+			o = task.Failure(fmt.Errorf("the module %s has a bug: %v", m.Name, r))
+		}
+	}()
+	args, err := item.Args()
+	if err == nil && !m.Offline && !args.AreKnown() {
+		err = value.ErrUnknown
+	}
+	if err != nil {
+		return task.Failure(err)
+	}
+	a, err := j.newAttempt(item, args)
+	limit, errTimeLimit := item.Timeout()
+	if err = cmp.Or(err, errTimeLimit); err != nil {
+		return task.Failure(err)
+	}
+	if again {
+		a.session.Forget()
+	}
+	if limit > 0 {
+		var cancel context.CancelFunc
+		a.ctx, cancel = context.WithTimeoutCause(j.ctx, limit, fmt.Errorf("%w after %s", errTimeout, limit))
+		defer cancel()
+	}
+	if m.Check != nil && args.AreKnown() {
+		if err := m.Check(a.call); err != nil {
+			return a.failure(err)
+		}
+	}
+	o = a.planAndAct(m.Plan)
+	item.TakeEffect(o.Result)
+	return o
+}

@@ -1,0 +1,127 @@
+package fileplan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/transport"
+)
+
+// Attributes is the wanted mode and owner of a path. Empty fields are left as they are.
+type Attributes struct{ Mode, Owner, Group string }
+
+// AttributeArgs declares mode, owner and group.
+func AttributeArgs() []module.Arg {
+	return []module.Arg{
+		ModeArg("mode", `Permissions, such as "0644" or "u=rw,go=r".`),
+		module.Text("owner", "The user that owns it, by name or id."),
+		module.Text("group", "The group that owns it, by name or id."),
+	}
+}
+
+// AttributesOf reads them.
+func AttributesOf(a module.Args) Attributes {
+	return Attributes{ModeText(a["mode"]), a.String("owner"), a.String("group")}
+}
+
+var symbolicMode = regexp.MustCompile(`^([ugoa]*)((?:[-+=](?:[ugo]|[rwxXst]*))+)$`)
+var symbolicStep = regexp.MustCompile(`[-+=][a-zX]*`)
+
+// Own fills in a change's mode and owner, and reports whether they differ from what is there.
+func Own(ctx context.Context, c *module.Call, change *module.FileChange, have transport.Info, want Attributes) (bool, error) {
+	_, umask, err := c.Host.Identity(ctx)
+	if err != nil {
+		return false, err
+	}
+	isDir := have.IsDir() || change.Op == transport.MakeDir
+	change.Mode = have.Mode
+	if !have.Exists || have.IsLink() {
+		change.Mode = 0o666 &^ uint32(umask)
+		if isDir {
+			change.Mode = 0o777 &^ uint32(umask)
+		}
+	}
+	isLink := change.Op == transport.Symlink || have.IsLink() && change.Op == transport.SetAttrs
+	differs := false
+	if want.Mode != "" && want.Mode != "preserve" && !isLink {
+		if change.Mode, err = resolveMode(want.Mode, change.Mode, isDir, uint32(umask)); err != nil {
+			return false, err
+		}
+		change.HasMode, differs = true, change.Mode != have.Mode
+	}
+	is := func(want, name string, id int64) bool {
+		return want == "" || want == name || want == strconv.FormatInt(id, 10)
+	}
+	owned := is(want.Owner, have.Owner, have.UID) && is(want.Group, have.Group, have.GID)
+	if change.Op != transport.SetAttrs || !owned {
+		change.Owner, change.Group = want.Owner, want.Group
+	}
+	change.HasMode = change.HasMode || change.Op == transport.Write
+	return differs || !owned, nil
+}
+
+// PlanAttributes adds a change of mode or owner to the plan, if one is needed.
+func PlanAttributes(ctx context.Context, c *module.Call, plan *module.Plan, at Target, want Attributes) error {
+	change := module.FileChange{Op: transport.SetAttrs, Path: at.Path}
+	differs, err := Own(ctx, c, &change, at.Info, want)
+	if differs {
+		const form = "mode: %04o\nowner: %s\ngroup: %s\n"
+		PlanChange(c, plan, change, fmt.Sprintf(form, at.Mode, at.Owner, at.Group),
+			fmt.Sprintf(form, change.Mode, cmp.Or(change.Owner, at.Owner), cmp.Or(change.Group, at.Group)))
+	}
+	return err
+}
+
+// PlanChange adds a change and its diff to the plan.
+func PlanChange(c *module.Call, plan *module.Plan, change module.FileChange, before, after string) {
+	plan.Files, plan.Changed = append(plan.Files, change), true
+	if c.Diff {
+		plan.Diffs = append(plan.Diffs, module.Diff{Name: change.Path, Before: before, After: after})
+	}
+}
+
+// PlanDirectory makes sure of a folder, with its parents.
+func PlanDirectory(ctx context.Context, c *module.Call, plan *module.Plan, name string, want Attributes) error {
+	at, err := Locate(ctx, c, name, true)
+	switch {
+	case err != nil:
+		return err
+	case at.IsDir():
+		return PlanAttributes(ctx, c, plan, at, want)
+	case at.Exists:
+		return fmt.Errorf("%s exists and is not a folder", at.Path)
+	}
+	change := module.FileChange{Op: transport.MakeDir, Path: strings.TrimRight(at.Path, "/")}
+	_, err = Own(ctx, c, &change, at.Info, want)
+	PlanChange(c, plan, change, "state: absent\n", "state: directory\n")
+	return err
+}
+
+// PlanLink makes sure of a symbolic link.
+func PlanLink(ctx context.Context, c *module.Call, plan *module.Plan, at Target, to string, want Attributes) error {
+	if at.IsLink() && at.Target == to {
+		return PlanAttributes(ctx, c, plan, at, want)
+	}
+	change := module.FileChange{Op: transport.Symlink, Path: at.Path, Source: to}
+	_, err := Own(ctx, c, &change, at.Info, want)
+	PlanChange(c, plan, change, Describe(at.Info), "state: link to "+to+"\n")
+	return err
+}
+
+// Describe says what is at a path, for a diff.
+func Describe(info transport.Info) string {
+	switch {
+	case !info.Exists:
+		return "state: absent\n"
+	case info.IsDir():
+		return "state: directory\n"
+	case info.IsLink():
+		return "state: link to " + info.Target + "\n"
+	}
+	return "state: file\n"
+}

@@ -1,0 +1,100 @@
+// Package fileplan works out how a host's files differ from what a task wants, for all modules that write or edit them.
+package fileplan
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/transport"
+)
+
+// Target is a path on the host, and what is there.
+type Target struct {
+	Path string
+	transport.Info
+}
+
+// ParentOf does not clean the path, since ".." after a link is for the host to resolve.
+func ParentOf(name string) string {
+	dir, _ := path.Split(strings.TrimRight(name, "/"))
+	if trimmed := strings.TrimRight(dir, "/"); trimmed != "" {
+		return trimmed
+	} else if strings.HasPrefix(name, "/") {
+		return "/"
+	}
+	return "."
+}
+
+// Child joins a folder and a name without cleaning them.
+func Child(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }
+
+// Locate expands "~" and looks at a path. With follow, the result is the end of any chain of links.
+func Locate(ctx context.Context, c *module.Call, name string, follow bool) (Target, error) {
+	const maxLinks = 40
+	name, err := c.Host.Expand(ctx, name)
+	for links := 0; err == nil; links++ {
+		var found module.Finding
+		if found, err = c.Host.Look(ctx, module.Stat(name)); err != nil || !follow || !found.Info.IsLink() {
+			return Target{name, found.Info}, err
+		}
+		if links == maxLinks {
+			err = fmt.Errorf("%s is a link that leads back to itself", name)
+		} else if path.IsAbs(found.Info.Target) {
+			name = found.Info.Target
+		} else {
+			name = Child(ParentOf(name), found.Info.Target)
+		}
+	}
+	return Target{}, err
+}
+
+// Entries looks at everything in a folder, in name order.
+func Entries(ctx context.Context, c *module.Call, dir string) ([]Target, error) {
+	listing, err := c.ReadText(ctx, module.List(dir))
+	var probes []module.Probe
+	for _, name := range slices.Sorted(strings.FieldsFuncSeq(listing, func(r rune) bool { return r == 0 })) {
+		if name == "." || name == ".." || strings.Contains(name, "/") {
+			return nil, fmt.Errorf("the host listed %q in %s", name, dir)
+		}
+		probes = append(probes, module.Stat(Child(dir, name)))
+	}
+	if err == nil && len(probes) > 0 {
+		err = c.Host.Prefetch(ctx, probes...)
+	}
+	var found []Target
+	for i := 0; i < len(probes) && err == nil; i++ {
+		var entry Target
+		entry, err = Locate(ctx, c, probes[i].Subject, false)
+		if entry.Exists {
+			found = append(found, entry)
+		}
+	}
+	return found, err
+}
+
+// Walk visits everything below dir, without following links. visit says whether to enter a folder.
+func Walk(ctx context.Context, c *module.Call, dir string, visit func(entry Target) (bool, error)) error {
+	entries, err := Entries(ctx, c, dir)
+	for i := 0; i < len(entries) && err == nil; i++ {
+		var enter bool
+		if enter, err = visit(entries[i]); enter && err == nil && entries[i].IsDir() {
+			err = Walk(ctx, c, entries[i].Path, visit)
+		}
+	}
+	return err
+}
+
+// RegularFile is Locate for a file that must be there.
+func RegularFile(ctx context.Context, c *module.Call, name string) (Target, error) {
+	at, err := Locate(ctx, c, name, true)
+	if err == nil && !at.Exists {
+		err = module.Missingf("%s does not exist on the host", name)
+	} else if err == nil && !at.IsRegular() {
+		err = fmt.Errorf("%s is not a regular file", name)
+	}
+	return at, err
+}

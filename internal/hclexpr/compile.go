@@ -1,0 +1,171 @@
+package hclexpr
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/runner/runner/internal/ctyvalue"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+// compile builds our tree from the library's. An optional part that is absent gives nil.
+func (p *Parser) compile(e hclsyntax.Expression) node {
+	if e == nil {
+		return nil
+	}
+	where := Position(e.Range())
+	switch e := e.(type) {
+	case *hclsyntax.LiteralValueExpr:
+		return p.literal(e)
+	case *hclsyntax.ScopeTraversalExpr, *hclsyntax.RelativeTraversalExpr, *hclsyntax.IndexExpr:
+		return p.path(e)
+	case *hclsyntax.ParenthesesExpr:
+		return p.compile(e.Expression)
+	case *hclsyntax.TemplateWrapExpr:
+		return p.compile(e.Wrapped)
+	case *hclsyntax.TemplateExpr:
+		parts := p.compileAll(e.Parts)
+		if e.IsStringLiteral() {
+			return parts[0]
+		}
+		return &text{tuple(parts), where}
+	case *hclsyntax.TemplateJoinExpr:
+		return &text{p.compile(e.Tuple), where}
+	case *hclsyntax.TupleConsExpr:
+		return tuple(p.compileAll(e.Exprs))
+	case *hclsyntax.ObjectConsExpr:
+		o := &object{where: where}
+		for _, item := range e.Items {
+			o.parts = append(o.parts, p.compile(item.KeyExpr), p.compile(item.ValueExpr))
+		}
+		return o
+	case *hclsyntax.ObjectConsKeyExpr:
+		if name := hcl.ExprAsKeyword(e.Wrapped); name != "" && !e.ForceNonLiteral {
+			return literal{value.String(name)}
+		} else if _, bare := e.Wrapped.(*hclsyntax.ScopeTraversalExpr); bare && !e.ForceNonLiteral {
+			return invalid{source.Errorf(where, "Ambiguous attribute key", "Put it in quotes if it is text, or in parentheses if it is a variable.")}
+		}
+		return p.compile(e.Wrapped)
+	case *hclsyntax.ConditionalExpr:
+		return &choice{p.condition(e.Condition), p.compile(e.TrueResult), p.compile(e.FalseResult)}
+	case *hclsyntax.UnaryOpExpr:
+		if e.Op == hclsyntax.OpLogicalNot {
+			return not{p.condition(e.Val)}
+		}
+		return &arithmetic{hclsyntax.OpSubtract, tuple{literal{value.Int(0)}, p.compile(e.Val)}, where}
+	case *hclsyntax.BinaryOpExpr:
+		return p.binary(e)
+	case *hclsyntax.FunctionCallExpr:
+		return p.call(e)
+	case *hclsyntax.ForExpr:
+		return &loop{
+			keyName: e.KeyVar, itemName: e.ValVar, over: p.compile(e.CollExpr), key: p.compile(e.KeyExpr), item: p.compile(e.ValExpr),
+			keep: p.condition(e.CondExpr), group: e.Group, where: where,
+		}
+	case *hclsyntax.SplatExpr:
+		return &splat{p.compile(e.Source), p.compile(e.Each)}
+	case *hclsyntax.AnonSymbolExpr:
+		return &name{name: splatItem}
+	}
+	return invalid{source.Errorf(where, "Invalid expression", "")}
+}
+
+func (p *Parser) compileAll(all []hclsyntax.Expression) []node {
+	nodes := make([]node, len(all))
+	for i, e := range all {
+		nodes[i] = p.compile(e)
+	}
+	return nodes
+}
+
+func (p *Parser) condition(e hclsyntax.Expression) node {
+	if e == nil {
+		return nil
+	}
+	return &condition{p.compile(e), Position(e.Range())}
+}
+
+func (p *Parser) binary(e *hclsyntax.BinaryOpExpr) node {
+	switch e.Op {
+	case hclsyntax.OpLogicalAnd, hclsyntax.OpLogicalOr:
+		return &logic{p.condition(e.LHS), p.condition(e.RHS), e.Op == hclsyntax.OpLogicalOr}
+	case hclsyntax.OpEqual, hclsyntax.OpNotEqual:
+		return &equality{tuple{p.compile(e.LHS), p.compile(e.RHS)}, e.Op == hclsyntax.OpEqual}
+	}
+	return &arithmetic{e.Op, tuple{p.compile(e.LHS), p.compile(e.RHS)}, Position(e.Range())}
+}
+
+func (p *Parser) call(e *hclsyntax.FunctionCallExpr) node {
+	args := p.compileAll(e.Args)
+	switch {
+	case e.Name == "try":
+		return try(args)
+	case e.Name != "defined" && e.Name != "can":
+		if !slices.Contains(p.functions, e.Name) {
+			p.Errorf(e.NameRange, fmt.Sprintf("Unknown function %q", e.Name), "%s",
+				source.Suggest(e.Name, append([]string{"can", "defined", "try"}, p.functions...)))
+		}
+		return &call{e.Name, args, e.ExpandFinal, Position(e.Range())}
+	case len(args) != 1:
+		p.Errorf(e.NameRange, e.Name+" takes one argument", "")
+		return literal{}
+	case e.Name == "can":
+		return can{args[0]}
+	}
+	return defined{args[0]}
+}
+
+var jinjaInString = regexp.MustCompile(`\{\{\s*([A-Za-z_][\w.]*)\s*(\|[^}]*)?\}\}`)
+
+func (p *Parser) literal(e *hclsyntax.LiteralValueExpr) node {
+	v := ctyvalue.From(e.Val)
+	if written := p.Source(e); v.IsNumber() && len(written) > 1 && written[0] == '0' && strings.Trim(written, "0123456789") == "" {
+		p.Errorf(e.SrcRange, "HCL has no octal numbers", "Write it in quotes: %q.", written)
+	} else if match := jinjaInString.FindStringSubmatch(v.AsString()); match != nil {
+		p.Problems = append(p.Problems,
+			source.Warnf(Position(e.SrcRange), "In HCL, {{ … }} is plain text", "To use the variable, write ${%s}.", match[1]))
+	}
+	return literal{v}
+}
+
+// path flattens a.b[c].d into one node, which can then walk through lazy maps.
+func (p *Parser) path(e hclsyntax.Expression) *path {
+	var found *path
+	var traversal hcl.Traversal
+	switch e := e.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		found = &path{start: &name{name: e.Traversal.RootName(), locals: p.Locals}}
+		traversal = e.Traversal[1:]
+	case *hclsyntax.RelativeTraversalExpr:
+		found, traversal = p.path(e.Source), e.Traversal
+	case *hclsyntax.IndexExpr:
+		found = p.path(e.Collection)
+		found.steps = append(found.steps, step{p.compile(e.Key), p.written(e.Collection.Range())})
+	default:
+		found = &path{start: p.compile(e)}
+	}
+	for _, t := range traversal {
+		var key value.Value
+		if attr, ok := t.(hcl.TraverseAttr); ok {
+			key = value.String(attr.Name)
+		} else {
+			key = ctyvalue.From(t.(hcl.TraverseIndex).Key)
+		}
+		found.steps = append(found.steps, step{literal{key}, p.written(hcl.Range{Start: e.Range().Start, End: t.SourceRange().Start})})
+	}
+	found.where = Position(e.Range())
+	return found
+}
+
+func (p *Parser) written(r hcl.Range) string {
+	if r.End.Byte <= r.Start.Byte || r.End.Byte-r.Start.Byte > 80 {
+		return "this value"
+	}
+	return string(r.SliceBytes(p.text))
+}

@@ -1,0 +1,143 @@
+// Package hclexpr owns HCL's expressions and types. The library parses them; they are evaluated here, over our own values,
+// so that names are looked up on use, conditions short-circuit, lists may be mixed, and text keeps its bytes.
+package hclexpr
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/runner/runner/internal/ctyvalue"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+// Parser turns the expressions of one HCL file into ours, and collects their mistakes.
+type Parser struct {
+	Problems source.Problems
+	// Locals is what local.NAME means in this file. It may be filled in after the expressions that read it.
+	Locals    value.Vars
+	functions []string
+	text      []byte
+}
+
+// Position is where a range starts.
+func Position(r hcl.Range) source.Position { return source.Line(r.Filename, r.Start.Line) }
+
+// Problems converts the library's diagnostics.
+func Problems(file string, diagnostics hcl.Diagnostics) (problems source.Problems) {
+	for _, d := range diagnostics {
+		p := &source.Problem{Summary: d.Summary, Detail: d.Detail, Where: source.Line(file, 1)}
+		if d.Subject != nil {
+			p.Where = Position(*d.Subject)
+		}
+		problems = append(problems, p)
+	}
+	return problems
+}
+
+// Parse reads an HCL file, whose expressions may call functions. The body is nil when the syntax is wrong.
+func Parse(file string, text []byte, functions []string) (*hclsyntax.Body, *Parser) {
+	p := &Parser{functions: functions, text: text}
+	if problem := checkNesting(file, text); problem != nil {
+		p.Problems = source.Problems{problem}
+		return nil, p
+	}
+	parsed, diagnostics := hclsyntax.ParseConfig(text, file, hcl.InitialPos)
+	if !diagnostics.HasErrors() {
+		return parsed.Body.(*hclsyntax.Body), p
+	}
+	lines := strings.Split(string(text), "\n")
+	p.Problems = Problems(file, diagnostics)
+	for _, problem := range p.Problems {
+		line := lines[min(max(problem.Where.Line, 1), len(lines))-1]
+		switch {
+		case problem.Summary == "Invalid escape sequence":
+			problem.Detail += ` Double the backslash, as in "\\d".`
+		case strings.Contains(line, "{{"):
+			problem.Detail = `HCL has no {{ x }}: write x on its own, or "${x}" inside a string.`
+		case strings.Contains(line, "${"):
+			problem.Detail += " For a shell's own ${…}, write $${…}."
+		}
+	}
+	return nil, p
+}
+
+// ParseVars reads a file that holds only variables, as one in group_vars does.
+func ParseVars(file string, text []byte, functions []string) (value.Vars, source.Problems) {
+	body, p := Parse(file, text, functions)
+	if body == nil {
+		return nil, p.Problems
+	}
+	for _, block := range body.Blocks {
+		p.Errorf(block.DefRange(), "A file of variables holds no blocks", "Write %s = { … }.", block.Type)
+	}
+	vars := value.Vars{}
+	for name, attr := range body.Attributes {
+		vars[name] = p.Node(attr.Expr)
+	}
+	return vars, p.Problems
+}
+
+// Errorf records a mistake.
+func (p *Parser) Errorf(where hcl.Range, summary, detail string, args ...any) {
+	p.Problems = append(p.Problems, source.Errorf(Position(where), summary, detail, args...))
+}
+
+// Source returns an expression as it was written.
+func (p *Parser) Source(e hclsyntax.Expression) string { return string(e.Range().SliceBytes(p.text)) }
+
+// Constant evaluates an expression that may not use variables. name is for the error.
+func (p *Parser) Constant(name string, e hclsyntax.Expression) (value.Value, bool) {
+	v, diagnostics := e.Value(nil)
+	if diagnostics.HasErrors() {
+		p.Errorf(e.Range(), name+" must be written out", "It is read before any variable is known. Text needs quotes.")
+		return value.Null(), false
+	}
+	return ctyvalue.From(v), true
+}
+
+// Expression prepares e for evaluation.
+func (p *Parser) Expression(e hclsyntax.Expression) value.Expression {
+	return &expression{p.compile(e), Position(e.Range())}
+}
+
+// Node turns an expression into a definition whose lists and maps keep the line of each part.
+func (p *Parser) Node(e hclsyntax.Expression) *value.Node {
+	node := &value.Node{Where: Position(e.Range())}
+	switch e := e.(type) {
+	case *hclsyntax.TupleConsExpr:
+		node.Form = value.ListForm
+		for _, item := range e.Exprs {
+			node.Items = append(node.Items, p.Node(item))
+		}
+		return node
+	case *hclsyntax.ObjectConsExpr:
+		if keys, ok := writtenKeys(e); ok {
+			node.Form, node.Keys = value.MapForm, keys
+			for _, item := range e.Items {
+				node.Items = append(node.Items, p.Node(item.ValueExpr))
+			}
+			return node
+		}
+	}
+	compiled := p.compile(e)
+	if constant, ok := compiled.(literal); ok {
+		node.Value = constant.Value
+	} else {
+		node.Form, node.Expr = value.ExpressionForm, &expression{compiled, node.Where}
+	}
+	return node
+}
+
+func writtenKeys(e *hclsyntax.ObjectConsExpr) (keys []value.Value, ok bool) {
+	for _, item := range e.Items {
+		key, diagnostics := item.KeyExpr.Value(nil)
+		if diagnostics.HasErrors() || !ctyvalue.From(key).IsString() {
+			return nil, false
+		}
+		keys = append(keys, ctyvalue.From(key))
+	}
+	return keys, true
+}

@@ -1,0 +1,98 @@
+package hclplaybook
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/source"
+)
+
+// RoleDirs lists where roles are looked for, from a playbook in dir.
+func (l *Loader) RoleDirs(dir string) []string {
+	dirs := []string{source.Join(dir, "roles")}
+	if source.IsBuiltin(dir) {
+		dirs = nil
+	}
+	return slices.Concat(dirs, l.RolesPath, []string{source.BuiltinPrefix + "roles"})
+}
+
+// FindRole returns a role's folder, or the names of the roles that there are.
+func (l *Loader) FindRole(dirs []string, name string) (found string, known []string) {
+	for _, dir := range dirs {
+		if _, err := l.Env.Files.Stat(source.Join(dir, name+"/main.hcl")); err == nil {
+			return source.Join(dir, name), nil
+		}
+		entries, _ := l.Env.Files.ReadDir(dir)
+		for _, entry := range entries {
+			if _, err := l.Env.Files.Stat(source.Join(dir, entry.Name()+"/main.hcl")); err == nil && !slices.Contains(known, entry.Name()) {
+				known = append(known, entry.Name())
+			}
+		}
+	}
+	return "", known
+}
+
+func (f *file) role(block *hclsyntax.Block, parent *playbook.Step) *playbook.Step {
+	s := f.step(playbook.RoleStep, block, parent, "when", "state", "id")
+	f.noBlocks(block)
+	role := &playbook.Role{
+		Name: s.Name, Step: s, ID: f.expression(block.Body, "id"), State: f.expression(block.Body, "state"), Variables: &playbook.Variables{},
+	}
+	s.Role = role
+	dirs := f.RoleDirs(f.book.Dir)
+	if own := source.Join(parent.Play.Dir, "roles"); !source.IsBuiltin(own) && own != dirs[0] {
+		dirs = append([]string{own}, dirs...)
+	}
+	var known []string
+	role.Dir, known = f.FindRole(dirs, s.Name)
+	if role.Dir == "" {
+		f.Errorf(block.DefRange(), fmt.Sprintf("Unknown role %q", s.Name), "A role is a folder with a main.hcl, in %s. %s",
+			strings.Join(dirs, " or "), source.SuggestOrList(s.Name, known))
+		return s
+	}
+	// A part of a role, such as "kubeadm/clean", shares the variables of the whole unless it has its own.
+	whole := role.Dir
+	if strings.Contains(s.Name, "/") && len(f.RoleVariables(whole).List) == 0 {
+		whole = source.Dir(role.Dir)
+	}
+	role.Variables = f.RoleVariables(whole)
+	s.Play.Roles = append(s.Play.Roles, role)
+	f.read(source.Join(role.Dir, "main.hcl"), position(block), f.namespace(whole), func(main *file, body *hclsyntax.Body) {
+		main.attributes(body, "a role's main.hcl")
+		s.Steps = main.children(body, s, "a role's main.hcl", "handler", "locals")
+	})
+	return s
+}
+
+// RoleVariables reads the variables.hcl in a folder, once.
+func (l *Loader) RoleVariables(dir string) *playbook.Variables {
+	if known := l.variables[dir]; known != nil {
+		return known
+	}
+	variables := &playbook.Variables{}
+	name := source.Join(dir, "variables.hcl")
+	if _, err := l.Env.Files.Stat(name); err == nil {
+		l.read(name, source.Position{}, l.namespace(dir), func(f *file, body *hclsyntax.Body) {
+			f.attributes(body, "variables.hcl")
+			f.typeBlocks(body)
+			for _, block := range body.Blocks {
+				switch {
+				case !f.isOneOf(block, "variables.hcl", "variable", "locals", "type"):
+				case block.Type == "locals":
+					f.locals(block)
+				case block.Type == "variable":
+					f.variable(block, variables)
+				}
+			}
+		})
+	}
+	if l.variables == nil {
+		l.variables = map[string]*playbook.Variables{}
+	}
+	l.variables[dir] = variables
+	return variables
+}

@@ -1,0 +1,101 @@
+package hclplaybook
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/value"
+)
+
+func stepBlocks(more ...string) []string {
+	return append(more, "task", "block", "role", "phase", "flush_handlers")
+}
+
+// step decodes what all steps share, and allows the attributes in own too.
+func (f *file) step(kind playbook.Kind, block *hclsyntax.Block, parent *playbook.Step, own ...string) *playbook.Step {
+	body := block.Body
+	f.steps++
+	f.attributes(body, "a "+block.Type, append(own, "vars", "tags", "become", "become_user", "environment")...)
+	s := &playbook.Step{
+		Kind: kind, Name: strings.Join(block.Labels, ""), Where: position(block), Parent: parent, Dir: f.dir, Locals: f.Locals,
+		Play: parent.Play, Role: parent.Role, Tags: slices.Concat(parent.Tags, f.names(body, "tags")),
+		When: f.expression(body, "when"), Become: f.expression(body, "become"), BecomeUser: f.expression(body, "become_user"),
+		Environment: f.expression(body, "environment"),
+	}
+	if attr := body.Attributes["vars"]; attr != nil {
+		node := f.Node(attr.Expr)
+		s.Vars = node.Vars()
+		if node.Form != value.MapForm {
+			f.Errorf(attr.SrcRange, "vars must be a map with its names written out", "Write vars = { name = value }.")
+		}
+		for name := range s.Vars {
+			f.book.Defined[name] = true
+		}
+	}
+	return s
+}
+
+func (f *file) play(block *hclsyntax.Block) {
+	body, play := block.Body, &playbook.Play{}
+	play.Step = f.step(playbook.BlockStep, block, &playbook.Step{Play: play}, "hosts", "serial", "strategy", "max_fail_percentage",
+		"any_errors_fatal", "gather_facts")
+	play.Parent = nil
+	play.Hosts = f.expression(body, "hosts")
+	play.Serial = f.expression(body, "serial")
+	play.MaxFailPercentage = f.expression(body, "max_fail_percentage")
+	if play.Hosts == nil {
+		f.Errorf(block.DefRange(), "This play has no hosts", `Add hosts = "all", or a group or pattern.`)
+	}
+	strategy := cmp.Or(f.word(body, "strategy"), "linear")
+	play.Free = strategy == "free"
+	play.AnyErrorsFatal = f.flag(body, "any_errors_fatal")
+	if !play.Free && strategy != "linear" {
+		f.Errorf(body.Attributes["strategy"].SrcRange, fmt.Sprintf("Unknown strategy %q", strategy), `Choose "linear" or "free".`)
+	}
+	play.Steps = f.children(body, play.Step, "a play", "handler")
+	f.book.Plays = append(f.book.Plays, play)
+}
+
+func (f *file) children(body *hclsyntax.Body, parent *playbook.Step, where string, also ...string) (steps []*playbook.Step) {
+	for _, block := range body.Blocks {
+		if f.tooLarge() || !f.isOneOf(block, where, stepBlocks(also...)...) {
+			continue
+		}
+		switch block.Type {
+		case "task":
+			steps = append(steps, f.task(block, parent))
+		case "handler":
+			handler := f.task(block, parent, "listen")
+			handler.IsHandler = true
+			parent.Play.Handlers = append(parent.Play.Handlers, handler)
+		case "locals":
+			f.locals(block)
+		case "role":
+			steps = append(steps, f.role(block, parent))
+		case "block":
+			s := f.step(playbook.BlockStep, block, parent, "when")
+			s.Steps = f.children(block.Body, s, "a block", "rescue", "always")
+			steps = append(steps, s)
+		case "rescue", "always":
+			f.attributes(block.Body, block.Type)
+			part := map[string]*[]*playbook.Step{"rescue": &parent.Rescue, "always": &parent.Always}[block.Type]
+			*part = append(*part, f.children(block.Body, parent, block.Type)...)
+		default:
+			f.noBlocks(block)
+			steps = append(steps,
+				f.step(map[string]playbook.Kind{"phase": playbook.PhaseStep, "flush_handlers": playbook.FlushStep}[block.Type], block, parent, "when"))
+		}
+	}
+	return steps
+}
+
+func (f *file) noBlocks(block *hclsyntax.Block) {
+	for _, inner := range block.Body.Blocks {
+		f.Errorf(inner.DefRange(), fmt.Sprintf("Unexpected block in %s", block.Type), "For a map, write %s = { … }.", inner.Type)
+	}
+}

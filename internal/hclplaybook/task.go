@@ -1,0 +1,135 @@
+package hclplaybook
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/runner/runner/internal/hclexpr"
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/schema"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+func (l *Loader) module(name string) *module.Module {
+	for _, m := range slices.Backward(l.Modules) {
+		if m.Name == name {
+			return m
+		}
+	}
+	return nil
+}
+
+func (f *file) task(block *hclsyntax.Block, parent *playbook.Step, also ...string) *playbook.Step {
+	body, t := block.Body, &playbook.Task{}
+	expressions := map[string]*value.Expression{
+		"loop": &t.Loop, "until": &t.Until, "retries": &t.Retries, "delay": &t.Delay, "changed_when": &t.ChangedWhen,
+		"failed_when":   &t.FailedWhen,
+		"ignore_errors": &t.IgnoreErrors, "timeout": &t.Timeout, "check_mode": &t.CheckMode, "no_log": &t.NoLog,
+		"delegate_to": &t.DelegateTo,
+	}
+	s := f.step(playbook.TaskStep, block, parent,
+		slices.AppendSeq(append(also, "when", "register", "notify", "run_once", "throttle"), maps.Keys(expressions))...)
+	s.Task = t
+	for name, into := range expressions {
+		*into = f.expression(body, name)
+	}
+	t.RunOnce = f.flag(body, "run_once")
+	t.Listen = f.names(body, "listen")
+	t.Throttle = int(f.constant(body, "throttle", schema.Number()).AsFloat())
+	if t.RunOnce && s.Play.Free {
+		f.Errorf(body.Attributes["run_once"].SrcRange, "run_once needs the linear strategy",
+			`With "free", hosts do not wait for each other.`)
+	}
+	t.NotifyNames = f.names(body, "notify")
+	if t.NotifyNames != nil {
+		t.NotifyWhere = hclexpr.Position(body.Attributes["notify"].SrcRange)
+	}
+	t.Register = f.word(body, "register")
+	if t.Register != "" {
+		f.book.Runtime[t.Register] = true
+		f.book.Defined[t.Register] = true
+		if !hclsyntax.ValidIdentifier(t.Register) {
+			f.Errorf(body.Attributes["register"].SrcRange, "register needs the name of a variable", "Use letters, digits and underscores.")
+		}
+	}
+	if len(body.Blocks) != 1 {
+		f.Errorf(block.DefRange(), "A task holds exactly one module block", "This one has %d. runner doc lists the module.",
+			len(body.Blocks))
+	} else {
+		f.moduleBlock(body.Blocks[0], s)
+	}
+	return s
+}
+
+func (f *file) moduleBlock(block *hclsyntax.Block, s *playbook.Step) {
+	m := f.module(block.Type)
+	if m == nil || len(block.Labels) > 0 {
+		var names []string
+		for _, known := range f.Modules {
+			names = append(names, known.Name)
+		}
+		hint := source.Suggest(block.Type, names)
+		if ours, ok := map[string]string{"apt": "package", "dnf": "package", "yum": "package", "apk": "package",
+			"systemd": "service", "k8s": "kube", "raw": "shell"}[block.Type]; ok {
+			hint = fmt.Sprintf("Did you mean %q?", ours)
+		}
+		f.Errorf(block.DefRange(), fmt.Sprintf("Unknown module %q", strings.Join(append([]string{block.Type}, block.Labels...), " ")),
+			"%s", cmp.Or(hint, "runner doc lists the module."))
+		return
+	}
+	s.Module = m
+	s.ModuleWhere = position(block)
+	s.Args = map[string]*value.Node{}
+	f.noBlocks(block)
+	misspelt := false
+	for _, name := range slices.Sorted(maps.Keys(block.Body.Attributes)) {
+		misspelt = !f.argument(s, block.Body.Attributes[name]) || misspelt
+	}
+	if !misspelt {
+		// Which of several arguments is null shows only once they are evaluated.
+		given := func(name string) bool { return s.Args[name] != nil }
+		literal := func(name string) bool {
+			return given(name) && s.Args[name].Form == value.LiteralForm && !s.Args[name].IsNull()
+		}
+		f.Problems = append(f.Problems, m.CheckGiven(s.ModuleWhere, given, literal)...)
+	}
+}
+
+func (f *file) argument(s *playbook.Step, attr *hclsyntax.Attribute) (known bool) {
+	arg, declared := s.Module.Arg(attr.Name)
+	node := f.Node(attr.Expr)
+	switch {
+	case !declared && !s.Module.OpenArgs:
+		var names []string
+		for _, arg := range s.Module.Args {
+			names = append(names, arg.Name)
+		}
+		f.Errorf(attr.NameRange, fmt.Sprintf("Unknown argument %q for %s", attr.Name, s.Module.Name), "%s",
+			source.SuggestOrList(attr.Name, names))
+		return false
+	case !declared:
+		f.book.Runtime[attr.Name] = true
+		f.book.Defined[attr.Name] = true
+	case s.Args[arg.Name] != nil:
+		f.Errorf(attr.NameRange, fmt.Sprintf("%s is given twice", arg.Name), "%s are other names for it.",
+			strings.Join(arg.Aliases, " and "))
+	case node.Form != value.LiteralForm:
+	case arg.Octal && node.Value.IsNumber():
+		f.Errorf(attr.SrcRange, "A mode needs quotes", `Write %s = "%04s".`, attr.Name, node.Value.Text())
+	default:
+		if arg.Secret {
+			f.Env.Secrets.AddValue(node.Value)
+		}
+		_, err := arg.Convert(node.Value, node.Where)
+		f.refuse(attr, err)
+	}
+	s.Args[arg.Name] = node
+	return true
+}

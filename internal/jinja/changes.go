@@ -1,0 +1,160 @@
+package jinja
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/value"
+)
+
+// changes holds what a template has done to lists and maps with append, update and the like. The values themselves never
+// change, so no variable is altered outside the rendering: whatever reads one asks here for its contents first.
+type changes struct {
+	cells map[value.Address]*cell
+	// flat remembers the long lists and maps that hold no other, which saves looking through them again.
+	flat map[value.Address]bool
+}
+
+// cell is the contents of one list or map that was changed.
+type cell struct {
+	// frozen is the contents as a value. It is null after a change, when they are in items or entries.
+	frozen  value.Value
+	items   []value.Value
+	entries *value.MapBuilder
+	// size is at least what the contents count towards value.MaxSize.
+	size int
+}
+
+func (c *changes) cellOf(v value.Value) *cell {
+	if c.cells == nil || !v.IsList() && !v.IsMap() {
+		return nil
+	}
+	return c.cells[v.Address()]
+}
+
+// current returns a list or map with its own items as they are now.
+func (c *changes) current(v value.Value) value.Value {
+	changed := c.cellOf(v)
+	switch {
+	case changed == nil:
+		return v
+	case !changed.frozen.IsNull():
+	case v.IsList():
+		changed.frozen = value.List(changed.items...).At(v.Address())
+	default:
+		changed.frozen, changed.entries = changed.entries.Value().At(v.Address()), nil
+	}
+	return changed.frozen
+}
+
+// changedMap returns the entries of a map that is being changed. Reading them there saves a copy for each change.
+func (c *changes) changedMap(v value.Value) *value.MapBuilder {
+	if changed := c.cellOf(v); changed != nil && changed.frozen.IsNull() {
+		return changed.entries
+	}
+	return nil
+}
+
+func (c *changes) changedEntry(v, key value.Value) (value.Value, bool) {
+	if entries := c.changedMap(v); entries != nil && key.IsScalar() {
+		return entries.Get(key)
+	}
+	return v, false
+}
+
+// settled is current for v and all that is in it.
+func (c *changes) settled(v value.Value) value.Value {
+	if c.cells == nil {
+		return v
+	}
+	left := 2 * value.MaxValues
+	if v, _ = c.settle(v, 0, &left); left < 0 {
+		return python.Fail(errors.New("a list or map contains itself, or is too large"))
+	}
+	return v
+}
+
+func (c *changes) settle(v value.Value, depth int, left *int) (_ value.Value, changed bool) {
+	const long = 32
+	if *left--; depth > 2*maxDepth {
+		*left = -1
+	}
+	if *left < 0 || !v.IsList() && !v.IsMap() {
+		return v, false
+	}
+	if changed = c.cellOf(v) != nil; !changed && v.Len() > long && c.flat[v.Address()] {
+		return v, false
+	}
+	v = c.current(v)
+	inner, flat := v.Items(), true
+	if v.IsMap() {
+		inner = v.Values()
+	}
+	var fresh []value.Value
+	for i, item := range inner {
+		flat = flat && !item.IsList() && !item.IsMap()
+		if now, differs := c.settle(item, depth+1, left); differs {
+			if fresh == nil {
+				fresh = slices.Clone(inner)
+			}
+			fresh[i] = now
+		}
+	}
+	if flat && len(inner) > long {
+		c.flat[v.Address()] = true
+	}
+	if fresh == nil {
+		return v, changed
+	}
+	return v.MapItems(func(_, _ value.Value) (item value.Value) {
+		item, fresh = fresh[0], fresh[1:]
+		return item
+	}).At(v.Address()), true
+}
+
+func isMutator(v value.Value, name string) bool {
+	switch name {
+	case "append", "extend", "insert", "remove", "reverse", "sort":
+		return v.IsList() && !python.IsTuple(v)
+	case "update", "setdefault", "popitem":
+		return v.IsMap()
+	case "pop", "clear":
+		return v.IsMap() || v.IsList() && !python.IsTuple(v)
+	}
+	return false
+}
+
+// mutate calls a method that changes a list or a map.
+func (r *run) mutate(v value.Value, name string, args []value.Value, named value.Value) (result value.Value, err error) {
+	if r.cells == nil {
+		r.changes = changes{map[value.Address]*cell{}, map[value.Address]bool{}}
+	}
+	changed := r.cellOf(v)
+	if changed == nil {
+		changed = &cell{frozen: v, items: v.Items(), size: v.Size()}
+		r.cells[v.Address()] = changed
+	}
+	if !r.guessing && changed.frozen.IsKnown() {
+		if v.IsMap() && changed.entries == nil {
+			changed.entries = changed.frozen.Edit()
+		}
+		changed.frozen = value.Null()
+		for i, arg := range args {
+			args[i] = r.current(arg)
+			changed.size += args[i].Size()
+		}
+		result, err = changed.method(name, v.IsMap()).Call(args, named)
+	}
+	// A failure that nothing prints would be lost, as in {% set _ = list.append(missing) %}. So it is in Ansible.
+	if r.guessing || !changed.frozen.IsKnown() || errors.Is(err, value.ErrUnknown) {
+		changed.frozen = value.Unknown()
+		return value.Unknown(), nil
+	}
+	if changed.size += named.Size(); changed.size > 2*value.MaxSize {
+		if changed.size = r.current(v).Size(); changed.size > value.MaxSize {
+			r.exceed(0, "%w", python.ErrTooLarge)
+		}
+	}
+	return result, err
+}

@@ -1,0 +1,99 @@
+package filters
+
+import (
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"crypto/sha3"
+	"crypto/sha512"
+	"encoding/base64"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"hash"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+	"golang.org/x/text/encoding"
+	utf "golang.org/x/text/encoding/unicode"
+
+	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/value"
+)
+
+func encodings() python.Table {
+	digest := func(name string) *python.Function {
+		return onAny(func(text string) string { return python.Must(hexDigest(name, text)) })
+	}
+	return python.Table{
+		"b64encode": python.Define("string encoding? urlsafe?", func(a *python.Args) (value.Value, error) {
+			data := python.Must(charset(a).NewEncoder().String(a.Str("string")))
+			if a.Flag("urlsafe") {
+				return value.String(base64.URLEncoding.EncodeToString([]byte(data))), nil
+			}
+			return value.String(base64.StdEncoding.EncodeToString([]byte(data))), nil
+		}),
+		"b64decode": python.Define("string encoding? urlsafe?", func(a *python.Args) (value.Value, error) {
+			return python.Text(charset(a).NewDecoder().String(python.Must(decodeBase64(a.Str("string"), a.Flag("urlsafe")))))
+		}),
+		"md5": digest("md5"), "sha1 checksum": digest("sha1"),
+		"hash": python.Define("data hashtype?", func(a *python.Args) (value.Value, error) {
+			return python.Text(hexDigest(a.TextOr("hashtype", "sha1"), a.Str("data")))
+		}),
+		"to_uuid": python.Define("string namespace?", func(a *python.Args) (value.Value, error) {
+			namespace, err := uuid.Parse(a.TextOr("namespace", "361E6D51-FAEC-444A-9079-341386DA8E2E"))
+			return value.String(uuid.NewSHA1(namespace, []byte(a.Str("string"))).String()), err
+		}),
+	}
+}
+
+func charset(a *python.Args) encoding.Encoding {
+	switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(a.TextOr("encoding", "utf8"))) {
+	case "utf8", "ascii":
+	case "utf16":
+		return utf.UTF16(utf.LittleEndian, utf.UseBOM)
+	case "utf16le":
+		return utf.UTF16(utf.LittleEndian, utf.IgnoreBOM)
+	case "utf16be":
+		return utf.UTF16(utf.BigEndian, utf.IgnoreBOM)
+	default:
+		choice(a, "encoding", "utf-8", "utf-16", "utf-16-le", "utf-16-be")
+	}
+	return encoding.Nop
+}
+
+// decodeBase64 skips what is not in the alphabet, such as line ends, as Python does.
+func decodeBase64(text string, urlSafe bool) (string, error) {
+	if urlSafe {
+		text = strings.NewReplacer("-", "+", "_", "/").Replace(text)
+	}
+	text = strings.Map(func(r rune) rune {
+		if r < utf8.RuneSelf && r != '_' && inWord(r) || r == '+' || r == '/' || r == '=' {
+			return r
+		}
+		return -1
+	}, text)
+	letters := strings.TrimRight(text, "=")
+	data, err := base64.RawStdEncoding.DecodeString(letters)
+	if err != nil || len(text) < (len(letters)+3)/4*4 {
+		return "", errors.New("the text is not valid base64")
+	}
+	return string(data), nil
+}
+
+func hexDigest(algorithm, text string) (string, error) {
+	names := []string{"md5", "sha1", "sha224", "sha256", "sha384", "sha512", "sha3_224", "sha3_256", "sha3_384", "sha3_512"}
+	i := slices.Index(names, strings.Replace(strings.Replace(strings.ToLower(algorithm), "sha-", "sha", 1), "-", "_", 1))
+	var h hash.Hash
+	if i < 0 {
+		return "", fmt.Errorf("the algorithm must be one of %s", strings.Join(names, ", "))
+	} else if i < 6 {
+		h = [...]func() hash.Hash{md5.New, sha1.New, sha256.New224, sha256.New, sha512.New384, sha512.New}[i]()
+	} else {
+		h = [...]func() *sha3.SHA3{sha3.New224, sha3.New256, sha3.New384, sha3.New512}[i-6]()
+	}
+	h.Write([]byte(text))
+	return hex.EncodeToString(h.Sum(nil)), nil
+}

@@ -1,0 +1,203 @@
+package filters
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/value"
+)
+
+func lists() python.Table {
+	return python.Table{
+		"length count": python.DefineLazy("value", func(a *python.Args) (value.Value, error) {
+			n, err := python.Len(a.Value("value"))
+			return value.Int(n), err
+		}),
+		"list":  python.DefineLazy("value", func(a *python.Args) (value.Value, error) { return value.List(a.Items("value")...), nil }),
+		"first": end(0), "last": end(-1),
+		"reverse": python.DefineLazy("value", func(a *python.Args) (value.Value, error) {
+			if python.IsText(a.Value("value")) {
+				return value.String(python.Reverse(a.Text("value"))), nil
+			}
+			return python.Slice(value.List(a.Items("value")...), [3]value.Value{2: value.Int(-1)})
+		}),
+		"join": python.Define("value d? attribute?", func(a *python.Args) (value.Value, error) {
+			var texts []string
+			for _, item := range a.Items("value") {
+				texts = append(texts, python.Must(python.Str(Attribute(item, a.Value("attribute"), value.Null()))))
+			}
+			return python.Text(python.Join(texts, python.Must(python.Str(a.Or("d", value.String(""))))))
+		}),
+		"sum": python.Define("iterable attribute? start?", sum),
+		"flatten": python.DefineLazy("mylist levels? skip_nulls?", func(a *python.Args) (value.Value, error) {
+			levels := -1
+			if a.Has("levels") {
+				levels = max(int(a.Float("levels")), 0)
+			}
+			return value.List(flatten(nil, a.Items("mylist"), levels, a.FlagOr("skip_nulls", true))...), nil
+		}),
+		"batch": python.DefineLazy("value linecount fill_with?", batch),
+		"slice": python.DefineLazy("value slices fill_with?", columns),
+		"zip":   python.DefineLazy("*lists strict=", func(a *python.Args) (value.Value, error) { return zip(a.Rest, nil, a.Flag("strict")) }),
+		"zip_longest": python.DefineLazy("*lists fillvalue=", func(a *python.Args) (value.Value, error) {
+			return zip(a.Rest, new(a.Value("fillvalue")), false)
+		}),
+		"product":      python.DefineLazy("*lists repeat=", product),
+		"permutations": selections("iterable r?", true), "combinations": selections("iterable r", false),
+	}
+}
+
+func end(index int) *python.Function {
+	return python.DefineLazy("seq", func(a *python.Args) (value.Value, error) {
+		items := a.Items("seq")
+		if i, ok := python.Position(value.Int(index), len(items)); ok {
+			return items[i], nil
+		}
+		return value.Null(), errEmpty()
+	})
+}
+
+func errEmpty() error { return &value.Undefined{Message: "there is no item, as the list is empty"} }
+
+// sum adds floats as Python does, carrying what each step rounds away.
+func sum(a *python.Args) (value.Value, error) {
+	total, lost := a.Or("start", value.Int(0)), 0.0
+	if total.IsString() {
+		return total, errors.New("it cannot add strings. Use join")
+	}
+	for _, item := range a.Items("iterable") {
+		item = Attribute(item, a.Value("attribute"), value.Null())
+		next := python.Must(python.Operate("+", total, item))
+		if x, y := total.AsFloat(), item.AsFloat(); total.Kind() == value.FloatKind && math.Abs(x) >= math.Abs(y) {
+			lost += x - next.AsFloat() + y
+		} else if total.Kind() == value.FloatKind {
+			lost += y - next.AsFloat() + x
+		}
+		total = next
+	}
+	if lost != 0 && !math.IsNaN(lost-lost) {
+		return value.Float(total.AsFloat() + lost), nil
+	}
+	return total, nil
+}
+
+// flatten appends items to into. levels below zero is all of them.
+func flatten(into, items []value.Value, levels int, skipNulls bool) []value.Value {
+	for _, item := range items {
+		python.Must(0, python.Check(item))
+		switch {
+		case skipNulls && (item.IsNull() || item.AsString() == "None" || item.AsString() == "null"):
+		case item.IsList() && levels != 0:
+			into = flatten(into, item.Items(), levels-1, skipNulls)
+		default:
+			into = append(into, item)
+		}
+	}
+	return into
+}
+
+func positive(a *python.Args, name string) int {
+	inRange := func(v value.Value) bool { return v.AsFloat() >= 1 && v.AsFloat() <= value.MaxValues }
+	a.Need(name, inRange, "a number from 1 to 500000")
+	return a.Int(name, 0)
+}
+
+func batch(a *python.Args) (value.Value, error) {
+	var rows collector
+	size := positive(a, "linecount")
+	for row := range slices.Chunk(a.Items("value"), size) {
+		for len(row) < size && a.Has("fill_with") {
+			row = append(row, a.Value("fill_with"))
+		}
+		rows.add(value.List(row...))
+	}
+	return rows.list()
+}
+
+func columns(a *python.Args) (value.Value, error) {
+	var all collector
+	items, count := a.Items("value"), positive(a, "slices")
+	size, longer := len(items)/count, len(items)%count
+	for i := range count {
+		column := slices.Clip(items[i*size+min(i, longer) : (i+1)*size+min(i+1, longer)])
+		if i >= longer && a.Has("fill_with") {
+			column = append(column, a.Value("fill_with"))
+		}
+		all.add(value.List(column...))
+	}
+	return all.list()
+}
+
+func iterateAll(lists []value.Value) (all [][]value.Value) {
+	for _, list := range lists {
+		all = append(all, python.Must(python.Iterate(list)))
+	}
+	return all
+}
+
+// zip stops at the shortest list, unless there is something to fill the others with.
+func zip(lists []value.Value, fill *value.Value, strict bool) (value.Value, error) {
+	var rows collector
+	for i, all := 0, iterateAll(lists); ; i++ {
+		row, ended := make([]value.Value, len(all)), 0
+		for j, items := range all {
+			if i < len(items) {
+				row[j] = items[i]
+			} else if ended++; fill != nil {
+				row[j] = *fill
+			}
+		}
+		if strict && ended > 0 && ended < len(all) {
+			return value.Null(), errors.New("the lists differ in length")
+		} else if ended == len(all) || ended > 0 && fill == nil {
+			return rows.list()
+		}
+		rows.add(value.Tuple.Of(row...))
+	}
+}
+
+func product(a *python.Args) (value.Value, error) {
+	repeat := max(a.Int("repeat", 1), 0)
+	if err := python.Fits(repeat, len(a.Rest)*python.ItemSize); err != nil {
+		return value.Null(), err
+	}
+	rows := []value.Value{value.Tuple.Of()}
+	for _, items := range slices.Repeat(iterateAll(a.Rest), repeat) {
+		var longer collector
+		for _, row := range rows {
+			for _, item := range items {
+				longer.add(value.Tuple.Of(append(row.Items(), item)...))
+			}
+		}
+		rows = longer.items
+	}
+	return value.List(rows...), nil
+}
+
+// selections picks r items in every way: in any order, or only in their own.
+func selections(signature string, anyOrder bool) *python.Function {
+	return python.DefineLazy(signature, func(a *python.Args) (value.Value, error) {
+		var rows collector
+		var pick func(row, left []value.Value, wanted int)
+		pick = func(row, left []value.Value, wanted int) {
+			if wanted == 0 {
+				rows.add(value.Tuple.Of(slices.Clone(row)...))
+			}
+			for i := 0; wanted > 0 && wanted <= len(left) && i < len(left); i++ {
+				rest := left[i+1:]
+				if anyOrder && wanted > 1 {
+					rest = slices.Concat(left[:i], rest)
+				}
+				pick(append(row, left[i]), rest, wanted-1)
+			}
+		}
+		items := a.Items("iterable")
+		if wanted := a.Int("r", len(items)); wanted < 0 || wanted > 100 && wanted < len(items) || anyOrder && wanted > 100 {
+			return value.Null(), errors.New("r must be from 0 to 100")
+		}
+		pick(nil, items, a.Int("r", len(items)))
+		return rows.list()
+	})
+}

@@ -1,0 +1,131 @@
+package filters
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/value"
+)
+
+// versionTests compare versions. Each scheme turns one into a list that Python's order puts in the right place.
+func versionTests() python.Table {
+	schemes := sync.OnceValue(versionSchemes)
+	return python.Table{"version version_compare": python.Define("value version operator? strict? version_type?",
+		func(a *python.Args) (value.Value, error) {
+			if a.Has("strict") && a.Has("version_type") {
+				return value.Null(), errors.New("give strict or version_type, not both")
+			}
+			scheme := choice(a, "version_type", "loose", "strict", "semver", "semantic", "pep440")
+			if a.Flag("strict") {
+				scheme = "strict"
+			}
+			key := func(name string) value.Value {
+				if !a.Flag(name) {
+					python.Must(0, errors.New("a version cannot be empty"))
+				}
+				key := schemes()[scheme](a.Str(name))
+				if key == nil {
+					python.Must(0, fmt.Errorf("%s is not a %s version", a.Value(name).Shown(), scheme))
+				}
+				return value.List(key...)
+			}
+			spellings := []string{"eq", "==", "=", "ne", "!=", "<>", "lt", "<", "<", "le", "<=", "<=", "gt", ">", ">", "ge", ">=", ">="}
+			operator := spellings[slices.Index(spellings, choice(a, "operator", spellings...))/3*3+1]
+			holds, err := python.Compare(operator, key("value"), key("version"))
+			if err != nil {
+				err = fmt.Errorf("cannot compare %s with %s: one has a number where the other has letters", a.Value("value").Shown(), a.Value("version").Shown())
+			}
+			return value.Bool(holds), err
+		})}
+}
+
+func versionSchemes() map[string]func(string) []value.Value {
+	const number, word = `(0|[1-9]\d*)`, `(?:0|[1-9]\d*|\d*[a-zA-Z-][0-9a-zA-Z-]*)`
+	scheme := func(pattern string, key func(groups []string) []value.Value) func(string) []value.Value {
+		compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+		return func(text string) []value.Value {
+			if groups := compiled().FindStringSubmatch(text); groups != nil {
+				return key(groups[1:])
+			}
+			return nil
+		}
+	}
+	semantic := scheme(`^`+number+`\.`+number+`\.`+number+`(?:-(`+word+`(?:\.`+word+`)*))?(?:\+[0-9a-zA-Z-]+(?:\.[0-9a-zA-Z-]+)*)?\n?$`, semanticKey)
+	return map[string]func(string) []value.Value{
+		"loose": looseKey, "semver": semantic, "semantic": semantic,
+		"strict": scheme(`^(\d+)\.(\d+)(?:\.(\d+))?(?:([ab])(\d+))?\n?$`, func(g []string) []value.Value {
+			return []value.Value{whole(g[0]), whole(g[1]), whole(g[2]), value.String(cmp.Or(g[3], "final")), whole(g[4])}
+		}),
+		"pep440": scheme(`(?i)^\s*v?(?:(\d+)!)?(\d+(?:\.\d+)*)(?:[-_.]?(alpha|a|beta|b|preview|pre|c|rc)[-_.]?(\d*))?`+
+			`(-\d+|[-_.]?(?:post|rev|r)[-_.]?\d*)?([-_.]?dev[-_.]?\d*)?(?:\+([a-z0-9]+(?:[-_.][a-z0-9]+)*))?\s*$`, pep440Key),
+	}
+}
+
+// whole reads the digits that a text ends with; 0 if there are none.
+func whole(text string) value.Value {
+	n, _ := python.ParseInt("0"+text[len(strings.TrimRight(text, "0123456789")):], 10)
+	return n
+}
+
+func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+
+// looseKey cuts a version into runs of digits, of small letters, and of anything else but dots.
+func looseKey(text string) []value.Value {
+	class := func(c byte) int {
+		return slices.Index([]bool{c >= '0' && c <= '9', c >= 'a' && c <= 'z', c == '.'}, true)
+	}
+	key := []value.Value{}
+	for start, end := 0, 1; end <= len(text); end++ {
+		if end < len(text) && class(text[end]) == class(text[start]) {
+			continue
+		} else if part := text[start:end]; isDigits(part) {
+			key = append(key, whole(part))
+		} else if part[0] != '.' {
+			key = append(key, value.String(part))
+		}
+		start = end
+	}
+	return key
+}
+
+// ranked makes numbers and words comparable with each other.
+func ranked(parts []string, numbersFirst bool) (key []value.Value) {
+	for _, part := range parts {
+		if isDigits(part) {
+			key = append(key, value.Bool(!numbersFirst), whole(part))
+		} else {
+			key = append(key, value.Bool(numbersFirst), value.String(part))
+		}
+	}
+	return key
+}
+
+func semanticKey(g []string) []value.Value {
+	return append([]value.Value{whole(g[0]), whole(g[1]), whole(g[2]), value.Bool(g[3] == "")}, ranked(strings.Split(g[3], "."), true)...)
+}
+
+func pep440Key(g []string) []value.Value {
+	epoch, release, phase, phaseNumber, post, dev, local := g[0], strings.Split(g[1], "."), strings.ToLower(g[2]), g[3], g[4], g[5], g[6]
+	for len(release) > 0 && strings.Trim(release[len(release)-1], "0") == "" {
+		release = release[:len(release)-1]
+	}
+	switch {
+	case phase == "" && post == "" && dev != "":
+	case phase == "":
+		phase = "final"
+	case phase[0] > 'b':
+		phase = "c"
+	default:
+		phase = phase[:1]
+	}
+	return append([]value.Value{
+		whole(epoch), value.List(ranked(release, true)...), value.String(phase), whole(phaseNumber),
+		value.Bool(post != ""), whole(post), value.Bool(dev == ""), whole(dev),
+	}, ranked(strings.FieldsFunc(strings.ToLower(local), func(r rune) bool { return strings.ContainsRune("-_.", r) }), false)...)
+}

@@ -1,0 +1,114 @@
+// Package jinja owns the evaluation of Jinja as ansible-core 2.20 does it: names, statements, macros, includes, and what a rendering
+// may cost. The grammar is in syntax, the filters and tests in filters, the lookups in lookups, and Python's operations in python.
+package jinja
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/runner/runner/internal/jinja/filters"
+	"github.com/runner/runner/internal/jinja/lookups"
+	"github.com/runner/runner/internal/jinja/syntax"
+	"github.com/runner/runner/internal/once"
+	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+// Scope is where a template finds its variables and files.
+type Scope interface {
+	value.Scope
+	// Names returns every variable's name.
+	Names() []string
+	Files() *source.Files
+	// Dirs is the search path for "templates", "files" or "vars".
+	Dirs(kind string) []string
+}
+
+// ErrOmitted is the error of a value that comes to Ansible's omit. Where Jinja uses such a variable, it is omit again.
+var ErrOmitted = errors.New("the value is omit, which can only stand for an argument or for a part of a list or map")
+
+// Renderer evaluates Jinja. It is safe for many goroutines, and parses each text once.
+type Renderer struct {
+	parsed  once.Map[parseKey, *syntax.Template]
+	library func() *filters.Library
+	lookups func() map[string]lookups.Lookup
+}
+
+type parseKey struct {
+	text    string
+	options syntax.Options
+}
+
+// New returns a renderer.
+func New() *Renderer {
+	return &Renderer{library: sync.OnceValue(filters.New), lookups: sync.OnceValue(lookups.Table)}
+}
+
+// File renders a template file. The error is value.ErrUnknown when the text depends on an unknown value.
+func (r *Renderer) File(path string, scope Scope) ([]byte, error) {
+	text, err := r.Template(path, syntax.Defaults(), scope)
+	return []byte(text.AsString()), err
+}
+
+// Template is File with options, and with the secret mark on its result.
+func (r *Renderer) Template(path string, options syntax.Options, scope Scope) (value.Value, error) {
+	run := r.start(scope)
+	t, err := run.load(path, options)
+	if err != nil {
+		return value.Null(), err
+	}
+	result, err := run.finish(t, run.render(t, &frame{}))
+	switch {
+	case err != nil:
+		return value.Null(), err
+	case !result.IsWhollyKnown() && len(run.missing) > 0:
+		return value.Null(), value.Uncertain{Err: run.missing.Unique()}
+	case result.IsNull():
+		return value.String(""), nil
+	case python.IsText(result):
+		return result, nil
+	}
+	text, err := python.Str(result)
+	return scope.Derive(value.String(text), result), err
+}
+
+// Value evaluates a string from an inventory or a playbook. A lone {{ … }} keeps its type.
+// The result is unknown if it depends on a value that is.
+func (r *Renderer) Value(text string, where source.Position, scope Scope) (value.Value, error) {
+	options := syntax.Defaults()
+	options.LiteralBackslashes = true
+	t, err := r.parse(text, options, template{where: where})
+	if err != nil {
+		return value.Null(), err
+	}
+	run := r.start(scope)
+	return run.finish(t, run.render(t, &frame{}))
+}
+
+// Expression evaluates a bare expression, as in Ansible's when.
+func (r *Renderer) Expression(text string, where source.Position, scope Scope) (value.Value, error) {
+	t, err := r.parse(text, syntax.Options{}, template{where: where})
+	if err != nil {
+		return value.Null(), err
+	}
+	run := r.start(scope)
+	run.inCondition = true
+	return run.finish(t, run.render(t, &frame{}))
+}
+
+// parse fills in t's tree. No options mean a bare expression.
+func (r *Renderer) parse(text string, options syntax.Options, t template) (*template, error) {
+	var err error
+	t.options = options
+	t.Template, err = r.parsed.Get(parseKey{text, options}, func() (*syntax.Template, error) {
+		if options == (syntax.Options{}) {
+			return syntax.ParseExpression(text)
+		}
+		return syntax.Parse(text, options)
+	})
+	if invalid := (*syntax.Error)(nil); errors.As(err, &invalid) {
+		return nil, t.syntaxProblem(invalid)
+	}
+	return &t, err
+}

@@ -1,0 +1,134 @@
+// Package lookups owns Ansible's lookup plugins: what lookup(), query() and with_NAME find on the controller.
+package lookups
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/runner/runner/internal/jinja/syntax"
+	"github.com/runner/runner/internal/pyre"
+	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+// Controller is what a lookup may ask of the rendering that calls it.
+type Controller interface {
+	value.Scope
+	// Get returns a variable's value, or the failure that stands for it.
+	Get(name string) value.Value
+	Names() []string
+	Files() *source.Files
+	Dirs(kind string) []string
+	Template(file string, options syntax.Options, variables value.Value) (value.Value, error)
+	// Acts is false in a check, when no command may be run, no server asked and no file written.
+	Acts() bool
+}
+
+// Lookup makes a function that takes the terms and options, and returns a list.
+type Lookup func(Controller) *python.Function
+
+// Table returns every lookup by name.
+func Table() map[string]Lookup {
+	return map[string]Lookup{
+		"vars": variables, "varnames": variableNames, "env": environment, "inventory_hostnames": hostNames,
+		"file": file, "unvault": unvault, "template": template,
+	}
+}
+
+// perTerm defines a lookup that finds some values for each of its terms.
+func perTerm(options string, find func(term value.Value, a *python.Args) ([]value.Value, error)) *python.Function {
+	return python.Define("*terms "+options, func(a *python.Args) (value.Value, error) {
+		var all []value.Value
+		size := 0
+		for _, term := range a.Rest {
+			found := python.Must(find(term, a))
+			if size += value.List(found...).Size(); size > value.MaxSize {
+				return value.Null(), python.ErrTooLarge
+			}
+			all = append(all, found...)
+		}
+		return value.List(all...), nil
+	})
+}
+
+// perText is perTerm for terms that must be strings, and give one value each.
+func perText(options string, find func(term string, a *python.Args) (value.Value, error)) *python.Function {
+	return perTerm(options, func(term value.Value, a *python.Args) ([]value.Value, error) {
+		found, err := find(textOf(term), a)
+		return []value.Value{found}, err
+	})
+}
+
+func textOf(term value.Value) string {
+	if !term.IsString() {
+		python.Must(0, fmt.Errorf("a term must be a string, not %s", term.Describe()))
+	}
+	return term.AsString()
+}
+
+func variables(c Controller) *python.Function {
+	return perText("default=", func(name string, a *python.Args) (value.Value, error) {
+		v := c.Get(name)
+		if failure := python.FailureOf(v); failure != nil && value.IsUnset(failure, name) && a.Has("default") {
+			return a.Value("default"), nil
+		}
+		return v, nil
+	})
+}
+
+func variableNames(c Controller) *python.Function {
+	return perTerm("", func(term value.Value, _ *python.Args) (found []value.Value, _ error) {
+		pattern := python.Must(pyre.Compile(textOf(term), 0))
+		for _, name := range c.Names() {
+			if python.Must(pattern.Search(name)) != nil {
+				found = append(found, value.String(name))
+			}
+		}
+		return found, nil
+	})
+}
+
+func environment(Controller) *python.Function {
+	return python.DefineOpen("*terms default=", func(a *python.Args) (value.Value, error) {
+		found := make([]value.Value, len(a.Rest))
+		for i, term := range a.Rest {
+			name, _, _ := strings.Cut(strings.TrimSpace(textOf(term)), " ")
+			if found[i] = a.Or("default", value.String("")); isSet(name) {
+				found[i] = value.String(os.Getenv(name))
+			}
+		}
+		return value.List(found...), nil
+	})
+}
+
+func isSet(name string) bool {
+	_, set := os.LookupEnv(name)
+	return set
+}
+
+// hostNames asks the scope, since patterns belong to the inventory.
+func hostNames(c Controller) *python.Function {
+	return python.Define("*patterns", func(a *python.Args) (value.Value, error) {
+		match, ok := c.Function("inventory_hostnames")
+		if !ok {
+			return value.Null(), errors.New("there is no inventory here")
+		}
+		return match([]value.Value{value.String(strings.Join(flatten(a.Rest).Texts(), ","))}, nil)
+	})
+}
+
+// flatten opens the lists among terms, one level deep.
+func flatten(terms []value.Value) value.Value {
+	var all []value.Value
+	for _, term := range terms {
+		if term.IsList() {
+			all = append(all, term.Items()...)
+		} else {
+			all = append(all, term)
+		}
+	}
+	return value.List(all...)
+}

@@ -1,0 +1,134 @@
+package jinja
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/runner/runner/internal/jinja/syntax"
+	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/value"
+)
+
+// frame holds the names that a template, a macro or one turn of a loop has set.
+type frame struct {
+	parent *frame
+	names  []string
+	values []value.Value
+	// page is set on the frame at the top of a template.
+	page *page
+	// isolated hides the variables, as an import without context does.
+	isolated bool
+}
+
+func (f *frame) child() *frame { return &frame{parent: f, isolated: f.isolated} }
+
+func (f *frame) set(name string, v value.Value) {
+	if i := slices.Index(f.names, name); i >= 0 {
+		f.values[i] = v
+	} else {
+		f.names, f.values = append(f.names, name), append(f.values, v)
+	}
+}
+
+func (f *frame) get(name string) (value.Value, bool) {
+	for ; f != nil; f = f.parent {
+		if i := slices.Index(f.names, name); i >= 0 {
+			return f.values[i], true
+		}
+	}
+	return value.Null(), false
+}
+
+// name finds what the template has set, then a variable, and then a global.
+func (r *run) name(e *syntax.Name, f *frame) value.Value {
+	if v, ok := f.get(e.Name); ok {
+		return v
+	}
+	var v value.Value
+	if f.isolated {
+		v = undefined("%s is not defined in a template that is imported without context. Add \"with context\" to the import", e.Name)
+	} else if v = r.variable(e.Name); python.FailureOf(v) == nil {
+		return v
+	} else if !value.IsUnset(python.FailureOf(v), e.Name) {
+		return r.deferred(e.At, v, nil)
+	}
+	if global, ok := r.global(e.Name, f); ok {
+		return global
+	}
+	return r.deferred(e.At, v, nil)
+}
+
+// variable asks the scope once, so that a list which the template changes stays the same list.
+func (r *run) variable(name string) value.Value {
+	v, known := r.variables[name]
+	if known {
+		return v
+	}
+	v, err := r.scope.Variable(name)
+	if errors.Is(err, ErrOmitted) {
+		v = python.Omit()
+	} else if err != nil {
+		v = python.Fail(err)
+	}
+	if v.IsList() || v.IsMap() || err != nil {
+		if r.variables == nil {
+			r.variables = map[string]value.Value{}
+		}
+		r.variables[name] = v
+	}
+	return v
+}
+
+func undefined(format string, args ...any) value.Value {
+	return python.Fail(&value.Undefined{Message: fmt.Sprintf(format, args...)})
+}
+
+// assign gives a value to a name, to each name of a tuple, or to a namespace's attribute.
+func (r *run) assign(target syntax.Expr, v value.Value, f *frame) {
+	switch target := target.(type) {
+	case *syntax.Name:
+		f.set(target.Name, v)
+	case *syntax.Attribute:
+		if owner := r.eval(target.Of, f); owner.IsKnown() {
+			if space, ok := owner.AsOpaque().(*namespace); ok {
+				space.entries.Set(target.Name, v)
+			} else {
+				r.failf(target.At, "only the attributes of a namespace() can be set, and %s is %s", spell(target.Of), owner.Describe())
+			}
+		}
+	case *syntax.List:
+		parts, err := python.Iterate(r.current(v))
+		if !v.IsKnown() {
+			parts = slices.Repeat([]value.Value{v}, len(target.Items))
+		} else if len(parts) != len(target.Items) {
+			r.fail(target.At, cmp.Or(err, fmt.Errorf("there are %d values for %d names", len(parts), len(target.Items))))
+			return
+		}
+		for i, part := range parts {
+			r.assign(target.Items[i], part, f)
+		}
+	}
+}
+
+// spell writes a name and the steps after it, for an error.
+func spell(e syntax.Expr) string {
+	switch e := e.(type) {
+	case *syntax.Name:
+		return e.Name
+	case *syntax.Const:
+		return e.Value.JSON()
+	case *syntax.Attribute:
+		return spell(e.Of) + "." + e.Name
+	case *syntax.Item:
+		return spell(e.Of) + "[" + spell(e.Key) + "]"
+	}
+	return "(…)"
+}
+
+// allVariables is Ansible's vars.
+type allVariables struct{ scope Scope }
+
+func (a allVariables) Keys() []string                       { return a.scope.Names() }
+func (a allVariables) Get(name string) (value.Value, error) { return a.scope.Variable(name) }

@@ -1,0 +1,213 @@
+package jinja
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/runner/runner/internal/jinja/syntax"
+	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+// The limits of one rendering, which docs/guarantees.md states.
+const (
+	maxDepth     = 100
+	maxCalls     = 100_000
+	maxLoopItems = 1_000_000
+)
+
+// run is the state of one rendering.
+//
+// An error travels in one of two ways, as in Ansible. That of a missing name, a filter or a call is a python.Failure: a value,
+// which counts only if it is used. Using one, or an operator that fails, sets err, and nothing more is done.
+type run struct {
+	*Renderer
+	scope Scope
+	// template is the one whose nodes are being evaluated, and root the one that was asked for.
+	template, root *template
+	err            error
+	// overLimit says that err cannot be put off as a failure.
+	overLimit bool
+	variables map[string]value.Value
+	files     map[string]*template
+	changes
+	// guessing is set in a branch that an unknown value chose. missing holds the variables that such branches lack.
+	guessing bool
+	missing  source.Problems
+	// inCondition says that a string in the expression may itself have {{ }}, which Ansible still allows in when.
+	inCondition bool
+	// chain is the files that include each other.
+	chain                            []string
+	depth, calls, loopItems, printed int
+}
+
+func (r *Renderer) start(scope Scope) *run { return &run{Renderer: r, scope: scope} }
+
+// template is a parsed text and where it comes from.
+type template struct {
+	*syntax.Template
+	options syntax.Options
+	// where is the file, or the place of the string when the text is no file of its own.
+	where  source.Position
+	isFile bool
+}
+
+func (t *template) position(at syntax.At) source.Position {
+	if !t.isFile {
+		return t.where
+	}
+	line, column := syntax.Locate(t.Source, at)
+	return source.Position{File: t.where.File, Line: line, Column: column}
+}
+
+func (t *template) syntaxProblem(invalid *syntax.Error) *source.Problem {
+	where := t.where
+	if t.isFile {
+		where.Line, where.Column = invalid.Line, invalid.Column
+		return source.Errorf(where, "Invalid Jinja", "At column %d: %s.", invalid.Column, invalid.Message)
+	} else if invalid.Line > 1 {
+		return source.Errorf(where, "Invalid Jinja", "At line %d, column %d of the text: %s.", invalid.Line, invalid.Column, invalid.Message)
+	}
+	return source.Errorf(where, "Invalid Jinja", "At column %d of the text: %s.", invalid.Column, invalid.Message)
+}
+
+// placed is an error and the node that caused it. Most are caught, so the line is worked out only for one that is shown.
+type placed struct {
+	error
+	template *template
+	at       syntax.At
+}
+
+func (p *placed) Unwrap() error { return p.error }
+
+func (p *placed) problems() source.Problems { return source.At(p.template.position(p.at), p.error) }
+
+func (r *run) place(at syntax.At, err error) *placed {
+	if failure, ok := err.(*python.Failure); ok { //nolint:errorlint // A wrapper adds to the message.
+		err = failure.Err
+	}
+	if already, ok := err.(*placed); ok { //nolint:errorlint // The same.
+		return already
+	}
+	return &placed{err, r.template, at}
+}
+
+// deferred turns an error into a value.
+func (r *run) deferred(at syntax.At, v value.Value, err error) value.Value {
+	if failure := python.FailureOf(v); err == nil && failure != nil {
+		err = failure
+	} else if err == nil && v.TooLarge() {
+		err = python.ErrTooLarge
+	}
+	if err == nil {
+		return v
+	}
+	return python.Fail(r.place(at, err))
+}
+
+// immediate stops the rendering at an error, unless that only says that something is unknown.
+func (r *run) immediate(at syntax.At, v value.Value, err error) value.Value {
+	if err == nil && !v.TooLarge() {
+		return v
+	}
+	return r.fail(at, cmp.Or(err, python.ErrTooLarge))
+}
+
+func (r *run) fail(at syntax.At, err error) value.Value {
+	if r.err == nil && !errors.Is(err, value.ErrUnknown) {
+		r.err = r.place(at, err)
+	}
+	return python.Fail(err)
+}
+
+func (r *run) failf(at syntax.At, format string, args ...any) value.Value {
+	return r.fail(at, fmt.Errorf(format, args...))
+}
+
+func (r *run) exceed(at syntax.At, format string, args ...any) {
+	r.failf(at, format, args...)
+	r.overLimit = true
+}
+
+// caught turns the error that stopped a macro or a block into its result.
+func (r *run) caught(result value.Value) value.Value {
+	if r.err != nil {
+		if result = python.Fail(r.err); !r.overLimit {
+			r.err = nil
+		}
+	}
+	return result
+}
+
+// nested runs a macro, an include or a recursive loop, whose nodes are those of t.
+func (r *run) nested(at syntax.At, t *template, body func()) {
+	r.depth, r.calls = r.depth+1, r.calls+1
+	switch outer := r.template; {
+	case r.depth > maxDepth && len(r.chain) > maxDepth/2:
+		r.exceed(at, "templates include each other in a cycle, or too deeply: %s", lastCycle(r.chain))
+	case r.depth > maxDepth:
+		r.exceed(at, "macros, includes or loops call each other more than %d deep", maxDepth)
+	case r.calls > maxCalls:
+		r.exceed(at, "the template is over the limit of %d macro calls and includes", maxCalls)
+	default:
+		r.template = t
+		body()
+		r.template = outer
+	}
+	r.depth--
+}
+
+func lastCycle(chain []string) string {
+	start := len(chain) - 2
+	for start > 0 && chain[start] != chain[len(chain)-1] {
+		start--
+	}
+	return strings.Join(chain[start:], " -> ")
+}
+
+// guess runs a branch that the real run may never take. Only a missing variable that the template does not expect is noted.
+// A limit that only guessing reaches, such as the depth of a macro that an unknown value would stop, is no error either.
+func (r *run) guess(branch func()) {
+	if r.err != nil {
+		return
+	}
+	outer := r.guessing
+	r.guessing = true
+	branch()
+	if r.guessing = outer; r.err == nil || r.overLimit && outer {
+		return
+	}
+	var undefined *value.Undefined
+	failure := r.place(0, r.err)
+	if errors.As(failure, &undefined) && undefined.Variable != "" && !failure.template.Guarded[undefined.Variable] {
+		r.missing = append(r.missing, failure.problems()...)
+	}
+	r.err, r.overLimit = nil, false
+}
+
+// finish turns what a template came to into data.
+func (r *run) finish(t *template, result value.Value) (value.Value, error) {
+	if r.err == nil && python.IsOmit(result) {
+		r.fail(0, ErrOmitted)
+	} else if r.err == nil {
+		data, err := asData(result)
+		if result = data; err != nil {
+			r.fail(0, err)
+		}
+	}
+	if r.err == nil && r.cells != nil {
+		// A copy has an address of its own, which no other rendering takes for that of the variable it was made from.
+		result = result.MapLeaves(func(leaf value.Value) value.Value { return leaf })
+	}
+	if r.err == nil {
+		return result, nil
+	}
+	failure := r.place(0, r.err)
+	if in := cmp.Or(failure.template, t); in.isFile {
+		r.scope.Files().Remember(in.where.File, []byte(in.Source))
+	}
+	return value.Null(), failure.problems()
+}

@@ -1,0 +1,105 @@
+package jinja
+
+import (
+	"github.com/runner/runner/internal/jinja/syntax"
+	"github.com/runner/runner/internal/value"
+)
+
+// jump is how a body ended.
+type jump uint8
+
+const (
+	ranThrough jump = iota
+	continued
+	broke
+	// mayHaveLeft is a break or continue in a branch that was guessed.
+	mayHaveLeft
+)
+
+func (r *run) execute(body []syntax.Statement, f *frame, out *output) jump {
+	for i, statement := range body {
+		if r.err != nil {
+			break
+		}
+		switch ended := r.statement(statement, f, out); ended {
+		case ranThrough:
+		case mayHaveLeft:
+			r.guessBodies(f, out, body[i+1:])
+			return ended
+		default:
+			return ended
+		}
+	}
+	return ranThrough
+}
+
+func (r *run) statement(statement syntax.Statement, f *frame, out *output) jump {
+	switch s := statement.(type) {
+	case *syntax.Text:
+		if !f.extended(out) {
+			r.print(out, s.At, value.String(s.Text))
+		}
+	case *syntax.Print:
+		if !f.extended(out) {
+			r.print(out, s.At, r.settled(r.eval(s.Value, f)))
+		}
+	case *syntax.If:
+		if holds, known := r.truth(s.Test.Offset(), r.eval(s.Test, f)); !known {
+			return r.guessBodies(f, out, s.Then, s.Else)
+		} else if holds {
+			return r.execute(s.Then, f, out)
+		}
+		return r.execute(s.Else, f, out)
+	case *syntax.For:
+		return r.loop(s, r.eval(s.Items, f), 0, f, out)
+	case *syntax.Jump:
+		if s.Break {
+			return broke
+		}
+		return continued
+	case *syntax.Set:
+		r.set(s, f)
+	case *syntax.With:
+		inner := f.child()
+		for i, target := range s.Targets {
+			r.assign(target, r.eval(s.Values[i], f), inner)
+		}
+		return r.execute(s.Body, inner, out)
+	case *syntax.Macro:
+		f.set(s.Name, r.macro(s, f))
+	case *syntax.CallBlock:
+		r.print(out, s.At, r.call(s.Call, f, r.macro(s.Caller, f)))
+	case *syntax.Include:
+		r.include(s, f, out)
+	case *syntax.Import:
+		r.importNames(s, f)
+	case *syntax.Extends:
+		r.extend(s, f, out)
+	case *syntax.Block:
+		r.blockInPlace(s, f, out)
+	}
+	return ranThrough
+}
+
+func (r *run) set(s *syntax.Set, f *frame) {
+	v := r.eval(s.Value, f)
+	if r.guessing {
+		v = value.Unknown()
+	}
+	r.assign(s.Target, v, f)
+}
+
+// guessBodies goes through the bodies that an unknown value chooses between. What they set is unknown, and so is the
+// output if they print anything.
+func (r *run) guessBodies(f *frame, out *output, bodies ...[]syntax.Statement) (ended jump) {
+	for _, body := range bodies {
+		r.guess(func() {
+			var printed output
+			if r.execute(body, f, &printed) != ranThrough {
+				ended = mayHaveLeft
+			}
+			out.unknown = out.unknown || printed.unknown || printed.pieces > 0 || r.err != nil
+		})
+	}
+	return ended
+}

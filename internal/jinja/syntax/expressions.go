@@ -1,0 +1,144 @@
+package syntax
+
+// The functions here go from the loosest operator to the tightest.
+
+// tuple reads one item, or several with commas between them and no brackets around them.
+func (p *parser) tuple(item func() Expr) Expr {
+	first := item()
+	if !p.sees(",") {
+		return first
+	}
+	list := &List{first.Offset(), []Expr{first}, true}
+	for p.accept(",") && p.peek().kind != printEnd && p.peek().kind != tagEnd && !p.peek().is(")", "in") {
+		list.Items = append(list.Items, item())
+	}
+	return list
+}
+
+func (p *parser) expression() Expr {
+	e := p.or()
+	for p.accept("if") {
+		conditional := &Conditional{At: e.Offset(), Then: e, Test: p.or()}
+		if p.accept("else") {
+			conditional.Else = p.expression()
+		}
+		e = conditional
+	}
+	return e
+}
+
+func (p *parser) binary(operand func() Expr, operators ...string) Expr {
+	left := operand()
+	for p.peek().is(operators...) {
+		operator := p.next()
+		left = &Binary{operator.at, operator.text, left, operand()}
+	}
+	return left
+}
+
+func (p *parser) or() Expr      { return p.binary(p.and, "or") }
+func (p *parser) and() Expr     { return p.binary(p.not, "and") }
+func (p *parser) sum() Expr     { return p.binary(p.concat, "+", "-") }
+func (p *parser) concat() Expr  { return p.binary(p.product, "~") }
+func (p *parser) product() Expr { return p.binary(p.power, "*", "/", "//", "%") }
+func (p *parser) power() Expr   { return p.binary(p.filtered, "**") }
+
+func (p *parser) not() Expr {
+	if p.sees("not") {
+		return &Unary{p.next().at, "not", p.not()}
+	}
+	return p.compare()
+}
+
+func (p *parser) compare() Expr {
+	first := p.sum()
+	chain := Compare{At: p.peek().at}
+	for {
+		if p.peek().is("==", "!=", "<", "<=", ">", ">=", "in") {
+			chain.Operators = append(chain.Operators, p.next().text)
+		} else if p.accept("not", "in") {
+			chain.Operators = append(chain.Operators, "not in")
+		} else if chain.Operands == nil {
+			return first
+		} else {
+			return &Compare{chain.At, chain.Operators, append([]Expr{first}, chain.Operands...)}
+		}
+		chain.Operands = append(chain.Operands, p.sum())
+	}
+}
+
+func (p *parser) filtered() Expr {
+	e := p.signed()
+	for {
+		switch {
+		case p.accept("|"):
+			e = p.filter(e)
+		case p.accept("is"):
+			e = p.test(e)
+		case p.sees("("):
+			e = &Call{e.Offset(), e, p.arguments()}
+		default:
+			return e
+		}
+	}
+}
+
+func (p *parser) signed() Expr {
+	if p.peek().is("-", "+") {
+		sign := p.next()
+		return &Unary{sign.at, sign.text, p.signed()}
+	}
+	return p.postfix(p.primary())
+}
+
+func (p *parser) filters(e Expr) Expr {
+	for p.accept("|") {
+		e = p.filter(e)
+	}
+	return e
+}
+
+func (p *parser) filter(of Expr) *Filter {
+	filter := &Filter{At: p.peek().at, Of: of, Name: p.name()}
+	for p.accept(".") {
+		filter.Name += "." + p.name()
+	}
+	if p.sees("(") {
+		filter.Arguments = p.arguments()
+	}
+	switch filter.Name {
+	case "default", "d", "defined", "undefined":
+		p.guard(of)
+	}
+	return filter
+}
+
+func (p *parser) test(of Expr) Expr {
+	negated := p.accept("not")
+	test := p.filter(of)
+	test.Test = true
+	// One argument needs no brackets, as in "n is divisibleby 3".
+	next := p.peek()
+	if test.Positional == nil && test.Named == nil &&
+		(next.kind == literalToken || next.is("[", "{") || next.kind == nameToken && !next.is("else", "or", "and", "if", "is")) {
+		test.Positional = []Expr{p.postfix(p.primary())}
+	}
+	if negated {
+		return &Unary{test.At, "not", test}
+	}
+	return test
+}
+
+func (p *parser) guard(e Expr) {
+	switch e := e.(type) {
+	case *Attribute:
+		p.guard(e.Of)
+	case *Item:
+		p.guard(e.Of)
+	case *Name:
+		if p.template.Guarded == nil {
+			p.template.Guarded = map[string]bool{}
+		}
+		p.template.Guarded[e.Name] = true
+	}
+}

@@ -1,0 +1,209 @@
+package syntax
+
+import "strings"
+
+// statement reads the tag that word began, short of its last %}. It is nil for a word that begins none.
+func (p *parser) statement(word token) Statement {
+	switch word.text {
+	case "if":
+		return p.ifStatement(word)
+	case "for":
+		return p.forStatement(word)
+	case "break", "continue":
+		if p.loops == 0 {
+			p.fail(word.at, "%s is only allowed in a loop", word.text)
+		}
+		return &Jump{word.at, word.text == "break"}
+	case "set":
+		return p.set(word)
+	case "do":
+		return &Set{At: word.at, Value: p.tuple(p.expression)}
+	case "print":
+		return &Print{word.at, p.expression()}
+	case "with":
+		return p.with(word)
+	case "filter":
+		capture := &Capture{At: word.at}
+		filtered := p.filters(p.filter(capture))
+		capture.Body = p.apart(word, "endfilter")
+		return &Print{word.at, filtered}
+	case "macro":
+		macro := &Macro{At: word.at, Name: p.name()}
+		p.parameters(macro)
+		p.macroBody(macro, word, "endmacro")
+		return macro
+	case "call":
+		return p.callBlock(word)
+	case "include":
+		return &Include{word.at, p.expression(), p.accept("ignore", "missing"), p.context(true)}
+	case "import", "from":
+		return p.importStatement(word)
+	case "extends":
+		return &Extends{word.at, p.expression()}
+	case "block":
+		return p.block(word)
+	case "autoescape":
+		if !p.accept("false") && !p.accept("False") {
+			p.fail(word.at, "autoescape is not supported. Use the filter escape")
+		}
+		body, _ := p.enclosed(word, "endautoescape")
+		return &With{At: word.at, Body: body}
+	}
+	return nil
+}
+
+// apart reads a body that is not run in line, so that break cannot leave it.
+func (p *parser) apart(word token, end string) []Statement {
+	loops := p.loops
+	p.loops = 0
+	body, _ := p.enclosed(word, end)
+	p.loops = loops
+	return body
+}
+
+func (p *parser) ifStatement(word token) Statement {
+	statement := &If{At: word.at, Test: p.tuple(p.or)}
+	var end token
+	statement.Then, end = p.enclosed(word, "elif", "else", "endif")
+	if end.text == "elif" {
+		statement.Else = []Statement{p.ifStatement(word)}
+	} else if end.text == "else" {
+		statement.Else, _ = p.enclosed(word, "endif")
+	}
+	return statement
+}
+
+func (p *parser) forStatement(word token) Statement {
+	loop := &For{At: word.at, Target: p.tuple(p.target)}
+	p.expect("in")
+	loop.Items = p.tuple(p.or)
+	if p.accept("if") {
+		loop.Test = p.expression()
+	}
+	loop.Recursive = p.accept("recursive")
+	var end token
+	p.loops++
+	loop.Body, end = p.enclosed(word, "else", "endfor")
+	p.loops--
+	if end.text == "else" {
+		loop.Else, _ = p.enclosed(word, "endfor")
+	}
+	return loop
+}
+
+// target reads one thing that can be assigned to.
+func (p *parser) target() Expr {
+	target := p.primary()
+	if name, ok := target.(*Name); ok && p.accept(".") {
+		return &Attribute{name.At, name, p.name()}
+	}
+	p.checkTarget(target)
+	return target
+}
+
+func (p *parser) checkTarget(target Expr) {
+	if list, ok := target.(*List); ok && list.Tuple {
+		for _, item := range list.Items {
+			p.checkTarget(item)
+		}
+	} else if _, ok := target.(*Name); !ok {
+		p.fail(target.Offset(), "only a name can be given a value")
+	}
+}
+
+func (p *parser) set(word token) Statement {
+	target := p.tuple(p.target)
+	if p.accept("=") {
+		return &Set{word.at, target, p.tuple(p.expression)}
+	}
+	capture := &Capture{At: word.at}
+	filtered := p.filters(capture)
+	capture.Body = p.apart(word, "endset")
+	return &Set{word.at, target, filtered}
+}
+
+func (p *parser) with(word token) Statement {
+	with := &With{At: word.at}
+	for p.peek().kind != tagEnd {
+		if len(with.Targets) > 0 {
+			p.expect(",")
+		}
+		with.Targets = append(with.Targets, p.tuple(p.target))
+		p.expect("=")
+		with.Values = append(with.Values, p.expression())
+	}
+	with.Body, _ = p.enclosed(word, "endwith")
+	return with
+}
+
+func (p *parser) parameters(macro *Macro) {
+	p.expect("(")
+	p.separated(")", func() {
+		at, name := p.peek().at, p.name()
+		var fallback Expr
+		if p.accept("=") {
+			fallback = p.expression()
+		} else if last := len(macro.Defaults) - 1; last >= 0 && macro.Defaults[last] != nil {
+			p.fail(at, "%s needs a default, as the parameter before it has one", name)
+		}
+		macro.Parameters, macro.Defaults = append(macro.Parameters, name), append(macro.Defaults, fallback)
+	})
+}
+
+func (p *parser) macroBody(macro *Macro, word token, end string) {
+	p.macros = append(p.macros, macro)
+	macro.Body = p.apart(word, end)
+	p.macros = p.macros[:len(p.macros)-1]
+}
+
+func (p *parser) callBlock(word token) Statement {
+	caller := &Macro{At: word.at, Name: "caller"}
+	if p.sees("(") {
+		p.parameters(caller)
+	}
+	call, ok := p.expression().(*Call)
+	if !ok {
+		p.fail(word.at, "the tag call must call a macro")
+	}
+	p.macroBody(caller, word, "endcall")
+	return &CallBlock{word.at, call, caller}
+}
+
+func (p *parser) context(usual bool) bool {
+	return p.accept("with", "context") || !p.accept("without", "context") && usual
+}
+
+func (p *parser) importStatement(word token) Statement {
+	statement := &Import{At: word.at, Template: p.expression()}
+	if word.text == "import" {
+		p.expect("as")
+		statement.As = p.name()
+	} else {
+		p.expect("import")
+		for more := true; more && !p.sees("with", "context") && !p.sees("without", "context"); more = p.accept(",") {
+			name := p.name()
+			alias := name
+			if strings.HasPrefix(name, "_") {
+				p.fail(word.at, "a name that starts with _ cannot be imported")
+			} else if p.accept("as") {
+				alias = p.name()
+			}
+			statement.Names, statement.Aliases = append(statement.Names, name), append(statement.Aliases, alias)
+		}
+	}
+	statement.Context = p.context(false)
+	return statement
+}
+
+func (p *parser) block(word token) Statement {
+	block := &Block{At: word.at, Name: p.name(), Scoped: p.accept("scoped"), Required: p.accept("required")}
+	if p.template.Blocks[block.Name] != nil {
+		p.fail(word.at, "the block %s is defined twice", block.Name)
+	} else if p.template.Blocks == nil {
+		p.template.Blocks = map[string]*Block{}
+	}
+	p.template.Blocks[block.Name] = block
+	block.Body = p.apart(word, "endblock")
+	p.accept(block.Name)
+	return block
+}

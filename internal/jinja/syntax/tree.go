@@ -1,0 +1,209 @@
+// Package syntax owns Jinja's grammar: it turns the text of a template into a tree with positions, and evaluates nothing.
+package syntax
+
+import "github.com/runner/runner/internal/value"
+
+// Template is a parsed text. It is never changed, so many renderings can share it.
+type Template struct {
+	// Source is the text that every At counts into.
+	Source string
+	Body   []Statement
+	Blocks map[string]*Block
+	// Guarded holds the names that the text checks with default or defined, and so expects to be missing.
+	Guarded map[string]bool
+	// Newlines is how many the text ends with. Ansible gives the output at least as many.
+	Newlines int
+	Newline  string
+	// Inherited are the options for the templates that this one includes.
+	Inherited Options
+}
+
+// At is where a node starts, in bytes.
+type At int
+
+// Offset lets every node that embeds At say where it is.
+func (a At) Offset() At { return a }
+
+// Expr is an expression.
+type Expr interface{ Offset() At }
+
+// Statement is a stretch of text or a tag, with all that it encloses.
+type Statement interface{ Offset() At }
+
+// The expressions.
+type (
+	// Const is a string, a number, true, false or none.
+	Const struct {
+		At
+		Value value.Value
+	}
+	// Name is a variable or a global.
+	Name struct {
+		At
+		Name string
+	}
+	// List is [a, b], or (a, b) when it is a Tuple.
+	List struct {
+		At
+		Items []Expr
+		Tuple bool
+	}
+	// Dict is {k: v}.
+	Dict struct {
+		At
+		Keys, Values []Expr
+	}
+	// Attribute is Of.Name.
+	Attribute struct {
+		At
+		Of   Expr
+		Name string
+	}
+	// Item is Of[Key].
+	Item struct {
+		At
+		Of, Key Expr
+	}
+	// Slice is Of[start:stop:step]. A bound that is left out is nil.
+	Slice struct {
+		At
+		Of     Expr
+		Bounds [3]Expr
+	}
+	// Unary is not, - or +.
+	Unary struct {
+		At
+		Operator string
+		Operand  Expr
+	}
+	// Binary is arithmetic, ~, and or or.
+	Binary struct {
+		At
+		Operator    string
+		Left, Right Expr
+	}
+	// Compare is a chain such as a < b <= c, with one operand more than operators.
+	Compare struct {
+		At
+		Operators []string
+		Operands  []Expr
+	}
+	// Conditional is Then if Test else Else. Else may be nil.
+	Conditional struct {
+		At
+		Test, Then, Else Expr
+	}
+	// Call is Of(Arguments).
+	Call struct {
+		At
+		Of Expr
+		Arguments
+	}
+	// Filter is Of | Name(Arguments), or Of is Name(Arguments) when it is a Test.
+	Filter struct {
+		At
+		Of   Expr
+		Name string
+		Test bool
+		Arguments
+	}
+	// Capture is what a body prints, as in {% set x %} and {% filter %}.
+	Capture struct {
+		At
+		Body []Statement
+	}
+)
+
+// Arguments is what stands in the brackets of a call.
+type Arguments struct {
+	Positional []Expr
+	Names      []string
+	Named      []Expr
+	// Star is *list and StarStar is **map, or nil.
+	Star, StarStar Expr
+}
+
+// The statements.
+type (
+	// Text is printed as it is.
+	Text struct {
+		At
+		Text string
+	}
+	// Print is {{ Value }}.
+	Print struct {
+		At
+		Value Expr
+	}
+	// If has an elif as the one statement of its Else.
+	If struct {
+		At
+		Test       Expr
+		Then, Else []Statement
+	}
+	// For is a loop. Test may be nil.
+	For struct {
+		At
+		Target, Items, Test Expr
+		Recursive           bool
+		Body, Else          []Statement
+	}
+	// Jump is continue, or break.
+	Jump struct {
+		At
+		Break bool
+	}
+	// Set assigns to a Name, a List of targets or a namespace's Attribute. For {% do %}, Target is nil.
+	Set struct {
+		At
+		Target, Value Expr
+	}
+	// With runs Body with names of its own.
+	With struct {
+		At
+		Targets, Values []Expr
+		Body            []Statement
+	}
+	// Macro defines a macro. Defaults has a nil for each parameter that has none.
+	Macro struct {
+		At
+		Name       string
+		Parameters []string
+		Defaults   []Expr
+		Body       []Statement
+		// A macro takes extra arguments only if its body names them.
+		Varargs, Kwargs, Caller bool
+	}
+	// CallBlock is {% call %}: Call, with Caller as its argument caller.
+	CallBlock struct {
+		At
+		Call   *Call
+		Caller *Macro
+	}
+	// Include prints another template.
+	Include struct {
+		At
+		Template               Expr
+		IgnoreMissing, Context bool
+	}
+	// Import binds another template to As, or its Names to their Aliases.
+	Import struct {
+		At
+		Template       Expr
+		As             string
+		Names, Aliases []string
+		Context        bool
+	}
+	// Extends names the parent template.
+	Extends struct {
+		At
+		Template Expr
+	}
+	// Block is a part that a child template may replace.
+	Block struct {
+		At
+		Name             string
+		Scoped, Required bool
+		Body             []Statement
+	}
+)

@@ -1,0 +1,182 @@
+// Package kubemodule does the work of the Kubernetes modules: it picks the cluster, turns a task's arguments into
+// requests to package kube, and follows each role's objects across the run.
+package kubemodule
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"sync"
+
+	"github.com/runner/runner/internal/fileplan"
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/once"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+// Clusters is the state that the Kubernetes modules share during one run.
+type Clusters struct {
+	byChoice once.Map[selection, *kube.Cluster]
+	parsed   once.Map[string, []*kube.Object]
+
+	mu       sync.Mutex
+	opened   []*kube.Cluster
+	holder   string
+	roles    map[string]*roleCall
+	installs map[installKey]*install
+	// claims holds, for each role key and cluster as far as the walk can tell, the block that has it.
+	claims  map[string]string
+	patches map[string]bool
+}
+
+// New returns the state for one run.
+func New() *Clusters {
+	return &Clusters{
+		holder: kube.NewHolder(), roles: map[string]*roleCall{},
+		installs: map[installKey]*install{}, claims: map[string]string{}, patches: map[string]bool{},
+	}
+}
+
+// Close gives up the leases.
+func (cs *Clusters) Close() {
+	for _, cluster := range cs.opened {
+		cluster.Close()
+	}
+}
+
+// selection is how a task names its cluster. host is set when the kubeconfig is to be read from that host.
+type selection struct{ file, context, host string }
+
+// variables reads several settings, and keeps the first error.
+type variables struct {
+	env module.Env
+	err error
+}
+
+func (v *variables) get(name string) value.Value {
+	found, err := v.env.Variable(name)
+	if err == nil && !found.IsWhollyKnown() {
+		err = value.ErrUnknown
+	}
+	if v.err = cmp.Or(v.err, err); err != nil {
+		return value.Null()
+	}
+	return found
+}
+
+func (v *variables) text(name string) string {
+	if found := v.get(name); !found.IsNull() {
+		return found.Text()
+	}
+	return ""
+}
+
+func selectCluster(c *module.Call) (selection, error) {
+	vars := variables{env: c.Env}
+	flagFile, flagContext := c.Env.Cluster()
+	// A context belongs to its own kubeconfig, so one of a weaker level is not carried over to another file.
+	s := selection{file: c.Args.String("kubeconfig"), context: c.Args.String("context")}
+	if s.file == "" {
+		s.context = cmp.Or(s.context, flagContext)
+		if flagFile != "" {
+			return selection{file: flagFile, context: s.context}, nil
+		}
+		s.file = vars.text("kubeconfig")
+		s.context = cmp.Or(s.context, vars.text("kube_context"))
+	}
+	if s.file != "" {
+		s.file = source.Join(vars.text("inventory_dir"), s.file)
+	} else if !c.Env.IsLocal() {
+		s.host = c.Hostname
+	}
+	return s, vars.err
+}
+
+func (cs *Clusters) connect(ctx context.Context, c *module.Call) (*kube.Client, selection, error) {
+	s, err := selectCluster(c)
+	if err != nil {
+		return nil, s, err
+	}
+	client, err := cs.connectTo(ctx, c, s)
+	return client, s, err
+}
+
+func (cs *Clusters) connectTo(ctx context.Context, c *module.Call, s selection) (*kube.Client, error) {
+	cluster, err := cs.byChoice.Get(s, func() (*kube.Cluster, error) { return cs.open(ctx, c, s) })
+	if err != nil {
+		// A later task may yet make the cluster.
+		cs.byChoice.Forget(s)
+		return nil, err
+	}
+	c.Env.Notice("Cluster: " + cluster.Name)
+	vars := variables{env: c.Env}
+	timeout, err := vars.get("kube_wait_timeout").ToDuration()
+	if c.Args.Has("timeout") {
+		timeout = c.Args.Duration("timeout")
+	}
+	return &kube.Client{Cluster: cluster, Timeout: timeout, RecordNamespace: vars.text("kube_record_namespace"),
+		Progress: c.Env.Progress}, cmp.Or(vars.err, err)
+}
+
+func (cs *Clusters) open(ctx context.Context, c *module.Call, s selection) (*kube.Cluster, error) {
+	config, err := loadConfig(ctx, c, s)
+	if err != nil {
+		return nil, err
+	}
+	for _, credential := range config.Credentials() {
+		c.Env.Secrets().Add(credential)
+	}
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	var dial kube.DialFunc
+	if s.host != "" {
+		dial = c.Host.Dial
+	}
+	cluster, err := kube.Connect(config, dial, cs.holder)
+	if err == nil {
+		cs.opened = append(cs.opened, cluster)
+	}
+	return cluster, err
+}
+
+func loadConfig(ctx context.Context, c *module.Call, s selection) (*kube.Config, error) {
+	if s.host == "" {
+		if !fileplan.StartsAsVault(func() (io.ReadCloser, error) { return os.Open(s.file) }) {
+			return kube.LocalConfig(s.file, s.context)
+		}
+		plain, err := c.Env.ReadFile(s.file)
+		if err != nil {
+			return nil, err
+		}
+		return kube.EmbeddedConfig(plain, s.context, s.file, os.ReadFile)
+	}
+	places := []string{"/etc/kubernetes/admin.conf", "~/.kube/config", "/etc/rancher/k3s/k3s.yaml"}
+	for _, place := range places {
+		name, err := c.Host.Expand(ctx, place)
+		var data []byte
+		if err == nil {
+			data, err = c.Host.ReadPrivileged(ctx, name)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		return kube.EmbeddedConfig(data, s.context, name+" on "+s.host, func(file string) ([]byte, error) {
+			if !path.IsAbs(file) {
+				file = fileplan.Child(fileplan.ParentOf(name), file)
+			}
+			return c.Host.ReadPrivileged(ctx, file)
+		})
+	}
+	return nil, fmt.Errorf("%w on %s: %w", kube.ErrNoKubeconfig, s.host,
+		module.Missingf("none of %s exists. Give --kubeconfig, or set the variable kubeconfig", strings.Join(places, ", ")))
+}

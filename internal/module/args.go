@@ -1,0 +1,74 @@
+package module
+
+import (
+	"time"
+
+	"github.com/runner/runner/internal/schema"
+	"github.com/runner/runner/internal/value"
+)
+
+// Arg declares one argument.
+type Arg struct {
+	Name    string
+	Aliases []string
+	// Type is what the value is brought to. A list of strings also takes a single string.
+	Type     schema.Type
+	Required bool
+	Default  value.Value
+	Choices  []string
+	Doc      string
+	// Secret hides the value in all output.
+	Secret bool
+	// Octal marks a mode, for which HCL would take 644 as a decimal number.
+	Octal bool
+	// Check, if set, refuses a value of the right type.
+	Check func(value.Value) error
+}
+
+// Args is a call's arguments, converted to their types and with their defaults.
+type Args map[string]value.Value
+
+// Has reports whether an argument was given or has a default.
+func (a Args) Has(name string) bool { return !a[name].IsNull() }
+
+// String returns an argument as text; "" when it is absent.
+func (a Args) String(name string) string {
+	if !a.Has(name) {
+		return ""
+	}
+	return a[name].Text()
+}
+
+// Bool returns false for an absent argument.
+func (a Args) Bool(name string) bool { return a[name].IsTrue() }
+
+// Int returns 0 for an absent argument.
+func (a Args) Int(name string) int { return int(a[name].AsFloat()) }
+
+// Strings returns a list of strings.
+func (a Args) Strings(name string) []string { return a[name].Texts() }
+
+// StringMap returns a map of strings.
+func (a Args) StringMap(name string) map[string]string {
+	texts := map[string]string{}
+	for key, item := range a[name].Sorted() {
+		texts[key] = item.Text()
+	}
+	return texts
+}
+
+// Duration returns 0 for an absent argument.
+func (a Args) Duration(name string) time.Duration {
+	d, _ := a[name].ToDuration()
+	return d
+}
+
+// AreKnown reports whether no part of any argument is unknown.
+func (a Args) AreKnown() bool {
+	for _, v := range a {
+		if !v.IsWhollyKnown() {
+			return false
+		}
+	}
+	return true
+}

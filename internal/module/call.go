@@ -1,0 +1,108 @@
+package module
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"net"
+
+	"github.com/runner/runner/internal/inspect"
+	"github.com/runner/runner/internal/secret"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/value"
+)
+
+// Call is one task on one host.
+type Call struct {
+	Args Args
+	// Hostname is the inventory name of the host that the task runs on.
+	Hostname string
+	// InventoryHostname is the task's own host, which differs under delegate_to.
+	InventoryHostname string
+	Host              Host
+	Env               Env
+	// Role is nil outside a role.
+	Role *Role
+	// Diff asks for Result.Diffs.
+	Diff bool
+	// Handler says that the task is a handler. Pretending says that the whole run is a check, and that this task obeys it.
+	Handler, Pretending bool
+}
+
+// Role is one role block.
+type Role struct {
+	Name, ID string
+	// Block tells two blocks of the same role apart.
+	Block string
+	// Host is the host that the role runs for, even where a task is delegated.
+	Host string
+	// Certain is false, during Check, for a task that the run may skip.
+	Certain bool
+	// Absent and Prune say what FinishRole is to delete: everything, or the orphans.
+	Absent, Prune bool
+}
+
+// Env is the playbook's side of a call.
+type Env interface {
+	// Variable returns a variable as the task sees it. It is null when undefined.
+	Variable(name string) (value.Value, error)
+	// Template renders a template file.
+	Template(name string) ([]byte, error)
+	// FindFile finds a file on the control machine, for ReadFile, which decrypts a vault.
+	FindFile(name string) (string, error)
+	ReadFile(path string) ([]byte, error)
+	// Files reads on the control machine, built-in roles included.
+	Files() *source.Files
+	// Secrets takes the values that must not be shown.
+	Secrets() *secret.Set
+	// Image is the function image().
+	Image(reference string) (string, error)
+	// Cluster returns --kubeconfig and --context.
+	Cluster() (kubeconfig, context string)
+	// IsLocal reports whether the host is the control machine.
+	IsLocal() bool
+	Run
+}
+
+// Run is the part of Env that differs between the walk and the real run.
+type Run interface {
+	// Progress says what the task is waiting for.
+	Progress(message string)
+	// Notice is shown once for the whole run.
+	Notice(message string)
+	// Manifest hands runner render a task's objects, during Check.
+	Manifest(inspect.Manifest)
+	// Unrendered says, during Check, that the task has a manifest which only a run can tell.
+	Unrendered()
+	// Epoch differs between two calls if anything may have changed in between.
+	Epoch() int64
+}
+
+// Host is the machine that a task runs on, as the task's user. Run and Apply belong in Plan.Act.
+type Host interface {
+	Look(context.Context, Probe) (Finding, error)
+	Prefetch(context.Context, ...Probe) error
+	Expand(ctx context.Context, path string) (string, error)
+	Identity(context.Context) (home string, umask fs.FileMode, err error)
+	Environment() map[string]string
+	ReadPrivileged(ctx context.Context, path string) ([]byte, error)
+	Download(ctx context.Context, path string, to io.Writer) error
+	Dial(ctx context.Context, network, address string) (net.Conn, error)
+	Run(context.Context, Command) (Output, error)
+	Apply(context.Context, ...FileChange) error
+	Reconnect()
+}
+
+type (
+	// Probe is a question about a host. See Stat, Read and Query.
+	Probe = transport.Probe
+	// Finding answers a Probe.
+	Finding = transport.Finding
+	// Command is a program to run; no shell reads its arguments.
+	Command = transport.Command
+	// Output is how a Command ended.
+	Output = transport.Output
+	// FileChange is a change to a host's files. PlanFile makes them.
+	FileChange = transport.Change
+)

@@ -1,0 +1,51 @@
+// Package module is the contract between the engine and a module, over our own values. The public package modules
+// has the same contract over cty's.
+//
+// A module looks, decides, and returns the difference as a Plan. The engine carries the plan out,
+// or in a check does not, so no module has a check mode of its own that could disagree.
+package module
+
+import "context"
+
+// Module is one kind of task. Validation and the reference both come from its declaration.
+type Module struct {
+	Name    string
+	Summary string
+	Args    []Arg
+	// OneOf lists arguments of which exactly one must be given.
+	OneOf []string
+	// OpenArgs allows arguments of any other name too.
+	OpenArgs bool
+	// Results names the keys of a registered result, besides changed, failed, skipped and msg.
+	Results []string
+	// Offline marks a module whose only effect is on variables or the inventory. It also runs
+	// in the walk before the run, where its arguments may be unknown values.
+	Offline bool
+	// SetsVariables marks an offline module each of whose arguments becomes a variable. Any other changes the inventory.
+	SetsVariables bool
+	// ChangesFacts marks a module after whose change the host's facts are gathered anew.
+	ChangesFacts bool
+	// WritesHere marks a module that makes files on the control machine, which later tasks may read.
+	WritesHere bool
+
+	// Check, if set, finds mistakes in arguments that are all known. It is called in the walk before
+	// the run, with no Host, and again before Plan.
+	Check func(*Call) error
+	// Probes, if set, lists what Plan will look at, so that several tasks can share a round trip. It has no Host.
+	Probes func(*Call) []Probe
+	// Plan looks and decides. It must change nothing.
+	Plan func(context.Context, *Call) (Plan, error)
+	// Keeper is set by a module that holds state for the length of a run.
+	Keeper Keeper
+}
+
+// Keeper follows a module's tasks across a run.
+type Keeper interface {
+	// Review returns warnings once Check has seen every task.
+	Review() []string
+	// FinishRole follows a role that ran whole, or stands in for one with state "absent".
+	// A plan with no message and nothing to do is not reported.
+	FinishRole(context.Context, *Call) (Plan, error)
+	// Close ends the run.
+	Close()
+}

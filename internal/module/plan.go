@@ -1,0 +1,63 @@
+package module
+
+import (
+	"context"
+
+	"github.com/runner/runner/internal/value"
+)
+
+// Plan is what a task would do. An error that wraps fs.ErrNotExist is reported in a check as
+// "cannot predict" if an earlier task, which the check skipped, might have made the missing thing.
+type Plan struct {
+	Result
+	// Files are changed first. A check remembers them, so that later tasks see them.
+	Files []FileChange
+	// Act does everything else, and corrects the result to what really happened.
+	Act func(context.Context, *Result) error
+	// Rehearse, if set, is what a check calls instead of Act. Without it, the check cannot foresee Act's effects.
+	Rehearse func(context.Context) error
+	// Unpredictable says that only Act can tell the result.
+	Unpredictable bool
+}
+
+// Result is what a task reports.
+type Result struct {
+	Changed, Failed bool
+	Msg             string
+	Values          map[string]value.Value
+	Diffs           []Diff
+	// Output is what a command printed, which is shown when it fails.
+	Output string
+	// Warnings are shown once each, whatever the status.
+	Warnings []string
+	// Show asks for Msg to be printed even when nothing changed.
+	Show bool
+	// Facts become variables of the host, and AddHosts changes the inventory.
+	Facts    map[string]value.Value
+	AddHosts []NewHost
+}
+
+// NewHost is a host to add, or to put in more groups.
+type NewHost struct {
+	Name   string
+	Groups []string
+	Vars   map[string]value.Value
+}
+
+// Diff is something before and after, as text.
+type Diff struct {
+	Name, Before, After string
+	// Masked says that the module has hidden the secrets on the old side itself.
+	Masked bool
+}
+
+// Set adds one key to the result.
+func (r *Result) Set(key string, v value.Value) {
+	if r.Values == nil {
+		r.Values = map[string]value.Value{}
+	}
+	r.Values[key] = v
+}
+
+// SetText is Set for a text.
+func (r *Result) SetText(key, text string) { r.Set(key, value.String(text)) }

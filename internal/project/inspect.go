@@ -1,0 +1,96 @@
+package project
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/runner/runner/internal/inspect"
+	"github.com/runner/runner/internal/inventory"
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/secret"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/vars"
+)
+
+// Preview is nil until the playbook has been validated.
+func (p *Project) Preview() *inspect.Preview { return p.preview }
+
+// Hide masks the secrets that are known so far.
+func (p *Project) Hide(text string) string { return p.env.Secrets.Hide(text) }
+
+// resolver gives a host's variables outside any play.
+func (p *Project) resolver(store *vars.Store, hostName string) (*vars.Resolver, error) {
+	if _, ok := p.inventory.Host(hostName); !ok {
+		return nil, p.refuse(source.Problems{
+			source.Errorf(source.Position{}, fmt.Sprintf("Unknown host %q", hostName), "%s", p.inventory.Suggest([]string{hostName})),
+		})
+	}
+	return &vars.Resolver{Host: store.Host(hostName)}, nil
+}
+
+// InventoryJSON is what ansible-inventory prints for --list or, with a host, for --host.
+func (p *Project) InventoryJSON(hostName string, showSecrets bool) ([]byte, error) {
+	if !showSecrets {
+		p.hideBuiltinSecrets()
+	}
+	store := p.newPass().Vars
+	exporter := inventory.Exporter{Inventory: p.inventory, Leaf: func(hostName string, leaf *value.Node) (value.Value, error) {
+		result := leaf.Value
+		if leaf.Form == value.ExpressionForm {
+			resolver, err := p.resolver(store, hostName)
+			if err == nil {
+				result, err = p.env.Scope(resolver).Node(leaf)
+			}
+			if err != nil {
+				return result, p.refuse(source.At(leaf.Where, err))
+			}
+		}
+		if showSecrets {
+			return result, nil
+		} else if leaf.Secret && !result.IsNull() && result.Kind() != value.BoolKind {
+			return value.String(secret.Mask), nil
+		}
+		return p.env.Secrets.HideValue(result), nil
+	}}
+	if hostName == "" {
+		return exporter.List(slices.DeleteFunc(p.inventory.Hosts(), func(name string) bool { return !p.inLimit(name) }))
+	} else if _, err := p.resolver(store, hostName); err != nil {
+		return nil, err
+	}
+	return exporter.HostVars(nil, hostName, 0)
+}
+
+// InventoryGraph is what ansible-inventory prints for --graph.
+func (p *Project) InventoryGraph(group string) (string, error) {
+	graph, err := p.inventory.Graph(group)
+	return graph, p.refuse(source.At(source.Position{}, err))
+}
+
+// Names lists the inventory's groups and hosts.
+func (p *Project) Names() (groups, hosts []string) {
+	return p.inventory.GroupNames(), p.inventory.Hosts()
+}
+
+// Variable evaluates a variable outside any play. It is null when undefined, and its secrets are not hidden.
+func (p *Project) Variable(hostName, name string) (value.Value, error) {
+	resolver, err := p.resolver(p.newPass().Vars, hostName)
+	if err != nil {
+		return value.Null(), err
+	}
+	return p.env.Scope(resolver).Optional(name)
+}
+
+// Tasks lists the tasks that the tags select.
+func (p *Project) Tasks() (tasks []inspect.Task) {
+	for _, play := range p.book.Plays {
+		play.Walk(func(s *playbook.Step) {
+			if s.Kind == playbook.TaskStep && s.Selected(p.options.Tags, p.options.SkipTags) {
+				tasks = append(tasks, inspect.Task{
+					Play: play.Name, Role: s.RoleName(), Name: s.Name, Tags: slices.Compact(slices.Sorted(slices.Values(s.Tags))),
+				})
+			}
+		})
+	}
+	return tasks
+}

@@ -1,0 +1,37 @@
+package project
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/runner/runner/internal/source"
+)
+
+func (p *Project) applyLimit() error {
+	pattern := p.options.Limit
+	if file, ok := strings.CutPrefix(pattern, "@"); ok {
+		text, err := p.env.Files.Text(file)
+		if err != nil {
+			return err
+		}
+		pattern = strings.Join(strings.Fields(string(text)), ",")
+	} else if pattern == "" {
+		return nil
+	}
+	hosts, unknown, err := p.inventory.Match(pattern)
+	if err != nil || len(hosts) == 0 {
+		return cmp.Or(err, fmt.Errorf("the limit %q matches no host. %s", p.options.Limit, p.inventory.Suggest(unknown)))
+	}
+	for _, name := range unknown {
+		p.warnings = append(p.warnings,
+			source.Warnf(source.Line("-l", 0), fmt.Sprintf("%q in the limit matches no host", name), "%s", p.inventory.Suggest([]string{name})))
+	}
+	p.limit = make(map[string]bool, len(hosts))
+	for _, name := range hosts {
+		p.limit[name] = true
+	}
+	return nil
+}
+
+func (p *Project) inLimit(host string) bool { return p.limit == nil || p.limit[host] }

@@ -1,0 +1,36 @@
+package project
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/runner/runner/internal/source"
+)
+
+// Refusal is the mistakes that were found before anything was touched, each with its excerpt.
+type Refusal struct{ text string }
+
+func (r *Refusal) Error() string { return r.text }
+
+func (p *Project) describe(problems source.Problems) []string {
+	const most = 50
+	var texts []string
+	for _, problem := range problems.Unique() {
+		if len(texts) == most {
+			return append(texts, "There are more.\n")
+		}
+		texts = append(texts, p.env.Files.Describe(problem, p.env.Secrets.Hide))
+	}
+	return texts
+}
+
+func (p *Project) refuse(problems source.Problems) error {
+	if problems.Err() == nil {
+		p.warnings = append(p.warnings, problems...)
+		return nil
+	}
+	return &Refusal{strings.Join(p.describe(slices.Concat(p.warnings, problems)), "\n")}
+}
+
+// Warnings returns what is doubtful but does not stop a run, so far.
+func (p *Project) Warnings() []string { return p.describe(p.warnings) }

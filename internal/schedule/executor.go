@@ -1,0 +1,72 @@
+package schedule
+
+import (
+	"context"
+
+	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/vars"
+)
+
+// Job is one step on one host.
+type Job struct {
+	Step  *playbook.Step
+	Host  *vars.Host
+	Batch *Batch
+	// Rescuable says that a block around the step will take on a failure; InRescue, that the step is doing so.
+	Rescuable, InRescue bool
+}
+
+// Executor does jobs, and tells the user how they went. There are two: the real run, and the offline walk before it.
+type Executor interface {
+	// RunTask runs a task or a handler.
+	RunTask(context.Context, Job) Result
+	// Enter decides whether a host takes the steps of a role, a phase, a block or an include, or a flush of the handlers.
+	Enter(context.Context, Job) Entry
+	// FinishRole follows a role that ran whole, or removes one whose state is absent.
+	FinishRole(context.Context, Job) Result
+	// Fail takes a mistake that the scheduler has met, in a play's attributes or in an include.
+	Fail(Job, error) Result
+	// NeedsRescue says whether a host takes a block's rescue steps, given whether it has failed.
+	NeedsRescue(failed bool) bool
+}
+
+// HandlerRecords keeps notifications beyond the end of a run.
+type HandlerRecords interface {
+	// LeftDue returns the handlers that earlier runs have left due, each once.
+	LeftDue(context.Context, Job) ([]*playbook.Step, Result)
+	// Done forgets the notification of the job's handler.
+	Done(context.Context, Job) Result
+	// Rescued follows a rescue that went well, after which the task that failed notifies nothing.
+	Rescued(context.Context, Job) Result
+}
+
+// Observer hears of the scheduler's decisions.
+type Observer interface {
+	// Planned may still change the plan.
+	Planned(*Plan)
+	BatchStarted(*Batch)
+	TaskStarted(batch *Batch, task *playbook.Step, hosts int)
+	Say(kind event.Kind, message string)
+}
+
+// Result is how a job ended. The zero Result changes nothing.
+type Result struct {
+	Status event.Status
+	// Incomplete says that the job's effects are not all known: it failed, or a check cannot predict it.
+	Incomplete bool
+	// Notify lists the handlers that are now due.
+	Notify []*playbook.Step
+	// Variables holds the registered result and the facts that the task has set. Under run_once, all hosts get them.
+	Variables map[string]value.Value
+}
+
+// Entry is a host's answer at the start of a step that holds others.
+type Entry struct {
+	Result
+	// Entered says that the host takes the steps. Remove says that the role is to be removed instead.
+	Entered, Remove bool
+	// Target is what an include names for this host.
+	Target string
+}

@@ -1,0 +1,103 @@
+package schedule
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/vars"
+)
+
+// Plan is a play's own attributes, evaluated.
+type Plan struct {
+	Play *playbook.Play
+	// Pattern matches the hosts in Matched. Unmatched lists its terms that name nothing.
+	Pattern            string
+	Matched, Unmatched []string
+	// Serial holds the size of each batch; the last one repeats. Without it there is one batch.
+	Serial []int
+	Free   bool
+	// MaxFailPercentage is -1 when there is none.
+	MaxFailPercentage int
+}
+
+// Match evaluates which hosts a play is for. Its attributes see no host's variables.
+func Match(env *eval.Env, store *vars.Store, play *playbook.Play) (*Plan, error) {
+	plan := &Plan{Play: play, Free: play.Free, MaxFailPercentage: -1}
+	pattern, err := play.Hosts.Eval(playScope(env, store, play))
+	if err != nil || !pattern.IsWhollyKnown() {
+		return plan, err
+	}
+	plan.Pattern = pattern.Text()
+	if pattern.IsList() {
+		plan.Pattern = strings.Join(pattern.Texts(), ",")
+	}
+	plan.Matched, plan.Unmatched, err = store.Inventory().Match(plan.Pattern)
+	return plan, source.At(play.Hosts.Where(), err).Err()
+}
+
+func playScope(env *eval.Env, store *vars.Store, play *playbook.Play) *eval.Scope {
+	return env.Scope(&vars.Resolver{Host: store.NoHost(), Step: play.Step, Play: play, PlayHosts: noHosts{}})
+}
+
+type noHosts struct{}
+
+func (noHosts) AllHosts() value.Value    { return value.List() }
+func (noHosts) ActiveHosts() value.Value { return value.List() }
+func (noHosts) BatchHosts() value.Value  { return value.List() }
+
+// plan returns the hosts that are selected and have not failed in an earlier play.
+func (s *Scheduler) plan(play *playbook.Play) (plan *Plan, hosts []*hostState, err error) {
+	if plan, err = Match(s.Env, s.Vars, play); err != nil {
+		return nil, nil, err
+	}
+	for _, name := range plan.Matched {
+		if s.Selects(name) && !s.host(name).isOut() {
+			hosts = append(hosts, s.host(name))
+		}
+	}
+	scope := playScope(s.Env, s.Vars, play)
+	if play.MaxFailPercentage != nil && plan.Pattern != "" {
+		plan.MaxFailPercentage, err = eval.As(scope, play.MaxFailPercentage, value.Value.ToInt)
+	}
+	if play.Serial != nil && plan.Pattern != "" && err == nil {
+		plan.Serial, err = eval.As(scope, play.Serial, func(v value.Value) ([]int, error) { return batchSizes(v, len(hosts)) })
+	}
+	return plan, hosts, err
+}
+
+func batchSizes(serial value.Value, total int) (sizes []int, err error) {
+	items := []value.Value{serial}
+	if serial.IsList() && serial.Len() > 0 {
+		items = serial.Items()
+	}
+	for _, item := range items {
+		text, isShare := strings.CutSuffix(item.Text(), "%")
+		size, err := strconv.Atoi(text)
+		switch {
+		case err != nil || size < 0:
+			return nil, fmt.Errorf(`serial must be a number, a share such as "25%%", or a list of those, not %s`, item.Shown())
+		case isShare:
+			size = max(1, size*total/100)
+		case size == 0:
+			size = total
+		}
+		sizes = append(sizes, size)
+	}
+	return sizes, nil
+}
+
+func (p *Plan) batches(hosts []*hostState) (batches [][]*hostState) {
+	for len(hosts) > 0 {
+		size := len(hosts)
+		if len(p.Serial) > 0 {
+			size = min(size, p.Serial[min(len(batches), len(p.Serial)-1)])
+		}
+		batches, hosts = append(batches, hosts[:size]), hosts[size:]
+	}
+	return batches
+}

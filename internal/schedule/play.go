@@ -1,0 +1,125 @@
+package schedule
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/once"
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/value"
+)
+
+// playState is what the batches of one play share.
+type playState struct {
+	plan  *Plan
+	hosts []*hostState
+	// inStep says that all hosts take each step together: there is one batch, and the strategy is linear.
+	inStep bool
+	roles  roleLedger
+	all    func() value.Value
+	active nameList
+}
+
+// Batch is a play on the hosts that run it together: all of them, or one share under serial. It implements vars.PlayHosts.
+type Batch struct {
+	Play *playbook.Play
+
+	scheduler *Scheduler
+	state     *playState
+	hosts     []*hostState
+	active    nameList
+	throttles once.Map[*playbook.Step, chan struct{}]
+	// stopped ends the playbook.
+	stopped atomic.Bool
+}
+
+// AllHosts is ansible_play_hosts_all.
+func (b *Batch) AllHosts() value.Value { return b.state.all() }
+
+// ActiveHosts is ansible_play_hosts.
+func (b *Batch) ActiveHosts() value.Value {
+	return b.state.active.get(b.state.hosts, b.scheduler.losses.Load())
+}
+
+// BatchHosts is ansible_play_batch.
+func (b *Batch) BatchHosts() value.Value { return b.active.get(b.hosts, b.scheduler.losses.Load()) }
+
+// runPlay reports whether the playbook goes on.
+func (s *Scheduler) runPlay(ctx context.Context, play *playbook.Play) bool {
+	plan, hosts, err := s.plan(play)
+	state := &playState{plan: plan, hosts: hosts, all: sync.OnceValue(func() value.Value { return names(hosts) })}
+	b := &Batch{Play: play, scheduler: s, state: state}
+	if err != nil {
+		return s.Executor.Fail(Job{Step: play.Step, Host: s.Vars.Host("localhost"), Batch: b}, err).Status == ""
+	}
+	s.Observer.Planned(plan)
+	batches := plan.batches(hosts)
+	state.inStep = len(batches) == 1 && (!plan.Free || len(hosts) == 1)
+	for _, share := range batches {
+		b = &Batch{Play: play, scheduler: s, state: state, hosts: share}
+		b.run(ctx)
+		// As in Ansible, a batch that fails whole ends the playbook.
+		if ctx.Err() != nil || b.stopped.Load() || len(active(share)) == 0 {
+			return false
+		}
+	}
+	b.finishRoles(ctx)
+	return !b.stopped.Load() && (len(hosts) == 0 || len(active(hosts)) > 0)
+}
+
+func (b *Batch) run(ctx context.Context) {
+	b.scheduler.Observer.BatchStarted(b)
+	whole := func(hosts []*hostState) {
+		b.runSteps(ctx, b.Play.Steps, hosts, position{})
+		b.runHandlers(ctx, hosts, position{})
+	}
+	if !b.state.plan.Free {
+		whole(b.hosts)
+		return
+	}
+	var running sync.WaitGroup
+	for _, h := range b.hosts {
+		running.Go(func() { whole([]*hostState{h}) })
+	}
+	running.Wait()
+}
+
+// settle takes a job's result into the state of its host.
+func (b *Batch) settle(h *hostState, job Job, result Result) {
+	failed := result.Status == event.Failed
+	h.failed, h.unreachable = h.failed || failed, h.unreachable || result.Status == event.Unreachable
+	if h.unreachable || failed && !job.Rescuable {
+		b.lose(h)
+	}
+	if result.Incomplete {
+		b.state.roles.noteIncomplete(job.Step, failed)
+	}
+}
+
+func (b *Batch) lose(h *hostState) {
+	if !h.lost.Swap(true) {
+		b.scheduler.losses.Add(1)
+	}
+}
+
+// enforceThresholds applies any_errors_fatal and max_fail_percentage. It follows every stage, with the hosts that took part.
+func (b *Batch) enforceThresholds(hosts []*hostState, at position) {
+	if len(active(hosts)) == len(hosts) {
+		return
+	}
+	limit := b.state.plan.MaxFailPercentage
+	if b.Play.AnyErrorsFatal && at.rescuable {
+		setFailed(hosts, true)
+		return
+	}
+	if !b.Play.AnyErrorsFatal && limit < 0 {
+		return
+	}
+	lost := len(b.hosts) - b.BatchHosts().Len()
+	if (b.Play.AnyErrorsFatal || lost*100 > limit*len(b.hosts)) && !b.stopped.Swap(true) {
+		b.scheduler.Observer.Say(event.Notice, fmt.Sprintf("Stopping: %d of %d hosts failed in the play %q.", lost, len(b.hosts), b.Play.Name))
+	}
+}

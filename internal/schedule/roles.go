@@ -1,0 +1,116 @@
+package schedule
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/playbook"
+)
+
+// A role is finished, and so may be pruned, only once every host that could apply something for it has done so.
+
+// roleLedger follows the roles of one play across its batches and hosts.
+type roleLedger struct {
+	mu sync.Mutex
+	// waiting lists the role steps that are finished at the end of the play, and entered holds their hosts.
+	waiting    []*playbook.Step
+	entered    map[*playbook.Step][]*hostState
+	incomplete sync.Map
+}
+
+// noteIncomplete marks the roles around a step whose effects are not known. A failure also makes its host
+// pass over the rest of the block that rescues it, and so over the roles there.
+func (l *roleLedger) noteIncomplete(s *playbook.Step, failed bool) {
+	mark := func(s *playbook.Step) {
+		if s.Kind == playbook.RoleStep {
+			l.incomplete.Store(s, true)
+		}
+	}
+	for ; s != nil; s = s.Parent {
+		mark(s)
+		if failed && len(s.Rescue) > 0 {
+			s.Walk(mark)
+		}
+	}
+}
+
+func (l *roleLedger) postpone(s *playbook.Step, hosts []*hostState) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.entered == nil {
+		l.entered = map[*playbook.Step][]*hostState{}
+	}
+	if !slices.Contains(l.waiting, s) {
+		l.waiting = append(l.waiting, s)
+	}
+	l.entered[s] = append(l.entered[s], hosts...)
+}
+
+func (b *Batch) runRole(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
+	selected := b.scheduler.selected(s)
+	if some, narrowed := s.Selection(b.scheduler.Tags, b.scheduler.SkipTags); !some && (narrowed || len(s.Steps) > 0 || !selected) {
+		return
+	}
+	entries := b.enter(ctx, s, hosts, at)
+	entered := entries.entered()
+	b.runSteps(ctx, s.Steps, entered, at)
+	if selected {
+		b.finishOn(ctx, s, entries.where(func(answer Entry) bool { return answer.Remove }), at)
+	}
+	if b.state.inStep && !s.Role.HandlersKeep {
+		b.finishRole(ctx, s, entered, at)
+	} else {
+		b.state.roles.postpone(s, entered)
+	}
+}
+
+// finishRoles follows the last batch of a play.
+func (b *Batch) finishRoles(ctx context.Context) {
+	for _, s := range b.state.roles.waiting {
+		b.finishRole(ctx, s, b.state.roles.entered[s], position{})
+	}
+}
+
+func (b *Batch) finishRole(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
+	if len(s.Role.Keepers) == 0 || len(hosts) == 0 {
+		return
+	}
+	if reason := b.whyNotWhole(s); reason == "" {
+		b.finishOn(ctx, s, hosts, at)
+	} else if b.scheduler.Prune {
+		b.scheduler.Observer.Say(event.Notice, fmt.Sprintf("The role %s did not run whole, so nothing of it is pruned: %s.", s.Name, reason))
+	}
+}
+
+// whyNotWhole says why a whole, good run might apply more for a role than this one has. It is "" when none would.
+func (b *Batch) whyNotWhole(s *playbook.Step) string {
+	scheduler := b.scheduler
+	if _, narrowed := s.Selection(scheduler.Tags, scheduler.SkipTags); narrowed || len(scheduler.Tags) > 0 && !scheduler.selected(s) {
+		return "tags leave out some of its tasks"
+	}
+	if _, incomplete := b.state.roles.incomplete.Load(s); incomplete {
+		return "a step failed, or cannot be predicted"
+	}
+	for _, name := range b.state.plan.Matched {
+		if !scheduler.Selects(name) {
+			return fmt.Sprintf("--limit or --shard leaves out %s, which may apply objects too", name)
+		} else if h := scheduler.hosts[name]; h.lost.Load() || h.isOut() {
+			return fmt.Sprintf("%s has failed, and may apply objects too", name)
+		}
+	}
+	return ""
+}
+
+// finishOn goes host by host, so that a second host on the same cluster finds the work done.
+func (b *Batch) finishOn(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
+	hosts = active(hosts)
+	for _, h := range hosts {
+		if job := b.job(s, h, at); !b.halted(ctx, at) {
+			b.settle(h, job, b.scheduler.Executor.FinishRole(ctx, job))
+		}
+	}
+	b.enforceThresholds(hosts, at)
+}

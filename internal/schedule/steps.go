@@ -1,0 +1,138 @@
+package schedule
+
+import (
+	"context"
+	"slices"
+
+	"github.com/runner/runner/internal/playbook"
+)
+
+// position is what the way down the tree adds to a step.
+type position struct {
+	rescuable, inRescue bool
+	// inAlways is set inside always, which runs even when the play has stopped.
+	inAlways bool
+}
+
+func (b *Batch) job(s *playbook.Step, h *hostState, at position) Job {
+	return Job{Step: s, Host: h.Host, Batch: b, Rescuable: at.rescuable, InRescue: at.inRescue}
+}
+
+func (b *Batch) halted(ctx context.Context, at position) bool {
+	return ctx.Err() != nil || b.stopped.Load() && !at.inAlways
+}
+
+// runSteps is the engine's main loop: each step runs on all hosts that are left, before the next starts.
+func (b *Batch) runSteps(ctx context.Context, steps []*playbook.Step, hosts []*hostState, at position) {
+	for _, s := range steps {
+		hosts = active(hosts)
+		if len(hosts) == 0 || b.halted(ctx, at) {
+			return
+		}
+		switch s.Kind {
+		case playbook.TaskStep:
+			if b.scheduler.selected(s) {
+				b.runTask(ctx, s, hosts, at)
+			}
+		case playbook.BlockStep:
+			b.runBlock(ctx, s, hosts, at)
+		case playbook.RoleStep:
+			b.runRole(ctx, s, hosts, at)
+		case playbook.IncludeStep:
+			if b.scheduler.selected(s) {
+				b.runInclude(ctx, s, hosts, at)
+			}
+		case playbook.PhaseStep:
+			if len(s.Steps) > 0 {
+				b.runSteps(ctx, s.Steps, b.enter(ctx, s, hosts, at).entered(), at)
+			}
+		case playbook.FlushStep:
+			b.runHandlers(ctx, b.enter(ctx, s, hosts, at).entered(), at)
+		}
+	}
+}
+
+// stage does one job on each host, and then sees whether the play goes on.
+func (b *Batch) stage(s *playbook.Step, hosts []*hostState, at position, do func(i int, job Job) Result) {
+	b.scheduler.each(hosts, func(i int, h *hostState) {
+		job := b.job(s, h, at)
+		b.settle(h, job, do(i, job))
+	})
+	b.enforceThresholds(hosts, at)
+}
+
+// entries is what some hosts answered at the start of a step.
+type entries struct {
+	hosts   []*hostState
+	answers []Entry
+}
+
+func (b *Batch) enter(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) entries {
+	e := entries{hosts, make([]Entry, len(hosts))}
+	b.stage(s, hosts, at, func(i int, job Job) Result {
+		e.answers[i] = b.scheduler.Executor.Enter(ctx, job)
+		return e.answers[i].Result
+	})
+	return e
+}
+
+func (e entries) where(test func(Entry) bool) (hosts []*hostState) {
+	for i, answer := range e.answers {
+		if test(answer) {
+			hosts = append(hosts, e.hosts[i])
+		}
+	}
+	return hosts
+}
+
+func (e entries) entered() []*hostState {
+	return e.where(func(answer Entry) bool { return answer.Entered })
+}
+
+func (b *Batch) runBlock(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
+	if s.When != nil {
+		hosts = b.enter(ctx, s, hosts, at).entered()
+	}
+	body := at
+	body.rescuable = at.rescuable || len(s.Rescue) > 0
+	b.runSteps(ctx, s.Steps, hosts, body)
+	if len(s.Rescue) > 0 {
+		b.runRescue(ctx, s, hosts, at)
+	}
+	if len(s.Always) > 0 {
+		// A failed host runs these too, and is failed again afterwards.
+		failed := where(hosts, func(h *hostState) bool { return h.failed })
+		setFailed(failed, false)
+		at.inAlways = true
+		b.runSteps(ctx, s.Always, hosts, at)
+		setFailed(failed, true)
+	}
+}
+
+func (b *Batch) runRescue(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
+	failed := where(hosts, func(h *hostState) bool { return !h.unreachable && b.scheduler.Executor.NeedsRescue(h.failed) })
+	setFailed(failed, false)
+	at.inRescue = true
+	b.runSteps(ctx, s.Rescue, failed, at)
+	if !b.halted(ctx, at) {
+		b.stage(s, active(failed), at, func(_ int, job Job) Result { return b.scheduler.Handlers.Rescued(ctx, job) })
+	}
+}
+
+// runInclude reads each target once, and runs it on the hosts that name it.
+func (b *Batch) runInclude(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
+	entries := b.enter(ctx, s, hosts, at)
+	var done []string
+	for _, first := range entries.answers {
+		if !first.Entered || slices.Contains(done, first.Target) {
+			continue
+		}
+		done = append(done, first.Target)
+		naming := entries.where(func(answer Entry) bool { return answer.Entered && answer.Target == first.Target })
+		if steps, err := s.Include.Load(first.Target); err != nil {
+			b.stage(s, naming, at, func(_ int, job Job) Result { return b.scheduler.Executor.Fail(job, err) })
+		} else {
+			b.runSteps(ctx, steps, naming, at)
+		}
+	}
+}

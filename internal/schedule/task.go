@@ -1,0 +1,59 @@
+package schedule
+
+import (
+	"context"
+
+	"github.com/runner/runner/internal/playbook"
+)
+
+func (b *Batch) runTask(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
+	running := hosts
+	if s.RunOnce {
+		running = hosts[:1]
+	}
+	b.scheduler.Observer.TaskStarted(b, s, len(running))
+	b.scheduler.each(running, func(i int, h *hostState) {
+		job := b.job(s, h, at)
+		result := b.inTurn(ctx, job)
+		b.settle(h, job, result)
+		for _, handler := range result.Notify {
+			b.notify(ctx, h, handler, at)
+		}
+		sharing := hosts[i : i+1]
+		if s.RunOnce {
+			sharing = hosts
+		}
+		for _, other := range sharing {
+			b.share(h, other, result, at)
+		}
+	})
+	b.enforceThresholds(hosts, at)
+}
+
+// share gives a host the variables that a task has set. Under run_once, it also shares the fate of the host that ran the task.
+func (b *Batch) share(from, to *hostState, result Result, at position) {
+	for name, v := range result.Variables {
+		to.Set(v, name)
+	}
+	if to != from && from.isOut() {
+		to.failed = true
+		if !at.rescuable {
+			b.lose(to)
+		}
+	}
+}
+
+// inTurn runs a task once a fork is free and, under throttle, once it is the host's turn.
+func (b *Batch) inTurn(ctx context.Context, job Job) Result {
+	if job.Step.Throttle > 0 {
+		turns, _ := b.throttles.Get(job.Step, func() (chan struct{}, error) { return make(chan struct{}, job.Step.Throttle), nil })
+		turns <- struct{}{}
+		defer func() { <-turns }()
+	}
+	b.scheduler.forks <- struct{}{}
+	defer func() { <-b.scheduler.forks }()
+	if ctx.Err() != nil {
+		return Result{}
+	}
+	return b.scheduler.Executor.RunTask(ctx, job)
+}

@@ -1,0 +1,169 @@
+package secret
+
+import (
+	"strings"
+
+	"github.com/runner/runner/internal/value"
+)
+
+// A shorter thing made from a secret, such as its length, is masked where it stands alone but not searched for in text.
+const minDerived = 4
+
+// Mark registers every string and number inside v, and returns v with the secret mark on them.
+func (s *Set) Mark(v value.Value) value.Value {
+	s.AddValue(v)
+	return v.MarkSecret()
+}
+
+// AddValue registers every string and number inside v.
+func (s *Set) AddValue(v value.Value) {
+	for leaf := range v.Leaves() {
+		if leaf.IsString() || leaf.IsNumber() {
+			s.Add(leaf.Text())
+		}
+	}
+}
+
+// Recognize marks the strings in v that hold a known secret, as a command's output may.
+func (s *Set) Recognize(v value.Value) value.Value {
+	if s.isEmpty() {
+		return v
+	}
+	return v.MapLeaves(func(leaf value.Value) value.Value {
+		if text := leaf.AsString(); !leaf.HasSecret() && s.Hide(text) != text {
+			return leaf.MarkSecret()
+		}
+		return leaf
+	})
+}
+
+// Derive passes the secret mark on from the inputs of an operation to its result.
+//
+// A part of the result that an input had is left as it is, so merging or sorting hides nothing more. A new text in which
+// every secret can still be found, as after joining or quoting, is only marked. Any other may spell a secret in a way
+// that no search would find, so it becomes a secret itself.
+func (s *Set) Derive(result value.Value, inputs ...value.Value) value.Value {
+	secret := false
+	for _, input := range inputs {
+		secret = secret || input.HasSecret()
+	}
+	if !secret {
+		return result
+	}
+	from := s.survey(inputs)
+	return from.derive(result)
+}
+
+// origin is what went into an operation.
+type origin struct {
+	set *Set
+	// plain and secret hold the texts of the inputs' keys and leaves.
+	plain, secret map[string]bool
+	// masks is how many masks the inputs would be shown with. findable is false if one of their secrets would get none.
+	masks    int
+	findable bool
+	// direct says that an input is itself a secret, not just a list or map with one in it.
+	direct bool
+}
+
+func (s *Set) survey(inputs []value.Value) *origin {
+	o := &origin{set: s, plain: map[string]bool{}, secret: map[string]bool{}, findable: true}
+	for _, input := range inputs {
+		o.direct = o.direct || input.IsScalar() && input.HasSecret()
+		o.note(input)
+	}
+	return o
+}
+
+func (o *origin) note(v value.Value) {
+	switch {
+	case v.IsList() || v.IsMap():
+		for _, part := range [][]value.Value{v.Items(), v.Keys(), v.Values()} {
+			for _, inner := range part {
+				o.note(inner)
+			}
+		}
+	case !v.HasSecret():
+		o.plain[v.KeyName()] = true
+	case v.Text() != "":
+		masks := strings.Count(o.set.Hide(v.Text()), Mask)
+		o.secret[v.Text()] = true
+		o.masks += masks
+		o.findable = o.findable && masks > 0
+	}
+}
+
+func (o *origin) derive(v value.Value) value.Value {
+	if v.IsMap() {
+		// A key is not marked, but one that spells a secret anew must be found by the search.
+		for _, key := range v.Keys() {
+			if text := key.Text(); len(text) >= minDerived && !o.plain[text] && !o.seenInInput(text) {
+				o.set.Add(text)
+			}
+		}
+	}
+	if v.IsMap() || v.IsList() {
+		return v.MapItems(func(_, item value.Value) value.Value { return o.derive(item) })
+	}
+	if v.HasSecret() || !v.IsString() && (!v.IsNumber() || !o.direct) {
+		return v
+	}
+	text := v.Text()
+	switch {
+	case o.secret[text]:
+	case o.plain[text] || o.seenInInput(text):
+		return v
+	case o.findable && strings.Count(o.set.Hide(text), Mask) >= o.masks:
+	case len(strings.TrimSpace(text)) >= minDerived:
+		o.set.Add(text)
+	}
+	return v.MarkSecret()
+}
+
+// seenInInput reports whether text stands in the open part of an input that also holds a secret, as the other
+// values of a JSON document with a password do.
+func (o *origin) seenInInput(text string) bool {
+	if len(text) < minDerived {
+		return false
+	}
+	for whole := range o.secret {
+		if hidden := o.set.Hide(whole); hidden != whole && strings.Contains(hidden, text) {
+			return true
+		}
+	}
+	return false
+}
+
+// HideValue is Hide for every key, string and number inside v. What is marked but cannot be found is masked whole.
+func (s *Set) HideValue(v value.Value) value.Value {
+	switch {
+	case s.isEmpty() && !v.HasSecret():
+		return v
+	case v.IsMap():
+		var hidden value.MapBuilder
+		for key, inner := range v.Entries() {
+			if name := s.HideKey(key.KeyName()); name != key.KeyName() {
+				key = value.String(name)
+			}
+			hidden.Put(key, s.HideValue(inner))
+		}
+		return hidden.Value()
+	case v.IsList():
+		return v.MapItems(func(_, item value.Value) value.Value { return s.HideValue(item) })
+	case !v.IsString() && !v.IsNumber():
+		return v
+	}
+	text := v.Text()
+	if hidden := s.Hide(text); hidden != text {
+		return value.String(hidden)
+	} else if v.HasSecret() && strings.TrimSpace(text) != "" {
+		return value.String(Mask)
+	}
+	return v
+}
+
+func (s *Set) isEmpty() bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.known == nil
+}

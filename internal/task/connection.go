@@ -1,0 +1,151 @@
+package task
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"strconv"
+	"strings"
+
+	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/value"
+)
+
+// settings reads connection variables, and keeps the first error.
+type settings struct {
+	scope *eval.Scope
+	err   error
+}
+
+// text returns the first of the variables that is set.
+func (s *settings) text(names ...string) string {
+	for _, name := range names {
+		v, err := s.scope.Optional(name)
+		if err == nil && !v.IsKnown() {
+			err = value.ErrUnknown
+		}
+		if err == nil && !v.IsNull() {
+			return v.Text()
+		}
+		s.err = cmp.Or(s.err, err)
+	}
+	return ""
+}
+
+func (s *settings) flag(names ...string) (yes, set bool) {
+	text := s.text(names...)
+	if text == "" {
+		return false, false
+	}
+	yes, err := value.String(text).ToBool()
+	if err != nil {
+		s.err = cmp.Or(s.err, fmt.Errorf("%s: %w", names[0], err))
+	}
+	return yes, true
+}
+
+// Setting returns a variable as text. It is "" when the variable is not set.
+func (t *Task) Setting(name string) (string, error) {
+	s := settings{scope: t.Scope}
+	return s.text(name), s.err
+}
+
+// IsLocal reports whether the host is the control machine.
+func (t *Task) IsLocal() (bool, error) {
+	s := settings{scope: t.Scope}
+	kind := cmp.Or(s.text("ansible_connection"), t.evaluator.Options.Connection, "ssh")
+	switch kind = strings.TrimPrefix(kind, "ansible.builtin."); kind {
+	case "local", "ssh", "smart", "paramiko", "paramiko_ssh":
+		return kind == "local", s.err
+	}
+	return false, fmt.Errorf("the connection %q of %s is not supported. There are ssh and local", kind, t.Host.Name)
+}
+
+// Target is how to reach the host. As in Ansible, a variable beats a flag, and the older ansible_ssh_* spelling beats the newer.
+func (t *Task) Target() (transport.Target, error) {
+	s, flags := settings{scope: t.Scope}, &t.evaluator.Options
+	local, err := t.IsLocal()
+	if local || err != nil {
+		return transport.Target{Local: local}, err
+	}
+	target := transport.Target{
+		Address:       cmp.Or(s.text("ansible_ssh_host", "ansible_host"), t.Host.Name),
+		User:          cmp.Or(s.text("ansible_ssh_user", "ansible_user"), flags.User),
+		Password:      cmp.Or(s.text("ansible_ssh_password", "ansible_ssh_pass", "ansible_password"), flags.Password),
+		KeyFile:       cmp.Or(s.text("ansible_ssh_private_key_file", "ansible_private_key_file"), flags.PrivateKey),
+		KeyPassphrase: s.text("ansible_private_key_passphrase"),
+		Args:          s.text("ansible_ssh_args") + " " + s.text("ansible_ssh_common_args") + " " + s.text("ansible_ssh_extra_args"),
+	}
+	t.evaluator.Env.Secrets.Add(target.Password)
+	t.evaluator.Env.Secrets.Add(target.KeyPassphrase)
+	if checking, set := s.flag("ansible_ssh_host_key_checking", "ansible_host_key_checking"); set && !checking {
+		target.HostKeyChecking = "off"
+	}
+	if port := s.text("ansible_ssh_port", "ansible_port"); port != "" {
+		if target.Port, err = strconv.Atoi(port); err != nil || target.Port < 1 || target.Port > 65535 {
+			return target, fmt.Errorf("the ansible_port of %s is %q, which is not a port", t.Host.Name, port)
+		}
+	}
+	if timeout := s.text("ansible_ssh_timeout", "ansible_timeout"); timeout != "" {
+		target.Timeout, err = value.String(timeout).ToDuration()
+	}
+	return target, cmp.Or(s.err, err)
+}
+
+// Become takes keywords from the task, and variables from the host that it runs on. Variables win.
+func (t *Task) Become(delegate *Task) (transport.Become, error) {
+	s, flags := settings{scope: delegate.Scope}, &t.evaluator.Options
+	become, set := s.flag("ansible_become")
+	var err error
+	if !set {
+		become, err = t.Flag(t.Step.Inherited(func(s *playbook.Step) value.Expression { return s.Become }), flags.Become)
+	}
+	// The password also serves for reading admin.conf, without become.
+	result := transport.Become{
+		Password: cmp.Or(s.text("ansible_become_password", "ansible_become_pass", "ansible_sudo_pass"), flags.BecomePassword),
+	}
+	t.evaluator.Env.Secrets.Add(result.Password)
+	if !become || err != nil {
+		return result, err
+	}
+	if method := s.text("ansible_become_method"); method != "" && !strings.HasSuffix(method, "sudo") {
+		return result, fmt.Errorf("the become method %q is not supported. There is only sudo", method)
+	}
+	result.User = s.text("ansible_become_user")
+	if e := t.Step.Inherited(func(s *playbook.Step) value.Expression { return s.BecomeUser }); result.User == "" && e != nil {
+		result.User, err = t.Scope.Text(e)
+	}
+	result.User = cmp.Or(result.User, flags.BecomeUser, "root")
+	return result, cmp.Or(s.err, err)
+}
+
+// Environment merges the environment attributes of the step and of those around it. The nearest wins.
+func (t *Task) Environment() (env map[string]string, err error) {
+	for s := t.Step; s != nil; s = s.Parent {
+		if s.Environment == nil {
+			continue
+		}
+		outer, err := eval.As(t.Scope, s.Environment, environment)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(outer, env)
+		env = outer
+	}
+	return env, nil
+}
+
+func environment(given value.Value) (map[string]string, error) {
+	if !given.IsNull() && !given.IsMap() {
+		return nil, fmt.Errorf("environment must be a map, not %s", given.Describe())
+	}
+	env := map[string]string{}
+	for name, v := range given.Sorted() {
+		if !v.IsNull() {
+			env[name] = v.Text()
+		}
+	}
+	return env, nil
+}

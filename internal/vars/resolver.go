@@ -1,0 +1,220 @@
+package vars
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/host"
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/value"
+)
+
+// Resolver finds the definitions that one host sees at one step, with Ansible's precedence. It implements eval.Source.
+type Resolver struct {
+	Host *Host
+	// Step is nil for a host that is seen through hostvars, which has no play, role or task variables.
+	Step *playbook.Step
+	// Play is nil outside any play.
+	Play      *playbook.Play
+	PlayHosts PlayHosts
+	// Facts gives a host's facts. Without it, they are unknown.
+	Facts    func(*Host) (value.Value, error)
+	Observer Observer
+	// Offline says that evaluation must have no effect, since the step is not being run.
+	Offline bool
+	// other says that another host is looking in through hostvars.
+	other bool
+}
+
+// PlayHosts gives the magic variables that list a play's hosts.
+type PlayHosts interface {
+	// AllHosts has them all. ActiveHosts leaves out those that have failed, and BatchHosts also those of other batches.
+	AllHosts() value.Value
+	ActiveHosts() value.Value
+	BatchHosts() value.Value
+}
+
+// Observer hears what evaluation touches. It is optional.
+type Observer interface {
+	// UsedImage is a call to image().
+	UsedImage(original, rewritten string)
+	// ReadOtherHost is a look at another host's variable, through hostvars.
+	ReadOtherHost(name string)
+}
+
+// Hostname is the host's inventory name.
+func (r *Resolver) Hostname() string { return r.Host.Name }
+
+// IsOffline reports whether evaluation must have no effect.
+func (r *Resolver) IsOffline() bool { return r.Offline }
+
+// Hosts lists the keys of hostvars.
+func (r *Resolver) Hosts() []string { return r.Host.store.Inventory().Hosts() }
+
+// Other is hostvars[name].
+func (r *Resolver) Other(name string) eval.Source {
+	store := r.Host.store
+	if _, ok := store.Inventory().Host(name); !ok {
+		return nil
+	}
+	other := *r
+	other.Host, other.Step, other.other = store.Host(name), nil, r.other || name != r.Host.Name
+	return &other
+}
+
+// Definition returns the definition that wins, or nil.
+func (r *Resolver) Definition(name string) (*value.Node, error) {
+	if v, ok := r.magic(name); ok {
+		return value.Const(v), nil
+	}
+	if r.other && r.Observer != nil {
+		r.Observer.ReadOtherHost(name)
+	}
+	for layer := range r.layers {
+		if node := layer[name]; node != nil {
+			return node, nil
+		}
+	}
+	for variables := range r.declarations {
+		if declared := variables.ByName[name]; declared != nil && declared.Default != nil {
+			return declared.Default, nil
+		}
+	}
+	if fact, ok := strings.CutPrefix(name, "ansible_"); ok {
+		return r.fallback(fact)
+	}
+	return nil, nil
+}
+
+// Definitions lists every definition of a name, starting with the one that wins.
+func (r *Resolver) Definitions(name string) (nodes []*value.Node) {
+	if v, ok := r.magic(name); ok {
+		nodes = append(nodes, value.Const(v))
+	}
+	for layer := range r.layers {
+		nodes = append(nodes, layer[name])
+	}
+	for variables := range r.declarations {
+		if declared := variables.ByName[name]; declared != nil && !slices.Contains(nodes, declared.Default) {
+			nodes = append(nodes, declared.Default)
+		}
+	}
+	return slices.DeleteFunc(nodes, func(node *value.Node) bool { return node == nil })
+}
+
+// layers yields the sets of variables from the strongest to the weakest, down to the inventory.
+func (r *Resolver) layers(yield func(value.Vars) bool) {
+	ok := true
+	backward := func(layers []value.Vars) {
+		for i := len(layers) - 1; ok && i >= 0; i-- {
+			ok = yield(layers[i])
+		}
+	}
+	fromSteps := func(ofRoles bool) {
+		for s := r.Step; ok && s != nil; s = s.Parent {
+			if s.Vars != nil && (s.Kind == playbook.RoleStep) == ofRoles {
+				ok = yield(s.Vars)
+			}
+		}
+	}
+	backward(r.Host.store.inputs.Extra)
+	fromSteps(true)
+	if ok {
+		r.Host.mu.Lock()
+		ok = yield(r.Host.set)
+		r.Host.mu.Unlock()
+	}
+	fromSteps(false)
+	entry := r.Host.Entry()
+	backward(entry.HostLayers)
+	backward(entry.GroupLayers)
+}
+
+// declarations yields the sets of variable blocks, from the nearest to the farthest.
+func (r *Resolver) declarations(yield func(*playbook.Variables) bool) {
+	book := r.Host.store.inputs.Playbook
+	if book == nil {
+		return
+	}
+	for s := r.Step; s != nil; s = s.Parent {
+		if s.Kind == playbook.RoleStep && !yield(s.Role.Variables) {
+			return
+		}
+	}
+	if !yield(book.Variables) {
+		return
+	}
+	for i := 0; r.Play != nil && i < len(r.Play.Roles); i++ {
+		if !yield(r.Play.Roles[len(r.Play.Roles)-1-i].Variables) {
+			return
+		}
+	}
+	yield(book.Common)
+}
+
+// Declaration returns the nearest variable block for a name, or nil.
+func (r *Resolver) Declaration(name string) *eval.Variable {
+	for variables := range r.declarations {
+		if declared := variables.ByName[name]; declared != nil {
+			return declared
+		}
+	}
+	return nil
+}
+
+// Names lists what is defined.
+func (r *Resolver) Names() []string {
+	names := append(magicNames(), "hostvars")
+	for layer := range r.layers {
+		names = slices.AppendSeq(names, maps.Keys(layer))
+	}
+	if r.Step == nil {
+		return slices.Compact(slices.Sorted(slices.Values(names)))
+	}
+	for variables := range r.declarations {
+		names = slices.AppendSeq(names, maps.Keys(variables.ByName))
+	}
+	for _, fact := range append(host.FactNames(), "facts") {
+		names = append(names, "ansible_"+fact)
+	}
+	return names
+}
+
+type dirsKey struct {
+	step            *playbook.Step
+	kind, inventory string
+}
+
+// Dirs lists where to look for "templates" or "files".
+func (r *Resolver) Dirs(kind string) []string {
+	key := dirsKey{r.Step, kind, r.Host.Entry().Dir}
+	if r.Step == nil && r.Play == nil {
+		return []string{".", key.inventory}
+	} else if r.Step == nil {
+		key.step = r.Play.Step
+	}
+	dirs, _ := r.Host.store.dirs.Get(key, func() ([]string, error) {
+		if kind == "files" && key.inventory != "" {
+			return slices.Clip(append(key.step.Dirs(kind), key.inventory)), nil
+		}
+		return slices.Clip(key.step.Dirs(kind)), nil
+	})
+	return dirs
+}
+
+// Locals is what the step's templates read as local.NAME.
+func (r *Resolver) Locals() value.Vars {
+	if r.Step == nil {
+		return nil
+	}
+	return r.Step.Locals
+}
+
+// UseImage tells the observer of a call to image().
+func (r *Resolver) UseImage(original, rewritten string) {
+	if r.Observer != nil && r.Step != nil {
+		r.Observer.UsedImage(original, rewritten)
+	}
+}

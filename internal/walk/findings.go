@@ -1,0 +1,81 @@
+package walk
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/runner/runner/internal/inventory"
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+// findings sorts the errors of the walk into mistakes and what only a run can tell.
+type findings struct {
+	problems source.Problems
+	// unmatched holds the patterns that match no host; anyHosts says that some play has one.
+	unmatched source.Problems
+	anyHosts  bool
+	// unshardable is the first reason why the playbook cannot be split into shards.
+	unshardable *source.Problem
+
+	// madeHere holds the arguments of tasks that may make files on the control machine.
+	madeHere []string
+	// isDefined reports whether anything, anywhere, gives a name a value.
+	isDefined func(name string) bool
+}
+
+func definedNames(book *playbook.Playbook, hosts *inventory.Inventory) func(string) bool {
+	names := sync.OnceValue(func() map[string]bool {
+		names := maps.Clone(book.Defined)
+		names["ansible_failed_task"], names["ansible_failed_result"] = true, true
+		hosts.EachLayer(func(layer value.Vars) {
+			for name := range layer {
+				names[name] = true
+			}
+		})
+		return names
+	})
+	return func(name string) bool { return names()[name] }
+}
+
+// add notes the mistakes in err. uncertain says that the real run may not come to where it was met.
+func (f *findings) add(where source.Position, err error, uncertain bool) {
+	const most = 1000
+	if err == nil || len(f.problems) > most {
+		return
+	}
+	_, guessed := err.(value.Uncertain) //nolint:errorlint // Only the outermost error speaks for all inside it.
+	for _, p := range source.At(where, err) {
+		repeat := slices.ContainsFunc(f.problems, func(known *source.Problem) bool {
+			return known.Where == p.Where && known.Summary == p.Summary && known.Detail == p.Detail
+		})
+		if !repeat && f.isMistake(p, uncertain || guessed) {
+			f.problems = append(f.problems, p)
+		}
+	}
+}
+
+func (f *findings) isMistake(p *source.Problem, uncertain bool) bool {
+	var undefined *value.Undefined
+	var notFound *source.NotFound
+	switch {
+	case errors.Is(p, value.ErrUnknown):
+		return false
+	case errors.As(p, &notFound):
+		return !slices.ContainsFunc(f.madeHere, func(args string) bool { return strings.Contains(args, notFound.Base) })
+	case errors.As(p, &undefined) && (uncertain || errors.As(p, new(value.Uncertain))):
+		// Where the run may not come, a name counts as a typo only if nothing at all defines it.
+		return undefined.Variable != "" && !f.isDefined(undefined.Variable)
+	}
+	return true
+}
+
+func (f *findings) noteUnshardable(where source.Position, why string) {
+	if f.unshardable == nil {
+		f.unshardable = source.Errorf(where, "This playbook cannot be sharded", "Each shard sees only its own hosts, and %s.", why)
+	}
+}

@@ -1,0 +1,43 @@
+package walk
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/runner/runner/internal/inspect"
+	"github.com/runner/runner/internal/playbook"
+)
+
+// UsedImage adds an image that a task names to the preview.
+func (j *job) UsedImage(original, rewritten string) {
+	if images := j.walker.preview.Images; !j.quiet && j.Step.Kind == playbook.TaskStep {
+		images[rewritten] = cmp.Or(images[rewritten], original)
+	}
+}
+
+// ReadOtherHost notes a result that another shard would hold.
+func (j *job) ReadOtherHost(name string) {
+	if j.walker.book.Runtime[name] {
+		j.walker.noteUnshardable(j.Batch.Play.Where, fmt.Sprintf("it reads %s, another host's result, through hostvars", name))
+	}
+}
+
+// Manifest adds a task's objects to the preview.
+func (j *job) Manifest(manifest inspect.Manifest) {
+	if preview := &j.walker.preview; !j.quiet {
+		preview.Manifests = append(preview.Manifests, manifest)
+	}
+}
+
+// Unrendered notes a task whose objects only a run can tell.
+func (j *job) Unrendered() {
+	if preview, place := &j.walker.preview, j.Step.Where.String(); !j.quiet && !slices.Contains(preview.Unrendered, place) {
+		preview.Unrendered = append(preview.Unrendered, place)
+	}
+}
+
+// The walk says nothing, and nothing changes during it.
+func (*job) Notice(string)   {}
+func (*job) Progress(string) {}
+func (*job) Epoch() int64    { return 0 }

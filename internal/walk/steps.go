@@ -1,0 +1,80 @@
+package walk
+
+import (
+	"context"
+	"errors"
+
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/schedule"
+	"github.com/runner/runner/internal/task"
+	"github.com/runner/runner/internal/value"
+)
+
+// Enter takes every step that the real run may take.
+func (w *Walker) Enter(_ context.Context, scheduled schedule.Job) (entry schedule.Entry) {
+	j, s := w.start(scheduled), scheduled.Step
+	if s.Kind == playbook.BlockStep {
+		// Each task has the block's condition too. Turning a host away here only saves asking them all.
+		if yes, err := j.task.Scope.Condition(s.When); yes || err != nil {
+			return schedule.Entry{Entered: true}
+		}
+		j.task.RegisterSkipped(task.Skip())
+		return entry
+	}
+	yes, err := j.task.When()
+	if errors.Is(err, value.ErrUnknown) {
+		j.uncertain = true
+	} else if !yes {
+		j.report(err)
+		j.task.RegisterSkipped(task.Skip())
+		return entry
+	}
+	entry.Entered = true
+	switch s.Kind {
+	case playbook.RoleStep:
+		entry.Entered = j.enterRole()
+	case playbook.IncludeStep:
+		entry.Target, err = j.task.Scope.Text(s.Include.Target)
+		entry.Entered = err == nil
+		j.report(err)
+	}
+	w.visits[stepOnHost{s, j.Host}] = j.visit
+	return entry
+}
+
+func (j *job) enterRole() (entered bool) {
+	role, err := j.task.Role()
+	if j.report(err); err != nil {
+		return false
+	}
+	j.role = role
+	if role.Absent {
+		j.uncertain, j.quiet = true, true
+		return true
+	}
+	return j.validate(j.Step.Role.Variables)
+}
+
+// FinishRole has nothing to look at.
+func (*Walker) FinishRole(context.Context, schedule.Job) schedule.Result { return schedule.Result{} }
+
+// LeftDue returns the handlers that follow roles, once, since their objects are a role's also when nothing notifies them.
+func (w *Walker) LeftDue(_ context.Context, scheduled schedule.Job) (due []*playbook.Step, _ schedule.Result) {
+	for _, handler := range scheduled.Batch.Play.Handlers {
+		if handler.Role == nil || handler.Module.Keeper == nil {
+			continue
+		}
+		key := stepOnHost{handler, scheduled.Host}
+		_, seen := w.notified[key]
+		if _, entered := w.visits[stepOnHost{handler.Role.Step, scheduled.Host}]; entered && !seen {
+			w.notified[key], due = false, append(due, handler)
+		}
+	}
+	return due, schedule.Result{}
+}
+
+// Done has no record to remove.
+func (*Walker) Done(context.Context, schedule.Job) schedule.Result { return schedule.Result{} }
+
+// Rescued has no record to remove.
+func (*Walker) Rescued(context.Context, schedule.Job) schedule.Result { return schedule.Result{} }

@@ -1,0 +1,22 @@
+// Package builtin lists the built-in modules for the engine and the command. Other programs use modules.Builtin.
+package builtin
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/modules/internal/commands"
+	"github.com/runner/runner/modules/internal/control"
+	"github.com/runner/runner/modules/internal/files"
+	"github.com/runner/runner/modules/internal/kubernetes"
+	"github.com/runner/runner/modules/internal/network"
+	"github.com/runner/runner/modules/internal/system"
+)
+
+// Modules returns them in the order of their names, with fresh state for one run.
+func Modules(clusters kubernetes.Clusters) []*module.Module {
+	all := slices.Concat(commands.Modules(), control.Modules(), files.Modules(), kubernetes.Modules(clusters), network.Modules(), system.Modules())
+	slices.SortFunc(all, func(a, b *module.Module) int { return strings.Compare(a.Name, b.Name) })
+	return all
+}

@@ -1,0 +1,66 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/transport"
+)
+
+func scriptModule() *module.Module {
+	find := func(c *module.Call) (file string, args []string, err error) {
+		args = append([]string{c.Args.String("src")}, c.Args.Strings("args")...)
+		if c.Args.Has("cmd") {
+			if args, err = shellquote.Split(c.Args.String("cmd")); err != nil || len(args) == 0 {
+				return "", nil, cmp.Or(err, errors.New("cmd is empty"))
+			}
+		}
+		file, err = c.Env.FindFile(args[0])
+		return file, args[1:], err
+	}
+	return processModule(&module.Module{
+		Name:    "script",
+		Summary: "Sends a script from the control machine, runs it, and removes it.",
+		Args: []module.Arg{
+			module.Text("cmd", "The script, looked for in files/, and its arguments, split as a shell would."),
+			module.Path("src", "The script alone."),
+			module.TextList("args", "The arguments for src."),
+			module.Text("executable", "The interpreter; by default, that of the #! line, or sh."),
+		},
+		OneOf: []string{"cmd", "src"},
+		Check: func(c *module.Call) error { _, _, err := find(c); return err },
+	}, func(ctx context.Context, c *module.Call, command module.Command) (module.Output, error) {
+		file, args, err := find(c)
+		if err != nil {
+			return module.Output{}, err
+		}
+		data, err := c.Env.ReadFile(file)
+		if err != nil {
+			return module.Output{}, err
+		}
+		if utf8.Valid(data) {
+			data = source.Normalize(data)
+		}
+		// Naming the interpreter lets the script run where /tmp is mounted noexec.
+		interpreter := []string{"sh"}
+		if first, _, _ := strings.Cut(string(data), "\n"); strings.HasPrefix(first, "#!") {
+			interpreter = strings.Fields(first[2:])
+		}
+		if c.Args.Has("executable") {
+			interpreter = strings.Fields(c.Args.String("executable"))
+		}
+		command.Argv = interpreter
+		if len(interpreter) == 0 {
+			return module.Output{}, fmt.Errorf("%s names no interpreter after #!", file)
+		}
+		return c.Host.Run(ctx, transport.WithFile(command, data, args...))
+	})
+}

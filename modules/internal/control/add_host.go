@@ -1,0 +1,41 @@
+package control
+
+import (
+	"context"
+	"maps"
+	"net"
+	"strings"
+
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/value"
+)
+
+func addHostModule() *module.Module {
+	return &module.Module{
+		Name:    "add_host",
+		Summary: "Adds a host to the inventory for later plays. Other arguments become its variables.",
+		Args: []module.Arg{
+			module.Word("name", "The host, with an optional :port.").AsRequired().WithAlias("host", "hostname"),
+			module.TextList("groups", "The groups to put it in.").WithAlias("group"),
+		},
+		OpenArgs: true,
+		Offline:  true,
+		Probes:   module.NoProbes,
+		Plan: func(_ context.Context, c *module.Call) (plan module.Plan, err error) {
+			if !c.Args["name"].IsKnown() || c.Args.Has("groups") && !c.Args["groups"].IsWhollyKnown() {
+				return plan, value.ErrUnknown
+			}
+			added := module.NewHost{Name: c.Args.String("name"), Vars: maps.Clone(c.Args)}
+			delete(added.Vars, "name")
+			delete(added.Vars, "groups")
+			if name, port, err := net.SplitHostPort(added.Name); err == nil {
+				added.Name = name
+				added.Vars["ansible_port"] = value.String(port)
+			}
+			added.Groups = strings.FieldsFunc(strings.Join(c.Args.Strings("groups"), ","),
+				func(r rune) bool { return r == ',' || r == ' ' })
+			plan.AddHosts = []module.NewHost{added}
+			return plan, nil
+		},
+	}
+}

@@ -1,0 +1,39 @@
+package control
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/value"
+)
+
+func assertModule() *module.Module {
+	return &module.Module{
+		Name:    "assert",
+		Summary: "Fails unless conditions hold. To refuse before anything is touched, use a variable's validation.",
+		Args: []module.Arg{
+			module.Anything("that", "A condition, or a list of them.").AsRequired(),
+			module.Text("fail_msg", "What to say when one does not hold.").WithAlias("msg"),
+			module.Text("success_msg", "What to say when all hold."),
+		},
+		Probes: module.NoProbes,
+		Plan: func(_ context.Context, c *module.Call) (plan module.Plan, err error) {
+			conditions := []value.Value{c.Args["that"]}
+			if conditions[0].IsList() {
+				conditions = conditions[0].Items()
+			}
+			for i, condition := range conditions {
+				if holds, err := condition.ToBool(); !holds {
+					plan.Failed = true
+					plan.Msg = cmp.Or(c.Args.String("fail_msg"), fmt.Sprintf("assertion %d of %d does not hold", i+1, len(conditions)))
+					return plan, err
+				}
+			}
+			plan.Msg = c.Args.String("success_msg")
+			plan.Show = c.Args.Has("success_msg")
+			return plan, nil
+		},
+	}
+}

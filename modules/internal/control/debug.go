@@ -1,0 +1,41 @@
+package control
+
+import (
+	"context"
+	"strings"
+
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/value"
+)
+
+func debugModule() *module.Module {
+	return &module.Module{
+		Name:    "debug",
+		Summary: "Prints a value.",
+		Args: []module.Arg{
+			module.Anything("msg", "Any value. A list or map is shown as JSON."),
+			module.Anything("var", "A variable, or its name as a string."),
+		},
+		Probes: module.NoProbes,
+		Plan: func(_ context.Context, c *module.Call) (plan module.Plan, err error) {
+			shown := c.Args["msg"]
+			if c.Args.Has("var") {
+				shown = namedOrItself(c, c.Args["var"])
+			}
+			plan.Msg, plan.Show = shown.Text(), true
+			return plan, nil
+		},
+	}
+}
+
+func namedOrItself(c *module.Call, given value.Value) value.Value {
+	keys := strings.Split(given.Text(), ".")
+	v, err := c.Env.Variable(keys[0])
+	for i := 1; i < len(keys) && err == nil; i++ {
+		v, err = v.Step(value.String(keys[i]), "")
+	}
+	if err != nil || v.IsNull() {
+		return given
+	}
+	return v.Force()
+}

@@ -1,0 +1,12 @@
+// Package files holds the modules that put, edit and read files.
+package files
+
+import "github.com/runner/runner/internal/module"
+
+// Modules declares them, with fresh state for one run.
+func Modules() []*module.Module {
+	return []*module.Module{
+		blockinfileModule(), copyModule(), fetchModule(), fileModule(), findModule(), lineinfileModule(),
+		replaceModule(), slurpModule(), statModule(), templateModule(), unarchiveModule(),
+	}
+}

@@ -1,0 +1,64 @@
+package system
+
+import (
+	"context"
+	"path"
+	"strings"
+
+	"github.com/runner/runner/internal/fileplan"
+	"github.com/runner/runner/internal/module"
+)
+
+func modprobeModule() *module.Module {
+	loaded := module.Query("cat", "/proc/modules")
+	return &module.Module{
+		Name:    "modprobe",
+		Summary: "Loads or unloads a kernel module.",
+		Args: []module.Arg{
+			module.Word("name", "The module.").AsRequired(),
+			module.Choice("state", "Whether it should be loaded.", "present", "absent"),
+			module.Line("params", "Its parameters."),
+			module.Choice("persistent", "Whether it is loaded at boot, by a file in /etc/modules-load.d.", "disabled", "present", "absent"),
+		},
+		Probes: func(*module.Call) []module.Probe { return []module.Probe{loaded} },
+		Plan: func(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+			name := c.Args.String("name")
+			modules, err := c.ReadText(ctx, loaded)
+			if err != nil {
+				return plan, err
+			}
+			var commands []module.Command
+			if isLoaded := strings.Contains("\n"+modules, "\n"+strings.ReplaceAll(name, "-", "_")+" "); isLoaded &&
+				c.Args.String("state") == "absent" {
+				commands = append(commands, module.Argv("modprobe", "-r", name))
+			} else if !isLoaded && c.Args.String("state") == "present" {
+				// For a module that is built into the kernel, a dry run succeeds and has nothing to insert.
+				found, err := c.Host.Look(ctx, module.Query("modprobe", "-n", "-v", name))
+				if err != nil {
+					return plan, err
+				} else if found.Status != 0 || len(found.Output) > 0 {
+					commands = append(commands, module.Argv(append([]string{"modprobe", name}, strings.Fields(c.Args.String("params"))...)...))
+				}
+			}
+			if c.Args.String("persistent") != "disabled" {
+				err = planModuleFiles(ctx, c, &plan, name, c.Args.String("persistent") == "present")
+			}
+			return c.Running(plan, commands), err
+		},
+	}
+}
+
+func planModuleFiles(ctx context.Context, c *module.Call, plan *module.Plan, name string, present bool) error {
+	keep := func(dir, start, entry string) error {
+		return fileplan.PlanEdit(ctx, c, plan, dir+path.Base(name)+".conf", true, fileplan.Writing{}, func(text string) string {
+			return fileplan.SetEntry(text, entry, func(line string) bool {
+				return strings.HasPrefix(line+" ", start+" ")
+			}, func(line string) bool { return line == entry })
+		})
+	}
+	err := keep("/etc/modules-load.d/", name, strings.Join(module.Only(present, name), ""))
+	if err == nil && (c.Args.Has("params") || !present) {
+		err = keep("/etc/modprobe.d/", "options "+name, strings.Join(module.Only(present, "options", name, c.Args.String("params")), " "))
+	}
+	return err
+}

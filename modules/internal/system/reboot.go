@@ -1,0 +1,63 @@
+package system
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/pause"
+	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/value"
+)
+
+func rebootModule() *module.Module {
+	return &module.Module{
+		Name:    "reboot",
+		Summary: "Reboots the host, and waits until it is back with a new boot id.",
+		Args: []module.Arg{
+			module.Duration("reboot_timeout", "How long it may take.").WithDefault("600s"),
+			module.Duration("post_reboot_delay", "How long to wait once it is back."),
+			module.Text("reboot_command", "The shell command that reboots.").WithDefault("reboot"),
+		},
+		ChangesFacts: true,
+		Results:      []string{"rebooted", "elapsed"},
+		Plan: func(_ context.Context, c *module.Call) (module.Plan, error) {
+			if c.Env.IsLocal() {
+				return module.Plan{}, errors.New("refusing to reboot the control machine")
+			}
+			return module.Plan{
+				Result: module.Result{Changed: true}, Act: func(ctx context.Context, result *module.Result) error { return reboot(ctx, c, result) },
+			}, nil
+		},
+	}
+}
+
+func reboot(ctx context.Context, c *module.Call, result *module.Result) error {
+	bootID := module.Query("cat", "/proc/sys/kernel/random/boot_id")
+	start := time.Now()
+	before, err := c.ReadText(ctx, bootID)
+	if err != nil || before == "" {
+		return cmp.Or(err, errors.New("the host has no boot id, so its return could not be told"))
+	}
+	// The host may take the connection, or the command itself, down before it answers.
+	out, err := c.Host.Run(ctx, transport.Script("sh", c.Args.String("reboot_command")))
+	if err != nil && !transport.IsUnreachable(err) || err == nil && out.Status > 0 && out.Status < 128 {
+		return cmp.Or(err, fmt.Errorf("cannot reboot: %s", bytes.TrimSpace(out.Stderr)))
+	}
+	c.Env.Progress("waiting for the host to come back")
+	back, err := pause.Until(ctx, c.Args.Duration("reboot_timeout"), time.Second, func(ctx context.Context) (bool, error) {
+		c.Host.Reconnect()
+		now, err := c.ReadText(ctx, bootID)
+		return err == nil && now != "" && now != before, nil
+	})
+	result.Set("rebooted", value.Bool(back))
+	if !back {
+		return cmp.Or(err, fmt.Errorf("the host was not back within %s", c.Args.Duration("reboot_timeout")))
+	}
+	result.Set("elapsed", value.Int(int(time.Since(start).Seconds())))
+	return pause.For(ctx, c.Args.Duration("post_reboot_delay"))
+}
