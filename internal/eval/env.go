@@ -9,6 +9,7 @@ import (
 
 	"github.com/runner/runner/internal/funcs"
 	"github.com/runner/runner/internal/jinja"
+	"github.com/runner/runner/internal/kubeadm"
 	"github.com/runner/runner/internal/pongo"
 	"github.com/runner/runner/internal/secret"
 	"github.com/runner/runner/internal/source"
@@ -34,6 +35,7 @@ func NewEnv(files *source.Files, keyring *vault.Keyring) *Env {
 	e := &Env{
 		Files: files, Secrets: &secret.Set{}, vault: keyring, pongo: &pongo.Renderer{Files: files}, jinja: jinja.New(), functions: funcs.Table(),
 	}
+	e.functions["kubeadm_decide"] = kubeadm.Function()
 	files.Vault, files.OnSecret = fileVault{keyring}, e.Secrets.Add
 	return e
 }

@@ -4,8 +4,8 @@ role "kubeadm/survey" {}
 
 task "Refuse what would harm the cluster" {
   assert {
-    that     = length(_obstacles) == 0
-    fail_msg = join("\n", _obstacles)
+    that     = length(kubeadm_host.obstacles) == 0
+    fail_msg = join("\n", kubeadm_host.obstacles)
   }
 }
 
@@ -21,8 +21,8 @@ block "Members" {
   }
 
   task "Report another version" {
-    when = kubeadm_kubelet.rc == 0 && !endswith(kubeadm_kubelet.stdout, " ${_version}")
-    debug { msg = "This host runs ${kubeadm_kubelet.stdout}, and kube_version is ${_version}. It is left as it is: upgrade it with kubeadm." }
+    when = kubeadm_kubelet.rc == 0 && !endswith(kubeadm_kubelet.stdout, " ${local.version}")
+    debug { msg = "This host runs ${kubeadm_kubelet.stdout}, and kube_version is ${local.version}. It is left as it is: upgrade it with kubeadm." }
   }
 }
 
@@ -31,17 +31,17 @@ block "New hosts" {
 
   task "Make the markers' folder" {
     file {
-      path  = _markers
+      path  = local.markers
       state = "directory"
     }
   }
 
   # Each marker is written once its step is over, so that a run that dies goes on from there.
   task "Note that the host is new" {
-    loop = concat([kubeadm_kind], _founds ? ["founder"] : [])
+    loop = concat([kubeadm_kind], kubeadm_host.founds ? ["founder"] : [])
     copy {
       content = ""
-      dest    = "${_markers}/${item}"
+      dest    = "${local.markers}/${item}"
     }
   }
 
@@ -54,7 +54,7 @@ block "New hosts" {
     task "Note that its hooks have run" {
       copy {
         content = ""
-        dest    = "${_markers}/prepared"
+        dest    = "${local.markers}/prepared"
       }
     }
   }
@@ -63,16 +63,16 @@ block "New hosts" {
     when = !contains(kubeadm_host.markers, "joined")
 
     role "kubeadm/prepare" {}
-    role "kubeadm/init" { when = _founds }
-    role "kubeadm/join" { when = !_founds }
+    role "kubeadm/init" { when = kubeadm_host.founds }
+    role "kubeadm/join" { when = !kubeadm_host.founds }
   }
 
   phase "post_join" { when = kubeadm_kind == "join" }
 
   task "Note that the host is finished" {
-    when = !_founds
+    when = !kubeadm_host.founds
     file {
-      path  = _markers
+      path  = local.markers
       state = "absent"
     }
   }

@@ -121,7 +121,7 @@ variable "kube_binaries_dir" {
 variable "kube_download_url" {
   description = "The folder that the binaries are downloaded from."
   type        = string
-  default     = "https://dl.k8s.io/release/${_version}/bin/linux/${lookup({ x86_64 = "amd64", aarch64 = "arm64" }, ansible_architecture, ansible_architecture)}"
+  default     = "https://dl.k8s.io/release/${local.version}/bin/linux/${lookup({ x86_64 = "amd64", aarch64 = "arm64" }, ansible_architecture, ansible_architecture)}"
 }
 
 variable "kube_checksums" {
@@ -213,108 +213,68 @@ variable "kube_vip_enabled" {
   default = false
 }
 
-variable "_version" { default = "v${trimprefix(kube_version, "v")}" }
-variable "_node_name" { default = lower(inventory_hostname) }
-variable "_is_control_plane" { default = contains(group_names, "kube_control_plane") }
-variable "_binaries" { default = concat(["kubeadm", "kubelet"], _is_control_plane ? ["kubectl"] : []) }
-variable "_config_file" { default = "${kube_config_dir}/runner-kubeadm.yaml" }
-variable "_patches_dir" { default = "${kube_config_dir}/runner-patches" }
+locals {
+  version          = "v${trimprefix(kube_version, "v")}"
+  node_name        = lower(inventory_hostname)
+  is_control_plane = contains(group_names, "kube_control_plane")
+  binaries         = concat(["kubeadm", "kubelet"], local.is_control_plane ? ["kubectl"] : [])
+  config_file      = "${kube_config_dir}/runner-kubeadm.yaml"
+  patches_dir      = "${kube_config_dir}/runner-patches"
 
-# The markers are empty files in a folder whose name carries the format's version. A finished host has none.
-variable "_markers" { default = "${coalesce(runner_state_dir, "/var/lib/runner")}/kubeadm-v1" }
-variable "_marker_names" { default = ["init", "join", "founder", "prepared", "joined", "pre_guest", "leaving", "reset"] }
-variable "_survey_paths" { default = [kube_config_dir, kube_manifest_dir, _markers] }
+  # The markers are empty files in a folder whose name carries the format's version. A finished host has none.
+  markers      = "${coalesce(runner_state_dir, "/var/lib/runner")}/kubeadm-v1"
+  survey_paths = [kube_config_dir, kube_manifest_dir, local.markers]
 
-# The same for the host in item, whose own variables may differ.
-variable "_other_survey_paths" {
-  default = [
+  # The same for the host in item, whose own variables may differ.
+  other_survey_paths = [
     try(hostvars[item].kube_config_dir, "/etc/kubernetes"),
     try(hostvars[item].kube_manifest_dir, "${try(hostvars[item].kube_config_dir, "/etc/kubernetes")}/manifests"),
     "${try(coalesce(hostvars[item].runner_state_dir), "/var/lib/runner")}/kubeadm-v1",
   ]
-}
 
-# The control-plane hosts that are members, and not halfway in or out.
-variable "_running" {
-  default = [for name in groups.kube_control_plane : name if try(contains(kubeadm_control_planes[name], "kubelet.conf") && !contains(kubeadm_control_planes[name], "reset") &&
-  (contains(kubeadm_control_planes[name], "joined") || length(intersect(kubeadm_control_planes[name], ["init", "join"])) == 0), false)]
-}
+  installing = defined(kubeadm_host) && kubeadm_host.founds && kubeadm_kind == "init"
 
-variable "_silent" { default = difference(groups.kube_control_plane, keys(kubeadm_control_planes)) }
-variable "_own_etcd" { default = anytrue([for name in _running : contains(kubeadm_control_planes[name], "etcd.yaml")]) }
-variable "_founder" { default = concat([for name, seen in kubeadm_control_planes : name if contains(seen, "founder")], groups.kube_control_plane)[0] }
-variable "_control_host" { default = concat(_running, [_founder])[0] }
-variable "_founds" { default = contains(kubeadm_host.markers, "founder") || (length(_running) == 0 && inventory_hostname == _founder) }
-
-# "init" for the hosts of a new cluster, "join" for those added later, "" for finished members.
-variable "kubeadm_kind" {
-  default = concat(intersect(["init", "join"], kubeadm_host.markers), [kubeadm_host.member ? "" : length(_running) == 0 ? "init" : "join"])[0]
-}
-
-variable "_installing" { default = defined(kubeadm_host) && _founds && kubeadm_kind == "init" }
-
-variable "_obstacles" {
-  default = compact([
-    contains(kubeadm_host.markers, "leaving") ? "This host is halfway out of the cluster. Finish that with remove-node.hcl." : "",
-    kubeadm_kind != "" && kubeadm_host.member && !contains(kubeadm_host.markers, "joined") ?
-    "kubeadm was cut off on this host. To start it over, run reset.hcl with -l ${inventory_hostname}. If you finished it by hand, create ${_markers}/joined." : "",
-    length(_running) > 0 ? "" :
-    length(_silent) > 0 ? "${join(", ", _silent)} did not answer and may hold the cluster, so no new one is started." :
-    anytrue([for name in ansible_play_hosts : hostvars[name].kubeadm_host.member && length(hostvars[name].kubeadm_host.markers) == 0]) ?
-    "Some hosts are members of a cluster, but no host in kube_control_plane is. List that cluster's control plane there, or reset them." :
-    !contains(ansible_play_hosts, _founder) ? "There is no cluster yet, and ${_founder}, which would start it, is not in this run." : "",
-    length(_running) > 0 && _is_control_plane && !kubeadm_host.member && !_own_etcd ?
-    "This cluster's etcd is not kubeadm's own, so a control-plane host cannot be joined from here." : "",
-  ])
-}
-
-# The marker is written by the same command, so a cut connection cannot separate the two. What a failed
-# kubeadm leaves behind is reset at once, while it is certain to be ours, so that the next run can try again.
-variable "_run_kubeadm" {
-  default = <<-SH
+  # The marker is written by the same command, so a cut connection cannot separate the two. What a failed
+  # kubeadm leaves behind is reset at once, while it is certain to be ours, so that the next run can try again.
+  run_kubeadm = <<-SH
     PATH=${quote(bin_dir)}:$PATH
-    kubeadm ${_founds ? "init --skip-token-print" : "join"} --config ${quote(_config_file)} && : >${quote("${_markers}/joined")} && exit
+    kubeadm ${kubeadm_host.founds ? "init --skip-token-print" : "join"} --config ${quote(local.config_file)} && : >${quote("${local.markers}/joined")} && exit
     [ ! -e ${quote("${kube_config_dir}/kubelet.conf")} ] || kubeadm reset --force >/dev/null 2>&1
     exit 1
   SH
-}
 
-variable "_token" { default = sensitive(_join_words[index(_join_words, "--token") + 1]) }
+  join_words = split(" ", regex_replace(trimspace(kubeadm_token.stdout), "\\s+", " "))
+  token      = sensitive(local.join_words[index(local.join_words, "--token") + 1])
 
-variable "_registry" {
-  default = dirname([for name in ["apiserver", "controller-manager", "scheduler", "proxy"] : image("${kube_image_repo}/kube-${name}:${_version}")][0])
-}
+  registry = dirname([for name in ["apiserver", "controller-manager", "scheduler", "proxy"] : image("${kube_image_repo}/kube-${name}:${local.version}")][0])
 
-variable "_pause_image" { default = image("${kube_image_repo}/pause:${pod_infra_image_tag}") }
+  pause_image = image("${kube_image_repo}/pause:${pod_infra_image_tag}")
 
-variable "_node" {
-  default = prune({
+  node = prune({
     nodeRegistration = prune({
-      name             = _node_name
+      name             = local.node_name
       criSocket        = "unix:///run/containerd/containerd.sock"
       kubeletExtraArgs = defined(ip) ? [{ name = "node-ip", value = ip }] : null
     })
-    patches = length(kubeadm_patches) > 0 ? { directory = _patches_dir } : null
+    patches = length(kubeadm_patches) > 0 ? { directory = local.patches_dir } : null
   })
-}
 
-variable "_api_endpoint" { default = prune({ advertiseAddress = try(ip, null), bindPort = kube_apiserver_port }) }
+  api_endpoint = prune({ advertiseAddress = try(ip, null), bindPort = kube_apiserver_port })
 
-variable "_init_documents" {
-  default = [for kind, settings in {
-    InitConfiguration = merge(_node, prune({
-      localAPIEndpoint = _api_endpoint
+  init_documents = [for kind, settings in {
+    InitConfiguration = merge(local.node, prune({
+      localAPIEndpoint = local.api_endpoint
       bootstrapTokens  = [{ ttl = "30m" }]
       skipPhases       = union(kubeadm_init_phases_skip, kube_proxy_remove ? ["addon/kube-proxy"] : [])
       }), {
       # As in Kubespray, a control-plane host that is also in kube_node runs pods.
-      nodeRegistration = merge(_node.nodeRegistration, contains(group_names, "kube_node") ? { taints = [] } : {})
+      nodeRegistration = merge(local.node.nodeRegistration, contains(group_names, "kube_node") ? { taints = [] } : {})
     })
     ClusterConfiguration = merge({
-      kubernetesVersion    = _version
+      kubernetesVersion    = local.version
       clusterName          = cluster_name
       controlPlaneEndpoint = kube_control_plane_endpoint
-      imageRepository      = _registry
+      imageRepository      = local.registry
       networking           = { podSubnet = kube_pods_subnet, serviceSubnet = kube_service_addresses, dnsDomain = dns_domain }
       dns                  = { imageRepository = dirname(image("${kube_image_repo}/coredns/coredns:${coredns_image_tag}")), imageTag = coredns_image_tag }
       }, defined(kubeadm_config.ClusterConfiguration.etcd.external) ? {} : {
@@ -323,16 +283,14 @@ variable "_init_documents" {
     KubeletConfiguration   = { apiVersion = "kubelet.config.k8s.io/v1beta1", cgroupDriver = "systemd" }
     KubeProxyConfiguration = { apiVersion = "kubeproxy.config.k8s.io/v1alpha1", mode = kube_proxy_mode, ipvs = { strictARP = kube_proxy_strict_arp } }
   } : deepmerge({ apiVersion = "kubeadm.k8s.io/v1beta4", kind = kind }, settings, kubeadm_config[kind])]
-}
 
-variable "_join_document" {
-  default = deepmerge({ apiVersion = "kubeadm.k8s.io/v1beta4", kind = "JoinConfiguration" }, _node, prune({
+  join_document = deepmerge({ apiVersion = "kubeadm.k8s.io/v1beta4", kind = "JoinConfiguration" }, local.node, prune({
     skipPhases = kubeadm_join_phases_skip
     discovery = { bootstrapToken = {
-      apiServerEndpoint = _join_words[index(_join_words, "join") + 1]
-      token             = _token
-      caCertHashes      = [_join_words[index(_join_words, "--discovery-token-ca-cert-hash") + 1]]
+      apiServerEndpoint = local.join_words[index(local.join_words, "join") + 1]
+      token             = local.token
+      caCertHashes      = [local.join_words[index(local.join_words, "--discovery-token-ca-cert-hash") + 1]]
     } }
-    controlPlane = _is_control_plane ? { localAPIEndpoint = _api_endpoint, certificateKey = sensitive(kubeadm_certificates.stdout_lines[-1]) } : null
-  }), _is_control_plane && contains(group_names, "kube_node") ? { nodeRegistration = { taints = [] } } : {}, kubeadm_config.JoinConfiguration)
+    controlPlane = local.is_control_plane ? { localAPIEndpoint = local.api_endpoint, certificateKey = sensitive(kubeadm_certificates.stdout_lines[-1]) } : null
+  }), local.is_control_plane && contains(group_names, "kube_node") ? { nodeRegistration = { taints = [] } } : {}, kubeadm_config.JoinConfiguration)
 }

@@ -1,13 +1,13 @@
 # On a new cluster: the phase post_install.
 
 block "A new cluster" {
-  when = _installing
+  when = local.installing
 
   phase "post_install" {}
 
   task "Note that the cluster is finished" {
     file {
-      path  = _markers
+      path  = local.markers
       state = "absent"
     }
   }

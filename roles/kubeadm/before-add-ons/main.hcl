@@ -1,7 +1,7 @@
 # On a new cluster: the pod network, and then the phase pre_guest.
 
 block "A new cluster" {
-  when = _installing && !contains(kubeadm_host.markers, "pre_guest")
+  when = local.installing && !contains(kubeadm_host.markers, "pre_guest")
 
   task "Apply the pod network" {
     when = kube_cni_manifest != null
@@ -13,7 +13,7 @@ block "A new cluster" {
   task "Note that its hooks have run" {
     copy {
       content = ""
-      dest    = "${_markers}/pre_guest"
+      dest    = "${local.markers}/pre_guest"
     }
   }
 }

@@ -8,13 +8,13 @@ role "kube-vip" {
 task "Write the configuration" {
   template {
     src  = "init.yaml.tpl"
-    dest = _config_file
+    dest = local.config_file
     mode = "0600"
   }
 }
 
 task "Run kubeadm init" {
-  shell { cmd = _run_kubeadm }
+  shell { cmd = local.run_kubeadm }
 }
 
 task "Note that the cluster is there" {

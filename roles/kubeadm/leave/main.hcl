@@ -1,23 +1,26 @@
 # Drains and resets hosts. With _cluster_stays, the rest of the cluster goes on without them.
 
+locals {
+  staying = difference(kubeadm_cluster.running, ansible_play_hosts_all)
+}
+
 role "kubeadm/survey" {}
 
 block "Hosts that leave" {
   when = kubeadm_host.member || length(kubeadm_host.markers) > 0
-  vars = { _staying = difference(_running, ansible_play_hosts_all) }
 
   task "Refuse what would harm the cluster" {
-    when = _cluster_stays || (_is_control_plane && length(_staying) > 0)
+    when = _cluster_stays || (local.is_control_plane && length(local.staying) > 0)
     assert {
-      that = length(_staying) > 0 && (!_is_control_plane || _own_etcd)
-      fail_msg = (length(_staying) == 0 ? "No other control-plane host is a member, so this would remove the last one. To take the whole cluster down, run reset.hcl." :
+      that = length(local.staying) > 0 && (!local.is_control_plane || kubeadm_cluster.own_etcd)
+      fail_msg = (length(local.staying) == 0 ? "No other control-plane host is a member, so this would remove the last one. To take the whole cluster down, run reset.hcl." :
       "This cluster's etcd is not kubeadm's own, so a control-plane host cannot be removed from here.")
     }
   }
 
   task "Make the markers' folder" {
     file {
-      path  = _markers
+      path  = local.markers
       state = "directory"
     }
   }
@@ -30,29 +33,29 @@ block "Hosts that leave" {
     task "Note that its hooks have run" {
       copy {
         content = ""
-        dest    = "${_markers}/leaving"
+        dest    = "${local.markers}/leaving"
       }
     }
   }
 
   block "Drain" {
-    when = length(_staying) > 0
+    when = length(local.staying) > 0
 
     task "Look for the node" {
-      delegate_to = _staying[0]
+      delegate_to = local.staying[0]
       kube_info {
         kind = "Node"
-        name = _node_name
+        name = local.node_name
       }
       register = "kubeadm_node"
     }
 
     task "Drain the node" {
       when        = kubeadm_host.member && length(kubeadm_node.resources) > 0
-      delegate_to = _staying[0]
+      delegate_to = local.staying[0]
       throttle    = 1
       kube_drain {
-        name                 = _node_name
+        name                 = local.node_name
         delete_emptydir_data = true
         force                = true
       }
@@ -67,18 +70,18 @@ block "Hosts that leave" {
       cmd = <<-SH
         PATH=${quote(bin_dir)}:$PATH
         ! command -v kubeadm >/dev/null && ${!kubeadm_host.member} || kubeadm reset --force || exit
-        rm -f ${quote("${kube_manifest_dir}/kube-vip.yml")} && : >${quote("${_markers}/reset")}
+        rm -f ${quote("${kube_manifest_dir}/kube-vip.yml")} && : >${quote("${local.markers}/reset")}
       SH
     }
   }
 
   task "Delete the node" {
-    when        = length(_staying) > 0
-    delegate_to = _staying[0]
+    when        = length(local.staying) > 0
+    delegate_to = local.staying[0]
     kube {
       state = "absent"
       kind  = "Node"
-      name  = _node_name
+      name  = local.node_name
     }
   }
 
@@ -86,7 +89,7 @@ block "Hosts that leave" {
 
   task "Note that the host has left" {
     file {
-      path  = _markers
+      path  = local.markers
       state = "absent"
     }
   }

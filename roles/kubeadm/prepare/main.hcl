@@ -87,7 +87,7 @@ task "Make the folders" {
 
 task "Copy the binaries" {
   when = kube_binaries_dir != null
-  loop = _binaries
+  loop = local.binaries
   copy {
     src  = "${kube_binaries_dir}/${item}"
     dest = "${bin_dir}/${item}"
@@ -97,7 +97,7 @@ task "Copy the binaries" {
 
 task "Download the binaries" {
   when = kube_binaries_dir == null
-  loop = _binaries
+  loop = local.binaries
   get_url {
     url      = "${kube_download_url}/${item}"
     checksum = "sha256:${trimprefix(try(kube_checksums[item], "${kube_download_url}/${item}.sha256"), "sha256:")}"
@@ -128,7 +128,7 @@ block "The kubelet" {
 
 task "Clear the old patches" {
   file {
-    path  = _patches_dir
+    path  = local.patches_dir
     state = "absent"
   }
 }
@@ -136,7 +136,7 @@ task "Clear the old patches" {
 task "Make the patches' folder" {
   when = length(kubeadm_patches) > 0
   file {
-    path  = _patches_dir
+    path  = local.patches_dir
     state = "directory"
   }
 }
@@ -145,7 +145,7 @@ task "Write the patches" {
   loop = [for i, patch in kubeadm_patches : merge(patch, { number = i })]
   copy {
     content = json(item.patch)
-    dest    = format("%s/%s%03d+%s.json", _patches_dir, item.target, item.number, item.type)
+    dest    = format("%s/%s%03d+%s.json", local.patches_dir, item.target, item.number, item.type)
     mode    = "0600"
   }
 }

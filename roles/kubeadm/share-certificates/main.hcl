@@ -2,7 +2,7 @@
 
 task "Upload the certificates" {
   run_once    = true
-  delegate_to = _control_host
+  delegate_to = kubeadm_cluster.control_host
   shell { cmd = "PATH=${quote(bin_dir)}:$PATH; kubeadm init phase upload-certs --upload-certs" }
   register = "kubeadm_certificates"
   no_log   = true

@@ -1,7 +1,7 @@
 version = 2
 
 [plugins."io.containerd.grpc.v1.cri"]
-  sandbox_image = {{ _pause_image|json }}
+  sandbox_image = {{ local.pause_image|json }}
 
 [plugins."io.containerd.grpc.v1.cri".cni]
   bin_dir = {{ kube_cni_bin_dir|json }}

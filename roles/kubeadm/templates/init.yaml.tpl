@@ -1,4 +1,4 @@
-{% for document in _init_documents %}
+{% for document in local.init_documents %}
 ---
 {{ document|yamlencode }}
 {% endfor %}

@@ -1,1 +1,1 @@
-{{ _join_document|yamlencode }}
+{{ local.join_document|yamlencode }}

@@ -1,0 +1,154 @@
+// Package kubeadm makes the decisions of the kubeadm role: from the files that each host has, which hosts are members,
+// which one founds a new cluster, which join, and what would make going on harmful. It touches nothing.
+package kubeadm
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Survey is what the role has found on the hosts.
+type Survey struct {
+	// ControlPlanes is the group kube_control_plane, in its order.
+	ControlPlanes []string
+	// Hosts has each host that answered: those of the run, and the control-plane hosts outside it.
+	Hosts map[string]Host
+}
+
+// Host is one host's answer.
+type Host struct {
+	InRun bool
+	// Files names what is in its configuration folder, its folder of static pods and its folder of markers, which is MarkerDir.
+	Files     []string
+	MarkerDir string
+}
+
+// A marker is an empty file that says how far a host has got on its way in or out. A finished host has none.
+func markerNames() []string {
+	return []string{"init", "join", "founder", "prepared", "joined", "pre_guest", "leaving", "reset"}
+}
+
+func (h Host) has(file string) bool { return slices.Contains(h.Files, file) }
+func (h Host) isMember() bool       { return h.has("kubelet.conf") }
+
+func (h Host) markers() []string {
+	return slices.DeleteFunc(markerNames(), func(marker string) bool { return !h.has(marker) })
+}
+
+// isRunning is true for a member that is not halfway in or out.
+func (h Host) isRunning() bool {
+	return h.isMember() && !h.has("reset") && (h.has("joined") || !h.has("init") && !h.has("join"))
+}
+
+// Cluster is the decision for all hosts.
+type Cluster struct {
+	// Running lists the control-plane hosts that work. OwnEtcd says that kubeadm runs etcd on them.
+	Running []string
+	OwnEtcd bool
+	// ControlHost makes the tokens: the first that runs or, in a new cluster, its founder.
+	ControlHost string
+	// Hosts has those of the run.
+	Hosts map[string]Decision
+}
+
+// Decision is what is to happen to one host.
+type Decision struct {
+	Member  bool
+	Markers []string
+	// Kind is "init" for the hosts of a new cluster, "join" for those added later, and "" for a finished member.
+	Kind string
+	// Founds marks the one host that runs kubeadm init.
+	Founds bool
+	// Obstacles says why the role must not go on with this host.
+	Obstacles []string
+}
+
+// Decide works out what is to happen.
+func Decide(s Survey) Cluster {
+	c := Cluster{Hosts: map[string]Decision{}}
+	for _, name := range s.ControlPlanes {
+		if host := s.Hosts[name]; host.isRunning() {
+			c.Running = append(c.Running, name)
+			c.OwnEtcd = c.OwnEtcd || host.has("etcd.yaml")
+		}
+	}
+	founder, againstFounding := s.founder(), ""
+	if len(c.Running) > 0 {
+		c.ControlHost = c.Running[0]
+	} else {
+		c.ControlHost, againstFounding = founder, s.againstFounding(founder)
+	}
+	for name, host := range s.Hosts {
+		if !host.InRun {
+			continue
+		}
+		d := Decision{Member: host.isMember(), Markers: host.markers(), Kind: c.kind(host)}
+		d.Founds = host.has("founder") || len(c.Running) == 0 && name == founder
+		d.Obstacles = c.obstacles(name, host, slices.Contains(s.ControlPlanes, name), againstFounding)
+		c.Hosts[name] = d
+	}
+	return c
+}
+
+// founder is the host that has begun to found the cluster or, if none has, the first control-plane host.
+func (s Survey) founder() string {
+	if len(s.ControlPlanes) == 0 {
+		return ""
+	}
+	begun := slices.IndexFunc(s.ControlPlanes, func(name string) bool { return s.Hosts[name].has("founder") })
+	return s.ControlPlanes[max(begun, 0)]
+}
+
+// againstFounding says why no new cluster may be started, although none is seen to run.
+func (s Survey) againstFounding(founder string) string {
+	if founder == "" {
+		return "There is no host in kube_control_plane."
+	}
+	silent := slices.DeleteFunc(slices.Clone(s.ControlPlanes), func(name string) bool { _, answered := s.Hosts[name]; return answered })
+	if len(silent) > 0 {
+		return strings.Join(silent, ", ") + " did not answer and may hold the cluster, so no new one is started."
+	}
+	for _, host := range s.Hosts {
+		if host.InRun && host.isMember() && len(host.markers()) == 0 {
+			return "Some hosts are members of a cluster, but no host in kube_control_plane is. " +
+				"List that cluster's control plane there, or reset them."
+		}
+	}
+	if !s.Hosts[founder].InRun {
+		return fmt.Sprintf("There is no cluster yet, and %s, which would start it, is not in this run.", founder)
+	}
+	return ""
+}
+
+// kind keeps to what an earlier run has begun, so that the host's hooks stay the same when it goes on.
+func (c Cluster) kind(host Host) string {
+	switch {
+	case host.has("init"):
+		return "init"
+	case host.has("join"):
+		return "join"
+	case host.isMember():
+		return ""
+	case len(c.Running) == 0:
+		return "init"
+	}
+	return "join"
+}
+
+func (c Cluster) obstacles(name string, host Host, isControlPlane bool, againstFounding string) (obstacles []string) {
+	if host.has("leaving") {
+		obstacles = append(obstacles, "This host is halfway out of the cluster. Finish that with remove-node.hcl.")
+	}
+	if c.kind(host) != "" && host.isMember() && !host.has("joined") {
+		obstacles = append(obstacles, fmt.Sprintf("kubeadm was cut off on this host. To start it over, run reset.hcl with -l %s. "+
+			"If you finished it by hand, create %s/joined.", name, host.MarkerDir))
+	}
+	if againstFounding != "" {
+		obstacles = append(obstacles, againstFounding)
+	}
+	if len(c.Running) > 0 && isControlPlane && !host.isMember() && !c.OwnEtcd {
+		obstacles = append(obstacles, "This cluster's etcd is not kubeadm's own, so a control-plane host cannot be joined from here.")
+	}
+	return obstacles
+}

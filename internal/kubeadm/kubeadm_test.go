@@ -1,0 +1,56 @@
+package kubeadm
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestDecide(t *testing.T) {
+	const running, silent, outside = "kubelet.conf etcd.yaml", "(silent)", "(outside) "
+	for name, c := range map[string]struct {
+		// cp1 and cp2 are the control plane. Each host has these files.
+		cp1, cp2, worker string
+		// want is the control host, and then each host's kind, with a star on the founder.
+		want, obstacle string
+	}{
+		"a new cluster":                       {want: "cp1: init* init init"},
+		"a finished cluster":                  {cp1: running, cp2: running, worker: "kubelet.conf", want: "cp1: - - -"},
+		"new hosts":                           {cp1: running, want: "cp1: - join join"},
+		"a new host that is listed first":     {cp2: running, want: "cp2: join - join"},
+		"the control plane outside the run":   {cp1: outside + running, cp2: silent, want: "cp1: join"},
+		"a founder that was cut off early":    {cp2: "init founder prepared", want: "cp2: init init* init"},
+		"a founder that only lacks its hooks": {cp1: running + " init founder joined", worker: "init", want: "cp1: init* join init"},
+
+		"kubeadm was cut off": {
+			cp1: running, cp2: running, worker: "kubelet.conf join", want: "cp1: - - join", obstacle: "create /state/joined",
+		},
+		"halfway out": {cp1: running, worker: "kubelet.conf leaving", want: "cp1: - join -", obstacle: "halfway out"},
+		"a control plane that was reset runs no more": {
+			cp1: outside + running + " reset", cp2: running, want: "cp2: - join",
+		},
+		"a silent host may hold the cluster": {cp2: silent, want: "cp1: init* init", obstacle: "cp2 did not answer"},
+		"members with no control plane":      {worker: "kubelet.conf", want: "cp1: init* init -", obstacle: "Some hosts are members"},
+		"the founder is left out":            {cp1: outside, want: "cp1: init init", obstacle: "cp1, which would start it, is not in this run"},
+		"an etcd of its own":                 {cp1: "kubelet.conf", want: "cp1: - join join", obstacle: "etcd is not kubeadm's own"},
+	} {
+		survey := Survey{ControlPlanes: []string{"cp1", "cp2"}, Hosts: map[string]Host{}}
+		for host, files := range map[string]string{"cp1": c.cp1, "cp2": c.cp2, "worker": c.worker} {
+			if files != silent {
+				survey.Hosts[host] = Host{InRun: !strings.HasPrefix(files, outside), Files: strings.Fields(files), MarkerDir: "/state"}
+			}
+		}
+		cluster := Decide(survey)
+		got, obstacles := cluster.ControlHost+":", ""
+		for _, host := range []string{"cp1", "cp2", "worker"} {
+			if d, inRun := cluster.Hosts[host]; inRun {
+				got += " " + map[string]string{"": "-", "init": "init", "join": "join"}[d.Kind] + map[bool]string{true: "*"}[d.Founds]
+				obstacles += strings.Join(d.Obstacles, "")
+			}
+		}
+		assert.Equal(t, c.want, got, name)
+		assert.Contains(t, obstacles, c.obstacle, name)
+		assert.Equal(t, c.obstacle == "", obstacles == "", name)
+	}
+}
