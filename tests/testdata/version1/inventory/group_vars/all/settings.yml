@@ -1,0 +1,2 @@
+names: [one, two]
+settings: {a: "1", b: "2"}

@@ -1,0 +1,5 @@
+play "Site" {
+  hosts = "all"
+
+  role "app" {}
+}
