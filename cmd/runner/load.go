@@ -29,6 +29,8 @@ func (f *flags) askPasswords() (err error) {
 	if f.askVaultPass && err == nil {
 		f.VaultPassword, err = ask("Vault password: ", true)
 	}
+	// --plan loads more than once.
+	f.askPass, f.askBecomePass, f.askVaultPass = false, false, false
 	return err
 }
 

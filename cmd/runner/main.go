@@ -14,7 +14,6 @@ import (
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
-	_ "golang.org/x/crypto/x509roots/fallback" // for a container image that has no authorities of its own
 	"k8s.io/klog/v2"
 
 	"github.com/runner/runner/engine"

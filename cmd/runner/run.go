@@ -39,6 +39,8 @@ func rootCommand() *cobra.Command {
 	f.addPlaybook(root)
 	f.addRun(root.Flags())
 	root.Flags().BoolVar(&f.Prune, "prune", false, "delete the objects that a role no longer renders")
+	root.Flags().StringVar(&f.planOut, "plan-out", "", "with --check, save what would change in this `file`")
+	root.Flags().StringVar(&f.plan, "plan", "", "make only the changes that this `file` from --plan-out lists")
 	root.Flags().BoolVar(&listHosts, "list-hosts", false, "list each play's hosts, and run nothing")
 	root.Flags().BoolVar(&listTasks, "list-tasks", false, "list the tasks, and run nothing")
 	root.AddCommand(validateCommand(), renderCommand(), imagesCommand(), inventoryCommand(), explainCommand(), execCommand(),
@@ -51,6 +53,8 @@ func (f *flags) run(ctx context.Context, playbook string, text *report.Text) err
 	if !ok {
 		return fmt.Errorf("unknown --output %q. Choose text or json", f.output)
 	}
+	showDiffs := f.Diff
+	f.Diff = f.Diff || f.plan != "" || f.planOut != ""
 	var files []*report.File
 	for _, name := range f.reports {
 		file, err := report.NewFile(name)
@@ -58,16 +62,16 @@ func (f *flags) run(ctx context.Context, playbook string, text *report.Text) err
 		if err != nil {
 			return err
 		}
+		f.Diff = f.Diff || file.NeedsDiffs()
 	}
-	r, err := f.load(ctx, playbook)
-	if err != nil {
-		return err
-	}
-	recap, err := r.Run(ctx, func(e event.Event) {
-		show(e)
+	recap, err := f.execute(ctx, playbook, func(e event.Event) {
 		for _, file := range files {
 			file.Event(e)
 		}
+		if !showDiffs {
+			e.Diff = ""
+		}
+		show(e)
 	})
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/runner/runner/internal/host"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/task"
 	"github.com/runner/runner/internal/transport"
 )
@@ -70,6 +71,12 @@ func (a *attempt) planAndAct(decide decideFunc) task.Outcome {
 		if a.session.Reused || edit.madeSince(started) {
 			a.session.Forget()
 			plan, err = decide(a.ctx, a.call)
+		}
+	}
+	if err == nil && acts(plan) {
+		if err := a.review(plan); err != nil {
+			// As a problem, it is beyond failed_when.
+			return task.Failure(source.At(source.Position{}, err))
 		}
 	}
 	switch {

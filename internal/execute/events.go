@@ -80,6 +80,10 @@ func (j *job) report(o task.Outcome) schedule.Result {
 	e.Msg, e.Show, e.Output, e.Diff = o.Msg, o.Show, secrets.Hide(o.Output), unified(o.Diffs, secrets)
 	e.Result = secrets.HideValue(o.Value(j.Step).UnknownAsNull())
 	j.executor.Log.Emit(e)
+	if reviewer := j.executor.Reviewer; reviewer != nil {
+		e.Msg = secrets.Hide(e.Msg)
+		reviewer.Ended(j.Step, e, j.changes)
+	}
 	for _, warning := range o.Warnings {
 		j.executor.Say(event.Warning, warning)
 	}
@@ -104,6 +108,12 @@ type moduleRun struct {
 
 func (r *moduleRun) Notice(message string) { r.job.executor.Say(event.Notice, message) }
 func (r *moduleRun) Epoch() int64          { return r.job.executor.clock.Now() }
+
+func (r *moduleRun) Reaches(cluster string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.job.cluster = cluster
+}
 
 // Only the walk collects manifests.
 func (*moduleRun) Manifest(inspect.Manifest) {}

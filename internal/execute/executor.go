@@ -31,6 +31,8 @@ type Executor struct {
 	Tasks  *task.Evaluator
 	Dialer *transport.Dialer
 	Log    *event.Log
+	// Reviewer is optional.
+	Reviewer Reviewer
 
 	clock host.Clock
 	hosts once.Map[*vars.Host, *hostState]
@@ -70,6 +72,9 @@ type job struct {
 	// recorded is the notifications that this task has written down. touched says that it may have changed something.
 	recorded []record
 	touched  bool
+	// changes and cluster, the one that the task has reached, are for the reviewer.
+	changes []Change
+	cluster string
 }
 
 func (e *Executor) start(ctx context.Context, scheduled schedule.Job) *job {

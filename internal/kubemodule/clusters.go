@@ -117,6 +117,7 @@ func (cs *Clusters) connectTo(ctx context.Context, c *module.Call, s selection) 
 		return nil, err
 	}
 	c.Env.Notice("Cluster: " + cluster.Name)
+	c.Env.Reaches(cluster.ID)
 	vars := variables{env: c.Env}
 	timeout, err := vars.get("kube_wait_timeout").ToDuration()
 	if c.Args.Has("timeout") {

@@ -71,6 +71,8 @@ type Run interface {
 	Progress(message string)
 	// Notice is shown once for the whole run.
 	Notice(message string)
+	// Reaches says which cluster the task works on, so that a plan made for one is not applied to another.
+	Reaches(cluster string)
 	// Manifest hands runner render a task's objects, during Check.
 	Manifest(inspect.Manifest)
 	// Unrendered says, during Check, that the task has a manifest which only a run can tell.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/runner/runner"
 	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/execute"
 	"github.com/runner/runner/internal/hclplaybook"
 	"github.com/runner/runner/internal/inspect"
 	"github.com/runner/runner/internal/inventory"
@@ -63,7 +64,8 @@ type Project struct {
 	shard    shard
 	warnings source.Problems
 	// preview is nil until the walk has found no mistake.
-	preview *inspect.Preview
+	preview  *inspect.Preview
+	reviewer execute.Reviewer
 }
 
 // Load reads the inventory and the playbook, if one is named. Mistakes come back as a *Refusal.

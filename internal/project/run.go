@@ -74,7 +74,7 @@ func (p *Project) Run(ctx context.Context, emit func(event.Event)) (*event.Recap
 		Options: execute.Options{
 			Check: o.Check, Prune: o.Prune, NoLookAhead: o.NoLookAhead, Tags: o.Tags, SkipTags: o.SkipTags, Inventory: p.inventoryID(),
 		},
-		Tasks: tasks, Log: log,
+		Tasks: tasks, Log: log, Reviewer: p.reviewer,
 		Dialer: &transport.Dialer{Timeout: o.Timeout, KnownHosts: o.KnownHosts, HostKeyChecking: o.HostKeyChecking, ReadOnly: o.Check, Ask: o.Ask},
 	}
 	selects := func(host string) bool { return p.inLimit(host) && p.shard.has(host) }

@@ -1,10 +1,8 @@
 package report
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -13,7 +11,7 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-// File collects a run, and writes it as an HTML page or JUnit XML.
+// File collects a run, and writes it as an HTML page, JUnit XML or Markdown.
 type File struct {
 	name   string
 	write  func(*File, io.Writer) error
@@ -23,16 +21,17 @@ type File struct {
 
 // NewFile chooses the format by the name, and makes sure now that the file can be written later.
 func NewFile(name string) (*File, error) {
-	write := map[string]func(*File, io.Writer) error{".html": (*File).html, ".xml": (*File).junit}[strings.ToLower(filepath.Ext(name))]
+	write := map[string]func(*File, io.Writer) error{
+		".html": (*File).html, ".xml": (*File).junit, ".md": (*File).markdown,
+	}[strings.ToLower(filepath.Ext(name))]
 	if write == nil {
-		return nil, fmt.Errorf("unknown kind of report %q. Name it *.html, or *.xml for JUnit", name)
+		return nil, fmt.Errorf("unknown kind of report %q. Name it *.html, *.md, or *.xml for JUnit", name)
 	}
-	probe, err := os.CreateTemp(filepath.Dir(name), ".runner-*")
-	if err != nil {
-		return nil, fmt.Errorf("cannot write the report %s: %w", name, errors.Unwrap(err))
-	}
-	return &File{name: name, write: write}, errors.Join(probe.Close(), os.Remove(probe.Name()))
+	return &File{name: name, write: write}, source.CheckWritable(name)
 }
+
+// NeedsDiffs reports whether the report has diffs even without --diff.
+func (f *File) NeedsDiffs() bool { return strings.EqualFold(filepath.Ext(f.name), ".md") }
 
 // Event keeps what the report needs.
 func (f *File) Event(e event.Event) {

@@ -27,9 +27,9 @@ type Files struct {
 	builtin fs.FS
 	mu      sync.Mutex
 	texts   map[string][]byte
-	// secret holds the names of vaults, and pending what a check would have written.
-	secret, pending sync.Map
-	anyPending      atomic.Bool
+	// opened holds the names of the files that were read, secret those of vaults, and pending what a check would have written.
+	opened, secret, pending sync.Map
+	anyPending              atomic.Bool
 }
 
 // NewFiles returns a reader that finds "builtin:" names in builtin.
@@ -71,11 +71,24 @@ func ExpandHome(name string) string {
 }
 
 // Open opens a file for streaming.
-func (f *Files) Open(name string) (fs.File, error) {
+func (f *Files) Open(name string) (file fs.File, err error) {
 	if rest, ok := strings.CutPrefix(name, BuiltinPrefix); ok {
-		return f.builtin.Open(rest)
+		file, err = f.builtin.Open(rest)
+	} else {
+		file, err = os.Open(name)
 	}
-	return os.Open(name)
+	if err == nil {
+		f.opened.LoadOrStore(name, true)
+	}
+	return file, err
+}
+
+// Opened lists the files that have been read so far.
+func (f *Files) Opened() (names []string) {
+	for name := range f.opened.Range {
+		names = append(names, name.(string))
+	}
+	return names
 }
 
 // Stat describes a file, following links.

@@ -31,6 +31,15 @@ func WriteFile(name string, mode fs.FileMode, write func(io.Writer) error) error
 	return os.Rename(temp.Name(), name)
 }
 
+// CheckWritable makes sure, before a long run, that WriteFile will be able to make name after it.
+func CheckWritable(name string) error {
+	probe, err := os.CreateTemp(filepath.Dir(name), ".runner-*")
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", name, errors.Unwrap(err))
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
 // WriteBytes is WriteFile for content that is already in memory.
 func WriteBytes(name string, mode fs.FileMode, data []byte) error {
 	return WriteFile(name, mode, func(w io.Writer) error {

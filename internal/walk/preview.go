@@ -39,5 +39,6 @@ func (j *job) Unrendered() {
 
 // The walk says nothing, and nothing changes during it.
 func (*job) Notice(string)   {}
+func (*job) Reaches(string)  {}
 func (*job) Progress(string) {}
 func (*job) Epoch() int64    { return 0 }

@@ -1,7 +1,7 @@
 task "Apply" {
   loop = names
   kube {
-    manifest = { apiVersion = "v1", kind = "ConfigMap", metadata = { name = item, namespace = "default" }, data = settings }
+    manifest = { apiVersion = "v1", kind = "ServiceAccount", metadata = { name = item, namespace = "default", labels = settings } }
   }
   notify = ["Reload"]
 }

@@ -1,0 +1,122 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/runner/runner/internal/event"
+)
+
+const (
+	// A comment on GitHub holds 65,536 characters, which is the least among the usual forges.
+	maxMarkdown     = 60_000
+	maxMarkdownItem = 8_000
+	maxHostsNamed   = 10
+)
+
+// finding is a task with the hosts on which it has ended in the same way.
+type finding struct {
+	event.Event
+	hosts []string
+}
+
+// markdown sums a run up for a pull request: what failed, what changes with its diff, and what cannot be predicted.
+func (f *File) markdown(w io.Writer) error {
+	changed := "Changed"
+	if f.recap.Check {
+		changed = "Would change"
+	}
+	text, leftOut := markdownHeading(f.recap), 0
+	for _, section := range []struct {
+		heading string
+		has     func(event.Event) bool
+	}{
+		{"Failed", func(e event.Event) bool {
+			return e.Status == event.Unreachable || e.Status == event.Failed && !e.Rescued
+		}},
+		{changed, func(e event.Event) bool { return e.Status == event.Changed || e.Status == event.Ignored && e.Changed }},
+		{"Cannot be predicted", func(e event.Event) bool { return e.Unpredictable && e.Status == event.Skipped }},
+		{"Notes", func(e event.Event) bool { return e.Status == event.OK && e.Show }},
+	} {
+		heading := "\n### " + section.heading + "\n"
+		for _, found := range f.findings(section.has) {
+			if item := heading + found.markdown(); len(text)+len(item) <= maxMarkdown {
+				text, heading = text+item, ""
+			} else {
+				leftOut++
+			}
+		}
+	}
+	if leftOut > 0 {
+		text += fmt.Sprintf("\n**Left out, to fit a comment: %s.** An HTML report has them all.\n", plural(leftOut, "task"))
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+func markdownHeading(r *event.Recap) string {
+	kind := "run"
+	if r.Check {
+		kind = "check"
+	}
+	if r.Interrupted {
+		kind = "interrupted " + kind
+	}
+	return fmt.Sprintf("## runner %s on %s\n\n| changed | failed | unreachable | cannot be predicted | ok | skipped |\n"+
+		"| --- | --- | --- | --- | --- | --- |\n| %d | %d | %d | %d | %d | %d |\n",
+		kind, plural(len(r.Hosts), "host"), r.Changed, r.Failed, r.Unreachable, r.Unpredictable, r.OK, r.Skipped)
+}
+
+func (f *File) findings(has func(event.Event) bool) (found []*finding) {
+	type key struct {
+		step            int
+		task, msg, diff string
+	}
+	byKey := map[key]*finding{}
+	for _, e := range f.events {
+		if !has(e) {
+			continue
+		}
+		k := key{e.Step, e.Task, e.Msg, e.Diff}
+		if byKey[k] == nil {
+			byKey[k] = &finding{Event: e}
+			found = append(found, byKey[k])
+		}
+		byKey[k].hosts = append(byKey[k].hosts, e.Host)
+	}
+	return found
+}
+
+func (f *finding) markdown() string {
+	slices.SortFunc(f.hosts, naturally)
+	hosts := codeSpan(strings.Join(f.hosts[:min(len(f.hosts), maxHostsNamed)], ", "))
+	if more := len(f.hosts) - maxHostsNamed; more > 0 {
+		hosts += fmt.Sprintf(" and %d more", more)
+	}
+	return fmt.Sprintf("\n%s on %s\n%s%s", codeSpan(title(f.Event)), hosts, codeBlock("text", f.Msg), codeBlock("diff", f.Diff))
+}
+
+// Users' text stands only in code, where no markup, HTML or mention has an effect. fence is longer than any that is in it.
+func fence(text string, least int) string {
+	ticks := strings.Repeat("`", least)
+	for strings.Contains(text, ticks) {
+		ticks += ticks
+	}
+	return ticks
+}
+
+func codeSpan(text string) string {
+	text = oneLine(text)
+	return fence(text, 1) + " " + text + " " + fence(text, 1)
+}
+
+func codeBlock(language, text string) string {
+	if text = strings.TrimRight(text, "\n"); text == "" {
+		return ""
+	} else if len(text) > maxMarkdownItem {
+		text = fmt.Sprintf("%s\n(%d bytes are left out)", strings.ToValidUTF8(text[:maxMarkdownItem], ""), len(text)-maxMarkdownItem)
+	}
+	return fmt.Sprintf("\n%s%s\n%s\n%[1]s\n", fence(text, 3), language, text)
+}

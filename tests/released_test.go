@@ -1,0 +1,30 @@
+package tests
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// testdata/version1 is a project on which the first release was run and made to fail: its vault file, the handler that it
+// left due, and in objects.json what it left in the cluster.
+func TestStateOfTheFirstReleaseOpensWhole(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	require.NoError(t, os.CopyFS(p.dir, os.DirFS("testdata/version1")))
+	p.env = append(p.env, "KUBECONFIG="+p.cluster(t, "cluster").Kubeconfig)
+	p.must("kubectl", "create", "-f", "objects.json")
+	args := []string{"-i", "inventory", "--vault-password-file", "password", "site.hcl"}
+
+	first := p.run(args...)
+	require.Empty(t, first.touched())
+	require.Equal(t, "from-the-vault", p.read("reloaded"))
+	require.Empty(t, p.tree("state/handlers"))
+	require.Zero(t, p.run(args...).changed)
+
+	// The record knows its objects, and the objects their fields.
+	later := p.run(append(args, "--prune", "-e", `{"names": ["one"], "settings": {"a": "1"}}`)...)
+	require.Equal(t, []string{"configured ServiceAccount one", "deleted ServiceAccount two"}, later.touched())
+	require.Equal(t, "a=1 b=", p.must("kubectl", "get", "serviceaccount", "one", "-o", "jsonpath=a={.metadata.labels.a} b={.metadata.labels.b}"))
+}
