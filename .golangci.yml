@@ -3,8 +3,35 @@ run:
   build-tags: [vm, live]
   timeout: 10m
 linters:
-  enable: [bodyclose, errorlint, misspell, unconvert, unparam, wastedassign]
+  enable: [bodyclose, depguard, errorlint, misspell, unconvert, unparam, wastedassign]
   settings:
+    depguard:
+      rules:
+        imports-go-one-way:
+          files: ["**/internal/**", "!**/modules/internal/**", "!$test"]
+          deny:
+            - {pkg: github.com/runner/runner/engine, desc: the public API stands on the internal packages}
+            - {pkg: github.com/runner/runner/modules, desc: the engine is handed its modules}
+        modules-know-no-engine:
+          files: ["**/modules/**", "**/internal/module/**", "**/internal/fileplan/**", "**/internal/kubemodule/**", "!$test"]
+          deny:
+            - {pkg: github.com/runner/runner/engine, desc: a module knows only its contract}
+            - {pkg: github.com/runner/runner/internal/execute, desc: a module knows only its contract}
+            - {pkg: github.com/runner/runner/internal/playbook, desc: a module knows only its contract}
+            - {pkg: github.com/runner/runner/internal/schedule, desc: a module knows only its contract}
+        modules-need-no-client:
+          files: ["**/modules/**", "!$test"]
+          deny:
+            - {pkg: k8s.io/client-go, desc: put the work behind kubernetes.Clusters}
+            - {pkg: github.com/runner/runner/internal/kube$, desc: put the work behind kubernetes.Clusters}
+        the-engine-knows-no-language:
+          files:
+            ["**/internal/playbook/**", "**/internal/vars/**", "**/internal/schedule/**", "**/internal/task/**",
+             "**/internal/execute/**", "**/internal/walk/**", "**/internal/value/**", "**/internal/module/**", "!$test"]
+          deny:
+            - {pkg: github.com/hashicorp/hcl, desc: expressions are behind value.Expression}
+            - {pkg: github.com/runner/runner/internal/hcl, desc: expressions are behind value.Expression}
+            - {pkg: github.com/zclconf/go-cty, desc: cty stays at the edge}
     misspell:
       ignore-rules: [matallb]
     staticcheck:

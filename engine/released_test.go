@@ -114,7 +114,7 @@ func TestAProgramsModuleMayHandItsCallToABuiltInOne(t *testing.T) {
 	all := modules.Builtin()
 	copying := all[slices.IndexFunc(all, func(m *modules.Module) bool { return m.Name == "copy" })]
 	shouting := *copying
-	shouting.Name = "shout"
+	shouting.Name, shouting.Results = "shout", []string{"loud", "size"}
 	shouting.Plan = func(ctx context.Context, c *modules.Call) (modules.Plan, error) {
 		c.Args["content"] = cty.StringVal(strings.ToUpper(c.Args.String("content")))
 		plan, err := copying.Plan(ctx, c)

@@ -71,6 +71,7 @@ func runExample(t *testing.T, p *project, e example) {
 		for _, task := range regexp.MustCompile(`\S+ : .*\]`).FindAllString(shown, -1) {
 			require.Contains(t, out, task)
 		}
+	case (e.language == "mermaid" || e.language == "text") && strings.HasSuffix(t.Name(), "architecture.md"):
 	case e.language == "json":
 		checkEventsExample(t, p, e.text)
 	default:
@@ -129,4 +130,19 @@ func checkEventsExample(t *testing.T, p *project, text string) {
 			require.IsType(t, v, printed[kind][key], key)
 		}
 	}
+}
+
+func TestTheCommandsOfTheExampleWorkflowRun(t *testing.T) {
+	t.Parallel()
+	workflow, err := os.ReadFile("../examples/workflow/runner.yml")
+	require.NoError(t, err)
+	p := newProject(t)
+	p.write("inventory/hosts.ini", "localhost ansible_connection=local")
+	p.write("cluster.hcl", "play \"p\" {\nhosts = \"all\"\ntask \"t\" {\ncopy {\ncontent = \"new\"\ndest = \"out\"\n}\n}\n}\n")
+	for _, command := range regexp.MustCompile(`run: (runner .*)`).FindAllSubmatch(workflow, -1) {
+		p.must("sh", "-c", string(command[1]))
+	}
+	require.Equal(t, "new", p.read("out"))
+	require.Contains(t, p.read("plan.md"), "+new")
+	require.NotContains(t, p.read("drift.md"), "Would change")
 }

@@ -17,14 +17,13 @@ func TestStateOfTheFirstReleaseOpensWhole(t *testing.T) {
 	p.must("kubectl", "create", "-f", "objects.json")
 	args := []string{"-i", "inventory", "--vault-password-file", "password", "site.hcl"}
 
-	first := p.run(args...)
-	require.Empty(t, first.touched())
+	require.Subset(t, p.run(args...).statuses(), []string{"localhost Apply: ok", "localhost Reload: changed"})
 	require.Equal(t, "from-the-vault", p.read("reloaded"))
 	require.Empty(t, p.tree("state/handlers"))
 	require.Zero(t, p.run(args...).changed)
 
 	// The record knows its objects, and the objects their fields.
-	later := p.run(append(args, "--prune", "-e", `{"names": ["one"], "settings": {"a": "1"}}`)...)
-	require.Equal(t, []string{"configured ServiceAccount one", "deleted ServiceAccount two"}, later.touched())
+	p.run(append(args, "--prune", "-e", `{"names": ["one"], "settings": {"a": "1"}}`)...)
+	require.Empty(t, p.must("kubectl", "get", "serviceaccount", "two", "--ignore-not-found"))
 	require.Equal(t, "a=1 b=", p.must("kubectl", "get", "serviceaccount", "one", "-o", "jsonpath=a={.metadata.labels.a} b={.metadata.labels.b}"))
 }
