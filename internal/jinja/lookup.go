@@ -101,6 +101,8 @@ func (c controller) Acts() bool {
 
 func (c controller) Get(name string) value.Value { return c.run.variable(name) }
 
+func (c controller) Filter(name string) *python.Function { return c.run.library().Filters[name] }
+
 func (c controller) Template(file string, options syntax.Options, variables value.Value) (result value.Value, err error) {
 	r := c.run
 	t, err := r.load(file, options)

@@ -60,14 +60,16 @@ func (p *jsonPrinter) print(v value.Value, depth int) {
 	case isSpan || !v.IsScalar() && !v.IsNull():
 		p.err = fmt.Errorf("JSON cannot hold %s", Describe(v))
 	case v.IsString():
-		p.quote(v.AsString())
+		p.quote(jsonScalar(v))
 	default:
 		p.add(jsonScalar(v))
 	}
 }
 
 func jsonScalar(v value.Value) string {
-	if v.Kind() == value.FloatKind {
+	if t, ok := v.Meaning().(Time); ok {
+		return t.ISO("T", "")
+	} else if v.Kind() == value.FloatKind {
 		return strings.Replace(strings.Replace(value.FormatFloat(v.AsFloat()), "inf", "Infinity", 1), "nan", "NaN", 1)
 	}
 	return v.Text()

@@ -3,7 +3,6 @@ package value
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 
 	"go.yaml.in/yaml/v3"
 
@@ -57,7 +56,14 @@ func isTooDense(yamlText []byte) bool {
 	return len(yamlText) > MaxValues && Count(yamlText, ",", ": ", ":\n", "- ", "-\n", "? ", "[", "{") > MaxValues
 }
 
-var yamlAnchor = regexp.MustCompile(`&[\w-]`)
+func mayHaveAnchor(text []byte) bool {
+	for i, c := range text[:max(len(text)-1, 0)] {
+		if next := text[i+1]; c == '&' && (next == '-' || next >= '0') {
+			return true
+		}
+	}
+	return false
+}
 
 // CheckYAML applies the limits to a document that another library is about to read.
 func CheckYAML(file string, text []byte) *source.Problem {
@@ -65,7 +71,7 @@ func CheckYAML(file string, text []byte) *source.Problem {
 		return TooManyValues(file)
 	}
 	var document yaml.Node
-	if !yamlAnchor.Match(text) || yaml.Unmarshal(text, &document) != nil {
+	if !mayHaveAnchor(text) || yaml.Unmarshal(text, &document) != nil {
 		return nil
 	}
 	return checkExpansion(file, &document)

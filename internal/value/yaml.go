@@ -2,11 +2,11 @@ package value
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -14,54 +14,52 @@ import (
 	"github.com/runner/runner/internal/source"
 )
 
-var yamlLine = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
-
 // ParseYAML reads one YAML 1.1 or JSON document as Ansible does. An empty one is null.
 func ParseYAML(file string, text []byte) (*Node, source.Problems) {
-	empty := &Node{Where: source.Line(file, 1)}
 	if node, ok := parseJSON(file, text); ok {
 		return node, nil
 	}
+	result := &Node{Where: source.Line(file, 1)}
+	documents, problems := ParseYAMLDocuments(file, text)
+	documents = slices.DeleteFunc(documents, (*Node).IsNull)
+	if len(documents) > 1 {
+		return result, source.Problems{source.Errorf(documents[1].Where, "More than one YAML document", "Remove this --- line, or split the file.")}
+	} else if len(documents) == 1 {
+		result = documents[0]
+	}
+	return result, problems
+}
+
+// ParseYAMLDocuments reads every document of a text, and never takes it for JSON. Each but the first is placed at its --- line.
+func ParseYAMLDocuments(file string, text []byte) (documents []*Node, _ source.Problems) {
 	if isTooDense(text) {
-		return empty, source.Problems{TooManyValues(file)}
+		return nil, source.Problems{TooManyValues(file)}
 	}
 	reader := &yamlReader{file: file, aliased: map[aliasKey]*Node{}}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	result := empty
 	for {
 		var document yaml.Node
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			return result, reader.problems
-		}
-		if err != nil {
-			return empty, source.Problems{syntaxProblem(file, err)}
-		}
-		if problem := checkExpansion(file, &document); problem != nil {
-			return empty, source.Problems{problem}
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return documents, reader.problems
+		} else if err != nil {
+			return nil, source.Problems{syntaxProblem(file, err)}
+		} else if problem := checkExpansion(file, &document); problem != nil {
+			return nil, source.Problems{problem}
 		}
 		node := reader.read(document.Content[0], false)
-		switch {
-		case reader.problems.Err() != nil:
-			return empty, reader.problems
-		case node.IsNull():
-		case !result.IsNull():
-			return empty, source.Problems{
-				source.Errorf(source.Line(file, document.Line), "More than one YAML document", "Remove this --- line, or split the file."),
-			}
-		default:
-			result = node
+		if reader.problems.Err() != nil {
+			return nil, reader.problems
+		} else if documents != nil {
+			node.Where.Line = document.Line
 		}
+		documents = append(documents, node)
 	}
 }
 
 func syntaxProblem(file string, err error) *source.Problem {
-	line, message := 1, err.Error()
-	if match := yamlLine.FindStringSubmatch(message); match != nil {
-		message = match[2]
-		if n, err := strconv.Atoi(match[1]); err == nil {
-			line = n
-		}
+	line, message := 1, strings.TrimPrefix(err.Error(), "yaml: ")
+	if _, err := fmt.Sscanf(message, "line %d:", &line); err == nil {
+		_, message, _ = strings.Cut(message, ": ")
 	}
 	if strings.Contains(message, "cannot start any token") || strings.Contains(message, "tab character") {
 		message += " (YAML is indented with spaces, never tabs)"
@@ -115,49 +113,57 @@ func (r *yamlReader) read(y *yaml.Node, unsafe bool) *Node {
 	return node
 }
 
+// mapping puts merged entries first, those of the last map in a list foremost, as Ansible does. Its own entries win.
 func (r *yamlReader) mapping(node *Node, y *yaml.Node, unsafe bool) {
 	node.Form = MapForm
 	index := make(map[string]int, len(y.Content)/2)
-	put := func(key Value, item *Node, replace bool) {
-		if at, ok := index[key.Identity()]; !ok {
-			index[key.Identity()] = len(node.Keys)
-			node.Keys = append(node.Keys, key)
-			node.Items = append(node.Items, item)
-		} else if replace {
+	put := func(key Value, item *Node) {
+		if at, ok := index[key.Identity()]; ok {
 			node.Items[at] = item
+		} else {
+			index[key.Identity()] = len(node.Keys)
+			node.Keys, node.Items = append(node.Keys, key), append(node.Items, item)
 		}
 	}
-	var merged []*Node
-	for i := 0; i+1 < len(y.Content); i += 2 {
-		key, item := y.Content[i], r.read(y.Content[i+1], unsafe)
-		if key.Kind == yaml.AliasNode {
-			key = key.Alias
+	for _, from := range r.merged(y, unsafe) {
+		for i, key := range from.Keys {
+			put(key, from.Items[i])
 		}
-		switch {
-		case key.Kind != yaml.ScalarNode:
+	}
+	inherited := slices.Clone(node.Items)
+	for pair := range slices.Chunk(y.Content, 2) {
+		key := cmp.Or(pair[0].Alias, pair[0])
+		if key.Kind != yaml.ScalarNode {
 			r.stop(key, "A key must be a plain word", `A value that starts with {{ needs quotes: "{{ name }}".`)
-		case key.Tag == "!!merge" && item.Form == ListForm:
-			merged = append(merged, item.Items...)
-		case key.Tag == "!!merge":
-			merged = append(merged, item)
-		default:
-			typed := mapKey(key)
-			if _, twice := index[typed.Identity()]; twice {
+		} else if key.Tag != "!!merge" {
+			typed, item := mapKey(key), r.read(pair[1], unsafe)
+			if at, twice := index[typed.Identity()]; twice && (at >= len(inherited) || node.Items[at] != inherited[at]) {
 				r.problems = append(r.problems,
 					source.Warnf(source.Line(r.file, key.Line), fmt.Sprintf("The key %q is given twice", key.Value), "The last one wins."))
 			}
 			item.Where.Line = key.Line
-			put(typed, item, true)
+			put(typed, item)
 		}
 	}
-	for _, from := range merged {
-		if from.Form != MapForm {
-			r.stop(y, "Only maps can be merged with <<", "")
+}
+
+// merged returns the maps that a map takes in with <<, from the weakest to the strongest.
+func (r *yamlReader) merged(y *yaml.Node, unsafe bool) (maps []*Node) {
+	for pair := range slices.Chunk(y.Content, 2) {
+		if pair[0].Tag != "!!merge" {
+			continue
 		}
-		for i, key := range from.Keys {
-			put(key, from.Items[i], false)
+		from := []*Node{r.read(pair[1], unsafe)}
+		if from[0].Form == ListForm {
+			from = slices.Clone(from[0].Items)
+			slices.Reverse(from)
 		}
+		maps = append(maps, from...)
 	}
+	if slices.ContainsFunc(maps, func(from *Node) bool { return from.Form != MapForm }) {
+		r.stop(y, "Only maps can be merged with <<", "")
+	}
+	return maps
 }
 
 // mapKey resolves a key as it would a value, and keeps its spelling for KeyName.
@@ -180,12 +186,20 @@ func (r *yamlReader) scalar(node *Node, y *yaml.Node, unsafe bool) {
 	case "!vault", "!vault-encrypted":
 		node.Form, node.Value = EncryptedForm, String(y.Value)
 		return
-	case "", "!!int", "!!float", "!!bool", "!!null":
-		if v, ok := plainScalar(y.Value); ok && (y.Style == 0 || tag != "") {
+	case "":
+		if y.Style != 0 {
+			break
+		} else if v, ok := plainScalar(y.Value); ok {
 			node.Value = v
 			return
 		}
-	case "!unsafe", "!!str", "!!timestamp", "!":
+	case "!!int", "!!float", "!!bool", "!!null", "!!timestamp", "!!binary":
+		var ok bool
+		if node.Value, ok = taggedScalar(tag, y.Value); !ok {
+			r.stop(y, fmt.Sprintf("This value is no %s", tag), "Correct it, or remove the tag.")
+		}
+		return
+	case "!unsafe", "!!str", "!":
 	default:
 		r.stop(y, fmt.Sprintf("Unknown YAML tag %s", tag), "Use !vault or !unsafe, or quote the value.")
 	}

@@ -58,12 +58,17 @@ func sign(key, data []byte) []byte {
 }
 
 // encrypt returns the envelope of plain.
-func encrypt(plain []byte, password Password) ([]byte, error) {
+func encrypt(plain []byte, password Password) ([]byte, error) { return Seal(plain, password, nil) }
+
+// Seal returns the envelope of plain. It is the same each time if there is a salt, and else has a random one.
+func Seal(plain []byte, password Password, salt []byte) ([]byte, error) {
 	if strings.ContainsAny(password.Label, ";\r\n") || strings.TrimSpace(password.Label) != password.Label {
 		return nil, fmt.Errorf("the vault label %q cannot hold a semicolon or a line break, or start or end with a space", password.Label)
 	}
-	salt := make([]byte, keySize)
-	_, _ = rand.Read(salt)
+	if len(salt) == 0 {
+		salt = make([]byte, keySize)
+		_, _ = rand.Read(salt)
+	}
 	stream, macKey, err := keys(password.Text, salt)
 	if err != nil {
 		return nil, err

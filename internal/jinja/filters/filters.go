@@ -21,8 +21,8 @@ func New() *Library {
 	patterns := &pyre.Cache{}
 	return &Library{
 		Filters: merged(lists(), orderings(), sets(), mappings(), numbers(), texts(), markup(), paths(), encodings(), formats(), times(),
-			regexFilters(patterns)),
-		Tests: merged(typeTests(), comparisonTests(), resultTests(), pathTests(), regexTests(patterns), versionTests()),
+			regexFilters(patterns), chance(), passwords(), networks(), queries(), collectionFilters()),
+		Tests: merged(typeTests(), comparisonTests(), resultTests(), pathTests(), regexTests(patterns), versionTests(), vaultTests(), networkTests()),
 	}
 }
 

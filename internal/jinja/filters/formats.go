@@ -2,6 +2,8 @@ package filters
 
 import (
 	"errors"
+	"fmt"
+	"math"
 	"strings"
 
 	"github.com/runner/runner/internal/python"
@@ -10,6 +12,7 @@ import (
 
 func formats() python.Table {
 	const jsonOptions = "ensure_ascii= separators= allow_nan= skipkeys= vault_to_text= preprocess_unsafe="
+	const yamlOptions = "width= sort_keys= default_flow_style= default_style= explicit_start= explicit_end="
 	return python.Table{
 		"to_json": python.Define("a indent= sort_keys= "+jsonOptions, func(a *python.Args) (value.Value, error) {
 			return toJSON(a, a.Value("indent"), a.Flag("sort_keys"), a.Value("separators"))
@@ -28,23 +31,56 @@ func formats() python.Table {
 			}
 			return v, err
 		}),
-		"to_yaml": python.Define("a indent= default_flow_style= width= sort_keys=", func(a *python.Args) (value.Value, error) {
-			return python.Text(value.YAML(a.Value("a"), a.Int("indent", 2), !a.Has("default_flow_style")))
-		}),
-		"to_nice_yaml": python.Define("a indent? default_flow_style= width= sort_keys=", func(a *python.Args) (value.Value, error) {
-			return python.Text(value.YAML(a.Value("a"), a.Int("indent", 4), false))
-		}),
+		"to_yaml":      python.Define("a indent= "+yamlOptions, func(a *python.Args) (value.Value, error) { return toYAML(a, 2, value.Null()) }),
+		"to_nice_yaml": python.Define("a indent? "+yamlOptions, func(a *python.Args) (value.Value, error) { return toYAML(a, 4, value.Bool(false)) }),
 		"from_yaml": python.Define("data", func(a *python.Args) (value.Value, error) {
 			if !a.Value("data").IsString() {
 				return a.Value("data"), nil
+			} else if documents := yamlDocuments(a); len(documents) > 1 {
+				return value.Null(), errors.New("the text has several documents. Use from_yaml_all")
+			} else {
+				return append(documents, value.Null())[0], nil
 			}
-			node, problems := value.ParseYAML("", []byte(a.Text("data")))
-			if problems.Err() != nil {
-				return value.Null(), errors.New(problems.Error())
-			}
-			return node.Raw(), nil
 		}),
+		"from_yaml_all": python.Define("data", func(a *python.Args) (value.Value, error) {
+			if a.Has("data") && !a.Value("data").IsString() {
+				return a.Value("data"), nil
+			}
+			return value.List(yamlDocuments(a)...), nil
+		}),
+		"pprint": python.Define("value", func(a *python.Args) (value.Value, error) { return python.Text(python.Pretty(a.Value("value"))) }),
 	}
+}
+
+func yamlDocuments(a *python.Args) (documents []value.Value) {
+	nodes, problems := value.ParseYAMLDocuments("", []byte(a.Value("data").AsString()))
+	if problems.Err() != nil && a.Value("data").HasSecret() {
+		python.Must(0, errors.New("invalid YAML"))
+	} else if problems.Err() != nil {
+		last := problems[len(problems)-1]
+		python.Must(0, fmt.Errorf("line %d of the text: %s", last.Where.Line, last.Error()))
+	}
+	for _, node := range nodes {
+		documents = append(documents, node.Raw())
+	}
+	return documents
+}
+
+func toYAML(a *python.Args, indent int, flow value.Value) (value.Value, error) {
+	style := value.YAMLStyle{Indent: a.Int("indent", indent), Start: a.Flag("explicit_start"), End: a.Flag("explicit_end")}
+	if a.Has("width") {
+		style.Width = int(min(a.Float("width"), math.MaxInt32))
+	}
+	if flow = a.Or("default_flow_style", flow); python.Must(python.Truth(flow)) {
+		style.Flow = value.FlowAlways
+	} else if !flow.IsNull() {
+		style.Flow = value.FlowNever
+	}
+	style.Quote = (choice(a, "default_style", "", `'`, `"`, "|") + "\x00")[0]
+	if !a.FlagOr("sort_keys", true) {
+		return python.Text(style.Print(a.Value("a")))
+	}
+	return python.Text(style.Print(python.SortKeys(a.Value("a"))))
 }
 
 // margin is json.dumps's indent: none, a number of spaces or a text.

@@ -1,10 +1,14 @@
 package lookups
 
 import (
+	"errors"
+	"path/filepath"
 	"strings"
 
+	"github.com/runner/runner/internal/jinja/filters"
 	"github.com/runner/runner/internal/jinja/syntax"
 	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -46,4 +50,67 @@ func template(c Controller) *python.Function {
 		}
 		return c.Template(python.Must(c.Files().Find(c.Dirs("templates"), name)), options, a.Value("template_vars"))
 	})
+}
+
+func fileGlob(c Controller) *python.Function {
+	return perTerm("", func(term value.Value, _ *python.Args) ([]value.Value, error) {
+		for _, dir := range c.Dirs("files") {
+			if found := filters.Glob(python.Must(filepath.Abs(source.Join(dir, textOf(term))))); len(found) > 0 {
+				return value.Strings(found).Items(), nil
+			}
+		}
+		return nil, nil
+	})
+}
+
+func firstFound(c Controller) *python.Function {
+	return python.Define("*terms files= paths= skip=", func(a *python.Args) (value.Value, error) {
+		search := candidates{paths: a.Value("paths"), skip: a.Value("skip")}
+		if search.add(value.List(a.Rest...)); len(a.Rest) == 0 {
+			search.add(a.Value("files"))
+		}
+		for _, name := range search.names {
+			if found, err := c.Files().Find(c.Dirs("files"), name); err == nil && source.IsBuiltin(found) {
+				return value.List(value.String(found)), nil
+			} else if err == nil {
+				return value.List(value.String(python.Must(filepath.Abs(found)))), nil
+			}
+		}
+		if skip, _ := search.skip.ToBool(); skip {
+			return value.List(), nil
+		}
+		return value.Null(), errors.New("none of the files exists. Give skip=true to allow that")
+	})
+}
+
+// candidates collects the files that first_found tries. A map among the terms brings its own options.
+type candidates struct {
+	names       []string
+	paths, skip value.Value
+}
+
+func (c *candidates) add(term value.Value) {
+	split := func(v value.Value, separators string) (parts []string) {
+		for leaf := range v.Leaves() {
+			parts = append(parts, strings.FieldsFunc(leaf.AsString(), func(r rune) bool { return strings.ContainsRune(separators, r) })...)
+		}
+		return parts
+	}
+	for _, inner := range term.Items() {
+		c.add(inner)
+	}
+	if term.IsMap() {
+		c.paths, c.skip, term = term.Field("paths"), term.Field("skip"), term.Field("files")
+	} else if term.IsList() {
+		return
+	}
+	dirs := split(c.paths, ",:;")
+	if dirs == nil {
+		dirs = []string{""}
+	}
+	for _, dir := range dirs {
+		for _, name := range split(term, ",;") {
+			c.names = append(c.names, source.Join(dir, name))
+		}
+	}
 }

@@ -19,6 +19,7 @@ type Controller interface {
 	value.Scope
 	// Get returns a variable's value, or the failure that stands for it.
 	Get(name string) value.Value
+	Filter(name string) *python.Function
 	Names() []string
 	Files() *source.Files
 	Dirs(kind string) []string
@@ -34,7 +35,10 @@ type Lookup func(Controller) *python.Function
 func Table() map[string]Lookup {
 	return map[string]Lookup{
 		"vars": variables, "varnames": variableNames, "env": environment, "inventory_hostnames": hostNames,
-		"file": file, "unvault": unvault, "template": template,
+		"file": file, "unvault": unvault, "template": template, "fileglob": fileGlob, "first_found": firstFound,
+		"csvfile": csvFile, "ini": iniFile, "password": password, "pipe": pipe, "lines": lines, "url": download,
+		"list": list, "items": items, "indexed_items": indexedItems, "dict": dict, "nested": nested, "together": together,
+		"subelements": subelements, "sequence": sequence, "random_choice": randomChoice,
 	}
 }
 
