@@ -63,7 +63,7 @@ func (r *run) ownTest(at syntax.At, name string) ownFunction {
 	switch name {
 	case "defined", "undefined":
 		return func(args []value.Value, _ value.Value) (value.Value, error) {
-			if python.IsUndefined(args[0]) {
+			if python.IsUndefined(args[0]) || python.IsAbsent(args[0]) {
 				return value.Bool(name == "undefined"), nil
 			}
 			return value.Bool(name == "defined"), python.Check(args[0])

@@ -42,7 +42,7 @@ func (r *run) builtin(name string, fn *python.Function) value.Value {
 func (r *run) arguments(a *syntax.Arguments, f *frame, first ...value.Value) ([]value.Value, value.Value) {
 	args := append(make([]value.Value, 0, len(first)+len(a.Positional)), first...)
 	for _, e := range a.Positional {
-		args = append(args, r.eval(e, f))
+		args = append(args, r.passed(r.eval(e, f)))
 	}
 	if a.Star != nil {
 		more, err := python.Iterate(r.current(r.eval(a.Star, f)))
@@ -55,7 +55,7 @@ func (r *run) arguments(a *syntax.Arguments, f *frame, first ...value.Value) ([]
 	}
 	var named value.MapBuilder
 	for i, e := range a.Named {
-		named.Set(a.Names[i], r.eval(e, f))
+		named.Set(a.Names[i], r.passed(r.eval(e, f)))
 	}
 	if a.StarStar != nil {
 		if more := r.current(r.eval(a.StarStar, f)); python.IsMapping(more) {
@@ -75,9 +75,8 @@ func (r *run) call(e *syntax.Call, f *frame, caller value.Value) value.Value {
 	} else if of := r.eval(attribute.Of, f); python.Method(of, attribute.Name) != nil || isMutator(of, attribute.Name) {
 		args, named := r.arguments(&e.Arguments, f)
 		return r.method(e.At, of, attribute.Name, args, named)
-	} else if target = r.item(attribute.Of, of, value.String(attribute.Name)); python.IsUndefined(target) && of.IsScalar() {
-		// Python has methods that are missing here, so default must not take one for an undefined value.
-		return r.deferred(e.At, of, fmt.Errorf("%s has no method %s, or it is not supported", python.Describe(of), attribute.Name))
+	} else if target = r.item(attribute.Of, of, value.String(attribute.Name)); python.LacksMethod(of, attribute.Name) {
+		return r.deferred(e.At, of, fmt.Errorf("the method %s of %s is not supported", attribute.Name, python.Describe(of)))
 	}
 	args, named := r.arguments(&e.Arguments, f)
 	if !caller.IsNull() {
@@ -102,14 +101,14 @@ func (r *run) call(e *syntax.Call, f *frame, caller value.Value) value.Value {
 func (r *run) method(at syntax.At, of value.Value, name string, args []value.Value, named value.Value) value.Value {
 	if isMutator(of, name) {
 		result, err := r.mutate(of, name, args, named)
-		return r.deferred(at, result, callError(name, err))
+		return r.deferred(at, r.passed(result), callError(name, err))
 	}
 	if name == "get" && len(args) > 0 {
 		if found, ok := r.changedEntry(of, args[0]); ok {
-			return found
+			return r.passed(found)
 		}
 	}
-	return r.invoke(at, name, python.Method(of, name), append([]value.Value{of}, args...), named)
+	return r.invoke(at, name, python.Method(of, name), append([]value.Value{r.passed(of)}, args...), named)
 }
 
 // invoke calls a function that knows nothing of the rendering.

@@ -14,6 +14,8 @@ type changes struct {
 	cells map[value.Address]*cell
 	// flat remembers the long lists and maps that hold no other, which saves looking through them again.
 	flat map[value.Address]bool
+	// literals are the lists and maps that are written in a template which may change them: see passed.
+	literals map[value.Address]bool
 }
 
 // cell is the contents of one list or map that was changed.
@@ -113,6 +115,36 @@ func (c *changes) settle(v value.Value, depth int, left *int) (_ value.Value, ch
 	}).At(v.Address()), true
 }
 
+func (r *run) literal(v value.Value) value.Value {
+	if r.template.Mutates && (v.IsList() || v.IsMap()) {
+		if r.literals == nil {
+			r.literals = map[value.Address]bool{}
+		}
+		r.literals[v.Address()] = true
+	}
+	return v
+}
+
+func (c *changes) isLiteral(v value.Value) bool {
+	return c.literals != nil && (v.IsList() || v.IsMap()) && c.literals[v.Address()]
+}
+
+// passed returns v as it goes into a call or comes out of one. Ansible copies a literal there, so that a later change
+// to it is not seen; a variable's list or map stays the same one.
+func (c *changes) passed(v value.Value) value.Value {
+	if !c.isLiteral(v) {
+		return v
+	}
+	return c.copied(c.settled(v))
+}
+
+func (c *changes) copied(v value.Value) value.Value {
+	if !c.isLiteral(v) {
+		return v
+	}
+	return v.MapItems(func(_, item value.Value) value.Value { return c.copied(item) })
+}
+
 func isMutator(v value.Value, name string) bool {
 	switch name {
 	case "append", "extend", "insert", "remove", "reverse", "sort":
@@ -128,7 +160,7 @@ func isMutator(v value.Value, name string) bool {
 // mutate calls a method that changes a list or a map.
 func (r *run) mutate(v value.Value, name string, args []value.Value, named value.Value) (result value.Value, err error) {
 	if r.cells == nil {
-		r.changes = changes{map[value.Address]*cell{}, map[value.Address]bool{}}
+		r.cells, r.flat = map[value.Address]*cell{}, map[value.Address]bool{}
 	}
 	changed := r.cellOf(v)
 	if changed == nil {

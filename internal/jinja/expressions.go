@@ -28,9 +28,9 @@ func (r *run) eval(e syntax.Expr, f *frame) value.Value {
 		return r.slice(e, f)
 	case *syntax.List:
 		if e.Tuple {
-			return r.immediate(e.At, value.Tuple.Of(r.evalAll(e.Items, f)...), nil)
+			return r.immediate(e.At, r.literal(value.Tuple.Of(r.evalAll(e.Items, f)...)), nil)
 		}
-		return r.immediate(e.At, value.List(r.evalAll(e.Items, f)...), nil)
+		return r.immediate(e.At, r.literal(value.List(r.evalAll(e.Items, f)...)), nil)
 	case *syntax.Dict:
 		return r.dict(e, f)
 	case *syntax.Unary:
@@ -42,7 +42,7 @@ func (r *run) eval(e syntax.Expr, f *frame) value.Value {
 	case *syntax.Conditional:
 		return r.conditional(e, f)
 	case *syntax.Filter:
-		args, named := r.arguments(&e.Arguments, f, r.eval(e.Of, f))
+		args, named := r.arguments(&e.Arguments, f, r.passed(r.eval(e.Of, f)))
 		return r.apply(e.At, e.Name, e.Test, args, named)
 	case *syntax.Call:
 		return r.call(e, f, value.Null())
@@ -112,7 +112,7 @@ func (r *run) dict(e *syntax.Dict, f *frame) value.Value {
 		}
 		entries.Put(key, r.eval(e.Values[i], f))
 	}
-	return r.immediate(e.At, entries.Value(), nil)
+	return r.immediate(e.At, r.literal(entries.Value()), nil)
 }
 
 func (r *run) unary(e *syntax.Unary, f *frame) value.Value {
@@ -154,6 +154,8 @@ func (r *run) binary(e *syntax.Binary, f *frame) value.Value {
 	}
 	if err == nil && !result.IsList() {
 		result = r.scope.Derive(result, left, right)
+	} else if r.isLiteral(left) && r.isLiteral(right) {
+		result = r.literal(result)
 	}
 	return r.immediate(e.At, result, err)
 }
@@ -192,7 +194,7 @@ func (r *run) conditional(e *syntax.Conditional, f *frame) value.Value {
 	case holds:
 		return r.eval(e.Then, f)
 	case e.Else == nil:
-		return undefined("the condition of an inline if is false, and it has no else")
+		return python.Absent()
 	}
 	return r.eval(e.Else, f)
 }

@@ -58,7 +58,7 @@ func (r *Renderer) Template(path string, options syntax.Options, scope Scope) (v
 	if err != nil {
 		return value.Null(), err
 	}
-	result, err := run.finish(t, run.render(t, &frame{}))
+	result, err := run.evaluate(t)
 	switch {
 	case err != nil:
 		return value.Null(), err
@@ -83,7 +83,7 @@ func (r *Renderer) Value(text string, where source.Position, scope Scope) (value
 		return value.Null(), err
 	}
 	run := r.start(scope)
-	return run.finish(t, run.render(t, &frame{}))
+	return run.evaluate(t)
 }
 
 // Expression evaluates a bare expression, as in Ansible's when.
@@ -94,7 +94,7 @@ func (r *Renderer) Expression(text string, where source.Position, scope Scope) (
 	}
 	run := r.start(scope)
 	run.inCondition = true
-	return run.finish(t, run.render(t, &frame{}))
+	return run.evaluate(t)
 }
 
 // parse fills in t's tree. No options mean a bare expression.

@@ -10,9 +10,7 @@ import (
 
 func (r *run) loop(s *syntax.For, over value.Value, depth int, f *frame, out *output) jump {
 	items, err := python.Iterate(r.current(over))
-	if r.loopItems += len(items); r.loopItems > maxLoopItems {
-		r.exceed(s.At, "the template is over the limit of %d loop items", maxLoopItems)
-	}
+	r.countItems(s.At, len(items))
 	known := err == nil
 	if !known {
 		r.fail(s.Items.Offset(), err)
@@ -23,20 +21,31 @@ func (r *run) loop(s *syntax.For, over value.Value, depth int, f *frame, out *ou
 		return r.guessLoop(s, f, out)
 	}
 	state := &loopState{run: r, statement: s, outer: f, items: items, depth: depth}
-	for ; state.index < len(items) && r.err == nil; state.index++ {
+	for ; state.index < len(state.items) && r.err == nil; state.index++ {
 		turn := f.child()
 		turn.names, turn.values = append(make([]string, 0, 3), "loop"), append(make([]value.Value, 0, 3), value.Wrap(state))
-		r.assign(s.Target, items[state.index], turn)
+		r.assign(s.Target, state.items[state.index], turn)
 		if ended := r.execute(s.Body, turn, out); ended == mayHaveLeft {
 			return r.guessLoop(s, f, out)
 		} else if ended == broke {
 			break
+		}
+		// As in Python, the loop goes on through what its body adds to the list.
+		if s.Test == nil && over.IsList() && r.cellOf(over) != nil {
+			state.items = r.cellOf(over).items
+			r.countItems(s.At, 1)
 		}
 	}
 	if len(items) == 0 {
 		return r.execute(s.Else, f.child(), out)
 	}
 	return ranThrough
+}
+
+func (r *run) countItems(at syntax.At, count int) {
+	if r.loopItems += count; r.loopItems > maxLoopItems {
+		r.exceed(at, "the template is over the limit of %d loop items", maxLoopItems)
+	}
 }
 
 // passing returns the items that pass a loop's if.

@@ -48,7 +48,7 @@ func (r *run) print(out *output, at syntax.At, v value.Value) {
 
 func (r *run) write(out *output, at syntax.At, v value.Value) {
 	text, err := v.AsString(), error(nil)
-	if !python.IsText(v) {
+	if !python.IsText(v) && !python.IsOmit(v) {
 		if v.Kind() != value.OpaqueKind {
 			v, err = asData(v)
 		}

@@ -188,8 +188,15 @@ func (r *run) guess(branch func()) {
 	r.err, r.overLimit = nil, false
 }
 
-// finish turns what a template came to into data.
-func (r *run) finish(t *template, result value.Value) (value.Value, error) {
+// evaluate renders a template, and turns what it came to into data.
+func (r *run) evaluate(t *template) (result value.Value, err error) {
+	defer func() {
+		// One template must not end a run that is changing other hosts.
+		if fault := recover(); fault != nil {
+			err = source.Errorf(t.where, "The template met a fault in runner", "Please report it: %v.", fault)
+		}
+	}()
+	result = r.render(t, &frame{})
 	if r.err == nil && python.IsOmit(result) {
 		r.fail(0, ErrOmitted)
 	} else if r.err == nil {

@@ -34,7 +34,7 @@ func Truth(v value.Value) (bool, error) {
 // Equal is a == b.
 func Equal(a, b value.Value) (bool, error) {
 	if IsText(a) && IsText(b) {
-		return a.AsString() == b.AsString(), nil
+		return a.AsString() == b.AsString() && IsAbsent(a) == IsAbsent(b), nil
 	} else if err := Check(a, b); err != nil {
 		return false, err
 	}

@@ -17,6 +17,8 @@ type JSONOptions struct {
 	// Separators go between items and after a key. nil is Python's default.
 	Separators      []string
 	SortKeys, ASCII bool
+	// KeysAsText sorts 10 before 9, as Ansible makes every key a string first.
+	KeysAsText bool
 }
 
 // JSON is json.dumps.
@@ -45,8 +47,11 @@ func (p *jsonPrinter) print(v value.Value, depth int) {
 		p.collection("[", v.Items(), "]", depth, func(item value.Value) { p.print(item, depth+1) })
 	case v.IsMap():
 		pairs := Pairs(v)
-		if p.SortKeys {
-			pairs, p.err = Sorted(pairs, v.Keys(), false)
+		if keys := value.List(v.Keys()...); p.SortKeys {
+			if p.KeysAsText {
+				keys = keys.MapItems(func(_, key value.Value) value.Value { return value.String(jsonScalar(key)) })
+			}
+			pairs, p.err = Sorted(pairs, keys.Items(), false)
 		}
 		p.collection("{", pairs, "}", depth, func(pair value.Value) {
 			key := pair.Items()[0]

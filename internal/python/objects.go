@@ -95,7 +95,33 @@ func Data(v value.Value) (value.Value, error) {
 }
 
 // IsText reports whether v is a string to Python, for which a date is none.
-func IsText(v value.Value) bool { return v.IsString() && v.Meaning() == nil }
+func IsText(v value.Value) bool {
+	meaning := v.Meaning()
+	_, special := meaning.(textKind)
+	return v.IsString() && (meaning == nil || special)
+}
+
+// textKind is a sort of string that few things tell from the others.
+type textKind string
+
+func (k textKind) TypeName() string { return string(k) }
+
+const (
+	markup textKind = "Markup"
+	absent textKind = "Undefined"
+)
+
+// Markup makes a text that is safe in HTML, which escape leaves alone.
+func Markup(text string) value.Value { return value.Spelled(text, markup) }
+
+// IsMarkup reports whether Markup made v.
+func IsMarkup(v value.Value) bool { return v.Meaning() == markup }
+
+// Absent is the value of "a if b" when b is false. It prints as nothing, and is not defined.
+func Absent() value.Value { return value.Spelled("", absent) }
+
+// IsAbsent reports whether v is Absent.
+func IsAbsent(v value.Value) bool { return v.Meaning() == absent }
 
 // IsTuple reports whether v is a tuple.
 func IsTuple(v value.Value) bool { return v.Flavor() == value.Tuple || v.Flavor() == value.Group }
@@ -122,7 +148,7 @@ func TypeName(v value.Value) string {
 
 // Describe names v's kind in an error, such as "a list".
 func Describe(v value.Value) string {
-	if v.IsString() && v.Meaning() != nil {
+	if v.IsString() && !IsText(v) {
 		return "a " + v.Meaning().TypeName()
 	}
 	return v.Describe()

@@ -26,7 +26,7 @@ func Pow(x, y float64) (float64, error) {
 		return 0, errors.New("a negative number has no such power")
 	case math.IsInf(rough, 0):
 		return 0, errors.New("the result is too large for a float")
-	case rough == 0:
+	case rough == 0 || y == 0:
 		return rough, nil
 	}
 	exponent := preciseLog(math.Abs(x))

@@ -42,7 +42,7 @@ func (p *printer) add(text string) { p.out = append(p.out, text...) }
 
 func (p *printer) print(v value.Value) {
 	switch thing := v.Meaning().(type) {
-	case nil:
+	case nil, textKind:
 	case fmt.GoStringer:
 		p.add(thing.GoString())
 		return

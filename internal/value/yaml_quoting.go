@@ -21,7 +21,7 @@ func isYAMLPrintable(r rune) bool {
 func (p *yamlPrinter) yamlText(v Value) (text string, isString bool) {
 	if t, ok := v.Meaning().(Time); ok {
 		return t.String(), false
-	} else if v.Meaning() != nil || !v.IsScalar() && !v.IsNull() || !utf8.ValidString(v.text) {
+	} else if !v.IsScalar() && !v.IsNull() || !utf8.ValidString(v.text) {
 		p.err = errors.New("YAML can hold only lists, maps, numbers, dates and text that is valid UTF-8")
 	}
 	if v.kind != FloatKind {

@@ -22,7 +22,7 @@ func formats() python.Table {
 		}),
 		"tojson": python.Define("a indent?", func(a *python.Args) (value.Value, error) {
 			text := python.Must(python.JSON(a.Value("a"), python.JSONOptions{Indent: margin(a.Value("indent")), SortKeys: true, ASCII: true}))
-			return value.String(strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`, "'", `\u0027`).Replace(text)), nil
+			return python.Markup(strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`, "'", `\u0027`).Replace(text)), nil
 		}),
 		"from_json": python.Define("a", func(a *python.Args) (value.Value, error) {
 			v, err := value.FromJSON(a.Text("a"))
@@ -94,7 +94,7 @@ func margin(indent value.Value) *string {
 }
 
 func toJSON(a *python.Args, indent value.Value, sortKeys bool, separators value.Value) (value.Value, error) {
-	options := python.JSONOptions{Indent: margin(indent), SortKeys: sortKeys, ASCII: a.FlagOr("ensure_ascii", true)}
+	options := python.JSONOptions{Indent: margin(indent), SortKeys: sortKeys, KeysAsText: true, ASCII: a.FlagOr("ensure_ascii", true)}
 	if !separators.IsNull() {
 		if options.Separators = value.List(python.Must(python.Iterate(separators))...).Texts(); len(options.Separators) != 2 {
 			return separators, errors.New("separators must be two strings")

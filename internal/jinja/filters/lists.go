@@ -61,26 +61,32 @@ func end(index int) *python.Function {
 
 func errEmpty() error { return &value.Undefined{Message: "there is no item, as the list is empty"} }
 
-// sum adds floats as Python does, carrying what each step rounds away.
+// sum adds floats as Python does, carrying what each step rounds away, up to the first that is written in a variable.
 func sum(a *python.Args) (value.Value, error) {
 	total, lost := a.Or("start", value.Int(0)), 0.0
 	if total.IsString() {
 		return total, errors.New("it cannot add strings. Use join")
 	}
+	carries := true
 	for _, item := range a.Items("iterable") {
 		item = Attribute(item, a.Value("attribute"), value.Null())
+		if _, written := item.Position(); written && carries {
+			total, lost, carries = withLost(total, lost), 0, false
+		}
 		next := python.Must(python.Operate("+", total, item))
-		if x, y := total.AsFloat(), item.AsFloat(); total.Kind() == value.FloatKind && math.Abs(x) >= math.Abs(y) {
-			lost += x - next.AsFloat() + y
-		} else if total.Kind() == value.FloatKind {
-			lost += y - next.AsFloat() + x
+		if larger, smaller := total.AsFloat(), item.AsFloat(); carries && total.Kind() == value.FloatKind {
+			if math.Abs(larger) < math.Abs(smaller) {
+				larger, smaller = smaller, larger
+			}
+			lost += larger - next.AsFloat() + smaller
 		}
 		total = next
 	}
-	if lost != 0 && !math.IsNaN(lost-lost) {
-		return value.Float(total.AsFloat() + lost), nil
-	}
-	return total, nil
+	return withLost(total, lost), nil
+}
+
+func withLost(total value.Value, lost float64) value.Value {
+	return either(lost == 0 || math.IsNaN(lost) || math.IsInf(lost, 0), total, value.Float(total.AsFloat()+lost))
 }
 
 // flatten appends items to into. levels below zero is all of them.

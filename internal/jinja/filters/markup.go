@@ -15,8 +15,11 @@ import (
 
 func markup() python.Table {
 	return python.Table{
-		"escape e forceescape": onAny(escapeHTML),
-		"safe":                 onAny(func(text string) string { return text }),
+		"escape e": python.Define("s", func(a *python.Args) (value.Value, error) {
+			return either(python.IsMarkup(a.Value("s")), a.Value("s"), python.Markup(html.EscapeString(a.Str("s")))), nil
+		}),
+		"forceescape": python.Define("s", func(a *python.Args) (value.Value, error) { return python.Markup(html.EscapeString(a.Str("s"))), nil }),
+		"safe":        python.Define("s", func(a *python.Args) (value.Value, error) { return python.Markup(a.Str("s")), nil }),
 		"striptags": onAny(func(text string) string {
 			text = withoutSpans(withoutSpans(text, "<!--", "-->"), "<", ">")
 			return html.UnescapeString(strings.Join(strings.FieldsFunc(text, python.IsSpace), " "))
@@ -27,7 +30,7 @@ func markup() python.Table {
 				if strings.ContainsAny(key.Text(), " \t\n\r\f\v/>=") {
 					return key, fmt.Errorf("%s cannot be the name of an attribute", key.Shown())
 				} else if !item.IsNull() {
-					text += " " + escapeHTML(key.Text()) + `="` + escapeHTML(python.Must(python.Str(item))) + `"`
+					text += " " + html.EscapeString(key.Text()) + `="` + html.EscapeString(python.Must(python.Str(item))) + `"`
 				}
 			}
 			if !a.FlagOr("autospace", true) {
@@ -46,8 +49,6 @@ func markup() python.Table {
 		}),
 	}
 }
-
-func escapeHTML(text string) string { return html.EscapeString(text) }
 
 func withoutSpans(text, opener, closer string) string {
 	var out strings.Builder

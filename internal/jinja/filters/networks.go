@@ -31,10 +31,14 @@ func networks() python.Table {
 		"ipaddr": ask("value query? version? alias?", 0), "ipv4": ask("value query?", 4), "ipv6": ask("value query?", 6),
 		"ipwrap": python.Define("value", func(a *python.Args) (value.Value, error) {
 			a.Need("value", func(v value.Value) bool { return v.IsScalar() || v.IsList() }, "an address or a list")
-			return a.Value("value").MapLeaves(func(v value.Value) value.Value {
-				wrapped := ipaddr(ipaddr(v, "", 0), "wrap", 0)
+			wrap := func(v, address value.Value) value.Value {
+				wrapped := ipaddr(address, "wrap", 0)
 				return either(wrapped.IsString(), wrapped, v)
-			}), nil
+			}
+			if v := a.Value("value"); !v.IsList() {
+				return wrap(v, ipaddr(v, "", 0)), nil
+			}
+			return a.Value("value").MapLeaves(func(v value.Value) value.Value { return wrap(v, v) }), nil
 		}),
 		"ipmath": python.Define("value amount", func(a *python.Args) (value.Value, error) {
 			moved := offset(networkArgument(a, "value").Addr(), wholeArgument(a, "amount"))

@@ -90,7 +90,7 @@ func round(a *python.Args) (value.Value, error) {
 		}
 		return python.Operate("/", scaled, scale)
 	}
-	if math.IsNaN(f - f) {
+	if math.IsNaN(f) || math.IsInf(f, 0) {
 		return v, nil
 	}
 	exact := new(big.Rat).SetFloat64(f)

@@ -46,7 +46,7 @@ func orderings() python.Table {
 }
 
 func sortKey(a *python.Args, key value.Value) value.Value {
-	if python.IsText(key) && !a.Flag("case_sensitive") {
+	if python.Must(0, python.Check(key)); python.IsText(key) && !a.Flag("case_sensitive") {
 		return value.String(python.Lower(key.AsString()))
 	}
 	return key

@@ -9,10 +9,14 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-// Ansible leaves the order of a set to Python's hashes, which for strings change from run to run. Here it is that of the lists.
+// Ansible leaves the order of a set to Python's hashes. Whole numbers come in that order here too. For strings it changes
+// from run to run, and here it is that of the lists.
 func sets() python.Table {
-	operation := func(keep func(inA, inB bool) bool) *python.Function {
+	operation := func(operator byte, keep func(inA, inB bool) bool) *python.Function {
 		return python.Define("a b", func(a *python.Args) (value.Value, error) {
+			if numbers, ok := python.OperateOnSets(operator, a.Items("a"), a.Items("b")); ok {
+				return value.List(numbers...), nil
+			}
 			inA, inB := setOf(a.Items("a")), setOf(a.Items("b"))
 			all := slices.DeleteFunc(slices.Concat(a.Items("a"), a.Items("b")), func(item value.Value) bool {
 				key := identity(item)
@@ -22,10 +26,10 @@ func sets() python.Table {
 		})
 	}
 	return python.Table{
-		"union":                operation(func(_, _ bool) bool { return true }),
-		"intersect":            operation(func(inA, inB bool) bool { return inA && inB }),
-		"difference":           operation(func(inA, inB bool) bool { return inA && !inB }),
-		"symmetric_difference": operation(func(inA, inB bool) bool { return inA != inB }),
+		"union":                operation('|', func(_, _ bool) bool { return true }),
+		"intersect":            operation('&', func(inA, inB bool) bool { return inA && inB }),
+		"difference":           operation('-', func(inA, inB bool) bool { return inA && !inB }),
+		"symmetric_difference": operation('^', func(inA, inB bool) bool { return inA != inB }),
 	}
 }
 

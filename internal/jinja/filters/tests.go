@@ -21,6 +21,7 @@ func typeTests() python.Table {
 	return python.Table{
 		"none": ofKind(value.NullKind), "boolean": ofKind(value.BoolKind), "integer": ofKind(value.IntKind), "float": ofKind(value.FloatKind),
 		"number": ofValue(python.IsNumber), "string": ofValue(python.IsText), "mapping": ofValue(python.IsMapping),
+		"escaped":           ofValue(python.IsMarkup),
 		"sequence iterable": ofValue(func(v value.Value) bool { return python.IsText(v) || v.IsList() || python.IsMapping(v) }),
 		"true":              ofValue(value.Value.IsTrue),
 		"false":             ofValue(func(v value.Value) bool { return v.Kind() == value.BoolKind && !v.IsTrue() }),

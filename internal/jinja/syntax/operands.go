@@ -79,6 +79,8 @@ func (p *parser) postfix(e Expr) Expr {
 		case p.peek().literal.Kind() == value.IntKind:
 			e = &Item{e.Offset(), e, p.primary()}
 		default:
+			p.template.Mutates = p.template.Mutates ||
+				p.peek().is("append", "extend", "insert", "remove", "reverse", "sort", "update", "setdefault", "pop", "popitem", "clear")
 			e = &Attribute{e.Offset(), e, p.name()}
 		}
 	}

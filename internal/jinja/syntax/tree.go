@@ -11,6 +11,8 @@ type Template struct {
 	Blocks map[string]*Block
 	// Guarded holds the names that the text checks with default or defined, and so expects to be missing.
 	Guarded map[string]bool
+	// Mutates says that the text may call a method such as append.
+	Mutates bool
 	// Newlines is how many the text ends with. Ansible gives the output at least as many.
 	Newlines int
 	Newline  string
