@@ -165,9 +165,12 @@ func typeDebug(args []value.Value, _ value.Value) (value.Value, error) {
 }
 
 // eachItem is the items that map and select go through. To them, anything false has none.
-func (r *run) eachItem(args []value.Value, named value.Value) ([]value.Value, error) {
+// args[name] names the filter or test.
+func (r *run) eachItem(args []value.Value, named value.Value, name int) ([]value.Value, error) {
 	if err := python.Check(slices.Concat(args, named.Values())...); err != nil {
 		return nil, err
+	} else if name < len(args) && args[name].HasSecret() {
+		return nil, errors.New("a secret cannot be the name of a filter or a test")
 	} else if holds, _ := python.Truth(r.current(args[0])); !holds {
 		return nil, nil
 	}
@@ -175,7 +178,7 @@ func (r *run) eachItem(args []value.Value, named value.Value) ([]value.Value, er
 }
 
 func (r *run) mapFilter(at syntax.At, args []value.Value, named value.Value) (value.Value, error) {
-	items, err := r.eachItem(args, named)
+	items, err := r.eachItem(args, named, 1)
 	attribute, byAttribute := named.Get(value.String("attribute"))
 	if err != nil || len(args) == 1 && !byAttribute {
 		return value.Null(), cmp.Or(err, errors.New("it needs the name of a filter, or attribute="))
@@ -195,7 +198,7 @@ func (r *run) mapFilter(at syntax.At, args []value.Value, named value.Value) (va
 }
 
 func (r *run) selectFilter(at syntax.At, name string, args []value.Value, named value.Value) (value.Value, error) {
-	items, err := r.eachItem(args, named)
+	items, err := r.eachItem(args, named, 1+strings.Count(name, "attr"))
 	test, attribute := args[1:], value.Null()
 	if strings.HasSuffix(name, "attr") && err == nil {
 		if len(test) == 0 {

@@ -167,18 +167,17 @@ func (r *run) mutate(v value.Value, name string, args []value.Value, named value
 		changed = &cell{frozen: v, items: v.Items(), size: v.Size()}
 		r.cells[v.Address()] = changed
 	}
+	for i, arg := range args {
+		args[i] = r.current(arg)
+		changed.size += args[i].Size()
+	}
 	if !r.guessing && changed.frozen.IsKnown() {
 		if v.IsMap() && changed.entries == nil {
 			changed.entries = changed.frozen.Edit()
 		}
 		changed.frozen = value.Null()
-		for i, arg := range args {
-			args[i] = r.current(arg)
-			changed.size += args[i].Size()
-		}
 		result, err = changed.method(name, v.IsMap()).Call(args, named)
 	}
-	// A failure that nothing prints would be lost, as in {% set _ = list.append(missing) %}. So it is in Ansible.
 	if r.guessing || !changed.frozen.IsKnown() || errors.Is(err, value.ErrUnknown) {
 		changed.frozen = value.Unknown()
 		return value.Unknown(), nil

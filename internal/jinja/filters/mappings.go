@@ -90,7 +90,7 @@ func rekey(a *python.Args) (value.Value, error) {
 func subelements(a *python.Args) (value.Value, error) {
 	path := a.Value("subelements").Items()
 	if !a.Value("subelements").IsList() {
-		path = value.Strings(strings.Split(a.Text("subelements"), ".")).Items()
+		path = a.Value("subelements").Like(value.Strings(strings.Split(a.Text("subelements"), "."))).Items()
 	}
 	var pairs collector
 	for _, element := range elements(a, "obj") {

@@ -37,10 +37,12 @@ func versionTests() python.Table {
 			}
 			spellings := []string{"eq", "==", "=", "ne", "!=", "<>", "lt", "<", "<", "le", "<=", "<=", "gt", ">", ">", "ge", ">=", ">="}
 			operator := spellings[slices.Index(spellings, choice(a, "operator", spellings...))/3*3+1]
-			holds, err := python.Compare(operator, key("value"), key("version"))
+			order, err := python.Order(key("value"), key("version"))
 			if err != nil {
-				err = fmt.Errorf("cannot compare %s with %s: one has a number where the other has letters", a.Value("value").Shown(), a.Value("version").Shown())
+				return value.Null(), fmt.Errorf("cannot compare %s with %s: one has a number where the other has letters",
+					a.Value("value").Shown(), a.Value("version").Shown())
 			}
+			holds, err := python.Compare(operator, value.Int(order), value.Int(0))
 			return value.Bool(holds), err
 		})}
 }

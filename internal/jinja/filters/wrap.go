@@ -72,7 +72,7 @@ func (w wrapper) fill(chunks [][]rune) (lines []string) {
 		for ; len(chunks) > 0 && len(chunks[0]) <= room; chunks = chunks[1:] {
 			line, room = append(line, chunks[0]), room-len(chunks[0])
 		}
-		if tooLong := len(chunks) > 0 && len(chunks[0]) > w.width; tooLong && w.breakWords {
+		if tooLong := len(chunks) > 0 && len(chunks[0]) > w.width; tooLong && w.breakWords && room > 0 {
 			head := string(chunks[0][:room])
 			if last := strings.LastIndexByte(head, '-'); w.breakHyphens && last > 0 && strings.Trim(head[:last], "-") != "" {
 				room = utf8.RuneCountInString(head[:last+1])

@@ -1,0 +1,75 @@
+package jinja_test
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/runner/runner/internal/jinja"
+	"github.com/runner/runner/internal/secret"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+// scope is the least that a template needs: variables that are evaluated on use, one folder, and a set of secrets.
+type scope struct {
+	secret.Set
+	renderer *jinja.Renderer
+	vars     value.Vars
+	dirs     []string
+	files    *source.Files
+	depth    int
+	offline  bool
+}
+
+func newScope(t testing.TB, variables string, dirs ...string) *scope {
+	t.Helper()
+	node, problems := value.ParseYAML("vars.yml", []byte(variables))
+	require.NoError(t, problems.Err())
+	return &scope{renderer: jinja.New(), vars: node.Vars(), dirs: dirs, files: source.NewFiles(nil)}
+}
+
+func (s *scope) Variable(name string) (value.Value, error) {
+	if s.vars[name] == nil {
+		return value.Null(), &value.Undefined{Variable: name, Message: "unknown variable " + name}
+	}
+	return s.Resolve(name, s.vars[name])
+}
+
+func (s *scope) Resolve(name string, definition *value.Node) (value.Value, error) {
+	s.depth++
+	defer func() { s.depth-- }()
+	if s.depth > 50 {
+		return value.Null(), errors.New("a cycle at " + name)
+	}
+	return definition.Build(func(leaf *value.Node) (value.Value, error) {
+		if leaf.Form == value.TemplateForm {
+			return s.renderer.Value(leaf.Value.AsString(), leaf.Where, s)
+		}
+		return leaf.Value, nil
+	})
+}
+
+func (s *scope) Function(name string) (value.Func, bool) {
+	switch name {
+	case "inventory_hostnames":
+		return func([]value.Value, map[string]value.Value) (value.Value, error) {
+			return value.Strings([]string{"h"}), nil
+		}, true
+	case "sensitive":
+		return func(args []value.Value, _ map[string]value.Value) (value.Value, error) { return s.Mark(args[0]), nil }, true
+	}
+	return nil, false
+}
+
+func (s *scope) Offline() bool        { return s.offline }
+func (s *scope) Names() []string      { return slices.Sorted(maps.Keys(s.vars)) }
+func (s *scope) Files() *source.Files { return s.files }
+func (s *scope) Dirs(string) []string { return s.dirs }
+
+func (s *scope) value(text string) (value.Value, error) {
+	return s.renderer.Value(text, source.Line("vars.yml", 1), s)
+}
