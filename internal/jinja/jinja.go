@@ -42,7 +42,7 @@ type parseKey struct {
 
 // New returns a renderer.
 func New() *Renderer {
-	return &Renderer{library: sync.OnceValue(filters.New), lookups: sync.OnceValue(lookups.Table)}
+	return &Renderer{library: sync.OnceValue(filters.Ansible.Library), lookups: sync.OnceValue(lookups.Table)}
 }
 
 // File renders a template file. The error is value.ErrUnknown when the text depends on an unknown value.

@@ -49,7 +49,7 @@ func callsOfEverything() (texts []string) {
 		}
 		return table
 	}
-	library := filters.New()
+	library := filters.Ansible.Library()
 	// A key takes long to derive, and TestSecretsInOtherForms has these.
 	maps.DeleteFunc(library.Filters, func(name string, _ *python.Function) bool { return name == "password_hash" || name == "vault" })
 	add("{{ %s | %s(%s) }}", library.Filters, names("default", "mandatory", "ternary", "map", "select", "selectattr"))

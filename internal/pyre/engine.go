@@ -28,7 +28,7 @@ func (l *lazyRegexp) get() (*regexp2.Regexp, error) {
 	return l.compiled, l.err
 }
 
-// Cache keeps compiled patterns for the next use. The zero value is ready, and a nil one keeps nothing.
+// Cache keeps compiled patterns for the next use. The zero value is ready.
 type Cache struct{ patterns sync.Map }
 
 // Compile is Compile, once for each pattern.
@@ -37,9 +37,7 @@ func (c *Cache) Compile(pattern string, flags Flags) (*Pattern, error) {
 		pattern string
 		flags   Flags
 	}
-	if c == nil {
-		return Compile(pattern, flags)
-	} else if known, ok := c.patterns.Load(key{pattern, flags}); ok {
+	if known, ok := c.patterns.Load(key{pattern, flags}); ok {
 		return known.(*Pattern), nil
 	}
 	compiled, err := Compile(pattern, flags)

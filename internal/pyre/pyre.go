@@ -27,6 +27,8 @@ const (
 	ASCII
 	AtStart
 	Whole
+	// AlsoRE2 takes \p{Name}, [[:name:]], \Q…\E and flags in the middle as Go does. Python refuses or misreads those.
+	AlsoRE2
 )
 
 // Pattern is a compiled expression. It is safe for many goroutines.

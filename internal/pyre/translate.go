@@ -189,10 +189,13 @@ func (t *translator) group() string {
 	default:
 		letters := t.rest[:leading(t.rest, flagLetters+"-")]
 		on, off, _ := strings.Cut(letters, "-")
-		if letters == "" || strings.Contains(off, "-") || !t.skip(letters+":") {
+		toTheEnd := t.flags&AlsoRE2 != 0 && t.skip(letters+")")
+		if letters == "" || strings.Contains(off, "-") || !toTheEnd && !t.skip(letters+":") {
 			return t.fail("an unknown (? group, or flags that are not at the start")
 		}
-		t.flags = (t.flags | flagsOf(on)) &^ flagsOf(off)
+		if t.flags = (t.flags | flagsOf(on)) &^ flagsOf(off); toTheEnd {
+			return t.withFlags(t.sequence())
+		}
 		return t.withFlags(t.inner())
 	}
 	return opener + t.inner() + ")"

@@ -16,13 +16,26 @@ import (
 // Library is the filters and tests by name. Each takes its subject as its first argument.
 type Library struct{ Filters, Tests python.Table }
 
-// New builds the tables.
-func New() *Library {
-	patterns := &pyre.Cache{}
+// Dialect is the few ways in which HCL and pongo2 have always differed from Ansible.
+type Dialect uint8
+
+const (
+	// Ansible is exact.
+	Ansible Dialect = iota
+	// Native also takes RE2's syntax, keeps numbers in the order of their lists, and compares any two versions, with or without a v.
+	Native
+)
+
+// Library builds the tables.
+func (d Dialect) Library() *Library {
+	patterns := &patterns{}
+	if d == Native {
+		patterns.flags = pyre.AlsoRE2
+	}
 	return &Library{
-		Filters: merged(lists(), orderings(), sets(), mappings(), numbers(), texts(), markup(), paths(), encodings(), formats(), times(),
+		Filters: merged(lists(), orderings(), sets(d), mappings(), numbers(), texts(), markup(), paths(), encodings(), formats(), times(),
 			regexFilters(patterns), chance(), passwords(), networks(), queries(), collectionFilters()),
-		Tests: merged(typeTests(), comparisonTests(), resultTests(), pathTests(), regexTests(patterns), versionTests(), vaultTests(), networkTests()),
+		Tests: merged(typeTests(), comparisonTests(), resultTests(), pathTests(), regexTests(patterns), versionTests(d), vaultTests(), networkTests()),
 	}
 }
 

@@ -10,21 +10,26 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-func compile(patterns *pyre.Cache, a *python.Args, name string, flags pyre.Flags) *pyre.Pattern {
+type patterns struct {
+	pyre.Cache
+	flags pyre.Flags
+}
+
+func compile(patterns *patterns, a *python.Args, name string, flags pyre.Flags) *pyre.Pattern {
 	if a.Flag("ignorecase") {
 		flags |= pyre.IgnoreCase
 	}
 	if a.Flag("multiline") {
 		flags |= pyre.Multiline
 	}
-	pattern, err := patterns.Compile(a.Text(name), flags)
+	pattern, err := patterns.Compile(a.Text(name), flags|patterns.flags)
 	if err != nil && a.Value(name).HasSecret() {
 		err = errors.New("invalid regular expression")
 	}
 	return python.Must(pattern, err)
 }
 
-func regexFilters(patterns *pyre.Cache) python.Table {
+func regexFilters(patterns *patterns) python.Table {
 	return python.Table{
 		"regex_replace": python.Define("value pattern replacement? ignorecase? multiline? count? mandatory_count?",
 			func(a *python.Args) (value.Value, error) {
@@ -90,7 +95,7 @@ func search(pattern *pyre.Pattern, text string, references []value.Value) (value
 	return value.List(groups...), nil
 }
 
-func regexTests(patterns *pyre.Cache) python.Table {
+func regexTests(patterns *patterns) python.Table {
 	test := func(more string, kind func(*python.Args) string) *python.Function {
 		return python.Define("value pattern ignorecase? multiline?"+more, func(a *python.Args) (value.Value, error) {
 			var anchors pyre.Flags

@@ -14,7 +14,7 @@ import (
 )
 
 // versionTests compare versions. Each scheme turns one into a list that Python's order puts in the right place.
-func versionTests() python.Table {
+func versionTests(dialect Dialect) python.Table {
 	schemes := sync.OnceValue(versionSchemes)
 	return python.Table{"version version_compare": python.Define("value version operator? strict? version_type?",
 		func(a *python.Args) (value.Value, error) {
@@ -26,10 +26,16 @@ func versionTests() python.Table {
 				scheme = "strict"
 			}
 			key := func(name string) value.Value {
+				text := a.Str(name)
+				if dialect == Native {
+					if text = strings.TrimPrefix(text, "v"); scheme == "loose" {
+						return value.List(ranked(runs(text, isLetter, isDigit), true)...)
+					}
+				}
 				if !a.Flag(name) {
 					python.Must(0, errors.New("a version cannot be empty"))
 				}
-				key := schemes()[scheme](a.Str(name))
+				key := schemes()[scheme](text)
 				if key == nil {
 					python.Must(0, fmt.Errorf("%s is not a %s version", a.Value(name).Shown(), scheme))
 				}
@@ -77,21 +83,28 @@ func whole(text string) value.Value {
 
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
-// looseKey cuts a version into runs of digits, of small letters, and of anything else but dots.
-func looseKey(text string) []value.Value {
-	class := func(c byte) int {
-		return slices.Index([]bool{c >= '0' && c <= '9', c >= 'a' && c <= 'z', c == '.'}, true)
-	}
-	key := []value.Value{}
+func isDigit(c byte) bool  { return c >= '0' && c <= '9' }
+func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
+
+// runs returns the stretches of a text whose bytes are of one class, the first that fits. The rest is left out.
+func runs(text string, classes ...func(byte) bool) (found []string) {
+	class := func(c byte) int { return slices.IndexFunc(classes, func(has func(byte) bool) bool { return has(c) }) }
 	for start, end := 0, 1; end <= len(text); end++ {
 		if end < len(text) && class(text[end]) == class(text[start]) {
 			continue
-		} else if part := text[start:end]; isDigits(part) {
-			key = append(key, whole(part))
-		} else if part[0] != '.' {
-			key = append(key, value.String(part))
+		} else if class(text[start]) >= 0 {
+			found = append(found, text[start:end])
 		}
 		start = end
+	}
+	return found
+}
+
+// looseKey cuts a version into runs of digits, of small letters, and of anything else but dots.
+func looseKey(text string) []value.Value {
+	key := []value.Value{}
+	for _, part := range runs(text, isDigit, func(c byte) bool { return c >= 'a' && c <= 'z' }, func(c byte) bool { return c != '.' }) {
+		key = append(key, either(isDigits(part), whole(part), value.String(part)))
 	}
 	return key
 }
