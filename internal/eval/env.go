@@ -62,6 +62,8 @@ type Source interface {
 	// Hosts and Other give hostvars. Other returns nil for an unknown host.
 	Hosts() []string
 	Other(host string) Source
+	// Match returns the hosts of a pattern, or an unknown value.
+	Match(pattern string) (value.Value, error)
 	// Dirs lists where to look for "templates" or "files".
 	Dirs(kind string) []string
 	// Locals is what a template reads as local.NAME.

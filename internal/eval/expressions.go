@@ -1,10 +1,8 @@
 package eval
 
 import (
-	"errors"
 	"fmt"
 
-	"github.com/runner/runner/internal/jinja"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
@@ -31,9 +29,6 @@ func (s *Scope) leaf(leaf *value.Node) (v value.Value, err error) {
 	switch leaf.Form {
 	case value.TemplateForm:
 		v, err = s.env.jinja.Value(leaf.Value.AsString(), leaf.Where, s)
-		if errors.Is(err, jinja.ErrOmitted) {
-			return value.Null(), nil
-		}
 	case value.ExpressionForm:
 		v, err = leaf.Expr.Eval(s)
 	case value.EncryptedForm:

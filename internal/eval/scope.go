@@ -164,7 +164,7 @@ func (s *Scope) resolve(name string, node *value.Node, declared *Variable) (valu
 	s.trail.varies = false
 	v, err := s.evaluate(name, node, declared)
 	switch {
-	case errors.Is(err, errCycle):
+	case errors.Is(err, value.ErrCycle):
 	case !s.trail.varies:
 		s.shared[key] = outcome{v, err}
 	case s.own == nil:
@@ -198,17 +198,15 @@ func (s *Scope) evaluate(name string, node *value.Node, declared *Variable) (val
 	return declared.Type.Conform(declared.mark(v, s.env.Secrets), name, node.Where)
 }
 
-var errCycle = errors.New("cycle")
-
 func (s *Scope) enter(name string, where source.Position) error {
 	t := s.trail
 	t.evaluations++
 	if t.evaluations > maxEvaluations || len(t.chain) >= maxChain {
-		return &source.Problem{Summary: "Variables refer to each other too deeply", Where: where, Cause: errCycle,
+		return &source.Problem{Summary: "Variables refer to each other too deeply", Where: where, Cause: value.ErrCycle,
 			Detail: fmt.Sprintf("The limit is a chain of %d, and %d look-ups in one step.", maxChain, maxEvaluations)}
 	}
 	if at := slices.Index(t.chain, name); at >= 0 {
-		return &source.Problem{Summary: "A value is defined in terms of itself", Where: where, Cause: errCycle,
+		return &source.Problem{Summary: "A value is defined in terms of itself", Where: where, Cause: value.ErrCycle,
 			Detail: strings.Join(append(slices.Clone(t.chain[at:]), name), " -> ")}
 	}
 	t.chain = append(t.chain, name)

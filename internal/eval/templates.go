@@ -17,6 +17,18 @@ func (s *Scope) Files() *source.Files {
 // Offline says that a lookup must run no command and write no file, and is unknown instead.
 func (s *Scope) Offline() bool { return s.source.IsOffline() }
 
+// Definition returns how a variable is written. It is nil for one with a declared type, which holds only for the whole.
+func (s *Scope) Definition(name string) *value.Node {
+	if _, bound := s.bound[name]; bound || s.source.Declaration(name) != nil {
+		return nil
+	}
+	node, _ := s.source.Definition(name)
+	return node
+}
+
+// Match returns the hosts of a pattern.
+func (s *Scope) Match(pattern string) (value.Value, error) { return s.source.Match(pattern) }
+
 // Dirs lists where to look for "templates" or "files".
 func (s *Scope) Dirs(kind string) []string { return s.source.Dirs(kind) }
 

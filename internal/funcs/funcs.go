@@ -1,5 +1,5 @@
 // Package funcs is the one table of functions that HCL, pongo2 and Jinja share.
-// They are pure; those that need a scope are added by package eval.
+// They are pure; those that need a scope are added by package eval. Those with Ansible's names are Jinja's own filters.
 package funcs
 
 import (
@@ -16,7 +16,7 @@ import (
 // Table returns every pure function by name.
 func Table() map[string]value.Func {
 	table := map[string]value.Func{}
-	for _, part := range []map[string]value.Func{terraform(), lists(), collections(), texts(), encodings(), networks()} {
+	for _, part := range []map[string]value.Func{terraform(), lists(), collections(), texts(), encodings(), networks(), ansible()} {
 		maps.Copy(table, part)
 	}
 	return table
@@ -121,6 +121,9 @@ func (a Args) Text(name string) string {
 	a.need(v.IsScalar(), name, "a string")
 	return v.Text()
 }
+
+// String is Text as a value, which keeps the secret mark.
+func (a Args) String(name string) value.Value { return a.Value(name).Like(value.String(a.Text(name))) }
 
 // TextOr is Text with a default.
 func (a Args) TextOr(name, fallback string) string {

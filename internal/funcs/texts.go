@@ -1,15 +1,14 @@
 package funcs
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"regexp"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/runner/runner/internal/jinja/filters"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
@@ -28,16 +27,9 @@ func texts() map[string]value.Func {
 			}
 			return value.String(a.Text("value")), nil
 		}),
-		"basename":     onText(path.Base),
-		"dirname":      onText(path.Dir),
-		"pathexpand":   onText(source.ExpandHome),
-		"expanduser":   onText(source.ExpandHome),
-		"regex_escape": onText(regexp.QuoteMeta),
-		"quote":        onText(ShellQuote),
-		"splitext": Define("path", func(a Args) (value.Value, error) {
-			ext := path.Ext(a.Text("path"))
-			return value.Strings([]string{strings.TrimSuffix(a.Text("path"), ext), ext}), nil
-		}),
+		"basename":   onText(path.Base),
+		"dirname":    onText(path.Dir),
+		"pathexpand": onText(source.ExpandHome),
 		"seconds": Define("duration", func(a Args) (value.Value, error) {
 			d, err := a.Value("duration").ToDuration()
 			return value.Number(d.Seconds()), err
@@ -54,19 +46,6 @@ func texts() map[string]value.Func {
 			}
 			return value.String(re.ReplaceAllString(a.Text("text"), a.Text("new"))), nil
 		}),
-		"regex_replace": withPattern("replacement? ignorecase? multiline?", func(a Args, re *regexp.Regexp) value.Value {
-			return value.String(re.ReplaceAllString(a.Text("text"), Replacement(a.TextOr("replacement", ""))))
-		}),
-		"regex_search":  withPattern("groups... ignorecase= multiline=", regexSearch),
-		"regex_findall": withPattern("multiline? ignorecase?", regexFindAll),
-		"search": withPattern("ignorecase? multiline?", func(a Args, re *regexp.Regexp) value.Value {
-			return value.Bool(re.MatchString(a.Text("text")))
-		}),
-		"match": withPattern("ignorecase? multiline?", func(a Args, re *regexp.Regexp) value.Value {
-			at := re.FindStringIndex(a.Text("text"))
-			return value.Bool(at != nil && at[0] == 0)
-		}),
-		"version": Define("text version operator? strict? version_type?", compareVersions),
 	}
 }
 
@@ -88,15 +67,7 @@ func textTest(test func(text, part string) bool) value.Func {
 }
 
 // ShellQuote makes text one word for a POSIX shell. All quoting in the program goes through it.
-func ShellQuote(text string) string {
-	special := func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("_@%+=:,./-", r)
-	}
-	if text != "" && !strings.ContainsFunc(text, special) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'"'"'`) + "'"
-}
+func ShellQuote(text string) string { return filters.ShellQuote(text) }
 
 // Pattern compiles a regular expression, taking Python's \Z too.
 func Pattern(text string) (*regexp.Regexp, error) {
@@ -117,76 +88,4 @@ func Replacement(text string) string {
 		}
 		return "${" + strings.TrimSuffix(strings.TrimPrefix(escape[1:], "g<"), ">") + "}"
 	})
-}
-
-func withPattern(more string, body func(Args, *regexp.Regexp) value.Value) value.Func {
-	return Define("text pattern "+more, func(a Args) (value.Value, error) {
-		text := a.Text("pattern")
-		if a.Flag("ignorecase") {
-			text = "(?i)" + text
-		}
-		if a.Flag("multiline") {
-			text = "(?m)" + text
-		}
-		re, err := Pattern(text)
-		if err != nil {
-			return value.Null(), err
-		}
-		return body(a, re), nil
-	})
-}
-
-func regexSearch(a Args, re *regexp.Regexp) value.Value {
-	text := a.Text("text")
-	at := re.FindStringSubmatchIndex(text)
-	if at == nil {
-		return value.Null()
-	}
-	if len(a.rest) == 0 {
-		return value.String(text[at[0]:at[1]])
-	}
-	var groups []string
-	for _, group := range a.rest {
-		groups = append(groups, string(re.ExpandString(nil, Replacement(group.Text()), text, at)))
-	}
-	return value.Strings(groups)
-}
-
-func regexFindAll(a Args, re *regexp.Regexp) value.Value {
-	var found []value.Value
-	for _, match := range re.FindAllStringSubmatch(a.Text("text"), -1) {
-		if len(match) <= 2 {
-			found = append(found, value.String(match[len(match)-1]))
-		} else {
-			found = append(found, value.Strings(match[1:]))
-		}
-	}
-	return value.List(found...)
-}
-
-var versionPart = regexp.MustCompile(`\d+|[a-zA-Z]+`)
-
-func compareVersions(a Args) (value.Value, error) {
-	left := versionPart.FindAllString(strings.TrimPrefix(a.Text("text"), "v"), -1)
-	right := versionPart.FindAllString(strings.TrimPrefix(a.Text("version"), "v"), -1)
-	order := 0
-	for i := 0; order == 0 && i < min(len(left), len(right)); i++ {
-		x, errX := strconv.Atoi(left[i])
-		y, errY := strconv.Atoi(right[i])
-		order = cmp.Compare(x, y)
-		if errX != nil || errY != nil {
-			order = cmp.Compare(left[i], right[i])
-		}
-	}
-	order = cmp.Or(order, cmp.Compare(len(left), len(right)))
-	operator := a.TextOr("operator", "==")
-	result, ok := map[string]bool{
-		"<": order < 0, "lt": order < 0, "<=": order <= 0, "le": order <= 0, ">": order > 0, "gt": order > 0,
-		">=": order >= 0, "ge": order >= 0, "==": order == 0, "=": order == 0, "eq": order == 0,
-		"!=": order != 0, "<>": order != 0, "ne": order != 0,
-	}[operator]
-	if !ok {
-		return value.Null(), fmt.Errorf("unknown operator %q", operator)
-	}
-	return value.Bool(result), nil
 }

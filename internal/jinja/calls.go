@@ -119,6 +119,9 @@ func (r *run) invoke(at syntax.At, name string, fn *python.Function, args []valu
 	for i, arg := range args {
 		args[i] = r.settled(arg)
 	}
+	if fn.IsVolatile() {
+		r.scope.Volatile()
+	}
 	result, inputs, err := fn.Trace(args, r.settled(named))
 	if err == nil && !result.TooLarge() {
 		result = r.scope.Derive(result, inputs...)

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/jinja"
 	"github.com/runner/runner/internal/source"
 )
 
@@ -114,6 +113,7 @@ func TestExpression(t *testing.T) {
 	}
 	_, err := s.renderer.Expression("n 1", source.Line("site.yml", 3), s)
 	require.ErrorContains(t, err, "site.yml:3: Invalid Jinja. At column 3 of the text")
-	_, err = s.renderer.Expression("missing | default(omit)", source.Line("site.yml", 3), s)
-	require.ErrorIs(t, err, jinja.ErrOmitted)
+	got, err := s.renderer.Expression("missing | default(omit)", source.Line("site.yml", 3), s)
+	require.NoError(t, err)
+	require.True(t, got.IsOmitted())
 }

@@ -2,7 +2,6 @@ package jinja
 
 import (
 	"cmp"
-	"errors"
 	"strings"
 
 	"github.com/runner/runner/internal/jinja/syntax"
@@ -21,9 +20,9 @@ func (r *run) eval(e syntax.Expr, f *frame) value.Value {
 	case *syntax.Name:
 		return r.name(e, f)
 	case *syntax.Attribute:
-		return r.item(e.Of, r.eval(e.Of, f), value.String(e.Name))
+		return r.ownPart(e, f, r.item(e.Of, r.eval(e.Of, f), value.String(e.Name)))
 	case *syntax.Item:
-		return r.item(e.Of, r.eval(e.Of, f), r.eval(e.Key, f))
+		return r.ownPart(e, f, r.item(e.Of, r.eval(e.Of, f), r.eval(e.Key, f)))
 	case *syntax.Slice:
 		return r.slice(e, f)
 	case *syntax.List:
@@ -75,14 +74,14 @@ func (r *run) item(written syntax.Expr, of, key value.Value) value.Value {
 	}
 	of = r.current(of)
 	found := python.Item(of, key, func() string { return spell(written) })
-	if python.FailureOf(found) == nil {
+	if found.IsOmitted() {
+		return python.Omit()
+	} else if python.FailureOf(found) == nil {
 		return found
 	} else if name := key.AsString(); python.Method(of, name) != nil || isMutator(of, name) {
 		return function(name, func(at syntax.At, args []value.Value, named value.Value) value.Value {
 			return r.method(at, of, name, args, named)
 		})
-	} else if errors.Is(python.FailureOf(found), ErrOmitted) {
-		return python.Omit()
 	}
 	return r.deferred(written.Offset(), found, nil)
 }

@@ -70,7 +70,7 @@ func (r *run) globalFunction(name string) *python.Function {
 				return python.Text(python.Strftime(python.Now(a.Flag("utc")), a.Text("fmt")))
 			}
 			return python.Now(a.Flag("utc")).Value(), nil
-		})
+		}).Volatile()
 	case "undef":
 		return python.Define("hint?", func(a *python.Args) (value.Value, error) {
 			return undefined("%s", strings.Trim(a.Or("hint", value.String("a mandatory variable has not been given a value")).Shown(), `"`)), nil

@@ -19,14 +19,14 @@ func (r *run) load(file string, options syntax.Options) (*template, error) {
 	if t := r.files[file]; t != nil && t.options == options {
 		return t, nil
 	}
-	data, err := r.scope.Files().Bytes(file)
-	if err != nil {
+	text, err := r.scope.Files().Text(file)
+	if errors.Is(err, source.ErrPending) {
+		return nil, value.ErrUnknown
+	} else if err != nil {
 		return nil, err
 	}
-	text := source.Normalize(data)
-	t, err := r.parse(string(text), options, template{where: source.Position{File: file}, isFile: true})
+	t, err := r.parse(string(text), options, template{where: source.Position{File: file}, isFile: true, isSecret: r.scope.Files().IsSecret(file)})
 	if err != nil {
-		r.scope.Files().Remember(file, text)
 		return nil, err
 	}
 	if r.files == nil {

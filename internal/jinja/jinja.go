@@ -23,10 +23,15 @@ type Scope interface {
 	Files() *source.Files
 	// Dirs is the search path for "templates", "files" or "vars".
 	Dirs(kind string) []string
+	// Match returns the hosts of a pattern.
+	Match(pattern string) (value.Value, error)
+	// Definition returns how a variable is written, or nil if its parts cannot be evaluated one by one.
+	Definition(name string) *value.Node
+	// Offline says that this is a check, in which a lookup must run no command, ask no server and write no file.
+	Offline() bool
+	// Volatile hears that the result may differ each time, as one that is random does.
+	Volatile()
 }
-
-// ErrOmitted is the error of a value that comes to Ansible's omit. Where Jinja uses such a variable, it is omit again.
-var ErrOmitted = errors.New("the value is omit, which can only stand for an argument or for a part of a list or map")
 
 // Renderer evaluates Jinja. It is safe for many goroutines, and parses each text once.
 type Renderer struct {
@@ -74,7 +79,7 @@ func (r *Renderer) Template(path string, options syntax.Options, scope Scope) (v
 }
 
 // Value evaluates a string from an inventory or a playbook. A lone {{ … }} keeps its type.
-// The result is unknown if it depends on a value that is.
+// The result is unknown if it depends on a value that is, and value.Omitted for omit.
 func (r *Renderer) Value(text string, where source.Position, scope Scope) (value.Value, error) {
 	options := syntax.Defaults()
 	options.LiteralBackslashes = true
@@ -108,7 +113,7 @@ func (r *Renderer) parse(text string, options syntax.Options, t template) (*temp
 		return syntax.Parse(text, options)
 	})
 	if invalid := (*syntax.Error)(nil); errors.As(err, &invalid) {
-		return nil, t.syntaxProblem(invalid)
+		return nil, t.shown(source.Problems{t.syntaxProblem(invalid)})
 	}
 	return &t, err
 }

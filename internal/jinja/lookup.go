@@ -15,10 +15,6 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-// Offline is implemented by a Scope that may belong to a check rather than a run. In one that does, a lookup that would
-// run a command, use the network or write a file does nothing, and its result is unknown.
-type Offline interface{ Offline() bool }
-
 // lookup is lookup(), or query() when it wants a list.
 func (r *run) lookup(at syntax.At, wantList bool, args []value.Value, named value.Value) value.Value {
 	if err := python.Check(slices.Concat(args, named.Values())...); err != nil || len(args) == 0 {
@@ -35,6 +31,9 @@ func (r *run) lookup(at syntax.At, wantList bool, args []value.Value, named valu
 	options.Delete(value.String("errors"))
 	asked, _ := python.Truth(named.Field("wantlist"))
 	wantList = wantList || asked
+	if name != "vars" {
+		r.scope.Volatile()
+	}
 	terms := r.settled(value.List(args[1:]...)).Items()
 	found, inputs, err := find(controller{r.scope, r}).Trace(terms, r.settled(options.Value()))
 	switch mode := named.Field("errors").AsString(); {
@@ -94,10 +93,7 @@ type controller struct {
 	run *run
 }
 
-func (c controller) Acts() bool {
-	offline, ok := c.Scope.(Offline)
-	return !c.run.guessing && (!ok || !offline.Offline())
-}
+func (c controller) Acts() bool { return !c.run.guessing && !c.Offline() }
 
 func (c controller) Get(name string) value.Value { return c.run.variable(name) }
 

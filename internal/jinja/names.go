@@ -2,7 +2,6 @@ package jinja
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -67,10 +66,10 @@ func (r *run) variable(name string) value.Value {
 		return v
 	}
 	v, err := r.scope.Variable(name)
-	if errors.Is(err, ErrOmitted) {
+	if v.IsOmitted() {
 		v = python.Omit()
 	} else if err != nil {
-		v = python.Fail(err)
+		v = r.usableParts(name, err)
 	}
 	if v.IsList() || v.IsMap() || err != nil {
 		if r.variables == nil {

@@ -36,6 +36,9 @@ func (r *run) print(out *output, at syntax.At, v value.Value) {
 		r.print(out, at, module.body)
 		return
 	}
+	if r.template.isSecret && strings.TrimSpace(v.Text()) != "" {
+		v = r.scope.Derive(v, value.String(r.template.Source).MarkSecret()).MarkSecret()
+	}
 	switch out.pieces++; out.pieces {
 	case 1:
 		out.first, out.firstAt = v, at

@@ -53,6 +53,8 @@ type template struct {
 	// where is the file, or the place of the string when the text is no file of its own.
 	where  source.Position
 	isFile bool
+	// isSecret says that the file is a vault.
+	isSecret bool
 }
 
 func (t *template) position(at syntax.At) source.Position {
@@ -83,7 +85,17 @@ type placed struct {
 
 func (p *placed) Unwrap() error { return p.error }
 
-func (p *placed) problems() source.Problems { return source.At(p.template.position(p.at), p.error) }
+func (p *placed) problems() source.Problems {
+	return p.template.shown(source.At(p.template.position(p.at), p.error))
+}
+
+// shown leaves out the causes of the problems in a vault, as they quote it.
+func (t *template) shown(problems source.Problems) source.Problems {
+	if t.isSecret {
+		return problems.Conceal(t.where.File)
+	}
+	return problems
+}
 
 func (r *run) place(at syntax.At, err error) *placed {
 	if failure, ok := err.(*python.Failure); ok { //nolint:errorlint // A wrapper adds to the message.
@@ -198,7 +210,7 @@ func (r *run) evaluate(t *template) (result value.Value, err error) {
 	}()
 	result = r.render(t, &frame{})
 	if r.err == nil && python.IsOmit(result) {
-		r.fail(0, ErrOmitted)
+		result = value.Omitted()
 	} else if r.err == nil {
 		data, err := asData(result)
 		if result = data; err != nil {
@@ -212,9 +224,5 @@ func (r *run) evaluate(t *template) (result value.Value, err error) {
 	if r.err == nil {
 		return result, nil
 	}
-	failure := r.place(0, r.err)
-	if in := cmp.Or(failure.template, t); in.isFile {
-		r.scope.Files().Remember(in.where.File, []byte(in.Source))
-	}
-	return value.Null(), failure.problems()
+	return value.Null(), r.place(0, r.err).problems()
 }

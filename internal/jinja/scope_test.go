@@ -1,7 +1,6 @@
 package jinja_test
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"testing"
@@ -21,7 +20,7 @@ type scope struct {
 	vars     value.Vars
 	dirs     []string
 	files    *source.Files
-	depth    int
+	chain    []string
 	offline  bool
 }
 
@@ -40,11 +39,11 @@ func (s *scope) Variable(name string) (value.Value, error) {
 }
 
 func (s *scope) Resolve(name string, definition *value.Node) (value.Value, error) {
-	s.depth++
-	defer func() { s.depth-- }()
-	if s.depth > 50 {
-		return value.Null(), errors.New("a cycle at " + name)
+	if slices.Contains(s.chain, name) {
+		return value.Null(), value.ErrCycle
 	}
+	s.chain = append(s.chain, name)
+	defer func() { s.chain = s.chain[:len(s.chain)-1] }()
 	return definition.Build(func(leaf *value.Node) (value.Value, error) {
 		if leaf.Form == value.TemplateForm {
 			return s.renderer.Value(leaf.Value.AsString(), leaf.Where, s)
@@ -54,21 +53,16 @@ func (s *scope) Resolve(name string, definition *value.Node) (value.Value, error
 }
 
 func (s *scope) Function(name string) (value.Func, bool) {
-	switch name {
-	case "inventory_hostnames":
-		return func([]value.Value, map[string]value.Value) (value.Value, error) {
-			return value.Strings([]string{"h"}), nil
-		}, true
-	case "sensitive":
-		return func(args []value.Value, _ map[string]value.Value) (value.Value, error) { return s.Mark(args[0]), nil }, true
-	}
-	return nil, false
+	return func(args []value.Value, _ map[string]value.Value) (value.Value, error) { return s.Mark(args[0]), nil }, name == "sensitive"
 }
 
-func (s *scope) Offline() bool        { return s.offline }
-func (s *scope) Names() []string      { return slices.Sorted(maps.Keys(s.vars)) }
-func (s *scope) Files() *source.Files { return s.files }
-func (s *scope) Dirs(string) []string { return s.dirs }
+func (s *scope) Match(string) (value.Value, error)  { return value.Strings([]string{"h"}), nil }
+func (s *scope) Definition(name string) *value.Node { return s.vars[name] }
+func (s *scope) Volatile()                          {}
+func (s *scope) Offline() bool                      { return s.offline }
+func (s *scope) Names() []string                    { return slices.Sorted(maps.Keys(s.vars)) }
+func (s *scope) Files() *source.Files               { return s.files }
+func (s *scope) Dirs(string) []string               { return s.dirs }
 
 func (s *scope) value(text string) (value.Value, error) {
 	return s.renderer.Value(text, source.Line("vars.yml", 1), s)

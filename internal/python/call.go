@@ -14,7 +14,7 @@ type Function struct {
 	names                []string
 	required, positional int
 	rest, keywords       bool
-	lazy, open           bool
+	lazy, open, volatile bool
 	body                 func(*Args) (value.Value, error)
 }
 
@@ -58,6 +58,15 @@ func DefineOpen(signature string, body func(*Args) (value.Value, error)) *Functi
 	f.open = true
 	return f
 }
+
+// Volatile notes that f may answer the same arguments differently, and returns it.
+func (f *Function) Volatile() *Function {
+	f.volatile = true
+	return f
+}
+
+// IsVolatile reports whether Volatile was called.
+func (f *Function) IsVolatile() bool { return f.volatile }
 
 // Call runs the function. named is a map, or null.
 func (f *Function) Call(args []value.Value, named value.Value) (value.Value, error) {
@@ -137,97 +146,3 @@ func (f *Function) bind(args []value.Value, named value.Value) (*Args, error) {
 	}
 	return a, nil
 }
-
-// Args is the arguments of one call. A getter that meets the wrong type ends the call with an error.
-type Args struct {
-	// Rest is what *name took, and Keywords what **name took.
-	Rest     []value.Value
-	Keywords value.Value
-	names    []string
-	values   []value.Value
-	given    uint64
-}
-
-type refusal struct{ error }
-
-// Must ends the call that is under way with err, unless it is nil. It is only for the body of a Function.
-func Must[T any](result T, err error) T {
-	if err != nil {
-		panic(refusal{err})
-	}
-	return result
-}
-
-// Given reports whether an argument was passed, even as none.
-func (a *Args) Given(name string) bool { return a.given&(1<<slices.Index(a.names, name)) != 0 }
-
-// Value returns an argument as it is; null when it was left out.
-func (a *Args) Value(name string) value.Value { return a.Or(name, value.Null()) }
-
-// Or is Value with a default.
-func (a *Args) Or(name string, fallback value.Value) value.Value {
-	if i := slices.Index(a.names, name); a.given&(1<<i) != 0 {
-		return a.values[i]
-	}
-	return fallback
-}
-
-// Has reports whether an argument was passed, and is not none.
-func (a *Args) Has(name string) bool { return !a.Value(name).IsNull() }
-
-// Need returns an argument that passes a check; kind says what would.
-func (a *Args) Need(name string, check func(value.Value) bool, kind string) value.Value {
-	v := a.Value(name)
-	if !check(v) {
-		panic(refusal{fmt.Errorf("%s must be %s, not %s", name, kind, Describe(v))})
-	}
-	return v
-}
-
-// Text returns an argument that must be a string.
-func (a *Args) Text(name string) string { return a.Need(name, IsText, "a string").AsString() }
-
-// TextOr is Text with a default.
-func (a *Args) TextOr(name, fallback string) string {
-	if !a.Has(name) {
-		return fallback
-	}
-	return a.Text(name)
-}
-
-// Str returns any argument as Python prints it.
-func (a *Args) Str(name string) string { return Must(Str(a.Value(name))) }
-
-// Int returns an argument that must be a whole number, with a default.
-func (a *Args) Int(name string, fallback int) int {
-	if !a.Has(name) {
-		return fallback
-	}
-	n, fits := a.Need(name, IsInteger, "a whole number").AsInt()
-	if !fits {
-		panic(refusal{fmt.Errorf("%s is too large", name)})
-	}
-	return int(n)
-}
-
-// Float returns an argument that must be a number.
-func (a *Args) Float(name string) float64 { return a.Need(name, IsNumber, "a number").AsFloat() }
-
-// Flag returns an argument's truth; false when it was left out.
-func (a *Args) Flag(name string) bool { return Must(Truth(a.Value(name))) }
-
-// FlagOr is Flag with a default.
-func (a *Args) FlagOr(name string, fallback bool) bool {
-	return Must(Truth(a.Or(name, value.Bool(fallback))))
-}
-
-// Items returns what a loop over an argument would see.
-func (a *Args) Items(name string) []value.Value { return Must(Iterate(a.Value(name))) }
-
-// List returns the items of an argument that must be a list.
-func (a *Args) List(name string) []value.Value {
-	return a.Need(name, value.Value.IsList, "a list").Items()
-}
-
-// Map returns an argument that must be a map.
-func (a *Args) Map(name string) value.Value { return Shallow(a.Need(name, IsMapping, "a map")) }

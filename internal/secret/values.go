@@ -144,6 +144,8 @@ func (s *Set) HideValue(v value.Value) value.Value {
 		for key, inner := range v.Entries() {
 			if name := s.HideKey(key.KeyName()); name != key.KeyName() {
 				key = value.String(name)
+			} else if key.HasSecret() {
+				key = value.String(Mask)
 			}
 			hidden.Put(key, s.HideValue(inner))
 		}

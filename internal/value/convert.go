@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,6 +23,9 @@ const Mask = "********"
 
 // Shown prints v for an error message: as JSON, with a mask for whatever is marked as secret.
 func (v Value) Shown() string {
+	if slices.ContainsFunc(v.Keys(), Value.HasSecret) {
+		return Mask
+	}
 	return v.MapLeaves(func(leaf Value) Value {
 		if leaf.HasSecret() {
 			return String(Mask)
@@ -209,5 +213,5 @@ func Equal(a, b Value) bool {
 		}
 		return true
 	}
-	return a.bits == b.bits && a.AsString() == b.AsString()
+	return a.IsTrue() == b.IsTrue() && a.AsString() == b.AsString()
 }

@@ -1,6 +1,13 @@
 package value
 
-import "github.com/runner/runner/internal/source"
+import (
+	"errors"
+
+	"github.com/runner/runner/internal/source"
+)
+
+// ErrCycle is the cause of the error of a definition that needs its own value.
+var ErrCycle = errors.New("cycle")
 
 // Expression is something to evaluate later, in whichever language it was written.
 type Expression interface {

@@ -129,10 +129,12 @@ func (n *Node) Vars() Vars {
 func (n *Node) Build(leaf func(*Node) (Value, error)) (v Value, err error) {
 	switch n.Form {
 	case ListForm:
-		items := make([]Value, len(n.Items))
-		for i, item := range n.Items {
-			if items[i], err = item.Build(leaf); err != nil {
+		items := make([]Value, 0, len(n.Items))
+		for _, item := range n.Items {
+			if v, err = item.Build(leaf); err != nil {
 				return Value{}, err
+			} else if !v.IsOmitted() || item.Form != TemplateForm {
+				items = append(items, v)
 			}
 		}
 		v = List(items...)
@@ -141,8 +143,9 @@ func (n *Node) Build(leaf func(*Node) (Value, error)) (v Value, err error) {
 		for i, item := range n.Items {
 			if v, err = item.Build(leaf); err != nil {
 				return Value{}, err
+			} else if !v.IsOmitted() || item.Form != TemplateForm {
+				entries.Put(n.Keys[i], v)
 			}
-			entries.Put(n.Keys[i], v)
 		}
 		v = entries.Value()
 	default:

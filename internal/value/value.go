@@ -60,6 +60,12 @@ type Opaque interface {
 // Null is the absence of a value.
 func Null() Value { return Value{} }
 
+// Omitted is Ansible's omit outside Jinja: a null that drops out of the list or map in which it was written.
+func Omitted() Value { return Value{bits: 1} }
+
+// IsOmitted reports whether v is Omitted.
+func (v Value) IsOmitted() bool { return v.kind == NullKind && v.bits == 1 }
+
 // Unknown stands for a value that only a real run can give.
 func Unknown() Value { return Value{kind: UnknownKind, marks: unknownMark} }
 

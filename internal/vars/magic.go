@@ -48,7 +48,7 @@ func (r *Resolver) magic(name string) (value.Value, bool) {
 		}
 		return absolute("."), true
 	case "omit":
-		return value.Null(), true
+		return value.Omitted(), true
 	case "ansible_check_mode":
 		return value.Bool(flags.Check), true
 	case "ansible_diff_mode":

@@ -53,6 +53,15 @@ func (r *Resolver) IsOffline() bool { return r.Offline }
 // Hosts lists the keys of hostvars.
 func (r *Resolver) Hosts() []string { return r.Host.store.Inventory().Hosts() }
 
+// Match returns the hosts of a pattern.
+func (r *Resolver) Match(pattern string) (value.Value, error) {
+	if r.Host.store.GroupsUnknown() {
+		return value.Unknown(), nil
+	}
+	hosts, _, err := r.Host.store.Inventory().Match(pattern)
+	return value.Strings(hosts), err
+}
+
 // Other is hostvars[name].
 func (r *Resolver) Other(name string) eval.Source {
 	store := r.Host.store

@@ -17,6 +17,7 @@ import (
 
 	"github.com/google/uuid"
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	utf "golang.org/x/text/encoding/unicode"
 
 	"github.com/runner/runner/internal/python"
@@ -50,18 +51,24 @@ func encodings() python.Table {
 }
 
 func charset(a *python.Args) encoding.Encoding {
-	switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(a.TextOr("encoding", "utf8"))) {
+	return python.Must(Charset(a.TextOr("encoding", "utf-8")))
+}
+
+// Charset finds a text encoding by Python's name for it.
+func Charset(name string) (encoding.Encoding, error) {
+	switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name)) {
 	case "utf8", "ascii":
+		return encoding.Nop, nil
+	case "latin1", "iso88591":
+		return charmap.ISO8859_1, nil
 	case "utf16":
-		return utf.UTF16(utf.LittleEndian, utf.UseBOM)
+		return utf.UTF16(utf.LittleEndian, utf.UseBOM), nil
 	case "utf16le":
-		return utf.UTF16(utf.LittleEndian, utf.IgnoreBOM)
+		return utf.UTF16(utf.LittleEndian, utf.IgnoreBOM), nil
 	case "utf16be":
-		return utf.UTF16(utf.BigEndian, utf.IgnoreBOM)
-	default:
-		choice(a, "encoding", "utf-8", "utf-16", "utf-16-le", "utf-16-be")
+		return utf.UTF16(utf.BigEndian, utf.IgnoreBOM), nil
 	}
-	return encoding.Nop
+	return nil, errors.New("the encoding must be utf-8, latin-1, utf-16, utf-16-le or utf-16-be")
 }
 
 // decodeBase64 skips what is not in the alphabet, such as line ends, as Python does.
@@ -83,16 +90,22 @@ func decodeBase64(text string, urlSafe bool) (string, error) {
 	return string(data), nil
 }
 
-func hexDigest(algorithm, text string) (string, error) {
+// Hash starts a checksum by its usual name.
+func Hash(algorithm string) (hash.Hash, error) {
 	names := []string{"md5", "sha1", "sha224", "sha256", "sha384", "sha512", "sha3_224", "sha3_256", "sha3_384", "sha3_512"}
 	i := slices.Index(names, strings.Replace(strings.Replace(strings.ToLower(algorithm), "sha-", "sha", 1), "-", "_", 1))
-	var h hash.Hash
 	if i < 0 {
-		return "", fmt.Errorf("the algorithm must be one of %s", strings.Join(names, ", "))
+		return nil, fmt.Errorf("unknown hash algorithm. Choose from: %s", strings.Join(names, ", "))
 	} else if i < 6 {
-		h = [...]func() hash.Hash{md5.New, sha1.New, sha256.New224, sha256.New, sha512.New384, sha512.New}[i]()
-	} else {
-		h = [...]func() *sha3.SHA3{sha3.New224, sha3.New256, sha3.New384, sha3.New512}[i-6]()
+		return [...]func() hash.Hash{md5.New, sha1.New, sha256.New224, sha256.New, sha512.New384, sha512.New}[i](), nil
+	}
+	return [...]func() *sha3.SHA3{sha3.New224, sha3.New256, sha3.New384, sha3.New512}[i-6](), nil
+}
+
+func hexDigest(algorithm, text string) (string, error) {
+	h, err := Hash(algorithm)
+	if err != nil {
+		return "", err
 	}
 	h.Write([]byte(text))
 	return hex.EncodeToString(h.Sum(nil)), nil

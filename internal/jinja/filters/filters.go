@@ -33,9 +33,9 @@ func (d Dialect) Library() *Library {
 		patterns.flags = pyre.AlsoRE2
 	}
 	return &Library{
-		Filters: merged(lists(), orderings(), sets(d), mappings(), numbers(), texts(), markup(), paths(), encodings(), formats(), times(),
-			regexFilters(patterns), chance(), passwords(), networks(), queries(), collectionFilters()),
-		Tests: merged(typeTests(), comparisonTests(), resultTests(), pathTests(), regexTests(patterns), versionTests(d), vaultTests(), networkTests()),
+		Filters: merged(lists(), orderings(), sets(d), mappings(), numbers(), texts(), markup(), paths(), encodings(), formats(), volatile(times()),
+			regexFilters(patterns), volatile(chance()), volatile(passwords()), networks(), queries(), collectionFilters()),
+		Tests: merged(typeTests(), comparisonTests(), resultTests(), volatile(pathTests()), regexTests(patterns), versionTests(d), volatile(vaultTests()), networkTests()),
 	}
 }
 
@@ -50,6 +50,14 @@ func merged(parts ...python.Table) python.Table {
 		}
 	}
 	return all
+}
+
+// volatile marks functions that depend on chance, the clock or the disk.
+func volatile(table python.Table) python.Table {
+	for _, function := range table {
+		function.Volatile()
+	}
+	return table
 }
 
 // Attribute follows a path such as "a.b.0" from item. A null path is item itself, and a fallback that is not null replaces what is missing.

@@ -37,7 +37,8 @@ func passwords() python.Table {
 			if password.Label == "default" {
 				password.Label = ""
 			}
-			envelope, err := vault.Seal([]byte(a.Text("data")), password, []byte(a.TextOr("salt", "")))
+			salt := python.Must(python.Str(a.Or("salt", value.String(""))))
+			envelope, err := vault.Seal([]byte(a.Text("data")), password, []byte(salt))
 			return value.String(string(envelope)), err
 		}),
 		"unvault": python.Define("vault secret vault_id?", func(a *python.Args) (value.Value, error) {

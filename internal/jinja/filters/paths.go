@@ -25,7 +25,7 @@ func paths() python.Table {
 		"normpath":   python.OnText(normalPath),
 		"expanduser": python.OnText(expandUser),
 		"expandvars": python.OnText(expandVariables),
-		"realpath":   python.OnText(realPath),
+		"realpath":   python.OnText(realPath).Volatile(),
 		"splitext": python.Define("path", func(a *python.Args) (value.Value, error) {
 			name := a.Text("path")
 			extension := path.Ext(strings.TrimLeft(name[strings.LastIndexByte(name, '/')+1:], "."))
@@ -38,7 +38,7 @@ func paths() python.Table {
 		"commonpath": python.Define("paths", commonPath),
 		"fileglob": python.Define("pathname", func(a *python.Args) (value.Value, error) {
 			return value.Strings(Glob(a.Text("pathname"))), nil
-		}),
+		}).Volatile(),
 		"win_basename": python.OnText(func(name string) string {
 			_, rest := splitDrive(name)
 			return rest[strings.LastIndexAny(rest, `\/`)+1:]

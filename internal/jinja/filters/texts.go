@@ -43,7 +43,7 @@ func texts() python.Table {
 			if !a.Has("a") {
 				return value.String("''"), nil
 			}
-			return value.String(shellQuote(a.Str("a"))), nil
+			return value.String(ShellQuote(a.Str("a"))), nil
 		}),
 		"indent":   python.Define("s width? first? blank?", indent),
 		"truncate": python.Define("s length? killwords? end? leeway?", truncate),
@@ -54,7 +54,8 @@ func texts() python.Table {
 
 func inWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) }
 
-func shellQuote(text string) string {
+// ShellQuote makes text one word for a POSIX shell.
+func ShellQuote(text string) string {
 	isSafe := func(r rune) bool { return r < utf8.RuneSelf && inWord(r) || strings.ContainsRune("@%+=:,./-", r) }
 	if text != "" && strings.TrimLeftFunc(text, isSafe) == "" {
 		return text

@@ -18,7 +18,12 @@ func read(c Controller, name string) (value.Value, error) {
 	if err != nil {
 		return value.Null(), err
 	}
-	data, err := c.Files().Bytes(path)
+	data, err := c.Files().Read(path)
+	if errors.Is(err, source.ErrPending) {
+		return value.Unknown(), value.ErrUnknown
+	} else if c.Files().IsSecret(path) {
+		return value.String(string(data)).MarkSecret(), err
+	}
 	return value.String(string(data)), err
 }
 

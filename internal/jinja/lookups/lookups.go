@@ -2,7 +2,7 @@
 package lookups
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"os"
 	"strings"
@@ -21,6 +21,7 @@ type Controller interface {
 	Get(name string) value.Value
 	Filter(name string) *python.Function
 	Names() []string
+	Match(pattern string) (value.Value, error)
 	Files() *source.Files
 	Dirs(kind string) []string
 	Template(file string, options syntax.Options, variables value.Value) (value.Value, error)
@@ -113,14 +114,10 @@ func isSet(name string) bool {
 	return set
 }
 
-// hostNames asks the scope, since patterns belong to the inventory.
 func hostNames(c Controller) *python.Function {
 	return python.Define("*patterns", func(a *python.Args) (value.Value, error) {
-		match, ok := c.Function("inventory_hostnames")
-		if !ok {
-			return value.Null(), errors.New("there is no inventory here")
-		}
-		return match([]value.Value{value.String(strings.Join(flatten(a.Rest).Texts(), ","))}, nil)
+		hosts, err := c.Match(strings.Join(flatten(a.Rest).Texts(), ","))
+		return hosts, cmp.Or(err, python.Check(hosts))
 	})
 }
 

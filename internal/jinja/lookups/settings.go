@@ -1,11 +1,11 @@
 package lookups
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
+	"github.com/runner/runner/internal/jinja/filters"
 	"github.com/runner/runner/internal/python"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
@@ -77,9 +77,7 @@ func (s settings) flag(name string, fallback bool) bool {
 
 // content reads the file that the setting file names.
 func (s settings) content(c Controller, usual string) value.Value {
-	if !strings.EqualFold(strings.Replace(s.text("encoding", "utf8"), "-", "", 1), "utf8") {
-		python.Must(0, errors.New("the only encoding that is supported is utf-8"))
-	}
 	content := python.Must(read(c, s.text("file", usual)))
-	return content.Like(value.String(string(source.Normalize([]byte(content.AsString())))))
+	data := python.Must(python.Must(filters.Charset(s.text("encoding", "utf-8"))).NewDecoder().Bytes([]byte(content.AsString())))
+	return content.Like(value.String(string(source.Normalize(data))))
 }

@@ -35,3 +35,7 @@ broken: "{{ no_such_name + 1 }}"
 left_out: "{{ omit }}"
 addresses: ["10.1.2.3", "10.1.2.3/24", "10.1.2.0/24", "10.1.2.0/31", "8.8.8.8/255.0.0.0", "127.0.0.1",
   "fd00::/64", "2001:4860::8/32", "::ffff:1.2.3.4", 16909060, "x", ""]
+partly: {good: "{{ count }}", bad: "{{ no_such_name }}", list: [1, "{{ 1 / 0 }}"], absent: "{{ omit }}", own: "{{ partly.good + 1 }}"}
+itself: {a: 1, b: "{{ itself.a + 1 }}", c: {d: "{{ itself['b'] * 2 }}", e: "{{ itself.c.d }}{{ itself.f | default('-') }}"}}
+circle: {a: "{{ circle.b }}", b: "{{ circle.a }}"}
+sparse: [1, "{{ omit }}", {a: "{{ left_out }}"}]

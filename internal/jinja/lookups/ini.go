@@ -2,42 +2,16 @@ package lookups
 
 import (
 	"cmp"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/runner/runner/internal/pyre"
 	"github.com/runner/runner/internal/python"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
-
-func csvFile(c Controller) *python.Function {
-	const options = "file= col= keycol= default= delimiter= encoding="
-	return perTerm(options, func(term value.Value, a *python.Args) ([]value.Value, error) {
-		key, s := inline(textOf(term), options, a)
-		content, column, keyColumn := s.content(c, "ansible.csv"), s.number("col", 1), s.number("keycol", 0)
-		reader := csv.NewReader(strings.NewReader(content.AsString()))
-		reader.Comma, _ = utf8.DecodeRuneInString(strings.Replace(s.text("delimiter", "TAB"), "TAB", "\t", 1))
-		reader.FieldsPerRecord, reader.LazyQuotes = -1, true
-		for _, row := range python.Must(reader.ReadAll()) {
-			cell := func(n int) string {
-				i, ok := python.Position(value.Int(n), len(row))
-				if !ok {
-					python.Must(0, fmt.Errorf("a row has no column %d", n))
-				}
-				return row[i]
-			}
-			if cell(keyColumn) == key {
-				return []value.Value{c.Derive(value.String(cell(column)), content)}, nil
-			}
-		}
-		return slices.DeleteFunc(flatten([]value.Value{s["default"]}).Items(), value.Value.IsNull), nil
-	})
-}
 
 func iniFile(c Controller) *python.Function {
 	const options = "file= type= section= re= default= encoding= case_sensitive= allow_no_value= allow_none= interpolation="

@@ -1,0 +1,68 @@
+package jinja
+
+import (
+	"errors"
+
+	"github.com/runner/runner/internal/jinja/syntax"
+	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/value"
+)
+
+// Ansible evaluates each entry of a list or map only when it is read. A scope evaluates a variable whole, which is
+// quicker and nearly always the same. The functions here make up the difference when that fails.
+
+// usableParts returns a variable that failed with a failure in place of each entry that does.
+func (r *run) usableParts(name string, cause error) value.Value {
+	if value.IsUnset(cause, name) || errors.Is(cause, value.ErrCycle) || errors.Is(cause, value.ErrTooLarge) {
+		return python.Fail(cause)
+	}
+	definition := r.scope.Definition(name)
+	if definition == nil || len(definition.Items) == 0 {
+		return python.Fail(cause)
+	}
+	v, _ := definition.Build(func(leaf *value.Node) (value.Value, error) {
+		v, err := r.scope.Resolve("an entry of "+name, leaf)
+		if err != nil {
+			return python.Fail(err), nil
+		}
+		return v, nil
+	})
+	return v
+}
+
+// ownPart returns found, the value of e, unless that ran into a cycle: then e may be one entry of a map that reads another.
+func (r *run) ownPart(e syntax.Expr, f *frame, found value.Value) value.Value {
+	if failure := python.FailureOf(found); failure == nil || !errors.Is(failure, value.ErrCycle) {
+		return found
+	}
+	definition, name, missing := r.definition(e, f)
+	if missing {
+		return r.deferred(e.Offset(), undefined("%s is not defined", name), nil)
+	} else if definition == nil {
+		return found
+	}
+	v, err := r.scope.Resolve(name, definition)
+	return r.deferred(e.Offset(), v, err)
+}
+
+// definition follows a name and its steps through what is written. missing says that the last step is not there.
+func (r *run) definition(e syntax.Expr, f *frame) (definition *value.Node, name string, missing bool) {
+	var of syntax.Expr
+	var key value.Value
+	switch e := e.(type) {
+	case *syntax.Name:
+		if _, isLocal := f.get(e.Name); !isLocal {
+			return r.scope.Definition(e.Name), e.Name, false
+		}
+	case *syntax.Attribute:
+		of, key = e.Of, value.String(e.Name)
+	case *syntax.Item:
+		of, key = e.Of, r.eval(e.Key, f)
+	}
+	if !key.IsScalar() {
+		return nil, "", false
+	}
+	parent, name, _ := r.definition(of, f)
+	definition = parent.Child(key.Text())
+	return definition, name + "[" + key.Shown() + "]", definition == nil && parent != nil && parent.Form == value.MapForm
+}
