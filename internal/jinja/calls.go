@@ -95,7 +95,8 @@ func (r *run) call(e *syntax.Call, f *frame, caller value.Value) value.Value {
 	if fn, ok := target.AsOpaque().(callable); ok && r.err == nil {
 		return fn.call(e.At, args, named)
 	}
-	return r.deferred(e.At, target, cmp.Or(r.err, python.Check(target), fmt.Errorf("%s is %s, not a function", spell(e.Of), target.Describe())))
+	return r.deferred(e.At, target, cmp.Or(r.err, python.Check(target),
+		fmt.Errorf("%s is %s, not a function", spell(e.Of), target.Describe())))
 }
 
 func (r *run) method(at syntax.At, of value.Value, name string, args []value.Value, named value.Value) value.Value {

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var record = flag.Bool("record", false, "rewrite the answers in testdata/*.txt from real Ansible, which needs netaddr, jmespath and passlib")
+var record = flag.Bool("record", false, "rewrite the answers from real Ansible, which needs netaddr, jmespath and passlib")
 
 // TestConformance runs testdata/*.txt. A case is the lines of a text, and then a line "=> " with what ansible-core 2.20 made of it.
 func TestConformance(t *testing.T) {

@@ -26,7 +26,7 @@ func renderFile(t *testing.T, s *scope, text string, others ...string) (string, 
 
 func TestErrorsSayWhereAndWhy(t *testing.T) {
 	for _, c := range []struct{ text, where, why string }{
-		{"a\n  {{ nmae }}", "main.j2:2:6", "Unknown variable nmae"},
+		{"a\n  {{ typo }}", "main.j2:2:6", "Unknown variable typo"},
 		{"{{ m.zome }}", "main.j2:1:4", `Unknown key "zome" in m. Did you mean "zone"?`},
 		{"{{ m['1'] }}", "main.j2:1:4", "a number and a string are different keys"},
 		{"{% set x = m.a.b %}\n\n{{ x }}", "main.j2:1:12", `Unknown key "a" in m`},
@@ -71,17 +71,20 @@ func TestLimits(t *testing.T) {
 		"{% set l = [] %}{% set l = l | list %}{% set _ = l.append(l) %}{{ l }}":  "contains itself",
 		loops(""):                         "1000000 loop items",
 		loops("{{ 'x' * 9999 }}"):         "over the limit of 32 MiB",
-		strings.Repeat("{% if 1 %}", 101): "nested too deeply", "{{ " + strings.Repeat("[", 101) + strings.Repeat("]", 101) + " }}": "nested too deeply",
-		strings.Repeat("{{ 1 }}", 200_001): "too many tags",
-		"{{ range(100001) }}":              "at most 100,000",
+		strings.Repeat("{% if 1 %}", 101): "nested too deeply",
+		"{{ " + strings.Repeat("[", 101) + strings.Repeat("]", 101) + " }}": "nested too deeply",
+		strings.Repeat("{{ 1 }}", 200_001):                                  "too many tags",
+		"{{ range(100001) }}":                                               "at most 100,000",
 	} {
 		_, err := renderFile(t, newScope(t, "", "."), text)
 		assert.ErrorContains(t, err, want, text[:min(len(text), 100)])
 	}
 	for _, expression := range []string{
-		"'x' * 10 ** 10", "[1] * 10 ** 10", "9 ** 9 ** 9 ** 9 ** 9 ** 9", "'x' | center(10 ** 10)", "'%9999999999d' % 1", "'{:.9999999999f}'.format(1)",
+		"'x' * 10 ** 10", "[1] * 10 ** 10", "9 ** 9 ** 9 ** 9 ** 9 ** 9", "'x' | center(10 ** 10)", "'%9999999999d' % 1",
+		"'{:.9999999999f}'.format(1)",
 		"big | replace('x', big)", "big | regex_replace('x', big)", "range(9999) | join(big)", "range(99) | permutations(9)",
-		"range(999) | product(repeat=9)", "'a\\nb' | indent(10 ** 10)", "[[1]] | to_json(indent=10 ** 10)", "range(9999) | map('center', 99999)",
+		"range(999) | product(repeat=9)", "'a\\nb' | indent(10 ** 10)", "[[1]] | to_json(indent=10 ** 10)",
+		"range(9999) | map('center', 99999)",
 		"query('sequence', 'end=9999999999')",
 	} {
 		_, err := newScope(t, `big: "{{ 'x' * 99999 }}"`).value("{{ " + expression + " }}")
@@ -92,7 +95,8 @@ func TestLimits(t *testing.T) {
 func TestFiles(t *testing.T) {
 	s := newScope(t, "n: 1")
 	for text, want := range map[string]string{
-		"": "", "\n": "", "{{ n }}\n": "1", "{{ [n] }}": "[1]", "n={{ n }}\n\n": "n=1\n\n", "\ufeffa\r\n{% if n %}\r\nb\r\n{% endif %}\r\n": "a\nb\n",
+		"": "", "\n": "", "{{ n }}\n": "1", "{{ [n] }}": "[1]", "n={{ n }}\n\n": "n=1\n\n",
+		"\ufeffa\r\n{% if n %}\r\nb\r\n{% endif %}\r\n": "a\nb\n",
 		`{{ 'a\tb' }}.`: "a\tb.", "\xff{{ n }}": "\xff1", "<{{ 'a' if not n }}>": "<>",
 		"{% for x in [1, 2, 3, 4] %}{% if x == 2 %}{% continue %}{% elif x == 4 %}{% break %}{% endif %}{{ x }}{% endfor %}": "13",
 		"{% set l = [] %}{% do l.append(n) %}{{ l }}": "[1]",
@@ -106,7 +110,8 @@ func TestFiles(t *testing.T) {
 
 func TestExpression(t *testing.T) {
 	s := newScope(t, "n: 1")
-	for text, want := range map[string]string{"n > 0 and\n missing is undefined": "true", `'a\nb' | length`: "3", `'{{ n }}' == 1`: "true"} {
+	for text, want := range map[string]string{"n > 0 and\n missing is undefined": "true", `'a\nb' | length`: "3",
+		`'{{ n }}' == 1`: "true"} {
 		got, err := s.renderer.Expression(text, source.Line("site.yml", 3), s)
 		require.NoError(t, err, text)
 		assert.Equal(t, want, got.JSON(), text)

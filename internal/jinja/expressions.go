@@ -1,9 +1,6 @@
 package jinja
 
 import (
-	"cmp"
-	"strings"
-
 	"github.com/runner/runner/internal/jinja/syntax"
 	"github.com/runner/runner/internal/python"
 	"github.com/runner/runner/internal/value"
@@ -112,102 +109,6 @@ func (r *run) dict(e *syntax.Dict, f *frame) value.Value {
 		entries.Put(key, r.eval(e.Values[i], f))
 	}
 	return r.immediate(e.At, r.literal(entries.Value()), nil)
-}
-
-func (r *run) unary(e *syntax.Unary, f *frame) value.Value {
-	operand := r.eval(e.Operand, f)
-	if e.Operator != "not" {
-		result, err := python.Sign(e.Operator, operand)
-		return r.immediate(e.At, r.scope.Derive(result, operand), err)
-	} else if holds, known := r.truth(e.At, operand); known {
-		return value.Bool(!holds)
-	}
-	return value.Unknown()
-}
-
-func (r *run) binary(e *syntax.Binary, f *frame) value.Value {
-	left := r.eval(e.Left, f)
-	if e.Operator == "and" || e.Operator == "or" {
-		if holds, known := r.truth(e.At, left); !known {
-			return r.guessEach(f, e.Right)
-		} else if holds == (e.Operator == "or") {
-			return left
-		}
-		return r.eval(e.Right, f)
-	}
-	right := r.settled(r.eval(e.Right, f))
-	left = r.settled(left)
-	if err := python.Check(left, right); err != nil || r.err != nil {
-		return r.fail(e.At, cmp.Or(r.err, err))
-	}
-	var result value.Value
-	var err error
-	if e.Operator == "~" || e.Operator == "%" {
-		// Both print their operands, and a secret in a lazy map shows only once that is computed.
-		left, right = left.MapLeaves(value.Value.Force), right.MapLeaves(value.Value.Force)
-	}
-	if e.Operator == "~" {
-		result, err = concatenate(left, right)
-	} else {
-		result, err = python.Operate(e.Operator, left, right)
-	}
-	if err == nil && !result.IsList() {
-		result = r.scope.Derive(result, left, right)
-	} else if r.isLiteral(left) && r.isLiteral(right) {
-		result = r.literal(result)
-	}
-	return r.immediate(e.At, result, err)
-}
-
-func concatenate(left, right value.Value) (value.Value, error) {
-	first, err := python.Str(left)
-	second, secondErr := python.Str(right)
-	return value.String(first + second), cmp.Or(err, secondErr)
-}
-
-func (r *run) compare(e *syntax.Compare, f *frame) value.Value {
-	left := r.eval(e.Operands[0], f)
-	for i, operator := range e.Operators {
-		right := r.eval(e.Operands[i+1], f)
-		holds, err := r.holds(operator, left, right)
-		if err != nil || !holds {
-			return r.immediate(e.At, value.Bool(false), err)
-		}
-		left = right
-	}
-	return value.Bool(true)
-}
-
-func (r *run) holds(operator string, left, right value.Value) (bool, error) {
-	if changed := r.changedMap(right); changed != nil && strings.HasSuffix(operator, "in") {
-		_, found := changed.Get(left)
-		return found == (operator == "in"), python.Hashable(left)
-	}
-	return python.Compare(operator, r.settled(left), r.settled(right))
-}
-
-func (r *run) conditional(e *syntax.Conditional, f *frame) value.Value {
-	switch holds, known := r.truth(e.Test.Offset(), r.eval(e.Test, f)); {
-	case !known:
-		return r.guessEach(f, e.Then, e.Else)
-	case holds:
-		return r.eval(e.Then, f)
-	case e.Else == nil:
-		return python.Absent()
-	}
-	return r.eval(e.Else, f)
-}
-
-// guessEach looks for missing variables in expressions that the real run may not evaluate.
-func (r *run) guessEach(f *frame, all ...syntax.Expr) value.Value {
-	for _, e := range all {
-		r.guess(func() {
-			if failure := python.FailureOf(r.eval(e, f)); failure != nil {
-				r.fail(e.Offset(), failure)
-			}
-		})
-	}
-	return value.Unknown()
 }
 
 // embedded renders a string that has {{ }} inside it. Ansible does so in conditions and in the terms of a lookup, and nowhere else.

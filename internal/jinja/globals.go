@@ -73,7 +73,8 @@ func (r *run) globalFunction(name string) *python.Function {
 		}).Volatile()
 	case "undef":
 		return python.Define("hint?", func(a *python.Args) (value.Value, error) {
-			return undefined("%s", strings.Trim(a.Or("hint", value.String("a mandatory variable has not been given a value")).Shown(), `"`)), nil
+			return undefined("%s", strings.Trim(a.Or("hint",
+				value.String("a mandatory variable has not been given a value")).Shown(), `"`)), nil
 		})
 	}
 	return nil

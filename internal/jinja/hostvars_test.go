@@ -59,8 +59,10 @@ func TestHostVariablesAreComputedOnlyWhenAskedFor(t *testing.T) {
 		"{{ hostvars | dict2items | map(attribute='value.ip') | length }}",
 		"{{ hostvars | json_query('*.ip') | length }}",
 		"{{ hosts | select('in', hostvars) | length }}",
-		"{% set l = [] %}{% for h, v in hostvars.items() if 'ip' in v and 'no' not in v %}{% set _ = l.append(v.get('ip')) %}{% endfor %}{{ l | length }}",
-		"{% for h in hostvars %}{% set v = hostvars[h] | default({}) %}{{ loop.index if v.ip and v is mapping and loop.last else none }}{% endfor %}",
+		"{% set l = [] %}{% for h, v in hostvars.items() if 'ip' in v and 'no' not in v %}" +
+			"{% set _ = l.append(v.get('ip')) %}{% endfor %}{{ l | length }}",
+		"{% for h in hostvars %}{% set v = hostvars[h] | default({}) %}" +
+			"{{ loop.index if v.ip and v is mapping and loop.last else none }}{% endfor %}",
 	} {
 		s := newScope(t, "")
 		asked := withHosts(s, hosts)

@@ -25,7 +25,8 @@ func (r *run) load(file string, options syntax.Options) (*template, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	t, err := r.parse(string(text), options, template{where: source.Position{File: file}, isFile: true, isSecret: r.scope.Files().IsSecret(file)})
+	t, err := r.parse(string(text), options, template{where: source.Position{File: file}, isFile: true,
+		isSecret: r.scope.Files().IsSecret(file)})
 	if err != nil {
 		return nil, err
 	}

@@ -64,7 +64,9 @@ func (c *cell) method(name string, isMap bool) *python.Function {
 func (c *cell) mapMethod(name string) *python.Function {
 	switch name {
 	case "update":
-		return python.DefineLazy("*other **entries", func(a *python.Args) (value.Value, error) { return value.Null(), updateFrom(c.entries, a) })
+		return python.DefineLazy("*other **entries", func(a *python.Args) (value.Value, error) {
+			return value.Null(), updateFrom(c.entries, a)
+		})
 	case "setdefault":
 		return python.DefineLazy("key default?", func(a *python.Args) (value.Value, error) {
 			if found, ok := c.entries.Get(a.Value("key")); ok {

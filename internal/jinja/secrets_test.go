@@ -22,7 +22,9 @@ const canary = "Zq7-canary/Xw9.Kp3"
 // leaks reports whether what would be shown has a piece of the canary, in any case or order.
 func leaks(shown string) bool {
 	shown = strings.ToLower(shown)
-	return slices.ContainsFunc([]string{"zq7", "xw9", "kp3", "7qz", "9wx", "3pk"}, func(piece string) bool { return strings.Contains(shown, piece) })
+	return slices.ContainsFunc([]string{"zq7", "xw9", "kp3", "7qz", "9wx", "3pk"}, func(piece string) bool {
+		return strings.Contains(shown, piece)
+	})
 }
 
 // callsOfEverything has the secret in each place of each filter, test, method and lookup, alone and inside a list or map.

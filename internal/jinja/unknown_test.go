@@ -20,10 +20,12 @@ func offlineScope(t *testing.T) *scope {
 func TestUnknownValuesFlowThrough(t *testing.T) {
 	for _, text := range []string{
 		"{{ fact.a[0].split() | first | int + 1 }}", "a{{ fact }}", "{{ fact | default(1) }}", "{{ fact is defined }}", "{{ not fact }}",
-		"{{ n in fact }}", "{{ fact and 1 }}", "{{ 1 if fact else 1 / 0 }}", "{{ some | to_json }}", "{{ {fact: 1} }}", "{{ dict(**fact) }}",
+		"{{ n in fact }}", "{{ fact and 1 }}", "{{ 1 if fact else 1 / 0 }}", "{{ some | to_json }}", "{{ {fact: 1} }}",
+		"{{ dict(**fact) }}",
 		"{{ some.values() | select | list }}", "{{ some.values() | sort }}", "{{ 1 in some.values() }}", "{{ lookup('vars', fact) }}",
 		"{% if fact %}a{% endif %}", "{% for a, b in fact %}{{ loop.index }}{% endfor %}", "{% for x in [1] if fact %}a{% endfor %}",
-		"{% if fact %}{% set n = 2 %}{% endif %}{{ n }}", "{% set l = [] %}{% for x in fact %}{% set _ = l.append(1) %}{% endfor %}{{ l | length }}",
+		"{% if fact %}{% set n = 2 %}{% endif %}{{ n }}",
+		"{% set l = [] %}{% for x in fact %}{% set _ = l.append(1) %}{% endfor %}{{ l | length }}",
 		"{% set ns = namespace(a=1) %}{% if fact %}{% set ns.a = 2 %}{% endif %}{{ ns.a }}", "{% include fact %}",
 		"{% set d = {} %}{% set _ = d.update(fact) %}{{ d.a }}", "{% set d = {} %}{% set _ = d.update(fact) %}{{ 'a' in d }}",
 		"{% for x in [1, 0] %}{{ 1 / x }}{% if fact %}{% break %}{% endif %}{% endfor %}",

@@ -167,13 +167,21 @@ func (r *pongoRun) out(args []value.Value) (value.Value, error) {
 }
 
 func (r *pongoRun) looping(over func([]value.Value) (value.Value, error)) pongoFunc {
-	return r.simple(func(args []value.Value) (value.Value, error) {
+	listed := r.simple(func(args []value.Value) (value.Value, error) {
 		v, err := over(args)
 		if err != nil {
 			return v, err
 		}
 		return v, r.loop(v.Len())
 	})
+	return func(number int, args ...*pongo2.Value) (*pongo2.Value, error) {
+		v, err := listed(number, args...)
+		if err == nil && v.IsString() {
+			// It is unknown, which to the library is a text, and it cannot sort one.
+			return pongo2.AsValue([]string{}), nil
+		}
+		return v, err
+	}
 }
 
 func items(args []value.Value) (value.Value, error) {

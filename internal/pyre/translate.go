@@ -3,7 +3,6 @@ package pyre
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -165,67 +164,4 @@ func literal(r rune) string {
 		return fmt.Sprintf(`\x%02x`, r)
 	}
 	return string(r)
-}
-
-func (t *translator) group() string {
-	if t.depth++; t.depth > 100 {
-		return t.fail("groups are nested too deeply")
-	}
-	defer func(outer Flags) { t.depth, t.flags = t.depth-1, outer }(t.flags)
-	opener := "("
-	switch {
-	case !t.skip("?"):
-		t.groups++
-	case t.skip("P<"), !strings.HasPrefix(t.rest, "<=") && !strings.HasPrefix(t.rest, "<!") && t.skip("<"):
-		t.name(t.until(">"))
-	case t.skip("P="):
-		return `\k<` + t.reference(t.until(")")) + ">"
-	case t.skip("("):
-		opener = "(?(" + t.reference(t.until(")")) + ")"
-	case t.skip("<"):
-		opener = "(?<" + string(t.next())
-	case leading(t.rest, ":=!>") > 0:
-		opener = "(?" + string(t.next())
-	default:
-		letters := t.rest[:leading(t.rest, flagLetters+"-")]
-		on, off, _ := strings.Cut(letters, "-")
-		toTheEnd := t.flags&AlsoRE2 != 0 && t.skip(letters+")")
-		if letters == "" || strings.Contains(off, "-") || !toTheEnd && !t.skip(letters+":") {
-			return t.fail("an unknown (? group, or flags that are not at the start")
-		}
-		if t.flags = (t.flags | flagsOf(on)) &^ flagsOf(off); toTheEnd {
-			return t.withFlags(t.sequence())
-		}
-		return t.withFlags(t.inner())
-	}
-	return opener + t.inner() + ")"
-}
-
-func (t *translator) inner() string {
-	text := t.sequence()
-	if !t.skip(")") {
-		return t.fail("missing )")
-	}
-	return text
-}
-
-func (t *translator) name(name string) {
-	t.groups++
-	if _, twice := t.names[name]; twice || name == "" || leading(name, decimal) > 0 || strings.ContainsAny(name, " -.") {
-		t.fail("a group's name is invalid or used twice")
-	} else if t.names == nil {
-		t.names = map[string]int{name: t.groups}
-	} else {
-		t.names[name] = t.groups
-	}
-}
-
-func (t *translator) reference(name string) string {
-	n, known := t.names[name]
-	if !known {
-		if n, _ = strconv.Atoi(name); n < 1 || n > t.groups {
-			return t.fail("there is no group %s", name)
-		}
-	}
-	return strconv.Itoa(n)
 }

@@ -91,7 +91,8 @@ func (l layout) integer(n *big.Int) (string, error) {
 }
 
 func (l layout) float(f float64) (string, error) {
-	size, precision, text := math.Abs(f), l.precision, ""
+	var text string
+	size, precision := math.Abs(f), l.precision
 	if precision < 0 {
 		precision = 6
 	}

@@ -31,7 +31,8 @@ func Method(v value.Value, name string) *Function {
 // LacksMethod reports whether Python may have a method that Method does not find. Calling one is an error, not an undefined value.
 func LacksMethod(v value.Value, name string) bool {
 	return v.IsString() && !IsText(v) || v.IsScalar() &&
-		slices.Contains([]string{"encode", "translate", "maketrans", "to_bytes", "bit_count", "hex", "as_integer_ratio", "conjugate"}, name)
+		slices.Contains([]string{"encode", "translate", "maketrans", "to_bytes", "bit_count", "hex", "as_integer_ratio",
+			"conjugate"}, name)
 }
 
 // ListMethods returns the methods of a list that do not change it.

@@ -34,7 +34,8 @@ func OperateOnSets(operator byte, a, b []value.Value) ([]value.Value, bool) {
 	case operator == '&' && second.count <= first.count:
 		first, second = second, first
 	}
-	return newNumberSet(slices.DeleteFunc(first.items(), func(v value.Value) bool { return second.has(v) == (operator == '-') })).items(), true
+	return newNumberSet(slices.DeleteFunc(first.items(),
+		func(v value.Value) bool { return second.has(v) == (operator == '-') })).items(), true
 }
 
 // numberSet is a hash table that places numbers where CPython's does.

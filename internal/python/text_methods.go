@@ -33,7 +33,8 @@ func Text(text string, err error) (value.Value, error) { return value.String(tex
 // TextMethods returns the methods of a string, which each take it as their first argument.
 var TextMethods = sync.OnceValue(func() Table {
 	return Table{
-		"upper": OnText(Upper), "lower": OnText(Lower), "capitalize": OnText(Capitalize), "title": OnText(title), "swapcase": OnText(swapCase),
+		"upper": OnText(Upper), "lower": OnText(Lower), "capitalize": OnText(Capitalize), "title": OnText(title),
+		"swapcase": OnText(swapCase),
 		"casefold": OnText(func(text string) string { return cases.Fold().String(text) }),
 		"strip":    stripper(strings.TrimFunc), "lstrip": stripper(strings.TrimLeftFunc), "rstrip": stripper(strings.TrimRightFunc),
 		"removeprefix": remover(strings.TrimPrefix), "removesuffix": remover(strings.TrimSuffix),
@@ -43,7 +44,7 @@ var TextMethods = sync.OnceValue(func() Table {
 		"find": finder(strings.Index, false), "rfind": finder(strings.LastIndex, false),
 		"index": finder(strings.Index, true), "rindex": finder(strings.LastIndex, true),
 		"ljust": justifier('<'), "rjust": justifier('>'), "center": justifier('^'),
-		"isdigit":   ofEachCharacter(func(r rune) bool { return unicode.IsDigit(r) || strings.ContainsRune("¹²³⁰⁴⁵⁶⁷⁸⁹", r) }),
+		"isdigit":   ofEachCharacter(isDigit),
 		"isdecimal": ofEachCharacter(unicode.IsDigit), "isnumeric": ofEachCharacter(unicode.IsNumber),
 		"isalpha": ofEachCharacter(unicode.IsLetter), "isspace": ofEachCharacter(IsSpace),
 		"isalnum": ofEachCharacter(func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }),
@@ -67,8 +68,10 @@ var TextMethods = sync.OnceValue(func() Table {
 			sign := strings.Trim(string(s.take("+-")), "\x00")
 			return Text(layout{fill: "0", width: a.Int("width", 0)}.pad(sign, s.rest, '='))
 		}),
-		"expandtabs": Define("text tabsize?", func(a *Args) (value.Value, error) { return Text(expandTabs(a.Text("text"), a.Int("tabsize", 8))) }),
-		"join":       Define("text items", joinMethod),
+		"expandtabs": Define("text tabsize?", func(a *Args) (value.Value, error) {
+			return Text(expandTabs(a.Text("text"), a.Int("tabsize", 8)))
+		}),
+		"join": Define("text items", joinMethod),
 		"format": Define("self *args **kwargs", func(a *Args) (value.Value, error) {
 			return Text((&formatter{args: a.Rest, named: a.Keywords}).format(a.Text("self"), 0))
 		}),
@@ -77,6 +80,10 @@ var TextMethods = sync.OnceValue(func() Table {
 		}),
 	}
 })
+
+func isDigit(r rune) bool {
+	return unicode.IsDigit(r) || strings.ContainsRune("¹²³⁰⁴⁵⁶⁷⁸⁹", r)
+}
 
 func isIdentifier(text string) bool {
 	inName := func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }

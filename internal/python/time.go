@@ -141,7 +141,8 @@ var TimeMethods = sync.OnceValue(func() Table {
 
 func isoFormat(t Time, a *Args) value.Value {
 	layouts := map[string]string{
-		"auto": "", "hours": "15", "minutes": "15:04", "seconds": "15:04:05", "milliseconds": "15:04:05.000", "microseconds": "15:04:05.000000",
+		"auto": "", "hours": "15", "minutes": "15:04", "seconds": "15:04:05", "milliseconds": "15:04:05.000",
+		"microseconds": "15:04:05.000000",
 	}
 	clock := layouts[a.TextOr("timespec", "auto")]
 	a.Need("timespec", func(v value.Value) bool { return v.IsNull() || clock != "" || v.AsString() == "auto" }, "a unit such as seconds")

@@ -16,7 +16,8 @@ func parse(t *testing.T, text string) Value {
 
 func TestValuesStayAsTheyWereWritten(t *testing.T) {
 	v := parse(t, "b: 1.0\na: \"e\\u0301\"\n80: 1\non: 123456789012345678901234567890\n")
-	assert.Equal(t, "{\"b\":1.0,\"a\":\"e\u0301\",\"80\":1,\"true\":123456789012345678901234567890}", string(JSONStyle{AsWritten: true}.Append(nil, v, 0)))
+	assert.Equal(t, "{\"b\":1.0,\"a\":\"e\u0301\",\"80\":1,\"true\":123456789012345678901234567890}",
+		string(JSONStyle{AsWritten: true}.Append(nil, v, 0)))
 	assert.Equal(t, "{\"80\":1,\"a\":\"e\u0301\",\"b\":1.0,\"on\":123456789012345678901234567890}", v.JSON())
 	at, _ := v.Field("80").Position()
 	assert.Equal(t, "f.yml:3", at.String())

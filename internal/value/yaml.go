@@ -23,7 +23,8 @@ func ParseYAML(file string, text []byte) (*Node, source.Problems) {
 	documents, problems := ParseYAMLDocuments(file, text)
 	documents = slices.DeleteFunc(documents, (*Node).IsNull)
 	if len(documents) > 1 {
-		return result, source.Problems{source.Errorf(documents[1].Where, "More than one YAML document", "Remove this --- line, or split the file.")}
+		return result, source.Problems{source.Errorf(documents[1].Where, "More than one YAML document",
+			"Remove this --- line, or split the file.")}
 	} else if len(documents) == 1 {
 		result = documents[0]
 	}
@@ -79,9 +80,9 @@ type aliasKey struct {
 	unsafe bool
 }
 
-func (r *yamlReader) stop(at *yaml.Node, summary, detail string, args ...any) {
+func (r *yamlReader) stop(at *yaml.Node, summary, detail string) {
 	if !r.stopped {
-		r.problems = append(r.problems, source.Errorf(source.Line(r.file, at.Line), summary, detail, args...))
+		r.problems = append(r.problems, source.Errorf(source.Line(r.file, at.Line), summary, "%s", detail))
 	}
 	r.stopped = true
 }

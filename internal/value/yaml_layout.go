@@ -115,7 +115,8 @@ func (p *yamlPrinter) node(v Value, at yamlPlace) {
 		return
 	}
 	isNested := func(item Value) bool { return item.IsList() || item.IsMap() || p.Quote != 0 }
-	innermost := !slices.ContainsFunc(v.Items(), isNested) && !slices.ContainsFunc(v.Keys(), isNested) && !slices.ContainsFunc(v.Values(), isNested)
+	innermost := !slices.ContainsFunc(v.Items(), isNested) && !slices.ContainsFunc(v.Keys(), isNested) &&
+		!slices.ContainsFunc(v.Values(), isNested)
 	switch {
 	case at.inFlow || v.Len() == 0 || p.Flow == FlowAlways || p.Flow == FlowInnermost && innermost:
 		p.flow(v, yamlPlace{margin: deeper, inFlow: true})

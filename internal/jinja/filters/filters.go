@@ -33,9 +33,11 @@ func (d Dialect) Library() *Library {
 		patterns.flags = pyre.AlsoRE2
 	}
 	return &Library{
-		Filters: merged(lists(), orderings(), sets(d), mappings(), numbers(), texts(), markup(), paths(), encodings(), formats(), volatile(times()),
+		Filters: merged(lists(), orderings(), sets(d), mappings(), numbers(), texts(), markup(), paths(), encodings(), formats(),
+			volatile(times()),
 			regexFilters(patterns), volatile(chance()), volatile(passwords()), networks(), queries(), collectionFilters()),
-		Tests: merged(typeTests(), comparisonTests(), resultTests(), volatile(pathTests()), regexTests(patterns), versionTests(d), volatile(vaultTests()), networkTests()),
+		Tests: merged(typeTests(), comparisonTests(), resultTests(), volatile(pathTests()), regexTests(patterns), versionTests(d),
+			volatile(vaultTests()), networkTests()),
 	}
 }
 
@@ -60,7 +62,8 @@ func volatile(table python.Table) python.Table {
 	return table
 }
 
-// Attribute follows a path such as "a.b.0" from item. A null path is item itself, and a fallback that is not null replaces what is missing.
+// Attribute follows a path such as "a.b.0" from item. A null path is item itself,
+// and a fallback that is not null replaces what is missing.
 func Attribute(item, steps, fallback value.Value) value.Value {
 	step := func(key value.Value) {
 		if item = python.Item(item, key, func() string { return "an item" }); !fallback.IsNull() && python.IsUndefined(item) {

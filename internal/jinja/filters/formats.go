@@ -21,7 +21,8 @@ func formats() python.Table {
 			return toJSON(a, a.Or("indent", value.Int(4)), a.FlagOr("sort_keys", true), pair(",", ": "))
 		}),
 		"tojson": python.Define("a indent?", func(a *python.Args) (value.Value, error) {
-			text := python.Must(python.JSON(a.Value("a"), python.JSONOptions{Indent: margin(a.Value("indent")), SortKeys: true, ASCII: true}))
+			text := python.Must(python.JSON(a.Value("a"),
+				python.JSONOptions{Indent: margin(a.Value("indent")), SortKeys: true, ASCII: true}))
 			return python.Markup(strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`, "'", `\u0027`).Replace(text)), nil
 		}),
 		"from_json": python.Define("a", func(a *python.Args) (value.Value, error) {
@@ -31,8 +32,12 @@ func formats() python.Table {
 			}
 			return v, err
 		}),
-		"to_yaml":      python.Define("a indent= "+yamlOptions, func(a *python.Args) (value.Value, error) { return toYAML(a, 2, value.Null()) }),
-		"to_nice_yaml": python.Define("a indent? "+yamlOptions, func(a *python.Args) (value.Value, error) { return toYAML(a, 4, value.Bool(false)) }),
+		"to_yaml": python.Define("a indent= "+yamlOptions, func(a *python.Args) (value.Value, error) {
+			return toYAML(a, 2, value.Null())
+		}),
+		"to_nice_yaml": python.Define("a indent? "+yamlOptions, func(a *python.Args) (value.Value, error) {
+			return toYAML(a, 4, value.Bool(false))
+		}),
 		"from_yaml": python.Define("data", func(a *python.Args) (value.Value, error) {
 			if !a.Value("data").IsString() {
 				return a.Value("data"), nil
@@ -48,7 +53,9 @@ func formats() python.Table {
 			}
 			return value.List(yamlDocuments(a)...), nil
 		}),
-		"pprint": python.Define("value", func(a *python.Args) (value.Value, error) { return python.Text(python.Pretty(a.Value("value"))) }),
+		"pprint": python.Define("value", func(a *python.Args) (value.Value, error) {
+			return python.Text(python.Pretty(a.Value("value")))
+		}),
 	}
 }
 

@@ -16,7 +16,9 @@ import (
 func ipaddr(v value.Value, question string, version int) value.Value {
 	if v.IsList() {
 		answers := v.MapItems(func(_, item value.Value) value.Value { return ipaddr(item, question, version) })
-		return value.List(slices.DeleteFunc(slices.Clone(answers.Items()), func(answer value.Value) bool { return !python.Must(python.Truth(answer)) })...)
+		return value.List(slices.DeleteFunc(slices.Clone(answers.Items()), func(answer value.Value) bool {
+			return !python.Must(python.Truth(answer))
+		})...)
 	}
 	n, ok := parseNetwork(v, version)
 	if !ok || version != 0 && version != n.version() {
@@ -70,7 +72,8 @@ func (n network) spelling(question string) (value.Value, bool) {
 	case "revdns":
 		return value.String(n.reverseName()), true
 	case "wrap":
-		return either(n.Addr().Is4(), n.given, either(n.hasPrefix, printed("[%s]/%d", n.Addr(), n.Bits()), printed("[%s]", n.Addr()))), true
+		return either(n.Addr().Is4(), n.given, either(n.hasPrefix, printed("[%s]/%d", n.Addr(), n.Bits()),
+			printed("[%s]", n.Addr()))), true
 	}
 	return value.Null(), false
 }
@@ -133,7 +136,8 @@ func (n network) class(question string) (value.Value, bool) {
 		return value.Null(), false
 	}
 	loopback, multicast := n.within("127.0.0.0/8 ::1/128"), n.within("224.0.0.0/4 ff00::/8")
-	return onlyIf([...]bool{loopback, loopback, n.within("169.254.0.0/16 fe80::/10"), multicast, !multicast, !n.isGlobal(), n.isPublic()}[i], n.given), true
+	return onlyIf([...]bool{loopback, loopback, n.within("169.254.0.0/16 fe80::/10"), multicast, !multicast, !n.isGlobal(),
+		n.isPublic()}[i], n.given), true
 }
 
 func (n network) neighbour(question string) (value.Value, bool) {
@@ -162,7 +166,8 @@ func (n network) conversion(question string) (value.Value, bool) {
 	case "ipv4", "v4":
 		low := address.As16()
 		holdsIPv4 := n.Bits() >= 96 && n.within("::ffff:0:0/96 ::/96")
-		return either(address.Is4(), n.given, either(holdsIPv4, printed("%s/%d", netip.AddrFrom4([4]byte(low[12:])), n.Bits()-96), no)), true
+		return either(address.Is4(), n.given, either(holdsIPv4, printed("%s/%d", netip.AddrFrom4([4]byte(low[12:])), n.Bits()-96),
+			no)), true
 	case "ipv6", "v6":
 		return either(address.Is6(), n.given, printed("%s/%d", netip.AddrFrom16(address.As16()), n.Bits()+96)), true
 	case "6to4":

@@ -13,7 +13,9 @@ import (
 
 func mappings() python.Table {
 	return python.Table{
-		"items": python.DefineLazy("value", func(a *python.Args) (value.Value, error) { return value.List(python.Pairs(a.Map("value"))...), nil }),
+		"items": python.DefineLazy("value", func(a *python.Args) (value.Value, error) {
+			return value.List(python.Pairs(a.Map("value"))...), nil
+		}),
 		"dict2items": python.DefineLazy("mydict key_name? value_name?", func(a *python.Args) (value.Value, error) {
 			var items collector
 			for key, item := range a.Map("mydict").Entries() {
@@ -103,7 +105,8 @@ func subelements(a *python.Args) (value.Value, error) {
 			inner = member(inner, key)
 		}
 		if !inner.IsList() {
-			return inner, cmp.Or(python.Check(inner), fmt.Errorf("%s must be a list, not %s", a.Value("subelements").Shown(), inner.Describe()))
+			return inner, cmp.Or(python.Check(inner),
+				fmt.Errorf("%s must be a list, not %s", a.Value("subelements").Shown(), inner.Describe()))
 		}
 		for _, item := range inner.Items() {
 			pairs.add(value.Tuple.Of(element, item))

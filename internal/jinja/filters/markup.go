@@ -18,8 +18,10 @@ func markup() python.Table {
 		"escape e": python.Define("s", func(a *python.Args) (value.Value, error) {
 			return either(python.IsMarkup(a.Value("s")), a.Value("s"), python.Markup(html.EscapeString(a.Str("s")))), nil
 		}),
-		"forceescape": python.Define("s", func(a *python.Args) (value.Value, error) { return python.Markup(html.EscapeString(a.Str("s"))), nil }),
-		"safe":        python.Define("s", func(a *python.Args) (value.Value, error) { return python.Markup(a.Str("s")), nil }),
+		"forceescape": python.Define("s", func(a *python.Args) (value.Value, error) {
+			return python.Markup(html.EscapeString(a.Str("s"))), nil
+		}),
+		"safe": python.Define("s", func(a *python.Args) (value.Value, error) { return python.Markup(a.Str("s")), nil }),
 		"striptags": onAny(func(text string) string {
 			text = withoutSpans(withoutSpans(text, "<!--", "-->"), "<", ">")
 			return html.UnescapeString(strings.Join(strings.FieldsFunc(text, python.IsSpace), " "))
@@ -100,7 +102,8 @@ func splitURL(text string) (value.Value, error) {
 	text = strings.NewReplacer("\t", "", "\r", "", "\n", "").Replace(strings.TrimLeftFunc(text, func(r rune) bool { return r <= ' ' }))
 	scheme, rest, found := strings.Cut(text, ":")
 	const letters = "abcdefghijklmnopqrstuvwxyz"
-	if scheme = strings.ToLower(scheme); !found || strings.IndexAny(scheme, letters) != 0 || strings.Trim(scheme, letters+"0123456789+-.") != "" {
+	if scheme = strings.ToLower(scheme); !found || strings.IndexAny(scheme, letters) != 0 ||
+		strings.Trim(scheme, letters+"0123456789+-.") != "" {
 		scheme, rest = "", text
 	}
 	rest, fragment, _ := strings.Cut(rest, "#")

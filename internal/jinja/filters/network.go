@@ -21,7 +21,8 @@ type network struct {
 	hasPrefix bool
 }
 
-// parseNetwork reads "10.0.0.1", "10.0.0.1/24", "10.0.0.1/255.255.255.0", or a number for the address. version 6 makes a small number IPv6.
+// parseNetwork reads "10.0.0.1", "10.0.0.1/24", "10.0.0.1/255.255.255.0",
+// or a number for the address. version 6 makes a small number IPv6.
 func parseNetwork(v value.Value, version int) (n network, ok bool) {
 	if !v.IsString() && (v.Kind() != value.IntKind || v.AsFloat() <= 0) {
 		return n, false
@@ -130,7 +131,9 @@ func (n network) covers(other network) bool {
 }
 
 func (n network) within(prefixes string) bool {
-	return slices.ContainsFunc(strings.Fields(prefixes), func(prefix string) bool { return netip.MustParsePrefix(prefix).Contains(n.Addr()) })
+	return slices.ContainsFunc(strings.Fields(prefixes), func(prefix string) bool {
+		return netip.MustParsePrefix(prefix).Contains(n.Addr())
+	})
 }
 
 // isGlobal follows IANA's registries of special addresses.

@@ -16,7 +16,8 @@ import (
 func networks() python.Table {
 	ask := func(signature string, version int) *python.Function {
 		return python.Define(signature, func(a *python.Args) (value.Value, error) {
-			v := a.Need("value", func(v value.Value) bool { return v.IsString() || v.IsList() || python.IsInteger(v) }, "an address or a list")
+			v := a.Need("value", func(v value.Value) bool { return v.IsString() || v.IsList() || python.IsInteger(v) },
+				"an address or a list")
 			question := ""
 			if a.Has("query") {
 				question = a.Str("query")
@@ -58,7 +59,8 @@ func networks() python.Table {
 		}),
 		"network_in_usable": python.Define("value test", func(a *python.Args) (value.Value, error) {
 			outer, inner := networkArgument(a, "value"), networkArgument(a, "test")
-			return value.Bool(outer.Masked() == inner.Masked() && outer.hostBits() == 0 || outer.isUsable(inner.first()) && outer.isUsable(inner.last())), nil
+			return value.Bool(outer.Masked() == inner.Masked() && outer.hostBits() == 0 || outer.isUsable(inner.first()) &&
+				outer.isUsable(inner.last())), nil
 		}),
 		"reduce_on_network": python.Define("value network", func(a *python.Args) (value.Value, error) {
 			outer := networkArgument(a, "network")

@@ -25,7 +25,8 @@ func numbers() python.Table {
 		}),
 		"bool": python.Define("value", func(a *python.Args) (value.Value, error) {
 			v := a.Value("value")
-			return value.Bool(python.IsNumber(v) && v.AsFloat() == 1 || slices.Contains([]string{"yes", "on", "true", "1"}, strings.ToLower(v.AsString()))), nil
+			return value.Bool(python.IsNumber(v) && v.AsFloat() == 1 ||
+				slices.Contains([]string{"yes", "on", "true", "1"}, strings.ToLower(v.AsString()))), nil
 		}),
 		"abs": python.Define("x", func(a *python.Args) (value.Value, error) {
 			if math.Signbit(a.Float("x")) {

@@ -47,7 +47,9 @@ func paths() python.Table {
 			drive, rest := splitDrive(name)
 			return drive + folderOf(rest, `\/`)
 		}),
-		"win_splitdrive": python.Define("path", func(a *python.Args) (value.Value, error) { return pair(splitDrive(a.Text("path"))), nil }),
+		"win_splitdrive": python.Define("path", func(a *python.Args) (value.Value, error) {
+			return pair(splitDrive(a.Text("path"))), nil
+		}),
 	}
 }
 

@@ -68,9 +68,11 @@ var queryFunctions = sync.OnceValue(func() python.Table {
 	return python.Table{
 		"abs": numbers()["abs"], "ceil": rounded(math.Ceil), "floor": rounded(math.Floor), "sum": of("list", total),
 		"length": lists()["length count"], "reverse": lists()["reverse"], "contains": comparisonTests()["contains"],
-		"join": python.TextMethods()["join"], "starts_with": python.TextMethods()["startswith"], "ends_with": python.TextMethods()["endswith"],
-		"sort": ordered("list", false, false), "min": ordered("list", false, true), "max": ordered("list", true, true),
-		"sort_by": ordered("list keys", false, false), "min_by": ordered("list keys", false, true), "max_by": ordered("list keys", true, true),
+		"join": python.TextMethods()["join"], "starts_with": python.TextMethods()["startswith"],
+		"ends_with": python.TextMethods()["endswith"],
+		"sort":      ordered("list", false, false), "min": ordered("list", false, true), "max": ordered("list", true, true),
+		"sort_by": ordered("list keys", false, false), "min_by": ordered("list keys", false, true),
+		"max_by": ordered("list keys", true, true),
 		"map":    of("list results", func(a *python.Args) value.Value { return value.List(a.List("results")...) }),
 		"keys":   of("map", func(a *python.Args) value.Value { return value.List(a.Map("map").Keys()...) }),
 		"values": python.MapMethods()["values"],
@@ -86,7 +88,8 @@ var queryFunctions = sync.OnceValue(func() python.Table {
 			return append(slices.DeleteFunc(slices.Clone(a.Rest), value.Value.IsNull), value.Null())[0]
 		}),
 		"type": of("x", func(a *python.Args) value.Value {
-			return value.String([...]string{"null", "boolean", "number", "number", "string", "array", "object"}[min(a.Value("x").Kind(), value.MapKind)])
+			return value.String([...]string{"null", "boolean", "number", "number", "string", "array",
+				"object"}[min(a.Value("x").Kind(), value.MapKind)])
 		}),
 		"to_array": of("x", func(a *python.Args) value.Value {
 			return value.List(flatten(nil, []value.Value{a.Value("x")}, 1, false)...)

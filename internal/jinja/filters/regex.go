@@ -33,7 +33,8 @@ func regexFilters(patterns *patterns) python.Table {
 	return python.Table{
 		"regex_replace": python.Define("value pattern replacement? ignorecase? multiline? count? mandatory_count?",
 			func(a *python.Args) (value.Value, error) {
-				text, count, err := compile(patterns, a, "pattern", 0).Replace(a.Str("value"), a.TextOr("replacement", ""), a.Int("count", 0))
+				text, count, err := compile(patterns, a, "pattern", 0).Replace(a.Str("value"), a.TextOr("replacement", ""),
+					a.Int("count", 0))
 				if err != nil && a.Value("replacement").HasSecret() {
 					err = errors.New("the replacement has a bad escape or group")
 				} else if wanted := a.Int("mandatory_count", 0); err == nil && wanted != 0 && wanted != count {

@@ -19,7 +19,8 @@ func ofKind(kind value.Kind) *python.Function {
 
 func typeTests() python.Table {
 	return python.Table{
-		"none": ofKind(value.NullKind), "boolean": ofKind(value.BoolKind), "integer": ofKind(value.IntKind), "float": ofKind(value.FloatKind),
+		"none": ofKind(value.NullKind), "boolean": ofKind(value.BoolKind), "integer": ofKind(value.IntKind),
+		"float":  ofKind(value.FloatKind),
 		"number": ofValue(python.IsNumber), "string": ofValue(python.IsText), "mapping": ofValue(python.IsMapping),
 		"escaped":           ofValue(python.IsMarkup),
 		"sequence iterable": ofValue(func(v value.Value) bool { return python.IsText(v) || v.IsList() || python.IsMapping(v) }),
@@ -40,7 +41,9 @@ func typeTests() python.Table {
 }
 
 func hasItemThatIs(truth bool, list value.Value) bool {
-	return slices.ContainsFunc(python.Must(python.Iterate(list)), func(item value.Value) bool { return python.Must(python.Truth(item)) == truth })
+	return slices.ContainsFunc(python.Must(python.Iterate(list)), func(item value.Value) bool {
+		return python.Must(python.Truth(item)) == truth
+	})
 }
 
 func truthTest(wanted bool) *python.Function {
@@ -114,8 +117,9 @@ func resultTests() python.Table {
 		return test(func(result value.Value) bool { return result.Field(key).IsNull() || has(result, key) })
 	}
 	return python.Table{
-		"failed failure": flag("failed", true), "succeeded success successful": flag("failed", false), "skipped skip": flag("skipped", true),
-		"unreachable": flag("unreachable", true), "reachable": flag("unreachable", false),
+		"failed failure": flag("failed", true), "succeeded success successful": flag("failed", false),
+		"skipped skip": flag("skipped", true),
+		"unreachable":  flag("unreachable", true), "reachable": flag("unreachable", false),
 		"started": stage("started"), "finished": stage("finished"),
 		"timedout": test(func(result value.Value) bool { return has(result.Field("timedout"), "period") }),
 		"changed change": test(func(result value.Value) bool {

@@ -48,7 +48,8 @@ func texts() python.Table {
 		"indent":   python.Define("s width? first? blank?", indent),
 		"truncate": python.Define("s length? killwords? end? leeway?", truncate),
 		"wordwrap": python.Define("s width? break_long_words? wrapstring? break_on_hyphens?", wordWrap),
-		"comment":  python.Define("text style? decoration= newline= beginning= end= prefix= prefix_count= postfix= postfix_count=", comment),
+		"comment": python.Define("text style? decoration= newline= beginning= end= prefix= prefix_count= postfix= postfix_count=",
+			comment),
 	}
 }
 
@@ -115,7 +116,8 @@ func comment(a *python.Args) (value.Value, error) {
 		out += repeated(prefix+newline, a.Int("prefix_count", 1))
 	}
 	body := decoration + python.Must(python.Replace(a.Text("text"), newline, newline+decoration, -1))
-	out += strings.ReplaceAll(body, decoration+newline, bare+newline) + repeated(newline+a.TextOr("postfix", bare), a.Int("postfix_count", 1))
+	out += strings.ReplaceAll(body, decoration+newline, bare+newline) +
+		repeated(newline+a.TextOr("postfix", bare), a.Int("postfix_count", 1))
 	if end := a.TextOr("end", style.end); end != "" {
 		out += newline + end
 	}

@@ -64,7 +64,8 @@ func versionSchemes() map[string]func(string) []value.Value {
 			return nil
 		}
 	}
-	semantic := scheme(`^`+number+`\.`+number+`\.`+number+`(?:-(`+word+`(?:\.`+word+`)*))?(?:\+[0-9a-zA-Z-]+(?:\.[0-9a-zA-Z-]+)*)?\n?$`, semanticKey)
+	const core = number + `\.` + number + `\.` + number
+	semantic := scheme(`^`+core+`(?:-(`+word+`(?:\.`+word+`)*))?(?:\+[0-9a-zA-Z-]+(?:\.[0-9a-zA-Z-]+)*)?\n?$`, semanticKey)
 	return map[string]func(string) []value.Value{
 		"loose": looseKey, "semver": semantic, "semantic": semantic,
 		"strict": scheme(`^(\d+)\.(\d+)(?:\.(\d+))?(?:([ab])(\d+))?\n?$`, func(g []string) []value.Value {

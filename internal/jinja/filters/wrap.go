@@ -42,7 +42,8 @@ func (w wrapper) chunks(text []rune) (chunks [][]rune) {
 	dashEnd := -1
 	for start, i := 0, 1; i <= len(text); i++ {
 		cut := i == len(text) || blank(i) != blank(i-1) || i == dashEnd
-		if w.breakHyphens && hyphen(i) && hyphen(i+1) && is(i-1, func(r rune) bool { return inWord(r) || strings.ContainsRune(`!"'&.,?`, r) }) {
+		if w.breakHyphens && hyphen(i) && hyphen(i+1) &&
+			is(i-1, func(r rune) bool { return inWord(r) || strings.ContainsRune(`!"'&.,?`, r) }) {
 			end := i
 			for hyphen(end) {
 				end++

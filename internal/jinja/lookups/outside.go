@@ -37,7 +37,8 @@ func playbookDir(c Controller) string {
 
 func shell(c Controller, command string) string {
 	stderr := source.Buffer{Limit: source.MaxSize}
-	out, err := source.RunProgram(context.Background(), &stderr, "/bin/sh", "-c", `cd -- "$1" && exec /bin/sh -c "$2"`, "sh", playbookDir(c), command)
+	out, err := source.RunProgram(context.Background(), &stderr, "/bin/sh", "-c", `cd -- "$1" && exec /bin/sh -c "$2"`, "sh",
+		playbookDir(c), command)
 	if err != nil {
 		python.Must(0, fmt.Errorf("the command failed: %w. %s", err, bytes.TrimSpace(stderr.Bytes())))
 	}
@@ -78,12 +79,16 @@ func download(c Controller) *python.Function {
 		if a.Has("username") {
 			request.SetBasicAuth(a.Text("username"), a.TextOr("password", ""))
 		}
-		transport := &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: !a.FlagOr("validate_certs", true)}}
+		transport := &http.Transport{DisableKeepAlives: true,
+			TLSClientConfig: &tls.Config{InsecureSkipVerify: !a.FlagOr("validate_certs", true)}}
 		if a.FlagOr("use_proxy", true) {
 			transport.Proxy = http.ProxyFromEnvironment
 		}
 		client := http.Client{Transport: transport, Timeout: python.Must(a.Or("timeout", value.Int(10)).ToDuration())}
-		response := python.Must(client.Do(request))
+		response, err := client.Do(request)
+		if err != nil {
+			return nil, err
+		}
 		defer response.Body.Close()
 		body := source.Buffer{Limit: source.MaxSize}
 		if python.Must(io.Copy(&body, response.Body)); response.StatusCode >= http.StatusBadRequest {

@@ -83,7 +83,9 @@ func (o *Options) readHeader(text string) int {
 
 // Set changes the option that Ansible calls name.
 func (o *Options) Set(name, setting string) error {
-	flags := map[string]*bool{"trim_blocks": &o.TrimBlocks, "lstrip_blocks": &o.LstripBlocks, "keep_trailing_newline": &o.KeepTrailingNewline}
+	flags := map[string]*bool{
+		"trim_blocks": &o.TrimBlocks, "lstrip_blocks": &o.LstripBlocks, "keep_trailing_newline": &o.KeepTrailingNewline,
+	}
 	texts := map[string]*string{
 		"variable_start_string": &o.VariableStart, "variable_end_string": &o.VariableEnd,
 		"block_start_string": &o.BlockStart, "block_end_string": &o.BlockEnd,
@@ -95,8 +97,8 @@ func (o *Options) Set(name, setting string) error {
 	case flag != nil:
 		return fmt.Errorf("the setting %s must be True or False", name)
 	case text == nil:
-		return fmt.Errorf("unknown #jinja2 setting %q. Use trim_blocks, lstrip_blocks, keep_trailing_newline, newline_sequence or the delimiters",
-			name)
+		return fmt.Errorf("unknown #jinja2 setting %q. "+
+			"Use trim_blocks, lstrip_blocks, keep_trailing_newline, newline_sequence or the delimiters", name)
 	case setting == "" || text == &o.Newline && setting != "\n" && setting != "\r\n" && setting != "\r":
 		return fmt.Errorf("the setting %s cannot be %q", name, setting)
 	default:
