@@ -21,6 +21,8 @@ const (
 	nameToken
 	literalToken
 	signToken
+	// overLimit stands where the lexer gave up. The parser reports it, unless it finds a mistake before.
+	overLimit
 )
 
 type token struct {

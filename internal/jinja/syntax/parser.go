@@ -94,7 +94,9 @@ func (p *parser) accept(words ...string) bool {
 
 func (p *parser) unexpected(wanted string) {
 	found := fmt.Sprintf("%q", p.peek().text)
-	if p.peek().kind == endOfText {
+	if p.peek().kind == overLimit {
+		p.fail(p.peek().at, "the template has too many tags. The limit is %d words and signs in them", maxTokens)
+	} else if p.peek().kind == endOfText {
 		found = "the end of the text"
 	} else if p.peek().literal.IsString() {
 		found = "a string"

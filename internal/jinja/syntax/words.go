@@ -30,7 +30,9 @@ func (l *lexer) scanWords(start int, end tokenKind) {
 			return
 		}
 		if l.words++; l.words > maxTokens {
-			l.fail(at, "the template has too many tags. The limit is %d words and signs in them", maxTokens)
+			l.emit(overLimit, at, "")
+			l.at = len(l.text)
+			return
 		}
 		switch first, _ := utf8.DecodeRuneInString(l.text[at:]); {
 		case first >= '0' && first <= '9':
