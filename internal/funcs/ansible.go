@@ -90,7 +90,8 @@ func ansible() map[string]value.Func {
 		"regex_findall": same("regex_findall", "text pattern / multiline? ignorecase?"),
 		"search":        same("search", "text pattern "+searchFlags), "match": same("match", "text pattern "+searchFlags),
 		"regex_search": Define("text pattern groups...", func(a Args) (value.Value, error) {
-			return call("regex_search", nil, append([]value.Value{a.String("text"), a.String("pattern")}, a.rest...)...)
+			found, err := call("regex_search", nil, append([]value.Value{a.String("text"), a.String("pattern")}, a.rest...)...)
+			return found.MapItems(func(_, group value.Value) value.Value { return value.String(group.AsString()) }), err
 		}),
 		"merge":     Define("maps...", func(a Args) (value.Value, error) { return merge(a.rest, false) }),
 		"deepmerge": Define("maps...", func(a Args) (value.Value, error) { return merge(a.rest, true) }),

@@ -11,7 +11,7 @@ import (
 // members spells \d, \s or \w for the inside of brackets, as Python defines them.
 func (t *translator) members(letter byte) string {
 	sets := [3]string{`\d`, `\s\x1c-\x1f`, `\p{L}\p{N}_`}
-	if t.flags&ASCII != 0 {
+	if t.flags&(ASCII|RE2) != 0 {
 		sets = [3]string{`0-9`, `\x09-\x0d\x20`, `0-9A-Za-z_`}
 	}
 	return sets[strings.IndexByte("dsw", letter|0x20)]
@@ -21,11 +21,11 @@ func (t *translator) members(letter byte) string {
 func (t *translator) escape() string {
 	word := "[" + t.members('w') + "]"
 	switch _, octalWidth := octal(t.rest); {
-	case t.flags&AlsoRE2 != 0 && t.skip("Q"):
+	case t.flags&RE2 != 0 && t.skip("Q"):
 		quoted, rest, _ := strings.Cut(t.rest, `\E`)
 		t.rest = Escape(quoted) + rest
 		return "(?:)"
-	case t.flags&AlsoRE2 != 0 && leading(t.rest, "pP") > 0:
+	case t.flags&RE2 != 0 && leading(t.rest, "pP") > 0:
 		t.rest = `\` + t.rest
 		return "[" + t.namedSet() + "]"
 	case t.skip("A"):
@@ -85,7 +85,7 @@ func (t *translator) class() string {
 		switch {
 		case t.rest == "":
 			return t.fail("missing ]")
-		case t.flags&AlsoRE2 != 0 && slices.Contains([]string{"[:", `\p`, `\P`}, t.rest[:min(len(t.rest), 2)]):
+		case t.flags&RE2 != 0 && slices.Contains([]string{"[:", `\p`, `\P`}, t.rest[:min(len(t.rest), 2)]):
 			inside += t.namedSet()
 		case len(t.rest) > 1 && t.rest[0] == '\\' && strings.IndexByte("dswDSW", t.rest[1]) >= 0:
 			if letter := t.rest[1]; letter >= 'a' {

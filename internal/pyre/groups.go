@@ -27,7 +27,7 @@ func (t *translator) group() string {
 	default:
 		letters := t.rest[:leading(t.rest, flagLetters+"-")]
 		on, off, _ := strings.Cut(letters, "-")
-		toTheEnd := t.flags&AlsoRE2 != 0 && t.skip(letters+")")
+		toTheEnd := t.flags&RE2 != 0 && t.skip(letters+")")
 		if letters == "" || strings.Contains(off, "-") || !toTheEnd && !t.skip(letters+":") {
 			return t.fail("an unknown (? group, or flags that are not at the start")
 		}

@@ -27,14 +27,16 @@ const (
 	ASCII
 	AtStart
 	Whole
-	// AlsoRE2 takes \p{Name}, [[:name:]], \Q…\E and flags in the middle as Go does. Python refuses or misreads those.
-	AlsoRE2
+	// RE2 gives a pattern the meaning that it has in Go, if it has one: $ is the very end, \w is ASCII, no empty match follows
+	// another match, and there are \p{Name}, [[:name:]], \Q…\E and flags in the middle.
+	RE2
 )
 
 // Pattern is a compiled expression. It is safe for many goroutines.
 type Pattern struct {
 	// advancing is plain, but refuses an empty match at the place where the search starts.
 	plain, advancing *lazyRegexp
+	flags            Flags
 	groups           int
 	names            map[string]int
 }
@@ -46,7 +48,8 @@ func Compile(pattern string, flags Flags) (*Pattern, error) {
 	if err != nil {
 		return nil, fmt.Errorf("invalid regular expression: %w", err)
 	}
-	p := &Pattern{plain: &lazyRegexp{text: text}, advancing: &lazyRegexp{text: text + `(?!\G)`}, groups: t.groups, names: t.names}
+	p := &Pattern{plain: &lazyRegexp{text: text}, advancing: &lazyRegexp{text: text + `(?!\G)`}, flags: flags,
+		groups: t.groups, names: t.names}
 	if _, err := p.plain.get(); err != nil {
 		return nil, err
 	}
@@ -105,7 +108,7 @@ func (p *Pattern) FindAll(text string, limit int) (matches []*Match, err error) 
 			}
 		}
 		matches = append(matches, match)
-		if at, engine = found.RuneIndex+found.RuneLength, p.plain; found.RuneLength == 0 {
+		if at, engine = found.RuneIndex+found.RuneLength, p.plain; found.RuneLength == 0 || p.flags&RE2 != 0 {
 			engine = p.advancing
 		}
 	}

@@ -30,8 +30,10 @@ func TestReplace(t *testing.T) {
 		{`b`, pyre.AtStart, "ab", "", "ab"},
 		{`a|ab`, pyre.Whole, "ab", "", ""},
 		{`[[:digit:]]`, 0, "1t]", "", "1"},
-		{`[[:digit:]x]+\pL\p{Greek}`, pyre.AlsoRE2, "1xaβ!", "", "!"},
-		{`\Qa.\Eb(?i)c`, pyre.AlsoRE2, "a.bC axbc a.Bc", "", " axbc a.Bc"},
+		{`[[:digit:]x]+\pL\p{Greek}`, pyre.RE2, "1xaβ!", "", "!"},
+		{`a$|\d`, pyre.RE2, "٣a\n", "", "٣a\n"},
+		{`(.*)`, pyre.RE2, "ab", `<\1>`, "<ab>"},
+		{`\Qa.\Eb(?i)c`, pyre.RE2, "a.bC axbc a.Bc", "", " axbc a.Bc"},
 	} {
 		pattern, err := pyre.Compile(c.pattern, c.flags)
 		require.NoError(t, err, c.pattern)

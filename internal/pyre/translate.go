@@ -152,6 +152,8 @@ func (t *translator) atom() string {
 		return "(?s:.)"
 	case (r == '^' || r == '$') && t.flags&Multiline != 0:
 		return "(?m:" + string(r) + ")"
+	case r == '$' && t.flags&RE2 != 0:
+		return `\z`
 	case strings.ContainsRune(".^$|", r):
 		return string(r)
 	default:

@@ -22,7 +22,7 @@ type Dialect uint8
 const (
 	// Ansible is exact.
 	Ansible Dialect = iota
-	// Native also takes RE2's syntax, keeps numbers in the order of their lists, and compares any two versions, with or without a v.
+	// Native reads a pattern as RE2 does where that can, keeps numbers in the order of their lists, and compares any two versions, with or without a v.
 	Native
 )
 
@@ -30,7 +30,7 @@ const (
 func (d Dialect) Library() *Library {
 	patterns := &patterns{}
 	if d == Native {
-		patterns.flags = pyre.AlsoRE2
+		patterns.flags = pyre.RE2
 	}
 	return &Library{
 		Filters: merged(lists(), orderings(), sets(d), mappings(), numbers(), texts(), markup(), paths(), encodings(), formats(),
