@@ -27,6 +27,9 @@ variable "node" {
   }
 }
 
+# This playbook is not meant to read all that the inventory sets.
+variable "runner_ignore_variables" { default = ["*"] }
+
 play "Remove nodes" {
   hosts = coalesce(node, "k8s_cluster")
 

@@ -11,6 +11,9 @@ variable "confirm" {
   }
 }
 
+# This playbook is not meant to read all that the inventory sets.
+variable "runner_ignore_variables" { default = ["*"] }
+
 play "Reset nodes" {
   hosts = "k8s_cluster"
 

@@ -78,6 +78,11 @@ variable "image_registry_auth" {
   }
 }
 
+variable "runner_ignore_variables" {
+  description = "Names, or patterns such as docker_*, of the inventory's variables that are not reported when nothing reads them."
+  default     = []
+}
+
 variable "runner_state_dir" {
   description = "Where a host keeps the handlers that are still due. By default /var/lib/runner for root, else ~/.local/state/runner."
   type        = string

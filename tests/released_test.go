@@ -15,6 +15,12 @@ func TestStateOfTheFirstReleaseOpensWhole(t *testing.T) {
 	require.NoError(t, os.CopyFS(p.dir, os.DirFS("testdata/version1")))
 	p.env = append(p.env, "KUBECONFIG="+p.cluster(t, "cluster").Kubeconfig)
 	p.must("kubectl", "create", "-f", "objects.json")
+	// Creating an object makes kubectl the owner of its fields, so they are given back.
+	for _, o := range dig(documents(t, p.read("objects.json"))[0], "items").([]any) {
+		p.writeJSON("object.json", o)
+		p.writeJSON("owners.json", map[string]any{"metadata": map[string]any{"managedFields": dig(o, "metadata", "managedFields")}})
+		p.must("kubectl", "patch", "-f", "object.json", "--type=merge", "--patch-file=owners.json")
+	}
 	args := []string{"-i", "inventory", "--vault-password-file", "password", "site.hcl"}
 
 	require.Subset(t, p.run(args...).statuses(), []string{"localhost Apply: ok", "localhost Reload: changed"})

@@ -18,7 +18,7 @@ type flags struct {
 	reports                              []string
 	verbose                              int
 	timeout                              string
-	detailedExitCode                     bool
+	detailedExitCode, strict, listUnread bool
 }
 
 func (f *flags) addVault(set *pflag.FlagSet) {
@@ -52,6 +52,7 @@ func (f *flags) addPlaybook(cmd *cobra.Command) {
 	set.StringVar(&f.Context, "context", "", "kubeconfig context")
 	set.StringVar(&f.Shard, "shard", "", "run only share `K/N` of the hosts")
 	set.StringVarP(&f.Connection, "connection", "c", "", "ssh or local")
+	set.BoolVar(&f.strict, "strict", false, "refuse to go on if there is a warning")
 	_ = cmd.RegisterFlagCompletionFunc("tags", f.completeTags)
 	_ = cmd.RegisterFlagCompletionFunc("skip-tags", f.completeTags)
 	cmd.ValidArgsFunction = completePlaybook

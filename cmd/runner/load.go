@@ -53,7 +53,13 @@ func (f *flags) load(ctx context.Context, playbook string) (*project.Project, er
 	if err != nil {
 		return nil, err
 	}
-	return r.Inspect(inspect.Key{}), nil
+	p := r.Inspect(inspect.Key{})
+	if f.strict {
+		p.Strict()
+	} else if f.listUnread {
+		p.ListUnread()
+	}
+	return p, nil
 }
 
 // inspect is load for the commands that connect to nothing.

@@ -22,7 +22,7 @@ func playbookCommand(f *flags, name, short string, run func(*cobra.Command, *pro
 }
 
 func validateCommand() *cobra.Command {
-	var f flags
+	f := flags{listUnread: true}
 	return playbookCommand(&f, "validate", "Make every check that needs no connection", func(cmd *cobra.Command, _ *project.Project) error {
 		_, err := fmt.Fprintln(cmd.OutOrStdout(), f.Playbook, "is valid for this inventory.")
 		return err

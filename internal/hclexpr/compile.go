@@ -131,6 +131,11 @@ func (p *Parser) literal(e *hclsyntax.LiteralValueExpr) node {
 		p.Problems = append(p.Problems,
 			source.Warnf(Position(e.SrcRange), "In HCL, {{ … }} is plain text", "To use the variable, write ${%s}.", match[1]))
 	}
+	// lookup(hostvars[h], "ip", …) and debug { var = "a.b" } name variables as text.
+	if text := v.AsString(); text != "" && !strings.Contains(text, " ") {
+		first, _, _ := strings.Cut(text, ".")
+		p.Mentions = append(p.Mentions, first)
+	}
 	return literal{v}
 }
 
@@ -142,6 +147,7 @@ func (p *Parser) path(e hclsyntax.Expression) *path {
 	case *hclsyntax.ScopeTraversalExpr:
 		found = &path{start: &name{name: e.Traversal.RootName(), locals: p.Locals}}
 		traversal = e.Traversal[1:]
+		p.Mentions = append(p.Mentions, e.Traversal.RootName())
 	case *hclsyntax.RelativeTraversalExpr:
 		found, traversal = p.path(e.Source), e.Traversal
 	case *hclsyntax.IndexExpr:
@@ -156,6 +162,9 @@ func (p *Parser) path(e hclsyntax.Expression) *path {
 			key = value.String(attr.Name)
 		} else {
 			key = ctyvalue.From(t.(hcl.TraverseIndex).Key)
+		}
+		if root, ok := found.start.(*name); !ok || root.name != value.LocalsName {
+			p.Mentions = append(p.Mentions, key.Text())
 		}
 		found.steps = append(found.steps, step{literal{key}, p.written(hcl.Range{Start: e.Range().Start, End: t.SourceRange().Start})})
 	}

@@ -31,10 +31,12 @@ func (f frame) bind(name string, to value.Value) frame {
 }
 
 type expression struct {
-	root  node
-	where source.Position
+	root     node
+	where    source.Position
+	mentions []string
 }
 
+func (e *expression) Mentions() []string     { return e.mentions }
 func (e *expression) Where() source.Position { return e.where }
 
 func (e *expression) Eval(scope value.Scope) (value.Value, error) {

@@ -17,7 +17,9 @@ import (
 type Parser struct {
 	Problems source.Problems
 	// Locals is what local.NAME means in this file. It may be filled in after the expressions that read it.
-	Locals    value.Vars
+	Locals value.Vars
+	// Mentions lists the names and keys in the expressions so far, and the texts that might name a variable.
+	Mentions  []string
 	functions []string
 	text      []byte
 }
@@ -100,7 +102,13 @@ func (p *Parser) Constant(name string, e hclsyntax.Expression) (value.Value, boo
 
 // Expression prepares e for evaluation.
 func (p *Parser) Expression(e hclsyntax.Expression) value.Expression {
-	return &expression{p.compile(e), Position(e.Range())}
+	return p.expression(e)
+}
+
+func (p *Parser) expression(e hclsyntax.Expression) *expression {
+	before := len(p.Mentions)
+	root := p.compile(e)
+	return &expression{root, Position(e.Range()), p.Mentions[before:]}
 }
 
 // Node turns an expression into a definition whose lists and maps keep the line of each part.
@@ -122,11 +130,11 @@ func (p *Parser) Node(e hclsyntax.Expression) *value.Node {
 			return node
 		}
 	}
-	compiled := p.compile(e)
-	if constant, ok := compiled.(literal); ok {
+	compiled := p.expression(e)
+	if constant, ok := compiled.root.(literal); ok {
 		node.Value = constant.Value
 	} else {
-		node.Form, node.Expr = value.ExpressionForm, &expression{compiled, node.Where}
+		node.Form, node.Expr = value.ExpressionForm, compiled
 	}
 	return node
 }

@@ -45,7 +45,9 @@ type Loader struct {
 
 // Load reads a playbook. It returns all mistakes at once.
 func (l *Loader) Load(name string) (*playbook.Playbook, source.Problems) {
-	l.book = &playbook.Playbook{Dir: source.Dir(name), Variables: &playbook.Variables{}, Runtime: map[string]bool{}, Defined: map[string]bool{}}
+	l.book = &playbook.Playbook{
+		Dir: source.Dir(name), Variables: &playbook.Variables{}, Runtime: map[string]bool{}, Defined: map[string]bool{}, Mentioned: map[string]bool{},
+	}
 	l.imported = map[string]bool{}
 	l.book.Common = l.RoleVariables(source.BuiltinPrefix + "roles")
 	l.playbookFile(name, source.Position{})
@@ -95,6 +97,9 @@ func (l *Loader) read(name string, from source.Position, names *namespace, decod
 		parser.Locals = names.locals
 		decode(&file{l, parser, source.Dir(name), names.types}, body)
 		l.chain = l.chain[:len(l.chain)-1]
+	}
+	for i := 0; i < len(parser.Mentions) && l.book != nil; i++ {
+		l.book.Mentioned[parser.Mentions[i]] = true
 	}
 	slices.SortStableFunc(parser.Problems, func(a, b *source.Problem) int { return a.Where.Line - b.Where.Line })
 	if l.Env.Files.IsSecret(name) {

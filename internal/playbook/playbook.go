@@ -22,6 +22,8 @@ type Playbook struct {
 	Runtime map[string]bool
 	// Defined holds every name that the playbook gives a value to anywhere.
 	Defined map[string]bool
+	// Mentioned holds every name that one of its expressions may read.
+	Mentioned map[string]bool
 }
 
 // Declared lists every variable block. A nil playbook has none.

@@ -60,9 +60,10 @@ type Project struct {
 	book      *playbook.Playbook
 	extra     []value.Vars
 	// limit is nil without -l.
-	limit    map[string]bool
-	shard    shard
-	warnings source.Problems
+	limit              map[string]bool
+	shard              shard
+	warnings           source.Problems
+	strict, listUnread bool
 	// preview is nil until the walk has found no mistake.
 	preview  *inspect.Preview
 	reviewer execute.Reviewer

@@ -46,11 +46,14 @@ func (p *Project) Validate(ctx context.Context) error {
 		return ctx.Err()
 	}
 	preview, problems := walker.Result()
-	problems = append(problems, p.unknownTags()...)
+	problems = slices.Concat(problems, p.unknownTags(), p.unreadVariables(walker.NamesRead))
 	for _, keeper := range p.keepers() {
 		for _, warning := range keeper.Review() {
 			problems = append(problems, source.Warnf(source.Position{}, warning, ""))
 		}
+	}
+	if p.strict && problems.Err() == nil && len(problems)+len(p.warnings) > 0 {
+		problems = append(problems, source.Errorf(source.Position{}, "With --strict, a warning refuses the run", ""))
 	}
 	if err := p.refuse(problems); err != nil {
 		return err

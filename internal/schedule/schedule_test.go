@@ -70,6 +70,7 @@ func (r *recorder) Say(_ event.Kind, message string)                            
 type constant struct{ value.Value }
 
 func (c constant) Eval(value.Scope) (value.Value, error) { return c.Value, nil }
+func (constant) Mentions() []string                      { return nil }
 func (constant) Where() source.Position                  { return source.Position{} }
 
 type (

@@ -37,6 +37,13 @@ func NewFiles(builtin fs.FS) *Files {
 	return &Files{builtin: builtin, texts: map[string][]byte{}}
 }
 
+// Sibling returns a reader of the same files and vaults, which has read nothing yet and registers no secret.
+func (f *Files) Sibling() *Files {
+	sibling := NewFiles(f.builtin)
+	sibling.Vault = f.Vault
+	return sibling
+}
+
 // IsBuiltin reports whether name is an embedded file.
 func IsBuiltin(name string) bool { return strings.HasPrefix(name, BuiltinPrefix) }
 

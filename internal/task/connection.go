@@ -13,6 +13,16 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
+// SettingNames lists the variables that say how to reach a host or its cluster, but for the passwords.
+func SettingNames() []string {
+	return []string{
+		"ansible_connection", "ansible_host", "ansible_ssh_host", "ansible_port", "ansible_ssh_port", "ansible_user", "ansible_ssh_user",
+		"ansible_private_key_file", "ansible_ssh_private_key_file", "ansible_ssh_args", "ansible_ssh_common_args", "ansible_ssh_extra_args",
+		"ansible_host_key_checking", "ansible_ssh_host_key_checking", "ansible_timeout", "ansible_ssh_timeout",
+		"ansible_become", "ansible_become_method", "ansible_become_user", "kubeconfig", "kube_context",
+	}
+}
+
 // settings reads connection variables, and keeps the first error.
 type settings struct {
 	scope *eval.Scope

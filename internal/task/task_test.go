@@ -22,6 +22,7 @@ import (
 // json is an expression that is its own value, or unknown for "?".
 type json string
 
+func (json) Mentions() []string     { return nil }
 func (json) Where() source.Position { return source.Position{} }
 
 func (j json) Eval(value.Scope) (value.Value, error) {

@@ -13,6 +13,8 @@ var ErrCycle = errors.New("cycle")
 type Expression interface {
 	Eval(Scope) (Value, error)
 	Where() source.Position
+	// Mentions lists every name that may be that of a variable which it reads.
+	Mentions() []string
 }
 
 // Func is a function as the languages call it. Only Jinja passes named arguments.

@@ -40,8 +40,8 @@ type PlayHosts interface {
 type Observer interface {
 	// UsedImage is a call to image().
 	UsedImage(original, rewritten string)
-	// ReadOtherHost is a look at another host's variable, through hostvars.
-	ReadOtherHost(name string)
+	// Read is a look at a variable: the host's own, or another's through hostvars.
+	Read(name string, ofOtherHost bool)
 }
 
 // Hostname is the host's inventory name.
@@ -78,8 +78,8 @@ func (r *Resolver) Definition(name string) (*value.Node, error) {
 	if v, ok := r.magic(name); ok {
 		return value.Const(v), nil
 	}
-	if r.other && r.Observer != nil {
-		r.Observer.ReadOtherHost(name)
+	if r.Observer != nil {
+		r.Observer.Read(name, r.other)
 	}
 	for layer := range r.layers {
 		if node := layer[name]; node != nil {

@@ -16,9 +16,10 @@ func (j *job) UsedImage(original, rewritten string) {
 	}
 }
 
-// ReadOtherHost notes a result that another shard would hold.
-func (j *job) ReadOtherHost(name string) {
-	if j.walker.book.Runtime[name] {
+// Read notes that a variable is used, and a result that another shard would hold.
+func (j *job) Read(name string, ofOtherHost bool) {
+	j.walker.NamesRead[name] = true
+	if ofOtherHost && j.walker.book.Runtime[name] {
 		j.walker.noteUnshardable(j.Batch.Play.Where, fmt.Sprintf("it reads %s, another host's result, through hostvars", name))
 	}
 }

@@ -20,6 +20,9 @@ import (
 
 // Walker walks one playbook. It takes one job at a time, so that what it finds is in order.
 type Walker struct {
+	// NamesRead holds the variables that have been looked up so far.
+	NamesRead map[string]bool
+
 	book  *playbook.Playbook
 	tasks *task.Evaluator
 	// inShard is nil without --shard.
@@ -43,7 +46,7 @@ type stepOnHost struct {
 // New returns a walker for a playbook. inShard is nil unless the run is one shard of several.
 func New(book *playbook.Playbook, tasks *task.Evaluator, inShard func(host string) bool) *Walker {
 	w := &Walker{
-		book: book, tasks: tasks, inShard: inShard, preview: inspect.Preview{Images: map[string]string{}},
+		NamesRead: map[string]bool{}, book: book, tasks: tasks, inShard: inShard, preview: inspect.Preview{Images: map[string]string{}},
 		visits: map[stepOnHost]visit{}, notified: map[stepOnHost]bool{}, checkedHosts: map[*vars.Host]bool{}, checkedGroups: map[string]bool{},
 	}
 	w.isDefined = definedNames(book, tasks.Vars.Inventory())
