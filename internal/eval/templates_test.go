@@ -32,12 +32,12 @@ chain: {e: "{{ chain.d + 1 }}", d: "{{ chain.c + 1 }}", c: "{{ chain.b + 1 }}", 
 circle: {a: "{{ circle.b }}", b: "{{ circle.a }}"}
 sparse: [1, "{{ omit }}", {a: "{{ nothing }}"}]
 nothing: "{{ missing | default(omit) }}"
-x: "{{ [partly.own, partly is defined, chain.e, sparse] }}"
+x: "{{ [partly.own, partly is defined, chain.e, sparse, vars.partly.good] }}"
 whole: "{{ partly | default({}) }}"`)
 	scope := env.Scope(host)
 	x, err := scope.Variable("x")
 	require.NoError(t, err)
-	assert.JSONEq(t, `[2, true, 5, [1, {}]]`, x.JSON())
+	assert.JSONEq(t, `[2, true, 5, [1, {}], 1]`, x.JSON())
 	nothing, err := scope.Variable("nothing")
 	require.NoError(t, err)
 	assert.True(t, value.Equal(nothing, value.Null()))

@@ -18,6 +18,7 @@ import (
 // Scope is where a template finds its variables and files.
 type Scope interface {
 	value.Scope
+	python.Definitions
 	// Names returns every variable's name.
 	Names() []string
 	Files() *source.Files
@@ -25,8 +26,6 @@ type Scope interface {
 	Dirs(kind string) []string
 	// Match returns the hosts of a pattern.
 	Match(pattern string) (value.Value, error)
-	// Definition returns how a variable is written, or nil if its parts cannot be evaluated one by one.
-	Definition(name string) *value.Node
 	// Offline says that this is a check, in which a lookup must run no command, ask no server and write no file.
 	Offline() bool
 	// Volatile hears that the result may differ each time, as one that is random does.

@@ -69,7 +69,7 @@ func (r *run) variable(name string) value.Value {
 	if v.IsOmitted() {
 		v = python.Omit()
 	} else if err != nil {
-		v = r.usableParts(name, err)
+		v = python.UsableParts(r.scope, name, err)
 	}
 	if v.IsList() || v.IsMap() || err != nil {
 		if r.variables == nil {
@@ -127,7 +127,7 @@ func spell(e syntax.Expr) string {
 }
 
 // allVariables is Ansible's vars.
-type allVariables struct{ scope Scope }
+type allVariables struct{ Scope }
 
-func (a allVariables) Keys() []string                       { return a.scope.Names() }
-func (a allVariables) Get(name string) (value.Value, error) { return a.scope.Variable(name) }
+func (a allVariables) Keys() []string                       { return a.Names() }
+func (a allVariables) Get(name string) (value.Value, error) { return a.Variable(name) }

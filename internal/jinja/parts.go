@@ -9,26 +9,7 @@ import (
 )
 
 // Ansible evaluates each entry of a list or map only when it is read. A scope evaluates a variable whole, which is
-// quicker and nearly always the same. The functions here make up the difference when that fails.
-
-// usableParts returns a variable that failed with a failure in place of each entry that does.
-func (r *run) usableParts(name string, cause error) value.Value {
-	if value.IsUnset(cause, name) || errors.Is(cause, value.ErrCycle) || errors.Is(cause, value.ErrTooLarge) {
-		return python.Fail(cause)
-	}
-	definition := r.scope.Definition(name)
-	if definition == nil || len(definition.Items) == 0 {
-		return python.Fail(cause)
-	}
-	v, _ := definition.Build(func(leaf *value.Node) (value.Value, error) {
-		v, err := r.scope.Resolve("an entry of "+name, leaf)
-		if err != nil {
-			return python.Fail(err), nil
-		}
-		return v, nil
-	})
-	return v
-}
+// quicker and nearly always the same. When that fails, python.UsableParts and the functions here make up the difference.
 
 // ownPart returns found, the value of e, unless that ran into a cycle: then e may be one entry of a map that reads another.
 func (r *run) ownPart(e syntax.Expr, f *frame, found value.Value) value.Value {

@@ -1,8 +1,6 @@
 package pyre
 
 import (
-	"regexp/syntax"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -21,13 +19,6 @@ func (t *translator) members(letter byte) string {
 func (t *translator) escape() string {
 	word := "[" + t.members('w') + "]"
 	switch _, octalWidth := octal(t.rest); {
-	case t.flags&RE2 != 0 && t.skip("Q"):
-		quoted, rest, _ := strings.Cut(t.rest, `\E`)
-		t.rest = Escape(quoted) + rest
-		return "(?:)"
-	case t.flags&RE2 != 0 && leading(t.rest, "pP") > 0:
-		t.rest = `\` + t.rest
-		return "[" + t.namedSet() + "]"
 	case t.skip("A"):
 		return `\A`
 	case t.skip("Z"), t.skip("z"):
@@ -85,8 +76,6 @@ func (t *translator) class() string {
 		switch {
 		case t.rest == "":
 			return t.fail("missing ]")
-		case t.flags&RE2 != 0 && slices.Contains([]string{"[:", `\p`, `\P`}, t.rest[:min(len(t.rest), 2)]):
-			inside += t.namedSet()
 		case len(t.rest) > 1 && t.rest[0] == '\\' && strings.IndexByte("dswDSW", t.rest[1]) >= 0:
 			if letter := t.rest[1]; letter >= 'a' {
 				inside += t.members(letter)
@@ -112,26 +101,6 @@ func (t *translator) class() string {
 		return "(?:(?!" + strings.Join(alternatives, "|") + ")(?s:.))"
 	}
 	return "(?:" + strings.Join(alternatives, "|") + ")"
-}
-
-// namedSet reads [:name:], \pL or \p{Name}, and spells its members as Go's own parser finds them.
-func (t *translator) namedSet() (members string) {
-	written := t.rest[:min(len(t.rest), len(`\pL`))]
-	if strings.HasPrefix(written, "[:") {
-		written = t.until(":]") + ":]"
-	} else if strings.HasSuffix(written, "{") {
-		written = t.until("}") + "}"
-	} else {
-		t.skip(written)
-	}
-	set, err := syntax.Parse("["+written+"]", syntax.Perl)
-	if err != nil || set.Op != syntax.OpCharClass {
-		return t.fail("an unknown set of characters")
-	}
-	for ends := range slices.Chunk(set.Rune, 2) {
-		members += literal(ends[0]) + "-" + literal(ends[1])
-	}
-	return members
 }
 
 func (t *translator) member() string {

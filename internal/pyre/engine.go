@@ -3,6 +3,7 @@ package pyre
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"sync"
 
 	"github.com/dlclark/regexp2/v2"
@@ -26,6 +27,34 @@ func (l *lazyRegexp) get() (*regexp2.Regexp, error) {
 		}
 	})
 	return l.compiled, l.err
+}
+
+// compileRE2 is nil without the flag RE2, or for a pattern that needs more than RE2 has.
+func compileRE2(pattern string, flags Flags) *Pattern {
+	if flags&RE2 == 0 || flags&Verbose != 0 {
+		return nil
+	}
+	for i, letter := range "ims" {
+		if flags&(1<<i) != 0 {
+			pattern = "(?" + string(letter) + ")" + pattern
+		}
+	}
+	compiled, err := regexp.Compile(pattern)
+	if err == nil && flags&Whole != 0 {
+		compiled, err = regexp.Compile(`\A(?:` + pattern + `)\z`)
+	} else if err == nil && flags&AtStart != 0 {
+		compiled, err = regexp.Compile(`\A(?:` + pattern + `)`)
+	}
+	if err != nil {
+		return nil
+	}
+	p := &Pattern{linear: compiled, groups: compiled.NumSubexp(), names: map[string]int{}}
+	for n, name := range compiled.SubexpNames() {
+		if name != "" {
+			p.names[name] = n
+		}
+	}
+	return p
 }
 
 // Cache keeps compiled patterns for the next use. The zero value is ready.

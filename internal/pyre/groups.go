@@ -27,13 +27,10 @@ func (t *translator) group() string {
 	default:
 		letters := t.rest[:leading(t.rest, flagLetters+"-")]
 		on, off, _ := strings.Cut(letters, "-")
-		toTheEnd := t.flags&RE2 != 0 && t.skip(letters+")")
-		if letters == "" || strings.Contains(off, "-") || !toTheEnd && !t.skip(letters+":") {
+		if letters == "" || strings.Contains(off, "-") || !t.skip(letters+":") {
 			return t.fail("an unknown (? group, or flags that are not at the start")
 		}
-		if t.flags = (t.flags | flagsOf(on)) &^ flagsOf(off); toTheEnd {
-			return t.withFlags(t.sequence())
-		}
+		t.flags = (t.flags | flagsOf(on)) &^ flagsOf(off)
 		return t.withFlags(t.inner())
 	}
 	return opener + t.inner() + ")"

@@ -2,8 +2,10 @@
 package pyre
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -27,8 +29,7 @@ const (
 	ASCII
 	AtStart
 	Whole
-	// RE2 gives a pattern the meaning that it has in Go, if it has one: $ is the very end, \w is ASCII, no empty match follows
-	// another match, and there are \p{Name}, [[:name:]], \Q…\E and flags in the middle.
+	// RE2 leaves a pattern that Go's regexp accepts to that, with its meaning. In any other, too, $ is the very end and \w is ASCII.
 	RE2
 )
 
@@ -36,20 +37,23 @@ const (
 type Pattern struct {
 	// advancing is plain, but refuses an empty match at the place where the search starts.
 	plain, advancing *lazyRegexp
-	flags            Flags
-	groups           int
-	names            map[string]int
+	// linear stands in for both, with the flag RE2.
+	linear *regexp.Regexp
+	groups int
+	names  map[string]int
 }
 
 // Compile reads a pattern in Python's syntax. The error does not quote it, as it may hold a secret.
 func Compile(pattern string, flags Flags) (*Pattern, error) {
+	if p := compileRE2(pattern, flags); p != nil {
+		return p, nil
+	}
 	t := translator{rest: pattern, flags: flags}
 	text, err := t.translate()
 	if err != nil {
 		return nil, fmt.Errorf("invalid regular expression: %w", err)
 	}
-	p := &Pattern{plain: &lazyRegexp{text: text}, advancing: &lazyRegexp{text: text + `(?!\G)`}, flags: flags,
-		groups: t.groups, names: t.names}
+	p := &Pattern{plain: &lazyRegexp{text: text}, advancing: &lazyRegexp{text: text + `(?!\G)`}, groups: t.groups, names: t.names}
 	if _, err := p.plain.get(); err != nil {
 		return nil, err
 	}
@@ -88,6 +92,12 @@ func (p *Pattern) Search(text string) (*Match, error) {
 
 // FindAll returns up to limit matches, or all for 0.
 func (p *Pattern) FindAll(text string, limit int) (matches []*Match, err error) {
+	if p.linear != nil {
+		for _, spans := range p.linear.FindAllStringSubmatchIndex(text, cmp.Or(limit, -1)) {
+			matches = append(matches, &Match{text, spans})
+		}
+		return matches, nil
+	}
 	runes, offset := decode(text)
 	engine, deadline := p.plain, time.Now().Add(timeLimit)
 	for at := 0; limit <= 0 || len(matches) < limit; {
@@ -108,7 +118,7 @@ func (p *Pattern) FindAll(text string, limit int) (matches []*Match, err error) 
 			}
 		}
 		matches = append(matches, match)
-		if at, engine = found.RuneIndex+found.RuneLength, p.plain; found.RuneLength == 0 || p.flags&RE2 != 0 {
+		if at, engine = found.RuneIndex+found.RuneLength, p.plain; found.RuneLength == 0 {
 			engine = p.advancing
 		}
 	}

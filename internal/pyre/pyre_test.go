@@ -32,6 +32,8 @@ func TestReplace(t *testing.T) {
 		{`[[:digit:]]`, 0, "1t]", "", "1"},
 		{`[[:digit:]x]+\pL\p{Greek}`, pyre.RE2, "1xaβ!", "", "!"},
 		{`a$|\d`, pyre.RE2, "٣a\n", "", "٣a\n"},
+		{`(?<!b)a$`, pyre.RE2, "a\n", "", "a\n"},
+		{`(?P<x>B)`, pyre.RE2 | pyre.AtStart | pyre.IgnoreCase, "bb", `\g<x>!`, "b!b"},
 		{`(.*)`, pyre.RE2, "ab", `<\1>`, "<ab>"},
 		{`\Qa.\Eb(?i)c`, pyre.RE2, "a.bC axbc a.Bc", "", " axbc a.Bc"},
 	} {

@@ -58,8 +58,11 @@ func Entry(v, key value.Value) (value.Value, bool) {
 		return found, true
 	}
 	var undefined *value.Undefined
-	missing := errors.As(err, &undefined) && !errors.As(err, new(*source.Problem))
-	return Fail(err), !missing && !value.IsUnset(err, key.AsString())
+	missing := errors.As(err, &undefined) && !errors.As(err, new(*source.Problem)) || value.IsUnset(err, key.AsString())
+	if variables, ok := lazy.(Definitions); ok && !missing {
+		return UsableParts(variables, key.AsString(), err), true
+	}
+	return Fail(err), !missing
 }
 
 // Shallow computes a lazy map's own entries, and leaves lazy those that are.
