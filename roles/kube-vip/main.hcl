@@ -32,22 +32,22 @@ block "The static pod" {
   }
 
   block "Take over" {
-    when = length(_kube_vip_foreign_files) > 0
+    when = length(local.foreign_files) > 0
 
     task "Stop without permission" {
       when = !contains(kube_take_over, "kube-vip")
-      fail { msg = "Something else wrote ${join(" and ", _kube_vip_foreign_files)}, and that pod may hold the cluster's address. To replace it, set kube_take_over: [kube-vip], and try with --check --diff first." }
+      fail { msg = "Something else wrote ${join(" and ", local.foreign_files)}, and that pod may hold the cluster's address. To replace it, set kube_take_over: [kube-vip], and try with --check --diff first." }
     }
 
     task "Name the settings that go" {
-      when = length(_kube_vip_dropped) > 0
-      warn { msg = "The inventory turns off these settings of kube-vip on ${inventory_hostname}: ${join(", ", _kube_vip_dropped)}." }
+      when = length(local.dropped) > 0
+      warn { msg = "The inventory turns off these settings of kube-vip on ${inventory_hostname}: ${join(", ", local.dropped)}." }
     }
   }
 
   task "Name the settings that stay" {
-    when = length(_kube_vip_kept_env) > 0
-    warn { msg = "kube-vip on ${inventory_hostname} keeps settings that the inventory lacks: ${join(", ", keys(_kube_vip_kept_env))}. Put them in kube_vip_extra_env, so that new hosts get them too; null there takes one away." }
+    when = length(local.kept_env) > 0
+    warn { msg = "kube-vip on ${inventory_hostname} keeps settings that the inventory lacks: ${join(", ", keys(local.kept_env))}. Put them in kube_vip_extra_env, so that new hosts get them too; null there takes one away." }
   }
 
   task "Load the IPVS modules" {
@@ -85,4 +85,22 @@ block "The static pod" {
       timeout = kube_wait_timeout
     }
   }
+}
+
+locals {
+  files = { for file in try(kube_vip_present.results, []) : file.source => base64decode(file.content) }
+
+  # Only this role writes the host alias in this way, since its first release.
+  foreign_files = [for path, text in local.files : path if !strcontains(text, "- {ip: 127.0.0.1, hostnames: [kubernetes]}")]
+
+  running_env = { for name, entries in { for entry in flatten([for text in local.files : try(yamldecode(text).spec.containers[0].env, [])]) : entry.name => entry... } :
+  name => contains(["bgp_peerpass", "bgp_peers"], name) ? merge(entries[0], { value = sensitive(try(entries[0].value, null)) }) : entries[0] }
+
+  kept_env = { for name, entry in local.running_env : name => entry if !contains(local.known, name) }
+
+  # What the running pod has, and the inventory turns off.
+  dropped = [for name, entry in local.running_env : name if(
+    contains(local.known, name) && !defined(local.environment[name]) && !contains(["vip_cidr", "vip_address"], name) &&
+    defined(entry.value) && !contains(["", try(local.defaults[name], "")], tostring(entry.value))
+  )]
 }

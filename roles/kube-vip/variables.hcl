@@ -37,7 +37,7 @@ variable "kube_vip_arp_enabled" {
   }
 
   validation {
-    condition     = anytrue([for mode in ["vip_arp", "bgp_enable", "vip_routingtable", "vip_wireguard"] : bool(try(_kube_vip_settings[mode], false))])
+    condition     = anytrue([for mode in ["vip_arp", "bgp_enable", "vip_routingtable", "vip_wireguard"] : bool(try(local.settings[mode], false))])
     error_message = "Nothing would announce an address. Set kube_vip_arp_enabled: true, or kube_vip_bgp_enabled: true."
   }
 }
@@ -72,7 +72,7 @@ variable "kube_vip_controlplane_enabled" {
   default     = false
 
   validation {
-    condition     = kube_vip_controlplane_enabled || (kube_vip_services_enabled && !_kube_vip_is_endpoint)
+    condition     = kube_vip_controlplane_enabled || (kube_vip_services_enabled && !local.is_endpoint)
     error_message = "Nothing would hold kube_vip_address. Set kube_vip_controlplane_enabled: true. To serve only Services, set kube_vip_services_enabled: true and no address."
   }
 }
@@ -203,7 +203,7 @@ variable "kube_vip_bgp_enabled" {
   default     = false
 
   validation {
-    condition     = !kube_vip_bgp_enabled || anytrue([for name in ["bgp_peeraddress", "bgp_peers", "annotation"] : defined(_kube_vip_settings[name])])
+    condition     = !kube_vip_bgp_enabled || anytrue([for name in ["bgp_peeraddress", "bgp_peers", "annotation"] : defined(local.settings[name])])
     error_message = "kube-vip does not start without a peer. Set kube_vip_bgp_peeraddress or kube_vip_bgppeers."
   }
 }
@@ -214,8 +214,8 @@ variable "kube_vip_bgp_routerid" {
   default     = null
 
   validation {
-    condition     = !kube_vip_bgp_enabled || (match(_kube_vip_router_id, "[\\d.]+$") && can(iprange(_kube_vip_router_id)))
-    error_message = "A router id is an IPv4 address, and ${_kube_vip_router_id} is none. Set kube_vip_bgp_routerid for each host."
+    condition     = !kube_vip_bgp_enabled || (match(local.router_id, "[\\d.]+$") && can(iprange(local.router_id)))
+    error_message = "A router id is an IPv4 address, and ${local.router_id} is none. Set kube_vip_bgp_routerid for each host."
   }
 
   validation {
@@ -264,7 +264,7 @@ variable "kube_vip_bgp_sourceip" {
   default     = null
 
   validation {
-    condition     = !defined(_kube_vip_settings.bgp_sourceip) || !defined(_kube_vip_settings.bgp_sourceif)
+    condition     = !defined(local.settings.bgp_sourceip) || !defined(local.settings.bgp_sourceif)
     error_message = "kube-vip takes only one of kube_vip_bgp_sourceip and kube_vip_bgp_sourceif."
   }
 }
@@ -299,18 +299,17 @@ variable "kube_apiserver_port" {
   default     = 6443
 }
 
+# Set by the kubeadm role, for the host that is about to run kubeadm init.
 variable "_kube_vip_founding" { default = false }
 
-variable "_kube_vip_router_id" { default = try(coalesce(kube_vip_bgp_routerid), coalesce(ip), ansible_default_ipv4.address) }
+locals {
+  router_id = try(coalesce(kube_vip_bgp_routerid), coalesce(ip), ansible_default_ipv4.address)
 
-variable "_kube_vip_is_endpoint" {
-  default = (kube_vip_address != null && bool(try(kube_bootstrap, false)) &&
+  is_endpoint = (kube_vip_address != null && bool(try(kube_bootstrap, false)) &&
   (!defined(kube_control_plane_endpoint) || startswith(kube_control_plane_endpoint, "${ipwrap(kube_vip_address)}:")))
-}
 
-# Every setting that the role knows, in groups that are on or off together.
-variable "_kube_vip_groups" {
-  default = [
+  # Every setting that the role knows, in groups that are on or off together.
+  groups = [
     { on = true, env = {
       address      = kube_vip_address, port = kube_apiserver_port, vip_nodename = lower(inventory_hostname), vip_arp = kube_vip_arp_enabled
       vip_subnet   = kube_vip_cidr, vip_interface = kube_vip_interface, vip_servicesinterface = kube_vip_services_interface
@@ -334,47 +333,19 @@ variable "_kube_vip_groups" {
       bgp_peers = join(",", [for peer in coalesce(kube_vip_bgppeers, []) : search(peer, "^(\\[.*\\]|[^:]*):\\d+:[^:]") ? sensitive(peer) : peer])
     } },
   ]
-}
 
-# kube-vip's own defaults. Writing them would restart every running pod for nothing.
-variable "_kube_vip_defaults" {
-  default = {
+  # kube-vip's own defaults. Writing them would restart every running pod for nothing.
+  defaults = {
     dns_mode     = "first", svc_enable = "false", svc_leasename = "plndr-svcs-lock", svc_election = "false", enable_node_labeling = "false"
     lb_fwdmethod = "local", vip_ddns = "false", cp_detect = "false"
   }
-}
 
-# The settings that the inventory alone decides.
-variable "_kube_vip_settings" {
-  default = { for name, setting in prune(merge(merge([for group in _kube_vip_groups : group.env if group.on]...), kube_vip_extra_env)) :
-  name => tostring(setting) if tostring(setting) != try(_kube_vip_defaults[name], null) }
-}
+  # The settings that the inventory alone decides.
+  settings = { for name, setting in prune(merge(merge([for group in local.groups : group.env if group.on]...), kube_vip_extra_env)) :
+  name => tostring(setting) if tostring(setting) != try(local.defaults[name], null) }
 
-# vip_cidr and vip_address are the old names of vip_subnet and address.
-variable "_kube_vip_known" {
-  default = flatten([[for group in _kube_vip_groups : keys(group.env)], keys(kube_vip_extra_env), "bgp_routerid", "vip_cidr", "vip_address"])
-}
+  # vip_cidr and vip_address are the old names of vip_subnet and address.
+  known = flatten([[for group in local.groups : keys(group.env)], keys(kube_vip_extra_env), "bgp_routerid", "vip_cidr", "vip_address"])
 
-variable "_kube_vip_files" { default = { for file in try(kube_vip_present.results, []) : file.source => base64decode(file.content) } }
-
-# Only this role writes the host alias in this way, since its first release.
-variable "_kube_vip_foreign_files" {
-  default = [for path, text in _kube_vip_files : path if !strcontains(text, "- {ip: 127.0.0.1, hostnames: [kubernetes]}")]
-}
-
-variable "_kube_vip_running_env" {
-  default = { for name, entries in { for entry in flatten([for text in _kube_vip_files : try(yamldecode(text).spec.containers[0].env, [])]) : entry.name => entry... } :
-  name => contains(["bgp_peerpass", "bgp_peers"], name) ? merge(entries[0], { value = sensitive(try(entries[0].value, null)) }) : entries[0] }
-}
-
-variable "_kube_vip_kept_env" { default = { for name, entry in _kube_vip_running_env : name => entry if !contains(_kube_vip_known, name) } }
-
-variable "_kube_vip_environment" { default = merge(kube_vip_bgp_enabled ? { bgp_routerid = _kube_vip_router_id } : {}, _kube_vip_settings) }
-
-# What the running pod has, and the inventory turns off.
-variable "_kube_vip_dropped" {
-  default = [for name, entry in _kube_vip_running_env : name if(
-    contains(_kube_vip_known, name) && !defined(_kube_vip_environment[name]) && !contains(["vip_cidr", "vip_address"], name) &&
-    defined(entry.value) && !contains(["", try(_kube_vip_defaults[name], "")], tostring(entry.value))
-  )]
+  environment = merge(kube_vip_bgp_enabled ? { bgp_routerid = local.router_id } : {}, local.settings)
 }

@@ -33,8 +33,8 @@ block "Addresses that move between pools" {
   }
 
   task "Stop if another pool still has them" {
-    when = length(_metallb_moves) > 0
-    fail { msg = "${join(" ", _metallb_moves)} MetalLB refuses pools that overlap, even for a moment. First run with the addresses in neither pool, and with --prune if the old pool goes. Its Services may get other addresses." }
+    when = length(local.moves) > 0
+    fail { msg = "${join(" ", local.moves)} MetalLB refuses pools that overlap, even for a moment. First run with the addresses in neither pool, and with --prune if the old pool goes. Its Services may get other addresses." }
   }
 }
 
@@ -51,13 +51,13 @@ block "Nodes that can announce" {
 
   task "Warn if there is none" {
     when = length(metallb_nodes.resources) > 0 && !anytrue([
-      for node in _metallb_speaker_nodes : metallb_speaker_ignore_exclude_lb || !defined(node.metadata.labels[_metallb_exclusion_label])
+      for node in local.speaker_nodes : metallb_speaker_ignore_exclude_lb || !defined(node.metadata.labels[local.exclusion_label])
     ])
     warn {
       msg = join(" ", [
         "No node can announce MetalLB's addresses, so Services will get addresses that nobody can reach.",
-        length(_metallb_speaker_nodes) == 0 ? "No node fits the speaker's nodeselector and tolerations." :
-        "Each node with a speaker has the label ${_metallb_exclusion_label}. Remove it, or set metallb_speaker_ignore_exclude_lb: true.",
+        length(local.speaker_nodes) == 0 ? "No node fits the speaker's nodeselector and tolerations." :
+        "Each node with a speaker has the label ${local.exclusion_label}. Remove it, or set metallb_speaker_ignore_exclude_lb: true.",
       ])
     }
   }
@@ -145,6 +145,26 @@ block "MetalLB's verdict" {
 
   task "Stop if it refuses it" {
     when = metallb_states.failed
-    fail { msg = "MetalLB does not use its configuration: ${coalesce(join("; ", _metallb_complaints), metallb_states.msg)}" }
+    fail { msg = "MetalLB does not use its configuration: ${coalesce(join("; ", local.complaints), metallb_states.msg)}" }
   }
+}
+
+locals {
+  moves = flatten([for pool in metallb_live_pools.resources : [for pair in product(pool.spec.addresses, local.ranges) :
+    "${pair[1].text} is wanted in the pool ${pair[1].pool}, but the cluster's pool ${pool.metadata.name} has ${pair[0]}."
+    if pair[1].pool != pool.metadata.name && try(ipoverlap(pair[0], pair[1].text), false)
+  ]])
+
+  complaints = distinct(compact([for state in try(metallb_states.resources, []) : try(state.status.errorSummary, "")]))
+
+  exclusion_label = "node.kubernetes.io/exclude-from-external-load-balancers"
+
+  # The nodes that get a speaker. Kubernetes' own taints come and go with a node's health, so they do not count.
+  speaker_nodes = [for node in metallb_nodes.resources : node if alltrue(concat(
+    [for key, wanted in local.workloads.speaker.nodeselector : try(node.metadata.labels[key], null) == wanted],
+    [for taint in try(node.spec.taints, []) : anytrue([for toleration in local.workloads.speaker.tolerations :
+      contains(["", taint.key], try(toleration.key, "")) && contains(["", taint.effect], try(toleration.effect, "")) &&
+      (try(toleration.operator, "") == "Exists" || try(toleration.value, "") == try(taint.value, ""))
+    ]) if taint.effect != "PreferNoSchedule" && !startswith(taint.key, "node.kubernetes.io/")],
+  ))]
 }

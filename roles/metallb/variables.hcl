@@ -4,6 +4,21 @@ variable "metallb_enabled" {
   default     = false
 }
 
+type "workload" {
+  is = object({
+    nodeselector              = optional(map(string), {})
+    tolerations               = optional(list(any), [])
+    replicas                  = optional(number)
+    affinity                  = optional(map(any))
+    topologySpreadConstraints = optional(list(any))
+    priorityClassName         = optional(string)
+    runtimeClassName          = optional(string)
+    resources                 = optional(map(any))
+    labels                    = optional(map(string), {})
+    podAnnotations            = optional(map(string), {})
+  })
+}
+
 variable "metallb_config" {
   description = "Pools and how they are announced. Each key is optional, and its objects exist only when it is there."
   type = object({
@@ -32,50 +47,28 @@ variable "metallb_config" {
         localpref          = optional(number)
       })), {})
     }))
-    controller = optional(object({
-      nodeselector              = optional(map(string), {})
-      tolerations               = optional(list(any), [])
-      replicas                  = optional(number)
-      affinity                  = optional(map(any))
-      topologySpreadConstraints = optional(list(any))
-      priorityClassName         = optional(string)
-      runtimeClassName          = optional(string)
-      resources                 = optional(map(any))
-      labels                    = optional(map(string), {})
-      podAnnotations            = optional(map(string), {})
-    }), {})
-    speaker = optional(object({
-      nodeselector              = optional(map(string), {})
-      tolerations               = optional(list(any), [])
-      replicas                  = optional(number)
-      affinity                  = optional(map(any))
-      topologySpreadConstraints = optional(list(any))
-      priorityClassName         = optional(string)
-      runtimeClassName          = optional(string)
-      resources                 = optional(map(any))
-      labels                    = optional(map(string), {})
-      podAnnotations            = optional(map(string), {})
-    }), {})
+    controller = optional(workload, {})
+    speaker    = optional(workload, {})
   })
   default   = {}
   sensitive = ["layer3.metallb_peers.*.password"]
 
   validation {
-    loop          = _metallb_ranges
+    loop          = local.ranges
     at            = item.at
     condition     = can(iprange(item.text)) && (strcontains(item.text, "/") || strcontains(item.text, "-"))
     error_message = "\"${item.text}\" in the pool ${item.pool} is not a CIDR, or a range first-last of one family. For one address, add /32 or /128."
   }
 
   validation {
-    loop          = _metallb_ranges
+    loop          = local.ranges
     at            = item.at
     condition     = !try(iprange(item.text).backwards, false)
     error_message = "The range ${item.text} in the pool ${item.pool} runs backwards."
   }
 
   validation {
-    loop          = flatten([for i, a in _metallb_ranges : [for b in slice(_metallb_ranges, 0, i) : { a = a, b = b } if try(ipoverlap(a.text, b.text), false)]])
+    loop          = flatten([for i, a in local.ranges : [for b in slice(local.ranges, 0, i) : { a = a, b = b } if try(ipoverlap(a.text, b.text), false)]])
     at            = item.a.at
     condition     = false
     error_message = "${item.a.text} in the pool ${item.a.pool} overlaps ${item.b.text} in the pool ${item.b.pool}."
@@ -84,33 +77,33 @@ variable "metallb_config" {
   validation {
     loop          = metallb_config.address_pools
     at            = ["address_pools", item.key]
-    condition     = match(item.key, _metallb_name) && length(item.value.ip_range) > 0
+    condition     = match(item.key, local.name) && length(item.value.ip_range) > 0
     error_message = "The pool \"${item.key}\" needs a range, and a name of lower-case letters, digits, dashes and dots."
   }
 
   validation {
     loop          = [for i, pool in coalesce(metallb_config.layer2, []) : { i = i, pool = pool }]
     at            = ["layer2", item.i]
-    condition     = defined(metallb_config.address_pools) ? defined(metallb_config.address_pools[item.pool]) : match(item.pool, _metallb_name)
+    condition     = defined(metallb_config.address_pools) ? defined(metallb_config.address_pools[item.pool]) : match(item.pool, local.name)
     error_message = "layer2 names the pool \"${item.pool}\", which is not in address_pools."
   }
 
   validation {
-    loop          = defined(metallb_config.address_pools) ? _metallb_peers : {}
+    loop          = defined(metallb_config.address_pools) ? local.peers : {}
     at            = ["layer3", "metallb_peers", item.key, "address_pool"]
     condition     = length(difference(item.value.address_pool, keys(metallb_config.address_pools))) == 0
     error_message = "The peer ${item.key} names ${join(", ", difference(item.value.address_pool, keys(metallb_config.address_pools)))}, which is not in address_pools."
   }
 
   validation {
-    loop          = _metallb_peers
+    loop          = local.peers
     at            = ["layer3", "metallb_peers", item.key]
-    condition     = match(item.key, _metallb_name)
+    condition     = match(item.key, local.name)
     error_message = "The peer \"${item.key}\" needs a name of lower-case letters, digits, dashes and dots."
   }
 
   validation {
-    loop = flatten([for name, peer in _metallb_peers : [
+    loop = flatten([for name, peer in local.peers : [
       for key, most in { my_asn = 4294967295, peer_asn = 4294967295, localpref = 4294967295, peer_port = 65535, aggregation_length = 32 } :
       { peer = name, key = key, value = peer[key], most = most } if peer[key] != null
     ]])
@@ -120,7 +113,7 @@ variable "metallb_config" {
   }
 
   validation {
-    loop = flatten([for name, peer in _metallb_peers : [
+    loop = flatten([for name, peer in local.peers : [
       for key in ["peer_address", "source_address", "router_id"] : { peer = name, key = key, value = peer[key] } if peer[key] != null
     ]])
     at            = ["layer3", "metallb_peers", item.peer, item.key]
@@ -138,7 +131,7 @@ variable "metallb_config" {
   # MetalLB has the last word on the next three. These only say it before the run.
   validation {
     warning       = true
-    loop          = flatten([for name, peer in _metallb_peers : [for text in coalesce(peer.communities, []) : { peer = name, text = text }]])
+    loop          = flatten([for name, peer in local.peers : [for text in coalesce(peer.communities, []) : { peer = name, text = text }]])
     at            = ["layer3", "metallb_peers", item.peer, "communities"]
     condition     = match(item.text, "(\\d+:\\d+|no-export|no-advertise|local-as|nopeer)$") || defined(metallb_config.layer3.communities[item.text])
     error_message = "${item.text} is not in layer3.communities, nor like \"1234:1\". While no Community defines it, MetalLB announces nothing."
@@ -146,7 +139,7 @@ variable "metallb_config" {
 
   validation {
     warning       = true
-    loop          = _metallb_peer_ranges
+    loop          = local.peer_ranges
     at            = item.range.at
     condition     = !strcontains(item.range.text, ":")
     error_message = "The peer ${item.peer} gets this IPv6 range, but MetalLB without FRR announces only IPv4 by BGP, and refuses that."
@@ -154,7 +147,7 @@ variable "metallb_config" {
 
   validation {
     warning       = true
-    loop          = _metallb_peer_ranges
+    loop          = local.peer_ranges
     at            = ["layer3", "metallb_peers", item.peer, "aggregation_length"]
     condition     = item.length > 30 || strcontains(item.range.text, ":") || try(tonumber(split("/", item.range.text)[1]), 0) <= item.length
     error_message = "A route of /${item.length} is wider than ${item.range.text} in the pool ${item.range.pool}, and MetalLB refuses that."
@@ -435,78 +428,45 @@ variable "metallb" {
   }
 }
 
-variable "_metallb_name" { default = "[a-z0-9]([-a-z0-9.]*[a-z0-9])?$" }
-variable "_metallb_tag" { default = regex_replace(metallb_image_tag, "^(\\d+\\.\\d+\\.\\d+)$", "v\\1") }
-variable "_metallb_peers" { default = defined(metallb_config.layer3) ? metallb_config.layer3.metallb_peers : {} }
+locals {
+  name = "[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
 
-variable "_metallb_ranges" {
-  default = flatten([for name, pool in coalesce(metallb_config.address_pools, {}) : [
+  tag = regex_replace(metallb_image_tag, "^(\\d+\\.\\d+\\.\\d+)$", "v\\1")
+
+  peers = defined(metallb_config.layer3) ? metallb_config.layer3.metallb_peers : {}
+
+  ranges = flatten([for name, pool in coalesce(metallb_config.address_pools, {}) : [
     for i, text in pool.ip_range : { pool = name, text = text, at = ["address_pools", name, "ip_range", i] }
   ]])
-}
 
-variable "_metallb_peer_ranges" {
-  default = flatten([for name, peer in _metallb_peers : [
-    for range in _metallb_ranges : { peer = name, range = range, length = coalesce(peer.aggregation_length, 32) } if contains(peer.address_pool, range.pool)
+  peer_ranges = flatten([for name, peer in local.peers : [
+    for range in local.ranges : { peer = name, range = range, length = coalesce(peer.aggregation_length, 32) } if contains(peer.address_pool, range.pool)
   ]])
-}
 
-# An alias such as NO_ADVERTISE is no object name, so one is derived. A hash keeps two that would be alike apart.
-variable "_metallb_community_slugs" {
-  default = { for alias, _ in metallb_config.layer3.communities : alias => coalesce(trim(regex_replace(lower(alias), "[^a-z0-9]+", "-"), "-"), "community") }
-}
+  # An alias such as NO_ADVERTISE is no object name, so one is derived. A hash keeps two that would be alike apart.
+  community_slugs = { for alias, _ in metallb_config.layer3.communities : alias => coalesce(trim(regex_replace(lower(alias), "[^a-z0-9]+", "-"), "-"), "community") }
 
-variable "_metallb_community_names" {
-  default = { for alias, slug in _metallb_community_slugs : alias => (
-    alias != "well-known" && match(alias, _metallb_name) ? alias :
-    slug != "well-known" && length([for other in _metallb_community_slugs : other if other == slug]) == 1 ? slug : "${slug}-${substr(sha256(alias), 0, 6)}"
+  community_names = { for alias, slug in local.community_slugs : alias => (
+    alias != "well-known" && match(alias, local.name) ? alias :
+    slug != "well-known" && length([for other in local.community_slugs : other if other == slug]) == 1 ? slug : "${slug}-${substr(sha256(alias), 0, 6)}"
   ) }
-}
 
-variable "_metallb_namespace_labels" {
-  default = { for mode in ["audit", "enforce", "warn"] : "pod-security.kubernetes.io/${mode}" => "privileged" }
-}
+  namespace_labels = { for mode in ["audit", "enforce", "warn"] : "pod-security.kubernetes.io/${mode}" => "privileged" }
 
-variable "_metallb_workloads" {
-  default = { for part, base in {
+  workloads = { for part, base in {
     controller = { selector = metallb_controller_nodeselector, tolerations = metallb_controller_tolerations }
     speaker    = { selector = metallb_speaker_nodeselector, tolerations = metallb_speaker_tolerations }
     } : part => merge(metallb_config[part], {
       nodeselector = merge(base.selector, metallb_config[part].nodeselector)
       tolerations  = union(base.tolerations, metallb_config[part].tolerations)
   }) }
-}
 
-variable "_metallb_scrape_annotations" { default = { "prometheus.io/scrape" = "true", "prometheus.io/port" = tostring(metallb_port) } }
+  scrape_annotations = { "prometheus.io/scrape" = "true", "prometheus.io/port" = tostring(metallb_port) }
 
-variable "_metallb_args" {
-  default = compact([
+  args = compact([
     "--port=${metallb_port}", "--log-level=${metallb_log_level}",
     coalesce(metallb_loadbalancer_class, "-") == "-" ? "" : "--lb-class=${metallb_loadbalancer_class}",
   ])
-}
 
-variable "_metallb_speaker_args" { default = concat(_metallb_args, metallb_speaker_ignore_exclude_lb ? ["--ignore-exclude-lb"] : []) }
-variable "_metallb_moves" {
-  default = flatten([for pool in metallb_live_pools.resources : [for pair in product(pool.spec.addresses, _metallb_ranges) :
-    "${pair[1].text} is wanted in the pool ${pair[1].pool}, but the cluster's pool ${pool.metadata.name} has ${pair[0]}."
-    if pair[1].pool != pool.metadata.name && try(ipoverlap(pair[0], pair[1].text), false)
-  ]])
-}
-
-variable "_metallb_complaints" {
-  default = distinct(compact([for state in try(metallb_states.resources, []) : try(state.status.errorSummary, "")]))
-}
-
-variable "_metallb_exclusion_label" { default = "node.kubernetes.io/exclude-from-external-load-balancers" }
-
-# The nodes that get a speaker. Kubernetes' own taints come and go with a node's health, so they do not count.
-variable "_metallb_speaker_nodes" {
-  default = [for node in metallb_nodes.resources : node if alltrue(concat(
-    [for key, wanted in _metallb_workloads.speaker.nodeselector : try(node.metadata.labels[key], null) == wanted],
-    [for taint in try(node.spec.taints, []) : anytrue([for toleration in _metallb_workloads.speaker.tolerations :
-      contains(["", taint.key], try(toleration.key, "")) && contains(["", taint.effect], try(toleration.effect, "")) &&
-      (try(toleration.operator, "") == "Exists" || try(toleration.value, "") == try(taint.value, ""))
-    ]) if taint.effect != "PreferNoSchedule" && !startswith(taint.key, "node.kubernetes.io/")],
-  ))]
+  speaker_args = concat(local.args, metallb_speaker_ignore_exclude_lb ? ["--ignore-exclude-lb"] : [])
 }

@@ -153,7 +153,7 @@ variable "metrics_server_resizer" {
   validation {
     warning       = true
     condition     = !bool(coalesce(metrics_server_resizer, false))
-    error_message = _metrics_server_no_resizer
+    error_message = local.no_resizer
   }
 
   validation {
@@ -172,7 +172,7 @@ variable "metrics_server_memory_per_node" {
   validation {
     warning       = true
     condition     = metrics_server_memory_per_node == null
-    error_message = _metrics_server_no_resizer
+    error_message = local.no_resizer
   }
 }
 
@@ -182,7 +182,7 @@ variable "metrics_server_min_cluster_size" {
   validation {
     warning       = true
     condition     = metrics_server_min_cluster_size == null
-    error_message = _metrics_server_no_resizer
+    error_message = local.no_resizer
   }
 }
 
@@ -196,12 +196,10 @@ variable "metrics_server_digest_checksum" {
   }
 }
 
-variable "_metrics_server_no_resizer" {
-  default = "The add-on resizer is gone, so this name has no effect. Set metrics_server_requests_* and metrics_server_limits_* for the cluster's size."
-}
+locals {
+  no_resizer = "The add-on resizer is gone, so this name has no effect. Set metrics_server_requests_* and metrics_server_limits_* for the cluster's size."
 
-variable "_metrics_server_affinity" {
-  default = deepmerge({ podAntiAffinity = { preferredDuringSchedulingIgnoredDuringExecution = [{
+  affinity = deepmerge({ podAntiAffinity = { preferredDuringSchedulingIgnoredDuringExecution = [{
     weight          = 100
     podAffinityTerm = { topologyKey = "kubernetes.io/hostname", labelSelector = { matchLabels = { k8s-app = "metrics-server" } } }
   }] } }, metrics_server_extra_affinity)

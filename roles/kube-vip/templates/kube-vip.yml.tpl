@@ -17,10 +17,10 @@ spec:
       imagePullPolicy: {{ k8s_image_pull_policy }}
       args: [manager]
       env:
-        {% for name in keys(_kube_vip_environment) %}
-        - {name: {{ name }}, value: {{ _kube_vip_environment[name]|json }} }
+        {% for name in keys(local.environment) %}
+        - {name: {{ name }}, value: {{ local.environment[name]|json }} }
         {% endfor %}
-        {% for entry in values(_kube_vip_kept_env) %}
+        {% for entry in values(local.kept_env) %}
         - {{ entry|json }}
         {% endfor %}
       {% if kube_vip_metrics_enabled %}

@@ -1,4 +1,4 @@
-{% set namespace_labels = _metallb_namespace_labels %}
+{% set namespace_labels = local.namespace_labels %}
 {% include "namespace.tpl" with name=metallb_namespace %}
 {% include "crds.yaml.tpl" %}
 {% include "access.yaml.tpl" %}

@@ -13,7 +13,7 @@ spec:
     - {name: local-as, value: "65535:65283"}
     - {name: nopeer, value: "65535:65284"}
 {% for alias, value in layer3.communities %}
-{{ object("v1beta1", "Community", _metallb_community_names[alias]) }}
+{{ object("v1beta1", "Community", local.community_names[alias]) }}
   communities:
     - {name: {{ alias|json }}, value: {{ value|json }} }
 {% endfor %}

@@ -1,7 +1,7 @@
 {% import "env.tpl" from_field %}
 {# A workload and its pod, without the containers and volumes. #}
 {% macro workload(kind, part) %}
-{% set settings = _metallb_workloads[part] %}
+{% set settings = local.workloads[part] %}
 ---
 apiVersion: apps/v1
 kind: {{ kind }}
@@ -24,7 +24,7 @@ spec:
         {% for name, text in settings.labels %}
         {{ name|json }}: {{ text|json }}
         {% endfor %}
-      annotations: {{ merge(_metallb_scrape_annotations, settings.podAnnotations)|json }}
+      annotations: {{ merge(local.scrape_annotations, settings.podAnnotations)|json }}
     spec:
       serviceAccountName: {{ part }}
       imagePullSecrets: {{ _pull_secrets|json }}
@@ -42,8 +42,8 @@ spec:
       terminationGracePeriodSeconds: 0
       containers:
         - name: controller
-          image: {{ image(format("%s:%s", metallb_controller_image_repo, _metallb_tag))|json }}
-          args: {{ _metallb_args|json }}
+          image: {{ image(format("%s:%s", metallb_controller_image_repo, local.tag))|json }}
+          args: {{ local.args|json }}
           env:
             - {{ from_field("METALLB_POD_NAME", "metadata.name") }}
             - {name: METALLB_ML_SECRET_NAME, value: memberlist}
@@ -65,8 +65,8 @@ spec:
       terminationGracePeriodSeconds: 2
       containers:
         - name: speaker
-          image: {{ image(format("%s:%s", metallb_speaker_image_repo, _metallb_tag))|json }}
-          args: {{ _metallb_speaker_args|json }}
+          image: {{ image(format("%s:%s", metallb_speaker_image_repo, local.tag))|json }}
+          args: {{ local.speaker_args|json }}
           env:
             - {{ from_field("METALLB_NODE_NAME", "spec.nodeName") }}
             - {{ from_field("METALLB_POD_NAME", "metadata.name") }}

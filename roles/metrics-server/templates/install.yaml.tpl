@@ -47,7 +47,7 @@ spec:
       {% if metrics_server_nodeselector %}
       nodeSelector: {{ metrics_server_nodeselector|json }}
       {% endif %}
-      affinity: {{ _metrics_server_affinity|json }}
+      affinity: {{ local.affinity|json }}
       tolerations:
         - {key: node-role.kubernetes.io/control-plane, effect: NoSchedule}
         {% for toleration in metrics_server_extra_tolerations %}
