@@ -16,7 +16,7 @@ func GuestLogin() string {
 }
 
 // Software emulation is slow: nothing may give up, or be restarted, because an answer was late.
-// The control plane asks for no CPU, so that other pods fit on the only one.
+// The API server gets the only CPU first, has cheap keys, and serves only the controllers that tests need.
 const guestCluster = `
 kube_bootstrap: true
 kube_cni_bin_dir: /usr/lib/cni
@@ -29,18 +29,33 @@ kubeadm_config:
     timeouts: {controlPlaneComponentHealthCheck: 20m, kubernetesAPICall: 5m, kubeletHealthCheck: 10m}
   JoinConfiguration: *node
   ClusterConfiguration:
+    encryptionAlgorithm: ECDSA-P256
     etcd: {local: {extraArgs: [{name: heartbeat-interval, value: "500"}, {name: election-timeout, value: "5000"}]}}
-    controllerManager: {extraArgs: [&alone {name: leader-elect, value: "false"}, {name: node-monitor-grace-period, value: 1h}]}
+    # The watch cache would keep asking conda-forge's etcd for progress reports that it is too old to give.
+    apiServer:
+      extraArgs:
+        - {name: watch-cache, value: "false"}
+        - {name: enable-priority-and-fairness, value: "false"}
+        - {name: feature-gates, value: SizeBasedListCostEstimate=false}
+    controllerManager:
+      extraArgs:
+        - &alone {name: leader-elect, value: "false"}
+        - {name: node-monitor-grace-period, value: 1h}
+        - name: controllers
+          value: "bootstrapsigner,csrapproving,csrsigning,serviceaccount,serviceaccount-token,root-ca-cert-publisher,nodelifecycle,\
+            deployment,replicaset,daemonset,statefulset,job,disruption,endpoint,endpointslice,namespace,garbagecollector"
     scheduler: {extraArgs: [*alone]}
   KubeletConfiguration: {resolvConf: /etc/pods-resolv.conf, runtimeRequestTimeout: 10m}
 kubeadm_patches:
-  - {target: etcd, type: json, patch: &tolerant [{op: remove, path: /spec/containers/0/resources},
+  - {target: etcd, type: json, patch: &unprobed [
       {op: remove, path: /spec/containers/0/livenessProbe}, {op: remove, path: /spec/containers/0/startupProbe}]}
-  - {target: kube-apiserver, type: json, patch: *tolerant}
-  - {target: kube-controller-manager, type: json, patch: *tolerant}
-  - {target: kube-scheduler, type: json, patch: *tolerant}
+  - {target: kube-apiserver, type: json, patch: *unprobed}
+  - {target: kube-controller-manager, type: json, patch: *unprobed}
+  - {target: kube-scheduler, type: json, patch: *unprobed}
   - {target: kube-apiserver, patch: {spec: {containers: [{name: kube-apiserver, readinessProbe: &patient {periodSeconds: 15, failureThreshold: 20}}]}}}
   - {target: kube-scheduler, patch: {spec: {containers: [{name: kube-scheduler, readinessProbe: *patient}]}}}
+  - {target: kube-controller-manager, type: json, patch: &modest [{op: remove, path: /spec/containers/0/resources}]}
+  - {target: kube-scheduler, type: json, patch: *modest}
   # conda-forge's etcd is too old for the path that kubeadm probes.
   - {target: etcd, patch: {spec: {containers: [{name: etcd, readinessProbe: {<<: *patient, httpGet: {path: /health}}}]}}}
   - target: corednsdeployment
@@ -64,9 +79,12 @@ func GuestCluster(binDir string) (string, error) {
 }
 
 // PrepareNode is a script that gives a guest the control plane's images, and a bridge as its pod network.
+// Pods come first for the CPU, since an API server that starts too slowly gives up.
 // CoreDNS does not start without a name server to forward to, so the pods' resolv.conf names the other guest.
 const PrepareNode = `set -e
 for image in /opt/images/*; do ctr -n k8s.io images import $image; done
+systemctl set-property system.slice CPUWeight=20
+systemctl set-property user.slice CPUWeight=10
 echo 'nameserver 192.0.2.2' >/etc/pods-resolv.conf
 mkdir -p /etc/cni/net.d
 echo '{"cniVersion": "0.4.0", "name": "lab", "plugins": [{"type": "bridge", "isDefaultGateway": true, "ipMasq": true, "hairpinMode": true,
