@@ -6,7 +6,7 @@ DISTFLAGS := -trimpath
 export PATH := $(PATH):/usr/sbin:$(CURDIR)/.lab/tools/bin:$(CURDIR)/.lab/debian/usr/bin:$(CURDIR)/.lab/debian/bin
 export CGO_ENABLED := 0
 
-.PHONY: runner demo lab-up lab-down test test-race vm-disk test-vm test-live soak bench lint vulncheck docs dist
+.PHONY: runner demo lab-up lab-down test test-unit test-race vm-disk test-vm test-live soak bench lint vulncheck docs dist
 
 runner:
 	@command -v go >/dev/null || { echo "Please install Go, from https://go.dev/dl" >&2; exit 1; }
@@ -26,9 +26,13 @@ demo: runner
 	@go build -o .lab/lab ./tests/cmd/lab
 	@.lab/lab with .lab sh -c './runner -i inventory cluster.hcl && echo && echo "And again:" && ./runner -i inventory --detailed-exitcode cluster.hcl'
 
-test:
+# With RACE=1, the unit tests run under the race detector, which needs gcc.
+test: test-unit
+	go test -timeout 14m ./engine ./tests
+
+test-unit:
 	@tests/tools.sh test
-	go test -timeout 14m ./...
+	$(if $(RACE),CGO_ENABLED=1 go test -race,go test) ./internal/... ./modules/...
 
 test-race:
 	@tests/tools.sh test

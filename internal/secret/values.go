@@ -64,6 +64,9 @@ type origin struct {
 	findable bool
 	// direct says that an input is itself a secret, not just a list or map with one in it.
 	direct bool
+	// open is the marked inputs with their secrets masked, and cursor is where the last search in it has ended.
+	open   string
+	cursor int
 }
 
 func (s *Set) survey(inputs []value.Value) *origin {
@@ -86,7 +89,11 @@ func (o *origin) note(v value.Value) {
 	case !v.HasSecret():
 		o.plain[v.KeyName()] = true
 	case v.Text() != "":
-		masks := strings.Count(o.set.Hide(v.Text()), Mask)
+		hidden := o.set.Hide(v.Text())
+		masks := strings.Count(hidden, Mask)
+		if masks > 0 && hidden != Mask {
+			o.open += hidden + "\x00"
+		}
 		o.secret[v.Text()] = true
 		o.masks += masks
 		o.findable = o.findable && masks > 0
@@ -126,12 +133,12 @@ func (o *origin) seenInInput(text string) bool {
 	if len(text) < minDerived {
 		return false
 	}
-	for whole := range o.secret {
-		if hidden := o.set.Hide(whole); hidden != whole && strings.Contains(hidden, text) {
-			return true
-		}
+	// The parts of a long text come in order, so the search goes on from the last.
+	if at := strings.Index(o.open[o.cursor:], text); at >= 0 {
+		o.cursor += at
+		return true
 	}
-	return false
+	return strings.Contains(o.open, text)
 }
 
 // HideValue is Hide for every key, string and number inside v. What is marked but cannot be found is masked whole.
