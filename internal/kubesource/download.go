@@ -1,0 +1,63 @@
+package kubesource
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/sha512"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/runner/runner/internal/source"
+)
+
+var checksumForm = regexp.MustCompile(`^(?:sha256:\s*[[:xdigit:]]{64}|sha512:\s*[[:xdigit:]]{128})\s*$`)
+
+// IsURL tells a URL from a path.
+func IsURL(src string) bool {
+	return strings.HasPrefix(src, "https://") || strings.HasPrefix(src, "http://")
+}
+
+// CheckChecksum refuses what Download could not compare with.
+func CheckChecksum(checksum string) error {
+	if !checksumForm.MatchString(checksum) {
+		return errors.New(`it must be "sha256:" or "sha512:" and the hexadecimal digest`)
+	}
+	return nil
+}
+
+// Download fetches a manifest from this machine, and returns it only if it has the checksum.
+func Download(ctx context.Context, address, checksum string) (Text, error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return Text{}, errors.New("src is not a valid URL")
+	}
+	text := Text{Origin: request.URL.Redacted()}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return text, fmt.Errorf("cannot download the manifest: %w", err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return text, fmt.Errorf("%s answered %s", text.Origin, response.Status)
+	}
+	if text.Data, err = io.ReadAll(io.LimitReader(response.Body, source.MaxSize+1)); err != nil {
+		return text, fmt.Errorf("cannot download %s: %w", text.Origin, err)
+	} else if len(text.Data) > source.MaxSize {
+		return text, fmt.Errorf("%s is larger than the limit of %d MiB", text.Origin, source.MaxSize>>20)
+	}
+	have := fmt.Sprintf("sha256:%x", sha256.Sum256(text.Data))
+	if strings.HasPrefix(checksum, "sha512") {
+		have = fmt.Sprintf("sha512:%x", sha512.Sum512(text.Data))
+	}
+	if want := strings.Join(strings.Fields(checksum), ""); !strings.EqualFold(have, want) {
+		return Text{}, fmt.Errorf("%s has the checksum %s, not %s", text.Origin, have, want)
+	}
+	return text, nil
+}
