@@ -22,7 +22,9 @@ import (
 )
 
 func scopeFunctionNames() []string {
-	return []string{"abspath", "env", "file", "filebase64", "fileexists", "filesha256", "image", "kubeconfig", "sensitive", "templatefile"}
+	return []string{
+		"abspath", "env", "file", "filebase64", "fileexists", "fileset", "filesha256", "image", "kubeconfig", "sensitive", "templatefile",
+	}
 }
 
 // Function finds a function: one that needs this scope, or a pure one. Whatever it makes from a secret is a secret.
@@ -54,6 +56,8 @@ func (s *Scope) function(name string) (value.Func, bool) {
 		}), true
 	case "file", "filebase64", "filesha256", "fileexists":
 		return funcs.Define("path", func(a funcs.Args) (value.Value, error) { return s.file(name, a.Text("path")) }), true
+	case "fileset":
+		return funcs.Define("path pattern", s.fileSet), true
 	case "sensitive":
 		return funcs.Define("value", func(a funcs.Args) (value.Value, error) {
 			return s.env.Secrets.Mark(a.Value("value")), nil
