@@ -1,7 +1,7 @@
 # The variables that every role obeys.
 
 variable "kube_wait_ready" {
-  description = "Wait until what a role applied is ready."
+  description = "At the end of a role, wait until what it applied is ready. A task's own wait comes first."
   type        = bool
   default     = true
 }

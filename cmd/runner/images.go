@@ -50,6 +50,12 @@ func (f *imageFlags) run(cmd *cobra.Command, r *project.Project) error {
 func (f *imageFlags) copy(ctx context.Context, r *project.Project, list []images.Image) error {
 	mover := &images.Mover{Insecure: f.insecure, Progress: report.Transfer(os.Stderr, isTerminal(os.Stderr))}
 	err := findRegistry(ctx, r, mover)
+	for i := range list {
+		if mover.Retarget(&list[i]) && f.save == "" {
+			fmt.Fprintln(os.Stderr, "Warning:", report.Safe(r.Hide(fmt.Sprintf(
+				"%s goes to %s, but its manifest still names the source. Pass it through image().", list[i].Source, list[i].Target))))
+		}
+	}
 	switch {
 	case err != nil:
 		return err

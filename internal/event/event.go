@@ -50,6 +50,8 @@ type Event struct {
 	// Changed is also set for a failure that was ignored.
 	Changed bool
 	Result  value.Value
+	// Orphans counts the objects that a role no longer applies, and that were not pruned.
+	Orphans int
 	// Output is what a command printed or, for a loop, what the items that failed did.
 	Output string
 	// Diff is in unified form.
@@ -75,6 +77,7 @@ type Counts struct {
 type Recap struct {
 	Counts
 	Hosts              map[string]*Counts
+	Orphans            int
 	Check, Interrupted bool
 	Duration           time.Duration
 }

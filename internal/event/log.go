@@ -43,6 +43,7 @@ func (l *Log) Emit(e Event) {
 		}
 		l.recap.Hosts[e.Host].add(e)
 		l.recap.add(e)
+		l.recap.Orphans += e.Orphans
 	}
 	l.deliver(e)
 }

@@ -61,7 +61,7 @@ func (j *job) report(o task.Outcome) schedule.Result {
 	}
 	e, secrets := j.event, j.executor.Tasks.Env.Secrets
 	e.Duration = j.executor.Log.Elapsed() - e.Start
-	e.Status, e.Changed, e.Unpredictable = o.Status(), o.Changed, o.Unpredictable
+	e.Status, e.Changed, e.Unpredictable, e.Orphans = o.Status(), o.Changed, o.Unpredictable, o.Orphans
 	bad := e.Status == event.Failed || e.Status == event.Ignored || e.Status == event.Unreachable
 	result := schedule.Result{Status: e.Status, Incomplete: bad || o.Unpredictable}
 	if j.Step.Task != nil {
@@ -117,6 +117,7 @@ func (r *moduleRun) Reaches(cluster string) {
 
 // Only the walk collects manifests.
 func (*moduleRun) Manifest(inspect.Manifest) {}
+func (*moduleRun) UsedImage(_, _ string)     {}
 func (*moduleRun) Unrendered()               {}
 
 func (r *moduleRun) Progress(message string) {

@@ -68,6 +68,20 @@ func (j *job) enterRole() (absent bool, err error) {
 	return false, j.task.Scope.Validate(j.Step.Role.Variables.List).Err()
 }
 
+// LeaveRole lets the modules that follow roles wait for what a role has applied.
+func (e *Executor) LeaveRole(ctx context.Context, scheduled schedule.Job) schedule.Result {
+	for _, keeper := range scheduled.Step.Role.Keepers {
+		if keeper, ok := keeper.(module.RoleKeeper); ok {
+			j := e.start(ctx, scheduled)
+			j.event.Task = "Wait until ready"
+			if err := keeper.LeaveRole(ctx, j.role(j.Step), (&moduleRun{job: j, item: j.task}).Progress); err != nil {
+				return j.reportFailure(err)
+			}
+		}
+	}
+	return schedule.Result{}
+}
+
 // FinishRole lets the modules that follow roles report or delete what a role has left behind.
 func (e *Executor) FinishRole(ctx context.Context, scheduled schedule.Job) (result schedule.Result) {
 	for _, keeper := range scheduled.Step.Role.Keepers {

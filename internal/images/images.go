@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/distribution/reference"
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -94,6 +95,20 @@ func (m *Mover) each(ctx context.Context, images []Image, move func(Image, func(
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// Retarget gives an image that its manifest does not pass through image() the name in the registry that it would have had.
+// It reports whether it had to. Left as it is, the image would be pushed back to its source.
+func (m *Mover) Retarget(image *Image) bool {
+	prefix := strings.TrimRight(m.Registry, "/") + "/"
+	if m.Registry == "" || strings.HasPrefix(image.Target, prefix) {
+		return false
+	}
+	if named, err := reference.ParseNormalizedNamed(image.Target); err == nil {
+		image.Target = strings.TrimPrefix(named.String(), reference.Domain(named)+"/")
+	}
+	image.Target = prefix + image.Target
+	return true
 }
 
 // Mirror copies each image, with all its platforms, from its source to its target.

@@ -46,7 +46,7 @@ func (c *Client) planAlsoDeleted(ctx context.Context, changes []*Change) ([]*Cha
 			refs = append(refs, ref)
 		}
 	}
-	more, err := c.PlanDelete(ctx, tidy(refs))
+	more, err := c.PlanDelete(ctx, sortedRefs(refs))
 	return slices.DeleteFunc(more, func(change *Change) bool {
 		return change.Action != Deleted || change.live.GetLabels()[partOfLabel] != ""
 	}), err

@@ -18,7 +18,7 @@ func stage(ref Ref) int {
 		return 0
 	case strings.HasSuffix(ref.Kind, "WebhookConfiguration") || ref.Kind == "APIService":
 		return 3
-	case slices.Contains([]string{"ServiceAccount", "ConfigMap", "Secret", "Role", "ClusterRole", "PriorityClass"}, ref.Kind):
+	case slices.Contains([]string{"ServiceAccount", "ConfigMap", "Secret", "Role", "ClusterRole", "PriorityClass", "RuntimeClass"}, ref.Kind):
 		return 1
 	}
 	return 2
@@ -34,19 +34,24 @@ func inStages(changes []*Change, stageOf func(Ref) int, work func(*Change) error
 	return nil
 }
 
-// Apply carries out planned changes. Afterwards each says what really happened, also when there is an error.
-func (c *Client) Apply(ctx context.Context, changes []*Change) error {
+// Apply carries out a plan. Afterwards each of its changes says what really happened, also when there is an error.
+func (c *Client) Apply(ctx context.Context, plan *ApplyPlan) error {
+	err := c.prepare(ctx, plan)
 	planned := map[*Change]Action{}
-	for _, change := range changes {
+	for _, change := range plan.Changes {
 		planned[change], change.Action = change.Action, Unchanged
 	}
-	return inStages(changes, stage, func(change *Change) error {
+	if err != nil {
+		return err
+	}
+	p := &planner{Client: c, set: plan.set}
+	return inStages(plan.Changes, stage, func(change *Change) error {
 		if action := planned[change]; action.Changes() {
-			if err := c.write(ctx, change, action); err != nil {
+			if err := p.applyOne(ctx, change, action); err != nil {
 				return err
 			}
 		}
-		if change.Ref.isCRD() && !isEstablished(change.after) {
+		if change.Ref.isCRD() && c.Predictions == nil && !isEstablished(change.after) {
 			quiet := *c
 			quiet.Progress = func(string) {} // it takes milliseconds
 			return quiet.Wait(ctx, change.Ref, Goal{Condition: "Established"})
@@ -55,31 +60,93 @@ func (c *Client) Apply(ctx context.Context, changes []*Change) error {
 	})
 }
 
+// prepare takes the lease, and adds the objects to the record before they are written, so that a run that dies loses none.
+func (c *Client) prepare(ctx context.Context, plan *ApplyPlan) error {
+	if err := c.lock(ctx); err != nil {
+		return err
+	}
+	if c.Predictions == nil {
+		plan.set.Forget()
+		// Another run may have been at work until a moment ago.
+		if slices.ContainsFunc(plan.Changes, func(change *Change) bool { return !change.leased }) {
+			again, err := c.PlanApply(ctx, plan.objects, plan.set)
+			if err != nil {
+				return err
+			}
+			*plan = *again
+		}
+	}
+	if plan.set == nil {
+		return nil
+	}
+	return c.updateRecord(ctx, plan.set, plan.set.members(true), nil)
+}
+
+func (p *planner) applyOne(ctx context.Context, change *Change, action Action) error {
+	h := p.history(change.Ref)
+	h.writing.Lock()
+	defer h.writing.Unlock()
+	if h.writeCount() != change.writes {
+		again, err := p.planOne(ctx, change.manifest)
+		if err != nil {
+			return err
+		}
+		*change, action = *again, again.Action
+		if change.Action = Unchanged; !action.Changes() {
+			return nil
+		}
+	}
+	defer h.noteWrite()
+	if action == Replaced {
+		if err := p.clearForReplacement(ctx, change); err != nil {
+			return err
+		}
+		change.Action = Deleted
+	}
+	write := p.write
+	if p.Predictions != nil {
+		write = func(ctx context.Context, change *Change) (*Object, error) { return p.predictWrite(ctx, change, action) }
+	}
+	after, err := write(ctx, change)
+	if err != nil {
+		return err
+	} else if p.Predictions != nil {
+		p.predict(prediction{ref: change.Ref, object: after, created: action == Created})
+	}
+	p.session.noteApplied(after, p.set)
+	if action != Configured || !sameUserFields(after, change.live) {
+		change.Action = action
+	}
+	// What a dry run allocates, such as a Service's address, has no place in a diff.
+	if p.Predictions == nil {
+		change.after = after
+	}
+	return nil
+}
+
 func isEstablished(crd *Object) bool {
 	done, _, _ := Goal{Condition: "Established"}.reached(crd)
 	return done
 }
 
-func (c *Client) write(ctx context.Context, change *Change, action Action) error {
+func (c *Client) write(ctx context.Context, change *Change) (*Object, error) {
 	if err := c.lease.check(); err != nil {
-		return err
+		return nil, err
 	}
-	if action == Replaced {
-		if err := c.clearForReplacement(ctx, change); err != nil {
-			return err
+	if !change.transfer.isEmpty() {
+		if err := c.transferFields(ctx, change); err != nil {
+			return nil, err
 		}
-		change.Action = Deleted
-	} else if change.adopt {
-		if err := c.adopt(ctx, change); err != nil {
-			return err
-		}
+	}
+	if change.Ref.isCRD() {
+		defer func() { c.crdWritten.Store(new(time.Now())) }()
 	}
 	start := time.Now()
-	after, err := retry(ctx, c, change.Ref, func(ctx context.Context) (*Object, error) {
+	return retry(ctx, c, change.Ref, func(ctx context.Context) (*Object, error) {
 		if err := c.refreshKept(ctx, change); err != nil {
 			return nil, err
 		}
-		after, err := change.send(ctx, nil)
+		after, err := c.send(ctx, change, nil)
 		// One API server of several may learn of a new CRD a moment after it is established.
 		if apierrors.IsNotFound(err) && strings.Contains(err.Error(), "could not find the requested resource") &&
 			time.Since(start) < 10*time.Second {
@@ -87,14 +154,6 @@ func (c *Client) write(ctx context.Context, change *Change, action Action) error
 		}
 		return after, err
 	})
-	if err != nil {
-		return err
-	}
-	change.after = after
-	if action != Configured || change.adopt || !sameEssence(after, change.live) {
-		change.Action = action
-	}
-	return nil
 }
 
 // refreshKept reads kept fields again, and makes the write depend on them, since their controller may just have moved them.
@@ -115,8 +174,8 @@ func (c *Client) clearForReplacement(ctx context.Context, change *Change) error 
 	_, err := change.api.Create(ctx, change.desired, metav1.CreateOptions{
 		DryRun: []string{metav1.DryRunAll}, FieldValidation: metav1.FieldValidationStrict,
 	})
-	if apierrors.IsInvalid(err) && !strings.Contains(err.Error(), "already allocated") || apierrors.IsBadRequest(err) ||
-		apierrors.IsForbidden(err) {
+	if apierrors.IsInvalid(err) && !isAllocated(err) || apierrors.IsBadRequest(err) ||
+		apierrors.IsForbidden(err) && c.Predictions == nil {
 		return fmt.Errorf("%s was not replaced: %w", change.Ref, err)
 	}
 	return c.remove(ctx, change, true)

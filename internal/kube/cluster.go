@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -21,7 +20,6 @@ import (
 )
 
 const (
-	fieldManager   = "runner"
 	parallelism    = 32
 	requestTimeout = 45 * time.Second
 	// A server that never answered is more likely a wrong address than one that is restarting.
@@ -44,16 +42,18 @@ type Cluster struct {
 	answered  atomic.Bool
 	kinds     kindCache
 	lease     lease
-	// pretended holds the Namespaces and CRDs that a check would have made.
-	pretended sync.Map
+	schemas   apiGroupSchemas
+	session   *Session
+	// mayMutate says that the run brings a webhook, which may complete objects before they are validated.
+	mayMutate  atomic.Bool
+	crdWritten atomic.Pointer[time.Time]
 }
 
 // DialFunc opens the connections to an API server.
 type DialFunc = func(ctx context.Context, network, address string) (net.Conn, error)
 
 // Connect prepares a client; it sends nothing. With dial, connections go through it and not through a proxy.
-// holder names this run in the lease; two ways to one cluster must share it, or they would wait for each other.
-func Connect(c *Config, dial DialFunc, holder string) (*Cluster, error) {
+func (s *Session) Connect(c *Config, dial DialFunc) (*Cluster, error) {
 	config := rest.CopyConfig(c.rest)
 	config.QPS = -1
 	config.UserAgent = "runner"
@@ -65,10 +65,9 @@ func Connect(c *Config, dial DialFunc, holder string) (*Cluster, error) {
 	}
 	cluster := &Cluster{
 		Name: fmt.Sprintf("%s (%s)", config.Host, c.origin), config: &Config{config, c.namespace, c.origin},
-		dialer: connrotation.NewDialer(dial),
+		dialer: connrotation.NewDialer(dial), session: s,
 	}
 	cluster.ID = fmt.Sprintf("%s %x", config.Host, sha256.Sum256(append([]byte(config.CAFile), config.CAData...)))
-	cluster.lease.holder = holder
 	config.Dial = cluster.dialer.DialContext
 	var err error
 	if cluster.http, err = rest.HTTPClientFor(config); err != nil {
@@ -77,14 +76,13 @@ func Connect(c *Config, dial DialFunc, holder string) (*Cluster, error) {
 	if cluster.dynamic, err = dynamic.NewForConfigAndClient(config, cluster.http); err != nil {
 		return nil, err
 	}
-	cluster.discovery, err = discovery.NewDiscoveryClientForConfigAndClient(config, cluster.http)
-	return cluster, err
-}
-
-// Close frees the lease and the connections.
-func (c *Cluster) Close() {
-	c.lease.release()
-	c.dialer.CloseAll()
+	if cluster.discovery, err = discovery.NewDiscoveryClientForConfigAndClient(config, cluster.http); err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.opened = append(s.opened, cluster)
+	return cluster, nil
 }
 
 // Client is a cluster with the settings of one task.
@@ -96,6 +94,10 @@ type Client struct {
 	RecordNamespace string
 	// Progress hears what is being waited for.
 	Progress func(string)
+	// Predictions makes this a check: each write is validated and goes there, and reads see it.
+	Predictions *Predictions
+	// Expected, if set, returns the manifests that the run is certain to apply to an object.
+	Expected func(Ref) []*Object
 }
 
 // Get returns nil when the object, or its kind, is not there.
@@ -104,6 +106,13 @@ func (c *Client) Get(ctx context.Context, ref Ref) (*Object, error) {
 	if err != nil {
 		return nil, ignoreMissing(err)
 	}
+	if p, found := c.predicted(ref); found {
+		return p.get()
+	}
+	return c.getStored(ctx, api, ref)
+}
+
+func (c *Client) getStored(ctx context.Context, api dynamic.ResourceInterface, ref Ref) (*Object, error) {
 	o, err := retry(ctx, c, ref, func(ctx context.Context) (*Object, error) { return api.Get(ctx, ref.Name, metav1.GetOptions{}) })
 	return o, ignoreMissing(err)
 }

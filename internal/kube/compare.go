@@ -45,10 +45,6 @@ func shapeOf(o *Object) string {
 // fieldSet is a manager's fields, in the FieldsV1 form: "f:name", "k:{keys}", "v:value" and ".".
 type fieldSet = map[string]any
 
-func isOurs(entry metav1.ManagedFieldsEntry) bool {
-	return entry.Manager == fieldManager && entry.Operation == metav1.ManagedFieldsOperationApply && entry.Subresource == ""
-}
-
 // managed returns the union of the fields of the chosen managers, or nil when there is none.
 func managed(live *Object, choose func(metav1.ManagedFieldsEntry) bool) fieldSet {
 	var union fieldSet
@@ -84,13 +80,11 @@ type comparison struct {
 	plainData bool
 }
 
-func isSettled(desired, live *Object) bool {
-	ref := RefOf(desired)
-	c := comparison{
-		sameShape: live.GetAnnotations()[shapeAnnotation] == shapeOf(desired), plainData: ref.isCore("ConfigMap") || ref.isCore("Secret"),
-	}
-	ours := managed(live, isOurs)
-	delete(mapAt(ours, "f:metadata", "f:annotations"), "f:"+shapeAnnotation)
+func isUpToDate(desired, live *Object, manager string) bool {
+	ref, shape := RefOf(desired), shapeAnnotationOf(manager)
+	c := comparison{sameShape: live.GetAnnotations()[shape] == shapeOf(desired), plainData: ref.isCore("ConfigMap") || ref.isCore("Secret")}
+	ours := managed(live, isManager(manager))
+	delete(mapAt(ours, "f:metadata", "f:annotations"), "f:"+shape)
 	if annotations := mapAt(ours, "f:metadata", "f:annotations"); len(annotations) == 0 {
 		delete(mapAt(ours, "f:metadata"), "f:annotations")
 	}
@@ -219,26 +213,22 @@ func sameQuantity(a, b any) bool {
 	return errX == nil && errY == nil && x.Cmp(y) == 0
 }
 
-// essence is an object without what the server and controllers keep for themselves.
-func essence(o *Object) *Object {
+// userFields is an object without what the server and controllers keep for themselves.
+func userFields(o *Object) *Object {
 	if o == nil {
 		return nil
 	}
-	o = o.DeepCopy()
-	delete(o.Object, "status")
+	o = writable(o)
 	metadata := mapAt(o.Object, "metadata")
-	for _, key := range []string{"managedFields", "resourceVersion", "generation", "uid", "creationTimestamp", "selfLink"} {
-		delete(metadata, key)
-	}
 	annotations := mapAt(metadata, "annotations")
-	for _, key := range []string{shapeAnnotation, "kubectl.kubernetes.io/last-applied-configuration",
-		"deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation"} {
-		delete(annotations, key)
-	}
+	maps.DeleteFunc(annotations, func(key string, _ any) bool {
+		return strings.HasPrefix(key, shapeAnnotation) || key == lastAppliedAnnotation ||
+			key == "deployment.kubernetes.io/revision" || key == "deprecated.daemonset.template.generation"
+	})
 	if len(annotations) == 0 {
 		delete(metadata, "annotations")
 	}
 	return o
 }
 
-func sameEssence(a, b *Object) bool { return reflect.DeepEqual(essence(a), essence(b)) }
+func sameUserFields(a, b *Object) bool { return reflect.DeepEqual(userFields(a), userFields(b)) }

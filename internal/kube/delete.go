@@ -25,8 +25,13 @@ func deletionStage(ref Ref) int {
 
 // Delete carries out planned deletions. With wait, each stage is gone, finalizers and all, before the next starts.
 func (c *Client) Delete(ctx context.Context, changes []*Change, wait bool) error {
+	if AnyChange(changes) {
+		if err := c.lock(ctx); err != nil {
+			return err
+		}
+	}
 	return inStages(changes, deletionStage, func(change *Change) error {
-		if change.Action == Deleted {
+		if change.Action == Deleted || wait && change.Action == Unchanged && change.live != nil && c.Predictions != nil {
 			return c.remove(ctx, change, wait)
 		} else if wait && change.Action == Unchanged && change.live != nil {
 			return c.Wait(ctx, change.Ref, Goal{Absent: true})
@@ -36,7 +41,11 @@ func (c *Client) Delete(ctx context.Context, changes []*Change, wait bool) error
 }
 
 func (c *Client) remove(ctx context.Context, change *Change, wait bool) error {
-	if err := c.lease.check(); err != nil {
+	defer c.history(change.Ref).noteWrite()
+	if c.Predictions != nil {
+		c.predictDeletion(change, wait)
+		return nil
+	} else if err := c.lease.check(); err != nil {
 		return err
 	}
 	_, err := retry(ctx, c, change.Ref, func(ctx context.Context) (any, error) {
@@ -60,7 +69,7 @@ func (c *Client) PlanDelete(ctx context.Context, refs []Ref) ([]*Change, error) 
 	changes := make([]*Change, len(refs))
 	return changes, each(refs, func(i int, ref Ref) error {
 		api, ref, err := c.locate(ctx, ref)
-		changes[i] = (&Change{Ref: ref, Action: Unchanged, api: api})
+		changes[i] = &Change{Ref: ref, Action: Unchanged, api: api}
 		if err != nil {
 			return ignoreMissing(err)
 		}

@@ -50,7 +50,7 @@ func badDirective(o *Object, annotation, want string) error {
 
 // normalize returns o as the server would store it, without the fields that are not a manifest's to set.
 func normalize(o *Object, ref Ref) (*Object, error) {
-	o = essence(o)
+	o = userFields(o)
 	o.SetNamespace(ref.Namespace)
 	if !ref.isCore("Secret") {
 		return o, nil

@@ -98,12 +98,8 @@ func (c *Client) fetchKinds(ctx context.Context, ref Ref) ([]kind, error) {
 	if err != nil {
 		return nil, err
 	}
-	path := "/apis/" + ref.APIVersion
-	if version.Group == "" {
-		path = "/api/" + ref.APIVersion
-	}
 	list, err := retry(ctx, c, ref, func(ctx context.Context) (list metav1.APIResourceList, err error) {
-		err = c.discovery.RESTClient().Get().AbsPath(path).Do(ctx).Into(&list)
+		err = c.discovery.RESTClient().Get().AbsPath(ref.apiPath()).Do(ctx).Into(&list)
 		if apierrors.IsServiceUnavailable(err) && ref.Name == "" {
 			err = nil // a search passes over an aggregated API that is down
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -59,15 +60,26 @@ func (c *Client) PodsToDrain(ctx context.Context, d Drain) ([]corev1.Pod, error)
 			return nil, errors.New(strings.NewReplacer("--force", "force = true", "--delete-emptydir-data", "delete_emptydir_data = true",
 				"--ignore-daemonsets", "ignore_daemonsets = true").Replace(err.Error()))
 		}
-		return list.Pods(), nil
+		return slices.DeleteFunc(list.Pods(), func(pod corev1.Pod) bool {
+			p, found := c.predicted(podRef(pod))
+			return found && p.object == nil
+		}), nil
 	})
 }
+
+func podRef(pod corev1.Pod) Ref { return Ref{"v1", "Pod", pod.Namespace, pod.Name} }
 
 // Evict empties a cordoned node, honouring disruption budgets.
 func (c *Client) Evict(ctx context.Context, d Drain) error {
 	pods, err := c.PodsToDrain(ctx, d)
 	if err != nil {
 		return err
+	}
+	if c.Predictions != nil {
+		for _, pod := range pods {
+			c.predict(prediction{ref: podRef(pod)})
+		}
+		return nil
 	}
 	messages := &drainLog{progress: c.Progress}
 	helper, err := c.drainer(ctx, d, messages)

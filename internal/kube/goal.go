@@ -117,43 +117,44 @@ func ready(o *Object) (bool, string, error) {
 	return result.Status == status.CurrentStatus, result.Message, nil
 }
 
-// progress judges a set of objects, and returns the first that is not there yet.
-func (g Goal) progress(objects map[string]*Object) (done bool, laggard *Object, reason string, err error) {
-	if g.Count > 0 {
-		return g.count(objects)
-	}
-	if len(objects) == 0 {
-		done, reason, err = g.reached(nil)
-		return done, nil, reason, err
-	}
-	for _, key := range slices.Sorted(maps.Keys(objects)) {
-		done, reason, err = g.reached(objects[key])
-		if !done {
-			return false, objects[key], reason, err
-		}
-	}
-	return true, nil, "", nil
+// verdict is all that a wait keeps of an object, since a selector may pick very many.
+type verdict struct {
+	ref            Ref
+	done, deleting bool
+	reason         string
+	err            error
 }
 
-// count passes over objects that are being deleted, since a pod stays Ready while it ends.
-func (g Goal) count(objects map[string]*Object) (done bool, laggard *Object, reason string, err error) {
-	there := 0
-	for _, key := range slices.Sorted(maps.Keys(objects)) {
-		if objects[key].GetDeletionTimestamp() != nil {
-			continue
-		}
-		reached, why, err := g.reached(objects[key])
+func (g Goal) judge(o *Object) verdict {
+	v := verdict{ref: RefOf(o), deleting: o.GetDeletionTimestamp() != nil}
+	v.done, v.reason, v.err = g.reached(o)
+	return v
+}
+
+// progress sums up a set of objects, and returns the first that is not there yet.
+// A count passes over objects that are being deleted, since a pod stays Ready while it ends.
+func (g Goal) progress(objects map[string]verdict) (done bool, laggard Ref, reason string, err error) {
+	if len(objects) == 0 && g.Count == 0 {
+		done, reason, err = g.reached(nil)
+		return done, laggard, reason, err
+	}
+	there, first := 0, ""
+	for key, v := range objects {
 		switch {
-		case err != nil:
-			return false, objects[key], why, err
-		case reached:
+		case g.Count > 0 && v.deleting:
+		case v.err != nil:
+			return false, v.ref, v.reason, v.err
+		case v.done:
 			there++
-		case laggard == nil:
-			laggard, reason = objects[key], "; "+why
+		case first == "" || key < first:
+			first = key
 		}
 	}
-	if there >= g.Count {
-		return true, nil, "", nil
+	laggard, reason = objects[first].ref, objects[first].reason
+	if g.Count == 0 {
+		return first == "", laggard, reason, nil
+	} else if there >= g.Count {
+		return true, Ref{}, "", nil
 	}
-	return false, laggard, fmt.Sprintf("%d of %d with %s are there%s", there, g.Count, g.Selector, reason), nil
+	return false, laggard, strings.TrimSuffix(fmt.Sprintf("%d of %d with %s are there; %s", there, g.Count, g.Selector, reason), "; "), nil
 }

@@ -30,15 +30,14 @@ const (
 )
 
 type lease struct {
-	holder string
-	mu     sync.Mutex
-	held   bool
-	stop   func()
-	lost   atomic.Pointer[error]
+	mu   sync.Mutex
+	held atomic.Bool
+	stop func()
+	lost atomic.Pointer[error]
 }
 
-// NewHolder names a run, for the people who wait for its lease.
-func NewHolder() string {
+// newHolder names a run, for the people who wait for its lease.
+func newHolder() string {
 	machine, _ := os.Hostname()
 	return fmt.Sprintf("%s@%s pid %d (%s)", cmp.Or(os.Getenv("USER"), "uid "+strconv.Itoa(os.Getuid())),
 		machine, os.Getpid(), rand.Text()[:6])
@@ -57,7 +56,8 @@ func (l *lease) release() {
 	if l.stop != nil {
 		l.stop()
 	}
-	l.held, l.stop = false, nil
+	l.stop = nil
+	l.held.Store(false)
 }
 
 // processSpace is equal for processes that can see each other's ids; empty where that cannot be told.
@@ -76,32 +76,34 @@ func holderIsDead(o *Object) bool {
 	return here && processSpace() != "" && err == nil && pid > 0 && errors.Is(syscall.Kill(pid, 0), syscall.ESRCH)
 }
 
-// Lock takes the cluster's lease until Close, waiting for another run if need be.
-// It reports whether it took it just now, in which case what was read before may be stale.
-func (c *Client) Lock(ctx context.Context) (fresh bool, err error) {
+// lock takes the cluster's lease until the session ends, waiting for another run if need be.
+// What was read before that may be stale. A check takes none.
+func (c *Client) lock(ctx context.Context) error {
+	if c.Predictions != nil {
+		return nil
+	}
 	c.lease.mu.Lock()
 	defer c.lease.mu.Unlock()
-	if c.lease.held {
-		return false, c.lease.check()
+	if c.lease.held.Load() {
+		return c.lease.check()
 	}
 	api, ref, err := c.locate(ctx, Ref{"coordination.k8s.io/v1", "Lease", c.RecordNamespace, leaseName})
 	if err != nil {
-		return false, err
+		return err
 	}
-	holder := c.lease.holder
-	err = c.acquire(ctx, api, ref, holder)
+	err = c.acquire(ctx, api, ref, c.session.holder)
 	switch {
 	case apierrors.IsForbidden(err):
 		c.Progress("going on without the lease, which these credentials may not take")
 	case apierrors.IsNotFound(err):
-		return false, fmt.Errorf("%w. The namespace in kube_record_namespace must exist", err)
+		return fmt.Errorf("%w. The namespace in kube_record_namespace must exist", err)
 	case err != nil:
-		return false, err
+		return err
 	default:
-		c.lease.stop = c.keepLease(api, holder)
+		c.lease.stop = c.keepLease(api, c.session.holder)
 	}
-	c.lease.held = true
-	return true, nil
+	c.lease.held.Store(true)
+	return nil
 }
 
 func leaseFor(ref Ref, holder string) *Object {
@@ -147,7 +149,8 @@ func (c *Client) acquire(ctx context.Context, api dynamic.ResourceInterface, ref
 			return err
 		}
 		if time.Since(start) > c.Timeout {
-			return fmt.Errorf("another run is changing this cluster: %s holds the %s. Try again when it is done; a dead run's lease expires in %s", other, ref, leaseDuration)
+			return fmt.Errorf("another run is changing this cluster: %s holds the %s. "+
+				"Try again when it is done; a dead run's lease expires in %s", other, ref, leaseDuration)
 		}
 		c.Progress(fmt.Sprintf("waiting for the %s, held by %s", ref, other))
 		if err := pause.For(ctx, 250*time.Millisecond); err != nil {

@@ -1,10 +1,13 @@
 package kube
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/dynamic"
 )
 
@@ -31,23 +34,54 @@ func (c *Client) eachListed(
 }
 
 // Each visits the object that ref names or, without a name, those that the selectors pick; in all namespaces when ref has none.
-func (c *Client) Each(ctx context.Context, ref Ref, labels, fields string, visit func(*Object)) error {
-	if ref.Name != "" {
-		o, err := c.Get(ctx, ref)
-		if o != nil {
+// A check cannot tell what the server and controllers would make of an object that it has only predicted.
+func (c *Client) Each(ctx context.Context, ref Ref, labelSelector, fieldSelector string, visit func(*Object)) error {
+	var unknown error
+	err := c.eachPredicted(ctx, ref, labelSelector, fieldSelector, func(o *Object, predicted bool) {
+		if predicted {
+			unknown = unpredictable(RefOf(o))
+		} else {
 			visit(o)
+		}
+	})
+	return cmp.Or(err, unknown)
+}
+
+// eachPredicted also visits what a check has predicted, whatever the field selector says.
+func (c *Client) eachPredicted(ctx context.Context, ref Ref, labelSelector, fieldSelector string, visit func(*Object, bool)) error {
+	api, located, err := c.locate(ctx, ref)
+	if err != nil {
+		return ignoreMissing(err)
+	}
+	if ref.Name != "" {
+		o, err := c.Get(ctx, located)
+		if _, predicted := c.predicted(located); o != nil {
+			visit(o, predicted)
 		}
 		return err
 	}
-	k, err := c.kind(ctx, ref)
-	if err == nil {
-		_, err = c.eachListed(ctx, k.api(c.Cluster, ref.Namespace), ref, metav1.ListOptions{LabelSelector: labels, FieldSelector: fields}, visit)
+	if ref.Namespace == "" {
+		k, _ := c.kind(ctx, located)
+		api, located.Namespace = k.api(c.Cluster, ""), ""
 	}
-	return ignoreMissing(err)
-}
-
-// List returns what Each visits.
-func (c *Client) List(ctx context.Context, ref Ref, labels, fields string) (objects []*Object, err error) {
-	err = c.Each(ctx, ref, labels, fields, func(o *Object) { objects = append(objects, o) })
-	return objects, err
+	selector, err := labels.Parse(labelSelector)
+	if err != nil {
+		return fmt.Errorf("%s: %w", ref, err)
+	}
+	var unknown error
+	for _, p := range c.predictedOfKind(located) {
+		if p.unknown {
+			unknown = unpredictable(p.ref)
+		} else if p.object != nil && selector.Matches(labels.Set(p.object.GetLabels())) {
+			visit(p.object, true)
+		}
+	}
+	_, err = c.eachListed(ctx, api, ref, metav1.ListOptions{LabelSelector: labelSelector, FieldSelector: fieldSelector}, func(o *Object) {
+		if p, predicted := c.predicted(RefOf(o)); !predicted {
+			visit(o, false)
+		} else if p.unknown {
+			unknown = unpredictable(p.ref)
+		}
+	})
+	return cmp.Or(ignoreMissing(err), unknown)
 }

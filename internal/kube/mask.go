@@ -84,7 +84,7 @@ func hideLike(old, current any, hide func(string) string) any {
 
 // Diff returns the object before and after as YAML, with secrets hidden on both sides.
 func (change *Change) Diff(secrets *secret.Set) (before, after string) {
-	old, current := essence(change.live), essence(change.after)
+	old, current := userFields(change.live), userFields(change.after)
 	if change.Action == Deleted {
 		return change.Ref.String() + "\n", ""
 	}

@@ -7,38 +7,38 @@ import (
 	"fmt"
 )
 
-// Member is another cluster that an object stands for, as a multi-cluster manager's Cluster does. When
+// member is another cluster that an object stands for, as a multi-cluster manager's Cluster does. When
 // the object is pruned, no task names that cluster any more, so only the object still knows the way there.
-type Member struct {
+type member struct {
 	*Client
 	object Ref
 }
 
-// Member returns the cluster whose object the change deletes, or nil. It sends nothing; the caller closes it.
-func (c *Client) Member(change *Change) (*Member, error) {
+// member returns the cluster whose object the change deletes, or nil. It sends nothing.
+func (c *Client) member(change *Change) (*member, error) {
 	path := appliedAnnotation(change.live, memberAnnotation)
 	if path == "" || change.Action != Deleted && change.live.GetDeletionTimestamp() == nil {
 		return nil, nil
 	}
-	member := &Member{object: change.Ref}
+	m := &member{object: change.Ref}
 	encoded, _ := fieldAt(change.live, path).(string)
 	text, err := base64.StdEncoding.DecodeString(encoded)
 	if err != nil {
-		return nil, member.failed(fmt.Errorf("%s is not base64", path))
+		return nil, m.failed(fmt.Errorf("%s is not base64", path))
 	}
 	config, err := EmbeddedConfig(text, "", change.Ref.String(), func(name string) ([]byte, error) {
 		return nil, errors.New("it names the file " + name + ", which is not read for a kubeconfig from a cluster")
 	})
 	if err != nil {
-		return nil, member.failed(err)
+		return nil, m.failed(err)
 	}
 	client := *c
-	client.Cluster, err = Connect(config, nil, c.lease.holder)
-	member.Client = &client
-	return member, member.failed(err)
+	client.Cluster, err = c.session.Connect(config, nil)
+	m.Client = &client
+	return m, m.failed(err)
 }
 
-func (m *Member) failed(err error) error {
+func (m *member) failed(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -46,17 +46,22 @@ func (m *Member) failed(err error) error {
 		m.object, err, memberAnnotation)
 }
 
-// PlanUninstall finds what the role has on the member.
-func (m *Member) PlanUninstall(ctx context.Context, role, id string) (changes []*Change, uninstall func(context.Context) error, err error) {
-	in := &Install{Role: role, ID: id, RecordNamespace: m.RecordNamespace}
-	left, err := m.PlanLeftovers(ctx, in, true, true)
-	if err != nil {
-		return nil, nil, m.failed(err)
-	}
-	return left.Changes, func(ctx context.Context) error {
-		if _, err := m.Lock(ctx); err != nil {
-			return err
+// PlanMembers uninstalls the set from the clusters that the deleted objects stand for, but for those whose ID is in reached.
+func (plan *PrunePlan) PlanMembers(ctx context.Context, reached map[string]bool) (plans []*PrunePlan, err error) {
+	for _, change := range plan.Changes {
+		m, err := plan.client.member(change)
+		if err != nil {
+			return nil, err
+		} else if m == nil || reached[m.ID] {
+			continue
 		}
-		return m.ClearLeftovers(ctx, in, left)
-	}, nil
+		reached[m.ID] = true
+		set := &ApplySet{Name: plan.set.Name, ID: plan.set.ID, Namespace: plan.set.Namespace, Release: plan.set.Release}
+		uninstall, err := m.PlanPrune(ctx, set, Pruning{Uninstall: true})
+		if err != nil {
+			return nil, m.failed(err)
+		}
+		plans = append(plans, uninstall)
+	}
+	return plans, nil
 }

@@ -43,6 +43,9 @@ func (e NodeEdit) apply(node *Object) *Object {
 	if len(labels) > 0 || node.GetLabels() != nil {
 		node.SetLabels(labels)
 	}
+	if node.Object["spec"] == nil {
+		node.Object["spec"] = map[string]any{}
+	}
 	spec := mapAt(node.Object, "spec")
 	taints := listAt(spec, "taints")
 	for _, t := range e.Taints {
@@ -81,7 +84,7 @@ func (c *Client) PlanNode(ctx context.Context, edit NodeEdit) (*Change, error) {
 		return nil, cmp.Or(err, fmt.Errorf("%s: %w", ref, fs.ErrNotExist))
 	}
 	change := &Change{Ref: ref, Action: Unchanged, api: api, live: live, after: edit.apply(live)}
-	if !reflect.DeepEqual(change.live, change.after) {
+	if !reflect.DeepEqual(NodeEdit{}.apply(live), change.after) {
 		change.Action = Configured
 	}
 	return change, nil
@@ -89,10 +92,18 @@ func (c *Client) PlanNode(ctx context.Context, edit NodeEdit) (*Change, error) {
 
 // EditNode works from the latest node each time, since taints are one list that controllers write too.
 func (c *Client) EditNode(ctx context.Context, edit NodeEdit) error {
+	if err := c.lock(ctx); err != nil {
+		return err
+	}
 	_, err := retry(ctx, c, Ref{Kind: "Node", Name: edit.Name}, func(ctx context.Context) (*Object, error) {
 		change, err := c.PlanNode(ctx, edit)
 		if err != nil || change.Action == Unchanged {
 			return nil, err
+		}
+		defer c.history(change.Ref).noteWrite()
+		if c.Predictions != nil {
+			c.predict(prediction{ref: change.Ref, object: change.after})
+			return nil, nil
 		}
 		spec := mapAt(change.after.Object, "spec")
 		patch, _ := json.Marshal(map[string]any{

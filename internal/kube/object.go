@@ -30,8 +30,27 @@ func (r Ref) String() string {
 	return strings.TrimSpace(r.Kind + " " + r.Name)
 }
 
-func (r Ref) groupKind() schema.GroupKind {
-	return schema.FromAPIVersionAndKind(r.APIVersion, r.Kind).GroupKind()
+func (r Ref) groupVersionKind() schema.GroupVersionKind {
+	return schema.FromAPIVersionAndKind(r.APIVersion, r.Kind)
+}
+
+func (r Ref) groupKind() schema.GroupKind { return r.groupVersionKind().GroupKind() }
+
+func (r Ref) apiPath() string {
+	if r.groupKind().Group == "" {
+		return "/api/" + r.APIVersion
+	}
+	return "/apis/" + r.APIVersion
+}
+
+func namespaceRef(name string) Ref { return Ref{APIVersion: "v1", Kind: "Namespace", Name: name} }
+
+func crdRef(name string) Ref {
+	return Ref{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition", Name: name}
+}
+
+func kindOfCRD(crd *Object) schema.GroupKind {
+	return schema.GroupKind{Group: textAt(crd.Object, "spec", "group"), Kind: textAt(crd.Object, "spec", "names", "kind")}
 }
 
 // Identity is the same for every version of one object.

@@ -1,208 +1,171 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"slices"
 	"strings"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/dynamic"
+
+	"github.com/runner/runner/internal/once"
+	"github.com/runner/runner/internal/source"
 )
 
-// Action is what happens to an object.
-type Action string
+// ApplyPlan is what applying a manifest would do and, after Apply, what it did.
+type ApplyPlan struct {
+	Changes []*Change
 
-// The actions. All but Unchanged, Orphaned and Spared are changes.
-const (
-	Created    Action = "created"
-	Configured Action = "configured"
-	Replaced   Action = "replaced"
-	Deleted    Action = "deleted"
-	Unchanged  Action = "unchanged"
-	Orphaned   Action = "orphaned"
-	Spared     Action = "spared"
-)
-
-// Changes reports whether the cluster differs afterwards.
-func (a Action) Changes() bool { return a != Unchanged && a != Orphaned && a != Spared }
-
-// Change is one object's difference. The result, the diff and the write all come from it.
-type Change struct {
-	Ref    Ref
-	Action Action
-
-	api      dynamic.ResourceInterface
-	manifest *Object
-	desired  *Object
-	// live is the object before, and after the object as it will be, or has become.
-	live, after *Object
-	// adopt takes over the fields of the tool that installed the object, so that its stale ones go.
-	adopt bool
-	// foreign objects are left to their owner and not recorded.
-	foreign bool
+	objects []*Object
+	set     *ApplySet
 }
 
-// PlanApply works out what applying objects would do. It writes nothing. install is nil outside a role.
-func (c *Client) PlanApply(ctx context.Context, objects []*Object, install *Install) ([]*Change, error) {
-	for _, o := range objects {
-		if RefOf(o).isCRD() {
-			c.kinds.learn(o)
-		}
-	}
-	changes := make([]*Change, len(objects))
-	err := each(objects, func(i int, o *Object) (err error) {
-		changes[i] = install.takePlanned(o)
-		if changes[i] == nil {
-			changes[i], err = c.planOne(ctx, o, install)
-		}
-		return err
-	})
+// planner plans the objects of one manifest, or of one preflight, together.
+type planner struct {
+	*Client
+	// set is nil for objects that are not recorded.
+	set *ApplySet
+	// tentative plans may never be carried out, so they reserve no field manager.
+	tentative bool
+	// crdChanges holds, by group and kind, a prediction for each CRD among the objects that is going to change.
+	crdChanges sync.Map
+	liveCRDs   once.Map[string, *Object]
+}
+
+// PlanApply works out what applying objects would do. It writes nothing. With a set, they are its members.
+func (c *Client) PlanApply(ctx context.Context, objects []*Object, set *ApplySet) (*ApplyPlan, error) {
+	p := &planner{Client: c, set: set}
+	changes, errs := p.planAll(ctx, objects)
 	seen := map[string]bool{}
 	for _, change := range changes {
 		if change != nil && seen[change.Ref.Identity()] {
-			err = errors.Join(err, fmt.Errorf("%s is in the manifest twice", change.Ref))
+			errs = append(errs, fmt.Errorf("%s is in the manifest twice", change.Ref))
 		} else if change != nil {
 			seen[change.Ref.Identity()] = true
 		}
 	}
-	if err == nil {
-		fireTriggers(changes)
+	if err := joinDistinct(errs); errors.Is(err, source.ErrPending) {
+		for _, change := range changes {
+			if change != nil && change.Action.Changes() {
+				c.predict(prediction{ref: change.Ref, unknown: true})
+			}
+		}
+		return nil, err
+	} else if err != nil {
+		return nil, err
 	}
-	return changes, err
+	fireTriggers(changes)
+	for _, change := range changes {
+		if !change.foreign {
+			c.session.noteApplied(change.live, set)
+			set.add(change)
+		}
+	}
+	return &ApplyPlan{changes, objects, set}, nil
 }
 
-func (c *Client) planOne(ctx context.Context, manifest *Object, install *Install) (*Change, error) {
-	api, ref, err := c.locate(ctx, RefOf(manifest))
+// planAll returns a change or an error for each object. CRDs go first, since their objects are judged by them.
+func (p *planner) planAll(ctx context.Context, objects []*Object) ([]*Change, []error) {
+	changes, errs := make([]*Change, len(objects)), make([]error, len(objects))
+	groups := map[string]bool{}
+	for _, o := range objects {
+		if RefOf(o).isCRD() {
+			p.kinds.learn(o)
+			groups[kindOfCRD(o).Group] = true
+		}
+		if mayMutate(o) {
+			p.mayMutate.Store(true)
+		}
+	}
+	for _, custom := range []bool{false, true} {
+		_ = each(objects, func(i int, o *Object) error {
+			if groups[RefOf(o).groupKind().Group] != custom {
+				return nil
+			}
+			if changes[i] = p.takePlanned(o); changes[i] == nil {
+				changes[i], errs[i] = p.planOne(ctx, o)
+			}
+			if errs[i] != nil {
+				changes[i] = nil
+				return nil
+			} else if change := changes[i]; change.Ref.isCRD() && change.Action.Changes() {
+				p.crdChanges.Store(kindOfCRD(o), prediction{object: change.desired, created: change.Action == Created})
+			}
+			// The server judges a lone object soon enough: nothing is written before it.
+			if changes[i].Action == Created && (len(objects) > 1 || p.tentative || p.Predictions != nil) {
+				errs[i] = p.validate(ctx, changes[i])
+			}
+			return nil
+		})
+	}
+	return changes, errs
+}
+
+func (p *planner) planOne(ctx context.Context, manifest *Object) (*Change, error) {
+	api, ref, err := p.locate(ctx, RefOf(manifest))
 	if err != nil {
 		return nil, err
 	}
-	change := &Change{Ref: ref, Action: Unchanged, api: api, manifest: manifest}
-	if change.desired, err = normalize(manifest, ref); err != nil {
+	change := &Change{Ref: ref, Action: Unchanged, api: api, manifest: manifest, leased: p.lease.held.Load(), writes: p.history(ref).writeCount()}
+	if change.normalized, err = normalize(manifest, ref); err != nil {
 		return nil, err
 	}
-	if change.live, err = c.Get(ctx, ref); err != nil {
+	if change.live, err = p.Get(ctx, ref); err != nil {
 		return nil, err
 	}
-	change.after = change.live
-	if err := install.claim(change); err != nil || change.foreign && change.desired == nil {
+	change.desired, change.after = change.normalized.DeepCopy(), change.live
+	change.manager = p.managerFor(change, p.set, !p.tentative)
+	if err := p.set.claim(change); err != nil || change.foreign {
 		return change, err
 	}
 	if err := followLive(change.desired, change.live); err != nil {
 		return nil, err
+	}
+	stale := !change.transfer.isEmpty()
+	if p.set == nil {
+		change.transfer.managers, stale = succeedsKubectl(change.desired, change.live)
 	}
 	switch {
 	case change.live == nil:
 		change.Action, change.after = Created, change.desired
 	case change.live.GetDeletionTimestamp() != nil:
 		return nil, fmt.Errorf("%s is being deleted. Wait until it is gone, or look at its finalizers", ref)
-	case change.adopt || !isSettled(change.desired, change.live):
-		err = c.askServer(ctx, change, install)
+	case stale || !isUpToDate(change.desired, change.live, change.manager):
+		err = p.planUpdate(ctx, change)
 	}
 	return change, err
 }
 
-// askServer settles, with a dry run, what the live object alone could not.
-func (c *Client) askServer(ctx context.Context, change *Change, install *Install) error {
-	after, err := c.dryRun(ctx, change)
-	change.Action, change.after = Configured, after
+// planUpdate settles, with a dry run, what the live object alone could not.
+func (p *planner) planUpdate(ctx context.Context, change *Change) error {
+	after, err := p.resultOf(ctx, change)
+	if apierrors.IsInvalid(err) && !isImmutable(err) {
+		after, err = p.repair(ctx, change, err)
+	}
+	if apierrors.IsInvalid(err) && p.set == nil && len(change.transfer.managers) > 0 {
+		// The manifest cannot stand alone, so it only adds to what kubectl applied.
+		change.transfer = transfer{}
+		return p.planUpdate(ctx, change)
+	}
 	switch {
-	case err == nil && after == nil, apierrors.IsForbidden(err) && strings.Contains(err.Error(), "cannot patch"),
-		apierrors.IsInvalid(err) && change.adopt && !isImmutable(err):
-		// No answer is to be had: a webhook is down, a check has read-only rights, or stale fields that adoption will remove
-		// are in the way.
-		change.after = overlay(change.live, change.desired)
 	case isImmutable(err):
-		change.Action, change.after = Replaced, change.desired
-		return install.allowReplace(change.Ref, err)
+		change.Action, change.after, change.transfer = Replaced, change.desired, transfer{}
+		return p.set.allowReplace(change, err)
+	case isMalformed(err):
+		return cmp.Or(p.validate(ctx, change), err)
 	case err != nil:
 		return err
-	case !change.adopt && sameEssence(after, change.live):
-		change.Action, change.after = Unchanged, change.live
+	case !sameUserFields(after, change.live):
+		change.Action, change.after = Configured, after
 	}
 	return nil
 }
 
 func isImmutable(err error) bool {
-	if !apierrors.IsInvalid(err) {
-		return false
-	}
-	text := err.Error()
-	return strings.Contains(text, "immutable") || strings.Contains(text, "cannot change roleRef") ||
-		strings.Contains(text, "may not change") || strings.Contains(text, "updates to statefulset spec")
-}
-
-// dryRun returns nil, and no error, when a webhook that is down keeps the server from saying.
-func (c *Client) dryRun(ctx context.Context, change *Change) (*Object, error) {
-	return retry(ctx, c, change.Ref, func(ctx context.Context) (*Object, error) {
-		after, err := change.send(ctx, []string{metav1.DryRunAll})
-		if err != nil && (isWebhookDown(err) || strings.Contains(err.Error(), "does not support dry run")) {
-			return nil, nil
-		}
-		return after, err
-	})
-}
-
-func (change *Change) send(ctx context.Context, dryRun []string) (*Object, error) {
-	o := change.desired.DeepCopy()
-	if ref := change.Ref; !ref.isCore("ConfigMap") && !ref.isCore("Secret") && !ref.isCore("Namespace") {
-		_ = unstructured.SetNestedField(o.Object, shapeOf(o), "metadata", "annotations", shapeAnnotation)
-	}
-	body, err := applyBody(o)
-	if err != nil {
-		return nil, err
-	}
-	return change.api.Patch(ctx, o.GetName(), types.ApplyPatchType, body,
-		metav1.PatchOptions{FieldManager: fieldManager, Force: new(true), FieldValidation: metav1.FieldValidationStrict, DryRun: dryRun})
-}
-
-// overlay is a rough apply, for a diff when the server cannot give the exact one.
-func overlay(live, desired *Object) *Object {
-	var merge func(into, from map[string]any)
-	merge = func(into, from map[string]any) {
-		for key, inner := range from {
-			if mapAt(inner) != nil && mapAt(into, key) != nil {
-				merge(mapAt(into, key), mapAt(inner))
-			} else {
-				into[key] = inner
-			}
-		}
-	}
-	result := live.DeepCopy()
-	merge(result.Object, desired.DeepCopy().Object)
-	return result
-}
-
-// Rehearse stands in for Apply in a check. It has the server validate the new objects that it can:
-// a dry run does not see a Namespace or CRD that the same check would have made.
-func (c *Client) Rehearse(ctx context.Context, changes []*Change, install *Install) error {
-	for _, change := range changes {
-		if install != nil && change.Action.Changes() {
-			install.rehearsed.Store(true)
-		}
-		if change.Action.Changes() && change.Ref.isCore("Namespace") {
-			c.pretended.Store(change.Ref.Name, true)
-		} else if change.Action.Changes() && change.Ref.isCRD() {
-			c.pretended.Store(textAt(change.desired.Object, "spec", "names", "kind")+"."+textAt(change.desired.Object,
-				"spec", "group"), true)
-		}
-	}
-	return each(changes, func(_ int, change *Change) error {
-		_, newNamespace := c.pretended.Load(change.Ref.Namespace)
-		_, newKind := c.pretended.Load(change.Ref.groupKind().String())
-		if change.Action != Created || newNamespace || newKind {
-			return nil
-		}
-		_, err := c.dryRun(ctx, change)
-		if apierrors.IsNotFound(err) {
-			return fmt.Errorf("%w: %w", fs.ErrNotExist, err)
-		} else if apierrors.IsForbidden(err) {
-			return nil // a check may well run with read-only rights
-		}
-		return err
-	})
+	return apierrors.IsInvalid(err) && slices.ContainsFunc(
+		[]string{"immutable", "cannot change roleRef", "may not change", "updates to statefulset spec"},
+		func(phrase string) bool { return strings.Contains(err.Error(), phrase) })
 }

@@ -9,8 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // A record is an ApplySet parent: a ConfigMap that also lists its members, so that finding orphans needs no search.
@@ -22,19 +20,25 @@ const (
 
 var plainName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,60}[a-z0-9])?$`)
 
-func (in *Install) recordRef() Ref {
-	name := "runner-" + in.Role
-	if in.ID != in.Role {
-		name += "." + in.ID
+func (set *ApplySet) recordRef() Ref {
+	name := "runner-" + set.Name
+	if set.ID != set.Name {
+		name += "." + set.ID
 	}
-	if !plainName.MatchString(in.Role) || !plainName.MatchString(in.ID) {
-		name = fmt.Sprintf("runner.%.10x", sha256.Sum256([]byte(in.Role+"\x00"+in.ID)))
+	if set.Release {
+		// A role's record has one dot at most.
+		name = "runner-release." + set.ID + "." + set.Name
+	} else if !plainName.MatchString(set.Name) || !plainName.MatchString(set.ID) {
+		name = fmt.Sprintf("runner.%.10x", sha256.Sum256([]byte(set.Name+"\x00"+set.ID)))
 	}
-	return Ref{"v1", "ConfigMap", in.RecordNamespace, name}
+	return Ref{"v1", "ConfigMap", set.Namespace, name}
 }
 
-func (in *Install) setID() string {
-	ref := in.recordRef()
+func (set *ApplySet) setID() string {
+	if set == nil {
+		return ""
+	}
+	ref := set.recordRef()
 	sum := sha256.Sum256([]byte(ref.Name + "." + ref.Namespace + ".ConfigMap."))
 	return "applyset-" + base64.RawURLEncoding.EncodeToString(sum[:]) + "-v1"
 }
@@ -52,80 +56,98 @@ func decodeRecord(o *Object) ([]Ref, error) {
 }
 
 // readRecord returns nil when there is none.
-func (c *Client) readRecord(ctx context.Context, in *Install) ([]Ref, error) {
-	o, err := c.Get(ctx, in.recordRef())
+func (c *Client) readRecord(ctx context.Context, set *ApplySet) (*Object, []Ref, error) {
+	o, err := c.Get(ctx, set.recordRef())
 	if o == nil || err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return decodeRecord(o)
+	refs, err := decodeRecord(o)
+	return o, refs, err
 }
 
-func tidy(refs []Ref) []Ref {
+func sortedRefs(refs []Ref) []Ref {
 	refs = slices.Clone(refs)
 	slices.SortStableFunc(refs, func(a, b Ref) int { return strings.Compare(a.Identity(), b.Identity()) })
 	return slices.CompactFunc(refs, func(a, b Ref) bool { return a.Identity() == b.Identity() })
 }
 
-// updateRecord needs the lease.
-func (c *Client) updateRecord(ctx context.Context, in *Install, update func([]Ref) []Ref) error {
-	in.preflight.Lock()
-	defer in.preflight.Unlock()
-	recorded, err := c.readRecord(ctx, in)
+// updateRecord adds and drops entries. It starts from the record as it is now, also where the lease could not be taken.
+func (c *Client) updateRecord(ctx context.Context, set *ApplySet, add []Ref, drop map[string]bool) error {
+	api, ref, err := c.locate(ctx, set.recordRef())
 	if err != nil {
 		return err
 	}
-	refs := tidy(update(recorded))
-	if slices.Equal(refs, recorded) {
-		return nil
-	}
+	h := c.history(ref)
+	h.writing.Lock()
+	defer h.writing.Unlock()
+	_, err = retry(ctx, c, ref, func(ctx context.Context) (*Object, error) {
+		live, recorded, err := c.readRecord(ctx, set)
+		if err != nil {
+			return nil, err
+		}
+		refs := sortedRefs(slices.Concat(add, slices.DeleteFunc(slices.Clone(recorded), func(ref Ref) bool { return drop[ref.Identity()] })))
+		if slices.Equal(refs, recorded) {
+			return nil, nil
+		}
+		change := &Change{Ref: ref, api: api, desired: set.encodeRecord(refs), manager: fieldManager}
+		if c.Predictions != nil {
+			if live != nil {
+				change.desired.SetUID(live.GetUID())
+			}
+			c.predict(prediction{ref: ref, object: change.desired})
+			return nil, nil
+		} else if err := c.lease.check(); err != nil {
+			return nil, err
+		} else if live != nil {
+			change.desired.SetResourceVersion(live.GetResourceVersion())
+		}
+		return c.send(ctx, change, nil)
+	})
+	return err
+}
+
+func (set *ApplySet) encodeRecord(refs []Ref) *Object {
 	var lines, kinds, namespaces []string
 	for _, ref := range refs {
 		line, _ := json.Marshal(ref)
 		lines = append(lines, string(line))
 		kinds = append(kinds, ref.groupKind().String())
-		if ref.Namespace != "" && ref.Namespace != in.RecordNamespace {
+		if ref.Namespace != "" && ref.Namespace != set.Namespace {
 			namespaces = append(namespaces, ref.Namespace)
 		}
 	}
 	list := func(names []string) string {
 		return strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ",")
 	}
-	api, ref, err := c.locate(ctx, in.recordRef())
-	if err != nil {
-		return err
-	}
-	record := &Object{Object: map[string]any{
+	ref := set.recordRef()
+	return &Object{Object: map[string]any{
 		"apiVersion": ref.APIVersion, "kind": ref.Kind,
 		"metadata": map[string]any{
-			"name": ref.Name, "namespace": ref.Namespace, "labels": map[string]any{setIDLabel: in.setID()},
+			"name": ref.Name, "namespace": ref.Namespace, "labels": map[string]any{setIDLabel: set.setID()},
 			"annotations": map[string]any{
 				"applyset.kubernetes.io/tooling": "runner/v1", "applyset.kubernetes.io/contains-group-kinds": list(kinds),
 				"applyset.kubernetes.io/additional-namespaces": list(namespaces),
 			},
 		},
 		"data": map[string]any{
-			"version": recordVersion, "role": in.Role, "id": in.ID, "objects": "[\n" + strings.Join(lines, ",\n") + "\n]\n",
+			"version": recordVersion, "role": set.Name, "id": set.ID, "objects": "[\n" + strings.Join(lines, ",\n") + "\n]\n",
 		},
 	}}
-	_, err = retry(ctx, c, ref, func(ctx context.Context) (*Object, error) {
-		return api.Apply(ctx, ref.Name, record, metav1.ApplyOptions{FieldManager: fieldManager, Force: true})
-	})
-	return err
 }
 
-func (c *Client) deleteRecord(ctx context.Context, in *Install) error {
-	changes, err := c.PlanDelete(ctx, []Ref{in.recordRef()})
+func (c *Client) deleteRecord(ctx context.Context, set *ApplySet) error {
+	changes, err := c.PlanDelete(ctx, []Ref{set.recordRef()})
 	if err != nil {
 		return err
 	}
 	return c.Delete(ctx, changes, false)
 }
 
-func (c *Client) recordedElsewhere(ctx context.Context, in *Install, ref Ref) (bool, error) {
-	records, err := c.List(ctx, Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: in.RecordNamespace},
-		setIDLabel+","+setIDLabel+"!="+in.setID(), "")
-	return slices.ContainsFunc(records, func(record *Object) bool {
+func (c *Client) recordedElsewhere(ctx context.Context, set *ApplySet, ref Ref) (found bool, err error) {
+	records := Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: set.Namespace}
+	err = c.eachPredicted(ctx, records, setIDLabel+","+setIDLabel+"!="+set.setID(), "", func(record *Object, _ bool) {
 		refs, _ := decodeRecord(record)
-		return slices.Contains(refs, ref)
-	}), err
+		found = found || slices.ContainsFunc(refs, func(other Ref) bool { return other.Identity() == ref.Identity() })
+	})
+	return found, err
 }

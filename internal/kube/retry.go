@@ -22,13 +22,16 @@ func isWebhookDown(err error) bool {
 	return strings.Contains(err.Error(), "failed calling webhook") || strings.Contains(err.Error(), "conversion webhook")
 }
 
+// isMalformed reports a manifest that does not fit the schema, which comes back as a 500.
+func isMalformed(err error) bool {
+	return err != nil && (strings.Contains(err.Error(), "typed patch object") || strings.Contains(err.Error(), "cannot unmarshal"))
+}
+
 func isTransient(err error) bool {
 	var status apierrors.APIStatus
 	if errors.As(err, &status) {
-		// A manifest that does not fit the schema also comes back as a 500.
-		malformed := strings.Contains(err.Error(), "typed patch object") || strings.Contains(err.Error(), "cannot unmarshal")
 		code := status.Status().Code
-		return code == http.StatusTooManyRequests || apierrors.IsConflict(err) || code >= 500 && !malformed
+		return code == http.StatusTooManyRequests || apierrors.IsConflict(err) || code >= 500 && !isMalformed(err)
 	}
 	var network *net.OpError
 	return errors.As(err, &network) && network.Op != "remote error" || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
@@ -77,6 +80,10 @@ func each[T any](items []T, work func(int, T) error) error {
 		group.Go(func() error { errs[i] = work(i, item); return nil })
 	}
 	_ = group.Wait()
+	return joinDistinct(errs)
+}
+
+func joinDistinct(errs []error) error {
 	seen := map[string]bool{}
 	for i, err := range errs {
 		if err != nil {

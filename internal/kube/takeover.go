@@ -1,32 +1,27 @@
 package kube
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 )
 
 // errBlocked marks what stops a role before its first write.
 var errBlocked = errors.New("stands in the way")
 
-func (in *Install) blocked(ref Ref, reason string) error {
-	if in.TakeOver {
+func (set *ApplySet) blocked(ref Ref, reason string) error {
+	if set.TakeOver {
 		return nil
 	}
-	return fmt.Errorf("%s %w: %s. To take it over, set kube_take_over: [%s]", ref, errBlocked, reason, in.Role)
+	return fmt.Errorf("%s %w: %s. To take it over, set kube_take_over: [%s]", ref, errBlocked, reason, set.Name)
 }
 
 // claim marks the desired object as the role's, and decides what to do about a live one that is not.
-func (in *Install) claim(change *Change) error {
-	if in == nil {
+func (set *ApplySet) claim(change *Change) error {
+	if set == nil {
 		return nil
 	}
 	ref := change.Ref
@@ -36,7 +31,7 @@ func (in *Install) claim(change *Change) error {
 		owner = live.GetLabels()[partOfLabel]
 	}
 	shared := ref.isCore("Namespace") || ref.isCRD() || change.desired.GetAnnotations()[sharedAnnotation] == "true"
-	label := in.setID()
+	label := set.setID()
 	if shared && owner != "" {
 		label = owner
 	}
@@ -46,7 +41,7 @@ func (in *Install) claim(change *Change) error {
 		return nil
 	case ref.isCore("Namespace"):
 		// Other roles may have labelled it too, under the same field manager, so no label is ever dropped.
-		ours := mapAt(managed(live, isOurs), "f:metadata", "f:labels")
+		ours := mapAt(managed(live, isManager(change.manager)), "f:metadata", "f:labels")
 		for key, text := range live.GetLabels() {
 			if labels := mapAt(change.desired.Object, "metadata", "labels"); ours["f:"+key] != nil && labels[key] == nil {
 				labels[key] = text
@@ -59,38 +54,40 @@ func (in *Install) claim(change *Change) error {
 	case owner == label:
 		return nil
 	case ref.isCRD() && coversCRD(live, change.desired):
-		change.foreign, change.desired = true, nil
+		change.foreign = true
 		return nil
 	}
-	change.adopt = slices.ContainsFunc(live.GetManagedFields(), isInstaller)
+	change.transfer.managers = installers(live)
 	switch {
 	case ref.isCRD():
-		return in.blocked(ref, "another tool installed it, and it lacks fields that this version needs")
+		return set.blocked(ref, "another tool installed it, and it lacks fields that this version needs")
 	case owner != "":
-		return in.blocked(ref, "another role or ApplySet owns it")
+		return set.blocked(ref, "another role or ApplySet owns it")
 	case live.GetAnnotations()["meta.helm.sh/release-name"] != "" || live.GetLabels()["app.kubernetes.io/managed-by"] == "Helm":
-		return in.blocked(ref, "Helm owns it")
+		return set.blocked(ref, "Helm owns it")
 	}
 	if running, wanted := otherMinor(live, change.desired); running != "" {
-		return in.blocked(ref, fmt.Sprintf("it runs %s, another minor version than %s", running, wanted))
+		return set.blocked(ref, fmt.Sprintf("it runs %s, another minor version than %s", running, wanted))
 	}
 	return nil
 }
 
 var immutableField = regexp.MustCompile(`is invalid: \[?([\w.\[\]]+):`)
 
-func (in *Install) allowReplace(ref Ref, cause error) error {
-	reason := "an immutable field differs"
+func (set *ApplySet) allowReplace(change *Change, cause error) error {
+	ref, reason := change.Ref, "an immutable field differs"
 	if match := immutableField.FindStringSubmatch(cause.Error()); match != nil {
 		reason = "the immutable field " + match[1] + " differs"
 	}
 	switch {
-	case in == nil:
+	case set == nil:
 		return cause
+	case ref.groupKind().String() == "Job.batch" && change.live.GetLabels()[partOfLabel] == set.setID():
+		return nil // running it again is the only way to change a Job
 	case ref.spared():
 		return fmt.Errorf("%s %w: %s, and a %s is never replaced", ref, errBlocked, reason, ref.Kind)
 	}
-	return in.blocked(ref, reason+", so it would have to be replaced")
+	return set.blocked(ref, reason+", so it would have to be replaced")
 }
 
 var minorOfTag = regexp.MustCompile(`:v?(\d+\.\d+)(?:[.-][^/:@]*)?(?:@.*)?$`)
@@ -136,36 +133,4 @@ func coversSchema(theirs, ours any) bool {
 	}
 	return open || coversSchema(at(theirs, "items"), at(ours, "items")) &&
 		coversSchema(at(theirs, "additionalProperties"), at(ours, "additionalProperties"))
-}
-
-func isInstaller(entry metav1.ManagedFieldsEntry) bool {
-	return entry.Subresource == "" && slices.Contains(
-		[]string{"kubectl", "kubectl-client-side-apply", "kubectl-create", "kubectl-last-applied", "helm", "before-first-apply"},
-		entry.Manager)
-}
-
-// adopt gives us the fields that kubectl or Helm set, so that the apply that follows removes those that we do not.
-func (c *Client) adopt(ctx context.Context, change *Change) error {
-	_, err := retry(ctx, c, change.Ref, func(ctx context.Context) (*Object, error) {
-		live, err := change.api.Get(ctx, change.Ref.Name, metav1.GetOptions{})
-		if err != nil {
-			return nil, err
-		}
-		taken := func(entry metav1.ManagedFieldsEntry) bool { return isOurs(entry) || isInstaller(entry) }
-		entries := []any{map[string]any{
-			"manager": fieldManager, "operation": "Apply", "apiVersion": change.Ref.APIVersion,
-			"fieldsType": "FieldsV1", "fieldsV1": managed(live, taken),
-		}}
-		for _, entry := range slices.DeleteFunc(live.GetManagedFields(), taken) {
-			entries = append(entries, entry)
-		}
-		patch, err := json.Marshal(map[string]any{
-			"metadata": map[string]any{"managedFields": entries, "resourceVersion": live.GetResourceVersion()},
-		})
-		if err != nil {
-			return nil, err
-		}
-		return change.api.Patch(ctx, change.Ref.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
-	})
-	return err
 }

@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -31,12 +30,12 @@ func followTrigger(desired *Object, live map[string]any) error {
 // fireTriggers sets the triggers of a manifest's existing objects if anything in it changes. Their
 // operator may have to act on the other objects too, as on a ConfigMap that was made anew.
 func fireTriggers(changes []*Change) {
-	if !slices.ContainsFunc(changes, func(change *Change) bool { return change.Action.Changes() }) {
+	if !AnyChange(changes) {
 		return
 	}
 	for _, change := range changes {
 		path, _ := triggerPath(change.desired)
-		if path == nil || change.live == nil || at(change.desired.Object, path...) == true {
+		if path == nil || change.foreign || change.live == nil || at(change.desired.Object, path...) == true {
 			continue
 		}
 		change.after = change.after.DeepCopy()

@@ -19,29 +19,10 @@ import (
 
 // Reached looks once.
 func (c *Client) Reached(ctx context.Context, ref Ref, goal Goal) (bool, error) {
-	objects, err := c.Find(ctx, ref, goal.Selector, "")
-	done, _, _, _ := goal.progress(byName(objects))
+	verdicts := map[string]verdict{}
+	err := c.Each(ctx, ref, goal.Selector, "", func(o *Object) { verdicts[RefOf(o).Identity()] = goal.judge(o) })
+	done, _, _, _ := goal.progress(verdicts)
 	return done && err == nil, err
-}
-
-// Find returns the object that ref names or, without a name, those that the selectors pick.
-func (c *Client) Find(ctx context.Context, ref Ref, labels, fields string) ([]*Object, error) {
-	if ref.Name == "" {
-		return c.List(ctx, ref, labels, fields)
-	}
-	o, err := c.Get(ctx, ref)
-	if o == nil {
-		return nil, err
-	}
-	return []*Object{o}, err
-}
-
-func byName(objects []*Object) map[string]*Object {
-	named := map[string]*Object{}
-	for _, o := range objects {
-		named[RefOf(o).Identity()] = o
-	}
-	return named
 }
 
 var errTimedOut = errors.New("timed out")
@@ -50,9 +31,9 @@ var errTimedOut = errors.New("timed out")
 func (c *Client) Wait(ctx context.Context, ref Ref, goal Goal) error {
 	limited, cancel := context.WithTimeoutCause(ctx, max(c.Timeout, time.Second), errTimedOut)
 	defer cancel()
-	var laggard *Object
+	var laggard Ref
 	reason := "the server did not answer"
-	judge := func(objects map[string]*Object) (done bool, err error) {
+	judge := func(objects map[string]verdict) (done bool, err error) {
 		previous := reason
 		done, laggard, reason, err = goal.progress(objects)
 		if !done && reason != previous {
@@ -62,7 +43,7 @@ func (c *Client) Wait(ctx context.Context, ref Ref, goal Goal) error {
 	}
 	// A watch that ends or expires starts again from a fresh list.
 	for delay := 20 * time.Millisecond; ; delay = min(2*delay, time.Second) {
-		done, err := c.watchOnce(limited, ref, goal.Selector, judge)
+		done, err := c.watchOnce(limited, ref, goal, judge)
 		if errors.Is(err, ErrNoKind) {
 			done, err = judge(nil)
 		}
@@ -75,35 +56,32 @@ func (c *Client) Wait(ctx context.Context, ref Ref, goal Goal) error {
 			break
 		}
 	}
-	if laggard != nil {
-		ref, reason = RefOf(laggard), reason+c.podTrouble(ctx, laggard)
+	if laggard.Name != "" {
+		ref, reason = laggard, reason+c.podTrouble(ctx, laggard)
 	}
 	return fmt.Errorf("timed out after %s waiting for %s: %s", c.Timeout, ref, reason)
 }
 
-func (c *Client) watchOnce(ctx context.Context, ref Ref, selector string, judge func(map[string]*Object) (bool, error)) (bool, error) {
+func (c *Client) watchOnce(ctx context.Context, ref Ref, goal Goal, judge func(map[string]verdict) (bool, error)) (bool, error) {
 	api, located, err := c.locate(ctx, ref)
 	if err != nil {
 		return false, err
 	}
-	options := metav1.ListOptions{LabelSelector: selector}
+	options := metav1.ListOptions{LabelSelector: goal.Selector}
 	if ref.Name != "" {
 		options.FieldSelector = fields.OneTermEqualSelector("metadata.name", ref.Name).String()
 	}
-	list, err := retry(ctx, c, located, func(ctx context.Context) (*unstructured.UnstructuredList, error) { return api.List(ctx, options) })
+	objects := map[string]verdict{}
+	version, err := c.eachListed(ctx, api, located, options, func(o *Object) { objects[RefOf(o).Identity()] = goal.judge(o) })
 	if apierrors.IsNotFound(err) {
 		return false, ErrNoKind
 	} else if err != nil {
 		return false, err
 	}
-	objects := map[string]*Object{}
-	for i := range list.Items {
-		objects[RefOf(&list.Items[i]).Identity()] = &list.Items[i]
-	}
 	if done, err := judge(objects); done || err != nil {
 		return done, err
 	}
-	options.ResourceVersion = list.GetResourceVersion()
+	options.ResourceVersion = version
 	watcher, err := api.Watch(ctx, options)
 	if apierrors.IsForbidden(err) {
 		return false, fmt.Errorf("%s: %w", located, err)
@@ -116,7 +94,7 @@ func (c *Client) watchOnce(ctx context.Context, ref Ref, selector string, judge 
 		if !ok || event.Type == watch.Error {
 			break
 		}
-		objects[RefOf(o).Identity()] = o
+		objects[RefOf(o).Identity()] = goal.judge(o)
 		if event.Type == watch.Deleted {
 			delete(objects, RefOf(o).Identity())
 		}
@@ -128,12 +106,18 @@ func (c *Client) watchOnce(ctx context.Context, ref Ref, selector string, judge 
 }
 
 // podTrouble says why a workload's pods are not running, if they say.
-func (c *Client) podTrouble(ctx context.Context, owner *Object) string {
+func (c *Client) podTrouble(ctx context.Context, ref Ref) string {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	owner, _ := c.Get(ctx, ref)
+	if owner == nil {
+		return ""
+	}
 	pods := []*Object{owner}
 	if selector, _, _ := unstructured.NestedStringMap(owner.Object, "spec", "selector", "matchLabels"); len(selector) > 0 {
-		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-		defer cancel()
-		pods, _ = c.List(ctx, Ref{APIVersion: "v1", Kind: "Pod", Namespace: owner.GetNamespace()}, labels.Set(selector).String(), "")
+		pods = nil
+		_ = c.Each(ctx, Ref{APIVersion: "v1", Kind: "Pod", Namespace: ref.Namespace}, labels.Set(selector).String(), "",
+			func(pod *Object) { pods = append(pods, pod) })
 	}
 	var troubles []string
 	for _, pod := range pods {

@@ -32,7 +32,11 @@ func TestGoalsForAnOperatorsObjects(t *testing.T) {
 		"none yet":             {Goal{Fields: isReady, Count: 1}, nil, "0 of 1"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			done, _, reason, err := c.goal.progress(byName(c.objects))
+			verdicts := map[string]verdict{}
+			for _, o := range c.objects {
+				verdicts[o.GetName()] = c.goal.judge(o)
+			}
+			done, _, reason, err := c.goal.progress(verdicts)
 			require.NoError(t, err)
 			require.Equal(t, c.held == "", done, reason)
 			require.Contains(t, reason, c.held)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kubesource"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/once"
 	"github.com/runner/runner/internal/source"
@@ -24,33 +25,38 @@ import (
 
 // Clusters is the state that the Kubernetes modules share during one run.
 type Clusters struct {
-	byChoice once.Map[selection, *kube.Cluster]
-	parsed   once.Map[string, []*kube.Object]
+	session     *kube.Session
+	predictions kube.Predictions
+	kustomizer  kubesource.Kustomizer
+	bySelection once.Map[selection, *kube.Cluster]
+	parsed      once.Map[string, []*kube.Object]
+	downloads   once.Map[[2]string, kubesource.Text]
+	// opened holds the selections that have led to a cluster, and finished each finishedKey.
+	opened, finished sync.Map
 
 	mu       sync.Mutex
-	opened   []*kube.Cluster
-	holder   string
-	roles    map[string]*roleCall
-	installs map[installKey]*install
-	// claims holds, for each role key and cluster as far as the walk can tell, the block that has it.
-	claims  map[string]string
+	expected map[objectName][]expectation
+	roles    map[roleKey]*roleCall
+	sets     map[setKey[string]]*roleSet
+	// blocks holds the role block that has each record, as far as the walk can tell.
+	blocks map[setKey[selection]]string
+	// unrenderedHandlers holds the handlers whose objects are not known, until they run.
+	unrenderedHandlers map[handlerCall]bool
+	// patches says of each entry of kube_patches whether it has matched an object.
 	patches map[string]bool
 }
 
 // New returns the state for one run.
 func New() *Clusters {
 	return &Clusters{
-		holder: kube.NewHolder(), roles: map[string]*roleCall{},
-		installs: map[installKey]*install{}, claims: map[string]string{}, patches: map[string]bool{},
+		session: kube.NewSession(), expected: map[objectName][]expectation{}, roles: map[roleKey]*roleCall{},
+		sets: map[setKey[string]]*roleSet{}, blocks: map[setKey[selection]]string{}, unrenderedHandlers: map[handlerCall]bool{},
+		patches: map[string]bool{},
 	}
 }
 
 // Close gives up the leases.
-func (cs *Clusters) Close() {
-	for _, cluster := range cs.opened {
-		cluster.Close()
-	}
-}
+func (cs *Clusters) Close() { cs.session.Close() }
 
 // selection is how a task names its cluster. host is set when the kubeconfig is to be read from that host.
 type selection struct{ file, context, host string }
@@ -110,12 +116,13 @@ func (cs *Clusters) connect(ctx context.Context, c *module.Call) (*kube.Client, 
 }
 
 func (cs *Clusters) connectTo(ctx context.Context, c *module.Call, s selection) (*kube.Client, error) {
-	cluster, err := cs.byChoice.Get(s, func() (*kube.Cluster, error) { return cs.open(ctx, c, s) })
+	cluster, err := cs.bySelection.Get(s, func() (*kube.Cluster, error) { return cs.open(ctx, c, s) })
 	if err != nil {
 		// A later task may yet make the cluster.
-		cs.byChoice.Forget(s)
+		cs.bySelection.Forget(s)
 		return nil, err
 	}
+	cs.opened.Store(s, true)
 	c.Env.Notice("Cluster: " + cluster.Name)
 	c.Env.Reaches(cluster.ID)
 	vars := variables{env: c.Env}
@@ -123,8 +130,16 @@ func (cs *Clusters) connectTo(ctx context.Context, c *module.Call, s selection) 
 	if c.Args.Has("timeout") {
 		timeout = c.Args.Duration("timeout")
 	}
-	return &kube.Client{Cluster: cluster, Timeout: timeout, RecordNamespace: vars.text("kube_record_namespace"),
-		Progress: c.Env.Progress}, cmp.Or(vars.err, err)
+	client := &kube.Client{
+		Cluster: cluster, Timeout: timeout, RecordNamespace: vars.text("kube_record_namespace"), Progress: c.Env.Progress,
+		Expected: func(ref kube.Ref) []*kube.Object { return cs.certainFor(s, ref) },
+	}
+	if c.Pretending {
+		client.Predictions = &cs.predictions
+	} else if c.Checking {
+		client.Predictions = &kube.Predictions{} // the rest of the run is real, and must not see them
+	}
+	return client, cmp.Or(vars.err, err)
 }
 
 func (cs *Clusters) open(ctx context.Context, c *module.Call, s selection) (*kube.Cluster, error) {
@@ -135,17 +150,11 @@ func (cs *Clusters) open(ctx context.Context, c *module.Call, s selection) (*kub
 	for _, credential := range config.Credentials() {
 		c.Env.Secrets().Add(credential)
 	}
-	cs.mu.Lock()
-	defer cs.mu.Unlock()
 	var dial kube.DialFunc
 	if s.host != "" {
 		dial = c.Host.Dial
 	}
-	cluster, err := kube.Connect(config, dial, cs.holder)
-	if err == nil {
-		cs.opened = append(cs.opened, cluster)
-	}
-	return cluster, err
+	return cs.session.Connect(config, dial)
 }
 
 func loadConfig(ctx context.Context, c *module.Call, s selection) (*kube.Config, error) {

@@ -5,8 +5,47 @@ import (
 	"errors"
 
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kubesource"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/value"
 )
+
+// CheckApply finds the mistakes in a kube task and, in the walk, notes what it renders.
+func (cs *Clusters) CheckApply(c *module.Call) error {
+	absent, isURL := c.Args.String("state") == "absent", kubesource.IsURL(c.Args.String("src"))
+	switch {
+	case c.Args.Has("kind") && (!absent || c.Args.String("name") == ""):
+		return errors.New(`kind goes with name and state = "absent"`)
+	case isURL && !c.Args.Has("checksum"):
+		return errors.New(`a URL in src needs checksum = "sha256:HEX"`)
+	case !isURL && c.Args.Has("checksum"):
+		return errors.New("checksum goes with a URL in src")
+	case c.Args.Has("kind") || c.Host != nil:
+		return nil
+	}
+	var objects []*kube.Object
+	err := value.ErrUnknown
+	if !c.Args.Has("filename") {
+		objects, err = cs.objects(context.Background(), c)
+	}
+	if absent {
+		return err
+	} else if errors.Is(err, value.ErrUnknown) {
+		c.Env.Unrendered()
+	} else if err == nil {
+		preview(c, objects)
+		err = cs.expect(c, objects)
+	}
+	if err != nil {
+		cs.noteUnrendered(c)
+	}
+	return err
+}
+
+// CheckChecksum refuses what a download could not be compared with.
+func (*Clusters) CheckChecksum(checksum value.Value) error {
+	return kubesource.CheckChecksum(checksum.Text())
+}
 
 // PlanApply implements the module kube.
 func (cs *Clusters) PlanApply(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
@@ -20,54 +59,64 @@ func (cs *Clusters) PlanApply(ctx context.Context, c *module.Call) (plan module.
 	if err != nil {
 		return plan, err
 	}
-	owner, err := cs.enter(ctx, c, client, s)
+	set, err := cs.enterRole(ctx, c, client, s)
 	if err != nil {
 		return plan, err
 	}
 	if c.Args.String("state") == "absent" {
 		return planDeletion(ctx, c, client, objects)
 	}
-	changes, err := client.PlanApply(ctx, objects, owner)
+	saved, err := planSavedManifest(ctx, c, objects)
+	if err != nil {
+		return plan, err
+	}
+	return cs.planObjects(ctx, c, client, set, objects, saved)
+}
+
+// planObjects is the plan of any module that applies objects: under the record of set, if there is one, and waiting as the
+// task's wait says. also holds the files that the task writes besides.
+func (cs *Clusters) planObjects(
+	ctx context.Context, c *module.Call, client *kube.Client, set *kube.ApplySet, objects []*kube.Object, also []module.FileChange,
+) (plan module.Plan, err error) {
+	applying, err := client.PlanApply(ctx, objects, set)
 	if errors.Is(err, kube.ErrNoKind) {
 		return plan, module.Missing(err.Error())
 	} else if err != nil {
 		return plan, err
 	}
-	owner.Rendered(changes)
-	report(c, &plan.Result, changes)
-	if writes, waits := plan.Changed, c.Args.Bool("wait") && len(kube.Unready(changes)) > 0; writes || waits {
-		plan.Rehearse = func(ctx context.Context) error { return client.Rehearse(ctx, changes, owner) }
-		saved := func() bool { return len(plan.Files) > 0 }
-		plan.Act = func(ctx context.Context, result *module.Result) (err error) {
-			if writes {
-				changes, err = applyChanges(ctx, client, owner, objects, changes)
-				report(c, result, changes)
-				result.Changed = result.Changed || saved()
-			}
-			if err == nil && c.Args.Bool("wait") {
-				err = client.WaitReady(ctx, kube.Unready(changes))
-			}
-			return err
+	vars := variables{env: c.Env}
+	byDefault := !c.Args.Has("wait") && c.Role != nil && vars.get("kube_wait_ready").IsTrue()
+	wait := func(ctx context.Context, now bool) error {
+		refs := kube.Unready(applying.Changes)
+		if len(refs) == 0 || c.Checking {
+			return nil
+		} else if now {
+			return client.WaitReady(ctx, refs)
+		} else if byDefault {
+			cs.waitAtEndOfRole(c, client, refs)
 		}
+		return nil
 	}
-	err = planSavedManifest(ctx, c, &plan, objects)
-	return plan, err
-}
-
-func applyChanges(ctx context.Context, client *kube.Client, owner *kube.Install, objects []*kube.Object, changes []*kube.Change) ([]*kube.Change, error) {
-	fresh, err := client.Lock(ctx)
-	owner.Forget()
-	if fresh {
-		// Another run may have been at work until a moment ago.
-		changes, err = client.PlanApply(ctx, objects, owner)
+	describe := func(result *module.Result) {
+		report(c, result, applying.Changes)
+		result.Changed = result.Changed || len(also) > 0
 	}
-	if err == nil {
-		err = client.RecordAhead(ctx, owner)
+	plan.Files = also
+	describe(&plan.Result)
+	// A handler runs when its role is over.
+	writes, waitsNow := kube.AnyChange(applying.Changes), c.Args.Bool("wait") || byDefault && c.Handler
+	if vars.err != nil || !writes && (!waitsNow || len(kube.Unready(applying.Changes)) == 0) {
+		return plan, errors.Join(vars.err, wait(ctx, false))
 	}
-	if err != nil {
-		return nil, err
-	}
-	return changes, client.Apply(ctx, changes)
+	return acting(ctx, c, plan, func(ctx context.Context, result *module.Result) error {
+		if writes {
+			err := client.Apply(ctx, applying)
+			if describe(result); err != nil {
+				return err
+			}
+		}
+		return wait(ctx, waitsNow)
+	})
 }
 
 func planDeletion(ctx context.Context, c *module.Call, client *kube.Client, objects []*kube.Object) (plan module.Plan, err error) {
@@ -82,17 +131,10 @@ func planDeletion(ctx context.Context, c *module.Call, client *kube.Client, obje
 	if err != nil {
 		return plan, err
 	}
-	report(c, &plan.Result, changes)
-	if deletes := plan.Changed; deletes || c.Args.Bool("wait") {
-		plan.Rehearse = rehearsed
-		plan.Act = func(ctx context.Context, _ *module.Result) error {
-			if deletes {
-				if _, err := client.Lock(ctx); err != nil {
-					return err
-				}
-			}
-			return client.Delete(ctx, changes, c.Args.Bool("wait"))
-		}
+	if report(c, &plan.Result, changes); !plan.Changed && !c.Args.Bool("wait") {
+		return plan, nil
 	}
-	return plan, nil
+	return acting(ctx, c, plan, func(ctx context.Context, _ *module.Result) error {
+		return client.Delete(ctx, changes, c.Args.Bool("wait"))
+	})
 }

@@ -13,7 +13,7 @@ import (
 // PlanDrain implements the module kube_drain.
 func (cs *Clusters) PlanDrain(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 	drain := kube.Drain{
-		Node: cmp.Or(c.Args.String("name"), c.Hostname), PodSelector: c.Args.String("pod_selector"), GracePeriod: -1,
+		Node: cmp.Or(c.Args.String("name"), c.InventoryHostname), PodSelector: c.Args.String("pod_selector"), GracePeriod: -1,
 		Force: c.Args.Bool("force"), DeleteEmptyDir: c.Args.Bool("delete_emptydir_data"),
 		IgnoreDaemonSets: c.Args.Bool("ignore_daemonsets"),
 	}
@@ -37,15 +37,14 @@ func (cs *Clusters) PlanDrain(ctx context.Context, c *module.Call) (plan module.
 	if len(names) > 0 {
 		plan.Changed = true
 		plan.Msg = "evicted " + strings.Join(names, ", ")
-		plan.Rehearse = rehearsed
-		plan.Act = func(ctx context.Context, _ *module.Result) error {
-			if _, err := client.Lock(ctx); err != nil {
-				return err
-			} else if err := client.EditNode(ctx, cordon); err != nil {
-				return err
-			}
-			return client.Evict(ctx, drain)
-		}
 	}
-	return plan, err
+	if err != nil || !plan.Changed {
+		return plan, err
+	}
+	return acting(ctx, c, plan, func(ctx context.Context, _ *module.Result) error {
+		if err := client.EditNode(ctx, cordon); err != nil {
+			return err
+		}
+		return client.Evict(ctx, drain)
+	})
 }

@@ -14,16 +14,13 @@ func (cs *Clusters) PlanInfo(ctx context.Context, c *module.Call) (plan module.P
 	if err != nil {
 		return plan, err
 	}
-	objects, err := client.Find(ctx, ref(c.Args), c.Args.String("selector"), c.Args.String("field_selector"))
-	var resources []any
-	for _, o := range objects {
-		for _, text := range kube.Secrets(o) {
-			c.Env.Secrets().Add(text)
-		}
+	var resources []value.Value
+	err = client.Each(ctx, ref(c.Args), c.Args.String("selector"), c.Args.String("field_selector"), func(o *kube.Object) {
+		hideSecrets(c, o)
 		o.SetManagedFields(nil)
-		resources = append(resources, o.Object)
-	}
-	plan.Set("resources", value.FromGo(resources))
+		resources = append(resources, value.FromGo(o.Object))
+	})
+	plan.Set("resources", value.List(resources...))
 	return plan, err
 }
 

@@ -15,25 +15,15 @@ var taintForm = regexp.MustCompile(`^([^=:\s]+?)(?:=([^:\s]*))?(?::(NoSchedule|P
 
 func planNodeEdit(ctx context.Context, c *module.Call, client *kube.Client, edit kube.NodeEdit) (plan module.Plan, err error) {
 	change, err := client.PlanNode(ctx, edit)
-	if err != nil {
-		return plan, err
+	if err == nil {
+		report(c, &plan.Result, []*kube.Change{change})
 	}
-	report(c, &plan.Result, []*kube.Change{change})
-	if plan.Changed {
-		plan.Rehearse = rehearsed
-		plan.Act = func(ctx context.Context, _ *module.Result) error {
-			if _, err := client.Lock(ctx); err != nil {
-				return err
-			}
-			return client.EditNode(ctx, edit)
-		}
-	}
-	return plan, nil
+	return plan, err
 }
 
 // PlanNode implements the module kube_node.
 func (cs *Clusters) PlanNode(ctx context.Context, c *module.Call) (module.Plan, error) {
-	edit := kube.NodeEdit{Name: cmp.Or(c.Args.String("name"), c.Hostname), Labels: map[string]*string{}}
+	edit := kube.NodeEdit{Name: cmp.Or(c.Args.String("name"), c.InventoryHostname), Labels: map[string]*string{}}
 	for key, label := range c.Args["labels"].Fields() {
 		edit.Labels[key] = nil
 		if !label.IsNull() {
@@ -51,7 +41,11 @@ func (cs *Clusters) PlanNode(ctx context.Context, c *module.Call) (module.Plan, 
 	if err != nil {
 		return module.Plan{}, err
 	}
-	return planNodeEdit(ctx, c, client, edit)
+	plan, err := planNodeEdit(ctx, c, client, edit)
+	if !plan.Changed {
+		return plan, err
+	}
+	return acting(ctx, c, plan, func(ctx context.Context, _ *module.Result) error { return client.EditNode(ctx, edit) })
 }
 
 // CheckTaints refuses what kubectl would not take for a taint.

@@ -46,7 +46,7 @@ func (cs *Clusters) PlanWait(ctx context.Context, c *module.Call) (plan module.P
 	}
 	done, err := client.Reached(ctx, ref(c.Args), goal)
 	if !done {
-		plan.Unpredictable, plan.Rehearse = true, rehearsed
+		plan.Unpredictable, plan.Rehearse = true, func(context.Context) error { return nil }
 		plan.Act = func(ctx context.Context, _ *module.Result) error { return client.Wait(ctx, ref(c.Args), goal) }
 	}
 	return plan, err

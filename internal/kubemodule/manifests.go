@@ -4,64 +4,93 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kubesource"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/value"
 )
 
-func manifestText(ctx context.Context, c *module.Call) (text []byte, origin string, err error) {
-	switch given := c.Args["manifest"]; {
+func (cs *Clusters) manifestTexts(ctx context.Context, c *module.Call) ([]kubesource.Text, error) {
+	text, err := kubesource.Text{Origin: "manifest"}, error(nil)
+	switch given, src := c.Args["manifest"], c.Args.String("src"); {
 	case c.Args.Has("template"):
-		text, err = c.Env.Template(c.Args.String("template"))
-		return text, c.Args.String("template"), err
+		text.Origin = c.Args.String("template")
+		text.Data, err = c.Env.Template(text.Origin)
+	case kubesource.IsURL(src):
+		text, err = cs.download(ctx, c, src)
+	case c.Args.Has("src"):
+		if src, err = c.Env.FindFile(src); err == nil {
+			return kubesource.Read(c.Env.Files(), src)
+		}
+	case c.Args.Has("kustomize"):
+		if src, err = c.Env.FindFile(c.Args.String("kustomize")); err == nil {
+			text, err = cs.kustomizer.Build(c.Env.Files(), src)
+		}
 	case c.Args.Has("filename"):
 		at, err := fileplan.RegularFile(ctx, c, c.Args.String("filename"))
 		if err != nil {
-			return nil, "", err
+			return nil, err
 		}
 		found, err := c.Host.Look(ctx, module.Read(at.Path))
-		return found.Output, at.Path, err
+		return []kubesource.Text{{Origin: at.Path, Data: found.Output}}, err
 	case given.IsList():
 		for _, item := range given.Items() {
-			text = fmt.Appendf(text, "---\n%s\n", item.Text())
+			text.Data = fmt.Appendf(text.Data, "---\n%s\n", item.Text())
 		}
-		return text, "manifest", nil
+	default:
+		text.Data = []byte(given.Text())
 	}
-	return []byte(c.Args.String("manifest")), "manifest", nil
+	return []kubesource.Text{text}, err
 }
 
-// objects renders and parses a task's manifest. The result is shared, and must not be changed.
-func (cs *Clusters) objects(ctx context.Context, c *module.Call) ([]*kube.Object, error) {
-	text, origin, err := manifestText(ctx, c)
+// download fetches a URL once for the whole run, since the checksum says that it has not changed.
+func (cs *Clusters) download(ctx context.Context, c *module.Call, address string) (kubesource.Text, error) {
+	if parsed, err := url.Parse(address); err == nil {
+		password, _ := parsed.User.Password()
+		c.Env.Secrets().Add(password)
+	}
+	key := [2]string{address, c.Args.String("checksum")}
+	text, err := cs.downloads.Get(key, func() (kubesource.Text, error) { return kubesource.Download(ctx, key[0], key[1]) })
+	if err != nil && c.Host != nil {
+		cs.downloads.Forget(key) // the task may try again
+	}
+	return text, err
+}
+
+// objects renders and parses a task's manifest. The objects are shared, and must not be changed.
+func (cs *Clusters) objects(ctx context.Context, c *module.Call) (objects []*kube.Object, err error) {
+	texts, err := cs.manifestTexts(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	objects, err := cs.parsed.Get(string(text), func() ([]*kube.Object, error) { return kube.Parse(text) })
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", origin, err)
+	for _, text := range texts {
+		parsed, err := cs.parsed.Get(string(text.Data), func() ([]*kube.Object, error) { return kube.Parse(text.Data) })
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", text.Origin, err)
+		}
+		objects = append(objects, parsed...)
 	}
-	objects = slices.Clone(objects)
 	for i, o := range objects {
 		if c.Args.Has("namespace") && o.GetNamespace() == "" {
 			objects[i] = o.DeepCopy()
 			objects[i].SetNamespace(c.Args.String("namespace"))
+		}
+		if c.Role != nil && !c.Args.Bool("prune") {
+			objects[i] = kube.AppliedOnce(objects[i])
 		}
 	}
 	if c.Role != nil && c.Args.String("state") != "absent" {
 		err = cs.patch(c, objects)
 	}
 	for _, o := range objects {
-		for _, text := range kube.Secrets(o) {
-			c.Env.Secrets().Add(text)
-		}
+		hideSecrets(c, o)
 	}
 	return objects, err
 }
@@ -106,46 +135,11 @@ func (cs *Clusters) Review() (warnings []string) {
 	return warnings
 }
 
-// CheckApply finds the mistakes in a kube task and, in the walk, notes what it renders.
-func (cs *Clusters) CheckApply(c *module.Call) error {
-	absent := c.Args.String("state") == "absent"
-	if c.Args.Has("kind") && (!absent || c.Args.String("name") == "") {
-		return errors.New(`kind goes with name and state = "absent"`)
-	}
-	if c.Args.Has("kind") || c.Host != nil {
-		return nil
-	}
-	var objects []*kube.Object
-	err := value.ErrUnknown
-	if !c.Args.Has("filename") {
-		objects, err = cs.objects(context.Background(), c)
-	}
-	if errors.Is(err, value.ErrUnknown) && !absent {
-		c.Env.Unrendered()
-	}
-	if err != nil || absent {
-		return err
-	}
-	c.Env.Manifest(func(showSecrets bool) (text []byte, hidden bool) {
-		for _, o := range objects {
-			if !showSecrets {
-				var had bool
-				o, had = kube.Hidden(o, c.Env.Secrets())
-				hidden = hidden || had
-			}
-			document, _ := kube.Marshal(o)
-			text = append(text, document...)
-		}
-		return text, hidden
-	})
-	return cs.expect(c, objects)
-}
-
-func planSavedManifest(ctx context.Context, c *module.Call, plan *module.Plan, objects []*kube.Object) error {
+func planSavedManifest(ctx context.Context, c *module.Call, objects []*kube.Object) ([]module.FileChange, error) {
 	vars := variables{env: c.Env}
 	dir := vars.text("kube_saved_manifest_dir")
 	if dir == "" || len(objects) == 0 || c.Args.Has("filename") {
-		return vars.err
+		return nil, vars.err
 	}
 	name := strings.ToLower(objects[0].GetKind() + "-" + objects[0].GetName())
 	if c.Args.Has("template") {
@@ -161,7 +155,5 @@ func planSavedManifest(ctx context.Context, c *module.Call, plan *module.Plan, o
 	quiet := *c
 	quiet.Diff = false
 	saved, err := fileplan.PlanFile(ctx, &quiet, fileplan.Child(dir, strings.ReplaceAll(name, "/", "-")+".yaml"), text, "0600")
-	plan.Files = saved.Files
-	plan.Changed = plan.Changed || saved.Changed
-	return cmp.Or(errText, err)
+	return saved.Files, cmp.Or(errText, err)
 }

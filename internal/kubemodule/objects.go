@@ -31,7 +31,9 @@ func report(c *module.Call, result *module.Result, changes []*kube.Change) {
 		objects = append(objects, map[string]any{
 			"apiVersion": ref.APIVersion, "kind": ref.Kind, "namespace": ref.Namespace, "name": ref.Name, "action": string(change.Action),
 		})
-		if change.Action != kube.Unchanged {
+		if change.Reason != "" {
+			lines = append(lines, string(change.Action)+" "+ref.String()+": "+change.Reason)
+		} else if change.Action != kube.Unchanged {
 			lines = append(lines, string(change.Action)+" "+ref.String())
 		}
 		if change.Action.Changes() {
@@ -46,4 +48,41 @@ func report(c *module.Call, result *module.Result, changes []*kube.Change) {
 	result.Set("objects", value.FromGo(objects))
 }
 
-func rehearsed(context.Context) error { return nil }
+// acting gives a plan its action. A check takes that at once, since its client only validates and predicts.
+// So a check and a run share all their code, and a second host finds the first one's work done in both.
+func acting(ctx context.Context, c *module.Call, plan module.Plan, act func(context.Context, *module.Result) error) (module.Plan, error) {
+	if !c.Checking {
+		plan.Act = act
+		return plan, nil
+	}
+	err := act(ctx, &plan.Result)
+	return plan, err
+}
+
+// hideSecrets keeps an object's secrets out of all output.
+func hideSecrets(c *module.Call, o *kube.Object) {
+	for _, text := range kube.Secrets(o) {
+		c.Env.Secrets().Add(text)
+	}
+}
+
+// preview hands runner render and runner images a task's objects.
+func preview(c *module.Call, objects []*kube.Object) {
+	for _, o := range objects {
+		for _, image := range kube.Images(o) {
+			c.Env.UsedImage(image, image)
+		}
+	}
+	c.Env.Manifest(func(showSecrets bool) (text []byte, hidden bool) {
+		for _, o := range objects {
+			if !showSecrets {
+				var had bool
+				o, had = kube.Hidden(o, c.Env.Secrets())
+				hidden = hidden || had
+			}
+			document, _ := kube.Marshal(o)
+			text = append(text, document...)
+		}
+		return text, hidden
+	})
+}

@@ -28,6 +28,12 @@ type Call struct {
 	Diff bool
 	// Handler says that the task is a handler. Pretending says that the whole run is a check, and that this task obeys it.
 	Handler, Pretending bool
+	// Checking says that the plan will not be carried out, in a check or under check_mode.
+	Checking bool
+	// Uncertain says, in the walk, that the run may skip the task.
+	Uncertain bool
+	// Where is the task's place in the playbook.
+	Where source.Position
 }
 
 // Role is one role block.
@@ -75,6 +81,8 @@ type Run interface {
 	Reaches(cluster string)
 	// Manifest hands runner render a task's objects, during Check.
 	Manifest(inspect.Manifest)
+	// UsedImage hands runner images an image, during Check, by its name before and after image_registry.
+	UsedImage(original, rewritten string)
 	// Unrendered says, during Check, that the task has a manifest which only a run can tell.
 	Unrendered()
 	// Epoch differs between two calls if anything may have changed in between.

@@ -49,3 +49,12 @@ type Keeper interface {
 	// Close ends the run.
 	Close()
 }
+
+// RoleKeeper is a Keeper that also hears of what Check and FinishRole pass over.
+type RoleKeeper interface {
+	Keeper
+	// Unchecked stands in for Check, in the walk, when the task's arguments are not all known.
+	Unchecked(*Call)
+	// LeaveRole follows a role's last step on one host, whether or not the role ran whole. It may wait, and changes nothing.
+	LeaveRole(ctx context.Context, role *Role, progress func(string)) error
+}

@@ -30,6 +30,8 @@ type Result struct {
 	Output string
 	// Warnings are shown once each, whatever the status.
 	Warnings []string
+	// Orphans counts the objects that a role has left behind, for the recap.
+	Orphans int
 	// Show asks for Msg to be printed even when nothing changed.
 	Show bool
 	// Facts become variables of the host, and AddHosts changes the inventory.

@@ -32,6 +32,7 @@ type taskLine struct {
 type recapLine struct {
 	Event event.Kind `json:"event"`
 	event.Counts
+	Orphans     int                      `json:"orphans"`
 	Hosts       map[string]*event.Counts `json:"hosts"`
 	Check       bool                     `json:"check"`
 	Interrupted bool                     `json:"interrupted"`
@@ -58,7 +59,7 @@ func (j JSON) Event(e event.Event) {
 			e.Diff, e.Rescued, e.Unpredictable, seconds(e.Duration),
 		}
 	case event.RunEnded:
-		line = recapLine{e.Kind, e.Recap.Counts, e.Recap.Hosts, e.Recap.Check, e.Recap.Interrupted, seconds(e.Recap.Duration)}
+		line = recapLine{e.Kind, e.Recap.Counts, e.Recap.Orphans, e.Recap.Hosts, e.Recap.Check, e.Recap.Interrupted, seconds(e.Recap.Duration)}
 	}
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)

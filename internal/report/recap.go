@@ -80,6 +80,9 @@ func (t *Text) recap(r *event.Recap) {
 	if r.Unpredictable > 0 {
 		t.printf("  Cannot predict %s.\n", plural(r.Unpredictable, "task"))
 	}
+	if r.Orphans > 0 {
+		t.printf("  %s\n", t.paint(yellow, "Found "+plural(r.Orphans, "orphan")+", which --prune would delete."))
+	}
 	switch {
 	case r.Interrupted:
 		t.printf("  %s\n", t.paint(red, "Interrupted."))

@@ -24,6 +24,8 @@ type Executor interface {
 	RunTask(context.Context, Job) Result
 	// Enter decides whether a host takes the steps of a role, a phase, a block or an include, or a flush of the handlers.
 	Enter(context.Context, Job) Entry
+	// LeaveRole follows the last step of a role that has Keepers.
+	LeaveRole(context.Context, Job) Result
 	// FinishRole follows a role that ran whole, or removes one whose state is absent.
 	FinishRole(context.Context, Job) Result
 	// Fail takes a mistake that the scheduler has met, in a play's attributes or in an include.

@@ -57,8 +57,11 @@ func (b *Batch) runRole(ctx context.Context, s *playbook.Step, hosts []*hostStat
 	entries := b.enter(ctx, s, hosts, at)
 	entered := entries.entered()
 	b.runSteps(ctx, s.Steps, entered, at)
+	if len(s.Role.Keepers) > 0 {
+		b.hostByHost(ctx, s, entered, at, b.scheduler.Executor.LeaveRole)
+	}
 	if selected {
-		b.finishOn(ctx, s, entries.where(func(answer Entry) bool { return answer.Remove }), at)
+		b.hostByHost(ctx, s, entries.where(func(answer Entry) bool { return answer.Remove }), at, b.scheduler.Executor.FinishRole)
 	}
 	if b.state.inStep && !s.Role.HandlersKeep {
 		b.finishRole(ctx, s, entered, at)
@@ -78,8 +81,14 @@ func (b *Batch) finishRole(ctx context.Context, s *playbook.Step, hosts []*hostS
 	if len(s.Role.Keepers) == 0 || len(hosts) == 0 {
 		return
 	}
+	// A hook runs once, for a new node or cluster. What it applied for an earlier one is no orphan.
+	for above := s.Parent; above != nil; above = above.Parent {
+		if above.Kind == playbook.PhaseStep {
+			return
+		}
+	}
 	if reason := b.whyNotWhole(s); reason == "" {
-		b.finishOn(ctx, s, hosts, at)
+		b.hostByHost(ctx, s, hosts, at, b.scheduler.Executor.FinishRole)
 	} else if b.scheduler.Prune {
 		b.scheduler.Observer.Say(event.Notice, fmt.Sprintf("The role %s did not run whole, so nothing of it is pruned: %s.", s.Name, reason))
 	}
@@ -104,12 +113,14 @@ func (b *Batch) whyNotWhole(s *playbook.Step) string {
 	return ""
 }
 
-// finishOn goes host by host, so that a second host on the same cluster finds the work done.
-func (b *Batch) finishOn(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
+// hostByHost takes no two hosts at once, so that a second host on the same cluster finds the work done.
+func (b *Batch) hostByHost(
+	ctx context.Context, s *playbook.Step, hosts []*hostState, at position, do func(context.Context, Job) Result,
+) {
 	hosts = active(hosts)
 	for _, h := range hosts {
 		if job := b.job(s, h, at); !b.halted(ctx, at) {
-			b.settle(h, job, b.scheduler.Executor.FinishRole(ctx, job))
+			b.settle(h, job, do(ctx, job))
 		}
 	}
 	b.enforceThresholds(hosts, at)

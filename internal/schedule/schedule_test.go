@@ -56,6 +56,7 @@ func (r *recorder) Enter(_ context.Context, job Job) Entry {
 	return Entry{Result: result, Entered: result.Status == event.OK, Target: map[string]string{"a": "x", "b": "y", "c": "x"}[job.Host.Name]}
 }
 
+func (r *recorder) LeaveRole(context.Context, Job) Result                       { return Result{} }
 func (r *recorder) FinishRole(_ context.Context, job Job) Result                { return r.do("finish:", job) }
 func (*recorder) Fail(Job, error) Result                                        { return Result{Status: event.Failed} }
 func (*recorder) NeedsRescue(failed bool) bool                                  { return failed }

@@ -48,7 +48,7 @@ func (t *Task) Args() (module.Args, error) {
 func (t *Task) Call(args module.Args, delegate *Task, run module.Run) *module.Call {
 	return &module.Call{
 		Args: args, Hostname: delegate.Host.Name, InventoryHostname: t.Host.Name, Env: &moduleEnv{run, t, delegate},
-		Diff: t.evaluator.Options.Diff, Handler: t.Step.Task != nil && t.Step.IsHandler,
+		Diff: t.evaluator.Options.Diff, Handler: t.Step.Task != nil && t.Step.IsHandler, Where: t.Step.Where,
 	}
 }
 

@@ -1,7 +1,6 @@
 package walk
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,7 +11,9 @@ import (
 // UsedImage adds an image that a task names to the preview.
 func (j *job) UsedImage(original, rewritten string) {
 	if images := j.walker.preview.Images; !j.quiet && j.Step.Kind == playbook.TaskStep {
-		images[rewritten] = cmp.Or(images[rewritten], original)
+		if known := images[rewritten]; known == "" || known == rewritten {
+			images[rewritten] = original
+		}
 	}
 }
 

@@ -55,6 +55,9 @@ func (j *job) enterRole() (entered bool) {
 	return j.validate(j.Step.Role.Variables)
 }
 
+// LeaveRole has nothing to wait for.
+func (*Walker) LeaveRole(context.Context, schedule.Job) schedule.Result { return schedule.Result{} }
+
 // FinishRole has nothing to look at.
 func (*Walker) FinishRole(context.Context, schedule.Job) schedule.Result { return schedule.Result{} }
 

@@ -53,6 +53,10 @@ func (j *job) walkItem(ctx context.Context, item *task.Task) task.Outcome {
 	}
 	o := task.Outcome{Unpredictable: true}
 	if j.report(err); err != nil && !errors.Is(err, value.ErrUnknown) {
+		if m.Keeper != nil {
+			call, _ := j.call(item)
+			j.noteUnchecked(call)
+		}
 		return o
 	}
 	defer func(outer visit) { j.visit = outer }(j.visit)
@@ -66,11 +70,12 @@ func (j *job) walkItem(ctx context.Context, item *task.Task) task.Outcome {
 		o.Facts = j.takeEffect(ctx, item, call, err == nil)
 		return o
 	case err != nil:
+		j.noteUnchecked(call)
 		return o
 	case m.Check != nil && call.Args.AreKnown():
 		j.report(m.Check(call))
-	case m.Keeper != nil:
-		j.Unrendered()
+	default:
+		j.noteUnchecked(call)
 	}
 	if (m.WritesHere || call.Env.IsLocal()) && m.Keeper == nil {
 		j.walker.madeHere = append(j.walker.madeHere, value.Object(call.Args).JSON())
@@ -78,11 +83,19 @@ func (j *job) walkItem(ctx context.Context, item *task.Task) task.Outcome {
 	return o
 }
 
+func (j *job) noteUnchecked(call *module.Call) {
+	if keeper, ok := j.Step.Module.Keeper.(module.RoleKeeper); ok {
+		keeper.Unchecked(call)
+	} else if j.Step.Module.Keeper != nil {
+		j.Unrendered()
+	}
+}
+
 func (j *job) call(item *task.Task) (*module.Call, error) {
 	args, errArgs := item.Args()
 	delegate, err := item.Delegate()
 	call := item.Call(args, delegate, j)
-	if j.role != nil {
+	if call.Uncertain = j.uncertain; j.role != nil {
 		role := *j.role
 		role.Certain = !j.uncertain
 		call.Role = &role

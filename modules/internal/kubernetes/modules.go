@@ -11,7 +11,8 @@ import (
 
 // Clusters does the modules' work, and holds the connections and records of one run.
 type Clusters interface {
-	module.Keeper
+	module.RoleKeeper
+	CheckChecksum(value.Value) error
 	CheckApply(*module.Call) error
 	PlanApply(context.Context, *module.Call) (module.Plan, error)
 	CheckWait(*module.Call) error

@@ -5,7 +5,11 @@ block "A new cluster" {
 
   task "Apply the pod network" {
     when = kube_cni_manifest != null
-    kube { manifest = file(kube_cni_manifest) }
+    kube {
+      src   = kube_cni_manifest
+      prune = false
+      wait  = false # a hook of pre_guest may have to finish it
+    }
   }
 
   phase "pre_guest" {}

@@ -1,0 +1,63 @@
+package kube
+
+import (
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+const lastAppliedAnnotation = "kubectl.kubernetes.io/last-applied-configuration"
+
+// installers returns the field managers of kubectl and Helm that live has.
+func installers(live *Object) (names []string) {
+	known := []string{"kubectl", "kubectl-client-side-apply", "kubectl-create", "kubectl-last-applied", "helm", "before-first-apply"}
+	for _, entry := range live.GetManagedFields() {
+		if entry.Subresource == "" && slices.Contains(known, entry.Manager) {
+			names = append(names, entry.Manager)
+		}
+	}
+	return names
+}
+
+// succeedsKubectl decides, outside a role, whether a manifest takes the place of the one that kubectl applied,
+// or only adds to it. It does so if it sets at least half of the same fields, metadata aside.
+// It returns kubectl's field managers then, and whether they have fields that the manifest lacks.
+func succeedsKubectl(manifest, live *Object) (managers []string, stale bool) {
+	if live == nil || slices.ContainsFunc(live.GetManagedFields(), isOurs) {
+		return nil, false
+	}
+	managers = slices.DeleteFunc(installers(live), func(name string) bool {
+		return !strings.HasPrefix(name, "kubectl") || name == "kubectl-create"
+	})
+	owned := managed(live, func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager == "kubectl" && entry.Operation == metav1.ManagedFieldsOperationApply
+	})
+	all := overlapOf(owned, manifest.Object)
+	delete(owned, "f:metadata")
+	content := overlapOf(owned, manifest.Object)
+	// A client-side apply owns the server's defaults too, so only its annotation tells what it set.
+	if earlier, err := Parse([]byte(live.GetAnnotations()[lastAppliedAnnotation])); err == nil && len(earlier) == 1 {
+		if applied, err := normalize(earlier[0], RefOf(live)); err == nil {
+			all, content = overlapOfPaths(fieldPaths(applied), fieldPaths(manifest))
+		}
+	}
+	if !content.isMost() {
+		return nil, false
+	}
+	return managers, all.shared < all.owned
+}
+
+func overlapOfPaths(owned, set map[string]bool) (all, content overlap) {
+	count := func(o *overlap, path string) {
+		if o.owned++; set[path] {
+			o.shared++
+		}
+	}
+	for path := range owned {
+		if count(&all, path); !strings.HasPrefix(path, "metadata/") {
+			count(&content, path)
+		}
+	}
+	return all, content
+}

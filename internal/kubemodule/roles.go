@@ -1,0 +1,152 @@
+package kubemodule
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/module"
+)
+
+// roleCall is one role block on one host.
+type roleCall struct {
+	// selections holds its clusters in the order of their first use, and expected what the walk is certain that it applies to each.
+	selections []selection
+	expected   map[selection][]*kube.Object
+	// unready holds what to wait for at the role's end.
+	unready []unready
+}
+
+type unready struct {
+	client *kube.Client
+	refs   []kube.Ref
+}
+
+type (
+	roleKey     struct{ block, host string }
+	handlerCall struct{ block, host, where string }
+	// setKey names a role's record. The walk knows the cluster by its selection, and the run by its ID.
+	setKey[C comparable] struct {
+		cluster  C
+		role, id string
+	}
+)
+
+// roleSet is a role's objects on one cluster, from all its hosts.
+type roleSet struct {
+	*kube.ApplySet
+	block string
+	epoch int64
+}
+
+// roleCall needs the lock.
+func (cs *Clusters) roleCall(c *module.Call, used ...selection) *roleCall {
+	key := roleKey{c.Role.Block, c.Role.Host}
+	call := cs.roles[key]
+	if call == nil {
+		call = &roleCall{expected: map[selection][]*kube.Object{}}
+		cs.roles[key] = call
+	}
+	for _, s := range used {
+		if !slices.Contains(call.selections, s) {
+			call.selections = append(call.selections, s)
+		}
+	}
+	return call
+}
+
+func sameKeyError(role *module.Role, other string) error {
+	return fmt.Errorf("the role %s is called twice with the id %q on one cluster. The other call is at %s. Give one of them another id",
+		role.Name, role.ID, other)
+}
+
+// expectInRole needs the lock.
+func (cs *Clusters) expectInRole(c *module.Call, s selection, objects []*kube.Object) error {
+	if call := cs.roleCall(c, s); c.Role.Certain {
+		call.expected[s] = append(call.expected[s], objects...)
+		key := setKey[selection]{s, c.Role.Name, c.Role.ID}
+		if other, taken := cs.blocks[key]; taken && other != c.Role.Block {
+			return sameKeyError(c.Role, other)
+		}
+		cs.blocks[key] = c.Role.Block
+	}
+	return nil
+}
+
+// roleSet returns the role's set on a cluster.
+func (cs *Clusters) roleSet(c *module.Call, client *kube.Client, s selection) (*roleSet, error) {
+	vars := variables{env: c.Env}
+	takeOver := slices.Contains(vars.get("kube_take_over").Texts(), c.Role.Name)
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	cs.roleCall(c, s)
+	key := setKey[string]{client.ID, c.Role.Name, c.Role.ID}
+	set := cs.sets[key]
+	if c.Role.Absent && (set != nil && set.block == c.Role.Block || cs.blocks[setKey[selection]{s, key.role, key.id}] == c.Role.Block) {
+		return nil, fmt.Errorf("the role %s is absent for %s, and present for another host of the same cluster. "+
+			"Give it one state, or id = inventory_hostname", c.Role.Name, c.Role.Host)
+	}
+	if set == nil || c.Role.Absent {
+		set = &roleSet{block: c.Role.Block, epoch: c.Env.Epoch(), ApplySet: &kube.ApplySet{
+			Name: c.Role.Name, ID: c.Role.ID, Namespace: client.RecordNamespace, TakeOver: takeOver,
+		}}
+		if cs.sets[key] = set; c.Role.Absent {
+			delete(cs.sets, key)
+		}
+	}
+	if set.block != c.Role.Block {
+		return nil, sameKeyError(c.Role, set.block)
+	}
+	return set, vars.err
+}
+
+// enterRole returns the role's set, after checking all that the role will apply to the cluster. It is nil outside a role.
+func (cs *Clusters) enterRole(ctx context.Context, c *module.Call, client *kube.Client, s selection) (*kube.ApplySet, error) {
+	if c.Role == nil {
+		return nil, nil
+	}
+	set, err := cs.roleSet(c, client, s)
+	if err != nil {
+		return nil, err
+	}
+	cs.mu.Lock()
+	expected := cs.roleCall(c).expected[s]
+	delete(cs.unrenderedHandlers, handlerCall{c.Role.Block, c.Role.Host, c.Where.String()})
+	cs.mu.Unlock()
+	err = client.Preflight(ctx, set.ApplySet, expected)
+	if set.epoch != c.Env.Epoch() {
+		set.Forget()
+	}
+	return set.ApplySet, err
+}
+
+func (cs *Clusters) waitAtEndOfRole(c *module.Call, client *kube.Client, refs []kube.Ref) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	call := cs.roleCall(c)
+	call.unready = append(call.unready, unready{client, refs})
+}
+
+// LeaveRole waits for what the role has applied. An object may need one from a later task to become ready, so no task waits itself.
+func (cs *Clusters) LeaveRole(ctx context.Context, role *module.Role, progress func(string)) error {
+	var pending []unready
+	cs.mu.Lock()
+	if call := cs.roles[roleKey{role.Block, role.Host}]; call != nil {
+		pending, call.unready = call.unready, nil
+	}
+	cs.mu.Unlock()
+	for _, applied := range pending {
+		client := *applied.client
+		client.Progress = progress
+		// A later task may have deleted it, or its own time to live.
+		refs := slices.DeleteFunc(applied.refs, func(ref kube.Ref) bool {
+			o, err := client.Get(ctx, ref)
+			return o == nil && err == nil
+		})
+		if err := client.WaitReady(ctx, refs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
