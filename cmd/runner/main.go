@@ -18,6 +18,7 @@ import (
 
 	"github.com/runner/runner/engine"
 	_ "github.com/runner/runner/internal/gc"
+	"github.com/runner/runner/internal/project"
 	"github.com/runner/runner/internal/report"
 )
 
@@ -50,7 +51,6 @@ func main() {
 
 func finish(ctx context.Context, err error) int {
 	var code exitCode
-	var refusal *engine.Refusal
 	switch {
 	case err == nil:
 		return 0
@@ -58,8 +58,8 @@ func finish(ctx context.Context, err error) int {
 		return int(code)
 	case ctx.Err() != nil:
 		return exitInterrupted
-	case errors.As(err, &refusal):
-		fmt.Fprint(os.Stderr, report.Safe(refusal.Error()))
+	case errors.As(err, new(*engine.Refusal)), errors.As(err, new(*project.Refusal)):
+		fmt.Fprint(os.Stderr, report.Safe(err.Error()))
 	default:
 		fmt.Fprintln(os.Stderr, "Error:", report.Safe(err.Error()))
 	}

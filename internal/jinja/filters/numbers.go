@@ -39,6 +39,9 @@ func numbers() python.Table {
 			return value.Float(python.Must(python.Pow(a.Float("x"), a.Float("y")))), nil
 		}),
 		"root": python.Define("x base?", func(a *python.Args) (value.Value, error) {
+			if a.Or("base", value.Int(2)).AsFloat() == 2 && a.Float("x") >= 0 {
+				return value.Float(math.Sqrt(a.Float("x"))), nil
+			}
 			power := python.Must(python.Operate("/", value.Int(1), a.Or("base", value.Int(2))))
 			return value.Float(python.Must(python.Pow(a.Float("x"), power.AsFloat()))), nil
 		}),

@@ -14,7 +14,7 @@ import (
 // wordWrap fills each line of a text to a width, as Python's textwrap does.
 func wordWrap(a *python.Args) (value.Value, error) {
 	w := wrapper{a.Int("width", 79), a.FlagOr("break_long_words", true), a.FlagOr("break_on_hyphens", true)}
-	if w.width <= 0 {
+	if w.width <= 0 && a.Text("s") != "" {
 		return value.Null(), errors.New("width must be above 0")
 	}
 	var lines []string
