@@ -16,27 +16,37 @@ type Login struct {
 	User, Group, WorkingDir string
 }
 
-// Login asks the host once for each user.
-func (s *Session) Login(ctx context.Context) (Login, error) {
-	s.mu.Lock()
-	me, known := s.logins[s.Become.User]
-	s.mu.Unlock()
-	if known {
-		return me, nil
-	}
-	found, err := s.look(ctx, query("r_whoami"))
-	if err != nil {
-		return me, err
-	}
+// Looker is a Session, as modules have it.
+type Looker interface {
+	Look(context.Context, transport.Probe) (transport.Finding, error)
+}
+
+func whoAmIProbe() transport.Probe { return query("r_whoami") }
+
+// WhoAmI costs a round trip only once for each user.
+func WhoAmI(ctx context.Context, s Looker) (Login, error) {
+	found, err := s.Look(ctx, whoAmIProbe())
 	ids, dir, _ := strings.Cut(strings.TrimSuffix(string(found.Output), "\n"), "\n")
 	fields := append(strings.Split(ids, ":"), "", "", "")
-	me = Login{User: fields[2], Group: fields[3], WorkingDir: dir}
+	me := Login{User: fields[2], Group: fields[3], WorkingDir: dir}
 	me.UID, _ = strconv.ParseInt(fields[0], 10, 64)
 	me.GID, _ = strconv.ParseInt(fields[1], 10, 64)
+	return me, err
+}
+
+// login keeps its answer through changes, which cannot alter a shell's own ids.
+func (s *Session) login(ctx context.Context) (found transport.Finding, err error) {
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.logins[s.Become.User] = me
-	return me, nil
+	found, known := s.logins[s.Become.User]
+	s.mu.Unlock()
+	if !known {
+		if found, err = s.look(ctx, whoAmIProbe()); err == nil {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.logins[s.Become.User] = found
+		}
+	}
+	return found, err
 }
 
 // Unnamed is what stat gives as the name of an id that has none.
@@ -46,8 +56,8 @@ const Unnamed = "UNKNOWN"
 func AccountProbe(database, key string) transport.Probe { return query("r_account", database, key) }
 
 // Account looks up a user or group by name or id. The id is -1 for a name that the host does not know.
-func (s *Session) Account(ctx context.Context, database, key string) (name string, id int64, err error) {
-	found, err := s.look(ctx, AccountProbe(database, key))
+func Account(ctx context.Context, s Looker, database, key string) (name string, id int64, err error) {
+	found, err := s.Look(ctx, AccountProbe(database, key))
 	if fields := strings.Split(string(found.Output), ":"); len(fields) > 2 {
 		id, _ = strconv.ParseInt(fields[2], 10, 64)
 		return fields[0], id, err

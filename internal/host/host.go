@@ -36,15 +36,15 @@ type Machine struct {
 	caches map[string]*cache
 	unsure bool
 
-	// logins holds each user's Login, until the connection is dropped.
-	logins map[string]Login
+	// logins holds each user's answer to WhoAmI, until the connection is dropped.
+	logins map[string]transport.Finding
 
 	overlay overlay
 }
 
 // New returns a machine that is not yet connected.
 func New(conn *transport.Conn, clock *Clock) *Machine {
-	return &Machine{conn: conn, clock: clock, caches: map[string]*cache{}, logins: map[string]Login{}}
+	return &Machine{conn: conn, clock: clock, caches: map[string]*cache{}, logins: map[string]transport.Finding{}}
 }
 
 // Close ends the connection.

@@ -50,7 +50,9 @@ func (s *Session) Forget() {
 
 // Look answers a probe, in at most one round trip.
 func (s *Session) Look(ctx context.Context, probe transport.Probe) (transport.Finding, error) {
-	if probe.Kind != transport.QueryProbe && s.seesOverlay() {
+	if probe == whoAmIProbe() {
+		return s.login(ctx)
+	} else if probe.Kind != transport.QueryProbe && s.seesOverlay() {
 		return s.lookThroughOverlay(ctx, probe)
 	}
 	return s.look(ctx, probe)

@@ -60,7 +60,7 @@ func (l location) info() transport.Info {
 func (s *Session) locate(ctx context.Context, name string, follow bool) (location, error) {
 	const maxLinks = 40
 	if !path.IsAbs(name) {
-		me, err := s.Login(ctx)
+		me, err := WhoAmI(ctx, s)
 		if err != nil {
 			return location{}, err
 		}
@@ -91,19 +91,13 @@ func (s *Session) locate(ctx context.Context, name string, follow bool) (locatio
 	return trail[len(trail)-1], nil
 }
 
-// RealPath returns a path with no link in it, or "" if one of its folders is missing.
-func (s *Session) RealPath(ctx context.Context, name string) (string, error) {
-	at, err := s.locate(ctx, name, true)
-	return at.path, err
-}
-
 // child looks up one name. If the host must be asked, it is asked about the rest of the path too.
 func (s *Session) child(ctx context.Context, folder location, name string, rest []string) (location, error) {
 	at := location{path: path.Join(folder.path, name), parent: folder.inode}
 	s.overlay.mu.Lock()
 	changed, isChanged := s.overlay.folders[folder.path][name]
 	s.overlay.mu.Unlock()
-	if isChanged && s.Pretending || folder.inode.isNew() {
+	if isChanged || folder.inode.isNew() {
 		at.inode = changed
 		return at, nil
 	}

@@ -107,7 +107,7 @@ func (s *Session) needWritable(ctx context.Context, at location) error {
 
 func (s *Session) newInode(ctx context.Context, at location, kind fs.FileMode) (*inode, error) {
 	_, umask, errUmask := s.Identity(ctx)
-	me, err := s.Login(ctx)
+	me, err := WhoAmI(ctx, s)
 	now, folder := time.Now().Unix(), at.parent.info
 	info := transport.Info{
 		Exists: true, Type: kind, Mode: 0o666 &^ uint32(umask), UID: me.UID, GID: me.GID, Owner: me.User, Group: me.Group,
@@ -182,7 +182,7 @@ func (s *Session) setAttributes(ctx context.Context, target *inode, c transport.
 
 // lookUpAccount takes on trust a name that a skipped step may have made.
 func (s *Session) lookUpAccount(ctx context.Context, file, database, given string) (name string, id int64, err error) {
-	name, id, err = s.Account(ctx, database, given)
+	name, id, err = Account(ctx, s, database, given)
 	if err == nil && id < 0 && !s.Unsure() {
 		err = wouldFail(file, "the host has no %q in %s", given, database)
 	}

@@ -29,6 +29,8 @@ func (s *Session) lookThroughOverlay(ctx context.Context, probe transport.Probe)
 	switch {
 	case err != nil || probe.Kind == transport.StatProbe:
 		return transport.Finding{Info: at.info()}, err
+	case probe.Kind == transport.RealPathProbe && at.info().Exists:
+		return transport.Finding{Output: []byte(at.path)}, nil
 	case probe.Kind == transport.ListProbe:
 		names, err := s.names(ctx, at)
 		return transport.Finding{Output: []byte(strings.Join(append(names, ""), "\x00"))}, err

@@ -1,5 +1,5 @@
 // Package shlex splits text into words as Python's shlex does, which is how Ansible reads commands and inventory lines.
-// Unlike a shell, it keeps the backslash of "\$" inside double quotes.
+// Unlike a shell, it keeps the backslash of "\$" inside double quotes. Unlike Python, it lets a backslash join two lines.
 package shlex
 
 import (
@@ -21,6 +21,9 @@ func split(text string, comments bool) (words []string, err error) {
 		switch c := text[i]; {
 		case c == '\\' && quote != '\'' && i+1 == len(text):
 			return nil, errors.New("nothing follows the last backslash")
+		case c == '\\' && quote == 0 && text[i+1] == '\n':
+			i++
+			continue
 		case c == '\\' && (quote == 0 || quote == '"' && (text[i+1] == '"' || text[i+1] == '\\')):
 			i++
 			word = append(word, text[i])

@@ -9,7 +9,7 @@ import (
 func TestSplit(t *testing.T) {
 	for text, want := range map[string][]string{
 		" a\tb\n": {"a", "b"}, `a'b c'"d"`: {"ab cd"}, `'' ""`: {"", ""}, `"\$x \" \\"`: {`\$x " \`}, `'\' \ a`: {`\`, " a"},
-		"a#b #c": {"a#b", "#c"}, "": nil,
+		"a#b #c": {"a#b", "#c"}, "": nil, "a \\\n b": {"a", "b"},
 	} {
 		words, err := Split(text)
 		require.NoError(t, err)

@@ -82,8 +82,10 @@ func (s *Shell) writeFile(b *script, c Change, mode string) {
 			b.call("", strings.ReplaceAll(word, "%s", staged))
 		}
 	}
-	if c.Backup != "" {
-		// A second name for the old file is as good as a copy, and cannot be half-written.
+	if c.Backup != "" && (c.Old.Links > 1 || c.UnsafeWrite) {
+		b.call(" && cp -p", target, safePath(c.Backup))
+	} else if c.Backup != "" {
+		// A second name for a file that nothing can write to any more is as good as a copy, and cannot be half-written.
 		b.call(" && { ln -f", target, safePath(c.Backup)).call(" 2>/dev/null || cp -p", target, safePath(c.Backup)).code("; }")
 	}
 	b.call(" && { r_commit", target)

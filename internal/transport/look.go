@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -61,6 +62,9 @@ func ask(body *script, probe Probe, found map[Probe]Finding) func(*replies) erro
 		body.call("r_read", safePath(probe.Subject), strconv.Itoa(MaxOutput+1))
 	case ListProbe:
 		body.call("r_list", safePath(probe.Subject)).code("; r_mark $?")
+	case RealPathProbe:
+		// GNU's readlink never ends on a link that leads into itself, such as d -> d/f.
+		body.call("test -e", safePath(probe.Subject)).call(" && readlink -f", safePath(probe.Subject)).code(" 2>/dev/null; r_mark")
 	case GlobProbe:
 		body.call("r_glob", safePath(probe.Subject)).code("; r_mark $?")
 	default:
@@ -72,7 +76,9 @@ func ask(body *script, probe Probe, found map[Probe]Finding) func(*replies) erro
 		if f.Output, f.Status, err = r.bytes(); err == nil && probe.Kind == QueryProbe {
 			f.Errors, _, err = r.bytes()
 		}
-		if len(f.Output) > MaxOutput {
+		if probe.Kind == RealPathProbe {
+			f.Output = bytes.TrimSuffix(f.Output, []byte("\n"))
+		} else if len(f.Output) > MaxOutput {
 			f.Output = nil
 			f.Err = fmt.Errorf("%s is over the limit of %d MiB", strings.ReplaceAll(probe.Subject, "\x00", " "), MaxOutput>>20)
 		} else if f.Status != 0 && (probe.Kind == ReadProbe || probe.Kind == ListProbe) {

@@ -9,12 +9,13 @@ type ProbeKind uint8
 
 // The kinds of Probe.
 const (
-	StatProbe  ProbeKind = iota // a path, without following a link
-	SumProbe                    // a file's checksum; Detail is the algorithm
-	ReadProbe                   // a file's content
-	ListProbe                   // a folder's entries, each followed by NUL
-	GlobProbe                   // whether anything matches; status 0 means yes
-	QueryProbe                  // a command that only reads; Subject is its words, joined by NUL
+	StatProbe     ProbeKind = iota // a path, without following a link
+	SumProbe                       // a file's checksum; Detail is the algorithm
+	ReadProbe                      // a file's content
+	ListProbe                      // a folder's entries, each followed by NUL
+	GlobProbe                      // whether anything matches; status 0 means yes
+	QueryProbe                     // a command that only reads; Subject is its words, joined by NUL
+	RealPathProbe                  // a path with no link in it, or nothing if it leads nowhere
 )
 
 // Probe is a question about a host, as data. Probes can be compared, cached and sent together.

@@ -118,10 +118,15 @@ r_capture() {
 r_watch() {
   trap 'kill $!; wait; exit' TERM
   trap '' PIPE
+  r_path=0.25 r_word=
   while kill -s 0 $$; do
-    sleep 0.25 >/dev/null &
+    sleep $r_path >/dev/null &
     wait $! || sleep 1
-    for r_status in $(stat -L -c %s /proc/self/fd/5 /proc/self/fd/7); do
+    r_error=$(stat -L -c %s /proc/self/fd/5 /proc/self/fd/7)
+    # While the output does not grow, looking less often spares a slow host's CPU.
+    if [ "$r_error" != "$r_word" ]; then r_path=0.25; elif [ $r_path = 0.25 ]; then r_path=1; else r_path=2; fi
+    r_word=$r_error
+    for r_status in $r_error; do
       [ "$r_status" -lt "$1" ] || echo full
     done
   done
