@@ -28,6 +28,8 @@ type Options struct {
 	Shard              string
 	Check, Diff, Prune bool
 	Forks              int
+	// Verbosity is the number of -v, which debug and ansible_verbosity read.
+	Verbosity int
 
 	User, Connection, PrivateKey, Password string
 	Become                                 bool
@@ -51,7 +53,7 @@ func (o *Options) internal() project.Options {
 		Options: task.Options{
 			User: o.User, Connection: o.Connection, PrivateKey: o.PrivateKey, Password: o.Password,
 			Become: o.Become, BecomeUser: o.BecomeUser, BecomePassword: o.BecomePassword,
-			Kubeconfig: o.Kubeconfig, Context: o.Context, Diff: o.Diff,
+			Kubeconfig: o.Kubeconfig, Context: o.Context, Diff: o.Diff, Verbosity: o.Verbosity,
 		},
 		Inventories: o.Inventories, Playbook: o.Playbook, ExtraVars: o.ExtraVars, Variables: ctyvalue.FromMap(o.Variables),
 		Modules: allModules(o.Modules), RolesPath: o.RolesPath,

@@ -16,7 +16,6 @@ type flags struct {
 	askPass, askBecomePass, askVaultPass bool
 	output, plan, planOut                string
 	reports                              []string
-	verbose                              int
 	timeout                              string
 	detailedExitCode, strict, listUnread bool
 }
@@ -73,7 +72,7 @@ func (f *flags) addRun(set *pflag.FlagSet) {
 	set.StringVar(&f.HostKeyChecking, "host-key-checking", "", "strict (the default), accept-new or off")
 	set.StringVar(&f.output, "output", "text", "text or json")
 	set.StringArrayVar(&f.reports, "report", nil, "also write a report to this `file`: *.html, *.md, or *.xml for JUnit")
-	set.CountVarP(&f.verbose, "verbose", "v", "show each task's whole result")
+	set.CountVarP(&f.Verbosity, "verbose", "v", "show each task's whole result")
 	set.BoolVar(&f.detailedExitCode, "detailed-exitcode", false, "exit with 3 after a good run that changed something")
 	set.BoolVar(&f.NoLookAhead, "no-look-ahead", false, "have each task look at the host for itself")
 }

@@ -33,7 +33,7 @@ func rootCommand() *cobra.Command {
 			if listHosts || listTasks {
 				return f.list(cmd, args[0], listHosts, listTasks)
 			}
-			return f.run(cmd.Context(), args[0], textReport(f.verbose > 0))
+			return f.run(cmd.Context(), args[0], textReport(f.Verbosity > 0))
 		},
 	}
 	f.addPlaybook(root)
@@ -118,7 +118,7 @@ func execCommand() *cobra.Command {
 		Args:  cobra.MinimumNArgs(2), ValidArgsFunction: f.completeHosts,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f.Variables = ctyvalue.ToMap(map[string]value.Value{"exec_hosts": value.String(args[0]), "exec_words": value.Strings(args[1:])})
-			text := textReport(f.verbose > 0)
+			text := textReport(f.Verbosity > 0)
 			text.OutputOnly = true
 			return f.run(cmd.Context(), "builtin:exec.hcl", text)
 		},

@@ -2,8 +2,10 @@ package eval
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
+	"github.com/runner/runner/internal/jinja/syntax"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
@@ -34,7 +36,10 @@ func (s *Scope) Dirs(kind string) []string { return s.source.Dirs(kind) }
 
 // Template renders a template file, found by the playbook's search path: Jinja if its name ends in .j2, else pongo2.
 // The error is value.ErrUnknown when the text depends on an unknown value.
-func (s *Scope) Template(name string) (text []byte, err error) {
+func (s *Scope) Template(name string) ([]byte, error) { return s.TemplateWith(name, nil) }
+
+// TemplateWith is Template with Jinja's settings, by the names that Ansible has for them.
+func (s *Scope) TemplateWith(name string, settings map[string]string) (text []byte, err error) {
 	dirs := s.Dirs("templates")
 	file, err := s.Files().Find(dirs, name)
 	if err != nil {
@@ -45,7 +50,9 @@ func (s *Scope) Template(name string) (text []byte, err error) {
 	}
 	defer s.leave()
 	if strings.HasSuffix(file, ".j2") {
-		text, err = s.env.jinja.File(file, templateScope{s})
+		text, err = s.jinjaFile(file, settings)
+	} else if len(settings) > 0 {
+		return nil, fmt.Errorf("%s is a pongo2 template, and takes none of Jinja's settings", name)
 	} else {
 		text, err = s.env.pongo.File(file, dirs, templateScope{s})
 	}
@@ -54,6 +61,17 @@ func (s *Scope) Template(name string) (text []byte, err error) {
 		return text, source.At(source.Line(file, 0), err).Conceal(file).Err()
 	}
 	return text, err
+}
+
+func (s *Scope) jinjaFile(file string, settings map[string]string) ([]byte, error) {
+	options := syntax.Defaults()
+	for name, setting := range settings {
+		if err := options.Set(name, setting); err != nil {
+			return nil, err
+		}
+	}
+	text, err := s.env.jinja.Template(file, options, templateScope{s})
+	return []byte(text.AsString()), err
 }
 
 // templateScope lets a template see the locals of the role that renders it. The variables that it reads do not see them.

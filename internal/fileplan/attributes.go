@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,27 +12,37 @@ import (
 	"github.com/runner/runner/internal/transport"
 )
 
-// Attributes is the wanted mode and owner of a path. Empty fields are left as they are.
-type Attributes struct{ Mode, Owner, Group string }
+// Attributes is the wanted mode, owner and times of a path. Empty fields are left as they are.
+type Attributes struct {
+	Mode, Owner, Group string
+	MTime, ATime       transport.Timestamp
+}
 
-// AttributeArgs declares mode, owner and group.
+// or fills the empty fields from fallback.
+func (a Attributes) or(fallback Attributes) Attributes {
+	return Attributes{
+		cmp.Or(a.Mode, fallback.Mode), cmp.Or(a.Owner, fallback.Owner), cmp.Or(a.Group, fallback.Group),
+		cmp.Or(a.MTime, fallback.MTime), cmp.Or(a.ATime, fallback.ATime),
+	}
+}
+
+// AttributeArgs declares what all of Ansible's modules that write files take.
 func AttributeArgs() []module.Arg {
-	return []module.Arg{
+	return slices.Concat([]module.Arg{
 		ModeArg("mode", `Permissions, such as "0644" or "u=rw,go=r".`),
 		module.Text("owner", "The user that owns it, by name or id."),
 		module.Text("group", "The group that owns it, by name or id."),
-	}
+		module.OptionalFlag("unsafe_writes", "Overwrite a file in place if it cannot be renamed over, as a mounted one cannot."),
+	}, module.Unsupported("Run chcon or restorecon in a command. A file that is replaced keeps its label.",
+		"seuser", "serole", "setype", "selevel"), module.Unsupported("Run chattr in a command.", "attributes", "attr"))
 }
 
 // AttributesOf reads them.
 func AttributesOf(a module.Args) Attributes {
-	return Attributes{ModeText(a["mode"]), a.String("owner"), a.String("group")}
+	return Attributes{Mode: ModeText(a["mode"]), Owner: a.String("owner"), Group: a.String("group")}
 }
 
-var symbolicMode = regexp.MustCompile(`^([ugoa]*)((?:[-+=](?:[ugo]|[rwxXst]*))+)$`)
-var symbolicStep = regexp.MustCompile(`[-+=][a-zX]*`)
-
-// Own fills in a change's mode and owner, and reports whether they differ from what is there.
+// Own fills in a change's mode, owner and times, and reports whether they differ from what is there.
 func Own(ctx context.Context, c *module.Call, change *module.FileChange, have transport.Info, want Attributes) (bool, error) {
 	_, umask, err := c.Host.Identity(ctx)
 	if err != nil {
@@ -49,7 +59,7 @@ func Own(ctx context.Context, c *module.Call, change *module.FileChange, have tr
 	isLink := change.Op == transport.Symlink || have.IsLink() && change.Op == transport.SetAttrs
 	differs := false
 	if want.Mode != "" && want.Mode != "preserve" && !isLink {
-		if change.Mode, err = resolveMode(want.Mode, change.Mode, isDir, uint32(umask)); err != nil {
+		if change.Mode, err = ResolveMode(want.Mode, change.Mode, isDir, uint32(umask)); err != nil {
 			return false, err
 		}
 		change.HasMode, differs = true, change.Mode != have.Mode
@@ -62,17 +72,20 @@ func Own(ctx context.Context, c *module.Call, change *module.FileChange, have tr
 		change.Owner, change.Group = want.Owner, want.Group
 	}
 	change.HasMode = change.HasMode || change.Op == transport.Write
-	return differs || !owned, nil
+	change.MTime, change.ATime = want.MTime, want.ATime
+	moves := func(want transport.Timestamp, have int64) bool { return want.Now || want.Set && want.Unix != have }
+	return differs || !owned || moves(want.MTime, have.MTime) || moves(want.ATime, have.ATime), nil
 }
 
-// PlanAttributes adds a change of mode or owner to the plan, if one is needed.
+// PlanAttributes adds a change of mode, owner or times to the plan, if one is needed.
 func PlanAttributes(ctx context.Context, c *module.Call, plan *module.Plan, at Target, want Attributes) error {
 	change := module.FileChange{Op: transport.SetAttrs, Path: at.Path}
 	differs, err := Own(ctx, c, &change, at.Info, want)
 	if differs {
 		const form = "mode: %04o\nowner: %s\ngroup: %s\n"
 		PlanChange(c, plan, change, fmt.Sprintf(form, at.Mode, at.Owner, at.Group),
-			fmt.Sprintf(form, change.Mode, cmp.Or(change.Owner, at.Owner), cmp.Or(change.Group, at.Group)))
+			fmt.Sprintf(form, change.Mode, cmp.Or(change.Owner, at.Owner), cmp.Or(change.Group, at.Group))+
+				strings.Join(module.Only(change.MTime.Set || change.ATime.Set, "times: set\n"), ""))
 	}
 	return err
 }

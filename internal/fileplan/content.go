@@ -1,41 +1,38 @@
 package fileplan
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"crypto/md5"
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
-	"path"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/transport"
-	"github.com/runner/runner/internal/value"
 )
 
 // Content is what a file should hold: bytes, a stream from the control machine, or a file on the host.
 type Content struct {
-	data         []byte
-	open         func() (io.ReadCloser, error)
-	OnHost       string
-	Size         int64
-	SHA256, SHA1 string
+	data              []byte
+	open              func() (io.ReadCloser, error)
+	OnHost            string
+	Size              int64
+	SHA256, SHA1, MD5 string
 }
 
 // ContentOf is content that is in memory.
 func ContentOf(data []byte) Content {
-	return Content{
-		data: data, Size: int64(len(data)), SHA256: fmt.Sprintf("%x", sha256.Sum256(data)), SHA1: fmt.Sprintf("%x", sha1.Sum(data)),
-	}
+	content, _ := Streamed(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil })
+	content.data, content.open = data, nil
+	return content
 }
 
 // Streamed reads through once for the checksums, and keeps nothing.
@@ -45,37 +42,12 @@ func Streamed(open func() (io.ReadCloser, error)) (Content, error) {
 		return Content{}, err
 	}
 	defer stream.Close()
-	long, short := sha256.New(), sha1.New()
-	size, err := io.Copy(io.MultiWriter(long, short), stream)
-	return Content{open: open, Size: size, SHA256: hex.EncodeToString(long.Sum(nil)), SHA1: hex.EncodeToString(short.Sum(nil))}, err
-}
-
-// Writing is how a file is put in place.
-type Writing struct {
-	Attributes
-	Backup, makeParents, keepExisting bool
-	validate                          string
-}
-
-// SafetyArgs declares backup and validate.
-func SafetyArgs() []module.Arg {
-	return []module.Arg{
-		module.Flag("backup", false, "Keep the old file beside it, under a name with the time."),
-		module.Text("validate", "A command that must accept the new file before it is put in place; %s stands for its path.").WithCheck(func(v value.Value) error {
-			if _, err := shellquote.Split(v.AsString()); err != nil || !strings.Contains(v.AsString(), "%s") {
-				return cmp.Or(err, errors.New("it must contain %s"))
-			}
-			return nil
-		}),
-	}
-}
-
-// WritingOf reads the arguments that say how a file is put in place.
-func WritingOf(a module.Args) Writing {
-	return Writing{
-		Attributes: AttributesOf(a), Backup: a.Bool("backup"), validate: a.String("validate"),
-		keepExisting: a.Has("force") && !a.Bool("force"),
-	}
+	sum256, sum1, sum5 := sha256.New(), sha1.New(), md5.New()
+	size, err := io.Copy(io.MultiWriter(sum256, sum1, sum5), stream)
+	return Content{
+		open: open, Size: size,
+		SHA256: hex.EncodeToString(sum256.Sum(nil)), SHA1: hex.EncodeToString(sum1.Sum(nil)), MD5: hex.EncodeToString(sum5.Sum(nil)),
+	}, err
 }
 
 // ContentProbes lists what writing dest will look at.
@@ -88,7 +60,7 @@ func PlanFile(ctx context.Context, c *module.Call, path string, data []byte, mod
 	var plan module.Plan
 	at, err := Locate(ctx, c, path, true)
 	if err == nil {
-		err = PlanContent(ctx, c, &plan, at, ContentOf(data), Writing{Attributes: Attributes{Mode: mode}, makeParents: true})
+		err = PlanContent(ctx, c, &plan, at, ContentOf(data), Writing{Attributes: Attributes{Mode: mode}, MakeParents: true})
 	}
 	return plan, err
 }
@@ -96,7 +68,7 @@ func PlanFile(ctx context.Context, c *module.Call, path string, data []byte, mod
 // PlanContent plans for a file to hold want, with its attributes.
 func PlanContent(ctx context.Context, c *module.Call, plan *module.Plan, at Target, want Content, how Writing) error {
 	switch {
-	case at.Exists && how.keepExisting:
+	case at.Exists && how.KeepExisting:
 		return nil
 	case at.IsRegular():
 		sum, err := c.ReadText(ctx, module.Sum(at.Path, "sha256"))
@@ -113,20 +85,20 @@ func PlanContent(ctx context.Context, c *module.Call, plan *module.Plan, at Targ
 }
 
 func planWrite(ctx context.Context, c *module.Call, plan *module.Plan, at Target, want Content, how Writing) error {
-	if !at.Exists {
-		if err := NeedParent(ctx, c, plan, at.Path, how.makeParents); err != nil {
+	if !at.Exists && !how.parentIsPlanned {
+		if err := NeedParent(ctx, c, plan, at.Path, how); err != nil {
 			return err
 		}
 	}
 	change := module.FileChange{
-		Op: transport.Write, Path: at.Path, Content: want.data, Open: want.open, Source: want.OnHost, SHA256: want.SHA256, Old: at.Info,
+		Op: transport.Write, Path: at.Path, Content: want.data, Open: want.open, Source: want.OnHost, SHA256: want.SHA256, Size: want.Size,
+		Old: at.Info, Validate: how.validate, UnsafeWrite: how.unsafe,
 	}
-	change.Validate, _ = shellquote.Split(how.validate)
-	if how.Backup && at.IsRegular() {
-		change.Backup = fmt.Sprintf("%s.%d.%s~", at.Path, time.Now().Nanosecond()/1000, time.Now().Format("2006-01-02@15:04:05"))
+	if now := time.Now(); how.Backup && at.IsRegular() {
+		change.Backup = fmt.Sprintf("%s.%d.%s~", cmp.Or(how.backupOf, at.Path), now.Nanosecond()/1000, now.Format("2006-01-02@15:04:05"))
 		plan.SetText("backup_file", change.Backup)
 	}
-	if _, err := Own(ctx, c, &change, at.Info, how.Attributes); err != nil {
+	if _, err := Own(ctx, c, &change, at.Info, how.or(how.IfWritten)); err != nil {
 		return err
 	}
 	before, after, err := texts(ctx, c, at, want)
@@ -134,7 +106,8 @@ func planWrite(ctx context.Context, c *module.Call, plan *module.Plan, at Target
 	return err
 }
 
-func NeedParent(ctx context.Context, c *module.Call, plan *module.Plan, name string, create bool) error {
+// NeedParent makes sure of the folder that a new path goes in.
+func NeedParent(ctx context.Context, c *module.Call, plan *module.Plan, name string, how Writing) error {
 	dir := ParentOf(name)
 	if slices.ContainsFunc(plan.Files, func(planned module.FileChange) bool { return planned.Op == transport.MakeDir && planned.Path == dir }) {
 		return nil
@@ -143,8 +116,8 @@ func NeedParent(ctx context.Context, c *module.Call, plan *module.Plan, name str
 	switch {
 	case err != nil || parent.IsDir():
 		return err
-	case create:
-		return PlanDirectory(ctx, c, plan, dir, Attributes{})
+	case how.MakeParents:
+		return PlanDirectory(ctx, c, plan, dir, how.Parents)
 	}
 	return module.Missingf("the folder %s does not exist", dir)
 }
@@ -168,29 +141,3 @@ func texts(ctx context.Context, c *module.Call, at Target, want Content) (before
 	}
 	return before, after, err
 }
-
-// PlanPlacement puts one file at dest, or under its own name if dest is a folder.
-func PlanPlacement(ctx context.Context, c *module.Call, name string, want Content, how Writing) (module.Plan, error) {
-	var plan module.Plan
-	dest := c.Args.String("dest")
-	folder, err := Locate(ctx, c, dest, true)
-	how.makeParents = strings.HasSuffix(dest, "/")
-	if folder.IsDir() || how.makeParents {
-		if name == "" {
-			return plan, fmt.Errorf("%s is a folder, and content needs the name of a file", dest)
-		}
-		dest = Child(dest, path.Base(name))
-	}
-	at, locateErr := Locate(ctx, c, dest, c.Args.Bool("follow"))
-	if err = cmp.Or(err, locateErr); err == nil {
-		err = PlanContent(ctx, c, &plan, at, want, how)
-	}
-	plan.SetText("dest", at.Path)
-	plan.SetText("path", at.Path)
-	plan.SetText("checksum", want.SHA1)
-	plan.Set("size", value.Int(want.Size))
-	return plan, err
-}
-
-// PlacementResults names the keys that PlanPlacement sets.
-func PlacementResults() []string { return []string{"dest", "path", "checksum", "size", "backup_file"} }

@@ -1,22 +1,25 @@
 package fileplan
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/funcs"
 	"github.com/runner/runner/internal/module"
 )
 
+// EditProbes lists what editing a file will look at.
 func EditProbes(name string) []module.Probe {
 	return []module.Probe{module.Stat(name), module.Read(name), module.Stat(ParentOf(name))}
 }
 
+// Edit returns a file's new text.
+type Edit func(text string) (string, error)
+
 // PlanEdit passes a file's text through edit. Without create, the file must exist.
-func PlanEdit(ctx context.Context, c *module.Call, plan *module.Plan, name string, create bool, how Writing, edit func(string) string) error {
+func PlanEdit(ctx context.Context, c *module.Call, plan *module.Plan, name string, create bool, how Writing, edit Edit) error {
 	at, err := Locate(ctx, c, name, true)
 	switch {
 	case err != nil:
@@ -26,13 +29,17 @@ func PlanEdit(ctx context.Context, c *module.Call, plan *module.Plan, name strin
 	case at.Exists && !at.IsRegular():
 		return fmt.Errorf("%s is not a regular file", at.Path)
 	}
-	before, err := c.ReadText(ctx, module.Read(at.Path))
-	if err != nil {
+	stored, errRead := c.ReadText(ctx, module.Read(at.Path))
+	before, errDecode := Decode(stored, how.encoding)
+	after, errEdit := edit(before)
+	if err := cmp.Or(errRead, errDecode, errEdit); err != nil {
 		return err
 	}
-	if after := edit(before); after != before {
-		how.makeParents = true
-		return planWrite(ctx, c, plan, at, ContentOf([]byte(after)), how)
+	if after != before || !at.Exists && how.CreateEmpty {
+		how.MakeParents, how.Parents = true, Attributes{}
+		how.backupOf, _ = c.Host.Expand(ctx, name) // Locate has done so already.
+		data, err := Encode(after, how.encoding)
+		return cmp.Or(err, planWrite(ctx, c, plan, at, ContentOf(data), how))
 	} else if at.Exists {
 		return PlanAttributes(ctx, c, plan, at, how.Attributes)
 	}
@@ -70,60 +77,10 @@ func SetEntry(text, entry string, is func(line string) bool, same func(line stri
 	return withLine(out.String(), entry)
 }
 
-func EditArgs(own ...module.Arg) []module.Arg {
-	return slices.Concat([]module.Arg{module.Path("path", "The file. A link is followed.").AsRequired().WithAlias("dest", "name")},
-		own, AttributeArgs(), SafetyArgs())
-}
-
-func InsertionArgs() []module.Arg {
-	return []module.Arg{
-		module.Choice("state", "Whether it should be there.", "present", "absent"),
-		module.Pattern("insertafter", "A new one goes after the last line that matches this; EOF is the default."),
-		module.Pattern("insertbefore", "A new one goes before the last line that matches this, or BOF."),
-		module.Flag("create", false, "Make the file, and its folder, if it is missing."),
-	}
-}
-
-func PathEditProbes(c *module.Call) []module.Probe { return EditProbes(c.Args.String("path")) }
-
-// Compiled returns nil for an absent argument. Arguments were checked, so it cannot fail.
-func Compiled(a module.Args, name string) *regexp.Regexp {
-	if !a.Has(name) {
-		return nil
-	}
-	re, _ := funcs.Pattern(a.String(name))
-	return re
-}
-
-func FindLine(lines []string, first bool, matches func(string) bool) int {
-	found := -1
-	for i := 0; i < len(lines) && (found < 0 || !first); i++ {
-		if matches(strings.TrimSuffix(lines[i], "\n")) {
-			found = i
-		}
-	}
-	return found
-}
-
-func InsertionPoint(a module.Args, lines []string, first bool) int {
-	switch {
-	case a.String("insertbefore") == "BOF" || a.String("insertafter") == "BOF":
-		return 0
-	case a.Has("insertbefore"):
-		if at := FindLine(lines, first, Compiled(a, "insertbefore").MatchString); at >= 0 {
-			return at
-		}
-	case a.Has("insertafter") && a.String("insertafter") != "EOF":
-		if at := FindLine(lines, first, Compiled(a, "insertafter").MatchString); at >= 0 {
-			return at + 1
-		}
-	}
-	return len(lines)
-}
-
-func InsertLines(lines []string, at int, text string) []string {
+// InsertLines puts text before a line, and ends the line before it if that was the last and had no end.
+func InsertLines(lines []string, at int, text ...string) []string {
 	if at > 0 && !strings.HasSuffix(lines[at-1], "\n") {
 		lines[at-1] += "\n"
 	}
-	return slices.Insert(lines, at, text)
+	return slices.Insert(lines, at, text...)
 }

@@ -9,10 +9,10 @@ import (
 	"github.com/runner/runner/internal/transport"
 )
 
-// GuardProbe asks whether anything matches creates or removes.
-func GuardProbe(a module.Args, guard string) module.Probe {
+// guardProbe asks whether anything matches creates or removes.
+func guardProbe(a module.Args, guard string) module.Probe {
 	name := a.String(guard)
-	if a.Has("chdir") && !path.IsAbs(name) && !strings.HasPrefix(name, "~/") {
+	if a.Has("chdir") && !path.IsAbs(name) && !strings.HasPrefix(name, "~") && !strings.HasPrefix(name, "$HOME/") {
 		name = Child(a.String("chdir"), name)
 	}
 	return module.Probe{Kind: transport.GlobProbe, Subject: name}
@@ -24,7 +24,7 @@ func Guarded(ctx context.Context, c *module.Call) (reason string, err error) {
 		if !c.Args.Has(guard) {
 			continue
 		}
-		probe := GuardProbe(c.Args, guard)
+		probe := guardProbe(c.Args, guard)
 		if probe.Subject, err = c.Host.Expand(ctx, probe.Subject); err != nil {
 			return "", err
 		}
@@ -33,10 +33,20 @@ func Guarded(ctx context.Context, c *module.Call) (reason string, err error) {
 		case err != nil:
 			return "", err
 		case there && guard == "creates":
-			return "not run, since " + probe.Subject + " exists", nil
+			return "skipped, since " + c.Args.String(guard) + " exists", nil
 		case !there && guard == "removes":
-			return "not run, since " + probe.Subject + " does not exist", nil
+			return "skipped, since " + c.Args.String(guard) + " does not exist", nil
 		}
 	}
 	return "", nil
+}
+
+// GuardProbes lists what Guarded will look at.
+func GuardProbes(c *module.Call) (probes []module.Probe) {
+	for _, guard := range []string{"creates", "removes"} {
+		if c.Args.Has(guard) {
+			probes = append(probes, guardProbe(c.Args, guard))
+		}
+	}
+	return probes
 }

@@ -3,6 +3,7 @@ package fileplan
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 func ModeArg(name, doc string) module.Arg {
 	return module.Arg{Name: name, Doc: doc, Octal: true}.WithCheck(func(v value.Value) error {
 		if mode := ModeText(v); mode != "preserve" {
-			_, err := resolveMode(mode, 0, false, 0)
+			_, err := ResolveMode(mode, 0, false, 0)
 			return err
 		}
 		return nil
@@ -31,8 +32,16 @@ func ModeText(v value.Value) string {
 	return v.Text()
 }
 
-// resolveMode applies an octal or symbolic mode to the current one, as chmod does.
-func resolveMode(spec string, current uint32, isDir bool, umask uint32) (uint32, error) {
+var (
+	symbolicMode = regexp.MustCompile(`^([ugoa]*)((?:[-+=][ugorwxXst]*)+)$`)
+	symbolicStep = regexp.MustCompile(`[-+=][a-zX]*`)
+)
+
+// Octal spells a mode as Attributes and results have it.
+func Octal(mode uint32) string { return fmt.Sprintf("0%03o", mode) }
+
+// ResolveMode applies an octal or symbolic mode to the current one, as chmod does.
+func ResolveMode(spec string, current uint32, isDir bool, umask uint32) (uint32, error) {
 	if octal, err := strconv.ParseUint(strings.TrimPrefix(spec, "0o"), 8, 12); err == nil {
 		return uint32(octal), nil
 	}

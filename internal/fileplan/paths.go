@@ -76,16 +76,30 @@ func Entries(ctx context.Context, c *module.Call, dir string) ([]Target, error) 
 	return found, err
 }
 
-// Walk visits everything below dir, without following links. visit says whether to enter a folder.
-func Walk(ctx context.Context, c *module.Call, dir string, visit func(entry Target) (bool, error)) error {
-	entries, err := Entries(ctx, c, dir)
-	for i := 0; i < len(entries) && err == nil; i++ {
-		var enter bool
-		if enter, err = visit(entries[i]); enter && err == nil && entries[i].IsDir() {
-			err = Walk(ctx, c, entries[i].Path, visit)
+// Walk visits everything below dir. visit says whether to enter a folder. With follow, it may enter one through a link,
+// unless the walk is inside that folder already.
+func Walk(ctx context.Context, c *module.Call, dir Target, follow bool, visit func(entry Target) (bool, error)) error {
+	var walk func(dir string, above []Target) error
+	walk = func(dir string, above []Target) error {
+		entries, err := Entries(ctx, c, dir)
+		for i := 0; i < len(entries) && err == nil; i++ {
+			var enter bool
+			folder := entries[i]
+			if enter, err = visit(folder); enter && err == nil && follow && folder.IsLink() {
+				folder, err = Locate(ctx, c, folder.Path, true)
+			}
+			if enter && err == nil && folder.IsDir() && !slices.ContainsFunc(above, folder.IsSameFile) {
+				err = walk(entries[i].Path, append(above, folder))
+			}
 		}
+		return err
 	}
-	return err
+	return walk(dir.Path, []Target{dir})
+}
+
+// IsSameFile reports whether both are names of one file or folder.
+func (t Target) IsSameFile(other Target) bool {
+	return t.Exists && other.Exists && t.Inode == other.Inode && t.Dev == other.Dev
 }
 
 // RegularFile is Locate for a file that must be there.

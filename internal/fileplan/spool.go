@@ -15,6 +15,7 @@ func Spool() (*os.File, error) {
 	return file, os.Remove(file.Name())
 }
 
+// Section opens a part of a spool.
 func Section(file *os.File, offset, size int64) func() (io.ReadCloser, error) {
 	return func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(file, offset, size)), nil }
 }

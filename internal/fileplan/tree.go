@@ -5,57 +5,103 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/transport"
 )
 
 // TreeEntry is one file, folder or link to put below a destination.
 type TreeEntry struct {
 	Name    string
 	Kind    fs.FileMode
-	Mode    uint32
-	Link    string
 	Content Content
-	// implied is a folder that has no mode of its own.
-	Implied bool
+	// Link is what a symbolic link points to or, for a regular file, the entry that it is another name of.
+	Link string
+	// Want is kept on every run, and IfWritten is given to what is made or replaced.
+	Want, IfWritten Attributes
+	// KeepNewer leaves a file alone that is newer than IfWritten says.
+	KeepNewer bool
 }
 
-func (e TreeEntry) Writing(how Writing) Writing {
-	if e.Implied {
-		how.Mode = ""
-	} else if how.Mode == "preserve" {
-		how.Mode = fmt.Sprintf("%04o", e.Mode)
-	}
-	return how
-}
+func (e TreeEntry) isHardLink() bool { return e.Kind == 0 && e.Link != "" }
 
-// PlanTree puts entries, each after its folder, below dest. dirMode "preserve" gives folders their own modes.
-func PlanTree(ctx context.Context, c *module.Call, plan *module.Plan, dest string, entries []TreeEntry, how Writing, dirMode string) error {
-	names, probes := make([]string, len(entries)), []module.Probe(nil)
-	for i, entry := range entries {
-		names[i] = cmp.Or(strings.TrimRight(Child(dest, entry.Name), "/"), "/")
-		probes = append(probes, module.Stat(names[i]), module.Sum(names[i], "sha256"))
+// PlanTree puts entries, each after its folder, below dest.
+func PlanTree(ctx context.Context, c *module.Call, plan *module.Plan, dest string, entries []TreeEntry, how Writing) error {
+	pathOf := func(name string) string { return cmp.Or(strings.TrimRight(Child(dest, name), "/"), "/") }
+	var probes []module.Probe
+	for _, entry := range entries {
+		probes = append(probes, module.Stat(pathOf(entry.Name)), module.Sum(pathOf(entry.Name), "sha256"))
 	}
 	err := c.Host.Prefetch(ctx, probes...)
-	how.makeParents = true
+	how.parentIsPlanned = true
 	for i := 0; i < len(entries) && err == nil; i++ {
-		var at Target
-		if at, err = Locate(ctx, c, names[i], false); err != nil {
-			break
-		}
-		switch entry := entries[i]; {
-		case entry.Kind == fs.ModeDir && entry.Name == "" && at.Exists:
-		case entry.Kind == fs.ModeDir:
-			err = PlanDirectory(ctx, c, plan, at.Path,
-				entry.Writing(Writing{Attributes: Attributes{dirMode, how.Owner, how.Group}}).Attributes)
-		case entry.Kind == fs.ModeSymlink && at.IsDir():
-			err = fmt.Errorf("%s is a folder, and cannot become a link", at.Path)
-		case entry.Kind == fs.ModeSymlink:
-			err = PlanLink(ctx, c, plan, at, entry.Link, how.Attributes)
-		case entry.Kind == 0:
-			err = PlanContent(ctx, c, plan, at, entry.Content, entry.Writing(how))
+		if !entries[i].isHardLink() {
+			err = planEntry(ctx, c, plan, pathOf(entries[i].Name), entries[i], how)
 		}
 	}
+	rewritten := map[string]bool{}
+	for _, change := range plan.Files {
+		rewritten[change.Path] = change.Op == transport.Write
+	}
+	for i := 0; i < len(entries) && err == nil; i++ {
+		if original := pathOf(entries[i].Link); entries[i].isHardLink() {
+			err = planHardLink(ctx, c, plan, pathOf(entries[i].Name), original, rewritten[original])
+		}
+	}
+	plan.Files = closeFoldersLast(plan.Files)
 	return err
+}
+
+func planEntry(ctx context.Context, c *module.Call, plan *module.Plan, name string, entry TreeEntry, how Writing) error {
+	at, err := Locate(ctx, c, name, entry.Kind == fs.ModeDir)
+	how.Attributes, how.IfWritten = entry.Want, entry.IfWritten
+	switch {
+	case err != nil || entry.KeepNewer && at.IsRegular() && at.MTime > entry.IfWritten.MTime.Unix:
+		return err
+	case entry.Kind == fs.ModeDir && at.Exists:
+		return PlanDirectory(ctx, c, plan, name, entry.Want)
+	case entry.Kind == fs.ModeDir && at.Path != name:
+		return fmt.Errorf("%s is a link to a folder that does not exist", name)
+	case entry.Kind == fs.ModeDir:
+		if how.MakeParents = true; entry.Name == "" {
+			err = NeedParent(ctx, c, plan, name, how)
+		}
+		return cmp.Or(err, PlanDirectory(ctx, c, plan, name, entry.Want.or(entry.IfWritten)))
+	case at.IsDir():
+		return fmt.Errorf("%s is a folder, and cannot become a file or a link", name)
+	case entry.Kind == fs.ModeSymlink:
+		return PlanLink(ctx, c, plan, at, entry.Link, entry.Want)
+	case entry.Kind != 0:
+		plan.Warnings = append(plan.Warnings, name+" is left out, as it is a device, a pipe or a socket")
+		return nil
+	}
+	return PlanContent(ctx, c, plan, at, entry.Content, how)
+}
+
+func planHardLink(ctx context.Context, c *module.Call, plan *module.Plan, name, original string, rewritten bool) error {
+	at, errAt := Locate(ctx, c, name, false)
+	source, errSource := Locate(ctx, c, original, false)
+	if err := cmp.Or(errAt, errSource); err != nil || !rewritten && at.IsSameFile(source) {
+		return err
+	} else if at.IsDir() {
+		return fmt.Errorf("%s is a folder, and cannot become a file or a link", name)
+	} else if at.IsLink() {
+		plan.Files = append(plan.Files, module.FileChange{Op: transport.Remove, Path: name})
+	}
+	change := module.FileChange{Op: transport.HardLink, Path: name, Source: original}
+	PlanChange(c, plan, change, Describe(at.Info), "state: hard link to "+original+"\n")
+	return nil
+}
+
+// closeFoldersLast lets the owner write in each new folder until it is filled.
+func closeFoldersLast(changes []module.FileChange) []module.FileChange {
+	for i, change := range slices.Backward(changes) {
+		if change.Op == transport.MakeDir && change.HasMode && change.Mode&0o700 != 0o700 {
+			changes[i].Mode |= 0o700
+			changes = append(changes, module.FileChange{Op: transport.SetAttrs, Path: change.Path, Mode: change.Mode, HasMode: true})
+		}
+	}
+	return changes
 }

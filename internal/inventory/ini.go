@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/runner/runner/internal/shlex"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
@@ -103,7 +104,7 @@ func (r *iniReader) open(name, sub string) error {
 }
 
 func (r *iniReader) hostLine(line string) error {
-	words, err := splitWords(line)
+	words, err := shlex.SplitLine(line)
 	if err != nil || len(words) == 0 {
 		return err
 	}
@@ -131,38 +132,4 @@ func (r *iniReader) value(text string) *value.Node {
 		node.Walk(markSecret)
 	}
 	return node
-}
-
-// splitWords follows Python's shlex, where # starts a comment even inside a word.
-func splitWords(line string) ([]string, error) {
-	if !strings.ContainsAny(line, `"'\#`) {
-		return strings.Fields(line), nil
-	}
-	var words []string
-	var word []byte
-	var quote byte
-	for i := 0; i < len(line) && (quote != 0 || line[i] != '#'); i++ {
-		switch c := line[i]; {
-		case c == '\\' && i+1 < len(line) && (quote == 0 || quote == '"' && (line[i+1] == '"' || line[i+1] == '\\')):
-			i++
-			word = append(word, line[i])
-		case quote != 0 && c == quote:
-			quote = 0
-		case quote == 0 && (c == '"' || c == '\''):
-			quote = c
-		case quote == 0 && (c == ' ' || c == '\t'):
-			if len(word) > 0 {
-				words, word = append(words, string(word)), nil
-			}
-		default:
-			word = append(word, c)
-		}
-	}
-	if quote != 0 {
-		return nil, errors.New("a quote is never closed")
-	}
-	if len(word) > 0 {
-		words = append(words, string(word))
-	}
-	return words, nil
 }

@@ -207,6 +207,21 @@ func (inv *Inventory) AddHost(name string, groups []string, vars value.Vars) boo
 	return changed
 }
 
+// Nest makes groups children of parents, except where that would close a circle. It returns the hosts that are in more groups now.
+func (inv *Inventory) Nest(groups, parents []string) (hosts []string) {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	for _, child := range groups {
+		for _, parent := range parents {
+			if !slices.Contains(inv.group(child).parents, parent) && inv.nest(parent, child) == nil {
+				inv.settle()
+				hosts = append(hosts, inv.members(child)...)
+			}
+		}
+	}
+	return hosts
+}
+
 // DeriveKubesprayGroups makes k8s_cluster, as Kubespray does when it runs.
 func (inv *Inventory) DeriveKubesprayGroups() {
 	const cluster = "k8s_cluster"

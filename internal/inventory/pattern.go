@@ -1,14 +1,16 @@
 package inventory
 
 import (
+	"errors"
 	"fmt"
 	"net/netip"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/runner/runner/internal/fnmatch"
+	"github.com/runner/runner/internal/pyre"
 	"github.com/runner/runner/internal/source"
 )
 
@@ -96,17 +98,22 @@ func (inv *Inventory) matchName(name string) (hosts []string, known bool, err er
 	var matches func(string) bool
 	switch {
 	case strings.HasPrefix(name, "~"):
-		re, err := regexp.Compile("^(?:" + name[1:] + ")")
-		if err != nil {
-			return nil, false, err
+		pattern, errPattern := pyre.Compile(name[1:], pyre.AtStart)
+		if errPattern != nil {
+			return nil, false, errPattern
 		}
-		matches = re.MatchString
+		matches = func(candidate string) bool {
+			var match *pyre.Match
+			if err == nil {
+				match, err = pattern.Search(candidate)
+			}
+			return match != nil
+		}
 	case strings.ContainsAny(name, "*?["):
-		glob := strings.ReplaceAll(name, "[!", "[^")
-		if _, err := path.Match(glob, ""); err != nil {
-			return nil, false, err
+		if strings.Count(name, "[") > strings.Count(name, "]") {
+			return nil, false, errors.New("a bracket is never closed")
 		}
-		matches = func(candidate string) bool { ok, _ := path.Match(glob, candidate); return ok }
+		matches = func(candidate string) bool { return fnmatch.Match(name, candidate) }
 	case inv.groups[name] != nil:
 		return inv.members(name), true, nil
 	case inv.hosts[name] != nil || isLocalName(name):
@@ -133,7 +140,7 @@ func (inv *Inventory) matchName(name string) (hosts []string, known bool, err er
 			add(h)
 		}
 	}
-	return hosts, known || len(hosts) > 0, nil
+	return hosts, known || len(hosts) > 0, err
 }
 
 // Suggest says what may have been meant by names that match nothing.

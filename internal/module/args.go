@@ -1,6 +1,9 @@
 package module
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/runner/runner/internal/schema"
@@ -21,6 +24,10 @@ type Arg struct {
 	Secret bool
 	// Octal marks a mode, for which HCL would take 644 as a decimal number.
 	Octal bool
+	// Commas says that one string given for a list is split at its commas, as Ansible does.
+	Commas bool
+	// Unsupported marks an argument of Ansible's that is refused by name. Doc says what to do instead.
+	Unsupported bool
 	// Check, if set, refuses a value of the right type.
 	Check func(value.Value) error
 }
@@ -61,6 +68,14 @@ func (a Args) StringMap(name string) map[string]string {
 func (a Args) Duration(name string) time.Duration {
 	d, _ := a[name].ToDuration()
 	return d
+}
+
+// AtMostOne refuses arguments that exclude each other.
+func (a Args) AtMostOne(names ...string) error {
+	if first := slices.IndexFunc(names, a.Has); slices.ContainsFunc(names[first+1:], a.Has) {
+		return fmt.Errorf("give only one of %s", strings.Join(names, " and "))
+	}
+	return nil
 }
 
 // AreKnown reports whether no part of any argument is unknown.

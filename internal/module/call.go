@@ -55,6 +55,9 @@ type Env interface {
 	Variable(name string) (value.Value, error)
 	// Template renders a template file.
 	Template(name string) ([]byte, error)
+	// TemplateWith is Template with Jinja's settings, by the names that Ansible has for them.
+	TemplateWith(name string, settings map[string]string) ([]byte, error)
+	FindTemplate(name string) (string, error)
 	// FindFile finds a file on the control machine, for ReadFile, which decrypts a vault.
 	FindFile(name string) (string, error)
 	ReadFile(path string) ([]byte, error)

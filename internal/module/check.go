@@ -40,7 +40,12 @@ func (a Arg) Convert(v value.Value, where source.Position) (value.Value, error) 
 	if v.IsNull() || !v.IsKnown() {
 		return v, nil
 	}
-	if a.Type.Kind == schema.ListKind && v.IsScalar() {
+	switch {
+	case a.Unsupported && (v.IsTrue() || v.Len() > 0 || v.IsScalar() && v.Kind() != value.BoolKind && v.Text() != ""):
+		return v, source.Errorf(where, "The argument "+a.Name+" is not supported", "%s", a.Doc)
+	case a.Commas && v.IsString():
+		v = v.Like(value.Strings(strings.FieldsFunc(v.AsString(), func(r rune) bool { return r == ',' })))
+	case a.Type.Kind == schema.ListKind && v.IsScalar():
 		v = value.List(v)
 	}
 	v, err := a.Type.Conform(v, a.Name, where)

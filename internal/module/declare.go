@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/runner/runner/internal/funcs"
 	"github.com/runner/runner/internal/schema"
 	"github.com/runner/runner/internal/value"
 )
@@ -32,6 +31,22 @@ func TextList(name, doc string) Arg {
 	return Arg{Name: name, Type: schema.ListOf(schema.String()), Doc: doc}
 }
 
+// CommaList is TextList for a list that may also be written as one string with commas.
+func CommaList(name, doc string) Arg {
+	return Arg{Name: name, Type: schema.ListOf(schema.String()), Commas: true, Doc: doc}
+}
+
+// Unsupported declares arguments of Ansible's that are refused, unless they are false or empty.
+func Unsupported(advice string, names ...string) (args []Arg) {
+	for _, name := range names {
+		args = append(args, Arg{Name: name, Unsupported: true, Doc: advice})
+	}
+	return args
+}
+
+// Ignored declares an argument of Ansible's that makes no difference here.
+func Ignored(name, why string) Arg { return Anything(name, "No effect: "+why) }
+
 // TextMap declares a map of strings.
 func TextMap(name, doc string) Arg {
 	return Arg{Name: name, Type: schema.MapOf(schema.String()), Doc: doc}
@@ -48,11 +63,6 @@ func Choice(name, doc string, choices ...string) Arg {
 // Duration declares a number of seconds, or a text such as "6m".
 func Duration(name, doc string) Arg {
 	return Text(name, doc).WithCheck(func(v value.Value) error { _, err := v.ToDuration(); return err })
-}
-
-// Pattern declares a regular expression.
-func Pattern(name, doc string) Arg {
-	return Text(name, doc).WithCheck(func(v value.Value) error { _, err := funcs.Pattern(v.AsString()); return err })
 }
 
 // Path refuses the empty string, which would mean the working folder.

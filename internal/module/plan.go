@@ -43,7 +43,9 @@ type Result struct {
 type NewHost struct {
 	Name   string
 	Groups []string
-	Vars   map[string]value.Value
+	// Parents are groups to put those groups in.
+	Parents []string
+	Vars    map[string]value.Value
 }
 
 // Diff is something before and after, as text.
@@ -59,6 +61,13 @@ func (r *Result) Set(key string, v value.Value) {
 		r.Values = map[string]value.Value{}
 	}
 	r.Values[key] = v
+}
+
+// SetAll adds keys to the result.
+func (r *Result) SetAll(values map[string]value.Value) {
+	for key, v := range values {
+		r.Set(key, v)
+	}
 }
 
 // SetText is Set for a text.

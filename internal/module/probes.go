@@ -28,6 +28,9 @@ func Sum(path, algorithm string) Probe {
 // List asks for the names in a folder, each ended by a zero byte.
 func List(path string) Probe { return Probe{Kind: transport.ListProbe, Subject: path} }
 
+// RealPath asks for a path with no link in it, which is empty if it leads nowhere.
+func RealPath(path string) Probe { return Probe{Kind: transport.RealPathProbe, Subject: path} }
+
 // Missing is the error for something that an earlier task may yet make.
 type Missing string
 

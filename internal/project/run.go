@@ -20,7 +20,9 @@ import (
 // newPass starts with the variables as they were loaded, whatever an earlier pass has set.
 func (p *Project) newPass() *task.Evaluator {
 	o := &p.options
-	flags := vars.Flags{Check: o.Check, Diff: o.Diff, Forks: o.Forks, Tags: o.Tags, SkipTags: o.SkipTags, Limit: o.Limit, User: o.User}
+	flags := vars.Flags{
+		Check: o.Check, Diff: o.Diff, Verbosity: o.Verbosity, Forks: o.Forks, Tags: o.Tags, SkipTags: o.SkipTags, Limit: o.Limit, User: o.User,
+	}
 	store := vars.NewStore(vars.Inputs{Inventory: p.inventory, Playbook: p.book, Extra: p.extra, Flags: flags})
 	return &task.Evaluator{Env: p.env, Vars: store, Options: o.Options}
 }

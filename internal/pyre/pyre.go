@@ -63,6 +63,16 @@ func Compile(pattern string, flags Flags) (*Pattern, error) {
 // Groups returns how many groups the pattern has.
 func (p *Pattern) Groups() int { return p.groups }
 
+// GroupName returns the name of a group, or "".
+func (p *Pattern) GroupName(n int) string {
+	for name, number := range p.names {
+		if number == n {
+			return name
+		}
+	}
+	return ""
+}
+
 // Match is one match of a pattern.
 type Match struct {
 	text string
@@ -72,6 +82,9 @@ type Match struct {
 
 // Span returns where the whole match starts and ends, in bytes.
 func (m *Match) Span() (start, end int) { return m.spans[0], m.spans[1] }
+
+// GroupSpan is Span for a group. It is -1 for one that took no part.
+func (m *Match) GroupSpan(n int) (start, end int) { return m.spans[2*n], m.spans[2*n+1] }
 
 // Group returns a group's text; 0 is the whole match. It is false for a group that took no part.
 func (m *Match) Group(n int) (string, bool) {

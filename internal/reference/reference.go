@@ -73,7 +73,12 @@ func (l *Library) Entry(name string) (Entry, error) {
 
 func moduleEntry(m *module.Module) Entry {
 	entry := Entry{Name: m.Name, Summary: m.Summary}
+	var unsupported []string
 	for _, arg := range m.Args {
+		if arg.Unsupported {
+			unsupported = append(unsupported, arg.Name)
+			continue
+		}
 		item := Item{Name: arg.Name, Type: arg.Type.String(), Doc: arg.Doc}
 		if len(arg.Choices) > 0 {
 			item.Type = strings.Join(arg.Choices, ", ")
@@ -90,6 +95,9 @@ func moduleEntry(m *module.Module) Entry {
 	}
 	if len(m.OneOf) > 0 {
 		entry.Footer = "Give exactly one of " + strings.Join(m.OneOf, ", ") + ". "
+	}
+	if unsupported != nil {
+		entry.Footer += "Of Ansible's arguments, it refuses " + strings.Join(unsupported, ", ") + ". "
 	}
 	if len(m.Results) > 0 {
 		entry.Footer += "The result has " + strings.Join(m.Results, ", ") + "."

@@ -62,6 +62,7 @@ func (t *Task) TakeEffect(result module.Result) {
 	}
 	for _, added := range result.AddHosts {
 		t.evaluator.Vars.AddHost(added.Name, added.Groups, added.Vars)
+		t.evaluator.Vars.AddParents(added.Groups, added.Parents)
 	}
 }
 
@@ -118,6 +119,14 @@ func (e *moduleEnv) Template(name string) ([]byte, error) { return e.task.Scope.
 func (e *moduleEnv) Files() *source.Files                 { return e.task.evaluator.Env.Files }
 func (e *moduleEnv) Secrets() *secret.Set                 { return e.task.evaluator.Env.Secrets }
 func (e *moduleEnv) ReadFile(path string) ([]byte, error) { return e.Files().Read(path) }
+
+func (e *moduleEnv) TemplateWith(name string, settings map[string]string) ([]byte, error) {
+	return e.task.Scope.TemplateWith(name, settings)
+}
+
+func (e *moduleEnv) FindTemplate(name string) (string, error) {
+	return e.Files().Find(e.task.Scope.Dirs("templates"), name)
+}
 
 func (e *moduleEnv) FindFile(name string) (string, error) {
 	return e.Files().Find(e.task.Scope.Dirs("files"), name)

@@ -21,6 +21,7 @@ type Options struct {
 	BecomeUser, BecomePassword             string
 	Kubeconfig, Context                    string
 	Diff                                   bool
+	Verbosity                              int
 }
 
 // Evaluator is what all tasks of one pass share.

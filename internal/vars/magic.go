@@ -16,6 +16,7 @@ func magicNames() []string {
 		"inventory_hostname", "inventory_hostname_short", "inventory_dir", "inventory_file", "groups", "group_names", "playbook_dir",
 		"role_name", "role_path", "omit", "ansible_check_mode", "ansible_diff_mode", "ansible_play_name", "ansible_play_hosts",
 		"ansible_play_hosts_all", "ansible_play_batch", "ansible_run_tags", "ansible_skip_tags", "ansible_limit", "ansible_forks",
+		"ansible_verbosity",
 	}
 }
 
@@ -53,6 +54,8 @@ func (r *Resolver) magic(name string) (value.Value, bool) {
 		return value.Bool(flags.Check), true
 	case "ansible_diff_mode":
 		return value.Bool(flags.Diff), true
+	case "ansible_verbosity":
+		return value.Int(flags.Verbosity), true
 	case "ansible_forks":
 		return value.Int(flags.Forks), true
 	case "ansible_run_tags":

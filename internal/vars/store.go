@@ -25,6 +25,7 @@ type Inputs struct {
 // Flags is the flags that magic variables tell of.
 type Flags struct {
 	Check, Diff    bool
+	Verbosity      int
 	Forks          int
 	Tags, SkipTags []string
 	Limit, User    string
@@ -68,6 +69,16 @@ func (s *Store) AddHost(name string, groups []string, values map[string]value.Va
 	host.mu.Lock()
 	defer host.mu.Unlock()
 	host.entry = nil
+}
+
+// AddParents follows AddHost, and puts groups in others. The members of those groups get new variables.
+func (s *Store) AddParents(groups, parents []string) {
+	for _, name := range s.Inventory().Nest(groups, parents) {
+		host := s.Host(name)
+		host.mu.Lock()
+		host.entry = nil
+		host.mu.Unlock()
+	}
 }
 
 // ForgetGroups makes groups and group_names unknown, after an add_host or group_by whose inputs only a run can tell.

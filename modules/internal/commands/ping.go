@@ -10,9 +10,11 @@ func pingModule() *module.Module {
 	return &module.Module{
 		Name:    "ping",
 		Summary: "Checks that the host can be reached and has a shell.",
+		Args:    []module.Arg{module.Text("data", `What to answer; "crash" fails.`).WithDefault("pong")},
 		Results: []string{"ping"},
 		Plan: func(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-			plan.SetText("ping", "pong")
+			plan.SetText("ping", c.Args.String("data"))
+			plan.Failed = c.Args.String("data") == "crash"
 			return plan, c.Host.Prefetch(ctx)
 		},
 	}

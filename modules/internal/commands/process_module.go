@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/python"
 	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 )
@@ -21,28 +23,23 @@ func processModule(m *module.Module, run func(context.Context, *module.Call, mod
 		module.Text("stdin", "Standard input; without it, there is none."),
 		module.Flag("stdin_add_newline", true, "End stdin with a newline."),
 		module.Flag("strip_empty_ends", true, "Take trailing newlines off stdout and stderr."))
-	m.Results = []string{"rc", "stdout", "stderr", "stdout_lines", "stderr_lines", "cmd"}
-	m.Probes = func(c *module.Call) (probes []module.Probe) {
-		for _, guard := range []string{"creates", "removes"} {
-			if c.Args.Has(guard) {
-				probes = append(probes, fileplan.GuardProbe(c.Args, guard))
-			}
-		}
-		return probes
-	}
+	m.Results = []string{"rc", "stdout", "stderr", "stdout_lines", "stderr_lines", "cmd", "start", "end", "delta"}
+	m.Probes = fileplan.GuardProbes
 	m.Plan = func(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 		if plan.Msg, err = fileplan.Guarded(ctx, c); plan.Msg != "" || err != nil {
-			setOutput(&plan.Result, c.Args, module.Output{})
+			setOutput(&plan.Result, c.Args, module.Output{Stdout: []byte(plan.Msg)})
+			plan.Output = ""
 			return plan, err
 		}
 		plan.Changed, plan.Unpredictable = true, true
 		plan.Act = func(ctx context.Context, result *module.Result) error {
 			dir, err := c.Host.Expand(ctx, c.Args.String("chdir"))
 			command := module.Command{Dir: dir, Stdin: []byte(c.Args.String("stdin"))}
-			if c.Args.Has("stdin") && c.Args.Bool("stdin_add_newline") {
+			if len(command.Stdin) > 0 && c.Args.Bool("stdin_add_newline") {
 				command.Stdin = append(command.Stdin, '\n')
 			}
 			var out module.Output
+			defer setTimes(result, time.Now())
 			if err == nil {
 				out, err = run(ctx, c, command)
 			}
@@ -73,18 +70,32 @@ func setOutput(r *module.Result, a module.Args, out module.Output) {
 		if a.Bool("strip_empty_ends") {
 			text = strings.TrimRight(text, "\r\n")
 		}
-		var lines []value.Value
-		for line := range strings.Lines(text) {
-			lines = append(lines, value.String(strings.TrimRight(line, "\r\n")))
-			if len(lines) == maxLines {
-				break
-			}
-		}
 		r.SetText(key, text)
-		r.Set(key+"_lines", value.List(lines...))
+		r.Set(key+"_lines", value.Strings(python.SplitLines(firstLines(text), false)))
 	}
 	r.Output = strings.TrimSpace(r.Values["stdout"].AsString() + "\n" + r.Values["stderr"].AsString())
 }
 
-// maxLines bounds stdout_lines, where each line costs far more memory than its text.
-const maxLines = 200_000
+// firstLines bounds stdout_lines, where each line costs far more memory than its text.
+func firstLines(text string) string {
+	const maxLines = 200_000
+	lines := 0
+	for i := range len(text) {
+		if c := text[i]; c >= '\n' && c < '\r' || c >= 0x1c && c <= 0x1e || c == '\r' && !strings.HasPrefix(text[i:], "\r\n") {
+			if lines++; lines == maxLines {
+				return text[:i+1]
+			}
+		}
+	}
+	return text
+}
+
+// setTimes goes by the control machine's clock.
+func setTimes(r *module.Result, start time.Time) {
+	const layout = time.DateTime + ".000000"
+	end := time.Now()
+	took := end.Sub(start)
+	r.SetText("start", start.Format(layout))
+	r.SetText("end", end.Format(layout))
+	r.SetText("delta", fmt.Sprintf("%d:%02d:%09.6f", int(took.Hours()), int(took.Minutes())%60, (took%time.Minute).Seconds()))
+}

@@ -34,6 +34,7 @@ func scriptModule() *module.Module {
 			module.Path("src", "The script alone."),
 			module.TextList("args", "The arguments for src."),
 			module.Text("executable", "The interpreter; by default, that of the #! line, or sh."),
+			module.Flag("decrypt", true, "Decrypt a script that is encrypted with Ansible Vault."),
 		},
 		OneOf: []string{"cmd", "src"},
 		Check: func(c *module.Call) error { _, _, err := find(c); return err },
@@ -42,7 +43,11 @@ func scriptModule() *module.Module {
 		if err != nil {
 			return module.Output{}, err
 		}
-		data, err := c.Env.ReadFile(file)
+		read := c.Env.ReadFile
+		if !c.Args.Bool("decrypt") {
+			read = c.Env.Files().Bytes
+		}
+		data, err := read(file)
 		if err != nil {
 			return module.Output{}, err
 		}

@@ -16,7 +16,7 @@ func addHostModule() *module.Module {
 		Summary: "Adds a host to the inventory for later plays. Other arguments become its variables.",
 		Args: []module.Arg{
 			module.Word("name", "The host, with an optional :port.").AsRequired().WithAlias("host", "hostname"),
-			module.TextList("groups", "The groups to put it in.").WithAlias("group"),
+			module.TextList("groups", "The groups to put it in.").WithAlias("group", "groupname"),
 		},
 		OpenArgs: true,
 		Offline:  true,
@@ -31,6 +31,9 @@ func addHostModule() *module.Module {
 			if name, port, err := net.SplitHostPort(added.Name); err == nil {
 				added.Name = name
 				added.Vars["ansible_port"] = value.String(port)
+				if number, err := value.String(port).ToNumber(); err == nil {
+					added.Vars["ansible_port"] = number
+				}
 			}
 			added.Groups = strings.FieldsFunc(strings.Join(c.Args.Strings("groups"), ","),
 				func(r rune) bool { return r == ',' || r == ' ' })

@@ -15,8 +15,9 @@ func assertModule() *module.Module {
 		Summary: "Fails unless conditions hold. To refuse before anything is touched, use a variable's validation.",
 		Args: []module.Arg{
 			module.Anything("that", "A condition, or a list of them.").AsRequired(),
-			module.Text("fail_msg", "What to say when one does not hold.").WithAlias("msg"),
-			module.Text("success_msg", "What to say when all hold."),
+			module.Anything("fail_msg", "What to say when one does not hold.").WithAlias("msg"),
+			module.Anything("success_msg", "What to say when all hold."),
+			module.Flag("quiet", false, "Do not print success_msg."),
 		},
 		Probes: module.NoProbes,
 		Plan: func(_ context.Context, c *module.Call) (plan module.Plan, err error) {
@@ -32,7 +33,7 @@ func assertModule() *module.Module {
 				}
 			}
 			plan.Msg = c.Args.String("success_msg")
-			plan.Show = c.Args.Has("success_msg")
+			plan.Show = c.Args.Has("success_msg") && !c.Args.Bool("quiet")
 			return plan, nil
 		},
 	}

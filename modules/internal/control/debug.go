@@ -15,15 +15,20 @@ func debugModule() *module.Module {
 		Args: []module.Arg{
 			module.Anything("msg", "Any value. A list or map is shown as JSON."),
 			module.Anything("var", "A variable, or its name as a string."),
+			module.Number("verbosity", "Print only with at least this many -v."),
 		},
+		Check:  func(c *module.Call) error { return c.Args.AtMostOne("msg", "var") },
 		Probes: module.NoProbes,
 		Plan: func(_ context.Context, c *module.Call) (plan module.Plan, err error) {
 			shown := c.Args["msg"]
 			if c.Args.Has("var") {
 				shown = namedOrItself(c, c.Args["var"])
 			}
-			plan.Msg, plan.Show = shown.Text(), true
-			return plan, nil
+			verbosity, err := c.Env.Variable("ansible_verbosity")
+			if c.Args.Int("verbosity") <= int(verbosity.AsFloat()) {
+				plan.Msg, plan.Show = shown.Text(), true
+			}
+			return plan, err
 		},
 	}
 }

@@ -12,14 +12,22 @@ func groupByModule() *module.Module {
 	return &module.Module{
 		Name:    "group_by",
 		Summary: "Puts the host in a group, for later plays and for group_vars. It is no change, since no host differs.",
-		Args:    []module.Arg{module.Path("key", "The group. Spaces become dashes.").AsRequired()},
+		Args: []module.Arg{
+			module.Path("key", "The group. Spaces become dashes.").AsRequired(),
+			module.TextList("parents", "The groups to make it a child of."),
+		},
 		Offline: true,
 		Probes:  module.NoProbes,
 		Plan: func(_ context.Context, c *module.Call) (plan module.Plan, err error) {
-			if !c.Args["key"].IsKnown() {
+			if !c.Args.AreKnown() {
 				return plan, value.ErrUnknown
 			}
-			plan.AddHosts = []module.NewHost{{Name: c.InventoryHostname, Groups: []string{strings.ReplaceAll(c.Args.String("key"), " ", "-")}}}
+			dashed := func(name string) string { return strings.ReplaceAll(name, " ", "-") }
+			added := module.NewHost{Name: c.InventoryHostname, Groups: []string{dashed(c.Args.String("key"))}}
+			for _, parent := range c.Args.Strings("parents") {
+				added.Parents = append(added.Parents, dashed(parent))
+			}
+			plan.AddHosts = []module.NewHost{added}
 			return plan, nil
 		},
 	}

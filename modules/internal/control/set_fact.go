@@ -2,6 +2,7 @@ package control
 
 import (
 	"context"
+	"maps"
 
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
@@ -11,14 +12,16 @@ func setFactModule() *module.Module {
 	return &module.Module{
 		Name:          "set_fact",
 		Summary:       "Sets variables of the host for the rest of the run. Each argument is one variable.",
+		Args:          []module.Arg{module.Ignored("cacheable", "no fact outlasts the run.")},
 		OpenArgs:      true,
 		Offline:       true,
 		SetsVariables: true,
 		Results:       []string{"ansible_facts"},
 		Probes:        module.NoProbes,
 		Plan: func(_ context.Context, c *module.Call) (plan module.Plan, err error) {
-			plan.Facts = c.Args
-			plan.Set("ansible_facts", value.Object(c.Args))
+			plan.Facts = maps.Clone(c.Args)
+			delete(plan.Facts, "cacheable")
+			plan.Set("ansible_facts", value.Object(plan.Facts))
 			return plan, nil
 		},
 	}

@@ -13,14 +13,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 
 	"github.com/runner/runner/internal/fileplan"
-	"github.com/runner/runner/internal/module"
 )
 
 const (
@@ -31,11 +29,14 @@ const (
 
 // unpacker reads an archive into entries, each after its folders. Large contents go to store.
 type unpacker struct {
-	args             module.Args
+	selection        *selection
 	store            *os.File
 	stored, inMemory int64
-	entries          []fileplan.TreeEntry
+	entries          []sourceEntry
 	index            map[string]int
+	// listed holds the entries that are unpacked, as the archive spells them. handler is Ansible's name for the format.
+	listed  []string
+	handler string
 }
 
 func (u *unpacker) read(archive io.ReaderAt, size int64) error {
@@ -43,25 +44,34 @@ func (u *unpacker) read(archive io.ReaderAt, size int64) error {
 	_, _ = archive.ReadAt(magic, 0)
 	var stream io.Reader = bufio.NewReader(io.NewSectionReader(archive, 0, size))
 	var err error
+	u.handler = "TarArchive"
 	switch start := string(magic); {
-	case strings.HasPrefix(start, "PK"):
+	case size == 0:
+		return errors.New("it is empty")
+	case strings.HasPrefix(start, "PK\x03\x04") || strings.HasPrefix(start, "PK\x05\x06"):
+		u.handler = "ZipArchive"
 		return u.readZip(archive, size)
 	case strings.HasPrefix(start, "\x1f\x8b"):
+		u.handler = "TgzArchive"
 		stream, err = gzip.NewReader(stream)
 	case strings.HasPrefix(start, "BZh"):
+		u.handler = "TarBzipArchive"
 		stream = bzip2.NewReader(stream)
 	case start == "\xfd7zXZ\x00":
+		u.handler = "TarXzArchive"
 		stream, err = xz.NewReader(stream)
 	case strings.HasPrefix(start, "\x28\xb5\x2f\xfd"):
+		u.handler = "TarZstdArchive"
 		stream, err = zstd.NewReader(stream, zstd.WithDecoderConcurrency(1))
 	}
+	u.selection.anyDepth = true
 	for reader := tar.NewReader(stream); err == nil; {
 		var header *tar.Header
 		if header, err = reader.Next(); errors.Is(err, io.EOF) {
 			return nil
 		} else if err == nil && header.Typeflag != tar.TypeXGlobalHeader {
-			err = u.add(fileplan.TreeEntry{Name: header.Name, Kind: header.FileInfo().Mode().Type(),
-				Mode: uint32(header.Mode & 0o7777), Link: header.Linkname}, header.Size, reader)
+			err = u.add(sourceEntry{name: header.Name, kind: header.FileInfo().Mode().Type(),
+				mode: uint32(header.Mode & 0o7777), link: header.Linkname, mtime: header.ModTime.Unix()}, header.Size, reader)
 		}
 	}
 	return err
@@ -75,94 +85,81 @@ func (u *unpacker) readZip(archive io.ReaderAt, size int64) error {
 		if body, err = file.Open(); err != nil {
 			break
 		}
-		entry := fileplan.TreeEntry{Name: file.Name, Kind: file.Mode().Type(), Mode: uint32(file.Mode().Perm())}
+		entry := sourceEntry{name: file.Name, kind: file.Mode().Type(), mode: uint32(file.Mode().Perm()), mtime: file.Modified.Unix()}
 		if madeOnUnix := file.CreatorVersion>>8 == 3; !madeOnUnix {
-			entry.Mode &^= 0o022
-			if entry.Kind == fs.ModeDir {
-				entry.Mode = 0o755
+			entry.mode &^= 0o022
+			if entry.kind == fs.ModeDir {
+				entry.mode = 0o755
 			}
 		}
-		if entry.Kind == fs.ModeSymlink {
+		if entry.kind == fs.ModeSymlink {
 			link, _ := io.ReadAll(io.LimitReader(body, 4096))
-			entry.Link = string(link)
+			entry.link = string(link)
 		}
 		err = errors.Join(u.add(entry, file.FileInfo().Size(), body), body.Close())
 	}
 	return err
 }
 
-// place returns an entry's name below the destination, or "" if it is left out.
-func (u *unpacker) place(name string) (string, error) {
-	clean := path.Clean(name)
-	if !filepath.IsLocal(clean) {
-		return "", fmt.Errorf("the entry %q would land outside the destination", name)
-	}
-	under := func(patterns []string) bool {
-		for dir := clean; dir != "."; dir = path.Dir(dir) {
-			if matched, _ := nameMatches(patterns, dir, false); matched {
-				return true
-			}
-		}
-		return false
-	}
-	parts := strings.Split(clean, "/")
-	if strip := max(u.args.Int("strip_components"), 0); clean != "." && strip < len(parts) &&
-		!under(u.args.Strings("exclude")) && (!u.args.Has("include") || under(u.args.Strings("include"))) {
-		return path.Join(parts[strip:]...), nil
-	}
-	return "", nil
-}
-
-func (u *unpacker) add(entry fileplan.TreeEntry, size int64, body io.Reader) (err error) {
-	entry.Name, err = u.place(entry.Name)
-	if entry.Name == "" {
+func (u *unpacker) add(entry sourceEntry, size int64, body io.Reader) (err error) {
+	spelt := entry.name
+	if entry.name, err = u.selection.place(spelt); entry.name == "" {
 		return err
 	}
+	u.listed = append(u.listed, spelt)
 	switch {
 	case size < 0 || u.stored+size > maxArchiveSize || len(u.entries) > maxArchiveEntries:
 		return fmt.Errorf("it is over the limit of %d entries or %d GiB", maxArchiveEntries, maxArchiveSize>>30)
-	case entry.Kind != 0:
-	case entry.Link != "":
-		original, _ := u.place(entry.Link)
+	case entry.kind != 0:
+	case entry.link != "":
+		original, _ := u.selection.place(entry.link)
 		at, ok := u.index[original]
-		if !ok {
-			return fmt.Errorf("the entry %q is a hard link to %q, which is not unpacked", entry.Name, entry.Link)
+		if !ok || u.entries[at].kind == fs.ModeDir {
+			return fmt.Errorf("the entry %q is a hard link to %q, which is not an unpacked file", entry.name, entry.link)
+		} else if original == entry.name { // tar was given the file twice.
+			return nil
 		}
-		entry.Kind = u.entries[at].Kind
-		entry.Link = u.entries[at].Link
-		entry.Content = u.entries[at].Content
+		entry.kind, entry.link = u.entries[at].kind, cmp.Or(u.entries[at].link, original)
 	case size <= maxInMemory && u.inMemory < maxArchiveMemory:
 		var data []byte
 		data, err = io.ReadAll(io.LimitReader(body, size))
-		entry.Content, u.inMemory = fileplan.ContentOf(data), u.inMemory+size
+		entry.content, u.inMemory = fileplan.ContentOf(data), u.inMemory+size
 	default:
 		if _, err = io.CopyN(u.store, body, size); err == nil {
-			entry.Content, err = fileplan.Streamed(fileplan.Section(u.store, u.stored, size))
+			entry.content, err = fileplan.Streamed(fileplan.Section(u.store, u.stored, size))
 		}
 		u.stored += size
 	}
 	return cmp.Or(err, u.put(entry))
 }
 
-func (u *unpacker) put(entry fileplan.TreeEntry) error {
-	if dir := path.Dir(entry.Name); dir != "." {
-		if at, ok := u.index[dir]; ok && u.entries[at].Kind != fs.ModeDir {
-			return fmt.Errorf("the entry %q would be written through %q, which is not a folder", entry.Name, dir)
+func (u *unpacker) put(entry sourceEntry) error {
+	if dir := path.Dir(entry.name); dir != "." {
+		if at, ok := u.index[dir]; ok && u.entries[at].kind != fs.ModeDir {
+			return fmt.Errorf("the entry %q would be written through %q, which is not a folder", entry.name, dir)
 		} else if !ok {
 			// A folder that the archive only implies keeps its mode, or gets the usual one.
-			if err := u.put(fileplan.TreeEntry{Name: dir, Kind: fs.ModeDir, Implied: true}); err != nil {
+			if err := u.put(sourceEntry{name: dir, kind: fs.ModeDir, implied: true}); err != nil {
 				return err
 			}
 		}
 	}
-	at, again := u.index[entry.Name]
+	at, again := u.index[entry.name]
 	switch {
 	case !again:
-		u.index[entry.Name] = len(u.entries)
+		u.index[entry.name] = len(u.entries)
 		u.entries = append(u.entries, entry)
-	case (u.entries[at].Kind == fs.ModeDir) != (entry.Kind == fs.ModeDir):
-		return fmt.Errorf("the entry %q is both a folder and not one", entry.Name)
+	case (u.entries[at].kind == fs.ModeDir) != (entry.kind == fs.ModeDir):
+		return fmt.Errorf("the entry %q is both a folder and not one", entry.name)
+	case entry.kind == fs.ModeDir:
+		u.entries[at] = entry
 	default:
+		// A hard link to the earlier entry of this name keeps that entry's content.
+		for i, other := range u.entries {
+			if other.kind == 0 && other.link == entry.name {
+				u.entries[i], u.entries[i].name = u.entries[at], other.name
+			}
+		}
 		u.entries[at] = entry
 	}
 	return nil

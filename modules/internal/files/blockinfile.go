@@ -1,8 +1,10 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,47 +13,82 @@ import (
 )
 
 func blockinfileModule() *module.Module {
+	patterns := &module.Patterns{}
 	return &module.Module{
 		Name:    "blockinfile",
 		Summary: "Keeps some lines in a file, between two marker lines.",
-		Args: fileplan.EditArgs(append([]module.Arg{
+		Args: editArgs(append([]module.Arg{
 			module.Text("block", "The lines. If empty, the block is removed.").WithAlias("content").WithDefault(""),
-			module.Line("marker", "The marker line. The default is Ansible's, so that its blocks are found.").WithDefault("# {mark} ANSIBLE MANAGED BLOCK"),
+			module.Line("marker", "The marker line. The default is Ansible's, so that its blocks are found.").
+				WithDefault("# {mark} ANSIBLE MANAGED BLOCK"),
 			module.Line("marker_begin", "What {mark} is in the first marker.").WithDefault("BEGIN"),
 			module.Line("marker_end", "What {mark} is in the last marker.").WithDefault("END"),
-		}, fileplan.InsertionArgs()...)...),
+			module.Flag("prepend_newline", false, "Keep an empty line before the block, unless it starts the file."),
+			module.Flag("append_newline", false, "Keep an empty line after the block, unless it ends the file."),
+		}, insertionArgs(patterns)...)...),
 		Results: []string{"backup_file"},
 		Check: func(c *module.Call) error {
-			if !strings.Contains(c.Args.String("marker"), "{mark}") {
-				return errors.New("marker must contain {mark}")
+			if marker(c.Args, "marker_begin") == marker(c.Args, "marker_end") {
+				return errors.New("marker must contain {mark}, and marker_begin must differ from marker_end")
 			}
-			return nil
+			return c.Args.AtMostOne("insertafter", "insertbefore")
 		},
-		Probes: fileplan.PathEditProbes,
+		Probes: editProbes,
 		Plan: func(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-			mayBeMissing := c.Args.Bool("create") || c.Args.String("state") == "absent"
-			err = fileplan.PlanEdit(ctx, c, &plan, c.Args.String("path"), mayBeMissing, fileplan.WritingOf(c.Args),
-				func(text string) string { return editBlock(c.Args, slices.Collect(strings.Lines(text))) })
+			how := fileplan.WritingOf(c.Args)
+			how.CreateEmpty = c.Args.String("state") == "present"
+			err = fileplan.PlanEdit(ctx, c, &plan, c.Args.String("path"), c.Args.Bool("create") || !how.CreateEmpty, how,
+				func(text string) (string, error) { return editBlock(patterns, c.Args, text) })
 			return plan, err
 		},
 	}
 }
 
-func editBlock(a module.Args, lines []string) string {
-	marker := func(name string) (string, int) {
-		text := strings.ReplaceAll(a.String("marker"), "{mark}", a.String(name))
-		return text + "\n", fileplan.FindLine(lines, false, func(have string) bool { return strings.TrimRight(have, "\r") == text })
-	}
-	begin, first := marker("marker_begin")
-	end, last := marker("marker_end")
+func marker(a module.Args, which string) string {
+	return strings.ReplaceAll(a.String("marker"), "{mark}", a.String(which))
+}
+
+func editBlock(patterns *module.Patterns, a module.Args, text string) (edited string, err error) {
+	lines, begin, end := slices.Collect(strings.Lines(text)), marker(a, "marker_begin"), marker(a, "marker_end")
+	first, _ := findLine(lines, false, equalTo(begin))
+	last, _ := findLine(lines, false, equalTo(end))
 	at := min(first, last)
-	if at < 0 {
-		at = fileplan.InsertionPoint(a, lines, false)
-	} else {
+	if at >= 0 {
 		lines = slices.Delete(lines, at, max(first, last)+1)
+	} else if at, err = blockInsertionPoint(patterns, a, lines); err != nil {
+		return text, err
 	}
-	if block := a.String("block"); block != "" && a.String("state") == "present" {
-		lines = fileplan.InsertLines(lines, at, begin+strings.TrimSuffix(block, "\n")+"\n"+end)
+	var block []string
+	present := a.String("state") == "present"
+	isEmptyLine := func(n int) bool { return strings.TrimRight(lines[n], "\r\n") == "" }
+	if present && a.Bool("prepend_newline") && at > 0 && !isEmptyLine(at-1) {
+		block = append(block, "\n")
 	}
-	return strings.Join(lines, "")
+	if present && a.String("block") != "" {
+		block = append(block, begin+"\n", strings.TrimSuffix(a.String("block"), "\n")+"\n", end+"\n")
+	}
+	if present && a.Bool("append_newline") && at < len(lines) && !isEmptyLine(at) {
+		block = append(block, "\n")
+	}
+	return strings.Join(fileplan.InsertLines(lines, at, block...), ""), nil
+}
+
+var multilineFlag = regexp.MustCompile(`^\(\?[a-z]*m[a-z]*\)`)
+
+// blockInsertionPoint searches the whole text, for the first match, if the pattern starts with (?m).
+func blockInsertionPoint(patterns *module.Patterns, a module.Args, lines []string) (int, error) {
+	anchor, text := cmp.Or(a.String("insertafter"), a.String("insertbefore")), strings.Join(lines, "")
+	if !multilineFlag.MatchString(anchor) {
+		at, _, err := insertionPoint(patterns, a, lines)
+		return at, err
+	}
+	match, err := patterns.Search(anchor, 0, text)
+	if match == nil {
+		return len(lines), err
+	}
+	start, end := match.Span()
+	if a.Has("insertafter") {
+		return min(strings.Count(text[:end], "\n")+1, len(lines)), nil
+	}
+	return strings.Count(text[:start], "\n"), nil
 }

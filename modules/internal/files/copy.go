@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -12,138 +11,118 @@ import (
 
 	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/once"
+	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 )
 
 func copyModule() *module.Module {
 	sources := &sourceCache{}
 	return &module.Module{
-		Name:    "copy",
-		Summary: "Puts a file, a folder or some text on the host.",
+		Name: "copy",
+		Summary: "Puts a file, a folder or some text on the host. " +
+			"What is copied from a folder on the host itself keeps its modes and times, unless mode or directory_mode is given.",
 		Args: slices.Concat([]module.Arg{
 			module.Path("src", `A file or folder, looked for in files/. A folder that ends in "/" stands for what is in it.`),
-			module.Anything("content", "The text itself. A list or map is written as JSON."),
+			module.Anything("content", "The text itself. A list or map is written as JSON, in key order."),
 			module.Path("dest", `Where it goes. A folder that ends in "/" is made if need be.`).AsRequired(),
 			module.Flag("remote_src", false, "src is on the host."),
 			module.Flag("force", true, "Replace a file whose content differs."),
 			module.Flag("follow", false, "If dest is a link, write to the file that it points to."),
+			module.OptionalFlag("local_follow", "Copy what the links in src point to, not the links. The default is true, unless remote_src."),
 			fileplan.ModeArg("directory_mode", "The mode of the folders that are made."),
+			module.Text("checksum", "The SHA-1 that the file must have."),
+			decryptArg(),
 		}, fileplan.AttributeArgs(), fileplan.SafetyArgs()),
 		OneOf:   []string{"src", "content"},
-		Results: fileplan.PlacementResults(),
+		Results: append(fileplan.PlacementResults(), "src"),
 		Check:   fileplan.CheckSource,
 		Probes:  func(c *module.Call) []module.Probe { return fileplan.ContentProbes(c.Args.String("dest")) },
 		Plan:    sources.planCopy,
 	}
 }
 
-// sourceCache reads each file on the control machine once, however many hosts get it.
-type sourceCache struct {
-	files once.Map[string, fileplan.Content]
+func (s *sourceCache) planCopy(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+	var entries []sourceEntry
+	switch given := c.Args["content"]; {
+	case given.IsScalar():
+		return planOneFile(ctx, c, sourceEntry{content: fileplan.ContentOf([]byte(given.Text()))})
+	case !given.IsNull():
+		data := value.JSONStyle{Spaced: true, ASCII: true}.Append(nil, given, 0)
+		return planOneFile(ctx, c, sourceEntry{content: fileplan.ContentOf(data)})
+	case c.Args.Bool("remote_src"):
+		entries, err = remoteTree(ctx, c)
+	default:
+		entries, err = s.localTree(c)
+	}
+	if err != nil {
+		return plan, err
+	} else if entries[0].kind == fs.ModeDir {
+		plan, err = planFolderCopy(ctx, c, entries)
+	} else {
+		plan, err = planOneFile(ctx, c, entries[0])
+	}
+	plan.SetText("src", c.Args.String("src"))
+	return plan, err
 }
 
-const maxInMemory = 128 << 10
-
-func (s *sourceCache) content(c *module.Call, name string, info fs.FileInfo) (fileplan.Content, error) {
-	return s.files.Get(fmt.Sprint(name, info.Size(), info.ModTime().UnixNano()), func() (fileplan.Content, error) {
-		open := func() (io.ReadCloser, error) { return c.Env.Files().Open(name) }
-		if !info.Mode().IsRegular() {
-			return fileplan.Content{}, fmt.Errorf("%s is not a regular file", name)
-		} else if info.Size() > maxInMemory && !fileplan.StartsAsVault(open) {
-			return fileplan.Streamed(open)
-		}
-		data, err := c.Env.ReadFile(name)
-		return fileplan.ContentOf(data), err
-	})
+// attributes returns what a copy of the entry must have, and what it gets only when it is written.
+func (e sourceEntry) attributes(a module.Args) (want, ifWritten fileplan.Attributes) {
+	want = fileplan.AttributesOf(a)
+	if e.kind == fs.ModeDir {
+		want.Mode = fileplan.ModeText(a["directory_mode"])
+	}
+	if want.Mode == "preserve" && a.Has("src") {
+		want.Mode = fileplan.Octal(e.mode)
+	}
+	if a.Bool("remote_src") {
+		ifWritten = fileplan.Attributes{Mode: fileplan.Octal(e.mode), MTime: transport.Timestamp{Set: true, Unix: e.mtime}}
+	}
+	return want, ifWritten
 }
 
-func (s *sourceCache) planCopy(ctx context.Context, c *module.Call) (module.Plan, error) {
-	how, src := fileplan.WritingOf(c.Args), c.Args.String("src")
-	if given := c.Args["content"]; c.Args.Has("content") {
-		data := []byte(given.Text())
-		if !given.IsScalar() {
-			data = value.JSONStyle{Spaced: true, ASCII: true}.Append(nil, given, 0)
-		}
-		return fileplan.PlanPlacement(ctx, c, "", fileplan.ContentOf(data), how)
+func planOneFile(ctx context.Context, c *module.Call, source sourceEntry) (module.Plan, error) {
+	at, err := fileplan.Placement(ctx, c, c.Args.String("src"))
+	if want := c.Args.String("checksum"); err == nil && want != "" && !strings.EqualFold(want, source.content.SHA1) {
+		err = fmt.Errorf("the checksum of the content is %s, not %s", source.content.SHA1, want)
+	} else if err == nil && source.kind != 0 {
+		err = fmt.Errorf("%s is not a regular file", c.Args.String("src"))
 	}
-	list := s.localTree
-	if c.Args.Bool("remote_src") {
-		list = remoteTree
-	}
-	entries, err := list(ctx, c, src)
 	if err != nil {
 		return module.Plan{}, err
-	} else if entries[0].Kind != fs.ModeDir {
-		return fileplan.PlanPlacement(ctx, c, src, entries[0].Content, entries[0].Writing(how))
 	}
+	how := fileplan.WritingOf(c.Args)
+	// As in Ansible, one file from the host gives its mode to a file that it replaces, and not to a new one.
+	if how.Attributes, how.IfWritten = source.attributes(c.Args); !at.Exists {
+		how.IfWritten.Mode = ""
+	}
+	return fileplan.PlanPlacement(ctx, c, at, source.content, how)
+}
+
+func planFolderCopy(ctx context.Context, c *module.Call, sources []sourceEntry) (plan module.Plan, err error) {
+	src := c.Args.String("src")
 	dest, err := c.Host.Expand(ctx, c.Args.String("dest"))
 	if !strings.HasSuffix(src, "/") {
 		dest = fileplan.Child(dest, path.Base(src))
 	}
-	var plan module.Plan
+	dest = cmp.Or(strings.TrimRight(dest, "/"), "/")
 	plan.SetText("dest", dest)
 	plan.SetText("path", dest)
-	err = cmp.Or(err, fileplan.PlanTree(ctx, c, &plan, dest, entries, how, fileplan.ModeText(c.Args["directory_mode"])))
+	entries := make([]fileplan.TreeEntry, len(sources))
+	for i, source := range sources {
+		entry := fileplan.TreeEntry{Name: source.name, Kind: source.kind, Link: source.link, Content: source.content}
+		entry.Want, entry.IfWritten = source.attributes(c.Args)
+		if source.kind == fs.ModeDir {
+			// A folder that is there already, such as /etc, keeps its mode, and its owner too unless the copy is within the host.
+			entry.IfWritten = fileplan.Attributes{Mode: cmp.Or(entry.Want.Mode, entry.IfWritten.Mode), Owner: entry.Want.Owner, Group: entry.Want.Group}
+			if entry.Want.Mode = ""; !c.Args.Bool("remote_src") {
+				entry.Want = fileplan.Attributes{}
+			}
+		}
+		entries[i] = entry
+	}
+	how := fileplan.WritingOf(c.Args)
+	how.KeepExisting = !c.Args.Bool("force")
+	top, errTop := fileplan.Locate(ctx, c, dest, true)
+	err = cmp.Or(err, errTop, fileplan.PlanTree(ctx, c, &plan, dest, entries, how), fileplan.ReportPath(ctx, c, &plan, top))
 	return plan, err
-}
-
-func (s *sourceCache) localTree(_ context.Context, c *module.Call, src string) (entries []fileplan.TreeEntry, err error) {
-	const maxDepth = 64
-	var add func(file, name string) error
-	add = func(file, name string) error {
-		info, err := c.Env.Files().Stat(file)
-		if err != nil {
-			return err
-		} else if strings.Count(name, "/") > maxDepth {
-			return fmt.Errorf("%s is nested more than %d deep; a link may lead back up", src, maxDepth)
-		}
-		entry := fileplan.TreeEntry{Name: name, Kind: info.Mode().Type(), Mode: uint32(info.Mode().Perm())}
-		if !info.IsDir() {
-			entry.Content, err = s.content(c, file, info)
-			entries = append(entries, entry)
-			return err
-		}
-		entries = append(entries, entry)
-		children, err := c.Env.Files().ReadDir(file)
-		for i := 0; i < len(children) && err == nil; i++ {
-			err = add(fileplan.Child(file, children[i].Name()), path.Join(name, children[i].Name()))
-		}
-		return err
-	}
-	root, err := c.Env.FindFile(src)
-	if err == nil {
-		err = add(root, "")
-	}
-	return entries, err
-}
-
-func remoteTree(ctx context.Context, c *module.Call, src string) (entries []fileplan.TreeEntry, err error) {
-	root, err := fileplan.Locate(ctx, c, src, true)
-	if err != nil || !root.Exists {
-		return nil, cmp.Or(err, module.Missingf("%s does not exist on the host", src))
-	}
-	var sums []module.Probe
-	add := func(at fileplan.Target) (bool, error) {
-		name := strings.TrimPrefix(strings.TrimPrefix(at.Path, root.Path), "/")
-		entries = append(entries, fileplan.TreeEntry{
-			Name: name, Kind: at.Type, Mode: at.Mode, Link: at.Target, Content: fileplan.Content{OnHost: at.Path, Size: at.Size},
-		})
-		sums = append(sums, module.Sum(at.Path, "sha256"))
-		return true, nil
-	}
-	_, _ = add(root)
-	if root.IsDir() {
-		err = fileplan.Walk(ctx, c, root.Path, add)
-	} else {
-		entries[0].Content.SHA1, err = c.ReadText(ctx, module.Sum(root.Path, "sha1"))
-	}
-	err = cmp.Or(err, c.Host.Prefetch(ctx, sums...))
-	for i := 0; i < len(entries) && err == nil; i++ {
-		entries[i].Content.SHA256, err = c.ReadText(ctx, sums[i])
-		if entries[i].Kind == 0 && entries[i].Content.SHA256 == "" {
-			err = cmp.Or(err, fmt.Errorf("cannot read %s on the host", sums[i].Subject))
-		}
-	}
-	return entries, err
 }

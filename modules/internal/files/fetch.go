@@ -2,7 +2,10 @@ package files
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -24,8 +27,9 @@ func fetchModule() *module.Module {
 			module.Path("dest", "A folder, from playbook_dir; the file goes to dest/HOST/SRC.").AsRequired(),
 			module.Flag("flat", false, `dest is the file itself or, if it ends in "/", its folder.`),
 			module.Flag("fail_on_missing", true, "Fail if src is missing."),
+			module.Flag("validate_checksum", true, "Fail, and keep the old copy, if the file changes while it is fetched."),
 		},
-		Results:    []string{"dest", "checksum"},
+		Results:    []string{"dest", "file", "checksum", "remote_checksum", "md5sum"},
 		WritesHere: true,
 		Probes:     func(c *module.Call) []module.Probe { return fileplan.ContentProbes(c.Args.String("src")) },
 		Plan:       planFetch,
@@ -39,9 +43,12 @@ func fetchDestination(c *module.Call) (string, error) {
 	src := path.Clean("/" + c.Args.String("src"))
 	switch {
 	case !c.Args.Bool("flat"):
-		return filepath.Join(dest, path.Clean("/"+c.Hostname), src), err
+		return filepath.Join(dest, path.Clean("/"+c.InventoryHostname), src), err
 	case strings.HasSuffix(c.Args.String("dest"), "/"):
 		return filepath.Join(dest, path.Base(src)), err
+	}
+	if info, errStat := os.Stat(dest); errStat == nil && info.IsDir() {
+		return "", fmt.Errorf(`%s is a folder. To fetch into it, end dest with "/"`, dest)
 	}
 	return dest, err
 }
@@ -61,8 +68,9 @@ func planFetch(ctx context.Context, c *module.Call) (plan module.Plan, err error
 		return found
 	}
 	plan.SetText("dest", dest)
+	plan.SetText("file", c.Args.String("src"))
 	if old := have(); old.SHA256 == sum && sum != "" {
-		plan.SetText("checksum", old.SHA1)
+		setChecksums(&plan.Result, old)
 		return plan, errDest
 	}
 	plan.Changed = true
@@ -76,9 +84,22 @@ func planFetch(ctx context.Context, c *module.Call) (plan module.Plan, err error
 				return err
 			}
 		}
-		err := source.WriteFile(dest, fs.FileMode(at.Mode&0o644|0o600), func(w io.Writer) error { return c.Host.Download(ctx, at.Path, w) })
-		result.SetText("checksum", have().SHA1)
+		err := source.WriteFile(dest, fs.FileMode(at.Mode&0o644|0o600), func(w io.Writer) error {
+			hash := sha256.New()
+			err := c.Host.Download(ctx, at.Path, io.MultiWriter(w, hash))
+			if err == nil && c.Args.Bool("validate_checksum") && hex.EncodeToString(hash.Sum(nil)) != sum {
+				err = fmt.Errorf("%s changed while it was fetched. To take it anyway, set validate_checksum = false", at.Path)
+			}
+			return err
+		})
+		setChecksums(result, have())
 		return err
 	}
 	return plan, errors.Join(errDest, errSum)
+}
+
+func setChecksums(result *module.Result, content fileplan.Content) {
+	result.SetText("checksum", content.SHA1)
+	result.SetText("remote_checksum", content.SHA1)
+	result.SetText("md5sum", content.MD5)
 }

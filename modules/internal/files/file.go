@@ -16,27 +16,22 @@ import (
 func fileModule() *module.Module {
 	return &module.Module{
 		Name:    "file",
-		Summary: "Makes or removes a folder, link or empty file, or sets a path's mode and owner.",
+		Summary: "Makes or removes a folder, link or empty file, or sets a path's mode, owner and times.",
 		Args: append([]module.Arg{
 			module.Path("path", "The path.").AsRequired().WithAlias("dest", "name"),
 			module.Choice("state", "What it should be; by default, what it is. touch also sets the times, so it is always a change.",
 				"file", "directory", "link", "hard", "touch", "absent").WithoutDefault(),
 			module.Path("src", "What a link points to."),
-			module.Flag("recurse", false, "Set the mode and owner of all that is in the folder too."),
+			module.Flag("recurse", false, "Set the mode, owner and times of all that is in the folder too."),
 			module.Flag("force", false, "Make a link even if src is missing, or in place of a file or an empty folder."),
-			module.Flag("follow", true, "Set the mode and owner of what a link points to."),
-			module.Choice("modification_time", "With preserve, touch leaves the times of an existing file alone.", "now", "preserve"),
-			module.Choice("access_time", "Taken for Ansible's sake; modification_time decides.", "now", "preserve"),
+			module.Flag("follow", true, "Set the mode and owner of what a link points to, with recurse too."),
+			module.Text("modification_time", `"now", "preserve", or a time in the host's zone. The default is now for touch, else preserve.`),
+			module.Text("access_time", "The same for the access time, which touch also preserves if it preserves the other."),
+			module.Text("modification_time_format", "How modification_time is written; by default "+defaultTimeFormat+"."),
+			module.Text("access_time_format", "The same for access_time."),
 		}, fileplan.AttributeArgs()...),
-		Results: []string{"path", "dest", "state"},
-		Check: func(c *module.Call) error {
-			if state := c.Args.String("state"); (state == "link" || state == "hard") != c.Args.Has("src") {
-				return errors.New(`src goes with state "link" or "hard", and they need it`)
-			} else if state == "absent" && strings.Trim(path.Clean(c.Args.String("path")), "/.~") == "" {
-				return fmt.Errorf("refusing to remove %s", c.Args.String("path"))
-			}
-			return nil
-		},
+		Results: fileplan.PathResults("path", "dest", "src"),
+		Check:   checkFile,
 		Probes: func(c *module.Call) []module.Probe {
 			probes := []module.Probe{module.Stat(c.Args.String("path"))}
 			if path.IsAbs(c.Args.String("src")) {
@@ -44,92 +39,96 @@ func fileModule() *module.Module {
 			}
 			return probes
 		},
-		Plan: planFileState,
+		Plan: planFile,
 	}
 }
 
-func planFileState(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-	state, want := c.Args.String("state"), fileplan.AttributesOf(c.Args)
-	follow := c.Args.Bool("follow") && state != "absent" && state != "link" && state != "hard"
+func checkFile(c *module.Call) error {
+	a, state := c.Args, c.Args.String("state")
+	switch name := path.Clean(a.String("path")); {
+	case a.Has("src") && state != "link" && state != "hard" && state != "":
+		return errors.New(`src goes with state "link" or "hard"`)
+	case state == "absent" && (strings.Trim(name, "/.~") == "" || name == "$HOME" || name == "${HOME}"):
+		return fmt.Errorf("refusing to remove %s", a.String("path"))
+	}
+	_, errModified := parseTime(a, "modification_time")
+	_, errAccessed := parseTime(a, "access_time")
+	return cmp.Or(errModified, errAccessed)
+}
+
+func planFile(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 	// With a trailing slash, the host would look through a link, and remove what it points to.
-	at, err := fileplan.Locate(ctx, c, cmp.Or(strings.TrimRight(c.Args.String("path"), "/"), "/"), follow)
-	if err != nil {
+	at, err := fileplan.Locate(ctx, c, cmp.Or(strings.TrimRight(c.Args.String("path"), "/"), "/"), false)
+	state := wantedState(c.Args, at)
+	want, errTimes := wantedAttributes(ctx, c, state)
+	if err = cmp.Or(err, errTimes); err != nil {
 		return plan, err
 	}
-	if state == "" && (at.IsDir() || c.Args.Bool("recurse")) {
-		state = "directory"
+	end := at
+	if c.Args.Bool("follow") && state != "absent" && state != "link" && state != "hard" {
+		if end, err = fileplan.Locate(ctx, c, at.Path, true); err != nil {
+			return plan, err
+		} else if state != "touch" {
+			at = end
+		}
 	}
-	plan.SetText("path", at.Path)
-	plan.SetText("dest", at.Path)
-	plan.SetText("state", cmp.Or(state, "file"))
 	switch {
+	case c.Args.Has("src") && state != "link" && state != "hard":
+		err = errors.New(`src goes with state "link" or "hard"`)
 	case state == "absent":
 		if at.Exists {
 			fileplan.PlanChange(c, &plan, module.FileChange{Op: transport.Remove, Path: at.Path}, fileplan.Describe(at.Info), "state: absent\n")
 		}
 	case state == "directory":
-		if err = fileplan.PlanDirectory(ctx, c, &plan, at.Path, want); err == nil && at.IsDir() && c.Args.Bool("recurse") {
-			err = fileplan.Walk(ctx, c, at.Path, func(entry fileplan.Target) (bool, error) {
-				return true, fileplan.PlanAttributes(ctx, c, &plan, entry, want)
-			})
-		}
-	case state == "link" || state == "hard":
-		err = planFileLink(ctx, c, &plan, at, state == "hard")
-	case state == "touch" && (!at.Exists || c.Args.String("modification_time") == "now"):
-		change := module.FileChange{Op: transport.Touch, Path: at.Path}
-		_, err = fileplan.Own(ctx, c, &change, at.Info, want)
-		err = cmp.Or(err, fileplan.NeedParent(ctx, c, &plan, at.Path, false))
-		fileplan.PlanChange(c, &plan, change, fileplan.Describe(at.Info), "state: touched\n")
-	case !at.Exists:
-		err = module.Missingf(`%s does not exist. To make it, use state "touch" or the module copy`, at.Path)
-	case at.IsDir() && state == "file":
-		err = fmt.Errorf("%s is a folder", at.Path)
+		err = planFolder(ctx, c, &plan, at, want)
+	case state == "link":
+		err = planSymlink(ctx, c, &plan, at, want)
+	case state == "hard":
+		at, err = planHardLink(ctx, c, &plan, at, want)
+	case state == "touch" && !end.Exists:
+		change := module.FileChange{Op: transport.Touch, Path: end.Path}
+		_, err = fileplan.Own(ctx, c, &change, end.Info, want)
+		err = cmp.Or(err, fileplan.NeedParent(ctx, c, &plan, end.Path, fileplan.Writing{}))
+		fileplan.PlanChange(c, &plan, change, fileplan.Describe(end.Info), "state: touched\n")
+	case !end.Exists:
+		err = module.Missingf(`%s does not exist. To make it, use state "touch" or the module copy`, end.Path)
+	case state == "file" && (end.IsDir() || end.IsLink()):
+		err = fmt.Errorf("%s is a %s, not a file", end.Path, fileplan.State(end.Info))
 	default:
-		err = fileplan.PlanAttributes(ctx, c, &plan, at, want)
+		err = fileplan.PlanAttributes(ctx, c, &plan, end, want)
 	}
+	plan.SetText("path", at.Path)
+	plan.SetText("dest", at.Path)
+	err = cmp.Or(err, fileplan.ReportPath(ctx, c, &plan, at))
 	return plan, err
 }
 
-func planFileLink(ctx context.Context, c *module.Call, plan *module.Plan, at fileplan.Target, hard bool) error {
-	src, err := c.Host.Expand(ctx, c.Args.String("src"))
-	if err != nil {
-		return err
-	}
-	resolved := src
-	force := c.Args.Bool("force")
-	want := fileplan.AttributesOf(c.Args)
-	if !path.IsAbs(src) && !hard {
-		resolved = fileplan.Child(fileplan.ParentOf(at.Path), src)
-	}
-	source, err := fileplan.Locate(ctx, c, resolved, !hard)
-	same := hard && at.Exists && at.Inode == source.Inode && at.Dev == source.Dev
+func wantedState(a module.Args, at fileplan.Target) string {
 	switch {
-	case err != nil:
-		return err
-	case same:
-		return fileplan.PlanAttributes(ctx, c, plan, at, want)
-	case !source.Exists && (hard || !force):
-		return module.Missingf("%s does not exist. To link to it anyway, set force = true", resolved)
-	case at.Exists && (hard || !at.IsLink()) && !force:
-		return fmt.Errorf("%s exists and is not this link. To replace it, set force = true", at.Path)
-	case at.IsDir():
-		if entries, err := fileplan.Entries(ctx, c, at.Path); err != nil || len(entries) > 0 {
-			return cmp.Or(err, fmt.Errorf("%s is a folder that is not empty", at.Path))
-		}
-		plan.Files = append(plan.Files, module.FileChange{Op: transport.Remove, Path: at.Path})
-	case !at.Exists:
-		if err := fileplan.NeedParent(ctx, c, plan, at.Path, false); err != nil {
-			return err
-		}
+	case a.Has("state"):
+		return a.String("state")
+	case a.Bool("recurse"):
+		return "directory"
+	case at.Exists:
+		return fileplan.State(at.Info)
 	}
-	if hard {
-		change := module.FileChange{Op: transport.HardLink, Path: at.Path, Source: src}
-		_, err := fileplan.Own(ctx, c, &change, source.Info, want)
-		fileplan.PlanChange(c, plan, change, fileplan.Describe(at.Info), "state: hard link to "+src+"\n")
+	return "file"
+}
+
+func planFolder(ctx context.Context, c *module.Call, plan *module.Plan, at fileplan.Target, want fileplan.Attributes) error {
+	if at.IsLink() {
+		return fmt.Errorf("%s is a link, not a folder", at.Path)
+	} else if err := fileplan.PlanDirectory(ctx, c, plan, at.Path, want); err != nil || !at.IsDir() || !c.Args.Bool("recurse") {
 		return err
 	}
-	if !c.Args.Bool("follow") || !source.Exists {
-		return fileplan.PlanLink(ctx, c, plan, at, src, want)
-	}
-	return cmp.Or(fileplan.PlanLink(ctx, c, plan, at, src, fileplan.Attributes{}), fileplan.PlanAttributes(ctx, c, plan, source, want))
+	follow := c.Args.Bool("follow")
+	return fileplan.Walk(ctx, c, at, follow, func(entry fileplan.Target) (bool, error) {
+		err := fileplan.PlanAttributes(ctx, c, plan, entry, want)
+		if err == nil && follow && entry.IsLink() {
+			if entry, err = fileplan.Locate(ctx, c, entry.Path, true); entry.Exists {
+				err = fileplan.PlanAttributes(ctx, c, plan, entry, want)
+			}
+		}
+		return true, err
+	})
 }

@@ -1,119 +1,123 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
-	"regexp"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/runner/runner/internal/fileplan"
-	"github.com/runner/runner/internal/funcs"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
 )
 
 func findModule() *module.Module {
-	measured := func(units map[byte]int64) func(value.Value) error {
+	patterns := &module.Patterns{}
+	measured := func(units string) func(value.Value) error {
 		return func(v value.Value) error { _, err := measure(v.AsString(), units); return err }
 	}
 	return &module.Module{
 		Name:    "find",
-		Summary: "Lists what is in folders. Each of files is as stat describes it.",
+		Summary: "Lists what is in folders, in the order of the names. Each of files is as stat describes it.",
 		Args: []module.Arg{
-			module.TextList("paths", "The folders.").AsRequired().WithAlias("path"),
-			module.TextList("patterns", "Globs, of which a name must match one.").WithAlias("pattern"),
-			module.TextList("excludes", "Globs, of which a name must match none."),
-			module.Flag("use_regex", false, "The patterns are regular expressions."),
+			module.CommaList("paths", "The folders. One that is missing goes to skipped_paths.").AsRequired().WithAlias("path", "name"),
+			module.Anything("patterns", "A list of globs, of which a name must match one.").WithAlias("pattern"),
+			module.Anything("excludes", "A list of globs, of which a name must match none.").WithAlias("exclude"),
+			module.Flag("use_regex", false, "The patterns are regular expressions, for the start of the name."),
 			module.Choice("file_type", "What to list.", "file", "directory", "link", "any"),
 			module.Flag("recurse", false, "Look in folders within."),
+			module.Flag("follow", false, "With recurse, look in folders behind links too."),
 			module.Number("depth", "How many levels to look in."),
 			module.Flag("hidden", false, "Include names that start with a dot."),
-			module.Text("age", `At least this old, such as "2d" (s, m, h, d, w); with "-", at most.`).WithCheck(measured(ageUnits())),
-			module.Text("size", `At least this large, such as "1m" (b, k, m, g, t); with "-", at most.`).WithCheck(measured(sizeUnits())),
-			module.Pattern("contains", "A pattern that a line of the file must start with."),
+			module.Text("age", `At least this old, such as "2d" (s, m, h, d, w); with "-", at most.`).WithCheck(measured(ageUnits)),
+			module.Choice("age_stamp", "Which time age looks at.", "mtime", "atime", "ctime"),
+			module.Text("size", `At least this large, such as "1m" (b, k, m, g, t); with "-", at most.`).WithCheck(measured(sizeUnits)),
+			fileplan.ModeArg("mode", "The mode that it must have."),
+			module.Flag("exact_mode", true, "With false, any one bit of mode is enough."),
+			patterns.Arg("contains", `With file_type "file", a pattern that a line must start with.`),
+			module.Flag("read_whole_file", false, "Search the whole text for contains."),
+			fileplan.EncodingArg("encoding", "The character set of the files, for contains."),
+			module.Flag("get_checksum", false, "Add each regular file's checksum."),
+			checksumAlgorithmArg(),
+			module.Number("limit", "Stop at this many."),
 		},
-		Results: []string{"files", "matched", "examined"},
-		Plan:    planFind,
+		Results: []string{"files", "matched", "examined", "skipped_paths"},
+		Check: func(c *module.Call) error {
+			if c.Args.Has("limit") && c.Args.Int("limit") < 1 {
+				return errors.New("limit must be 1 or more")
+			}
+			_, err := newFindFilter(patterns, c.Args)
+			return err
+		},
+		Plan: func(ctx context.Context, c *module.Call) (module.Plan, error) {
+			filter, err := newFindFilter(patterns, c.Args)
+			if err != nil {
+				return module.Plan{}, err
+			}
+			return planFind(ctx, c, filter)
+		},
 	}
 }
 
-func ageUnits() map[byte]int64 {
-	return map[byte]int64{'s': 1, 'm': 60, 'h': 3600, 'd': 86400, 'w': 604800}
-}
-
-func sizeUnits() map[byte]int64 {
-	return map[byte]int64{'b': 1, 'k': 1 << 10, 'm': 1 << 20, 'g': 1 << 30, 't': 1 << 40}
-}
-
-func measure(text string, units map[byte]int64) (int64, error) {
-	scale := int64(1)
-	if last := len(text) - 1; last > 0 && units[text[last]|0x20] != 0 {
-		scale, text = units[text[last]|0x20], text[:last]
-	}
-	n, err := strconv.ParseInt(text, 10, 64)
-	return n * scale, err
-}
-
-func passes(have int64, limit string, units map[byte]int64) bool {
-	n, err := measure(limit, units)
-	return err != nil || n >= 0 && have >= n || n < 0 && have <= -n
-}
-
-func nameMatches(patterns []string, name string, asRegexp bool) (bool, error) {
-	for _, pattern := range patterns {
-		matched, err := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), name)
-		if asRegexp {
-			matched, err = regexp.MatchString("^(?:"+pattern+")", name)
-		}
-		if matched || err != nil {
-			return matched, err
-		}
-	}
-	return false, nil
-}
-
-func wanted(ctx context.Context, c *module.Call, at fileplan.Target) (bool, error) {
-	a, name := c.Args, path.Base(at.Path)
-	included, errIn := nameMatches(a.Strings("patterns"), name, a.Bool("use_regex"))
-	excluded, errOut := nameMatches(a.Strings("excludes"), name, a.Bool("use_regex"))
-	ofType := map[string]bool{"file": at.IsRegular(), "directory": at.IsDir(), "link": at.IsLink(), "any": true}[a.String("file_type")]
-	named := (included || !a.Has("patterns")) && !excluded && (name[0] != '.' || a.Bool("hidden"))
-	ofAge := passes(time.Now().Unix()-at.MTime, a.String("age"), ageUnits())
-	ofSize := !at.IsRegular() || passes(at.Size, a.String("size"), sizeUnits())
-	if err := errors.Join(errIn, errOut); err != nil || !named || !ofType || !ofAge || !ofSize {
-		return false, err
-	}
-	if !a.Has("contains") || !at.IsRegular() {
-		return true, nil
-	}
-	text, err := c.ReadText(ctx, module.Read(at.Path))
-	re, _ := funcs.Pattern("(?m)^(?:" + a.String("contains") + ")")
-	return re.MatchString(text), err
-}
-
-func planFind(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-	var files []any
-	examined := 0
+func planFind(ctx context.Context, c *module.Call, filter *findFilter) (plan module.Plan, err error) {
+	var found []fileplan.Target
+	examined, skipped := 0, map[string]value.Value{}
+	var folders []module.Probe
 	for _, dir := range c.Args.Strings("paths") {
-		if dir, err = c.Host.Expand(ctx, dir); err != nil {
+		folders = append(folders, module.Stat(dir), module.List(dir))
+	}
+	err = c.Host.Prefetch(ctx, folders...)
+	for _, given := range c.Args.Strings("paths") {
+		dir, errHome := c.Host.Expand(ctx, given)
+		root, errRoot := fileplan.Locate(ctx, c, dir, true)
+		if err = cmp.Or(err, errHome, errRoot); err != nil {
 			return plan, err
+		} else if root.Path = dir; !root.IsDir() {
+			skipped[dir] = value.String(dir + " is not a folder")
+			continue
 		}
-		err = fileplan.Walk(ctx, c, dir, func(at fileplan.Target) (bool, error) {
+		err = fileplan.Walk(ctx, c, root, c.Args.Bool("follow"), func(at fileplan.Target) (bool, error) {
+			if c.Args.Has("limit") && len(found) == c.Args.Int("limit") {
+				return false, nil
+			}
 			examined++
-			yes, err := wanted(ctx, c, at)
-			if yes {
-				files = append(files, statFields(at))
+			wanted, err := filter.wants(ctx, c, at)
+			if wanted {
+				found = append(found, at)
 			}
 			depth := strings.Count(at.Path[len(strings.TrimSuffix(dir, "/")):], "/")
-			return c.Args.Bool("recurse") && (!c.Args.Has("depth") || depth < c.Args.Int("depth")), err
+			return c.Args.Bool("recurse") && (c.Args.Int("depth") == 0 || depth < c.Args.Int("depth")), err
 		})
-		if err != nil {
-			return plan, err
-		}
 	}
-	plan.Values = value.FromGo(map[string]any{"files": files, "matched": len(files), "examined": examined}).Fields()
-	return plan, nil
+	files, errFiles := describeFound(ctx, c, found)
+	plan.SetAll(map[string]value.Value{
+		"files": files, "matched": value.Int(len(found)), "examined": value.Int(examined), "skipped_paths": value.Object(skipped),
+	})
+	return plan, cmp.Or(err, errFiles)
+}
+
+func describeFound(ctx context.Context, c *module.Call, found []fileplan.Target) (_ value.Value, err error) {
+	var sums []module.Probe
+	for i := 0; i < len(found) && c.Args.Bool("get_checksum"); i++ {
+		sums = append(sums, checksumProbe(c.Args, found[i].Path))
+	}
+	if sums != nil {
+		err = c.Host.Prefetch(ctx, sums...)
+	}
+	files := make([]value.Value, len(found))
+	for i, at := range found {
+		fields := statFields(at)
+		fields["path"] = value.String(path.Clean(at.Path))
+		for _, key := range []string{"pw_name", "gr_name"} {
+			fields[key] = value.String(fields[key].AsString())
+		}
+		if sums != nil && at.IsRegular() && err == nil {
+			var sum string
+			sum, err = c.ReadText(ctx, sums[i])
+			fields["checksum"] = value.String(sum)
+		}
+		files[i] = value.Object(fields)
+	}
+	return value.List(files...), err
 }

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -13,28 +14,45 @@ import (
 
 	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/modules/internal/web"
 )
 
 func unarchiveModule() *module.Module {
 	return &module.Module{
 		Name: "unarchive",
 		Summary: "Unpacks a zip or a tar (plain, gzip, bzip2, xz or zstd) into a folder. It is read on the control machine, " +
-			"and only the files that differ are written. Times and the archive's owners are not kept.",
+			"and only the files that differ are written. The archive's owners are not kept, and dest keeps its own mode.",
 		Args: append([]module.Arg{
-			module.Path("src", "The archive, looked for in files/.").AsRequired(),
+			module.Path("src", "The archive, looked for in files/. With remote_src it may be an http or https URL.").AsRequired(),
 			module.Path("dest", "The folder, which must exist.").AsRequired(),
-			module.Flag("remote_src", false, "src is on the host."),
+			module.OptionalFlag("remote_src", "src is on the host."),
+			module.OptionalFlag("copy", "The opposite of remote_src."),
 			module.Path("creates", "Do nothing if this path exists."),
 			module.Number("strip_components", "How many leading folders to take off each name."),
-			module.TextList("include", "Globs of the only entries to unpack."),
-			module.TextList("exclude", "Globs of entries to leave out."),
+			module.CommaList("include", "The only entries or folders to unpack; they may be globs. Each must be in the archive."),
+			module.CommaList("exclude", "Globs of entries or folders to leave out. In a tar they match at any depth."),
+			module.CommaList("extra_opts", "Of tar's options: --strip-components, --exclude, --no-same-owner and --wildcards; of unzip's, -j."),
+			module.Flag("keep_newer", false, "Leave a file alone that is newer than the archive's."),
+			module.Flag("list_files", false, "Give files as the archive spells and orders them."),
+			module.Flag("validate_certs", true, "Check the certificate of an https server."),
+			module.Ignored("io_buffer_size", "no archive is unpacked on the host."),
+			decryptArg(),
 		}, fileplan.AttributeArgs()...),
-		Results: []string{"dest", "files"},
-		Check:   fileplan.CheckSource,
-		Plan:    planUnarchive,
+		Results: fileplan.PathResults("dest", "src", "files", "handler"),
+		Check: func(c *module.Call) (err error) {
+			if !isRemote(c.Args) {
+				_, err = c.Env.FindFile(c.Args.String("src"))
+			}
+			_, errOptions := newSelection(c.Args)
+			return cmp.Or(c.Args.AtMostOne("copy", "remote_src"), errOptions, err)
+		},
+		Plan: planUnarchive,
 	}
 }
+
+func isRemote(a module.Args) bool { return a.Bool("remote_src") || a.Has("copy") && !a.Bool("copy") }
 
 func planUnarchive(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 	if plan.Msg, err = fileplan.Guarded(ctx, c); plan.Msg != "" || err != nil {
@@ -45,56 +63,99 @@ func planUnarchive(ctx context.Context, c *module.Call) (plan module.Plan, err e
 		return plan, cmp.Or(err, module.Missingf("the folder %s does not exist", c.Args.String("dest")))
 	}
 	// The plan's changes read from this file, so it is closed when they are collected.
-	store, err := fileplan.Spool()
-	if err != nil {
+	store, errStore := fileplan.Spool()
+	selection, err := newSelection(c.Args)
+	if err = cmp.Or(errStore, err); err != nil {
 		return plan, err
 	}
-	unpacked := &unpacker{args: c.Args, store: store, index: map[string]int{}}
-	if err := withArchive(ctx, c, unpacked.read); err != nil {
-		return plan, fmt.Errorf("cannot unpack %s: %w", c.Args.String("src"), err)
+	unpacked := &unpacker{selection: selection, store: store, index: map[string]int{}}
+	if err := cmp.Or(withArchive(ctx, c, unpacked.read), selection.missing()); err != nil {
+		return plan, fmt.Errorf("cannot unpack %s: %w", web.Redacted(c.Args.String("src")), err)
 	}
-	if err := refuseEscapes(ctx, c, dest.Path, unpacked.entries); err != nil {
+	entries, err := archiveTree(ctx, c, unpacked.entries)
+	if err = cmp.Or(err, refuseEscapes(ctx, c, dest.Path, entries)); err != nil {
 		return plan, err
 	}
-	how := fileplan.Writing{Attributes: fileplan.AttributesOf(c.Args)}
-	how.Mode = cmp.Or(how.Mode, "preserve")
 	plan.SetText("dest", dest.Path)
-	plan.Set("files", value.Strings(slices.Sorted(maps.Keys(unpacked.index))))
-	err = fileplan.PlanTree(ctx, c, &plan, dest.Path, unpacked.entries, how, how.Mode)
+	plan.SetText("src", web.Redacted(c.Args.String("src")))
+	plan.SetText("handler", unpacked.handler)
+	if plan.Set("files", value.Strings(unpacked.listed)); !c.Args.Bool("list_files") {
+		plan.Set("files", value.Strings(slices.Sorted(maps.Keys(unpacked.index))))
+	}
+	err = cmp.Or(fileplan.PlanTree(ctx, c, &plan, dest.Path, entries, fileplan.WritingOf(c.Args)), fileplan.ReportPath(ctx, c, &plan, dest))
 	return plan, err
+}
+
+// archiveTree applies the task's mode on top of each entry's own.
+func archiveTree(ctx context.Context, c *module.Call, sources []sourceEntry) (entries []fileplan.TreeEntry, err error) {
+	_, umask, err := c.Host.Identity(ctx)
+	for i := 0; i < len(sources) && err == nil; i++ {
+		source, want := sources[i], fileplan.AttributesOf(c.Args)
+		if source.implied {
+			want.Mode = ""
+		} else if want.Mode != "" && want.Mode != "preserve" {
+			source.mode, err = fileplan.ResolveMode(want.Mode, source.mode, source.kind == fs.ModeDir, uint32(umask))
+		}
+		entry := fileplan.TreeEntry{
+			Name: source.name, Kind: source.kind, Link: source.link, Content: source.content, Want: want, KeepNewer: c.Args.Bool("keep_newer"),
+		}
+		if !source.implied {
+			entry.Want.Mode = fileplan.Octal(source.mode)
+		}
+		if source.kind == 0 && source.mtime >= 0 {
+			entry.IfWritten.MTime = transport.Timestamp{Set: true, Unix: source.mtime}
+		}
+		entries = append(entries, entry)
+	}
+	return entries, err
 }
 
 func withArchive(ctx context.Context, c *module.Call, use func(io.ReaderAt, int64) error) error {
 	src := c.Args.String("src")
-	if !c.Args.Bool("remote_src") {
-		name, err := c.Env.FindFile(src)
-		if err != nil {
-			return err
-		}
-		file, err := c.Env.Files().Open(name)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		info, err := file.Stat()
-		if err != nil || info.IsDir() {
-			return cmp.Or(err, errors.New("it is a folder"))
-		}
-		return use(file.(io.ReaderAt), info.Size())
-	}
-	at, err := fileplan.RegularFile(ctx, c, src)
-	if err != nil {
-		return err
+	if !isRemote(c.Args) {
+		return withLocalArchive(c, use)
 	}
 	file, err := fileplan.Spool()
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if err := c.Host.Download(ctx, at.Path, file); err != nil {
-		return module.Missing(err.Error())
+	if web.IsURL(src) {
+		_, err = web.Download(ctx, c, src, file)
+	} else if at, errFind := fileplan.RegularFile(ctx, c, src); errFind != nil {
+		err = errFind
+	} else {
+		err = c.Host.Download(ctx, at.Path, file)
 	}
-	return use(file, at.Size)
+	size, errSize := file.Seek(0, io.SeekEnd)
+	if err = cmp.Or(err, errSize); err != nil {
+		return err
+	}
+	return use(file, size)
+}
+
+func withLocalArchive(c *module.Call, use func(io.ReaderAt, int64) error) error {
+	name, err := c.Env.FindFile(c.Args.String("src"))
+	if err != nil {
+		return err
+	}
+	if decrypts(c.Args) && fileplan.StartsAsVault(func() (io.ReadCloser, error) { return c.Env.Files().Open(name) }) {
+		data, err := c.Env.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		return use(bytes.NewReader(data), int64(len(data)))
+	}
+	file, err := c.Env.Files().Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || info.IsDir() {
+		return cmp.Or(err, errors.New("it is a folder"))
+	}
+	return use(file.(io.ReaderAt), info.Size())
 }
 
 // refuseEscapes stops at a folder of the archive that is, on the host, a link to somewhere outside dest.
@@ -105,19 +166,17 @@ func refuseEscapes(ctx context.Context, c *module.Call, dest string, entries []f
 			probes = append(probes, module.Stat(fileplan.Child(dest, entry.Name)))
 		}
 	}
-	if err := c.Host.Prefetch(ctx, probes...); err != nil {
+	if err := c.Host.Prefetch(ctx, append(probes, module.RealPath(dest))...); err != nil {
 		return err
 	}
-	root, err := c.ReadText(ctx, module.Query("readlink", "-f", "--", dest))
+	root, err := c.ReadText(ctx, module.RealPath(dest))
 	for i := 0; i < len(probes) && err == nil; i++ {
 		var at fileplan.Target
-		at, err = fileplan.Locate(ctx, c, probes[i].Subject, false)
-		if !at.IsLink() {
+		if at, err = fileplan.Locate(ctx, c, probes[i].Subject, false); !at.IsLink() {
 			continue
 		}
 		var end string
-		end, err = c.ReadText(ctx, module.Query("readlink", "-f", "--", at.Path))
-		if !strings.HasPrefix(fileplan.Child(strings.TrimSuffix(end, "\n"), ""), fileplan.Child(strings.TrimSuffix(root, "\n"), "")) {
+		if end, err = c.ReadText(ctx, module.RealPath(at.Path)); !strings.HasPrefix(fileplan.Child(end, ""), fileplan.Child(root, "")) {
 			err = cmp.Or(err, fmt.Errorf("%s is a link that leads outside %s", at.Path, dest))
 		}
 	}

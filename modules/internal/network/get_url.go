@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"net/http"
 	"net/url"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/funcs"
@@ -21,99 +21,155 @@ import (
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/modules/internal/web"
 )
 
-var checksumForm = regexp.MustCompile(`^(md5|sha1|sha256|sha512):\s*([[:xdigit:]]{32,}|https?://\S+)\s*$`)
+var checksumForm = regexp.MustCompile(`^(md5|sha1|sha224|sha256|sha384|sha512):\s*([[:xdigit:]]{32,}|https?://\S+)\s*$`)
 
 func getURLModule() *module.Module {
 	return &module.Module{
 		Name:    "get_url",
 		Summary: "Downloads a file to the host. The data passes through the control machine, so the host needs no curl.",
-		Args: slices.Concat(httpArgs(), []module.Arg{
-			module.Path("dest", "The file, or a folder to put it in.").AsRequired(),
-			module.Text("checksum", `"sha256:HEX", or "sha256:URL" of a file of checksums. A file that matches is not downloaded again.`).WithCheck(func(v value.Value) error {
-				if v.AsString() != "" && !checksumForm.MatchString(v.AsString()) {
-					return errors.New(`it must look like "sha256:HEX" or "sha256:URL"`)
-				}
-				return nil
-			}),
-			module.Flag("force", false, "With no checksum, download every time, and replace the file if it differs."),
+		Args: slices.Concat(web.Args(), []module.Arg{
+			module.Path("dest", "The file, or a folder to put it in under the name that the server gives.").AsRequired(),
+			module.Text("checksum", `"sha256:HEX", or "sha256:URL" of a file of checksums. A file that matches is not downloaded again.`).
+				WithCheck(func(v value.Value) error {
+					if v.AsString() != "" && !checksumForm.MatchString(v.AsString()) {
+						return errors.New(`it must look like "sha256:HEX" or "sha256:URL"`)
+					}
+					return nil
+				}),
+			module.Flag("force", false, "With no checksum, download a file that is there already, and replace it if it differs."),
 			module.Flag("backup", false, "Keep the old file beside it."),
+			module.Ignored("tmp_dest", "the file is written beside dest."),
 		}, fileplan.AttributeArgs()),
-		Results: []string{"dest", "url", "backup_file"},
+		Results: fileplan.PathResults("dest", "url", "status_code", "checksum_src", "checksum_dest", "md5sum", "elapsed", "backup_file"),
 		Probes:  func(c *module.Call) []module.Probe { return fileplan.ContentProbes(c.Args.String("dest")) },
 		Plan:    planDownload,
 	}
 }
 
-func download(ctx context.Context, c *module.Call, address string, w io.Writer) error {
-	response, err := request(ctx, c, http.MethodGet, address, c.Args.StringMap("headers"), "", w) //nolint:bodyclose // request has closed it.
-	if err == nil && response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("%s answered %s", address, response.Status)
-	}
-	return err
-}
+type checksum struct{ algorithm, digest string }
 
-func wantedChecksum(ctx context.Context, c *module.Call, name string) (algorithm, sum string, err error) {
+func wantedChecksum(ctx context.Context, c *module.Call, name string) (checksum, error) {
 	match := checksumForm.FindStringSubmatch(c.Args.String("checksum"))
 	if match == nil {
-		return "sha256", "", nil
-	} else if !strings.HasPrefix(match[2], "http") {
-		return match[1], strings.ToLower(match[2]), nil
+		return checksum{algorithm: "sha256"}, nil
+	} else if !web.IsURL(match[2]) {
+		return checksum{match[1], strings.ToLower(match[2])}, nil
 	}
 	listing := source.Buffer{Limit: transport.MaxOutput}
-	if err := download(ctx, c, match[2], &listing); err != nil {
-		return "", "", err
+	if _, err := web.Download(ctx, c, match[2], &listing); err != nil {
+		return checksum{}, err
+	} else if digest := digestIn(string(listing.Bytes()), name); digest != "" {
+		return checksum{match[1], digest}, nil
 	}
-	for line := range strings.Lines(string(listing.Bytes())) {
-		if fields := strings.Fields(line); len(fields) == 1 || len(fields) == 2 && path.Base(strings.TrimPrefix(fields[1], "*")) == name {
-			return match[1], strings.ToLower(fields[0]), nil
+	return checksum{}, fmt.Errorf("%s has no checksum for %s", web.Redacted(match[2]), name)
+}
+
+var (
+	gnuChecksumLine = regexp.MustCompile(`^(?P<digest>[[:xdigit:]]{32,})(?:\s+\*?(?P<name>.+))?$`)
+	bsdChecksumLine = regexp.MustCompile(`^[\w-]+ ?\((?P<name>.+)\) ?= ?(?P<digest>[[:xdigit:]]{32,})$`)
+)
+
+// digestIn prefers the line with exactly this name to one with a folder before it, or with no name.
+func digestIn(listing, name string) (fallback string) {
+	unescaped, _ := url.PathUnescape(name)
+	for line := range strings.Lines(listing) {
+		for _, form := range []*regexp.Regexp{gnuChecksumLine, bsdChecksumLine} {
+			match := form.FindStringSubmatch(strings.TrimSpace(line))
+			if match == nil {
+				continue
+			}
+			listed, digest := path.Clean(match[form.SubexpIndex("name")]), strings.ToLower(match[form.SubexpIndex("digest")])
+			if listed == name || listed == unescaped {
+				return digest
+			} else if listed == "." || path.Base(listed) == name {
+				fallback = cmp.Or(fallback, digest)
+			}
 		}
 	}
-	return "", "", fmt.Errorf("%s has no checksum for %s", match[2], name)
+	return fallback
 }
 
 func planDownload(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 	address, _ := url.Parse(c.Args.String("url"))
-	at, err := fileplan.Locate(ctx, c, c.Args.String("dest"), true)
-	if err == nil && at.IsDir() {
-		at, err = fileplan.Locate(ctx, c, fileplan.Child(at.Path, path.Base(path.Clean("/"+address.Path))), true)
+	dest, err := fileplan.Locate(ctx, c, c.Args.String("dest"), true)
+	at := dest
+	if err == nil && dest.IsDir() {
+		at, err = fileplan.Locate(ctx, c, fileplan.Child(dest.Path, web.NameIn(address)), true)
+	} else if err == nil && strings.HasSuffix(dest.Path, "/") {
+		err = module.Missingf("the folder %s does not exist", dest.Path)
 	}
 	if err != nil {
 		return plan, err
 	}
 	plan.SetText("dest", at.Path)
-	plan.SetText("url", address.Redacted())
-	algorithm, want, err := wantedChecksum(ctx, c, path.Base(address.Path))
-	if err != nil {
+	plan.SetText("url", web.Redacted(c.Args.String("url")))
+	want, errWanted := wantedChecksum(ctx, c, web.NameIn(address))
+	if errWanted != nil {
+		return plan, errWanted
+	}
+	have, err := c.ReadText(ctx, module.Sum(at.Path, want.algorithm))
+	if err != nil || at.IsRegular() && (want.digest == "" && !c.Args.Bool("force") && !dest.IsDir() || want.digest != "" && want.digest == have) {
+		err = cmp.Or(err, fileplan.PlanAttributes(ctx, c, &plan, at, fileplan.AttributesOf(c.Args)), fileplan.ReportPath(ctx, c, &plan, at))
 		return plan, err
 	}
-	have, err := c.ReadText(ctx, module.Sum(at.Path, algorithm))
-	if err != nil || at.IsRegular() && (want == "" && !c.Args.Bool("force") || want != "" && want == have) {
-		err = cmp.Or(err, fileplan.PlanAttributes(ctx, c, &plan, at, fileplan.AttributesOf(c.Args)))
-		return plan, err
+	plan.Changed, plan.Unpredictable = true, at.Exists && want.digest == ""
+	if dest.IsDir() { // Any file in it may be the one that the server names.
+		var names string
+		names, err = c.ReadText(ctx, module.List(dest.Path))
+		plan.Unpredictable = names != ""
 	}
-	plan.Changed, plan.Unpredictable = true, at.Exists && want == ""
 	plan.Act = func(ctx context.Context, result *module.Result) error {
-		file, err := fileplan.Spool()
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		hash, _ := funcs.Hash(algorithm)
 		result.Changed = false
-		if err := download(ctx, c, address.String(), io.MultiWriter(file, hash)); err != nil {
-			return err
-		} else if got := hex.EncodeToString(hash.Sum(nil)); want != "" && got != want {
-			return fmt.Errorf("the %s checksum of %s is %s, not %s", algorithm, address.Redacted(), got, want)
-		}
-		data, err := fileplan.Streamed(fileplan.Section(file, 0, math.MaxInt64))
-		placed := module.Plan{Result: *result}
-		how := fileplan.Writing{Attributes: fileplan.AttributesOf(c.Args), Backup: c.Args.Bool("backup")}
-		if err = cmp.Or(err, fileplan.PlanContent(ctx, c, &placed, at, data, how)); err == nil {
-			*result, err = placed.Result, c.Host.Apply(ctx, placed.Files...)
-		}
+		return download(ctx, c, result, dest, want)
+	}
+	return plan, cmp.Or(err, fileplan.NeedParent(ctx, c, &module.Plan{}, at.Path, fileplan.Writing{}))
+}
+
+func download(ctx context.Context, c *module.Call, result *module.Result, dest fileplan.Target, want checksum) error {
+	file, err := fileplan.Spool()
+	if err != nil {
 		return err
 	}
-	return plan, fileplan.NeedParent(ctx, c, &module.Plan{}, at.Path, false)
+	defer file.Close()
+	hash, _ := funcs.Hash(want.algorithm)
+	start := time.Now()
+	response, err := web.Download(ctx, c, c.Args.String("url"), io.MultiWriter(file, hash))
+	result.Set("status_code", value.Int(cmp.Or(response.Code, -1)))
+	result.Set("elapsed", value.Int(int(time.Since(start).Seconds())))
+	if got := hex.EncodeToString(hash.Sum(nil)); err == nil && want.digest != "" && got != want.digest {
+		err = fmt.Errorf("the %s checksum of %s is %s, not %s", want.algorithm, web.Redacted(c.Args.String("url")), got, want.digest)
+	}
+	if err != nil {
+		return err
+	}
+	saved, err := save(ctx, c, result, dest, response, io.NewSectionReader(file, 0, math.MaxInt64))
+	result.SetText("dest", saved)
+	return err
+}
+
+// save puts an answer's body at dest or, if that is a folder, in it. It returns the path.
+func save(
+	ctx context.Context, c *module.Call, result *module.Result, dest fileplan.Target, response web.Response, body *io.SectionReader,
+) (_ string, err error) {
+	if dest.IsDir() { // The server chooses this name, so a link that has it is not followed.
+		if dest, err = fileplan.Locate(ctx, c, fileplan.Child(dest.Path, response.FileName()), false); err != nil {
+			return "", err
+		}
+	}
+	plan := module.Plan{Result: *result}
+	data, err := fileplan.Streamed(func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(body, 0, body.Size())), nil })
+	plan.SetText("checksum_src", data.SHA1)
+	plan.SetText("md5sum", data.MD5)
+	if plan.Set("checksum_dest", value.Null()); dest.IsRegular() {
+		old, _ := c.ReadText(ctx, module.Sum(dest.Path, "sha1"))
+		plan.SetText("checksum_dest", old)
+	}
+	err = cmp.Or(err, fileplan.PlanContent(ctx, c, &plan, dest, data, fileplan.WritingOf(c.Args)), fileplan.ReportPath(ctx, c, &plan, dest))
+	if err == nil {
+		*result, err = plan.Result, c.Host.Apply(ctx, plan.Files...)
+	}
+	return dest.Path, err
 }

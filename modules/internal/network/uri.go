@@ -1,93 +1,168 @@
 package network
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"io"
+	"maps"
+	"mime"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/schema"
-	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/modules/internal/web"
 )
 
 func uriModule() *module.Module {
+	statuses := module.CommaList("status_code", "The statuses that count as success; -1 stands for no answer.")
+	statuses.Default = value.Strings([]string{"200"})
 	return &module.Module{
-		Name:    "uri",
-		Summary: "Makes an HTTP request. As in Ansible it is never a change by itself, and a check skips it.",
-		Args: append(httpArgs(),
+		Name: "uri",
+		Summary: "Makes an HTTP request. As in Ansible it is no change unless it writes dest, and a check skips it. " +
+			"Each header of the answer is also a key of the result, as content_type is.",
+		Args: slices.Concat(web.Args(), []module.Arg{
 			module.Word("method", "The method.").WithDefault("GET"),
 			module.Anything("body", "What to send."),
-			module.Choice("body_format", "How a list or map is sent.", "raw", "json", "form-urlencoded"),
-			module.Arg{
-				Name: "status_code", Type: schema.ListOf(schema.String()), Default: value.Strings([]string{"200"}),
-				Doc: "The statuses that count as success.",
-			},
+			module.Choice("body_format", "How a list or map is sent.", "raw", "json", "form-urlencoded", "form-multipart"),
+			module.Path("src", "A file to send instead, looked for in files/."),
+			module.Flag("remote_src", false, "src, and the files of a multipart form, are on the host."),
+			statuses,
 			module.Flag("return_content", false, "Put the answer in content."),
-			module.Choice("follow_redirects", "Whether to follow redirects.", "all", "safe", "none")),
-		Results: []string{"status", "url", "content", "json", "content_type", "location", "headers"},
-		Plan: func(_ context.Context, c *module.Call) (module.Plan, error) {
-			return module.Plan{Unpredictable: true, Act: func(ctx context.Context, result *module.Result) error { return callURI(ctx, c, result) }}, nil
+			module.Path("dest", "A file or folder on the host to save the answer to."),
+			module.Choice("follow_redirects", "Whether to follow redirects; safe does for GET and HEAD only.",
+				"safe", "all", "none", "urllib2", "yes", "no", "true", "false"),
+			module.Flag("force", false, "Ask caches for a fresh answer."),
+			module.Path("unix_socket", "A socket on the host to connect to instead."),
+			module.Path("creates", "Do nothing if this path exists."),
+			module.Path("removes", "Do nothing unless this path exists."),
+		}, fileplan.AttributeArgs()),
+		Results: []string{
+			"status", "url", "redirected", "content", "json", "content_type", "location", "headers", "cookies", "cookies_string", "elapsed", "path",
+		},
+		Check: func(c *module.Call) error { return cmp.Or(c.Args.AtMostOne("body", "src"), fileplan.CheckSource(c)) },
+		Plan: func(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+			if plan.Msg, err = fileplan.Guarded(ctx, c); plan.Msg != "" || err != nil {
+				plan.SetText("stdout", plan.Msg)
+				return plan, err
+			}
+			plan.Changed, plan.Unpredictable = c.Args.Has("dest"), true
+			plan.Act = func(ctx context.Context, result *module.Result) error {
+				result.Changed = false
+				return callURI(ctx, c, result)
+			}
+			return plan, nil
 		},
 	}
 }
 
-func requestBody(a module.Args) (body string, headers map[string]string) {
-	body, headers = a.String("body"), map[string]string{}
-	switch a.String("body_format") {
-	case "json":
-		headers["Content-Type"] = "application/json"
-	case "form-urlencoded":
-		headers["Content-Type"] = "application/x-www-form-urlencoded"
-		if a["body"].IsMap() {
-			form := url.Values{}
-			for key, text := range a.StringMap("body") {
-				form.Set(key, text)
-			}
-			body = form.Encode()
-		}
+// answerBody keeps what a result can hold in memory, and all of it in a file if there is one.
+type answerBody struct {
+	start bytes.Buffer
+	file  io.Writer
+	size  int64
+}
+
+func (b *answerBody) Write(p []byte) (int, error) {
+	if b.size += int64(len(p)); b.size <= transport.MaxOutput {
+		b.start.Write(p)
+	} else if b.file == nil {
+		return 0, fmt.Errorf("the answer is over the limit of %d MiB. Give dest, or use get_url", transport.MaxOutput>>20)
 	}
-	for key, text := range a.StringMap("headers") {
-		headers[http.CanonicalHeaderKey(key)] = text
+	if b.file != nil {
+		return b.file.Write(p)
 	}
-	return body, headers
+	return len(p), nil
 }
 
 func callURI(ctx context.Context, c *module.Call, result *module.Result) error {
-	answer := source.Buffer{Limit: transport.MaxOutput}
-	body, headers := requestBody(c.Args)
 	result.Set("status", value.Int(-1))
 	result.SetText("url", c.Args.String("url"))
-	response, err := request(ctx, c, strings.ToUpper(c.Args.String("method")), c.Args.String("url"), headers, body, &answer) //nolint:bodyclose // request has closed it.
-	if answer.Err() != nil {
-		return fmt.Errorf("%w. Use get_url", answer.Err())
+	request := web.Request{Method: strings.ToUpper(c.Args.String("method")), URL: c.Args.String("url")}
+	if err := setBody(ctx, c, &request); err != nil {
+		return err
+	}
+	var body answerBody
+	var stored io.ReaderAt
+	if c.Args.Has("dest") {
+		file, err := fileplan.Spool()
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		body.file, stored = file, file
+	}
+	start, expected := time.Now(), strings.Fields(strings.Join(c.Args.Strings("status_code"), " "))
+	response, err := web.Do(ctx, c, request, &body)
+	result.Set("elapsed", value.Int(int(time.Since(start).Seconds())))
+	if err != nil && response.Code == 0 && slices.Contains(expected, "-1") && !transport.IsUnreachable(err) && ctx.Err() == nil {
+		result.Msg = err.Error()
+		return nil
 	} else if err != nil {
 		return err
 	}
-	received := map[string]any{}
-	for key := range response.Header {
-		received[strings.ToLower(key)] = response.Header.Get(key)
+	describeResponse(c.Args, result, response, &body)
+	if !slices.Contains(expected, strconv.Itoa(response.Code)) {
+		result.Failed, result.Msg = true, fmt.Sprintf("the status was %s, not %s", response.Status, strings.Join(expected, " or "))
+	} else if stored != nil && response.Code != http.StatusNotModified {
+		dest, err := fileplan.Locate(ctx, c, c.Args.String("dest"), true)
+		if err == nil {
+			dest.Path, err = save(ctx, c, result, dest, response, io.NewSectionReader(stored, 0, body.size))
+		}
+		result.SetText("path", dest.Path)
+		return err
 	}
-	result.Set("status", value.Int(response.StatusCode))
-	result.Set("headers", value.FromGo(received))
-	result.SetText("content_type", response.Header.Get("Content-Type"))
-	result.SetText("location", response.Header.Get("Location"))
-	if c.Args.Bool("return_content") {
-		result.SetText("content", string(answer.Bytes()))
+	return nil
+}
+
+func describeResponse(a module.Args, result *module.Result, response web.Response, body *answerBody) {
+	own := map[string]value.Value{
+		"status": value.Int(response.Code), "url": value.String(response.URL.Redacted()), "elapsed": result.Values["elapsed"],
+		"redirected": value.Bool(response.Redirected),
 	}
-	if strings.Contains(response.Header.Get("Content-Type"), "json") {
-		if parsed, err := value.FromJSON(string(answer.Bytes())); err == nil {
+	headers, cookies, pairs := map[string]value.Value{}, map[string]value.Value{}, []string(nil)
+	result.SetText("content_type", "")
+	result.SetText("location", "")
+	for name, texts := range response.Header {
+		headers[strings.ToLower(name)] = value.String(strings.Join(texts, ", "))
+		// A server must not be able to set the keys by which a result is judged.
+		key := strings.ReplaceAll(strings.ToLower(name), "-", "_")
+		if !slices.Contains([]string{"changed", "failed", "skipped", "msg", "json", "content", "results"}, key) && !strings.HasPrefix(key, "ansible") {
+			result.Set(key, headers[strings.ToLower(name)])
+		}
+	}
+	for _, cookie := range response.Cookies {
+		cookies[cookie.Name] = value.String(cookie.Value)
+	}
+	for _, name := range slices.Sorted(maps.Keys(cookies)) {
+		pairs = append(pairs, name+"="+cookies[name].AsString())
+	}
+	own["headers"], own["cookies"], own["cookies_string"] = value.Object(headers), value.Object(cookies), value.String(strings.Join(pairs, "; "))
+	if location, err := response.URL.Parse(response.Header.Get("Location")); err == nil && response.Header.Get("Location") != "" {
+		own["location"] = value.String(location.Redacted())
+	}
+	result.SetAll(own)
+	if body.size > transport.MaxOutput {
+		return
+	}
+	kind, parameters, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	text, err := fileplan.Decode(body.start.String(), parameters["charset"])
+	if err != nil {
+		text = body.start.String()
+	}
+	if a.Bool("return_content") {
+		result.SetText("content", text)
+	}
+	if strings.Contains(kind, "json") || strings.HasSuffix(kind, "/javascript") {
+		if parsed, err := value.FromJSON(text); err == nil {
 			result.Set("json", parsed)
 		}
 	}
-	if expected := c.Args.Strings("status_code"); !slices.Contains(expected, strconv.Itoa(response.StatusCode)) {
-		result.Failed = true
-		result.Msg = fmt.Sprintf("the status was %s, not %s", response.Status, strings.Join(expected, " or "))
-	}
-	return nil
 }

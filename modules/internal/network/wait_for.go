@@ -8,14 +8,16 @@ import (
 	"net"
 	"time"
 
-	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/pause"
+	"github.com/runner/runner/internal/pyre"
 	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 )
 
 func waitForModule() *module.Module {
+	patterns := &module.Patterns{}
 	return &module.Module{
 		Name:    "wait_for",
 		Summary: "Waits for a port or a file, as the host sees it. With neither, it waits out the timeout.",
@@ -23,84 +25,133 @@ func waitForModule() *module.Module {
 			module.Number("port", "A TCP port."),
 			module.Word("host", "Whose port.").WithDefault("127.0.0.1"),
 			module.Path("path", "A file."),
-			module.Choice("state", "started and present wait for it to be there; the others for it to be gone.",
-				"started", "present", "stopped", "absent"),
-			module.Pattern("search_regex", "What the file, or the port's greeting, must contain."),
+			module.Choice("state", "started and present wait for it to be there, stopped and absent for it to be gone, "+
+				"and drained for the port's connections to end.", "started", "present", "stopped", "absent", "drained"),
+			patterns.Arg("search_regex", "What the file, or the port's greeting, must contain; with absent or stopped, must not."),
+			module.CommaList("exclude_hosts", "With drained, the addresses whose connections do not count."),
+			module.CommaList("active_connection_states", "With drained, the TCP states that count; by default those that Ansible counts."),
 			module.Duration("timeout", "How long to wait.").WithDefault("300s"),
+			module.Duration("connect_timeout", "How long one connection may take.").WithDefault("5s"),
 			module.Duration("delay", "How long to wait before the first look."),
 			module.Duration("sleep", "The pause between looks.").WithDefault("500ms"),
 			module.Text("msg", "What to say when time runs out."),
 		},
-		Results: []string{"elapsed"},
+		Results: []string{"elapsed", "state", "port", "path", "search_regex", "match_groups", "match_groupdict"},
+		Check: func(c *module.Call) error {
+			if c.Args.String("state") != "drained" {
+				return c.Args.AtMostOne("port", "path")
+			}
+			_, err := newDrain(c.Args)
+			return cmp.Or(err, c.Args.AtMostOne("port", "path"))
+		},
 		Plan: func(_ context.Context, c *module.Call) (module.Plan, error) {
-			return module.Plan{Unpredictable: true, Act: func(ctx context.Context, result *module.Result) error { return waitFor(ctx, c, result) }}, nil
+			pattern, err := patterns.Compile(c.Args.String("search_regex"), pyre.Multiline)
+			return module.Plan{Unpredictable: true, Act: (&waiter{Call: c, pattern: pattern}).wait}, err
 		},
 	}
 }
 
-func waitFor(ctx context.Context, c *module.Call, result *module.Result) error {
-	a, start := c.Args, time.Now()
-	defer func() { result.Set("elapsed", value.Int(int(time.Since(start).Seconds()))) }()
-	if !a.Has("port") && !a.Has("path") {
-		return pause.For(ctx, a.Duration("timeout"))
+type waiter struct {
+	*module.Call
+	pattern *pyre.Pattern
+	match   *pyre.Match
+}
+
+func (w *waiter) wait(ctx context.Context, result *module.Result) error {
+	a, start := w.Args, time.Now()
+	defer func() { w.describe(ctx, result, time.Since(start)) }()
+	if err := pause.For(ctx, a.Duration("delay")); err != nil || !a.Has("port") && !a.Has("path") {
+		return cmp.Or(err, pause.For(ctx, a.Duration("timeout")))
 	}
-	what, isThere := a.String("path"), fileIsThere
+	what, isThere := a.String("path"), w.fileIsThere
 	if a.Has("port") {
-		what = net.JoinHostPort(a.String("host"), a.String("port"))
-		isThere = portIsThere
+		what, isThere = net.JoinHostPort(a.String("host"), a.String("port")), w.portIsThere
 	}
-	c.Env.Progress("waiting for " + what)
-	if err := pause.For(ctx, a.Duration("delay")); err != nil {
-		return err
+	if a.String("state") == "drained" {
+		isThere = w.hasConnections
 	}
+	w.Env.Progress("waiting for " + what)
 	done, err := pause.Until(ctx, a.Duration("timeout"), a.Duration("sleep"), func(ctx context.Context) (bool, error) {
-		there, err := isThere(ctx, c, what)
+		there, err := isThere(ctx, what)
 		return err == nil && ctx.Err() == nil && there == (a.String("state") == "started" || a.String("state") == "present"), err
 	})
 	if !done && err == nil {
 		result.Failed = true
-		result.Msg = cmp.Or(a.String("msg"),
-			fmt.Sprintf("timed out after %s waiting for %s to be %s", a.Duration("timeout"), what, a.String("state")))
+		result.Msg = cmp.Or(a.String("msg"), fmt.Sprintf("timed out after %s waiting for %s to be %s", a.Duration("timeout"), what, a.String("state")))
 	}
 	return err
 }
 
-func searchFinds(a module.Args, text []byte) bool {
-	re, _ := funcs.Pattern("(?m)" + a.String("search_regex"))
-	return re.Match(text)
+func (w *waiter) describe(ctx context.Context, result *module.Result, elapsed time.Duration) {
+	result.Set("elapsed", value.Int(int(elapsed.Seconds())))
+	for _, name := range []string{"state", "port", "path", "search_regex"} {
+		result.Set(name, w.Args[name])
+	}
+	var groups []value.Value
+	named := map[string]value.Value{}
+	for n := 1; w.match != nil && n <= w.pattern.Groups(); n++ {
+		var group value.Value
+		if text, tookPart := w.match.Group(n); tookPart {
+			group = value.String(text)
+		}
+		if groups = append(groups, group); w.pattern.GroupName(n) != "" {
+			named[w.pattern.GroupName(n)] = group
+		}
+	}
+	result.Set("match_groups", value.List(groups...))
+	result.Set("match_groupdict", value.Object(named))
+	if w.Args.Has("path") && !result.Failed {
+		if at, err := fileplan.Locate(ctx, w.Call, w.Args.String("path"), false); err == nil && at.Exists {
+			fileplan.ReportInfo(result, at.Info)
+		}
+	}
 }
 
-func fileIsThere(ctx context.Context, c *module.Call, name string) (bool, error) {
-	name, err := c.Host.Expand(ctx, name)
-	probe := module.Stat(name)
-	if c.Args.Has("search_regex") {
-		probe = module.Read(name)
+func (w *waiter) finds(text []byte) (_ bool, err error) {
+	w.match, err = w.pattern.Search(string(text))
+	return w.match != nil, err
+}
+
+func (w *waiter) fileIsThere(ctx context.Context, name string) (bool, error) {
+	name, err := w.Host.Expand(ctx, name)
+	// A glob would tell whether a link leads anywhere, but the name may have wildcards of its own.
+	probes := []module.Probe{module.Query("test", "-e", name), module.Stat(name)}
+	if w.Args.Has("search_regex") {
+		probes = append(probes, module.Read(name))
 	}
-	if err = cmp.Or(err, c.Host.Prefetch(ctx, probe)); err != nil {
+	if err = cmp.Or(err, w.Host.Prefetch(ctx, probes...)); err != nil {
 		return false, err
+	} else if _, err := w.Host.Look(ctx, probes[1]); err != nil {
+		return false, err
+	} else if found, err := w.Host.Look(ctx, probes[0]); err != nil || found.Status != 0 || !w.Args.Has("search_regex") {
+		return found.Status == 0, err
 	}
-	found, err := c.Host.Look(ctx, probe)
-	return found.Info.Exists || len(found.Output) > 0 && searchFinds(c.Args, found.Output), err
+	found, errRead := w.Host.Look(ctx, probes[2])
+	matches, err := w.finds(found.Output)
+	return matches, cmp.Or(errRead, err)
 }
 
-func portIsThere(ctx context.Context, c *module.Call, address string) (bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
-	conn, err := c.Host.Dial(ctx, "tcp", address)
+func (w *waiter) portIsThere(ctx context.Context, address string) (bool, error) {
+	dialing, stop := context.WithTimeout(ctx, w.Args.Duration("connect_timeout"))
+	defer stop()
+	conn, err := w.Host.Dial(dialing, "tcp", address)
 	if transport.IsUnreachable(err) || errors.Is(err, transport.ErrNoForwarding) {
 		return false, err
 	} else if err != nil {
 		return false, nil
 	}
-	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	defer conn.Close()
+	if state := w.Args.String("state"); state == "stopped" || state == "absent" {
+		ctx = dialing // A greeting that does not come is waited for only if it is wanted.
+	}
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	var greeting []byte
-	for buffer := make([]byte, 4096); !searchFinds(c.Args, greeting); {
-		if err != nil || len(greeting) > 1<<20 {
-			return false, nil
+	for buffer := make([]byte, 4096); ; {
+		if found, errSearch := w.finds(greeting); found || errSearch != nil || err != nil || len(greeting) > 1<<20 {
+			return found, errSearch
 		}
 		var n int
 		n, err = conn.Read(buffer)
 		greeting = append(greeting, buffer[:n]...)
 	}
-	return true, nil
 }

@@ -15,36 +15,62 @@ const (
 	shadowFile = "/etc/shadow"
 )
 
+// The columns of those files.
+const (
+	nameColumn, hashColumn, idColumn                  = 0, 1, 2
+	gidColumn, commentColumn, homeColumn, shellColumn = 3, 4, 5, 6
+	membersColumn                                     = 3
+	minColumn, maxColumn, warnColumn, inactiveColumn  = 3, 4, 5, 6
+	expiresColumn, columns                            = 7, 9
+)
+
 func accountProbes(*module.Call) []module.Probe {
 	return []module.Probe{module.Read(passwdFile), module.Read(groupFile), host.ManagersProbe()}
 }
 
-// accounts is the rows of /etc/passwd or a file like it, each padded to at least seven fields.
-type accounts [][]string
+// account is a line of /etc/passwd or a file like it, padded with empty columns.
+type account []string
 
-func readAccounts(ctx context.Context, c *module.Call, file string) (rows accounts, err error) {
-	text, err := c.ReadText(ctx, module.Read(file))
+type accounts []account
+
+func parseAccounts(text string) (rows accounts) {
 	for line := range strings.Lines(text) {
-		rows = append(rows, append(strings.Split(strings.TrimSuffix(line, "\n"), ":"), make([]string, 6)...))
+		rows = append(rows, append(strings.Split(strings.TrimSuffix(line, "\n"), ":"), make([]string, columns)...))
 	}
-	return rows, err
+	return rows
 }
 
-// find returns the row with this name or, failing that, this id.
-func (rows accounts) find(key string) []string {
-	for _, column := range []int{0, 2} {
-		if i := slices.IndexFunc(rows, func(row []string) bool { return row[column] == key }); i >= 0 {
-			return rows[i]
-		}
+func readAccounts(ctx context.Context, c *module.Call, probe module.Probe) (accounts, error) {
+	text, err := c.ReadText(ctx, probe)
+	return parseAccounts(text), err
+}
+
+// with returns the first row that has this text in a column, or nil.
+func (rows accounts) with(column int, text string) account {
+	if i := slices.IndexFunc(rows, func(row account) bool { return row[column] == text }); i >= 0 {
+		return rows[i]
 	}
 	return nil
 }
 
-// managingAccounts is running for commands of the shadow tools, which BusyBox alone does not have.
+// find takes a name or, failing that, an id.
+func (rows accounts) find(key string) account {
+	if row := rows.with(nameColumn, key); row != nil {
+		return row
+	}
+	return rows.with(idColumn, key)
+}
+
+// managingAccounts is Running for commands of the shadow tools, which BusyBox alone does not have.
 func managingAccounts(ctx context.Context, c *module.Call, plan module.Plan, commands []module.Command) (module.Plan, error) {
-	managers, err := managers(ctx, c)
-	if err == nil && len(commands) > 0 && !slices.Contains(managers, "useradd") {
+	found, err := managers(ctx, c)
+	if err == nil && len(commands) > 0 && !slices.Contains(found, "useradd") {
 		err = module.Missingf("the host has no useradd. Install the package shadow or passwd")
 	}
 	return c.Running(plan, commands), err
+}
+
+// option is a flag with the text of an argument, if that was given.
+func option(a module.Args, name, flag, prefix string) []string {
+	return module.Only(a.Has(name), flag, prefix+a.String(name))
 }

@@ -1,10 +1,13 @@
 package system
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strconv"
 
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/value"
 )
 
 func groupModule() *module.Module {
@@ -15,33 +18,59 @@ func groupModule() *module.Module {
 			module.Word("name", "The group.").AsRequired(),
 			module.Choice("state", "Whether it should exist.", "present", "absent"),
 			module.Number("gid", "Its id."),
+			module.Flag("non_unique", false, "Allow an id that another group has."),
+			module.Number("gid_min", "The lowest id for a new group."),
+			module.Number("gid_max", "The highest id for a new group."),
 			module.Flag("system", false, "Give a new group a system id."),
+			module.Flag("force", false, "With absent, remove it even if it is a user's primary group."),
+			module.Ignored("local", "only local groups are changed."),
 		},
-		Probes: accountProbes,
+		Results: []string{"name", "state", "gid", "system"},
+		Probes:  accountProbes,
 		Plan: func(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-			groups, err := readAccounts(ctx, c, groupFile)
+			have, err := readGroup(ctx, c, &plan.Result)
 			if err != nil {
 				return plan, err
 			}
-			name := c.Args.String("name")
-			have := groups.find(c.Args.String("name"))
-			var options []string
-			if c.Args.Has("gid") && (have == nil || have[2] != c.Args.String("gid")) {
-				options = []string{"-g", c.Args.String("gid")}
+			commands := groupCommands(c.Args, have)
+			if plan, err = managingAccounts(ctx, c, plan, commands); plan.Changed {
+				plan.Act = func(ctx context.Context, result *module.Result) error {
+					errRun := c.RunAll(ctx, commands...)
+					_, err := readGroup(ctx, c, result)
+					return cmp.Or(errRun, err)
+				}
 			}
-			if have == nil && c.Args.Bool("system") {
-				options = append(options, "-r")
-			}
-			var commands []module.Command
-			switch absent := c.Args.String("state") == "absent"; {
-			case absent && have != nil:
-				commands = append(commands, module.Argv("groupdel", name))
-			case !absent && have == nil:
-				commands = append(commands, module.Argv(slices.Concat([]string{"groupadd"}, options, []string{name})...))
-			case !absent && options != nil:
-				commands = append(commands, module.Argv(slices.Concat([]string{"groupmod"}, options, []string{name})...))
-			}
-			return managingAccounts(ctx, c, plan, commands)
+			return plan, err
 		},
 	}
+}
+
+// readGroup also describes the group in the result.
+func readGroup(ctx context.Context, c *module.Call, result *module.Result) (account, error) {
+	groups, err := readAccounts(ctx, c, module.Read(groupFile))
+	have := groups.with(nameColumn, c.Args.String("name"))
+	result.SetAll(map[string]value.Value{"name": c.Args["name"], "state": c.Args["state"], "system": c.Args["system"]})
+	if have != nil {
+		gid, _ := strconv.Atoi(have[idColumn])
+		result.Set("gid", value.Int(gid))
+	}
+	return have, err
+}
+
+func groupCommands(a module.Args, have account) []module.Command {
+	run := func(program string, flags ...[]string) []module.Command {
+		return []module.Command{module.Argv(slices.Concat([]string{program}, slices.Concat(flags...), []string{a.String("name")})...)}
+	}
+	id := differing(a, have, []field{{"gid", "-g", idColumn}})
+	id = append(id, module.Only(id != nil && a.Bool("non_unique"), "-o")...)
+	switch absent := a.String("state") == "absent"; {
+	case absent && have != nil:
+		return run("groupdel", module.Only(a.Bool("force"), "-f"))
+	case !absent && have == nil:
+		return run("groupadd", id, module.Only(a.Bool("system"), "-r"), option(a, "gid_min", "-K", "GID_MIN="),
+			option(a, "gid_max", "-K", "GID_MAX="))
+	case !absent && id != nil:
+		return run("groupmod", id)
+	}
+	return nil
 }

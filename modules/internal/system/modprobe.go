@@ -7,6 +7,7 @@ import (
 
 	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/value"
 )
 
 func modprobeModule() *module.Module {
@@ -20,13 +21,15 @@ func modprobeModule() *module.Module {
 			module.Line("params", "Its parameters."),
 			module.Choice("persistent", "Whether it is loaded at boot, by a file in /etc/modules-load.d.", "disabled", "present", "absent"),
 		},
-		Probes: func(*module.Call) []module.Probe { return []module.Probe{loaded} },
+		Results: []string{"name", "state", "params"},
+		Probes:  func(*module.Call) []module.Probe { return []module.Probe{loaded} },
 		Plan: func(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 			name := c.Args.String("name")
 			modules, err := c.ReadText(ctx, loaded)
 			if err != nil {
 				return plan, err
 			}
+			plan.SetAll(map[string]value.Value{"name": c.Args["name"], "state": c.Args["state"], "params": value.String(c.Args.String("params"))})
 			var commands []module.Command
 			if isLoaded := strings.Contains("\n"+modules, "\n"+strings.ReplaceAll(name, "-", "_")+" "); isLoaded &&
 				c.Args.String("state") == "absent" {
@@ -50,10 +53,10 @@ func modprobeModule() *module.Module {
 
 func planModuleFiles(ctx context.Context, c *module.Call, plan *module.Plan, name string, present bool) error {
 	keep := func(dir, start, entry string) error {
-		return fileplan.PlanEdit(ctx, c, plan, dir+path.Base(name)+".conf", true, fileplan.Writing{}, func(text string) string {
+		return fileplan.PlanEdit(ctx, c, plan, dir+path.Base(name)+".conf", true, fileplan.Writing{}, func(text string) (string, error) {
 			return fileplan.SetEntry(text, entry, func(line string) bool {
 				return strings.HasPrefix(line+" ", start+" ")
-			}, func(line string) bool { return line == entry })
+			}, func(line string) bool { return line == entry }), nil
 		})
 	}
 	err := keep("/etc/modules-load.d/", name, strings.Join(module.Only(present, name), ""))

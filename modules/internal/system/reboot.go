@@ -20,8 +20,15 @@ func rebootModule() *module.Module {
 		Summary: "Reboots the host, and waits until it is back with a new boot id.",
 		Args: []module.Arg{
 			module.Duration("reboot_timeout", "How long it may take.").WithDefault("600s"),
+			module.Duration("pre_reboot_delay", "How long to wait first."),
 			module.Duration("post_reboot_delay", "How long to wait once it is back."),
 			module.Text("reboot_command", "The shell command that reboots.").WithDefault("reboot"),
+			module.Text("boot_time_command", "A shell command that prints something else after each boot.").
+				WithDefault("cat /proc/sys/kernel/random/boot_id"),
+			module.Text("test_command", "A shell command that must succeed before the host counts as back."),
+			module.Ignored("connect_timeout", "the connection's own timeout holds."),
+			module.Ignored("msg", "no message is sent to the host's users."),
+			module.Ignored("search_paths", "reboot_command is looked for on PATH and in the sbin folders."),
 		},
 		ChangesFacts: true,
 		Results:      []string{"rebooted", "elapsed"},
@@ -37,8 +44,10 @@ func rebootModule() *module.Module {
 }
 
 func reboot(ctx context.Context, c *module.Call, result *module.Result) error {
-	bootID := module.Query("cat", "/proc/sys/kernel/random/boot_id")
-	start := time.Now()
+	if err := pause.For(ctx, c.Args.Duration("pre_reboot_delay")); err != nil {
+		return err
+	}
+	bootID, start := module.Query("sh", "-c", c.Args.String("boot_time_command")), time.Now()
 	before, err := c.ReadText(ctx, bootID)
 	if err != nil || before == "" {
 		return cmp.Or(err, errors.New("the host has no boot id, so its return could not be told"))
@@ -52,7 +61,8 @@ func reboot(ctx context.Context, c *module.Call, result *module.Result) error {
 	back, err := pause.Until(ctx, c.Args.Duration("reboot_timeout"), time.Second, func(ctx context.Context) (bool, error) {
 		c.Host.Reconnect()
 		now, err := c.ReadText(ctx, bootID)
-		return err == nil && now != "" && now != before, nil
+		back := err == nil && now != "" && now != before
+		return back && (!c.Args.Has("test_command") || c.RunAll(ctx, transport.Script("sh", c.Args.String("test_command"))) == nil), nil
 	})
 	result.Set("rebooted", value.Bool(back))
 	if !back {

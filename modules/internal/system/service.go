@@ -12,6 +12,7 @@ import (
 	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/host"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/value"
 )
 
 func serviceModule() *module.Module {
@@ -25,7 +26,12 @@ func serviceModule() *module.Module {
 			module.OptionalFlag("enabled", "Whether it starts at boot."),
 			module.Flag("daemon_reload", false, "Have systemd read its units first. That alone is no change."),
 			module.Word("runlevel", "OpenRC's run level.").WithDefault("default"),
+			module.Choice("use", "The service manager.", "auto", "systemd", "systemd_service", "openrc", "service"),
+			module.Duration("sleep", "With OpenRC, a pause between the stop and the start of restarted."),
+			module.Line("arguments", "With OpenRC, more arguments for rc-service.").WithAlias("args"),
+			module.Ignored("pattern", "the service manager says whether it runs."),
 		},
+		Results: []string{"name", "state", "enabled", "status"},
 		Check: func(c *module.Call) error {
 			if c.Args.Has("name") != (c.Args.Has("state") || c.Args.Has("enabled")) ||
 				!c.Args.Has("name") && !c.Args.Bool("daemon_reload") {
@@ -41,18 +47,23 @@ func serviceModule() *module.Module {
 }
 
 func unitProbe(name string) module.Probe {
-	return module.Query("systemctl", "show", "--property=LoadState,ActiveState,UnitFileState", "--", cmp.Or(name, "init.scope"))
+	return module.Query("systemctl", "show", "--property=LoadState,ActiveState,SubState,UnitFileState,MainPID,FragmentPath", "--", cmp.Or(name, "init.scope"))
 }
 
 func planService(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 	managers, err := managers(ctx, c)
+	manager := strings.TrimSuffix(c.Args.String("use"), "_service")
+	if manager == "auto" || manager == "service" {
+		manager = managers.Services()
+	}
 	decide := map[string]func(context.Context, *module.Call) ([]module.Command, error){"systemd": systemdCommands,
-		"openrc": openRCCommands}[managers.Services()]
+		"openrc": openRCCommands}[manager]
 	if err != nil || decide == nil {
 		return plan, cmp.Or(err, errors.New("the host runs neither systemd nor OpenRC"))
 	}
 	commands, err := decide(ctx, c)
-	if !c.Args.Bool("daemon_reload") || managers.Services() != "systemd" {
+	describeService(ctx, c, &plan.Result, manager)
+	if !c.Args.Bool("daemon_reload") || manager != "systemd" {
 		return c.Running(plan, commands), err
 	}
 	// A unit that systemd does not know yet may be there after the reload.
@@ -69,6 +80,23 @@ func planService(ctx context.Context, c *module.Call) (plan module.Plan, err err
 		return cmp.Or(err, c.RunAll(ctx, commands...))
 	}
 	return plan, err
+}
+
+// describeService gives status as it is before the change, as Ansible does.
+func describeService(ctx context.Context, c *module.Call, result *module.Result, manager string) {
+	result.SetAll(map[string]value.Value{"name": c.Args["name"], "enabled": c.Args["enabled"], "state": c.Args["state"]})
+	if state := c.Args.String("state"); state == "restarted" || state == "reloaded" {
+		result.SetText("state", "started")
+	}
+	if manager == "systemd" && c.Args.Has("name") {
+		properties, _ := c.ReadText(ctx, unitProbe(c.Args.String("name"))) // The decision has reported any error.
+		status := map[string]value.Value{}
+		for line := range strings.Lines(properties) {
+			key, text, _ := strings.Cut(strings.TrimSpace(line), "=")
+			status[key] = value.String(text)
+		}
+		result.Set("status", value.Object(status))
+	}
 }
 
 // serviceVerb is what brings a service to state, or "".
@@ -94,7 +122,7 @@ func systemdCommands(ctx context.Context, c *module.Call) (commands []module.Com
 			return slices.Contains(strings.Fields(string(found.Output)), property+"="+v)
 		})
 	}
-	active := has("ActiveState", "active", "activating", "reloading")
+	active := has("ActiveState", "active", "activating", "reloading") || c.Args.String("state") == "stopped" && has("ActiveState", "deactivating")
 	switch {
 	case err != nil || name == "":
 		return nil, err
@@ -131,8 +159,13 @@ func openRCCommands(ctx context.Context, c *module.Call) (commands []module.Comm
 		}
 		commands = append(commands, module.Argv("rc-update", verb, name, level))
 	}
-	if verb := serviceVerb(c.Args.String("state"), status.Status == 0); verb != "" {
-		commands = append(commands, module.Argv("rc-service", name, verb))
+	run := func(verb string) module.Command {
+		return module.Argv(append([]string{"rc-service", name, verb}, strings.Fields(c.Args.String("arguments"))...)...)
+	}
+	if verb := serviceVerb(c.Args.String("state"), status.Status == 0); verb == "restart" && c.Args.Has("sleep") {
+		commands = append(commands, run("stop"), module.Argv("sleep", fmt.Sprint(int(c.Args.Duration("sleep").Seconds()))), run("start"))
+	} else if verb != "" {
+		commands = append(commands, run(verb))
 	}
 	return commands, nil
 }

@@ -1,143 +1,145 @@
 package system
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/runner/runner/internal/host"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/schema"
 	"github.com/runner/runner/internal/value"
 )
 
 func userModule() *module.Module {
 	return &module.Module{
 		Name:    "user",
-		Summary: "Makes, changes or removes a local user.",
-		Args: []module.Arg{
+		Summary: "Makes, changes or removes a local user. A new one whose name is a group's gets that as its primary group.",
+		Args: slices.Concat([]module.Arg{
 			module.Word("name", "The user.").AsRequired().WithAlias("user"),
 			module.Choice("state", "Whether it should exist.", "present", "absent"),
 			module.Number("uid", "Its id."),
+			module.Flag("non_unique", false, "Allow an id that another user has."),
+			module.Number("uid_min", "The lowest id for a new user."),
+			module.Number("uid_max", "The highest id for a new user."),
 			module.Word("group", "Its primary group."),
-			module.TextList("groups", "Its other groups."),
+			module.CommaList("groups", "Its other groups."),
 			module.Flag("append", false, "Keep the other groups that it is in already."),
 			module.Line("comment", "Its description."),
 			module.Line("home", "Its home folder."),
 			module.Line("shell", "Its login shell."),
 			module.Line("password", "Its password, already hashed.").AsSecret(),
 			module.Choice("update_password", "When to set the password.", "always", "on_create"),
+			module.OptionalFlag("password_lock", "Whether the password is locked."),
+			module.Number("password_expire_min", "Days before the password may be changed."),
+			module.Number("password_expire_max", "Days before it must be."),
+			module.Number("password_expire_warn", "Days of warning."),
+			module.Number("password_expire_account_disable", "Days from then until the account is disabled."),
+			{Name: "expires", Type: schema.Number(), Doc: "When the account expires, in seconds since 1970; below 0, never."},
 			module.Flag("system", false, "Give a new user a system id."),
-			module.Flag("create_home", true, "Make a new user's home folder."),
+			module.Flag("create_home", true, "Make its home folder if that is missing.").WithAlias("createhome"),
+			module.Path("skeleton", "The folder that a new home folder is filled from."),
+			module.Word("umask", "The umask for a new home folder."),
 			module.Flag("move_home", false, "Move the old home folder to the new one."),
+			module.Word("seuser", "A new user's SELinux user."),
 			module.Flag("remove", false, "With absent, remove its home folder too."),
+			module.Flag("force", false, "With absent, remove it even while it is logged in. With generate_ssh_key, replace the key."),
+			module.Ignored("local", "only local users are changed."),
+		}, sshKeyArgs(), module.Unsupported("It is not for Linux.", "hidden", "login_class", "profile", "authorization", "role")),
+		Results: []string{
+			"name", "state", "uid", "group", "groups", "comment", "home", "shell", "ssh_key_file", "ssh_public_key", "ssh_fingerprint",
 		},
-		Results: []string{"name", "uid", "group", "home", "shell"},
-		Probes:  accountProbes,
-		Plan:    planUser,
+		Probes: accountProbes,
+		Plan:   planUser,
 	}
+}
+
+// userState is what the host has. Its rows are nil for a user that is not there; shadow also if no argument needs it.
+type userState struct {
+	passwd, shadow account
+	groups         accounts
+}
+
+func readUser(ctx context.Context, c *module.Call) (have userState, err error) {
+	name := c.Args.String("name")
+	users, errUsers := readAccounts(ctx, c, module.Read(passwdFile))
+	have.passwd = users.with(nameColumn, name)
+	have.groups, err = readAccounts(ctx, c, module.Read(groupFile))
+	if err = errors.Join(errUsers, err); err != nil || c.Args.String("state") == "absent" {
+		return have, err
+	}
+	for _, key := range append(wantedGroups(c.Args), module.Only(c.Args.Has("group"), c.Args.String("group"))...) {
+		if have.groups.find(key) == nil && err == nil { // A directory service may have it.
+			var elsewhere accounts
+			elsewhere, err = readAccounts(ctx, c, host.AccountProbe("group", key))
+			have.groups = append(have.groups, elsewhere...)
+		}
+	}
+	if err == nil && have.passwd != nil && needsShadow(c.Args) {
+		var hashes accounts
+		hashes, err = readAccounts(ctx, c, module.Read(shadowFile))
+		have.shadow = hashes.with(nameColumn, name)
+	}
+	return have, err
 }
 
 func planUser(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-	users, errUsers := readAccounts(ctx, c, passwdFile)
-	groups, errGroups := readAccounts(ctx, c, groupFile)
-	if err := errors.Join(errUsers, errGroups); err != nil {
-		return plan, err
-	}
 	a, name := c.Args, c.Args.String("name")
-	have := users.find(name)
 	plan.SetText("name", name)
-	if a.String("state") == "absent" {
-		var commands []module.Command
-		if have != nil {
-			commands = append(commands, module.Argv(slices.Concat([]string{"userdel"}, module.Only(a.Bool("remove"), "-r"), []string{name})...))
-		}
-		return managingAccounts(ctx, c, plan, commands)
-	}
-	commands, err := userCommands(ctx, c, have, groups)
+	plan.SetText("state", a.String("state"))
+	have, err := readUser(ctx, c)
 	if err != nil {
 		return plan, err
 	}
-	setAccount(&plan.Result, have)
-	plan, err = managingAccounts(ctx, c, plan, commands)
-	if plan.Act != nil {
-		plan.Act = func(ctx context.Context, result *module.Result) error {
-			if err := c.RunAll(ctx, commands...); err != nil {
-				return err
-			}
-			users, err := readAccounts(ctx, c, passwdFile)
-			setAccount(result, users.find(name))
-			return err
-		}
+	commands, err := userCommands(a, have)
+	if err != nil || a.String("state") == "absent" {
+		plan, errTools := managingAccounts(ctx, c, plan, commands)
+		return plan, cmp.Or(err, errTools)
 	}
-	return plan, err
+	if hash := a.String("password"); hash != "" && !strings.ContainsAny(hash[:1], "$!*") && len(hash) != 13 {
+		plan.Warnings = []string{"The password of the user " + name + " does not look hashed. Use password_hash"}
+	}
+	var inHome []module.Command
+	if have.passwd != nil {
+		inHome, err = homeCommands(ctx, c, have.passwd)
+		err = cmp.Or(err, describeUser(ctx, c, &plan.Result, have.passwd))
+	}
+	plan, errTools := managingAccounts(ctx, c, plan, commands)
+	if plan.Changed = plan.Changed || len(inHome) > 0; plan.Changed {
+		plan.Act = func(ctx context.Context, result *module.Result) error { return changeUser(ctx, c, result, commands) }
+	}
+	return plan, cmp.Or(err, errTools)
 }
 
-func setAccount(r *module.Result, row []string) {
-	if row != nil {
-		uid, _ := strconv.Atoi(row[2])
-		gid, _ := strconv.Atoi(row[3])
-		maps.Copy(r.Values, value.FromGo(map[string]any{"uid": uid, "group": gid, "home": row[5], "shell": row[6]}).Fields())
+// changeUser looks at the home folder only once the account is as it should be.
+func changeUser(ctx context.Context, c *module.Call, result *module.Result, commands []module.Command) error {
+	if err := c.RunAll(ctx, commands...); err != nil {
+		return err
 	}
+	users, err := readAccounts(ctx, c, module.Read(passwdFile))
+	user := users.with(nameColumn, c.Args.String("name"))
+	if err != nil || user == nil {
+		return cmp.Or(err, errors.New("the user is not in "+passwdFile+" afterwards"))
+	}
+	inHome, err := homeCommands(ctx, c, user)
+	if err == nil {
+		err = c.RunAll(ctx, inHome...)
+	}
+	return cmp.Or(err, describeUser(ctx, c, result, user))
 }
 
-func userCommands(ctx context.Context, c *module.Call, have []string, groups accounts) (commands []module.Command, err error) {
-	a := c.Args
-	name := c.Args.String("name")
-	isNew := have == nil
-	options, err := groupOptions(a, have, groups)
-	if err != nil {
-		return nil, err
+func describeUser(ctx context.Context, c *module.Call, result *module.Result, user account) error {
+	uid, _ := strconv.Atoi(user[idColumn])
+	gid, _ := strconv.Atoi(user[gidColumn])
+	result.SetAll(map[string]value.Value{
+		"uid": value.Int(uid), "group": value.Int(gid), "comment": value.String(user[commentColumn]),
+		"home": value.String(user[homeColumn]), "shell": value.String(user[shellColumn]),
+	})
+	if c.Args.Has("groups") {
+		result.SetText("groups", strings.Join(c.Args.Strings("groups"), ","))
 	}
-	for _, field := range []struct {
-		arg, option string
-		column      int
-	}{{"uid", "-u", 2}, {"comment", "-c", 4}, {"home", "-d", 5}, {"shell", "-s", 6}} {
-		if a.Has(field.arg) && (isNew || have[field.column] != a.String(field.arg)) {
-			options = slices.Concat(options, []string{field.option, a.String(field.arg)},
-				module.Only(field.arg == "home" && !isNew && a.Bool("move_home"), "-m"))
-		}
-	}
-	if isNew {
-		commands = append(commands, module.Argv(slices.Concat([]string{"useradd"}, options, module.Only(a.Bool("system"), "-r"),
-			module.Only(a.Bool("create_home"), "-m"), module.Only(!a.Bool("create_home"), "-M"),
-			module.Only(!a.Has("group") && groups.find(name) != nil, "-g", name), []string{name})...))
-	} else if len(options) > 0 {
-		commands = append(commands, module.Argv(slices.Concat([]string{"usermod"}, options, []string{name})...))
-	}
-	if a.Has("password") && (isNew || a.String("update_password") == "always") {
-		hashes, err := readAccounts(ctx, c, shadowFile)
-		if row := hashes.find(name); err != nil || row != nil && row[1] == a.String("password") {
-			return commands, err
-		}
-		commands = append(commands, module.Command{Argv: []string{"chpasswd", "-e"}, Stdin: []byte(name + ":" + a.String("password") + "\n")})
-	}
-	return commands, nil
-}
-
-func groupOptions(a module.Args, have []string, groups accounts) (options []string, err error) {
-	var wanted, current []string
-	for _, key := range strings.FieldsFunc(strings.Join(append(a.Strings("groups"), a.String("group")), ","),
-		func(r rune) bool { return r == ',' || r == ' ' }) {
-		if groups.find(key) == nil {
-			return nil, module.Missingf("there is no group %s", key)
-		}
-		wanted = append(wanted, groups.find(key)[0])
-	}
-	if a.Has("group") {
-		wanted = wanted[:len(wanted)-1]
-		options = module.Only(have == nil || have[3] != groups.find(a.String("group"))[2], "-g", a.String("group"))
-	}
-	for _, row := range groups {
-		if slices.Contains(strings.Split(row[3], ","), a.String("name")) {
-			current = append(current, row[0])
-		}
-	}
-	if a.Bool("append") {
-		wanted = append(wanted, current...)
-	}
-	wanted = slices.Compact(slices.Sorted(slices.Values(wanted)))
-	return append(options, module.Only(a.Has("groups") && !slices.Equal(wanted, slices.Sorted(slices.Values(current))),
-		"-G", strings.Join(wanted, ","))...), nil
+	return describeSSHKey(ctx, c, result, user)
 }

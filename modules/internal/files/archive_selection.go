@@ -1,0 +1,100 @@
+package files
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/runner/runner/internal/fnmatch"
+	"github.com/runner/runner/internal/module"
+)
+
+// selection decides which entries of an archive are unpacked, and under which names.
+type selection struct {
+	include, exclude []string
+	strip            int
+	flatten          bool
+	// anyDepth lets an exclude match from any folder on, as tar's does and unzip's does not.
+	anyDepth bool
+	found    map[string]bool
+}
+
+func newSelection(a module.Args) (*selection, error) {
+	s := &selection{include: a.Strings("include"), exclude: a.Strings("exclude"), strip: a.Int("strip_components"), found: map[string]bool{}}
+	for options := a.Strings("extra_opts"); len(options) > 0; options = options[1:] {
+		name, argument, hasArgument := strings.Cut(options[0], "=")
+		isStrip := len(name) >= len("--strip") && strings.HasPrefix("--strip-components", name)
+		if (isStrip || name == "--exclude") && !hasArgument && len(options) > 1 {
+			options = options[1:]
+			argument = options[0]
+		}
+		var err error
+		switch {
+		case isStrip:
+			if s.strip, err = strconv.Atoi(argument); err != nil {
+				return nil, fmt.Errorf("%s in extra_opts needs a number", name)
+			}
+		case name == "--exclude":
+			s.exclude = append(s.exclude, argument)
+		case name == "-j":
+			s.flatten = true
+		case name != "--no-same-owner" && name != "--wildcards":
+			return nil, fmt.Errorf("%s in extra_opts is not supported, since no tar or unzip runs. Run it in a command", name)
+		}
+	}
+	return s, nil
+}
+
+// matchesEntry tries the entry and each folder that it is in. As in tar, "*" also matches "/".
+func matchesEntry(pattern, name string, anyDepth bool) bool {
+	parts := strings.Split(strings.TrimRight(name, "/"), "/")
+	for start := 0; start < len(parts) && (start == 0 || anyDepth || parts[start-1] == "."); start++ {
+		for end := start + 1; end <= len(parts); end++ {
+			if fnmatch.Match(strings.TrimRight(pattern, "/"), strings.Join(parts[start:end], "/")) {
+				return true
+			}
+		}
+	}
+	return !anyDepth && fnmatch.Match(pattern, name) // unzip sees the slash at the end of a folder's name.
+}
+
+// place returns an entry's name below the destination, or "" if it is left out.
+func (s *selection) place(name string) (string, error) {
+	if !filepath.IsLocal(path.Clean(name)) {
+		return "", fmt.Errorf("the entry %q would land outside the destination", name)
+	}
+	included := len(s.include) == 0
+	for _, pattern := range s.include {
+		if matchesEntry(pattern, name, false) {
+			included, s.found[pattern] = true, true
+		}
+	}
+	excluded := slices.ContainsFunc(s.exclude, func(pattern string) bool { return matchesEntry(pattern, name, s.anyDepth) })
+	// As in tar, a leading "./" counts as one of the folders to take off.
+	parts := strings.FieldsFunc(name, func(r rune) bool { return r == '/' })
+	strip := max(s.strip, 0)
+	if s.flatten {
+		strip = len(strings.Split(name, "/")) - 1
+	}
+	if !included || excluded || strip >= len(parts) {
+		return "", nil
+	}
+	placed := path.Join(parts[strip:]...)
+	if !filepath.IsLocal(placed) {
+		return "", fmt.Errorf("the entry %q would land outside the destination", name)
+	} else if placed == "." {
+		return "", nil
+	}
+	return placed, nil
+}
+
+// missing refuses an include that has matched nothing.
+func (s *selection) missing() error {
+	if at := slices.IndexFunc(s.include, func(pattern string) bool { return !s.found[pattern] }); at >= 0 {
+		return fmt.Errorf("it has no entry %q", s.include[at])
+	}
+	return nil
+}

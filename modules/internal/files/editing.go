@@ -1,0 +1,84 @@
+package files
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/runner/runner/internal/fileplan"
+	"github.com/runner/runner/internal/module"
+)
+
+// editArgs declares what lineinfile, blockinfile and replace share.
+func editArgs(own ...module.Arg) []module.Arg {
+	return slices.Concat([]module.Arg{module.Path("path", "The file. A link is followed.").AsRequired().WithAlias("dest", "destfile", "name")},
+		own, []module.Arg{fileplan.EncodingArg("encoding", "The file's character set.")}, fileplan.AttributeArgs(), fileplan.SafetyArgs())
+}
+
+func insertionArgs(patterns *module.Patterns) []module.Arg {
+	return []module.Arg{
+		module.Choice("state", "Whether it should be there.", "present", "absent"),
+		patterns.Arg("insertafter", "A new one goes after the last line that matches this; EOF is the default."),
+		patterns.Arg("insertbefore", "A new one goes before the last line that matches this, or BOF."),
+		module.Flag("create", false, "Make the file, and its folder, if it is missing."),
+	}
+}
+
+func editProbes(c *module.Call) []module.Probe { return fileplan.EditProbes(c.Args.String("path")) }
+
+// keepingCRLF shows an edit LF in a file whose lines all end in CRLF, unless one of the arguments speaks of CR.
+func keepingCRLF(a module.Args, edit fileplan.Edit) fileplan.Edit {
+	return func(text string) (string, error) {
+		given := a.String("regexp") + a.String("replace") + a.String("line") + a.String("search_string")
+		if n := strings.Count(text, "\r\n"); n == 0 || n != strings.Count(text, "\n") || strings.Contains(given, "\r") ||
+			strings.Contains(given, `\r`) || strings.Contains(strings.ToLower(given), `\x0d`) {
+			return edit(text)
+		}
+		edited, err := edit(strings.ReplaceAll(text, "\r\n", "\n"))
+		return strings.ReplaceAll(edited, "\n", "\r\n"), err
+	}
+}
+
+// findLine returns the index of the last line that matches, or of the first, or -1.
+func findLine(lines []string, first bool, matches func(line string) (bool, error)) (int, error) {
+	for n := range lines {
+		if !first {
+			n = len(lines) - 1 - n
+		}
+		if found, err := matches(lines[n]); found || err != nil {
+			return n, err
+		}
+	}
+	return -1, nil
+}
+
+func matching(patterns *module.Patterns, pattern string) func(string) (bool, error) {
+	compiled, err := patterns.Compile(pattern, 0)
+	return func(line string) (bool, error) {
+		if err != nil {
+			return false, err
+		}
+		match, err := compiled.Search(line)
+		return match != nil, err
+	}
+}
+
+func equalTo(want string) func(string) (bool, error) {
+	return func(line string) (bool, error) { return strings.TrimRight(line, "\r\n") == want, nil }
+}
+
+// insertionPoint is the index that a new line gets. anchored says that insertafter or insertbefore matched.
+func insertionPoint(patterns *module.Patterns, a module.Args, lines []string) (at int, anchored bool, err error) {
+	switch after, before := a.String("insertafter"), a.String("insertbefore"); {
+	case before == "BOF" || after == "BOF":
+		return 0, false, nil
+	case before != "":
+		if at, err = findLine(lines, a.Bool("firstmatch"), matching(patterns, before)); at >= 0 {
+			return at, true, err
+		}
+	case after != "" && after != "EOF":
+		if at, err = findLine(lines, a.Bool("firstmatch"), matching(patterns, after)); at >= 0 {
+			return at + 1, true, err
+		}
+	}
+	return len(lines), false, nil
+}
