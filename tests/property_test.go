@@ -43,3 +43,41 @@ func TestPropertyLookingAheadChangesNoResult(t *testing.T) {
 		require.Equal(t, outcome("--no-look-ahead"), outcome())
 	})
 }
+
+// A check gives each task the status that the run gives it, and changes no file.
+func TestPropertyACheckAgreesWithTheRunOnFiles(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.must("sh", "-c", "mkdir -p packed/d; echo packed >packed/d/f; ln packed/d/f packed/a; tar -C packed -cf packed.tar d a")
+	tasks := []string{
+		`file { path = "ROOT/X" ; state = "directory" }`, `file { path = "ROOT/X" ; state = "absent" }`,
+		`file { path = "ROOT/X" ; mode = "0700" }`, `file { path = "ROOT/X" ; state = "directory" ; recurse = true ; mode = "go=" }`,
+		`file { path = "ROOT/X" ; src = "Y" ; state = "link" ; force = true }`, `file { path = "ROOT/X" ; src = "ROOT/Y" ; state = "link" }`,
+		`file { path = "ROOT/X" ; src = "ROOT/Y" ; state = "hard" ; force = true }`,
+		`copy { content = "Y" ; dest = "ROOT/X" }`, `copy { content = "Y" ; dest = "ROOT/X" ; follow = true }`,
+		`copy { src = "ROOT/Y" ; dest = "ROOT/X" ; remote_src = true }`, `lineinfile { path = "ROOT/X" ; line = "Y" ; create = true }`,
+		`replace { path = "ROOT/X" ; regexp = "old" ; replace = "new" }`, `slurp { src = "ROOT/X" }`,
+		`unarchive { src = "packed.tar" ; dest = "ROOT/X" }`,
+		`stat { path = "ROOT/X" }` + "\nregister = \"r\"\nchanged_when = try(r.stat.isreg && r.stat.size == 4, false)",
+		`find { paths = "ROOT/X" ; recurse = true }` + "\nregister = \"r\"\nchanged_when = r.matched == 1",
+	}
+	name := rapid.SampledFrom([]string{"a", "d", "l", "n", "d/f", "l/f", "l/n", "n/f"})
+	rapid.Check(t, func(t *rapid.T) {
+		p := &project{t, p.dir, p.env}
+		var cases []contractCase
+		for i, task := range rapid.SliceOfN(rapid.SampledFrom(tasks), 8, 20).Draw(t, "tasks") {
+			module := strings.NewReplacer("ROOT", p.path("root"), "X\"", name.Draw(t, "x")+`"`, "Y\"", name.Draw(t, "y")+`"`).Replace(task)
+			cases = append(cases, contractCase{name: strconv.Itoa(i), module: module + "\nignore_errors = true"})
+		}
+		p.write("site.hcl", playOf(cases, ""))
+		p.must("sh", "-c", "rm -rf root; mkdir -p root/d; echo old >root/d/f; ln root/d/f root/a; ln -s d root/l")
+		before := p.tree("root")
+		checked := p.run("-i", "h,", "-c", "local", "site.hcl", "--check")
+		require.Equal(t, before, p.tree("root"))
+		ran := p.run("-i", "h,", "-c", "local", "site.hcl")
+		for i, task := range ran.tasks {
+			require.Equal(t, task.Status, checked.tasks[i].Status, "%s\ncheck: %s\nrun: %s\nafter %v", cases[i].module,
+				checked.tasks[i].Msg, task.Msg, cases[:i])
+		}
+	})
+}
