@@ -20,7 +20,8 @@ func TestPropertyOfClusters(t *testing.T) {
 	p := newProject(t)
 	cluster := p.cluster(t, "cluster")
 	p.env = append(p.env, "KUBECONFIG="+cluster.Kubeconfig)
-	p.write("hosts", "h[1:3]\n[all:vars]\nansible_connection=local\nrunner_state_dir={{ inventory_dir }}/state/{{ case }}/{{ inventory_hostname }}\n")
+	p.write("hosts", "h[1:3]\n[all:vars]\nansible_connection=local\n"+
+		"runner_state_dir={{ inventory_dir }}/state/{{ case }}/{{ inventory_hostname }}\n")
 	configMaps := dynamic.NewForConfigOrDie(cluster.Config).Resource(schema.GroupVersionResource{Version: "v1", Resource: "configmaps"})
 	cases := 0
 	// Each case has objects of its own.
@@ -47,7 +48,8 @@ func TestPropertyOfClusters(t *testing.T) {
 // drawRole returns a role whose objects all stay, but for the one named "old", which needs the variable old.
 func drawRole(t *rapid.T, name string) string {
 	apply := func(object string) string {
-		return fmt.Sprintf(`kube { manifest = "{apiVersion: v1, kind: ConfigMap, metadata: {name: %s-%s, labels: {case: %[1]s}}}" }`, name, object)
+		return fmt.Sprintf(`kube { manifest = "{apiVersion: v1, kind: ConfigMap, metadata: {name: %s-%s, labels: {case: %[1]s}}}" }`,
+			name, object)
 	}
 	steps := []string{"task \"old\" {\n when = defined(old)\n " + apply("old") + "\n}\n"}
 	for i := range rapid.IntRange(1, 4).Draw(t, "steps") {
@@ -109,7 +111,8 @@ var clusterSteps = map[string]string{
 		`strategy: ${N == 1 ? "{}" : "{type: Recreate}"}, selector: {matchLabels: {a: b}}, ` +
 		`template: {metadata: {labels: {a: b}}, spec: {containers: [{name: c, image: c, ports: [{name: p, containerPort: 8N}]}]}}}}" }`,
 	"scale": `kube { manifest = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: NAME, namespace: WHERE}, spec: {replicas: N}}" }`,
-	"crd": `kube { manifest = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.NAME.example}, ` +
+	"crd": `kube { manifest = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, ` +
+		`metadata: {name: widgets.NAME.example}, ` +
 		`spec: {group: NAME.example, scope: Namespaced, names: {kind: Widget, plural: widgets}, versions: [{name: v1, served: true, ` +
 		`storage: true, schema: {openAPIV3Schema: {type: object, properties: {size: {type: integer, maximum: 1}}}}}]}}" }`,
 	"widget": `kube { manifest = "{apiVersion: NAME.example/v1, kind: Widget, metadata: {name: w, namespace: WHERE}, size: N}" }`,
@@ -128,7 +131,8 @@ func checkPredictions(t *rapid.T, p *project, name string) {
 		var cases []contractCase
 		for i, step := range rapid.SliceOfN(rapid.SampledFrom(related), least, most).Draw(t, "play") {
 			n := rapid.SampledFrom([]string{"1", "2"}).Draw(t, "n")
-			module := strings.NewReplacer("NAME", name, "WHERE", where, "Namespace", "Namespace", "Node", "Node", "N", n).Replace(clusterSteps[step])
+			module := strings.NewReplacer("NAME", name, "WHERE", where, "Namespace", "Namespace", "Node", "Node", "N", n).
+				Replace(clusterSteps[step])
 			cases = append(cases, contractCase{name: fmt.Sprint(i, " ", step), module: module + "\nignore_errors = true"})
 		}
 		p.write("site.hcl", playOf(cases, ""))
@@ -140,7 +144,8 @@ func checkPredictions(t *rapid.T, p *project, name string) {
 	require.Len(t, check.tasks, len(run.tasks))
 	for i, predicted := range check.tasks {
 		if actual := run.tasks[i]; !strings.Contains(predicted.Msg, "cannot predict") {
-			require.Equal(t, actual.Status, predicted.Status, "%s\n%s\ncheck: %s\nrun: %s", p.read("site.hcl"), actual.Task, predicted.Msg, actual.Msg)
+			require.Equal(t, actual.Status, predicted.Status, "%s\n%s\ncheck: %s\nrun: %s",
+				p.read("site.hcl"), actual.Task, predicted.Msg, actual.Msg)
 			if actual.Status != "ignored" {
 				require.Equal(t, actual.Result.Objects, predicted.Result.Objects, actual.Task)
 			}

@@ -42,37 +42,6 @@ func shapeOf(o *Object) string {
 	return fmt.Sprintf("v1:%.8x", hash.Sum(nil))
 }
 
-// fieldSet is a manager's fields, in the FieldsV1 form: "f:name", "k:{keys}", "v:value" and ".".
-type fieldSet = map[string]any
-
-// managed returns the union of the fields of the chosen managers, or nil when there is none.
-func managed(live *Object, choose func(metav1.ManagedFieldsEntry) bool) fieldSet {
-	var union fieldSet
-	for _, entry := range live.GetManagedFields() {
-		var set fieldSet
-		if choose(entry) && entry.FieldsV1 != nil {
-			if raw, err := entry.FieldsV1.MarshalJSON(); err == nil && json.Unmarshal(raw, &set) == nil {
-				union = mergeSets(union, set)
-			}
-		}
-	}
-	return union
-}
-
-func mergeSets(into, from fieldSet) fieldSet {
-	if into == nil {
-		return from
-	}
-	// A bare {} owns the field itself, which a set with children says with ".".
-	if (len(into) == 0) != (len(from) == 0) {
-		into["."] = fieldSet{}
-	}
-	for key := range from {
-		into[key] = mergeSets(mapAt(into, key), mapAt(from, key))
-	}
-	return into
-}
-
 // comparison decides from the live object alone that an apply would change nothing.
 // It may err only towards "differs", in which case the server is asked.
 type comparison struct {

@@ -36,7 +36,8 @@ func TestAnExpiredOIDCTokenIsRenewedAndSaved(t *testing.T) {
 	defer server.Close()
 	text := fmt.Appendf(nil, `{current-context: c, contexts: [{name: c, context: {cluster: c, user: u}}],
   clusters: [{name: c, cluster: {server: %q, insecure-skip-tls-verify: true}}],
-  users: [{name: u, user: {auth-provider: {name: oidc, config: {idp-issuer-url: %q, client-id: k, id-token: %s, refresh-token: first}}}}]}`,
+  users: [{name: u, user: {auth-provider: {name: oidc,
+    config: {idp-issuer-url: %q, client-id: k, id-token: %s, refresh-token: first}}}}]}`,
 		server.URL, issuer.URL, expired)
 	file := filepath.Join(t.TempDir(), "kubeconfig")
 	require.NoError(t, os.WriteFile(file, text, 0o600))

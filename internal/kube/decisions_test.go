@@ -80,7 +80,8 @@ func TestEditingANode(t *testing.T) {
 
 func TestImagesOfPodSpecs(t *testing.T) {
 	require.Equal(t, []string{"data:1", "init", "web:2"}, Images(widget(t, "", `image: not-in-a-pod, groups: [{template: {spec: {
-  initContainers: [{image: init}], containers: [{image: "web:2"}, {image: "web:2"}, {name: none}], volumes: [{image: {reference: "data:1"}}]}}}]`)))
+  initContainers: [{image: init}], containers: [{image: "web:2"}, {image: "web:2"}, {name: none}],
+  volumes: [{image: {reference: "data:1"}}]}}}]`)))
 }
 
 func TestPatches(t *testing.T) {

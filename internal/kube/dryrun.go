@@ -13,7 +13,7 @@ import (
 )
 
 // dryRun returns nil, and no error, when the server cannot say: a webhook is down, or a check has read-only rights.
-func (c *Client) dryRun(ctx context.Context, ref Ref, request func(ctx context.Context, dryRun []string) (*Object, error)) (*Object, error) {
+func (c *Client) dryRun(ctx context.Context, ref Ref, request func(context.Context, []string) (*Object, error)) (*Object, error) {
 	return retry(ctx, c, ref, func(ctx context.Context) (*Object, error) {
 		after, err := request(ctx, []string{metav1.DryRunAll})
 		if err != nil && (isWebhookDown(err) || strings.Contains(err.Error(), "does not support dry run") || apierrors.IsAlreadyExists(err) ||

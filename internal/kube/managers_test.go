@@ -11,29 +11,34 @@ func TestChoosingAFieldManager(t *testing.T) {
 	const inRole = "labels: {" + partOfLabel + ": x}"
 	whole, smaller := widget(t, "", "size: 1, host: a, ports: [{port: 80}]"), widget(t, "", "size: 2, host: b")
 	label, other := widget(t, "labels: {x: a}", ""), widget(t, "", "ratio: 1")
+	port := func(number string) *Object { return widget(t, "", "ports: [{port: "+number+"}]") }
 	one := appliedOn(t, nil, "runner", whole)
 	two := appliedOn(t, one, "runner-2", label)
 	recorded := appliedOn(t, nil, "runner", widget(t, inRole, "size: 1, host: a, ports: [{port: 80}]"))
-	after := func(manifest *Object) []pastApply { return []pastApply{{manifest: manifest, manager: "runner"}} }
 	for name, c := range map[string]struct {
-		choice managerChoice
-		want   string
+		manifest, live, after *Object
+		expected              []*Object
+		want                  string
 	}{
-		"a new object":                  {managerChoice{manifest: whole}, "runner"},
-		"an edited manifest":            {managerChoice{manifest: other, live: one}, "runner"},
-		"a second task":                 {managerChoice{manifest: label, live: one, past: after(whole)}, "runner-2"},
-		"the same fields again":         {managerChoice{manifest: widget(t, "", "size: 3, host: c"), past: after(smaller)}, "runner"},
-		"another port":                  {managerChoice{manifest: widget(t, "", "ports: [{port: 1}]"), past: after(widget(t, "", "ports: [{port: 2}]"))}, "runner-2"},
-		"the first task, next time":     {managerChoice{manifest: smaller, live: two}, "runner"},
-		"the second task alone":         {managerChoice{manifest: label, live: two}, "runner-2"},
-		"a third task alone":            {managerChoice{manifest: other, live: two}, "runner-3"},
-		"a task put before the first":   {managerChoice{manifest: label, live: one, expected: []*Object{label, whole}}, "runner-2"},
-		"a file that was written anew":  {managerChoice{manifest: smaller, live: one, expected: []*Object{whole}}, "runner"},
-		"adding to a role's object":     {managerChoice{manifest: label, live: recorded}, "runner-2"},
-		"an object that left its role":  {managerChoice{manifest: whole, live: recorded}, "runner"},
-		"a role and a task apply alike": {managerChoice{manifest: whole, live: appliedOn(t, recorded, "runner-2", whole)}, "runner-2"},
+		"a new object":                  {manifest: whole, want: "runner"},
+		"an edited manifest":            {manifest: other, live: one, want: "runner"},
+		"a second task":                 {manifest: label, live: one, after: whole, want: "runner-2"},
+		"the same fields again":         {manifest: widget(t, "", "size: 3, host: c"), after: smaller, want: "runner"},
+		"another port":                  {manifest: port("1"), after: port("2"), want: "runner-2"},
+		"the first task, next time":     {manifest: smaller, live: two, want: "runner"},
+		"the second task alone":         {manifest: label, live: two, want: "runner-2"},
+		"a third task alone":            {manifest: other, live: two, want: "runner-3"},
+		"a task put before the first":   {manifest: label, live: one, expected: []*Object{label, whole}, want: "runner-2"},
+		"a file that was written anew":  {manifest: smaller, live: one, expected: []*Object{whole, whole}, want: "runner"},
+		"adding to a role's object":     {manifest: label, live: recorded, want: "runner-2"},
+		"an object that left its role":  {manifest: whole, live: recorded, want: "runner"},
+		"a role and a task apply alike": {manifest: whole, live: appliedOn(t, recorded, "runner-2", whole), want: "runner-2"},
 	} {
-		require.Equal(t, c.want, c.choice.choose(), name)
+		choice := managerChoice{manifest: fieldsOf(c.manifest), live: c.live, expected: c.expected}
+		if c.after != nil {
+			choice.past = []pastApply{{manifest: fieldsOf(c.after), manager: "runner"}}
+		}
+		require.Equal(t, c.want, choice.choose(), name)
 	}
 }
 

@@ -43,6 +43,7 @@ func (p *planner) validate(ctx context.Context, change *Change) error {
 func mayMutate(o *Object) bool {
 	return o.GetKind() == "MutatingWebhookConfiguration" || o.GetKind() == "MutatingAdmissionPolicy" ||
 		o.GetKind() == "ClusterRole" && slices.ContainsFunc(listAt(o.Object, "rules"), func(rule any) bool {
-			return slices.ContainsFunc(listAt(rule, "resources"), func(name any) bool { return name == "*" || name == "mutatingwebhookconfigurations" })
+			resources := listAt(rule, "resources")
+			return slices.Contains(resources, "*") || slices.Contains(resources, "mutatingwebhookconfigurations")
 		})
 }

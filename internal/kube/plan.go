@@ -109,7 +109,8 @@ func (p *planner) planOne(ctx context.Context, manifest *Object) (*Change, error
 	if err != nil {
 		return nil, err
 	}
-	change := &Change{Ref: ref, Action: Unchanged, api: api, manifest: manifest, leased: p.lease.held.Load(), writes: p.history(ref).writeCount()}
+	change := &Change{Ref: ref, Action: Unchanged, api: api, manifest: manifest}
+	change.leased, change.writes = p.lease.held.Load(), p.history(ref).writeCount()
 	if change.normalized, err = normalize(manifest, ref); err != nil {
 		return nil, err
 	}

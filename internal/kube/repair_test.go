@@ -54,7 +54,8 @@ func TestAnApplyRemovesWhatWasTransferred(t *testing.T) {
 		"size: 5, host: a, ports: [{port: 8}, {port: 9}]": {},
 		"size: 5, ports: [{port: 9}]":                     {managers: installers(live)},
 	} {
-		after, err := applyLocally(widgets(t).mergeType(), &Change{Ref: RefOf(live), live: live, desired: manifest, manager: "runner", transfer: moved})
+		change := &Change{Ref: RefOf(live), live: live, desired: manifest, manager: "runner", transfer: moved}
+		after, err := applyLocally(widgets(t).mergeType(), change)
 		require.NoError(t, err)
 		require.Equal(t, widget(t, "", want), userFields(after))
 	}

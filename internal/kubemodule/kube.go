@@ -59,12 +59,15 @@ func (cs *Clusters) PlanApply(ctx context.Context, c *module.Call) (plan module.
 	if err != nil {
 		return plan, err
 	}
-	set, err := cs.enterRole(ctx, c, client, s)
+	if c.Args.String("state") == "absent" {
+		if _, err := cs.enterRole(ctx, c, client, s, nil); err != nil {
+			return plan, err
+		}
+		return planDeletion(ctx, c, client, objects)
+	}
+	set, err := cs.enterRole(ctx, c, client, s, objects)
 	if err != nil {
 		return plan, err
-	}
-	if c.Args.String("state") == "absent" {
-		return planDeletion(ctx, c, client, objects)
 	}
 	saved, err := planSavedManifest(ctx, c, objects)
 	if err != nil {

@@ -1,6 +1,7 @@
 package kubemodule
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -102,7 +103,9 @@ func (cs *Clusters) roleSet(c *module.Call, client *kube.Client, s selection) (*
 }
 
 // enterRole returns the role's set, after checking all that the role will apply to the cluster. It is nil outside a role.
-func (cs *Clusters) enterRole(ctx context.Context, c *module.Call, client *kube.Client, s selection) (*kube.ApplySet, error) {
+func (cs *Clusters) enterRole(
+	ctx context.Context, c *module.Call, client *kube.Client, s selection, rendered []*kube.Object,
+) (*kube.ApplySet, error) {
 	if c.Role == nil {
 		return nil, nil
 	}
@@ -114,11 +117,24 @@ func (cs *Clusters) enterRole(ctx context.Context, c *module.Call, client *kube.
 	expected := cs.roleCall(c).expected[s]
 	delete(cs.unrenderedHandlers, handlerCall{c.Role.Block, c.Role.Host, c.Where.String()})
 	cs.mu.Unlock()
-	err = client.Preflight(ctx, set.ApplySet, expected)
+	err = client.Preflight(ctx, set.ApplySet, asRendered(expected, rendered))
 	if set.epoch != c.Env.Epoch() {
 		set.Forget()
 	}
 	return set.ApplySet, err
+}
+
+// asRendered prefers a task's objects to those that the walk saw, since an earlier task may have written its file anew.
+func asRendered(expected, rendered []*kube.Object) []*kube.Object {
+	current := map[kube.Ref]*kube.Object{}
+	for _, o := range rendered {
+		current[kube.RefOf(o)] = o
+	}
+	expected = slices.Clone(expected)
+	for i, o := range expected {
+		expected[i] = cmp.Or(current[kube.RefOf(o)], o)
+	}
+	return expected
 }
 
 func (cs *Clusters) waitAtEndOfRole(c *module.Call, client *kube.Client, refs []kube.Ref) {

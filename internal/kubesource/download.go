@@ -4,18 +4,16 @@ import (
 	"context"
 	"crypto/sha256"
 	"crypto/sha512"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/runner/runner/internal/source"
 )
-
-var checksumForm = regexp.MustCompile(`^(?:sha256:\s*[[:xdigit:]]{64}|sha512:\s*[[:xdigit:]]{128})\s*$`)
 
 // IsURL tells a URL from a path.
 func IsURL(src string) bool {
@@ -24,7 +22,9 @@ func IsURL(src string) bool {
 
 // CheckChecksum refuses what Download could not compare with.
 func CheckChecksum(checksum string) error {
-	if !checksumForm.MatchString(checksum) {
+	algorithm, text, _ := strings.Cut(checksum, ":")
+	digest, err := hex.DecodeString(strings.TrimSpace(text))
+	if size, known := map[string]int{"sha256": sha256.Size, "sha512": sha512.Size}[algorithm]; !known || err != nil || len(digest) != size {
 		return errors.New(`it must be "sha256:" or "sha512:" and the hexadecimal digest`)
 	}
 	return nil
