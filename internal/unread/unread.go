@@ -66,7 +66,7 @@ func Find(s Search) (found []Variable) {
 	maps.DeleteFunc(r.unread, func(name string, _ []*value.Node) bool { return matchesAny(ignore, name) })
 	if len(r.unread) > 0 {
 		for _, text := range s.Templates() {
-			r.read(namesInTags(text)...)
+			r.readTags(text)
 		}
 	}
 	for name, nodes := range r.unread {
@@ -136,30 +136,30 @@ func (r reach) follow(node *value.Node) {
 	node.Walk(func(part *value.Node) {
 		switch part.Form {
 		case value.TemplateForm:
-			r.read(namesInTags(part.Value.AsString())...)
+			r.readTags(part.Value.AsString())
 		case value.ExpressionForm:
 			r.read(part.Expr.Mentions()...)
 		}
 	})
 }
 
-// namesInTags lists the words inside a template's {{ … }} and {% … %}, those in quotes too, as in hostvars[h]['ip'].
-func namesInTags(text string) (names []string) {
-	for {
-		start := strings.IndexByte(text, '{')
-		if start < 0 || start+1 == len(text) {
-			return names
+// readTags reads the words inside a template's {{ … }} and {% … %}, those in quotes too, as in hostvars[h]['ip'].
+func (r reach) readTags(text string) {
+	// A tag ends where its braces are balanced, since a map inside it may end in the same signs.
+	start, depth := 0, 0
+	for i := range len(text) {
+		switch {
+		case text[i] == '{' && depth > 0:
+			depth++
+		case strings.HasPrefix(text[i:], "{{") || strings.HasPrefix(text[i:], "{%"):
+			start, depth = i, 1
+		case text[i] == '}' && depth > 0:
+			if depth--; depth == 0 {
+				r.read(source.Words(text[start:i])...)
+			}
 		}
-		text = text[start+1:]
-		if text[0] != '{' && text[0] != '%' {
-			continue
-		}
-		// A map inside the tag may end in the same signs, so the rest of that line counts too.
-		end := strings.Index(text, map[byte]string{'{': "}}", '%': "%}"}[text[0]])
-		if end < 0 {
-			end = len(text)
-		}
-		end += max(strings.LastIndex(strings.SplitN(text[end:], "\n", 2)[0], "}}"), 0)
-		names, text = append(names, source.Words(text[:end])...), text[end:]
+	}
+	if depth > 0 {
+		r.read(source.Words(text[start:])...)
 	}
 }
