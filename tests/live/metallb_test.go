@@ -31,7 +31,7 @@ metallb_config:
         {peer_address: 192.0.2.3, peer_asn: 64513, my_asn: 64513, address_pool: [summed], aggregation_length: 24, localpref: 150}
 `
 
-// The neighbor is two routers: one outside the cluster's AS, and one inside.
+// The neighbor is two routers: one outside the cluster's AS, and one inside. BIRD wants their neighbors to differ, if only by an unused port.
 const startRouter = `set -e
 ip address replace 192.0.2.3/24 dev $(ip -o address show to 192.0.2.2 | cut -d' ' -f2)
 cat >/etc/bird/bird.conf <<END
@@ -40,7 +40,7 @@ protocol device {}
 protocol kernel { ipv4 { export all; }; }
 template bgp metallb { passive; direct; strict bind; ipv4 { import all; export none; }; }
 protocol bgp outer from metallb { local 192.0.2.2 as 64512; neighbor 192.0.2.1 as 4200000000; }
-protocol bgp inner from metallb { local 192.0.2.3 as 64513; neighbor 192.0.2.1 as 64513; }
+protocol bgp inner from metallb { local 192.0.2.3 as 64513; neighbor 192.0.2.1 port 1179 as 64513; }
 END
 systemctl restart bird`
 
