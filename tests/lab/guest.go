@@ -93,8 +93,7 @@ func (g *Guest) boot(number, memoryMiB, link int) (err error) {
 		return err
 	}
 	args := []string{
-		// One CPU: on a busy machine, two spend most of their time waiting for each other.
-		"-accel", "tcg", "-smp", "1", "-m", strconv.Itoa(memoryMiB), "-nographic",
+		"-accel", "tcg", "-smp", "2", "-m", strconv.Itoa(memoryMiB), "-nographic",
 		"-qmp", "unix:" + g.file("qmp") + ",server,nowait",
 		"-kernel", GuestFile("kernel"), "-initrd", GuestFile("initrd"), "-append", kernelArgs,
 		"-drive", "file=" + g.file("qcow2") + ",if=virtio,cache=unsafe",

@@ -16,7 +16,7 @@ func GuestLogin() string {
 }
 
 // Software emulation is slow: nothing may give up, or be restarted, because an answer was late.
-// The API server gets the only CPU first, has cheap keys, and serves only the controllers that tests need.
+// The API server gets the CPU first, has cheap keys, and serves only the controllers that tests need.
 const guestCluster = `
 kube_bootstrap: true
 kube_cni_bin_dir: /usr/lib/cni
@@ -25,7 +25,7 @@ kube_version: %s
 etcd_image_tag: %s-0
 kubeadm_config:
   InitConfiguration: &node
-    nodeRegistration: {imagePullPolicy: Never, ignorePreflightErrors: [NumCPU]}
+    nodeRegistration: {imagePullPolicy: Never}
     timeouts: {controlPlaneComponentHealthCheck: 20m, kubernetesAPICall: 5m, kubeletHealthCheck: 10m}
   JoinConfiguration: *node
   ClusterConfiguration:
