@@ -39,6 +39,10 @@ func TestWhatIsRetried(t *testing.T) {
 	} {
 		require.Equal(t, want, isTransient(err), "%v", err)
 	}
+	for reason, want := range map[string]bool{"Unauthorized\nfailed to get existing Community objects": true, "Unauthorized image": false} {
+		denial := errors.New(`admission webhook "a" denied the request: ` + reason)
+		require.Equal(t, want, isTransient(apierrors.NewForbidden(schema.GroupResource{}, "a", denial)), reason)
+	}
 }
 
 func TestWhenALeaseHasExpired(t *testing.T) {

@@ -18,8 +18,10 @@ import (
 	"github.com/runner/runner/internal/pause"
 )
 
+// isWebhookDown also covers a webhook's old pod after a rollout, which answers for a moment after its token was revoked.
 func isWebhookDown(err error) bool {
-	return strings.Contains(err.Error(), "failed calling webhook") || strings.Contains(err.Error(), "conversion webhook")
+	return strings.Contains(err.Error(), "failed calling webhook") || strings.Contains(err.Error(), "conversion webhook") ||
+		strings.Contains(err.Error(), "denied the request: Unauthorized\n")
 }
 
 // isMalformed reports a manifest that does not fit the schema, which comes back as a 500.
@@ -31,7 +33,7 @@ func isTransient(err error) bool {
 	var status apierrors.APIStatus
 	if errors.As(err, &status) {
 		code := status.Status().Code
-		return code == http.StatusTooManyRequests || apierrors.IsConflict(err) || code >= 500 && !isMalformed(err)
+		return code == http.StatusTooManyRequests || apierrors.IsConflict(err) || isWebhookDown(err) || code >= 500 && !isMalformed(err)
 	}
 	var network *net.OpError
 	return errors.As(err, &network) && network.Op != "remote error" || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
