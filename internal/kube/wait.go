@@ -148,5 +148,10 @@ func Unready(changes []*Change) []Ref {
 
 // WaitReady waits for all refs at once.
 func (c *Client) WaitReady(ctx context.Context, refs []Ref) error {
-	return each(refs, func(_ int, ref Ref) error { return c.Wait(ctx, ref, Goal{}) })
+	return each(refs, func(_ int, ref Ref) error {
+		if err := c.Wait(ctx, ref, Goal{}); err != nil || ref.Kind != "APIService" {
+			return err
+		}
+		return c.waitDiscovered(ctx, ref)
+	})
 }
