@@ -66,6 +66,9 @@ func (p *Parser) Type(e hclsyntax.Expression, types Types) schema.Type {
 	case *hclsyntax.ScopeTraversalExpr:
 		return p.NamedType(strings.TrimPrefix(p.Source(e), "type."), e.Range(), types)
 	case *hclsyntax.FunctionCallExpr:
+		if e.Name == "merge" {
+			return p.mergedType(e.Args, types)
+		}
 		if len(e.Args) == 1 {
 			if t, ok := p.compoundType(schema.Kind(e.Name), e.Args[0], types); ok {
 				return t
@@ -96,6 +99,20 @@ func (p *Parser) NamedType(name string, where hcl.Range, types Types) schema.Typ
 		p.Errorf(where, fmt.Sprintf("The type %q contains itself", name), "Use any for the part that nests.")
 	}
 	return named.resolved
+}
+
+// mergedType is an object with the keys of all parts. As with merge of values, the last of one name wins.
+func (p *Parser) mergedType(parts []hclsyntax.Expression, types Types) schema.Type {
+	merged := schema.Type{Kind: schema.ObjectKind, Attributes: map[string]schema.Attribute{}}
+	for _, part := range parts {
+		t := p.Type(part, types)
+		if t.Kind != schema.ObjectKind {
+			p.Errorf(part.Range(), "Only object types can be merged", "")
+			return schema.Any()
+		}
+		maps.Copy(merged.Attributes, t.Attributes)
+	}
+	return merged
 }
 
 func (p *Parser) compoundType(kind schema.Kind, inner hclsyntax.Expression, types Types) (schema.Type, bool) {

@@ -45,6 +45,7 @@ func TestMistakes(t *testing.T) {
 		"type \"a\" { is = b }\ntype \"b\" { is = a }":                     `:2: The type "a" contains itself`,
 		"type \"peer\" { is = any }\nvariable \"v\" { type = list(pear) }": `:2: Unknown type "pear". Did you mean "peer"?`,
 		`variable "v" { type = object({ a = optional(number, "x") }) }`:    `:1: Wrong type for the default of a`,
+		`variable "v" { type = merge(object({}), string) }`:                `:1: Only object types can be merged`,
 		`variable "v" { type = "string" }`:                                 `:1: Invalid type specification`,
 	} {
 		_, problems := load(text)
@@ -58,6 +59,13 @@ func TestANamedTypeMayStandBelowItsUse(t *testing.T) {
 	require.Empty(t, problems)
 	assert.Equal(t, "map(object({port=number}))", book.Variables.ByName["v"].Type.String())
 	assert.Equal(t, "map(peer)\npeer = object({ port = port })\nport = number", book.Variables.ByName["v"].TypeText)
+}
+
+func TestObjectTypesMerge(t *testing.T) {
+	book, problems := load("type \"base\" { is = object({ a = string, b = string }) }\n" +
+		"variable \"v\" { type = merge(base, object({ b = number, c = bool })) }\n" + play())
+	require.Empty(t, problems)
+	assert.Equal(t, "object({a=string,b=number,c=bool})", book.Variables.ByName["v"].Type.String())
 }
 
 func TestStepsAreLinked(t *testing.T) {
