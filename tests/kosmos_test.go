@@ -13,7 +13,8 @@ func TestKosmosImages(t *testing.T) {
 	p.write("inventory/hosts", "[kube_control_plane]\nh\n")
 	p.write("inventory/files/c",
 		"current-context: c\ncontexts: [{name: c, context: {cluster: c}}]\nclusters: [{name: c, cluster: {server: 'https://c.example'}}]\n")
-	p.write("inventory/group_vars/all.yml", `{kosmos_enabled: true, kosmos_control_kubeconfig: files/c, kosmos_image_registry: r.example/k, kosmos_image_version: v9,
+	p.write("inventory/group_vars/all.yml", `{kosmos_enabled: true, kosmos_control_kubeconfig: files/c,
+		kosmos_image_registry: r.example/k, kosmos_image_version: v9,
 		kosmos_images: {clusterlink-operator: v1, clustertree-cluster-manager: "other.example/tree:2"}}`)
 	require.Equal(t, []string{
 		"other.example/tree:2", "r.example/k/clusterlink-agent:v9", "r.example/k/clusterlink-controller-manager:v9",
@@ -52,6 +53,8 @@ func TestKosmosMembers(t *testing.T) {
 	p.run(playbookArgs()...)
 	require.JSONEq(t, `{"10.244.0.0/16": "10.201.0.0/16", "10.96.0.0/12": "10.32.0.0/12"}`,
 		p.must("kubectl", "get", "clusters.kosmos.io/a", "-o", "jsonpath={.spec.clusterLinkOptions.globalCIDRsMap}"))
+	require.Contains(t, p.must("kubectl", "-n", "kosmos-system", "get", "daemonset/clusterlink-floater", "-o", "jsonpath={..affinity}"),
+		`{"key":"kosmos.io/node","operator":"DoesNotExist"}`)
 	copyCredentials()
 	p.markAvailable("kosmos-system", "clusterlink-network-manager", "clusterlink-operator", "clustertree-cluster-manager")
 	require.Contains(t, p.try(append(waitingArgs(), "-e", "kosmos_floater_enabled=false")...).output,
@@ -62,7 +65,9 @@ func TestKosmosMembers(t *testing.T) {
 	without := playbookArgs("-e", `{"kosmos_clusters": {}}`)
 	require.Equal(t, []string{"orphaned Cluster renamed"}, p.run(without...).touched())
 	require.NotContains(t, p.run(playbookArgs()...).output, "YXBpVmVyc2lvbjogdjEK", "a kubeconfig, in base64")
+	p.asOperator("---\n{apiVersion: v1, kind: Node, metadata: {name: kosmos-renamed}}")
 	predicted := p.run(append(without, "--prune", "--check")...).touched()
+	require.Contains(t, predicted, "deleted Node kosmos-renamed")
 	require.Len(t, secrets(), 2)
 	require.Equal(t, predicted, p.run(append(without, "--prune")...).touched())
 	require.Empty(t, secrets())
@@ -73,6 +78,7 @@ func TestKosmosMembers(t *testing.T) {
 	p.must("kubectl", "patch", "clusters.kosmos.io/renamed", "--type=merge", "-p", `{"metadata": {"finalizers": ["example.org/held"]}}`)
 	require.Contains(t, p.try(append(p.uninstallArgs("kosmos"), "-e", "kube_wait_timeout=1")...).output, "example.org/held")
 	require.Len(t, secrets(), 2)
+	p.must("kubectl", "-n", "kosmos-system", "get", "deployment/clusterlink-operator")
 	p.must("kubectl", "patch", "clusters.kosmos.io/renamed", "--type=merge", "-p", `{"metadata": {"finalizers": null}}`)
 	p.run(p.uninstallArgs("kosmos")...)
 	require.Empty(t, secrets())

@@ -18,7 +18,8 @@ func TestRayAutoscalerKeepsItsNumbers(t *testing.T) {
 	p.write("inventory/group_vars/all.yml", strings.Replace(p.read("inventory/group_vars/all.yml"), "maxReplicas: 4", "maxiReplicas: 8", 1))
 	require.Equal(t, []string{"configured RayCluster demo"}, p.run(playbookArgs()...).touched())
 	require.Equal(t, "3 8 ray-worker fluentbit", p.must("kubectl", "-n", "ray-demo", "get", "raycluster/demo", "-o",
-		"jsonpath={.spec.workerGroupSpecs[0].replicas} {.spec.workerGroupSpecs[0].maxReplicas} {.spec.workerGroupSpecs[0].template.spec.containers[*].name}"))
+		"jsonpath={.spec.workerGroupSpecs[0].replicas} {.spec.workerGroupSpecs[0].maxReplicas} "+
+			"{.spec.workerGroupSpecs[0].template.spec.containers[*].name}"))
 }
 
 func TestRayEditsAndPods(t *testing.T) {
@@ -27,7 +28,8 @@ func TestRayEditsAndPods(t *testing.T) {
 	p.write("inventory/group_vars/all.yml", "kuberay_enabled: true\nray_clusters: {demo: {worker: {replicas: 1}}}\n")
 	p.run(playbookArgs()...)
 	p.markAvailable("ray-system", "kuberay-operator")
-	p.must("kubectl", "patch", "raycluster/demo", "--type=merge", "--subresource=status", "-p", `{"status": {"state": "ready", "observedGeneration": 1}}`)
+	p.must("kubectl", "patch", "raycluster/demo", "--type=merge", "--subresource=status", "-p",
+		`{"status": {"state": "ready", "observedGeneration": 1}}`)
 	makePod := func(name, group, spec, phase string) {
 		hash := p.must("kubectl", "get", "raycluster/demo", "-o", "jsonpath={.spec."+spec+`.template.metadata.labels.runner\.io/template-hash}`)
 		p.asOperator(fmt.Sprintf(`---

@@ -58,7 +58,8 @@ func TestShuffleServiceBesideItsController(t *testing.T) {
 	servers, coordinators := service("shuffleServer.annotations"), service("coordinator.annotations")
 	p.editVariables("capacity: 1g", "capacity: 2g")
 	p.editVariables("replicas: 1", "replicas: 1\n    sync: true")
-	require.Equal(t, []string{"configured ConfigMap rss-configuration", "configured RemoteShuffleService rss"}, p.run(playbookArgs()...).touched())
+	require.Equal(t, []string{"configured ConfigMap rss-configuration", "configured RemoteShuffleService rss"},
+		p.run(playbookArgs()...).touched())
 	require.Equal(t, "rss.server.buffer.capacity 2g\nrss.storage.type MEMORY_LOCALFILE\nrss.rpc.server.port 19997\n",
 		kubectl("get", "configmap/rss-configuration", "-o", `jsonpath={.data.server\.conf}`))
 	require.Equal(t, "true", service("shuffleServer.sync"))
@@ -77,7 +78,8 @@ func TestShuffleServiceBesideItsController(t *testing.T) {
 	}
 	workload := func(kind, name, status string) string {
 		return "\n---\n{apiVersion: apps/v1, kind: " + kind + ", metadata: {name: " + name + ", namespace: rss-system, ownerReferences: " +
-			"[{apiVersion: uniffle.apache.org/v1alpha1, kind: RemoteShuffleService, name: rss, uid: u}]}, spec: {selector: {matchLabels: {a: b}}, " +
+			"[{apiVersion: uniffle.apache.org/v1alpha1, kind: RemoteShuffleService, name: rss, uid: u}]}, " +
+			"spec: {selector: {matchLabels: {a: b}}, " +
 			"template: {metadata: {labels: {a: b}}, spec: {containers: [{name: c, image: i}]}}}" + status + "}"
 	}
 	p.asOperator("---\n" + made + workload("Deployment", "rss-coordinator-rss-0", "") + workload("Deployment", "rss-coordinator-rss-1", "") +

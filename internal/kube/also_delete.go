@@ -53,11 +53,12 @@ func (c *Client) planAlsoDeleted(ctx context.Context, changes []*Change) ([]*Cha
 }
 
 // deleteWithOperatorObjects deletes an operator's own objects once the operator, which would make them again, is gone.
-// The objects that list them go last, so that a run that dies half way still finds the lists.
+// The objects that list them go last, so that a run that dies half way still finds the lists. A custom
+// resource cannot wait that long, since only its operator clears its finalizer.
 func (c *Client) deleteWithOperatorObjects(ctx context.Context, changes []*Change) error {
 	var first, last []*Change
 	for _, change := range changes {
-		if deletesMore(change) {
+		if deletesMore(change) && deletionStage(change.Ref) > 0 {
 			last = append(last, change)
 		} else if change.live != nil && change.live.GetLabels()[partOfLabel] != "" {
 			first = append(first, change)
@@ -67,7 +68,7 @@ func (c *Client) deleteWithOperatorObjects(ctx context.Context, changes []*Chang
 		return err
 	}
 	// The operator may have made or replaced some since the plan.
-	more, err := c.planAlsoDeleted(ctx, last)
+	more, err := c.planAlsoDeleted(ctx, slices.Concat(first, last))
 	if err != nil {
 		return err
 	}

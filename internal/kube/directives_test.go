@@ -34,7 +34,8 @@ func TestKeepLines(t *testing.T) {
 
 func TestTrigger(t *testing.T) {
 	withSync := func(flag string) *Object {
-		return parsedObject(t, "{apiVersion: a/v1, kind: A, metadata: {name: a, annotations: {runner.io/trigger: spec.sync}}, spec: {sync: "+flag+"}}")
+		return parsedObject(t, "{apiVersion: a/v1, kind: A, metadata: {name: a, annotations: {runner.io/trigger: spec.sync}}, "+
+			"spec: {sync: "+flag+"}}")
 	}
 	for name, c := range map[string]struct {
 		live                    *Object

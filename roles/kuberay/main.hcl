@@ -11,10 +11,10 @@ task "Look for clusters that Helm installed" {
 }
 
 task "Stop before making a second copy of a cluster" {
-  loop = _ray_twins
+  loop = local.twins
   fail {
     msg = join(" ", [
-      "Helm's RayCluster ${item.namespace}/${item.helm_name} has the name that the chart gives to the values of ray_clusters.${item.name},",
+      "Helm's RayCluster ${item.namespace}/${item.helm_name} has the name that the chart gives to ray_clusters.${item.name},",
       "and this run would start a second cluster beside it. To manage that one, name the entry ${item.helm_name} and set",
       "kube_take_over: [kuberay]. To have both, set fullnameOverride: ${item.name}.",
     ])
@@ -54,7 +54,7 @@ block "Ray clusters" {
 
   # The operator makes missing pods from the template, but never replaces one.
   task "Replace outdated pods" {
-    loop = [for pod in _ray_outdated_pods : pod if pod.replace]
+    loop = [for pod in local.outdated_pods : pod if pod.replace]
     kube {
       state       = "absent"
       api_version = "v1"
@@ -65,7 +65,7 @@ block "Ray clusters" {
   }
 
   task "Say which pods an edit has not reached" {
-    loop = { for pod in _ray_outdated_pods : pod.cluster => pod.name... if !pod.replace }
+    loop = { for pod in local.outdated_pods : pod.cluster => pod.name... if !pod.replace }
     warn {
       msg = join(" ", [
         "These pods of the RayCluster ${item.key} were not made from its present settings: ${join(", ", item.value)}.",
@@ -92,14 +92,48 @@ block "Ray clusters" {
   # Both of those stay true once a cluster has started, so after an edit only its pods can tell.
   task "Wait for the pods" {
     when = kube_wait_ready
-    loop = [for group in _ray_pod_groups : group if group.count > 0 && length(_ray_pods[group.cluster]) > 0]
+    loop = [for group in local.pod_groups : group if group.count > 0 && length(local.pods[group.cluster]) > 0]
     kube_wait {
       api_version = "v1"
       kind        = "Pod"
       namespace   = item.namespace
-      selector    = "ray.io/cluster=${item.cluster},ray.io/group=${item.name}${kuberay_restart_pods ? ",${_ray_hash_label}=${item.hash}" : ""}"
+      selector    = kuberay_restart_pods ? "${item.selector},${local.hash_label}=${item.hash}" : item.selector
       condition   = "Ready"
       count       = item.count
     }
   }
+}
+
+locals {
+  # How many pods each group has at least. An autoscaler may go down to minReplicas.
+  pod_groups = flatten([for name, cluster in ray_clusters : [for i, group in local.groups_by_cluster[name] : {
+    cluster  = name, namespace = cluster.namespace, hash = local.hashes[name][i]
+    selector = "ray.io/cluster=${name},ray.io/group=${i == 0 ? "headgroup" : group.groupName}"
+    count = i == 0 ? 1 : group.numOfHosts * max(
+      group.minReplicas, cluster.head.enableInTreeAutoscaling == true ? 0 : min(group.maxReplicas, coalesce(group.replicas, 0))
+    )
+  }]])
+
+  pod_hashes = { for group in local.pod_groups : group.selector => group.hash }
+
+  pods = { for result in kuberay_pods.results : result.item.key => result.resources }
+
+  # A pod that has not started has no work to lose. The operator leaves the pods of a group that is gone, too.
+  outdated_pods = flatten([for name, pods in local.pods : [for pod in pods : {
+    cluster = name, namespace = pod.metadata.namespace, name = pod.metadata.name
+    replace = kuberay_restart_pods || try(pod.status.phase, "") == "Pending"
+    } if !defined(pod.metadata.deletionTimestamp) && !try(
+    local.pod_hashes["ray.io/cluster=${name},ray.io/group=${pod.metadata.labels["ray.io/group"]}"] ==
+    pod.metadata.labels[local.hash_label],
+    false
+  )]])
+
+  existing = { for result in kuberay_existing.results : result.item => {
+    for cluster in result.resources : cluster.metadata.name => cluster.metadata
+  } }
+
+  twins = [for name, cluster in ray_clusters : { name = name, namespace = cluster.namespace, helm_name = local.helm_names[name] } if(
+    !defined(local.existing[cluster.namespace][name]) && !defined(ray_clusters[local.helm_names[name]]) &&
+    defined(local.existing[cluster.namespace][local.helm_names[name]].annotations["meta.helm.sh/release-name"])
+  )]
 }

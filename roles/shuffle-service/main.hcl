@@ -48,7 +48,7 @@ block "An earlier upgrade" {
         msg = <<-TEXT
           The service is still upgrading, and its webhook refuses any edit until that ends. Servers wait for their jobs to finish.
           If the upgrade cannot end, as with a wrong image, give it up and run again:
-            kubectl -n ${shuffle_service.namespace} patch rss ${shuffle_service.name} --subresource=status --type=merge -p '{"status":{"phase":"Running"}}'
+            kubectl patch -n ${shuffle_service.namespace} rss/${shuffle_service.name} ${local.give_up}
         TEXT
       }
     }
@@ -60,7 +60,7 @@ task "Look at the servers" {
     api_version = "v1"
     kind        = "Pod"
     namespace   = shuffle_service.namespace
-    selector    = "app=${_rss_servers}"
+    selector    = "app=${local.servers}"
   }
   register = "shuffle_service_pods"
 }
@@ -89,7 +89,7 @@ block "Wait for the pods" {
   }
 
   block "Start the upgrade" {
-    when = _rss_rolls_out && shuffle_service_result.changed && length(shuffle_service_before.resources) > 0
+    when = local.rolls_out && shuffle_service_result.changed && length(shuffle_service_before.resources) > 0
 
     # For a moment after that, the phase is still Running. An upgrade with nothing to do may also be over already.
     task "Let the upgrade begin" {
@@ -106,8 +106,8 @@ block "Wait for the pods" {
 
     # A StatefulSet replaces no pod while one is not ready, so it would never take the edit that repairs that one.
     task "Replace the servers that were down" {
-      when = contains(["FullUpgrade", "PartitionUpgrade"], _rss_strategy.type)
-      loop = _rss_servers_down
+      when = contains(["FullUpgrade", "PartitionUpgrade"], local.strategy.type)
+      loop = local.servers_down
       kube {
         state       = "absent"
         api_version = "v1"
@@ -121,7 +121,7 @@ block "Wait for the pods" {
 
   task "Wait for the coordinators" {
     when = shuffle_service.coordinator.sync != false
-    loop = _rss_coordinators
+    loop = local.coordinators
     kube_wait {
       api_version = "apps/v1"
       kind        = "Deployment"
@@ -135,8 +135,8 @@ block "Wait for the pods" {
       api_version = "apps/v1"
       kind        = "StatefulSet"
       namespace   = shuffle_service.namespace
-      name        = _rss_servers
-      at_least    = _rss_server_goal
+      name        = local.servers
+      at_least    = local.server_goal
     }
   }
 
@@ -153,13 +153,13 @@ block "Wait for the pods" {
 
   # FullRestart and SpecificUpgrade end when the old pods are gone, not when the new ones run.
   task "Wait for restarted servers" {
-    when = contains(["FullRestart", "SpecificUpgrade"], _rss_strategy.type)
+    when = contains(["FullRestart", "SpecificUpgrade"], local.strategy.type)
     kube_wait {
       api_version = "apps/v1"
       kind        = "StatefulSet"
       namespace   = shuffle_service.namespace
-      name        = _rss_servers
-      at_least    = _rss_server_goal
+      name        = local.servers
+      at_least    = local.server_goal
     }
   }
 }
@@ -177,7 +177,7 @@ task "Look at what the controller made" {
 # The controller adds and updates these, but never removes one.
 task "Delete the coordinators and Services that are no longer wanted" {
   when = shuffle_service.coordinator.sync != false
-  loop = _rss_surplus
+  loop = local.surplus
   kube {
     state       = "absent"
     api_version = item.apiVersion
@@ -188,8 +188,58 @@ task "Delete the coordinators and Services that are no longer wanted" {
 }
 
 task "Say which servers an edit has not reached" {
-  when = kube_wait_ready && _rss_strategy.type != "FullUpgrade" && _rss_outdated_servers > 0
+  when = kube_wait_ready && local.strategy.type != "FullUpgrade" && local.outdated_servers > 0
   warn {
-    msg = "${_rss_outdated_servers} of the shuffle servers run an older pod template, which ${_rss_strategy.type} leaves as it is. FullUpgrade replaces them all."
+    msg = join(" ", [
+      "${local.outdated_servers} of the shuffle servers run an older pod template, which ${local.strategy.type} leaves as it is.",
+      "FullUpgrade replaces them all.",
+    ])
   }
+}
+
+locals {
+  give_up = "--subresource=status --type=merge -p '${jsonencode({ status = { phase = "Running" } })}'"
+
+  servers = "rss-shuffle-server-${shuffle_service.name}"
+
+  coordinators = [for i in range(shuffle_service.coordinator.count) : "rss-coordinator-${shuffle_service.name}-${i}"]
+
+  replicas = (try(shuffle_service.shuffleServer.autoscaler.enable, false) == true ?
+  try(shuffle_service.shuffleServer.autoscaler.hpaSpec.minReplicas, 1) : coalesce(shuffle_service.shuffleServer.replicas, 1))
+
+  # The controller leaves a partition on the StatefulSet, so to Kubernetes it looks rolled out before any pod is replaced.
+  server_goal = {
+    "status.readyReplicas" = local.rolls_out ? local.replicas : min(local.replicas, 1)
+    "status.updatedReplicas" = !local.rolls_out ? 0 : {
+      FullUpgrade      = local.replicas
+      PartitionUpgrade = local.replicas - coalesce(local.strategy.partition, 0)
+      SpecificUpgrade  = min(local.replicas, length(distinct(coalesce(local.strategy.specificNames, []))))
+      FullRestart      = 0
+    }[local.strategy.type]
+  }
+
+  servers_down = [for pod in shuffle_service_pods.resources : pod.metadata.name
+    if !anytrue([for condition in try(pod.status.conditions, []) : condition.type == "Ready" && condition.status == "True"])
+  ]
+
+  made = [for object in flatten(shuffle_service_made.results[*].resources) : object if try(
+    "${object.metadata.ownerReferences[0].kind}/${object.metadata.ownerReferences[0].name}", ""
+  ) == "RemoteShuffleService/${shuffle_service.name}"]
+
+  wanted = {
+    StatefulSet = [local.servers]
+    Deployment  = local.coordinators
+    Service = concat(
+      [for name in local.coordinators : "${name}-headless"],
+      [for name in local.coordinators : name if length(coalesce(shuffle_service.coordinator.rpcNodePort, [])) > 0]
+    )
+  }
+
+  surplus = [for object in local.made : { apiVersion = object.apiVersion, kind = object.kind, name = object.metadata.name }
+    if startswith(object.metadata.name, "rss-coordinator-") && !contains(local.wanted[object.kind], object.metadata.name)
+  ]
+
+  outdated_servers = try(
+    [for set in local.made : set.spec.replicas - try(set.status.updatedReplicas, 0) if set.kind == "StatefulSet"][0], 0
+  )
 }

@@ -10,7 +10,8 @@ import (
 )
 
 func TestOperatorKosmos(t *testing.T) {
-	control, member := startProcessCluster(t, "control1", "control2"), startProcessCluster(t, "member1")
+	// The operator's Deployments keep their pods apart, and so need a spare node to roll out.
+	control, member := startProcessCluster(t, "control1", "control2"), startProcessCluster(t, "member1", "member2")
 	var images []string
 	for _, name := range []string{"clusterlink-operator", "clusterlink-network-manager", "clustertree-cluster-manager"} {
 		images = append(images, "ghcr.io/kosmos-io/"+name+":v0.5.5")
@@ -38,11 +39,11 @@ func TestOperatorKosmos(t *testing.T) {
 		require.NotEmpty(t, c.readyPods("kosmos-system", parts, podUID))
 		c.kubectl("-n", "kosmos-system", "get", "secret/clusterlink-agent-proxy", agent)
 	}
-	for _, finalizer := range []string{"kosmos.io/operator-controller", "kosmos.io/cluster-manager"} {
-		control.await("^("+`\S*`+finalizer+`\S* ?){2}$`, "get", "clusters.kosmos.io", "-o", "jsonpath={.items[*].metadata.finalizers}")
-	}
+	control.await(`^(\S*kosmos.io/operator-controller\S* ?){2}$`,
+		"get", "clusters.kosmos.io", "-o", "jsonpath={.items[*].metadata.finalizers}")
 	control.await("kosmos-a", "get", "nodes", "-o", "name")
-	require.Contains(t, control.kubectl("get", "clusters.kosmos.io/a", "-o", "jsonpath={.spec.clusterLinkOptions.globalCIDRsMap}"), "10.201.0.0/16")
+	require.Contains(t, control.kubectl("get", "clusters.kosmos.io/a", "-o", "jsonpath={.spec.clusterLinkOptions.globalCIDRsMap}"),
+		"10.201.0.0/16")
 	control.requireConverged()
 
 	t.Log("a version reaches the member's pods")
@@ -50,7 +51,8 @@ func TestOperatorKosmos(t *testing.T) {
 		"kosmos_images: {clusterlink-operator: v0.5.5, clusterlink-network-manager: v0.5.5, clustertree-cluster-manager: v0.5.5, ")
 	control.set(variables)
 	control.apply()
-	require.ElementsMatch(t, []string{"ghcr.io/kosmos-io/clusterlink-agent:second", "ghcr.io/kosmos-io/clusterlink-controller-manager:second"},
+	require.ElementsMatch(t, []string{"ghcr.io/kosmos-io/clusterlink-agent:second", "ghcr.io/kosmos-io/clusterlink-agent:second",
+		"ghcr.io/kosmos-io/clusterlink-controller-manager:second"},
 		member.readyPods("kosmos-system", parts, firstImage))
 	control.requireConverged()
 

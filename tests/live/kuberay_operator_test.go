@@ -42,7 +42,9 @@ func TestOperatorKubeRay(t *testing.T) {
 	output := edit("namespace: ray-demo", "namespace: ray-demo\n    image: {tag: second}")
 	require.Contains(t, output, "kuberay_restart_pods=true")
 	require.Equal(t, before, pods("", podUID))
-	generations := func(field string) string { return c.kubectl("-n", "ray-demo", "get", "raycluster/demo", "-o", "jsonpath={"+field+"}") }
+	generations := func(field string) string {
+		return c.kubectl("-n", "ray-demo", "get", "raycluster/demo", "-o", "jsonpath={"+field+"}")
+	}
 	require.NotEqual(t, generations(".metadata.generation"), generations(".status.observedGeneration"))
 	edit("kuberay_enabled: true", "kuberay_enabled: true\nkuberay_restart_pods: true")
 	require.Equal(t, slices.Repeat([]string{"rayproject/ray:second"}, 6), pods("", firstImage))

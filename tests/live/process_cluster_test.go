@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -25,6 +26,7 @@ type processCluster struct {
 	*project
 	server *lab.Cluster
 	client kubernetes.Interface
+	nodes  sync.Map // their names; an operator may add nodes of its own
 }
 
 func startProcessCluster(t *testing.T, nodes ...string) *processCluster {
@@ -56,6 +58,7 @@ func (c *processCluster) startControlPlanePart(name string, args []string) {
 }
 
 func (c *processCluster) addNode(name string) {
+	c.nodes.Store(name, true)
 	room := corev1.ResourceList{"cpu": resource.MustParse("64"), "memory": resource.MustParse("256Gi"), "pods": resource.MustParse("110")}
 	_, err := c.client.CoreV1().Nodes().Create(c.t.Context(), &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{"kubernetes.io/hostname": name}},

@@ -28,8 +28,11 @@ type processKubelet struct {
 func (k *processKubelet) run(ctx context.Context) {
 	k.running = map[types.UID]*podProcess{}
 	for ; ctx.Err() == nil; time.Sleep(400 * time.Millisecond) {
-		pods, err := k.cluster.client.CoreV1().Pods("").List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName!="})
+		pods, err := k.cluster.client.CoreV1().Pods("").List(ctx, metav1.ListOptions{})
 		for i := 0; err == nil && i < len(pods.Items); i++ {
+			if _, ours := k.cluster.nodes.Load(pods.Items[i].Spec.NodeName); !ours {
+				continue
+			}
 			if err := k.sync(ctx, &pods.Items[i]); err != nil && ctx.Err() == nil {
 				k.cluster.t.Logf("pod %s, to be tried again: %v", pods.Items[i].Name, err)
 			}

@@ -49,7 +49,8 @@ func TestOperatorShuffleService(t *testing.T) {
 	edit()
 	require.Equal(t, `["WaitingShuffleServer"]`, c.kubectl("-n", "rss-system", "get", "rss/rss", "-o", "jsonpath={.metadata.finalizers}"))
 	require.Equal(t, slices.Repeat([]string{"container-registry"}, 5), pods("", "{{range .spec.imagePullSecrets}}{{.name}}{{end}}"))
-	require.Equal(t, []string{"1000:init-data-dir"}, pods(shuffleServers, "{{.spec.securityContext.fsGroup}}:{{(index .spec.initContainers 0).name}}"))
+	require.Equal(t, []string{"1000:init-data-dir"},
+		pods(shuffleServers, "{{.spec.securityContext.fsGroup}}:{{(index .spec.initContainers 0).name}}"))
 	require.Contains(t, c.shuffleConf(), "rss.storage.basePath /data1/rssdata\nrss.storage.type MEMORY_LOCALFILE")
 	c.requireConverged()
 
@@ -98,7 +99,7 @@ func TestOperatorShuffleService(t *testing.T) {
 	c.set(edited(t, variables, "rss-server:fourth\n    replicas", "rss-server"+missingTag+"\n    replicas"))
 	require.Contains(t, c.fail("-e", "kube_wait_timeout=20s"), "ImagePullBackOff")
 	c.set(variables)
-	advice := regexp.MustCompile(`kubectl (-n .*) '(.*)'`).FindStringSubmatch(c.fail("-e", "kube_wait_timeout=2s"))
+	advice := regexp.MustCompile(`kubectl (patch .*) '(.*)'`).FindStringSubmatch(c.fail("-e", "kube_wait_timeout=2s"))
 	require.NotNil(t, advice)
 	c.kubectl(append(strings.Fields(advice[1]), advice[2])...)
 	edit()

@@ -76,8 +76,10 @@ kube_patches: [{target: {kind: Deployment}, patch: [{op: remove, path: /spec/tem
 	c.set(variables)
 	c.apply("-t", "shuffle-service")
 	c.eventually(`-Xmx512M .* --conf `+conf, inJava(server, `tr '\0' ' ' <cmdline`))
-	c.eventually(`(?s)app.expired 60000.*app.expired 60000`, inJava("coordinator.CoordinatorServer", "cat root/data/rssadmin/rss/conf/coordinator.conf"))
-	c.eventually(`(?s)quorum rss-coordinator-rss-0-headless.*capacity 1g.*basePath /data1/rssdata.*MEMORY_LOCALFILE`, inJava(server, "cat root"+conf))
+	c.eventually(`(?s)app.expired 60000.*app.expired 60000`,
+		inJava("coordinator.CoordinatorServer", "cat root/data/rssadmin/rss/conf/coordinator.conf"))
+	c.eventually(`(?s)quorum rss-coordinator-rss-0-headless.*capacity 1g.*basePath /data1/rssdata.*MEMORY_LOCALFILE`,
+		inJava(server, "cat root"+conf))
 	c.eventually(`^1000$`, inJava(server, "stat -c %u ."))
 	require.Equal(t, "1000\n1000", c.on(c.node, "stat -c %u /data/rss /data/logs/rss/rss-shuffle-server-rss/shuffle_server.out"))
 	// The start script looks for the port every ten seconds, and ends the container if nothing listens.

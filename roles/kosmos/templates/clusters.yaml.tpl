@@ -1,4 +1,4 @@
-{% for name, cluster in _kosmos_all %}
+{% for name, cluster in local.clusters %}
 ---
 apiVersion: kosmos.io/v1alpha1
 kind: Cluster
@@ -6,8 +6,13 @@ metadata:
   name: {{ name|json }}
   {% if name == "kosmos-control-cluster" %}
   annotations: {kosmos.io/cluster-role: root}
-  {% elif not cluster.inner_kubeconfig %}
-  annotations: {runner.io/member-kubeconfig: spec.kubeconfig}
+  {% else %}
+  annotations:
+    {# The cluster manager makes this Node for the member, and leaves it. #}
+    runner.io/also-delete: "[{apiVersion: v1, kind: Node, name: kosmos-{{ name }} }]"
+    {% if not cluster.inner_kubeconfig %}
+    runner.io/member-kubeconfig: spec.kubeconfig
+    {% endif %}
   {% endif %}
 spec:
   {% if cluster.inner_kubeconfig %}
@@ -16,7 +21,7 @@ spec:
   kubeconfig: {{ base64encode(kubeconfig(cluster.kubeconfig, cluster.context)) }}
   {% endif %}
   namespace: kosmos-system
-  imageRepository: {{ _kosmos_repository|json }}
+  imageRepository: {{ local.repository|json }}
   clusterTreeOptions: {enable: {{ cluster.enable_tree }} }
   clusterLinkOptions:
     enable: {{ cluster.enable_link }}

@@ -20,7 +20,7 @@ spec:
       imagePullSecrets: {{ _pull_secrets|json }}
       containers:
         - name: clusterlink-network-manager
-          image: {{ image(_kosmos_images["clusterlink-network-manager"])|json }}
+          image: {{ image(local.images["clusterlink-network-manager"])|json }}
           imagePullPolicy: IfNotPresent
           command: [clusterlink-network-manager]
 ---
@@ -40,7 +40,7 @@ spec:
       imagePullSecrets: {{ _pull_secrets|json }}
       containers:
         - name: clusterlink-operator
-          image: {{ image(_kosmos_images["clusterlink-operator"])|json }}
+          image: {{ image(local.images["clusterlink-operator"])|json }}
           imagePullPolicy: IfNotPresent
           command: [clusterlink-operator]
           args: [--controlpanel-kubeconfig=/etc/clusterlink-operator/kubeconfig]
@@ -63,7 +63,7 @@ spec:
       imagePullSecrets: {{ _pull_secrets|json }}
       containers:
         - name: clustertree-cluster-manager
-          image: {{ image(_kosmos_images["clustertree-cluster-manager"])|json }}
+          image: {{ image(local.images["clustertree-cluster-manager"])|json }}
           imagePullPolicy: IfNotPresent
           command: [clustertree-cluster-manager]
           args: [--multi-cluster-service=true]
@@ -94,7 +94,7 @@ spec:
       imagePullSecrets: {{ _pull_secrets|json }}
       containers:
         - name: clusterlink-floater
-          image: {{ image(_kosmos_images["clusterlink-floater"])|json }}
+          image: {{ image(local.images["clusterlink-floater"])|json }}
           imagePullPolicy: IfNotPresent
           command: [clusterlink-floater]
           securityContext: {privileged: true}
@@ -105,5 +105,7 @@ spec:
       affinity:
         nodeAffinity:
           requiredDuringSchedulingIgnoredDuringExecution:
-            nodeSelectorTerms: [{matchExpressions: [{key: kosmos.io/exclude, operator: DoesNotExist}]}]
+            nodeSelectorTerms:
+              {# A member shows as a node with the second label, on which a DaemonSet's pod stays Pending for good. #}
+              - matchExpressions: [{key: kosmos.io/exclude, operator: DoesNotExist}, {key: kosmos.io/node, operator: DoesNotExist}]
 {% endif %}

@@ -1,4 +1,4 @@
-{% for namespace in _ray_namespaces %}
+{% for namespace in local.namespaces %}
 {% include "namespace.tpl" with name=namespace %}
 {% endfor %}
 {% for name, cluster in ray_clusters %}
@@ -23,5 +23,5 @@ metadata:
     {# The autoscaler writes these, inside a list that an apply replaces whole. #}
     runner.io/keep: "spec.workerGroupSpecs[groupName].replicas, spec.workerGroupSpecs[groupName].scaleStrategy"
     {% endif %}
-spec: {{ _ray_cluster_specs[name]|json }}
+spec: {{ local.cluster_specs[name]|json }}
 {% endfor %}

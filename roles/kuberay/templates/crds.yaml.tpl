@@ -31,7 +31,7 @@ spec:
               type: object
               required: [headGroupSpec]
               properties:
-                {% if _ray_has_auth %}
+                {% if local.has_auth %}
                 authOptions: {type: object, properties: {mode: {type: string, enum: [disabled, token]} } }
                 {% endif %}
                 autoscalerOptions:
@@ -242,7 +242,7 @@ spec:
                   type: object
                   required: [headGroupSpec]
                   properties:
-                    {% if _ray_has_auth %}
+                    {% if local.has_auth %}
                     authOptions: {type: object, properties: {mode: {type: string, enum: [disabled, token]} } }
                     {% endif %}
                     autoscalerOptions:
@@ -446,7 +446,7 @@ spec:
                   type: object
                   required: [headGroupSpec]
                   properties:
-                    {% if _ray_has_auth %}
+                    {% if local.has_auth %}
                     authOptions: {type: object, properties: {mode: {type: string, enum: [disabled, token]} } }
                     {% endif %}
                     autoscalerOptions:

@@ -18,7 +18,7 @@
   - {{ rule("core", "pods", "create delete deletecollection get list patch update watch") }}
   - {{ rule("core", "pods/proxy services/status", "get patch update") }}
   - {{ rule("core", "pods/resize", "patch") }}
-{% if _ray_has_auth %}
+{% if local.has_auth %}
   - {{ rule("core", "secrets", "create get list watch") }}
 {% endif %}
   - {{ rule("core", "serviceaccounts", "create delete get list watch") }}

@@ -49,8 +49,8 @@ spec:
       labels: {app: {{ name }}{% if part == "webhook" %}, service: rss-webhook{% endif %} }
     spec:
       serviceAccountName: {{ name }}
-      {% if _rss_pull_secrets %}
-      imagePullSecrets: {{ _rss_pull_secrets|json }}
+      {% if local.pull_secrets %}
+      imagePullSecrets: {{ local.pull_secrets|json }}
       {% endif %}
       containers:
         - name: {{ name }}
