@@ -113,7 +113,8 @@ printf '; a.b = 5\na.b=1\n' >sysctl; printf '# x\na:/b /not/here nfs defaults 0 
 }
 
 const fileScene = `mkdir -p dir/sub/deep empty outside; echo one >dir/a.txt; echo two >dir/sub/b.log; seq 999 >dir/sub/deep/.c.txt
-echo file >file; echo out >outside/f; chmod 600 dir/a.txt; chmod 750 dir/sub/b.log; chmod 700 dir/sub/deep; echo first >first; ln first second
+echo file >file; echo out >outside/f; chmod 600 dir/a.txt; chmod 750 dir/sub/b.log; chmod 700 dir/sub/deep
+echo first >first; ln first second
 ln -s file link; ln -s dir dirlink; ln -s nowhere dangling; ln -s ../outside dir/out; ln -s a.txt dir/alias`
 
 func TestFileModulesSameAsAnsible(t *testing.T) {
@@ -128,7 +129,8 @@ func TestFileModulesSameAsAnsible(t *testing.T) {
 		// Without follow, Ansible reports a link's mode as changed and sets times through it. It cannot time the parents that it makes.
 		timed, onLinks := a["modification_time"] != nil, a["follow"] != nil && (a["recurse"] != nil || strings.Contains(a["path"].(string), "l"))
 		// It also refuses a recurse that runner has no use for.
-		return !onLinks && (a["path"] != "ROOT/dangling" || a["state"] != "touch" && !timed) && (a["recurse"] == nil || a["state"] == "directory") &&
+		return !onLinks && (a["path"] != "ROOT/dangling" || a["state"] != "touch" && !timed) &&
+			(a["recurse"] == nil || a["state"] == "directory") &&
 			(a["path"] != "ROOT/new/deeper" || !timed) && (a["mode"] != "=r" && a["mode"] != "0640" || a["path"] == "ROOT/file")
 	})
 	g.add("file", 40, choices{
@@ -136,8 +138,9 @@ func TestFileModulesSameAsAnsible(t *testing.T) {
 		"mode": {nil, nil, "0750"},
 	}, func(a object) bool { return a["src"] != a["path"] && (a["state"] == "link" || a["src"] != "ROOT/dir") })
 	g.add("copy", 35, choices{
-		"src": inRoot("dir/a.txt file link missing"), "dest": inRoot("new new/ new/deeper/ first empty dirlink link new/f"), "remote_src": {true},
-		"mode": {nil, nil, "preserve", "0640"}, "force": {nil, nil, false}, "follow": {nil, true}, "backup": {nil, true},
+		"src": inRoot("dir/a.txt file link missing"), "dest": inRoot("new new/ new/deeper/ first empty dirlink link new/f"),
+		"remote_src": {true},
+		"mode":       {nil, nil, "preserve", "0640"}, "force": {nil, nil, false}, "follow": {nil, true}, "backup": {nil, true},
 	}, func(a object) bool { return a["dest"] != "ROOT/link" || a["backup"] == nil })
 	g.add("copy", 8, choices{"src": inRoot("dir dir/ dir/sub/"), "dest": inRoot("new outside"), "remote_src": {true}},
 		// Straight into a folder that exists, Ansible keeps no times and loses links.
@@ -157,9 +160,12 @@ func TestLookingModulesSameAsAnsible(t *testing.T) {
 		"patterns": {nil, nil, nil, "*.txt,*.log", []any{"[ab].*"}, "[!a]*"}, "excludes": {nil, nil, "b*"}, "recurse": {nil, true, true},
 		"file_type": {nil, nil, "any", "directory", "link"}, "hidden": {nil, true}, "depth": {nil, nil, 0, 2}, "follow": {nil, nil, true},
 		"size": {nil, nil, nil, "1k", "-10"}, "age": {nil, nil, nil, "1w", "-1d"}, "contains": {nil, nil, nil, "t", "wo", "^5$"},
-		"read_whole_file": {nil, nil, true}, "mode": {nil, nil, nil, nil, "0600", "u=x"}, "exact_mode": {nil, false}, "get_checksum": {nil, true},
+		"read_whole_file": {nil, nil, true}, "mode": {nil, nil, nil, nil, "0600", "u=x"}, "exact_mode": {nil, false},
+		"get_checksum": {nil, true},
 	})
-	g.add("find", 5, choices{"paths": inRoot("dir"), "use_regex": {true}, "recurse": {true}, "patterns": {`(?!a).*\.`, "txt", `.\.(txt|log)$`}})
+	g.add("find", 5, choices{
+		"paths": inRoot("dir"), "use_regex": {true}, "recurse": {true}, "patterns": {`(?!a).*\.`, "txt", `.\.(txt|log)$`},
+	})
 	g.add("command", 15, choices{
 		"cmd":   {`printf '%s|' a\ b "c\$d" ''`, `printf 'a\rb\fc\n\n'`, "cat", "false", "ls"},
 		"chdir": inRoot("dir"), "stdin": {nil, "", "in"}, "stdin_add_newline": {nil, false}, "strip_empty_ends": {nil, false},
@@ -193,14 +199,16 @@ func TestUnarchiveSameAsAnsible(t *testing.T) {
 }
 
 func TestTasksWithLocalFilesSameAsAnsible(t *testing.T) {
-	scene := fileScene + `; rm -r dir/sub; mkdir dir/none; touch dir/b outside/g; printf '[%% if true %%]\n[[ 1 ]] {{ é }}\n  [%% endif %%]\n' >t.j2`
+	scene := fileScene + `; rm -r dir/sub; mkdir dir/none; touch dir/b outside/g
+printf '[%% if true %%]\n[[ 1 ]] {{ é }}\n  [%% endif %%]\n' >t.j2`
 	newParity(t, scene, "src md5sum remote_md5sum", []moduleCase{
 		{"copy", object{"src": "ROOT/dir/", "dest": "ROOT/empty", "local_follow": false, "mode": "preserve", "directory_mode": "0711"}},
 		{"copy", object{"src": "ROOT/outside/", "dest": "ROOT/dir", "directory_mode": "0711"}},
 		{"copy", object{"src": "ROOT/link", "dest": "ROOT/a/b/", "directory_mode": "0711"}},
 		{"copy", object{"content": "x", "dest": "ROOT/link", "checksum": strings.Repeat("0", 40)}},
 		{"template", object{
-			"src": "ROOT/t.j2", "dest": "ROOT/link", "follow": true, "newline_sequence": `\r\n`, "output_encoding": "latin-1", "lstrip_blocks": true,
+			"src": "ROOT/t.j2", "dest": "ROOT/link", "follow": true, "newline_sequence": `\r\n`, "output_encoding": "latin-1",
+			"lstrip_blocks":      true,
 			"block_start_string": "[%", "block_end_string": "%]", "variable_start_string": "[[", "variable_end_string": "]]",
 		}},
 		{"fetch", object{"src": "ROOT/link", "dest": "ROOT/empty/", "flat": true}},

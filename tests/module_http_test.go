@@ -48,7 +48,7 @@ func serveCases(w http.ResponseWriter, r *http.Request) {
 		} else if body, _ = io.ReadAll(r.Body); len(r.PostForm) > 0 {
 			body = []byte(r.PostForm.Encode())
 		}
-		_ = json.NewEncoder(w).Encode([]string{r.Method, kind, string(body), r.Header.Get("X-Token"), r.Header.Get("Authorization"), r.UserAgent()})
+		_ = json.NewEncoder(w).Encode([]string{r.Method, kind, string(body), r.Header.Get("Authorization"), r.UserAgent()})
 	default:
 		fmt.Fprint(w, download)
 	}
@@ -77,7 +77,8 @@ func TestHTTPModulesSameAsAnsible(t *testing.T) {
 		"follow_redirects": {nil, nil, "all", "none"}, "return_content": {nil, true},
 	}
 	for _, body := range []choices{
-		{"body": {object{"a": []any{1, "b c"}, "d": true, "e": nil}, []any{[]any{"a", 1}, []any{"a", 2}}, "a=1"}, "body_format": {"form-urlencoded"}},
+		{"body": {object{"a": []any{1, "b c"}, "d": true, "e": nil}, []any{[]any{"a", 1}, []any{"a", 2}}, "a=1"},
+			"body_format": {"form-urlencoded"}},
 		{"body": {object{"a": []any{1, "é"}}, `{"a":1}`, nil}, "body_format": {"json"}, "http_agent": {nil, "ours"}},
 		{"body": {"a=b", nil}, "headers": {nil, object{"content-type": "text/plain"}}, "dest": {nil, "ROOT/new", "ROOT/empty"}},
 		{"body": {object{"a": "b", "f": object{"content": "x", "filename": "n"}}}, "body_format": {"form-multipart"}},

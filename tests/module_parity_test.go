@@ -172,7 +172,8 @@ func (p parity) flatten(tool string, i int, result object, ignored []string) map
 	leaves := map[string]string{}
 	plain := func(v any) string {
 		text, _ := json.Marshal(v)
-		return backupName.ReplaceAllString(strings.NewReplacer(p.path(fmt.Sprint(tool, "/", i)), "ROOT", `/"`, `"`).Replace(string(text)), ".BACKUP")
+		rooted := strings.NewReplacer(p.path(fmt.Sprint(tool, "/", i)), "ROOT", `/"`, `"`).Replace(string(text))
+		return backupName.ReplaceAllString(rooted, ".BACKUP")
 	}
 	var add func(path string, v any)
 	add = func(path string, v any) {

@@ -109,7 +109,8 @@ func planWrite(ctx context.Context, c *module.Call, plan *module.Plan, at Target
 // NeedParent makes sure of the folder that a new path goes in.
 func NeedParent(ctx context.Context, c *module.Call, plan *module.Plan, name string, how Writing) error {
 	dir := ParentOf(name)
-	if slices.ContainsFunc(plan.Files, func(planned module.FileChange) bool { return planned.Op == transport.MakeDir && planned.Path == dir }) {
+	makesIt := func(planned module.FileChange) bool { return planned.Op == transport.MakeDir && planned.Path == dir }
+	if slices.ContainsFunc(plan.Files, makesIt) {
 		return nil
 	}
 	parent, err := Locate(ctx, c, dir, true)

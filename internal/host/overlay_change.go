@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"path"
 	"strings"
 	"time"
@@ -187,43 +186,4 @@ func (s *Session) lookUpAccount(ctx context.Context, file, database, given strin
 		err = wouldFail(file, "the host has no %q in %s", given, database)
 	}
 	return name, id, err
-}
-
-// alter needs the lock. It makes a change to a real file show under all its names.
-func (o *overlay) alter(target *inode) *inode {
-	if o.altered == nil {
-		o.altered = map[inodeNumber]*inode{}
-	}
-	if !target.isNew() {
-		o.altered[inodeNumber{target.info.Dev, target.info.Inode}] = target
-	}
-	return target
-}
-
-func (o *overlay) isAltered(target *inode) bool {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.altered[inodeNumber{target.info.Dev, target.info.Inode}] != nil
-}
-
-// link gives a path to an inode, or to nothing, in place of what had it.
-func (o *overlay) link(at location, target *inode) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if at.info().IsDir() {
-		maps.DeleteFunc(o.folders, func(dir string, _ map[string]*inode) bool { return strings.HasPrefix(dir+"/", at.path+"/") })
-	} else if at.inode != nil {
-		o.alter(at.inode).info.Links--
-	}
-	if target != nil {
-		o.alter(target).info.Links++
-	}
-	dir := path.Dir(at.path)
-	if o.folders == nil {
-		o.folders = map[string]map[string]*inode{}
-	}
-	if o.folders[dir] == nil {
-		o.folders[dir] = map[string]*inode{}
-	}
-	o.folders[dir][path.Base(at.path)] = target
 }

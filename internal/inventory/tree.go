@@ -22,7 +22,8 @@ func (l *loader) tree(root *value.Node) {
 	case !l.isMap(root, "an inventory"):
 	case root.Child("plugin") != nil && root.Child("plugin").Form != value.MapForm:
 		l.fail(root.Where.File, root.Child("plugin").Where.Line,
-			errors.New("inventory plug-ins are not supported. Use a program that runs ansible-inventory --list, or save its output as a .json file"))
+			errors.New("inventory plug-ins are not supported. "+
+				"Use a program that runs ansible-inventory --list, or save its output as a .json file"))
 	case root.Child("_meta") != nil:
 		l.listing(root)
 	default:

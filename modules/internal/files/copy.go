@@ -113,7 +113,9 @@ func planFolderCopy(ctx context.Context, c *module.Call, sources []sourceEntry) 
 		entry.Want, entry.IfWritten = source.attributes(c.Args)
 		if source.kind == fs.ModeDir {
 			// A folder that is there already, such as /etc, keeps its mode, and its owner too unless the copy is within the host.
-			entry.IfWritten = fileplan.Attributes{Mode: cmp.Or(entry.Want.Mode, entry.IfWritten.Mode), Owner: entry.Want.Owner, Group: entry.Want.Group}
+			entry.IfWritten = fileplan.Attributes{
+				Mode: cmp.Or(entry.Want.Mode, entry.IfWritten.Mode), Owner: entry.Want.Owner, Group: entry.Want.Group,
+			}
 			if entry.Want.Mode = ""; !c.Args.Bool("remote_src") {
 				entry.Want = fileplan.Attributes{}
 			}

@@ -10,8 +10,9 @@ import (
 
 // editArgs declares what lineinfile, blockinfile and replace share.
 func editArgs(own ...module.Arg) []module.Arg {
-	return slices.Concat([]module.Arg{module.Path("path", "The file. A link is followed.").AsRequired().WithAlias("dest", "destfile", "name")},
-		own, []module.Arg{fileplan.EncodingArg("encoding", "The file's character set.")}, fileplan.AttributeArgs(), fileplan.SafetyArgs())
+	path := module.Path("path", "The file. A link is followed.").AsRequired().WithAlias("dest", "destfile", "name")
+	encoding := fileplan.EncodingArg("encoding", "The file's character set.")
+	return slices.Concat([]module.Arg{path}, own, []module.Arg{encoding}, fileplan.AttributeArgs(), fileplan.SafetyArgs())
 }
 
 func insertionArgs(patterns *module.Patterns) []module.Arg {

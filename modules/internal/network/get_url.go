@@ -111,7 +111,8 @@ func planDownload(ctx context.Context, c *module.Call) (plan module.Plan, err er
 		return plan, errWanted
 	}
 	have, err := c.ReadText(ctx, module.Sum(at.Path, want.algorithm))
-	if err != nil || at.IsRegular() && (want.digest == "" && !c.Args.Bool("force") && !dest.IsDir() || want.digest != "" && want.digest == have) {
+	anyWillDo := want.digest == "" && !c.Args.Bool("force") && !dest.IsDir()
+	if err != nil || at.IsRegular() && (anyWillDo || want.digest != "" && want.digest == have) {
 		err = cmp.Or(err, fileplan.PlanAttributes(ctx, c, &plan, at, fileplan.AttributesOf(c.Args)), fileplan.ReportPath(ctx, c, &plan, at))
 		return plan, err
 	}

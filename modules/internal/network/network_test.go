@@ -17,7 +17,8 @@ import (
 func TestChecksumListings(t *testing.T) {
 	right, wrong := strings.Repeat("a", 64), strings.Repeat("b", 64)
 	for _, listing := range []string{
-		"A", "A\r\n", "B  other\nA *app.bin\n", "B  old/app.bin\nA  ./app.bin", "A  dist/app.bin", "---\n\nSHA256 (x) = B\nSHA256 (app.bin) = A\n",
+		"A", "A\r\n", "B  other\nA *app.bin\n", "B  old/app.bin\nA  ./app.bin", "A  dist/app.bin",
+		"---\n\nSHA256 (x) = B\nSHA256 (app.bin) = A\n",
 	} {
 		listing = strings.NewReplacer("SHA", "SHA", "A", strings.ToUpper(right), "B", wrong).Replace(listing)
 		assert.Equal(t, right, digestIn(listing, "app.bin"), listing)

@@ -134,7 +134,8 @@ func describeResponse(a module.Args, result *module.Result, response web.Respons
 		headers[strings.ToLower(name)] = value.String(strings.Join(texts, ", "))
 		// A server must not be able to set the keys by which a result is judged.
 		key := strings.ReplaceAll(strings.ToLower(name), "-", "_")
-		if !slices.Contains([]string{"changed", "failed", "skipped", "msg", "json", "content", "results"}, key) && !strings.HasPrefix(key, "ansible") {
+		reserved := []string{"changed", "failed", "skipped", "msg", "json", "content", "results"}
+		if !slices.Contains(reserved, key) && !strings.HasPrefix(key, "ansible") {
 			result.Set(key, headers[strings.ToLower(name)])
 		}
 	}
@@ -144,7 +145,8 @@ func describeResponse(a module.Args, result *module.Result, response web.Respons
 	for _, name := range slices.Sorted(maps.Keys(cookies)) {
 		pairs = append(pairs, name+"="+cookies[name].AsString())
 	}
-	own["headers"], own["cookies"], own["cookies_string"] = value.Object(headers), value.Object(cookies), value.String(strings.Join(pairs, "; "))
+	own["headers"], own["cookies"] = value.Object(headers), value.Object(cookies)
+	own["cookies_string"] = value.String(strings.Join(pairs, "; "))
 	if location, err := response.URL.Parse(response.Header.Get("Location")); err == nil && response.Header.Get("Location") != "" {
 		own["location"] = value.String(location.Redacted())
 	}

@@ -77,7 +77,8 @@ func (w *waiter) wait(ctx context.Context, result *module.Result) error {
 	})
 	if !done && err == nil {
 		result.Failed = true
-		result.Msg = cmp.Or(a.String("msg"), fmt.Sprintf("timed out after %s waiting for %s to be %s", a.Duration("timeout"), what, a.String("state")))
+		result.Msg = cmp.Or(a.String("msg"),
+			fmt.Sprintf("timed out after %s waiting for %s to be %s", a.Duration("timeout"), what, a.String("state")))
 	}
 	return err
 }

@@ -63,7 +63,8 @@ func TestAccountsOnAHost(t *testing.T) {
 		`name: ann`:                     "",
 		`name: bob, create_home: false`: "",
 		`name: ann, group: ldap`:        "usermod -g ldap ann",
-		`name: bob`:                     "mkdir -p -- /home/bob; cp -RPp -- /etc/skel/. /home/bob; chmod -- 0750 /home/bob; chown -hR -- 1001:1001 /home/bob",
+		`name: bob`: "mkdir -p -- /home/bob; cp -RPp -- /etc/skel/. /home/bob; " +
+			"chmod -- 0750 /home/bob; chown -hR -- 1001:1001 /home/bob",
 	} {
 		plan, ran := host.Do(t, userModule(), args)
 		assert.Equal(t, want, ran, args)

@@ -38,7 +38,8 @@ func mountModule() *module.Module {
 			if c.Args.Bool("opts_no_log") {
 				c.Env.Secrets().Add(c.Args.String("opts"))
 			}
-			if slices.Contains([]string{"mounted", "present", "ephemeral"}, c.Args.String("state")) && (!c.Args.Has("src") || !c.Args.Has("fstype")) {
+			needsSource := slices.Contains([]string{"mounted", "present", "ephemeral"}, c.Args.String("state"))
+			if needsSource && (!c.Args.Has("src") || !c.Args.Has("fstype")) {
 				return errors.New("src and fstype are required")
 			}
 			return nil

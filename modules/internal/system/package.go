@@ -16,7 +16,7 @@ import (
 type packageManager struct {
 	list                                          module.Probe
 	refresh, install, upgrade, upgradeAll, remove []string
-	// simulate, if set, is the flag with which a command only prints a line that starts with "Inst " for each package that would be installed.
+	// simulate, if set, is the flag that makes a command only print "Inst …" for each package that it would install.
 	simulate string
 }
 
@@ -50,12 +50,13 @@ func packageModule() *module.Module {
 		Name:    "package",
 		Summary: "Installs or removes packages with apt, dnf or apk.",
 		Args: []module.Arg{
-			module.CommaList("name", `The packages, or globs; name=version for apt and apk. "*" with latest upgrades all.`).WithCheck(func(v value.Value) (err error) {
-				for _, name := range v.Items() {
-					err = cmp.Or(err, module.CheckWord(strings.TrimSpace(name.AsString())))
-				}
-				return err
-			}),
+			module.CommaList("name", `The packages, or globs; name=version for apt and apk. "*" with latest upgrades all.`).
+				WithCheck(func(v value.Value) (err error) {
+					for _, name := range v.Items() {
+						err = cmp.Or(err, module.CheckWord(strings.TrimSpace(name.AsString())))
+					}
+					return err
+				}),
 			module.Choice("state", "What they should be.", "present", "absent", "latest", "installed", "removed"),
 			module.Flag("update_cache", false, "Refresh the package lists before installing. That alone is no change."),
 			module.Choice("use", "The package manager.", "auto", "apt", "dnf", "apk", "yum", "dnf5"),

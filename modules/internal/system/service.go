@@ -47,7 +47,8 @@ func serviceModule() *module.Module {
 }
 
 func unitProbe(name string) module.Probe {
-	return module.Query("systemctl", "show", "--property=LoadState,ActiveState,SubState,UnitFileState,MainPID,FragmentPath", "--", cmp.Or(name, "init.scope"))
+	const properties = "LoadState,ActiveState,SubState,UnitFileState,MainPID,FragmentPath"
+	return module.Query("systemctl", "show", "--property="+properties, "--", cmp.Or(name, "init.scope"))
 }
 
 func planService(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
@@ -122,7 +123,8 @@ func systemdCommands(ctx context.Context, c *module.Call) (commands []module.Com
 			return slices.Contains(strings.Fields(string(found.Output)), property+"="+v)
 		})
 	}
-	active := has("ActiveState", "active", "activating", "reloading") || c.Args.String("state") == "stopped" && has("ActiveState", "deactivating")
+	active := has("ActiveState", "active", "activating", "reloading") ||
+		c.Args.String("state") == "stopped" && has("ActiveState", "deactivating")
 	switch {
 	case err != nil || name == "":
 		return nil, err
