@@ -35,13 +35,25 @@ variable "kube_record_namespace" {
 }
 
 variable "kube_take_over" {
-  description = "The roles that may take over what Helm, another role or another version installed."
+  description = "The roles and Helm releases that may take over what Helm, another role or another version installed."
+  type        = list(string)
+  default     = []
+}
+
+variable "helm_kube_version" {
+  description = "The version of Kubernetes that charts see where there is no connection, as in runner render. A run asks the cluster."
+  type        = string
+  default     = null
+}
+
+variable "helm_api_versions" {
+  description = "The APIs besides Kubernetes' own that charts see where there is no connection, as group/version or group/version/Kind."
   type        = list(string)
   default     = []
 }
 
 variable "kube_patches" {
-  description = "Patches for what roles render. Each has a target, and a patch: a map to merge, or a list of JSON patch operations."
+  description = "Patches for what roles and charts render. Each has a target, and a patch: a map to merge, or a list of JSON patch operations."
   type = list(object({
     target = object({ group = optional(string), kind = optional(string), namespace = optional(string), name = optional(string) })
     patch  = any

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"os"
 	"os/signal"
 	"runtime"
@@ -41,6 +43,7 @@ func (c exitCode) Error() string { return "exit " + strconv.Itoa(int(c)) }
 
 func main() {
 	klog.SetLogger(logr.Discard())
+	log.SetOutput(io.Discard) // Helm logs values there, which may be secret
 	// Output that nobody reads any more, as after "| head", must not end a run halfway.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

@@ -42,6 +42,7 @@ func (j *job) newAttempt(item *task.Task, args module.Args) (a *attempt, err err
 	a.session.Pretending = a.check && j.executor.Check
 	a.call = item.Call(args, a.delegate, &moduleRun{job: j, item: item})
 	a.call.Host, a.call.Role, a.call.Pretending, a.call.Checking = a.session, j.role(j.Step), a.session.Pretending, a.check
+	a.call.Prune = j.executor.Prune
 	return a, nil
 }
 

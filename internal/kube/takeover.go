@@ -53,7 +53,7 @@ func (set *ApplySet) claim(change *Change) error {
 		return nil
 	case owner == label:
 		return nil
-	case ref.isCRD() && coversCRD(live, change.desired):
+	case ref.isCRD() && (!set.Release || !set.TakeOver) && coversCRD(live, change.desired):
 		change.foreign = true
 		return nil
 	}

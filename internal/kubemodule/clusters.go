@@ -31,6 +31,7 @@ type Clusters struct {
 	bySelection once.Map[selection, *kube.Cluster]
 	parsed      once.Map[string, []*kube.Object]
 	downloads   once.Map[[2]string, kubesource.Text]
+	helm        helmRun
 	// opened holds the selections that have led to a cluster, and finished each finishedKey.
 	opened, finished sync.Map
 

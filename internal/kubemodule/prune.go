@@ -16,9 +16,16 @@ func (cs *Clusters) FinishRole(ctx context.Context, c *module.Call) (plan module
 	if err != nil {
 		return plan, err
 	}
+	uninstalls, err := cs.planUninstalls(ctx, plans)
+	if err != nil {
+		return plan, err
+	}
 	writes := slices.ContainsFunc(plans, (*kube.PrunePlan).Writes)
 	describe := func(result *module.Result) {
 		var changes []*kube.Change
+		for _, p := range uninstalls {
+			changes = append(changes, p.Changes()...)
+		}
 		for _, p := range plans {
 			changes = append(changes, p.Changes...)
 		}
@@ -37,6 +44,9 @@ func (cs *Clusters) FinishRole(ctx context.Context, c *module.Call) (plan module
 		return plan, nil
 	}
 	return acting(ctx, c, plan, func(ctx context.Context, result *module.Result) (err error) {
+		for i := 0; i < len(uninstalls) && err == nil; i++ {
+			err = uninstalls[i].Apply(ctx)
+		}
 		// A cluster that the role came to later may depend on an earlier one, as a member does on its control cluster.
 		for _, p := range slices.Backward(plans) {
 			if err == nil && p.Writes() {

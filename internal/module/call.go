@@ -30,6 +30,8 @@ type Call struct {
 	Handler, Pretending bool
 	// Checking says that the plan will not be carried out, in a check or under check_mode.
 	Checking bool
+	// Prune is --prune.
+	Prune bool
 	// Uncertain says, in the walk, that the run may skip the task.
 	Uncertain bool
 	// Where is the task's place in the playbook.

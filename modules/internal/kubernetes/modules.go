@@ -15,6 +15,8 @@ type Clusters interface {
 	CheckChecksum(value.Value) error
 	CheckApply(*module.Call) error
 	PlanApply(context.Context, *module.Call) (module.Plan, error)
+	CheckHelm(*module.Call) error
+	PlanHelm(context.Context, *module.Call) (module.Plan, error)
 	CheckWait(*module.Call) error
 	PlanWait(context.Context, *module.Call) (module.Plan, error)
 	CheckInfo(*module.Call) error
@@ -26,7 +28,9 @@ type Clusters interface {
 
 // Modules declares them.
 func Modules(clusters Clusters) []*module.Module {
-	return []*module.Module{kubeModule(clusters), waitModule(clusters), infoModule(clusters), nodeModule(clusters), drainModule(clusters)}
+	return []*module.Module{
+		kubeModule(clusters), helmModule(clusters), waitModule(clusters), infoModule(clusters), nodeModule(clusters), drainModule(clusters),
+	}
 }
 
 func clusterArgs(own ...module.Arg) []module.Arg {

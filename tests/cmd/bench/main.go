@@ -1,5 +1,5 @@
 // Command bench times runner beside its peers, on the same work and servers, and prints the ratios.
-// Arguments choose among: fleet, trips, cluster, scale, inventory, copy, limits, version.
+// Arguments choose among: fleet, trips, cluster, helm, scale, inventory, copy, limits, version.
 package main
 
 import (
@@ -54,7 +54,7 @@ func main() {
 		run  func()
 	}{
 		{"version", b.version}, {"limits", b.limits}, {"inventory", b.inventory}, {"cluster", b.cluster},
-		{"trips", b.trips}, {"copy", b.largeCopy}, {"scale", b.scale}, {"fleet", b.fleet},
+		{"helm", b.helm}, {"trips", b.trips}, {"copy", b.largeCopy}, {"scale", b.scale}, {"fleet", b.fleet},
 	} {
 		if len(os.Args) == 1 || slices.Contains(os.Args, part.name) {
 			log.Println(part.name)

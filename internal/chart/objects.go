@@ -1,0 +1,107 @@
+package chart
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/once"
+)
+
+// parsedTexts spares a second render the parsing, which is most of the time of a chart with large CRDs.
+type parsedTexts = once.Map[string, []*kube.Object]
+
+// document is one YAML document of a file.
+type document struct{ file, text string }
+
+func documentsOf(file, text string) (documents []document) {
+	parts := releaseutil.SplitManifests(strings.TrimPrefix(text, "\ufeff"))
+	for _, key := range slices.SortedFunc(maps.Keys(parts), func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }) {
+		documents = append(documents, document{file, parts[key]})
+	}
+	return documents
+}
+
+func (c *Configured) parse(documents []document) ([]*kube.Object, error) {
+	objects, errs := make([][]*kube.Object, len(documents)), make([]error, len(documents))
+	var parsing errgroup.Group
+	parsing.SetLimit(runtime.GOMAXPROCS(0))
+	for i, d := range documents {
+		parsing.Go(func() (err error) {
+			if objects[i], err = c.parsed.Get(d.text, func() ([]*kube.Object, error) { return parseDocument(d.text) }); err != nil {
+				errs[i] = fmt.Errorf("%s does not give a valid manifest: %w", d.file, err)
+			}
+			return nil
+		})
+	}
+	_ = parsing.Wait()
+	return slices.Concat(objects...), errors.Join(errs...)
+}
+
+// parseDocument drops test hooks first, since they often have only a generateName.
+func parseDocument(text string) ([]*kube.Object, error) {
+	return kube.ParseRendered([]byte(text), func(o *kube.Object) bool {
+		_, isHook := o.GetAnnotations()[hookAnnotation]
+		return isHook && !(Hook{o}).everRuns()
+	})
+}
+
+// crds keeps the first of two that have one name, as when a dependency has two aliases.
+func (c *Configured) crds() ([]*kube.Object, error) {
+	var documents []document
+	for _, crd := range c.chart.CRDObjects() {
+		documents = append(documents, documentsOf(crd.Filename, string(crd.File.Data))...)
+	}
+	objects, err := c.parse(documents)
+	seen := map[kube.Ref]bool{}
+	return slices.DeleteFunc(objects, func(o *kube.Object) bool {
+		again := seen[kube.RefOf(o)]
+		seen[kube.RefOf(o)] = true
+		return again
+	}), err
+}
+
+// sortOut parses the rendered files, and tells hooks from the release's own objects.
+func (c *Configured) sortOut(files map[string]string, r *Rendered) error {
+	var documents []document
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		if !strings.HasSuffix(file, "NOTES.txt") {
+			documents = append(documents, documentsOf(file, files[file])...)
+		}
+	}
+	objects, err := c.parse(documents)
+	slices.SortStableFunc(objects, func(a, b *kube.Object) int { return installRank(a) - installRank(b) })
+	for _, o := range objects {
+		if _, isHook := o.GetAnnotations()[hookAnnotation]; isHook {
+			r.Hooks = append(r.Hooks, Hook{o})
+			continue
+		}
+		r.Objects = append(r.Objects, o)
+		r.CRDs = slices.DeleteFunc(r.CRDs, func(crd *kube.Object) bool { return kube.RefOf(crd) == kube.RefOf(o) })
+	}
+	slices.SortStableFunc(r.Hooks, func(a, b Hook) int {
+		return cmp.Or(cmp.Compare(a.weight(), b.weight()), strings.Compare(a.GetName(), b.GetName()))
+	})
+	return err
+}
+
+func installRank(o *kube.Object) int {
+	if rank := slices.Index(releaseutil.InstallOrder, o.GetKind()); rank >= 0 {
+		return rank
+	}
+	return len(releaseutil.InstallOrder)
+}
+
+// ObjectsOf reads the manifest that Helm has stored for a release, as far as it can.
+func ObjectsOf(manifest string) []*kube.Object {
+	objects, _ := new(Configured).parse(documentsOf("", manifest))
+	return objects
+}

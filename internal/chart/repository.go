@@ -1,0 +1,94 @@
+package chart
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/runner/runner/internal/source"
+)
+
+// index is what runner needs of a repository's index.yaml. Helm's own reader would bring in its plugins.
+type index struct {
+	Entries map[string][]struct {
+		Version, Digest string
+		URLs            []string
+	}
+}
+
+func (s Source) fromRepository(ctx context.Context) ([]byte, error) {
+	base, err := url.Parse(s.Repository)
+	if err != nil || !isHTTP(s.Repository) {
+		return nil, fmt.Errorf("the repository of %s must be a URL that starts with https://, http:// or oci://", s.Ref)
+	}
+	indexURL := base.JoinPath("index.yaml")
+	text, err := s.download(ctx, indexURL.String(), s.Repository)
+	if err != nil {
+		return nil, err
+	}
+	var found index
+	if err := yaml.Unmarshal(text, &found); err != nil || found.Entries == nil {
+		return nil, fmt.Errorf("%s is not the index of a chart repository", indexURL.Redacted())
+	}
+	entries := found.Entries[s.Ref]
+	if len(entries) == 0 {
+		return nil, fmt.Errorf("%s has no chart %q. %s", base.Redacted(), s.Ref, source.Suggest(s.Ref, slices.Sorted(maps.Keys(found.Entries))))
+	}
+	var versions []string
+	for _, entry := range entries {
+		versions = append(versions, entry.Version)
+	}
+	version, err := pickVersion(s.Version, versions)
+	if err != nil {
+		return nil, fmt.Errorf("the chart %s in %s: %w", s.Ref, base.Redacted(), err)
+	}
+	entry := entries[slices.Index(versions, version)]
+	address, err := indexURL.Parse(append(entry.URLs, "")[0])
+	if err != nil || len(entry.URLs) == 0 {
+		return nil, fmt.Errorf("%s gives no valid URL for %s %s", indexURL.Redacted(), s.Ref, version)
+	} else if isOCI(address.String()) {
+		return Source{Ref: address.String(), Version: version, Access: s.accessTo(address.String())}.pull(ctx)
+	}
+	data, err := s.download(ctx, address.String(), s.Repository)
+	if want := strings.TrimPrefix(entry.Digest, "sha256:"); err == nil && want != "" && !strings.EqualFold(want, digest(data)) {
+		return nil, fmt.Errorf("%s has the checksum sha256:%s, but the repository's index says sha256:%s", address.Redacted(), digest(data), want)
+	}
+	return data, err
+}
+
+// pickVersion returns the wanted version, or the newest in the wanted range.
+func pickVersion(wanted string, versions []string) (string, error) {
+	if wanted != "" && slices.Contains(versions, wanted) {
+		return wanted, nil
+	} else if wanted == "" {
+		wanted = "*"
+	}
+	constraint, err := semver.NewConstraint(wanted)
+	if err != nil {
+		return "", fmt.Errorf("%q is neither a version nor a range of versions", wanted)
+	}
+	var known []*semver.Version
+	for _, text := range versions {
+		if version, err := semver.NewVersion(text); err == nil {
+			known = append(known, version)
+		}
+	}
+	slices.SortStableFunc(known, func(a, b *semver.Version) int { return b.Compare(a) })
+	newest := []string{}
+	for _, version := range known {
+		if constraint.Check(version) {
+			return version.Original(), nil
+		}
+		newest = append(newest, version.Original())
+	}
+	if len(newest) == 0 {
+		return "", fmt.Errorf("no version matches %q, since it has none", wanted)
+	}
+	return "", fmt.Errorf("no version matches %q. The newest are %s", wanted, strings.Join(newest[:min(len(newest), 5)], ", "))
+}

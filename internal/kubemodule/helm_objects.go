@@ -1,0 +1,108 @@
+package kubemodule
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/runner/runner/internal/chart"
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/module"
+)
+
+type offlineKey struct {
+	chart                    *chart.Configured
+	release                  chart.Release
+	kubeVersion, apiVersions string
+	skipCRDs                 bool
+}
+
+// previewChart renders a first install, with what the variables say of the cluster, for runner render and runner images.
+func (cs *Clusters) previewChart(c *module.Call) error {
+	ctx := context.Background()
+	configured, _, err := cs.configure(ctx, c)
+	vars := variables{env: c.Env}
+	options := chart.Options{
+		Release:  chart.Release{Name: c.Args.String("name"), Namespace: c.Args.String("release_namespace"), Revision: 1},
+		Cluster:  chart.Cluster{KubeVersion: vars.text("helm_kube_version"), APIVersions: vars.get("helm_api_versions").Texts()},
+		SkipCRDs: c.Args.Bool("skip_crds"),
+	}
+	if err = cmp.Or(err, vars.err); err != nil {
+		return err
+	}
+	apiVersions := strings.Join(options.Cluster.APIVersions, " ")
+	key := offlineKey{configured, options.Release, options.Cluster.KubeVersion, apiVersions, options.SkipCRDs}
+	rendered, err := cs.helm.offline.Get(key, func() (*chart.Rendered, error) { return configured.Render(ctx, options) })
+	if rendered, err = cs.adjust(c, rendered, err); err != nil {
+		return err
+	}
+	var objects []*kube.Object
+	if c.Args.Bool("create_namespace") {
+		objects = append(objects, kube.Ref{APIVersion: "v1", Kind: "Namespace", Name: options.Namespace}.Object())
+	}
+	objects = slices.Concat(objects, rendered.CRDs, rendered.Objects)
+	for i := 0; i < len(rendered.Hooks) && !c.Args.Bool("disable_hook"); i++ {
+		objects = append(objects, rendered.Hooks[i].Object)
+	}
+	preview(c, objects)
+	return nil
+}
+
+// adjust gives a copy of a render's result, with the namespace, the patches and the registry in its objects.
+func (cs *Clusters) adjust(c *module.Call, rendered *chart.Rendered, err error) (*chart.Rendered, error) {
+	if rendered != nil {
+		for _, text := range rendered.Draws.Secrets() {
+			c.Env.Secrets().Add(text) // an error may quote one too
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	all := rendered.All()
+	for i, o := range all {
+		all[i] = kube.InNamespace(o, c.Args.String("release_namespace"))
+	}
+	if err := cs.patch(c, all); err != nil {
+		return nil, err
+	}
+	logins, err := moveImages(c, all)
+	adjusted := rendered.With(all)
+	adjusted.Objects = slices.Concat(logins, adjusted.Objects)
+	for _, o := range adjusted.All() {
+		hideSecrets(c, o)
+	}
+	return adjusted, err
+}
+
+// moveImages obeys image_registry and image_pull_secrets. With image_registry_auth, it returns the Secrets that the pods then need.
+func moveImages(c *module.Call, objects []*kube.Object) (logins []*kube.Object, err error) {
+	vars := variables{env: c.Env}
+	var pullSecrets, namespaces []string
+	for _, secret := range vars.get("_pull_secrets").Items() {
+		pullSecrets = append(pullSecrets, secret.Field("name").Text())
+	}
+	if vars.text("image_registry") == "" && len(pullSecrets) == 0 {
+		return nil, vars.err
+	}
+	move := func(image string) string {
+		moved, errMove := c.Env.Image(image)
+		if errMove != nil {
+			err = errors.Join(err, errMove)
+		}
+		return moved
+	}
+	for i, o := range objects {
+		if kube.HasPods(o) {
+			objects[i], namespaces = kube.WithImages(o, move, pullSecrets), append(namespaces, o.GetNamespace())
+		}
+	}
+	if !vars.get("image_registry_auth").IsNull() {
+		// The text is the same as the roles write, since they share the Secret.
+		for _, namespace := range slices.Compact(slices.Sorted(slices.Values(namespaces))) {
+			logins = append(logins, kube.PullSecret(namespace, pullSecrets[0], vars.get("_docker_config").JSON()))
+		}
+	}
+	return logins, cmp.Or(vars.err, err)
+}

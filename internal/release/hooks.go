@@ -1,0 +1,78 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/runner/runner/internal/chart"
+	"github.com/runner/runner/internal/kube"
+)
+
+func (r *Release) hooksAt(hooks []chart.Hook, event chart.Event) []chart.Hook {
+	return slices.DeleteFunc(slices.Clone(hooks), func(hook chart.Hook) bool { return r.NoHooks || !hook.RunsAt(event) })
+}
+
+func describe(hook chart.Hook, event chart.Event) string {
+	return fmt.Sprintf("the %s hook %s", event, kube.RefOf(hook.Object))
+}
+
+// planHooks names the hooks that are due, and finds their mistakes before anything is written.
+func (p *Plan) planHooks(ctx context.Context, hooks []chart.Hook, events ...chart.Event) error {
+	var objects []*kube.Object
+	for _, event := range events {
+		for _, hook := range p.release.hooksAt(hooks, event) {
+			p.Hooks, objects = append(p.Hooks, describe(hook, event)), append(objects, hook.Object)
+		}
+	}
+	return p.release.Client.CheckHooks(ctx, objects)
+}
+
+// runHooks runs one event's hooks, one at a time. Those that succeed stay until the last has ended, since a later one may need them.
+func (p *Plan) runHooks(ctx context.Context, hooks []chart.Hook, event chart.Event) (err error) {
+	r := p.release
+	var succeeded []chart.Hook
+	for _, hook := range r.hooksAt(hooks, event) {
+		p.Hooks = append(p.Hooks, describe(hook, event))
+		if err = r.runHook(ctx, hook); err != nil {
+			err = errors.Join(fmt.Errorf("%s: %w", describe(hook, event), err), r.deleteHook(ctx, hook, chart.OnFailure))
+			break
+		}
+		succeeded = append(succeeded, hook)
+	}
+	for _, hook := range slices.Backward(succeeded) {
+		err = errors.Join(err, r.deleteHook(ctx, hook, chart.OnSuccess))
+	}
+	return err
+}
+
+// endOf returns what to wait for, if the hook is something that runs and ends.
+func endOf(hook chart.Hook) (goal kube.Goal, runs bool) {
+	if hook.GetAPIVersion() == "v1" && hook.GetKind() == "Pod" {
+		const path = "status.phase"
+		return kube.Goal{Fields: map[string]string{path: "Succeeded"}, FailFields: map[string]string{path: "Failed"}}, true
+	}
+	return goal, hook.GetAPIVersion() == "batch/v1" && hook.GetKind() == "Job"
+}
+
+func (r *Release) runHook(ctx context.Context, hook chart.Hook) error {
+	if err := r.deleteHook(ctx, hook, chart.BeforeCreation); err != nil {
+		return err
+	} else if err := r.applyAlone(ctx, hook.Object); err != nil {
+		return err
+	}
+	if goal, runs := endOf(hook); runs && r.Client.Predictions == nil {
+		return r.Client.Wait(ctx, kube.RefOf(hook.Object), goal)
+	}
+	return nil
+}
+
+// deleteHook obeys a policy. An old Job or Pod makes room under any policy, or its old result would count for the new run.
+func (r *Release) deleteHook(ctx context.Context, hook chart.Hook, policy chart.DeletePolicy) error {
+	_, runs := endOf(hook)
+	if ref := kube.RefOf(hook.Object); ctx.Err() == nil && !ref.HoldsData() && (hook.Has(policy) || runs && policy == chart.BeforeCreation) {
+		return r.deleteAlone(ctx, ref)
+	}
+	return nil
+}
