@@ -42,7 +42,8 @@ func serveCases(w http.ResponseWriter, r *http.Request) {
 	case "/echo", "/echo/app-2.bin":
 		http.SetCookie(w, &http.Cookie{Name: "session", Value: "1"})
 		w.Header().Set("Content-Type", "application/json")
-		kind, body := r.Header.Get("Content-Type"), []byte(nil)
+		var body []byte
+		kind := r.Header.Get("Content-Type")
 		if r.ParseMultipartForm(1<<20) == nil {
 			kind, body = "multipart", fmt.Append(nil, r.MultipartForm.Value, len(r.MultipartForm.File))
 		} else if body, _ = io.ReadAll(r.Body); len(r.PostForm) > 0 {

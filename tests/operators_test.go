@@ -15,9 +15,9 @@ func (p *project) editVariables(old, with string) {
 }
 
 // asOperator applies objects as another field manager, and then their status.
-func (p *project) asOperator(manifest string, flags ...string) {
+func (p *project) asOperator(manifest string) {
 	p.write("operator.yaml", manifest)
-	apply := append([]string{"apply", "--server-side", "--force-conflicts", "--field-manager=operator", "-f", "operator.yaml"}, flags...)
+	apply := []string{"apply", "--server-side", "--force-conflicts", "--field-manager=operator", "-f", "operator.yaml"}
 	p.must("kubectl", apply...)
 	if strings.Contains(manifest, "status:") {
 		p.must("kubectl", append(apply, "--subresource=status")...)

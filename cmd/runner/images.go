@@ -49,7 +49,7 @@ func (f *imageFlags) run(cmd *cobra.Command, r *project.Project) error {
 
 func (f *imageFlags) copy(ctx context.Context, r *project.Project, list []images.Image) error {
 	mover := &images.Mover{Insecure: f.insecure, Progress: report.Transfer(os.Stderr, isTerminal(os.Stderr))}
-	err := findRegistry(ctx, r, mover)
+	err := findRegistry(r, mover)
 	for i := range list {
 		if mover.Retarget(&list[i]) && f.save == "" {
 			fmt.Fprintln(os.Stderr, "Warning:", report.Safe(r.Hide(fmt.Sprintf(
@@ -77,7 +77,7 @@ func (f *imageFlags) copy(ctx context.Context, r *project.Project, list []images
 }
 
 // findRegistry takes the registry and its credentials from the first host that has them.
-func findRegistry(ctx context.Context, r *project.Project, mover *images.Mover) error {
+func findRegistry(r *project.Project, mover *images.Mover) error {
 	for _, play := range r.Preview().Plays {
 		for _, name := range play.Hosts {
 			registry, errRegistry := r.Variable(name, "image_registry")

@@ -24,9 +24,9 @@ type Writing struct {
 	// CreateEmpty makes a missing file even if an edit leaves it empty.
 	CreateEmpty bool
 
-	validate                []string
+	validate []string
 	// backupOf is the name that the task gave, if that is a link.
-	encoding, backupOf string
+	encoding, backupOf      string
 	unsafe, parentIsPlanned bool
 }
 

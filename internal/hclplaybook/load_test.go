@@ -34,7 +34,7 @@ func TestMistakes(t *testing.T) {
 		task(`put { pth = 1 }`):                                            `:4: Unknown argument "pth" for put. Did you mean "path"?`,
 		task("put {\npath = 1\ndest = 2\n}"):                               `:5: path is given twice`,
 		task("put {\npath = 1\nmode = 644\n}"):                             `:6: A mode needs quotes. Write mode = "0644".`,
-		task("put { path = lenght(x) }"):                                   `:4: Unknown function "lenght". Did you mean "length"?`,
+		task("put { path = lengt(x) }"):                                    `:4: Unknown function "lengt". Did you mean "length"?`,
 		task("put { path = 1 }\nnotify = [\"hh\"]"):                        `:5: Unknown handler "hh"`,
 		task("put { path = 1 }\nregister = x"):                             `:5: register must be written out`,
 		play(`role "wbe" {}`):                                              `:3: Unknown role "wbe"`,

@@ -61,8 +61,9 @@ func (p *planner) dryRunResult(ctx context.Context, change *Change, merged *Obje
 	} else if p.isPendingNamespace(change.Ref.Namespace) {
 		return p.dryRunElsewhere(ctx, change.Ref, merged)
 	}
-	stored, err := change.live, error(nil)
+	stored := change.live
 	if _, predicted := p.predicted(change.Ref); predicted {
+		var err error
 		if stored, err = p.getStored(ctx, change.api, change.Ref); err != nil {
 			return nil, err
 		}

@@ -117,7 +117,9 @@ func remoteTree(ctx context.Context, c *module.Call) (entries []sourceEntry, err
 		sums = append(sums, module.Sum(at.Path, "sha256"))
 		return true, err
 	}
-	if _, err = add(root); root.IsDir() {
+	if _, err = add(root); err != nil {
+		return nil, err
+	} else if root.IsDir() {
 		err = fileplan.Walk(ctx, c, root, follow, add)
 		err = cmp.Or(err, c.Host.Prefetch(ctx, sums...))
 	} else if err = c.Host.Prefetch(ctx, sums[0], module.Sum(root.Path, "sha1"), module.Sum(root.Path, "md5")); err == nil {
