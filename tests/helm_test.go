@@ -107,7 +107,7 @@ func TestChartsAreFetched(t *testing.T) {
 		down.Store(false)
 	}
 	expect(false, `Did you mean "app"?`, "ref", "ap", "repo", repo)
-	expect(false, "the registry has no chart", "ref", oci+"x", "version", "1.2.0")
+	expect(false, "The registry has no chart", "ref", oci+"x", "version", "1.2.0")
 	expect(true, "v1.2.0", "ref", repo+"/app-1.2.0.tgz", "checksum", checksum)
 	expect(true, "v1.2.0", "ref", "repo/app-1.2.0.tgz")
 	expect(false, "plain_http", "ref", "oci://"+registry+"/charts/app:1.2.0")

@@ -74,7 +74,8 @@ func (a *attempt) planAndAct(decide decideFunc) task.Outcome {
 			plan, err = decide(a.ctx, a.call)
 		}
 	}
-	if err == nil && acts(plan) {
+	// In a check, a Kubernetes module has rehearsed its change by now, and leaves nothing to act on.
+	if err == nil && (acts(plan) || a.check && plan.Changed) {
 		if err := a.review(plan); err != nil {
 			// As a problem, it is beyond failed_when.
 			return task.Failure(source.At(source.Position{}, err))

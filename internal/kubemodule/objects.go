@@ -52,7 +52,8 @@ func report(c *module.Call, result *module.Result, changes []*kube.Change) {
 // So a check and a run share all their code, and a second host finds the first one's work done in both.
 func acting(ctx context.Context, c *module.Call, plan module.Plan, act func(context.Context, *module.Result) error) (module.Plan, error) {
 	if !c.Checking {
-		plan.Act = act
+		// With Rehearse, an action that only waits is no change to a saved plan.
+		plan.Act, plan.Rehearse = act, func(context.Context) error { return nil }
 		return plan, nil
 	}
 	err := act(ctx, &plan.Result)
