@@ -1,7 +1,6 @@
 package funcs
 
 import (
-	"fmt"
 	"path"
 	"regexp"
 	"strings"
@@ -68,24 +67,3 @@ func textTest(test func(text, part string) bool) value.Func {
 
 // ShellQuote makes text one word for a POSIX shell. All quoting in the program goes through it.
 func ShellQuote(text string) string { return filters.ShellQuote(text) }
-
-// Pattern compiles a regular expression, taking Python's \Z too.
-func Pattern(text string) (*regexp.Regexp, error) {
-	re, err := regexp.Compile(strings.NewReplacer(`\\`, `\\`, `\Z`, `\z`).Replace(text))
-	if err != nil {
-		return nil, fmt.Errorf("%w. Patterns are RE2, which has no look-around and no back-references", err)
-	}
-	return re, nil
-}
-
-var pythonEscape = regexp.MustCompile(`\$|\\(g<\w+>|\d\d?|[nrt\\])`)
-
-// Replacement turns Python's \1 and \g<name> into Go's spelling, and keeps a $ as text.
-func Replacement(text string) string {
-	return pythonEscape.ReplaceAllStringFunc(text, func(escape string) string {
-		if plain, ok := map[string]string{"$": "$$", `\n`: "\n", `\r`: "\r", `\t`: "\t", `\\`: `\`}[escape]; ok {
-			return plain
-		}
-		return "${" + strings.TrimSuffix(strings.TrimPrefix(escape[1:], "g<"), ">") + "}"
-	})
-}
