@@ -25,7 +25,8 @@ type document struct{ file, text string }
 func documentsOf(file, text string) (documents []document) {
 	parts := releaseutil.SplitManifests(strings.TrimPrefix(text, "\ufeff"))
 	for _, key := range slices.SortedFunc(maps.Keys(parts), func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }) {
-		documents = append(documents, document{file, parts[key]})
+		// Helm ends each document with a newline, which a block of text at the end of a template then holds.
+		documents = append(documents, document{file, strings.TrimSuffix(parts[key], "\n") + "\n"})
 	}
 	return documents
 }
