@@ -55,7 +55,8 @@ func TestMetalLBWarnsWhenNoNodeCanAnnounce(t *testing.T) {
 	t.Parallel()
 	p, _ := addOn(t, "inventory")
 	node := func(name, label, taint string) {
-		p.write("node.yaml", fmt.Sprintf(`{apiVersion: v1, kind: Node, metadata: {name: %s, labels: {kubernetes.io/os: linux, %s: ""}},
+		// Without the ---, an older kubectl takes a file that starts with a brace for JSON.
+		p.write("node.yaml", "---\n"+fmt.Sprintf(`{apiVersion: v1, kind: Node, metadata: {name: %s, labels: {kubernetes.io/os: linux, %s: ""}},
 			spec: {taints: [{key: %s, effect: NoSchedule}]}}`, name, label, taint))
 		p.must("kubectl", "create", "-f", "node.yaml")
 	}
@@ -94,7 +95,7 @@ func TestMetalLBConfigurationsThatItWouldNotUse(t *testing.T) {
 	require.Contains(t, p.try(args...).output, "DaemonSet metallb-system/speaker")
 	setStatus("ds/speaker", `"observedGeneration": 1, "desiredNumberScheduled": 1, "currentNumberScheduled": 1, "updatedNumberScheduled": 1,
 		"numberAvailable": 1, "numberReady": 1`)
-	p.write("state.yaml", "{apiVersion: metallb.io/v1beta1, kind: ConfigurationState, metadata: {name: speaker-a, namespace: metallb-system}}")
+	p.write("state.yaml", "---\n{apiVersion: metallb.io/v1beta1, kind: ConfigurationState, metadata: {name: speaker-a, namespace: metallb-system}}")
 	p.must("kubectl", "create", "-f", "state.yaml")
 	setStatus("configurationstate/speaker-a", `"result": "Invalid", "errorSummary": "no such community"`)
 	refused := p.try(args...)
