@@ -11,6 +11,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/runner/runner/internal/source"
 )
 
 const (
@@ -74,11 +76,11 @@ func (a Access) download(ctx context.Context, address, home string) ([]byte, err
 	defer response.Body.Close()
 	switch response.StatusCode {
 	case http.StatusOK:
-		return readAll(response.Body, redacted(address))
+		return readAll(response.Body, source.Redacted(address))
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return nil, fmt.Errorf("%s answered %s. Check repo_username and repo_password", redacted(address), response.Status)
+		return nil, fmt.Errorf("%s answered %s. Check repo_username and repo_password", source.Redacted(address), response.Status)
 	}
-	return nil, fmt.Errorf("%s answered %s", redacted(address), response.Status)
+	return nil, fmt.Errorf("%s answered %s", source.Redacted(address), response.Status)
 }
 
 func readAll(body io.Reader, name string) ([]byte, error) {
@@ -89,11 +91,4 @@ func readAll(body io.Reader, name string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, maxDownload>>20)
 	}
 	return data, nil
-}
-
-func redacted(ref string) string {
-	if address, err := url.Parse(ref); err == nil && address.User != nil {
-		return address.Redacted()
-	}
-	return ref
 }

@@ -16,6 +16,8 @@ import (
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+
+	"github.com/runner/runner/internal/source"
 )
 
 // Source says where a chart is, and how to get it.
@@ -38,11 +40,7 @@ type Chart struct{ loaded *helmchart.Chart }
 func (c *Chart) String() string { return c.loaded.Name() + " " + c.loaded.Metadata.Version }
 
 // IsLocal reports whether Ref is a path.
-func (s Source) IsLocal() bool { return s.Repository == "" && !isHTTP(s.Ref) && !isOCI(s.Ref) }
-
-func isHTTP(ref string) bool {
-	return strings.HasPrefix(ref, "https://") || strings.HasPrefix(ref, "http://")
-}
+func (s Source) IsLocal() bool { return s.Repository == "" && !source.IsURL(s.Ref) && !isOCI(s.Ref) }
 
 func isOCI(ref string) bool { return strings.HasPrefix(ref, "oci://") }
 
@@ -67,7 +65,7 @@ func (s Source) load(ctx context.Context, depth int) (loaded *helmchart.Chart, e
 		loaded, err = s.loadArchive(ctx)
 	}
 	if err == nil && !matches(s.Version, loaded.Metadata.Version) {
-		err = fmt.Errorf("the chart %s has version %s, not %s", redacted(s.Ref), loaded.Metadata.Version, s.Version)
+		err = fmt.Errorf("the chart %s has version %s, not %s", source.Redacted(s.Ref), loaded.Metadata.Version, s.Version)
 	}
 	return loaded, err
 }
@@ -99,7 +97,7 @@ func (s Source) loadArchive(ctx context.Context) (*helmchart.Chart, error) {
 		data, err = os.ReadFile(s.Ref)
 	case isOCI(s.Ref) || isOCI(s.Repository):
 		data, err = s.pull(ctx)
-	case isHTTP(s.Ref):
+	case source.IsURL(s.Ref):
 		data, err = s.download(ctx, s.Ref, s.Ref)
 	default:
 		data, err = s.fromRepository(ctx)
@@ -107,14 +105,14 @@ func (s Source) loadArchive(ctx context.Context) (*helmchart.Chart, error) {
 	if err != nil {
 		return nil, err
 	} else if !s.accepts(data) {
-		return nil, fmt.Errorf("the chart %s has the checksum sha256:%s, not %s", redacted(s.Ref), digest(data), s.Checksum)
+		return nil, fmt.Errorf("the chart %s has the checksum sha256:%s, not %s", source.Redacted(s.Ref), digest(data), s.Checksum)
 	}
 	loaded, err := loader.LoadArchive(bytes.NewReader(data))
 	if err != nil {
-		return nil, fmt.Errorf("%s is not a chart's archive: %w", redacted(s.Ref), err)
+		return nil, fmt.Errorf("%s is not a chart's archive: %w", source.Redacted(s.Ref), err)
 	}
 	if missing := missingDependencies(loaded); len(missing) > 0 {
-		return nil, fmt.Errorf("the chart %s was packaged without its dependency %s", redacted(s.Ref), missing[0].Name)
+		return nil, fmt.Errorf("the chart %s was packaged without its dependency %s", source.Redacted(s.Ref), missing[0].Name)
 	}
 	if !cached && matches(s.Version, loaded.Metadata.Version) {
 		s.Cache.put(s, data)

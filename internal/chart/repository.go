@@ -24,7 +24,7 @@ type index struct {
 
 func (s Source) fromRepository(ctx context.Context) ([]byte, error) {
 	base, err := url.Parse(s.Repository)
-	if err != nil || !isHTTP(s.Repository) {
+	if err != nil || !source.IsURL(s.Repository) {
 		return nil, fmt.Errorf("the repository of %s must be a URL that starts with https://, http:// or oci://", s.Ref)
 	}
 	indexURL := base.JoinPath("index.yaml")

@@ -61,9 +61,8 @@ func (cs *Clusters) PlanHelm(ctx context.Context, c *module.Call) (plan module.P
 	vars := variables{env: c.Env}
 	r.TakeOver = c.Args.Bool("take_ownership") || slices.Contains(vars.get("kube_take_over").Texts(), r.Name)
 	r.CreateNamespace, r.NoHooks, r.Prune = c.Args.Bool("create_namespace"), c.Args.Bool("disable_hook"), c.Prune
-	// A handler runs when its role is over.
-	byDefault := !c.Args.Has("wait") && c.Role != nil && vars.get("kube_wait_ready").IsTrue()
-	r.Wait = c.Args.Bool("wait") || byDefault && c.Handler
+	waitsNow, byDefault := waiting(c, &vars)
+	r.Wait = waitsNow
 	marker, err := cs.planMarker(ctx, c, client, s)
 	if err = errors.Join(vars.err, err); err != nil {
 		return plan, err

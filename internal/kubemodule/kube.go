@@ -7,12 +7,13 @@ import (
 	"github.com/runner/runner/internal/kube"
 	"github.com/runner/runner/internal/kubesource"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
 
 // CheckApply finds the mistakes in a kube task and, in the walk, notes what it renders.
 func (cs *Clusters) CheckApply(c *module.Call) error {
-	absent, isURL := c.Args.String("state") == "absent", kubesource.IsURL(c.Args.String("src"))
+	absent, isURL := c.Args.String("state") == "absent", source.IsURL(c.Args.String("src"))
 	switch {
 	case c.Args.Has("kind") && (!absent || c.Args.String("name") == ""):
 		return errors.New(`kind goes with name and state = "absent"`)
@@ -88,7 +89,7 @@ func (cs *Clusters) planObjects(
 		return plan, err
 	}
 	vars := variables{env: c.Env}
-	byDefault := !c.Args.Has("wait") && c.Role != nil && vars.get("kube_wait_ready").IsTrue()
+	waitsNow, byDefault := waiting(c, &vars)
 	wait := func(ctx context.Context, now bool) error {
 		refs := kube.Unready(applying.Changes)
 		if len(refs) == 0 || c.Checking {
@@ -106,8 +107,7 @@ func (cs *Clusters) planObjects(
 	}
 	plan.Files = also
 	describe(&plan.Result)
-	// A handler runs when its role is over.
-	writes, waitsNow := kube.AnyChange(applying.Changes), c.Args.Bool("wait") || byDefault && c.Handler
+	writes := kube.AnyChange(applying.Changes)
 	if vars.err != nil || !writes && (!waitsNow || len(kube.Unready(applying.Changes)) == 0) {
 		return plan, errors.Join(vars.err, wait(ctx, false))
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/runner/runner/internal/kube"
 	"github.com/runner/runner/internal/kubesource"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/source"
 )
 
 func (cs *Clusters) manifestTexts(ctx context.Context, c *module.Call) ([]kubesource.Text, error) {
@@ -23,7 +24,7 @@ func (cs *Clusters) manifestTexts(ctx context.Context, c *module.Call) ([]kubeso
 	case c.Args.Has("template"):
 		text.Origin = c.Args.String("template")
 		text.Data, err = c.Env.Template(text.Origin)
-	case kubesource.IsURL(src):
+	case source.IsURL(src):
 		text, err = cs.download(ctx, c, src)
 	case c.Args.Has("src"):
 		if src, err = c.Env.FindFile(src); err == nil {

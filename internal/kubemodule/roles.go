@@ -137,6 +137,13 @@ func asRendered(expected, rendered []*kube.Object) []*kube.Object {
 	return expected
 }
 
+// waiting says whether a task waits for its objects itself, and whether kube_wait_ready speaks for it.
+func waiting(c *module.Call, vars *variables) (now, byDefault bool) {
+	byDefault = !c.Args.Has("wait") && c.Role != nil && vars.get("kube_wait_ready").IsTrue()
+	// A handler runs when its role is over.
+	return c.Args.Bool("wait") || byDefault && c.Handler, byDefault
+}
+
 func (cs *Clusters) waitAtEndOfRole(c *module.Call, client *kube.Client, refs []kube.Ref) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()

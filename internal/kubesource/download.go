@@ -15,11 +15,6 @@ import (
 	"github.com/runner/runner/internal/source"
 )
 
-// IsURL tells a URL from a path.
-func IsURL(src string) bool {
-	return strings.HasPrefix(src, "https://") || strings.HasPrefix(src, "http://")
-}
-
 // CheckChecksum refuses what Download could not compare with.
 func CheckChecksum(checksum string) error {
 	algorithm, text, _ := strings.Cut(checksum, ":")

@@ -2,8 +2,8 @@ package syntax
 
 import (
 	"strings"
-	"unicode"
 
+	"github.com/runner/runner/internal/python"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -43,8 +43,6 @@ type lexer struct {
 	starts [3]int
 }
 
-func isSpace(r rune) bool { return unicode.IsSpace(r) || r >= 0x1c && r <= 0x1f }
-
 func (l *lexer) fail(at int, format string, args ...any) { failAt(l.text, At(at), format, args...) }
 
 func (l *lexer) emit(kind tokenKind, at int, text string) {
@@ -59,7 +57,9 @@ func (l *lexer) skip(prefix string) bool {
 	return found
 }
 
-func (l *lexer) skipSpace() { l.at = len(l.text) - len(strings.TrimLeftFunc(l.text[l.at:], isSpace)) }
+func (l *lexer) skipSpace() {
+	l.at = len(l.text) - len(strings.TrimLeftFunc(l.text[l.at:], python.IsSpace))
+}
 
 func (l *lexer) scan() {
 	l.starts = [3]int{-1, -1, -1}
@@ -107,11 +107,11 @@ func (l *lexer) textBefore(start int, opener string) {
 	l.at = start + len(opener)
 	switch {
 	case l.skip("-"):
-		text = strings.TrimRightFunc(text, isSpace)
+		text = strings.TrimRightFunc(text, python.IsSpace)
 	case l.skip("+"):
 	case l.LstripBlocks && opener != l.VariableStart:
 		line := strings.LastIndexByte(text, '\n') + 1
-		if (line > 0 || from == 0 || l.text[from-1] == '\n') && strings.TrimLeftFunc(text[line:], isSpace) == "" {
+		if (line > 0 || from == 0 || l.text[from-1] == '\n') && strings.TrimLeftFunc(text[line:], python.IsSpace) == "" {
 			text = text[:line]
 		}
 	}

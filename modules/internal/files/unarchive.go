@@ -14,6 +14,7 @@ import (
 
 	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/modules/internal/web"
@@ -70,14 +71,14 @@ func planUnarchive(ctx context.Context, c *module.Call) (plan module.Plan, err e
 	}
 	unpacked := &unpacker{selection: selection, store: store, index: map[string]int{}}
 	if err := cmp.Or(withArchive(ctx, c, unpacked.read), selection.missing()); err != nil {
-		return plan, fmt.Errorf("cannot unpack %s: %w", web.Redacted(c.Args.String("src")), err)
+		return plan, fmt.Errorf("cannot unpack %s: %w", source.Redacted(c.Args.String("src")), err)
 	}
 	entries, err := archiveTree(ctx, c, unpacked.entries)
 	if err = cmp.Or(err, refuseEscapes(ctx, c, dest.Path, entries)); err != nil {
 		return plan, err
 	}
 	plan.SetText("dest", dest.Path)
-	plan.SetText("src", web.Redacted(c.Args.String("src")))
+	plan.SetText("src", source.Redacted(c.Args.String("src")))
 	plan.SetText("handler", unpacked.handler)
 	if plan.Set("files", value.Strings(unpacked.listed)); !c.Args.Bool("list_files") {
 		plan.Set("files", value.Strings(slices.Sorted(maps.Keys(unpacked.index))))
@@ -120,7 +121,7 @@ func withArchive(ctx context.Context, c *module.Call, use func(io.ReaderAt, int6
 		return err
 	}
 	defer file.Close()
-	if web.IsURL(src) {
+	if source.IsURL(src) {
 		_, err = web.Download(ctx, c, src, file)
 	} else if at, errFind := fileplan.RegularFile(ctx, c, src); errFind != nil {
 		err = errFind

@@ -55,7 +55,7 @@ func wantedChecksum(ctx context.Context, c *module.Call, name string) (checksum,
 	match := checksumForm.FindStringSubmatch(c.Args.String("checksum"))
 	if match == nil {
 		return checksum{algorithm: "sha256"}, nil
-	} else if !web.IsURL(match[2]) {
+	} else if !source.IsURL(match[2]) {
 		return checksum{match[1], strings.ToLower(match[2])}, nil
 	}
 	listing := source.Buffer{Limit: transport.MaxOutput}
@@ -64,7 +64,7 @@ func wantedChecksum(ctx context.Context, c *module.Call, name string) (checksum,
 	} else if digest := digestIn(string(listing.Bytes()), name); digest != "" {
 		return checksum{match[1], digest}, nil
 	}
-	return checksum{}, fmt.Errorf("%s has no checksum for %s", web.Redacted(match[2]), name)
+	return checksum{}, fmt.Errorf("%s has no checksum for %s", source.Redacted(match[2]), name)
 }
 
 var (
@@ -105,7 +105,7 @@ func planDownload(ctx context.Context, c *module.Call) (plan module.Plan, err er
 		return plan, err
 	}
 	plan.SetText("dest", at.Path)
-	plan.SetText("url", web.Redacted(c.Args.String("url")))
+	plan.SetText("url", source.Redacted(c.Args.String("url")))
 	want, errWanted := wantedChecksum(ctx, c, web.NameIn(address))
 	if errWanted != nil {
 		return plan, errWanted
@@ -141,7 +141,7 @@ func download(ctx context.Context, c *module.Call, result *module.Result, dest f
 	result.Set("status_code", value.Int(cmp.Or(response.Code, -1)))
 	result.Set("elapsed", value.Int(int(time.Since(start).Seconds())))
 	if got := hex.EncodeToString(hash.Sum(nil)); err == nil && want.digest != "" && got != want.digest {
-		err = fmt.Errorf("the %s checksum of %s is %s, not %s", want.algorithm, web.Redacted(c.Args.String("url")), got, want.digest)
+		err = fmt.Errorf("the %s checksum of %s is %s, not %s", want.algorithm, source.Redacted(c.Args.String("url")), got, want.digest)
 	}
 	if err != nil {
 		return err

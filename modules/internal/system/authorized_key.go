@@ -26,7 +26,7 @@ func authorizedKeyModule() *module.Module {
 			module.Word("user", "The user.").AsRequired(),
 			module.Text("key", "Public keys, one on each line, or a URL that the host gets them from.").AsRequired().
 				WithCheck(func(v value.Value) (err error) {
-					if !web.IsURL(v.AsString()) {
+					if !source.IsURL(v.AsString()) {
 						_, err = parseKeys(v.AsString())
 					}
 					return err
@@ -92,7 +92,7 @@ func editAuthorizedKeys(a module.Args, keys []authorizedKey, text string) string
 }
 
 func wantedKeys(ctx context.Context, c *module.Call) ([]authorizedKey, error) {
-	if !web.IsURL(c.Args.String("key")) {
+	if !source.IsURL(c.Args.String("key")) {
 		return parseKeys(c.Args.String("key"))
 	}
 	listing := source.Buffer{Limit: transport.MaxOutput}

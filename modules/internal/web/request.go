@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/source"
 )
 
 const defaultTimeout = 30 * time.Second
@@ -44,7 +45,7 @@ type Response struct {
 func Download(ctx context.Context, c *module.Call, address string, w io.Writer) (Response, error) {
 	response, err := Do(ctx, c, Request{Method: http.MethodGet, URL: address}, w)
 	if err == nil && response.Code != http.StatusOK {
-		err = fmt.Errorf("%s answered %s", Redacted(address), response.Status)
+		err = fmt.Errorf("%s answered %s", source.Redacted(address), response.Status)
 	}
 	return response, err
 }
@@ -159,17 +160,4 @@ func NameIn(address *url.URL) string {
 		return name
 	}
 	return "index.html"
-}
-
-// IsURL reports whether a text starts as an http or https URL.
-func IsURL(text string) bool {
-	return strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://")
-}
-
-// Redacted hides the password in a URL, and leaves any other text as it is.
-func Redacted(text string) string {
-	if address, err := url.Parse(text); err == nil && address.User != nil {
-		return address.Redacted()
-	}
-	return text
 }
