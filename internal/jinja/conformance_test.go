@@ -16,6 +16,7 @@ var record = flag.Bool("record", false, "rewrite the answers from real Ansible, 
 
 // TestConformance runs testdata/*.txt. A case is the lines of a text, and then a line "=> " with what ansible-core 2.20 made of it.
 func TestConformance(t *testing.T) {
+	t.Setenv("LC_ALL", "C.UTF-8") // a case reads it, and Ansible had this value
 	files, err := filepath.Glob("testdata/*.txt")
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
