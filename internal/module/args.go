@@ -18,18 +18,25 @@ type Arg struct {
 	Type     schema.Type
 	Required bool
 	Default  value.Value
-	Choices  []string
-	Doc      string
+	// AnsibleDefault, if set, replaces Default in a task that was written for Ansible.
+	AnsibleDefault value.Value
+	Choices        []string
+	Doc            string
 	// Secret hides the value in all output.
 	Secret bool
 	// Octal marks a mode, for which HCL would take 644 as a decimal number.
 	Octal bool
 	// Commas says that one string given for a list is split at its commas, as Ansible does.
 	Commas bool
+	// MayBeEmpty says that Ansible takes "" as not given.
+	MayBeEmpty bool
 	// Unsupported marks an argument of Ansible's that is refused by name. Doc says what to do instead.
 	Unsupported bool
 	// Check, if set, refuses a value of the right type.
 	Check func(value.Value) error
+
+	// coerces is set by ForAnsible.
+	coerces bool
 }
 
 // Args is a call's arguments, converted to their types and with their defaults.

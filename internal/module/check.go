@@ -40,6 +40,11 @@ func (a Arg) Convert(v value.Value, where source.Position) (value.Value, error) 
 	if v.IsNull() || !v.IsKnown() {
 		return v, nil
 	}
+	if a.coerces {
+		if v = a.coerce(v); v.IsNull() {
+			return v, nil
+		}
+	}
 	switch {
 	case a.Unsupported && (v.IsTrue() || v.Len() > 0 || v.IsScalar() && v.Kind() != value.BoolKind && v.Text() != ""):
 		return v, source.Errorf(where, "The argument "+a.Name+" is not supported", "%s", a.Doc)

@@ -107,6 +107,12 @@ func (a Arg) AsSecret() Arg { a.Secret = true; return a }
 // WithDefault gives the argument a default.
 func (a Arg) WithDefault(byDefault string) Arg { a.Default = value.String(byDefault); return a }
 
+// WithAnsibleDefault gives it another default in a task that was written for Ansible.
+func (a Arg) WithAnsibleDefault(byDefault value.Value) Arg { a.AnsibleDefault = byDefault; return a }
+
+// OrEmpty lets a task that was written for Ansible give "" in place of nothing.
+func (a Arg) OrEmpty() Arg { a.MayBeEmpty = true; return a }
+
 // WithoutDefault takes its default away.
 func (a Arg) WithoutDefault() Arg { a.Default = value.Null(); return a }
 

@@ -9,15 +9,21 @@ import "context"
 
 // Module is one kind of task. Validation and the reference both come from its declaration.
 type Module struct {
-	Name    string
+	Name string
+	// Aliases are its other names: short ones, and the full ones of a module that Ansible has outside ansible.builtin.
+	Aliases []string
 	Summary string
 	Args    []Arg
+	// FreeForm names the argument that takes the text after the module's name in YAML, as in "command: ls -l".
+	FreeForm string
 	// OneOf lists arguments of which exactly one must be given.
 	OneOf []string
 	// OpenArgs allows arguments of any other name too.
 	OpenArgs bool
 	// Results names the keys of a registered result, besides changed, failed, skipped and msg.
 	Results []string
+	// OpenResults says that a result may have any other key too.
+	OpenResults bool
 	// Offline marks a module whose only effect is on variables or the inventory. It also runs
 	// in the walk before the run, where its arguments may be unknown values.
 	Offline bool
@@ -25,6 +31,8 @@ type Module struct {
 	SetsVariables bool
 	// ChangesFacts marks a module after whose change the host's facts are gathered anew.
 	ChangesFacts bool
+	// ReturnsFacts marks a module whose result may have HostFacts.
+	ReturnsFacts bool
 	// WritesHere marks a module that makes files on the control machine, which later tasks may read.
 	WritesHere bool
 

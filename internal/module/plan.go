@@ -37,6 +37,10 @@ type Result struct {
 	// Facts become variables of the host, and AddHosts changes the inventory.
 	Facts    map[string]value.Value
 	AddHosts []NewHost
+	// HostFacts is Ansible's ansible_facts, with the keys as a module spells them. They join the host's gathered facts.
+	HostFacts map[string]value.Value
+	// Declined reports the task as skipped, with Msg as the reason.
+	Declined bool
 }
 
 // NewHost is a host to add, or to put in more groups.

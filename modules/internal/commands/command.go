@@ -20,7 +20,8 @@ func commandModule() *module.Module {
 			module.Text("cmd", "The same as one string, split at spaces outside quotes."),
 			module.Flag("expand_argument_vars", false, "Fill in $NAME from the host's environment, and a leading ~."),
 		},
-		OneOf: []string{"argv", "cmd"},
+		OneOf:    []string{"argv", "cmd"},
+		FreeForm: "cmd",
 		Check: func(c *module.Call) error {
 			if argv, err := commandWords(c.Args); err != nil || len(argv) == 0 {
 				return cmp.Or(err, errors.New("the command is empty"))

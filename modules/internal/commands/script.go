@@ -36,8 +36,9 @@ func scriptModule() *module.Module {
 			module.Text("executable", "The interpreter; by default, that of the #! line, or sh."),
 			module.Flag("decrypt", true, "Decrypt a script that is encrypted with Ansible Vault."),
 		},
-		OneOf: []string{"cmd", "src"},
-		Check: func(c *module.Call) error { _, _, err := find(c); return err },
+		OneOf:    []string{"cmd", "src"},
+		FreeForm: "cmd",
+		Check:    func(c *module.Call) error { _, _, err := find(c); return err },
 	}, func(ctx context.Context, c *module.Call, command module.Command) (module.Output, error) {
 		file, args, err := find(c)
 		if err != nil {
