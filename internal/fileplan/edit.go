@@ -39,6 +39,12 @@ func PlanEdit(ctx context.Context, c *module.Call, plan *module.Plan, name strin
 		how.MakeParents, how.Parents = true, Attributes{}
 		how.backupOf, _ = c.Host.Expand(ctx, name) // Locate has done so already.
 		data, err := Encode(after, how.encoding)
+		if how.ReplaceLink && at.Path != how.backupOf && err == nil {
+			if at.Exists {
+				how.IfWritten.Mode = Octal(at.Mode)
+			}
+			at, err = Locate(ctx, c, name, false)
+		}
 		return cmp.Or(err, planWrite(ctx, c, plan, at, ContentOf(data), how))
 	} else if at.Exists {
 		return PlanAttributes(ctx, c, plan, at, how.Attributes)

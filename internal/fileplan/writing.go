@@ -23,6 +23,8 @@ type Writing struct {
 	Backup, MakeParents, KeepExisting bool
 	// CreateEmpty makes a missing file even if an edit leaves it empty.
 	CreateEmpty bool
+	// ReplaceLink has an edit put a file in the place of a link, and leave alone what it points to.
+	ReplaceLink bool
 
 	validate []string
 	// backupOf is the name that the task gave, if that is a link.

@@ -1,14 +1,10 @@
 package module
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/runner/runner/internal/python"
-	"github.com/runner/runner/internal/schema"
-	"github.com/runner/runner/internal/value"
 )
 
 // Named finds a module by any of its names, with or without ansible.builtin or ansible.legacy. Of two, the later counts.
@@ -26,7 +22,7 @@ func Named(all []*Module, name string) *Module {
 // and are converted by Ansible's rules, and its calls have Ansible set.
 func (m *Module) ForAnsible() *Module {
 	adapted := *m
-	adapted.Args = slices.Clone(m.Args)
+	adapted.Args, adapted.forAnsible = slices.Clone(m.Args), true
 	for i, arg := range m.Args {
 		adapted.Args[i].coerces = true
 		if !arg.AnsibleDefault.IsNull() {
@@ -39,97 +35,33 @@ func (m *Module) ForAnsible() *Module {
 	if m.Probes != nil {
 		adapted.Probes = func(c *Call) []Probe { c.Ansible = true; return m.Probes(c) }
 	}
-	adapted.Plan = func(ctx context.Context, c *Call) (Plan, error) { c.Ansible = true; return m.Plan(ctx, c) }
+	adapted.Plan = m.planForAnsible
 	return &adapted
 }
 
-// coerce makes the conversions that Ansible makes and Conform does not. What neither can convert is left for Conform to refuse.
-func (a Arg) coerce(v value.Value) value.Value {
-	switch {
-	case !v.IsWhollyKnown():
-		return v
-	case a.MayBeEmpty && v.IsString() && v.AsString() == "":
-		return value.Null()
-	case a.Octal && v.Kind() == value.IntKind:
-		// YAML has already read 0644 as octal.
-		return v.Like(value.String(fmt.Sprintf("%04o", v.AsBigInt())))
-	case v.Kind() == value.BoolKind && len(a.Choices) > 0:
-		// An unquoted yes or no stands for the choice that is spelt so.
-		for _, choice := range a.Choices {
-			if yes, err := value.String(choice).ToBool(); err == nil && yes == v.IsTrue() {
-				return v.Like(value.String(choice))
-			}
-		}
+func (m *Module) planForAnsible(ctx context.Context, c *Call) (Plan, error) {
+	c.Ansible = true
+	if err := m.expandPaths(ctx, c); err != nil {
+		return Plan{}, err
 	}
-	return coerceTo(a.Type, v)
+	plan, err := m.Plan(ctx, c)
+	if plan.Unpredictable && c.Checking && !c.Pretending {
+		// Under check_mode in a real run, the tasks that follow need a result that is known.
+		plan.Changed, plan.Declined, plan.Msg = false, true, cmp.Or(plan.Msg, "Check mode is not supported for this task.")
+		plan = Plan{Result: plan.Result}
+	}
+	return plan, err
 }
 
-func coerceTo(t schema.Type, v value.Value) value.Value {
-	switch {
-	case t.Kind == schema.StringKind && !v.IsString():
-		if text, err := python.Str(v); err == nil && v.HasSecret() {
-			return v.Like(value.String(text)).MarkSecret()
-		} else if err == nil && !v.IsNull() {
-			return v.Like(value.String(text))
-		}
-	case t.Kind == schema.ListKind && v.IsString() && v.AsString() == "":
-		return v.Like(value.List())
-	case t.Kind == schema.ListKind && v.IsString():
-		return v.Like(value.Strings(strings.Split(v.AsString(), ",")))
-	case t.Kind == schema.MapKind && v.IsString():
-		if parsed, ok := mapInText(v.AsString()); ok {
-			return coerceTo(t, v.Like(parsed))
-		}
-	case t.Kind == schema.ListKind && v.IsList(), t.Kind == schema.MapKind && v.IsMap():
-		return v.MapItems(func(_, item value.Value) value.Value { return coerceTo(t.Elements[0], item) })
-	}
-	return v
-}
+// Failure is an error in Ansible's own words, which tasks may look for.
+type Failure string
 
-// mapInText reads a map that is written as JSON, as Python prints it, or as key=value pairs between spaces or commas.
-func mapInText(text string) (value.Value, bool) {
-	if strings.HasPrefix(text, "{") {
-		if parsed, err := value.FromJSON(text); err == nil {
-			return parsed, true
-		}
-		node, problems := value.ParseYAML("", []byte(text))
-		if problems.Err() != nil || node.Form != value.LiteralForm {
-			return value.Null(), false
-		}
-		return node.Value, true
-	}
-	var pairs value.MapBuilder
-	for _, field := range splitPairs(text) {
-		key, item, ok := strings.Cut(field, "=")
-		if !ok {
-			return value.Null(), false
-		}
-		pairs.Set(key, value.String(item))
-	}
-	return pairs.Value(), pairs.Len() > 0
-}
+func (f Failure) Error() string { return string(f) }
 
-func splitPairs(text string) (fields []string) {
-	var field strings.Builder
-	var quote rune
-	escaped := false
-	for _, r := range strings.TrimSpace(text) {
-		switch {
-		case escaped:
-			field.WriteRune(r)
-			escaped = false
-		case r == '\\':
-			escaped = true
-		case r == quote:
-			quote = 0
-		case quote == 0 && (r == '\'' || r == '"'):
-			quote = r
-		case quote == 0 && (r == ',' || r == ' '):
-			fields = append(fields, field.String())
-			field.Reset()
-		default:
-			field.WriteRune(r)
-		}
+// Wording picks a message. Ansible's tasks get Ansible's, since they may look for words in it.
+func (c *Call) Wording(ours, ansibles string) string {
+	if c.Ansible {
+		return ansibles
 	}
-	return slices.DeleteFunc(append(fields, field.String()), func(field string) bool { return field == "" })
+	return ours
 }

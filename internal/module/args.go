@@ -37,6 +37,8 @@ type Arg struct {
 
 	// coerces is set by ForAnsible.
 	coerces bool
+	// isPath has $NAME filled in from the host's environment, in a task that was written for Ansible.
+	isPath bool
 }
 
 // Args is a call's arguments, converted to their types and with their defaults.

@@ -24,15 +24,24 @@ func (m *Module) Arg(name string) (arg Arg, declared bool) {
 // evaluated may be given, but not surely.
 func (m *Module) CheckGiven(where source.Position, maybe, surely func(name string) bool) (problems source.Problems) {
 	for _, arg := range m.Args {
-		if arg.Required && !maybe(arg.Name) {
+		if arg.Required && !maybe(arg.Name) && m.forAnsible {
+			problems = append(problems, source.Errorf(where, "missing required arguments: "+arg.Name, "%s", arg.Doc))
+		} else if arg.Required && !maybe(arg.Name) {
 			problems = append(problems, source.Errorf(where, fmt.Sprintf("%s needs the argument %q", m.Name, arg.Name), "%s", arg.Doc))
 		}
 	}
 	first := slices.IndexFunc(m.OneOf, surely)
-	if len(m.OneOf) > 0 && (!slices.ContainsFunc(m.OneOf, maybe) || slices.ContainsFunc(m.OneOf[first+1:], surely)) {
-		problems = append(problems, source.Errorf(where, fmt.Sprintf("%s needs exactly one of: %s", m.Name, strings.Join(m.OneOf, ", ")), ""))
+	none, several := !slices.ContainsFunc(m.OneOf, maybe), slices.ContainsFunc(m.OneOf[first+1:], surely)
+	summary := m.Name + " needs exactly one of: "
+	switch {
+	case len(m.OneOf) == 0 || !none && !several:
+		return problems
+	case m.forAnsible && none:
+		summary = "one of the following is required: "
+	case m.forAnsible:
+		summary = "parameters are mutually exclusive: "
 	}
-	return problems
+	return append(problems, source.Errorf(where, summary+strings.Join(m.OneOf, ", "), ""))
 }
 
 // Convert brings a value to the argument's type, and checks it.

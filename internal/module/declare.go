@@ -67,7 +67,7 @@ func Duration(name, doc string) Arg {
 
 // Path refuses the empty string, which would mean the working folder.
 func Path(name, doc string) Arg {
-	return Text(name, doc).WithCheck(func(v value.Value) error {
+	return Arg{Name: name, Type: schema.String(), Doc: doc, isPath: true}.WithCheck(func(v value.Value) error {
 		if v.AsString() == "" {
 			return errors.New("it is empty")
 		}

@@ -33,6 +33,8 @@ type Module struct {
 	ChangesFacts bool
 	// ReturnsFacts marks a module whose result may have HostFacts.
 	ReturnsFacts bool
+	// NoAsync marks a module that Ansible cannot run in the background.
+	NoAsync bool
 	// WritesHere marks a module that makes files on the control machine, which later tasks may read.
 	WritesHere bool
 
@@ -45,6 +47,9 @@ type Module struct {
 	Plan func(context.Context, *Call) (Plan, error)
 	// Keeper is set by a module that holds state for the length of a run.
 	Keeper Keeper
+
+	// forAnsible is set by ForAnsible.
+	forAnsible bool
 }
 
 // Keeper follows a module's tasks across a run.

@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"path"
 	"regexp"
 	"strings"
+	"syscall"
 
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/shlex"
+	"github.com/runner/runner/internal/value"
 )
 
 func commandModule() *module.Module {
@@ -18,7 +22,9 @@ func commandModule() *module.Module {
 		Args: []module.Arg{
 			module.TextList("argv", "The program and its arguments."),
 			module.Text("cmd", "The same as one string, split at spaces outside quotes."),
-			module.Flag("expand_argument_vars", false, "Fill in $NAME from the host's environment, and a leading ~."),
+			module.Flag("expand_argument_vars", false, "Fill in $NAME from the host's environment, and a leading ~.").
+				WithAnsibleDefault(value.Bool(true)),
+			module.Ignored("executable", "no shell runs. Use the module shell."),
 		},
 		OneOf:    []string{"argv", "cmd"},
 		FreeForm: "cmd",
@@ -36,7 +42,11 @@ func commandModule() *module.Module {
 		if err != nil {
 			return module.Output{}, err
 		}
-		return c.Host.Run(ctx, command)
+		out, err := c.Host.Run(ctx, command)
+		if failure := startFailure(command.Argv[0], out); c.Ansible && failure != nil {
+			return module.Output{}, failure
+		}
+		return out, err
 	})
 }
 
@@ -47,26 +57,39 @@ func commandWords(a module.Args) ([]string, error) {
 	return shlex.Split(a.String("cmd"))
 }
 
-var environmentVariable = regexp.MustCompile(`\$(\w+|\{\w+\})`)
-
-// expand leaves a variable that is not set as it is written.
-func expand(ctx context.Context, c *module.Call, words []string) error {
-	out, err := c.Host.Run(ctx, module.Argv("env", "-0"))
-	environment := map[string]string{}
-	for entry := range strings.SplitSeq(string(out.Stdout), "\x00") {
-		name, text, _ := strings.Cut(entry, "=")
-		environment[name] = text
+// expand asks for the environment only if a word needs it.
+func expand(ctx context.Context, c *module.Call, words []string) (err error) {
+	var environment module.Output
+	if strings.Contains(strings.Join(words, ""), "$") {
+		environment, err = c.Host.Run(ctx, module.Argv("env", "-0"))
 	}
+	variables := module.ParseEnvironment(environment.Stdout)
 	for i := 0; i < len(words) && err == nil; i++ {
-		words[i] = environmentVariable.ReplaceAllStringFunc(words[i], func(written string) string {
-			if text, isSet := environment[strings.Trim(written, "${}")]; isSet {
-				return text
-			}
-			return written
-		})
-		if strings.HasPrefix(words[i], "~") {
+		if words[i] = variables.Expand(words[i]); strings.HasPrefix(words[i], "~") {
 			words[i], err = c.Host.Expand(ctx, words[i])
 		}
 	}
 	return err
+}
+
+// notStarted is a program that could not be started. As in Ansible, rc is then the system's number for the error.
+type notStarted struct {
+	program string
+	errno   syscall.Errno
+}
+
+func (n notStarted) Error() string {
+	reason := map[syscall.Errno]string{syscall.ENOENT: "No such file or directory", syscall.EACCES: "Permission denied"}[n.errno]
+	return fmt.Sprintf("Error executing command: [Errno %d] %s: '%s'", int(n.errno), reason, n.program)
+}
+
+// execFailure is what dash, bash and BusyBox say when exec fails.
+var execFailure = regexp.MustCompile(`^sh: (?:(?:line )?\d+: |exec: )*(.+?): (?:not found|No such file or directory|Permission denied)\n`)
+
+func startFailure(program string, out module.Output) error {
+	errno, isShells := map[int]syscall.Errno{126: syscall.EACCES, 127: syscall.ENOENT}[out.Status]
+	if said := execFailure.FindSubmatch(out.Stderr); isShells && said != nil && path.Base(string(said[1])) == path.Base(program) {
+		return notStarted{program, errno}
+	}
+	return nil
 }

@@ -6,6 +6,6 @@ import "github.com/runner/runner/internal/module"
 // Modules declares them, with fresh state for one run.
 func Modules() []*module.Module {
 	return []*module.Module{
-		commandModule(), pingModule(), scriptModule(), shellModule(),
+		commandModule(), pingModule(), rawModule(), scriptModule(), shellModule(), waitForConnectionModule(),
 	}
 }

@@ -14,7 +14,9 @@ func pingModule() *module.Module {
 		Results: []string{"ping"},
 		Plan: func(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 			plan.SetText("ping", c.Args.String("data"))
-			plan.Failed = c.Args.String("data") == "crash"
+			if c.Args.String("data") == "crash" {
+				plan.Failed, plan.Msg = true, "boom"
+			}
 			return plan, c.Host.Prefetch(ctx)
 		},
 	}

@@ -1,10 +1,13 @@
 package commands
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -33,11 +36,12 @@ func scriptModule() *module.Module {
 			module.Text("cmd", "The script, looked for in files/, and its arguments, split as a shell would."),
 			module.Path("src", "The script alone."),
 			module.TextList("args", "The arguments for src."),
-			module.Text("executable", "The interpreter; by default, that of the #! line, or sh."),
+			module.Text("executable", "The interpreter; by default, that of the #! line, or sh.").OrEmpty(),
 			module.Flag("decrypt", true, "Decrypt a script that is encrypted with Ansible Vault."),
 		},
 		OneOf:    []string{"cmd", "src"},
 		FreeForm: "cmd",
+		NoAsync:  true,
 		Check:    func(c *module.Call) error { _, _, err := find(c); return err },
 	}, func(ctx context.Context, c *module.Call, command module.Command) (module.Output, error) {
 		file, args, err := find(c)
@@ -62,11 +66,20 @@ func scriptModule() *module.Module {
 		}
 		if c.Args.Has("executable") {
 			interpreter = strings.Fields(c.Args.String("executable"))
+		} else if bytes.HasPrefix(data, []byte("\x7fELF")) {
+			interpreter = []string{"env"}
 		}
 		command.Argv = interpreter
 		if len(interpreter) == 0 {
 			return module.Output{}, fmt.Errorf("%s names no interpreter after #!", file)
 		}
+		if c.Ansible && c.Args.Has("cmd") {
+			// Ansible has the host's shell read the arguments, so they may hold variables and redirections.
+			line := transport.Script("sh", `"$@" `+firstWord.ReplaceAllString(c.Args.String("cmd"), ""))
+			command.Argv, command.Env, args = slices.Concat(line.Argv, []string{"sh"}, interpreter), line.Env, nil
+		}
 		return c.Host.Run(ctx, transport.WithFile(command, data, args...))
 	})
 }
+
+var firstWord = regexp.MustCompile(`^\s*(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|\S)+`)

@@ -6,7 +6,7 @@ import "github.com/runner/runner/internal/module"
 // Modules declares them, with fresh state for one run.
 func Modules() []*module.Module {
 	return []*module.Module{
-		blockinfileModule(), copyModule(), fetchModule(), fileModule(), findModule(), lineinfileModule(),
-		replaceModule(), slurpModule(), statModule(), templateModule(), unarchiveModule(),
+		assembleModule(), blockinfileModule(), copyModule(), fetchModule(), fileModule(), findModule(), iniFileModule(), knownHostsModule(),
+		lineinfileModule(), replaceModule(), slurpModule(), statModule(), tempfileModule(), templateModule(), unarchiveModule(),
 	}
 }

@@ -1,0 +1,57 @@
+package module
+
+import (
+	"context"
+	"maps"
+	"regexp"
+	"strings"
+
+	"github.com/runner/runner/internal/value"
+)
+
+// Environment is the variables that a process on a host has.
+type Environment map[string]string
+
+// ParseEnvironment reads what "env -0" prints.
+func ParseEnvironment(output []byte) Environment {
+	variables := Environment{}
+	for entry := range strings.SplitSeq(string(output), "\x00") {
+		if name, text, ok := strings.Cut(entry, "="); ok {
+			variables[name] = text
+		}
+	}
+	return variables
+}
+
+var environmentVariable = regexp.MustCompile(`\$(\w+|\{\w+\})`)
+
+// Expand fills in $NAME and ${NAME}, and leaves a variable that is not set as it is written.
+func (e Environment) Expand(text string) string {
+	return environmentVariable.ReplaceAllStringFunc(text, func(written string) string {
+		if text, isSet := e[strings.Trim(written, "${}")]; isSet {
+			return text
+		}
+		return written
+	})
+}
+
+// Environment returns what a command of this task would have.
+func (c *Call) Environment(ctx context.Context) (Environment, error) {
+	found, err := c.Host.Look(ctx, Query("env", "-0"))
+	variables := ParseEnvironment(found.Output)
+	maps.Copy(variables, c.Host.Environment())
+	return variables, err
+}
+
+func (m *Module) expandPaths(ctx context.Context, c *Call) error {
+	for _, arg := range m.Args {
+		if given := c.Args[arg.Name]; arg.isPath && c.Host != nil && environmentVariable.MatchString(given.AsString()) {
+			variables, err := c.Environment(ctx)
+			if err != nil {
+				return err
+			}
+			c.Args[arg.Name] = given.Like(value.String(variables.Expand(given.AsString())))
+		}
+	}
+	return nil
+}
