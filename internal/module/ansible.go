@@ -3,6 +3,8 @@ package module
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -53,10 +55,14 @@ func (m *Module) planForAnsible(ctx context.Context, c *Call) (Plan, error) {
 	return plan, err
 }
 
-// Failure is an error in Ansible's own words, which tasks may look for.
-type Failure string
+// Lacking is the error for something that Ansible can do and runner cannot. No ignore_errors lets it pass.
+type Lacking string
 
-func (f Failure) Error() string { return string(f) }
+func (l Lacking) Error() string { return string(l) }
+func (l Lacking) Unwrap() error { return errors.ErrUnsupported }
+
+// Lackingf formats a Lacking.
+func Lackingf(format string, args ...any) error { return Lacking(fmt.Sprintf(format, args...)) }
 
 // Wording picks a message. Ansible's tasks get Ansible's, since they may look for words in it.
 func (c *Call) Wording(ours, ansibles string) string {

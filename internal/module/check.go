@@ -1,6 +1,7 @@
 package module
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -56,7 +57,9 @@ func (a Arg) Convert(v value.Value, where source.Position) (value.Value, error) 
 	}
 	switch {
 	case a.Unsupported && (v.IsTrue() || v.Len() > 0 || v.IsScalar() && v.Kind() != value.BoolKind && v.Text() != ""):
-		return v, source.Errorf(where, "The argument "+a.Name+" is not supported", "%s", a.Doc)
+		problem := source.Errorf(where, "The argument "+a.Name+" is not supported", "%s", a.Doc)
+		problem.Cause = errors.ErrUnsupported
+		return v, problem
 	case a.Commas && v.IsString():
 		v = v.Like(value.Strings(strings.FieldsFunc(v.AsString(), func(r rune) bool { return r == ',' })))
 	case a.Type.Kind == schema.ListKind && v.IsScalar():

@@ -39,6 +39,8 @@ type Result struct {
 	AddHosts []NewHost
 	// HostFacts is Ansible's ansible_facts, with the keys as a module spells them. They join the host's gathered facts.
 	HostFacts map[string]value.Value
+	// Definitions become variables that are evaluated on use, as those of include_vars are.
+	Definitions value.Vars
 	// Declined reports the task as skipped, with Msg as the reason.
 	Declined bool
 }

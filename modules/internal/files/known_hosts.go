@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"crypto/sha1"
 	"encoding/base64"
+	"errors"
 	"slices"
 	"strings"
 
@@ -97,9 +98,9 @@ func wantedHostKeys(a module.Args) (lines []string, err error) {
 	case a.String("key") == "" && a.String("state") == "absent":
 		return nil, nil
 	case a.String("key") == "":
-		return nil, module.Failure("No key specified when adding a host")
+		return nil, errors.New("No key specified when adding a host")
 	case strings.Contains(name, ","):
-		return nil, module.Failure("Comma separated list of names is not supported. " +
+		return nil, errors.New("Comma separated list of names is not supported. " +
 			"Please pass a single name to lookup in the known_hosts file.")
 	}
 	matched := false
@@ -109,7 +110,7 @@ func wantedHostKeys(a module.Args) (lines []string, err error) {
 		}
 	}
 	if !matched {
-		return nil, module.Failure("Host parameter does not match hashed host field in supplied key")
+		return nil, errors.New("Host parameter does not match hashed host field in supplied key")
 	}
 	return lines, nil
 }
