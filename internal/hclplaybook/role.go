@@ -68,14 +68,13 @@ func (f *file) role(block *hclsyntax.Block, parent *playbook.Step) *playbook.Ste
 	return s
 }
 
-// RoleVariables reads the variables.hcl in a folder, once.
+// RoleVariables reads a folder's variables.hcl and variables/*.hcl, once.
 func (l *Loader) RoleVariables(dir string) *playbook.Variables {
 	if known := l.variables[dir]; known != nil {
 		return known
 	}
 	variables := &playbook.Variables{}
-	name := source.Join(dir, "variables.hcl")
-	if _, err := l.Env.Files.Stat(name); err == nil {
+	for _, name := range l.variableFiles(dir) {
 		l.read(name, source.Position{}, l.namespace(dir), func(f *file, body *hclsyntax.Body) {
 			f.attributes(body, "variables.hcl")
 			f.typeBlocks(body)
@@ -95,4 +94,17 @@ func (l *Loader) RoleVariables(dir string) *playbook.Variables {
 	}
 	l.variables[dir] = variables
 	return variables
+}
+
+func (l *Loader) variableFiles(dir string) (names []string) {
+	if _, err := l.Env.Files.Stat(source.Join(dir, "variables.hcl")); err == nil {
+		names = append(names, source.Join(dir, "variables.hcl"))
+	}
+	entries, _ := l.Env.Files.ReadDir(source.Join(dir, "variables"))
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), ".hcl") && !strings.HasPrefix(entry.Name(), ".") {
+			names = append(names, source.Join(dir, "variables/"+entry.Name()))
+		}
+	}
+	return names
 }
