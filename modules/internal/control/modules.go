@@ -7,6 +7,6 @@ import "github.com/runner/runner/internal/module"
 func Modules() []*module.Module {
 	return []*module.Module{
 		addHostModule(), assertModule(), debugModule(), failModule(), groupByModule(), setFactModule(),
-		warnModule(),
+		previewModule(), warnModule(),
 	}
 }
