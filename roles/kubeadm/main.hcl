@@ -1,6 +1,8 @@
-# Creates a cluster with kubeadm, and joins the hosts that are new. A host that is a member already is left as it is.
+# Creates a cluster with kubeadm, and joins the hosts that are new. Nothing is restarted on a host that has joined.
 
+role "kubeadm/preview" {}
 role "kubeadm/survey" {}
+role "kubeadm/lock" { when = anytrue([for host in kubeadm_cluster.hosts : host.kind != "" && length(host.obstacles) == 0]) }
 
 task "Refuse what would harm the cluster" {
   assert {
@@ -9,22 +11,8 @@ task "Refuse what would harm the cluster" {
   }
 }
 
-block "Members" {
-  when = kubeadm_host.member && kubeadm_kind == ""
-
-  task "Ask for the version" {
-    shell { cmd = "PATH=${quote(bin_dir)}:$PATH; kubelet --version" }
-    register     = "kubeadm_kubelet"
-    check_mode   = false
-    changed_when = false
-    failed_when  = false
-  }
-
-  task "Report another version" {
-    when = kubeadm_kubelet.rc == 0 && !endswith(kubeadm_kubelet.stdout, " ${local.version}")
-    debug { msg = "This host runs ${kubeadm_kubelet.stdout}, and kube_version is ${local.version}. It is left as it is: upgrade it with kubeadm." }
-  }
-}
+role "kubeadm/check-hosts" { when = anytrue([for host in kubeadm_cluster.hosts : host.kind != ""]) }
+role "kubeadm/member" { when = kubeadm_host.member && kubeadm_kind == "" }
 
 block "New hosts" {
   when = kubeadm_kind != ""
@@ -59,21 +47,42 @@ block "New hosts" {
     }
   }
 
+  role "kubeadm/stored" { when = length(kubeadm_cluster.running) > 0 }
+
   block "kubeadm" {
     when = !contains(kubeadm_host.markers, "joined")
 
-    role "kubeadm/prepare" {}
+    role "kubeadm/system" {}
+    role "kubeadm/binaries" {}
+    role "kubeadm/configure" {}
+    role "kubeadm/restart-containerd" {}
+
+    # Before kubeadm, so that a run which goes on later with other settings does not claim those.
+    role "kubeadm/record" { vars = { _unsure = local.unlike_live } }
+
     role "kubeadm/init" { when = kubeadm_host.founds }
     role "kubeadm/join" { when = !kubeadm_host.founds }
   }
 
-  phase "post_join" { when = kubeadm_kind == "join" }
+  role "kubeadm/balancer" { when = local.balanced }
+}
 
-  task "Note that the host is finished" {
-    when = !kubeadm_host.founds
-    file {
-      path  = local.markers
-      state = "absent"
-    }
+task "Label and taint the node" {
+  when        = length(node_labels) + length(node_taints) > 0
+  delegate_to = kubeadm_cluster.control_host
+  kube_node {
+    name   = local.node_name
+    labels = node_labels
+    taints = node_taints
+  }
+}
+
+phase "post_join" { when = kubeadm_kind == "join" }
+
+task "Note that the host is finished" {
+  when = kubeadm_kind != "" && !kubeadm_host.founds
+  file {
+    path  = local.markers
+    state = "absent"
   }
 }

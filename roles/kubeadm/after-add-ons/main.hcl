@@ -1,4 +1,6 @@
-# On a new cluster: the phase post_install.
+# The copy of admin.conf and, on a new cluster, the phase post_install.
+
+role "kubeadm/kubeconfig" { when = kubeconfig_localhost && defined(kubeadm_host) && (kubeadm_host.member || !ansible_check_mode) }
 
 block "A new cluster" {
   when = local.installing

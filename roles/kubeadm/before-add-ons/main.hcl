@@ -1,7 +1,9 @@
-# On a new cluster: the pod network, and then the phase pre_guest.
+# The pod network and the DNS cache and, on a new cluster, the phase pre_guest.
 
 block "A new cluster" {
   when = local.installing && !contains(kubeadm_host.markers, "pre_guest")
+
+  role "kubeadm/balance-proxy" {}
 
   task "Apply the pod network" {
     when = kube_cni_manifest != null
@@ -20,4 +22,13 @@ block "A new cluster" {
       dest    = "${local.markers}/pre_guest"
     }
   }
+}
+
+# After the hooks, since one of them may have installed a network.
+role "kubeadm/network" { when = local.plugin != null }
+role "kubeadm/nodelocaldns" { when = enable_nodelocaldns }
+
+task "Say that there is no network" {
+  when = local.installing && kube_cni_manifest == null && !defined(hostvars[inventory_hostname].kube_network_plugin)
+  warn { msg = "runner has installed no pod network. Set kube_network_plugin to flannel, calico or cilium, or to none if you install your own." }
 }

@@ -5,14 +5,6 @@ role "kube-vip" {
   vars = { _kube_vip_founding = true }
 }
 
-task "Write the configuration" {
-  template {
-    src  = "init.yaml.tpl"
-    dest = local.config_file
-    mode = "0600"
-  }
-}
-
 task "Run kubeadm init" {
   shell { cmd = local.run_kubeadm }
 }

@@ -20,7 +20,7 @@ block "With a token" {
 
   task "Write the configuration" {
     template {
-      src  = "join.yaml.tpl"
+      src  = "../templates/join.yaml.tpl"
       dest = local.config_file
       mode = "0600"
     }

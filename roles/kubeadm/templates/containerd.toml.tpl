@@ -11,6 +11,11 @@ version = 2
 
 [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc.options]
   SystemdCgroup = true
+{% if containerd_registries_mirrors %}
+
+[plugins."io.containerd.grpc.v1.cri".registry]
+  config_path = "/etc/containerd/certs.d"
+{% endif %}
 {% if image_registry_auth %}
 
 {# Static pods cannot use a pull secret. #}
@@ -18,4 +23,11 @@ version = 2
   username = {{ image_registry_auth.username|json }}
   password = {{ image_registry_auth.password|json }}
 {% endif %}
+{% for registry, login in local.logins %}
+
+[plugins."io.containerd.grpc.v1.cri".registry.configs.{{ registry|json }}.auth]
+{% for key, text in login %}
+  {{ key }} = {{ text|json }}
+{% endfor %}
+{% endfor %}
 {{ containerd_extra_args }}

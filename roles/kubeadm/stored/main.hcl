@@ -1,0 +1,14 @@
+# Reads the configuration that the cluster has stored, for local.live.
+
+task "Read the cluster's configuration" {
+  run_once    = true
+  delegate_to = kubeadm_cluster.control_host
+  loop        = ["kubeadm-config", "kubelet-config", "kube-proxy"]
+  kube_info {
+    kind      = "ConfigMap"
+    name      = item
+    namespace = "kube-system"
+  }
+  register    = "kubeadm_stored"
+  failed_when = kubeadm_stored.failed && !try(_api_may_be_down, false)
+}

@@ -1,0 +1,81 @@
+# Gives a host the kernel settings, packages and CNI plug-ins that a node needs. It restarts nothing.
+
+block "The system" {
+  when = kube_prepare_system
+
+  task "Load the kernel modules" {
+    loop = concat(
+      ["overlay", "br_netfilter"],
+      kube_proxy_mode == "ipvs" ? ["ip_vs", "ip_vs_${coalesce(kube_proxy_scheduler, "rr")}", "nf_conntrack"] : [],
+    )
+    modprobe {
+      name       = item
+      persistent = "present"
+    }
+  }
+
+  task "Set the kernel's parameters" {
+    loop = merge(
+      { "net.ipv4.ip_forward" = 1, "net.bridge.bridge-nf-call-iptables" = 1, "net.bridge.bridge-nf-call-ip6tables" = 1 },
+      local.has_ipv6 ? { "net.ipv6.conf.all.forwarding" = 1 } : {},
+    )
+    sysctl {
+      name        = item.key
+      value       = item.value
+      sysctl_file = "/etc/sysctl.d/99-kubernetes.conf"
+    }
+  }
+
+  task "Look for swap, fstab, containerd and the plug-ins" {
+    shell {
+      cmd = <<-SH
+        ! tail -n +2 /proc/swaps | grep -q . || echo swap
+        [ ! -f /etc/fstab ] || echo fstab
+        ! command -v containerd >/dev/null || echo containerd
+        [ ! -e ${quote("${kube_cni_bin_dir}/bridge")} ] || echo cni-plugins
+      SH
+    }
+    register     = "kubeadm_system"
+    check_mode   = false
+    changed_when = false
+  }
+
+  block "No swap" {
+    when = kubelet_fail_swap_on
+
+    task "Turn swap off" {
+      when = contains(kubeadm_system.stdout_lines, "swap")
+      command { argv = ["swapoff", "-a"] }
+    }
+
+    task "Keep swap off" {
+      when = contains(kubeadm_system.stdout_lines, "fstab")
+      replace {
+        path    = "/etc/fstab"
+        regexp  = "^([^#\\s]+[ \\t]+\\S+[ \\t]+swap[ \\t].*)$"
+        replace = "# \\1"
+      }
+    }
+
+    # systemd also turns on swap that is not in fstab, such as zram and partitions that it finds by their type.
+    task "Mask swap.target" {
+      file {
+        path   = "${local.units}/swap.target"
+        src    = "/dev/null"
+        state  = "link"
+        follow = false
+      }
+    }
+  }
+
+  task "Install the packages" {
+    when        = length(difference(kube_packages, kubeadm_system.stdout_lines)) > 0
+    environment = skip_http_proxy_on_os_packages ? {} : local.proxy_environment
+    package {
+      name         = difference(kube_packages, kubeadm_system.stdout_lines)
+      update_cache = true
+    }
+  }
+
+  role "kubeadm/cni-plugins" { when = !contains(kubeadm_system.stdout_lines, "cni-plugins") }
+}
