@@ -1,4 +1,4 @@
-// Package host is a machine as modules see it. It remembers what was looked at until anything
+// Package host is a machine as modules see it. It remembers what was looked at until that
 // may have changed, gathers facts, and in a check keeps the files as they would have become.
 package host
 
@@ -12,20 +12,9 @@ import (
 	"maps"
 	"net"
 	"sync"
-	"sync/atomic"
 
 	"github.com/runner/runner/internal/transport"
 )
-
-// Clock ticks whenever anything, on any host or cluster, may have changed. It is one for the whole run,
-// since two inventory names can be one machine, and one host's command can change another.
-type Clock struct{ ticks atomic.Int64 }
-
-// Tick marks a possible change.
-func (c *Clock) Tick() { c.ticks.Add(1) }
-
-// Now is equal at two moments only if nothing was changed between them.
-func (c *Clock) Now() int64 { return c.ticks.Load() }
 
 // Machine is one host, shared by all tasks that run on it.
 type Machine struct {
@@ -33,18 +22,22 @@ type Machine struct {
 	clock *Clock
 
 	mu     sync.Mutex
-	caches map[string]*cache
+	caches map[string]cache
 	unsure bool
 
-	// logins holds each user's answer to WhoAmI, until the connection is dropped.
-	logins map[string]transport.Finding
+	// logins holds each user's answer to WhoAmI, and identities that of their shell, until Reconnect.
+	logins     map[string]transport.Finding
+	identities map[string]transport.Identity
 
 	overlay overlay
 }
 
 // New returns a machine that is not yet connected.
 func New(conn *transport.Conn, clock *Clock) *Machine {
-	return &Machine{conn: conn, clock: clock, caches: map[string]*cache{}, logins: map[string]transport.Finding{}}
+	clock.machines.Add(1)
+	return &Machine{
+		conn: conn, clock: clock, caches: map[string]cache{}, logins: map[string]transport.Finding{}, identities: map[string]transport.Identity{},
+	}
 }
 
 // Close ends the connection.
@@ -78,6 +71,8 @@ type Session struct {
 	Reused bool
 	// own holds what this task has asked itself, which changes on other hosts do not outdate.
 	own map[transport.Probe]transport.Finding
+	// distrusts says that only those count. asked says that the task has added to the machine's findings.
+	distrusts, asked bool
 }
 
 // IsLocal reports whether the host is the control machine.
@@ -91,65 +86,93 @@ func (s *Session) As(become transport.Become) *Session {
 	return &Session{Machine: s.Machine, Become: become, Env: s.Env, Pretending: s.Pretending}
 }
 
-func (s *Session) shell(ctx context.Context) (*transport.Shell, error) {
-	return s.conn.Shell(ctx, s.Become)
+func (s *Session) knownIdentity() (transport.Identity, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	identity, known := s.identities[s.Become.User]
+	return identity, known
+}
+
+// identity is kept, so that a task whose findings are at hand needs no connection.
+func (s *Session) identity(ctx context.Context) (identity transport.Identity, err error) {
+	identity, known := s.knownIdentity()
+	if !known {
+		err = s.conn.Use(ctx, s.Become, func(shell *transport.Shell) (err error) {
+			identity, err = s.identify(ctx, shell)
+			return err
+		})
+	}
+	return identity, err
+}
+
+func (s *Session) identify(ctx context.Context, shell *transport.Shell) (transport.Identity, error) {
+	identity, err := shell.Identity(ctx)
+	if err == nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.identities[s.Become.User] = identity
+	}
+	return identity, err
 }
 
 // Identity returns the user's home folder and umask.
 func (s *Session) Identity(ctx context.Context) (home string, umask fs.FileMode, err error) {
-	shell, err := s.shell(ctx)
-	if err != nil {
-		return "", 0, err
-	}
-	return shell.Identity(ctx)
+	identity, err := s.identity(ctx)
+	return identity.Home, identity.Umask, err
 }
 
 // IsRoot reports whether the session's user is root.
 func (s *Session) IsRoot(ctx context.Context) (bool, error) {
-	shell, err := s.shell(ctx)
-	return err == nil && shell.User() == "root", err
+	identity, err := s.identity(ctx)
+	return identity.User == "root", err
 }
 
-// changing outdates all findings, both now and when the change is over.
-func (s *Session) changing() func() {
+// changing outdates the findings that rest on some places, or with none named all findings, both now and when the change is over.
+func (s *Session) changing(places ...place) func() {
 	s.own = nil
-	s.clock.Tick()
-	return s.clock.Tick
+	s.clock.touch(places)
+	return func() { s.clock.touch(places) }
 }
 
 // Run runs a command, with the task's environment under the command's own.
-func (s *Session) Run(ctx context.Context, command transport.Command) (transport.Output, error) {
-	shell, err := s.shell(ctx)
-	if err != nil {
-		return transport.Output{}, err
-	}
+func (s *Session) Run(ctx context.Context, command transport.Command) (out transport.Output, err error) {
 	env := map[string]string{}
 	maps.Copy(env, s.Env)
 	maps.Copy(env, command.Env)
 	command.Env = env
-	defer s.changing()()
-	return shell.Run(ctx, command)
+	err = s.conn.Use(ctx, s.Become, func(shell *transport.Shell) (err error) {
+		defer s.changing()()
+		out, err = shell.Run(ctx, command)
+		return err
+	})
+	return out, err
 }
 
 // Apply changes files.
 func (s *Session) Apply(ctx context.Context, changes ...transport.Change) error {
-	shell, err := s.shell(ctx)
-	if err != nil {
+	started := false
+	err := s.conn.Use(ctx, s.Become, func(shell *transport.Shell) error {
+		started = true
+		identity, _ := s.knownIdentity()
+		defer s.changing(survey{identity.Kernel, s.own}.changedBy(changes)...)()
+		return shell.Apply(ctx, changes)
+	})
+	if !started {
 		return &transport.Failed{Message: err.Error(), Cause: err}
 	}
-	defer s.changing()()
-	return shell.Apply(ctx, changes)
+	return err
 }
 
 // Download streams a file to w.
 func (s *Session) Download(ctx context.Context, path string, w io.Writer) error {
-	shell, err := s.shell(ctx)
-	if err != nil {
-		return err
-	} else if s.seesOverlay() {
-		return s.downloadThroughOverlay(ctx, shell, path, w)
+	if s.seesOverlay() {
+		return s.downloadThroughOverlay(ctx, path, w)
 	}
-	return shell.Download(ctx, path, w)
+	return s.download(ctx, path, w)
+}
+
+func (s *Session) download(ctx context.Context, path string, w io.Writer) error {
+	return s.conn.Use(ctx, s.Become, func(shell *transport.Shell) error { return shell.Download(ctx, path, w) })
 }
 
 // Dial opens a TCP connection from the host.
@@ -164,6 +187,7 @@ func (s *Session) Reconnect() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	clear(s.logins)
+	clear(s.identities)
 }
 
 // ReadPrivileged reads a file as this user or, failing that, through sudo. The error is fs.ErrNotExist if it is not there.

@@ -11,13 +11,12 @@ import (
 	"github.com/runner/runner/internal/transport"
 )
 
-// maxAge bounds how long a finding is believed when this run changes nothing, as others may.
-const maxAge = time.Minute
+// cache is what one user has seen on one machine.
+type cache map[transport.Probe]*sighting
 
-type cache struct {
-	tick     int64
-	filled   time.Time
-	findings map[transport.Probe]transport.Finding
+type sighting struct {
+	transport.Finding
+	stamp
 }
 
 func query(words ...string) transport.Probe {
@@ -32,21 +31,15 @@ func (s *Session) cached(probe transport.Probe) (transport.Finding, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c := s.caches[s.Become.User]
-	if c == nil || c.tick != s.clock.Now() || time.Since(c.filled) > maxAge {
-		delete(s.caches, s.Become.User)
-		return transport.Finding{}, false
+	if seen := c[probe]; seen != nil && !s.distrusts && s.clock.holds(seen.stamp) {
+		return seen.Finding, true
 	}
-	finding, ok := c.findings[probe]
-	return finding, ok
+	delete(c, probe)
+	return transport.Finding{}, false
 }
 
-// Forget drops all findings, so that the next look goes to the host.
-func (s *Session) Forget() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	clear(s.caches)
-	s.Reused, s.own = false, nil
-}
+// Forget makes this session ask the host again, whatever was found before.
+func (s *Session) Forget() { s.Reused, s.own, s.distrusts = false, nil, true }
 
 // Look answers a probe, in at most one round trip.
 func (s *Session) Look(ctx context.Context, probe transport.Probe) (transport.Finding, error) {
@@ -86,24 +79,21 @@ func (s *Session) look(ctx context.Context, probe transport.Probe, others ...tra
 	return found[probe], found[probe].Err
 }
 
-func (s *Session) lookAll(ctx context.Context, probes []transport.Probe) (map[transport.Probe]transport.Finding, error) {
-	shell, err := s.shell(ctx)
+func (s *Session) lookAll(ctx context.Context, probes []transport.Probe) (found map[transport.Probe]transport.Finding, err error) {
+	var identity transport.Identity
+	var tick int64
+	err = s.conn.Use(ctx, s.Become, func(shell *transport.Shell) (err error) {
+		tick = s.clock.Now()
+		if found, err = shell.Look(ctx, withSurroundings(probes)); err == nil {
+			identity, err = s.identify(ctx, shell)
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	tick := s.clock.Now()
-	found, err := shell.Look(ctx, probes)
-	if err != nil {
-		return nil, err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	c := s.caches[s.Become.User]
-	if c == nil || c.tick != tick {
-		c = &cache{tick: tick, filled: time.Now(), findings: make(map[transport.Probe]transport.Finding, len(found))}
-		s.caches[s.Become.User] = c
-	}
-	maps.Copy(c.findings, found)
+	s.asked = true
+	s.remember(survey{identity.Kernel, found}, tick)
 	if s.own == nil {
 		s.own = found
 	} else {
@@ -112,18 +102,34 @@ func (s *Session) lookAll(ctx context.Context, probes []transport.Probe) (map[tr
 	return found, nil
 }
 
+func (s *Session) remember(seen survey, tick int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c, now := s.caches[s.Become.User], time.Now()
+	if c == nil {
+		c = make(cache, len(seen.found))
+		s.caches[s.Become.User] = c
+	}
+	for probe, finding := range seen.found {
+		c[probe] = &sighting{finding, stamp{tick, now, seen.restsOn(probe)}}
+	}
+}
+
 // Prefetch asks afresh, in one round trip, for what the next looks will need.
 func (s *Session) Prefetch(ctx context.Context, probes ...transport.Probe) error {
 	_, err := s.lookAll(ctx, probes)
 	return err
 }
 
-// Release drops large findings, which a thousand hosts could not all keep.
+// Release drops the findings that are outdated, and the large ones, which a thousand hosts could not all keep.
 func (s *Session) Release() {
 	const maxKept = 64 << 10
+	if !s.asked {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if c := s.caches[s.Become.User]; c != nil {
-		maps.DeleteFunc(c.findings, func(_ transport.Probe, f transport.Finding) bool { return len(f.Output) > maxKept })
-	}
+	maps.DeleteFunc(s.caches[s.Become.User], func(_ transport.Probe, seen *sighting) bool {
+		return len(seen.Output) > maxKept || !s.clock.holds(seen.stamp)
+	})
 }

@@ -68,7 +68,7 @@ func (i *inode) writeTo(w io.Writer) error {
 	return err
 }
 
-func (s *Session) downloadThroughOverlay(ctx context.Context, shell *transport.Shell, name string, w io.Writer) error {
+func (s *Session) downloadThroughOverlay(ctx context.Context, name string, w io.Writer) error {
 	at, err := s.locate(ctx, name, true)
 	switch {
 	case err != nil:
@@ -76,7 +76,7 @@ func (s *Session) downloadThroughOverlay(ctx context.Context, shell *transport.S
 	case !at.info().IsRegular():
 		return fmt.Errorf("cannot read %s: %w", name, fs.ErrNotExist)
 	case at.inode.content.Source != "":
-		return shell.Download(ctx, at.inode.content.Source, w)
+		return s.download(ctx, at.inode.content.Source, w)
 	}
 	return at.inode.writeTo(w)
 }

@@ -168,21 +168,32 @@ func (inv *Inventory) adoptTopGroups() {
 // settle puts exactly the hosts that have no other group in "ungrouped".
 func (inv *Inventory) settle() {
 	inv.adoptTopGroups()
-	grouped := func(name string) bool {
-		return slices.ContainsFunc(inv.hosts[name].groups, func(g string) bool { return g != allGroup && g != ungrouped })
-	}
 	for _, name := range inv.groups[allGroup].hosts {
 		inv.place(name, ungrouped, "", nil)
 	}
 	loose := inv.groups[ungrouped]
 	loose.hosts = slices.DeleteFunc(loose.hosts, func(name string) bool {
-		if h := inv.hosts[name]; grouped(name) {
+		if h := inv.hosts[name]; inv.isGrouped(name) {
 			h.groups = slices.DeleteFunc(h.groups, func(g string) bool { return g == ungrouped })
 			return true
 		}
 		return false
 	})
 	inv.memberships, inv.groupsValue = nil, nil
+}
+
+func (inv *Inventory) isGrouped(name string) bool {
+	return slices.ContainsFunc(inv.hosts[name].groups, func(g string) bool { return g != allGroup && g != ungrouped })
+}
+
+// leaveUngrouped is settle for one host. Hosts are mostly grouped in their order, so it moves the few before it, not all after.
+func (inv *Inventory) leaveUngrouped(name string) {
+	h, loose := inv.hosts[name], inv.groups[ungrouped]
+	if at := slices.Index(h.groups, ungrouped); at >= 0 && inv.isGrouped(name) {
+		h.groups = slices.Delete(h.groups, at, at+1)
+		copy(loose.hosts[1:], loose.hosts[:slices.Index(loose.hosts, name)])
+		loose.hosts = loose.hosts[1:]
+	}
 }
 
 // AddHost adds a host, or more groups and variables to one, and reports whether that changed anything.
@@ -201,9 +212,16 @@ func (inv *Inventory) AddHost(name string, groups []string, vars value.Vars) boo
 		groups = []string{allGroup}
 	}
 	for _, g := range groups {
-		inv.place(name, g, "", vars)
+		isNew := inv.groups[g] == nil
+		if inv.place(name, g, "", vars); isNew {
+			_ = inv.nest(allGroup, g)
+		}
 	}
-	inv.settle()
+	if !known && !inv.isGrouped(name) {
+		inv.place(name, ungrouped, "", nil)
+	}
+	inv.leaveUngrouped(name)
+	inv.groupsValue = nil
 	return changed
 }
 

@@ -75,7 +75,7 @@ func (c Change) streams() bool { return c.Open != nil || len(c.Content) > maxInl
 
 // Apply makes the changes in order, and stops at the first that fails. Small ones share a round trip.
 func (s *Shell) Apply(ctx context.Context, changes []Change) error {
-	if _, _, err := s.Identity(ctx); err != nil {
+	if _, err := s.Identity(ctx); err != nil {
 		return err
 	}
 	for done := 0; done < len(changes); {
@@ -142,7 +142,7 @@ func (s *Shell) upload(ctx context.Context, changes []Change, before int) error 
 		return err
 	}
 	defer helper.close()
-	if _, _, err := helper.Identity(ctx); err != nil {
+	if _, err := helper.Identity(ctx); err != nil {
 		return err
 	}
 	body := script{takesInput: true}

@@ -29,9 +29,10 @@ func withEachToolbox(t *testing.T, test func(t *testing.T, shell *Shell, dir str
 			}
 			conn := (&Dialer{Timeout: time.Minute}).Conn(Target{Local: true})
 			defer conn.Reset()
-			shell, err := conn.Shell(t.Context(), Become{})
-			require.NoError(t, err)
-			test(t, shell, t.TempDir())
+			require.NoError(t, conn.Use(t.Context(), Become{}, func(shell *Shell) error {
+				test(t, shell, t.TempDir())
+				return nil
+			}))
 		})
 	}
 }

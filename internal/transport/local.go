@@ -12,7 +12,8 @@ import (
 	"time"
 )
 
-type localLink struct{}
+// localLink is not empty, so that a new one differs from the one before.
+type localLink struct{ login string }
 
 func (localLink) start(context.Context) (*process, error) {
 	p, err := spawn(exec.Command("sh"))
@@ -49,9 +50,10 @@ func (localLink) dial(ctx context.Context, network, address string) (net.Conn, e
 	return new(net.Dialer).DialContext(ctx, network, address)
 }
 
-func (localLink) user() string  { return localUser() }
-func (localLink) broken() error { return nil }
-func (localLink) close()        {}
+func (l localLink) user() string { return l.login }
+func (localLink) files() int     { return 0 }
+func (localLink) broken() error  { return nil }
+func (localLink) close()         {}
 
 // localUser is empty in a container that runs under an id with no name.
 func localUser() string {

@@ -23,7 +23,7 @@ var library string
 // MaxOutput is the most that is captured from one stream of a command, or read from one file.
 const MaxOutput = 16 << 20
 
-// Shell is one sh on a host. It serves one request at a time.
+// Shell is one sh on a host. It has one user at a time: see Conn.Use.
 type Shell struct {
 	link    link
 	become  Become
@@ -31,14 +31,20 @@ type Shell struct {
 	process *process
 	reader  *bufio.Reader
 	stderr  *stderrWatch
-	turn    chan struct{}
 	dead    atomic.Bool
 	closing sync.Once
 
-	greeted atomic.Bool
-	pid     string
-	home    string
-	umask   fs.FileMode
+	greeted  atomic.Bool
+	pid      string
+	identity Identity
+}
+
+// Identity is who and where a shell is.
+type Identity struct {
+	User, Home string
+	Umask      fs.FileMode
+	// Kernel is equal for hosts whose disks may be the same. It is "" where that cannot be told.
+	Kernel string
 }
 
 func startShell(ctx context.Context, l link, become Become, timeout time.Duration) (*Shell, error) {
@@ -46,7 +52,7 @@ func startShell(ctx context.Context, l link, become Become, timeout time.Duratio
 	if err != nil {
 		return nil, err
 	}
-	s := &Shell{link: l, become: become, timeout: timeout, process: p, reader: bufio.NewReader(p.stdout), turn: make(chan struct{}, 1)}
+	s := &Shell{link: l, become: become, timeout: timeout, process: p, reader: bufio.NewReader(p.stdout)}
 	s.stderr = watchStderr(p, become.Password)
 	if become.User != "" {
 		if err := s.sudo(ctx); err != nil {
@@ -68,11 +74,6 @@ func (s *Shell) close() {
 func (s *Shell) request(ctx context.Context, body *script, cancel func(), read func(*replies) error) error {
 	if body.err != nil {
 		return body.err
-	}
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-ctx.Done():
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -135,14 +136,12 @@ func (s *Shell) greet(r *replies) error {
 	if err != nil {
 		return err
 	}
-	lines := strings.SplitN(string(hello), "\n", 3)
+	lines := strings.SplitN(string(hello), "\n", 4)
 	umask, err := strconv.ParseUint(lines[0], 8, 12)
-	if len(lines) != 3 || err != nil {
+	if len(lines) != 4 || err != nil {
 		return errGarbled
 	}
-	s.umask = fs.FileMode(umask)
-	s.pid = lines[1]
-	s.home = lines[2]
+	s.pid, s.identity = lines[1], Identity{User: s.User(), Umask: fs.FileMode(umask), Kernel: lines[2], Home: lines[3]}
 	s.greeted.Store(true)
 	return nil
 }
@@ -172,13 +171,10 @@ type localError struct{ error }
 // User is the name of the user that the shell runs as.
 func (s *Shell) User() string { return cmp.Or(s.become.User, s.link.user()) }
 
-// Identity returns the user's home folder and umask.
-func (s *Shell) Identity(ctx context.Context) (home string, umask fs.FileMode, err error) {
+// Identity costs a round trip only if it is the shell's first request.
+func (s *Shell) Identity(ctx context.Context) (_ Identity, err error) {
 	if !s.greeted.Load() {
 		err = s.request(ctx, new(script).code(":"), nil, func(*replies) error { return nil })
 	}
-	if err != nil {
-		return "", 0, err
-	}
-	return s.home, s.umask, nil
+	return s.identity, err
 }

@@ -11,9 +11,12 @@ r_begin() {
   r_mark
 }
 
+# The boot id tells one running kernel from another. It is left out where a disk may be shared with other kernels.
 r_hello() {
   umask
-  printf '%s\n%s' "$$" "${HOME-}"
+  r_id=
+  [ -d /sys/fs/gfs2 ] || [ -d /sys/fs/ocfs2 ] || [ ! -r /proc/sys/kernel/random/boot_id ] || read -r r_id </proc/sys/kernel/random/boot_id
+  printf '%s\n%s\n%s' "$$" "$r_id" "${HOME-}"
   r_mark
 }
 

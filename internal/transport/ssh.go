@@ -50,6 +50,8 @@ type Dialer struct {
 	answered   atomic.Int64
 	accepted   map[string]string
 	handshakes handshakeLimit
+	open       openConns
+	local      *Conn
 	mu         sync.Mutex
 	bastions   map[string]*bastion
 	closers    []io.Closer

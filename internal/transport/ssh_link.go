@@ -137,6 +137,13 @@ var ErrNoForwarding = errors.New("the host's sshd forbids forwarding")
 
 func (l *sshLink) user() string { return l.login }
 
+func (l *sshLink) files() int {
+	if _, proxied := l.conn.Conn.(*commandConn); proxied {
+		return filesPerProcess
+	}
+	return 1
+}
+
 func (l *sshLink) broken() error {
 	if cause := l.cause.Load(); cause != nil {
 		return *cause

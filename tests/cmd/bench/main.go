@@ -1,5 +1,5 @@
 // Command bench times runner beside its peers, on the same work and servers, and prints the ratios.
-// Arguments choose among: fleet, trips, cluster, helm, scale, inventory, copy, limits, version.
+// Arguments choose among: fleet, trips, cluster, helm, growth, delegate, scale, inventory, copy, limits, version.
 package main
 
 import (
@@ -54,7 +54,8 @@ func main() {
 		run  func()
 	}{
 		{"version", b.version}, {"limits", b.limits}, {"inventory", b.inventory}, {"cluster", b.cluster},
-		{"helm", b.helm}, {"trips", b.trips}, {"copy", b.largeCopy}, {"scale", b.scale}, {"fleet", b.fleet},
+		{"helm", b.helm}, {"trips", b.trips}, {"copy", b.largeCopy}, {"growth", b.growth}, {"delegate", b.delegate},
+		{"scale", b.scale}, {"fleet", b.fleet},
 	} {
 		if len(os.Args) == 1 || slices.Contains(os.Args, part.name) {
 			log.Println(part.name)
