@@ -22,10 +22,10 @@ func collections() map[string]value.Func {
 			return value.Int(utf8.RuneCountInString(a.Text("value"))), nil
 		}),
 		"contains": Define("list value", func(a Args) (value.Value, error) {
-			return value.Bool(indexOf(a.items("list"), a.Value("value")) >= 0), nil
+			return value.Bool(a.indexOf("list", a.Value("value")) >= 0), nil
 		}),
 		"index": Define("list value", func(a Args) (value.Value, error) {
-			if i := indexOf(a.items("list"), a.Value("value")); i >= 0 {
+			if i := a.indexOf("list", a.Value("value")); i >= 0 {
 				return value.Int(i), nil
 			}
 			return value.Null(), errors.New("the list has no such item")
@@ -69,8 +69,11 @@ func collections() map[string]value.Func {
 	}
 }
 
-func indexOf(items []value.Value, wanted value.Value) int {
-	return slices.IndexFunc(items, func(item value.Value) bool { return value.Equal(item, wanted) })
+func (a Args) indexOf(list string, wanted value.Value) int {
+	if at, ok := a.Value(list).IndexOfString(wanted); ok {
+		return at
+	}
+	return slices.IndexFunc(a.items(list), func(item value.Value) bool { return value.Equal(item, wanted) })
 }
 
 func quantifier(decisive bool) value.Func {

@@ -136,7 +136,9 @@ func Compare(operator string, a, b value.Value) (bool, error) {
 
 // Contains is item in container.
 func Contains(container, item value.Value) (bool, error) {
-	if container.IsList() {
+	if at, ok := container.IndexOfString(item); ok {
+		return at >= 0, nil
+	} else if container.IsList() {
 		i, err := Index(container.Items(), item)
 		return i >= 0, err
 	} else if err := Check(container, item); err != nil {

@@ -18,6 +18,8 @@ type list struct {
 	flavor Flavor
 	size   int
 	was    Address
+	// texts is set for a long list.
+	texts *textIndex
 }
 
 // List makes a list. It takes over items, which must not be changed afterwards.
@@ -26,6 +28,9 @@ func List(items ...Value) Value { return PlainList.Of(items...) }
 // Of is List with a flavor.
 func (f Flavor) Of(items ...Value) Value {
 	l := &list{items: items[:len(items):len(items)], flavor: f, size: valueSize}
+	if len(items) >= minIndexedList && items[0].IsString() {
+		l.texts = &textIndex{}
+	}
 	v := Value{kind: ListKind, ref: l}
 	if f == Tuple || f == Group {
 		v.marks = foreignMark
