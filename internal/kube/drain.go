@@ -1,73 +1,93 @@
 package kube
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/kubernetes"
-	"k8s.io/kubectl/pkg/drain"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/runner/runner/internal/pause"
 )
 
-// Drain says how to empty a node.
+// Drain says how to empty a node. kubectl's own package for this is not used, as linking it slows the start of every run.
 type Drain struct {
 	Node, PodSelector                       string
 	Force, DeleteEmptyDir, IgnoreDaemonSets bool
-	GracePeriod                             int
+	// GracePeriod is in seconds. A negative one leaves each pod its own.
+	GracePeriod int
 }
 
-// drainLog passes on what the drain library says as progress, and keeps the latest message.
-type drainLog struct {
-	mu       sync.Mutex
-	text     string
-	progress func(string)
+// Pod is one life of a pod: a StatefulSet's next has the same name.
+type Pod struct {
+	Ref
+	uid types.UID
 }
 
-func (w *drainLog) Write(p []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.text = strings.TrimSpace(string(p))
-	w.progress(w.text)
-	return len(p), nil
-}
-
-func (c *Client) drainer(ctx context.Context, d Drain, messages io.Writer) (*drain.Helper, error) {
-	clientset, err := kubernetes.NewForConfigAndClient(c.config.rest, c.http)
-	return &drain.Helper{
-		Ctx: ctx, Client: clientset, Force: d.Force, GracePeriodSeconds: d.GracePeriod, IgnoreAllDaemonSets: d.IgnoreDaemonSets,
-		DeleteEmptyDirData: d.DeleteEmptyDir, PodSelector: d.PodSelector, Timeout: c.Timeout, Out: io.Discard, ErrOut: messages,
-		EvictErrorRetryDelay: time.Second, ChunkSize: pageSize,
-	}, err
+// judge says whether a pod is to be evicted, or why it forbids the drain. orphaned says that its DaemonSet is gone.
+func (d Drain) judge(pod *Object, orphaned bool) (evict bool, refusal string) {
+	controller := metav1.GetControllerOf(pod)
+	ofDaemonSet := controller != nil && controller.Kind == "DaemonSet"
+	_, isMirror := pod.GetAnnotations()["kubernetes.io/config.mirror"]
+	hasEmptyDir := slices.ContainsFunc(listAt(pod.Object, "spec", "volumes"), func(volume any) bool { return at(volume, "emptyDir") != nil })
+	switch phase := textAt(pod.Object, "status", "phase"); {
+	case isMirror:
+		return false, ""
+	case phase == "Succeeded" || phase == "Failed":
+		return true, ""
+	case ofDaemonSet && !orphaned && d.IgnoreDaemonSets:
+		return false, ""
+	case ofDaemonSet && !orphaned:
+		return false, "pods of a DaemonSet would come back at once (ignore_daemonsets = true leaves them)"
+	case hasEmptyDir && !d.DeleteEmptyDir:
+		return false, "pods with emptyDir volumes would lose their data (delete_emptydir_data = true allows it)"
+	case (controller == nil || orphaned) && !d.Force:
+		return false, "pods that have no controller would not come back (force = true allows it)"
+	}
+	return true, ""
 }
 
 // PodsToDrain lists the pods that a drain would evict, or says which of them forbid it.
-func (c *Client) PodsToDrain(ctx context.Context, d Drain) ([]corev1.Pod, error) {
-	return retry(ctx, c, Ref{Kind: "Node", Name: d.Node}, func(ctx context.Context) ([]corev1.Pod, error) {
-		helper, err := c.drainer(ctx, d, io.Discard)
-		if err != nil {
-			return nil, err
+func (c *Client) PodsToDrain(ctx context.Context, d Drain) (pods []Pod, err error) {
+	var onNode []*Object
+	all, onlyHere := Ref{APIVersion: "v1", Kind: "Pod"}, fields.OneTermEqualSelector("spec.nodeName", d.Node).String()
+	err = c.eachPredicted(ctx, all, d.PodSelector, onlyHere, func(pod *Object, _ bool) {
+		if textAt(pod.Object, "spec", "nodeName") == d.Node {
+			onNode = append(onNode, pod)
 		}
-		list, errs := helper.GetPodsForDeletion(d.Node)
-		if err := errors.Join(errs...); err != nil && isTransient(err) {
-			return nil, err
-		} else if err != nil {
-			return nil, errors.New(strings.NewReplacer("--force", "force = true", "--delete-emptydir-data", "delete_emptydir_data = true",
-				"--ignore-daemonsets", "ignore_daemonsets = true").Replace(err.Error()))
-		}
-		return slices.DeleteFunc(list.Pods(), func(pod corev1.Pod) bool {
-			p, found := c.predicted(podRef(pod))
-			return found && p.object == nil
-		}), nil
 	})
+	refused := map[string][]string{}
+	for i := 0; i < len(onNode) && err == nil; i++ {
+		pod, orphaned := onNode[i], false
+		if owner := metav1.GetControllerOf(pod); owner != nil && owner.Kind == "DaemonSet" {
+			var live *Object
+			live, err = c.Get(ctx, Ref{owner.APIVersion, owner.Kind, pod.GetNamespace(), owner.Name})
+			orphaned = live == nil
+		}
+		if evict, refusal := d.judge(pod, orphaned); evict {
+			pods = append(pods, Pod{RefOf(pod), pod.GetUID()})
+		} else if refusal != "" {
+			refused[refusal] = append(refused[refusal], pod.GetNamespace()+"/"+pod.GetName())
+		}
+	}
+	for _, refusal := range slices.Sorted(maps.Keys(refused)) {
+		err = errors.Join(err, fmt.Errorf("cannot drain %s: %s: %s", d.Node, refusal, strings.Join(refused[refusal], ", ")))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return pods, nil
 }
-
-func podRef(pod corev1.Pod) Ref { return Ref{"v1", "Pod", pod.Namespace, pod.Name} }
 
 // Evict empties a cordoned node, honouring disruption budgets.
 func (c *Client) Evict(ctx context.Context, d Drain) error {
@@ -75,19 +95,64 @@ func (c *Client) Evict(ctx context.Context, d Drain) error {
 	if err != nil {
 		return err
 	}
-	if c.Predictions != nil {
-		for _, pod := range pods {
-			c.predict(prediction{ref: podRef(pod)})
+	// All go at once, so that a pod which its budget holds back delays no other.
+	errs := make([]error, len(pods))
+	var evicting sync.WaitGroup
+	for i, pod := range pods {
+		if c.Predictions != nil {
+			c.predict(prediction{ref: pod.Ref})
+		} else {
+			evicting.Go(func() { errs[i] = c.evict(ctx, pod, d.GracePeriod) })
 		}
-		return nil
 	}
-	messages := &drainLog{progress: c.Progress}
-	helper, err := c.drainer(ctx, d, messages)
-	if err == nil {
-		err = helper.DeleteOrEvictPods(pods)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot drain %s: %w. %s", d.Node, err, messages.text)
+	evicting.Wait()
+	if err := cmp.Or(context.Cause(ctx), joinDistinct(errs)); err != nil {
+		return fmt.Errorf("cannot drain %s: %w", d.Node, err)
 	}
 	return nil
+}
+
+// evict asks until the server agrees, and then waits until the pod is gone.
+func (c *Client) evict(ctx context.Context, pod Pod, gracePeriod int) error {
+	limited, cancel := context.WithTimeout(ctx, max(c.Timeout, time.Second))
+	defer cancel()
+	reason, evicted := "the server did not answer", false
+	for delay := 50 * time.Millisecond; ; delay = min(2*delay, time.Second) {
+		live, err := c.Get(limited, pod.Ref)
+		if err == nil && (live == nil || live.GetUID() != pod.uid) {
+			return nil
+		} else if err == nil && !evicted {
+			err = c.askToEvict(limited, pod, gracePeriod)
+			evicted = err == nil
+		}
+		switch {
+		case limited.Err() != nil:
+		case err == nil:
+			reason = "it has not stopped"
+		case isTransient(err) || apierrors.IsNotFound(err) || apierrors.HasStatusCause(err, "NamespaceTerminating"):
+			reason = err.Error()
+			c.Progress(fmt.Sprintf("waiting to evict %s: %s", pod.Ref, reason))
+		default:
+			return fmt.Errorf("%s: %w", pod.Ref, err)
+		}
+		if pause.For(limited, delay) != nil {
+			return fmt.Errorf("timed out after %s evicting %s: %s", c.Timeout, pod.Ref, reason)
+		}
+	}
+}
+
+func (c *Client) askToEvict(ctx context.Context, pod Pod, gracePeriod int) error {
+	options := map[string]any{"preconditions": map[string]any{"uid": string(pod.uid)}}
+	if gracePeriod >= 0 {
+		options["gracePeriodSeconds"] = int64(gracePeriod)
+	}
+	body, err := json.Marshal(map[string]any{
+		"apiVersion": "policy/v1", "kind": "Eviction", "metadata": map[string]any{"name": pod.Name}, "deleteOptions": options,
+	})
+	if err != nil {
+		return err
+	}
+	// The client's own retries would hide the budget's refusal until the time is up.
+	return c.discovery.RESTClient().Post().AbsPath("/api/v1/namespaces", pod.Namespace, "pods", pod.Name, "eviction").
+		SetHeader("Content-Type", "application/json").Body(body).MaxRetries(0).Do(ctx).Error()
 }
