@@ -76,10 +76,7 @@ func (c *Client) prepare(ctx context.Context, plan *ApplyPlan) error {
 			*plan = *again
 		}
 	}
-	if plan.set == nil {
-		return nil
-	}
-	return c.updateRecord(ctx, plan.set, plan.set.members(true), nil)
+	return c.recordExpected(ctx, plan.set)
 }
 
 func (p *planner) applyOne(ctx context.Context, change *Change, action Action) error {

@@ -30,6 +30,8 @@ type ApplySet struct {
 	planned map[Ref]*Change
 	// expected holds the objects that it may apply, applied those that a task did, and present those of them that needed no write.
 	expected, applied, present map[string]Ref
+	// recorded is how many were expected when they were last added to the record, by a run or by a check.
+	recorded map[*Predictions]int
 }
 
 // Preflight looks at objects that the set is expected to apply, each once, and refuses if anything stands in the way.
@@ -140,6 +142,25 @@ func (set *ApplySet) hasApplied(ref Ref) bool {
 	defer set.mu.Unlock()
 	_, found := set.applied[ref.Identity()]
 	return found
+}
+
+// recordExpected goes to the record only for new objects, so that a loop over many does not read them all for each.
+func (c *Client) recordExpected(ctx context.Context, set *ApplySet) error {
+	if set == nil {
+		return nil
+	}
+	set.mu.Lock()
+	count, recorded := len(set.expected), set.recorded[c.Predictions]
+	set.mu.Unlock()
+	if count == recorded {
+		return nil
+	} else if err := c.updateRecord(ctx, set, set.members(true), nil); err != nil {
+		return err
+	}
+	set.mu.Lock()
+	defer set.mu.Unlock()
+	put(&set.recorded, c.Predictions, count)
+	return nil
 }
 
 // members returns the objects that were found in place and, with expected, also those that are still to be written.

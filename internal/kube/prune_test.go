@@ -1,6 +1,8 @@
 package kube
 
 import (
+	"crypto/sha512"
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -58,5 +60,22 @@ func TestRecordFormat(t *testing.T) {
 	require.ErrorContains(t, err, "is damaged")
 	mapAt(record.Object, "data")["version"] = "2"
 	_, err = decodeRecord(record)
+	require.ErrorContains(t, err, "is damaged")
+	mapAt(record.Object, "data")["version"] = "3"
+	_, err = decodeRecord(record)
 	require.ErrorContains(t, err, "Use a newer runner")
+}
+
+func TestARecordOfManyLongNamesFitsAConfigMap(t *testing.T) {
+	var refs []Ref
+	for n := range 3000 {
+		name := fmt.Sprintf("%x", sha512.Sum512([]byte{byte(n), byte(n >> 8)}))
+		refs = append(refs, Ref{"rbac.authorization.k8s.io/v1", "RoleBinding", name[:63], name + name[:125]})
+	}
+	record := (&ApplySet{Name: "r", ID: "r"}).encodeRecord(refs)
+	require.Equal(t, "2", textAt(record.Object, "data", "version"))
+	require.Less(t, len(textAt(record.Object, "binaryData", "objects.gz")), 1<<20)
+	decoded, err := decodeRecord(record)
+	require.NoError(t, err)
+	require.Equal(t, refs, decoded)
 }

@@ -1,11 +1,14 @@
 package kube
 
 import (
+	"bytes"
+	"compress/gzip"
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,9 +16,14 @@ import (
 
 // A record is an ApplySet parent: a ConfigMap that also lists its members, so that finding orphans needs no search.
 const (
-	partOfLabel   = "applyset.kubernetes.io/part-of"
-	setIDLabel    = "applyset.kubernetes.io/id"
-	recordVersion = "1"
+	partOfLabel = "applyset.kubernetes.io/part-of"
+	setIDLabel  = "applyset.kubernetes.io/id"
+)
+
+// Version 2 differs only in that the list is compressed. It is written only where version 1 might not fit into a ConfigMap.
+const (
+	plainRecord, compressedRecord = "1", "2"
+	maxPlainRecord                = 768 << 10
 )
 
 var plainName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,60}[a-z0-9])?$`)
@@ -44,12 +52,20 @@ func (set *ApplySet) setID() string {
 }
 
 func decodeRecord(o *Object) ([]Ref, error) {
-	if version := textAt(o.Object, "data", "version"); version != recordVersion {
-		return nil, fmt.Errorf("the record %s has format %q, and this runner reads format %s. Use a newer runner",
-			RefOf(o), version, recordVersion)
+	var text io.Reader = strings.NewReader(textAt(o.Object, "data", "objects"))
+	var err error
+	switch version := textAt(o.Object, "data", "version"); version {
+	case plainRecord:
+	case compressedRecord:
+		text, err = gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(textAt(o.Object, "binaryData", "objects.gz"))))
+	default:
+		return nil, fmt.Errorf("the record %s has format %q, and this runner reads formats 1 and 2. Use a newer runner", RefOf(o), version)
 	}
 	refs := []Ref{}
-	if err := json.Unmarshal([]byte(textAt(o.Object, "data", "objects")), &refs); err != nil {
+	if err == nil {
+		err = json.NewDecoder(io.LimitReader(text, 64*maxPlainRecord)).Decode(&refs)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("the record %s is damaged: %w. Delete it, and the next run writes it anew", RefOf(o), err)
 	}
 	return refs, nil
@@ -119,9 +135,9 @@ func (set *ApplySet) encodeRecord(refs []Ref) *Object {
 	list := func(names []string) string {
 		return strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ",")
 	}
-	ref := set.recordRef()
-	return &Object{Object: map[string]any{
-		"apiVersion": ref.APIVersion, "kind": ref.Kind,
+	ref, data := set.recordRef(), map[string]any{"version": plainRecord, "role": set.Name, "id": set.ID}
+	record := &Object{Object: map[string]any{
+		"apiVersion": ref.APIVersion, "kind": ref.Kind, "data": data,
 		"metadata": map[string]any{
 			"name": ref.Name, "namespace": ref.Namespace, "labels": map[string]any{setIDLabel: set.setID()},
 			"annotations": map[string]any{
@@ -129,10 +145,18 @@ func (set *ApplySet) encodeRecord(refs []Ref) *Object {
 				"applyset.kubernetes.io/additional-namespaces": list(namespaces),
 			},
 		},
-		"data": map[string]any{
-			"version": recordVersion, "role": set.Name, "id": set.ID, "objects": "[\n" + strings.Join(lines, ",\n") + "\n]\n",
-		},
 	}}
+	text := "[\n" + strings.Join(lines, ",\n") + "\n]\n"
+	if len(text) <= maxPlainRecord {
+		data["objects"] = text
+		return record
+	}
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	_, _ = io.WriteString(packer, text)
+	_ = packer.Close()
+	data["version"], record.Object["binaryData"] = compressedRecord, map[string]any{"objects.gz": base64.StdEncoding.EncodeToString(packed.Bytes())}
+	return record
 }
 
 func (c *Client) deleteRecord(ctx context.Context, set *ApplySet) error {

@@ -15,6 +15,8 @@ type roleCall struct {
 	// selections holds its clusters in the order of their first use, and expected what the walk is certain that it applies to each.
 	selections []selection
 	expected   map[selection][]*kube.Object
+	// cleared holds the clusters on which nothing stands in the way of what is expected.
+	cleared []selection
 	// unready holds what to wait for at the role's end.
 	unready []unready
 }
@@ -114,10 +116,17 @@ func (cs *Clusters) enterRole(
 		return nil, err
 	}
 	cs.mu.Lock()
-	expected := cs.roleCall(c).expected[s]
+	call := cs.roleCall(c)
+	expected, cleared := call.expected[s], slices.Contains(call.cleared, s)
 	delete(cs.unrenderedHandlers, handlerCall{c.Role.Block, c.Role.Host, c.Where.String()})
 	cs.mu.Unlock()
-	err = client.Preflight(ctx, set.ApplySet, asRendered(expected, rendered))
+	if !cleared {
+		if err = client.Preflight(ctx, set.ApplySet, asRendered(expected, rendered)); err == nil {
+			cs.mu.Lock()
+			call.cleared = append(call.cleared, s)
+			cs.mu.Unlock()
+		}
+	}
 	if set.epoch != c.Env.Epoch() {
 		set.Forget()
 	}
