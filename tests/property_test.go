@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,23 +21,32 @@ func TestPropertyLookingAheadChangesNoResult(t *testing.T) {
 		`command { argv = ["touch", "${root}/X"] ; creates = "${root}/X" }`,
 		`copy { src = "${root}/Y" ; dest = "${root}/X" ; remote_src = true }`, `stat { path = "${root}/X" }`,
 		`shell { cmd = "rm -rf ${root}/X" }` + "\nchanged_when = false",
+		`file { path = "${root}/X" ; src = "${root}/Y" ; state = "hard" ; force = true }`,
+		`stat { path = "${root}/X" }` + "\nregister = \"r\"\nchanged_when = try(r.stat.nlink > 1 || r.stat.size == 1, false)",
+		`find { paths = "${root}/X" }` + "\nregister = \"r\"\nchanged_when = r.matched > 0",
 	}
-	name := rapid.SampledFrom([]string{"a", "b", "c", "a/b"})
+	name := rapid.SampledFrom([]string{"a", "b", "c", "a/b", "b/c"})
+	// The hosts are one machine, and two of them share their folder through a link.
+	p.write("hosts", fmt.Sprintf("one root=%[1]s/own\ntwo root=%[1]s/shared\nalias root=%[1]s/link\n", p.path("root")))
+	only := rapid.SampledFrom([]string{"", "", "one", "two", "alias"})
 	rapid.Check(t, func(t *rapid.T) {
 		p := &project{t, p.dir, p.env}
 		var cases []contractCase
 		for i, task := range rapid.SliceOfN(rapid.SampledFrom(tasks), 3, 12).Draw(t, "tasks") {
 			module := strings.NewReplacer("X", name.Draw(t, "x"), "Y", name.Draw(t, "y")).Replace(task)
+			if host := only.Draw(t, "only"); host != "" {
+				module += fmt.Sprintf("\nwhen = inventory_hostname == %q", host)
+			}
 			cases = append(cases, contractCase{name: strconv.Itoa(i), module: module + "\nignore_errors = true"})
 		}
 		p.write("site.hcl", playOf(cases, ""))
 		drift := rapid.SampledFrom([]string{"true", "rm -rf a", "echo x >>b", "chmod 640 c", "rm -rf b; ln -s c b"}).Draw(t, "drift")
 		outcome := func(flags ...string) (results []any) {
-			p.must("sh", "-c", "rm -rf root; mkdir root")
+			p.must("sh", "-c", "rm -rf root; mkdir -p root/own root/shared; ln -s shared root/link")
 			for range 3 {
-				r := p.run(append([]string{"-i", "h,", "-c", "local", "site.hcl", "-e", "root=" + p.path("root")}, flags...)...)
+				r := p.run(append([]string{"-i", "hosts", "-c", "local", "-f", "1", "site.hcl"}, flags...)...)
 				results = append(results, r.statuses(), p.tree("root"))
-				p.must("sh", "-c", "cd root; "+drift+"; true")
+				p.must("sh", "-c", "cd root/shared; "+drift+"; true")
 			}
 			return results
 		}
