@@ -2,6 +2,7 @@ package tests
 
 import (
 	"encoding/base64"
+	"fmt"
 	"strconv"
 	"strings"
 	"testing"
@@ -17,7 +18,7 @@ func TestJobCoversEachHostOnce(t *testing.T) {
 	p.write("inventory/group_vars/all.yml", "greeting: hello\n")
 	task := []contractCase{{name: "greet", module: `debug { msg = greeting }`}}
 	p.write("site.hcl", playOf(task, ""))
-	manifest := p.must("runner", "job", "-i", "inventory", "--shards", "3", "--image", "runner:1", "site.hcl")
+	manifest := p.must("runner", "job", "-i", "inventory", "--shards", "3", "--image", "runner:1", "--output", "json", "site.hcl")
 	p.write("job.yaml", manifest)
 	p.must("kubectl", "create", "--validate=strict", "-f", "job.yaml")
 	p.must("sh", "-c", strings.TrimPrefix(strings.Split(manifest, "\n")[0], "# "))
@@ -36,11 +37,17 @@ func TestJobCoversEachHostOnce(t *testing.T) {
 		for _, arg := range dig(dig(pod, "containers").([]any)[0], "args").([]any) {
 			args = append(args, strings.NewReplacer("$(JOB_COMPLETION_INDEX)", strconv.Itoa(index), "/work/", "pod/").Replace(arg.(string)))
 		}
+		p.write(fmt.Sprint("shard", index, ".json"), p.must("runner", args...))
 		share := p.run(args...).statuses()
 		require.NotEmpty(t, share)
 		covered = append(covered, share...)
 	}
 	require.ElementsMatch(t, p.run("-i", "inventory", "site.hcl").statuses(), covered)
+	require.ElementsMatch(t, covered, p.run("merge", "shard2.json", "shard0.json", "shard1.json", "--report", "all.xml").statuses())
+	require.Equal(t, 20, strings.Count(p.must("cat", "all.xml"), "<testcase"))
+	lacking := p.try("merge", "shard2.json", "shard0.json")
+	require.Equal(t, 2, lacking.code)
+	require.Contains(t, lacking.output, "shard 1/3")
 
 	for book, reason := range map[string]string{
 		playOf(task, "serial = 2\n"): "serial",

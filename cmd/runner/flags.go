@@ -70,11 +70,15 @@ func (f *flags) addRun(set *pflag.FlagSet) {
 	set.StringVarP(&f.timeout, "timeout", "T", "10", "`seconds` to connect; a host that is silent for three times that is unreachable")
 	set.StringVar(&f.KnownHosts, "known-hosts", "", "known_hosts `file`")
 	set.StringVar(&f.HostKeyChecking, "host-key-checking", "", "strict (the default), accept-new or off")
+	set.BoolVar(&f.NoLookAhead, "no-look-ahead", false, "have each task look at the host for itself")
+	f.addOutput(set)
+}
+
+func (f *flags) addOutput(set *pflag.FlagSet) {
 	set.StringVar(&f.output, "output", "text", "text or json")
 	set.StringArrayVar(&f.reports, "report", nil, "also write a report to this `file`: *.html, *.md, or *.xml for JUnit")
 	set.CountVarP(&f.Verbosity, "verbose", "v", "show each task's whole result")
 	set.BoolVar(&f.detailedExitCode, "detailed-exitcode", false, "exit with 3 after a good run that changed something")
-	set.BoolVar(&f.NoLookAhead, "no-look-ahead", false, "have each task look at the host for itself")
 }
 
 func onePlaybook(cmd *cobra.Command, args []string) error {

@@ -33,6 +33,8 @@ func jobCommand() *cobra.Command {
 		f.Shard = "0/" + strconv.Itoa(job.Shards)
 		if job.Shards < 1 || job.Image == "" {
 			return errors.New("give --shards N and --image IMAGE")
+		} else if !slices.Contains([]string{"", "text", "json"}, f.output) {
+			return fmt.Errorf("unknown --output %q. Choose text or json", f.output)
 		}
 		return nil
 	}
@@ -44,6 +46,7 @@ func jobCommand() *cobra.Command {
 	set.StringVar(&job.Secret, "secret", "runner-files", "the Secret that holds the inventory and the playbook")
 	set.StringVar(&job.Claim, "claim", "", "a volume claim that holds them instead")
 	set.StringVar(&job.SSHSecret, "ssh-secret", "runner-ssh", "the Secret that holds key, known_hosts and, if needed, vault-password")
+	set.StringVar(&f.output, "output", "", "json has the pods log what runner merge reads")
 	set.StringVarP(&f.User, "user", "u", "", "SSH user")
 	return cmd
 }
@@ -52,7 +55,7 @@ func jobCommand() *cobra.Command {
 func (f *flags) jobArgs(r *project.Project) (args []string, err error) {
 	passed := map[string][]string{
 		"--extra-vars": f.ExtraVars, "--tags": f.Tags, "--skip-tags": f.SkipTags,
-		"--limit": {f.Limit}, "--connection": {f.Connection}, "--user": {f.User},
+		"--limit": {f.Limit}, "--connection": {f.Connection}, "--user": {f.User}, "--output": {f.output},
 	}
 	for _, flag := range slices.Sorted(maps.Keys(passed)) {
 		for _, text := range passed[flag] {

@@ -44,11 +44,16 @@ func rootCommand() *cobra.Command {
 	root.Flags().BoolVar(&listHosts, "list-hosts", false, "list each play's hosts, and run nothing")
 	root.Flags().BoolVar(&listTasks, "list-tasks", false, "list the tasks, and run nothing")
 	root.AddCommand(validateCommand(), renderCommand(), imagesCommand(), inventoryCommand(), explainCommand(), execCommand(),
-		jobCommand(), docCommand(), initCommand(), fmtCommand(), vaultCommand(), versionCommand())
+		jobCommand(), mergeCommand(), docCommand(), initCommand(), fmtCommand(), vaultCommand(), versionCommand())
 	return root
 }
 
 func (f *flags) run(ctx context.Context, playbook string, text *report.Text) error {
+	return f.present(text, func(emit func(event.Event)) (*event.Recap, error) { return f.execute(ctx, playbook, emit) })
+}
+
+// present shows the events of a run, writes its reports, and returns its exit code.
+func (f *flags) present(text *report.Text, run func(emit func(event.Event)) (*event.Recap, error)) error {
 	show, ok := map[string]func(event.Event){"text": text.Event, "json": report.JSON{Out: os.Stdout}.Event}[f.output]
 	if !ok {
 		return fmt.Errorf("unknown --output %q. Choose text or json", f.output)
@@ -64,7 +69,7 @@ func (f *flags) run(ctx context.Context, playbook string, text *report.Text) err
 		}
 		f.Diff = f.Diff || file.NeedsDiffs()
 	}
-	recap, err := f.execute(ctx, playbook, func(e event.Event) {
+	recap, err := run(func(e event.Event) {
 		for _, file := range files {
 			file.Event(e)
 		}

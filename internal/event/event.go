@@ -12,13 +12,14 @@ type Kind string
 
 // The kinds of Event.
 const (
-	PlayStarted Kind = "play"       // a play, or a batch of it, starts on Hosts hosts
-	TaskStarted Kind = "task_start" // a task starts on Hosts hosts
-	TaskEnded   Kind = "task"       // a task has ended on one host
-	Progress    Kind = "progress"   // Msg says what a task is waiting for
-	Notice      Kind = "notice"     // Msg is worth knowing, such as which cluster is about to be touched
-	Warning     Kind = "warning"
-	RunEnded    Kind = "recap"
+	PlayStarted  Kind = "play"       // a play, or a batch of it, starts on Hosts hosts
+	TaskStarted  Kind = "task_start" // a task starts on Hosts hosts
+	TaskEnded    Kind = "task"       // a task has ended on one host
+	Progress     Kind = "progress"   // Msg says what a task is waiting for
+	Notice       Kind = "notice"     // Msg is worth knowing, such as which cluster is about to be touched
+	Warning      Kind = "warning"
+	ShardStarted Kind = "shard" // the first event under --shard; Msg is K/N, with K from 0
+	RunEnded     Kind = "recap"
 )
 
 // Status is how a task ended on a host.

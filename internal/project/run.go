@@ -72,6 +72,9 @@ func (p *Project) Run(ctx context.Context, emit func(event.Event)) (*event.Recap
 	}
 	o, tasks := &p.options, p.newPass()
 	log := event.NewLog(emit, p.env.Secrets.Hide, o.Check)
+	if p.shard.count > 0 {
+		log.Emit(event.Event{Kind: event.ShardStarted, Msg: fmt.Sprint(p.shard.index, "/", p.shard.count)})
+	}
 	for _, warning := range p.Warnings() {
 		log.Emit(event.Event{Kind: event.Warning, Msg: warning})
 	}

@@ -128,6 +128,10 @@ func (j Job) object(work map[string]any, args []string) *kube.Object {
 		"spec": object{
 			// A failed shard is not tried again, since its commands may have run, and it does not stop the others.
 			"completionMode": "Indexed", "completions": int64(j.Shards), "parallelism": int64(j.Shards), "backoffLimitPerIndex": int64(0),
+			// One whose pod was evicted or preempted has not failed, and gets a new pod once the old one has stopped.
+			"podFailurePolicy": object{"rules": []any{object{
+				"action": "Ignore", "onPodConditions": []any{object{"type": "DisruptionTarget", "status": "True"}},
+			}}},
 			"template": object{"spec": object{
 				"restartPolicy": "Never",
 				"securityContext": object{
