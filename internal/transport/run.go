@@ -22,6 +22,7 @@ type Command struct {
 	// file is put on the host for as long as the command runs. Its path replaces Argv[fileAt], unless that is 0.
 	file   []byte
 	fileAt int
+	kept   []*Kept
 }
 
 // WithFile returns the command with more arguments: the path of a private file that holds content, and then args.
@@ -73,7 +74,11 @@ const stopGrace = 5 * time.Second
 // Run runs a command to its end. When ctx ends first, the command's process group is stopped.
 func (s *Shell) Run(ctx context.Context, c Command) (Output, error) {
 	id := rand.Text()
-	args := []string{id, strconv.Itoa(MaxOutput + 1), "", printable(c.Stdin), printable(c.file)}
+	args := []string{id, strconv.Itoa(MaxOutput + 1), "", printable(c.Stdin)}
+	file, err := s.fileWord(ctx, c)
+	if err != nil {
+		return Output{}, err
+	}
 	if c.Dir != "" {
 		args[2] = safePath(c.Dir)
 	}
@@ -94,7 +99,7 @@ func (s *Shell) Run(ctx context.Context, c Command) (Output, error) {
 	var out Output
 	watch := &pidWatch{pid: make(chan string, 1), full: func() { cancel(fmt.Errorf("the command was stopped: %w", errTooMuchOutput)) }}
 	ended := make(chan struct{})
-	err := s.request(ctx, new(script).call("r_run", slices.Concat(args, []string{"--"}, c.Argv)...),
+	err = s.request(ctx, new(script).call("r_run", args[:4]...).call(" "+file, slices.Concat(args[4:], []string{"--"}, c.Argv)...),
 		func() { s.stop(context.WithoutCancel(ctx), watch.pid, ended) },
 		func(r *replies) (err error) {
 			defer close(ended)

@@ -33,6 +33,7 @@ type Shell struct {
 	stderr  *stderrWatch
 	dead    atomic.Bool
 	closing sync.Once
+	kept    sync.Map
 
 	greeted  atomic.Bool
 	pid      string

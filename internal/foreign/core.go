@@ -1,0 +1,75 @@
+package foreign
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/runner/runner/internal/module"
+)
+
+// CoreVariable may name ansible-core's folder, the one that holds module_utils/.
+const CoreVariable = "RUNNER_ANSIBLE_CORE"
+
+// Core is the user's ansible-core.
+type Core struct {
+	// Dir holds modules/ and module_utils/.
+	Dir string
+	// SitePackages are the folders of its Python, which may hold ansible_collections/.
+	SitePackages []string
+}
+
+func findCore() (*Core, error) {
+	isCore := func(dir string) bool {
+		_, err := os.Stat(filepath.Join(dir, "module_utils", "basic.py"))
+		return err == nil
+	}
+	if dir := os.Getenv(CoreVariable); dir != "" && isCore(dir) {
+		return &Core{Dir: dir, SitePackages: []string{filepath.Dir(filepath.Clean(dir))}}, nil
+	} else if dir != "" {
+		return nil, module.Lackingf("%s is %s, which has no module_utils/basic.py", CoreVariable, dir)
+	}
+	// With -c, the first entry is the working folder, whose files are not ansible-core.
+	out, _ := exec.Command(ControllerPython(), "-c", "import sys; print('\\n'.join(p for p in sys.path if p))").Output()
+	folders := strings.FieldsFunc(string(out), func(r rune) bool { return r == '\n' })
+	for _, folder := range folders {
+		if dir := filepath.Join(folder, "ansible"); isCore(dir) {
+			return &Core{Dir: dir, SitePackages: folders}, nil
+		}
+	}
+	return nil, module.Lackingf("ansible-core is not installed here. Put ansible-playbook on PATH, or set %s to its folder", CoreVariable)
+}
+
+// ControllerPython is the Python that ansible-playbook runs on or, without one, the first on PATH.
+func ControllerPython() string {
+	var candidates []string
+	if script, err := exec.LookPath("ansible-playbook"); err == nil {
+		text, _ := os.ReadFile(script)
+		first, _, _ := strings.Cut(string(text), "\n")
+		for _, word := range strings.Fields(strings.TrimPrefix(first, "#!")) {
+			candidates = append(candidates, module.Only(strings.HasPrefix(filepath.Base(word), "python"), word)...)
+		}
+		// pip, where the path is long, and pyenv start a shell instead, which runs the Python beside it.
+		if resolved, err := filepath.EvalSymlinks(script); err == nil {
+			candidates = append(candidates, filepath.Join(filepath.Dir(resolved), "python3"))
+		}
+	}
+	for _, candidate := range append(candidates, "python3") {
+		if found, err := exec.LookPath(candidate); err == nil {
+			return found
+		}
+	}
+	return "/usr/bin/python3"
+}
+
+var versionLine = regexp.MustCompile(`(?m)^__version__ = ['"](.+)['"]`)
+
+func (c *Core) version() string {
+	text, _ := os.ReadFile(filepath.Join(c.Dir, "release.py"))
+	if match := versionLine.FindSubmatch(text); match != nil {
+		return string(match[1])
+	}
+	return "0.0"
+}

@@ -1,0 +1,143 @@
+// Package foreign runs the modules that runner lacks and whose source the user has. It owns finding the user's
+// ansible-core, packing a module with its module_utils, starting it on a host, and reading its answer.
+package foreign
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/once"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/transport"
+)
+
+// Source is a module's file, and where the code that it imports may be.
+type Source struct {
+	// Name is the module's name in messages, and Import its name in Python, such as ansible.modules.ping.
+	Name, Import string
+	File         string
+	// ModuleUtils are folders that add to ansible.module_utils, nearest first.
+	ModuleUtils []string
+	// Collection returns the folder of a collection such as community.general, or "".
+	Collection func(name string) string
+	// Interpreter is the Python for hosts that set no ansible_python_interpreter.
+	Interpreter string
+}
+
+// Loader makes the modules of one run. Its zero value is ready, and it may be used from several goroutines.
+type Loader struct {
+	core    once.Map[struct{}, *Core]
+	bundles once.Map[string, *bundle]
+}
+
+// Core finds ansible-core on the control machine, once.
+func (l *Loader) Core() (*Core, error) { return l.core.Get(struct{}{}, findCore) }
+
+// style is how a module takes its arguments.
+type style int
+
+const (
+	keyValueFile style = iota
+	jsonFile
+	jsonInSource
+	ansibleModule
+	binary
+	powerShell
+)
+
+const (
+	commonMarker = "#<<INCLUDE_ANSIBLE_MODULE_COMMON>>"
+	argsMarker   = "<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>"
+)
+
+var (
+	importsModuleUtils = regexp.MustCompile(`(?:from|import) +(?:\.\.+ *|ansible\.|ansible_collections\.\w+\.\w+\.plugins\.)module_utils`)
+	powerShellHeader   = regexp.MustCompile(`(?i)^#!powershell|#(?:Ansible)?Requires -|# POWERSHELL_COMMON`)
+)
+
+func styleOf(text []byte) style {
+	switch {
+	case bytes.IndexByte(text[:min(len(text), 1024)], 0) >= 0:
+		return binary
+	case bytes.Contains(text, []byte(commonMarker)) || importsModuleUtils.Match(text):
+		return ansibleModule
+	case powerShellHeader.Match(text):
+		return powerShell
+	case bytes.Contains(text, []byte(argsMarker)):
+		return jsonInSource
+	case bytes.Contains(text, []byte("WANT_JSON")):
+		return jsonFile
+	}
+	return keyValueFile
+}
+
+// program is a module that is ready to be sent.
+type program struct {
+	Source
+	style style
+	text  []byte
+	// shebang is the words of its first line.
+	shebang []string
+	// parts is all that a host needs to run it.
+	parts   []*transport.Kept
+	version string
+}
+
+// Load reads a module. Its error says why the module cannot run.
+func (l *Loader) Load(from Source) (*module.Module, error) {
+	text, err := os.ReadFile(from.File)
+	if err != nil {
+		return nil, err
+	}
+	p := &program{Source: from, style: styleOf(text), text: text}
+	if p.style != binary {
+		p.text = source.Normalize(text)
+	}
+	if first, _, _ := bytes.Cut(p.text, []byte("\n")); bytes.HasPrefix(first, []byte("#!")) {
+		p.shebang = strings.Fields(string(first[2:]))
+	}
+	switch {
+	case p.style == powerShell:
+		return nil, module.Lackingf("%s is a PowerShell module, and Windows hosts are not supported", from.File)
+	case p.style == ansibleModule:
+		err = l.pack(p)
+	case p.style != binary && len(p.shebang) == 0:
+		err = fmt.Errorf("the module %s is missing its interpreter line, such as #!/bin/sh", from.File)
+	default:
+		p.parts = []*transport.Kept{transport.Keep(p.text)}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &module.Module{
+		Name: from.Name, Summary: "Runs " + from.File + " on the host.", OpenArgs: true, OpenResults: true,
+		ReturnsFacts: bytes.Contains(text, []byte("facts")), Plan: p.plan,
+	}, nil
+}
+
+// plan has to start the module in a check, since only the module can look at the host.
+func (p *program) plan(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+	act := func(ctx context.Context, result *module.Result) (err error) {
+		*result, err = p.run(ctx, c)
+		return err
+	}
+	// AnsibleModule itself stops a module that has no check mode. Any other would go ahead.
+	if !c.Checking || p.style != ansibleModule && !bytes.Contains(p.text, []byte("_ansible_check_mode")) {
+		return module.Plan{Result: module.Result{Changed: true}, Unpredictable: true, Act: act}, nil
+	}
+	switch err = act(ctx, &plan.Result); {
+	case err == nil && plan.Failed: // As an error, it may be put down to something that the check has left undone.
+		err = errors.New(plan.Msg)
+	case plan.Declined:
+		plan.Changed, plan.Declined, plan.Unpredictable, plan.Act = true, false, true, act
+	case plan.Changed:
+		plan.Act = act
+	}
+	return plan, err
+}

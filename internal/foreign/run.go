@@ -1,0 +1,118 @@
+package foreign
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	_ "embed"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/shlex"
+	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/value"
+)
+
+//go:embed launch.py
+var launcher string
+
+const (
+	noPython = "runner: no Python"
+	// discover takes the first Python that the host has, in Ansible's order.
+	discover = `for python in python3.14 python3.13 python3.12 python3.11 python3.10 python3.9 /usr/bin/python3 python3; do
+! command -v $python >/dev/null || exec $python "$@"; done; echo ` + noPython + ` >&2; exit 127`
+	// withArgsFile takes the module and then its interpreter, and gives it standard input as a private file.
+	withArgsFile = `file=$1; shift; trap 'rm -f "$file.args"' EXIT; trap 'exit 1' HUP INT TERM
+(umask 077; set -C; cat >"$file.args") && "$@" "$file" "$file.args"`
+)
+
+func (p *program) run(ctx context.Context, c *module.Call) (module.Result, error) {
+	interpreter, err := p.interpreter(c)
+	if err != nil {
+		return module.Result{}, err
+	}
+	how := "as a program"
+	if p.style == ansibleModule {
+		how = "on Python, with the module_utils of ansible-core " + p.version
+	}
+	c.Env.Notice(fmt.Sprintf("%s is not built in: %s runs on the host %s", p.Name, p.File, how))
+	out, err := c.Host.Run(ctx, p.command(interpreter, p.arguments(c)))
+	if err != nil {
+		return module.Result{}, err
+	}
+	result, answered := resultOf(out)
+	switch {
+	case answered:
+	case bytes.Contains(out.Stderr, []byte(noPython)):
+		result.Msg = fmt.Sprintf("the module %s needs Python, and the host has no python3. "+
+			"Install it with the module raw or package, or set ansible_python_interpreter", p.Name)
+	case out.Status == 127 && len(interpreter) > 0 && bytes.Contains(out.Stderr, []byte(interpreter[len(interpreter)-1]+":")):
+		result.Msg = fmt.Sprintf("The module interpreter '%s' was not found on the host", strings.Join(interpreter, " "))
+	default:
+		said := strings.TrimSpace(c.Env.Secrets().Hide(string(out.Stderr)))
+		lastLine := said[strings.LastIndex(said, "\n")+1:]
+		result.Msg = strings.TrimSuffix(fmt.Sprintf("the module %s gave no result: %s", p.Name, lastLine), ": ")
+	}
+	return result, nil
+}
+
+// command never has an argument of the task's among its words.
+func (p *program) command(interpreter []string, args value.Value) module.Command {
+	command := module.Command{Argv: []string{"sh", "-c", withArgsFile, "sh"}, Stdin: []byte(args.JSON())}
+	switch p.style {
+	case ansibleModule:
+		command.Argv = slices.Concat(interpreter, []string{"-c", launcher})
+		command.Stdin = []byte(`{"ANSIBLE_MODULE_ARGS":` + args.JSON() + "}")
+		return transport.WithKeptFile(command, p.parts, p.Import)
+	case jsonInSource:
+		return transport.WithFile(module.Argv(interpreter...), bytes.ReplaceAll(p.text, []byte(argsMarker), command.Stdin))
+	case keyValueFile:
+		command.Stdin = nil
+		for name, item := range args.Sorted() {
+			text, _ := python.Str(item) // All that is plain data has a text.
+			command.Stdin = fmt.Appendf(command.Stdin, "%s=%s ", name, funcs.ShellQuote(text))
+		}
+	}
+	return transport.WithKeptFile(command, p.parts, interpreter...)
+}
+
+func (p *program) arguments(c *module.Call) value.Value {
+	args := maps.Clone(c.Args)
+	maps.DeleteFunc(args, func(_ string, v value.Value) bool { return v.IsOmitted() })
+	verbosity, _ := c.Env.Variable("ansible_verbosity")
+	maps.Copy(args, map[string]value.Value{
+		"_ansible_check_mode": value.Bool(c.Checking), "_ansible_diff": value.Bool(c.Diff), "_ansible_module_name": value.String(p.Name),
+		"_ansible_verbosity": value.Int(int(verbosity.AsFloat())), "_ansible_version": value.String(cmp.Or(p.version, "2.20.0")),
+		"_ansible_remote_tmp": value.String("~/.ansible/tmp"), "_ansible_keep_remote_files": value.Bool(false),
+		"_ansible_debug": value.Bool(false), "_ansible_shell_executable": value.String("/bin/sh"),
+		// Otherwise the module would write its arguments, secrets among them, to the host's log.
+		"_ansible_no_log": value.Bool(true),
+	})
+	return value.Object(args)
+}
+
+// interpreter lets ansible_NAME_interpreter replace the program of the #! line. Ansible discovers only the one called python.
+func (p *program) interpreter(c *module.Call) ([]string, error) {
+	shebang := p.shebang
+	if p.style == binary {
+		return nil, nil
+	} else if len(shebang) == 0 {
+		shebang = []string{"python"}
+	}
+	name := path.Base(shebang[0])
+	given, err := c.Env.Variable("ansible_" + name + "_interpreter")
+	chosen := given.AsString()
+	if name == "python" {
+		if chosen = cmp.Or(chosen, p.Interpreter, "auto"); strings.HasPrefix(chosen, "auto") {
+			return slices.Concat([]string{"sh", "-c", discover, "sh"}, shebang[1:]), err
+		}
+	}
+	words, errWords := shlex.Split(cmp.Or(chosen, shebang[0]))
+	return append(words, shebang[1:]...), cmp.Or(err, errWords)
+}
