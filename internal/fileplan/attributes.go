@@ -33,8 +33,7 @@ func AttributeArgs() []module.Arg {
 		module.Text("owner", "The user that owns it, by name or id."),
 		module.Text("group", "The group that owns it, by name or id."),
 		module.OptionalFlag("unsafe_writes", "Overwrite a file in place if it cannot be renamed over, as a mounted one cannot."),
-	}, module.Unsupported("Run chcon or restorecon in a command. A file that is replaced keeps its label.",
-		"seuser", "serole", "setype", "selevel"), module.Unsupported("Run chattr in a command.", "attributes", "attr"))
+	}, labelArgs())
 }
 
 // AttributesOf reads them.

@@ -13,7 +13,7 @@ import (
 
 // ModeArg declares permissions, in octal or as chmod spells them.
 func ModeArg(name, doc string) module.Arg {
-	return module.Arg{Name: name, Doc: doc, Octal: true}.WithCheck(func(v value.Value) error {
+	return module.Arg{Name: name, Doc: doc, Octal: true, MayBeEmpty: true}.WithCheck(func(v value.Value) error {
 		if mode := ModeText(v); mode != "preserve" {
 			_, err := ResolveMode(mode, 0, false, 0)
 			return err

@@ -3,7 +3,6 @@ package fileplan
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -39,7 +38,7 @@ func SafetyArgs() []module.Arg {
 		module.Text("validate", "A command that must accept the new file before it is put in place; %s stands for its path.").
 			WithCheck(func(v value.Value) error {
 				if _, err := shlex.Split(v.AsString()); err != nil || v.AsString() != "" && !strings.Contains(v.AsString(), "%s") {
-					return cmp.Or(err, errors.New("it must contain %s"))
+					return cmp.Or(err, fmt.Errorf("validate must contain %%s: %s", v.AsString()))
 				}
 				return nil
 			}),

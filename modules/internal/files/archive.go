@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"strconv"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
@@ -71,7 +72,9 @@ func (u *unpacker) read(archive io.ReaderAt, size int64) error {
 			return nil
 		} else if err == nil && header.Typeflag != tar.TypeXGlobalHeader {
 			err = u.add(sourceEntry{name: header.Name, kind: header.FileInfo().Mode().Type(),
-				mode: uint32(header.Mode & 0o7777), link: header.Linkname, mtime: header.ModTime.Unix()}, header.Size, reader)
+				mode: uint32(header.Mode & 0o7777), link: header.Linkname, mtime: header.ModTime.Unix(),
+				owner: [2]string{header.Uname, strconv.Itoa(header.Uid)}, group: [2]string{header.Gname, strconv.Itoa(header.Gid)},
+			}, header.Size, reader)
 		}
 	}
 	return err

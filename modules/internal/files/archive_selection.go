@@ -42,7 +42,7 @@ func newSelection(a module.Args) (*selection, error) {
 		case name == "-j":
 			s.flatten = true
 		case name != "--no-same-owner" && name != "--wildcards":
-			return nil, module.Lackingf("%s in extra_opts is not supported, as no tar or unzip runs. Run it in a command", name)
+			return nil, module.Lackingf("%s in extra_opts is not supported, as no tar or unzip runs. Use a command", name)
 		}
 	}
 	return s, nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/python"
 	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 )
@@ -35,6 +36,7 @@ func copyModule() *module.Module {
 		}, fileplan.AttributeArgs(), fileplan.SafetyArgs()),
 		OneOf:   []string{"src", "content"},
 		Results: append(fileplan.PlacementResults(), "src"),
+		NoAsync: true,
 		Check:   fileplan.CheckSource,
 		Probes:  func(c *module.Call) []module.Probe { return fileplan.ContentProbes(c.Args.String("dest")) },
 		Plan:    sources.planCopy,
@@ -44,10 +46,13 @@ func copyModule() *module.Module {
 func (s *sourceCache) planCopy(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 	var entries []sourceEntry
 	switch given := c.Args["content"]; {
+	case c.Ansible && given.Kind() == value.BoolKind:
+		text, _ := python.Str(given)
+		return planOneFile(ctx, c, sourceEntry{content: fileplan.ContentOf([]byte(text))})
 	case given.IsScalar():
 		return planOneFile(ctx, c, sourceEntry{content: fileplan.ContentOf([]byte(given.Text()))})
 	case !given.IsNull():
-		data := value.JSONStyle{Spaced: true, ASCII: true}.Append(nil, given, 0)
+		data := value.JSONStyle{Spaced: true, ASCII: true, AsWritten: c.Ansible}.Append(nil, given, 0)
 		return planOneFile(ctx, c, sourceEntry{content: fileplan.ContentOf(data)})
 	case c.Args.Bool("remote_src"):
 		entries, err = remoteTree(ctx, c)

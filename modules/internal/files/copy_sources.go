@@ -28,6 +28,8 @@ type sourceEntry struct {
 	mode       uint32
 	mtime      int64
 	content    fileplan.Content
+	// owner and group are a tar entry's: its name, and its id.
+	owner, group [2]string
 	// implied is a folder that an archive has no entry for.
 	implied bool
 }

@@ -21,7 +21,7 @@ func fileModule() *module.Module {
 			module.Path("path", "The path.").AsRequired().WithAlias("dest", "name"),
 			module.Choice("state", "What it should be; by default, what it is. touch also sets the times, so it is always a change.",
 				"file", "directory", "link", "hard", "touch", "absent").WithoutDefault(),
-			module.Path("src", "What a link points to."),
+			module.Path("src", "What a link points to.").OrEmpty(),
 			module.Flag("recurse", false, "Set the mode, owner and times of all that is in the folder too."),
 			module.Flag("force", false, "Make a link even if src is missing, or in place of a file or an empty folder."),
 			module.Flag("follow", true, "Set the mode and owner of what a link points to, with recurse too."),
@@ -47,7 +47,7 @@ func checkFile(c *module.Call) error {
 	a, state := c.Args, c.Args.String("state")
 	switch name := path.Clean(a.String("path")); {
 	case a.Has("src") && state != "link" && state != "hard" && state != "":
-		return errors.New(`src goes with state "link" or "hard"`)
+		return errors.New(c.Wording(`src goes with state "link" or "hard"`, "src option requires state to be 'link' or 'hard'."))
 	case state == "absent" && (strings.Trim(name, "/.~") == "" || name == "$HOME" || name == "${HOME}"):
 		return fmt.Errorf("refusing to remove %s", a.String("path"))
 	}

@@ -43,7 +43,8 @@ func planHardLink(
 	if !c.Args.Has("src") && fileplan.State(at.Info) == "hard" {
 		return at, fileplan.PlanAttributes(ctx, c, plan, at, want)
 	} else if !c.Args.Has("src") {
-		return at, module.Missingf("%s is not a hard link, and making one needs src", at.Path)
+		return at, module.Missing(c.Wording(at.Path+" is not a hard link, and making one needs src",
+			"src is required for creating new hardlinks"))
 	}
 	plan.SetText("src", c.Args.String("src"))
 	source, errSource := fileplan.Locate(ctx, c, c.Args.String("src"), c.Args.Bool("follow"))
@@ -55,7 +56,7 @@ func planHardLink(
 	case err != nil:
 		return at, err
 	case !source.Exists:
-		return at, module.Missingf("%s does not exist", source.Path)
+		return at, module.Missing(c.Wording(source.Path+" does not exist", "src does not exist"))
 	case source.IsDir():
 		return at, fmt.Errorf("%s is a folder, which can have no hard link", source.Path)
 	case at.IsSameFile(source):

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"strings"
 
@@ -74,7 +75,10 @@ func planFind(ctx context.Context, c *module.Call, filter *findFilter) (plan mod
 		if err = cmp.Or(err, errHome, errRoot); err != nil {
 			return plan, err
 		} else if root.Path = dir; !root.IsDir() {
-			skipped[dir] = value.String(dir + " is not a folder")
+			skipped[dir] = value.String(c.Wording(dir+" is not a folder", "'"+dir+"' is not a directory"))
+			if c.Ansible {
+				plan.Warnings = append(plan.Warnings, fmt.Sprintf("Skipped '%s' path due to this access issue: %s", dir, skipped[dir].Text()))
+			}
 			continue
 		}
 		err = fileplan.Walk(ctx, c, root, c.Args.Bool("follow"), func(at fileplan.Target) (bool, error) {
@@ -87,14 +91,33 @@ func planFind(ctx context.Context, c *module.Call, filter *findFilter) (plan mod
 				found = append(found, at)
 			}
 			depth := strings.Count(at.Path[len(strings.TrimSuffix(dir, "/")):], "/")
-			return c.Args.Bool("recurse") && (c.Args.Int("depth") == 0 || depth < c.Args.Int("depth")), err
+			enter := c.Args.Bool("recurse") && (c.Args.Int("depth") == 0 || depth < c.Args.Int("depth"))
+			if enter && c.Ansible && isClosed(at) {
+				enter, skipped[at.Path] = false, value.String("[Errno 13] Permission denied: '"+at.Path+"'")
+			}
+			return enter, err
 		})
+	}
+	if c.Ansible {
+		plan.SetText("msg", findMessage(len(plan.Warnings) > 0, c.Args.Has("limit") && len(found) == c.Args.Int("limit")))
 	}
 	files, errFiles := describeFound(ctx, c, found)
 	plan.SetAll(map[string]value.Value{
 		"files": files, "matched": value.Int(len(found)), "examined": value.Int(examined), "skipped_paths": value.Object(skipped),
 	})
 	return plan, cmp.Or(err, errFiles)
+}
+
+// isClosed reports whether a folder cannot be listed and entered.
+func isClosed(at fileplan.Target) bool { return at.IsDir() && at.Access&5 != 5 }
+
+func findMessage(skippedSome, atLimit bool) string {
+	if skippedSome {
+		return "Not all paths examined, check warnings for details"
+	} else if atLimit {
+		return "Limit of matches reached"
+	}
+	return "All paths examined"
 }
 
 func describeFound(ctx context.Context, c *module.Call, found []fileplan.Target) (_ value.Value, err error) {

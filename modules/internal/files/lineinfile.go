@@ -44,11 +44,21 @@ func lineinfileModule() *module.Module {
 				}))
 			plan.SetText("backup", plan.Values["backup_file"].AsString())
 			if c.Args.Has("regexp") && c.Args.String("regexp") == "" || c.Args.Has("search_string") && c.Args.String("search_string") == "" {
-				plan.Warnings = []string{"lineinfile got an empty regexp or search_string, which matches every line"}
+				plan.Warnings = []string{c.Wording("lineinfile got an empty regexp or search_string, which matches every line",
+					emptyPatternWarning(c.Args))}
 			}
 			return plan, err
 		},
 	}
+}
+
+func emptyPatternWarning(a module.Args) string {
+	const form = "The %s is an empty string, which will match every line in the file. " +
+		"This may have unintended consequences, such as replacing the last line in the file rather than appending."
+	if a.Has("regexp") {
+		return fmt.Sprintf(form, "regular expression") + " If this is desired, use '^' to match every line in the file and avoid this warning."
+	}
+	return fmt.Sprintf(form, "search string")
 }
 
 type lineEdit struct {

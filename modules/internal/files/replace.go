@@ -28,6 +28,9 @@ func replaceModule() *module.Module {
 			if err == nil {
 				_, err = pattern.Replacement(c.Args.String("replace"))
 			}
+			if err != nil && c.Ansible {
+				return fmt.Errorf("Unable to process replace due to error: %w", err)
+			}
 			return err
 		},
 		Probes: editProbes,
@@ -38,6 +41,8 @@ func replaceModule() *module.Module {
 					edited, count, err := replaceAll(patterns, c.Args, text)
 					if edited != text {
 						plan.Msg = fmt.Sprintf("%d replacements made", count)
+					} else if count < 0 && c.Ansible {
+						plan.Msg = "Pattern for before/after params did not match the given file"
 					}
 					return edited, err
 				}))
@@ -46,10 +51,11 @@ func replaceModule() *module.Module {
 	}
 }
 
+// replaceAll gives a count of -1 if after or before does not match.
 func replaceAll(patterns *module.Patterns, a module.Args, text string) (edited string, count int, err error) {
 	start, end, err := sectionOf(patterns, a.String("after"), a.String("before"), text)
 	if err != nil || start < 0 {
-		return text, 0, err
+		return text, -1, err
 	}
 	pattern, err := patterns.Compile(a.String("regexp"), pyre.Multiline)
 	if err != nil {

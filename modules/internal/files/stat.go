@@ -15,6 +15,7 @@ import (
 )
 
 func statModule() *module.Module {
+	mentioned := &mentions{}
 	return &module.Module{
 		Name: "stat",
 		Summary: "Describes a path: stat.exists, isreg, isdir, islnk, mode, size, uid, pw_name, mtime, checksum, lnk_target and more. " +
@@ -35,7 +36,12 @@ func statModule() *module.Module {
 			}
 			return []module.Probe{module.Stat(c.Args.String("path"))}
 		},
-		Plan: planStat,
+		Plan: func(ctx context.Context, c *module.Call) (module.Plan, error) {
+			if c.Ansible {
+				mentioned.turnOnTools(c)
+			}
+			return planStat(ctx, c)
+		},
 	}
 }
 

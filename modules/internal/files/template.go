@@ -50,7 +50,8 @@ func templateModule() *module.Module {
 			module.Flag("follow", false, "If dest is a link, write to the file that it points to."),
 			fileplan.EncodingArg("output_encoding", "The file's character set."),
 		}, options, fileplan.AttributeArgs(), fileplan.SafetyArgs()),
-		Results: fileplan.PlacementResults(),
+		Results: append(fileplan.PlacementResults(), "src"),
+		NoAsync: true,
 		Check: func(c *module.Call) (err error) {
 			if c.Host == nil {
 				_, err = render(c)
@@ -68,7 +69,9 @@ func templateModule() *module.Module {
 			if err = cmp.Or(errMode, err); err != nil {
 				return module.Plan{}, err
 			}
-			return fileplan.PlanPlacement(ctx, c, at, fileplan.ContentOf(data), how)
+			plan, err := fileplan.PlanPlacement(ctx, c, at, fileplan.ContentOf(data), how)
+			plan.SetText("src", c.Args.String("src"))
+			return plan, err
 		},
 	}
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/modules/internal/web"
 )
@@ -24,13 +23,14 @@ func unarchiveModule() *module.Module {
 	return &module.Module{
 		Name: "unarchive",
 		Summary: "Unpacks a zip or a tar (plain, gzip, bzip2, xz or zstd) into a folder. It is read on the control machine, " +
-			"and only the files that differ are written. The archive's owners are not kept, and dest keeps its own mode.",
+			"and only the files that differ are written. dest keeps its own mode. " +
+			"The owners in a tar are kept only in a YAML task that runs as root.",
 		Args: append([]module.Arg{
 			module.Path("src", "The archive, looked for in files/. With remote_src it may be an http or https URL.").AsRequired(),
 			module.Path("dest", "The folder, which must exist.").AsRequired(),
 			module.OptionalFlag("remote_src", "src is on the host."),
 			module.OptionalFlag("copy", "The opposite of remote_src."),
-			module.Path("creates", "Do nothing if this path exists."),
+			module.Path("creates", "Do nothing if this path exists.").OrEmpty(),
 			module.Number("strip_components", "How many leading folders to take off each name."),
 			module.CommaList("include", "The only entries or folders to unpack; they may be globs. Each must be in the archive."),
 			module.CommaList("exclude", "Globs of entries or folders to leave out. In a tar they match at any depth."),
@@ -85,30 +85,6 @@ func planUnarchive(ctx context.Context, c *module.Call) (plan module.Plan, err e
 	}
 	err = cmp.Or(fileplan.PlanTree(ctx, c, &plan, dest.Path, entries, fileplan.WritingOf(c.Args)), fileplan.ReportPath(ctx, c, &plan, dest))
 	return plan, err
-}
-
-// archiveTree applies the task's mode on top of each entry's own.
-func archiveTree(ctx context.Context, c *module.Call, sources []sourceEntry) (entries []fileplan.TreeEntry, err error) {
-	_, umask, err := c.Host.Identity(ctx)
-	for i := 0; i < len(sources) && err == nil; i++ {
-		source, want := sources[i], fileplan.AttributesOf(c.Args)
-		if source.implied {
-			want.Mode = ""
-		} else if want.Mode != "" && want.Mode != "preserve" {
-			source.mode, err = fileplan.ResolveMode(want.Mode, source.mode, source.kind == fs.ModeDir, uint32(umask))
-		}
-		entry := fileplan.TreeEntry{
-			Name: source.name, Kind: source.kind, Link: source.link, Content: source.content, Want: want, KeepNewer: c.Args.Bool("keep_newer"),
-		}
-		if !source.implied {
-			entry.Want.Mode = fileplan.Octal(source.mode)
-		}
-		if source.kind == 0 && source.mtime >= 0 {
-			entry.IfWritten.MTime = transport.Timestamp{Set: true, Unix: source.mtime}
-		}
-		entries = append(entries, entry)
-	}
-	return entries, err
 }
 
 func withArchive(ctx context.Context, c *module.Call, use func(io.ReaderAt, int64) error) error {

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"net/http"
 	"net/url"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,7 +19,6 @@ import (
 	"github.com/runner/runner/internal/funcs"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/modules/internal/web"
 )
@@ -49,49 +48,6 @@ func getURLModule() *module.Module {
 	}
 }
 
-type checksum struct{ algorithm, digest string }
-
-func wantedChecksum(ctx context.Context, c *module.Call, name string) (checksum, error) {
-	match := checksumForm.FindStringSubmatch(c.Args.String("checksum"))
-	if match == nil {
-		return checksum{algorithm: "sha256"}, nil
-	} else if !source.IsURL(match[2]) {
-		return checksum{match[1], strings.ToLower(match[2])}, nil
-	}
-	listing := source.Buffer{Limit: transport.MaxOutput}
-	if _, err := web.Download(ctx, c, match[2], &listing); err != nil {
-		return checksum{}, err
-	} else if digest := digestIn(string(listing.Bytes()), name); digest != "" {
-		return checksum{match[1], digest}, nil
-	}
-	return checksum{}, fmt.Errorf("%s has no checksum for %s", source.Redacted(match[2]), name)
-}
-
-var (
-	gnuChecksumLine = regexp.MustCompile(`^(?P<digest>[[:xdigit:]]{32,})(?:\s+\*?(?P<name>.+))?$`)
-	bsdChecksumLine = regexp.MustCompile(`^[\w-]+ ?\((?P<name>.+)\) ?= ?(?P<digest>[[:xdigit:]]{32,})$`)
-)
-
-// digestIn prefers the line with exactly this name to one with a folder before it, or with no name.
-func digestIn(listing, name string) (fallback string) {
-	unescaped, _ := url.PathUnescape(name)
-	for line := range strings.Lines(listing) {
-		for _, form := range []*regexp.Regexp{gnuChecksumLine, bsdChecksumLine} {
-			match := form.FindStringSubmatch(strings.TrimSpace(line))
-			if match == nil {
-				continue
-			}
-			listed, digest := path.Clean(match[form.SubexpIndex("name")]), strings.ToLower(match[form.SubexpIndex("digest")])
-			if listed == name || listed == unescaped {
-				return digest
-			} else if listed == "." || path.Base(listed) == name {
-				fallback = cmp.Or(fallback, digest)
-			}
-		}
-	}
-	return fallback
-}
-
 func planDownload(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 	address, _ := url.Parse(c.Args.String("url"))
 	dest, err := fileplan.Locate(ctx, c, c.Args.String("dest"), true)
@@ -112,8 +68,13 @@ func planDownload(ctx context.Context, c *module.Call) (plan module.Plan, err er
 	}
 	have, err := c.ReadText(ctx, module.Sum(at.Path, want.algorithm))
 	anyWillDo := want.digest == "" && !c.Args.Bool("force") && !dest.IsDir()
+	var since time.Time
+	if c.Ansible && anyWillDo && at.IsRegular() { // Ansible asks the server whether it has a newer one.
+		anyWillDo, since = false, time.Unix(at.MTime, 0)
+	}
 	if err != nil || at.IsRegular() && (anyWillDo || want.digest != "" && want.digest == have) {
 		err = cmp.Or(err, fileplan.PlanAttributes(ctx, c, &plan, at, fileplan.AttributesOf(c.Args)), fileplan.ReportPath(ctx, c, &plan, at))
+		plan.Msg = c.Wording("", "file already exists"+strings.Join(module.Only(plan.Changed, " but file attributes changed"), ""))
 		return plan, err
 	}
 	plan.Changed, plan.Unpredictable = true, at.Exists && want.digest == ""
@@ -124,12 +85,12 @@ func planDownload(ctx context.Context, c *module.Call) (plan module.Plan, err er
 	}
 	plan.Act = func(ctx context.Context, result *module.Result) error {
 		result.Changed = false
-		return download(ctx, c, result, dest, want)
+		return download(ctx, c, result, dest, want, since)
 	}
 	return plan, cmp.Or(err, fileplan.NeedParent(ctx, c, &module.Plan{}, at.Path, fileplan.Writing{}))
 }
 
-func download(ctx context.Context, c *module.Call, result *module.Result, dest fileplan.Target, want checksum) error {
+func download(ctx context.Context, c *module.Call, result *module.Result, dest fileplan.Target, want checksum, since time.Time) error {
 	file, err := fileplan.Spool()
 	if err != nil {
 		return err
@@ -137,7 +98,7 @@ func download(ctx context.Context, c *module.Call, result *module.Result, dest f
 	defer file.Close()
 	hash, _ := funcs.Hash(want.algorithm)
 	start := time.Now()
-	response, err := web.Download(ctx, c, c.Args.String("url"), io.MultiWriter(file, hash))
+	response, err := web.DownloadSince(ctx, c, c.Args.String("url"), since, io.MultiWriter(file, hash))
 	result.Set("status_code", value.Int(cmp.Or(response.Code, -1)))
 	result.Set("elapsed", value.Int(int(time.Since(start).Seconds())))
 	if got := hex.EncodeToString(hash.Sum(nil)); err == nil && want.digest != "" && got != want.digest {
@@ -145,6 +106,10 @@ func download(ctx context.Context, c *module.Call, result *module.Result, dest f
 	}
 	if err != nil {
 		return err
+	}
+	if result.Msg = c.Wording("", response.Message()); response.Code == http.StatusNotModified {
+		fileplan.ReportInfo(result, dest.Info)
+		return nil
 	}
 	saved, err := save(ctx, c, result, dest, response, io.NewSectionReader(file, 0, math.MaxInt64))
 	result.SetText("dest", saved)

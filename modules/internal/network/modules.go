@@ -1,11 +1,12 @@
 // Package network holds the modules that download, call and wait for servers.
 package network
 
-import "github.com/runner/runner/internal/module"
+import (
+	"github.com/runner/runner/internal/fileplan"
+	"github.com/runner/runner/internal/module"
+)
 
 // Modules declares them, with fresh state for one run.
 func Modules() []*module.Module {
-	return []*module.Module{
-		getURLModule(), uriModule(), waitForModule(),
-	}
+	return fileplan.WithLabels(getURLModule(), uriModule(), waitForModule())
 }

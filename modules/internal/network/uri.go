@@ -41,8 +41,8 @@ func uriModule() *module.Module {
 				"safe", "all", "none", "urllib2", "yes", "no", "true", "false"),
 			module.Flag("force", false, "Ask caches for a fresh answer."),
 			module.Path("unix_socket", "A socket on the host to connect to instead."),
-			module.Path("creates", "Do nothing if this path exists."),
-			module.Path("removes", "Do nothing unless this path exists."),
+			module.Path("creates", "Do nothing if this path exists.").OrEmpty(),
+			module.Path("removes", "Do nothing unless this path exists.").OrEmpty(),
 		}, fileplan.AttributeArgs()),
 		Results: []string{
 			"status", "url", "redirected", "content", "json", "content_type", "location", "headers", "cookies", "cookies_string", "elapsed", "path",
@@ -102,15 +102,23 @@ func callURI(ctx context.Context, c *module.Call, result *module.Result) error {
 	start, expected := time.Now(), strings.Fields(strings.Join(c.Args.Strings("status_code"), " "))
 	response, err := web.Do(ctx, c, request, &body)
 	result.Set("elapsed", value.Int(int(time.Since(start).Seconds())))
+	unexpected := "Status code was %d and not [" + strings.Join(expected, ", ") + "]: "
+	if c.Ansible && c.Args.Bool("return_content") {
+		result.SetText("content", "")
+	}
 	if err != nil && response.Code == 0 && slices.Contains(expected, "-1") && !transport.IsUnreachable(err) && ctx.Err() == nil {
 		result.Msg = err.Error()
 		return nil
+	} else if err != nil && c.Ansible && response.Code == 0 {
+		return fmt.Errorf(unexpected+"Request failed: %w", -1, err)
 	} else if err != nil {
 		return err
 	}
 	describeResponse(c.Args, result, response, &body)
+	result.Msg = c.Wording("", response.Message())
 	if !slices.Contains(expected, strconv.Itoa(response.Code)) {
-		result.Failed, result.Msg = true, fmt.Sprintf("the status was %s, not %s", response.Status, strings.Join(expected, " or "))
+		result.Failed, result.Msg = true, c.Wording(fmt.Sprintf("the status was %s, not %s", response.Status, strings.Join(expected, " or ")),
+			fmt.Sprintf(unexpected, response.Code)+result.Msg)
 	} else if stored != nil && response.Code != http.StatusNotModified {
 		dest, err := fileplan.Locate(ctx, c, c.Args.String("dest"), true)
 		if err == nil {

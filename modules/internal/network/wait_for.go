@@ -77,10 +77,28 @@ func (w *waiter) wait(ctx context.Context, result *module.Result) error {
 	})
 	if !done && err == nil {
 		result.Failed = true
-		result.Msg = cmp.Or(a.String("msg"),
-			fmt.Sprintf("timed out after %s waiting for %s to be %s", a.Duration("timeout"), what, a.String("state")))
+		result.Msg = cmp.Or(a.String("msg"), w.Wording(
+			fmt.Sprintf("timed out after %s waiting for %s to be %s", a.Duration("timeout"), what, a.String("state")),
+			"Timeout when waiting for "+awaited(a, what)))
 	}
 	return err
+}
+
+// awaited is Ansible's words for what did not happen.
+func awaited(a module.Args, what string) string {
+	switch state := a.String("state"); {
+	case state == "drained":
+		return what + " to drain"
+	case (state == "stopped" || state == "absent") && a.Has("port"):
+		return what + " to stop."
+	case state == "stopped" || state == "absent":
+		return what + " to be absent."
+	case a.String("search_regex") != "":
+		return "search string " + a.String("search_regex") + " in " + what
+	case a.Has("path"):
+		return "file " + what
+	}
+	return what
 }
 
 func (w *waiter) describe(ctx context.Context, result *module.Result, elapsed time.Duration) {

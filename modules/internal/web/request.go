@@ -8,14 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"mime"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
-	"path"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
 )
@@ -28,23 +28,27 @@ type Request struct {
 	// ContentType is sent unless the task's headers have one.
 	ContentType string
 	Body        *io.SectionReader
-}
-
-// Response is an answer whose body has been read.
-type Response struct {
-	Code   int
-	Status string
-	Header http.Header
-	// URL is where the redirects led.
-	URL        *url.URL
-	Redirected bool
-	Cookies    []*http.Cookie
+	// Since, unless it is zero, asks for the body only if it has changed after that time.
+	Since time.Time
 }
 
 // Download is a GET that must be answered with 200.
 func Download(ctx context.Context, c *module.Call, address string, w io.Writer) (Response, error) {
-	response, err := Do(ctx, c, Request{Method: http.MethodGet, URL: address}, w)
-	if err == nil && response.Code != http.StatusOK {
+	return DownloadSince(ctx, c, address, time.Time{}, w)
+}
+
+// DownloadSince also takes "not modified" for an answer, unless since is zero.
+func DownloadSince(ctx context.Context, c *module.Call, address string, since time.Time, w io.Writer) (Response, error) {
+	if u, err := url.Parse(address); err == nil && u.Scheme == "file" {
+		at, err := fileplan.RegularFile(ctx, c, u.Path)
+		if err != nil {
+			return Response{}, err
+		}
+		header := http.Header{"Content-Length": {strconv.FormatInt(at.Size, 10)}}
+		return Response{Code: http.StatusOK, URL: u, Header: header}, c.Host.Download(ctx, at.Path, w)
+	}
+	response, err := Do(ctx, c, Request{Method: http.MethodGet, URL: address, Since: since}, w)
+	if err == nil && response.Code != http.StatusOK && (response.Code != http.StatusNotModified || since.IsZero()) {
 		err = fmt.Errorf("%s answered %s", source.Redacted(address), response.Status)
 	}
 	return response, err
@@ -110,6 +114,13 @@ func newRequest(ctx context.Context, c *module.Call, r Request) (*http.Request, 
 	}
 	if c.Args.String("url_username") != "" {
 		request.SetBasicAuth(c.Args.String("url_username"), c.Args.String("url_password"))
+	} else if c.Args.Bool("use_netrc") && request.URL.User == nil {
+		if user, password := netrcLogin(ctx, c, request.URL.Hostname()); user != "" && password != "" {
+			request.SetBasicAuth(user, password)
+		}
+	}
+	if !r.Since.IsZero() {
+		request.Header.Set("If-Modified-Since", r.Since.UTC().Format(http.TimeFormat))
 	}
 	for key, text := range c.Args.StringMap("headers") {
 		request.Header.Set(key, text)
@@ -143,21 +154,4 @@ func checkRedirect(a module.Args, next *http.Request, earlier []*http.Request) e
 		next.Header.Del("Referer")
 	}
 	return nil
-}
-
-// FileName is the name that the server suggests, or else the last part of the URL. It never has a folder in it.
-func (r Response) FileName() string {
-	_, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Disposition"))
-	if name := path.Base(path.Clean("/" + parameters["filename"])); name != "/" {
-		return name
-	}
-	return NameIn(r.URL)
-}
-
-// NameIn is the last part of a URL's path, as it is spelt there.
-func NameIn(address *url.URL) string {
-	if _, name := path.Split(address.EscapedPath()); strings.Trim(name, ".") != "" {
-		return name
-	}
-	return "index.html"
 }

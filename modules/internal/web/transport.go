@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"golang.org/x/net/http/httpproxy"
 
@@ -24,10 +25,10 @@ const defaultAgent = "ansible-httpget"
 // Args declares how a request is made.
 func Args() []module.Arg {
 	return append([]module.Arg{
-		module.Text("url", "An http or https URL. The connection is made from the host, through SSH.").AsRequired().
+		module.Text("url", "An http, https or file URL. The connection is made from the host, through SSH.").AsRequired().
 			WithCheck(func(v value.Value) error {
-				if u, err := url.Parse(v.AsString()); err != nil || u.Scheme != "http" && u.Scheme != "https" {
-					return errors.New("it must be a URL that starts with http:// or https://")
+				if u, err := url.Parse(v.AsString()); err != nil || !slices.Contains([]string{"http", "https", "file"}, u.Scheme) {
+					return errors.New("it must be a URL that starts with http:// or https://, or a file:// URL")
 				}
 				return nil
 			}),
@@ -38,13 +39,15 @@ func Args() []module.Arg {
 		module.Text("url_password", "Its password.").AsSecret().WithAlias("password"),
 		module.Ignored("force_basic_auth", "the user and password always go with the first request."),
 		module.Flag("validate_certs", true, "Check the server's certificate, against the control machine's authorities."),
-		module.Path("ca_path", "A PEM file on the host with the authorities to trust instead."),
-		module.Path("client_cert", "A PEM file on the host with a client certificate, and perhaps its key."),
-		module.Path("client_key", "A PEM file on the host with that key."),
+		module.Path("ca_path", "A PEM file on the host with the authorities to trust instead.").OrEmpty(),
+		module.Path("client_cert", "A PEM file on the host with a client certificate, and perhaps its key.").OrEmpty(),
+		module.Path("client_key", "A PEM file on the host with that key.").OrEmpty(),
 		module.Flag("use_proxy", true, "Obey http_proxy, https_proxy and no_proxy in the task's environment."),
+		module.Flag("use_netrc", false, "With no other credentials, send those that the host's ~/.netrc has for the server.").
+			WithAnsibleDefault(value.Bool(true)),
 		module.Flag("decompress", true, "Unpack an answer whose Content-Encoding is gzip."),
 		module.Duration("timeout", "How long the server may stay silent.").WithDefault(defaultTimeout.String()),
-	}, module.Unsupported("Run curl in a command.", "ciphers", "use_gssapi", "use_netrc")...)
+	}, module.Unsupported("Run curl in a command.", "ciphers", "use_gssapi")...)
 }
 
 // isOff is for a flag that is on in a module that does not declare it.
@@ -65,6 +68,9 @@ func newTransport(ctx context.Context, c *module.Call, onTraffic func()) (*http.
 		return watchedConn{conn, onTraffic}, nil
 	}
 	if env := c.Host.Environment(); !isOff(c.Args, "use_proxy") && !c.Args.Has("unix_socket") {
+		if c.Ansible && err == nil { // Its modules also obey a proxy that the host sets for every login.
+			env, err = c.Environment(ctx)
+		}
 		proxy := (&httpproxy.Config{
 			HTTPProxy: cmp.Or(env["http_proxy"], env["HTTP_PROXY"]), HTTPSProxy: cmp.Or(env["https_proxy"], env["HTTPS_PROXY"]),
 			NoProxy: cmp.Or(env["no_proxy"], env["NO_PROXY"]),
