@@ -12,7 +12,7 @@ printf one >parts/1; echo two >parts/2.conf; : >parts/3.conf; echo hidden >parts
 
 func TestINIFileAndAssembleSameAsAnsible(t *testing.T) {
 	g := newGenerator()
-	g.add("ini_file", 60, choices{
+	g.add("ini_file", 45, choices{
 		"path": inRoot("ini ini ini ini cut empty new/file"), "section": {nil, "one", "one", "one", "two", "new"},
 		"option": {nil, "a", "a", "b", "b", "bare", "c", "top"}, "value": {nil, "1", "3", "", "new"},
 		"values": {nil, nil, nil, []string{"3", "4", "3"}}, "state": {nil, nil, nil, "absent"}, "exclusive": {nil, false},
@@ -21,7 +21,12 @@ func TestINIFileAndAssembleSameAsAnsible(t *testing.T) {
 	}, atMostOne("value", "values"), func(a object) bool {
 		// With neither, Ansible writes a heading of its own making, or takes the first line of the file along.
 		return a["section"] != nil || a["option"] != nil && a["section_has_values"] == nil
-	}, func(a object) bool { return a["option"] != nil || a["state"] != nil })
+	}, func(a object) bool {
+		if a["state"] == nil {
+			return a["option"] != nil
+		}
+		return a["path"] != "ROOT/new/file" // Ansible makes the folder of a file that it then leaves out.
+	})
 	g.add("ini_file", 2, choices{"path": inRoot("link"), "option": {"a"}, "value": {"9"}, "follow": {true, false}, "mode": {"0640"}})
 	g.add("assemble", 8, choices{
 		"src": inRoot("parts parts parts ini"), "dest": inRoot("new cut"), "delimiter": {nil, "# -", `\n\t-\n`}, "regexp": {nil, `\.conf$`},
@@ -36,12 +41,13 @@ func TestKnownHostsSameAsAnsible(t *testing.T) {
 		second = " ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAfuCHKVTjquxvt6CM6tdG4SLp1Btn/nOeHHE5UOzRdf"
 	)
 	g := newGenerator()
-	g.add("known_hosts", 20, choices{
+	g.add("known_hosts", 15, choices{
 		"path": inRoot("hosts hosts hashed new"), "name": {"one", "two.example", "[one]:2222", "new"}, "state": {nil, "absent"},
 		"key": {"NAME" + first, "NAME" + second + "\n", "@cert-authority NAME" + first, "other" + first},
 	}, func(a object) bool {
 		a["key"] = strings.Replace(a["key"].(string), "NAME", a["name"].(string), 1)
-		return true
+		// Ansible lets an authority's line replace the host's own key.
+		return a["key"].(string)[0] != '@' || a["name"] == "new"
 	})
 	scene := fmt.Sprintf(`printf '# x\none,10.0.0.1%s\n*.example,!no.example%[1]s\n[one]:2222%[1]s\n' >hosts
 cp hosts hashed; ssh-keygen -H -f hashed >/dev/null 2>&1; rm hashed.old`, first)

@@ -60,10 +60,10 @@ func mapInText(text string) (value.Value, bool) {
 			return parsed, true
 		}
 		node, problems := value.ParseYAML("", []byte(text))
-		if problems.Err() != nil || node.Form != value.LiteralForm {
+		if problems.Err() != nil {
 			return value.Null(), false
 		}
-		return node.Value, true
+		return node.Raw(), true
 	}
 	var pairs value.MapBuilder
 	for _, field := range splitPairs(text) {
@@ -73,7 +73,8 @@ func mapInText(text string) (value.Value, bool) {
 		}
 		pairs.Set(key, value.String(item))
 	}
-	return pairs.Value(), pairs.Len() > 0
+	parsed := pairs.Value()
+	return parsed, parsed.Len() > 0
 }
 
 func splitPairs(text string) (fields []string) {

@@ -28,8 +28,8 @@ def arguments(name):
     options = documentation.get("options") or {}
     fragments = documentation.get("extends_documentation_fragment", [])
     for fragment in [fragments] if isinstance(fragments, str) else fragments:
-        if not fragment.startswith(("action_", "community.")):
-            file, _, part = fragment.partition(".")
+        if not fragment.removeprefix("ansible.builtin.").startswith(("action_", "community.")):
+            file, _, part = fragment.removeprefix("ansible.builtin.").partition(".")
             fragment_class = importlib.import_module("ansible.plugins.doc_fragments." + file).ModuleDocFragment
             options = yaml.safe_load(getattr(fragment_class, part.upper() or "DOCUMENTATION"))["options"] | options
     return {key: {"aliases": o.get("aliases"), "choices": [str(c) for c in o.get("choices", [])]} for key, o in options.items()}
