@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/runner/runner/internal/host"
 	"github.com/runner/runner/internal/playbook"
@@ -22,12 +23,12 @@ type hostState struct {
 	address string
 
 	factsMu sync.Mutex
-	facts   value.Value
+	facts   *host.Facts
 	// The facts were last found good in factsPlay, and were gathered when the clock stood at factsTick.
 	factsPlay *playbook.Play
 	factsTick int64
 	// unreachable is the error of facts that could not be gathered, which try() must not hide.
-	unreachable error
+	unreachable atomic.Pointer[error]
 
 	// These belong to the host's own tasks, which run one at a time.
 	handlers handlerState
@@ -74,22 +75,33 @@ func (j *job) gatherFacts(h *vars.Host) (value.Value, error) {
 	state.factsMu.Lock()
 	defer state.factsMu.Unlock()
 	// As with Ansible's gathering, a play renews only the facts of its own hosts.
-	if j.factsHold(state) || h != j.Host && !state.facts.IsNull() {
-		return state.facts, nil
+	if !j.factsHold(state) && (h == j.Host || state.facts == nil) {
+		facts := &host.Facts{}
+		facts.Python, _ = j.taskOf(h, j.Batch.Play.Step, nil).Setting("ansible_python_interpreter") // It may itself depend on a fact.
+		state.facts, state.factsPlay, state.factsTick = nil, j.Batch.Play, j.executor.clock.Now()
+		if err := facts.GatherBasics(j.askForFacts(h)); err != nil {
+			return value.Null(), err
+		}
+		state.facts = facts
 	}
-	// Facts are seen as the play's user, whichever task asks first.
-	t := j.taskOf(h, j.Batch.Play.Step, nil)
-	state.factsPlay, state.factsTick = j.Batch.Play, j.executor.clock.Now()
-	session, err := j.session(t, t)
-	if err == nil {
-		state.facts, err = session.Facts(j.ctx)
+	return state.facts.Map(j.askForFacts(h)), nil
+}
+
+// askForFacts looks as the play's user, whichever task asks first.
+func (j *job) askForFacts(h *vars.Host) host.Ask {
+	return func(probe transport.Probe) (found transport.Finding, err error) {
+		t := j.taskOf(h, j.Batch.Play.Step, nil)
+		session, err := j.session(t, t)
+		if err == nil {
+			found, err = session.Look(j.ctx, probe)
+		}
+		if err != nil && h != j.Host {
+			return found, fmt.Errorf("cannot gather the facts of %s: %s", h.Name, err.Error())
+		} else if transport.IsUnreachable(err) {
+			j.executor.stateOf(h).unreachable.Store(&err)
+		}
+		return found, err
 	}
-	if err != nil && h != j.Host {
-		return value.Null(), fmt.Errorf("cannot gather the facts of %s: %s", h.Name, err.Error())
-	} else if transport.IsUnreachable(err) {
-		state.unreachable = err
-	}
-	return state.facts, err
 }
 
 // factsHold needs the lock.
@@ -97,7 +109,7 @@ func (j *job) factsHold(state *hostState) bool {
 	if state.factsTick == j.executor.clock.Now() {
 		state.factsPlay = j.Batch.Play
 	}
-	return !state.facts.IsNull() && state.factsPlay == j.Batch.Play
+	return state.facts != nil && state.factsPlay == j.Batch.Play
 }
 
 // knownFacts is gatherFacts for looking ahead, which must not connect.
@@ -108,19 +120,18 @@ func (j *job) knownFacts(h *vars.Host) (value.Value, error) {
 	if !j.factsHold(state) {
 		return value.Unknown(), nil
 	}
-	return state.facts, nil
+	return state.facts.Map(nil), nil
 }
 
 func (s *hostState) forgetFacts() {
 	s.factsMu.Lock()
 	defer s.factsMu.Unlock()
-	s.facts = value.Null()
+	s.facts = nil
 }
 
 func (s *hostState) takeUnreachable() error {
-	s.factsMu.Lock()
-	defer s.factsMu.Unlock()
-	err := s.unreachable
-	s.unreachable = nil
-	return err
+	if err := s.unreachable.Swap(nil); err != nil {
+		return *err
+	}
+	return nil
 }

@@ -273,29 +273,10 @@ r_account() {
 # r_whoami: the ids and names that a new file gets, and then the working folder.
 r_whoami() { echo "$(id -u):$(id -g):$(id -un):$(id -gn)"; pwd -P; }
 
-# Facts, as sections that each start with "<NUL>name<newline>".
-r_facts() {
-  for r_path in /etc/os-release /proc/meminfo /etc/machine-id /etc/debian_version; do
-    printf '\0%s\n' "$r_path"
-    cat "$r_path"
-  done
-  printf '\0uname\n'; uname -snrm
-  printf '\0id\n'; id -un; id -u; id -g
-  printf '\0cpus\n'; grep -c ^processor /proc/cpuinfo
-  printf '\0date\n'; date '+%s %z %Z'
-  printf '\0hosts\n'; getent hosts "$(uname -n)"
-  printf '\0route4\n'; ip -4 route show default
-  printf '\0route6\n'; ip -6 route show default
-  printf '\0addresses\n'; ip -o addr show
-  printf '\0managers\n'; r_managers
-  printf '\0env\n'; env
-  return 0
-} 2>/dev/null
-
 # The package and service managers, and the account tools, that this host has.
 r_managers() {
   [ ! -d /run/systemd/system ] || echo systemd
-  for r_path in apt-get dnf apk rc-service useradd; do
+  for r_path in apt-get dnf apk rc-service update-rc.d useradd; do
     ! command -v "$r_path" >/dev/null || echo "$r_path"
   done
 }

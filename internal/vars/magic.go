@@ -113,8 +113,10 @@ func (r *Resolver) fallback(name string) (*value.Node, error) {
 	facts, err := r.Facts(r.Host)
 	if err != nil || name == "facts" || !facts.IsKnown() {
 		return value.Const(facts), err
-	} else if fact, ok := facts.Lookup(name); ok {
-		return value.Const(fact), nil
 	}
-	return nil, nil
+	fact, err := facts.Step(value.String(name), "ansible_facts")
+	if value.IsUndefined(err) {
+		return nil, nil
+	}
+	return value.Const(fact), err
 }
