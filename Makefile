@@ -64,7 +64,7 @@ lint:
 	@tests/tools.sh lint
 	go vet ./...
 	golangci-lint run
-	shellcheck internal/transport/shell.sh tests/tools.sh tests/vm/build.sh .ci/run
+	shellcheck internal/transport/shell.sh internal/host/facts.sh tests/system/build.sh tests/tools.sh tests/vm/build.sh .ci/run
 
 vulncheck:
 	go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 $(VULNFLAGS) ./...

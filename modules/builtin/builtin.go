@@ -11,12 +11,14 @@ import (
 	"github.com/runner/runner/modules/internal/files"
 	"github.com/runner/runner/modules/internal/kubernetes"
 	"github.com/runner/runner/modules/internal/network"
+	"github.com/runner/runner/modules/internal/packages"
 	"github.com/runner/runner/modules/internal/system"
 )
 
 // Modules returns them in the order of their names, with fresh state for one run.
 func Modules(clusters kubernetes.Clusters) []*module.Module {
-	all := slices.Concat(commands.Modules(), control.Modules(), files.Modules(), kubernetes.Modules(clusters), network.Modules(), system.Modules())
+	all := slices.Concat(commands.Modules(), control.Modules(), files.Modules(), kubernetes.Modules(clusters), network.Modules(),
+		packages.Modules(), system.Modules())
 	slices.SortFunc(all, func(a, b *module.Module) int { return strings.Compare(a.Name, b.Name) })
 	return all
 }

@@ -2,6 +2,7 @@ package system
 
 import (
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -45,6 +46,16 @@ func readAccounts(ctx context.Context, c *module.Call, probe module.Probe) (acco
 	return parseAccounts(text), err
 }
 
+// findAccount returns the row of the task's user or group, or nil. Unless the task says local, a directory service may have it.
+func findAccount(ctx context.Context, c *module.Call, file string) (account, error) {
+	name := c.Args.String("name")
+	rows, err := readAccounts(ctx, c, module.Read(file))
+	if err == nil && rows.with(nameColumn, name) == nil && !c.Args.Bool("local") {
+		rows, err = readAccounts(ctx, c, host.AccountProbe(path.Base(file), name))
+	}
+	return rows.with(nameColumn, name), err
+}
+
 // with returns the first row that has this text in a column, or nil.
 func (rows accounts) with(column int, text string) account {
 	if i := slices.IndexFunc(rows, func(row account) bool { return row[column] == text }); i >= 0 {
@@ -63,7 +74,7 @@ func (rows accounts) find(key string) account {
 
 // managingAccounts is Running for commands of the shadow tools, which BusyBox alone does not have.
 func managingAccounts(ctx context.Context, c *module.Call, plan module.Plan, commands []module.Command) (module.Plan, error) {
-	found, err := managers(ctx, c)
+	found, err := host.FindManagers(ctx, c.Host)
 	if err == nil && len(commands) > 0 && !slices.Contains(found, "useradd") {
 		err = module.Missingf("the host has no useradd. Install the package shadow or passwd")
 	}

@@ -21,6 +21,7 @@ import (
 func authorizedKeyModule() *module.Module {
 	return &module.Module{
 		Name:    "authorized_key",
+		Aliases: []string{"ansible.posix.authorized_key"},
 		Summary: "Adds or removes keys in a user's authorized_keys.",
 		Args: []module.Arg{
 			module.Word("user", "The user.").AsRequired(),
@@ -40,7 +41,7 @@ func authorizedKeyModule() *module.Module {
 			module.Flag("follow", false, "Write through a link at the file or its folder, which is otherwise refused."),
 			module.Flag("validate_certs", true, "Check the certificate of an https server."),
 		},
-		Results: []string{"path", "keyfile", "user", "key", "state"},
+		Results: []string{"path", "keyfile", "user", "key", "state", "exclusive", "manage_dir", "key_options", "comment", "follow", "validate_certs"},
 		Probes: func(c *module.Call) []module.Probe {
 			return []module.Probe{host.AccountProbe("passwd", c.Args.String("user"))}
 		},
@@ -109,9 +110,9 @@ func planAuthorizedKey(ctx context.Context, c *module.Call) (plan module.Plan, e
 	}
 	user := users[0]
 	file := cmp.Or(c.Args.String("path"), fileplan.Child(user[homeColumn], ".ssh/authorized_keys"))
-	plan.SetAll(map[string]value.Value{
-		"path": value.String(file), "keyfile": value.String(file), "user": c.Args["user"], "key": c.Args["key"], "state": c.Args["state"],
-	})
+	plan.SetAll(c.Args)
+	plan.SetText("path", file)
+	plan.SetText("keyfile", file)
 	// The user controls these paths, and a link there would turn root's write and chown on any other file.
 	for _, name := range module.Only(!c.Args.Bool("follow"), file, fileplan.ParentOf(file)) {
 		if at, err := fileplan.Locate(ctx, c, name, false); err != nil || at.IsLink() {

@@ -33,7 +33,7 @@ func cronModule() *module.Module {
 			module.Word("weekday", "When it runs.").WithDefault("*").WithAlias("dow"),
 			module.Choice("special_time", "Instead of those five.", "reboot", "yearly", "annually", "monthly", "weekly", "daily", "hourly").
 				WithoutDefault(),
-			module.Word("user", "Whose crontab; by default the task's user's."),
+			module.Word("user", "Whose crontab; by default the task's user's.").OrEmpty(),
 			module.Path("cron_file", "A file in /etc/cron.d, or a full path, to use instead of a crontab. It goes with its last job."),
 			module.Flag("disabled", false, "Comment the job out."),
 			module.Flag("env", false, "name and job are a variable and its value."),

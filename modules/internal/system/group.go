@@ -13,7 +13,7 @@ import (
 func groupModule() *module.Module {
 	return &module.Module{
 		Name:    "group",
-		Summary: "Makes, changes or removes a local group.",
+		Summary: "Makes, changes or removes a group.",
 		Args: []module.Arg{
 			module.Word("name", "The group.").AsRequired(),
 			module.Choice("state", "Whether it should exist.", "present", "absent"),
@@ -23,7 +23,7 @@ func groupModule() *module.Module {
 			module.Number("gid_max", "The highest id for a new group."),
 			module.Flag("system", false, "Give a new group a system id."),
 			module.Flag("force", false, "With absent, remove it even if it is a user's primary group."),
-			module.Ignored("local", "only local groups are changed."),
+			module.Flag("local", false, "Make a local group even if a directory service has one of that name."),
 		},
 		Results: []string{"name", "state", "gid", "system"},
 		Probes:  accountProbes,
@@ -47,8 +47,7 @@ func groupModule() *module.Module {
 
 // readGroup also describes the group in the result.
 func readGroup(ctx context.Context, c *module.Call, result *module.Result) (account, error) {
-	groups, err := readAccounts(ctx, c, module.Read(groupFile))
-	have := groups.with(nameColumn, c.Args.String("name"))
+	have, err := findAccount(ctx, c, groupFile)
 	result.SetAll(map[string]value.Value{"name": c.Args["name"], "state": c.Args["state"], "system": c.Args["system"]})
 	if have != nil {
 		gid, _ := strconv.Atoi(have[idColumn])

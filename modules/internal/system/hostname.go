@@ -16,13 +16,15 @@ func hostnameModule() *module.Module {
 		Summary: "Sets the host's name, now and in /etc/hostname. It leaves /etc/hosts alone.",
 		Args: []module.Arg{
 			module.Word("name", "The name.").AsRequired(),
-			module.Ignored("use", "the name is set in one way on every host."),
+			module.Choice("use", "The kind of system. On each of these, the name is set in the same way.",
+				"systemd", "debian", "alpine", "redhat", "sles", "openrc", "generic").WithoutDefault(),
 		},
 		Results: []string{"name"},
 		Probes: func(*module.Call) []module.Probe {
 			return append(fileplan.EditProbes(file), module.Query("uname", "-n"))
 		},
 		ChangesFacts: true,
+		ReturnsFacts: true,
 		Plan: func(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 			name := c.Args.String("name")
 			current, err := c.ReadText(ctx, module.Query("uname", "-n"))
@@ -30,10 +32,22 @@ func hostnameModule() *module.Module {
 				return fileplan.SetEntry(text, name, func(string) bool { return true }, func(line string) bool { return line == name }), nil
 			}))
 			plan.SetText("name", name)
-			if strings.TrimSpace(current) != name {
-				plan = c.Running(plan, []module.Command{module.Argv("hostname", name)})
+			if err != nil || strings.TrimSpace(current) == name {
+				return plan, cmp.Or(err, describeName(ctx, c, &plan.Result))
 			}
-			return plan, err
+			plan.Changed = true
+			plan.Act = func(ctx context.Context, result *module.Result) error {
+				return cmp.Or(c.RunAll(ctx, module.Argv("hostname", name)), describeName(ctx, c, result))
+			}
+			return plan, nil
 		},
 	}
+}
+
+// describeName keeps the facts that setup has stored from going stale. In HCL, they are simply gathered anew.
+func describeName(ctx context.Context, c *module.Call, result *module.Result) (err error) {
+	if c.Ansible {
+		result.HostFacts, err = gatherFacts(ctx, c, map[string]bool{"platform": true}, []string{"hostname", "nodename", "fqdn", "domain"})
+	}
+	return err
 }

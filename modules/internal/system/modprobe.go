@@ -1,8 +1,10 @@
 package system
 
 import (
+	"cmp"
 	"context"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/runner/runner/internal/fileplan"
@@ -14,6 +16,7 @@ func modprobeModule() *module.Module {
 	loaded := module.Query("cat", "/proc/modules")
 	return &module.Module{
 		Name:    "modprobe",
+		Aliases: []string{"community.general.modprobe"},
 		Summary: "Loads or unloads a kernel module.",
 		Args: []module.Arg{
 			module.Word("name", "The module.").AsRequired(),
@@ -51,17 +54,38 @@ func modprobeModule() *module.Module {
 	}
 }
 
+// planModuleFiles keeps the module's line at boot, and that of its options, each in the file that has it or else in one of its own.
 func planModuleFiles(ctx context.Context, c *module.Call, plan *module.Plan, name string, present bool) error {
 	keep := func(dir, start, entry string) error {
-		return fileplan.PlanEdit(ctx, c, plan, dir+path.Base(name)+".conf", true, fileplan.Writing{}, func(text string) (string, error) {
-			return fileplan.SetEntry(text, entry, func(line string) bool {
-				return strings.HasPrefix(line+" ", start+" ")
-			}, func(line string) bool { return line == entry }), nil
-		})
+		sets := func(line string) bool {
+			return strings.HasPrefix(strings.Join(strings.Fields(line), " ")+" ", start+" ")
+		}
+		files, err := filesWith(ctx, c, dir, sets)
+		if len(files) == 0 {
+			files = []string{dir + "/" + path.Base(name) + ".conf"}
+		}
+		for _, file := range files {
+			err = cmp.Or(err, fileplan.PlanEdit(ctx, c, plan, file, true, fileplan.Writing{}, func(text string) (string, error) {
+				return fileplan.SetEntry(text, entry, sets, func(line string) bool { return line == entry }), nil
+			}))
+		}
+		return err
 	}
-	err := keep("/etc/modules-load.d/", name, strings.Join(module.Only(present, name), ""))
-	if err == nil && (c.Args.Has("params") || !present) {
-		err = keep("/etc/modprobe.d/", "options "+name, strings.Join(module.Only(present, "options", name, c.Args.String("params")), " "))
+	err := keep("/etc/modules-load.d", name, strings.Join(module.Only(present, name), ""))
+	if err == nil && (c.Args.String("params") != "" || !present) {
+		err = keep("/etc/modprobe.d", "options "+name, strings.Join(module.Only(present, "options", name, c.Args.String("params")), " "))
 	}
 	return err
+}
+
+// filesWith lists a folder's .conf files that have such a line.
+func filesWith(ctx context.Context, c *module.Call, dir string, has func(line string) bool) (files []string, err error) {
+	names, err := c.ReadText(ctx, module.List(dir))
+	for name := range strings.SplitSeq(names, "\x00") {
+		if strings.HasSuffix(name, ".conf") {
+			text, errRead := c.ReadText(ctx, module.Read(dir+"/"+name))
+			files, err = append(files, module.Only(slices.ContainsFunc(strings.Split(text, "\n"), has), dir+"/"+name)...), cmp.Or(err, errRead)
+		}
+	}
+	return files, err
 }

@@ -1,4 +1,4 @@
-// Package system holds the modules that manage packages, services, accounts and the kernel.
+// Package system holds the modules that manage services, accounts, the kernel and a host's settings, and those that read its facts.
 package system
 
 import "github.com/runner/runner/internal/module"
@@ -6,7 +6,8 @@ import "github.com/runner/runner/internal/module"
 // Modules declares them, with fresh state for one run.
 func Modules() []*module.Module {
 	return []*module.Module{
-		authorizedKeyModule(), cronModule(), groupModule(), hostnameModule(), modprobeModule(), mountModule(),
-		packageModule(), rebootModule(), serviceModule(), sysctlModule(), userModule(),
+		alternativesModule(), authorizedKeyModule(), cronModule(), getentModule(), groupModule(), hostnameModule(), keypairModule(),
+		localeGenModule(), modprobeModule(), mountModule(), pamdModule(), rebootModule(), serviceModule(), serviceFactsModule(), setupModule(),
+		sysctlModule(), systemdModule(), timezoneModule(), userModule(),
 	}
 }

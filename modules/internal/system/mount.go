@@ -17,6 +17,7 @@ import (
 func mountModule() *module.Module {
 	return &module.Module{
 		Name:    "mount",
+		Aliases: []string{"ansible.posix.mount"},
 		Summary: "Keeps an entry in fstab, and mounts or unmounts it. If mounting fails, fstab is put back.",
 		Args: []module.Arg{
 			module.Path("path", "The mount point.").AsRequired().WithAlias("name"),

@@ -6,8 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
+	"github.com/runner/runner/internal/funcs"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/pause"
 	"github.com/runner/runner/internal/transport"
@@ -26,9 +28,9 @@ func rebootModule() *module.Module {
 			module.Text("boot_time_command", "A shell command that prints something else after each boot.").
 				WithDefault("cat /proc/sys/kernel/random/boot_id"),
 			module.Text("test_command", "A shell command that must succeed before the host counts as back."),
-			module.Ignored("connect_timeout", "the connection's own timeout holds."),
-			module.Ignored("msg", "no message is sent to the host's users."),
-			module.Ignored("search_paths", "reboot_command is looked for on PATH and in the sbin folders."),
+			module.Duration("connect_timeout", "How long each try to reach it may take; by default the connection's own timeout."),
+			module.Text("msg", "A message for the users who are logged in, sent with wall."),
+			module.CommaList("search_paths", "Folders in which to look for reboot_command before those of PATH."),
 		},
 		ChangesFacts: true,
 		Results:      []string{"rebooted", "elapsed"},
@@ -43,6 +45,17 @@ func rebootModule() *module.Module {
 	}
 }
 
+func rebootCommand(a module.Args) module.Command {
+	script := a.String("reboot_command")
+	if folders := a.Strings("search_paths"); len(folders) > 0 {
+		script = "PATH=" + funcs.ShellQuote(strings.Join(folders, ":")) + ":$PATH\n" + script
+	}
+	if a.Has("msg") {
+		script = "printf '%s\\n' " + funcs.ShellQuote(a.String("msg")) + " | wall 2>/dev/null\n" + script
+	}
+	return transport.Script("sh", script)
+}
+
 func reboot(ctx context.Context, c *module.Call, result *module.Result) error {
 	if err := pause.For(ctx, c.Args.Duration("pre_reboot_delay")); err != nil {
 		return err
@@ -53,14 +66,16 @@ func reboot(ctx context.Context, c *module.Call, result *module.Result) error {
 		return cmp.Or(err, errors.New("the host has no boot id, so its return could not be told"))
 	}
 	// The host may take the connection, or the command itself, down before it answers.
-	out, err := c.Host.Run(ctx, transport.Script("sh", c.Args.String("reboot_command")))
+	out, err := c.Host.Run(ctx, rebootCommand(c.Args))
 	if err != nil && !transport.IsUnreachable(err) || err == nil && out.Status > 0 && out.Status < 128 {
 		return cmp.Or(err, fmt.Errorf("cannot reboot: %s", bytes.TrimSpace(out.Stderr)))
 	}
 	c.Env.Progress("waiting for the host to come back")
 	back, err := pause.Until(ctx, c.Args.Duration("reboot_timeout"), time.Second, func(ctx context.Context) (bool, error) {
 		c.Host.Reconnect()
-		now, err := c.ReadText(ctx, bootID)
+		try, cancel := context.WithTimeout(ctx, cmp.Or(c.Args.Duration("connect_timeout"), c.Args.Duration("reboot_timeout")))
+		defer cancel()
+		now, err := c.ReadText(try, bootID)
 		back := err == nil && now != "" && now != before
 		return back && (!c.Args.Has("test_command") || c.RunAll(ctx, transport.Script("sh", c.Args.String("test_command"))) == nil), nil
 	})

@@ -5,99 +5,107 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/host"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 )
 
 func serviceModule() *module.Module {
 	return &module.Module{
 		Name:    "service",
-		Summary: "Starts, stops and enables a service, with systemd or OpenRC.",
-		Args: []module.Arg{
-			module.Word("name", "The service."),
-			module.Choice("state", "What it should be. restarted and reloaded are always changes.", "started",
-				"stopped", "restarted", "reloaded").WithoutDefault(),
-			module.OptionalFlag("enabled", "Whether it starts at boot."),
-			module.Flag("daemon_reload", false, "Have systemd read its units first. That alone is no change."),
+		Summary: "Starts, stops and enables a service, with systemd, OpenRC or Debian's init scripts. It also takes systemd_service's arguments.",
+		Args: slices.Concat(serviceArgs(), systemdArgs(), []module.Arg{
+			module.Choice("use", "The service manager.", "auto", "systemd", "systemd_service", "openrc", "sysvinit", "service"),
 			module.Word("runlevel", "OpenRC's run level.").WithDefault("default"),
-			module.Choice("use", "The service manager.", "auto", "systemd", "systemd_service", "openrc", "service"),
-			module.Duration("sleep", "With OpenRC, a pause between the stop and the start of restarted."),
-			module.Line("arguments", "With OpenRC, more arguments for rc-service.").WithAlias("args"),
-			module.Ignored("pattern", "the service manager says whether it runs."),
-		},
-		Results: []string{"name", "state", "enabled", "status"},
+			module.Duration("sleep", "Without systemd, a pause between the stop and the start of restarted."),
+			module.Line("arguments", "Without systemd, more arguments for the service's script.").WithAlias("args"),
+			module.Line("pattern", "With init scripts, a text in the list of processes which says that it runs, instead of its status."),
+		}),
+		Results: serviceResults(),
 		Check: func(c *module.Call) error {
-			if c.Args.Has("name") != (c.Args.Has("state") || c.Args.Has("enabled")) ||
-				!c.Args.Has("name") && !c.Args.Bool("daemon_reload") {
+			if !c.Ansible && !asksOfService(c.Args) && !reloadsSystemd(c.Args) {
 				return errors.New("give name with state or enabled, or daemon_reload")
 			}
-			return nil
+			return checkService(c)
 		},
-		Probes: func(c *module.Call) []module.Probe {
-			return []module.Probe{host.ManagersProbe(), unitProbe(c.Args.String("name"))}
-		},
-		Plan: planService,
+		Probes: func(c *module.Call) []module.Probe { return append(unitProbes(c), host.ManagersProbe()) },
+		Plan:   planService,
 	}
 }
 
-func unitProbe(name string) module.Probe {
-	const properties = "LoadState,ActiveState,SubState,UnitFileState,MainPID,FragmentPath"
-	return module.Query("systemctl", "show", "--property="+properties, "--", cmp.Or(name, "init.scope"))
+func serviceArgs() []module.Arg {
+	return []module.Arg{
+		module.Word("name", "The service.").WithAlias("service", "unit"),
+		module.Choice("state", "What it should be. restarted and reloaded are always changes.", "started",
+			"stopped", "restarted", "reloaded").WithoutDefault(),
+		module.OptionalFlag("enabled", "Whether it starts at boot."),
+	}
+}
+
+func serviceResults() []string { return []string{"name", "state", "enabled", "status"} }
+
+func asksOfService(a module.Args) bool { return a.Has("state") || a.Has("enabled") || a.Has("masked") }
+
+func checkService(c *module.Call) error {
+	switch a := c.Args; {
+	case asksOfService(a) && !a.Has("name"):
+		return errors.New("give name with state or enabled, or daemon_reload")
+	case strings.ContainsAny(a.String("name"), "*?["):
+		return errors.New("name must be one service, not a glob")
+	case a.String("scope") == "global" && a.Has("state"):
+		return errors.New("state cannot go with the scope global, which has no running services")
+	}
+	return nil
 }
 
 func planService(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-	managers, err := managers(ctx, c)
+	managers, err := host.FindManagers(ctx, c.Host)
 	manager := strings.TrimSuffix(c.Args.String("use"), "_service")
 	if manager == "auto" || manager == "service" {
 		manager = managers.Services()
 	}
-	decide := map[string]func(context.Context, *module.Call) ([]module.Command, error){"systemd": systemdCommands,
-		"openrc": openRCCommands}[manager]
-	if err != nil || decide == nil {
-		return plan, cmp.Or(err, errors.New("the host runs neither systemd nor OpenRC"))
-	}
-	commands, err := decide(ctx, c)
-	describeService(ctx, c, &plan.Result, manager)
-	if !c.Args.Bool("daemon_reload") || manager != "systemd" {
-		return c.Running(plan, commands), err
-	}
-	// A unit that systemd does not know yet may be there after the reload.
-	plan.Changed = len(commands) > 0 || errors.Is(err, fs.ErrNotExist)
-	if plan.Changed {
-		err = nil
-	}
-	plan.Act = func(ctx context.Context, result *module.Result) error {
-		if err := c.RunAll(ctx, module.Argv("systemctl", "daemon-reload")); err != nil {
-			return err
+	var commands []module.Command
+	switch a := c.Args; {
+	case err != nil || manager == "":
+		return plan, cmp.Or(err, errors.New("the host has none of systemd, OpenRC and Debian's init scripts"))
+	case manager == "systemd":
+		plan, err = planUnit(ctx, c, c.Ansible)
+		for _, name := range module.Only(c.Ansible, "sleep", "arguments", "pattern") {
+			plan.Warnings = append(plan.Warnings, module.Only(a.String(name) != "", "systemd has no use for service's argument "+name)...)
 		}
-		commands, err := decide(ctx, c)
-		result.Changed = len(commands) > 0
-		return cmp.Or(err, c.RunAll(ctx, commands...))
+		return plan, err
+	case a.Has("masked") || a.String("scope") != "system" || a.Bool("no_block") || a.Bool("force"):
+		return plan, errors.New("masked, scope, no_block and force need systemd, which the host does not run")
+	case !a.Has("name"):
+	case manager == "openrc":
+		commands, err = openRCCommands(ctx, c)
+	default:
+		commands, err = initScriptCommands(ctx, c)
 	}
-	return plan, err
+	describeService(c, &plan.Result)
+	return c.Running(plan, commands), err
 }
 
-// describeService gives status as it is before the change, as Ansible does.
-func describeService(ctx context.Context, c *module.Call, result *module.Result, manager string) {
-	result.SetAll(map[string]value.Value{"name": c.Args["name"], "enabled": c.Args["enabled"], "state": c.Args["state"]})
-	if state := c.Args.String("state"); state == "restarted" || state == "reloaded" {
-		result.SetText("state", "started")
-	}
-	if manager == "systemd" && c.Args.Has("name") {
-		properties, _ := c.ReadText(ctx, unitProbe(c.Args.String("name"))) // The decision has reported any error.
-		status := map[string]value.Value{}
-		for line := range strings.Lines(properties) {
-			key, text, _ := strings.Cut(strings.TrimSpace(line), "=")
-			status[key] = value.String(text)
+func describeService(c *module.Call, result *module.Result) {
+	for _, name := range []string{"name", "enabled", "state"} {
+		if c.Args.Has(name) || !c.Ansible || name == "name" {
+			result.Set(name, c.Args[name])
 		}
-		result.Set("status", value.Object(status))
 	}
+	if state := c.Args.String("state"); state == "restarted" || state == "reloaded" {
+		result.Set("state", value.String("started"))
+	}
+}
+
+// noSuchService has Ansible's words, which playbooks look for.
+func noSuchService(c *module.Call) error {
+	name := c.Args.String("name")
+	return module.Missing(c.Wording("there is no service "+name, "Could not find the requested service "+name+": host"))
 }
 
 // serviceVerb is what brings a service to state, or "".
@@ -115,59 +123,54 @@ func serviceVerb(state string, active bool) string {
 	return ""
 }
 
-func systemdCommands(ctx context.Context, c *module.Call) (commands []module.Command, err error) {
-	name := c.Args.String("name")
-	found, err := c.Host.Look(ctx, unitProbe(name))
-	has := func(property string, values ...string) bool {
-		return slices.ContainsFunc(values, func(v string) bool {
-			return slices.Contains(strings.Fields(string(found.Output)), property+"="+v)
-		})
+// scriptCommands brings a service to its state with a program that takes its name and a verb.
+func scriptCommands(a module.Args, program string, active bool) []module.Command {
+	run := func(verb string) module.Command {
+		return module.Argv(append([]string{program, a.String("name"), verb}, strings.Fields(a.String("arguments"))...)...)
 	}
-	active := has("ActiveState", "active", "activating", "reloading") ||
-		c.Args.String("state") == "stopped" && has("ActiveState", "deactivating")
-	switch {
-	case err != nil || name == "":
-		return nil, err
-	case found.Status != 0:
-		return nil, fmt.Errorf("systemctl: %s", found.Errors)
-	case has("LoadState", "not-found") && !active && (c.Args.Bool("enabled") || serviceVerb(c.Args.String("state"), false) != ""):
-		return nil, module.Missingf("there is no service %s", name)
-	case c.Args.Bool("enabled") && !has("UnitFileState", "enabled", "static", "alias", "indirect", "generated"):
-		commands = append(commands, module.Argv("systemctl", "enable", "--", name))
-	case c.Args.Has("enabled") && !c.Args.Bool("enabled") && has("UnitFileState", "enabled"):
-		commands = append(commands, module.Argv("systemctl", "disable", "--", name))
+	if verb := serviceVerb(a.String("state"), active); verb == "restart" && a.Has("sleep") {
+		return []module.Command{run("stop"), module.Argv("sleep", fmt.Sprint(int(a.Duration("sleep").Seconds()))), run("start")}
+	} else if verb != "" {
+		return []module.Command{run(verb)}
 	}
-	if verb := serviceVerb(c.Args.String("state"), active); verb != "" {
-		commands = append(commands, module.Argv("systemctl", verb, "--", name))
-	}
-	return commands, nil
+	return nil
 }
 
 func openRCCommands(ctx context.Context, c *module.Call) (commands []module.Command, err error) {
 	name, level := c.Args.String("name"), c.Args.String("runlevel")
-	if name == "" {
-		return nil, nil
-	}
 	exists, errExists := c.Host.Look(ctx, module.Query("rc-service", "--exists", name))
 	status, errStatus := c.Host.Look(ctx, module.Query("rc-service", name, "status"))
 	link, errLink := fileplan.Locate(ctx, c, "/etc/runlevels/"+level+"/"+name, false)
 	if err := errors.Join(errExists, errStatus, errLink); err != nil || exists.Status != 0 {
-		return nil, cmp.Or(err, module.Missingf("there is no service %s", name))
+		return nil, cmp.Or(err, noSuchService(c))
 	}
 	if c.Args.Has("enabled") && c.Args.Bool("enabled") != link.Exists {
-		verb := "add"
-		if link.Exists {
-			verb = "del"
-		}
-		commands = append(commands, module.Argv("rc-update", verb, name, level))
+		commands = append(commands, module.Argv("rc-update", map[bool]string{true: "del", false: "add"}[link.Exists], name, level))
 	}
-	run := func(verb string) module.Command {
-		return module.Argv(append([]string{"rc-service", name, verb}, strings.Fields(c.Args.String("arguments"))...)...)
+	return append(commands, scriptCommands(c.Args, "rc-service", status.Status == 0)...), nil
+}
+
+func initScriptCommands(ctx context.Context, c *module.Call) (commands []module.Command, err error) {
+	name := c.Args.String("name")
+	script, err := fileplan.Locate(ctx, c, "/etc/init.d/"+name, true)
+	if err != nil || !script.Exists {
+		return nil, cmp.Or(err, noSuchService(c))
 	}
-	if verb := serviceVerb(c.Args.String("state"), status.Status == 0); verb == "restart" && c.Args.Has("sleep") {
-		commands = append(commands, run("stop"), module.Argv("sleep", fmt.Sprint(int(c.Args.Duration("sleep").Seconds()))), run("start"))
-	} else if verb != "" {
-		commands = append(commands, run(verb))
+	links, errLinks := c.Host.Look(ctx, module.Probe{Kind: transport.GlobProbe, Subject: "/etc/rc?.d/S??" + name})
+	if enabled := links.Status == 0; c.Args.Bool("enabled") && !enabled {
+		commands = append(commands, module.Argv("update-rc.d", name, "defaults"), module.Argv("update-rc.d", name, "enable"))
+	} else if c.Args.Has("enabled") && !c.Args.Bool("enabled") && enabled {
+		commands = append(commands, module.Argv("update-rc.d", name, "disable"))
 	}
-	return commands, nil
+	var active bool
+	if pattern := c.Args.String("pattern"); pattern != "" {
+		var processes string
+		processes, err = c.Ask(ctx, module.Query("ps", "auxww"))
+		active = strings.Contains(processes, pattern)
+	} else {
+		var status module.Finding
+		status, err = c.Host.Look(ctx, module.Query("service", name, "status"))
+		active = status.Status == 0
+	}
+	return append(commands, scriptCommands(c.Args, "service", active)...), cmp.Or(errLinks, err)
 }

@@ -14,13 +14,14 @@ import (
 func sysctlModule() *module.Module {
 	return &module.Module{
 		Name:    "sysctl",
+		Aliases: []string{"ansible.posix.sysctl"},
 		Summary: "Sets a kernel parameter, in a file and in the running kernel.",
 		Args: []module.Arg{
 			module.Word("name", "The parameter.").AsRequired().WithAlias("key"),
 			module.Line("value", "Its value. true, yes and on stand for 1, and their opposites for 0.").WithAlias("val"),
 			module.Choice("state", "With absent, only the line in the file goes.", "present", "absent"),
 			module.Path("sysctl_file", "The file.").WithDefault("/etc/sysctl.conf"),
-			module.Flag("reload", true, "Set it in the running kernel too."),
+			module.Flag("reload", true, "Set it in the running kernel too. In YAML, a change loads the whole file, as in Ansible."),
 			module.Flag("sysctl_set", false, "The same, even with reload off."),
 			module.Flag("ignoreerrors", false, "Write the file even if the kernel has no such parameter."),
 		},
@@ -72,5 +73,9 @@ func planSysctl(ctx context.Context, c *module.Call) (plan module.Plan, err erro
 			func(line string) bool { key, _, _ := strings.Cut(line, "="); return strings.TrimSpace(key) == name },
 			func(line string) bool { _, have, _ := strings.Cut(line, "="); return isWanted(have) }), nil
 	})
+	if c.Ansible && c.Args.Bool("reload") && (plan.Changed || commands != nil) {
+		commands = append(commands, module.Argv(slices.Concat([]string{"sysctl"}, module.Only(c.Args.Bool("ignoreerrors"), "-e"),
+			[]string{"-p", c.Args.String("sysctl_file")})...))
+	}
 	return c.Running(plan, commands), err
 }

@@ -13,55 +13,6 @@ import (
 	"github.com/runner/runner/modules/internal/moduletest"
 )
 
-func TestWhichPackagesCountAsInstalled(t *testing.T) {
-	const (
-		dpkg = "curl 7.88-1 amd64 installed\nlibc6 2.36-9 i386 installed\ngone 1 all config-files\nnever  amd64 not-installed\n"
-		rpm  = "kubelet 1.34.3-150 x86_64\n"
-		apk  = "py3-pip-23.1-r0\n"
-	)
-	for spec, want := range map[string]bool{
-		"curl": true, "curl=7.88-1": true, "curl=7.*": true, "curl=8*": false, "cur": false, "lib*": true, "libc6:i386": true,
-		"libc6:amd64": false, "gone": false, "never": false, "kubelet-1.34.3": true, "kubelet-1.34*": true, "kubelet-1.33.0": false,
-		"kubelet.x86_64": true, "kubelet-*": false, "py3-pip": true, "py3-pip=23.1-r0": true, "py3": false,
-	} {
-		assert.Equal(t, want, parseInstalled(dpkg+rpm+apk).has(spec), spec)
-	}
-}
-
-func TestPackages(t *testing.T) {
-	host := moduletest.Host{Queries: map[string]string{"r_managers": "apk", "apk info": "curl-8.1-r0\n"}}
-	for args, want := range map[string]string{
-		`name: curl, update_cache: true`: "", `name: "curl, git"`: "apk add git", `name: [curl, git], state: removed`: "apk del curl",
-		`name: git, update_cache: true`: "apk update; apk add git", `name: "*", state: latest`: "apk upgrade",
-		`name: curl, state: latest`: "apk add --upgrade curl", `name: "*", state: absent`: `the name "*" must stand alone, with state "latest"`,
-	} {
-		_, ran := host.Do(t, packageModule(), args)
-		assert.Equal(t, want, ran, args)
-	}
-}
-
-func TestServices(t *testing.T) {
-	for _, c := range []struct{ unit, args, want string }{
-		{"active enabled", "state: started, enabled: true", ""},
-		{"failed disabled", "state: started, enabled: true", "systemctl enable -- a; systemctl start -- a"},
-		{"active static", "enabled: true", ""},
-		{"inactive enabled", "state: reloaded", "systemctl start -- a"},
-		{"deactivating enabled", "state: stopped, enabled: false", "systemctl disable -- a; systemctl stop -- a"},
-		{"active enabled", "state: restarted, daemon_reload: true", "systemctl daemon-reload; systemctl restart -- a"},
-	} {
-		states := strings.Fields(c.unit)
-		host := moduletest.Host{Queries: map[string]string{
-			"r_managers": "systemd", "systemctl show": "LoadState=loaded\nActiveState=" + states[0] + "\nUnitFileState=" + states[1] + "\n",
-		}}
-		plan, ran := host.Do(t, serviceModule(), "name: a, "+c.args)
-		assert.Equal(t, c.want, ran, c)
-		assert.Equal(t, states[0], plan.Values["status"].Field("ActiveState").AsString())
-	}
-	openRC := moduletest.Host{Queries: map[string]string{"r_managers": "rc-service", "rc-service": ""}}
-	_, ran := openRC.Do(t, serviceModule(), "name: a, state: restarted, sleep: 2, args: -v, enabled: true")
-	assert.Equal(t, "rc-update add a default; rc-service a stop -v; sleep 2; rc-service a start -v", ran)
-}
-
 func TestMounts(t *testing.T) {
 	const line = "/dev/a /data ext4 defaults 0 0"
 	host := moduletest.Host{

@@ -17,7 +17,7 @@ import (
 func userModule() *module.Module {
 	return &module.Module{
 		Name:    "user",
-		Summary: "Makes, changes or removes a local user. A new one whose name is a group's gets that as its primary group.",
+		Summary: "Makes, changes or removes a user. In HCL, a new one whose name is a group's gets that as its primary group.",
 		Args: slices.Concat([]module.Arg{
 			module.Word("name", "The user.").AsRequired().WithAlias("user"),
 			module.Choice("state", "Whether it should exist.", "present", "absent"),
@@ -25,7 +25,7 @@ func userModule() *module.Module {
 			module.Flag("non_unique", false, "Allow an id that another user has."),
 			module.Number("uid_min", "The lowest id for a new user."),
 			module.Number("uid_max", "The highest id for a new user."),
-			module.Word("group", "Its primary group."),
+			module.Word("group", "Its primary group.").OrEmpty(),
 			module.CommaList("groups", "Its other groups."),
 			module.Flag("append", false, "Keep the other groups that it is in already."),
 			module.Line("comment", "Its description."),
@@ -47,10 +47,11 @@ func userModule() *module.Module {
 			module.Word("seuser", "A new user's SELinux user."),
 			module.Flag("remove", false, "With absent, remove its home folder too."),
 			module.Flag("force", false, "With absent, remove it even while it is logged in. With generate_ssh_key, replace the key."),
-			module.Ignored("local", "only local users are changed."),
+			module.Flag("local", false, "Make a local user even if a directory service has one of that name."),
 		}, sshKeyArgs(), module.Unsupported("It is not for Linux.", "hidden", "login_class", "profile", "authorization", "role")),
 		Results: []string{
 			"name", "state", "uid", "group", "groups", "comment", "home", "shell", "ssh_key_file", "ssh_public_key", "ssh_fingerprint",
+			"append", "create_home", "force", "move_home", "remove", "system", "password",
 		},
 		Probes: accountProbes,
 		Plan:   planUser,
@@ -61,12 +62,15 @@ func userModule() *module.Module {
 type userState struct {
 	passwd, shadow account
 	groups         accounts
+	// forAnsible has a new user whose name is a group's get the system's default group instead of that one.
+	forAnsible bool
 }
 
 func readUser(ctx context.Context, c *module.Call) (have userState, err error) {
 	name := c.Args.String("name")
-	users, errUsers := readAccounts(ctx, c, module.Read(passwdFile))
-	have.passwd = users.with(nameColumn, name)
+	var errUsers error
+	have.passwd, errUsers = findAccount(ctx, c, passwdFile)
+	have.forAnsible = c.Ansible
 	have.groups, err = readAccounts(ctx, c, module.Read(groupFile))
 	if err = errors.Join(errUsers, err); err != nil || c.Args.String("state") == "absent" {
 		return have, err
@@ -95,6 +99,7 @@ func planUser(ctx context.Context, c *module.Call) (plan module.Plan, err error)
 		return plan, err
 	}
 	commands, err := userCommands(a, have)
+	echoArgs(a, &plan.Result, have.passwd != nil)
 	if err != nil || a.String("state") == "absent" {
 		plan, errTools := managingAccounts(ctx, c, plan, commands)
 		return plan, cmp.Or(err, errTools)
@@ -114,13 +119,24 @@ func planUser(ctx context.Context, c *module.Call) (plan module.Plan, err error)
 	return plan, cmp.Or(err, errTools)
 }
 
+// echoArgs repeats the arguments that Ansible's result does.
+func echoArgs(a module.Args, result *module.Result, exists bool) {
+	absent := a.String("state") == "absent"
+	for _, name := range slices.Concat(module.Only(absent && exists, "force", "remove"), module.Only(!absent && exists, "append", "move_home"),
+		module.Only(!absent && !exists, "system", "create_home")) {
+		result.Set(name, a[name])
+	}
+	if a.Has("password") && !absent {
+		result.SetText("password", "NOT_LOGGING_PASSWORD")
+	}
+}
+
 // changeUser looks at the home folder only once the account is as it should be.
 func changeUser(ctx context.Context, c *module.Call, result *module.Result, commands []module.Command) error {
 	if err := c.RunAll(ctx, commands...); err != nil {
 		return err
 	}
-	users, err := readAccounts(ctx, c, module.Read(passwdFile))
-	user := users.with(nameColumn, c.Args.String("name"))
+	user, err := findAccount(ctx, c, passwdFile)
 	if err != nil || user == nil {
 		return cmp.Or(err, errors.New("the user is not in "+passwdFile+" afterwards"))
 	}

@@ -76,9 +76,10 @@ func userCommands(a module.Args, have userState) (commands []module.Command, err
 
 func creationFlags(a module.Args, have userState) []string {
 	name := a.String("name")
+	taken := !a.Has("group") && have.groups.with(nameColumn, name) != nil
 	return slices.Concat(module.Only(a.Bool("system"), "-r"), option(a, "seuser", "-Z", ""),
 		option(a, "uid_min", "-K", "UID_MIN="), option(a, "uid_max", "-K", "UID_MAX="),
-		module.Only(!a.Has("group") && have.groups.with(nameColumn, name) != nil, "-g", name))
+		module.Only(taken && !have.forAnsible, "-g", name), module.Only(taken && have.forAnsible, "-N"))
 }
 
 func expiryFlag(a module.Args, shadow account) []string {

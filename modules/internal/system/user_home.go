@@ -55,8 +55,13 @@ func homeCommands(ctx context.Context, c *module.Call, user account) (commands [
 	if folder := path.Dir(key); !exists(folder) {
 		commands = append(commands, module.Argv("mkdir", "-m", "700", "--", folder), module.Argv("chown", "-h", "--", owner, folder))
 	}
+	comment := option(a, "ssh_key_comment", "-C", "")
+	if comment == nil && c.Ansible {
+		machine, errName := c.ReadText(ctx, module.Query("uname", "-n"))
+		comment, err = []string{"-C", "ansible-generated on " + strings.TrimSpace(machine)}, cmp.Or(err, errName)
+	}
 	generate := slices.Concat([]string{"ssh-keygen", "-q", "-t", a.String("ssh_key_type"), "-N", "", "-f", key},
-		module.Only(a.Int("ssh_key_bits") > 0, "-b", a.String("ssh_key_bits")), option(a, "ssh_key_comment", "-C", ""))
+		module.Only(a.Int("ssh_key_bits") > 0, "-b", a.String("ssh_key_bits")), comment)
 	return append(commands, module.Argv("rm", "-f", "--", key, key+".pub"), module.Argv(generate...),
 		module.Argv("chown", "-h", "--", owner, key, key+".pub")), err
 }

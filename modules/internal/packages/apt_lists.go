@@ -1,0 +1,85 @@
+package packages
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/pause"
+	"github.com/runner/runner/internal/value"
+)
+
+const (
+	refreshStamp = "/var/lib/apt/periodic/update-success-stamp"
+	listsFolder  = "/var/lib/apt/lists"
+)
+
+func retryArgs() []module.Arg {
+	return []module.Arg{
+		module.Number("update_cache_retries", "How often to try refreshing the lists; by default 5."),
+		module.Number("update_cache_retry_max_delay", "The longest pause between tries, in seconds; by default 12."),
+	}
+}
+
+func listsProbes() []module.Probe {
+	return []module.Probe{module.Stat(refreshStamp), module.Stat(listsFolder), module.Query("date", "+%s")}
+}
+
+// lastRefresh also puts the time in the result.
+func lastRefresh(ctx context.Context, c *module.Call, result *module.Result) (int64, error) {
+	stamp, errStamp := c.Host.Look(ctx, module.Stat(refreshStamp))
+	lists, err := c.Host.Look(ctx, module.Stat(listsFolder))
+	when := cmp.Or(stamp.Info.MTime, lists.Info.MTime)
+	result.Set("cache_update_time", value.Int(when))
+	return when, cmp.Or(errStamp, err)
+}
+
+func (m *apt) listsAreDue(ctx context.Context, result *module.Result) (bool, error) {
+	result.Set("cache_updated", value.Bool(false))
+	when, err := lastRefresh(ctx, m.Call, result)
+	valid := int64(m.Args.Int("cache_valid_time"))
+	if err != nil || valid <= 0 {
+		return m.Args.Bool("update_cache"), err
+	}
+	text, err := m.Ask(ctx, module.Query("date", "+%s"))
+	now, _ := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+	return when+valid < now, err
+}
+
+func (m *apt) refresh(ctx context.Context, result *module.Result) error {
+	before := result.Values["cache_update_time"]
+	if err := refreshLists(ctx, m.request, result); err != nil {
+		return err
+	}
+	_, err := lastRefresh(ctx, m.Call, result)
+	result.Set("cache_updated", value.Bool(!value.Equal(before, result.Values["cache_update_time"])))
+	return err
+}
+
+// refreshLists runs apt-get update. That only warns of a server which it cannot reach, where Ansible fails.
+func refreshLists(ctx context.Context, r request, result *module.Result) error {
+	tries, longest := cmp.Or(r.Args.Int("update_cache_retries"), 5), cmp.Or(r.Args.String("update_cache_retry_max_delay"), "12")
+	limit, _ := time.ParseDuration(longest + "s")
+	for try, delay := 1, time.Second; ; try, delay = try+1, min(2*delay, time.Hour) {
+		out, err := r.Host.Run(ctx, module.Command{Argv: []string{"apt-get", "-q", "update"}, Env: map[string]string{"LC_ALL": "C"}})
+		incomplete := bytes.Contains(out.Stderr, []byte("W: Some index files failed to download"))
+		switch {
+		case err != nil || out.Status == 0 && !incomplete:
+			return err
+		case out.Status == 0 && !r.asAnsible:
+			result.Warnings = append(result.Warnings, "apt-get could not refresh all its lists on "+r.Hostname)
+			return nil
+		case try >= tries || bytes.Contains(out.Stderr, []byte("Permission denied")):
+			return fmt.Errorf("the package lists could not be refreshed: %s", r.LastWords(out))
+		}
+		r.Env.Progress("apt-get update failed, and will be tried again")
+		if err := pause.For(ctx, min(delay, limit)); err != nil {
+			return err
+		}
+	}
+}
