@@ -48,6 +48,12 @@ type Event struct {
 	Show bool
 	// Rescued marks a failure that a rescue block takes on; Unpredictable, a skip because a check cannot tell.
 	Rescued, Unpredictable bool
+	// Predicted says that the task has only looked, in a check or under check_mode.
+	Predicted bool
+	// SwitchedOff marks the skip of a whole role that a play calls.
+	SwitchedOff bool
+	// Cause is the lines of Msg that say why the task failed, without those that tell what it did before.
+	Cause string
 	// Changed is also set for a failure that was ignored.
 	Changed bool
 	Result  value.Value

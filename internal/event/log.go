@@ -28,7 +28,7 @@ func (l *Log) Elapsed() time.Duration { return time.Since(l.started) }
 
 // Emit hands on an event. A notice or a warning is given only once, however many hosts have it.
 func (l *Log) Emit(e Event) {
-	e.Msg = l.hide(e.Msg)
+	e.Msg, e.Cause = l.hide(e.Msg), l.hide(e.Cause)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch e.Kind {

@@ -39,6 +39,7 @@ func (j *job) newAttempt(item *task.Task, args module.Args) (a *attempt, err err
 		a.session.Ahead = a.probes
 		j.noteUse(a.delegate)
 	}
+	j.event.Predicted = a.check && (j.Step.Task == nil || !j.Step.Module.Offline)
 	a.session.Pretending = a.check && j.executor.Check
 	a.call = item.Call(args, a.delegate, &moduleRun{job: j, item: item})
 	a.call.Host, a.call.Role, a.call.Pretending, a.call.Checking = a.session, j.role(j.Step), a.session.Pretending, a.check

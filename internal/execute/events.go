@@ -78,6 +78,9 @@ func (j *job) report(o task.Outcome) schedule.Result {
 		}
 	}
 	e.Msg, e.Show, e.Output, e.Diff = o.Msg, o.Show, secrets.Hide(o.Output), unified(o.Diffs, secrets)
+	if bad {
+		e.Cause = o.Cause()
+	}
 	e.Result = secrets.HideValue(o.Value(j.Step).UnknownAsNull())
 	j.executor.Log.Emit(e)
 	if reviewer := j.executor.Reviewer; reviewer != nil {

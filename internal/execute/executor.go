@@ -38,8 +38,9 @@ type Executor struct {
 	hosts once.Map[*vars.Host, *hostState]
 	edits editLocks
 	// roles holds what each role block evaluated to, by roleKey.
-	roles sync.Map
-	check checkState
+	roles       sync.Map
+	check       checkState
+	switchedOff switchedOff
 
 	mu          sync.Mutex
 	connected   []*host.Machine

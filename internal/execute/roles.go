@@ -45,6 +45,9 @@ func (e *Executor) Enter(ctx context.Context, scheduled schedule.Job) (entry sch
 		o, entry.Remove = task.Failure(err), false
 	}
 	j.task.RegisterSkipped(o)
+	if !yes && err == nil && s.Kind == playbook.RoleStep {
+		j.noteSwitchedOff()
+	}
 	if err != nil || !yes && s.Kind == playbook.RoleStep {
 		entry.Result = j.report(o)
 	}

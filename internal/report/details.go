@@ -27,7 +27,7 @@ func (t *Text) details(e event.Event) string {
 	plain := func(string) string { return "" }
 	bad := e.Status == event.Failed || e.Status == event.Unreachable || e.Status == event.Ignored
 	if e.Show || e.Status != event.OK || t.Verbose {
-		add(e.Msg, plain)
+		add(e.Told(), plain)
 	}
 	if t.Verbose && e.Status != event.Skipped {
 		add(string(value.JSONStyle{Indent: 2}.Append(nil, e.Result, 0)), func(string) string { return faint })

@@ -28,7 +28,7 @@ func summarize(events []event.Event) summary {
 		case e.Status == event.Changed:
 			s.changed = append(s.changed, e.Host)
 		case e.Status == event.Unreachable || e.Status == event.Failed && !e.Rescued:
-			reason := e.Msg[strings.LastIndexByte(e.Msg, '\n')+1:]
+			reason := cmp.Or(e.Cause, e.Msg)
 			s.failed[reason] = append(s.failed[reason], e.Host)
 		}
 	}
@@ -77,6 +77,7 @@ func (t *Text) recap(r *event.Recap) {
 		}
 		t.printf("  %s  %s\n", t.paint(color, fmt.Sprintf("%-*s", width, label(c))), counts(c))
 	}
+	t.recapSkipped(r)
 	if r.Unpredictable > 0 {
 		t.printf("  Cannot predict %s.\n", plural(r.Unpredictable, "task"))
 	}
@@ -95,14 +96,14 @@ func (t *Text) recap(r *event.Recap) {
 }
 
 func (t *Text) recapTasks(check bool) {
-	const most = 20
 	var changed, failed, slow []string
 	for _, s := range t.finished {
 		if len(s.changed) > 0 {
 			changed = append(changed, s.title+" "+t.hostList(s.changed, len(s.title)))
 		}
 		for _, reason := range slices.Sorted(maps.Keys(s.failed)) {
-			failed = append(failed, s.title+" "+t.hostList(s.failed[reason], len(s.title))+"\n      "+oneLine(reason))
+			failed = append(failed, s.title+" "+t.hostList(s.failed[reason], len(s.title))+"\n      "+
+				strings.Join(atMost(strings.Split(Safe(strings.TrimSpace(reason)), "\n")), "\n      "))
 		}
 	}
 	slices.SortStableFunc(t.finished, func(a, b summary) int { return cmp.Compare(b.longest, a.longest) })
@@ -112,11 +113,8 @@ func (t *Text) recapTasks(check bool) {
 		}
 	}
 	section := func(color, heading string, lines []string) {
-		if len(lines) > most {
-			lines = append(lines[:most], fmt.Sprintf("and %d more", len(lines)-most))
-		}
 		if len(lines) > 0 {
-			t.printf("  %s\n    %s\n", t.paint(color, heading), strings.Join(lines, "\n    "))
+			t.printf("  %s\n    %s\n", t.paint(color, heading), strings.Join(atMost(lines), "\n    "))
 		}
 	}
 	if check {
@@ -126,4 +124,12 @@ func (t *Text) recapTasks(check bool) {
 	}
 	section(red, "Failed:", failed)
 	section(faint, "Slowest:", slow)
+}
+
+func atMost(lines []string) []string {
+	const most = 20
+	if len(lines) > most {
+		return append(lines[:most], fmt.Sprintf("and %d more", len(lines)-most))
+	}
+	return lines
 }

@@ -13,6 +13,7 @@ import (
 )
 
 // Text writes for people. In a pipe it gives one line for each host and task, in a stable order.
+// What a condition has skipped is only counted, unless Verbose is set.
 type Text struct {
 	Out, Err io.Writer
 	// Width is that of the terminal, or 0 for a pipe.
@@ -30,6 +31,9 @@ type Text struct {
 	waiting  string
 	said     map[string]time.Time
 	finished []summary
+	// heading is that of the play under way, until there is something to show below it.
+	heading string
+	roles   roleSwitches
 }
 
 const (
@@ -60,6 +64,13 @@ func (t *Text) printf(format string, args ...any) {
 	fmt.Fprintf(t.Out, format, args...)
 }
 
+func (t *Text) openPlay() {
+	if t.heading != "" {
+		t.printf("%s", t.heading)
+		t.heading = ""
+	}
+}
+
 func (t *Text) clear() {
 	if t.live {
 		fmt.Fprint(t.Out, "\r\x1b[K")
@@ -75,12 +86,16 @@ func (t *Text) Event(e event.Event) {
 	switch e.Kind {
 	case event.PlayStarted:
 		if !t.OutputOnly {
-			t.printf("\n%s %s\n", t.paint(bold, "PLAY "+oneLine(e.Play)), t.paint(faint, "("+plural(e.Hosts, "host")+")"))
+			t.heading = fmt.Sprintf("\n%s %s\n", t.paint(bold, "PLAY "+oneLine(e.Play)), t.paint(faint, "("+plural(e.Hosts, "host")+")"))
+		}
+		if t.Verbose {
+			t.openPlay()
 		}
 	case event.TaskStarted:
 		t.start, t.waiting = e, ""
 		t.draw(true)
 	case event.TaskEnded:
+		t.roles.note(e)
 		t.current = append(t.current, e)
 		if e.Step == t.start.Step && len(t.current) >= t.start.Hosts {
 			t.flush()
@@ -90,6 +105,7 @@ func (t *Text) Event(e event.Event) {
 	case event.Progress:
 		t.progress(e)
 	case event.Notice:
+		t.openPlay()
 		t.printf("  %s\n", t.paint(cyan, oneLine(e.Msg)))
 	case event.Warning:
 		t.clear()
@@ -135,6 +151,10 @@ func (t *Text) flush() {
 	var groups []*group
 	byResult := map[string]*group{}
 	for _, e := range events {
+		if e.Status == event.Skipped && !e.Unpredictable && !t.Verbose {
+			continue
+		}
+		t.openPlay()
 		details := t.details(e)
 		key := string(e.Status) + details
 		if byResult[key] == nil || t.Width == 0 {

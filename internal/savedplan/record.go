@@ -54,7 +54,7 @@ func (r *recorder) Ended(s *playbook.Step, e event.Event, changes []execute.Chan
 	defer r.mu.Unlock()
 	// A handler may run more than once.
 	step := r.step(s, e.Host)
-	step.Task, step.Msg, step.Diff = e.Task, e.Msg, step.Diff+e.Diff
+	step.Task, step.Msg, step.Diff = e.Task, e.Told(), step.Diff+e.Diff
 	step.Unpredictable = step.Unpredictable || e.Unpredictable
 	step.WithSteps = e.Unpredictable && s.Kind != playbook.TaskStep && len(changes) == 0
 	for _, change := range changes {

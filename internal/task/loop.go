@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"strconv"
 	"strings"
 
 	"github.com/runner/runner/internal/transport"
@@ -60,13 +59,13 @@ func (sum *loopSum) add(t *Task, item value.Value, one Outcome) {
 	case one.Show:
 		sum.messages = append(sum.messages, one.Msg)
 	case one.Failed || one.Changed || one.Unpredictable:
-		label := itemLabel(t.evaluator.Env.Secrets.HideValue(item), len(sum.Items))
+		label := itemLabel(t.evaluator.Env.Secrets.HideValue(item))
 		sum.messages = append(sum.messages, strings.TrimSuffix(label+": "+one.Msg, ": "))
 	}
 }
 
-// itemLabel names an item in a loop's message: by itself, by what usually names a map, or by its number.
-func itemLabel(item value.Value, number int) string {
+// itemLabel names an item in a loop's message: by itself, by what usually names a map, or by the start of its JSON.
+func itemLabel(item value.Value) string {
 	if item.IsScalar() {
 		return item.Text()
 	}
@@ -75,5 +74,10 @@ func itemLabel(item value.Value, number int) string {
 			return label.Text()
 		}
 	}
-	return "item " + strconv.Itoa(number)
+	const most = 60
+	text := []rune(item.JSON())
+	if len(text) > most {
+		return string(text[:most]) + "…"
+	}
+	return string(text)
 }
