@@ -21,6 +21,8 @@ import (
 type Env struct {
 	Files   *source.Files
 	Secrets *secret.Set
+	// OnWarning, if set, hears of what evaluating finds doubtful, from any goroutine.
+	OnWarning func(*source.Problem)
 
 	vault     *vault.Keyring
 	pongo     *pongo.Renderer

@@ -14,6 +14,8 @@ type call struct {
 	// expand is the ... after the last argument.
 	expand bool
 	where  source.Position
+	// compared is set for contains().
+	compared *comparison
 }
 
 func (c *call) eval(f frame) (value.Value, error) {
@@ -32,6 +34,9 @@ func (c *call) eval(f frame) (value.Value, error) {
 		default:
 			args = append(args, v.Items()...)
 		}
+	}
+	if c.compared != nil && args[0].IsList() {
+		c.compared.checkContains(f.Scope, args[0], args[1])
 	}
 	v, err := funcs.Call(f.Scope, c.name, args)
 	if err != nil {

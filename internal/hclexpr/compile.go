@@ -34,6 +34,11 @@ func (p *Parser) compile(e hclsyntax.Expression) node {
 		if e.IsStringLiteral() {
 			return parts[0]
 		}
+		for _, part := range parts {
+			if n := bareName(part); n != nil {
+				n.within = e.Range().SliceBytes(p.text)
+			}
+		}
 		return &text{tuple(parts), where}
 	case *hclsyntax.TemplateJoinExpr:
 		return &text{p.compile(e.Tuple), where}
@@ -96,7 +101,9 @@ func (p *Parser) binary(e *hclsyntax.BinaryOpExpr) node {
 	case hclsyntax.OpLogicalAnd, hclsyntax.OpLogicalOr:
 		return &logic{p.condition(e.LHS), p.condition(e.RHS), e.Op == hclsyntax.OpLogicalOr}
 	case hclsyntax.OpEqual, hclsyntax.OpNotEqual:
-		return &equality{tuple{p.compile(e.LHS), p.compile(e.RHS)}, e.Op == hclsyntax.OpEqual}
+		compared := p.comparison(e, e.LHS, e.RHS)
+		p.checkFacts(compared, e.LHS, e.RHS)
+		return &equality{tuple{p.compile(e.LHS), p.compile(e.RHS)}, e.Op == hclsyntax.OpEqual, compared}
 	}
 	return &arithmetic{e.Op, tuple{p.compile(e.LHS), p.compile(e.RHS)}, Position(e.Range())}
 }
@@ -111,7 +118,13 @@ func (p *Parser) call(e *hclsyntax.FunctionCallExpr) node {
 			p.Errorf(e.NameRange, fmt.Sprintf("Unknown function %q", e.Name), "%s",
 				source.Suggest(e.Name, append([]string{"can", "defined", "try"}, p.functions...)))
 		}
-		return &call{e.Name, args, e.ExpandFinal, Position(e.Range())}
+		c := &call{name: e.Name, args: args, expand: e.ExpandFinal, where: Position(e.Range())}
+		if e.Name == "contains" && len(args) == 2 && !c.expand {
+			c.compared = new(p.comparison(e, e.Args[0], e.Args[1]))
+		} else if e.Name == "lookup" && len(args) > 0 && adviceOnLookup(p.Source(e.Args[0])) != "" {
+			return invalid{source.Errorf(c.where, "In HCL, lookup reads a key of a map", "%s", adviceOnLookup(p.Source(e.Args[0])))}
+		}
+		return c
 	case len(args) != 1:
 		p.Errorf(e.NameRange, e.Name+" takes one argument", "")
 		return literal{}
@@ -121,15 +134,15 @@ func (p *Parser) call(e *hclsyntax.FunctionCallExpr) node {
 	return defined{args[0]}
 }
 
-var jinjaInString = regexp.MustCompile(`\{\{\s*([A-Za-z_][\w.]*)\s*(\|[^}]*)?\}\}`)
+var jinjaInString = regexp.MustCompile(`\{\{\s*([A-Za-z_][\w.]*(?:\[[^\]]*\][\w.]*)*)\s*(\|[^}]*)?\}\}`)
 
 func (p *Parser) literal(e *hclsyntax.LiteralValueExpr) node {
 	v := ctyvalue.From(e.Val)
 	if written := p.Source(e); v.IsNumber() && len(written) > 1 && written[0] == '0' && strings.Trim(written, "0123456789") == "" {
 		p.Errorf(e.SrcRange, "HCL has no octal numbers", "Write it in quotes: %q.", written)
 	} else if match := jinjaInString.FindStringSubmatch(v.AsString()); match != nil {
-		p.Problems = append(p.Problems,
-			source.Warnf(Position(e.SrcRange), "In HCL, {{ … }} is plain text", "To use the variable, write ${%s}.", match[1]))
+		p.Problems = append(p.Problems, source.Warnf(Position(e.SrcRange), "In HCL, {{ … }} is plain text",
+			"To use the variable, write ${%s}. %s", strings.ReplaceAll(match[1], "'", `"`), spelling(match[1]+match[2])))
 	}
 	// lookup(hostvars[h], "ip", …) and debug { var = "a.b" } name variables as text.
 	if text := v.AsString(); text != "" && !strings.Contains(text, " ") {

@@ -64,6 +64,9 @@ func (i invalid) eval(frame) (value.Value, error) { return value.Null(), i.err }
 type name struct {
 	name   string
 	locals value.Vars
+	// For a name that turns out to be no variable: within is the string that has it as ${name}, and isValue says that it stands alone.
+	within  []byte
+	isValue bool
 }
 
 func (n *name) eval(f frame) (value.Value, error) {
@@ -75,7 +78,11 @@ func (n *name) eval(f frame) (value.Value, error) {
 	if n.name == value.LocalsName && len(n.locals) > 0 {
 		return value.Locals(n.locals, f.Scope), nil
 	}
-	return f.Variable(n.name)
+	v, err := f.Variable(n.name)
+	if undefined, ok := err.(*value.Undefined); ok && undefined.Variable == n.name { //nolint:errorlint // A wrapped one has its place already.
+		return v, n.advise(undefined)
+	}
+	return v, err
 }
 
 type step struct {

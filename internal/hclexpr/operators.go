@@ -91,6 +91,7 @@ func (l *logic) eval(f frame) (value.Value, error) {
 type equality struct {
 	operands tuple
 	wanted   bool
+	comparison
 }
 
 func (e *equality) eval(f frame) (value.Value, error) {
@@ -98,6 +99,7 @@ func (e *equality) eval(f frame) (value.Value, error) {
 	if err != nil || !sides[0].IsWhollyKnown() || !sides[1].IsWhollyKnown() {
 		return value.Unknown(), err
 	}
+	e.check(f.Scope, sides[0], sides[1])
 	return value.Bool(value.Equal(sides[0], sides[1]) == e.wanted), nil
 }
 

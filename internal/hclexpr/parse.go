@@ -3,6 +3,7 @@
 package hclexpr
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -27,18 +28,6 @@ type Parser struct {
 // Position is where a range starts.
 func Position(r hcl.Range) source.Position { return source.Line(r.Filename, r.Start.Line) }
 
-// Problems converts the library's diagnostics.
-func Problems(file string, diagnostics hcl.Diagnostics) (problems source.Problems) {
-	for _, d := range diagnostics {
-		p := &source.Problem{Summary: d.Summary, Detail: d.Detail, Where: source.Line(file, 1)}
-		if d.Subject != nil {
-			p.Where = Position(*d.Subject)
-		}
-		problems = append(problems, p)
-	}
-	return problems
-}
-
 // Parse reads an HCL file, whose expressions may call functions. The body is nil when the syntax is wrong.
 func Parse(file string, text []byte, functions []string) (*hclsyntax.Body, *Parser) {
 	p := &Parser{functions: functions, text: text}
@@ -50,19 +39,7 @@ func Parse(file string, text []byte, functions []string) (*hclsyntax.Body, *Pars
 	if !diagnostics.HasErrors() {
 		return parsed.Body.(*hclsyntax.Body), p
 	}
-	lines := strings.Split(string(text), "\n")
-	p.Problems = Problems(file, diagnostics)
-	for _, problem := range p.Problems {
-		line := lines[min(max(problem.Where.Line, 1), len(lines))-1]
-		switch {
-		case problem.Summary == "Invalid escape sequence":
-			problem.Detail += ` Double the backslash, as in "\\d".`
-		case strings.Contains(line, "{{"):
-			problem.Detail = `HCL has no {{ x }}: write x on its own, or "${x}" inside a string.`
-		case strings.Contains(line, "${"):
-			problem.Detail += " For a shell's own ${…}, write $${…}."
-		}
-	}
+	p.Problems = syntaxProblems(file, string(text), diagnostics)
 	return nil, p
 }
 
@@ -94,7 +71,8 @@ func (p *Parser) Source(e hclsyntax.Expression) string { return string(e.Range()
 func (p *Parser) Constant(name string, e hclsyntax.Expression) (value.Value, bool) {
 	v, diagnostics := e.Value(nil)
 	if diagnostics.HasErrors() {
-		p.Errorf(e.Range(), name+" must be written out", "It is read before any variable is known. Text needs quotes.")
+		p.Errorf(e.Range(), name+" must be written out", "It is read before any variable is known. %s",
+			cmp.Or(adviceOnName(p.Source(e)), "Text needs quotes."))
 		return value.Null(), false
 	}
 	return ctyvalue.From(v), true
@@ -131,6 +109,9 @@ func (p *Parser) Node(e hclsyntax.Expression) *value.Node {
 		}
 	}
 	compiled := p.expression(e)
+	if n := bareName(compiled.root); n != nil && !strings.HasPrefix(p.Source(e), `"`) {
+		n.isValue = true
+	}
 	if constant, ok := compiled.root.(literal); ok {
 		node.Value = constant.Value
 	} else {

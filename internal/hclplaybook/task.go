@@ -60,7 +60,7 @@ func (f *file) task(block *hclsyntax.Block, parent *playbook.Step, also ...strin
 		}
 	}
 	if len(body.Blocks) != 1 {
-		f.Errorf(block.DefRange(), "A task holds exactly one module block", "This one has %d. runner doc lists the module.",
+		f.Errorf(block.DefRange(), "A task holds exactly one module block", "This one has %d. runner doc lists the modules.",
 			len(body.Blocks))
 	} else {
 		f.moduleBlock(body.Blocks[0], s)
@@ -81,7 +81,7 @@ func (f *file) moduleBlock(block *hclsyntax.Block, s *playbook.Step) {
 			hint = fmt.Sprintf("Did you mean %q?", ours)
 		}
 		f.Errorf(block.DefRange(), fmt.Sprintf("Unknown module %q", strings.Join(append([]string{block.Type}, block.Labels...), " ")),
-			"%s", cmp.Or(hint, "runner doc lists the module."))
+			"%s", cmp.Or(hint, "runner doc lists the modules."))
 		return
 	}
 	s.Module = m
@@ -104,6 +104,7 @@ func (f *file) moduleBlock(block *hclsyntax.Block, s *playbook.Step) {
 
 func (f *file) argument(s *playbook.Step, attr *hclsyntax.Attribute) (known bool) {
 	arg, declared := s.Module.Arg(attr.Name)
+	problemsBefore := len(f.Problems)
 	node := f.Node(attr.Expr)
 	switch {
 	case !declared && !s.Module.OpenArgs:
@@ -120,7 +121,7 @@ func (f *file) argument(s *playbook.Step, attr *hclsyntax.Attribute) (known bool
 	case s.Args[arg.Name] != nil:
 		f.Errorf(attr.NameRange, fmt.Sprintf("%s is given twice", arg.Name), "%s are other names for it.",
 			strings.Join(arg.Aliases, " and "))
-	case node.Form != value.LiteralForm:
+	case node.Form != value.LiteralForm || f.Problems[problemsBefore:].Err() != nil:
 	case arg.Octal && node.Value.IsNumber():
 		f.Errorf(attr.SrcRange, "A mode needs quotes", `Write %s = "%04s".`, attr.Name, node.Value.Text())
 	default:

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
 
 	yamlv2 "go.yaml.in/yaml/v2"
@@ -17,14 +15,15 @@ import (
 	"github.com/runner/runner/internal/source"
 )
 
-var errorLine = regexp.MustCompile(`line (\d+)`)
-
 // Parse reads a stream of YAML or JSON documents. A List stands for its items.
 func Parse(text []byte) ([]*Object, error) {
 	var objects []*Object
-	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(source.Normalize(text))))
-	for number := 1; ; number++ {
+	text = source.Normalize(text)
+	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
+	for number, passed := 1, 0; ; number++ {
 		document, err := reader.Read()
+		start := passed + max(bytes.Index(text[passed:], bytes.TrimSuffix(document, []byte("\n"))), 0)
+		passed = min(start+len(document), len(text))
 		if errors.Is(err, io.EOF) {
 			return objects, nil
 		}
@@ -36,22 +35,9 @@ func Parse(text []byte) ([]*Object, error) {
 			objects, err = collect(objects, data)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("invalid manifest in document %d: %w%s", number, err, quoteLine(document, err))
+			return nil, newManifestError(err, number, bytes.Count(text[:start], []byte("\n")), document)
 		}
 	}
-}
-
-// quoteLine shows only the key of the line at fault, since its value may be a secret.
-func quoteLine(document []byte, err error) string {
-	if match := errorLine.FindStringSubmatch(err.Error()); match != nil {
-		n, _ := strconv.Atoi(match[1])
-		if lines := strings.Split(string(document), "\n"); n >= 1 && n <= len(lines) {
-			if key, _, ok := strings.Cut(lines[n-1], ":"); ok {
-				return fmt.Sprintf(", near %q", strings.TrimSpace(key))
-			}
-		}
-	}
-	return ""
 }
 
 func collect(objects []*Object, data any) ([]*Object, error) {

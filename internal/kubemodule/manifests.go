@@ -74,7 +74,7 @@ func (cs *Clusters) objects(ctx context.Context, c *module.Call) (objects []*kub
 	for _, text := range texts {
 		parsed, err := cs.parsed.Get(string(text.Data), func() ([]*kube.Object, error) { return kube.Parse(text.Data) })
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", text.Origin, err)
+			return nil, placeError(c, text, err)
 		}
 		objects = append(objects, parsed...)
 	}

@@ -45,6 +45,9 @@ type Options struct {
 
 	VaultPasswordFiles []string
 	VaultPassword      string
+
+	// Files is optional, and not one of engine.Options. An editor gives a reader that sees its unsaved files.
+	Files *source.Files
 }
 
 const (
@@ -74,7 +77,7 @@ func Load(ctx context.Context, options Options) (*Project, error) {
 	options.Forks = cmp.Or(max(options.Forks, 0), defaultForks)
 	options.Timeout = cmp.Or(max(options.Timeout, 0), defaultTimeout)
 	keyring, err := vault.NewKeyring(ctx, options.VaultPassword, options.VaultPasswordFiles)
-	p := &Project{options: options, env: eval.NewEnv(source.NewFiles(runner.Builtin()), keyring)}
+	p := &Project{options: options, env: eval.NewEnv(cmp.Or(options.Files, source.NewFiles(runner.Builtin())), keyring)}
 	p.env.Secrets.Add(options.Password)
 	p.env.Secrets.Add(options.BecomePassword)
 	for _, password := range keyring.Passwords {

@@ -8,7 +8,11 @@ import (
 )
 
 // Refusal is the mistakes that were found before anything was touched, each with its excerpt.
-type Refusal struct{ text string }
+type Refusal struct {
+	text string
+	// Problems has the warnings too. Its secrets are hidden.
+	Problems source.Problems
+}
 
 func (r *Refusal) Error() string { return r.text }
 
@@ -29,8 +33,12 @@ func (p *Project) refuse(problems source.Problems) error {
 		p.warnings = append(p.warnings, problems...)
 		return nil
 	}
-	return &Refusal{strings.Join(p.describe(slices.Concat(p.warnings, problems)), "\n")}
+	all := slices.Concat(p.warnings, problems)
+	return &Refusal{strings.Join(p.describe(all), "\n"), all.Masked(p.env.Secrets.Hide)}
 }
+
+// Doubts is Warnings for an editor, which shows each at its place.
+func (p *Project) Doubts() source.Problems { return p.warnings.Masked(p.env.Secrets.Hide) }
 
 // Warnings returns what is doubtful but does not stop a run, so far.
 func (p *Project) Warnings() []string { return p.describe(p.warnings) }

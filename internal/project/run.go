@@ -32,13 +32,15 @@ func (p *Project) Validate(ctx context.Context) error {
 	if p.preview != nil {
 		return nil
 	} else if p.book == nil {
-		return &Refusal{"Error: No playbook was named\n"}
+		return &Refusal{text: "Error: No playbook was named\n"}
 	}
 	var inShard func(string) bool
 	if p.shard.count > 0 {
 		inShard = p.shard.has
 	}
 	tasks := p.newPass()
+	var doubts source.Problems
+	p.onWarning(func(warning *source.Problem) { doubts = append(doubts, warning) })
 	walker := walk.New(p.book, tasks, inShard)
 	(&schedule.Scheduler{
 		Options: schedule.Options{Tags: p.options.Tags, SkipTags: p.options.SkipTags, Forks: 1, Selects: p.inLimit},
@@ -48,7 +50,7 @@ func (p *Project) Validate(ctx context.Context) error {
 		return ctx.Err()
 	}
 	preview, problems := walker.Result()
-	problems = slices.Concat(problems, p.unknownTags(), p.unreadVariables(walker.NamesRead))
+	problems = slices.Concat(problems, doubts, p.unknownTags(), p.unreadVariables(walker.NamesRead))
 	for _, keeper := range p.keepers() {
 		for _, warning := range keeper.Review() {
 			problems = append(problems, source.Warnf(source.Position{}, warning, ""))
@@ -78,6 +80,7 @@ func (p *Project) Run(ctx context.Context, emit func(event.Event)) (*event.Recap
 	for _, warning := range p.Warnings() {
 		log.Emit(event.Event{Kind: event.Warning, Msg: warning})
 	}
+	p.logWarnings(log)
 	executor := &execute.Executor{
 		Options: execute.Options{
 			Check: o.Check, Prune: o.Prune, NoLookAhead: o.NoLookAhead, Tags: o.Tags, SkipTags: o.SkipTags, Inventory: p.inventoryID(),
@@ -90,6 +93,7 @@ func (p *Project) Run(ctx context.Context, emit func(event.Event)) (*event.Recap
 		Options: schedule.Options{Tags: o.Tags, SkipTags: o.SkipTags, Forks: o.Forks, Selects: selects, Prune: o.Prune},
 		Env:     p.env, Vars: tasks.Vars, Executor: executor, Handlers: executor, Observer: executor,
 	}).Run(ctx, p.book.Plays)
+	executor.NoteLeftovers(ctx)
 	for _, keeper := range p.keepers() {
 		keeper.Close()
 	}

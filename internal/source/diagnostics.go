@@ -120,6 +120,14 @@ func (ps Problems) Unique() Problems {
 	})
 }
 
+// Masked returns each problem once, with mask applied to its words.
+func (ps Problems) Masked(mask func(string) string) (masked Problems) {
+	for _, p := range ps.Unique() {
+		masked = append(masked, &Problem{Summary: mask(p.Summary), Detail: mask(p.Detail), Where: p.Where, Warning: p.Warning})
+	}
+	return masked
+}
+
 // Conceal rewords the problems that lie in an encrypted file, since a parser's message may quote what it met.
 func (ps Problems) Conceal(file string) Problems {
 	concealed := slices.Clone(ps)
