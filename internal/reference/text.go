@@ -18,8 +18,8 @@ func (l *Library) Index() string {
 		for _, name := range part.names {
 			entry, _ := l.Entry(name)
 			first, _, _ := strings.Cut(entry.Summary, ". ")
-			summary := wrap(strings.TrimSuffix(first, "."), strings.Repeat(" ", 18))
-			fmt.Fprintf(&b, "  %-15s %s\n", name, strings.TrimSpace(summary))
+			summary := wrap(strings.TrimSuffix(first, "."), strings.Repeat(" ", 23))
+			fmt.Fprintf(&b, "  %-20s %s\n", name, strings.TrimSpace(summary))
 		}
 		b.WriteString("\n")
 	}
