@@ -28,6 +28,8 @@ type Options struct {
 	Shard              string
 	Check, Diff, Prune bool
 	Forks              int
+	StartAtTask        string
+	ForceHandlers      bool
 	// Verbosity is the number of -v, which debug and ansible_verbosity read.
 	Verbosity int
 
@@ -58,7 +60,7 @@ func (o *Options) internal() project.Options {
 		Inventories: o.Inventories, Playbook: o.Playbook, ExtraVars: o.ExtraVars, Variables: ctyvalue.FromMap(o.Variables),
 		Modules: allModules(o.Modules), RolesPath: o.RolesPath,
 		Limit: o.Limit, Shard: o.Shard, Tags: o.Tags, SkipTags: o.SkipTags,
-		Check: o.Check, Prune: o.Prune, NoLookAhead: o.NoLookAhead, Forks: o.Forks,
+		Check: o.Check, Prune: o.Prune, NoLookAhead: o.NoLookAhead, Forks: o.Forks, StartAtTask: o.StartAtTask, ForceHandlers: o.ForceHandlers,
 		KnownHosts: o.KnownHosts, HostKeyChecking: o.HostKeyChecking, Timeout: o.Timeout, Ask: o.Ask,
 		VaultPasswordFiles: o.VaultPasswordFiles, VaultPassword: o.VaultPassword,
 	}

@@ -18,6 +18,7 @@ type flags struct {
 	reports                              []string
 	timeout                              string
 	detailedExitCode, strict, listUnread bool
+	syntaxCheck                          bool
 }
 
 func (f *flags) addVault(set *pflag.FlagSet) {
@@ -51,6 +52,7 @@ func (f *flags) addPlaybook(cmd *cobra.Command) {
 	set.StringVar(&f.Context, "context", "", "kubeconfig context")
 	set.StringVar(&f.Shard, "shard", "", "run only share `K/N` of the hosts")
 	set.StringVarP(&f.Connection, "connection", "c", "", "ssh or local")
+	set.StringVar(&f.StartAtTask, "start-at-task", "", "pass over the tasks before the first with this `name`")
 	set.BoolVar(&f.strict, "strict", false, "refuse to go on if there is a warning")
 	_ = cmd.RegisterFlagCompletionFunc("tags", f.completeTags)
 	_ = cmd.RegisterFlagCompletionFunc("skip-tags", f.completeTags)
@@ -67,7 +69,7 @@ func (f *flags) addRun(set *pflag.FlagSet) {
 	set.StringVar(&f.BecomeUser, "become-user", "", "the user to become (default root)")
 	set.BoolVarP(&f.askPass, "ask-pass", "k", false, "ask for the SSH password")
 	set.BoolVarP(&f.askBecomePass, "ask-become-pass", "K", false, "ask for the sudo password")
-	set.StringVarP(&f.timeout, "timeout", "T", "10", "`seconds` to connect; a host that is silent for three times that is unreachable")
+	set.StringVarP(&f.timeout, "timeout", "T", "", "`seconds` to connect (default 10); a host that is silent for three times that is unreachable")
 	set.StringVar(&f.KnownHosts, "known-hosts", "", "known_hosts `file`")
 	set.StringVar(&f.HostKeyChecking, "host-key-checking", "", "strict (the default), accept-new or off")
 	set.BoolVar(&f.NoLookAhead, "no-look-ahead", false, "have each task look at the host for itself")

@@ -14,6 +14,7 @@ import (
 	"github.com/runner/runner/internal/project"
 	"github.com/runner/runner/internal/report"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/yamlplaybook"
 )
 
 func (f *flags) askPasswords() (err error) {
@@ -35,7 +36,7 @@ func (f *flags) askPasswords() (err error) {
 }
 
 func (f *flags) load(ctx context.Context, playbook string) (*project.Project, error) {
-	if len(f.Inventories) == 0 {
+	if len(f.Inventories) == 0 && !yamlplaybook.IsPlaybook(playbook) && !f.syntaxCheck {
 		return nil, errors.New("no inventory was given. Add -i with a file or a folder, or -i localhost, -c local for this machine. To start a project: runner init DIR")
 	}
 	var err error

@@ -29,6 +29,19 @@ func validateCommand() *cobra.Command {
 	})
 }
 
+func (f *flags) checkSyntax(cmd *cobra.Command, playbook string) error {
+	r, err := f.load(cmd.Context(), playbook)
+	if err == nil {
+		err = r.SyntaxCheck()
+	}
+	if err != nil {
+		return err
+	}
+	warn(r)
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), "playbook:", playbook)
+	return err
+}
+
 func renderCommand() *cobra.Command {
 	var showSecrets bool
 	cmd := playbookCommand(&flags{}, "render", "Print the manifests, with no connection", func(cmd *cobra.Command, r *project.Project) error {

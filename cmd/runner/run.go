@@ -19,7 +19,7 @@ func rootCommand() *cobra.Command {
 	var listHosts, listTasks bool
 	root := &cobra.Command{
 		Use:     "runner -i INVENTORY PLAYBOOK",
-		Short:   "Bring hosts and Kubernetes clusters to the state that an HCL playbook describes",
+		Short:   "Bring hosts and Kubernetes clusters to the state that a playbook in HCL or in Ansible's YAML describes",
 		Example: "  runner -i inventory cluster.hcl\n  runner -i inventory --check --diff builtin:cluster.hcl",
 		Version: currentVersion(), SilenceUsage: true, SilenceErrors: true,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -30,7 +30,9 @@ func rootCommand() *cobra.Command {
 		},
 		SuggestionsMinimumDistance: 2,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if listHosts || listTasks {
+			if f.syntaxCheck {
+				return f.checkSyntax(cmd, args[0])
+			} else if listHosts || listTasks {
 				return f.list(cmd, args[0], listHosts, listTasks)
 			}
 			return f.run(cmd.Context(), args[0], textReport(f.Verbosity > 0))
@@ -41,6 +43,8 @@ func rootCommand() *cobra.Command {
 	root.Flags().BoolVar(&f.Prune, "prune", false, "delete the objects that a role no longer renders")
 	root.Flags().StringVar(&f.planOut, "plan-out", "", "with --check, save what would change in this `file`")
 	root.Flags().StringVar(&f.plan, "plan", "", "make only the changes that this `file` from --plan-out lists")
+	root.Flags().BoolVar(&f.ForceHandlers, "force-handlers", false, "run the notified handlers on hosts that have failed, too")
+	root.Flags().BoolVar(&f.syntaxCheck, "syntax-check", false, "only read the playbook, which needs no inventory")
 	root.Flags().BoolVar(&listHosts, "list-hosts", false, "list each play's hosts, and run nothing")
 	root.Flags().BoolVar(&listTasks, "list-tasks", false, "list the tasks, and run nothing")
 	root.AddCommand(validateCommand(), renderCommand(), imagesCommand(), inventoryCommand(), explainCommand(), execCommand(),
@@ -73,7 +77,8 @@ func (f *flags) present(text *report.Text, run func(emit func(event.Event)) (*ev
 		for _, file := range files {
 			file.Event(e)
 		}
-		if !showDiffs {
+		// Unless diffs were made only for a report or a plan, a task or ansible.cfg has asked for this one.
+		if !showDiffs && f.Diff {
 			e.Diff = ""
 		}
 		show(e)

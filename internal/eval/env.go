@@ -30,6 +30,8 @@ type Env struct {
 	functions map[string]value.Func
 	// constants holds the value of each list or map that has nothing in it to evaluate, by its *value.Node.
 	constants sync.Map
+	// yaml holds a yamlFile for each yamlKey.
+	yaml sync.Map
 }
 
 // NewEnv returns an environment with no secrets yet, in which files opens vaults with keyring.
@@ -74,4 +76,9 @@ type Source interface {
 	IsOffline() bool
 	// UseImage hears of each call to image().
 	UseImage(original, rewritten string)
+	// IsAnsible says that the step was written in YAML, where every template is Jinja.
+	IsAnsible() bool
+	// Volatile hears of a value that may be another in the real run, and CannotRun of a plug-in that we do not have.
+	Volatile()
+	CannotRun(source.Problems)
 }

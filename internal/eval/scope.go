@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -68,6 +69,13 @@ func (s *Scope) With(name string, v value.Value) *Scope {
 	return inner
 }
 
+// WithAll is With for several variables.
+func (s *Scope) WithAll(values map[string]value.Value) *Scope {
+	inner := s.Again()
+	inner.bind(values)
+	return inner
+}
+
 func (s *Scope) bind(values map[string]value.Value) {
 	bound := make(map[string]value.Value, len(s.bound)+len(values))
 	maps.Copy(bound, s.bound)
@@ -88,12 +96,18 @@ func (s *Scope) From(other Source) *Scope {
 }
 
 // Volatile says that the value being worked out may differ each time, as one that is random or read from a file does.
-func (s *Scope) Volatile() { s.trail.varies = true }
+func (s *Scope) Volatile() {
+	s.trail.varies = true
+	s.source.Volatile()
+}
+
+// CannotRun passes on the use of a plug-in that we do not have.
+func (s *Scope) CannotRun(problems source.Problems) { s.source.CannotRun(problems) }
 
 // Variable returns a variable's value. The error wraps *value.Undefined when there is none.
 func (s *Scope) Variable(name string) (value.Value, error) {
 	if slices.Contains(s.varying, name) {
-		s.Volatile()
+		s.trail.varies = true
 	}
 	if v, ok := s.bound[name]; ok {
 		return v, nil
@@ -124,6 +138,12 @@ func (s *Scope) Optional(name string) (value.Value, error) {
 }
 
 func (s *Scope) undefined(name string, declared *Variable) error {
+	if s.source.IsAnsible() {
+		// Playbooks look for these words in a failure's message.
+		return &value.Undefined{Variable: name, Message: fmt.Sprintf("'%s' is undefined", name), Hint: func() string {
+			return cmp.Or(source.Suggest(name, s.Names()), "Set it in the inventory or with -e, or give it a default.")
+		}}
+	}
 	return &value.Undefined{Variable: name, Message: fmt.Sprintf("unknown variable %q", name), Hint: func() string {
 		if declared != nil {
 			return "It has no default, so set it in the inventory or with -e. " + declared.Description
@@ -157,7 +177,7 @@ func (s *Scope) resolve(name string, node *value.Node, declared *Variable) (valu
 	if known, ok := s.shared[key]; ok {
 		return known.value, known.err
 	} else if known, ok := s.own[key]; ok {
-		s.Volatile()
+		s.trail.varies = true
 		return known.value, known.err
 	}
 	outer := s.trail.varies

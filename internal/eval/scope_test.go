@@ -30,6 +30,9 @@ func (*oneHost) Declaration(string) *eval.Variable             { return nil }
 func (h *oneHost) Names() []string                             { return slices.Collect(maps.Keys(h.vars)) }
 func (*oneHost) Hosts() []string                               { return nil }
 func (*oneHost) Match(string) (value.Value, error)             { return value.List(), nil }
+func (*oneHost) IsAnsible() bool                               { return false }
+func (*oneHost) Volatile()                                     {}
+func (*oneHost) CannotRun(source.Problems)                     {}
 func (*oneHost) Other(string) eval.Source                      { return nil }
 func (h *oneHost) Dirs(string) []string                        { return []string{h.dir} }
 func (*oneHost) Locals() value.Vars                            { return value.Vars{"mine": value.Const(value.Int(7))} }

@@ -12,7 +12,7 @@ import (
 
 // Files returns the reader of the control machine's files. Whatever is worked out from one is not kept for the next item.
 func (s *Scope) Files() *source.Files {
-	s.Volatile()
+	s.trail.varies = true
 	return s.env.Files
 }
 
@@ -34,7 +34,7 @@ func (s *Scope) Match(pattern string) (value.Value, error) { return s.source.Mat
 // Dirs lists where to look for "templates" or "files".
 func (s *Scope) Dirs(kind string) []string { return s.source.Dirs(kind) }
 
-// Template renders a template file, found by the playbook's search path: Jinja if its name ends in .j2, else pongo2.
+// Template renders a template file, found by the playbook's search path: Jinja if its name ends in .j2 or the task is in YAML, else pongo2.
 // The error is value.ErrUnknown when the text depends on an unknown value.
 func (s *Scope) Template(name string) ([]byte, error) { return s.TemplateWith(name, nil) }
 
@@ -49,7 +49,7 @@ func (s *Scope) TemplateWith(name string, settings map[string]string) (text []by
 		return nil, err
 	}
 	defer s.leave()
-	if strings.HasSuffix(file, ".j2") {
+	if strings.HasSuffix(file, ".j2") || s.source.IsAnsible() {
 		text, err = s.jinjaFile(file, settings)
 	} else if len(settings) > 0 {
 		return nil, fmt.Errorf("%s is a pongo2 template, and takes none of Jinja's settings", name)

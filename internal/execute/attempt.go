@@ -84,10 +84,14 @@ func (a *attempt) planAndAct(decide decideFunc) task.Outcome {
 	}
 	switch {
 	case err != nil:
-		return a.failure(err)
+		o := a.failure(err)
+		if a.job.Step.Ansible && o.Failed {
+			o.Values = plan.Values
+		}
+		return o
 	case !acts(plan):
 		state.window = min(2*state.window+1, maxWindow)
-		return task.Outcome{Result: plan.Result}
+		return task.Outcome{Result: plan.Result, Skipped: plan.Declined}
 	case a.check:
 		return a.rehearse(plan)
 	}
@@ -113,6 +117,7 @@ func (a *attempt) act(plan module.Plan) task.Outcome {
 		j.executor.clock.Tick()
 		err = plan.Act(a.ctx, &o.Result)
 		j.executor.clock.Tick()
+		o.Skipped = o.Declined && err == nil
 	}
 	if j.Step.Task != nil && j.Step.Module.ChangesFacts {
 		j.executor.stateOf(a.delegate.Host).forgetFacts()

@@ -36,6 +36,11 @@ func (a *attempt) rehearse(plan module.Plan) task.Outcome {
 	switch {
 	case err != nil:
 		return a.failure(err)
+	case plan.Unpredictable && a.job.Step.Ansible && !a.job.executor.Check:
+		// The run is real, so what follows must not take this result for one that is yet to come.
+		o := task.Outcome{Result: plan.Result, Skipped: true}
+		o.Changed, o.Msg = false, "Command would have run if not in check mode"
+		return o
 	case plan.Unpredictable:
 		return task.CannotPredict("only running it would tell")
 	}
@@ -71,8 +76,12 @@ func (a *attempt) mayPassInRun(err error) bool {
 
 // noteUnpredictable follows a task that a check could not foresee, and that may have changed anything within its reach.
 func (j *job) noteUnpredictable(o *task.Outcome) {
+	j.task.ExpectFacts()
 	if j.Step.Module.Offline {
 		o.Facts = j.task.UnknownFacts()
+		if j.Step.Module.ReturnsFacts {
+			j.Host.ExpectVariables()
+		}
 	} else if delegate, err := j.task.Delegate(); err == nil && j.Step.ChangedWhen == nil {
 		if machine, err := j.executor.machineOf(delegate); err == nil {
 			machine.MarkUnsure()

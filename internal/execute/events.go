@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 
@@ -28,7 +29,7 @@ func (e *Executor) newEvent(kind event.Kind, batch *schedule.Batch, s *playbook.
 	if e.stepNumbers[key] == 0 {
 		e.stepNumbers[key] = len(e.stepNumbers) + 1
 	}
-	return event.Event{Kind: kind, Play: s.Play.Name, Role: s.RoleName(), Task: s.Name, Step: e.stepNumbers[key], Start: e.Log.Elapsed()}
+	return event.Event{Kind: kind, Play: s.Play.Name, Role: s.RoleName(), Task: cmp.Or(e.titles[key], s.Name), Step: e.stepNumbers[key], Start: e.Log.Elapsed()}
 }
 
 // Planned takes the plan as it is.
@@ -66,10 +67,13 @@ func (j *job) report(o task.Outcome) schedule.Result {
 	result := schedule.Result{Status: e.Status, Incomplete: bad || o.Unpredictable}
 	if j.Step.Task != nil {
 		result.Variables = j.task.Variables(&o)
+		if len(o.Definitions)+len(o.HostFacts) > 0 {
+			result.Share = (&task.Outcome{Result: o.Result}).ShareWith
+		}
 	}
 	if e.Rescued = e.Status == event.Failed && j.Rescuable && j.ctx.Err() == nil; e.Rescued {
 		j.Host.Set(secrets.Recognize(o.Value(j.Step)), "ansible_failed_result")
-		j.Host.Set(value.Object(map[string]value.Value{"name": value.String(j.Step.Name)}), "ansible_failed_task")
+		j.Host.Set(j.asFailedTask(), "ansible_failed_task")
 	}
 	if o.NoLog {
 		o = task.Outcome{Result: module.Result{Changed: o.Changed, Failed: o.Failed}, Skipped: o.Skipped}
@@ -91,6 +95,19 @@ func (j *job) report(o task.Outcome) schedule.Result {
 		j.executor.Say(event.Warning, warning)
 	}
 	return result
+}
+
+func (j *job) asFailedTask() value.Value {
+	fields := map[string]value.Value{"name": value.String(j.Step.Name)}
+	if s := j.Step; s.Ansible && s.Task != nil {
+		args := map[string]value.Value{}
+		for name, node := range s.Args {
+			args[name] = node.Raw().UnknownAsNull()
+		}
+		fields["name"], fields["action"], fields["args"] = value.String(j.event.Task), value.String(s.Action), value.Object(args)
+		fields["tags"], fields["register"] = value.Strings(s.Tags), value.String(s.Register)
+	}
+	return value.Object(fields)
 }
 
 // reportFailure is report for work of the engine's own, which is worth an event only if it fails.

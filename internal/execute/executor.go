@@ -34,9 +34,12 @@ type Executor struct {
 	// Reviewer is optional.
 	Reviewer Reviewer
 
-	clock host.Clock
-	hosts once.Map[*vars.Host, *hostState]
-	edits editLocks
+	clock        host.Clock
+	hosts        once.Map[*vars.Host, *hostState]
+	edits        editLocks
+	factsForWalk once.Map[*vars.Host, value.Value]
+	// rolesRun holds the roles in YAML of which a host has run a task, by roleRun.
+	rolesRun sync.Map
 	// roles holds what each role block evaluated to, by roleKey.
 	roles       sync.Map
 	check       checkState
@@ -45,6 +48,8 @@ type Executor struct {
 	mu          sync.Mutex
 	connected   []*host.Machine
 	stepNumbers map[stepKey]int
+	// titles holds the names that have variables in them, as they were last evaluated.
+	titles map[stepKey]string
 }
 
 // Close ends all connections.
@@ -73,6 +78,7 @@ type job struct {
 	// recorded is the notifications that this task has written down. touched says that it may have changed something.
 	recorded []record
 	touched  bool
+	notifications
 	// changes and cluster, the one that the task has reached, are for the reviewer.
 	changes []Change
 	cluster string

@@ -38,6 +38,9 @@ type handlerState struct {
 type recordDir struct {
 	machine *host.Machine
 	path    string
+	// names is the files that no handler has claimed yet, and handlers how many of those have been asked.
+	names    []string
+	handlers int
 }
 
 type record struct {
@@ -59,20 +62,26 @@ func (j *job) handlers() *handlerState {
 // LeftDue returns the handlers that earlier runs have left due. That of a role which was skipped waits for a run that enters it.
 func (e *Executor) LeftDue(ctx context.Context, scheduled schedule.Job) (due []*playbook.Step, _ schedule.Result) {
 	j := e.start(ctx, scheduled)
-	canRun := func(handler *playbook.Step) bool { return handler.Role == nil || j.role(handler) != nil }
-	if !slices.ContainsFunc(j.Batch.Play.Handlers, canRun) {
+	canRun := func(handler *playbook.Step) bool {
+		if handler.Ansible && handler.Role != nil {
+			_, ran := e.rolesRun.Load(roleRun{j.Batch.Play, handler.Role.Name, j.Host})
+			return ran
+		}
+		return handler.Role == nil || j.role(handler) != nil
+	}
+	if !slices.ContainsFunc(j.Batch.Handlers(), canRun) {
 		return nil, schedule.Result{}
 	}
 	h := j.handlers()
 	for _, on := range slices.SortedFunc(maps.Keys(h.used), func(a, b *vars.Host) int { return cmp.Compare(a.Name, b.Name) }) {
-		if _, err := j.readRecords(ctx, on); err != nil {
+		if _, err := j.readRecords(ctx, on); err != nil && !j.Batch.Play.Ansible {
 			j.event.Task = "Look for handlers that are due"
 			return nil, j.reportFailure(err)
 		}
 	}
 	// A host on which no task that notifies has run may have records too, of a task that is now skipped or of version 1.
 	// But it may as well be down, or not made yet, which is no failure.
-	if !h.askedOwn {
+	if !h.askedOwn || h.dirs[j.Host] != nil {
 		h.askedOwn = true
 		_, _ = j.readRecords(ctx, j.Host)
 	}
@@ -89,31 +98,40 @@ func (e *Executor) LeftDue(ctx context.Context, scheduled schedule.Job) (due []*
 func (j *job) readRecords(ctx context.Context, on *vars.Host) (*recordDir, error) {
 	h := j.handlers()
 	if dir := h.dirs[on]; dir != nil {
-		return dir, nil
+		return dir, j.claimRecords(ctx, dir)
 	}
 	dir, err := j.findRecordDir(ctx, on)
 	if err != nil {
 		return nil, err
 	}
-	session := &host.Session{Machine: dir.machine}
-	listing, err := session.Look(ctx, module.List(dir.path))
+	listing, err := (&host.Session{Machine: dir.machine}).Look(ctx, module.List(dir.path))
 	if err != nil {
 		return nil, err
 	}
-	names := strings.FieldsFunc(string(listing.Output), func(r rune) bool { return r == 0 })
-	for i := 0; i < len(h.play.Handlers) && len(names) > 0; i++ {
-		key := handlerKey(j.Host.Name, h.play.Handlers[i])
-		for _, name := range names {
-			found := record{h.play.Handlers[i], dir, name}
-			if ours, err := j.isOurs(ctx, session, found, key); err != nil {
-				return nil, err
-			} else if ours {
-				h.records, h.inherited = append(h.records, found), append(h.inherited, found)
-			}
-		}
+	dir.names = strings.FieldsFunc(string(listing.Output), func(r rune) bool { return r == 0 })
+	if err := j.claimRecords(ctx, dir); err != nil {
+		return nil, err
 	}
 	h.dirs[on] = dir
 	return dir, nil
+}
+
+// claimRecords finds the records of the handlers that the play has by now. Of the copies of one handler, the last gets them.
+func (j *job) claimRecords(ctx context.Context, dir *recordDir) error {
+	h, handlers, session := j.handlers(), j.Batch.Handlers(), &host.Session{Machine: dir.machine}
+	for i := len(handlers) - 1; i >= 0 && len(dir.names) > 0 && dir.handlers != len(handlers); i-- {
+		key := handlerKey(j.Host.Name, handlers[i])
+		for at := len(dir.names) - 1; at >= 0; at-- {
+			found := record{handlers[i], dir, dir.names[at]}
+			if ours, err := j.isOurs(ctx, session, found, key); err != nil {
+				return err
+			} else if ours {
+				h.records, h.inherited, dir.names = append(h.records, found), append(h.inherited, found), slices.Delete(dir.names, at, at+1)
+			}
+		}
+	}
+	dir.handlers = len(handlers)
+	return nil
 }
 
 func (j *job) findRecordDir(ctx context.Context, on *vars.Host) (*recordDir, error) {
@@ -132,7 +150,7 @@ func (j *job) findRecordDir(ctx context.Context, on *vars.Host) (*recordDir, err
 		dir = "~/.local/state/runner"
 	}
 	dir, err = session.Expand(ctx, dir+"/handlers")
-	return &recordDir{machine, dir}, err
+	return &recordDir{machine: machine, path: dir}, err
 }
 
 // isOurs reports whether a file is a record of its handler that this run is to carry out. One of version 1 names no inventory, and is.
@@ -156,7 +174,7 @@ func (j *job) isOurs(ctx context.Context, session *host.Session, r record, key s
 // Done removes the records of a handler that has run.
 func (e *Executor) Done(ctx context.Context, scheduled schedule.Job) schedule.Result {
 	j := e.start(ctx, scheduled)
-	return j.reportFailure(j.dropRecords(func(r record) bool { return r.handler == j.Step }))
+	return j.reportFailure(j.dropRecords(func(r record) bool { return playbook.IsSameHandler(r.handler, j.Step) }))
 }
 
 // Rescued removes the records of the tasks whose failure a rescue has made good, as Ansible runs no handler for those.

@@ -19,6 +19,8 @@ import (
 type hostState struct {
 	mu      sync.Mutex
 	machine *host.Machine
+	// routes holds that connection, and those of the tasks that reach the host in another way.
+	routes map[transport.Target]*host.Machine
 	// address is equal for two inventory names that are known to be one machine.
 	address string
 
@@ -46,7 +48,8 @@ func (e *Executor) machineOf(t *task.Task) (*host.Machine, error) {
 	state := e.stateOf(t.Host)
 	state.mu.Lock()
 	defer state.mu.Unlock()
-	if state.machine != nil {
+	isUsual := !t.MayReachOtherwise()
+	if state.machine != nil && isUsual {
 		return state.machine, nil
 	}
 	target, err := t.WithFacts(nil).Target()
@@ -55,11 +58,19 @@ func (e *Executor) machineOf(t *task.Task) (*host.Machine, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	state.machine, state.address = host.New(e.Dialer.Conn(target), &e.clock), fmt.Sprint(target.Address, ":", target.Port)
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.connected = append(e.connected, state.machine)
-	return state.machine, nil
+	if state.routes == nil {
+		state.routes, state.address = map[transport.Target]*host.Machine{}, fmt.Sprint(target.Address, ":", target.Port)
+	}
+	if state.routes[target] == nil {
+		state.routes[target] = host.New(e.Dialer.Conn(target), &e.clock)
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.connected = append(e.connected, state.routes[target])
+	}
+	if isUsual {
+		state.machine = state.routes[target]
+	}
+	return state.routes[target], nil
 }
 
 // session is a task's use of the host that it runs on, as the user that it becomes.

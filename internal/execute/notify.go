@@ -14,19 +14,57 @@ import (
 	"github.com/runner/runner/internal/vars"
 )
 
+// notifications is what a task notifies if it changes something.
+type notifications struct {
+	handlersToRun []*playbook.Step
+	topics        []string
+	// unanswered is the error of a topic that has no handler. As in Ansible, it counts only if the task changes something.
+	unanswered error
+}
+
+// findHandlers adds what one item of the task notifies.
+func (j *job) findHandlers(item *task.Task) error {
+	if j.Step.Topics == nil {
+		j.handlersToRun = j.Step.Notify
+		return nil
+	}
+	topics, err := item.Topics()
+	for _, topic := range topics {
+		if slices.Contains(j.topics, topic) {
+			continue
+		}
+		found := playbook.Notified(j.Batch.Handlers(), topic)
+		if len(found) == 0 {
+			j.unanswered = playbook.UnknownHandler(j.Batch.Handlers(), topic, j.Step.NotifyWhere)
+		}
+		j.topics, j.handlersToRun = append(j.topics, topic), append(j.handlersToRun, found...)
+	}
+	return err
+}
+
 // noteUse remembers where a task runs, since that is where its records are, also those of earlier runs.
 func (j *job) noteUse(delegate *task.Task) {
 	j.runsOn = delegate.Host
-	if len(j.Step.Notify) > 0 {
+	if len(j.handlersToRun) > 0 {
 		j.handlers().used[delegate.Host] = true
 	}
 }
 
 // recordNotifications writes down the task's handlers on the machine that it is about to change.
+// Ansible keeps no such record, so a task in YAML does without one where it cannot be written.
 func (j *job) recordNotifications(ctx context.Context, on *vars.Host) error {
-	if len(j.Step.Notify) == 0 || j.executor.Check {
+	if len(j.handlersToRun) == 0 || j.executor.Check {
 		return nil
 	}
+	err := j.writeRecords(ctx, on)
+	if err != nil && j.Step.Ansible && ctx.Err() == nil {
+		j.executor.Say(event.Warning, "Notified handlers will not outlast a failed run, as they cannot be recorded. See runner_state_dir.")
+		return nil
+	}
+	return err
+}
+
+func (j *job) writeRecords(ctx context.Context, on *vars.Host) error {
 	dir, err := j.readRecords(ctx, on)
 	if err != nil {
 		return err
@@ -34,8 +72,8 @@ func (j *job) recordNotifications(ctx context.Context, on *vars.Host) error {
 	h, id := j.handlers(), j.executor.Inventory
 	changes := []module.FileChange{{Op: transport.MakeDir, Path: dir.path}}
 	var added []record
-	for _, handler := range j.Step.Notify {
-		if !slices.ContainsFunc(h.records, func(r record) bool { return r.handler == handler }) {
+	for _, handler := range j.handlersToRun {
+		if !slices.ContainsFunc(h.records, func(r record) bool { return playbook.IsSameHandler(r.handler, handler) }) {
 			r := record{handler, dir, id.recordName(handlerKey(j.Host.Name, handler))}
 			added = append(added, r)
 			changes = append(changes, module.FileChange{
@@ -57,8 +95,17 @@ func (j *job) settleNotifications(o task.Outcome) (_ task.Outcome, notify []*pla
 	h := j.handlers()
 	switch status := o.Status(); {
 	case status == event.Changed:
-		h.doubtful = slices.DeleteFunc(h.doubtful, func(r record) bool { return slices.Contains(j.Step.Notify, r.handler) })
-		return o.With(j.recordNotifications(j.ctx, j.runsOn)), j.Step.Notify
+		h.doubtful = slices.DeleteFunc(h.doubtful, func(r record) bool { return slices.Contains(j.handlersToRun, r.handler) })
+		if j.unanswered != nil && !j.executor.Tasks.Vars.Playbook().MayLackHandlers {
+			o.Ignored = false
+			return o.With(j.unanswered), nil
+		} else if j.unanswered != nil {
+			o.Warnings = append(o.Warnings, j.unanswered.Error())
+		}
+		if j.touched || !j.Step.Ansible {
+			o = o.With(j.recordNotifications(j.ctx, j.runsOn))
+		}
+		return o, j.handlersToRun
 	case status == event.Unreachable || j.ctx.Err() != nil || len(j.recorded) == 0:
 	case status == event.Failed && j.touched:
 		// It may have got halfway, so the records stay for the next run, unless a rescue goes well.

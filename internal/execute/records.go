@@ -59,9 +59,9 @@ func sameSources(a, b []string) bool {
 // handlerKey is the part of a record's name that both versions have.
 func handlerKey(hostname string, handler *playbook.Step) string {
 	// The same role may be in a play twice, and each call has its own handlers.
-	twins := 0
-	for _, other := range handler.Play.Handlers[:slices.Index(handler.Play.Handlers, handler)] {
-		if other.Name == handler.Name && other.RoleName() == handler.RoleName() {
+	twins := handler.Twin
+	for i := 0; !handler.Ansible && handler.Play.Handlers[i] != handler; i++ {
+		if other := handler.Play.Handlers[i]; other.Name == handler.Name && other.RoleName() == handler.RoleName() {
 			twins++
 		}
 	}

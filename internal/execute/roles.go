@@ -16,8 +16,18 @@ type roleKey struct {
 	host *vars.Host
 }
 
-// role returns the role block that a step is in, as this host has entered it, or nil.
+// roleRun is a role in YAML on one host, however often the play calls it.
+type roleRun struct {
+	play *playbook.Play
+	name string
+	host *vars.Host
+}
+
+// role returns the role block that a step is in, as this host has entered it, or nil. A role in YAML keeps no record of its objects.
 func (j *job) role(s *playbook.Step) *module.Role {
+	if s.Ansible {
+		return nil
+	}
 	entered, _ := j.executor.roles.Load(roleKey{s.Role, j.Host})
 	role, _ := entered.(*module.Role)
 	return role
@@ -30,12 +40,15 @@ func (e *Executor) Enter(ctx context.Context, scheduled schedule.Job) (entry sch
 		return schedule.Entry{Entered: true}
 	}
 	j := e.start(ctx, scheduled)
+	if s.Kind == playbook.IncludeStep {
+		return j.enterInclude()
+	}
 	yes, err := j.task.When()
 	switch {
 	case yes && s.Kind == playbook.RoleStep:
 		entry.Remove, err = j.enterRole()
-	case yes && s.Kind == playbook.IncludeStep:
-		entry.Target, err = j.task.Scope.Text(s.Include.Target)
+	case yes && s.Kind == playbook.VarsFileStep:
+		err = j.task.ReadVarsFile()
 	}
 	if entry.Entered = yes && err == nil && !entry.Remove; entry.Entered {
 		return entry

@@ -24,7 +24,12 @@ func (e *Executor) RunTask(ctx context.Context, scheduled schedule.Job) schedule
 	}
 	o, notify := j.settleNotifications(o)
 	result := j.report(o)
-	result.Notify = notify
+	if result.Notify = notify; notify != nil {
+		result.Topics = j.topics
+	}
+	if j.Step.Ansible && j.Step.Role != nil && !o.Skipped {
+		e.rolesRun.LoadOrStore(roleRun{j.Batch.Play, j.Step.Role.Name, j.Host}, true)
+	}
 	return result
 }
 
@@ -35,17 +40,29 @@ func (j *job) runItem(item *task.Task, rest []value.Value) task.Outcome {
 		return task.Skip()
 	}
 	noLog, errNoLog := item.Flag(j.Step.NoLog, false)
-	o := task.Failure(cmp.Or(err, errNoLog))
-	if err == nil && errNoLog == nil {
+	if err = cmp.Or(err, errNoLog, j.Step.Obstacles.Err()); err == nil {
+		err = j.findHandlers(item)
+	}
+	o := task.Failure(err)
+	if err == nil {
 		o = j.untilDone(item)
 	}
 	o.NoLog = noLog || errNoLog != nil
-	if o.Failed && j.ctx.Err() == nil {
+	if transport.IsUnreachable(o.Err) {
+		if o.IgnoredUnreachable, _ = item.Flag(j.Step.IgnoreUnreachable, false); o.IgnoredUnreachable {
+			_ = j.state.takeUnreachable()
+		}
+	} else if o.Failed && j.ctx.Err() == nil && !j.cannotRun(o) {
 		if o.Ignored, err = item.FlagAfter(&o, j.Step.IgnoreErrors, false); err != nil {
 			o = o.With(err)
 		}
 	}
 	return o
+}
+
+// cannotRun reports whether a task has failed only because runner lacks something. A playbook that expects failures does not mean that.
+func (j *job) cannotRun(o task.Outcome) bool {
+	return j.Step.Ansible && errors.Is(o.Err, errors.ErrUnsupported)
 }
 
 func (j *job) untilDone(item *task.Task) task.Outcome {
@@ -57,6 +74,8 @@ func (j *job) untilDone(item *task.Task) task.Outcome {
 		o := j.judge(item, j.try(item, tries > 1))
 		if j.Step.Until == nil && j.Step.Retries == nil || o.Skipped || transport.IsUnreachable(o.Err) || j.ctx.Err() != nil {
 			return o
+		} else if j.Step.Ansible && (retries <= 0 || errors.As(o.Err, new(*source.Problem)) || j.cannotRun(o)) {
+			return o
 		}
 		o.Set("attempts", value.Int(tries))
 		done, err := item.FlagAfter(&o, j.Step.Until, !o.Failed)
@@ -65,6 +84,13 @@ func (j *job) untilDone(item *task.Task) task.Outcome {
 			return o.With(err)
 		case j.executor.Check && !o.Failed:
 			return task.CannotPredict("it waits for something to happen")
+		case tries > retries && j.Step.Ansible:
+			// Ansible counts one try too few here, and keeps the module's message.
+			o.Set("attempts", value.Int(retries))
+			if _, has := o.Values["msg"]; !has && o.Msg != "" {
+				o.SetText("msg", o.Msg)
+			}
+			fallthrough
 		case tries > retries:
 			o.Failed = true
 			o.Msg = strings.TrimSuffix(fmt.Sprintf("still not done after %d tries: %s", tries, o.Msg), ": ")
@@ -89,7 +115,7 @@ func hasResult(o task.Outcome) bool {
 
 // judge applies changed_when and failed_when.
 func (j *job) judge(item *task.Task, o task.Outcome) task.Outcome {
-	if !hasResult(o) || j.ctx.Err() != nil {
+	if !hasResult(o) || j.cannotRun(o) || j.ctx.Err() != nil {
 		return o
 	}
 	changed, err := item.FlagAfter(&o, j.Step.ChangedWhen, o.Changed)
@@ -100,6 +126,12 @@ func (j *job) judge(item *task.Task, o task.Outcome) task.Outcome {
 	failed, err := item.FlagAfter(&o, j.Step.FailedWhen, o.Failed)
 	if err != nil {
 		return o.With(cmp.Or(o.Err, err))
+	}
+	if j.Step.Ansible && j.Step.FailedWhen != nil {
+		o.Set("failed_when_result", value.Bool(failed))
+		if _, has := o.Values["msg"]; !has && o.Msg != "" {
+			o.SetText("msg", o.Msg)
+		}
 	}
 	if failed && !o.Failed {
 		o.Msg = strings.TrimSpace("failed_when holds. " + o.Msg)
@@ -125,7 +157,8 @@ func (j *job) try(item *task.Task, again bool) (o task.Outcome) {
 	}
 	a, err := j.newAttempt(item, args)
 	limit, errTimeLimit := item.Timeout()
-	if err = cmp.Or(err, errTimeLimit); err != nil {
+	asyncLimit, detached, errAsync := item.Async()
+	if err = cmp.Or(err, errTimeLimit, errAsync); err != nil {
 		return task.Failure(err)
 	}
 	if again {
@@ -141,7 +174,14 @@ func (j *job) try(item *task.Task, again bool) (o task.Outcome) {
 			return a.failure(err)
 		}
 	}
-	o = a.planAndAct(m.Plan)
-	item.TakeEffect(o.Result)
-	return o
+	if asyncLimit > 0 {
+		o = a.runAsync(asyncLimit, detached)
+	} else {
+		o = a.planAndAct(m.Plan)
+	}
+	if errors.Is(o.Err, errTimeout) && asyncLimit == 0 && j.Step.Ansible {
+		o.Set("timedout", value.Object(map[string]value.Value{"period": value.Int(int(limit.Seconds()))}))
+	}
+	err = item.TakeEffect(&o)
+	return o.With(err)
 }

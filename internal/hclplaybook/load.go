@@ -12,12 +12,14 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/runner/runner/internal/catalog"
 	"github.com/runner/runner/internal/eval"
 	"github.com/runner/runner/internal/hclexpr"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/yamlplaybook"
 )
 
 const (
@@ -30,7 +32,11 @@ type Loader struct {
 	Env       *eval.Env
 	Modules   []*module.Module
 	RolesPath []string
+	// Catalog finds the modules that are not among Modules, and YAML gives the front end for what is written in that. Both are optional.
+	Catalog *catalog.Catalog
+	YAML    func() *yamlplaybook.Loader
 
+	usedYAML bool
 	book     *playbook.Playbook
 	problems source.Problems
 	chain    []string
@@ -45,10 +51,7 @@ type Loader struct {
 
 // Load reads a playbook. It returns all mistakes at once.
 func (l *Loader) Load(name string) (*playbook.Playbook, source.Problems) {
-	l.book = &playbook.Playbook{
-		Dir: source.Dir(name), Variables: &playbook.Variables{}, Runtime: map[string]bool{}, Defined: map[string]bool{}, Mentioned: map[string]bool{},
-	}
-	l.imported = map[string]bool{}
+	l.book, l.imported = playbook.New(source.Dir(name)), map[string]bool{}
 	l.book.Common = l.RoleVariables(source.BuiltinPrefix + "roles")
 	l.playbookFile(name, source.Position{})
 	l.expandPhases()
@@ -59,11 +62,19 @@ func (l *Loader) Load(name string) (*playbook.Playbook, source.Problems) {
 	for _, play := range l.book.Plays {
 		l.problems = append(l.problems, play.Link()...)
 	}
+	if l.usedYAML {
+		l.YAML().Survey()
+	}
 	if len(l.book.Plays) == 0 && l.problems.Err() == nil {
 		l.problems = append(l.problems,
 			source.Warnf(source.Line(name, 0), "The playbook has no play", `Add play "name" { hosts = "all" … }.`))
 	}
 	return l.book, l.problems.Unique()
+}
+
+func (l *Loader) yaml() *yamlplaybook.Loader {
+	l.usedYAML = true
+	return l.YAML()
 }
 
 func (l *Loader) tooLarge() bool { return l.steps > maxSteps || l.values > value.MaxValues }
@@ -109,9 +120,8 @@ func (l *Loader) read(name string, from source.Position, names *namespace, decod
 }
 
 func (l *Loader) playbookFile(name string, from source.Position) {
-	if ext := path.Ext(name); ext == ".yml" || ext == ".yaml" {
-		l.problems = append(l.problems, source.Errorf(source.Line(name, 0), "Playbooks are written in HCL, not YAML",
-			"Your inventory works as it is, but a playbook needs rewriting: see docs/from-ansible.md. For the built-in roles, run builtin:cluster.hcl."))
+	if yamlplaybook.IsPlaybook(name) && l.YAML != nil {
+		l.problems = append(l.problems, l.yaml().Import(l.book, name, from)...)
 		return
 	}
 	again := l.imported[name]

@@ -49,8 +49,17 @@ func (f *file) role(block *hclsyntax.Block, parent *playbook.Step) *playbook.Ste
 	}
 	var known []string
 	role.Dir, known = f.FindRole(dirs, s.Name)
+	if role.Dir == "" && f.YAML != nil {
+		found, problems := f.yaml().FillRole(f.book, s)
+		if f.Problems = append(f.Problems, problems...); found && (role.State != nil || role.ID != nil) {
+			f.Errorf(block.DefRange(), "A role in YAML takes no state and no id", "Nothing records what it has applied.")
+		}
+		if found {
+			return s
+		}
+	}
 	if role.Dir == "" {
-		f.Errorf(block.DefRange(), fmt.Sprintf("Unknown role %q", s.Name), "A role is a folder with a main.hcl, in %s. %s",
+		f.Errorf(block.DefRange(), fmt.Sprintf("Unknown role %q", s.Name), "A role is a folder with a main.hcl or a tasks/main.yml, in %s. %s",
 			strings.Join(dirs, " or "), source.SuggestOrList(s.Name, known))
 		return s
 	}
@@ -60,6 +69,9 @@ func (f *file) role(block *hclsyntax.Block, parent *playbook.Step) *playbook.Ste
 		whole = source.Dir(role.Dir)
 	}
 	role.Variables = f.RoleVariables(whole)
+	if whole != role.Dir {
+		role.Whole = whole
+	}
 	s.Play.Roles = append(s.Play.Roles, role)
 	f.read(source.Join(role.Dir, "main.hcl"), position(block), f.namespace(whole), func(main *file, body *hclsyntax.Body) {
 		main.attributes(body, "a role's main.hcl")

@@ -2,6 +2,7 @@ package hclplaybook
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/runner/runner/internal/catalog"
+	"github.com/runner/runner/internal/eval"
 	"github.com/runner/runner/internal/hclexpr"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
@@ -17,13 +20,18 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-func (l *Loader) module(name string) *module.Module {
-	for _, m := range slices.Backward(l.Modules) {
-		if m.Name == name {
-			return m
-		}
+func (l *Loader) module(name string) *module.Module { return module.Named(l.Modules, name) }
+
+// findModule looks among the user's Python modules too.
+func (f *file) findModule(block *hclsyntax.Block, s *playbook.Step) (m *module.Module, refused bool) {
+	if m = f.module(block.Type); m != nil || f.Catalog == nil {
+		return m, false
 	}
-	return nil
+	m, err := f.Catalog.ForHCL(block.Type, catalog.Search{Roots: []string{s.Dir, s.Play.Dir, f.book.Dir}})
+	if refused = err != nil && !errors.Is(err, catalog.ErrUnknown); refused {
+		f.Problems = append(f.Problems, source.At(position(block), err)...)
+	}
+	return m, refused
 }
 
 func (f *file) task(block *hclsyntax.Block, parent *playbook.Step, also ...string) *playbook.Step {
@@ -40,10 +48,14 @@ func (f *file) task(block *hclsyntax.Block, parent *playbook.Step, also ...strin
 	for name, into := range expressions {
 		*into = f.expression(body, name)
 	}
-	t.RunOnce = f.flag(body, "run_once")
+	if f.flag(body, "run_once") {
+		t.RunOnce = f.expression(body, "run_once")
+	}
 	t.Listen = f.names(body, "listen")
-	t.Throttle = int(f.constant(body, "throttle", schema.Number()).AsFloat())
-	if t.RunOnce && s.Play.Free {
+	if most := int(f.constant(body, "throttle", schema.Number()).AsFloat()); most > 0 {
+		t.Throttle = eval.Constant(value.Int(most), s.Where)
+	}
+	if t.RunOnce != nil && s.Play.Free {
 		f.Errorf(body.Attributes["run_once"].SrcRange, "run_once needs the linear strategy",
 			`With "free", hosts do not wait for each other.`)
 	}
@@ -69,8 +81,10 @@ func (f *file) task(block *hclsyntax.Block, parent *playbook.Step, also ...strin
 }
 
 func (f *file) moduleBlock(block *hclsyntax.Block, s *playbook.Step) {
-	m := f.module(block.Type)
-	if m == nil || len(block.Labels) > 0 {
+	m, refused := f.findModule(block, s)
+	if refused {
+		return
+	} else if m == nil || len(block.Labels) > 0 {
 		var names []string
 		for _, known := range f.Modules {
 			names = append(names, known.Name)
@@ -115,6 +129,7 @@ func (f *file) argument(s *playbook.Step, attr *hclsyntax.Attribute) (known bool
 		f.Errorf(attr.NameRange, fmt.Sprintf("Unknown argument %q for %s", attr.Name, s.Module.Name), "%s",
 			source.SuggestOrList(attr.Name, names))
 		return false
+	case !declared && s.Module.OpenResults:
 	case !declared:
 		f.book.Runtime[attr.Name] = true
 		f.book.Defined[attr.Name] = true

@@ -4,24 +4,24 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/runner/runner/internal/jinja/syntax"
 	"github.com/runner/runner/internal/python"
-	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
 
 // apply runs a filter or a test on args[0]. Those here see undefined values, or call others; the rest are in package filters.
 func (r *run) apply(at syntax.At, name string, isTest bool, args []value.Value, named value.Value) value.Value {
-	// A collection's name, as in ansible.utils.ipaddr, adds nothing: no two have the same filter.
-	name = name[strings.LastIndexByte(name, '.')+1:]
 	own, table, kind := r.ownFilter, r.library().Filters, "filter"
 	if isTest {
 		own, table, kind = r.ownTest, r.library().Tests, "test"
 	}
+	if err := r.foreign(kind, name); err != nil {
+		return r.fail(at, r.cannotRun(at, err))
+	}
+	// A collection's name, as in ansible.utils.ipaddr, adds nothing: no two have the same filter.
+	name = name[strings.LastIndexByte(name, '.')+1:]
 	if fn := table[name]; fn != nil {
 		return r.invoke(at, name, fn, args, named)
 	} else if fn := own(at, name); fn != nil {
@@ -32,7 +32,7 @@ func (r *run) apply(at syntax.At, name string, isTest bool, args []value.Value, 
 			return result
 		}
 	}
-	return r.failf(at, "there is no %s %q. %s", kind, name, source.Suggest(name, slices.Collect(maps.Keys(table))))
+	return r.fail(at, r.cannotRun(at, r.unknownPlugin(kind, name)))
 }
 
 type ownFunction func(args []value.Value, named value.Value) (value.Value, error)

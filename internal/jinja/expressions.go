@@ -116,9 +116,7 @@ func (r *run) embedded(e *syntax.Const, f *frame) (result value.Value) {
 	if value.TextNode(e.Value.AsString(), r.template.where).Form != value.TemplateForm {
 		return e.Value
 	}
-	options := syntax.Defaults()
-	options.LiteralBackslashes = true
-	t, err := r.parse(e.Value.AsString(), options, template{where: r.template.position(e.At)})
+	t, err := r.parse(e.Value.AsString(), valueOptions(), template{where: r.template.position(e.At)})
 	if err != nil {
 		return r.deferred(e.At, result, err)
 	}

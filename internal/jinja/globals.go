@@ -37,6 +37,12 @@ func (r *run) global(name string, f *frame) (value.Value, bool) {
 	return value.Null(), false
 }
 
+// IsGlobal reports whether a template has a name even if no variable does.
+func IsGlobal(name string) bool {
+	_, ok := (&run{root: &template{isFile: true}}).global(name, &frame{page: &page{}})
+	return ok
+}
+
 func (r *run) globalFunction(name string) *python.Function {
 	switch name {
 	case "range":

@@ -5,6 +5,7 @@ package jinja
 import (
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/runner/runner/internal/jinja/filters"
 	"github.com/runner/runner/internal/jinja/lookups"
@@ -30,6 +31,8 @@ type Scope interface {
 	Offline() bool
 	// Volatile hears that the result may differ each time, as one that is random does.
 	Volatile()
+	// CannotRun hears of each use of a plug-in that we do not have.
+	CannotRun(source.Problems)
 }
 
 // Renderer evaluates Jinja. It is safe for many goroutines, and parses each text once.
@@ -37,6 +40,9 @@ type Renderer struct {
 	parsed  once.Map[parseKey, *syntax.Template]
 	library func() *filters.Library
 	lookups func() map[string]lookups.Lookup
+	// python holds the file of each plug-in that the user has, by its kind and name.
+	python    sync.Map
+	anyPython atomic.Bool
 }
 
 type parseKey struct {
@@ -80,14 +86,18 @@ func (r *Renderer) Template(path string, options syntax.Options, scope Scope) (v
 // Value evaluates a string from an inventory or a playbook. A lone {{ … }} keeps its type.
 // The result is unknown if it depends on a value that is, and value.Omitted for omit.
 func (r *Renderer) Value(text string, where source.Position, scope Scope) (value.Value, error) {
-	options := syntax.Defaults()
-	options.LiteralBackslashes = true
-	t, err := r.parse(text, options, template{where: where})
+	t, err := r.parse(text, valueOptions(), template{where: where})
 	if err != nil {
 		return value.Null(), err
 	}
 	run := r.start(scope)
 	return run.evaluate(t)
+}
+
+func valueOptions() syntax.Options {
+	options := syntax.Defaults()
+	options.LiteralBackslashes = true
+	return options
 }
 
 // Expression evaluates a bare expression, as in Ansible's when.

@@ -3,15 +3,12 @@ package jinja
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/runner/runner/internal/jinja/syntax"
 	"github.com/runner/runner/internal/python"
-	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -22,9 +19,10 @@ func (r *run) lookup(at syntax.At, wantList bool, args []value.Value, named valu
 	}
 	name := args[0].Text()[strings.LastIndexByte(args[0].Text(), '.')+1:]
 	find := r.lookups()[name]
-	if find == nil {
-		return r.deferred(at, value.Null(), fmt.Errorf("there is no lookup %s. %s", args[0].Shown(),
-			source.SuggestOrList(name, slices.Collect(maps.Keys(r.lookups())))))
+	if err := r.foreign("lookup", args[0].Text()); args[0].HasSecret() && (err != nil || find == nil) {
+		return r.deferred(at, value.Null(), errors.New("there is no lookup "+value.Mask))
+	} else if err != nil || find == nil {
+		return r.deferred(at, value.Null(), r.cannotRun(at, cmp.Or(err, r.unknownPlugin("lookup", name))))
 	}
 	options := named.Edit()
 	options.Delete(value.String("wantlist"))

@@ -58,6 +58,7 @@ func (s *scope) Function(name string) (value.Func, bool) {
 
 func (s *scope) Match(string) (value.Value, error)  { return value.Strings([]string{"h"}), nil }
 func (s *scope) Definition(name string) *value.Node { return s.vars[name] }
+func (s *scope) CannotRun(source.Problems)          {}
 func (s *scope) Volatile()                          {}
 func (s *scope) Offline() bool                      { return s.offline }
 func (s *scope) Names() []string                    { return slices.Sorted(maps.Keys(s.vars)) }

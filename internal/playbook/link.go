@@ -1,8 +1,6 @@
 package playbook
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/runner/runner/internal/source"
@@ -13,12 +11,21 @@ func (p *Play) Link() source.Problems {
 	for _, root := range append([]*Step{p.Step}, p.Handlers...) {
 		root.Walk(noteKeeper)
 	}
-	return slices.Concat(Link(p.Steps), resolve(p.Handlers))
+	chain(p.Steps, nil)
+	return slices.Concat(link(p.Steps), resolve(p.Handlers))
 }
 
-// Link completes the steps that an include has read. It leaves the rest of the tree as it is.
-func Link(steps []*Step) source.Problems {
-	chain(steps, nil)
+// Link completes what an include has read. It leaves the rest of the tree as it is.
+func (i *Included) Link(include *Step) source.Problems {
+	var start Step
+	if last := chain(i.Steps, &start); last != &start && include.Loop == nil {
+		last.Next = include.Next
+	}
+	i.First = start.Next
+	return slices.Concat(link(i.Steps), resolve(i.Handlers))
+}
+
+func link(steps []*Step) source.Problems {
 	for _, s := range steps {
 		collectRegisters(s)
 	}
@@ -61,7 +68,7 @@ func resolve(steps []*Step) (problems source.Problems) {
 }
 
 func noteKeeper(task *Step) {
-	if task.Kind != TaskStep || task.Role == nil || task.Module == nil || task.Module.Keeper == nil {
+	if task.Kind != TaskStep || task.Ansible || task.Role == nil || task.Module == nil || task.Module.Keeper == nil {
 		return
 	}
 	task.Role.HandlersKeep = task.Role.HandlersKeep || task.IsHandler
@@ -73,11 +80,14 @@ func noteKeeper(task *Step) {
 // resolveNotify prefers a handler of the task's own role to one of the same name elsewhere.
 func resolveNotify(task *Step) (problems source.Problems) {
 	for _, name := range task.NotifyNames {
+		if task.Topics != nil {
+			// This is only what a saved plan expects. The run finds the handlers for itself.
+			task.Notify = append(task.Notify, Notified(task.Play.Handlers, name)...)
+			continue
+		}
 		var named *Step
-		var known []string
 		found := len(task.Notify)
 		for _, handler := range task.Play.Handlers {
-			known = append(append(known, handler.Name), handler.Listen...)
 			if slices.Contains(handler.Listen, name) {
 				task.Notify = append(task.Notify, handler)
 			} else if (handler.Name == name || handler.RoleName()+" : "+handler.Name == name) && (named == nil || named.Role != task.Role) {
@@ -87,8 +97,7 @@ func resolveNotify(task *Step) (problems source.Problems) {
 		if named != nil {
 			task.Notify = append(task.Notify, named)
 		} else if len(task.Notify) == found {
-			problems = append(problems, source.Errorf(task.NotifyWhere, fmt.Sprintf("Unknown handler %q", name), "%s",
-				cmp.Or(source.SuggestOrList(name, known), "This play has no handler.")))
+			problems = append(problems, UnknownHandler(task.Play.Handlers, name, task.NotifyWhere))
 		}
 	}
 	return problems

@@ -24,6 +24,17 @@ type Playbook struct {
 	Defined map[string]bool
 	// Mentioned holds every name that one of its expressions may read.
 	Mentioned map[string]bool
+	// Ansible says that it was written in YAML. FactsCached, that facts count as gathered even where no play gathers them.
+	Ansible, FactsCached bool
+	// MayLackHandlers makes it a warning to notify a handler that is not there.
+	MayLackHandlers bool
+}
+
+// New returns a playbook with nothing in it.
+func New(dir string) *Playbook {
+	return &Playbook{
+		Dir: dir, Variables: &Variables{}, Common: &Variables{}, Runtime: map[string]bool{}, Defined: map[string]bool{}, Mentioned: map[string]bool{},
+	}
 }
 
 // Declared lists every variable block. A nil playbook has none.
@@ -54,6 +65,15 @@ type Play struct {
 	Handlers                         []*Step
 	// Roles lends its defaults to the whole play, as in Ansible.
 	Roles []*Role
+	// Exports is what its roles in YAML lend it.
+	Exports
+
+	Order, GatherFacts, ForceHandlers value.Expression
+	// VarsFiles holds steps of VarsFileStep's kind, from the weakest to the strongest.
+	VarsFiles []*Step
+	Prompts   []Prompt
+	// Magic holds the magic variables that follow from where and how the play was written. Fallbacks holds Ansible's defaults.
+	Magic, Fallbacks value.Vars
 }
 
 // Kind is the sort of a Step.
@@ -67,6 +87,8 @@ const (
 	PhaseStep
 	FlushStep
 	IncludeStep
+	MetaStep
+	VarsFileStep
 )
 
 // Step is a node of the tree. What it does not set, it takes from its Parent.
@@ -82,13 +104,21 @@ type Step struct {
 	Dir string
 	// Tags includes the inherited ones.
 	Tags []string
+	// Ansible says that the step was written in YAML. It then has Ansible's results, and looks for files in SearchPath.
+	Ansible    bool
+	SearchPath []string
+	// Obstacles says why runner cannot do the step, though Ansible may. They refuse a run that may come to it.
+	Obstacles source.Problems
 
-	When, Become, BecomeUser, Environment value.Expression
+	When, Become, BecomeUser, Environment      value.Expression
+	BecomeMethod, Connection, RemoteUser, Port value.Expression
 	// Locals is what the step's templates read as local.NAME.
 	Vars, Locals          value.Vars
 	Steps, Rescue, Always []*Step
 	*Task
-	Include *Include
+	Include  *Include
+	VarsFile *VarsFile
+	Meta     Meta
 
 	// Next is the task or other leaf that follows if nothing fails.
 	Next *Step
@@ -96,38 +126,57 @@ type Step struct {
 	Registers []string
 }
 
-// Include stands for steps that can be read only during the run, as which they are may differ from host to host.
-type Include struct {
-	// Target names them, as a file's name does.
-	Target value.Expression
-	// Load gives the steps of a target, linked, and with the including step as their parent.
-	Load func(target string) ([]*Step, error)
-}
-
-// Task is what only tasks and handlers have.
+// Task is what tasks and handlers have. An include and a meta step have it too, with a module that is only a name.
 type Task struct {
 	Module *module.Module
+	// Action is the module's name as it was written in YAML.
+	Action string
 	// Args is keyed by each argument's own name, even where an alias was written.
-	Args        map[string]*value.Node
+	Args map[string]*value.Node
+	// WeakerArgs holds maps of arguments that count where Args has none, from the weakest to the strongest.
+	WeakerArgs  []*value.Node
 	ModuleWhere source.Position
 	Register    string
 	Notify      []*Step
 	Listen      []string
-	RunOnce     bool
-	Throttle    int
+	LoopControl LoopControl
 
 	Loop, Until, Retries, Delay, ChangedWhen, FailedWhen value.Expression
 	IgnoreErrors, Timeout, CheckMode, NoLog, DelegateTo  value.Expression
+	DelegateFacts, IgnoreUnreachable, Diff, Async, Poll  value.Expression
+	// These make up the task's Policy. Title is set for a name that has variables in it.
+	Title, RunOnce, Throttle, AnyErrorsFatal value.Expression
 
 	// NotifyNames is notify as it was written, at NotifyWhere. Link turns it into Notify.
 	NotifyNames []string
 	NotifyWhere source.Position
-	IsHandler   bool
+	// Topics stands in for NotifyNames where handlers are found during the run, as an include may bring more.
+	Topics    value.Expression
+	IsHandler bool
+	// Siblings is the same for the handlers of one list in YAML. Twin counts the earlier ones there that have the same name.
+	Siblings *[]*Step
+	Twin     int
+	// Nameless says that the step's Name was made up, as it has none of its own.
+	Nameless bool
+}
+
+// LoopControl is the keyword loop_control.
+type LoopControl struct {
+	Var, IndexVar                               string
+	Label, Pause, Extended, AllItems, BreakWhen value.Expression
+}
+
+// Policy is what a task says for all hosts at once. The first host's variables decide it.
+type Policy struct {
+	RunOnce, AnyErrorsFatal bool
+	Throttle                int
 }
 
 // Role is one role block.
 type Role struct {
 	Name, Dir string
+	// Whole is the folder of the role that this is a part of, or "".
+	Whole     string
 	ID, State value.Expression
 	Variables *Variables
 	Step      *Step
@@ -135,4 +184,12 @@ type Role struct {
 	Keepers []module.Keeper
 	// HandlersKeep says that one of its handlers has such a module too.
 	HandlersKeep bool
+
+	// A role in YAML has these instead of Variables. They include what it takes from its dependencies and from those that call it.
+	Defaults, Vars, Magic value.Vars
+	// Dependencies is how many of its first steps are the roles that it depends on.
+	Dependencies int
+	// Identity is equal for the calls of a role that count as one. With Once, a host passes over a call if one of those has run.
+	Identity string
+	Once     bool
 }

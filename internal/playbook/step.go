@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/runner/runner/internal/source"
@@ -27,6 +28,9 @@ func (s *Step) RoleName() string {
 
 // Selected applies -t and --skip-tags as Ansible does.
 func (s *Step) Selected(only, skip []string) bool {
+	if s.Task != nil && s.IsHandler {
+		return true
+	}
 	has := func(tag string) bool { return slices.Contains(s.Tags, tag) }
 	matches := func(tag string) bool {
 		switch tag {
@@ -48,12 +52,24 @@ func (s *Step) Selected(only, skip []string) bool {
 	return (has("always") || slices.ContainsFunc(only, matches)) && !slices.ContainsFunc(skip, matches)
 }
 
-// Dirs lists where the step looks for "templates" or "files".
+// Dirs lists where the step looks for "templates", "files" or "vars".
 func (s *Step) Dirs(kind string) (dirs []string) {
-	for at := s; at != nil; at = at.Parent {
-		if !slices.Contains(dirs, at.Dir) {
-			dirs = append(dirs, source.Join(at.Dir, kind), at.Dir)
+	add := func(dir string) {
+		if !slices.Contains(dirs, dir) {
+			dirs = append(dirs, source.Join(dir, kind), dir)
 		}
+	}
+	for _, dir := range s.SearchPath {
+		add(dir)
+	}
+	if s.Ansible {
+		return dirs
+	}
+	for at := s; at != nil; at = at.Parent {
+		if at.Kind == RoleStep && at.Role.Whole != "" {
+			add(at.Role.Whole)
+		}
+		add(at.Dir)
 	}
 	if kind == "templates" {
 		dirs = append(dirs, source.BuiltinPrefix+kind)
@@ -69,6 +85,14 @@ func (s *Step) Inherited(pick func(*Step) value.Expression) value.Expression {
 		}
 	}
 	return nil
+}
+
+// LoopVar is the name of the variable that holds a loop's item.
+func (t *Task) LoopVar() string { return cmp.Or(t.LoopControl.Var, "item") }
+
+// HasPolicy is false for a task whose Policy is the zero one, and whose name has no variables.
+func (t *Task) HasPolicy() bool {
+	return cmp.Or(t.Title, t.RunOnce, t.Throttle, t.AnyErrorsFatal) != nil
 }
 
 // Selection says whether tags leave any of the tasks below a step to run, and whether they leave out any that would otherwise run.

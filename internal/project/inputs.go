@@ -18,11 +18,7 @@ func (p *Project) Review(reviewer execute.Reviewer) { p.reviewer = reviewer }
 // StepNumbers numbers the steps from 1, the same in each run of one playbook.
 func (p *Project) StepNumbers() map[*playbook.Step]int {
 	numbers := map[*playbook.Step]int{}
-	for _, play := range p.book.Plays {
-		for _, root := range append([]*playbook.Step{play.Step}, play.Handlers...) {
-			root.Walk(func(s *playbook.Step) { numbers[s] = len(numbers) + 1 })
-		}
-	}
+	p.book.WalkAll(func(s *playbook.Step) { numbers[s] = len(numbers) + 1 })
 	return numbers
 }
 
@@ -30,7 +26,11 @@ func (p *Project) StepNumbers() map[*playbook.Step]int {
 // How to log in is no part of it, since a plan may be made with other credentials than it is applied with.
 func (p *Project) Settings() string {
 	o := &p.options
-	return fmt.Sprintf("%q %q %q %q %q %q %v %v %q %q", portable(o.Playbook), o.ExtraVars, o.Limit, o.Shard, o.Tags, o.SkipTags,
+	start := o.StartAtTask
+	if o.ForceHandlers {
+		start += " --force-handlers"
+	}
+	return start + fmt.Sprintf("%q %q %q %q %q %q %v %v %q %q", portable(o.Playbook), o.ExtraVars, o.Limit, o.Shard, o.Tags, o.SkipTags,
 		o.Prune, o.Become, o.BecomeUser, p.inventory.Groups().Value.JSON())
 }
 

@@ -85,7 +85,7 @@ func (p *Project) Variable(hostName, name string) (value.Value, error) {
 func (p *Project) Tasks() (tasks []inspect.Task) {
 	for _, play := range p.book.Plays {
 		play.Walk(func(s *playbook.Step) {
-			if s.Kind == playbook.TaskStep && s.Selected(p.options.Tags, p.options.SkipTags) {
+			if s.Task != nil && s.Selected(p.options.Tags, p.options.SkipTags) {
 				tasks = append(tasks, inspect.Task{
 					Play: play.Name, Role: s.RoleName(), Name: s.Name, Tags: slices.Compact(slices.Sorted(slices.Values(s.Tags))),
 				})

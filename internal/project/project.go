@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/runner/runner"
+	"github.com/runner/runner/internal/ansiblecfg"
+	"github.com/runner/runner/internal/catalog"
 	"github.com/runner/runner/internal/eval"
 	"github.com/runner/runner/internal/execute"
 	"github.com/runner/runner/internal/hclplaybook"
@@ -23,6 +25,7 @@ import (
 	"github.com/runner/runner/internal/task"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/vault"
+	"github.com/runner/runner/internal/yamlplaybook"
 )
 
 // Options says what to run and how. The fields are those of engine.Options.
@@ -38,6 +41,8 @@ type Options struct {
 	Tags, SkipTags            []string
 	Check, Prune, NoLookAhead bool
 	Forks                     int
+	StartAtTask               string
+	ForceHandlers             bool
 
 	KnownHosts, HostKeyChecking string
 	Timeout                     time.Duration
@@ -70,25 +75,36 @@ type Project struct {
 	// preview is nil until the walk has found no mistake.
 	preview  *inspect.Preview
 	reviewer execute.Reviewer
+	catalog  *catalog.Catalog
+	// settings is nil unless the playbook is in YAML. needsFacts says that the walk could not tell whether all of it can run.
+	settings   *ansiblecfg.Settings
+	needsFacts bool
 }
 
 // Load reads the inventory and the playbook, if one is named. Mistakes come back as a *Refusal.
 func Load(ctx context.Context, options Options) (*Project, error) {
-	options.Forks = cmp.Or(max(options.Forks, 0), defaultForks)
-	options.Timeout = cmp.Or(max(options.Timeout, 0), defaultTimeout)
-	keyring, err := vault.NewKeyring(ctx, options.VaultPassword, options.VaultPasswordFiles)
-	p := &Project{options: options, env: eval.NewEnv(cmp.Or(options.Files, source.NewFiles(runner.Builtin())), keyring)}
-	p.env.Secrets.Add(options.Password)
-	p.env.Secrets.Add(options.BecomePassword)
+	p, files := &Project{options: options, catalog: catalog.New(options.Modules)}, cmp.Or(options.Files, source.NewFiles(runner.Builtin()))
+	var inSettings source.Problems
+	if p.isAnsible() {
+		inSettings = p.takeSettings(ctx, files)
+	}
+	o := &p.options
+	o.Forks, o.Timeout = cmp.Or(max(o.Forks, 0), defaultForks), cmp.Or(max(o.Timeout, 0), defaultTimeout)
+	keyring, err := vault.NewKeyring(ctx, o.VaultPassword, o.VaultPasswordFiles)
+	p.env = eval.NewEnv(files, keyring)
+	p.env.Secrets.Add(o.Password)
+	p.env.Secrets.Add(o.BecomePassword)
 	for _, password := range keyring.Passwords {
 		p.env.Secrets.Add(password.Text)
 	}
 	if err := p.refuse(source.At(source.Position{}, errors.Join(err, p.checkOptions()))); err != nil {
 		return nil, err
 	}
-	problems := p.read(ctx)
-	if problems.Err() == nil {
-		if p.book != nil {
+	problems := slices.Concat(inSettings, p.read(ctx))
+	if problems.Err() != nil && p.book != nil {
+		problems = append(problems, p.writtenObstacles()...)
+	} else if problems.Err() == nil {
+		if p.book != nil && !p.isAnsible() {
 			p.inventory.DeriveKubesprayGroups()
 		}
 		problems = append(problems, source.At(source.Line("-l", 0), p.applyLimit())...)
@@ -110,16 +126,22 @@ func (p *Project) checkOptions() (err error) {
 // read takes the playbook and the inventory side by side.
 func (p *Project) read(ctx context.Context) source.Problems {
 	var inBook, inInventory, inExtra source.Problems
-	var reading sync.WaitGroup
+	var reading, inputs sync.WaitGroup
+	inputs.Add(1)
 	playbookDir := ""
 	if name := p.options.Playbook; name != "" {
 		playbookDir = source.Dir(name)
-		loader := &hclplaybook.Loader{Env: p.env, Modules: p.options.Modules, RolesPath: p.options.RolesPath}
-		reading.Go(func() { p.book, inBook = loader.Load(name) })
+		yaml := sync.OnceValue(func() *yamlplaybook.Loader { return p.yamlLoader(inputs.Wait) })
+		load := (&hclplaybook.Loader{Env: p.env, Modules: p.options.Modules, Catalog: p.catalog, RolesPath: p.options.RolesPath, YAML: yaml}).Load
+		if p.isAnsible() {
+			load = yaml().Load
+		}
+		reading.Go(func() { p.book, inBook = load(name) })
 	}
 	p.inventory, inInventory = inventory.Load(ctx, p.env, p.options.Inventories, playbookDir)
 	p.extra, inExtra = inventory.ExtraVars(p.env, p.options.ExtraVars)
 	p.extra = append(p.extra, value.Consts(p.options.Variables))
+	inputs.Done()
 	reading.Wait()
 	p.hideDeclared(p.book.Declared())
 	return slices.Concat(inBook, inInventory, inExtra)

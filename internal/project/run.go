@@ -17,14 +17,31 @@ import (
 	"github.com/runner/runner/internal/walk"
 )
 
-// newPass starts with the variables as they were loaded, whatever an earlier pass has set.
-func (p *Project) newPass() *task.Evaluator {
+// inputs leaves out the playbook, which may still be loading.
+func (p *Project) inputs() vars.Inputs {
 	o := &p.options
 	flags := vars.Flags{
 		Check: o.Check, Diff: o.Diff, Verbosity: o.Verbosity, Forks: o.Forks, Tags: o.Tags, SkipTags: o.SkipTags, Limit: o.Limit, User: o.User,
 	}
-	store := vars.NewStore(vars.Inputs{Inventory: p.inventory, Playbook: p.book, Extra: p.extra, Flags: flags})
-	return &task.Evaluator{Env: p.env, Vars: store, Options: o.Options}
+	return vars.Inputs{Inventory: p.inventory, Extra: p.extra, Flags: flags}
+}
+
+// newPass starts with the variables as they were loaded, whatever an earlier pass has set.
+func (p *Project) newPass() *task.Evaluator {
+	inputs := p.inputs()
+	inputs.Playbook, inputs.Reload = p.book, p.reloadInventory
+	return &task.Evaluator{Env: p.env, Vars: vars.NewStore(inputs), Options: p.options.Options, Ask: p.options.Ask}
+}
+
+// walk reports whether the task that --start-at-task names was met.
+func (p *Project) walk(ctx context.Context, tasks *task.Evaluator, walker *walk.Walker, selects func(string) bool) bool {
+	o := &p.options
+	scheduler := &schedule.Scheduler{
+		Options: schedule.Options{Tags: o.Tags, SkipTags: o.SkipTags, Forks: 1, Selects: selects, StartAt: o.StartAtTask},
+		Env:     p.env, Vars: tasks.Vars, Executor: walker, Handlers: walker, Observer: walker,
+	}
+	scheduler.Run(ctx, p.book.Plays)
+	return scheduler.Started()
 }
 
 // Validate walks the playbook with no connection. The error is a *Refusal with every mistake found.
@@ -42,15 +59,16 @@ func (p *Project) Validate(ctx context.Context) error {
 	var doubts source.Problems
 	p.onWarning(func(warning *source.Problem) { doubts = append(doubts, warning) })
 	walker := walk.New(p.book, tasks, inShard)
-	(&schedule.Scheduler{
-		Options: schedule.Options{Tags: p.options.Tags, SkipTags: p.options.SkipTags, Forks: 1, Selects: p.inLimit},
-		Env:     p.env, Vars: tasks.Vars, Executor: walker, Handlers: walker, Observer: walker,
-	}).Run(ctx, p.book.Plays)
+	started := p.walk(ctx, tasks, walker, p.inLimit)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	preview, problems := walker.Result()
-	problems = slices.Concat(problems, doubts, p.unknownTags(), p.unreadVariables(walker.NamesRead))
+	problems = slices.Concat(problems, p.obstacles(walker), doubts, p.unknownTags(), p.unreadVariables(walker.NamesRead))
+	if !started {
+		problems = append(problems, source.Errorf(source.Position{}, fmt.Sprintf("No task has the name %q", p.options.StartAtTask),
+			"--start-at-task takes a name or a pattern, as --list-tasks shows them. It does not look inside include_tasks or include_role."))
+	}
 	for _, keeper := range p.keepers() {
 		for _, warning := range keeper.Review() {
 			problems = append(problems, source.Warnf(source.Position{}, warning, ""))
@@ -69,7 +87,11 @@ func (p *Project) Validate(ctx context.Context) error {
 // Run validates the playbook, and then runs it. emit is called for one event at a time.
 // The error is a *Refusal, in which case nothing was touched. Failures of tasks and hosts are in the recap.
 func (p *Project) Run(ctx context.Context, emit func(event.Event)) (*event.Recap, error) {
-	if err := p.Validate(ctx); err != nil {
+	if err := p.askPrompts(); err != nil {
+		return nil, err
+	} else if err := p.Validate(ctx); err != nil {
+		return nil, err
+	} else if err := p.checkWithFacts(ctx); err != nil {
 		return nil, err
 	}
 	o, tasks := &p.options, p.newPass()
@@ -81,17 +103,13 @@ func (p *Project) Run(ctx context.Context, emit func(event.Event)) (*event.Recap
 		log.Emit(event.Event{Kind: event.Warning, Msg: warning})
 	}
 	p.logWarnings(log)
-	executor := &execute.Executor{
-		Options: execute.Options{
-			Check: o.Check, Prune: o.Prune, NoLookAhead: o.NoLookAhead, Tags: o.Tags, SkipTags: o.SkipTags, Inventory: p.inventoryID(),
-		},
-		Tasks: tasks, Log: log, Reviewer: p.reviewer,
-		Dialer: &transport.Dialer{Timeout: o.Timeout, KnownHosts: o.KnownHosts, HostKeyChecking: o.HostKeyChecking, ReadOnly: o.Check, Ask: o.Ask},
-	}
+	executor := p.newExecutor(tasks, log)
 	selects := func(host string) bool { return p.inLimit(host) && p.shard.has(host) }
 	(&schedule.Scheduler{
-		Options: schedule.Options{Tags: o.Tags, SkipTags: o.SkipTags, Forks: o.Forks, Selects: selects, Prune: o.Prune},
-		Env:     p.env, Vars: tasks.Vars, Executor: executor, Handlers: executor, Observer: executor,
+		Options: schedule.Options{
+			Tags: o.Tags, SkipTags: o.SkipTags, Forks: o.Forks, Selects: selects, Prune: o.Prune, StartAt: o.StartAtTask, ForceHandlers: o.ForceHandlers,
+		},
+		Env: p.env, Vars: tasks.Vars, Executor: executor, Handlers: executor, Observer: executor,
 	}).Run(ctx, p.book.Plays)
 	executor.NoteLeftovers(ctx)
 	for _, keeper := range p.keepers() {
@@ -99,6 +117,17 @@ func (p *Project) Run(ctx context.Context, emit func(event.Event)) (*event.Recap
 	}
 	executor.Close()
 	return log.End(ctx.Err() != nil), nil
+}
+
+func (p *Project) newExecutor(tasks *task.Evaluator, log *event.Log) *execute.Executor {
+	o := &p.options
+	return &execute.Executor{
+		Options: execute.Options{
+			Check: o.Check, Prune: o.Prune, NoLookAhead: o.NoLookAhead, Tags: o.Tags, SkipTags: o.SkipTags, Inventory: p.inventoryID(),
+		},
+		Tasks: tasks, Log: log, Reviewer: p.reviewer,
+		Dialer: &transport.Dialer{Timeout: o.Timeout, KnownHosts: o.KnownHosts, HostKeyChecking: o.HostKeyChecking, ReadOnly: o.Check, Ask: o.Ask},
+	}
 }
 
 func (p *Project) inventoryID() execute.InventoryID {
@@ -124,8 +153,8 @@ func (p *Project) keepers() (keepers []module.Keeper) {
 func (p *Project) unknownTags() (problems source.Problems) {
 	given := slices.Concat(p.options.Tags, p.options.SkipTags)
 	known := []string{"all", "always", "never", "tagged", "untagged"}
-	for i := 0; i < len(p.book.Plays) && len(given) > 0; i++ {
-		p.book.Plays[i].Walk(func(s *playbook.Step) { known = append(known, s.Tags...) })
+	if len(given) > 0 {
+		p.book.WalkAll(func(s *playbook.Step) { known = append(known, s.Tags...) })
 	}
 	for _, tag := range given {
 		if !slices.Contains(known, tag) {

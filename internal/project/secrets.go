@@ -34,21 +34,13 @@ func (p *Project) hideDeclared(variables []*eval.Variable) {
 				declared.Hide(node, p.env.Secrets)
 			}
 			if node.Secret {
-				node.Walk(p.hideFromVault)
+				node.Walk(p.env.HideFromVault)
 			}
 		}
 	}
 	p.inventory.EachLayer(hide)
 	for _, layer := range p.extra {
 		hide(layer)
-	}
-}
-
-// hideFromVault leaves a short value until it is used, since "root" or "22" would be masked all over the output.
-func (p *Project) hideFromVault(node *value.Node) {
-	const short = 5
-	if node.Form == value.LiteralForm && node.Value.IsString() && len(node.Value.AsString()) > short {
-		p.env.Secrets.AddValue(node.Value)
 	}
 }
 

@@ -39,9 +39,7 @@ func (p *Project) templates() (texts []string) {
 	for _, name := range p.env.Files.Opened() {
 		names[name] = isNamedAsTemplate(name)
 	}
-	for _, play := range p.book.Plays {
-		play.Walk(func(s *playbook.Step) { dirs[s.Dir] = true })
-	}
+	p.book.WalkAll(func(s *playbook.Step) { dirs[s.Dir] = dirs[s.Dir] || s.Ansible })
 	// A reader of its own keeps these files from counting as the run's inputs.
 	files := p.env.Files.Sibling()
 	var add func(dir string, depth int)
@@ -51,7 +49,7 @@ func (p *Project) templates() (texts []string) {
 		for _, entry := range entries {
 			if name := source.Join(dir, entry.Name()); !entry.IsDir() {
 				names[name] = depth > 0 || isNamedAsTemplate(name)
-			} else if depth > 0 && depth < deepest || depth == 0 && entry.Name() == "templates" {
+			} else if depth > 0 && depth < deepest || depth == 0 && (entry.Name() == "templates" || dirs[dir] && isReadLater(entry.Name())) {
 				add(name, depth+1)
 			}
 		}
@@ -68,5 +66,8 @@ func (p *Project) templates() (texts []string) {
 	}
 	return texts
 }
+
+// isReadLater reports whether a folder beside YAML holds files that an include may name.
+func isReadLater(folder string) bool { return folder == "tasks" || folder == "vars" }
 
 func isNamedAsTemplate(name string) bool { return path.Ext(name) == ".j2" || path.Ext(name) == ".tpl" }

@@ -22,8 +22,13 @@ type Job struct {
 type Executor interface {
 	// RunTask runs a task or a handler.
 	RunTask(context.Context, Job) Result
-	// Enter decides whether a host takes the steps of a role, a phase, a block or an include, or a flush of the handlers.
+	// Enter decides whether a host takes the steps of a role, a phase, a block or an include, a flush of the handlers or a meta step.
+	// For an entry of vars_files, it reads the file.
 	Enter(context.Context, Job) Entry
+	// Policy evaluates, for the first host, what a task or an include says for all.
+	Policy(context.Context, Job) (playbook.Policy, Result)
+	// Meta does a meta step's action, as far as it is not the scheduler's own.
+	Meta(context.Context, Job) Result
 	// LeaveRole follows the last step of a role that has Keepers.
 	LeaveRole(context.Context, Job) Result
 	// FinishRole follows a role that ran whole, or removes one whose state is absent.
@@ -60,8 +65,12 @@ type Result struct {
 	Incomplete bool
 	// Notify lists the handlers that are now due.
 	Notify []*playbook.Step
+	// Topics is what a task in YAML has notified, by which its handlers are found anew when an include has brought more.
+	Topics []string
 	// Variables holds the registered result and the facts that the task has set. Under run_once, all hosts get them.
 	Variables map[string]value.Value
+	// Share, if set, gives another host the task's other effects, under run_once.
+	Share func(*vars.Host)
 }
 
 // Entry is a host's answer at the start of a step that holds others.
@@ -69,6 +78,6 @@ type Entry struct {
 	Result
 	// Entered says that the host takes the steps. Remove says that the role is to be removed instead.
 	Entered, Remove bool
-	// Target is what an include names for this host.
-	Target string
+	// Inclusions is what an include names for this host, in order.
+	Inclusions []playbook.Inclusion
 }

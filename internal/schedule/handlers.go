@@ -14,8 +14,7 @@ func (b *Batch) notify(ctx context.Context, h *hostState, handler *playbook.Step
 	if slices.Contains(h.causes, handler) {
 		b.scheduler.Observer.Say(event.Warning, fmt.Sprintf(
 			"Handlers notify each other in a circle, so %q does not run again after %q.", handler.Name, h.causes[len(h.causes)-1].Name))
-		job := b.job(handler, h, at)
-		b.settle(h, job, b.scheduler.Handlers.Done(ctx, job))
+		b.forget(ctx, h, handler, at)
 		return
 	}
 	if h.due == nil {
@@ -30,38 +29,102 @@ func (b *Batch) notify(ctx context.Context, h *hostState, handler *playbook.Step
 	h.due[handler] = causes
 }
 
-// runHandlers runs what is due, in the order of the handlers' definitions. One that a later handler notifies runs again.
-func (b *Batch) runHandlers(ctx context.Context, hosts []*hostState, at position) {
-	if len(b.Play.Handlers) == 0 || b.halted(ctx, at) {
-		return
-	}
-	hosts = active(hosts)
-	b.stage(b.Play.Step, hosts, at, func(i int, job Job) Result {
-		left, result := b.scheduler.Handlers.LeftDue(ctx, job)
-		for _, handler := range left {
-			b.notify(ctx, hosts[i], handler, at)
+func (b *Batch) noteTopics(h *hostState, topics []string) {
+	for _, topic := range topics {
+		if h.topics == nil {
+			h.topics = map[string][]*playbook.Step{}
 		}
-		return result
-	})
-	for again := true; again; {
-		again = false
-		for _, handler := range b.Play.Handlers {
-			due := where(active(hosts), func(h *hostState) bool { _, due := h.due[handler]; return due })
-			if len(due) > 0 && !b.halted(ctx, at) {
-				b.runHandler(ctx, handler, due, at)
-				again = true
+		for _, handler := range playbook.Notified(b.Handlers(), topic) {
+			if !slices.Contains(h.topics[topic], handler) {
+				h.topics[topic] = append(h.topics[topic], handler)
 			}
 		}
 	}
 }
 
+// renotify finds the handlers of a host's topics anew, since one that an include has brought takes the place of an earlier one.
+func (b *Batch) renotify(ctx context.Context, h *hostState, at position) {
+	if b.state.handlers.Load() == nil {
+		h.topics = nil
+		return
+	}
+	var before, now []*playbook.Step
+	for topic, answered := range h.topics {
+		before, now = append(before, answered...), append(now, playbook.Notified(b.Handlers(), topic)...)
+	}
+	h.topics = nil
+	for _, old := range before {
+		delete(h.due, old)
+		if !slices.ContainsFunc(now, func(handler *playbook.Step) bool { return playbook.IsSameHandler(handler, old) }) {
+			b.forget(ctx, h, old, at)
+		}
+	}
+	for _, handler := range now {
+		b.notify(ctx, h, handler, at)
+	}
+}
+
+func (b *Batch) forget(ctx context.Context, h *hostState, handler *playbook.Step, at position) {
+	job := b.job(handler, h, at)
+	b.settle(h, job, b.scheduler.Handlers.Done(ctx, job))
+}
+
+// runHandlers runs what is due, in the order of the handlers' definitions, and with takeLeft what earlier runs have left due.
+// One that a later handler notifies runs again: at once in HCL, and at the next flush in YAML.
+func (b *Batch) runHandlers(ctx context.Context, hosts []*hostState, takeLeft bool, at position) {
+	if hosts = running(hosts); len(b.Handlers()) == 0 || b.halted(ctx, at) {
+		return
+	}
+	b.stage(b.Play.Step, hosts, at, func(i int, job Job) (result Result) {
+		var left []*playbook.Step
+		if b.renotify(ctx, hosts[i], at); takeLeft {
+			left, result = b.scheduler.Handlers.LeftDue(ctx, job)
+		}
+		for _, handler := range left {
+			if !hosts[i].isDue(handler) {
+				b.notify(ctx, hosts[i], handler, at)
+			}
+		}
+		return result
+	})
+	for again := true; again; {
+		again = false
+		for _, handler := range b.Handlers() {
+			due := where(running(hosts), func(h *hostState) bool { _, due := h.due[handler]; return due })
+			if len(due) > 0 && !b.halted(ctx, at) {
+				b.runHandler(ctx, handler, due, at)
+				again = !b.Play.Ansible
+			}
+		}
+	}
+}
+
+func (h *hostState) isDue(handler *playbook.Step) bool {
+	for due := range h.due {
+		if playbook.IsSameHandler(due, handler) {
+			return true
+		}
+	}
+	return false
+}
+
 func (b *Batch) runHandler(ctx context.Context, handler *playbook.Step, hosts []*hostState, at position) {
 	for _, h := range hosts {
-		h.causes = append(slices.Clip(h.due[handler]), handler)
+		if !b.Play.Ansible {
+			h.causes = append(slices.Clip(h.due[handler]), handler)
+		}
 	}
-	b.runTask(ctx, handler, hosts, at)
+	b.runLeaf(ctx, handler, hosts, at)
 	for _, h := range hosts {
 		h.causes = nil
+		for topic, answered := range h.topics {
+			if slices.Contains(answered, handler) {
+				delete(h.topics, topic)
+			}
+		}
+		if b.Play.Ansible {
+			delete(h.due, handler)
+		}
 	}
 	// Where it has failed, or never started, it stays due.
 	if done := active(hosts); ctx.Err() == nil {
@@ -69,5 +132,25 @@ func (b *Batch) runHandler(ctx context.Context, handler *playbook.Step, hosts []
 			delete(done[i].due, handler)
 			return b.scheduler.Handlers.Done(ctx, job)
 		})
+	}
+}
+
+// lastFlush ends a play. With force_handlers, the hosts that have failed take part.
+func (b *Batch) lastFlush(ctx context.Context, hosts []*hostState) {
+	b.runHandlers(ctx, hosts, true, position{})
+	for _, h := range running(hosts) {
+		for handler := range h.due {
+			if !b.halted(ctx, position{}) {
+				b.scheduler.Observer.Say(event.Warning, fmt.Sprintf(
+					"The handler %q does not run, as in Ansible: one that is defined after it has notified it in the play's last flush.", handler.Name))
+				b.forget(ctx, h, handler, position{})
+			}
+		}
+	}
+	if b.state.plan.ForceHandlers {
+		failed := where(hosts, func(h *hostState) bool { return h.failed })
+		setFailed(failed, false)
+		b.runHandlers(ctx, hosts, false, position{inAlways: true})
+		setFailed(failed, true)
 	}
 }

@@ -23,6 +23,16 @@ type hostState struct {
 	due map[*playbook.Step][]*playbook.Step
 	// causes is the handler that is running, and those that led to it.
 	causes []*playbook.Step
+	// topics holds what tasks in YAML have notified since the last flush, with the handlers that answered at the time.
+	topics map[string][]*playbook.Step
+
+	// ended is set by a meta step for the rest of the batch, and leaving for the rest of that role.
+	ended   atomic.Bool
+	leaving *playbook.Role
+	// forgiven says that clear_host_errors has let a failed host into the plays that follow.
+	forgiven atomic.Bool
+	// roles holds, by their Identity, the roles of this play of which a task has run. The value is true once the role has ended.
+	roles map[string]bool
 }
 
 func (s *Scheduler) host(name string) *hostState {
@@ -47,6 +57,11 @@ func active(hosts []*hostState) []*hostState {
 	return where(hosts, func(h *hostState) bool { return !h.isOut() })
 }
 
+// running leaves out the hosts that a meta step has stopped, too.
+func running(hosts []*hostState) []*hostState {
+	return where(hosts, func(h *hostState) bool { return !h.isOut() && !h.ended.Load() && h.leaving == nil })
+}
+
 func setFailed(hosts []*hostState, failed bool) {
 	for _, h := range hosts {
 		h.failed = failed
@@ -64,7 +79,7 @@ func (l *nameList) get(hosts []*hostState, losses int64) value.Value {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.names.IsNull() || l.losses != losses {
-		l.names, l.losses = names(where(hosts, func(h *hostState) bool { return !h.lost.Load() })), losses
+		l.names, l.losses = names(where(hosts, func(h *hostState) bool { return !h.lost.Load() && !h.ended.Load() })), losses
 	}
 	return l.names
 }

@@ -1,7 +1,10 @@
 package schedule
 
 import (
+	"cmp"
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,7 +25,8 @@ type Plan struct {
 	Serial []int
 	Free   bool
 	// MaxFailPercentage is -1 when there is none.
-	MaxFailPercentage int
+	MaxFailPercentage          int
+	GatherFacts, ForceHandlers bool
 }
 
 // Match evaluates which hosts a play is for. Its attributes see no host's variables.
@@ -60,14 +64,51 @@ func (s *Scheduler) plan(play *playbook.Play) (plan *Plan, hosts []*hostState, e
 			hosts = append(hosts, s.host(name))
 		}
 	}
+	if plan.Pattern == "" {
+		return plan, hosts, nil
+	}
 	scope := playScope(s.Env, s.Vars, play)
-	if play.MaxFailPercentage != nil && plan.Pattern != "" {
-		plan.MaxFailPercentage, err = eval.As(scope, play.MaxFailPercentage, value.Value.ToInt)
-	}
-	if play.Serial != nil && plan.Pattern != "" && err == nil {
-		plan.Serial, err = eval.As(scope, play.Serial, func(v value.Value) ([]int, error) { return batchSizes(v, len(hosts)) })
-	}
+	plan.GatherFacts, plan.ForceHandlers = play.Ansible, s.ForceHandlers
+	err = cmp.Or(
+		setting(scope, play.Order, &hosts, func(v value.Value) ([]*hostState, error) { return ordered(hosts, v.Text()) }),
+		setting(scope, play.MaxFailPercentage, &plan.MaxFailPercentage, value.Value.ToInt),
+		setting(scope, play.Serial, &plan.Serial, func(v value.Value) ([]int, error) { return batchSizes(v, len(hosts)) }),
+		setting(scope, play.GatherFacts, &plan.GatherFacts, value.Value.ToBool),
+		setting(scope, play.ForceHandlers, &plan.ForceHandlers, value.Value.ToBool))
 	return plan, hosts, err
+}
+
+// setting evaluates one of a play's attributes. One that is left out, or null, leaves into as it is.
+func setting[T any](scope *eval.Scope, e value.Expression, into *T, convert func(value.Value) (T, error)) error {
+	if e == nil {
+		return nil
+	}
+	result, err := eval.As(scope, e, func(v value.Value) (T, error) {
+		if v.IsNull() {
+			return *into, nil
+		}
+		return convert(v)
+	})
+	if err == nil {
+		*into = result
+	}
+	return err
+}
+
+func ordered(hosts []*hostState, order string) ([]*hostState, error) {
+	switch order {
+	case "inventory", "reverse_inventory":
+	case "sorted", "reverse_sorted":
+		slices.SortFunc(hosts, func(a, b *hostState) int { return cmp.Compare(a.Name, b.Name) })
+	case "shuffle":
+		rand.Shuffle(len(hosts), func(i, j int) { hosts[i], hosts[j] = hosts[j], hosts[i] })
+	default:
+		return nil, fmt.Errorf("unknown order %q. Choose inventory, reverse_inventory, sorted, reverse_sorted or shuffle", order)
+	}
+	if strings.HasPrefix(order, "reverse_") {
+		slices.Reverse(hosts)
+	}
+	return hosts, nil
 }
 
 func batchSizes(serial value.Value, total int) (sizes []int, err error) {

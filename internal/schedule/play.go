@@ -3,6 +3,7 @@ package schedule
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -21,6 +22,10 @@ type playState struct {
 	roles  roleLedger
 	all    func() value.Value
 	active nameList
+	// handlers is set once an include has brought more than the play's own.
+	handlers atomic.Pointer[[]*playbook.Step]
+	// ended is set by end_play, and cutShort by any meta step that has stopped a host.
+	ended, cutShort atomic.Bool
 }
 
 // Batch is a play on the hosts that run it together: all of them, or one share under serial. It implements vars.PlayHosts.
@@ -62,19 +67,24 @@ func (s *Scheduler) runPlay(ctx context.Context, play *playbook.Play) bool {
 		b = &Batch{Play: play, scheduler: s, state: state, hosts: share}
 		b.run(ctx)
 		// As in Ansible, a batch that fails whole ends the playbook.
-		if ctx.Err() != nil || b.stopped.Load() || len(active(share)) == 0 {
+		if ctx.Err() != nil || b.stopped.Load() || len(active(share)) == 0 && !slices.ContainsFunc(share, isForgiven) {
 			return false
+		} else if state.ended.Load() {
+			break
 		}
 	}
 	b.finishRoles(ctx)
+	s.forgive()
 	return !b.stopped.Load() && (len(hosts) == 0 || len(active(hosts)) > 0)
 }
 
 func (b *Batch) run(ctx context.Context) {
 	b.scheduler.Observer.BatchStarted(b)
+	b.start(ctx)
+	defer b.resume()
 	whole := func(hosts []*hostState) {
 		b.runSteps(ctx, b.Play.Steps, hosts, position{})
-		b.runHandlers(ctx, hosts, position{})
+		b.lastFlush(ctx, hosts)
 	}
 	if !b.state.plan.Free {
 		whole(b.hosts)
@@ -87,12 +97,30 @@ func (b *Batch) run(ctx context.Context) {
 	running.Wait()
 }
 
+// start readies the hosts for the play.
+func (b *Batch) start(ctx context.Context) {
+	for _, h := range b.hosts {
+		h.due, h.topics, h.roles = nil, nil, nil
+		if b.state.plan.GatherFacts {
+			h.GatherFacts()
+		}
+	}
+	for _, file := range b.Play.VarsFiles {
+		if file.VarsFile != nil {
+			b.enter(ctx, file, active(b.hosts), position{})
+		}
+	}
+}
+
 // settle takes a job's result into the state of its host.
 func (b *Batch) settle(h *hostState, job Job, result Result) {
 	failed := result.Status == event.Failed
 	h.failed, h.unreachable = h.failed || failed, h.unreachable || result.Status == event.Unreachable
 	if h.unreachable || failed && !job.Rescuable {
 		b.lose(h)
+	}
+	if role := job.Step.Role; role != nil && role.Identity != "" && result.Status != "" && result.Status != event.Skipped {
+		h.noteRan(role)
 	}
 	if result.Incomplete {
 		b.state.roles.noteIncomplete(job.Step, failed)
@@ -111,15 +139,16 @@ func (b *Batch) enforceThresholds(hosts []*hostState, at position) {
 		return
 	}
 	limit := b.state.plan.MaxFailPercentage
-	if b.Play.AnyErrorsFatal && at.rescuable {
+	fatal := b.Play.AnyErrorsFatal || at.fatal
+	if fatal && at.rescuable {
 		setFailed(hosts, true)
 		return
 	}
-	if !b.Play.AnyErrorsFatal && limit < 0 {
+	if !fatal && limit < 0 {
 		return
 	}
-	lost := len(b.hosts) - b.BatchHosts().Len()
-	if (b.Play.AnyErrorsFatal || lost*100 > limit*len(b.hosts)) && !b.stopped.Swap(true) {
+	lost := len(where(b.hosts, func(h *hostState) bool { return h.lost.Load() }))
+	if (fatal || lost*100 > limit*len(b.hosts)) && !b.stopped.Swap(true) {
 		b.scheduler.Observer.Say(event.Notice, fmt.Sprintf("Stopping: %d of %d hosts failed in the play %q.", lost, len(b.hosts), b.Play.Name))
 	}
 }

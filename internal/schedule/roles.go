@@ -50,6 +50,11 @@ func (l *roleLedger) postpone(s *playbook.Step, hosts []*hostState) {
 }
 
 func (b *Batch) runRole(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
+	defer leave(s.Role, hosts)
+	if s.Ansible {
+		b.runAnsibleRole(ctx, s, hosts, at)
+		return
+	}
 	selected := b.scheduler.selected(s)
 	if some, narrowed := s.Selection(b.scheduler.Tags, b.scheduler.SkipTags); !some && (narrowed || len(s.Steps) > 0 || !selected) {
 		return
@@ -67,6 +72,37 @@ func (b *Batch) runRole(ctx context.Context, s *playbook.Step, hosts []*hostStat
 		b.finishRole(ctx, s, entered, at)
 	} else {
 		b.state.roles.postpone(s, entered)
+	}
+}
+
+// runAnsibleRole passes over a role that has run on a host, unless it allows duplicates. Its dependencies decide for themselves.
+func (b *Batch) runAnsibleRole(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
+	role := s.Role
+	b.runSteps(ctx, s.Steps[:role.Dependencies], hosts, at)
+	hosts = where(hosts, func(h *hostState) bool { return !role.Once || !h.roles[role.Identity] })
+	b.runSteps(ctx, s.Steps[role.Dependencies:], hosts, at)
+	for _, h := range active(hosts) {
+		if _, ran := h.roles[role.Identity]; ran {
+			h.roles[role.Identity] = true
+		}
+	}
+}
+
+func (h *hostState) noteRan(role *playbook.Role) {
+	if h.roles == nil {
+		h.roles = map[string]bool{}
+	}
+	if !h.roles[role.Identity] {
+		h.roles[role.Identity] = false
+	}
+}
+
+// leave lets the hosts go on that end_role has stopped.
+func leave(role *playbook.Role, hosts []*hostState) {
+	for _, h := range hosts {
+		if h.leaving == role {
+			h.leaving = nil
+		}
 	}
 }
 

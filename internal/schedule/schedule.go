@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/fnmatch"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/vars"
 )
@@ -20,6 +21,9 @@ type Options struct {
 	Selects func(host string) bool
 	// Prune says that the user wants to hear why a role is not pruned.
 	Prune bool
+	// StartAt names the first task to run, or is a pattern for its name.
+	StartAt       string
+	ForceHandlers bool
 }
 
 // Scheduler makes one pass over a playbook.
@@ -35,6 +39,8 @@ type Scheduler struct {
 	forks chan struct{}
 	// losses counts the hosts that have failed for good, so that lists of the others can be kept until it changes.
 	losses atomic.Int64
+	// started is set once the task that StartAt names has been met.
+	started atomic.Bool
 }
 
 // Run takes the plays in order, until one of them ends the playbook.
@@ -64,3 +70,24 @@ func (s *Scheduler) each(hosts []*hostState, work func(i int, host *hostState)) 
 }
 
 func (s *Scheduler) selected(step *playbook.Step) bool { return step.Selected(s.Tags, s.SkipTags) }
+
+// Started is false if no task has had the name that StartAt gives.
+func (s *Scheduler) Started() bool { return s.StartAt == "" || s.started.Load() }
+
+// takes reports whether a task, an include or a meta step is run: whether the tags select it, and StartAt has been reached.
+func (b *Batch) takes(step *playbook.Step) bool {
+	s := b.scheduler
+	if !s.selected(step) {
+		return false
+	} else if s.Started() {
+		return true
+	}
+	for _, name := range []string{step.Name, step.RoleName() + " : " + step.Name} {
+		if name == s.StartAt || fnmatch.Match(s.StartAt, name) {
+			s.started.Store(true)
+			return true
+		}
+	}
+	b.state.roles.noteIncomplete(step, false)
+	return false
+}

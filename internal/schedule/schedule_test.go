@@ -52,10 +52,15 @@ func (r *recorder) RunTask(_ context.Context, job Job) Result {
 }
 
 func (r *recorder) Enter(_ context.Context, job Job) Entry {
-	result := r.do("enter:", job)
-	return Entry{Result: result, Entered: result.Status == event.OK, Target: map[string]string{"a": "x", "b": "y", "c": "x"}[job.Host.Name]}
+	result, target := r.do("enter:", job), map[string]string{"a": "x", "b": "y", "c": "x"}[job.Host.Name]
+	return Entry{Result: result, Entered: result.Status == event.OK, Inclusions: []playbook.Inclusion{{Target: target}}}
 }
 
+func (*recorder) Policy(_ context.Context, job Job) (playbook.Policy, Result) {
+	return playbook.Policy{RunOnce: job.Step.RunOnce != nil}, Result{}
+}
+
+func (*recorder) Meta(context.Context, Job) Result                              { return Result{} }
 func (r *recorder) LeaveRole(context.Context, Job) Result                       { return Result{} }
 func (r *recorder) FinishRole(_ context.Context, job Job) Result                { return r.do("finish:", job) }
 func (*recorder) Fail(Job, error) Result                                        { return Result{Status: event.Failed} }
@@ -130,7 +135,7 @@ func number(n int) value.Expression { return constant{value.Int(n)} }
 
 func TestOrderAndFailures(t *testing.T) {
 	once := task("once")
-	once.RunOnce = true
+	once.RunOnce = constant{value.Bool(true)}
 	for name, c := range map[string]scenario{
 		"a failed host is left out":             {steps: steps{task("1"), task("2")}, fails: "1@b", want: "1@a 1@b! 1@c 2@a 2@c"},
 		"serial":                                {play: playbook.Play{Serial: number(2)}, steps: steps{task("1"), task("2")}, want: "1@a 1@b 2@a 2@b 1@c 2@c"},
@@ -198,14 +203,14 @@ func TestAnIncludeRunsEachTargetOnTheHostsThatNameIt(t *testing.T) {
 	for name, c := range map[string]scenario{
 		"both": {want: "x@a x@c y@b 2@a 2@b 2@c"}, "one cannot be read": {fails: "y", want: "x@a x@c 2@a 2@c"},
 	} {
-		include := &step{Kind: playbook.IncludeStep}
-		include.Include = &playbook.Include{Load: func(target string) (steps, error) {
+		include := &step{Kind: playbook.IncludeStep, Task: &playbook.Task{}}
+		include.Include = &playbook.Include{Load: func(target string) (*playbook.Included, error) {
 			if target == c.fails {
 				return nil, errors.New("no such file")
 			}
-			loaded := steps{task(target)}
-			adopt(include, loaded)
-			return loaded, playbook.Link(loaded).Err()
+			loaded := &playbook.Included{Steps: steps{task(target)}}
+			adopt(include, loaded.Steps)
+			return loaded, loaded.Link(include).Err()
 		}}
 		c.steps = steps{include, task("2")}
 		t.Run(name, c.check)

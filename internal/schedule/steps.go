@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"context"
-	"slices"
 
 	"github.com/runner/runner/internal/playbook"
 )
@@ -12,6 +11,8 @@ type position struct {
 	rescuable, inRescue bool
 	// inAlways is set inside always, which runs even when the play has stopped.
 	inAlways bool
+	// fatal is the any_errors_fatal of the task under way.
+	fatal bool
 }
 
 func (b *Batch) job(s *playbook.Step, h *hostState, at position) Job {
@@ -25,30 +26,52 @@ func (b *Batch) halted(ctx context.Context, at position) bool {
 // runSteps is the engine's main loop: each step runs on all hosts that are left, before the next starts.
 func (b *Batch) runSteps(ctx context.Context, steps []*playbook.Step, hosts []*hostState, at position) {
 	for _, s := range steps {
-		hosts = active(hosts)
+		hosts = running(hosts)
 		if len(hosts) == 0 || b.halted(ctx, at) {
 			return
 		}
 		switch s.Kind {
-		case playbook.TaskStep:
-			if b.scheduler.selected(s) {
-				b.runTask(ctx, s, hosts, at)
+		case playbook.TaskStep, playbook.IncludeStep, playbook.MetaStep:
+			if b.takes(s) {
+				b.runLeaf(ctx, s, hosts, at)
 			}
 		case playbook.BlockStep:
 			b.runBlock(ctx, s, hosts, at)
 		case playbook.RoleStep:
 			b.runRole(ctx, s, hosts, at)
-		case playbook.IncludeStep:
-			if b.scheduler.selected(s) {
-				b.runInclude(ctx, s, hosts, at)
-			}
 		case playbook.PhaseStep:
 			if len(s.Steps) > 0 {
 				b.runSteps(ctx, s.Steps, b.enter(ctx, s, hosts, at).entered(), at)
 			}
 		case playbook.FlushStep:
-			b.runHandlers(ctx, b.enter(ctx, s, hosts, at).entered(), at)
+			if !s.Ansible || b.takes(s) {
+				b.runHandlers(ctx, b.enter(ctx, s, hosts, at).entered(), s.Meta != playbook.FlushNew, at)
+			}
 		}
+	}
+}
+
+// runLeaf runs what may be a handler too.
+func (b *Batch) runLeaf(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
+	if s.Kind == playbook.MetaStep {
+		b.runMeta(ctx, s, hosts, at)
+		return
+	}
+	var policy playbook.Policy
+	for ; s.HasPolicy() && len(hosts) > 0; hosts = hosts[1:] {
+		job := b.job(s, hosts[0], at)
+		answer, result := b.scheduler.Executor.Policy(ctx, job)
+		if b.settle(hosts[0], job, result); !hosts[0].isOut() {
+			policy = answer
+			break
+		}
+	}
+	if at.fatal = policy.AnyErrorsFatal; len(hosts) == 0 {
+		return
+	} else if s.Kind == playbook.IncludeStep {
+		b.runInclude(ctx, s, hosts, policy, at)
+	} else {
+		b.runTask(ctx, s, hosts, policy, at)
 	}
 }
 
@@ -90,7 +113,7 @@ func (e entries) entered() []*hostState {
 }
 
 func (b *Batch) runBlock(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
-	if s.When != nil {
+	if s.When != nil && !s.Ansible {
 		hosts = b.enter(ctx, s, hosts, at).entered()
 	}
 	body := at
@@ -116,23 +139,5 @@ func (b *Batch) runRescue(ctx context.Context, s *playbook.Step, hosts []*hostSt
 	b.runSteps(ctx, s.Rescue, failed, at)
 	if !b.halted(ctx, at) {
 		b.stage(s, active(failed), at, func(_ int, job Job) Result { return b.scheduler.Handlers.Rescued(ctx, job) })
-	}
-}
-
-// runInclude reads each target once, and runs it on the hosts that name it.
-func (b *Batch) runInclude(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
-	entries := b.enter(ctx, s, hosts, at)
-	var done []string
-	for _, first := range entries.answers {
-		if !first.Entered || slices.Contains(done, first.Target) {
-			continue
-		}
-		done = append(done, first.Target)
-		naming := entries.where(func(answer Entry) bool { return answer.Entered && answer.Target == first.Target })
-		if steps, err := s.Include.Load(first.Target); err != nil {
-			b.stage(s, naming, at, func(_ int, job Job) Result { return b.scheduler.Executor.Fail(job, err) })
-		} else {
-			b.runSteps(ctx, steps, naming, at)
-		}
 	}
 }

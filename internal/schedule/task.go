@@ -6,21 +6,22 @@ import (
 	"github.com/runner/runner/internal/playbook"
 )
 
-func (b *Batch) runTask(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
+func (b *Batch) runTask(ctx context.Context, s *playbook.Step, hosts []*hostState, policy playbook.Policy, at position) {
 	running := hosts
-	if s.RunOnce {
+	if policy.RunOnce {
 		running = hosts[:1]
 	}
 	b.scheduler.Observer.TaskStarted(b, s, len(running))
 	b.scheduler.each(running, func(i int, h *hostState) {
 		job := b.job(s, h, at)
-		result := b.inTurn(ctx, job)
+		result := b.inTurn(ctx, job, policy.Throttle)
 		b.settle(h, job, result)
 		for _, handler := range result.Notify {
 			b.notify(ctx, h, handler, at)
 		}
+		b.noteTopics(h, result.Topics)
 		sharing := hosts[i : i+1]
-		if s.RunOnce {
+		if policy.RunOnce {
 			sharing = hosts
 		}
 		for _, other := range sharing {
@@ -35,6 +36,9 @@ func (b *Batch) share(from, to *hostState, result Result, at position) {
 	for name, v := range result.Variables {
 		to.Set(v, name)
 	}
+	if to != from && result.Share != nil {
+		result.Share(to.Host)
+	}
 	if to != from && from.isOut() {
 		to.failed = true
 		if !at.rescuable {
@@ -44,9 +48,9 @@ func (b *Batch) share(from, to *hostState, result Result, at position) {
 }
 
 // inTurn runs a task once a fork is free and, under throttle, once it is the host's turn.
-func (b *Batch) inTurn(ctx context.Context, job Job) Result {
-	if job.Step.Throttle > 0 {
-		turns, _ := b.throttles.Get(job.Step, func() (chan struct{}, error) { return make(chan struct{}, job.Step.Throttle), nil })
+func (b *Batch) inTurn(ctx context.Context, job Job, throttle int) Result {
+	if throttle > 0 {
+		turns, _ := b.throttles.Get(job.Step, func() (chan struct{}, error) { return make(chan struct{}, throttle), nil })
 		turns <- struct{}{}
 		defer func() { <-turns }()
 	}

@@ -3,7 +3,7 @@ package task
 import (
 	"errors"
 	"fmt"
-	"slices"
+	"strings"
 
 	"github.com/runner/runner/internal/eval"
 	"github.com/runner/runner/internal/module"
@@ -13,69 +13,17 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-// Args evaluates the module's arguments. One that is null counts as not given.
-func (t *Task) Args() (module.Args, error) {
-	m := t.Step.Module
-	args := make(module.Args, len(m.Args))
-	var problems source.Problems
-	for name, node := range t.Step.Args {
-		arg, declared := m.Arg(name)
-		v, err := t.Scope.Node(node)
-		if err == nil && arg.Secret {
-			v = t.evaluator.Env.Secrets.Mark(v)
-		}
-		if err == nil {
-			v, err = arg.Convert(v, node.Where)
-		}
-		problems = append(problems, source.At(node.Where, err)...)
-		if err == nil && (!v.IsNull() || !declared) {
-			args[name] = v
-		}
-	}
-	if problems == nil {
-		problems = m.CheckGiven(t.Step.ModuleWhere, args.Has, func(name string) bool { return args.Has(name) && args[name].IsKnown() })
-	}
-	for _, arg := range m.Args {
-		if !args.Has(arg.Name) && !arg.Default.IsNull() {
-			args[arg.Name] = arg.Default
-		}
-	}
-	slices.SortFunc(problems, func(a, b *source.Problem) int { return a.Where.Line - b.Where.Line })
-	return args, problems.Err()
-}
-
 // Call returns the call of a module for this task, with no Host and no Role yet. delegate is the result of Delegate.
 func (t *Task) Call(args module.Args, delegate *Task, run module.Run) *module.Call {
+	diff := t.evaluator.Options.Diff
+	if t.Step.Task != nil && t.Step.Diff != nil {
+		// A diff may show what the task means to hide, so one that cannot be told is off.
+		diff, _ = t.Flag(t.Step.Diff, diff)
+	}
 	return &module.Call{
 		Args: args, Hostname: delegate.Host.Name, InventoryHostname: t.Host.Name, Env: &moduleEnv{run, t, delegate},
-		Diff: t.evaluator.Options.Diff, Handler: t.Step.Task != nil && t.Step.IsHandler, Where: t.Step.Where,
+		Diff: diff, Handler: t.Step.Task != nil && t.Step.IsHandler, Where: t.Step.Where,
 	}
-}
-
-// TakeEffect sets the variables and adds the hosts that a module's result asks for.
-func (t *Task) TakeEffect(result module.Result) {
-	for name, fact := range result.Facts {
-		if declared := t.resolver.Declaration(name); declared != nil {
-			declared.Hide(value.Const(fact), t.evaluator.Env.Secrets)
-		}
-		t.Host.Set(fact, name)
-	}
-	for _, added := range result.AddHosts {
-		t.evaluator.Vars.AddHost(added.Name, added.Groups, added.Vars)
-		t.evaluator.Vars.AddParents(added.Groups, added.Parents)
-	}
-}
-
-// UnknownFacts is what a task that sets variables leaves them as, when it is not known whether it runs or what it sets.
-func (t *Task) UnknownFacts() map[string]value.Value {
-	if !t.Step.Module.SetsVariables {
-		return nil
-	}
-	facts := map[string]value.Value{}
-	for name := range t.Step.Args {
-		facts[name] = value.Unknown()
-	}
-	return facts
 }
 
 // Role evaluates a role block's attributes.
@@ -109,7 +57,7 @@ type moduleEnv struct {
 }
 
 func (e *moduleEnv) Variable(name string) (value.Value, error) {
-	if name == "kubeconfig" || name == "kube_context" {
+	if name == "kubeconfig" || name == "kube_context" || strings.HasSuffix(name, "_interpreter") {
 		return e.delegate.Scope.Optional(name)
 	}
 	return e.task.Scope.Optional(name)

@@ -2,6 +2,7 @@ package task
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"strconv"
@@ -44,6 +45,34 @@ func (s *settings) text(names ...string) string {
 	return ""
 }
 
+// orKeyword returns a variable's text or, if that is empty, a keyword's.
+func (s *settings) orKeyword(text string, t *Task, pick func(*playbook.Step) value.Expression) string {
+	if text != "" {
+		return text
+	}
+	text, err := t.keyword(pick)
+	s.err = cmp.Or(s.err, err)
+	return text
+}
+
+func connection(s *playbook.Step) value.Expression   { return s.Connection }
+func remoteUser(s *playbook.Step) value.Expression   { return s.RemoteUser }
+func remotePort(s *playbook.Step) value.Expression   { return s.Port }
+func becomeUser(s *playbook.Step) value.Expression   { return s.BecomeUser }
+func becomeMethod(s *playbook.Step) value.Expression { return s.BecomeMethod }
+
+// MayReachOtherwise says that the task's Target may differ from that of the host's other tasks.
+func (t *Task) MayReachOtherwise() bool {
+	return t.Step != nil && t.Step.Ansible ||
+		t.Step.Inherited(func(s *playbook.Step) value.Expression { return cmp.Or(s.Connection, s.RemoteUser, s.Port) }) != nil
+}
+
+// unsupported is the error of a way to connect that Ansible has and we do not.
+type unsupported string
+
+func (u unsupported) Error() string { return string(u) }
+func (unsupported) Unwrap() error   { return errors.ErrUnsupported }
+
 func (s *settings) flag(names ...string) (yes, set bool) {
 	text := s.text(names...)
 	if text == "" {
@@ -65,12 +94,12 @@ func (t *Task) Setting(name string) (string, error) {
 // IsLocal reports whether the host is the control machine.
 func (t *Task) IsLocal() (bool, error) {
 	s := settings{scope: t.Scope}
-	kind := cmp.Or(s.text("ansible_connection"), t.evaluator.Options.Connection, "ssh")
-	switch kind = strings.TrimPrefix(kind, "ansible.builtin."); kind {
+	kind := cmp.Or(s.orKeyword(t.defined(&s, "ansible_connection"), t, connection), t.evaluator.Options.Connection, "ssh")
+	switch kind = strings.TrimPrefix(strings.TrimPrefix(kind, "ansible.builtin."), "ansible.legacy."); kind {
 	case "local", "ssh", "smart", "paramiko", "paramiko_ssh":
 		return kind == "local", s.err
 	}
-	return false, fmt.Errorf("the connection %q of %s is not supported. There are ssh and local", kind, t.Host.Name)
+	return false, unsupported(fmt.Sprintf("the connection %q of %s is not supported. There are ssh and local", kind, t.Host.Name))
 }
 
 // Target is how to reach the host. As in Ansible, a variable beats a flag, and the older ansible_ssh_* spelling beats the newer.
@@ -82,18 +111,19 @@ func (t *Task) Target() (transport.Target, error) {
 	}
 	target := transport.Target{
 		Address:       cmp.Or(s.text("ansible_ssh_host", "ansible_host"), t.Host.Name),
-		User:          cmp.Or(s.text("ansible_ssh_user", "ansible_user"), flags.User),
+		User:          cmp.Or(s.orKeyword(cmp.Or(s.text("ansible_ssh_user"), t.defined(&s, "ansible_user")), t, remoteUser), flags.User),
 		Password:      cmp.Or(s.text("ansible_ssh_password", "ansible_ssh_pass", "ansible_password"), flags.Password),
 		KeyFile:       cmp.Or(s.text("ansible_ssh_private_key_file", "ansible_private_key_file"), flags.PrivateKey),
 		KeyPassphrase: s.text("ansible_private_key_passphrase"),
-		Args:          s.text("ansible_ssh_args") + " " + s.text("ansible_ssh_common_args") + " " + s.text("ansible_ssh_extra_args"),
+		Args: cmp.Or(s.text("ansible_ssh_args"), flags.SSHArgs) + " " + cmp.Or(s.text("ansible_ssh_common_args"), flags.SSHCommonArgs) + " " +
+			cmp.Or(s.text("ansible_ssh_extra_args"), flags.SSHExtraArgs),
 	}
 	t.evaluator.Env.Secrets.Add(target.Password)
 	t.evaluator.Env.Secrets.Add(target.KeyPassphrase)
 	if checking, set := s.flag("ansible_ssh_host_key_checking", "ansible_host_key_checking"); set && !checking {
 		target.HostKeyChecking = "off"
 	}
-	if port := s.text("ansible_ssh_port", "ansible_port"); port != "" {
+	if port := cmp.Or(s.orKeyword(cmp.Or(s.text("ansible_ssh_port"), t.defined(&s, "ansible_port")), t, remotePort), flags.Port); port != "" {
 		if target.Port, err = strconv.Atoi(port); err != nil || target.Port < 1 || target.Port > 65535 {
 			return target, fmt.Errorf("the ansible_port of %s is %q, which is not a port", t.Host.Name, port)
 		}
@@ -102,6 +132,14 @@ func (t *Task) Target() (transport.Target, error) {
 		target.Timeout, err = value.String(timeout).ToDuration()
 	}
 	return target, cmp.Or(s.err, err)
+}
+
+// defined reads a variable unless it only repeats a flag or a keyword, as ansible_user does -u.
+func (t *Task) defined(s *settings, name string) string {
+	if len(t.resolver.Definitions(name)) == 0 {
+		return ""
+	}
+	return s.text(name)
 }
 
 // Become takes keywords from the task, and variables from the host that it runs on. Variables win.
@@ -120,15 +158,12 @@ func (t *Task) Become(delegate *Task) (transport.Become, error) {
 	if !become || err != nil {
 		return result, err
 	}
-	if method := s.text("ansible_become_method"); method != "" && !strings.HasSuffix(method, "sudo") {
-		return result, fmt.Errorf("the become method %q is not supported. There is only sudo", method)
+	method := cmp.Or(s.orKeyword(s.text("ansible_become_method"), t, becomeMethod), flags.BecomeMethod)
+	if method != "" && !strings.HasSuffix(method, "sudo") {
+		return result, unsupported(fmt.Sprintf("the become method %q is not supported. There is only sudo", method))
 	}
-	result.User = s.text("ansible_become_user")
-	if e := t.Step.Inherited(func(s *playbook.Step) value.Expression { return s.BecomeUser }); result.User == "" && e != nil {
-		result.User, err = t.Scope.Text(e)
-	}
-	result.User = cmp.Or(result.User, flags.BecomeUser, "root")
-	return result, cmp.Or(s.err, err)
+	result.User = cmp.Or(s.orKeyword(s.text("ansible_become_user"), t, becomeUser), flags.BecomeUser, "root")
+	return result, s.err
 }
 
 // Environment merges the environment attributes of the step and of those around it. The nearest wins.

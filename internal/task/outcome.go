@@ -18,6 +18,7 @@ type Outcome struct {
 	module.Result
 	Err                                    error
 	Skipped, Unpredictable, Ignored, NoLog bool
+	IgnoredUnreachable                     bool
 	// Items holds the registered result of each item. It is non-nil for a loop.
 	Items []value.Value
 }
@@ -57,9 +58,9 @@ func (o Outcome) With(err error) Outcome {
 // Status is how the outcome is reported.
 func (o *Outcome) Status() event.Status {
 	switch {
-	case transport.IsUnreachable(o.Err):
+	case transport.IsUnreachable(o.Err) && !o.IgnoredUnreachable:
 		return event.Unreachable
-	case o.Failed && o.Ignored:
+	case o.Failed && (o.Ignored || o.IgnoredUnreachable):
 		return event.Ignored
 	case o.Failed:
 		return event.Failed
@@ -72,7 +73,17 @@ func (o *Outcome) Status() event.Status {
 }
 
 // Value is what register stores for a step, which may be nil. What cannot be predicted is unknown, and so is all that is computed from it.
-func (o *Outcome) Value(s *playbook.Step) value.Value { return value.Object(o.fields(s)) }
+func (o *Outcome) Value(s *playbook.Step) value.Value {
+	if o.isWhollyUnknown(s) {
+		return value.Unknown()
+	}
+	return value.Object(o.fields(s))
+}
+
+// isWhollyUnknown says that not even the keys of the result can be told. In YAML, which there are depends on how the task went.
+func (o *Outcome) isWhollyUnknown(s *playbook.Step) bool {
+	return o.Unpredictable && o.Items == nil && s != nil && s.Task != nil && (s.Ansible || s.Module.OpenResults)
+}
 
 func (o *Outcome) fields(s *playbook.Step) map[string]value.Value {
 	fields := make(map[string]value.Value, len(o.Values)+6)
@@ -84,9 +95,14 @@ func (o *Outcome) fields(s *playbook.Step) map[string]value.Value {
 	if o.Items != nil {
 		fields["results"] = value.List(o.Items...)
 	}
+	if s != nil && s.Ansible {
+		o.asAnsible(fields)
+	} else if o.IgnoredUnreachable {
+		fields["unreachable"] = value.Bool(true)
+	}
 	if o.Unpredictable && s != nil && s.Task != nil {
 		keys := append([]string{"changed", "failed", "msg", "attempts"}, s.Module.Results...)
-		if !o.Skipped {
+		if !o.Skipped || s.Ansible {
 			keys = append(keys, "skipped")
 		}
 		if s.Loop != nil && o.Items == nil {
@@ -99,25 +115,39 @@ func (o *Outcome) fields(s *playbook.Step) map[string]value.Value {
 	return fields
 }
 
-// Variables is what a task's outcome gives its host: its facts, and its result under the registered name.
-func (t *Task) Variables(o *Outcome) map[string]value.Value {
-	if t.Step.Register == "" {
-		return o.Facts
+// asAnsible leaves out the keys that Ansible's results lack, since playbooks ask whether they are defined.
+func (o *Outcome) asAnsible(fields map[string]value.Value) {
+	if own, has := o.Values["msg"]; has && (o.Err == nil || o.Msg == "") {
+		fields["msg"] = own
+	} else if o.Msg == "" || o.Show && !o.Failed {
+		delete(fields, "msg")
 	}
-	variables := make(map[string]value.Value, len(o.Facts)+1)
-	maps.Copy(variables, o.Facts)
-	// What a host has printed may hold a secret that it was given.
-	variables[t.Step.Register] = t.evaluator.Env.Secrets.Recognize(o.Value(t.Step))
-	return variables
-}
-
-// RegisterSkipped gives the tasks below a step that the host does not enter their registered results.
-func (t *Task) RegisterSkipped(o Outcome) {
-	if len(t.Step.Registers) == 0 {
-		return
-	} else if skipped := Skip(); !o.Unpredictable {
-		t.Host.Set(skipped.Value(nil), t.Step.Registers...)
-	} else {
-		t.Host.Set(value.Unknown(), t.Step.Registers...)
+	if problem, ok := errors.AsType[*source.Problem](o.Err); ok && errors.Is(problem, errUnknownArgument) {
+		fields["msg"] = value.String(problem.Summary)
+	}
+	if len(o.Warnings) > 0 {
+		fields["warnings"] = value.Strings(o.Warnings)
+	}
+	isLoop := o.Items != nil
+	if !o.Skipped && !isLoop {
+		delete(fields, "skipped")
+	}
+	if !o.Failed && (o.Skipped || isLoop) {
+		delete(fields, "failed")
+	}
+	switch {
+	case transport.IsUnreachable(o.Err):
+		fields["unreachable"] = value.Bool(true)
+		delete(fields, "failed")
+	case isLoop && len(o.Items) == 0:
+		fields["skipped_reason"] = value.String("No items in the list")
+	case isLoop && o.Failed:
+		fields["msg"] = value.String("One or more items failed")
+	case isLoop && o.Skipped:
+		fields["msg"] = value.String("All items skipped")
+	case isLoop:
+		fields["msg"] = value.String("All items completed")
+	case o.Skipped && o.Msg == "" && len(o.Values) == 0:
+		fields["skip_reason"] = value.String("Conditional result was False")
 	}
 }

@@ -6,10 +6,11 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/vars"
 )
@@ -22,6 +23,8 @@ type Options struct {
 	Kubeconfig, Context                    string
 	Diff                                   bool
 	Verbosity                              int
+	// These come from ansible.cfg.
+	Port, BecomeMethod, SSHArgs, SSHCommonArgs, SSHExtraArgs string
 }
 
 // Evaluator is what all tasks of one pass share.
@@ -29,6 +32,10 @@ type Evaluator struct {
 	Env     *eval.Env
 	Vars    *vars.Store
 	Options Options
+	// Ask puts a question to the user. It is nil without a terminal.
+	Ask func(question string, secret bool) (string, error)
+	// Jobs holds the tasks that async has left running.
+	Jobs module.Jobs
 }
 
 // Task is a step of any kind on one host, with the variables that it sees there. It lives on one goroutine.
@@ -39,6 +46,8 @@ type Task struct {
 
 	evaluator *Evaluator
 	resolver  vars.Resolver
+	// turn holds the variables of the loop's current item.
+	turn map[string]value.Value
 }
 
 // At returns the task of the resolver's host and step.
@@ -53,7 +62,10 @@ func varyingNames(s *playbook.Step) []string {
 	if s == nil || s.Task == nil {
 		return nil
 	}
-	names := []string{"item", s.Register}
+	names := []string{s.LoopVar(), s.Register}
+	if s.Loop != nil {
+		names = append(names, s.LoopControl.IndexVar, "ansible_loop", "ansible_loop_var", "ansible_index_var")
+	}
 	if s.Module.Offline {
 		names = slices.AppendSeq(append(names, "hostvars", "groups", "group_names"), maps.Keys(s.Args))
 	}
@@ -100,6 +112,9 @@ func (t *Task) Delegate() (*Task, error) {
 		return t, nil
 	}
 	to, err := eval.As(t.Scope, t.Step.DelegateTo, func(to value.Value) (value.Value, error) { return to, nil })
+	if err == nil && t.Step.Ansible && !to.IsNull() && to.Text() == "" {
+		err = source.Errorf(t.Step.DelegateTo.Where(), "delegate_to is empty", "Name a host, or use omit.")
+	}
 	if err != nil || to.IsNull() {
 		return t, err
 	}
@@ -109,11 +124,11 @@ func (t *Task) Delegate() (*Task, error) {
 }
 
 // When evaluates the condition of the step and of the blocks around it. As in Ansible, a block's holds for each of
-// its tasks anew. That of a role, a phase or an include was decided once, on entering it.
+// its tasks anew, and so does that of a role in YAML. That of a role in HCL, a phase or an include was decided once, on entering it.
 func (t *Task) When() (bool, error) {
 	var conditions []value.Expression
-	for s := t.Step; s != nil && (s == t.Step || s.Kind == playbook.BlockStep); s = s.Parent {
-		if s.When != nil {
+	for s := t.Step; s != nil && (s == t.Step || s.Kind == playbook.BlockStep || s.Ansible); s = s.Parent {
+		if s.When != nil && (s == t.Step || s.Kind != playbook.IncludeStep) {
 			conditions = append(conditions, s.When)
 		}
 	}
@@ -142,45 +157,4 @@ func (t *Task) Items() ([]value.Value, error) {
 		}
 	}
 	return items, err
-}
-
-// Flag evaluates an optional attribute that is true or false.
-func (t *Task) Flag(e value.Expression, byDefault bool) (bool, error) {
-	if e == nil {
-		return byDefault, nil
-	}
-	return t.Scope.Condition(e)
-}
-
-// FlagAfter is Flag for an attribute that may look at the task's own result, under its registered name.
-func (t *Task) FlagAfter(o *Outcome, e value.Expression, byDefault bool) (bool, error) {
-	if e != nil && t.Step.Register != "" {
-		t = t.With(t.Step.Register, o.Value(t.Step))
-	}
-	return t.Flag(e, byDefault)
-}
-
-// Retries is how often the task is tried again, and how long after each try.
-func (t *Task) Retries() (count int, delay time.Duration, err error) {
-	s := t.Step
-	if s.Until == nil && s.Retries == nil {
-		return 0, 0, nil
-	}
-	count, delay = 3, 5*time.Second
-	var errDelay error
-	if s.Retries != nil {
-		count, err = eval.As(t.Scope, s.Retries, value.Value.ToInt)
-	}
-	if s.Delay != nil {
-		delay, errDelay = eval.As(t.Scope, s.Delay, value.Value.ToDuration)
-	}
-	return count, delay, errors.Join(err, errDelay)
-}
-
-// Timeout is 0 when the task has none.
-func (t *Task) Timeout() (time.Duration, error) {
-	if t.Step.Timeout == nil {
-		return 0, nil
-	}
-	return eval.As(t.Scope, t.Step.Timeout, value.Value.ToDuration)
 }

@@ -7,7 +7,9 @@ import (
 
 	"github.com/runner/runner/internal/eval"
 	"github.com/runner/runner/internal/host"
+	"github.com/runner/runner/internal/jinja"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -42,6 +44,26 @@ type Observer interface {
 	UsedImage(original, rewritten string)
 	// Read is a look at a variable: the host's own, or another's through hostvars.
 	Read(name string, ofOtherHost bool)
+	// Volatile is a value that may be another in the real run, and CannotRun the use of a plug-in that we do not have.
+	Volatile()
+	CannotRun(source.Problems)
+}
+
+// IsAnsible reports whether the step was written in YAML.
+func (r *Resolver) IsAnsible() bool { return r.Step != nil && r.Step.Ansible }
+
+// Volatile tells the observer.
+func (r *Resolver) Volatile() {
+	if r.Observer != nil {
+		r.Observer.Volatile()
+	}
+}
+
+// CannotRun tells the observer.
+func (r *Resolver) CannotRun(problems source.Problems) {
+	if r.Observer != nil {
+		r.Observer.CannotRun(problems)
+	}
 }
 
 // Hostname is the host's inventory name.
@@ -75,26 +97,39 @@ func (r *Resolver) Other(name string) eval.Source {
 
 // Definition returns the definition that wins, or nil.
 func (r *Resolver) Definition(name string) (*value.Node, error) {
-	if v, ok := r.magic(name); ok {
+	if node := r.written(name); node != nil {
+		return node, nil
+	} else if v, ok := r.magic(name); ok {
 		return value.Const(v), nil
 	}
 	if r.Observer != nil {
 		r.Observer.Read(name, r.other)
 	}
-	for layer := range r.layers {
-		if node := layer[name]; node != nil {
-			return node, nil
+	var node *value.Node
+	lacks := func(layer value.Vars) bool { node = layer[name]; return node == nil }
+	if !r.aboveFacts(lacks) {
+		return node, nil
+	}
+	// In Ansible a fact beats the inventory and defaults. In HCL, any variable beats a fact.
+	if r.belowFacts(lacks); node != nil && r.inAnsiblePlay() && (isGathered(name) || r.Host.factState().returned[name] != nil) {
+		if fact, err := r.fact(name); fact != nil || err != nil {
+			return fact, err
 		}
+	}
+	if node != nil {
+		return node, nil
 	}
 	for variables := range r.declarations {
 		if declared := variables.ByName[name]; declared != nil && declared.Default != nil {
 			return declared.Default, nil
 		}
 	}
-	if fact, ok := strings.CutPrefix(name, "ansible_"); ok {
-		return r.fallback(fact)
+	if fact, err := r.fact(name); fact != nil || err != nil || !r.IsAnsible() {
+		return fact, err
+	} else if r.Host.factState().anyPending && !strings.HasPrefix(name, "ansible_") && !jinja.IsGlobal(name) {
+		return value.Const(value.Unknown()), nil
 	}
-	return nil, nil
+	return r.Play.Fallbacks[name], nil
 }
 
 // Definitions lists every definition of a name, starting with the one that wins.
@@ -111,34 +146,6 @@ func (r *Resolver) Definitions(name string) (nodes []*value.Node) {
 		}
 	}
 	return slices.DeleteFunc(nodes, func(node *value.Node) bool { return node == nil })
-}
-
-// layers yields the sets of variables from the strongest to the weakest, down to the inventory.
-func (r *Resolver) layers(yield func(value.Vars) bool) {
-	ok := true
-	backward := func(layers []value.Vars) {
-		for i := len(layers) - 1; ok && i >= 0; i-- {
-			ok = yield(layers[i])
-		}
-	}
-	fromSteps := func(ofRoles bool) {
-		for s := r.Step; ok && s != nil; s = s.Parent {
-			if s.Vars != nil && (s.Kind == playbook.RoleStep) == ofRoles {
-				ok = yield(s.Vars)
-			}
-		}
-	}
-	backward(r.Host.store.inputs.Extra)
-	fromSteps(true)
-	if ok {
-		r.Host.mu.Lock()
-		ok = yield(r.Host.set)
-		r.Host.mu.Unlock()
-	}
-	fromSteps(false)
-	entry := r.Host.Entry()
-	backward(entry.HostLayers)
-	backward(entry.GroupLayers)
 }
 
 // declarations yields the sets of variable blocks, from the nearest to the farthest.
@@ -179,16 +186,20 @@ func (r *Resolver) Names() []string {
 	for layer := range r.layers {
 		names = slices.AppendSeq(names, maps.Keys(layer))
 	}
-	if r.Step == nil {
+	facts := r.Host.factState()
+	names = slices.AppendSeq(names, maps.Keys(facts.returned))
+	if r.Step == nil && !facts.gathered {
 		return slices.Compact(slices.Sorted(slices.Values(names)))
 	}
 	for variables := range r.declarations {
 		names = slices.AppendSeq(names, maps.Keys(variables.ByName))
 	}
-	for _, fact := range append(host.FactNames(), "facts") {
-		names = append(names, "ansible_"+fact)
+	if r.seesGathered(facts) {
+		for _, fact := range host.FactNames() {
+			names = append(names, "ansible_"+fact)
+		}
 	}
-	return names
+	return slices.Compact(slices.Sorted(slices.Values(append(names, "ansible_facts"))))
 }
 
 type dirsKey struct {
@@ -205,7 +216,7 @@ func (r *Resolver) Dirs(kind string) []string {
 		key.step = r.Play.Step
 	}
 	dirs, _ := r.Host.store.dirs.Get(key, func() ([]string, error) {
-		if kind == "files" && key.inventory != "" {
+		if kind == "files" && key.inventory != "" && !key.step.Ansible {
 			return slices.Clip(append(key.step.Dirs(kind), key.inventory)), nil
 		}
 		return slices.Clip(key.step.Dirs(kind)), nil

@@ -20,6 +20,8 @@ type Inputs struct {
 	// Extra holds the -e flags, from the weakest to the strongest.
 	Extra []value.Vars
 	Flags Flags
+	// Reload reads the inventory anew, for refresh_inventory. Without it, the inventory stays.
+	Reload func() (*inventory.Inventory, error)
 }
 
 // Flags is the flags that magic variables tell of.
@@ -40,6 +42,13 @@ type Store struct {
 	groupsUnknown atomic.Bool
 	hosts         once.Map[string, *Host]
 	dirs          once.Map[dirsKey, []string]
+	// exports holds, by *playbook.Play, what roles lend to it once an include has brought more.
+	exports sync.Map
+
+	mu         sync.Mutex
+	lastExport *playbook.Exports
+	// changes is what tasks have done to the inventory, which a refresh does again.
+	changes []func(*inventory.Inventory)
 }
 
 // NewStore starts a pass.
@@ -52,6 +61,9 @@ func NewStore(inputs Inputs) *Store {
 // Inventory is the inventory as tasks have left it so far.
 func (s *Store) Inventory() *inventory.Inventory { return s.inventory.Load() }
 
+// Playbook is nil for a command that takes none.
+func (s *Store) Playbook() *playbook.Playbook { return s.inputs.Playbook }
+
 // Host returns a host's variables. One that the inventory lacks has only those of the group all.
 func (s *Store) Host(name string) *Host {
 	host, _ := s.hosts.Get(name, func() (*Host, error) { return &Host{Name: name, store: s}, nil })
@@ -61,18 +73,21 @@ func (s *Store) Host(name string) *Host {
 // NoHost stands in for a host where there is none yet, as in a play's own attributes.
 func (s *Store) NoHost() *Host { return &Host{store: s, entry: &inventory.Host{}} }
 
-// AddHost adds a host to the inventory, or more groups and variables to one.
-func (s *Store) AddHost(name string, groups []string, values map[string]value.Value) {
+// AddHost adds a host to the inventory, or more groups and variables to one. It reports whether that has changed anything.
+func (s *Store) AddHost(name string, groups []string, values map[string]value.Value) (changed bool) {
 	s.copyInventory.Do(func() { s.inventory.Store(s.inputs.Inventory.Clone()) })
-	s.Inventory().AddHost(name, groups, value.Consts(values))
+	changed = s.Inventory().AddHost(name, groups, value.Consts(values))
+	s.noteChange(func(hosts *inventory.Inventory) { hosts.AddHost(name, groups, value.Consts(values)) })
 	host := s.Host(name)
 	host.mu.Lock()
 	defer host.mu.Unlock()
 	host.entry = nil
+	return changed
 }
 
 // AddParents follows AddHost, and puts groups in others. The members of those groups get new variables.
 func (s *Store) AddParents(groups, parents []string) {
+	s.noteChange(func(hosts *inventory.Inventory) { hosts.Nest(groups, parents) })
 	for _, name := range s.Inventory().Nest(groups, parents) {
 		host := s.Host(name)
 		host.mu.Lock()
@@ -81,43 +96,57 @@ func (s *Store) AddParents(groups, parents []string) {
 	}
 }
 
+func (s *Store) noteChange(change func(*inventory.Inventory)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.changes = append(s.changes, change)
+}
+
+// Refresh reads the inventory anew, and keeps the hosts and groups that tasks have added.
+func (s *Store) Refresh() error {
+	if s.inputs.Reload == nil {
+		return nil
+	}
+	fresh, err := s.inputs.Reload()
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, change := range s.changes {
+		change(fresh)
+	}
+	s.copyInventory.Do(func() {})
+	s.inventory.Store(fresh)
+	for _, name := range fresh.Hosts() {
+		host := s.Host(name)
+		host.mu.Lock()
+		host.entry = nil
+		host.mu.Unlock()
+	}
+	return nil
+}
+
+// Export lends the variables of an included role to all steps of a play, from now on.
+func (s *Store) Export(play *playbook.Play, more *playbook.Exports) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// Under the strategy free, each host comes to the same include by itself.
+	if len(more.RoleNames) > 0 && s.lastExport != more {
+		s.exports.Store(play, s.exportsOf(play).With(*more))
+		s.lastExport = more
+	}
+}
+
+func (s *Store) exportsOf(play *playbook.Play) playbook.Exports {
+	if grown, ok := s.exports.Load(play); ok {
+		return grown.(playbook.Exports)
+	}
+	return play.Exports
+}
+
 // ForgetGroups makes groups and group_names unknown, after an add_host or group_by whose inputs only a run can tell.
 func (s *Store) ForgetGroups() { s.groupsUnknown.Store(true) }
 
 // GroupsUnknown reports whether ForgetGroups was called.
 func (s *Store) GroupsUnknown() bool { return s.groupsUnknown.Load() }
-
-// Host is one host's own variables.
-type Host struct {
-	Name  string
-	store *Store
-
-	mu    sync.Mutex
-	entry *inventory.Host
-	// set holds registered results and what set_fact gave.
-	set value.Vars
-}
-
-// Entry is the host's groups and variables in the inventory.
-func (h *Host) Entry() *inventory.Host {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.entry == nil {
-		found, _ := h.store.Inventory().Host(h.Name)
-		h.entry = &found
-	}
-	return h.entry
-}
-
-// Set gives one or more variables a value for the rest of the run.
-func (h *Host) Set(v value.Value, names ...string) {
-	node := value.Const(v)
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, name := range names {
-		if h.set == nil {
-			h.set = value.Vars{}
-		}
-		h.set[name] = node
-	}
-}

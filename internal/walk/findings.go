@@ -39,7 +39,7 @@ func definedNames(book *playbook.Playbook, hosts *inventory.Inventory) func(stri
 		})
 		return names
 	})
-	return func(name string) bool { return names()[name] }
+	return func(name string) bool { return names()[name] || book.Defined[name] }
 }
 
 // add notes the mistakes in err. uncertain says that the real run may not come to where it was met.
@@ -50,11 +50,13 @@ func (f *findings) add(where source.Position, err error, uncertain bool) {
 	}
 	_, guessed := err.(value.Uncertain) //nolint:errorlint // Only the outermost error speaks for all inside it.
 	for _, p := range source.At(where, err) {
-		repeat := slices.ContainsFunc(f.problems, func(known *source.Problem) bool {
+		repeat := slices.IndexFunc(f.problems, func(known *source.Problem) bool {
 			return known.Where == p.Where && known.Summary == p.Summary && known.Detail == p.Detail
 		})
-		if !repeat && f.isMistake(p, uncertain || guessed) {
+		if repeat < 0 && f.isMistake(p, uncertain || guessed) {
 			f.problems = append(f.problems, p)
+		} else if repeat >= 0 && f.problems[repeat].Warning && !p.Warning && f.isMistake(p, uncertain || guessed) {
+			f.problems[repeat] = p
 		}
 	}
 }

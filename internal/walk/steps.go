@@ -11,7 +11,7 @@ import (
 )
 
 // Enter takes every step that the real run may take.
-func (w *Walker) Enter(_ context.Context, scheduled schedule.Job) (entry schedule.Entry) {
+func (w *Walker) Enter(ctx context.Context, scheduled schedule.Job) (entry schedule.Entry) {
 	j, s := w.start(scheduled), scheduled.Step
 	if s.Kind == playbook.BlockStep {
 		// Each task has the block's condition too. Turning a host away here only saves asking them all.
@@ -21,7 +21,10 @@ func (w *Walker) Enter(_ context.Context, scheduled schedule.Job) (entry schedul
 		j.task.RegisterSkipped(task.Skip())
 		return entry
 	}
-	yes, err := j.task.When()
+	if s.Kind == playbook.IncludeStep {
+		return j.enterInclude(ctx)
+	}
+	yes, err := j.when(j.task)
 	if errors.Is(err, value.ErrUnknown) {
 		j.uncertain = true
 	} else if !yes {
@@ -33,10 +36,12 @@ func (w *Walker) Enter(_ context.Context, scheduled schedule.Job) (entry schedul
 	switch s.Kind {
 	case playbook.RoleStep:
 		entry.Entered = j.enterRole()
-	case playbook.IncludeStep:
-		entry.Target, err = j.task.Scope.Text(s.Include.Target)
-		entry.Entered = err == nil
+	case playbook.MetaStep:
+		entry.Entered = j.enterMeta()
+	case playbook.VarsFileStep:
+		err = j.task.ReadVarsFile()
 		j.report(err)
+		j.notes().open = j.notes().open || err != nil
 	}
 	w.visits[stepOnHost{s, j.Host}] = j.visit
 	return entry

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/runner/runner/internal/event"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/schedule"
@@ -16,7 +17,7 @@ import (
 // RunTask evaluates all that the task will, and has its module check the arguments.
 func (w *Walker) RunTask(ctx context.Context, scheduled schedule.Job) (result schedule.Result) {
 	j, s := w.start(scheduled), scheduled.Step
-	if s.IsHandler {
+	if s.IsHandler && !s.Ansible {
 		j.uncertain, j.quiet = true, j.quiet || !w.notified[stepOnHost{s, j.Host}]
 	}
 	mayRun := false
@@ -25,29 +26,46 @@ func (w *Walker) RunTask(ctx context.Context, scheduled schedule.Job) (result sc
 		mayRun = mayRun || !o.Skipped
 		return o
 	}
+	o := j.each(ctx, walkItem)
+	if mayRun && !j.quiet {
+		if result.Notify = s.Notify; s.Topics != nil {
+			result.Notify = j.handlers
+		}
+		for _, handler := range result.Notify {
+			w.notified[stepOnHost{handler, j.Host}] = true
+		}
+	}
+	if mayRun && !j.uncertain && j.ranSurely {
+		result.Status = event.OK
+	}
+	result.Variables, result.Share = j.task.Variables(&o), o.ShareWith
+	return result
+}
+
+// each walks the items of a loop or, if they are not known, one that stands for them all.
+func (j *job) each(ctx context.Context, walkItem func(*task.Task, []value.Value) task.Outcome) task.Outcome {
 	o := j.task.Each(ctx, walkItem)
-	if s.Loop != nil && o.Items == nil && o.Unpredictable {
-		j.uncertain = true
-		o.Facts = walkItem(j.task.With("item", value.Unknown()), nil).Facts
-	} else if o.Items == nil {
+	if o.Items == nil {
 		j.report(o.Err)
+	}
+	isUnsettled := o.Unpredictable || j.Step.Ansible && (o.Err != nil || j.mayDiffer())
+	if j.Step.Loop != nil && isUnsettled && (o.Items == nil || j.Step.Ansible && len(o.Items) == 0) {
+		j.uncertain = true
+		o = task.Outcome{Result: walkItem(j.task.Item(value.Unknown()), nil).Result, Unpredictable: true}
 	}
 	if o.Err != nil || o.Unpredictable {
 		o.Failed, o.Skipped, o.Unpredictable = false, false, true
 	}
-	if mayRun && !j.quiet {
-		result.Notify = s.Notify
-		for _, handler := range s.Notify {
-			w.notified[stepOnHost{handler, j.Host}] = true
-		}
-	}
-	result.Variables = j.task.Variables(&o)
-	return result
+	return o
 }
 
 func (j *job) walkItem(ctx context.Context, item *task.Task) task.Outcome {
 	m := j.Step.Module
-	yes, err := item.When()
+	if m.Keeper != nil && j.walker.Facts != nil {
+		// Its keeper has seen it in the first walk.
+		return task.Outcome{Unpredictable: true}
+	}
+	yes, err := j.when(item)
 	if !yes && err == nil {
 		return task.Skip()
 	}
@@ -61,13 +79,17 @@ func (j *job) walkItem(ctx context.Context, item *task.Task) task.Outcome {
 	}
 	defer func(outer visit) { j.visit = outer }(j.visit)
 	j.uncertain = j.uncertain || !yes
+	j.ranSurely = j.ranSurely || !j.uncertain
 	j.noteSharding()
+	j.report(j.Step.Obstacles.Err())
+	j.findHandlers(item)
 	j.report(checkKeywords(item, &o))
 	call, err := j.call(item)
 	j.report(err)
+	j.noteEffects(ctx, item, call, err)
 	switch {
 	case m.Offline:
-		o.Facts = j.takeEffect(ctx, item, call, err == nil)
+		o.Result = j.takeEffect(ctx, item, call, err == nil)
 		return o
 	case err != nil:
 		j.noteUnchecked(call)
@@ -77,7 +99,7 @@ func (j *job) walkItem(ctx context.Context, item *task.Task) task.Outcome {
 	default:
 		j.noteUnchecked(call)
 	}
-	if (m.WritesHere || call.Env.IsLocal()) && m.Keeper == nil {
+	if (m.WritesHere || call.Env.IsLocal()) && m.Keeper == nil && !j.Step.Ansible {
 		j.walker.madeHere = append(j.walker.madeHere, value.Object(call.Args).JSON())
 	}
 	return o
@@ -103,26 +125,42 @@ func (j *job) call(item *task.Task) (*module.Call, error) {
 	return call, errors.Join(errArgs, err)
 }
 
-// takeEffect runs a module that touches only variables and the inventory, if its inputs are known. It returns the facts that it sets.
-func (j *job) takeEffect(ctx context.Context, item *task.Task, call *module.Call, usable bool) map[string]value.Value {
+// takeEffect runs a module that touches only variables and the inventory, if its inputs are known. It returns what it sets.
+func (j *job) takeEffect(ctx context.Context, item *task.Task, call *module.Call, usable bool) module.Result {
+	m, sure := j.Step.Module, !j.uncertain && !j.mayDiffer()
 	if j.quiet {
-		return nil
+		return module.Result{}
 	}
-	if usable && !j.uncertain {
-		if plan, err := j.Step.Module.Plan(ctx, call); err == nil {
-			item.TakeEffect(plan.Result)
-			if slices.ContainsFunc(plan.AddHosts, func(added module.NewHost) bool { return added.Name != j.Host.Name }) {
-				j.walker.noteUnshardable(j.Step.Where, "this task adds hosts")
-			}
-			return plan.Facts
+	var plan module.Plan
+	err := value.ErrUnknown
+	if usable && (sure || m.ReturnsFacts) {
+		if plan, err = m.Plan(ctx, call); m.ReturnsFacts {
+			j.report(err)
 		}
 	}
-	if !j.Step.Module.SetsVariables {
+	o := task.Outcome{Result: module.Result{Facts: plan.Facts, HostFacts: plan.HostFacts, Definitions: plan.Definitions, AddHosts: plan.AddHosts}}
+	switch {
+	case err == nil && sure:
+		if slices.ContainsFunc(plan.AddHosts, func(added module.NewHost) bool { return added.Name != j.Host.Name }) {
+			j.walker.noteUnshardable(j.Step.Where, "this task adds hosts")
+		}
+	case m.ReturnsFacts:
+		o.Definitions = value.Vars{}
+		for name := range plan.Definitions {
+			o.Definitions[name] = value.Const(value.Unknown())
+		}
+		j.notes().open = j.notes().open || err != nil || j.mayDiffer()
+	case m.SetsVariables:
+		o.Facts = item.UnknownFacts()
+		j.notes().open = j.notes().open || j.Step.Ansible && len(o.Facts) < len(j.Step.Args)+len(j.Step.WeakerArgs)
+	default:
+		o.AddHosts = nil
 		j.walker.tasks.Vars.ForgetGroups()
 	}
-	unknown := module.Result{Facts: item.UnknownFacts()}
-	item.TakeEffect(unknown)
-	return unknown.Facts
+	if errors.Is(item.TakeEffect(&o), value.ErrUnknown) {
+		j.notes().open = true
+	}
+	return o.Result
 }
 
 // checkKeywords evaluates all but the condition and the arguments, for its mistakes.
@@ -131,12 +169,19 @@ func checkKeywords(t *task.Task, result *task.Outcome) error {
 	_, _, errRetries := t.Retries()
 	_, errEnvironment := t.Environment()
 	_, errTimeout := t.Timeout()
-	errs := []error{errRetries, errEnvironment, errTimeout}
+	_, _, errAsync := t.Async()
+	errs := []error{errRetries, errEnvironment, errTimeout, errAsync}
 	if s.Inherited(func(s *playbook.Step) value.Expression { return cmp.Or(s.Become, s.BecomeUser) }) != nil {
 		_, err := t.Become(t)
 		errs = append(errs, err)
 	}
-	for _, e := range []value.Expression{s.Until, s.ChangedWhen, s.FailedWhen, s.IgnoreErrors, s.CheckMode, s.NoLog} {
+	if s.Inherited(func(s *playbook.Step) value.Expression { return s.Connection }) != nil && s.DelegateTo == nil {
+		_, err := t.IsLocal()
+		errs = append(errs, err)
+	}
+	for _, e := range []value.Expression{
+		s.Until, s.ChangedWhen, s.FailedWhen, s.IgnoreErrors, s.CheckMode, s.NoLog, s.Diff, s.DelegateFacts, s.IgnoreUnreachable,
+	} {
 		_, err := t.FlagAfter(result, e, false)
 		errs = append(errs, err)
 	}
@@ -145,13 +190,13 @@ func checkKeywords(t *task.Task, result *task.Outcome) error {
 
 func (j *job) noteSharding() {
 	switch s, play, w := j.Step, j.Batch.Play, j.walker; {
-	case s.RunOnce:
+	case s.RunOnce != nil:
 		w.noteUnshardable(s.Where, "run_once would run this task once in each")
-	case s.Throttle > 0:
+	case s.Throttle != nil:
 		w.noteUnshardable(s.Where, "throttle would hold only within each")
 	case play.Serial != nil:
 		w.noteUnshardable(play.Serial.Where(), "serial would hold only within each")
-	case play.AnyErrorsFatal || play.MaxFailPercentage != nil:
+	case play.AnyErrorsFatal || s.AnyErrorsFatal != nil || play.MaxFailPercentage != nil:
 		w.noteUnshardable(play.Where, "any_errors_fatal and max_fail_percentage would stop only the shard that fails")
 	}
 }

@@ -22,6 +22,8 @@ import (
 type Walker struct {
 	// NamesRead holds the variables that have been looked up so far.
 	NamesRead map[string]bool
+	// Facts is set for a second walk, of which only Blocked counts. It gives the facts of a job's host, which may be unknown.
+	Facts func(schedule.Job) value.Value
 
 	book  *playbook.Playbook
 	tasks *task.Evaluator
@@ -36,6 +38,7 @@ type Walker struct {
 	// checkedHosts and checkedGroups hold what checkHost has seen.
 	checkedHosts  map[*vars.Host]bool
 	checkedGroups map[string]bool
+	ansibleFindings
 }
 
 type stepOnHost struct {
@@ -139,6 +142,10 @@ type job struct {
 	walker *Walker
 	task   *task.Task
 	visit
+	// volatile says that a value was read that may be another in the real run. ranSurely, that an item will run there.
+	volatile, ranSurely bool
+	// handlers is what a task in YAML notifies.
+	handlers []*playbook.Step
 }
 
 // visit is what is known of whether the real run comes to a step.
@@ -152,7 +159,8 @@ type visit struct {
 func (w *Walker) start(scheduled schedule.Job) *job {
 	j := &job{Job: scheduled, walker: w, visit: visit{uncertain: scheduled.InRescue}}
 	play := j.Batch.Play
-	j.task = w.tasks.At(vars.Resolver{Host: j.Host, Step: j.Step, Play: play, PlayHosts: j.Batch, Observer: j, Offline: true})
+	j.task = w.tasks.At(vars.Resolver{Host: j.Host, Step: j.Step, Play: play, PlayHosts: j.Batch, Observer: j, Offline: true, Facts: j.facts})
+	j.uncertain = j.uncertain || j.Step.Ansible && (j.Rescuable || j.Step.Task != nil && j.Step.IsHandler)
 	for s := j.Step; s != nil && len(w.visits) > 0; s = s.Parent {
 		around := w.visits[stepOnHost{s, j.Host}]
 		j.uncertain, j.quiet = j.uncertain || around.uncertain, j.quiet || around.quiet
@@ -168,7 +176,11 @@ func (j *job) report(err error) {
 	if j.Step.Task != nil {
 		where = j.Step.ModuleWhere
 	}
-	if !j.quiet {
+	if err == nil || j.quiet {
+		return
+	} else if j.Step.Ansible {
+		j.reportAnsible(where, err)
+	} else {
 		j.walker.add(where, err, j.uncertain)
 	}
 }

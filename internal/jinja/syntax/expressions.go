@@ -1,5 +1,7 @@
 package syntax
 
+import "strings"
+
 // The functions here go from the loosest operator to the tightest.
 
 // tuple reads one item, or several with commas between them and no brackets around them.
@@ -72,11 +74,11 @@ func (p *parser) filtered() Expr {
 	for {
 		switch {
 		case p.accept("|"):
-			e = p.filter(e)
+			e = p.filter(e, "filter")
 		case p.accept("is"):
 			e = p.test(e)
 		case p.sees("("):
-			e = &Call{e.Offset(), e, p.arguments()}
+			e = p.call(e)
 		default:
 			return e
 		}
@@ -93,16 +95,17 @@ func (p *parser) signed() Expr {
 
 func (p *parser) filters(e Expr) Expr {
 	for p.accept("|") {
-		e = p.filter(e)
+		e = p.filter(e, "filter")
 	}
 	return e
 }
 
-func (p *parser) filter(of Expr) *Filter {
-	filter := &Filter{At: p.peek().at, Of: of, Name: p.name()}
+func (p *parser) filter(of Expr, kind string) *Filter {
+	filter := &Filter{At: p.peek().at, Of: of, Name: p.name(), Test: kind == "test"}
 	for p.accept(".") {
 		filter.Name += "." + p.name()
 	}
+	p.template.Plugins = append(p.template.Plugins, Plugin{filter.At, kind, filter.Name})
 	if p.sees("(") {
 		filter.Arguments = p.arguments()
 	}
@@ -115,8 +118,7 @@ func (p *parser) filter(of Expr) *Filter {
 
 func (p *parser) test(of Expr) Expr {
 	negated := p.accept("not")
-	test := p.filter(of)
-	test.Test = true
+	test := p.filter(of, "test")
 	// One argument needs no brackets, as in "n is divisibleby 3".
 	next := p.peek()
 	if test.Positional == nil && test.Named == nil &&
@@ -141,4 +143,14 @@ func (p *parser) guard(e Expr) {
 		}
 		p.template.Guarded[e.Name] = true
 	}
+}
+
+func (p *parser) call(of Expr) *Call {
+	call := &Call{of.Offset(), of, p.arguments()}
+	if name, ok := of.(*Name); ok && len(call.Positional) > 0 && (name.Name == "lookup" || name.Name == "query" || name.Name == "q") {
+		if first, ok := call.Positional[0].(*Const); ok && !strings.Contains(first.Value.Text(), "{") {
+			p.template.Plugins = append(p.template.Plugins, Plugin{call.At, "lookup", first.Value.Text()})
+		}
+	}
+	return call
 }

@@ -71,7 +71,7 @@ func (p *parser) postfix(e Expr) Expr {
 	for {
 		switch {
 		case p.sees("("):
-			e = &Call{e.Offset(), e, p.arguments()}
+			e = p.call(e)
 		case p.accept("["):
 			e = p.subscript(e)
 		case !p.accept("."):

@@ -22,7 +22,7 @@ func (p *parser) statement(word token) Statement {
 		return p.with(word)
 	case "filter":
 		capture := &Capture{At: word.at}
-		filtered := p.filters(p.filter(capture))
+		filtered := p.filters(p.filter(capture, "filter"))
 		capture.Body = p.apart(word, "endfilter")
 		return &Print{word.at, filtered}
 	case "macro":

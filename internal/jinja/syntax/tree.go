@@ -11,6 +11,8 @@ type Template struct {
 	Blocks map[string]*Block
 	// Guarded holds the names that the text checks with default or defined, and so expects to be missing.
 	Guarded map[string]bool
+	// Plugins lists the filters and tests that the text names, and the lookups whose names are written out.
+	Plugins []Plugin
 	// Mutates says that the text may call a method such as append.
 	Mutates bool
 	// Newlines is how many the text ends with. Ansible gives the output at least as many.
@@ -18,6 +20,12 @@ type Template struct {
 	Newline  string
 	// Inherited are the options for the templates that this one includes.
 	Inherited Options
+}
+
+// Plugin is one use of a "filter", a "test" or a "lookup".
+type Plugin struct {
+	At
+	Kind, Name string
 }
 
 // At is where a node starts, in bytes.

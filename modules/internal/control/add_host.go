@@ -19,6 +19,7 @@ func addHostModule() *module.Module {
 			module.TextList("groups", "The groups to put it in.").WithAlias("group", "groupname"),
 		},
 		OpenArgs: true,
+		Results:  []string{"add_host"},
 		Offline:  true,
 		Probes:   module.NoProbes,
 		Plan: func(_ context.Context, c *module.Call) (plan module.Plan, err error) {
@@ -34,10 +35,17 @@ func addHostModule() *module.Module {
 				if number, err := value.String(port).ToNumber(); err == nil {
 					added.Vars["ansible_port"] = number
 				}
+				if c.Ansible {
+					added.Vars["ansible_ssh_port"] = added.Vars["ansible_port"]
+					delete(added.Vars, "ansible_port")
+				}
 			}
 			added.Groups = strings.FieldsFunc(strings.Join(c.Args.Strings("groups"), ","),
 				func(r rune) bool { return r == ',' || r == ' ' })
 			plan.AddHosts = []module.NewHost{added}
+			plan.Set("add_host", value.Object(map[string]value.Value{
+				"host_name": value.String(added.Name), "groups": value.Strings(added.Groups), "host_vars": value.Object(added.Vars),
+			}))
 			return plan, nil
 		},
 	}

@@ -21,6 +21,9 @@ func assertModule() *module.Module {
 		},
 		Probes: module.NoProbes,
 		Plan: func(_ context.Context, c *module.Call) (plan module.Plan, err error) {
+			if c.Ansible {
+				return module.Plan{Result: assertAsAnsible(c)}, nil
+			}
 			conditions := []value.Value{c.Args["that"]}
 			if conditions[0].IsList() {
 				conditions = conditions[0].Items()
@@ -37,4 +40,24 @@ func assertModule() *module.Module {
 			return plan, nil
 		},
 	}
+}
+
+// assertAsAnsible takes that as the front end for YAML gives it: a map with the first assertion that does not hold, if there is one.
+func assertAsAnsible(c *module.Call) (result module.Result) {
+	assertion, failed := c.Args["that"].Lookup("assertion")
+	name, message := "success_msg", value.String("All assertions passed")
+	if failed {
+		name, message = "fail_msg", value.String("Assertion failed")
+	}
+	if c.Args.Has(name) {
+		message = c.Args[name]
+	}
+	result.Set("msg", message)
+	if failed {
+		result.SetAll(map[string]value.Value{"assertion": assertion, "evaluated_to": value.Bool(false)})
+		result.Failed, result.Msg = true, message.Text()+": "+assertion.Text()
+	} else if c.Args.Has(name) && !c.Args.Bool("quiet") {
+		result.Msg, result.Show = message.Text(), true
+	}
+	return result
 }

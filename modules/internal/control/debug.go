@@ -20,6 +20,9 @@ func debugModule() *module.Module {
 		Check:  func(c *module.Call) error { return c.Args.AtMostOne("msg", "var") },
 		Probes: module.NoProbes,
 		Plan: func(_ context.Context, c *module.Call) (plan module.Plan, err error) {
+			if c.Ansible {
+				return debugAsAnsible(c)
+			}
 			shown := c.Args["msg"]
 			if c.Args.Has("var") {
 				shown = namedOrItself(c, c.Args["var"])
@@ -31,6 +34,29 @@ func debugModule() *module.Module {
 			return plan, err
 		},
 	}
+}
+
+// debugAsAnsible takes var as the front end for YAML gives it: a map of the expression to its value.
+func debugAsAnsible(c *module.Call) (plan module.Plan, err error) {
+	verbosity, err := c.Env.Variable("ansible_verbosity")
+	if c.Args.Int("verbosity") > int(verbosity.AsFloat()) {
+		plan.Declined = true
+		plan.SetText("skipped_reason", "Verbosity threshold not met.")
+		return plan, err
+	}
+	message := value.String("Hello world!")
+	if c.Args.Has("msg") {
+		message = c.Args["msg"]
+	}
+	plan.Msg, plan.Show = message.Text(), true
+	for expression, v := range c.Args["var"].Sorted() {
+		plan.Msg = expression + ": " + v.Text()
+		plan.Set(expression, v)
+	}
+	if !c.Args.Has("var") {
+		plan.Set("msg", message)
+	}
+	return plan, err
 }
 
 func namedOrItself(c *module.Call, given value.Value) value.Value {

@@ -11,11 +11,12 @@ import (
 func groupByModule() *module.Module {
 	return &module.Module{
 		Name:    "group_by",
-		Summary: "Puts the host in a group, for later plays and for group_vars. It is no change, since no host differs.",
+		Summary: "Puts the host in a group, for later plays and for group_vars. In HCL it is no change, since no host differs.",
 		Args: []module.Arg{
 			module.Path("key", "The group. Spaces become dashes.").AsRequired(),
 			module.TextList("parents", "The groups to make it a child of."),
 		},
+		Results: []string{"add_group", "parent_groups"},
 		Offline: true,
 		Probes:  module.NoProbes,
 		Plan: func(_ context.Context, c *module.Call) (plan module.Plan, err error) {
@@ -28,6 +29,10 @@ func groupByModule() *module.Module {
 				added.Parents = append(added.Parents, dashed(parent))
 			}
 			plan.AddHosts = []module.NewHost{added}
+			plan.SetText("add_group", added.Groups[0])
+			if plan.Set("parent_groups", value.Strings(added.Parents)); added.Parents == nil {
+				plan.Set("parent_groups", value.Strings([]string{"all"}))
+			}
 			return plan, nil
 		},
 	}

@@ -2,6 +2,7 @@ package control
 
 import (
 	"context"
+	"errors"
 	"maps"
 
 	"github.com/runner/runner/internal/module"
@@ -12,7 +13,7 @@ func setFactModule() *module.Module {
 	return &module.Module{
 		Name:          "set_fact",
 		Summary:       "Sets variables of the host for the rest of the run. Each argument is one variable.",
-		Args:          []module.Arg{module.Ignored("cacheable", "no fact outlasts the run.")},
+		Args:          []module.Arg{module.Flag("cacheable", false, "Put them in ansible_facts too. None outlasts the run.")},
 		OpenArgs:      true,
 		Offline:       true,
 		SetsVariables: true,
@@ -21,6 +22,11 @@ func setFactModule() *module.Module {
 		Plan: func(_ context.Context, c *module.Call) (plan module.Plan, err error) {
 			plan.Facts = maps.Clone(c.Args)
 			delete(plan.Facts, "cacheable")
+			if len(plan.Facts) == 0 && c.Ansible {
+				return plan, errors.New("no key/value pairs provided, at least one is required for this action to succeed")
+			} else if c.Args.Bool("cacheable") {
+				plan.HostFacts = plan.Facts
+			}
 			plan.Set("ansible_facts", value.Object(plan.Facts))
 			return plan, nil
 		},

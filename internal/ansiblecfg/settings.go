@@ -1,0 +1,116 @@
+package ansiblecfg
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/runner/runner/internal/source"
+)
+
+// Settings is those of Ansible's settings that runner honours. Zero values are left to runner's own defaults.
+type Settings struct {
+	// File is "" when there is no ansible.cfg.
+	File string
+
+	Inventory, RolesPath, CollectionsPath, Library, ModuleUtils []string
+	// Plugins holds the folders of Python plug-ins, by "filter", "test" and "lookup".
+	Plugins map[string][]string
+
+	User, Port, PrivateKey, Connection, Interpreter string
+	SSHArgs, SSHCommonArgs, SSHExtraArgs            string
+	Timeout, Forks                                  int
+	SkipsHostKeys                                   bool
+	Become                                          bool
+	BecomeUser, BecomeMethod                        string
+
+	VaultPasswordFiles                   []string
+	PasswordFile, BecomePasswordFile     string
+	AskPass, AskBecomePass, AskVaultPass bool
+
+	Tags, SkipTags    []string
+	Strategy, Managed string
+	TaskTimeout       int
+	// ExplicitGathering says that a play gathers facts only if it asks to, and FactsCached that they outlast a run.
+	ExplicitGathering, FactsCached             bool
+	Diff, NoLog, ForceHandlers, AnyErrorsFatal bool
+	MayLackHandlers, MayHaveInvalidKeywords    bool
+	// PrivateRoles and PublicRoles are private_role_vars, set to true or to false.
+	PrivateRoles, PublicRoles bool
+}
+
+// Load reads the settings. Its problems name those that would change the result, and that runner does not have.
+func Load(files *source.Files) (*Settings, source.Problems) {
+	r := &reader{entries: map[string]entry{}}
+	if r.file = r.find(); r.file != "" {
+		text, err := files.Text(r.file)
+		r.problems = append(r.problems, source.At(source.Line(r.file, 0), err)...)
+		r.parse(string(text))
+	}
+	s := &Settings{File: r.file}
+	r.readPaths(s)
+	r.readAccess(s)
+	r.readLanguage(s)
+	r.nameUnsupported()
+	return s, r.problems
+}
+
+func (r *reader) readPaths(s *Settings) {
+	home := cmp.Or(r.path("HOME home"), source.ExpandHome("~/.ansible"))
+	usual := func(folder string) []string {
+		return []string{filepath.Join(home, folder), "/usr/share/ansible/" + folder}
+	}
+	s.Inventory = r.paths("INVENTORY inventory", ",")
+	if hosts := "/etc/ansible/hosts"; s.Inventory == nil && isFile(hosts) {
+		s.Inventory = []string{hosts}
+	}
+	s.RolesPath = r.paths("ROLES_PATH roles_path", ":", append(usual("roles"), "/etc/ansible/roles")...)
+	s.CollectionsPath = r.paths("COLLECTIONS_PATH COLLECTIONS_PATHS collections_path collections_paths", ":", usual("collections")...)
+	s.Library = r.paths("LIBRARY library", ":", usual("plugins/modules")...)
+	s.ModuleUtils = r.paths("MODULE_UTILS module_utils", ":", usual("plugins/module_utils")...)
+	s.Plugins = map[string][]string{}
+	for _, kind := range []string{"filter", "test", "lookup"} {
+		s.Plugins[kind] = r.paths(strings.ToUpper(kind)+"_PLUGINS "+kind+"_plugins", ":", usual("plugins/"+kind)...)
+	}
+}
+
+func (r *reader) readAccess(s *Settings) {
+	s.User, s.Port = r.text("REMOTE_USER remote_user"), r.text("REMOTE_PORT remote_port")
+	s.PrivateKey, s.Connection = r.path("PRIVATE_KEY_FILE private_key_file"), r.text("TRANSPORT transport")
+	s.Interpreter = r.text("PYTHON_INTERPRETER interpreter_python")
+	s.SSHArgs = r.text("SSH_ARGS ssh_connection.ssh_args")
+	s.SSHCommonArgs = r.text("SSH_COMMON_ARGS ssh_connection.ssh_common_args")
+	s.SSHExtraArgs = r.text("SSH_EXTRA_ARGS ssh_connection.ssh_extra_args")
+	s.Timeout, s.Forks = r.number("SSH_TIMEOUT TIMEOUT ssh_connection.timeout timeout"), r.number("FORKS forks")
+	s.SkipsHostKeys = !r.flag("SSH_HOST_KEY_CHECKING HOST_KEY_CHECKING ssh_connection.host_key_checking host_key_checking", true)
+	s.Become = r.flag("BECOME privilege_escalation.become", false)
+	s.BecomeUser = r.text("BECOME_USER privilege_escalation.become_user")
+	s.BecomeMethod = r.text("BECOME_METHOD privilege_escalation.become_method")
+	s.AskPass, s.AskVaultPass = r.flag("ASK_PASS ask_pass", false), r.flag("ASK_VAULT_PASS ask_vault_pass", false)
+	s.AskBecomePass = r.flag("BECOME_ASK_PASS privilege_escalation.become_ask_pass", false)
+	s.PasswordFile = r.path("CONNECTION_PASSWORD_FILE connection_password_file")
+	s.BecomePasswordFile = r.path("BECOME_PASSWORD_FILE become_password_file")
+	if file := r.path("VAULT_PASSWORD_FILE vault_password_file"); file != "" {
+		s.VaultPasswordFiles = []string{file}
+	}
+	for _, identity := range split(r.text("VAULT_IDENTITY_LIST vault_identity_list"), ",") {
+		if strings.HasSuffix("@"+identity, "@prompt") {
+			s.AskVaultPass = true
+		} else {
+			s.VaultPasswordFiles = append(s.VaultPasswordFiles, identity)
+		}
+	}
+}
+
+func (r *reader) readLanguage(s *Settings) {
+	s.Tags, s.SkipTags = split(r.text("RUN_TAGS tags.run"), ","), split(r.text("SKIP_TAGS tags.skip"), ",")
+	s.Strategy, s.Managed, s.TaskTimeout = r.text("STRATEGY strategy"), r.text("ansible_managed"), r.number("TASK_TIMEOUT task_timeout")
+	s.ExplicitGathering = r.text("GATHERING gathering") == "explicit"
+	s.FactsCached = !slices.Contains([]string{"", "memory", "ansible.builtin.memory"}, r.text("CACHE_PLUGIN fact_caching"))
+	s.Diff, s.NoLog = r.flag("DIFF_ALWAYS diff.always", false), r.flag("NO_LOG no_log", false)
+	s.ForceHandlers, s.AnyErrorsFatal = r.flag("FORCE_HANDLERS force_handlers", false), r.flag("ANY_ERRORS_FATAL any_errors_fatal", false)
+	s.MayLackHandlers = !r.flag("ERROR_ON_MISSING_HANDLER error_on_missing_handler", true)
+	s.MayHaveInvalidKeywords = !r.flag("INVALID_TASK_ATTRIBUTE_FAILED invalid_task_attribute_failed", true)
+	s.PrivateRoles, s.PublicRoles = r.flag("PRIVATE_ROLE_VARS private_role_vars", false), !r.flag("PRIVATE_ROLE_VARS private_role_vars", true)
+}

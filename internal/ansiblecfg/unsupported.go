@@ -1,0 +1,76 @@
+package ansiblecfg
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+// Unsupported is a setting that would change the result, and that runner does not have.
+type Unsupported struct {
+	// Names are as for reader.get. The last is the key in ansible.cfg.
+	Names string
+	// Harmless lists the values, or the items of a list, with which Ansible does as runner does.
+	Harmless string
+	// Refuses says that the result would surely be another. Any other gives a warning.
+	Refuses bool
+	Instead string
+}
+
+// Key is the setting's name in ansible.cfg.
+func (u Unsupported) Key() string { return u.Names[strings.LastIndexAny(u.Names, " .")+1:] }
+
+// AllUnsupported lists them. A setting that is neither here nor in Settings is about Ansible's output or speed.
+func AllUnsupported() []Unsupported {
+	return []Unsupported{
+		{"HASH_BEHAVIOUR hash_behaviour", "replace", true, "A map replaces one of the same name. Use the filter combine."},
+		{"PRECEDENCE precedence", "", true, "Group variables have Ansible's usual order."},
+		{"PLAYBOOK_VARS_ROOT playbook_vars_root", "top", true, "group_vars and host_vars are read beside the playbook and the inventory."},
+		{"VARS_ENABLED vars_plugins_enabled", "host_group_vars", true, "Only group_vars and host_vars are read."},
+		{"JINJA2_EXTENSIONS jinja2_extensions", "do loopcontrols", true, "Jinja has do, break and continue, and no other extension."},
+		{"TRANSFORM_INVALID_GROUP_CHARS force_valid_group_names", "never ignore", true, "Groups keep their names."},
+		{"NULL_REPRESENTATION null_representation", "", true, "Null prints as nothing."},
+		{"BECOME_EXE privilege_escalation.become_exe", "sudo", true, "There is only sudo."},
+		{"BECOME_FLAGS privilege_escalation.become_flags", "-h -s -n", true, "sudo runs with -H."},
+		{"SUDO_FLAGS sudo_become_plugin.flags", "-h -s -n", true, "sudo runs with -H."},
+		{"SSH_EXECUTABLE ssh_connection.ssh_executable", "ssh /usr/bin/ssh", true, "runner has SSH built in."},
+		{"EXECUTABLE executable", "/bin/sh", false, "shell runs /bin/sh, unless the task gives executable."},
+		{"INJECT_FACT_VARS inject_facts_as_vars", "true", false, "Facts are variables too, such as ansible_kernel."},
+		{"FACTS_MODULES facts_modules", "smart setup", false, "Only the facts of setup are gathered."},
+		{"CACHE_PLUGIN fact_caching", "memory", false, "Facts are fetched when they are read. What set_fact sets does not outlast the run."},
+		{"YAML_FILENAME_EXT yaml_valid_extensions", "yml yaml json", false, "Files of variables end in .yml, .yaml or .json."},
+		{"INVENTORY_IGNORE inventory.ignore_extensions inventory_ignore_extensions", "", false,
+			"In a folder of inventories, only Ansible's usual extensions are passed over."},
+		{"INVENTORY_IGNORE_REGEX inventory_ignore_patterns inventory.ignore_patterns", "", false,
+			"In a folder of inventories, only Ansible's usual extensions are passed over."},
+		{"INVENTORY_ENABLED inventory.enable_plugins", "host_list script auto yaml ini", false, "An inventory is INI, YAML, a list or a program."},
+		{"HOST_PATTERN_MISMATCH inventory.host_pattern_mismatch", "warning ignore", false, "A pattern that matches nothing is a warning."},
+		{"BECOME_ALLOW_SAME_USER privilege_escalation.become_allow_same_user", "false", false, "sudo is not used to become the login user."},
+		{"ENABLE_TASK_DEBUGGER enable_task_debugger", "false", false, "There is no debugger."},
+		{"LOG_PATH log_path", "", false, "No log is written. Use --report, or --output json."},
+	}
+}
+
+func (r *reader) nameUnsupported() {
+	for _, u := range AllUnsupported() {
+		found, ok := r.get(u.Names)
+		if !ok || isHarmless(found.text, strings.Fields(u.Harmless)) {
+			continue
+		}
+		problem := source.Errorf(found.where, fmt.Sprintf("runner does not have the setting %s = %s", u.Key(), found.text), "%s", u.Instead)
+		problem.Warning = !u.Refuses
+		r.problems = append(r.problems, problem)
+	}
+}
+
+func isHarmless(text string, harmless []string) bool {
+	if yes, err := value.String(text).ToBool(); err == nil {
+		text = fmt.Sprint(yes)
+	}
+	return !slices.ContainsFunc(strings.Fields(strings.ReplaceAll(strings.ToLower(text), ",", " ")), func(item string) bool {
+		return !slices.Contains(harmless, item[strings.LastIndexByte(item, '.')+1:])
+	})
+}

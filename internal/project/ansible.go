@@ -1,0 +1,102 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/runner/runner/internal/ansiblecfg"
+	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/execute"
+	"github.com/runner/runner/internal/foreign"
+	"github.com/runner/runner/internal/inventory"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/vars"
+	"github.com/runner/runner/internal/yamlplaybook"
+)
+
+func (p *Project) isAnsible() bool { return yamlplaybook.IsPlaybook(p.options.Playbook) }
+
+// takeSettings fills in, from ansible.cfg and the environment, the options that no flag has set.
+func (p *Project) takeSettings(ctx context.Context, files *source.Files) (problems source.Problems) {
+	p.settings, problems = ansiblecfg.Load(files)
+	o, s := &p.options, p.settings
+	if len(o.Inventories) == 0 {
+		o.Inventories = s.Inventory
+	}
+	o.User, o.PrivateKey, o.Connection = cmp.Or(o.User, s.User), cmp.Or(o.PrivateKey, s.PrivateKey), cmp.Or(o.Connection, s.Connection)
+	o.Port, o.SSHArgs, o.SSHCommonArgs, o.SSHExtraArgs = s.Port, s.SSHArgs, s.SSHCommonArgs, s.SSHExtraArgs
+	o.Become, o.BecomeUser, o.BecomeMethod = o.Become || s.Become, cmp.Or(o.BecomeUser, s.BecomeUser), s.BecomeMethod
+	o.Forks, o.Timeout = cmp.Or(o.Forks, s.Forks), cmp.Or(o.Timeout, time.Duration(s.Timeout)*time.Second)
+	if s.SkipsHostKeys {
+		o.HostKeyChecking = cmp.Or(o.HostKeyChecking, "off")
+	}
+	o.Diff, o.ForceHandlers = o.Diff || s.Diff, o.ForceHandlers || s.ForceHandlers
+	o.Tags, o.SkipTags = slices.Concat(s.Tags, o.Tags), slices.Concat(s.SkipTags, o.SkipTags)
+	for _, file := range s.VaultPasswordFiles {
+		if !slices.Contains(o.VaultPasswordFiles, file) {
+			o.VaultPasswordFiles = append(slices.Clip(o.VaultPasswordFiles), file)
+		}
+	}
+	return append(problems, source.At(source.Line(s.File, 0), errors.Join(
+		p.password(ctx, &o.Password, s.PasswordFile, s.AskPass, "SSH password: "),
+		p.password(ctx, &o.BecomePassword, s.BecomePasswordFile, s.AskBecomePass, "sudo password: "),
+		p.password(ctx, &o.VaultPassword, "", s.AskVaultPass, "Vault password: ")))...)
+}
+
+// password gets one that no flag has given: from a file, from a program, or by asking.
+func (p *Project) password(ctx context.Context, into *string, file string, ask bool, question string) (err error) {
+	var text []byte
+	switch {
+	case *into != "":
+		return nil
+	case ask && p.options.Ask != nil:
+		*into, err = p.options.Ask(question, true)
+		return err
+	case file != "" && source.IsProgram(file):
+		text, err = source.RunProgram(ctx, os.Stderr, file)
+	case file != "":
+		text, err = os.ReadFile(file)
+	}
+	*into = strings.Trim(string(text), "\r\n")
+	return err
+}
+
+// yamlLoader is the front end for YAML. inputsRead waits until the inventory and -e are there.
+func (p *Project) yamlLoader(inputsRead func()) *yamlplaybook.Loader {
+	settings := p.settings
+	if settings == nil {
+		// A playbook in HCL takes only the places where roles and modules are installed.
+		all, _ := ansiblecfg.Load(p.env.Files.Sibling())
+		settings = &ansiblecfg.Settings{
+			RolesPath: all.RolesPath, CollectionsPath: all.CollectionsPath, Library: all.Library, ModuleUtils: all.ModuleUtils, Plugins: all.Plugins,
+		}
+	}
+	sources := execute.NewInventoryID(p.options.Inventories, ".")
+	fallbacks := map[string]value.Value{
+		"ansible_connection": value.String(cmp.Or(p.options.Connection, "ssh")), "ansible_inventory_sources": value.Strings(sources.Absolute),
+	}
+	python := sync.OnceValue(foreign.ControllerPython)
+	definitions := value.Consts(fallbacks)
+	definitions["ansible_playbook_python"] = eval.Func{Do: func(*eval.Scope) (value.Value, error) { return value.String(python()), nil }}.Node()
+	return &yamlplaybook.Loader{
+		Env: p.env, Catalog: p.catalog, Modules: p.options.Modules, Settings: settings, RolesPath: p.options.RolesPath,
+		Fallbacks: definitions,
+		Inputs:    func() vars.Inputs { inputsRead(); return p.inputs() },
+	}
+}
+
+// reloadInventory is for refresh_inventory.
+func (p *Project) reloadInventory() (*inventory.Inventory, error) {
+	hosts, problems := inventory.Load(context.Background(), p.env, p.options.Inventories, p.book.Dir)
+	if problems.Err() == nil && !p.isAnsible() {
+		hosts.DeriveKubesprayGroups()
+	}
+	return hosts, problems.Err()
+}

@@ -1,0 +1,58 @@
+package project
+
+import (
+	"context"
+	"slices"
+
+	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/schedule"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/walk"
+)
+
+// obstacles returns what the walk has found that cannot run. What depends on facts is left to checkWithFacts, unless this is validate.
+func (p *Project) obstacles(walker *walk.Walker) source.Problems {
+	blocked := walker.Blocked()
+	p.needsFacts = walker.NeedsFacts()
+	if p.listUnread && !p.strict {
+		return append(blocked, walker.Unreached()...)
+	} else if blocked.Err() != nil {
+		return blocked
+	}
+	return nil
+}
+
+// checkWithFacts walks once more, with the hosts' facts, which tell whether the run comes to something that cannot run. It changes nothing.
+func (p *Project) checkWithFacts(ctx context.Context) error {
+	if !p.needsFacts {
+		return nil
+	}
+	tasks := p.newPass()
+	executor := p.newExecutor(tasks, event.NewLog(func(event.Event) {}, p.env.Secrets.Hide, true))
+	defer executor.Close()
+	walker := walk.New(p.book, tasks, nil)
+	walker.Facts = func(job schedule.Job) value.Value { return executor.Facts(ctx, job) }
+	p.env.OnWarning = nil
+	p.walk(ctx, tasks, walker, func(host string) bool { return p.inLimit(host) && p.shard.has(host) })
+	return p.refuse(walker.Blocked())
+}
+
+// SyntaxCheck refuses what cannot run in the tasks that no condition guards, and warns of it in the others. It needs no inventory.
+func (p *Project) SyntaxCheck() error { return p.refuse(p.writtenObstacles()) }
+
+func (p *Project) writtenObstacles() (problems source.Problems) {
+	p.book.WalkAll(func(s *playbook.Step) {
+		guarded := false
+		for around := s; around != nil; around = around.Parent {
+			guarded = guarded || around.When != nil || around.Task != nil && (around.Loop != nil || around.IsHandler) ||
+				around != s && around.Include != nil && len(around.Include.Candidates) > 1 || slices.Contains(around.Tags, "never")
+		}
+		for _, obstacle := range s.Obstacles {
+			found := *obstacle
+			found.Warning, problems = guarded, append(problems, &found)
+		}
+	})
+	return problems
+}

@@ -1,0 +1,71 @@
+package project
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/runner/runner/internal/jinja/filters"
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/vars"
+)
+
+// askPrompts asks for the vars_prompt of all plays before the first starts, so that the walk can check the answers.
+func (p *Project) askPrompts() error {
+	var problems source.Problems
+	for _, play := range p.book.Plays {
+		for _, prompt := range play.Prompts {
+			if slices.ContainsFunc(p.extra, func(layer value.Vars) bool { return layer[prompt.Name] != nil }) {
+				continue
+			}
+			settings, err := p.env.Scope(&vars.Resolver{Host: p.newPass().Vars.NoHost(), Step: play.Step, Play: play}).Node(prompt.Settings)
+			var answer value.Value
+			if err == nil {
+				answer, err = p.answer(prompt, settings)
+			}
+			play.SetVariable(prompt.Name, value.Const(answer))
+			problems = append(problems, source.At(prompt.Where, err)...)
+		}
+	}
+	return p.refuse(problems)
+}
+
+func (p *Project) answer(prompt playbook.Prompt, settings value.Value) (_ value.Value, err error) {
+	flag := func(name string, byDefault bool) bool {
+		yes, err := settings.Field(name).ToBool()
+		return yes || err != nil && byDefault
+	}
+	byDefault, _ := python.Str(settings.Field("default"))
+	hasDefault, question := !settings.Field("default").IsNull(), cmp.Or(settings.Field("prompt").AsString(), prompt.Name)
+	if hasDefault {
+		question += " [" + byDefault + "]"
+	}
+	text, private := "", flag("private", true)
+	if p.options.Ask == nil && !hasDefault {
+		return value.Null(), errors.New("there is no terminal to ask for " + prompt.Name + ". Give it with -e, or give the prompt a default")
+	}
+	for asking := p.options.Ask != nil; asking && err == nil; {
+		text, err = p.options.Ask(question+": ", private)
+		if asking = err == nil && flag("confirm", false); asking {
+			var again string
+			again, err = p.options.Ask("confirm "+question+": ", private)
+			asking = again != text
+		}
+	}
+	isSecret := private && text != ""
+	if text == "" && hasDefault {
+		text = byDefault
+	}
+	if scheme := settings.Field("encrypt").AsString(); scheme != "" && err == nil {
+		hash := filters.PasswordHash{Password: text, Scheme: scheme}
+		hash.Salt = cmp.Or(settings.Field("salt").AsString(), hash.NewSalt(int(settings.Field("salt_size").AsFloat())))
+		text, err = hash.Sum()
+	}
+	if isSecret {
+		return p.env.Secrets.Mark(value.String(text)), err
+	}
+	return value.String(text), err
+}

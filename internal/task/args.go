@@ -1,0 +1,110 @@
+package task
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+// Args evaluates the module's arguments. One that is null counts as not given.
+func (t *Task) Args() (module.Args, error) {
+	m := t.Step.Module
+	given := arguments{Task: t, args: make(module.Args, len(m.Args))}
+	for name, node := range t.Step.Args {
+		v, err := t.Scope.Node(node)
+		given.add(name, v, node.Where, err)
+	}
+	for _, layer := range slices.Backward(t.Step.WeakerArgs) {
+		given.addWeaker(layer)
+	}
+	args, problems := given.args, given.problems
+	if problems == nil {
+		problems = m.CheckGiven(t.Step.ModuleWhere, args.Has, func(name string) bool { return args.Has(name) && args[name].IsKnown() })
+	}
+	for _, arg := range m.Args {
+		if !args.Has(arg.Name) && !arg.Default.IsNull() {
+			args[arg.Name] = arg.Default
+		}
+	}
+	slices.SortFunc(problems, func(a, b *source.Problem) int { return a.Where.Line - b.Where.Line })
+	return args, problems.Err()
+}
+
+// arguments collects a task's arguments, from the strongest to the weakest.
+type arguments struct {
+	*Task
+	args     module.Args
+	problems source.Problems
+}
+
+func (a *arguments) add(name string, v value.Value, where source.Position, err error) {
+	m := a.Step.Module
+	arg, declared := m.Arg(name)
+	if _, stronger := a.args[arg.Name]; stronger || err == nil && v.IsOmitted() && a.Step.Ansible {
+		return
+	}
+	if err == nil && !declared && !m.OpenArgs {
+		err = unknownArgument(m, name, where)
+	}
+	if err == nil && !declared && m.SetsVariables && a.Step.Ansible {
+		arg.Name, err = a.variableName(name, where)
+	}
+	if err == nil && arg.Secret {
+		v = a.evaluator.Env.Secrets.Mark(v)
+	}
+	if err == nil {
+		v, err = arg.Convert(v, where)
+	}
+	a.problems = append(a.problems, source.At(where, err)...)
+	if err == nil && (!v.IsNull() || !declared) {
+		a.args[arg.Name] = v
+	}
+}
+
+func (a *arguments) addWeaker(layer *value.Node) {
+	all, err := a.Scope.Node(layer)
+	if err == nil && !all.IsKnown() {
+		err = value.ErrUnknown
+	} else if err == nil && !all.IsMap() && !all.IsNull() {
+		err = fmt.Errorf("the arguments of %s must be a map, not %s", a.Step.Module.Name, all.Describe())
+	}
+	a.problems = append(a.problems, source.At(layer.Where, err)...)
+	for key, v := range all.Entries() {
+		if name := key.KeyName(); value.TextNode(name, layer.Where).Form == value.TemplateForm {
+			// It may come from a host, so it is never rendered.
+			a.problems = append(a.problems, source.Errorf(layer.Where, "The name of an argument holds Jinja", "Only one that is written in the task may."))
+		} else {
+			a.add(name, v, layer.Where, nil)
+		}
+	}
+}
+
+// variableName renders a key of set_fact.
+func (a *arguments) variableName(key string, where source.Position) (string, error) {
+	name, err := a.Scope.Node(value.TextNode(key, where))
+	if err != nil {
+		return "", err
+	} else if !name.IsKnown() {
+		return "", value.ErrUnknown
+	}
+	return name.Text(), value.CheckName(name)
+}
+
+// errUnknownArgument is the cause of a problem whose summary has Ansible's words, which playbooks look for.
+var errUnknownArgument = errors.New("unknown argument")
+
+func unknownArgument(m *module.Module, name string, where source.Position) *source.Problem {
+	var names []string
+	for _, arg := range m.Args {
+		names = append(names, arg.Name)
+	}
+	summary := fmt.Sprintf("Unsupported parameters for (%s) module: %s", m.Name, name)
+	if slices.Contains([]string{"fail", "group_by", "set_stats", "wait_for_connection", "reboot"}, m.Name) {
+		summary = fmt.Sprintf("Invalid options for %s: %s", m.Name, name)
+	}
+	return &source.Problem{Summary: summary, Detail: source.SuggestOrList(name, names), Where: where, Cause: errUnknownArgument}
+}

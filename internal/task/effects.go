@@ -1,0 +1,134 @@
+package task
+
+import (
+	"maps"
+
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/vars"
+)
+
+// TakeEffect sets the variables and facts, and adds the hosts, that a module's result asks for.
+// What goes to a delegate is taken out of the outcome.
+func (t *Task) TakeEffect(o *Outcome) error {
+	for _, added := range o.AddHosts {
+		// Ansible counts a change to the inventory as a change.
+		o.Changed = t.evaluator.Vars.AddHost(added.Name, added.Groups, added.Vars) && t.Step.Ansible || o.Changed
+		t.evaluator.Vars.AddParents(added.Groups, added.Parents)
+	}
+	if len(o.Facts)+len(o.Definitions)+len(o.HostFacts) == 0 {
+		return nil
+	}
+	if _, has := o.Values["ansible_facts"]; !has && len(o.HostFacts) > 0 {
+		o.Set("ansible_facts", value.Object(o.HostFacts))
+	}
+	to, err := t.FactsHost()
+	if err != nil {
+		return err
+	}
+	for name, fact := range o.Facts {
+		if declared := t.resolver.Declaration(name); declared != nil {
+			declared.Hide(value.Const(fact), t.evaluator.Env.Secrets)
+		}
+		to.Set(fact, name)
+	}
+	if o.ShareWith(to); to != t.Host {
+		o.Facts, o.Definitions, o.HostFacts = nil, nil, nil
+	}
+	return nil
+}
+
+// ShareWith gives a host the definitions and facts of an outcome.
+func (o *Outcome) ShareWith(host *vars.Host) {
+	host.Include(o.Definitions)
+	host.AddFacts(o.HostFacts)
+}
+
+// FactsHost is the host that gets the task's facts: its own, unless it has delegate_facts.
+func (t *Task) FactsHost() (*vars.Host, error) {
+	if delegated, err := t.Flag(t.Step.DelegateFacts, false); !delegated {
+		return t.Host, err
+	}
+	delegate, err := t.Delegate()
+	return delegate.Host, err
+}
+
+// UnknownFacts is what a task that sets variables leaves them as, when it is not known whether it runs or what it sets.
+func (t *Task) UnknownFacts() map[string]value.Value {
+	if !t.Step.Module.SetsVariables {
+		return nil
+	}
+	facts := map[string]value.Value{}
+	for key := range t.Step.Args {
+		if _, declared := t.Step.Module.Arg(key); declared {
+			continue
+		} else if name, err := t.Scope.Node(value.TextNode(key, t.Step.Where)); err == nil && name.IsString() {
+			facts[name.AsString()] = value.Unknown()
+		}
+	}
+	return facts
+}
+
+// ExpectFacts follows a module that may return facts, and that has not been run.
+func (t *Task) ExpectFacts() {
+	if to, _ := t.FactsHost(); t.Step.Module.Name == "setup" {
+		to.GatherFacts()
+	} else if t.Step.Module.ReturnsFacts {
+		to.ExpectFacts()
+	}
+}
+
+// Variables is what a task's outcome gives its host: its facts, and its result under the registered name.
+func (t *Task) Variables(o *Outcome) map[string]value.Value {
+	if t.Step.Register == "" {
+		return o.Facts
+	}
+	variables := make(map[string]value.Value, len(o.Facts)+1)
+	maps.Copy(variables, o.Facts)
+	// What a host has printed may hold a secret that it was given.
+	variables[t.Step.Register] = t.evaluator.Env.Secrets.Recognize(o.Value(t.Step))
+	return variables
+}
+
+// RegisterSkipped gives the tasks below a step that the host does not enter their registered results.
+func (t *Task) RegisterSkipped(o Outcome) {
+	if len(t.Step.Registers) == 0 {
+		return
+	} else if skipped := Skip(); !o.Unpredictable {
+		t.Host.Set(skipped.Value(nil), t.Step.Registers...)
+	} else {
+		t.Host.Set(value.Unknown(), t.Step.Registers...)
+	}
+}
+
+// ReadVarsFile reads the first file that exists of those that an entry of vars_files names for this host.
+func (t *Task) ReadVarsFile() error {
+	t.Host.Bind(t.Step, value.Vars{})
+	for _, e := range t.Step.VarsFile.Names {
+		name, err := t.Scope.Text(e)
+		if value.IsUndefined(err) {
+			t.Scope.Warnf(e.Where(), "This entry of vars_files is passed over", "Its name needs a variable that is not defined.")
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if variables, err := t.Step.VarsFile.Read(name); variables != nil || err != nil {
+			t.Host.Bind(t.Step, variables)
+			return err
+		}
+	}
+	t.Scope.Warnf(t.Step.Where, "This entry of vars_files is passed over", "There is no such file.")
+	return nil
+}
+
+// Inclusion evaluates what an include names, for one item of its loop.
+func (t *Task) Inclusion() (playbook.Inclusion, error) {
+	target, err := t.Scope.Text(t.Step.Include.Target)
+	inclusion := playbook.Inclusion{Target: target}
+	if t.turn != nil {
+		inclusion.Vars = value.Consts(t.turn)
+		key := value.List(t.turn[t.Step.LoopVar()], t.turn[t.Step.LoopControl.IndexVar], t.turn["ansible_loop"].Field("index"))
+		inclusion.Key = key.UnknownAsNull().JSON()
+	}
+	return inclusion, err
+}

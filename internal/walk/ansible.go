@@ -1,0 +1,193 @@
+package walk
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/schedule"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/task"
+	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/vars"
+)
+
+// A playbook in YAML works as it is, so a mistake refuses it only where the run is sure to fail on it.
+// What runner cannot do refuses it wherever the run may come.
+
+// ansibleFindings is what the walk keeps for steps in YAML.
+type ansibleFindings struct {
+	hosts map[*vars.Host]*hostNotes
+	// blocked holds the obstacles that some host may come to, by their text. Those that facts may yet rule out are warnings.
+	blocked     map[string]*source.Problem
+	blockedList source.Problems
+	// wroteHere says that a task may have changed the control machine.
+	wroteHere bool
+	// unseen says that an include names steps that could not be found, and allOpen that the inventory may have changed.
+	unseen, allOpen bool
+}
+
+type hostNotes struct {
+	// open says that the host may have variables that the walk does not know of, or may have failed.
+	open bool
+	// lacksFacts says that facts were needed, and not known.
+	lacksFacts bool
+}
+
+func (j *job) notes() *hostNotes { return j.walker.notesOf(j.Host) }
+
+func (w *Walker) notesOf(h *vars.Host) *hostNotes {
+	if w.hosts == nil {
+		w.hosts = map[*vars.Host]*hostNotes{}
+	}
+	if w.hosts[h] == nil {
+		w.hosts[h] = &hostNotes{}
+	}
+	return w.hosts[h]
+}
+
+func (j *job) facts(h *vars.Host) (value.Value, error) {
+	facts := value.Unknown()
+	if j.walker.Facts != nil {
+		facts = j.walker.Facts(schedule.Job{Step: j.Step, Host: h, Batch: j.Batch})
+	}
+	if !facts.IsKnown() {
+		j.notes().lacksFacts = true
+	}
+	return facts, nil
+}
+
+// Volatile notes that a value comes from a file or from chance.
+func (j *job) Volatile() { j.volatile = true }
+
+// CannotRun notes a plug-in that is missing, even where its error would not come through.
+func (j *job) CannotRun(problems source.Problems) {
+	if j.Step.Ansible {
+		j.report(problems)
+	}
+}
+
+// mayDiffer says that the job has read something on the control machine that an earlier task may have changed.
+func (j *job) mayDiffer() bool { return j.Step.Ansible && j.volatile && j.walker.wroteHere }
+
+// when is Task.When. In YAML, a condition that fails or may come out otherwise is unknown, so that the step is still walked.
+func (j *job) when(item *task.Task) (bool, error) {
+	yes, err := item.When()
+	if j.Step.Ansible && (err != nil || j.mayDiffer()) {
+		j.report(err)
+		return false, value.ErrUnknown
+	}
+	return yes, err
+}
+
+func (j *job) findHandlers(item *task.Task) {
+	topics, err := item.Topics()
+	j.report(err)
+	for _, topic := range topics {
+		found := playbook.Notified(j.Batch.Handlers(), topic)
+		if len(found) == 0 && !j.walker.book.MayLackHandlers && !j.notes().open {
+			j.report(playbook.UnknownHandler(j.Batch.Handlers(), topic, j.Step.NotifyWhere))
+		}
+		j.handlers = append(j.handlers, found...)
+	}
+}
+
+// noteEffects follows what a task may do to the things that later ones read.
+func (j *job) noteEffects(ctx context.Context, item *task.Task, call *module.Call, errArgs error) {
+	m := j.Step.Module
+	switch {
+	case m.Offline:
+	case m.Name == "fail" || m.Name == "assert":
+		if j.Step.Ansible && errArgs == nil && call.Args.AreKnown() && !j.uncertain && !j.expectsFailure() {
+			plan, _ := m.Plan(ctx, call)
+			j.notes().open = j.notes().open || plan.Failed
+		}
+	case m.Name != "debug":
+		item.ExpectFacts()
+		j.notes().open = j.notes().open || m.ReturnsFacts && m.OpenResults
+		j.walker.wroteHere = j.walker.wroteHere || m.WritesHere || call.Env.IsLocal() || errArgs != nil
+	}
+}
+
+func (j *job) expectsFailure() bool {
+	if j.Step.Task == nil || j.Rescuable {
+		return j.Rescuable
+	}
+	ignored, err := j.task.Flag(j.Step.IgnoreErrors, false)
+	return ignored || err != nil || j.Step.FailedWhen != nil
+}
+
+func (j *job) reportAnsible(where source.Position, err error) {
+	w, open := j.walker, j.notes().open || j.walker.allOpen
+	_, guessed := err.(value.Uncertain) //nolint:errorlint // Only the outermost error speaks for all inside it.
+	for _, p := range source.At(where, err) {
+		unsure := j.uncertain || guessed || open || errors.As(p, new(value.Uncertain))
+		undefined, isUndefined := errors.AsType[*value.Undefined](p)
+		switch {
+		case errors.Is(p, errors.ErrUnsupported):
+			w.block(p, unsure && j.notes().lacksFacts)
+		case errors.Is(p, value.ErrUnknown) || isUndefined && open || j.expectsFailure():
+		case w.wroteHere && (errors.Is(p, fs.ErrNotExist) || j.volatile && (!isUndefined || undefined.Variable == "")):
+		default:
+			found := *p
+			found.Warning = unsure
+			w.add(where, &found, unsure)
+		}
+	}
+}
+
+func (w *Walker) block(p *source.Problem, dependsOnFacts bool) {
+	if w.blocked == nil {
+		w.blocked = map[string]*source.Problem{}
+	}
+	if known := w.blocked[p.Error()]; known != nil {
+		known.Warning = known.Warning && dependsOnFacts
+		return
+	}
+	found := *p
+	found.Warning = dependsOnFacts
+	w.blocked[p.Error()], w.blockedList = &found, append(w.blockedList, &found)
+}
+
+// Blocked lists what cannot run, and that some host may come to.
+func (w *Walker) Blocked() (problems source.Problems) {
+	for _, p := range w.blockedList {
+		if p.Warning {
+			p = withNote(p, "Whether a host comes to this depends on its facts. A run reads those first, and is refused if one does.")
+		}
+		problems = append(problems, p)
+	}
+	return problems
+}
+
+func withNote(p *source.Problem, note string) *source.Problem {
+	noted := *p
+	noted.Detail, noted.Warning = strings.TrimSpace(p.Detail+" "+note), true
+	return &noted
+}
+
+// Unreached lists, as warnings, what cannot run in the steps that no host comes to.
+func (w *Walker) Unreached() (problems source.Problems) {
+	w.book.WalkAll(func(s *playbook.Step) {
+		for _, p := range s.Obstacles {
+			if w.blocked[p.Error()] == nil {
+				problems = append(problems, withNote(p, "As far as shows before a run, no host comes to this."))
+			}
+		}
+	})
+	return problems.Unique()
+}
+
+// NeedsFacts reports whether the hosts' facts would tell more of whether the run comes to something that cannot run.
+func (w *Walker) NeedsFacts() bool {
+	anyOpen, anyLacks := w.tasks.Vars.GroupsUnknown(), false
+	for _, notes := range w.hosts {
+		anyOpen, anyLacks = anyOpen || notes.open, anyLacks || notes.lacksFacts
+	}
+	inDoubt := slices.ContainsFunc(w.blockedList, func(p *source.Problem) bool { return p.Warning })
+	return anyLacks && (inDoubt || w.unseen || anyOpen && len(w.Unreached()) > 0)
+}

@@ -1,0 +1,132 @@
+package yamlplaybook
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/value"
+)
+
+// written is nil for a keyword that is left out.
+func written(node *value.Node) value.Expression {
+	if node.IsNull() {
+		return nil
+	}
+	return eval.Written(node)
+}
+
+// conditions holds if all in a list do. It stops at the first that does not, as those after it may rely on that.
+func conditions(node *value.Node) value.Expression {
+	all := oneOrMore(node)
+	if len(all) == 0 {
+		return nil
+	}
+	return eval.Func{At: node.Where, Do: func(s *eval.Scope) (value.Value, error) {
+		failed, err := firstFalse(s, all)
+		return value.Bool(failed == nil), err
+	}}
+}
+
+func firstFalse(s *eval.Scope, all []*value.Node) (_ *value.Node, unknown error) {
+	for _, condition := range all {
+		yes, err := s.Holds(condition)
+		switch {
+		case errors.Is(err, value.ErrUnknown):
+			unknown = err
+		case err != nil && unknown != nil:
+			return nil, unknown
+		case !yes:
+			return condition, err
+		}
+	}
+	return nil, unknown
+}
+
+// assertions turns assert's that into what the module takes from YAML: a map with the first assertion that does not hold, if any.
+func assertions(node *value.Node) *value.Node {
+	return eval.Func{At: node.Where, Do: func(s *eval.Scope) (value.Value, error) {
+		all := oneOrMore(node)
+		if text := node.Value.AsString(); eval.IsAllTemplate(text) {
+			// A variable may hold a list of conditions. If that is written out, they are as trusted as the playbook.
+			if list := s.Definition(strings.Trim(text, "{} \n")); list != nil && list.Form == value.ListForm {
+				all = list.Items
+			} else if list, err := s.Node(node); err == nil && list.IsList() {
+				all = nil
+				for _, item := range list.Items() {
+					all = append(all, eval.Computed(item, node.Where))
+				}
+			}
+		}
+		failed, err := firstFalse(s, all)
+		if failed == nil {
+			return value.Object(nil), err
+		}
+		return value.Object(map[string]value.Value{"assertion": failed.Raw()}), err
+	}}.Node()
+}
+
+// shownVariable turns debug's var into what the module takes from YAML: a map of the expression to its value.
+func shownVariable(node *value.Node) *value.Node {
+	return eval.Func{At: node.Where, Do: func(s *eval.Scope) (value.Value, error) {
+		name, err := s.Node(node)
+		if err != nil || name.IsNull() || !name.IsKnown() {
+			return name, err
+		}
+		v, err := s.Bare(node)
+		if undefined, ok := errors.AsType[*value.Undefined](err); ok {
+			v, err = value.String("<< error 1 - "+undefined.Message+" >>"), nil
+		}
+		return value.Object(map[string]value.Value{name.Text(): v}), err
+	}}.Node()
+}
+
+// environment takes a map or a list of them, and spells the values as Python does.
+func environment(node *value.Node) value.Expression {
+	if node.IsNull() {
+		return nil
+	}
+	return eval.Func{At: node.Where, Do: func(s *eval.Scope) (value.Value, error) {
+		var merged value.MapBuilder
+		for _, part := range oneOrMore(node) {
+			given, err := s.Node(part)
+			if err != nil || !given.IsWhollyKnown() {
+				return value.Unknown(), err
+			} else if !given.IsMap() && !given.IsNull() && (given.IsScalar() && given.Text() != "" || given.Len() > 0) {
+				s.Warnf(part.Where, "This environment is passed over", "It must be a map, and is %s.", given.Describe())
+			}
+			for name, v := range given.Entries() {
+				text, err := python.Str(v)
+				if err != nil {
+					return v, err
+				}
+				merged.Put(name, s.Derive(value.String(text), v))
+			}
+		}
+		return merged.Value(), nil
+	}}
+}
+
+func loop(node *value.Node) value.Expression {
+	return eval.Func{At: node.Where, Do: func(s *eval.Scope) (value.Value, error) {
+		items, err := s.Node(node)
+		if err == nil && items.IsKnown() && !items.IsList() {
+			err = fmt.Errorf("the `loop` value must resolve to a 'list', not '%s'. For a map, add | dict2items; for a lookup, use query()",
+				python.TypeName(items))
+		}
+		return items, err
+	}}
+}
+
+// with is with_NAME. first_found looks in the folder that suits the task's action.
+func with(lookup, action string, terms *value.Node) value.Expression {
+	kind := "files"
+	if strings.Contains(action, "template") {
+		kind = "templates"
+	} else if strings.Contains(action, "var") {
+		kind = "vars"
+	}
+	return eval.Func{At: terms.Where, Do: func(s *eval.Scope) (value.Value, error) { return s.Lookup(lookup, kind, terms) }}
+}

@@ -1,0 +1,242 @@
+// Package yamlplaybook is the front end for Ansible's YAML: it turns playbooks and roles into the checked tree, as
+// ansible-core 2.20 reads them. What an include names is read when a host comes to it, or earlier if its name is plain.
+package yamlplaybook
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/runner/runner/internal/ansiblecfg"
+	"github.com/runner/runner/internal/catalog"
+	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/keyword"
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/vars"
+)
+
+const (
+	maxSteps = 100_000
+	// maxFileChain bounds the files that import each other, and maxIncludes the includes that are inside each other.
+	maxFileChain = 50
+	maxIncludes  = 500
+)
+
+// IsPlaybook tells a playbook in YAML by its name.
+func IsPlaybook(name string) bool {
+	return slices.Contains([]string{".yml", ".yaml", ".json"}, path.Ext(name))
+}
+
+// Loader reads playbooks and roles. The tree that it gives calls it again for each include.
+type Loader struct {
+	Env       *eval.Env
+	Catalog   *catalog.Catalog
+	Modules   []*module.Module
+	Settings  *ansiblecfg.Settings
+	RolesPath []string
+	// Inputs gives the inventory and -e, for the names that are evaluated while loading.
+	Inputs func() vars.Inputs
+	// Fallbacks holds the variables that count where nothing defines them.
+	Fallbacks value.Vars
+
+	// mu is held while an include is read.
+	mu       sync.Mutex
+	book     *playbook.Playbook
+	store    *vars.Store
+	problems source.Problems
+	// steps and values count what has been read so far, with a file counted each time that it is used.
+	steps, values int
+	sizes         map[*value.Node]int
+	keywords      map[string][]string
+	// roots lists the folders of the playbooks and roles so far, any of which may hold Python modules and plug-ins.
+	roots []string
+	// foreseen holds the includes that Survey has yet to look into.
+	foreseen []foreseen
+	surveyed bool
+}
+
+// Load reads a playbook. It returns all mistakes at once.
+func (l *Loader) Load(name string) (*playbook.Playbook, source.Problems) {
+	book := playbook.New(source.Dir(name))
+	book.Ansible, book.FactsCached, book.MayLackHandlers = true, l.Settings.FactsCached, l.Settings.MayLackHandlers
+	l.start(book)
+	l.playbookFile(name, source.Position{}, imported{})
+	if l.tooLarge() {
+		return book, source.Problems{tooLarge(name)}
+	}
+	for _, play := range book.Plays {
+		l.problems = append(l.problems, play.Link()...)
+	}
+	if len(book.Plays) == 0 && l.problems.Err() == nil {
+		l.problems = append(l.problems, source.Warnf(source.Line(name, 0), "The playbook has no play", "A play starts with - hosts: all."))
+	}
+	l.Survey()
+	return book, l.problems.Unique()
+}
+
+func (l *Loader) start(book *playbook.Playbook) {
+	if l.book != nil {
+		return
+	}
+	l.book, l.sizes, l.keywords = book, map[*value.Node]int{}, map[string][]string{}
+	for kind, dirs := range l.Settings.Plugins {
+		for _, dir := range dirs {
+			l.notePlugins(kind, dir)
+		}
+	}
+}
+
+func (l *Loader) tooLarge() bool { return l.steps > maxSteps || l.values > 20*value.MaxValues }
+
+func tooLarge(name string) *source.Problem {
+	return source.Errorf(source.Line(name, 1), "The playbook is too large",
+		"The limit is %d steps and %d values, with imports and roles in place.", maxSteps, 20*value.MaxValues)
+}
+
+func (l *Loader) errorf(where source.Position, summary, detail string, args ...any) {
+	l.problems = append(l.problems, source.Errorf(where, summary, detail, args...))
+}
+
+func (l *Loader) warnf(where source.Position, summary, detail string, args ...any) {
+	l.problems = append(l.problems, source.Warnf(where, summary, detail, args...))
+}
+
+// refuse records err, if there is one.
+func (l *Loader) refuse(where source.Position, err error) bool {
+	l.problems = append(l.problems, source.At(where, err)...)
+	return err != nil
+}
+
+// read parses a file, and hands it to decode. from is the place that names it.
+func (l *Loader) read(name string, from source.Position, decode func(*value.Node)) {
+	node, problems := l.Env.ReadYAML(name)
+	start := len(l.problems)
+	if l.take(node, from, problems) {
+		decode(node)
+	}
+	if l.Env.Files.IsSecret(name) {
+		l.problems = append(l.problems[:start], l.problems[start:].Conceal(name)...)
+	}
+}
+
+// take counts a file towards the limits, and notes the names that it may read. It is false if the file is of no use.
+func (l *Loader) take(node *value.Node, from source.Position, problems source.Problems) bool {
+	if len(problems) > 0 {
+		l.problems = append(l.problems, source.At(from, problems)...)
+	}
+	if _, known := l.sizes[node]; !known {
+		size := 0
+		node.Walk(func(inner *value.Node) {
+			size++
+			for _, word := range source.Words(inner.Value.AsString()) {
+				l.book.Mentioned[word] = true
+			}
+		})
+		l.sizes[node] = size
+	}
+	l.values += l.sizes[node]
+	return problems.Err() == nil && !l.tooLarge()
+}
+
+// isCycle reports, as a mistake, that a file is already being read further up.
+func (l *Loader) isCycle(chain []string, name string, from source.Position) bool {
+	at := slices.Index(chain, name)
+	if at < 0 && len(chain) <= maxFileChain {
+		return false
+	}
+	l.errorf(from, "Files include each other in a cycle, or too deeply", "%s", strings.Join(append(slices.Clone(chain[max(at, 0):]), name), " -> "))
+	return true
+}
+
+// static evaluates what is needed before there is a host, with the variables that a step has by now.
+func (l *Loader) static(s *playbook.Step, node *value.Node) (value.Value, error) {
+	if node.Form == value.LiteralForm {
+		return node.Value, nil
+	}
+	if l.store == nil {
+		inputs := l.Inputs()
+		inputs.Playbook = l.book
+		l.store = vars.NewStore(inputs)
+	}
+	v, err := l.Env.Scope(&vars.Resolver{Host: l.store.NoHost(), Step: s, Play: s.Play, Offline: true}).Node(node)
+	if err == nil && !v.IsWhollyKnown() {
+		err = source.Errorf(node.Where, "This is needed before the run", "It cannot come from a prompt, or from a lookup that runs a command.")
+	}
+	return v, err
+}
+
+// staticText is static for a name. It is "" after a mistake.
+func (l *Loader) staticText(s *playbook.Step, node *value.Node, what string) string {
+	v, err := l.static(s, node)
+	if value.IsUndefined(err) {
+		err = fmt.Errorf("%s has an undefined variable. It is read before there is a host, so it sees only the variables of the play, "+
+			"its roles and -e. %w", what, err)
+	} else if err == nil && (!v.IsScalar() || v.Text() == "") {
+		err = fmt.Errorf("%s must be a name, not %s", what, v.Shown())
+	}
+	if l.refuse(node.Where, err) {
+		return ""
+	}
+	return v.Text()
+}
+
+// keywordsOf lists the keywords that a place takes.
+func (l *Loader) keywordsOf(place string) []string {
+	if l.keywords[place] == nil {
+		l.keywords[place] = keyword.YAML(place)
+	}
+	return l.keywords[place]
+}
+
+// isMapOf checks that a node is a map, and has only the keywords of a place and those in also.
+func (l *Loader) isMapOf(node *value.Node, place string, also ...string) bool {
+	if node.Form != value.MapForm {
+		l.errorf(node.Where, fmt.Sprintf("A %s must be a map", place), "This is %s.", node.Raw().Describe())
+		return false
+	}
+	for i, name := range node.KeyNames() {
+		if known := l.keywordsOf(place); !slices.Contains(known, name) && !slices.Contains(also, name) {
+			problem := source.Errorf(node.Items[i].Where, fmt.Sprintf("'%s' is not a valid attribute for a %s", name, place), "%s", keywordHint(name, known))
+			problem.Warning = l.Settings.MayHaveInvalidKeywords && place != "play"
+			l.problems = append(l.problems, problem)
+		}
+	}
+	return true
+}
+
+func keywordHint(name string, known []string) string {
+	for _, k := range keyword.All() {
+		if k.Name == name && slices.Contains(known, "loop") && slices.Contains(k.On, "block") {
+			return "To give it to the included tasks, put it under apply, or on a block around the include."
+		} else if k.Name == name && k.YAML {
+			return "It belongs on: " + strings.Join(k.On, ", ") + "."
+		}
+	}
+	return source.Suggest(name, known)
+}
+
+// list returns the items of a list. Nothing counts as an empty one.
+func (l *Loader) list(node *value.Node, what string) []*value.Node {
+	if !node.IsNull() && node.Form != value.ListForm {
+		l.errorf(node.Where, what+" must be a list", `This is %s. Start each item with "- ".`, node.Raw().Describe())
+	}
+	if node == nil || node.Form != value.ListForm {
+		return nil
+	}
+	return node.Items
+}
+
+// oneOrMore returns the items of a list, or a node that is no list by itself.
+func oneOrMore(node *value.Node) []*value.Node {
+	if node.IsNull() {
+		return nil
+	} else if node.Form == value.ListForm {
+		return node.Items
+	}
+	return []*value.Node{node}
+}

@@ -1,0 +1,176 @@
+package yamlplaybook
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+// imported is what the import_playbook entries around a file give its plays.
+type imported struct {
+	chain []string
+	vars  value.Vars
+	tags  []string
+	when  []*value.Node
+	// collection is the one that the playbook belongs to.
+	collection string
+}
+
+func (l *Loader) playbookFile(name string, from source.Position, outer imported) {
+	if l.isCycle(outer.chain, name, from) {
+		return
+	}
+	outer.chain = append(slices.Clip(outer.chain), name)
+	l.addRoot(source.Dir(name))
+	l.read(name, from, func(node *value.Node) {
+		for _, entry := range l.list(node, "A playbook") {
+			keys := entry.KeyNames()
+			at := slices.IndexFunc(keys, func(key string) bool { return action{name: key}.short() == "import_playbook" })
+			if l.tooLarge() {
+				return
+			} else if at >= 0 {
+				l.isMapOf(entry, "import_playbook", keys[at])
+				l.importPlaybook(entry, entry.Items[at], outer)
+			} else if l.isMapOf(entry, "play", "user") {
+				l.play(entry, outer)
+			}
+		}
+	})
+}
+
+func (l *Loader) importPlaybook(entry, named *value.Node, outer imported) {
+	dir, play := source.Dir(outer.chain[len(outer.chain)-1]), &playbook.Play{}
+	// As in Ansible, the variables of an outer import win.
+	outer.vars = playbook.Merged(l.variables(entry.Child("vars")), outer.vars)
+	play.Step = &playbook.Step{Play: play, Vars: outer.vars, Ansible: true, SearchPath: []string{dir}, Dir: dir}
+	l.setMagic(play)
+	outer.when = slices.Concat(outer.when, oneOrMore(entry.Child("when")))
+	if tags := entry.Child("tags"); !tags.IsNull() {
+		outer.tags = slices.Concat(outer.tags, l.tags(play.Step, tags))
+	}
+	name := l.staticText(play.Step, named, "the file of import_playbook")
+	file := source.Join(dir, name)
+	if parts := fullName.FindStringSubmatch(name); parts != nil && l.collectionDir(parts[1], place{baseDir: dir}) != "" {
+		base := source.Join(l.collectionDir(parts[1], place{baseDir: dir}), "playbooks/"+strings.TrimSuffix(parts[2], ".yml"))
+		for _, extension := range []string{".yaml", ".yml"} {
+			if l.isFile(base + extension) {
+				file, outer.collection = base+extension, parts[1]
+			}
+		}
+	}
+	if path.Ext(name) == ".hcl" {
+		l.errorf(named.Where, "YAML cannot import a playbook in HCL", "Import both from one in HCL.")
+	} else if name != "" {
+		l.playbookFile(file, named.Where, outer)
+	}
+}
+
+func (l *Loader) play(node *value.Node, outer imported) {
+	play, file := &playbook.Play{}, outer.chain[len(outer.chain)-1]
+	var fromTasks []*playbook.Step
+	at := l.settled(place{baseDir: source.Dir(file), files: []string{file}, tags: outer.tags, gains: &gains{&fromTasks, &play.Exports}}, node)
+	if outer.collection != "" {
+		at.collections = []string{outer.collection}
+	}
+	// The play's own keywords may need its variables, so those come first.
+	at.parent = &playbook.Step{Play: play}
+	play.Step, _ = l.step(playbook.BlockStep, filtered(node, func(key string) bool { return key == "vars" }), at)
+	play.Parent, play.Vars = nil, playbook.Merged(value.Vars{}, play.Vars, outer.vars)
+	l.setMagic(play)
+	l.problems = append(l.problems, AddPrompts(l.book, play, node.Child("vars_prompt"))...)
+	l.varsFiles(play, node.Child("vars_files"))
+	at.parent = play.Step
+	own, at := l.step(playbook.BlockStep, without(node, "vars"), at)
+	own.Parent, own.Vars = nil, play.Vars
+	*play.Step, at.parent = *own, play.Step
+	l.playKeywords(play, node)
+	l.sections(play, node, outer.when, at)
+	play.Handlers = append(play.Handlers, fromTasks...)
+	l.book.Plays = append(l.book.Plays, play)
+}
+
+// settled gives a play the keywords that ansible.cfg sets for all, and reads user, the old name of remote_user.
+func (l *Loader) settled(at place, play *value.Node) place {
+	for name, v := range map[string]value.Value{
+		"no_log": value.Bool(l.Settings.NoLog), "any_errors_fatal": value.Bool(l.Settings.AnyErrorsFatal), "timeout": value.Int(l.Settings.TaskTimeout),
+	} {
+		if v.AsFloat() != 0 {
+			at = at.with(name, eval.Constant(v, play.Where))
+		}
+	}
+	if user := play.Child("user"); !user.IsNull() {
+		at = at.with("remote_user", eval.Written(user))
+	}
+	return at
+}
+
+func (l *Loader) playKeywords(play *playbook.Play, node *value.Node) {
+	hosts := node.Child("hosts")
+	if hosts.IsNull() || hosts.Form == value.MapForm || len(oneOrMore(hosts)) == 0 || slices.ContainsFunc(oneOrMore(hosts), isNoName) {
+		l.errorf(cmp.Or(hosts, node).Where, "This play has no hosts", "Add hosts: all, or a group, a pattern or a list of those.")
+		hosts = textNode("all", node.Where)
+	}
+	play.Hosts, play.Serial, play.Order = eval.Written(hosts), written(node.Child("serial")), written(node.Child("order"))
+	play.MaxFailPercentage, play.ForceHandlers = written(node.Child("max_fail_percentage")), written(node.Child("force_handlers"))
+	if play.GatherFacts = written(node.Child("gather_facts")); play.GatherFacts == nil && l.Settings.ExplicitGathering {
+		play.GatherFacts = eval.Constant(value.Bool(false), node.Where)
+	}
+	if name, err := l.static(play.Step, cmp.Or(node.Child("name"), hosts)); err == nil && !name.IsNull() && !name.HasSecret() {
+		play.Name = cmp.Or(strings.Join(name.Texts(), ","), name.Text())
+	}
+	for keyword, variable := range map[string]string{"connection": "ansible_connection", "remote_user": "ansible_user", "port": "ansible_port"} {
+		if v, err := l.static(play.Step, cmp.Or(node.Child(keyword), &value.Node{})); err == nil && !v.IsNull() {
+			play.Fallbacks = playbook.Merged(play.Fallbacks, value.Vars{variable: value.Const(v)})
+		}
+	}
+	strategy, where := cmp.Or(l.Settings.Strategy, "linear"), node.Where
+	if given := node.Child("strategy"); !given.IsNull() {
+		strategy, where = l.staticText(play.Step, given, "the strategy"), given.Where
+	}
+	switch strings.TrimPrefix(strategy[strings.LastIndexByte(strategy, '.')+1:], "mitogen_") {
+	case "free", "host_pinned":
+		play.Free = true
+	case "linear", "":
+	default:
+		l.problems = append(l.problems, cannotRun(where, fmt.Sprintf("Unknown strategy %q", strategy), "There are linear, free and host_pinned."))
+	}
+}
+
+func isNoName(node *value.Node) bool { return !node.Value.IsScalar() || node.Value.Text() == "" }
+
+// sections reads the roles and the three lists of tasks, in Ansible's order, and puts the flushes between them.
+func (l *Loader) sections(play *playbook.Play, node *value.Node, when []*value.Node, at place) {
+	section := func() (*playbook.Step, place) {
+		keywords := map[string]*value.Node{"when": {Form: value.ListForm, Items: when, Where: node.Where}}
+		return l.step(playbook.BlockStep, mapNode(node.Where, keywords), at)
+	}
+	pre, inPre := section()
+	main, inMain := section()
+	post, inPost := section()
+	ofRoles := inMain
+	ofRoles.gains = &gains{&play.Handlers, &play.Exports}
+	for _, entry := range l.list(node.Child("roles"), "A play's roles") {
+		if r := l.roleEntry(entry, inMain, ""); r != nil {
+			main.Steps = append(main.Steps, r.Step)
+			ofRoles.gain(r, !l.Settings.PrivateRoles)
+		}
+	}
+	play.Handlers = append(play.Handlers, l.handlers(node.Child("handlers"), at)...)
+	pre.Steps = append(l.preamble(play, node, inPre), l.tasks(node.Child("pre_tasks"), inPre)...)
+	post.Steps = l.tasks(node.Child("post_tasks"), inPost)
+	main.Steps = append(main.Steps, l.tasks(node.Child("tasks"), inMain)...)
+	flush := func(kind playbook.Meta) *playbook.Step {
+		return &playbook.Step{Kind: playbook.FlushStep, Meta: kind, Parent: play.Step, Play: play, Where: node.Where, Dir: play.Dir}
+	}
+	if len(pre.Steps) > 0 {
+		play.Steps = append(play.Steps, pre, flush(playbook.FlushNew))
+	}
+	play.Steps = append(play.Steps, main, flush(""), post)
+}

@@ -1,0 +1,128 @@
+package yamlplaybook
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/once"
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+// setMagic gives a play the variables that Ansible has besides ours.
+func (l *Loader) setMagic(play *playbook.Play) {
+	config := value.Null()
+	if l.Settings.File != "" {
+		config = value.String(absolute(l.Settings.File))
+	}
+	magic := map[string]value.Value{"ansible_config_file": config, "ansible_version": value.Object(map[string]value.Value{
+		"full": value.String("2.20.0"), "string": value.String("2.20.0"), "major": value.Int(2), "minor": value.Int(20), "revision": value.Int(0),
+	})}
+	if play.Ansible {
+		magic["playbook_dir"] = value.String(absolute(play.Dir))
+	}
+	play.Magic, play.Fallbacks = value.Consts(magic), l.Fallbacks
+}
+
+func (l *Loader) varsFiles(play *playbook.Play, list *value.Node) {
+	for _, entry := range oneOrMore(list) {
+		var names []value.Expression
+		isPlain := true
+		for _, name := range oneOrMore(entry) {
+			if !name.Value.IsString() {
+				l.errorf(name.Where, "Invalid `vars_files` value", "It must be a file's name or a list of them, not %s.", name.Raw().Describe())
+			}
+			names, isPlain = append(names, eval.Written(name)), isPlain && name.Form == value.LiteralForm
+		}
+		s := VarsFile(l.Env, play, entry.Where, names)
+		// The play's own keywords see the file that is named without any host.
+		for _, name := range oneOrMore(entry) {
+			v, _ := l.static(play.Step, name)
+			if file, err := l.Env.Files.Find(play.Dirs("vars"), v.AsString()); v.IsString() && err == nil && s.Vars == nil {
+				s.Vars = l.varsFile(file, name.Where)
+			}
+		}
+		if play.VarsFiles = append(play.VarsFiles, s); isPlain && s.Vars != nil {
+			s.VarsFile = nil
+		}
+	}
+}
+
+// VarsFile is the step that reads, for each host, the first that exists of some files of variables.
+func VarsFile(env *eval.Env, play *playbook.Play, where source.Position, names []value.Expression) *playbook.Step {
+	var asVars once.Map[*value.Node, value.Vars]
+	read := func(name string) (value.Vars, error) {
+		file, err := env.Files.Find(play.Dirs("vars"), name)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, nil
+		}
+		node, problems := env.ReadVars(file)
+		variables, _ := asVars.Get(node, func() (value.Vars, error) { return node.Vars(), nil })
+		return variables, problems.Err()
+	}
+	return &playbook.Step{
+		Kind: playbook.VarsFileStep, Name: "vars_files", Where: where, Parent: play.Step, Play: play, Dir: play.Dir, Ansible: play.Ansible,
+		SearchPath: play.SearchPath, VarsFile: &playbook.VarsFile{Names: names, Read: read},
+	}
+}
+
+// AddPrompts reads vars_prompt. Its variables are unknown until they have been asked for.
+func AddPrompts(book *playbook.Playbook, play *playbook.Play, list *value.Node) (problems source.Problems) {
+	known := []string{"name", "prompt", "default", "private", "confirm", "encrypt", "salt_size", "salt", "unsafe"}
+	for _, entry := range oneOrMore(list) {
+		name := entry.Child("name")
+		if name == nil || !name.Value.IsString() {
+			problems = append(problems, source.Errorf(entry.Where, "An entry of vars_prompt has no name", "Each is a map, with the variable's name."))
+			continue
+		}
+		for i, key := range entry.KeyNames() {
+			if !slices.Contains(known, key) {
+				problems = append(problems, source.Errorf(entry.Items[i].Where, "Unknown key "+key+" in vars_prompt", "%s", source.SuggestOrList(key, known)))
+			}
+		}
+		prompt := playbook.Prompt{Name: name.Value.AsString(), Where: entry.Where, Settings: entry}
+		play.Prompts, book.Defined[prompt.Name] = append(play.Prompts, prompt), true
+		play.SetVariable(prompt.Name, value.Const(value.Unknown()))
+	}
+	return problems
+}
+
+// preamble is the tasks that a play's keywords stand for: gathering facts in a certain way, and checking its variables.
+func (l *Loader) preamble(play *playbook.Play, node *value.Node, at place) (steps []*playbook.Step) {
+	options := filtered(node, func(key string) bool { return key == "gather_subset" || key == "gather_timeout" || key == "fact_path" })
+	hasDefaults := slices.ContainsFunc(at.moduleDefaults, func(entry moduleDefault) bool { return action{name: entry.name}.short() == "setup" })
+	if len(options.Items) > 0 || hasDefaults {
+		s := l.taskOrBlock(mapNode(node.Where, map[string]*value.Node{
+			"name": textNode("Gathering Facts", node.Where), "ansible.builtin.setup": options, "tags": textNode("always", node.Where),
+		}), at)
+		s.When, play.GatherFacts = play.GatherFacts, eval.Constant(value.Bool(false), node.Where)
+		steps = append(steps, s)
+	}
+	wanted := node.Child("validate_argspec")
+	if wanted.IsNull() {
+		return steps
+	}
+	entry := l.staticText(play.Step, wanted, "validate_argspec")
+	if yes, err := value.String(entry).ToBool(); err == nil && !yes {
+		return steps
+	} else if yes {
+		entry = play.Name
+	}
+	base := strings.TrimSuffix(node.Where.File, path.Ext(node.Where.File)) + ".meta"
+	file, _ := l.Env.Files.Find([]string{"."}, base+".yaml")
+	l.read(cmp.Or(file, base+".yml"), wanted.Where, func(meta *value.Node) {
+		if spec := meta.Child("argument_specs").Child(entry); spec == nil {
+			l.errorf(wanted.Where, "No argument spec is named "+entry, "It belongs under argument_specs in %s.yml.", base)
+		} else {
+			context := map[string]value.Value{"type": value.String("play"), "name": value.String(entry), "path": value.String(node.Where.File)}
+			steps = append(steps, l.validation(spec, entry, nil, context, at))
+		}
+	})
+	return steps
+}

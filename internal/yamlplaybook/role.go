@@ -1,0 +1,169 @@
+package yamlplaybook
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+// role is one call of a role, while it is read.
+type role struct {
+	*playbook.Role
+	collection string
+	// caller is the role that depends on this one, or includes it.
+	caller *role
+	// from holds the files that tasks_from and its like name, by their folder.
+	from map[string]string
+	// given is the vars of the call. own is the role's vars/ and defaults/, and exports adds those of its dependencies.
+	given        value.Vars
+	own, exports playbook.Exports
+	handlers     []*playbook.Step
+	dependencies []string
+	// included says that include_role or import_role has called it, and skipsSpec that they leave out the argument spec.
+	included, skipsSpec bool
+}
+
+// roleEntry reads an entry of roles, or of a role's dependencies. It gives nil after a mistake.
+func (l *Loader) roleEntry(node *value.Node, at place, beside string) *role {
+	if node.Form != value.MapForm {
+		node = mapNode(node.Where, map[string]*value.Node{"role": node})
+	}
+	named := cmp.Or(node.Child("role"), node.Child("name"))
+	if named == nil {
+		l.errorf(node.Where, "Role definitions must contain a role name", "Add role: NAME.")
+		return nil
+	}
+	isKeyword := func(key string) bool { return key == "role" || slices.Contains(l.keywordsOf("role"), key) }
+	s, inside := l.step(playbook.RoleStep, filtered(node, isKeyword), at)
+	r := &role{Role: &playbook.Role{Name: l.staticText(at.parent, named, "a role's name")}, given: s.Vars}
+	s.Vars = l.define(filtered(node, func(key string) bool { return !isKeyword(key) }).Vars())
+	if r.Name == "" {
+		return nil
+	} else if !l.findRole(r, inside, beside) {
+		l.unknownRole(r.Name, named.Where, at)
+		return nil
+	}
+	own := filtered(node, func(key string) bool { return key == "when" || key == "tags" || key == "vars" || !isKeyword(key) })
+	r.Identity = identity(own.Vars())
+	l.readRole(r, s, inside)
+	return r
+}
+
+// identity spells out the parts of a call that make it another than one of the same role.
+func identity(parts value.Vars) (text string) {
+	for _, name := range slices.Sorted(maps.Keys(parts)) {
+		v := parts[name].Raw()
+		if (name == "when" || name == "tags") && !v.IsList() {
+			v = value.List(v)
+		}
+		text += fmt.Sprintf(" %q %s", name, v.JSON())
+	}
+	return text
+}
+
+// readRole fills the step of a role whose folder has been found.
+func (l *Loader) readRole(r *role, s *playbook.Step, at place) {
+	r.caller, r.Step, r.Variables, s.Role, s.Name = at.role, s, &playbook.Variables{}, r.Role, r.Name
+	r.Identity = realPath(r.Dir) + r.Identity
+	marker := source.Join(r.Dir, "tasks/"+cmp.Or(r.from["tasks"], "main"))
+	if l.tooLarge() || l.isCycle(at.imports, marker, s.Where) {
+		return
+	} else if l.isFile(source.Join(r.Dir, "main.hcl")) && l.roleFile(r, "tasks", s.Where) == "" {
+		l.errorf(s.Where, fmt.Sprintf("The role %s is written in HCL", r.Name), "Call it from a playbook in HCL.")
+	}
+	l.addRoot(r.Dir)
+	at.role, at.parent, at.imports = r, s, append(slices.Clip(at.imports), marker)
+	r.own.RoleVars = l.roleVars(l.roleFile(r, "vars", s.Where), s.Where, 0)
+	r.own.RoleDefaults = l.roleVars(l.roleFile(r, "defaults", s.Where), s.Where, 0)
+	r.setVariables(playbook.Exports{})
+	r.setMagic()
+	meta, specs := l.roleMeta(r, s.Where)
+	at.collections = l.names(meta.Child("collections"))
+	if r.collection != "" {
+		at.collections = append([]string{r.collection}, at.collections...)
+	}
+	if !r.included {
+		r.Once = !l.flag(s, meta.Child("allow_duplicates"), false)
+	}
+	l.readDependencies(r, meta.Child("dependencies"), at)
+	entry := cmp.Or(r.from["tasks"], "main")
+	if spec := specs.Child(entry); !spec.IsNull() && !r.skipsSpec {
+		context := map[string]value.Value{"type": value.String("role"), "name": value.String(r.ShortName()), "path": value.String(absolute(r.Dir))}
+		s.Steps = append(s.Steps, l.validation(spec, entry, s.Vars, context, at))
+	}
+	if file := l.roleFile(r, "tasks", s.Where); file != "" {
+		l.read(file, s.Where, func(tasks *value.Node) { s.Steps = append(s.Steps, l.tasks(tasks, at.inFile(file))...) })
+	}
+	if file := l.roleFile(r, "handlers", s.Where); file != "" {
+		l.read(file, s.Where, func(handlers *value.Node) { r.handlers = append(r.handlers, l.handlers(handlers, at.inFile(file))...) })
+	}
+}
+
+func (l *Loader) readDependencies(r *role, list *value.Node, at place) {
+	var inherited playbook.Exports
+	for _, entry := range l.list(list, "A role's dependencies") {
+		if entry.Child("role") == nil && entry.Child("name") == nil && entry.Child("src") != nil {
+			entry = mapNode(entry.Where, map[string]*value.Node{"role": entry.Child("src")})
+		}
+		if dependency := l.roleEntry(entry, at, r.Dir); dependency != nil {
+			r.Step.Steps, r.handlers = append(r.Step.Steps, dependency.Step), append(r.handlers, dependency.handlers...)
+			r.dependencies = slices.Concat(r.dependencies, dependency.dependencies, []string{dependency.Name})
+			inherited = inherited.With(dependency.exports)
+		}
+	}
+	r.Dependencies = len(r.Step.Steps)
+	r.setVariables(inherited)
+	l.values += (len(r.Vars) + len(r.Defaults)) / 4
+}
+
+// setVariables layers a role's variables as Ansible does, given what its dependencies export.
+func (r *role) setVariables(inherited playbook.Exports) {
+	var ofCallers playbook.Exports
+	for caller := r.caller; caller != nil; caller = caller.caller {
+		ofCallers = playbook.Exports{RoleVars: playbook.Merged(caller.given, caller.own.RoleVars), RoleDefaults: caller.own.RoleDefaults}.With(ofCallers)
+	}
+	r.Vars = playbook.Merged(ofCallers.RoleVars, inherited.RoleVars, r.own.RoleVars, r.given)
+	r.Defaults = playbook.Merged(inherited.RoleDefaults, ofCallers.RoleDefaults, r.own.RoleDefaults)
+	r.exports = inherited.With(r.own)
+}
+
+func (r *role) setMagic() {
+	short, collection := r.Name, value.Null()
+	if r.collection != "" {
+		short, collection = r.Name[len(r.collection)+1:], value.String(r.collection)
+	}
+	magic := map[string]value.Value{
+		"role_name": value.String(short), "ansible_role_name": value.String(r.Name), "ansible_collection_name": collection,
+		"role_uuid": value.String(fmt.Sprintf("%p", r)),
+	}
+	var names, paths []string
+	for at := r; at.caller != nil; at = at.caller {
+		if at.included {
+			names, paths = append(names, at.caller.Name), append(paths, absolute(at.caller.Dir))
+		}
+	}
+	if names != nil {
+		magic["ansible_parent_role_names"], magic["ansible_parent_role_paths"] = value.Strings(names), value.Strings(paths)
+	}
+	r.Magic = value.Consts(magic)
+}
+
+func absolute(dir string) string {
+	if full, err := filepath.Abs(dir); err == nil {
+		return full
+	}
+	return dir
+}
+
+func realPath(dir string) string {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	return absolute(dir)
+}

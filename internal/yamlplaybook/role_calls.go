@@ -1,0 +1,136 @@
+package yamlplaybook
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
+)
+
+func roleOptions(more ...string) []string {
+	return append([]string{
+		"name", "role", "tasks_from", "vars_from", "defaults_from", "handlers_from", "public", "allow_duplicates", "rolespec_validate",
+	}, more...)
+}
+
+func (l *Loader) importRole(node *value.Node, a action, at place) *playbook.Step {
+	s, inside := l.importStep(node, a, at)
+	given := l.options(node, a, roleOptions()...)
+	if given == nil {
+		return nil
+	}
+	options := map[string]value.Value{"name": value.String(l.staticText(s, given["name"], "the name of import_role"))}
+	for name, option := range given {
+		if v, err := l.static(s, option); name != "name" && name != "role" && !l.refuse(option.Where, err) {
+			options[name] = v
+		}
+	}
+	if options["name"].AsString() != "" {
+		s.Steps = l.callRole(value.Object(options), s, !l.Settings.PrivateRoles, inside)
+	}
+	return s
+}
+
+func (l *Loader) includeRole(node *value.Node, a action, at place) *playbook.Step {
+	s, inside := l.task(playbook.IncludeStep, node, a, at)
+	given := l.options(node, a, roleOptions("apply")...)
+	if given == nil {
+		return nil
+	}
+	if s.Nameless {
+		s.Name += " : " + given["name"].Value.Text()
+	}
+	options := without(mapNode(a.where, given), "apply", "role")
+	s.Obstacles = append(s.Obstacles, l.Env.MissingPlugins(options, false)...)
+	l.roleIncluder(l.dynamic(s, eval.Written(options), at, inside), given["apply"])
+	if !slices.ContainsFunc(options.Items, func(option *value.Node) bool { return option.Form != value.LiteralForm }) {
+		l.foresee(s, func() []string { return []string{options.Raw().Text()} })
+	}
+	return s
+}
+
+// roleIncluder makes an include one of a role. Its target is its options, as JSON.
+func (l *Loader) roleIncluder(i *includer, apply *value.Node) {
+	i.fill = func(target string, at place, into *playbook.Included) {
+		options, err := value.FromJSON(target)
+		if l.refuse(i.step.Where, err) {
+			return
+		}
+		into.Recursive = slices.Contains(at.roleTargets, target)
+		at.roleTargets = append(slices.Clip(at.roleTargets), target)
+		into.Steps = l.applying(apply, at, func(at place) []*playbook.Step { return l.callRole(options, i.step, l.Settings.PublicRoles, at) })
+	}
+}
+
+// callRole reads the role that the step by imports or includes.
+func (l *Loader) callRole(options value.Value, by *playbook.Step, isPublic bool, at place) []*playbook.Step {
+	flag := func(name string, byDefault bool) bool {
+		return l.flag(by, &value.Node{Value: options.Field(name), Where: by.Where}, byDefault)
+	}
+	r := &role{Role: &playbook.Role{Name: options.Field("name").Text()}, given: by.Vars, included: true, from: map[string]string{}}
+	for name, file := range options.Sorted() {
+		if folder, ok := strings.CutSuffix(name, "_from"); ok && !file.IsOmitted() && !file.IsString() {
+			l.errorf(by.Where, "Expected a string for "+name, "This is %s.", file.Describe())
+		} else if ok && file.IsString() {
+			r.from[folder], r.Identity = file.AsString(), r.Identity+" "+name+" "+file.JSON()
+		}
+	}
+	r.Identity += " included" + identity(by.Vars)
+	r.Once, r.skipsSpec = !flag("allow_duplicates", true), !flag("rolespec_validate", true)
+	if !options.Field("name").IsScalar() || r.Name == "" || !l.findRole(r, at, "") {
+		l.unknownRole(r.Name, by.Where, at)
+		return nil
+	}
+	s, inside := l.step(playbook.RoleStep, mapNode(by.Where, nil), at)
+	l.readRole(r, s, inside)
+	at.gain(r, flag("public", isPublic))
+	return []*playbook.Step{s}
+}
+
+// gain gives the play a role's handlers and, if it is public, its variables.
+func (at place) gain(r *role, isPublic bool) {
+	*at.gains.handlers = append(*at.gains.handlers, r.handlers...)
+	exports := playbook.Exports{RoleNames: []string{r.Name}, DependencyNames: r.dependencies}
+	if isPublic {
+		exports.RoleVars, exports.RoleDefaults = r.exports.RoleVars, r.exports.RoleDefaults
+	}
+	*at.gains.exports = at.gains.exports.With(exports)
+}
+
+// foreign is the place of what a step in HCL calls.
+func (l *Loader) foreign(book *playbook.Playbook, s *playbook.Step) place {
+	l.start(book)
+	l.addRoot(s.Play.Dir)
+	l.setMagic(s.Play)
+	return place{parent: s, tags: s.Tags, baseDir: s.Play.Dir, files: []string{s.Where.File}, gains: &gains{&s.Play.Handlers, &s.Play.Exports}}
+}
+
+// FillRole reads the role of a role block in HCL, if there is one of that name in YAML.
+func (l *Loader) FillRole(book *playbook.Playbook, s *playbook.Step) (found bool, problems source.Problems) {
+	at, r := l.foreign(book, s), &role{Role: s.Role}
+	if !l.findRole(r, at, "") || l.roleFile(r, "tasks", s.Where) == "" && l.roleFile(r, "meta", s.Where) == "" &&
+		l.roleFile(r, "defaults", s.Where) == "" {
+		r.Dir = ""
+		return false, nil
+	}
+	r.Identity = identity(s.Vars)
+	l.readRole(r, s, at)
+	at.gain(r, !l.Settings.PrivateRoles)
+	if problems, l.problems = l.problems, nil; l.tooLarge() {
+		problems = source.Problems{tooLarge(s.Where.File)}
+	}
+	return true, problems
+}
+
+// Import adds the plays of a playbook to those of one in HCL.
+func (l *Loader) Import(book *playbook.Playbook, name string, from source.Position) (problems source.Problems) {
+	l.start(book)
+	l.playbookFile(name, from, imported{})
+	if problems, l.problems = l.problems, nil; l.tooLarge() {
+		problems = source.Problems{tooLarge(name)}
+	}
+	return problems
+}
