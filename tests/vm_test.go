@@ -15,7 +15,7 @@ import (
 
 // bootVMs starts Debian guests that can reach only each other, and returns their SSH ports.
 func bootVMs(t *testing.T, p *project, count int) (ports []int) {
-	guests, err := lab.StartGuests(p.path("guests"), slices.Repeat([]int{2560}, count)...)
+	guests, err := lab.StartGuests(p.path("guests"), slices.Repeat([]lab.Size{{CPUs: 2, MemoryMiB: 2560}}, count)...)
 	require.NoError(t, err)
 	for _, guest := range guests {
 		t.Cleanup(guest.Stop)

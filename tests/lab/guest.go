@@ -22,6 +22,9 @@ type Guest struct {
 	stop    func()
 }
 
+// Size is what a guest has to work with. One emulated CPU gets more done for the same real time than each of two.
+type Size struct{ CPUs, MemoryMiB int }
+
 // Without the TSC, each look at the clock is a system call and an emulated device, and Go programs look all the time.
 const kernelArgs = "root=/dev/vda rw console=ttyS0 quiet mitigations=off init_on_alloc=0 tsc=reliable"
 
@@ -30,13 +33,13 @@ func GuestFile(name string) string { return filepath.Join(Root(), ".lab", "vm", 
 
 // StartGuests starts one or two guests whose disks lie in dir, and waits until they answer.
 // One that was saved there starts where it was saved, and one that was paused there goes on.
-func StartGuests(dir string, memoryMiB ...int) (guests []*Guest, err error) {
+func StartGuests(dir string, sizes ...Size) (guests []*Guest, err error) {
 	link, err := FreePort()
-	for i, memory := range memoryMiB {
+	for i, size := range sizes {
 		g := &Guest{Name: fmt.Sprint("node", i+1), Address: fmt.Sprint("192.0.2.", i+1), dir: dir}
 		guests = append(guests, g)
 		if err == nil && g.resume() != nil {
-			err = g.boot(i+1, memory, link)
+			err = g.boot(i+1, size, link)
 		}
 	}
 	for _, g := range guests {
@@ -79,10 +82,10 @@ ControlPath %q
 ControlPersist 120
 `
 
-func (g *Guest) boot(number, memoryMiB, link int) (err error) {
+func (g *Guest) boot(number int, size Size, link int) (err error) {
 	base, err := filepath.EvalSymlinks(GuestFile("disk.img"))
 	if err != nil {
-		return fmt.Errorf("%w. To make it, run: tests/vm/build.sh .lab/vm", err)
+		return fmt.Errorf("%w. To make it, run: make vm-disk", err)
 	}
 	var errSSH, errAPI error
 	g.SSHPort, errSSH = FreePort()
@@ -93,7 +96,7 @@ func (g *Guest) boot(number, memoryMiB, link int) (err error) {
 		return err
 	}
 	args := []string{
-		"-accel", "tcg", "-smp", "2", "-m", strconv.Itoa(memoryMiB), "-nographic",
+		"-accel", "tcg", "-smp", strconv.Itoa(size.CPUs), "-m", strconv.Itoa(size.MemoryMiB), "-nographic",
 		"-qmp", "unix:" + g.file("qmp") + ",server,nowait",
 		"-kernel", GuestFile("kernel"), "-initrd", GuestFile("initrd"), "-append", kernelArgs,
 		"-drive", "file=" + g.file("qcow2") + ",if=virtio,cache=unsafe",
@@ -102,8 +105,8 @@ func (g *Guest) boot(number, memoryMiB, link int) (err error) {
 		"-nic", fmt.Sprintf("socket,model=virtio-net-pci,mac=52:54:00:00:01:0%d,%s=127.0.0.1:%d",
 			number, map[int]string{1: "listen", 2: "connect"}[number], link),
 	}
-	if g.Saved() {
-		args = append(args, "-loadvm", "saved")
+	if state := g.Saved(); state != "" {
+		args = append(args, "-loadvm", state)
 	} else if out, err := exec.Command("qemu-img", "create", "-f", "qcow2", "-F", "raw", "-b", base, g.file("qcow2")).CombinedOutput(); err != nil {
 		return fmt.Errorf("qemu-img: %w: %s", err, out)
 	}
@@ -136,19 +139,27 @@ func (g *Guest) Run(script string, stdin io.Reader) (string, error) {
 
 func (g *Guest) logOut() { _ = exec.Command("ssh", "-F", g.file("ssh"), "-O", "exit", g.Name).Run() }
 
-// Save keeps the guest's memory and disk, for every later start.
-func (g *Guest) Save() error {
-	g.logOut()
-	if err := g.monitor("savevm saved"); err != nil {
+// Save keeps the guests' memory and disks, as of one moment, under a name. Every later start is from there.
+func Save(state string, guests ...*Guest) (err error) {
+	for _, g := range guests {
+		err = errors.Join(err, g.Pause())
+	}
+	for _, g := range guests {
+		err = errors.Join(err, g.monitor("savevm "+state))
+	}
+	if err != nil {
 		return err
 	}
-	return os.WriteFile(g.file("saved"), nil, 0o644)
+	for _, g := range guests {
+		err = errors.Join(err, os.WriteFile(g.file("saved"), []byte(state), 0o644), g.monitor("cont"), g.await())
+	}
+	return err
 }
 
-// Saved tells whether there is a state to start from.
-func (g *Guest) Saved() bool {
-	_, err := os.Stat(g.file("saved"))
-	return err == nil
+// Saved names the state to start from, if there is one.
+func (g *Guest) Saved() string {
+	state, _ := os.ReadFile(g.file("saved"))
+	return strings.TrimSpace(string(state))
 }
 
 // Pause leaves the guest in memory, where it takes no CPU, until the next StartGuests.

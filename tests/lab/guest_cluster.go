@@ -25,7 +25,7 @@ kube_version: %s
 etcd_image_tag: %s-0
 kubeadm_config:
   InitConfiguration: &node
-    nodeRegistration: {imagePullPolicy: Never}
+    nodeRegistration: {imagePullPolicy: Never, ignorePreflightErrors: [NumCPU]}
     timeouts: {controlPlaneComponentHealthCheck: 20m, kubernetesAPICall: 5m, kubeletHealthCheck: 10m}
   JoinConfiguration: *node
   ClusterConfiguration:
@@ -36,7 +36,7 @@ kubeadm_config:
       extraArgs:
         - {name: watch-cache, value: "false"}
         - {name: enable-priority-and-fairness, value: "false"}
-        - {name: feature-gates, value: SizeBasedListCostEstimate=false}
+        - {name: feature-gates, value: "{{ 'AllAlpha' if '1.33.' in kube_version else 'SizeBasedListCostEstimate' }}=false"}
     controllerManager:
       extraArgs:
         - &alone {name: leader-elect, value: "false"}
@@ -45,7 +45,7 @@ kubeadm_config:
           value: "bootstrapsigner,csrapproving,csrsigning,serviceaccount,serviceaccount-token,root-ca-cert-publisher,nodelifecycle,\
             deployment,replicaset,daemonset,statefulset,job,disruption,endpoint,endpointslice,namespace,garbagecollector"
     scheduler: {extraArgs: [*alone]}
-  KubeletConfiguration: {resolvConf: /etc/pods-resolv.conf, runtimeRequestTimeout: 10m}
+  KubeletConfiguration: {resolvConf: /etc/pods-resolv.conf, runtimeRequestTimeout: 10m, nodeLeaseDurationSeconds: 240}
 kubeadm_patches:
   - {target: etcd, type: json, patch: &unprobed [
       {op: remove, path: /spec/containers/0/livenessProbe}, {op: remove, path: /spec/containers/0/startupProbe}]}
@@ -78,14 +78,17 @@ func GuestCluster(binDir string) (string, error) {
 	return fmt.Sprintf(guestCluster, binDir, strings.TrimSpace(string(kubeadm)), strings.Fields(string(etcd))[2]), nil
 }
 
-// PrepareNode is a script that gives a guest the control plane's images, and a bridge as its pod network.
+// PrepareNode is a script that gives a guest a bridge as its pod network, and a route to the other guest's.
 // Pods come first for the CPU, since an API server that starts too slowly gives up.
 // CoreDNS does not start without a name server to forward to, so the pods' resolv.conf names the other guest.
 const PrepareNode = `set -e
-for image in /opt/images/*; do ctr -n k8s.io images import $image; done
+own=$(ip -o address | sed -n 's|.* 192\.0\.2\.\([12]\)/24 .*|\1|p') other=$((3 - own))
+printf '[Route]\nDestination=10.233.6%s.0/24\nGateway=192.0.2.%s\n' $((3 + other)) $other >>/etc/systemd/network/20-node$own.network
+ip route replace 10.233.6$((3 + other)).0/24 via 192.0.2.$other
+echo KUBELET_EXTRA_ARGS=--housekeeping-interval=5m >/etc/default/kubelet
 systemctl set-property system.slice CPUWeight=20
 systemctl set-property user.slice CPUWeight=10
 echo 'nameserver 192.0.2.2' >/etc/pods-resolv.conf
 mkdir -p /etc/cni/net.d
 echo '{"cniVersion": "0.4.0", "name": "lab", "plugins": [{"type": "bridge", "isDefaultGateway": true, "ipMasq": true, "hairpinMode": true,
-  "ipam": {"type": "host-local", "subnet": "10.233.64.0/24"}}]}' >/etc/cni/net.d/lab.conflist`
+  "ipam": {"type": "host-local", "subnet": "10.233.6'$((3 + own))'.0/24"}}]}' >/etc/cni/net.d/lab.conflist`

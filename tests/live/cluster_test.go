@@ -41,16 +41,10 @@ type cluster struct {
 
 // startCluster gives a test an empty cluster. The first test makes it with the kubeadm role, and saves it for the others.
 func startCluster(t *testing.T) *cluster {
-	guests, err := lab.StartGuests(labDir, 4096, 512)
-	require.NoError(t, err)
-	c := &cluster{newProject(t), guests[0], guests[1]}
-	t.Cleanup(c.close)
-	settings, err := lab.GuestCluster(c.path("bin"))
-	require.NoError(t, err)
-	c.write("inventory/group_vars/all/lab.yml", lab.GuestLogin()+settings+liveSettings)
+	c := startGuests(t, labDir, lab.Size{CPUs: 2, MemoryMiB: 4096}, lab.Size{CPUs: 1, MemoryMiB: 512})
 	c.write("inventory/hosts", fmt.Sprintf("[kube_control_plane]\nnode1:%d ip=%s\n[kube_node]\nnode1\n", c.node.SSHPort, c.node.Address))
-	if c.node.Saved() {
-		c.logIn()
+	if c.node.Saved() != "" {
+		c.logIn(c.node)
 		return c
 	}
 
@@ -58,22 +52,33 @@ func startCluster(t *testing.T) *cluster {
 	c.loadImages(c.images()...)
 	start := time.Now()
 	c.apply()
-	c.logIn()
+	c.logIn(c.node)
 	c.await("^1$", "-n", "kube-system", "get", "deployment/coredns", "-o", "jsonpath={.status.readyReplicas}")
 	c.eventually(`Address: 10\.233\.0\.1\b`, func() (string, error) {
 		return c.node.Run("busybox nslookup -type=a kubernetes.default.svc.cluster.local 10.233.0.10", nil)
 	})
 	t.Logf("from a bare host to a cluster that resolves names: %s", time.Since(start).Round(time.Second))
-	require.NoError(t, c.neighbor.Save())
-	require.NoError(t, c.node.Save())
+	require.NoError(t, lab.Save("empty", c.node, c.neighbor))
+	return c
+}
+
+// startGuests returns a project with the lab's variables and no hosts.
+func startGuests(t *testing.T, dir string, node, neighbor lab.Size) *cluster {
+	guests, err := lab.StartGuests(dir, node, neighbor)
+	require.NoError(t, err)
+	c := &cluster{newProject(t), guests[0], guests[1]}
+	t.Cleanup(c.close)
+	settings, err := lab.GuestCluster(c.path("bin"))
+	require.NoError(t, err)
+	c.write("inventory/group_vars/all/lab.yml", lab.GuestLogin()+settings+liveSettings)
 	return c
 }
 
 // logIn lets kubectl run on this machine, which is far faster than in the guest.
-func (c *cluster) logIn() {
-	c.write("kubeconfig", c.on(c.node, "cat /etc/kubernetes/admin.conf"))
+func (c *cluster) logIn(guest *lab.Guest) {
+	c.write("kubeconfig", c.on(guest, "cat /etc/kubernetes/admin.conf"))
 	c.kubeconfig = c.path("kubeconfig")
-	c.kubectl("config", "set-cluster", "cluster.local", "--tls-server-name=kubernetes", fmt.Sprint("--server=https://127.0.0.1:", c.node.APIPort))
+	c.kubectl("config", "set-cluster", "cluster.local", "--tls-server-name=kubernetes", fmt.Sprint("--server=https://127.0.0.1:", guest.APIPort))
 	c.await("^ok$", "get", "--raw", "/readyz")
 }
 

@@ -3,6 +3,7 @@
 package live
 
 import (
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -47,11 +48,14 @@ func (p *project) run(args ...string) (output string, changed bool) {
 	p.t.Helper()
 	start := time.Now()
 	cmd := p.command(runnerProgram, append([]string{"-i", "inventory", "--detailed-exitcode", "--diff"}, args...)...)
-	out, err := cmd.CombinedOutput()
+	var printed strings.Builder
+	cmd.Stdout = io.MultiWriter(&printed, p.t.Output())
+	cmd.Stderr = cmd.Stdout
+	err := cmd.Run()
 	code := cmd.ProcessState.ExitCode()
 	p.t.Logf("runner %s: exit %d after %s", strings.Join(args, " "), code, time.Since(start).Round(time.Second))
-	require.Contains(p.t, []int{0, 3}, code, "%v\n%s", err, out)
-	return string(out), code == 3
+	require.Contains(p.t, []int{0, 3}, code, err)
+	return printed.String(), code == 3
 }
 
 // apply runs cluster.hcl.
