@@ -7,7 +7,7 @@ variable "confirm" {
 
   validation {
     condition     = confirm
-    error_message = "This drains and resets ${join(", ", ansible_play_hosts_all)}. To go ahead, add -e confirm=true."
+    error_message = "This drains and resets ${join(", ", ansible_play_hosts_all)}. To go ahead, add -e confirm=true; for a host that is dead, also -e reset_nodes=false."
   }
 }
 
@@ -27,6 +27,12 @@ variable "node" {
   }
 }
 
+variable "reset_nodes" {
+  description = "With false, the hosts are dead: they are taken out of the cluster without being reached."
+  type        = bool
+  default     = true
+}
+
 # This playbook is not meant to read all that the inventory sets.
 variable "runner_ignore_variables" { default = ["*"] }
 
@@ -34,7 +40,13 @@ play "Remove nodes" {
   hosts = coalesce(node, "k8s_cluster")
 
   role "kubeadm/leave" {
+    when   = reset_nodes
     become = true
     vars   = { _cluster_stays = true }
+  }
+
+  role "kubeadm/forget" {
+    when   = !reset_nodes
+    become = true
   }
 }

@@ -201,7 +201,8 @@ func TestEveryArgumentOfAnsibleIsDeclared(t *testing.T) {
 	t.Parallel()
 	ours := map[string]*modules.Module{}
 	for _, m := range modules.Builtin() {
-		if !strings.HasPrefix(m.Name, "kube") && !slices.Contains([]string{"helm", "preview", "warn"}, m.Name) {
+		if !strings.HasPrefix(m.Name, "kube") && !strings.HasPrefix(m.Name, "etcd_") &&
+			!slices.Contains([]string{"helm", "preview", "warn"}, m.Name) {
 			ours[m.Name] = m
 		}
 	}

@@ -48,7 +48,8 @@ func rootCommand() *cobra.Command {
 	root.Flags().BoolVar(&listHosts, "list-hosts", false, "list each play's hosts, and run nothing")
 	root.Flags().BoolVar(&listTasks, "list-tasks", false, "list the tasks, and run nothing")
 	root.AddCommand(validateCommand(), renderCommand(), imagesCommand(), inventoryCommand(), explainCommand(), execCommand(),
-		jobCommand(), mergeCommand(), docCommand(), initCommand(), fmtCommand(), vaultCommand(), versionCommand())
+		jobCommand(), mergeCommand(), statusCommand(), kubeconfigCommand(),
+		docCommand(), initCommand(), fmtCommand(), vaultCommand(), versionCommand())
 	return root
 }
 

@@ -40,6 +40,7 @@ func NewEnv(files *source.Files, keyring *vault.Keyring) *Env {
 		Files: files, Secrets: &secret.Set{}, vault: keyring, pongo: &pongo.Renderer{Files: files}, jinja: jinja.New(), functions: funcs.Table(),
 	}
 	e.functions["kubeadm_decide"] = kubeadm.Function()
+	e.functions["kubeadm_plan_upgrade"] = kubeadm.UpgradeFunction()
 	files.Vault, files.OnSecret = fileVault{keyring}, e.Secrets.Add
 	return e
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/modules/internal/commands"
 	"github.com/runner/runner/modules/internal/control"
+	"github.com/runner/runner/modules/internal/controlplane"
 	"github.com/runner/runner/modules/internal/files"
 	"github.com/runner/runner/modules/internal/kubernetes"
 	"github.com/runner/runner/modules/internal/network"
@@ -18,7 +19,7 @@ import (
 // Modules returns them in the order of their names, with fresh state for one run.
 func Modules(clusters kubernetes.Clusters) []*module.Module {
 	all := slices.Concat(commands.Modules(), control.Modules(), files.Modules(), kubernetes.Modules(clusters), network.Modules(),
-		packages.Modules(), system.Modules())
+		packages.Modules(), system.Modules(), controlplane.Modules())
 	slices.SortFunc(all, func(a, b *module.Module) int { return strings.Compare(a.Name, b.Name) })
 	return all
 }

@@ -28,6 +28,11 @@ kubeadm_config:
     nodeRegistration: {imagePullPolicy: Never, ignorePreflightErrors: [NumCPU]}
     timeouts: {controlPlaneComponentHealthCheck: 20m, kubernetesAPICall: 5m, kubeletHealthCheck: 10m}
   JoinConfiguration: *node
+  UpgradeConfiguration:
+    timeouts: {upgradeManifests: 15m, kubernetesAPICall: 5m, etcdAPICall: 5m}
+    # kubeadm gives a pod 15 seconds to run.
+    apply: &slow {ignorePreflightErrors: [CreateJob]}
+    node: *slow
   ClusterConfiguration:
     encryptionAlgorithm: ECDSA-P256
     etcd: {local: {extraArgs: [{name: heartbeat-interval, value: "500"}, {name: election-timeout, value: "5000"}]}}
@@ -60,6 +65,8 @@ kubeadm_patches:
   - {target: etcd, patch: {spec: {containers: [{name: etcd, readinessProbe: {<<: *patient, httpGet: {path: /health}}}]}}}
   - target: corednsdeployment
     patch: {spec: {replicas: 1, template: {spec: {containers: [{name: coredns, livenessProbe: null, readinessProbe: {timeoutSeconds: 15}}]}}}}
+  # conda-forge's CoreDNS is too old for kubeadm's Corefile.
+  - {target: corednsdeployment, patch: {spec: {template: {spec: {volumes: [{name: config-volume, configMap: null, hostPath: {path: /etc/lab-dns}}]}}}}}
 `
 
 // GuestCluster returns the variables with which the kubeadm role makes a cluster of guests, and links its programs into binDir.
@@ -79,6 +86,7 @@ func GuestCluster(binDir string) (string, error) {
 }
 
 // PrepareNode is a script that gives a guest a bridge as its pod network, and a route to the other guest's.
+// Each switch of tasks costs the emulator its caches, so tasks get long turns and late timers, which new ones inherit.
 // Pods come first for the CPU, since an API server that starts too slowly gives up.
 // CoreDNS does not start without a name server to forward to, so the pods' resolv.conf names the other guest.
 const PrepareNode = `set -e
@@ -86,9 +94,12 @@ own=$(ip -o address | sed -n 's|.* 192\.0\.2\.\([12]\)/24 .*|\1|p') other=$((3 -
 printf '[Route]\nDestination=10.233.6%s.0/24\nGateway=192.0.2.%s\n' $((3 + other)) $other >>/etc/systemd/network/20-node$own.network
 ip route replace 10.233.6$((3 + other)).0/24 via 192.0.2.$other
 echo KUBELET_EXTRA_ARGS=--housekeeping-interval=5m >/etc/default/kubelet
+(cd /sys/kernel/debug/sched; echo 30000000 >min_granularity_ns; echo 100000000 >latency_ns; echo NO_WAKEUP_PREEMPTION >features)
+for thread in /proc/[0-9]*/task/*; do echo 10000000 >/proc/${thread##*/}/timerslack_ns || true; done 2>/dev/null
 systemctl set-property system.slice CPUWeight=20
 systemctl set-property user.slice CPUWeight=10
 echo 'nameserver 192.0.2.2' >/etc/pods-resolv.conf
-mkdir -p /etc/cni/net.d
+mkdir -p /etc/cni/net.d /etc/lab-dns
+printf '.:53 {\nready :8181\nkubernetes cluster.local in-addr.arpa\n}\n' >/etc/lab-dns/Corefile
 echo '{"cniVersion": "0.4.0", "name": "lab", "plugins": [{"type": "bridge", "isDefaultGateway": true, "ipMasq": true, "hairpinMode": true,
   "ipam": {"type": "host-local", "subnet": "10.233.6'$((3 + own))'.0/24"}}]}' >/etc/cni/net.d/lab.conflist`

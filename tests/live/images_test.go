@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/runner/runner/tests/lab"
 )
 
 // images lists what cluster.hcl needs, with the variables as they are now.
@@ -38,15 +40,17 @@ func (p *project) archive(image string) string {
 }
 
 // loadImages gives the node those that it lacks.
-func (c *cluster) loadImages(images ...string) {
-	present := strings.Fields(c.on(c.node, "ctr -n k8s.io images list -q"))
+func (c *cluster) loadImages(images ...string) { c.loadImagesInto(c.node, images...) }
+
+func (c *cluster) loadImagesInto(guest *lab.Guest, images ...string) {
+	present := strings.Fields(c.on(guest, "ctr -n k8s.io images list -q"))
 	for _, image := range images {
 		if slices.Contains(present, image) {
 			continue
 		}
 		file, err := os.Open(c.archive(image))
 		require.NoError(c.t, err)
-		_, err = c.node.Run("ctr -n k8s.io images import -", file)
+		_, err = guest.Run("ctr -n k8s.io images import -", file)
 		require.NoError(c.t, errors.Join(err, file.Close()))
 	}
 }

@@ -15,10 +15,33 @@ import (
 	"github.com/runner/runner/tests/lab"
 )
 
-// endpoint is the cluster's address. It is put on node1 by hand, until kube-vip takes it over.
-const endpoint = "192.0.2.100"
+// firstEndpoint is put on node1 by hand, as a load balancer's stand-in. The cluster later moves to endpoint, which kube-vip holds.
+const firstEndpoint, endpoint = "192.0.2.100", "192.0.2.101"
 
-const lifeSettings = "kube_control_plane_endpoint: " + endpoint + ":6443\nkube_network_plugin: cni\n"
+// link names a guest's interface to the other, in a script.
+const link = `$(ip -o link | awk -F ': ' '/52:54:00:00:01:/ {print $2}')`
+
+const lifeSettings = "kube_control_plane_endpoint: " + firstEndpoint + ":6443\nkube_network_plugin: none\n"
+
+// newSettings are rolled out by the upgrade.
+const newSettings = `
+kube_kubeadm_apiserver_extra_args: {event-ttl: 2h}
+kubelet_max_pods: 60
+supplementary_addresses_in_ssl_keys: [api.example]
+`
+
+const kubeVIPImage = "ghcr.io/kube-vip/kube-vip:v1.0.3"
+
+const kubeVIP = `
+kube_network_plugin: none
+kube_vip_enabled: true
+kube_vip_address: ` + endpoint + `
+kube_vip_controlplane_enabled: true
+kube_vip_arp_enabled: true
+kube_vip_leaseduration: 60
+kube_vip_renewdeadline: 45
+kube_vip_retryperiod: 8
+`
 
 // web answers with the name of its pod. The pods prefer different nodes, and serve on until every kube-proxy has heard that they go.
 const web = `
@@ -58,10 +81,20 @@ func TestLife(t *testing.T) {
 	c := startGuests(t, filepath.Join(labDir, "life"), size, size)
 	stages := []stage{
 		{"create", (*cluster).createAtPreviousVersion},
+		{"upgrade", (*cluster).upgrade},
+		{"restore", (*cluster).backUpAndRestore},
+		{"renew", (*cluster).renewCertificates},
+		{"join", (*cluster).joinSecondControlPlane},
+		{"remove", (*cluster).removeFirstControlPlane},
 	}
 	passed := slices.IndexFunc(stages, func(s stage) bool { return s.name == c.node.Saved() })
 	for _, s := range stages[passed+1:] {
 		start := time.Now()
+		c.hosts("node1", c.node, c.neighbor)
+		c.set(lifeSettings + newSettings)
+		if s.name != "create" {
+			c.logIn(c.node)
+		}
 		s.run(c)
 		c.requireConverged()
 		t.Logf("%s: passed after %s", s.name, time.Since(start).Round(time.Second))
@@ -82,9 +115,8 @@ func (c *cluster) hosts(controlPlane string, guests ...*lab.Guest) {
 }
 
 func (c *cluster) createAtPreviousVersion() {
-	c.hosts("node1", c.node, c.neighbor)
 	c.set(lifeSettings + "kube_version: 1.33.4\nkube_binaries_dir: " + filepath.Join(lab.Root(), ".lab/previous/bin") + "\n")
-	c.on(c.node, lab.PrepareNode+"\nip address replace "+endpoint+"/32 dev $(ip -o address | awk '/192.0.2.1.24/ {print $2}')")
+	c.on(c.node, lab.PrepareNode+"\nip address replace "+firstEndpoint+"/32 dev "+link)
 	c.on(c.neighbor, lab.PrepareNode)
 	c.apply()
 	c.logIn(c.node)

@@ -68,8 +68,14 @@ func (p *project) apply(flags ...string) (output string) {
 // requireConverged runs cluster.hcl, which must change nothing.
 func (p *project) requireConverged() {
 	p.t.Helper()
-	output, changed := p.run("builtin:cluster.hcl")
-	require.False(p.t, changed, output)
+	p.requireUnchanged("builtin:cluster.hcl")
+}
+
+func (p *project) requireUnchanged(playbook string) {
+	p.t.Helper()
+	output, changed := p.run(playbook)
+	require.False(p.t, changed)
+	require.NotContains(p.t, output, "does not run with the inventory's settings")
 }
 
 func (p *project) uninstall(role string) {

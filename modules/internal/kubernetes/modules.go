@@ -21,6 +21,7 @@ type Clusters interface {
 	PlanWait(context.Context, *module.Call) (module.Plan, error)
 	CheckInfo(*module.Call) error
 	PlanInfo(context.Context, *module.Call) (module.Plan, error)
+	PlanRoleInfo(context.Context, *module.Call) (module.Plan, error)
 	CheckTaints(value.Value) error
 	PlanNode(context.Context, *module.Call) (module.Plan, error)
 	PlanDrain(context.Context, *module.Call) (module.Plan, error)
@@ -30,6 +31,7 @@ type Clusters interface {
 func Modules(clusters Clusters) []*module.Module {
 	return []*module.Module{
 		kubeModule(clusters), helmModule(clusters), waitModule(clusters), infoModule(clusters), nodeModule(clusters), drainModule(clusters),
+		roleInfoModule(clusters),
 	}
 }
 

@@ -8,6 +8,7 @@ role "kubeadm/survey" {}
 
 block "Hosts that leave" {
   when = kubeadm_host.member || length(kubeadm_host.markers) > 0
+  vars = { _api_host = local.staying[0] }
 
   task "Refuse what would harm the cluster" {
     when = _cluster_stays || (local.is_control_plane && length(local.staying) > 0)
@@ -17,6 +18,8 @@ block "Hosts that leave" {
       "This cluster's etcd is not kubeadm's own, so a control-plane host cannot be removed from here.")
     }
   }
+
+  role "kubeadm/check-leaving" { when = local.is_control_plane && length(local.staying) > 0 }
 
   task "Make the markers' folder" {
     file {
@@ -42,7 +45,7 @@ block "Hosts that leave" {
     when = length(local.staying) > 0
 
     task "Look for the node" {
-      delegate_to = local.staying[0]
+      delegate_to = _api_host
       kube_info {
         kind = "Node"
         name = local.node_name
@@ -50,19 +53,12 @@ block "Hosts that leave" {
       register = "kubeadm_node"
     }
 
-    task "Drain the node" {
-      when        = kubeadm_host.member && length(kubeadm_node.resources) > 0
-      delegate_to = local.staying[0]
-      throttle    = 1
-      kube_drain {
-        name                 = local.node_name
-        delete_emptydir_data = true
-        force                = true
-      }
-    }
+    role "kubeadm/drain" { when = kubeadm_host.member && length(kubeadm_node.resources) > 0 && !contains(kubeadm_host.markers, "reset") }
   }
 
-  # etcd can let go of only one member at a time. A host that never got as far as having kubeadm has nothing to reset.
+  role "kubeadm/remove-member" { when = local.is_control_plane && length(local.staying) > 0 }
+
+  # A host that never got as far as having kubeadm has nothing to reset.
   task "Run kubeadm reset" {
     when     = !contains(kubeadm_host.markers, "reset")
     throttle = 1
@@ -70,14 +66,16 @@ block "Hosts that leave" {
       cmd = <<-SH
         PATH=${quote(bin_dir)}:$PATH
         ! command -v kubeadm >/dev/null && ${!kubeadm_host.member} || kubeadm reset --force || exit
-        rm -f ${quote("${kube_manifest_dir}/kube-vip.yml")} && : >${quote("${local.markers}/reset")}
+        : >${quote("${local.markers}/reset")}
       SH
     }
   }
 
+  role "kubeadm/clean" {}
+
   task "Delete the node" {
     when        = length(local.staying) > 0
-    delegate_to = local.staying[0]
+    delegate_to = _api_host
     kube {
       state = "absent"
       kind  = "Node"

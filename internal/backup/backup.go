@@ -1,0 +1,130 @@
+// Package backup owns the file that backup-etcd.hcl writes: a tar.gz with a description, the cluster's keys and a snapshot of etcd.
+// tar and etcdutl can restore it without runner.
+package backup
+
+import (
+	"archive/tar"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/runner/runner/internal/etcd"
+	"github.com/runner/runner/internal/source"
+)
+
+const formatVersion = 1
+
+// The names in the archive. The description comes first.
+const (
+	descriptionName = "backup.json"
+	snapshotName    = "snapshot.db"
+	// PKI leads the name of each file of the host's folder of certificates.
+	PKI = "pki/"
+	// Encryption is the API server's configuration for encrypting Secrets, if it has one.
+	Encryption = "encryption.yaml"
+)
+
+const maxKeyFile = 16 << 20
+
+// Description says what was saved.
+type Description struct {
+	Version           int       `json:"version"`
+	Created           time.Time `json:"created"`
+	Host              string    `json:"host"`
+	KubernetesVersion string    `json:"kubernetes_version"`
+	EtcdVersion       string    `json:"etcd_version"`
+	Revision          int64     `json:"revision"`
+}
+
+// Backup is all of a backup but its snapshot, which may be large.
+type Backup struct {
+	Description
+	// Keys has each file by its name in the archive.
+	Keys map[string][]byte
+}
+
+// Write makes a file that only its owner can read, and only if the snapshot is good.
+func (b Backup) Write(name string, snapshot *io.SectionReader) error {
+	b.Version = formatVersion
+	description, _ := json.MarshalIndent(b.Description, "", "  ")
+	return source.WriteFile(name, 0o600, func(w io.Writer) (err error) {
+		zipped, _ := gzip.NewWriterLevel(w, gzip.BestSpeed)
+		archive := tar.NewWriter(zipped)
+		add := func(name string, size int64, content []byte) {
+			if err == nil {
+				err = archive.WriteHeader(&tar.Header{Name: name, Size: size, Mode: 0o600, ModTime: b.Created})
+			}
+			if err == nil {
+				_, err = archive.Write(content)
+			}
+		}
+		add(descriptionName, int64(len(description)), description)
+		for _, name := range slices.Sorted(maps.Keys(b.Keys)) {
+			add(name, int64(len(b.Keys[name])), b.Keys[name])
+		}
+		if add(snapshotName, snapshot.Size(), nil); err != nil {
+			return err
+		} else if err := etcd.VerifySnapshot(io.TeeReader(snapshot, archive), snapshot.Size()); err != nil {
+			return err
+		}
+		return errors.Join(archive.Close(), zipped.Close())
+	})
+}
+
+// Read verifies a whole file, and copies its snapshot to w.
+func Read(name string, w io.Writer) (Backup, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return Backup{}, fmt.Errorf("cannot read the backup: %w", err)
+	}
+	defer file.Close()
+	b, err := read(file, w)
+	if err != nil {
+		return b, fmt.Errorf("cannot use the backup %s: %w", name, err)
+	}
+	return b, nil
+}
+
+func read(r io.Reader, w io.Writer) (b Backup, err error) {
+	foreign := errors.New("backup-etcd.hcl did not write it")
+	zipped, err := gzip.NewReader(r)
+	if err != nil {
+		return b, foreign
+	}
+	archive := tar.NewReader(zipped)
+	if first, err := archive.Next(); err != nil || first.Name != descriptionName {
+		return b, foreign
+	}
+	if err := json.NewDecoder(io.LimitReader(archive, maxKeyFile)).Decode(&b.Description); b.Version > formatVersion {
+		return b, fmt.Errorf("it has format %d, and this runner reads format %d. Use a newer runner", b.Version, formatVersion)
+	} else if err != nil || b.Version != formatVersion {
+		return b, foreign
+	}
+	b.Keys = map[string][]byte{}
+	for hasSnapshot := false; ; {
+		entry, err := archive.Next()
+		switch {
+		case errors.Is(err, io.EOF) && !hasSnapshot:
+			err = errors.New("it has no snapshot")
+		case errors.Is(err, io.EOF):
+			// gzip's own checksum, which covers the keys, is at its very end.
+			if _, err = io.Copy(io.Discard, zipped); err == nil {
+				return b, nil
+			}
+		case err != nil:
+		case entry.Name == snapshotName && !hasSnapshot:
+			hasSnapshot, err = true, etcd.VerifySnapshot(io.TeeReader(archive, w), entry.Size)
+		default:
+			b.Keys[entry.Name], err = io.ReadAll(io.LimitReader(archive, maxKeyFile))
+		}
+		if err != nil {
+			return b, fmt.Errorf("it is damaged: %w", err)
+		}
+	}
+}

@@ -1,0 +1,104 @@
+package etcd
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// Member is one server of the cluster, as it was seen just now.
+type Member struct {
+	// Name is empty for a member that was added and has never started.
+	Name     string   `json:"name"`
+	ID       string   `json:"id"`
+	PeerURLs []string `json:"peer_urls"`
+	Version  string   `json:"version"`
+	Leader   bool     `json:"leader"`
+	Healthy  bool     `json:"healthy"`
+	Problem  string   `json:"problem"`
+}
+
+// Label names the member for people.
+func (m Member) Label() string { return cmp.Or(m.Name, strings.Join(m.PeerURLs, ",")) }
+
+type listedMember struct {
+	ID                   uint64 `json:",string"`
+	Name                 string
+	PeerURLs, ClientURLs []string
+	IsLearner            bool
+}
+
+func (m listedMember) id() string { return strconv.FormatUint(m.ID, 16) }
+
+func (c *Client) list(ctx context.Context) ([]listedMember, error) {
+	var answer struct{ Members []listedMember }
+	err := c.onAny(func(endpoint string) error {
+		return c.ask(ctx, endpoint+"/v3/cluster/member/list", struct{}{}, &answer)
+	})
+	return answer.Members, err
+}
+
+// Members asks each member for its health, and returns them in the order of their names.
+func (c *Client) Members(ctx context.Context) ([]Member, error) {
+	listed, err := c.list(ctx)
+	members := make([]Member, len(listed))
+	var asking sync.WaitGroup
+	for i, m := range listed {
+		asking.Go(func() { members[i] = c.examine(ctx, m) })
+	}
+	asking.Wait()
+	slices.SortFunc(members, func(a, b Member) int { return strings.Compare(a.Name, b.Name) })
+	return members, err
+}
+
+func (c *Client) examine(ctx context.Context, listed listedMember) Member {
+	m := Member{Name: listed.Name, ID: listed.id(), PeerURLs: listed.PeerURLs}
+	if len(listed.ClientURLs) == 0 || listed.IsLearner {
+		m.Problem = "it has not finished joining"
+		return m
+	}
+	s, err := c.check(ctx, listed.ClientURLs[0])
+	m.Version, m.Leader, m.Healthy = s.Version, s.Leader == listed.ID, err == nil
+	if err != nil {
+		m.Problem = err.Error()
+	}
+	return m
+}
+
+// CheckRemoval says why the cluster could not agree on removing a member, or could not go on without it.
+func CheckRemoval(members []Member, leaving Member) error {
+	var sick []string
+	for _, m := range members {
+		if m.ID != leaving.ID && !m.Healthy {
+			sick = append(sick, m.Label()+": "+m.Problem)
+		}
+	}
+	if staying := len(members) - 1; staying == 0 {
+		return fmt.Errorf("%s is etcd's last member", leaving.Label())
+	} else if healthy := staying - len(sick); healthy <= staying/2 {
+		return fmt.Errorf("%s stays in etcd, since only %d of the %d other members are healthy (%s). "+
+			"Bring them back or, if most members are lost for good, run restore-etcd.hcl", leaving.Label(), healthy, staying, strings.Join(sick, "; "))
+	}
+	return nil
+}
+
+// Remove succeeds only if the cluster lists the member no more.
+func (c *Client) Remove(ctx context.Context, member Member) error {
+	id, err := strconv.ParseUint(member.ID, 16, 64)
+	if err != nil {
+		return err
+	}
+	// The answer may be lost although the member is gone, as when it was the leader.
+	refusal := c.onAny(func(endpoint string) error {
+		return c.ask(ctx, endpoint+"/v3/cluster/member/remove", map[string]string{"ID": strconv.FormatUint(id, 10)}, &struct{}{})
+	})
+	listed, err := c.list(ctx)
+	if slices.ContainsFunc(listed, func(m listedMember) bool { return m.ID == id }) {
+		return cmp.Or(refusal, fmt.Errorf("etcd still lists %s", member.Label()))
+	}
+	return err
+}

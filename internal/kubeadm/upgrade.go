@@ -1,0 +1,144 @@
+package kubeadm
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+)
+
+// The markers of an upgrade are empty files, in a folder of their own.
+const (
+	// markChanging is on each host from before the cluster's first change until the host runs as it should.
+	markChanging = "changing"
+	// markBegun is on a host from the end of its pre_upgrade hooks until the end of its post_upgrade hooks.
+	markBegun = "begun"
+	// markProxy is on a control-plane host until kube-proxy has its new settings.
+	markProxy = "proxy"
+)
+
+// UpgradeSurvey is what upgrade-cluster.hcl has found.
+type UpgradeSurvey struct {
+	// Target is kube_version, and Configured the version in the cluster's own configuration.
+	Target, Configured string
+	// Hosts are the members in this run, in the inventory's order.
+	Hosts []UpgradeHost
+	// ControlPlanes has each host that runs one, also outside the run, and Nodes each node of the cluster.
+	ControlPlanes map[string]ControlPlane `json:"control_planes"`
+	Nodes         map[string]Node
+}
+
+// UpgradeHost is one member.
+type UpgradeHost struct {
+	Name, Node string
+	Markers    []string
+	// Drift names the settings that it does not run with, and Unshared those that the cluster's configuration lacks too.
+	Drift, Unshared []string
+	// Obstacles are the changes of settings that no running cluster can take.
+	Obstacles []string
+	// Target is its own kube_version.
+	Target string
+}
+
+// Upgrade is what is to be done.
+type Upgrade struct {
+	// Obstacles say why nothing may be.
+	Obstacles []string
+	// Steps tell people the plan, host by host.
+	Steps []string
+	// Changing lists the hosts that are drained and upgraded, and Unfinished those, and any that only lack their last steps.
+	Changing, Unfinished []string
+	// Leader changes what belongs to the whole cluster. It is empty if no control-plane host is in the run.
+	Leader string
+	// Proxy says that kube-proxy gets new settings, and Resumed that an earlier run has begun.
+	Proxy, Resumed bool
+}
+
+// PlanUpgrade works out the upgrade from the cluster as it is, so a run that goes on after another needs no more than the markers.
+func PlanUpgrade(s UpgradeSurvey) (u Upgrade) {
+	target, err := release(s.Target)
+	if err != nil {
+		return Upgrade{Obstacles: []string{err.Error()}}
+	}
+	// The kernel modules of another mode of kube-proxy are needed on each host.
+	newMode := slices.ContainsFunc(s.Hosts, func(h UpgradeHost) bool { return slices.Contains(h.Drift, "KubeProxyConfiguration.mode") })
+	var workers []string
+	for _, h := range s.Hosts {
+		_, isControlPlane := s.ControlPlanes[h.Name]
+		reasons := s.reasons(h, target)
+		if isControlPlane && u.Leader == "" {
+			u.Leader = h.Name
+			if len(reasons) == 0 && !sameRelease(s.Configured, target) {
+				reasons = append(reasons, "the cluster's configuration is for "+s.Configured)
+			}
+		} else if newMode && len(reasons) == 0 {
+			reasons = append(reasons, "kube-proxy's mode")
+		}
+		if len(reasons) > 0 {
+			if isControlPlane && !slices.Contains(u.Changing, u.Leader) {
+				u.Leader = h.Name
+			}
+			u.Changing = append(u.Changing, h.Name)
+		} else if slices.Contains(h.Markers, markBegun) {
+			reasons = append(reasons, "only uncordoning and post_upgrade are left")
+		}
+		if step := h.Name + ": " + strings.Join(reasons, "; "); len(reasons) > 0 && isControlPlane {
+			u.Unfinished, u.Steps = append(u.Unfinished, h.Name), append(u.Steps, "control plane "+step)
+		} else if len(reasons) > 0 {
+			u.Unfinished, workers = append(u.Unfinished, h.Name), append(workers, "worker "+step)
+		}
+		u.Resumed = u.Resumed || len(h.Markers) > 0
+		u.Proxy = u.Proxy || slices.Contains(h.Markers, markProxy) || slices.ContainsFunc(h.Drift, isOf("KubeProxyConfiguration"))
+	}
+	if u.Steps = append(u.Steps, workers...); u.Proxy {
+		u.Steps = append(u.Steps, "kube-proxy: new settings")
+	}
+	u.Obstacles = slices.Concat(s.hostObstacles(), s.skewObstacles(target), s.orderObstacles(u, target))
+	if len(u.Steps) > 0 {
+		u.Obstacles = append(u.Obstacles, s.healthObstacles()...)
+	}
+	slices.Sort(u.Obstacles)
+	u.Obstacles = slices.DeleteFunc(slices.Compact(u.Obstacles), func(text string) bool { return text == "" })
+	return u
+}
+
+func isOf(kind string) func(string) bool {
+	return func(setting string) bool { return strings.HasPrefix(setting, kind+".") }
+}
+
+// reasons says why a host is to be changed.
+func (s UpgradeSurvey) reasons(h UpgradeHost, target *semver.Version) (reasons []string) {
+	versions := append([]string{s.Nodes[h.Node].Version}, s.ControlPlanes[h.Name].kubernetesVersions()...)
+	if i := slices.IndexFunc(versions, func(version string) bool { return !sameRelease(version, target) }); i >= 0 {
+		reasons = append(reasons, fmt.Sprintf("%s to v%s", versions[i], target))
+	}
+	if len(h.Drift) > 0 {
+		reasons = append(reasons, "settings: "+describeDrift(h.Drift))
+	}
+	if len(reasons) == 0 && slices.Contains(h.Markers, markChanging) {
+		reasons = append(reasons, "an earlier run did not finish it")
+	}
+	return reasons
+}
+
+// describeDrift names a folder once, in place of each of its files.
+func describeDrift(drift []string) string {
+	names := slices.Clone(drift)
+	for i, name := range drift {
+		if path.IsAbs(name) && slices.ContainsFunc(drift, func(other string) bool { return other != name && path.Dir(other) == path.Dir(name) }) {
+			names[i] = path.Dir(name) + "/"
+		}
+	}
+	return strings.Join(slices.Compact(names), ", ")
+}
+
+func (c ControlPlane) kubernetesVersions() (versions []string) {
+	for _, name := range []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler"} {
+		if version, exists := c.Versions[name]; exists {
+			versions = append(versions, version)
+		}
+	}
+	return versions
+}

@@ -1,0 +1,128 @@
+// Package status puts together what runner status shows, from the events of builtin:status.hcl, and judges it.
+package status
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/runner/runner/internal/etcd"
+	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/kubeadm"
+)
+
+// A certificate that ends within this time is a problem.
+const expiryNotice = 30 * 24 * time.Hour
+
+// Status is a cluster's health. Its JSON is a public format.
+type Status struct {
+	Healthy      bool           `json:"healthy"`
+	Problems     []string       `json:"problems"`
+	Nodes        []kubeadm.Node `json:"nodes"`
+	ControlPlane []ControlPlane `json:"control_plane"`
+	Etcd         []etcd.Member  `json:"etcd"`
+	Roles        []Role         `json:"roles"`
+}
+
+// ControlPlane is one host on which kubeadm runs it.
+type ControlPlane struct {
+	Host         string                `json:"host"`
+	Ready        bool                  `json:"ready"`
+	Versions     map[string]string     `json:"versions"`
+	Certificates []kubeadm.Certificate `json:"certificates"`
+}
+
+// Role is a role or a Helm release that has applied objects.
+type Role struct {
+	Name     string   `json:"name"`
+	ID       string   `json:"id"`
+	Objects  int      `json:"objects"`
+	Healthy  bool     `json:"healthy"`
+	Problems []string `json:"problems"`
+}
+
+// Of sums up the events of a run.
+func Of(events []event.Event) Status {
+	s := Status{Problems: []string{}, Nodes: []kubeadm.Node{}, ControlPlane: []ControlPlane{}, Etcd: []etcd.Member{}, Roles: []Role{}}
+	slices.SortStableFunc(events, func(a, b event.Event) int { return cmp.Or(a.Step-b.Step, strings.Compare(a.Host, b.Host)) })
+	asked := false
+	for _, e := range events {
+		if e.Kind != event.TaskEnded || e.Status == event.Skipped {
+			continue
+		}
+		asked = true
+		if e.Status != event.OK {
+			s.note("%s: %s", e.Host, e.Msg)
+		} else if err := s.add(e); err != nil {
+			s.note("%s: its answer cannot be read: %v", e.Host, err)
+		}
+	}
+	if !asked {
+		s.note("no host of the group kube_control_plane was asked")
+	}
+	s.Healthy = len(s.Problems) == 0
+	return s
+}
+
+func (s *Status) note(format string, args ...any) {
+	if problem := fmt.Sprintf(format, args...); !slices.Contains(s.Problems, problem) {
+		s.Problems = append(s.Problems, problem)
+	}
+}
+
+func (s *Status) add(e event.Event) error {
+	switch e.Task {
+	case "control plane":
+		var state kubeadm.ControlPlane
+		if err := json.Unmarshal([]byte(e.Result.JSON()), &state); err != nil || !state.Exists {
+			return err
+		}
+		s.addControlPlane(e.Host, state)
+	case "nodes":
+		for _, object := range e.Result.Field("resources").Items() {
+			node := kubeadm.NodeOf(object)
+			if s.Nodes = append(s.Nodes, node); !node.Ready {
+				s.note("the node %s is not ready", node.Name)
+			}
+		}
+	case "roles":
+		err := json.Unmarshal([]byte(e.Result.Field("roles").JSON()), &s.Roles)
+		for _, role := range s.Roles {
+			for _, problem := range role.Problems {
+				s.note("%s: %s", role.Name, problem)
+			}
+		}
+		return err
+	}
+	return nil
+}
+
+func (s *Status) addControlPlane(host string, state kubeadm.ControlPlane) {
+	s.ControlPlane = append(s.ControlPlane, ControlPlane{host, state.Ready, state.Versions, state.Certificates})
+	if len(s.Etcd) == 0 {
+		s.Etcd = append(s.Etcd, state.EtcdMembers...)
+	}
+	for _, problem := range state.Problems {
+		s.note("%s", problem)
+	}
+	for _, authority := range []bool{false, true} {
+		if first, exists := FirstToExpire(state.Certificates, authority); exists && first.Expires.Sub(state.Time) < expiryNotice {
+			verb := map[bool]string{true: "expires", false: "expired"}[first.Expires.After(state.Time)]
+			advice := map[bool]string{false: "Run renew-certificates.hcl", true: "kubeadm cannot renew an authority"}[authority]
+			s.note("%s: the certificate %s %s on %s. %s", host, first.Name, verb, first.Expires.Format(time.DateOnly), advice)
+		}
+	}
+}
+
+// FirstToExpire picks among the authorities, or among the others.
+func FirstToExpire(certificates []kubeadm.Certificate, authority bool) (first kubeadm.Certificate, exists bool) {
+	for _, c := range certificates {
+		if c.Authority == authority && (!exists || c.Expires.Before(first.Expires)) {
+			first, exists = c, true
+		}
+	}
+	return first, exists
+}

@@ -1,0 +1,16 @@
+// Package controlplane has the modules that look after a host on which kubeadm runs the control plane: its health, and etcd.
+// They learn all from the manifests of its static pods, and reach its servers through the host's own connection.
+package controlplane
+
+import "github.com/runner/runner/internal/module"
+
+// Modules declares them.
+func Modules() []*module.Module {
+	return []*module.Module{infoModule(), memberModule(), backupModule(), restoreModule(), keysModule()}
+}
+
+func hostArgs(own ...module.Arg) []module.Arg {
+	return append(own,
+		module.Path("config_dir", "kubeadm's folder on the host.").WithDefault("/etc/kubernetes"),
+		module.Path("manifest_dir", "The folder of the static pods; by default manifests, in config_dir."))
+}

@@ -1,0 +1,54 @@
+# Takes dead hosts out of the cluster. It never connects to them, so they are neither drained nor reset, and run no hooks.
+
+locals {
+  living   = [for result in kubeadm_other_files.results : result.item if contains([for file in result.files : basename(file.path)], "admin.conf")]
+  is_alive = anytrue([for condition in try(kubeadm_node.resources[0].status.conditions, []) : condition.type == "Ready" && condition.status == "True"])
+}
+
+task "Look at the control-plane hosts that stay" {
+  run_once    = true
+  loop        = difference(groups.kube_control_plane, ansible_play_hosts_all)
+  delegate_to = item
+  find { paths = [local.other_survey_paths[0]] }
+  register = "kubeadm_other_files"
+}
+
+task "Make sure that one is a member" {
+  assert {
+    that     = length(local.living) > 0
+    fail_msg = "No other control-plane host is a member. To make a cluster from a backup, run restore-etcd.hcl."
+  }
+}
+
+block "Through a host that stays" {
+  vars = { _api_host = local.living[0] }
+
+  role "kubeadm/check-leaving" { when = local.is_control_plane }
+
+  task "Look for the node" {
+    delegate_to = _api_host
+    kube_info {
+      kind = "Node"
+      name = local.node_name
+    }
+    register = "kubeadm_node"
+  }
+
+  task "Make sure that the host is dead" {
+    assert {
+      that     = !local.is_alive
+      fail_msg = "The node ${local.node_name} is ready, so its pods may still run. Power the host off and wait a minute, or leave out reset_nodes=false."
+    }
+  }
+
+  role "kubeadm/remove-member" { when = local.is_control_plane && try(kubeadm_staying.etcd, null) != null }
+
+  task "Delete the node" {
+    delegate_to = _api_host
+    kube {
+      state = "absent"
+      kind  = "Node"
+      name  = local.node_name
+    }
+  }
+}

@@ -1,0 +1,112 @@
+# Points the hosts and the cluster's own configuration at another address of the API. It needs the old one for nothing.
+
+locals {
+  movers       = [for name in groups.kube_control_plane : name if contains(ansible_play_hosts_all, name)]
+  target       = regex("^\\[?(.*?)\\]?:(\\d+)$", kubeadm_endpoint)
+  login_names  = ["admin.conf", "super-admin.conf", "kubelet.conf"]
+  moving_files = [for file in kubeadm_logins.files : file.path if contains(local.login_names, basename(file.path))]
+
+  # What leads to the host's own balancer, or its kubelet to its own API server, stays.
+  server_of_a_node = "(?m)^( +server: https://)(?!127\\.0\\.0\\.1:\\d+\\n +tls-server-name|localhost:).*$"
+  moved_server     = "\\g<1>${kubeadm_endpoint}"
+
+  # Each is a namespace, a ConfigMap, its key, and the line in that.
+  endpoint_places = [
+    ["kube-system", "kubeadm-config", "ClusterConfiguration", "(?m)^(controlPlaneEndpoint: ).*$", "\\g<1>${strcontains(kubeadm_endpoint, "[") ? json(kubeadm_endpoint) : kubeadm_endpoint}"],
+    ["kube-public", "cluster-info", "kubeconfig", local.server_of_a_node, local.moved_server],
+    ["kube-system", "kube-proxy", "kubeconfig.conf", local.server_of_a_node, local.moved_server],
+  ]
+  endpoint_patches = [for result in kubeadm_places.results : [for found in result.resources : {
+    namespace = result.item[0]
+    name      = result.item[1]
+    data      = { (result.item[2]) = regex_replace(found.data[result.item[2]], result.item[3], result.item[4]) }
+  } if regex_replace(found.data[result.item[2]], result.item[3], result.item[4]) != found.data[result.item[2]]]]
+}
+
+task "Make sure that a control-plane host takes part" {
+  run_once = true
+  assert {
+    that     = length(local.movers) > 0
+    fail_msg = "The endpoint is stored in the cluster. Add the control-plane hosts to -l."
+  }
+}
+
+task "Work out the endpoint" {
+  when = inventory_hostname == local.movers[0]
+  set_fact { kubeadm_own_endpoint = try(kubeadm_config.ClusterConfiguration.controlPlaneEndpoint, kube_control_plane_endpoint) }
+}
+
+task "Take it for all" {
+  set_fact { kubeadm_endpoint = hostvars[local.movers[0]].kubeadm_own_endpoint }
+}
+
+task "Make sure that the host reaches it" {
+  wait_for {
+    host    = local.target[0]
+    port    = local.target[1]
+    timeout = 30
+    msg     = "Nothing answers at ${kubeadm_endpoint}. For kube-vip, run cluster.hcl first."
+  }
+}
+
+task "Look for the host's credentials" {
+  find { paths = [kube_config_dir] }
+  register = "kubeadm_logins"
+}
+
+block "Control-plane hosts" {
+  when = local.is_control_plane && length(local.moving_files) > 0
+
+  role "kubeadm/certify" { vars = { _names = [local.target[0]] } }
+
+  task "Make sure that it leads to this cluster" {
+    shell { cmd = "PATH=${quote(bin_dir)}:$PATH; kubectl --kubeconfig ${quote("${kube_config_dir}/admin.conf")} --server ${quote("https://${kubeadm_endpoint}")} get --raw /livez" }
+    register     = "kubeadm_answer"
+    until        = kubeadm_answer.rc == 0
+    retries      = 30
+    delay        = 2
+    changed_when = false
+  }
+}
+
+task "Point the credentials at it" {
+  loop = local.moving_files
+  replace {
+    path    = item
+    regexp  = basename(item) == "kubelet.conf" && local.is_control_plane ? "(?m)^( +server: https://)(?!127\\.0\\.0\\.1:\\d+\\n +tls-server-name|${regex_escape(kubeadm_state.address)}$).*$" : local.server_of_a_node
+    replace = local.moved_server
+  }
+  no_log = true
+  notify = ["Restart the kubelet"]
+}
+
+handler "Restart the kubelet" {
+  shell { cmd = "PATH=${quote(bin_dir)}:$PATH; systemctl restart kubelet" }
+}
+
+block "The cluster" {
+  when = inventory_hostname == local.movers[0] && !ansible_check_mode
+
+  task "Read where the cluster has it" {
+    loop = local.endpoint_places
+    kube_info {
+      kind      = "ConfigMap"
+      namespace = item[0]
+      name      = item[1]
+    }
+    register = "kubeadm_places"
+  }
+
+  task "Store the new endpoint" {
+    loop        = flatten(local.endpoint_patches)
+    environment = { KUBECONFIG = "${kube_config_dir}/admin.conf" }
+    shell {
+      stdin = json({ data = item.data })
+      cmd   = <<-SH
+        PATH=${quote(bin_dir)}:$PATH
+        kubectl -n ${item.namespace} patch configmap ${item.name} --type merge --patch "$(cat)" || exit
+        [ ${item.name} != kube-proxy ] || kubectl -n kube-system rollout restart daemonset kube-proxy
+      SH
+    }
+  }
+}

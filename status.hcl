@@ -1,0 +1,29 @@
+# What runner status runs. The command reads the tasks' results by their names.
+
+# This playbook is not meant to read all that the inventory sets.
+variable "runner_ignore_variables" { default = ["*"] }
+
+play "Status" {
+  hosts = "kube_control_plane"
+
+  task "control plane" {
+    kubeadm_info {
+      config_dir   = try(kube_config_dir, null)
+      manifest_dir = try(kube_manifest_dir, null)
+    }
+    register = "control_plane"
+  }
+
+  # The first host whose API server is ready or, where kubeadm runs none, the first that answered.
+  block "The cluster" {
+    when = inventory_hostname == concat([for name in ansible_play_hosts : name if hostvars[name].control_plane.ready], ansible_play_hosts)[0]
+
+    task "nodes" {
+      kube_info { kind = "Node" }
+    }
+
+    task "roles" {
+      kube_role_info {}
+    }
+  }
+}

@@ -1,0 +1,200 @@
+package tests
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/runner/runner/internal/backup"
+	"github.com/runner/runner/tests/lab"
+)
+
+// standIns are what would need a kubelet or containerd. They hand all else to the real programs, with the host's own folders.
+// Each is written to a host's bin folder, after a few lines that set root, log and kubectl.
+var standIns = map[string]string{
+	"kubectl": `exec $KUBECTL "$@"`,
+	"kubelet": `echo Kubernetes $VERSION`,
+	"ctr":     `while [ "$1" != registry.example/etcd:3 ]; do shift; done; shift 2; exec "$@"`,
+	"systemctl": `[ "$*" = "restart kubelet" ] || exit 1
+log restart-kubelet
+now=$(date -u -d "@$(($(date +%s) + 60))" +%FT%TZ)
+kubectl patch node $name --subresource status --type merge -p "status: {nodeInfo: {kubeletVersion: $("$root/bin/kubelet" | cut -d' ' -f2)},
+  conditions: [{type: Ready, status: 'True', lastHeartbeatTime: '$now'}]}" >/dev/null`,
+	"kubeadm": `case $* in
+  version*) echo $VERSION ;;
+  "init phase certs apiserver"*) exec $KUBEADM "$@" ;;
+  "init phase upload-config"*) log upload; exec $KUBEADM "$@" --kubeconfig "$root/etc/admin.conf" ;;
+  "certs renew all")
+    log renew
+    [ ! -e "$root/../break-renew" ] || exit 0
+    find "$root/etc/pki" -type f ! -name '*ca.*' ! -name 'sa.*' -delete
+    rm "$root/etc/admin.conf"
+    $KUBEADM init phase certs all --config "$root/kubeadm.yaml"
+    $KUBEADM init phase kubeconfig admin --config "$root/kubeadm.yaml" --kubeconfig-dir "$root/etc" ;;
+  upgrade*)
+    $KUBEADM config validate --config "$root/etc/runner-upgrade.yaml"
+    log "$2$(kubectl get node $name -o 'go-template={{if .spec.unschedulable}}-cordoned{{end}}')"
+    [ ! -p "$root/pause" ] || { cat "$root/pause"; rm "$root/pause"; log "$2-ended"; }
+    [ ! -e "$root/etc/admin.conf" ] || sed -i "s/kube-apiserver:v[0-9.]*/kube-apiserver:$VERSION/" "$root/etc/manifests/kube-apiserver.yaml" ;;
+  reset*) log reset; rm -f "$root"/etc/*.conf "$root"/etc/manifests/* ;;
+  *) exit 1 ;;
+esac`,
+}
+
+const standInStart = `#!/bin/sh -e
+root=$(cd "$(dirname "$0")/.." && pwd) VERSION=%s KUBEADM=%s KUBECTL=%s
+name=${root##*/}
+log() { echo "$name $1" >>"$root/../log"; }
+kubectl() { $KUBECTL --kubeconfig "$root/../../admin.conf" "$@"; }
+`
+
+// kubeadm accepts no address on loopback as a host's own. Nothing connects to this one.
+const keysConfig = `apiVersion: kubeadm.k8s.io/v1beta4
+kind: InitConfiguration
+localAPIEndpoint: {advertiseAddress: 192.0.2.1}
+nodeRegistration: {name: HOST, criSocket: "unix:///none"}
+---
+apiVersion: kubeadm.k8s.io/v1beta4
+kind: ClusterConfiguration
+kubernetesVersion: v1.33.4
+encryptionAlgorithm: ECDSA-P256
+certificatesDir: PKI
+controlPlaneEndpoint: 127.0.0.2:API_PORT
+etcd: {local: {serverCertSANs: [ADDRESS], peerCertSANs: [ADDRESS]}}
+`
+
+const etcdPod = `metadata: {name: etcd-HOST}
+spec:
+  containers:
+    - image: registry.example/etcd:3
+      command: [etcd, --name=HOST, --data-dir=ROOT/data, "--initial-cluster=MEMBERS",
+        "--listen-client-urls=CLIENT_URL", "--advertise-client-urls=CLIENT_URL", "--listen-peer-urls=PEER_URL", "--initial-advertise-peer-urls=PEER_URL",
+        --cert-file=PKI/etcd/server.crt, --key-file=PKI/etcd/server.key, --trusted-ca-file=PKI/etcd/ca.crt, --client-cert-auth=true,
+        --peer-cert-file=PKI/etcd/peer.crt, --peer-key-file=PKI/etcd/peer.key, --peer-trusted-ca-file=PKI/etcd/ca.crt, --peer-client-cert-auth=true]
+`
+
+// One API server, that of node1, answers for all hosts, since each would take seconds to start.
+const apiServerPod = `metadata: {name: kube-apiserver}
+spec:
+  containers:
+    - image: registry.example/kube-apiserver:v1.33.4
+      command: [kube-apiserver, --advertise-address=127.0.0.2, --bind-address=127.0.0.2, --secure-port=API_PORT, "--etcd-servers=CLIENT_URL",
+        --etcd-cafile=PKI/etcd/ca.crt, --etcd-certfile=PKI/apiserver-etcd-client.crt, --etcd-keyfile=PKI/apiserver-etcd-client.key,
+        --client-ca-file=PKI/ca.crt, --tls-cert-file=PKI/apiserver.crt, --tls-private-key-file=PKI/apiserver.key,
+        --service-account-key-file=PKI/sa.pub, --service-account-signing-key-file=PKI/sa.key, "--service-account-issuer=https://kubernetes",
+        --encryption-provider-config=ROOT/encryption.yaml, --endpoint-reconciler-type=none, --service-cluster-ip-range=127.200.0.0/16,
+        --watch-cache=false, --enable-priority-and-fairness=false, --shutdown-watch-termination-grace-period=1s]
+`
+
+const encryptionConfig = `apiVersion: apiserver.config.k8s.io/v1
+kind: EncryptionConfiguration
+resources: [{resources: [secrets], providers: [{secretbox: {keys: [{name: key, secret: Y2FuYXJ5Y2FuYXJ5Y2FuYXJ5Y2FuYXJ5Y2FuYXJ5MTI=}]}}]}]
+`
+
+const maintainedSettings = `{kube_bootstrap: true, kube_prepare_system: false, ansible_become: false, ip: 192.0.2.1, kube_wait_timeout: 3m,
+  kube_binaries_dir: "{{ inventory_dir }}/bin", bin_dir: "{{ root }}/bin", kube_config_dir: "{{ root }}/etc", runner_state_dir: "{{ root }}/state",
+  kubelet_flags_file: "{{ root }}/flags", kubeconfig: admin.conf, kube_control_plane_endpoint: "127.0.0.2:%[1]d", kube_apiserver_port: %[1]d}`
+
+// maintained is a cluster at 1.33.4: node1 to node3 are the control plane, with a member of etcd each, and node4 and node5 work.
+type maintained struct {
+	*project
+	apiPort int
+}
+
+func freePort(t *testing.T) int {
+	port, err := lab.FreePort()
+	require.NoError(t, err)
+	return port
+}
+
+func (p *project) writeStandIns(dir, version string) {
+	kubeadm, errKubeadm := lab.Tool("kubeadm")
+	kubectl, errKubectl := lab.Tool("kubectl")
+	require.NoError(p.t, errors.Join(errKubeadm, errKubectl))
+	for name, script := range standIns {
+		p.write(dir+"/"+name, fmt.Sprintf(standInStart, version, kubeadm, kubectl)+script+"\n")
+		require.NoError(p.t, os.Chmod(p.path(dir+"/"+name), 0o755))
+	}
+}
+
+func startMaintained(t *testing.T) maintained {
+	m := maintained{newProject(t), freePort(t)}
+	m.fleet(t, 5, nil, "PATH="+lab.Path())
+	m.write("roles.ini", "[kube_control_plane]\nnode[1:3]\n[kube_node]\nnode[4:5]\n")
+	m.write("group_vars/all.yml", fmt.Sprintf(maintainedSettings, m.apiPort))
+	m.writeStandIns("bin", "v1.34.3")
+	var peers, members, running []string
+	for n := 1; n <= 3; n++ {
+		peers = append(peers, fmt.Sprintf("https://%s:%d", lab.Address(n), freePort(t)))
+		members = append(members, fmt.Sprintf("node%d=%s", n, peers[n-1]))
+	}
+	nodes := ""
+	for n := 1; n <= 5; n++ {
+		host := fmt.Sprint("node", n)
+		root := "roots/" + host
+		m.writeStandIns(root+"/bin", "v1.33.4")
+		m.write(root+"/etc/kubelet.conf", fmt.Sprintf("clusters:\n- cluster:\n    server: https://127.0.0.2:%d\n", m.apiPort))
+		m.write(root+"/flags", `KUBELET_KUBEADM_ARGS="--hostname-override=`+host+` --own=flag"`)
+		nodes += fmt.Sprintf("---\n{apiVersion: v1, kind: Node, metadata: {name: %s}, status: {nodeInfo: {kubeletVersion: v1.33.4}, "+
+			"conditions: [{type: Ready, status: 'True'}]}}\n", host)
+		if n <= 3 {
+			m.writeControlPlane(root, strings.NewReplacer("HOST", host, "ROOT", m.path(root), "PKI", m.path(root+"/etc/pki"),
+				"ADDRESS", lab.Address(n), "API_PORT", fmt.Sprint(m.apiPort), "MEMBERS", strings.Join(members, ","),
+				"PEER_URL", peers[n-1], "CLIENT_URL", fmt.Sprintf("https://%s:%d", lab.Address(n), freePort(t))))
+			running = append(running, m.path(root+"/etc/manifests/etcd.yaml"))
+		}
+	}
+	t.Cleanup(lab.RunStaticPods(m.dir, append(running, m.path("roots/node1/etc/manifests/kube-apiserver.yaml"))...))
+	m.write("admin.conf", m.read("roots/node1/etc/admin.conf"))
+	m.write("await.hcl", "play \"Await\" {\n  hosts = \"node1\"\n  role \"kubeadm/await\" {}\n}\n")
+	m.play(0, "await.hcl")
+	m.write("nodes.yaml", nodes)
+	m.kubectl("create", "-f", "nodes.yaml", "--validate=false")
+	m.write("stored.yaml", strings.Replace(m.read("roots/node1/kubeadm.yaml"), "certificatesDir: "+m.path("roots/node1/etc/pki"),
+		"networking: {serviceSubnet: 10.233.0.0/18}", 1))
+	m.must("kubeadm", "init", "phase", "upload-config", "all", "--config", "stored.yaml", "--kubeconfig", "admin.conf")
+	return m
+}
+
+// writeControlPlane has the real kubeadm make the host's keys, from node1's authorities.
+func (m maintained) writeControlPlane(root string, fill *strings.Replacer) {
+	for _, name := range backup.Authorities() {
+		if text := m.read("roots/node1/etc/pki/" + name); text != "" {
+			m.write(filepath.Join(root, "etc/pki", name), text)
+		}
+	}
+	m.write(root+"/kubeadm.yaml", fill.Replace(keysConfig))
+	m.must("kubeadm", "init", "phase", "certs", "all", "--config", root+"/kubeadm.yaml")
+	m.must("kubeadm", "init", "phase", "kubeconfig", "admin", "--config", root+"/kubeadm.yaml", "--kubeconfig-dir", root+"/etc")
+	m.write(root+"/encryption.yaml", encryptionConfig)
+	m.write(root+"/etc/manifests/etcd.yaml", fill.Replace(etcdPod))
+	m.write(root+"/etc/manifests/kube-apiserver.yaml", fill.Replace(apiServerPod))
+}
+
+func (m maintained) kubectl(args ...string) string {
+	return m.must("kubectl", append([]string{"--kubeconfig", "admin.conf"}, args...)...)
+}
+
+func withInventory(args ...string) []string { return append(args, "-i", "hosts", "-i", "roles.ini") }
+
+// play wants an exit code, and returns the run with what the stand-ins and hooks logged meanwhile.
+func (m maintained) play(code int, args ...string) (r runResult, log string) {
+	m.write("roots/log", "")
+	r = m.try(withInventory(args...)...)
+	require.Equal(m.t, code, r.code, r.output)
+	require.NotRegexp(m.t, "PRIVATE KEY|Y2FuYXJ5", r.output)
+	return r, strings.ReplaceAll(strings.TrimSpace(m.read("roots/log")), "\n", ", ")
+}
+
+// refused wants a run to end with a message, having changed nothing.
+func (m maintained) refused(code int, message string, args ...string) {
+	r, log := m.play(code, args...)
+	require.Contains(m.t, r.output, message)
+	require.Zero(m.t, r.changed, r.output)
+	require.Empty(m.t, log)
+}

@@ -1,0 +1,99 @@
+package tests
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+const upgradeWithHooks = `import "builtin:upgrade-cluster.hcl" {}
+hook "log" {
+  phases = ["pre_upgrade", "post_upgrade"]
+  task "log" {
+    shell { cmd = "echo ${inventory_hostname} ${phase} >>${root}/../log; [ ! -e ${root}/break-${phase} ]" }
+  }
+}
+`
+
+func (m maintained) checkUpgrade(t *testing.T) {
+	m.write("upgrade.hcl", upgradeWithHooks)
+	m.refused(2, "Upgrade one minor version at a time, to 1.34 first", "upgrade.hcl", "-e", "kube_version=1.35.0")
+	m.refused(2, "node1 runs v1.33.4 and is not in this run", "upgrade.hcl", "-l", "node4")
+	before := m.tree("roots/node1/etc")
+	r, log := m.play(0, "upgrade.hcl", "--check")
+	require.Regexp(t, `control plane node1: v1.33.4 to v1.34.3.*control plane node3: .*worker node5: `, r.output)
+	require.Empty(t, log)
+	require.Equal(t, before, m.tree("roots/node1/etc"))
+	require.NoDirExists(t, m.path("artifacts"))
+
+	m.kubectl("cordon", "node5")
+	require.Equal(t, "node1 pre_upgrade, node1 upload, node1 apply-cordoned, node1 restart-kubelet, node1 post_upgrade, "+
+		"node2 pre_upgrade, node2 node-cordoned, node2 node-ended, "+
+		"node2 upload, node2 apply-cordoned, node2 restart-kubelet, node2 post_upgrade, "+
+		"node3 pre_upgrade, node3 node-cordoned, node3 restart-kubelet, node3 post_upgrade, "+
+		"node4 pre_upgrade, node4 node-cordoned, node4 restart-kubelet, node4 post_upgrade", m.killAndResume(t))
+
+	// node4's last hook has failed, which kept node5 from being touched.
+	require.NoError(t, os.Remove(m.path("roots/node4/break-post_upgrade")))
+	_, log = m.play(0, "upgrade.hcl")
+	require.Equal(t, "node4 post_upgrade, node5 pre_upgrade, node5 node-cordoned, node5 restart-kubelet, node5 post_upgrade", log)
+	require.Equal(t, "v1.34.3 v1.34.3 v1.34.3 v1.34.3 v1.34.3 true",
+		m.kubectl("get", "nodes", "-o", "jsonpath={..kubeletVersion} {..unschedulable}"))
+	backups, _ := filepath.Glob(m.path("artifacts/backups/etcd-*.tar.gz"))
+	require.Len(t, backups, 1)
+	require.Contains(t, m.read("roots/node4/flags"), "--hostname-override=node4 --own=flag --node-ip=192.0.2.1")
+	m.refused(0, "Each host runs v1.34.3", "upgrade.hcl")
+
+	// A setting of the control plane leaves the workers alone.
+	m.write("group_vars/k8s_cluster.yml", "supplementary_addresses_in_ssl_keys: [api.example]")
+	_, log = m.play(0, "upgrade.hcl", "-l", "node1,node4")
+	require.Equal(t, "node1 pre_upgrade, node1 upload, node1 apply-cordoned, node1 restart-kubelet, node1 post_upgrade", log)
+	require.Contains(t, m.kubectl("-n", "kube-system", "get", "configmap/kubeadm-config", "-o", "yaml"), "api.example")
+	require.Subset(t, m.status(0).ControlPlane[0].Certificates[1].Hosts, []string{"api.example", "127.0.0.2", "kubernetes"})
+	m.refused(2, "cannot become 10.9.0.0/16", "upgrade.hcl", "-e", "kube_service_addresses=10.9.0.0/16")
+}
+
+// killAndResume kills runner while node2's kubeadm runs, and lets that go on only once the next run is waiting for it.
+func (m maintained) killAndResume(t *testing.T) (log string) {
+	m.write("roots/node4/break-post_upgrade", "")
+	require.NoError(t, syscall.Mkfifo(m.path("roots/node2/pause"), 0o600))
+	first := m.command("runner", withInventory("upgrade.hcl")...)
+	var output strings.Builder
+	first.Stdout, first.Stderr = &output, &output
+	require.NoError(t, first.Start())
+	ended := make(chan error, 1)
+	go func() { ended <- first.Wait() }()
+	var pause *os.File
+	for pause == nil {
+		select {
+		case <-ended:
+			require.FailNow(t, "the upgrade ended early", output.String())
+		case <-time.After(50 * time.Millisecond):
+			pause, _ = os.OpenFile(m.path("roots/node2/pause"), os.O_WRONLY|syscall.O_NONBLOCK, 0)
+		}
+	}
+	defer pause.Close()
+	require.NoError(t, first.Process.Kill())
+	<-ended
+
+	second := m.command("runner", withInventory("upgrade.hcl", "--output", "json")...)
+	events, err := second.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, second.Start())
+	output.Reset()
+	for lines := json.NewDecoder(io.TeeReader(events, &output)); lines.More(); {
+		var event taskEvent
+		if require.NoError(t, lines.Decode(&event)); event.Task == "Wait for its last command" {
+			_ = pause.Close()
+		}
+	}
+	require.ErrorContains(t, second.Wait(), "exit status 2", output.String())
+	return strings.ReplaceAll(strings.TrimSpace(m.read("roots/log")), "\n", ", ")
+}
