@@ -53,7 +53,8 @@ test-live: vm-disk
 soak:
 	@tests/tools.sh test
 	RUNNER_SOAK=1 go test -count=1 -timeout 2h -run 'Dies|Property' ./tests -rapid.checks=300
-	for fuzzer in inventory:FuzzINI inventory:FuzzPattern vault:FuzzOpen jinja:FuzzText pongo:FuzzTemplates transport:FuzzReplies value:FuzzYAML; do \
+	for fuzzer in inventory:FuzzINI inventory:FuzzPattern vault:FuzzOpen jinja:FuzzText pongo:FuzzTemplates transport:FuzzReplies value:FuzzYAML \
+		yamlplaybook:FuzzPlaybook; do \
 		go test ./internal/$${fuzzer%:*} -run '^$$' -fuzz $${fuzzer#*:} -fuzzminimizetime 50x -fuzztime $(or $(FUZZTIME),1m) || exit; done
 
 bench: runner

@@ -102,7 +102,7 @@ func (i inert) Variable(name string) (value.Value, error) {
 
 func (i inert) Function(name string) (value.Func, bool) {
 	fn, ok := i.Scope.Function(name)
-	return fn, ok && !slices.Contains(scopeFunctionNames(), name)
+	return fn, ok && name != "lookup" && !slices.Contains(scopeFunctionNames(), name)
 }
 
 // IsAllTemplate reports whether a text starts and ends with Jinja's delimiters.
@@ -120,6 +120,7 @@ func (s *Scope) Holds(node *value.Node) (bool, error) {
 		return true, nil
 	}
 	v, err := s.Bare(node)
+	s.trail.lastCondition = node
 	if err != nil || v.Kind() == value.BoolKind {
 		return v.IsTrue(), err
 	} else if !v.IsKnown() {
@@ -132,6 +133,9 @@ func (s *Scope) Holds(node *value.Node) (bool, error) {
 	}
 	return yes, err
 }
+
+// LastFalse returns, right after conditions have come out false, the one that did.
+func (s *Scope) LastFalse() *value.Node { return s.trail.lastCondition }
 
 // Lookup runs a lookup for with_NAME. first_found searches the folder kind, and passes over the terms that are undefined.
 func (s *Scope) Lookup(name, kind string, terms *value.Node) (value.Value, error) {

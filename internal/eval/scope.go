@@ -50,6 +50,8 @@ type trail struct {
 	others      map[string]*Scope
 	// varies says that the value being worked out has read something that may differ for the next item.
 	varies bool
+	// lastCondition is what Holds was last asked.
+	lastCondition *value.Node
 }
 
 // Scope starts an evaluation. varying lists the names that will differ between the scopes that With makes from it.

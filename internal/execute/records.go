@@ -60,8 +60,8 @@ func sameSources(a, b []string) bool {
 func handlerKey(hostname string, handler *playbook.Step) string {
 	// The same role may be in a play twice, and each call has its own handlers.
 	twins := handler.Twin
-	for i := 0; !handler.Ansible && handler.Play.Handlers[i] != handler; i++ {
-		if other := handler.Play.Handlers[i]; other.Name == handler.Name && other.RoleName() == handler.RoleName() {
+	for _, other := range handler.Play.Handlers[:max(0, slices.Index(handler.Play.Handlers, handler))] {
+		if !handler.Ansible && other.Name == handler.Name && other.RoleName() == handler.RoleName() {
 			twins++
 		}
 	}

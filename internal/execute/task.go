@@ -37,7 +37,7 @@ func (j *job) runItem(item *task.Task, rest []value.Value) task.Outcome {
 	j.ahead.items = rest
 	yes, err := item.When()
 	if !yes && err == nil {
-		return task.Skip()
+		return item.Skipped()
 	}
 	noLog, errNoLog := item.Flag(j.Step.NoLog, false)
 	if err = cmp.Or(err, errNoLog, j.Step.Obstacles.Err()); err == nil {
@@ -71,7 +71,11 @@ func (j *job) untilDone(item *task.Task) task.Outcome {
 		return task.Failure(err)
 	}
 	for tries := 1; ; tries++ {
-		o := j.judge(item, j.try(item, tries > 1))
+		o := j.try(item, tries > 1)
+		if j.Step.Ansible && retries > 0 && !o.Skipped {
+			o.Set("attempts", value.Int(tries))
+		}
+		o = j.judge(item, o)
 		if j.Step.Until == nil && j.Step.Retries == nil || o.Skipped || transport.IsUnreachable(o.Err) || j.ctx.Err() != nil {
 			return o
 		} else if j.Step.Ansible && (retries <= 0 || errors.As(o.Err, new(*source.Problem)) || j.cannotRun(o)) {
@@ -120,12 +124,12 @@ func (j *job) judge(item *task.Task, o task.Outcome) task.Outcome {
 	}
 	changed, err := item.FlagAfter(&o, j.Step.ChangedWhen, o.Changed)
 	if err != nil {
-		return o.With(cmp.Or(o.Err, err))
+		return j.misjudged(o, "changed_when_result", err)
 	}
 	o.Changed = changed
 	failed, err := item.FlagAfter(&o, j.Step.FailedWhen, o.Failed)
 	if err != nil {
-		return o.With(cmp.Or(o.Err, err))
+		return j.misjudged(o, "failed_when_result", err)
 	}
 	if j.Step.Ansible && j.Step.FailedWhen != nil {
 		o.Set("failed_when_result", value.Bool(failed))
@@ -138,6 +142,14 @@ func (j *job) judge(item *task.Task, o task.Outcome) task.Outcome {
 	}
 	o.Failed = failed
 	return o
+}
+
+// misjudged fails a task whose changed_when or failed_when has a mistake. Ansible puts that under key.
+func (j *job) misjudged(o task.Outcome, key string, err error) task.Outcome {
+	if j.Step.Ansible {
+		o.SetText(key, err.Error())
+	}
+	return o.With(cmp.Or(o.Err, err))
 }
 
 // try calls the module once.
@@ -160,6 +172,8 @@ func (j *job) try(item *task.Task, again bool) (o task.Outcome) {
 	asyncLimit, detached, errAsync := item.Async()
 	if err = cmp.Or(err, errTimeLimit, errAsync); err != nil {
 		return task.Failure(err)
+	} else if asyncLimit > 0 && (m.NoAsync || m.Offline) {
+		return task.Failure(fmt.Errorf("This action (%s) does not support async.", m.Name))
 	}
 	if again {
 		a.session.Forget()

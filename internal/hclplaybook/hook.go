@@ -100,7 +100,7 @@ func (l *Loader) fillPhase(phase *playbook.Step) {
 		l.read(h.file, h.where, l.playbookNames(h.file), func(f *file, body *hclsyntax.Body) {
 			for _, block := range body.Blocks {
 				if position(block) == h.where {
-					s := f.step(playbook.BlockStep, block, phase, "when", "phases")
+					s := f.step(playbook.BlockStep, block, phase, "phases")
 					s.Steps = f.children(block.Body, s, "a hook", "handler")
 					phase.Steps = append(phase.Steps, s)
 				}

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -37,9 +38,16 @@ type Loader struct {
 	YAML    func() *yamlplaybook.Loader
 
 	usedYAML bool
-	book     *playbook.Playbook
-	problems source.Problems
-	chain    []string
+	keywords map[string][]string
+	// defaults holds the module_defaults of the steps that have any.
+	defaults map[*playbook.Step]*value.Node
+	// including is set, and mu held, while the target of an include is read. plainIncludes holds the targets that are written out.
+	mu            sync.Mutex
+	including     *playbook.Included
+	plainIncludes []plainInclude
+	book          *playbook.Playbook
+	problems      source.Problems
+	chain         []string
 	// steps and values count what has been read so far, with a file counted each time that it is used.
 	steps, values int
 	hooks         []hook
@@ -62,6 +70,7 @@ func (l *Loader) Load(name string) (*playbook.Playbook, source.Problems) {
 	for _, play := range l.book.Plays {
 		l.problems = append(l.problems, play.Link()...)
 	}
+	l.readPlainIncludes()
 	if l.usedYAML {
 		l.YAML().Survey()
 	}

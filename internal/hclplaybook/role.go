@@ -37,19 +37,16 @@ func (l *Loader) FindRole(dirs []string, name string) (found string, known []str
 }
 
 func (f *file) role(block *hclsyntax.Block, parent *playbook.Step) *playbook.Step {
-	s := f.step(playbook.RoleStep, block, parent, "when", "state", "id")
+	s := f.step(playbook.RoleStep, block, parent, "state", "id")
 	f.noBlocks(block)
 	role := &playbook.Role{
 		Name: s.Name, Step: s, ID: f.expression(block.Body, "id"), State: f.expression(block.Body, "state"), Variables: &playbook.Variables{},
 	}
 	s.Role = role
-	dirs := f.RoleDirs(f.book.Dir)
-	if own := source.Join(parent.Play.Dir, "roles"); !source.IsBuiltin(own) && own != dirs[0] {
-		dirs = append([]string{own}, dirs...)
-	}
+	dirs := f.roleDirsOf(parent.Play)
 	var known []string
 	role.Dir, known = f.FindRole(dirs, s.Name)
-	if role.Dir == "" && f.YAML != nil {
+	if role.Dir == "" && f.YAML != nil && f.including == nil {
 		found, problems := f.yaml().FillRole(f.book, s)
 		if f.Problems = append(f.Problems, problems...); found && (role.State != nil || role.ID != nil) {
 			f.Errorf(block.DefRange(), "A role in YAML takes no state and no id", "Nothing records what it has applied.")
@@ -63,21 +60,37 @@ func (f *file) role(block *hclsyntax.Block, parent *playbook.Step) *playbook.Ste
 			strings.Join(dirs, " or "), source.SuggestOrList(s.Name, known))
 		return s
 	}
+	f.readRole(s)
+	return s
+}
+
+func (l *Loader) roleDirsOf(play *playbook.Play) []string {
+	dirs := l.RoleDirs(l.book.Dir)
+	if own := source.Join(play.Dir, "roles"); !source.IsBuiltin(own) && own != dirs[0] {
+		dirs = append([]string{own}, dirs...)
+	}
+	return dirs
+}
+
+// readRole fills the step of a role whose folder has been found.
+func (l *Loader) readRole(s *playbook.Step) {
+	role := s.Role
 	// A part of a role, such as "kubeadm/clean", shares the variables of the whole unless it has its own.
 	whole := role.Dir
-	if strings.Contains(s.Name, "/") && len(f.RoleVariables(whole).List) == 0 {
+	if strings.Contains(s.Name, "/") && len(l.RoleVariables(whole).List) == 0 {
 		whole = source.Dir(role.Dir)
 	}
-	role.Variables = f.RoleVariables(whole)
+	role.Variables = l.RoleVariables(whole)
 	if whole != role.Dir {
 		role.Whole = whole
 	}
-	s.Play.Roles = append(s.Play.Roles, role)
-	f.read(source.Join(role.Dir, "main.hcl"), position(block), f.namespace(whole), func(main *file, body *hclsyntax.Body) {
+	if l.including == nil {
+		s.Play.Roles = append(s.Play.Roles, role)
+	}
+	l.read(source.Join(role.Dir, "main.hcl"), s.Where, l.namespace(whole), func(main *file, body *hclsyntax.Body) {
 		main.attributes(body, "a role's main.hcl")
 		s.Steps = main.children(body, s, "a role's main.hcl", "handler", "locals")
 	})
-	return s
 }
 
 // RoleVariables reads a folder's variables.hcl and variables/*.hcl, once.

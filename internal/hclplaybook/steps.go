@@ -13,20 +13,22 @@ import (
 )
 
 func stepBlocks(more ...string) []string {
-	return append(more, "task", "block", "role", "phase", "flush_handlers")
+	return append(more, "task", "block", "role", "phase", "flush_handlers", "meta", "include_tasks", "include_role")
 }
 
-// step decodes what all steps share, and allows the attributes in own too.
+// step decodes what all steps share, and allows the attributes in own besides the keywords.
 func (f *file) step(kind playbook.Kind, block *hclsyntax.Block, parent *playbook.Step, own ...string) *playbook.Step {
 	body := block.Body
 	f.steps++
-	f.attributes(body, "a "+block.Type, append(own, "vars", "tags", "become", "become_user", "environment")...)
+	f.attributes(body, "a "+block.Type, slices.Concat(own, f.keywordsOf(block.Type))...)
 	s := &playbook.Step{
 		Kind: kind, Name: strings.Join(block.Labels, ""), Where: position(block), Parent: parent, Dir: f.dir, Locals: f.Locals,
 		Play: parent.Play, Role: parent.Role, Tags: slices.Concat(parent.Tags, f.names(body, "tags")),
 		When: f.expression(body, "when"), Become: f.expression(body, "become"), BecomeUser: f.expression(body, "become_user"),
-		Environment: f.expression(body, "environment"),
+		Environment: f.expression(body, "environment"), Connection: f.expression(body, "connection"),
+		RemoteUser: f.expression(body, "remote_user"), Port: f.expression(body, "port"),
 	}
+	f.moduleDefaults(body, s)
 	if attr := body.Attributes["vars"]; attr != nil {
 		node := f.Node(attr.Expr)
 		s.Vars = node.Vars()
@@ -42,8 +44,7 @@ func (f *file) step(kind playbook.Kind, block *hclsyntax.Block, parent *playbook
 
 func (f *file) play(block *hclsyntax.Block) {
 	body, play := block.Body, &playbook.Play{}
-	play.Step = f.step(playbook.BlockStep, block, &playbook.Step{Play: play}, "hosts", "serial", "strategy", "max_fail_percentage",
-		"any_errors_fatal", "gather_facts")
+	play.Step = f.step(playbook.BlockStep, block, &playbook.Step{Play: play})
 	play.Parent = nil
 	play.Hosts = f.expression(body, "hosts")
 	play.Serial = f.expression(body, "serial")
@@ -57,6 +58,8 @@ func (f *file) play(block *hclsyntax.Block) {
 	if !play.Free && strategy != "linear" {
 		f.Errorf(body.Attributes["strategy"].SrcRange, fmt.Sprintf("Unknown strategy %q", strategy), `Choose "linear" or "free".`)
 	}
+	play.Order, play.ForceHandlers = f.expression(body, "order"), f.expression(body, "force_handlers")
+	f.playVariables(body, play)
 	play.Steps = f.children(body, play.Step, "a play", "handler")
 	f.book.Plays = append(f.book.Plays, play)
 }
@@ -70,15 +73,23 @@ func (f *file) children(body *hclsyntax.Body, parent *playbook.Step, where strin
 		case "task":
 			steps = append(steps, f.task(block, parent))
 		case "handler":
-			handler := f.task(block, parent, "listen")
+			handler := f.task(block, parent)
 			handler.IsHandler = true
-			parent.Play.Handlers = append(parent.Play.Handlers, handler)
+			if f.including != nil {
+				f.including.Handlers = append(f.including.Handlers, handler)
+			} else {
+				parent.Play.Handlers = append(parent.Play.Handlers, handler)
+			}
+		case "meta":
+			steps = append(steps, f.meta(block, parent))
+		case "include_tasks", "include_role":
+			steps = append(steps, f.include(block, parent))
 		case "locals":
 			f.locals(block)
 		case "role":
 			steps = append(steps, f.role(block, parent))
 		case "block":
-			s := f.step(playbook.BlockStep, block, parent, "when")
+			s := f.step(playbook.BlockStep, block, parent)
 			s.Steps = f.children(block.Body, s, "a block", "rescue", "always")
 			steps = append(steps, s)
 		case "rescue", "always":
@@ -88,7 +99,7 @@ func (f *file) children(body *hclsyntax.Body, parent *playbook.Step, where strin
 		default:
 			f.noBlocks(block)
 			steps = append(steps,
-				f.step(map[string]playbook.Kind{"phase": playbook.PhaseStep, "flush_handlers": playbook.FlushStep}[block.Type], block, parent, "when"))
+				f.step(map[string]playbook.Kind{"phase": playbook.PhaseStep, "flush_handlers": playbook.FlushStep}[block.Type], block, parent))
 		}
 	}
 	return steps

@@ -34,16 +34,17 @@ func (f *file) findModule(block *hclsyntax.Block, s *playbook.Step) (m *module.M
 	return m, refused
 }
 
-func (f *file) task(block *hclsyntax.Block, parent *playbook.Step, also ...string) *playbook.Step {
+func (f *file) task(block *hclsyntax.Block, parent *playbook.Step) *playbook.Step {
 	body, t := block.Body, &playbook.Task{}
 	expressions := map[string]*value.Expression{
 		"loop": &t.Loop, "until": &t.Until, "retries": &t.Retries, "delay": &t.Delay, "changed_when": &t.ChangedWhen,
 		"failed_when":   &t.FailedWhen,
 		"ignore_errors": &t.IgnoreErrors, "timeout": &t.Timeout, "check_mode": &t.CheckMode, "no_log": &t.NoLog,
-		"delegate_to": &t.DelegateTo,
+		"delegate_to": &t.DelegateTo, "delegate_facts": &t.DelegateFacts, "ignore_unreachable": &t.IgnoreUnreachable, "diff": &t.Diff,
+		"async": &t.Async, "poll": &t.Poll, "any_errors_fatal": &t.AnyErrorsFatal,
 	}
-	s := f.step(playbook.TaskStep, block, parent,
-		slices.AppendSeq(append(also, "when", "register", "notify", "run_once", "throttle"), maps.Keys(expressions))...)
+	s := f.step(playbook.TaskStep, block, parent)
+	t.LoopControl = f.loopControl(body)
 	s.Task = t
 	for name, into := range expressions {
 		*into = f.expression(body, name)
@@ -101,6 +102,16 @@ func (f *file) moduleBlock(block *hclsyntax.Block, s *playbook.Step) {
 	s.Module = m
 	s.ModuleWhere = position(block)
 	s.Args = map[string]*value.Node{}
+	byDefault := f.defaultsOf(s)
+	if byDefault != nil {
+		s.WeakerArgs = []*value.Node{byDefault}
+	}
+	if m.Name == "pause" {
+		s.RunOnce = eval.Constant(value.Bool(true), s.Where)
+	} else if m.Keeper != nil && f.including != nil {
+		f.Errorf(block.DefRange(), fmt.Sprintf("%s cannot be in what is included", m.Name),
+			"All that a role applies to a cluster must be known before the run. Use a role block, with when.")
+	}
 	f.noBlocks(block)
 	misspelt := false
 	for _, name := range slices.Sorted(maps.Keys(block.Body.Attributes)) {
@@ -108,9 +119,9 @@ func (f *file) moduleBlock(block *hclsyntax.Block, s *playbook.Step) {
 	}
 	if !misspelt {
 		// Which of several arguments is null shows only once they are evaluated.
-		given := func(name string) bool { return s.Args[name] != nil }
+		given := func(name string) bool { return s.Args[name] != nil || byDefault != nil }
 		literal := func(name string) bool {
-			return given(name) && s.Args[name].Form == value.LiteralForm && !s.Args[name].IsNull()
+			return s.Args[name] != nil && s.Args[name].Form == value.LiteralForm && !s.Args[name].IsNull()
 		}
 		f.Problems = append(f.Problems, m.CheckGiven(s.ModuleWhere, given, literal)...)
 	}

@@ -2,8 +2,13 @@ package jinja
 
 import (
 	"errors"
+	"fmt"
+	"os"
+	"os/user"
 	"path/filepath"
 	"strings"
+	"syscall"
+	"time"
 
 	"github.com/runner/runner/internal/jinja/syntax"
 	"github.com/runner/runner/internal/python"
@@ -27,6 +32,10 @@ func (r *run) global(name string, f *frame) (value.Value, bool) {
 		}), true
 	case "ansible_managed":
 		return value.String("Ansible managed"), r.root.isFile
+	case "template_host", "template_uid", "template_mtime", "template_run_date":
+		if r.root.isFile {
+			return r.aboutTemplate(name)
+		}
 	case "template_path", "template_fullpath":
 		path, err := filepath.Abs(r.root.where.File)
 		return value.String(path), r.root.isFile && err == nil
@@ -37,8 +46,36 @@ func (r *run) global(name string, f *frame) (value.Value, bool) {
 	return value.Null(), false
 }
 
+// aboutTemplate gives what Ansible tells a template of its file, and of the moment.
+func (r *run) aboutTemplate(name string) (value.Value, bool) {
+	const layout = "2006-01-02 15:04:05.000000"
+	info, err := r.scope.Files().Stat(r.root.where.File)
+	switch {
+	case name == "template_host":
+		host, err := os.Hostname()
+		return value.String(host), err == nil
+	case name == "template_run_date":
+		r.scope.Volatile()
+		return value.String(time.Now().Format(layout)), true
+	case err != nil:
+		return value.Null(), false
+	case name == "template_mtime":
+		return value.String(info.ModTime().Format(layout)), true
+	}
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	if !ok {
+		return value.Null(), false
+	} else if owner, err := user.LookupId(fmt.Sprint(stat.Uid)); err == nil {
+		return value.String(owner.Username), true
+	}
+	return value.Int(stat.Uid), true
+}
+
 // IsGlobal reports whether a template has a name even if no variable does.
 func IsGlobal(name string) bool {
+	if strings.HasPrefix(name, "template_") {
+		return true
+	}
 	_, ok := (&run{root: &template{isFile: true}}).global(name, &frame{page: &page{}})
 	return ok
 }

@@ -29,13 +29,13 @@ func (r *Renderer) AddPythonPlugin(kind, name, file string) {
 func (r *Renderer) foreign(kind, name string) error {
 	at := strings.LastIndexByte(name, '.')
 	if at >= 0 && !slices.Contains([]string{
-		"ansible.builtin", "ansible.legacy", "ansible.utils", "ansible.netcommon", "community.general",
+		"ansible.builtin", "ansible.legacy", "ansible.utils", "ansible.netcommon", "community.general", "community.crypto",
 	}, name[:at]) {
-		return missingPlugin(fmt.Sprintf("there is no %s %q. runner cannot run the Python plug-ins of %s", kind, name, name[:at]))
+		return missingPlugin(fmt.Sprintf("there is no %s %q. runner cannot run the Python plug-ins of %s.", kind, name, name[:at]))
 	} else if !r.anyPython.Load() {
 		return nil
 	} else if file, ok := r.python.Load(kind + " " + strings.TrimPrefix(name, "ansible.legacy.")); ok {
-		return missingPlugin(fmt.Sprintf("the %s %q is written in Python. runner cannot run %s", kind, name, file))
+		return missingPlugin(fmt.Sprintf("the %s %q is written in Python. runner cannot run %s.", kind, name, file))
 	}
 	return nil
 }

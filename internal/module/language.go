@@ -1,6 +1,8 @@
 package module
 
 import (
+	"cmp"
+	"context"
 	"sync"
 
 	"github.com/runner/runner/internal/value"
@@ -21,28 +23,41 @@ type Language interface {
 	Jobs() *Jobs
 }
 
-// Jobs holds the tasks that async has left running, by their ids. It is safe for concurrent use.
+// Jobs holds what is known of the tasks that this run has started with async, by their ids. It is safe for concurrent use.
 type Jobs struct{ jobs sync.Map }
 
-// Job is one of them. Result may be read once Done is closed.
+// Job is one of them. If it is Detached, it runs on the host, and Result has only what was known at its start.
 type Job struct {
-	Done   chan struct{}
-	Result Result
+	Result
+	Detached bool
 }
 
-// Start adds a job.
-func (j *Jobs) Start(id string) *Job {
-	job := &Job{Done: make(chan struct{})}
-	j.jobs.Store(id, job)
-	return job
-}
+// Add notes a job.
+func (j *Jobs) Add(id string, job Job) { j.jobs.Store(id, job) }
 
-// Find returns nil for an id that no job of this run has.
-func (j *Jobs) Find(id string) *Job {
-	found, _ := j.jobs.Load(id)
-	job, _ := found.(*Job)
-	return job
+// Find takes a job that this run does not know for a detached one of an earlier run.
+func (j *Jobs) Find(id string) Job {
+	if found, ok := j.jobs.Load(id); ok {
+		return found.(Job)
+	}
+	return Job{Detached: true}
 }
 
 // Forget drops a job.
 func (j *Jobs) Forget(id string) { j.jobs.Delete(id) }
+
+// JobDir is where a detached job keeps its input, output and exit code, in the files in, out, err and rc.
+func (c *Call) JobDir(ctx context.Context, id string) (string, error) {
+	dir, err := c.Env.Variable("ansible_async_dir")
+	if err != nil {
+		return "", err
+	}
+	return c.Host.Expand(ctx, cmp.Or(dir.AsString(), "~/.ansible_async")+"/"+id)
+}
+
+// DescribeJob adds to a result the keys that Ansible gives that of a job.
+func (r *Result) DescribeJob(id, dir string, finished bool) {
+	r.SetAll(map[string]value.Value{
+		"ansible_job_id": value.String(id), "results_file": value.String(dir), "started": value.Bool(true), "finished": value.Bool(finished),
+	})
+}

@@ -12,7 +12,7 @@ func (p *Play) Link() source.Problems {
 		root.Walk(noteKeeper)
 	}
 	chain(p.Steps, nil)
-	return slices.Concat(link(p.Steps), resolve(p.Handlers))
+	return link(p.Steps, p.Handlers, p.Handlers)
 }
 
 // Link completes what an include has read. It leaves the rest of the tree as it is.
@@ -22,14 +22,26 @@ func (i *Included) Link(include *Step) source.Problems {
 		last.Next = include.Next
 	}
 	i.First = start.Next
-	return slices.Concat(link(i.Steps), resolve(i.Handlers))
+	for _, s := range i.Steps {
+		s.brought = i.Handlers
+	}
+	return link(i.Steps, i.Handlers, slices.Concat(include.Play.Handlers, include.broughtAround(), i.Handlers))
 }
 
-func link(steps []*Step) source.Problems {
+// broughtAround lists the handlers that came with the includes around a step.
+func (s *Step) broughtAround() (handlers []*Step) {
+	for ; s != nil; s = s.Parent {
+		handlers = slices.Concat(s.brought, handlers)
+	}
+	return handlers
+}
+
+// link resolves the notifications of steps and of their own handlers, among all the handlers that they can see.
+func link(steps, own, all []*Step) source.Problems {
 	for _, s := range steps {
 		collectRegisters(s)
 	}
-	return resolve(steps)
+	return resolve(slices.Concat(steps, own), all)
 }
 
 // chain ties each leaf to the one that follows if nothing fails, for looking ahead. It returns the last.
@@ -56,11 +68,11 @@ func collectRegisters(s *Step) []string {
 	return s.Registers
 }
 
-func resolve(steps []*Step) (problems source.Problems) {
+func resolve(steps, handlers []*Step) (problems source.Problems) {
 	for _, root := range steps {
 		root.Walk(func(s *Step) {
 			if s.Kind == TaskStep {
-				problems = append(problems, resolveNotify(s)...)
+				problems = append(problems, resolveNotify(s, handlers)...)
 			}
 		})
 	}
@@ -78,16 +90,16 @@ func noteKeeper(task *Step) {
 }
 
 // resolveNotify prefers a handler of the task's own role to one of the same name elsewhere.
-func resolveNotify(task *Step) (problems source.Problems) {
+func resolveNotify(task *Step, handlers []*Step) (problems source.Problems) {
 	for _, name := range task.NotifyNames {
 		if task.Topics != nil {
 			// This is only what a saved plan expects. The run finds the handlers for itself.
-			task.Notify = append(task.Notify, Notified(task.Play.Handlers, name)...)
+			task.Notify = append(task.Notify, Notified(handlers, name)...)
 			continue
 		}
 		var named *Step
 		found := len(task.Notify)
-		for _, handler := range task.Play.Handlers {
+		for _, handler := range handlers {
 			if slices.Contains(handler.Listen, name) {
 				task.Notify = append(task.Notify, handler)
 			} else if (handler.Name == name || handler.RoleName()+" : "+handler.Name == name) && (named == nil || named.Role != task.Role) {
@@ -97,7 +109,7 @@ func resolveNotify(task *Step) (problems source.Problems) {
 		if named != nil {
 			task.Notify = append(task.Notify, named)
 		} else if len(task.Notify) == found {
-			problems = append(problems, UnknownHandler(task.Play.Handlers, name, task.NotifyWhere))
+			problems = append(problems, UnknownHandler(handlers, name, task.NotifyWhere))
 		}
 	}
 	return problems

@@ -124,6 +124,8 @@ type Step struct {
 	Next *Step
 	// Registers lists the names that the tasks below the step register.
 	Registers []string
+	// brought is set on the steps at the top of an include: the handlers that came with them.
+	brought []*Step
 }
 
 // Task is what tasks and handlers have. An include and a meta step have it too, with a module that is only a name.

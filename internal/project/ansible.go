@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -92,9 +93,26 @@ func (p *Project) yamlLoader(inputsRead func()) *yamlplaybook.Loader {
 	}
 }
 
+// readBeside reads the inventory once more for each other folder that has plays in YAML, if that or the playbook's has variables.
+func (p *Project) readBeside() (problems source.Problems) {
+	hasVariables := func(dir string) bool {
+		_, errGroups := os.Stat(filepath.Join(dir, "group_vars"))
+		_, errHosts := os.Stat(filepath.Join(dir, "host_vars"))
+		return errGroups == nil || errHosts == nil
+	}
+	p.beside = map[string]*inventory.Inventory{}
+	for _, play := range p.book.Plays {
+		if play.Ansible && play.Dir != p.book.Dir && p.beside[play.Dir] == nil && (hasVariables(play.Dir) || hasVariables(p.book.Dir)) {
+			hosts, err := p.reloadInventory(play.Dir)
+			p.beside[play.Dir], problems = hosts, append(problems, source.At(play.Where, err)...)
+		}
+	}
+	return problems
+}
+
 // reloadInventory is for refresh_inventory.
-func (p *Project) reloadInventory() (*inventory.Inventory, error) {
-	hosts, problems := inventory.Load(context.Background(), p.env, p.options.Inventories, p.book.Dir)
+func (p *Project) reloadInventory(playbookDir string) (*inventory.Inventory, error) {
+	hosts, problems := inventory.Load(context.Background(), p.env, p.options.Inventories, playbookDir)
 	if problems.Err() == nil && !p.isAnsible() {
 		hosts.DeriveKubesprayGroups()
 	}

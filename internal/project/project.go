@@ -79,6 +79,8 @@ type Project struct {
 	// settings is nil unless the playbook is in YAML. needsFacts says that the walk could not tell whether all of it can run.
 	settings   *ansiblecfg.Settings
 	needsFacts bool
+	// beside holds the inventory as imported playbooks see it, by their folder.
+	beside map[string]*inventory.Inventory
 }
 
 // Load reads the inventory and the playbook, if one is named. Mistakes come back as a *Refusal.
@@ -143,6 +145,9 @@ func (p *Project) read(ctx context.Context) source.Problems {
 	p.extra = append(p.extra, value.Consts(p.options.Variables))
 	inputs.Done()
 	reading.Wait()
+	if p.book != nil && inInventory.Err() == nil {
+		inInventory = append(inInventory, p.readBeside()...)
+	}
 	p.hideDeclared(p.book.Declared())
 	return slices.Concat(inBook, inInventory, inExtra)
 }

@@ -29,7 +29,7 @@ func (p *Project) inputs() vars.Inputs {
 // newPass starts with the variables as they were loaded, whatever an earlier pass has set.
 func (p *Project) newPass() *task.Evaluator {
 	inputs := p.inputs()
-	inputs.Playbook, inputs.Reload = p.book, p.reloadInventory
+	inputs.Playbook, inputs.Reload, inputs.Beside = p.book, p.reloadInventory, p.beside
 	return &task.Evaluator{Env: p.env, Vars: vars.NewStore(inputs), Options: p.options.Options, Ask: p.options.Ask}
 }
 

@@ -39,6 +39,9 @@ func (p *Project) hideDeclared(variables []*eval.Variable) {
 		}
 	}
 	p.inventory.EachLayer(hide)
+	for _, hosts := range p.beside {
+		hosts.EachLayer(hide)
+	}
 	for _, layer := range p.extra {
 		hide(layer)
 	}

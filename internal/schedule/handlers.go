@@ -137,20 +137,20 @@ func (b *Batch) runHandler(ctx context.Context, handler *playbook.Step, hosts []
 
 // lastFlush ends a play. With force_handlers, the hosts that have failed take part.
 func (b *Batch) lastFlush(ctx context.Context, hosts []*hostState) {
-	b.runHandlers(ctx, hosts, true, position{})
-	for _, h := range running(hosts) {
-		for handler := range h.due {
-			if !b.halted(ctx, position{}) {
-				b.scheduler.Observer.Say(event.Warning, fmt.Sprintf(
-					"The handler %q does not run, as in Ansible: one that is defined after it has notified it in the play's last flush.", handler.Name))
-				b.forget(ctx, h, handler, position{})
-			}
-		}
-	}
+	at := position{inAlways: b.state.plan.ForceHandlers}
 	if b.state.plan.ForceHandlers {
 		failed := where(hosts, func(h *hostState) bool { return h.failed })
 		setFailed(failed, false)
-		b.runHandlers(ctx, hosts, false, position{inAlways: true})
-		setFailed(failed, true)
+		defer setFailed(failed, true)
+	}
+	b.runHandlers(ctx, hosts, true, at)
+	for _, h := range running(hosts) {
+		for handler := range h.due {
+			if !b.halted(ctx, at) {
+				b.scheduler.Observer.Say(event.Warning, fmt.Sprintf(
+					"The handler %q does not run, as in Ansible: one that is defined after it has notified it in the play's last flush.", handler.Name))
+				b.forget(ctx, h, handler, at)
+			}
+		}
 	}
 }

@@ -56,7 +56,9 @@ func (noHosts) BatchHosts() value.Value  { return value.List() }
 
 // plan returns the hosts that are selected and have not failed in an earlier play.
 func (s *Scheduler) plan(play *playbook.Play) (plan *Plan, hosts []*hostState, err error) {
-	if plan, err = Match(s.Env, s.Vars, play); err != nil {
+	if err = s.Vars.StartPlay(play); err != nil {
+		return nil, nil, err
+	} else if plan, err = Match(s.Env, s.Vars, play); err != nil {
 		return nil, nil, err
 	}
 	for _, name := range plan.Matched {

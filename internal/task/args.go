@@ -39,12 +39,17 @@ type arguments struct {
 	*Task
 	args     module.Args
 	problems source.Problems
+	// omitted lists the arguments that omit has taken out, for which no default counts but the module's own.
+	omitted []string
 }
 
 func (a *arguments) add(name string, v value.Value, where source.Position, err error) {
 	m := a.Step.Module
 	arg, declared := m.Arg(name)
-	if _, stronger := a.args[arg.Name]; stronger || err == nil && v.IsOmitted() && a.Step.Ansible {
+	if _, stronger := a.args[arg.Name]; stronger || slices.Contains(a.omitted, arg.Name) {
+		return
+	} else if err == nil && v.IsOmitted() && a.Step.Ansible {
+		a.omitted = append(a.omitted, arg.Name)
 		return
 	}
 	if err == nil && !declared && !m.OpenArgs {

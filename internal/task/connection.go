@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os/user"
 	"strconv"
 	"strings"
 
@@ -20,7 +21,8 @@ func SettingNames() []string {
 		"ansible_connection", "ansible_host", "ansible_ssh_host", "ansible_port", "ansible_ssh_port", "ansible_user", "ansible_ssh_user",
 		"ansible_private_key_file", "ansible_ssh_private_key_file", "ansible_ssh_args", "ansible_ssh_common_args", "ansible_ssh_extra_args",
 		"ansible_host_key_checking", "ansible_ssh_host_key_checking", "ansible_timeout", "ansible_ssh_timeout",
-		"ansible_become", "ansible_become_method", "ansible_become_user", "kubeconfig", "kube_context",
+		"ansible_become", "ansible_become_method", "ansible_become_user", "ansible_python_interpreter", "ansible_async_dir",
+		"kubeconfig", "kube_context",
 	}
 }
 
@@ -159,11 +161,23 @@ func (t *Task) Become(delegate *Task) (transport.Become, error) {
 		return result, err
 	}
 	method := cmp.Or(s.orKeyword(s.text("ansible_become_method"), t, becomeMethod), flags.BecomeMethod)
-	if method != "" && !strings.HasSuffix(method, "sudo") {
+	result.User = cmp.Or(s.orKeyword(s.text("ansible_become_user"), t, becomeUser), flags.BecomeUser, "root")
+	if method == "" || strings.HasSuffix(method, "sudo") {
+		return result, s.err
+	} else if !delegate.logsInAs(result.User) {
 		return result, unsupported(fmt.Sprintf("the become method %q is not supported. There is only sudo", method))
 	}
-	result.User = cmp.Or(s.orKeyword(s.text("ansible_become_user"), t, becomeUser), flags.BecomeUser, "root")
+	// Ansible does not become the user that it already is either.
+	result.User = ""
 	return result, s.err
+}
+
+func (t *Task) logsInAs(name string) bool {
+	target, err := t.Target()
+	if me, errMe := user.Current(); target.Local && errMe == nil {
+		return me.Username == name
+	}
+	return err == nil && target.User == name
 }
 
 // Environment merges the environment attributes of the step and of those around it. The nearest wins.

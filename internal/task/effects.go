@@ -59,14 +59,28 @@ func (t *Task) UnknownFacts() map[string]value.Value {
 		return nil
 	}
 	facts := map[string]value.Value{}
-	for key := range t.Step.Args {
+	for key, node := range t.Step.Args {
 		if _, declared := t.Step.Module.Arg(key); declared {
 			continue
 		} else if name, err := t.Scope.Node(value.TextNode(key, t.Step.Where)); err == nil && name.IsString() {
-			facts[name.AsString()] = value.Unknown()
+			facts[name.AsString()] = t.eitherWay(name.AsString(), node)
 		}
 	}
 	return facts
+}
+
+// eitherWay is a variable's value if setting it would make no difference, and else unknown.
+func (t *Task) eitherWay(name string, definition *value.Node) value.Value {
+	if !t.Step.Ansible {
+		return value.Unknown()
+	}
+	after, errAfter := t.Scope.Node(definition)
+	if errAfter != nil || !after.IsWhollyKnown() {
+		return value.Unknown()
+	} else if before, err := t.Scope.Variable(name); err != nil || !before.IsWhollyKnown() || !value.Equal(before, after) {
+		return value.Unknown()
+	}
+	return after
 }
 
 // ExpectFacts follows a module that may return facts, and that has not been run.

@@ -26,6 +26,15 @@ type Outcome struct {
 // Skip is the outcome of a step whose condition does not hold.
 func Skip() Outcome { return Outcome{Skipped: true} }
 
+// Skipped is Skip, right after When. In YAML, the result names the condition.
+func (t *Task) Skipped() Outcome {
+	o := Skip()
+	if condition := t.Scope.LastFalse(); t.Step.Ansible && condition != nil {
+		o.SetAll(map[string]value.Value{"false_condition": condition.Raw(), "skip_reason": value.String("Conditional result was False")})
+	}
+	return o
+}
+
 // CannotPredict is the outcome of a task whose result a check cannot tell.
 func CannotPredict(why string) Outcome {
 	return Outcome{Result: module.Result{Msg: "cannot predict: " + why}, Skipped: true, Unpredictable: true}
@@ -97,13 +106,19 @@ func (o *Outcome) fields(s *playbook.Step) map[string]value.Value {
 	}
 	if s != nil && s.Ansible {
 		o.asAnsible(fields)
-	} else if o.IgnoredUnreachable {
-		fields["unreachable"] = value.Bool(true)
+	} else if s != nil && s.Task != nil && s.IgnoreUnreachable != nil {
+		fields["unreachable"] = value.Bool(o.IgnoredUnreachable)
 	}
 	if o.Unpredictable && s != nil && s.Task != nil {
 		keys := append([]string{"changed", "failed", "msg", "attempts"}, s.Module.Results...)
 		if !o.Skipped || s.Ansible {
 			keys = append(keys, "skipped")
+		}
+		if s.Async != nil {
+			keys = append(keys, "ansible_job_id", "results_file", "started", "finished")
+		}
+		if s.IgnoreUnreachable != nil {
+			keys = append(keys, "unreachable")
 		}
 		if s.Loop != nil && o.Items == nil {
 			keys = append(keys, "results")
@@ -147,7 +162,5 @@ func (o *Outcome) asAnsible(fields map[string]value.Value) {
 		fields["msg"] = value.String("All items skipped")
 	case isLoop:
 		fields["msg"] = value.String("All items completed")
-	case o.Skipped && o.Msg == "" && len(o.Values) == 0:
-		fields["skip_reason"] = value.String("Conditional result was False")
 	}
 }

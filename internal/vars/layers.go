@@ -1,6 +1,8 @@
 package vars
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/runner/runner/internal/playbook"
@@ -92,6 +94,19 @@ func (r *Resolver) ofPlay(yield func(value.Vars) bool) bool {
 	return yield(r.Play.Vars)
 }
 
+// inOrder lists the variables of all layers as Ansible does: from the weakest layer, and in each as they were written.
+func (r *Resolver) inOrder() (names []string) {
+	for layer := range r.layers {
+		line := func(name string) int {
+			where, _ := layer[name].Value.Position()
+			return cmp.Or(layer[name].Where.Line, where.Line)
+		}
+		own := slices.SortedFunc(maps.Keys(layer), func(a, b string) int { return cmp.Or(line(a)-line(b), cmp.Compare(a, b)) })
+		names = append(own, names...)
+	}
+	return names
+}
+
 // written gives the magic variables that the front end for YAML has worked out.
 func (r *Resolver) written(name string) *value.Node {
 	switch {
@@ -100,6 +115,8 @@ func (r *Resolver) written(name string) *value.Node {
 	case r.Play != nil && r.Play.Magic[name] != nil:
 		return r.Play.Magic[name]
 	case !r.IsAnsible():
+	case name == "template_destpath" && r.Step.Task != nil && r.Step.Module.Name == "template":
+		return r.Step.Args["dest"]
 	case name == "play_hosts" && r.PlayHosts != nil:
 		return value.Const(r.PlayHosts.BatchHosts())
 	case name == "role_names" || name == "ansible_play_role_names":

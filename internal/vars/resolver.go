@@ -124,12 +124,14 @@ func (r *Resolver) Definition(name string) (*value.Node, error) {
 			return declared.Default, nil
 		}
 	}
-	if fact, err := r.fact(name); fact != nil || err != nil || !r.IsAnsible() {
+	if r.IsAnsible() && r.Play.Fallbacks[name] != nil {
+		return r.Play.Fallbacks[name], nil
+	} else if fact, err := r.fact(name); fact != nil || err != nil || !r.IsAnsible() {
 		return fact, err
 	} else if r.Host.factState().anyPending && !strings.HasPrefix(name, "ansible_") && !jinja.IsGlobal(name) {
 		return value.Const(value.Unknown()), nil
 	}
-	return r.Play.Fallbacks[name], nil
+	return nil, nil
 }
 
 // Definitions lists every definition of a name, starting with the one that wins.
@@ -199,7 +201,16 @@ func (r *Resolver) Names() []string {
 			names = append(names, "ansible_"+fact)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(append(names, "ansible_facts"))))
+	slices.Sort(names)
+	if r.IsAnsible() {
+		names = append(r.inOrder(), names...)
+	}
+	seen := make(map[string]bool, len(names))
+	return slices.DeleteFunc(append(names, "ansible_facts"), func(name string) bool {
+		repeat := seen[name]
+		seen[name] = true
+		return repeat
+	})
 }
 
 type dirsKey struct {

@@ -21,7 +21,9 @@ type Inputs struct {
 	Extra []value.Vars
 	Flags Flags
 	// Reload reads the inventory anew, for refresh_inventory. Without it, the inventory stays.
-	Reload func() (*inventory.Inventory, error)
+	Reload func(playbookDir string) (*inventory.Inventory, error)
+	// Beside holds the inventory as the plays in other folders see it, where that differs by their group_vars and host_vars.
+	Beside map[string]*inventory.Inventory
 }
 
 // Flags is the flags that magic variables tell of.
@@ -49,6 +51,9 @@ type Store struct {
 	lastExport *playbook.Exports
 	// changes is what tasks have done to the inventory, which a refresh does again.
 	changes []func(*inventory.Inventory)
+	// besideDir is the key in Beside of the inventory in use, or "". refreshed says that those in the inputs are out of date.
+	besideDir string
+	refreshed bool
 }
 
 // NewStore starts a pass.
@@ -94,37 +99,6 @@ func (s *Store) AddParents(groups, parents []string) {
 		host.entry = nil
 		host.mu.Unlock()
 	}
-}
-
-func (s *Store) noteChange(change func(*inventory.Inventory)) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.changes = append(s.changes, change)
-}
-
-// Refresh reads the inventory anew, and keeps the hosts and groups that tasks have added.
-func (s *Store) Refresh() error {
-	if s.inputs.Reload == nil {
-		return nil
-	}
-	fresh, err := s.inputs.Reload()
-	if err != nil {
-		return err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, change := range s.changes {
-		change(fresh)
-	}
-	s.copyInventory.Do(func() {})
-	s.inventory.Store(fresh)
-	for _, name := range fresh.Hosts() {
-		host := s.Host(name)
-		host.mu.Lock()
-		host.entry = nil
-		host.mu.Unlock()
-	}
-	return nil
 }
 
 // Export lends the variables of an included role to all steps of a play, from now on.

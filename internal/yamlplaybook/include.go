@@ -112,10 +112,15 @@ type loaded struct {
 // dynamic makes a step an include. What it includes inherits nothing from it but its variables, collections and no_log.
 func (l *Loader) dynamic(s *playbook.Step, target value.Expression, at, inside place) *includer {
 	at = at.with("no_log", inside.keywords["no_log"])
-	at.parent, at.collections, at.includes, at.imports = s, inside.collections, at.includes+1, nil
-	i := &includer{Loader: l, step: s, at: at, version: func(string) (*value.Node, error) { return nil, nil }}
+	at.collections = inside.collections
+	i := l.includer(s, at)
 	s.Include = &playbook.Include{Target: target, Load: i.load, Loaded: func(target string) *playbook.Included { return i.last(target).Included }}
 	return i
+}
+
+func (l *Loader) includer(s *playbook.Step, at place) *includer {
+	at.parent, at.includes, at.imports = s, at.includes+1, nil
+	return &includer{Loader: l, step: s, at: at, version: func(string) (*value.Node, error) { return nil, nil }}
 }
 
 func (i *includer) last(target string) loaded {
@@ -167,7 +172,15 @@ func (l *Loader) includeTasks(node *value.Node, a action, at place) *playbook.St
 		return nil
 	}
 	s.Obstacles = append(s.Obstacles, l.Env.MissingPlugins(given["file"], false)...)
-	dirs, i := at.taskDirs(false), l.dynamic(s, eval.Written(given["file"]), at, inside)
+	dirs := at.taskDirs(false)
+	l.dynamic(s, eval.Written(given["file"]), at, inside).ofTasks(dirs, given["apply"])
+	l.foresee(s, func() []string { return l.matchingFiles(dirs, given["file"]) })
+	return s
+}
+
+// ofTasks makes the include one of a file of tasks, which is looked for in dirs.
+func (i *includer) ofTasks(dirs []string, apply *value.Node) *includer {
+	l := i.Loader
 	i.version = func(target string) (*value.Node, error) {
 		file, err := l.Env.Files.Find(dirs, target)
 		if err != nil {
@@ -179,12 +192,11 @@ func (l *Loader) includeTasks(node *value.Node, a action, at place) *playbook.St
 	i.fill = func(target string, at place, into *playbook.Included) {
 		file, _ := l.Env.Files.Find(dirs, target)
 		into.Recursive = slices.Contains(at.files, file)
-		l.read(file, a.where, func(tasks *value.Node) {
-			into.Steps = l.applying(given["apply"], at, func(at place) []*playbook.Step { return l.tasks(tasks, at.inFile(file)) })
+		l.read(file, i.step.ModuleWhere, func(tasks *value.Node) {
+			into.Steps = l.applying(apply, at, func(at place) []*playbook.Step { return l.tasks(tasks, at.inFile(file)) })
 		})
 	}
-	l.foresee(s, func() []string { return l.matchingFiles(dirs, given["file"]) })
-	return s
+	return i
 }
 
 var jinjaPart = regexp.MustCompile(`(?s)\{\{.*?\}\}`)

@@ -47,7 +47,7 @@ func (l *Loader) findModule(s *playbook.Step, a action, at place) (found bool) {
 		return true
 	}
 	s.Module = standIn(a.name)
-	problem := cannotRun(a.where, fmt.Sprintf("The module %s cannot run", a.name), "%s", source.At(source.Position{}, err).Error())
+	problem := cannotRun(a.where, fmt.Sprintf("The module %s cannot run", a.name), "%s.", strings.TrimSuffix(err.Error(), "."))
 	if errors.Is(err, catalog.ErrUnknown) {
 		var names []string
 		for _, known := range l.Modules {
@@ -88,8 +88,11 @@ func (l *Loader) callModule(s *playbook.Step, node *value.Node, a action, at pla
 	case eval.IsAllTemplate(text.Value.AsString()):
 		s.WeakerArgs = append(s.WeakerArgs, trimmed(text))
 	default:
-		l.errorf(text.Where, fmt.Sprintf("Action %q does not support raw params", a.name),
-			"Write each argument as key=value, with quotes around a value that has spaces.")
+		// As in Ansible, this fails only the task.
+		s.WeakerArgs = append(s.WeakerArgs, eval.Func{At: text.Where, Do: func(*eval.Scope) (value.Value, error) {
+			return value.Null(), source.Errorf(text.Where, fmt.Sprintf("Action '%s' does not support raw params", a.name),
+				"Write each argument as key=value, with quotes around a value that has spaces.")
+		}}.Node())
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Args)) {
 		l.checkArgument(s, name)

@@ -27,7 +27,21 @@ func (l *Loader) setMagic(play *playbook.Play) {
 	if play.Ansible {
 		magic["playbook_dir"] = value.String(absolute(play.Dir))
 	}
-	play.Magic, play.Fallbacks = value.Consts(magic), l.Fallbacks
+	if l.Settings.Managed != "" {
+		play.Fallbacks = value.Vars{"ansible_managed": l.managed()}
+	}
+	play.Magic, play.Fallbacks = value.Consts(magic), playbook.Merged(l.Fallbacks, play.Fallbacks)
+}
+
+// managed is ansible_managed as ansible.cfg sets it. One that would tell of the template's file is an error where it is used.
+func (l *Loader) managed() *value.Node {
+	text, where := l.Settings.Managed, source.Line(l.Settings.File, 0)
+	if !strings.ContainsAny(text, "{%") {
+		return textNode(text, where)
+	}
+	return eval.Func{At: where, Do: func(*eval.Scope) (value.Value, error) {
+		return value.Null(), cannotRun(where, "runner does not fill in the fields of ansible_managed", "Set it to plain text, or as a variable.")
+	}}.Node()
 }
 
 func (l *Loader) varsFiles(play *playbook.Play, list *value.Node) {

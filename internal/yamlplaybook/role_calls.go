@@ -6,7 +6,6 @@ import (
 
 	"github.com/runner/runner/internal/eval"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -45,15 +44,16 @@ func (l *Loader) includeRole(node *value.Node, a action, at place) *playbook.Ste
 	}
 	options := without(mapNode(a.where, given), "apply", "role")
 	s.Obstacles = append(s.Obstacles, l.Env.MissingPlugins(options, false)...)
-	l.roleIncluder(l.dynamic(s, eval.Written(options), at, inside), given["apply"])
+	l.dynamic(s, eval.Written(options), at, inside).ofRole(given["apply"])
 	if !slices.ContainsFunc(options.Items, func(option *value.Node) bool { return option.Form != value.LiteralForm }) {
 		l.foresee(s, func() []string { return []string{options.Raw().Text()} })
 	}
 	return s
 }
 
-// roleIncluder makes an include one of a role. Its target is its options, as JSON.
-func (l *Loader) roleIncluder(i *includer, apply *value.Node) {
+// ofRole makes the include one of a role. Its target is its options, as JSON.
+func (i *includer) ofRole(apply *value.Node) *includer {
+	l := i.Loader
 	i.fill = func(target string, at place, into *playbook.Included) {
 		options, err := value.FromJSON(target)
 		if l.refuse(i.step.Where, err) {
@@ -63,6 +63,7 @@ func (l *Loader) roleIncluder(i *includer, apply *value.Node) {
 		at.roleTargets = append(slices.Clip(at.roleTargets), target)
 		into.Steps = l.applying(apply, at, func(at place) []*playbook.Step { return l.callRole(options, i.step, l.Settings.PublicRoles, at) })
 	}
+	return i
 }
 
 // callRole reads the role that the step by imports or includes.
@@ -98,39 +99,4 @@ func (at place) gain(r *role, isPublic bool) {
 		exports.RoleVars, exports.RoleDefaults = r.exports.RoleVars, r.exports.RoleDefaults
 	}
 	*at.gains.exports = at.gains.exports.With(exports)
-}
-
-// foreign is the place of what a step in HCL calls.
-func (l *Loader) foreign(book *playbook.Playbook, s *playbook.Step) place {
-	l.start(book)
-	l.addRoot(s.Play.Dir)
-	l.setMagic(s.Play)
-	return place{parent: s, tags: s.Tags, baseDir: s.Play.Dir, files: []string{s.Where.File}, gains: &gains{&s.Play.Handlers, &s.Play.Exports}}
-}
-
-// FillRole reads the role of a role block in HCL, if there is one of that name in YAML.
-func (l *Loader) FillRole(book *playbook.Playbook, s *playbook.Step) (found bool, problems source.Problems) {
-	at, r := l.foreign(book, s), &role{Role: s.Role}
-	if !l.findRole(r, at, "") || l.roleFile(r, "tasks", s.Where) == "" && l.roleFile(r, "meta", s.Where) == "" &&
-		l.roleFile(r, "defaults", s.Where) == "" {
-		r.Dir = ""
-		return false, nil
-	}
-	r.Identity = identity(s.Vars)
-	l.readRole(r, s, at)
-	at.gain(r, !l.Settings.PrivateRoles)
-	if problems, l.problems = l.problems, nil; l.tooLarge() {
-		problems = source.Problems{tooLarge(s.Where.File)}
-	}
-	return true, problems
-}
-
-// Import adds the plays of a playbook to those of one in HCL.
-func (l *Loader) Import(book *playbook.Playbook, name string, from source.Position) (problems source.Problems) {
-	l.start(book)
-	l.playbookFile(name, from, imported{})
-	if problems, l.problems = l.problems, nil; l.tooLarge() {
-		problems = source.Problems{tooLarge(name)}
-	}
-	return problems
 }

@@ -35,7 +35,7 @@ func (d Dialect) Library() *Library {
 	return &Library{
 		Filters: merged(lists(), orderings(), sets(d), mappings(), numbers(), texts(), markup(), paths(), encodings(), formats(),
 			volatile(times()),
-			regexFilters(patterns), volatile(chance()), volatile(passwords()), networks(), queries(), collectionFilters()),
+			regexFilters(patterns), volatile(chance()), volatile(passwords()), networks(), queries(), collectionFilters(), certificates()),
 		Tests: merged(typeTests(), comparisonTests(), resultTests(), volatile(pathTests()), regexTests(patterns), versionTests(d),
 			volatile(vaultTests()), networkTests()),
 	}

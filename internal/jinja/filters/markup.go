@@ -47,7 +47,11 @@ func markup() python.Table {
 			if a.TextOr("query", "") == "" {
 				return parts, nil
 			}
-			return parts.Field(choice(a, "query", value.List(parts.Keys()...).Texts()...)), nil
+			part, known := parts.Lookup(a.Text("query"))
+			if !known {
+				return part, errors.New("unknown URL component. Choose from: " + strings.Join(value.List(parts.Keys()...).Texts(), ", "))
+			}
+			return part, nil
 		}),
 	}
 }

@@ -3,6 +3,7 @@ package lookups
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -75,7 +76,7 @@ func textOf(term value.Value) string {
 }
 
 func variables(c Controller) *python.Function {
-	return perText("default=", func(name string, a *python.Args) (value.Value, error) {
+	return perText("default= **others", func(name string, a *python.Args) (value.Value, error) {
 		v := c.Get(name)
 		if failure := python.FailureOf(v); failure != nil && value.IsUnset(failure, name) && a.Has("default") {
 			return a.Value("default"), nil
@@ -86,7 +87,16 @@ func variables(c Controller) *python.Function {
 
 func variableNames(c Controller) *python.Function {
 	return perTerm("", func(term value.Value, _ *python.Args) (found []value.Value, _ error) {
-		pattern := python.Must(pyre.Compile(textOf(term), 0))
+		if !term.IsString() {
+			return nil, fmt.Errorf("Invalid setting identifier, %s is not a string", term.Shown())
+		}
+		pattern, err := pyre.Compile(term.AsString(), 0)
+		if err != nil && strings.IndexAny(term.AsString(), "*+?") == 0 {
+			err = errors.New("nothing to repeat")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("Unable to use %s as a search parameter: %w", term.Shown(), err)
+		}
 		for _, name := range c.Names() {
 			if python.Must(pattern.Search(name)) != nil {
 				found = append(found, value.String(name))

@@ -8,6 +8,6 @@ func Modules() []*module.Module {
 	return []*module.Module{
 		addHostModule(), assertModule(), debugModule(), failModule(), groupByModule(), setFactModule(),
 		previewModule(), warnModule(),
-		includeVarsModule(), pauseModule(), setStatsModule(), validateArgumentSpecModule(),
+		asyncStatusModule(), includeVarsModule(), pauseModule(), setStatsModule(), validateArgumentSpecModule(),
 	}
 }
