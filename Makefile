@@ -6,7 +6,7 @@ DISTFLAGS := -trimpath
 export PATH := $(PATH):/usr/sbin:$(CURDIR)/.lab/tools/bin:$(CURDIR)/.lab/debian/usr/bin:$(CURDIR)/.lab/debian/bin
 export CGO_ENABLED := 0
 
-.PHONY: runner demo lab-up lab-down test test-unit test-race vm-disk test-vm test-live soak bench lint vulncheck docs dist
+.PHONY: runner demo lab-up lab-down test test-unit test-race vm-disk test-vm test-live test-targets soak bench lint vulncheck docs dist
 
 runner:
 	@command -v go >/dev/null || { echo "Please install Go, from https://go.dev/dl" >&2; exit 1; }
@@ -49,6 +49,11 @@ test-vm: vm-disk
 
 test-live: vm-disk
 	go test -tags live -count=1 -v -timeout 3h -run '$(LIVE_RUN)' ./tests/live
+
+# TARGETS is the folder test/integration/targets of Ansible's source. With PROGRAM=ansible-playbook, Ansible runs them instead.
+test-targets: runner
+	@tests/tools.sh test
+	go run ./tests/cmd/targets -program $(or $(PROGRAM),./runner) -targets '$(TARGETS)' $(or $(NAMES),$$(cat tests/cmd/targets/passing.txt))
 
 soak:
 	@tests/tools.sh test

@@ -4,6 +4,7 @@ import sys
 sys.path[:] = [folder for folder in sys.path if folder]
 import base64
 import io
+import resource
 import runpy
 import zipfile
 
@@ -23,7 +24,10 @@ def unpack(library):
             merged.writestr(zipfile.ZipInfo(name), files[name])
 
 
-def main(library, name):
+def main(library, name, most_files):
+    if int(most_files):
+        hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, int(most_files)), hard))
     unpack(library)
     del sys.argv[1:]
     sys.path.insert(0, library)

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/runner/runner/internal/funcs"
@@ -42,7 +43,7 @@ func (p *program) run(ctx context.Context, c *module.Call) (module.Result, error
 		how = "on Python, with the module_utils of ansible-core " + p.version
 	}
 	c.Env.Notice(fmt.Sprintf("%s is not built in: %s runs on the host %s", p.Name, p.File, how))
-	out, err := c.Host.Run(ctx, p.command(interpreter, p.arguments(c)))
+	out, err := c.Host.Run(ctx, p.command(c, interpreter))
 	if err != nil {
 		return module.Result{}, err
 	}
@@ -63,13 +64,16 @@ func (p *program) run(ctx context.Context, c *module.Call) (module.Result, error
 }
 
 // command never has an argument of the task's among its words.
-func (p *program) command(interpreter []string, args value.Value) module.Command {
+func (p *program) command(c *module.Call, interpreter []string) module.Command {
+	args := p.arguments(c)
 	command := module.Command{Argv: []string{"sh", "-c", withArgsFile, "sh"}, Stdin: []byte(args.JSON())}
 	switch p.style {
 	case ansibleModule:
 		command.Argv = slices.Concat(interpreter, []string{"-c", launcher})
 		command.Stdin = []byte(`{"ANSIBLE_MODULE_ARGS":` + args.JSON() + "}")
-		return transport.WithKeptFile(command, p.parts, p.Import)
+		limit, _ := c.Env.Variable("ansible_python_module_rlimit_nofile")
+		mostFiles, _ := limit.ToInt() // 0 leaves the limit as it is.
+		return transport.WithKeptFile(command, p.parts, p.Import, strconv.Itoa(mostFiles))
 	case jsonInSource:
 		return transport.WithFile(module.Argv(interpreter...), bytes.ReplaceAll(p.text, []byte(argsMarker), command.Stdin))
 	case keyValueFile:

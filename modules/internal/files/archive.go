@@ -113,6 +113,8 @@ func (u *unpacker) add(entry sourceEntry, size int64, body io.Reader) (err error
 	switch {
 	case size < 0 || u.stored+size > maxArchiveSize || len(u.entries) > maxArchiveEntries:
 		return fmt.Errorf("it is over the limit of %d entries or %d GiB", maxArchiveEntries, maxArchiveSize>>30)
+	case entry.kind == fs.ModeSymlink:
+		entry.link = u.selection.transformed(entry.link, true)
 	case entry.kind != 0:
 	case entry.link != "":
 		original, _ := u.selection.place(entry.link)

@@ -16,6 +16,7 @@ import (
 type selection struct {
 	include, exclude []string
 	strip            int
+	transforms       []transform
 	flatten          bool
 	// anyDepth lets an exclude match from any folder on, as tar's does and unzip's does not.
 	anyDepth bool
@@ -27,7 +28,8 @@ func newSelection(a module.Args) (*selection, error) {
 	for options := a.Strings("extra_opts"); len(options) > 0; options = options[1:] {
 		name, argument, hasArgument := strings.Cut(options[0], "=")
 		isStrip := len(name) >= len("--strip") && strings.HasPrefix("--strip-components", name)
-		if (isStrip || name == "--exclude") && !hasArgument && len(options) > 1 {
+		isTransform := name == "--transform" || name == "--xform"
+		if (isStrip || isTransform || name == "--exclude") && !hasArgument && len(options) > 1 {
 			options = options[1:]
 			argument = options[0]
 		}
@@ -39,9 +41,14 @@ func newSelection(a module.Args) (*selection, error) {
 			}
 		case name == "--exclude":
 			s.exclude = append(s.exclude, argument)
+		case isTransform:
+			s.transforms = append(s.transforms, transform{})
+			if s.transforms[len(s.transforms)-1], err = parseTransform(argument); err != nil {
+				return nil, err
+			}
 		case name == "-j":
 			s.flatten = true
-		case name != "--no-same-owner" && name != "--wildcards":
+		case !slices.Contains([]string{"--no-same-owner", "--wildcards", "--show-transformed-names", "--show-stored-names"}, name):
 			return nil, module.Lackingf("%s in extra_opts is not supported, as no tar or unzip runs. Use a command", name)
 		}
 	}
@@ -74,7 +81,7 @@ func (s *selection) place(name string) (string, error) {
 	}
 	excluded := slices.ContainsFunc(s.exclude, func(pattern string) bool { return matchesEntry(pattern, name, s.anyDepth) })
 	// As in tar, a leading "./" counts as one of the folders to take off.
-	parts := strings.FieldsFunc(name, func(r rune) bool { return r == '/' })
+	parts := strings.FieldsFunc(s.transformed(strings.TrimSuffix(name, "/"), false), func(r rune) bool { return r == '/' })
 	strip := max(s.strip, 0)
 	if s.flatten {
 		strip = len(strings.Split(name, "/")) - 1

@@ -54,6 +54,8 @@ func TestArchiveSelection(t *testing.T) {
 		{`exclude: ["*/cache/*", app/run]`, "app/README.md", "app/README.md"},
 		{`include: app/lib/, strip_components: 2`, "cache/x", "cache/x"},
 		{`extra_opts: [--strip, "1", --exclude=*.md]`, "lib/cache/x run", "lib/cache/x run"},
+		{`extra_opts: [--transform, 's/.*\///']`, "README.md x run", "README.md x run"},
+		{`extra_opts: ['--xform=s,^\(a\)P+*p,\1-&,i'], include: app/run`, "a-app/run", "a-app/run"},
 		{`extra_opts: -j`, "README.md x run", "README.md x run"},
 	} {
 		for anyDepth, want := range map[bool]string{true: c.tar, false: c.zip} {
@@ -73,8 +75,8 @@ func TestArchiveSelection(t *testing.T) {
 		_, err := (&selection{strip: 1}).place(name)
 		assert.ErrorContains(t, err, "outside the destination", name)
 	}
-	_, err := newSelection(moduletest.Args(t, unarchiveModule(), `extra_opts: --transform=s/a/b/`))
-	assert.ErrorContains(t, err, "--transform in extra_opts is not supported")
+	_, err := newSelection(moduletest.Args(t, unarchiveModule(), `extra_opts: --transform=s/a/b/2`))
+	assert.ErrorContains(t, err, "--transform s/a/b/2 is not supported")
 }
 
 func TestFindFilter(t *testing.T) {

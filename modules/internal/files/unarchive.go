@@ -34,7 +34,8 @@ func unarchiveModule() *module.Module {
 			module.Number("strip_components", "How many leading folders to take off each name."),
 			module.CommaList("include", "The only entries or folders to unpack; they may be globs. Each must be in the archive."),
 			module.CommaList("exclude", "Globs of entries or folders to leave out. In a tar they match at any depth."),
-			module.CommaList("extra_opts", "Of tar's options: --strip-components, --exclude, --no-same-owner and --wildcards; of unzip's, -j."),
+			module.CommaList("extra_opts", "Of tar's options: --strip-components, --transform, --exclude, --no-same-owner and --wildcards; "+
+				"of unzip's, -j."),
 			module.Flag("keep_newer", false, "Leave a file alone that is newer than the archive's."),
 			module.Flag("list_files", false, "Give files as the archive spells and orders them."),
 			module.Flag("validate_certs", true, "Check the certificate of an https server."),
