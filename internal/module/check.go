@@ -77,7 +77,9 @@ func (a Arg) Convert(v value.Value, where source.Position) (value.Value, error) 
 	if err := a.Check(v); err != nil && v.HasSecret() {
 		return v, source.Errorf(where, "Invalid value for "+a.Name, "It holds a secret, so the cause is not shown. %s", a.Doc)
 	} else if err != nil {
-		return v, source.Errorf(where, "Invalid value for "+a.Name, "%v.", err)
+		problem := source.Errorf(where, "Invalid value for "+a.Name, "%v.", err)
+		problem.Cause = err
+		return v, problem
 	}
 	return v, nil
 }

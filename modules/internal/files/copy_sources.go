@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/runner/runner/internal/fileplan"
@@ -57,10 +58,12 @@ func (s *sourceCache) content(c *module.Call, name string, info fs.FileInfo) (fi
 func (s *sourceCache) localTree(c *module.Call) (entries []sourceEntry, err error) {
 	const maxDepth = 64
 	follow := !c.Args.Has("local_follow") || c.Args.Bool("local_follow")
-	var add func(file, name string) error
-	add = func(file, name string) error {
+	var add func(file, name string, above []fs.FileInfo) error
+	add = func(file, name string, above []fs.FileInfo) error {
 		info, err := c.Env.Files().Stat(file)
-		if link, notLink := os.Readlink(file); notLink == nil && name != "" && (!follow || err != nil) {
+		// As in Ansible, a link that leads nowhere, or back to a folder that is being copied, stays a link.
+		leadsBack := c.Ansible && slices.ContainsFunc(above, func(folder fs.FileInfo) bool { return os.SameFile(folder, info) })
+		if link, notLink := os.Readlink(file); notLink == nil && name != "" && (!follow || err != nil || leadsBack) {
 			entries = append(entries, sourceEntry{name: name, kind: fs.ModeSymlink, link: link})
 			return nil
 		} else if err != nil {
@@ -77,13 +80,13 @@ func (s *sourceCache) localTree(c *module.Call) (entries []sourceEntry, err erro
 		entries = append(entries, entry)
 		children, err := c.Env.Files().ReadDir(file)
 		for i := 0; i < len(children) && err == nil; i++ {
-			err = add(fileplan.Child(file, children[i].Name()), path.Join(name, children[i].Name()))
+			err = add(fileplan.Child(file, children[i].Name()), path.Join(name, children[i].Name()), append(above, info))
 		}
 		return err
 	}
 	root, err := c.Env.FindFile(c.Args.String("src"))
 	if err == nil {
-		err = add(root, "")
+		err = add(root, "", nil)
 	}
 	return entries, err
 }

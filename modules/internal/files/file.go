@@ -47,13 +47,17 @@ func checkFile(c *module.Call) error {
 	a, state := c.Args, c.Args.String("state")
 	switch name := path.Clean(a.String("path")); {
 	case a.Has("src") && state != "link" && state != "hard" && state != "":
-		return errors.New(c.Wording(`src goes with state "link" or "hard"`, "src option requires state to be 'link' or 'hard'."))
+		return straySource(c)
 	case state == "absent" && (strings.Trim(name, "/.~") == "" || name == "$HOME" || name == "${HOME}"):
 		return fmt.Errorf("refusing to remove %s", a.String("path"))
 	}
 	_, errModified := parseTime(a, "modification_time")
 	_, errAccessed := parseTime(a, "access_time")
 	return cmp.Or(errModified, errAccessed)
+}
+
+func straySource(c *module.Call) error {
+	return errors.New(c.Wording(`src goes with state "link" or "hard"`, "src option requires state to be 'link' or 'hard'."))
 }
 
 func planFile(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
@@ -74,7 +78,7 @@ func planFile(ctx context.Context, c *module.Call) (plan module.Plan, err error)
 	}
 	switch {
 	case c.Args.Has("src") && state != "link" && state != "hard":
-		err = errors.New(`src goes with state "link" or "hard"`)
+		err = straySource(c)
 	case state == "absent":
 		if at.Exists {
 			fileplan.PlanChange(c, &plan, module.FileChange{Op: transport.Remove, Path: at.Path}, fileplan.Describe(at.Info), "state: absent\n")

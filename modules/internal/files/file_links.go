@@ -14,7 +14,8 @@ import (
 func planSymlink(ctx context.Context, c *module.Call, plan *module.Plan, at fileplan.Target, want fileplan.Attributes) error {
 	src, err := c.Host.Expand(ctx, c.Args.String("src"))
 	if src = cmp.Or(src, at.Target); err != nil || src == "" {
-		return cmp.Or(err, module.Missingf("%s is not a link, and making one needs src", at.Path))
+		return cmp.Or[error](err, module.Missing(c.Wording(at.Path+" is not a link, and making one needs src",
+			"src is required for creating new symlinks")))
 	}
 	plan.SetText("src", src)
 	resolved := src

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/runner/runner/internal/fileplan"
@@ -19,7 +21,7 @@ func statModule() *module.Module {
 	return &module.Module{
 		Name: "stat",
 		Summary: "Describes a path: stat.exists, isreg, isdir, islnk, mode, size, uid, pw_name, mtime, checksum, lnk_target and more. " +
-			"Times are whole seconds.",
+			"In HCL, times are whole seconds.",
 		Args: []module.Arg{
 			module.Path("path", "The path.").AsRequired().WithAlias("dest", "name"),
 			module.Flag("follow", false, "Describe what a link points to."),
@@ -116,6 +118,14 @@ func addToolFields(ctx context.Context, c *module.Call, name string, fields map[
 		}
 		return strings.TrimSpace(string(found.Output))
 	}
+	if c.Args.Bool(exactTimes) {
+		words := append([]string{"stat", "-c", "%x %y %z"}, module.Only(c.Args.Bool("follow"), "-L")...)
+		fractions := fraction.FindAllString(ask(words...), -1)
+		for i, key := range module.Only(len(fractions) == 3, "atime", "mtime", "ctime") {
+			part, _ := strconv.ParseFloat(fractions[i], 64)
+			fields[key] = value.Float(fields[key].AsFloat() + part)
+		}
+	}
 	if c.Args.Bool("get_mime") {
 		kind, charset, known := strings.Cut(ask("file", "--brief", "--mime-type", "--mime-encoding"), "; charset=")
 		if !known {
@@ -136,6 +146,8 @@ func addToolFields(ctx context.Context, c *module.Call, name string, fields map[
 	}
 	return err
 }
+
+var fraction = regexp.MustCompile(`\.\d+`)
 
 func attributeNames(flags string) value.Value {
 	known := map[rune]string{

@@ -2,6 +2,7 @@ package files
 
 import (
 	"regexp"
+	"slices"
 
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/once"
@@ -10,10 +11,15 @@ import (
 
 // Ansible's stat always starts file and lsattr, which costs more than all the rest of it.
 // Unless the task says otherwise, they are started only if a file of the run names one of their keys.
+// The same holds for the fractions of the times.
 var (
 	mimeKeys      = regexp.MustCompile(`mimetype|charset`)
 	attributeKeys = regexp.MustCompile(`attr_flags|stat\W+(?:attributes|version)\b`)
+	timeKeys      = regexp.MustCompile(`\b[amc]time\b`)
 )
+
+// exactTimes is no argument that a task can give.
+const exactTimes = "exact times"
 
 // mentions remembers, for each file that the run has read, the arguments that its text calls for.
 type mentions struct{ byFile once.Map[string, []string] }
@@ -26,7 +32,8 @@ func (m *mentions) turnOnTools(c *module.Call) {
 				return nil, err
 			}
 			text, err := c.Env.ReadFile(name)
-			return append(module.Only(mimeKeys.Match(text), "get_mime"), module.Only(attributeKeys.Match(text), "get_attributes")...), err
+			return slices.Concat(module.Only(mimeKeys.Match(text), "get_mime"), module.Only(attributeKeys.Match(text), "get_attributes"),
+				module.Only(timeKeys.Match(text), exactTimes)), err
 		})
 		for _, arg := range wanted {
 			if !c.Args.Has(arg) {

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"golang.org/x/net/http/httpproxy"
 
@@ -28,7 +29,11 @@ func Args() []module.Arg {
 		module.Text("url", "An http, https or file URL. The connection is made from the host, through SSH.").AsRequired().
 			WithCheck(func(v value.Value) error {
 				if u, err := url.Parse(v.AsString()); err != nil || !slices.Contains([]string{"http", "https", "file"}, u.Scheme) {
-					return errors.New("it must be a URL that starts with http:// or https://, or a file:// URL")
+					const want = "it must be a URL that starts with http:// or https://, or a file:// URL"
+					if strings.HasPrefix(v.AsString(), "ftp:") {
+						return module.Lacking(want)
+					}
+					return errors.New(want)
 				}
 				return nil
 			}),
