@@ -43,12 +43,12 @@ func (b *bench) cluster() {
 			time.Sleep(2 * time.Second)
 			before := len(ours.Requests())
 			b.faster("add-ons, converged", b.converged(9, append(args, "--kubeconfig", ours.Kubeconfig)...),
-				"kubectl apply", b.wall(9, "kubectl", append(apply, "install.yaml", "-f", "custom.yaml")...), 4)
+				"kubectl apply", b.wall(9, "kubectl", append(apply, "install.yaml", "-f", "custom.yaml")...), 10)
 			writes := len(ours.Requests()) - before
 			b.row("the same, write requests", writes, "", "", "", verdict(writes == 0, "none"))
 		}()
 	}
 	slices.Sort(firstOurs)
 	slices.Sort(firstTheirs)
-	b.faster("add-ons, first run", firstOurs[1], "kubectl, two steps", firstTheirs[1], 1.5)
+	b.faster("add-ons, first run", firstOurs[1], "kubectl, two steps", firstTheirs[1], 3)
 }

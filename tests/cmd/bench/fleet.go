@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -73,11 +74,13 @@ func (b *bench) fleet() {
 	b.within("20 tasks, 10 hosts, converged", again, "bare SSH client", median(9, func() time.Duration {
 		return bareClient(server, b.path("site.j2"))
 	}), 1.5)
-	b.faster("the same, first run", first, "Ansible, pipelining", b.run("ansible-playbook", "-i", "theirs.ini", "fleet.yml").wall, 40)
+	b.faster("the same, first run", first, "Ansible, pipelining", b.run("ansible-playbook", "-i", "theirs.ini", "fleet.yml").wall, 150)
 	if !maps.Equal(must(lab.Tree(b.path("ours"))), must(lab.Tree(b.path("theirs")))) {
 		check(errors.New("the two tools left different files"))
 	}
-	b.faster("the same, converged", again, "Ansible, pipelining", b.run("ansible-playbook", "-i", "theirs.ini", "fleet.yml").wall, 100)
+	theirs := b.run("ansible-playbook", "-i", "theirs.ini", "fleet.yml").wall
+	b.faster("the same, converged", again, "Ansible, pipelining", theirs, 100)
+	b.faster("the same, from Ansible's YAML", b.converged(9, "-i", "ours.ini", "fleet.yml"), "Ansible, pipelining", theirs, 150)
 	const mitogen = "/usr/lib/python3/dist-packages/ansible_mitogen/plugins/strategy"
 	if _, err := os.Stat(mitogen); err != nil {
 		b.row("the same, converged", again, "Ansible, Mitogen", "", "NOT MEASURED", "install Debian's ansible and ansible-mitogen")
@@ -86,6 +89,21 @@ func (b *bench) fleet() {
 	b.faster("the same, converged", again, "Ansible, Mitogen",
 		b.run("env", "ANSIBLE_STRATEGY=mitogen_linear", "ANSIBLE_STRATEGY_PLUGINS="+mitogen,
 			"/usr/bin/ansible-playbook", "-i", "theirs.ini", "fleet.yml", "-e", "ansible_python_interpreter=/usr/bin/python3").wall, 40)
+}
+
+// book times the playbook that BENCH_PLAYBOOK names, for the group fleet, once both tools find nothing to change.
+func (b *bench) book() {
+	if os.Getenv("BENCH_PLAYBOOK") == "" {
+		return
+	}
+	defer b.hosts("book", 10).Stop()
+	args := []string{"-i", "book.ini", must(filepath.Abs(os.Getenv("BENCH_PLAYBOOK")))}
+	b.run(b.runner, args...)
+	theirs := b.run("ansible-playbook", args...)
+	if strings.Count(theirs.output, "changed=0") != 10 {
+		check(errors.New("there was something for Ansible to change"))
+	}
+	b.faster(filepath.Base(args[2])+", 10 hosts, converged", b.converged(9, args...), "Ansible, pipelining", theirs.wall, 150)
 }
 
 func clientConfig(server *lab.SSHD) *ssh.ClientConfig {
@@ -120,41 +138,25 @@ func bareClient(server *lab.SSHD, file string) time.Duration {
 func (b *bench) trips() {
 	server := b.hosts("far", 1)
 	defer server.Stop()
-	b.run(b.runner, "-i", "far.ini", "fleet.hcl")
 	proxy := must(lab.StartProxy(server.Port, 25*time.Millisecond))
 	defer proxy.Close()
 	client := must(ssh.Dial("tcp", fmt.Sprint("127.0.0.1:", proxy.Port), clientConfig(server)))
 	login := proxy.Turns.Swap(0)
 	check(client.Close())
-	took := b.converged(1, "-i", "far.ini", "fleet.hcl", "-e", fmt.Sprint("ansible_host=127.0.0.1 ansible_port=", proxy.Port),
-		"--host-key-checking", "off")
+	args := []string{"-i", "far.ini", "fleet.hcl", "-e", fmt.Sprint("ansible_host=127.0.0.1 ansible_port=", proxy.Port), "--host-key-checking", "off"}
+	first := b.run(b.runner, append(args, "--output", "json")...)
+	changed, firstTrips := int64(strings.Count(first.output, `"status":"changed"`)), proxy.Turns.Swap(0)-login
+	took := b.converged(1, args...)
 	trips := proxy.Turns.Load() - login
 	b.row("20 tasks, converged, 50ms away", took, "", "", fmt.Sprint(trips, " round trips after login"), verdict(trips <= 5, "at most 5"))
+	b.row("the same, first run", first.wall, "", "", fmt.Sprint(firstTrips-trips, " more, for ", changed, " changes"),
+		verdict(firstTrips-trips <= 2*changed, "at most 2 for each"))
 }
 
 // forgetPeakMemory is needed because Linux starts a child's peak at its parent's.
 func forgetPeakMemory() {
 	debug.FreeOSMemory()
 	check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
-}
-
-func (b *bench) scale() {
-	measure := func(count int) usage {
-		name := fmt.Sprint("scale", count)
-		defer b.hosts(name, count).Stop()
-		b.run(b.runner, "-i", name+".ini", "fleet.hcl", "-c", "local")
-		forgetPeakMemory()
-		var peak int64
-		wall := median(3, func() time.Duration {
-			u := b.run(b.runner, "-i", name+".ini", "fleet.hcl", "--detailed-exitcode")
-			peak = max(peak, u.memoryMiB)
-			return u.wall
-		})
-		return usage{wall: wall, memoryMiB: peak}
-	}
-	small, large := measure(100), measure(1000)
-	b.within("20 tasks, 1,000 hosts, converged", large.wall, "itself, 100 hosts", small.wall, 11)
-	b.row("the same, peak memory", fmt.Sprint(large.memoryMiB, " MiB"), "", "", "", verdict(large.memoryMiB < 500, "under 500 MiB"))
 }
 
 func (b *bench) largeCopy() {

@@ -1,5 +1,5 @@
 // Command bench times runner beside its peers, on the same work and servers, and prints the ratios.
-// Arguments choose among: fleet, trips, cluster, helm, growth, delegate, scale, inventory, copy, limits, version.
+// Arguments choose among the parts that main lists.
 package main
 
 import (
@@ -55,7 +55,7 @@ func main() {
 	}{
 		{"version", b.version}, {"limits", b.limits}, {"inventory", b.inventory}, {"cluster", b.cluster},
 		{"helm", b.helm}, {"trips", b.trips}, {"copy", b.largeCopy}, {"growth", b.growth}, {"delegate", b.delegate},
-		{"scale", b.scale}, {"fleet", b.fleet},
+		{"objects", b.objects}, {"fleet", b.fleet}, {"book", b.book}, {"scale", b.scale},
 	} {
 		if len(os.Args) == 1 || slices.Contains(os.Args, part.name) {
 			log.Println(part.name)
@@ -178,4 +178,8 @@ func (b *bench) inventory() {
 		b.faster(command[0]+", 10,000 hosts", large, "ansible-inventory", peer.wall, 20)
 		b.within("the same", large, "itself, 1,000 hosts", b.wall(5, b.runner, append(command, "-i", "1000")...), 12)
 	}
+	b.writeFleet()
+	b.write("roots.ini", "[kube_node]\n[kube_control_plane]\n[fleet:children]\nkube_node\nkube_control_plane\n[fleet:vars]\nroot=/srv/{{ inventory_hostname }}\n")
+	b.faster("validate, 20 tasks on each of them", b.wall(3, b.runner, "validate", "-i", "10000", "-i", "roots.ini", "fleet.hcl"),
+		"ansible-inventory", peer.wall, 1)
 }
