@@ -6,8 +6,11 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/runner/runner/tests/lab"
 )
 
 func TestJobCoversEachHostOnce(t *testing.T) {
@@ -49,6 +52,8 @@ func TestJobCoversEachHostOnce(t *testing.T) {
 	require.Equal(t, 2, lacking.code)
 	require.Contains(t, lacking.output, "shard 1/3")
 
+	requireOnlyEvictedShardsRunAgain(t, p)
+
 	for book, reason := range map[string]string{
 		playOf(task, "serial = 2\n"): "serial",
 		playOf([]contractCase{{name: "a", module: "ping {}\nrun_once = true"}}, ""):                                                            "run_once",
@@ -59,4 +64,33 @@ func TestJobCoversEachHostOnce(t *testing.T) {
 		require.Equal(t, 1, refused.code)
 		require.Contains(t, refused.output, reason)
 	}
+}
+
+// The real Job controller judges the Job. With no kubelet, the test says how each pod has ended.
+func requireOnlyEvictedShardsRunAgain(t *testing.T, p *project) {
+	program, err := lab.Tool("kube-controller-manager")
+	require.NoError(t, err)
+	controller := p.command(program, "--kubeconfig", p.path("cluster/kubeconfig"), "--controllers=job-controller", "--secure-port=0",
+		"--leader-elect=false")
+	require.NoError(t, controller.Start())
+	defer func() { _, _ = controller.Process.Kill(), controller.Wait() }()
+	await := func(unlike string, get ...string) (found string) {
+		require.Eventually(t, func() bool {
+			found = p.must("kubectl", append([]string{"get"}, get...)...)
+			return found != "" && found != unlike
+		}, 3*time.Minute, 200*time.Millisecond)
+		return found
+	}
+	podOf := func(index, unlike string) string {
+		return await(unlike, "pods", "-l", "batch.kubernetes.io/job-completion-index="+index, "--field-selector=status.phase=Pending",
+			"-o", "jsonpath={.items[*].metadata.name}")
+	}
+	end := func(pod, conditions string) {
+		p.must("kubectl", "patch", "pod", pod, "--subresource=status", "-p", `{"status": {"phase": "Failed", "conditions": [`+conditions+`]}}`)
+	}
+	evicted := podOf("0", "")
+	end(podOf("1", ""), "")
+	end(evicted, `{"type": "DisruptionTarget", "status": "True"}`)
+	require.NotEqual(t, evicted, podOf("0", evicted))
+	require.Equal(t, "1", await("", "job/runner", "-o", "jsonpath={.status.failedIndexes}"))
 }

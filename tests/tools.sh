@@ -10,7 +10,7 @@ conda="etcd=etcd kube-apiserver=kubernetes-server=1.34" debian="" system="go"
 case $1 in
   test | bench)
     conda="$conda kubectl=kubernetes-client=1.34 kubeadm=kubernetes-node=1.34 ansible-playbook=ansible sshd=openssh ssh-keygen=openssh"
-    conda="$conda helm=kubernetes-helm"
+    conda="$conda kube-controller-manager=kubernetes-server=1.34 helm=kubernetes-helm"
     debian="busybox=busybox-static docker-registry=docker-registry dash=dash getfattr=attr"
     [ "$1" = bench ] || system="$system buildah"
     ;;

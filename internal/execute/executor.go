@@ -40,6 +40,8 @@ type Executor struct {
 	factsForWalk once.Map[*vars.Host, value.Value]
 	// rolesRun holds the roles in YAML of which a host has run a task, by roleRun.
 	rolesRun sync.Map
+	// factRounds counts, by factRound, the hosts that others have asked for facts.
+	factRounds sync.Map
 	// roles holds what each role block evaluated to, by roleKey.
 	roles       sync.Map
 	check       checkState

@@ -101,11 +101,10 @@ func (j *job) gatherFacts(h *vars.Host) (value.Value, error) {
 // askForFacts looks as the play's user, whichever task asks first.
 func (j *job) askForFacts(h *vars.Host) host.Ask {
 	return func(probe transport.Probe) (found transport.Finding, err error) {
-		t := j.taskOf(h, j.Batch.Play.Step, nil)
-		session, err := j.session(t, t)
-		if err == nil {
-			found, err = session.Look(j.ctx, probe)
+		if h != j.Host {
+			j.expectToAskAll(probe)
 		}
+		found, err = j.lookAt(h, probe)
 		if err != nil && h != j.Host {
 			return found, fmt.Errorf("cannot gather the facts of %s: %s", h.Name, err.Error())
 		} else if transport.IsUnreachable(err) {
@@ -113,6 +112,15 @@ func (j *job) askForFacts(h *vars.Host) host.Ask {
 		}
 		return found, err
 	}
+}
+
+func (j *job) lookAt(h *vars.Host, probe transport.Probe) (transport.Finding, error) {
+	t := j.taskOf(h, j.Batch.Play.Step, nil)
+	session, err := j.session(t, t)
+	if err != nil {
+		return transport.Finding{}, err
+	}
+	return session.Look(j.ctx, probe)
 }
 
 // factsHold needs the lock.
