@@ -75,6 +75,8 @@ type Source interface {
 	Locals() value.Vars
 	// IsOffline says that evaluation must have no effect, such as running a command.
 	IsOffline() bool
+	// Stage holds what the hosts that take this step together share, or is nil.
+	Stage() *Stage
 	// UseImage hears of each call to image().
 	UseImage(original, rewritten string)
 	// IsAnsible says that the step was written in YAML, where every template is Jinja.

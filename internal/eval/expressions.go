@@ -28,9 +28,9 @@ func (s *Scope) Node(node *value.Node) (value.Value, error) {
 func (s *Scope) leaf(leaf *value.Node) (v value.Value, err error) {
 	switch leaf.Form {
 	case value.TemplateForm:
-		v, err = s.env.jinja.Value(leaf.Value.AsString(), leaf.Where, s)
+		v, err = s.reuseValue(leaf, func() (value.Value, error) { return s.env.jinja.Value(leaf.Value.AsString(), leaf.Where, s) })
 	case value.ExpressionForm:
-		v, err = leaf.Expr.Eval(s)
+		v, err = s.reuseValue(leaf, func() (value.Value, error) { return leaf.Expr.Eval(s) })
 	case value.EncryptedForm:
 		plain, err := s.env.vault.Decrypt([]byte(leaf.Value.AsString()))
 		return s.env.Secrets.Mark(value.String(string(plain))), source.At(leaf.Where, err).Err()

@@ -12,9 +12,14 @@ import (
 
 type hostvars struct{ *Scope }
 
-func (h hostvars) Keys() []string { return h.source.Hosts() }
+func (h hostvars) Keys() []string {
+	hosts := h.source.Hosts()
+	h.trail.weight += len(hosts) * hostWeight
+	return hosts
+}
 
 func (h hostvars) Get(host string) (value.Value, error) {
+	h.trail.weight += hostWeight
 	other, ok := h.trail.others[host]
 	if !ok {
 		from := h.source.Other(host)

@@ -30,6 +30,8 @@ type Scope struct {
 	// own holds the values that depend on a varying name or on a file, and shared all others.
 	own, shared map[cacheKey]outcome
 	trail       *trail
+	// recording is set while work is under way that may serve other hosts.
+	recording *recording
 }
 
 // cacheKey has the name too, since one definition may serve names with different declarations.
@@ -52,6 +54,8 @@ type trail struct {
 	varies bool
 	// lastCondition is what Holds was last asked.
 	lastCondition *value.Node
+	// volatiles counts the looks at files and the like, and weight what has been read. Both only grow.
+	volatiles, weight int
 }
 
 // Scope starts an evaluation. varying lists the names that will differ between the scopes that With makes from it.
@@ -61,6 +65,7 @@ func (e *Env) Scope(from Source, varying ...string) *Scope {
 
 // Again returns the scope as it is for another try, in which files are read anew.
 func (s *Scope) Again() *Scope {
+	s.recording.spoil()
 	return &Scope{env: s.env, source: s.source, bound: s.bound, varying: s.varying, shared: s.shared, trail: &trail{}}
 }
 
@@ -92,6 +97,7 @@ func (s *Scope) bind(values map[string]value.Value) {
 
 // From returns a scope with the same variables on top, but another source below them.
 func (s *Scope) From(other Source) *Scope {
+	s.recording.spoil()
 	inner := s.env.Scope(other, s.varying...)
 	inner.bound = s.bound
 	return inner
@@ -100,14 +106,22 @@ func (s *Scope) From(other Source) *Scope {
 // Volatile says that the value being worked out may differ each time, as one that is random or read from a file does.
 func (s *Scope) Volatile() {
 	s.trail.varies = true
+	s.trail.volatiles++
 	s.source.Volatile()
 }
 
 // CannotRun passes on the use of a plug-in that we do not have.
-func (s *Scope) CannotRun(problems source.Problems) { s.source.CannotRun(problems) }
+func (s *Scope) CannotRun(problems source.Problems) {
+	s.recording.spoil()
+	s.source.CannotRun(problems)
+}
 
 // Variable returns a variable's value. The error wraps *value.Undefined when there is none.
 func (s *Scope) Variable(name string) (value.Value, error) {
+	return s.ask(name, nil, func() (value.Value, error) { return s.variable(name) })
+}
+
+func (s *Scope) variable(name string) (value.Value, error) {
 	if slices.Contains(s.varying, name) {
 		s.trail.varies = true
 	}
@@ -164,11 +178,14 @@ func (s *Scope) undefined(name string, declared *Variable) error {
 }
 
 // Names lists the variables that are defined.
-func (s *Scope) Names() []string { return slices.AppendSeq(s.source.Names(), maps.Keys(s.bound)) }
+func (s *Scope) Names() []string {
+	s.recording.spoil()
+	return slices.AppendSeq(s.source.Names(), maps.Keys(s.bound))
+}
 
 // Resolve evaluates a definition that is no variable, such as a local.
 func (s *Scope) Resolve(name string, definition *value.Node) (value.Value, error) {
-	return s.resolve(name, definition, nil)
+	return s.ask(name, definition, func() (value.Value, error) { return s.resolve(name, definition, nil) })
 }
 
 func (s *Scope) resolve(name string, node *value.Node, declared *Variable) (value.Value, error) {

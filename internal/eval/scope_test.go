@@ -31,6 +31,7 @@ func (h *oneHost) Names() []string                             { return slices.C
 func (*oneHost) Hosts() []string                               { return nil }
 func (*oneHost) Match(string) (value.Value, error)             { return value.List(), nil }
 func (*oneHost) IsAnsible() bool                               { return false }
+func (*oneHost) Stage() *eval.Stage                            { return nil }
 func (*oneHost) Volatile()                                     {}
 func (*oneHost) CannotRun(source.Problems)                     {}
 func (*oneHost) Other(string) eval.Source                      { return nil }

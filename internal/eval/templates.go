@@ -13,6 +13,7 @@ import (
 // Files returns the reader of the control machine's files. Whatever is worked out from one is not kept for the next item.
 func (s *Scope) Files() *source.Files {
 	s.trail.varies = true
+	s.trail.volatiles++
 	return s.env.Files
 }
 
@@ -21,6 +22,7 @@ func (s *Scope) Offline() bool { return s.source.IsOffline() }
 
 // Definition returns how a variable is written. It is nil for one with a declared type, which holds only for the whole.
 func (s *Scope) Definition(name string) *value.Node {
+	s.recording.spoil()
 	if _, bound := s.bound[name]; bound || s.source.Declaration(name) != nil {
 		return nil
 	}
@@ -54,13 +56,21 @@ func (s *Scope) TemplateWith(name string, settings map[string]string) (text []by
 	} else if len(settings) > 0 {
 		return nil, fmt.Errorf("%s is a pongo2 template, and takes none of Jinja's settings", name)
 	} else {
-		text, err = s.env.pongo.File(file, dirs, templateScope{s})
+		text, err = s.pongoFile(file, dirs)
 	}
 	if s.env.Files.IsSecret(file) && !errors.Is(err, value.ErrUnknown) {
 		s.env.Secrets.Add(string(text))
 		return text, source.At(source.Line(file, 0), err).Conceal(file).Err()
 	}
 	return text, err
+}
+
+func (s *Scope) pongoFile(file string, dirs []string) ([]byte, error) {
+	text, err := s.reuseValue(file+"\x00"+strings.Join(dirs, "\x00"), func() (value.Value, error) {
+		text, err := s.env.pongo.File(file, dirs, templateScope{s})
+		return value.String(string(text)), err
+	})
+	return []byte(text.AsString()), err
 }
 
 func (s *Scope) jinjaFile(file string, settings map[string]string) ([]byte, error) {

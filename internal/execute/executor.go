@@ -21,6 +21,7 @@ import (
 type Options struct {
 	Check, Prune, NoLookAhead bool
 	Tags, SkipTags            []string
+	Forks                     int
 	// Inventory tells this run's due handlers from those that runs on other inventories have left.
 	Inventory InventoryID
 }

@@ -1,6 +1,8 @@
 package execute
 
 import (
+	"cmp"
+
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/task"
@@ -37,7 +39,7 @@ func (l *lookAhead) next(most int) (items []value.Value, ok bool) {
 }
 
 // probes lists what this task will look at and, as far as can be told now, what the items and tasks after it will.
-// A wrong guess costs only the look: findings are keyed by their probe, and dropped when anything changes.
+// A wrong guess costs only the look: findings are keyed by their probe, and dropped when what they rest on changes.
 func (a *attempt) probes() []module.Probe {
 	j := a.job
 	g := guess{job: j, user: a.session.Become.User}
@@ -47,7 +49,8 @@ func (a *attempt) probes() []module.Probe {
 	if j.executor.NoLookAhead || j.Step.DelegateTo != nil {
 		return g.probes
 	}
-	window := j.state.window
+	// Even after a change the next task is looked at, which costs the host little and may save a round trip.
+	window := max(j.state.window, 1)
 	items, ok := j.ahead.next(window * itemsPerTask)
 	if !ok {
 		return g.probes
@@ -59,8 +62,8 @@ func (a *attempt) probes() []module.Probe {
 		return g.probes
 	}
 	s := j.Step.Next
-	for ; s != nil && window > 0 && len(g.probes) < maxAheadProbes; s, window = s.Next, window-1 {
-		if !g.addStep(current.Sibling(s), window*itemsPerTask) {
+	for ; s != nil && window > 0 && len(g.probes) < maxAheadProbes; window-- {
+		if s, ok = g.addStep(current.Sibling(s), window*itemsPerTask); !ok {
 			return g.probes
 		}
 	}
@@ -77,28 +80,51 @@ type guess struct {
 	probes []module.Probe
 }
 
-func (g *guess) addStep(t *task.Task, mostItems int) bool {
+// addStep also returns the step that comes next.
+func (g *guess) addStep(t *task.Task, mostItems int) (*playbook.Step, bool) {
 	s, e := t.Step, g.job.executor
-	if s.Kind != playbook.TaskStep || !s.Selected(e.Tags, e.SkipTags) {
-		return s.Kind != playbook.IncludeStep
+	if s.Kind == playbook.FlushStep || !s.Selected(e.Tags, e.SkipTags) || isInSkipped(t) {
+		return s.Next, true
+	} else if s.Kind == playbook.IncludeStep {
+		return g.enter(t)
+	} else if s.Loop == nil {
+		return s.Next, g.add(t)
 	}
-	for around := s.Parent; around != nil; around = around.Parent {
+	items, _ := t.Items()
+	return s.Next, g.addItems(t, items[:min(len(items), mostItems)]) && len(items) <= mostItems
+}
+
+func isInSkipped(t *task.Task) bool {
+	for around := t.Step.Parent; around != nil; around = around.Parent {
 		if around.Kind != playbook.BlockStep {
 			if yes, err := t.Sibling(around).When(); !yes && err == nil {
 				return true
 			}
 		}
 	}
-	if s.Loop == nil {
-		return g.add(t)
+	return false
+}
+
+// enter goes into what an include names, if the walk has read that already.
+func (g *guess) enter(t *task.Task) (*playbook.Step, bool) {
+	s := t.Step
+	if yes, _ := t.When(); !yes {
+		return s.Next, true
 	}
-	items, _ := t.Items()
-	return g.addItems(t, items[:min(len(items), mostItems)]) && len(items) <= mostItems
+	target, err := t.Scope.Text(s.Include.Target)
+	if err != nil || s.Loop != nil {
+		return nil, false
+	}
+	included := s.Include.Loaded(target)
+	if included == nil {
+		return nil, false
+	}
+	return cmp.Or(included.First, s.Next), true
 }
 
 func (g *guess) addItems(t *task.Task, items []value.Value) bool {
 	for _, item := range items {
-		if !g.add(t.With("item", item)) {
+		if !g.add(t.Item(item)) {
 			return false
 		}
 	}

@@ -33,6 +33,8 @@ type Scope interface {
 	Volatile()
 	// CannotRun hears of each use of a plug-in that we do not have.
 	CannotRun(source.Problems)
+	// Reuse returns what compute does, or what it did for another host that has the same variables, and was given the same.
+	Reuse(work any, given value.Value, compute func() (result value.Value, keep bool)) value.Value
 }
 
 // Renderer evaluates Jinja. It is safe for many goroutines, and parses each text once.

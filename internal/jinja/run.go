@@ -37,6 +37,8 @@ type run struct {
 	missing  source.Problems
 	// inCondition says that a string in the expression may itself have {{ }}, which Ansible still allows in when.
 	inCondition bool
+	// inLoop says that a loop is under way that other hosts may share, with all loops inside it.
+	inLoop bool
 	// chain is the files that include each other.
 	chain                            []string
 	depth, calls, loopItems, printed int

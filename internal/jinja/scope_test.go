@@ -65,6 +65,11 @@ func (s *scope) Names() []string                    { return slices.Sorted(maps.
 func (s *scope) Files() *source.Files               { return s.files }
 func (s *scope) Dirs(string) []string               { return s.dirs }
 
+func (s *scope) Reuse(_ any, _ value.Value, compute func() (value.Value, bool)) value.Value {
+	result, _ := compute()
+	return result
+}
+
 func (s *scope) value(text string) (value.Value, error) {
 	return s.renderer.Value(text, source.Line("vars.yml", 1), s)
 }

@@ -51,7 +51,7 @@ func (r *run) statement(statement syntax.Statement, f *frame, out *output) jump 
 		}
 		return r.execute(s.Else, f, out)
 	case *syntax.For:
-		return r.loop(s, r.eval(s.Items, f), 0, f, out)
+		return r.sharedLoop(s, f, out)
 	case *syntax.Jump:
 		if s.Break {
 			return broke

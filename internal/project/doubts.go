@@ -9,9 +9,13 @@ import (
 
 // onWarning hands over what evaluating finds doubtful, once for each place, however many hosts come to it.
 func (p *Project) onWarning(take func(*source.Problem)) {
-	var seen sync.Map
+	var mu sync.Mutex
+	seen := map[string]bool{}
 	p.env.OnWarning = func(warning *source.Problem) {
-		if _, repeat := seen.LoadOrStore(warning.Error(), true); !repeat {
+		mu.Lock()
+		defer mu.Unlock()
+		if !seen[warning.Error()] {
+			seen[warning.Error()] = true
 			take(warning)
 		}
 	}

@@ -3,6 +3,7 @@ package project
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/runner/runner/internal/event"
@@ -37,8 +38,10 @@ func (p *Project) newPass() *task.Evaluator {
 func (p *Project) walk(ctx context.Context, tasks *task.Evaluator, walker *walk.Walker, selects func(string) bool) bool {
 	o := &p.options
 	scheduler := &schedule.Scheduler{
-		Options: schedule.Options{Tags: o.Tags, SkipTags: o.SkipTags, Forks: 1, Selects: selects, StartAt: o.StartAtTask},
-		Env:     p.env, Vars: tasks.Vars, Executor: walker, Handlers: walker, Observer: walker,
+		Options: schedule.Options{
+			Tags: o.Tags, SkipTags: o.SkipTags, Forks: runtime.GOMAXPROCS(0), InOrder: walker.InOrder, Selects: selects, StartAt: o.StartAtTask,
+		},
+		Env: p.env, Vars: tasks.Vars, Executor: walker, Handlers: walker, Observer: walker,
 	}
 	scheduler.Run(ctx, p.book.Plays)
 	return scheduler.Started()
@@ -64,7 +67,7 @@ func (p *Project) Validate(ctx context.Context) error {
 		return ctx.Err()
 	}
 	preview, problems := walker.Result()
-	problems = slices.Concat(problems, p.obstacles(walker), doubts, p.unknownTags(), p.unreadVariables(walker.NamesRead))
+	problems = slices.Concat(problems, p.obstacles(walker), doubts, p.unknownTags(), p.unreadVariables(walker.NamesRead()))
 	if !started {
 		problems = append(problems, source.Errorf(source.Position{}, fmt.Sprintf("No task has the name %q", p.options.StartAtTask),
 			"--start-at-task takes a name or a pattern, as --list-tasks shows them. It does not look inside include_tasks or include_role."))
@@ -123,7 +126,7 @@ func (p *Project) newExecutor(tasks *task.Evaluator, log *event.Log) *execute.Ex
 	o := &p.options
 	return &execute.Executor{
 		Options: execute.Options{
-			Check: o.Check, Prune: o.Prune, NoLookAhead: o.NoLookAhead, Tags: o.Tags, SkipTags: o.SkipTags, Inventory: p.inventoryID(),
+			Check: o.Check, Prune: o.Prune, Forks: o.Forks, NoLookAhead: o.NoLookAhead, Tags: o.Tags, SkipTags: o.SkipTags, Inventory: p.inventoryID(),
 		},
 		Tasks: tasks, Log: log, Reviewer: p.reviewer,
 		Dialer: &transport.Dialer{Timeout: o.Timeout, KnownHosts: o.KnownHosts, HostKeyChecking: o.HostKeyChecking, ReadOnly: o.Check, Ask: o.Ask},

@@ -28,7 +28,7 @@ func (b *Batch) runMeta(ctx context.Context, s *playbook.Step, hosts []*hostStat
 	case playbook.ClearHostErrors:
 		b.forgiveLater()
 	case playbook.ClearFacts:
-		b.scheduler.each(b.state.hosts, func(_ int, h *hostState) { b.scheduler.Executor.Meta(ctx, b.job(s, h, at)) })
+		b.scheduler.each(s, b.state.hosts, func(_ int, h *hostState) { b.scheduler.Executor.Meta(ctx, b.job(s, h, at)) })
 	case playbook.RefreshInventory, playbook.ResetConnection:
 		b.stage(s, entered, at, func(_ int, job Job) Result { return b.scheduler.Executor.Meta(ctx, job) })
 	}

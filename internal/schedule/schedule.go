@@ -24,6 +24,8 @@ type Options struct {
 	// StartAt names the first task to run, or is a pattern for its name.
 	StartAt       string
 	ForceHandlers bool
+	// InOrder, if set, has the first host take each step alone and, where it says so, the others too.
+	InOrder func(step *playbook.Step, hosts int) bool
 }
 
 // Scheduler makes one pass over a playbook.
@@ -54,15 +56,23 @@ func (s *Scheduler) Run(ctx context.Context, plays []*playbook.Play) {
 }
 
 // each calls work for all hosts, at most Forks at a time. With one fork, it goes in order.
-func (s *Scheduler) each(hosts []*hostState, work func(i int, host *hostState)) {
+func (s *Scheduler) each(step *playbook.Step, hosts []*hostState, work func(i int, host *hostState)) {
+	defer s.Vars.StartStage(len(hosts))()
 	var next atomic.Int64
+	forks := s.Forks
+	if s.InOrder != nil && len(hosts) > 0 {
+		work(0, hosts[0])
+		if next.Store(1); len(hosts) == 1 || s.InOrder(step, len(hosts)) {
+			forks = 1
+		}
+	}
 	drain := func() {
 		for i := int(next.Add(1) - 1); i < len(hosts); i = int(next.Add(1) - 1) {
 			work(i, hosts[i])
 		}
 	}
 	var workers sync.WaitGroup
-	for range min(len(hosts), s.Forks) - 1 {
+	for range min(len(hosts), forks) - 1 {
 		workers.Go(drain)
 	}
 	drain()

@@ -77,7 +77,7 @@ func (b *Batch) runLeaf(ctx context.Context, s *playbook.Step, hosts []*hostStat
 
 // stage does one job on each host, and then sees whether the play goes on.
 func (b *Batch) stage(s *playbook.Step, hosts []*hostState, at position, do func(i int, job Job) Result) {
-	b.scheduler.each(hosts, func(i int, h *hostState) {
+	b.scheduler.each(s, hosts, func(i int, h *hostState) {
 		job := b.job(s, h, at)
 		b.settle(h, job, do(i, job))
 	})

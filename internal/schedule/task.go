@@ -12,7 +12,7 @@ func (b *Batch) runTask(ctx context.Context, s *playbook.Step, hosts []*hostStat
 		running = hosts[:1]
 	}
 	b.scheduler.Observer.TaskStarted(b, s, len(running))
-	b.scheduler.each(running, func(i int, h *hostState) {
+	b.scheduler.each(s, running, func(i int, h *hostState) {
 		job := b.job(s, h, at)
 		result := b.inTurn(ctx, job, policy.Throttle)
 		b.settle(h, job, result)

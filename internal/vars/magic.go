@@ -40,7 +40,7 @@ func (r *Resolver) magic(name string) (value.Value, bool) {
 		if store.GroupsUnknown() {
 			return value.Unknown(), true
 		} else if name == "groups" {
-			return store.Inventory().Groups().Value, true
+			return r.groups(), true
 		}
 		return value.Strings(r.Host.Entry().Groups), true
 	case "playbook_dir":

@@ -42,6 +42,7 @@ type Store struct {
 	inventory     atomic.Pointer[inventory.Inventory]
 	copyInventory sync.Once
 	groupsUnknown atomic.Bool
+	stage         atomic.Pointer[stage]
 	hosts         once.Map[string, *Host]
 	dirs          once.Map[dirsKey, []string]
 	// exports holds, by *playbook.Play, what roles lend to it once an include has brought more.

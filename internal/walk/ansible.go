@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
@@ -26,7 +27,7 @@ type ansibleFindings struct {
 	blocked     map[string]*source.Problem
 	blockedList source.Problems
 	// wroteHere says that a task may have changed the control machine.
-	wroteHere bool
+	wroteHere atomic.Bool
 	// unseen says that an include names steps that could not be found, and allOpen that the inventory may have changed.
 	unseen, allOpen bool
 }
@@ -41,6 +42,8 @@ type hostNotes struct {
 func (j *job) notes() *hostNotes { return j.walker.notesOf(j.Host) }
 
 func (w *Walker) notesOf(h *vars.Host) *hostNotes {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	if w.hosts == nil {
 		w.hosts = map[*vars.Host]*hostNotes{}
 	}
@@ -53,7 +56,7 @@ func (w *Walker) notesOf(h *vars.Host) *hostNotes {
 func (j *job) facts(h *vars.Host) (value.Value, error) {
 	facts := value.Unknown()
 	if j.walker.Facts != nil {
-		facts = j.walker.Facts(schedule.Job{Step: j.Step, Host: h, Batch: j.Batch})
+		facts = j.walker.realFacts(schedule.Job{Step: j.Step, Host: h, Batch: j.Batch})
 	}
 	if !facts.IsKnown() {
 		j.notes().lacksFacts = true
@@ -72,7 +75,7 @@ func (j *job) CannotRun(problems source.Problems) {
 }
 
 // mayDiffer says that the job has read something on the control machine that an earlier task may have changed.
-func (j *job) mayDiffer() bool { return j.Step.Ansible && j.volatile && j.walker.wroteHere }
+func (j *job) mayDiffer() bool { return j.Step.Ansible && j.volatile && j.walker.wroteHere.Load() }
 
 // when is Task.When. In YAML, a condition that fails or may come out otherwise is unknown, so that the step is still walked.
 func (j *job) when(item *task.Task) (bool, error) {
@@ -109,7 +112,9 @@ func (j *job) noteEffects(ctx context.Context, item *task.Task, call *module.Cal
 	case m.Name != "debug":
 		item.ExpectFacts()
 		j.notes().open = j.notes().open || m.ReturnsFacts && m.OpenResults
-		j.walker.wroteHere = j.walker.wroteHere || m.WritesHere || call.Env.IsLocal() || errArgs != nil
+		if wrote := &j.walker.wroteHere; !wrote.Load() && (m.WritesHere || call.Env.IsLocal() || errArgs != nil) {
+			wrote.Store(true)
+		}
 	}
 }
 
@@ -131,7 +136,7 @@ func (j *job) reportAnsible(where source.Position, err error) {
 		case errors.Is(p, errors.ErrUnsupported):
 			w.block(p, unsure && j.notes().lacksFacts)
 		case errors.Is(p, value.ErrUnknown) || isUndefined && open || j.expectsFailure():
-		case w.wroteHere && (errors.Is(p, fs.ErrNotExist) || j.volatile && (!isUndefined || undefined.Variable == "")):
+		case w.wroteHere.Load() && (errors.Is(p, fs.ErrNotExist) || j.volatile && (!isUndefined || undefined.Variable == "")):
 		default:
 			found := *p
 			found.Warning = unsure
@@ -141,6 +146,8 @@ func (j *job) reportAnsible(where source.Position, err error) {
 }
 
 func (w *Walker) block(p *source.Problem, dependsOnFacts bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	if w.blocked == nil {
 		w.blocked = map[string]*source.Problem{}
 	}

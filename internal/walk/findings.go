@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/runner/runner/internal/inventory"
+	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
@@ -15,7 +16,11 @@ import (
 
 // findings sorts the errors of the walk into mistakes and what only a run can tell.
 type findings struct {
+	// mu guards all that a task adds to the walker, while hosts take it side by side.
+	mu       sync.Mutex
 	problems source.Problems
+	// unsorted, if set, is where those start that were found side by side.
+	unsorted *int
 	// unmatched holds the patterns that match no host; anyHosts says that some play has one.
 	unmatched source.Problems
 	anyHosts  bool
@@ -23,7 +28,7 @@ type findings struct {
 	unshardable *source.Problem
 
 	// madeHere holds the arguments of tasks that may make files on the control machine.
-	madeHere []string
+	madeHere []module.Args
 	// isDefined reports whether anything, anywhere, gives a name a value.
 	isDefined func(name string) bool
 }
@@ -45,6 +50,8 @@ func definedNames(book *playbook.Playbook, hosts *inventory.Inventory) func(stri
 // add notes the mistakes in err. uncertain says that the real run may not come to where it was met.
 func (f *findings) add(where source.Position, err error, uncertain bool) {
 	const most = 1000
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	if err == nil || len(f.problems) > most {
 		return
 	}
@@ -68,7 +75,9 @@ func (f *findings) isMistake(p *source.Problem, uncertain bool) bool {
 	case errors.Is(p, value.ErrUnknown):
 		return false
 	case errors.As(p, &notFound):
-		return !slices.ContainsFunc(f.madeHere, func(args string) bool { return strings.Contains(args, notFound.Base) })
+		return !slices.ContainsFunc(f.madeHere, func(args module.Args) bool {
+			return strings.Contains(value.Object(args).JSON(), notFound.Base)
+		})
 	case errors.As(p, &undefined) && (uncertain || errors.As(p, new(value.Uncertain))):
 		// Where the run may not come, a name counts as a typo only if nothing at all defines it.
 		return undefined.Variable != "" && !f.isDefined(undefined.Variable)
@@ -77,6 +86,8 @@ func (f *findings) isMistake(p *source.Problem, uncertain bool) bool {
 }
 
 func (f *findings) noteUnshardable(where source.Position, why string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	if f.unshardable == nil {
 		f.unshardable = source.Errorf(where, "This playbook cannot be sharded", "Each shard sees only its own hosts, and %s.", why)
 	}

@@ -39,7 +39,9 @@ func (j *job) enterMeta() bool {
 		w.mayEnd(s.Role.Step, j.Host.Name)
 	case s.Meta == playbook.EndHost:
 		w.mayEnd(s.Play.Step, j.Host.Name)
-	case s.Meta == playbook.EndPlay || s.Meta == playbook.EndBatch:
+	case (s.Meta == playbook.EndPlay || s.Meta == playbook.EndBatch) && !w.visits[stepOnHost{step: s.Play.Step}].uncertain:
+		// The entry with no host says that this has been done for all.
+		w.visits[stepOnHost{step: s.Play.Step}] = visit{uncertain: true}
 		for _, name := range j.Batch.AllHosts().Texts() {
 			w.mayEnd(s.Play.Step, name)
 		}

@@ -10,6 +10,8 @@ import (
 
 // UsedImage adds an image that a task names to the preview.
 func (j *job) UsedImage(original, rewritten string) {
+	j.walker.mu.Lock()
+	defer j.walker.mu.Unlock()
 	if images := j.walker.preview.Images; !j.quiet && j.Step.Kind == playbook.TaskStep {
 		if known := images[rewritten]; known == "" || known == rewritten {
 			images[rewritten] = original
@@ -19,7 +21,7 @@ func (j *job) UsedImage(original, rewritten string) {
 
 // Read notes that a variable is used, and a result that another shard would hold.
 func (j *job) Read(name string, ofOtherHost bool) {
-	j.walker.NamesRead[name] = true
+	j.walker.read.add(name)
 	if ofOtherHost && j.walker.book.Runtime[name] {
 		j.walker.noteUnshardable(j.Batch.Play.Where, fmt.Sprintf("it reads %s, another host's result, through hostvars", name))
 	}
@@ -27,6 +29,8 @@ func (j *job) Read(name string, ofOtherHost bool) {
 
 // Manifest adds a task's objects to the preview.
 func (j *job) Manifest(manifest inspect.Manifest) {
+	j.walker.mu.Lock()
+	defer j.walker.mu.Unlock()
 	if preview := &j.walker.preview; !j.quiet {
 		preview.Manifests = append(preview.Manifests, manifest)
 	}
@@ -34,6 +38,8 @@ func (j *job) Manifest(manifest inspect.Manifest) {
 
 // Unrendered notes a task whose objects only a run can tell.
 func (j *job) Unrendered() {
+	j.walker.mu.Lock()
+	defer j.walker.mu.Unlock()
 	if preview, place := &j.walker.preview, j.Step.Where.String(); !j.quiet && !slices.Contains(preview.Unrendered, place) {
 		preview.Unrendered = append(preview.Unrendered, place)
 	}

@@ -31,9 +31,11 @@ func (w *Walker) RunTask(ctx context.Context, scheduled schedule.Job) (result sc
 		if result.Notify = s.Notify; s.Topics != nil {
 			result.Notify = j.handlers
 		}
+		w.mu.Lock()
 		for _, handler := range result.Notify {
 			w.notified[stepOnHost{handler, j.Host}] = true
 		}
+		w.mu.Unlock()
 	}
 	if mayRun && !j.uncertain && j.ranSurely {
 		result.Status = event.OK
@@ -100,7 +102,9 @@ func (j *job) walkItem(ctx context.Context, item *task.Task) task.Outcome {
 		j.noteUnchecked(call)
 	}
 	if (m.WritesHere || call.Env.IsLocal()) && m.Keeper == nil && !j.Step.Ansible {
-		j.walker.madeHere = append(j.walker.madeHere, value.Object(call.Args).JSON())
+		j.walker.mu.Lock()
+		defer j.walker.mu.Unlock()
+		j.walker.madeHere = append(j.walker.madeHere, call.Args)
 	}
 	return o
 }

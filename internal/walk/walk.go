@@ -10,6 +10,7 @@ import (
 	"github.com/runner/runner/internal/event"
 	"github.com/runner/runner/internal/inspect"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/once"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/schedule"
 	"github.com/runner/runner/internal/source"
@@ -18,10 +19,8 @@ import (
 	"github.com/runner/runner/internal/vars"
 )
 
-// Walker walks one playbook. It takes one job at a time, so that what it finds is in order.
+// Walker walks one playbook. It takes one job at a time, except where InOrder allows more.
 type Walker struct {
-	// NamesRead holds the variables that have been looked up so far.
-	NamesRead map[string]bool
 	// Facts is set for a second walk, of which only Blocked counts. It gives the facts of a job's host, which may be unknown.
 	Facts func(schedule.Job) value.Value
 
@@ -39,6 +38,8 @@ type Walker struct {
 	checkedHosts  map[*vars.Host]bool
 	checkedGroups map[string]bool
 	ansibleFindings
+	read          nameSet
+	askedForFacts once.Map[*schedule.Batch, struct{}]
 }
 
 type stepOnHost struct {
@@ -49,7 +50,7 @@ type stepOnHost struct {
 // New returns a walker for a playbook. inShard is nil unless the run is one shard of several.
 func New(book *playbook.Playbook, tasks *task.Evaluator, inShard func(host string) bool) *Walker {
 	w := &Walker{
-		NamesRead: map[string]bool{}, book: book, tasks: tasks, inShard: inShard, preview: inspect.Preview{Images: map[string]string{}},
+		book: book, tasks: tasks, inShard: inShard, preview: inspect.Preview{Images: map[string]string{}},
 		visits: map[stepOnHost]visit{}, notified: map[stepOnHost]bool{}, checkedHosts: map[*vars.Host]bool{}, checkedGroups: map[string]bool{},
 	}
 	w.isDefined = definedNames(book, tasks.Vars.Inventory())
@@ -58,6 +59,7 @@ func New(book *playbook.Playbook, tasks *task.Evaluator, inShard func(host strin
 
 // Result is what the walk has found.
 func (w *Walker) Result() (*inspect.Preview, source.Problems) {
+	w.sortFoundInParallel()
 	// A pattern that matches nothing is a mistake only if no play has a host.
 	for _, p := range w.unmatched {
 		p.Warning = w.anyHosts

@@ -1,0 +1,137 @@
+package eval
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/runner/runner/internal/value"
+)
+
+// Work that goes through all hosts costs their number squared when each host does it. Mostly it comes out the same for all,
+// so one host's result serves every other that gets the same answers to the questions which the work has asked.
+
+const (
+	// minWeight is how many bytes of values some work must have had in hand to be worth keeping. A host counts as hostWeight.
+	minWeight, hostWeight = 2048, 64
+	// maxVariants is how many results are kept for one piece of work.
+	maxVariants = 4
+)
+
+// Stage holds the results that the hosts share while they take one step side by side. The zero value is empty.
+type Stage struct{ results sync.Map }
+
+type workKey struct {
+	work    any
+	offline bool
+}
+
+// recording is the questions that some work has put to its own host's scope, in order, and the answers.
+type recording struct {
+	given     value.Value
+	questions []question
+	// spoilt says that the work has learnt something in a way that cannot be asked again.
+	spoilt bool
+	weight int
+	result value.Value
+}
+
+// question is a variable or, with a definition, a local.
+type question struct {
+	name       string
+	definition *value.Node
+	answer     value.Value
+	unset      bool
+}
+
+// Reuse returns what compute does, or what it did for another host. work is comparable and names what is computed, and
+// given is all that this depends on beside the scope. compute says whether its result may serve others.
+func (s *Scope) Reuse(work any, given value.Value, compute func() (result value.Value, keep bool)) value.Value {
+	stage := s.source.Stage()
+	// An item of a loop may see what the items before it have set.
+	if stage == nil || len(s.bound) > 0 && slices.Contains(s.varying, "hostvars") {
+		result, _ := compute()
+		return result
+	}
+	key := workKey{work, s.source.IsOffline()}
+	stored, _ := stage.results.Load(key)
+	variants, _ := stored.([]*recording)
+	for _, earlier := range variants {
+		if value.Same(given, earlier.given) && !slices.ContainsFunc(earlier.questions, s.answersOtherwise) {
+			s.trail.weight += earlier.weight
+			return earlier.result
+		}
+	}
+	outer, now, weight, volatiles := s.recording, &recording{given: given}, s.trail.weight, s.trail.volatiles
+	s.recording = now
+	result, keep := compute()
+	s.recording = outer
+	outer.include(now)
+	now.result, now.weight = result, s.trail.weight-weight
+	if keep && !now.spoilt && now.weight >= minWeight && s.trail.volatiles == volatiles && len(variants) < maxVariants {
+		stage.results.Store(key, append(slices.Clip(variants), now))
+	}
+	return result
+}
+
+// reuseValue is Reuse for work that gives a value, and depends on nothing but the scope.
+func (s *Scope) reuseValue(work any, compute func() (value.Value, error)) (v value.Value, err error) {
+	v = s.Reuse(work, value.Null(), func() (value.Value, bool) {
+		v, err = compute()
+		return v, err == nil && v.IsPlain()
+	})
+	return v, err
+}
+
+func (s *Scope) answersOtherwise(q question) bool {
+	var v value.Value
+	var err error
+	if q.definition != nil {
+		v, err = s.Resolve(q.name, q.definition)
+	} else {
+		v, err = s.Variable(q.name)
+	}
+	return value.IsUnset(err, q.name) != q.unset || !q.unset && (err != nil || !value.Same(v, q.answer))
+}
+
+// ask notes a question and its answer. What the answer itself is worked out from is no question of the work's.
+func (s *Scope) ask(name string, definition *value.Node, answer func() (value.Value, error)) (value.Value, error) {
+	r := s.recording
+	if r == nil {
+		return answer()
+	}
+	s.recording = nil
+	v, err := answer()
+	s.recording = r
+	unset := value.IsUnset(err, name)
+	switch {
+	case err != nil && !unset:
+		r.spoil()
+	case name == "hostvars" && definition == nil && v.Kind() == value.LazyKind:
+		// It is the same for all hosts.
+	default:
+		r.add(question{name, definition, v, unset})
+		s.trail.weight += v.Size()
+	}
+	return v, err
+}
+
+func (r *recording) add(q question) {
+	if !slices.ContainsFunc(r.questions, func(known question) bool { return known.name == q.name && known.definition == q.definition }) {
+		r.questions = append(r.questions, q)
+	}
+}
+
+func (r *recording) include(inner *recording) {
+	if r != nil {
+		r.spoilt = r.spoilt || inner.spoilt
+		for _, q := range inner.questions {
+			r.add(q)
+		}
+	}
+}
+
+func (r *recording) spoil() {
+	if r != nil {
+		r.spoilt = true
+	}
+}
