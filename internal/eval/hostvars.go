@@ -19,7 +19,7 @@ func (h hostvars) Keys() []string {
 }
 
 func (h hostvars) Get(host string) (value.Value, error) {
-	h.trail.weight += hostWeight
+	h.noteOtherHost()
 	other, ok := h.trail.others[host]
 	if !ok {
 		from := h.source.Other(host)

@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/runner/runner/internal/value"
 )
@@ -15,10 +16,16 @@ const (
 	minWeight, hostWeight = 2048, 64
 	// maxVariants is how many results are kept for one piece of work.
 	maxVariants = 4
+	// maxPatience bounds the wait for another host's result, as that host may in turn need something that this one holds.
+	maxPatience = 3 * time.Second
 )
 
 // Stage holds the results that the hosts share while they take one step side by side. The zero value is empty.
-type Stage struct{ results sync.Map }
+type Stage struct {
+	results sync.Map
+	// first holds the recording of the first host that was seen to go through many others for some work.
+	first sync.Map
+}
 
 type workKey struct {
 	work    any
@@ -27,12 +34,15 @@ type workKey struct {
 
 // recording is the questions that some work has put to its own host's scope, in order, and the answers.
 type recording struct {
+	key       workKey
 	given     value.Value
 	questions []question
 	// spoilt says that the work has learnt something in a way that cannot be asked again.
 	spoilt bool
 	weight int
 	result value.Value
+	// done is made if other hosts may wait for the work, and closed at its end.
+	done chan struct{}
 }
 
 // question is a variable or, with a definition, a local.
@@ -53,6 +63,7 @@ func (s *Scope) Reuse(work any, given value.Value, compute func() (result value.
 		return result
 	}
 	key := workKey{work, s.source.IsOffline()}
+	s.awaitFirst(stage, key)
 	stored, _ := stage.results.Load(key)
 	variants, _ := stored.([]*recording)
 	for _, earlier := range variants {
@@ -61,16 +72,43 @@ func (s *Scope) Reuse(work any, given value.Value, compute func() (result value.
 			return earlier.result
 		}
 	}
-	outer, now, weight, volatiles := s.recording, &recording{given: given}, s.trail.weight, s.trail.volatiles
-	s.recording = now
+	outer, now, weight, volatiles := s.recording, &recording{key: key, given: given}, s.trail.weight, s.trail.volatiles
+	s.recording, s.trail.underWay = now, append(s.trail.underWay, now)
+	defer func() {
+		if s.recording, s.trail.underWay = outer, s.trail.underWay[:len(s.trail.underWay)-1]; now.done != nil {
+			close(now.done)
+		}
+	}()
 	result, keep := compute()
-	s.recording = outer
 	outer.include(now)
 	now.result, now.weight = result, s.trail.weight-weight
 	if keep && !now.spoilt && now.weight >= minWeight && s.trail.volatiles == volatiles && len(variants) < maxVariants {
 		stage.results.Store(key, append(slices.Clip(variants), now))
 	}
 	return result
+}
+
+// awaitFirst keeps all forks from starting on the same long work at once.
+func (s *Scope) awaitFirst(stage *Stage, key workKey) {
+	if first, ok := stage.first.Load(key); ok && !slices.Contains(s.trail.underWay, first.(*recording)) {
+		select {
+		case <-first.(*recording).done:
+		case <-time.After(maxPatience):
+		}
+	}
+}
+
+// noteOtherHost follows each look into hostvars.
+func (s *Scope) noteOtherHost() {
+	s.trail.weight += hostWeight
+	if stage := s.source.Stage(); stage != nil && len(s.trail.others) >= minWeight/hostWeight {
+		for _, r := range s.trail.underWay {
+			if r.done == nil {
+				r.done = make(chan struct{})
+				stage.first.LoadOrStore(r.key, r)
+			}
+		}
+	}
 }
 
 // reuseValue is Reuse for work that gives a value, and depends on nothing but the scope.

@@ -56,6 +56,7 @@ type trail struct {
 	lastCondition *value.Node
 	// volatiles counts the looks at files and the like, and weight what has been read. Both only grow.
 	volatiles, weight int
+	underWay          []*recording
 }
 
 // Scope starts an evaluation. varying lists the names that will differ between the scopes that With makes from it.

@@ -111,11 +111,11 @@ func (g *guess) enter(t *task.Task) (*playbook.Step, bool) {
 	if yes, _ := t.When(); !yes {
 		return s.Next, true
 	}
-	target, err := t.Scope.Text(s.Include.Target)
+	inclusion, err := t.Inclusion()
 	if err != nil || s.Loop != nil {
 		return nil, false
 	}
-	included := s.Include.Loaded(target)
+	included := s.Include.Loaded(inclusion.Target)
 	if included == nil {
 		return nil, false
 	}

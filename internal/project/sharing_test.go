@@ -18,8 +18,8 @@ import (
 	"github.com/runner/runner/internal/task"
 )
 
-// said runs a play on 70 hosts, and returns what each has said in each task.
-func said(t *testing.T, files map[string]string, attributes string, steps ...string) (map[string]string, error) {
+// saidByMany runs a play on 70 hosts, and returns what each has said in each task.
+func saidByMany(t *testing.T, files map[string]string, attributes string, steps ...string) (map[string]string, error) {
 	dir := t.TempDir()
 	files = maps.Clone(files)
 	files["site.hcl"] = "locals { mine = zone }\nplay \"p\" {\nhosts = \"all\"\n" + attributes + "\n" + strings.Join(steps, "\n") + "\n}\n"
@@ -87,9 +87,9 @@ optional: "{{ groups.all | join(extra | default(',')) }}"`,
 		files[fmt.Sprint(i, ".j2")], files["n.j2"] = text, "{{ n }}"
 		steps = append(steps, step(fmt.Sprintf(`say { it = templatefile("%d.j2", { given = zone }) }`, i)))
 	}
-	alone, err := said(t, files, "serial = 7", steps...)
+	alone, err := saidByMany(t, files, "serial = 7", steps...)
 	require.NoError(t, err)
-	together, err := said(t, files, "", steps...)
+	together, err := saidByMany(t, files, "", steps...)
 	require.NoError(t, err)
 	require.Len(t, together, 70)
 	for host, want := range alone {
@@ -99,13 +99,13 @@ optional: "{{ groups.all | join(extra | default(',')) }}"`,
 
 func TestSharedWorkIsDoneAgainForTheNextTask(t *testing.T) {
 	files := map[string]string{"vars.yml": `sum: "{{ groups.all | map('extract', hostvars, 'n') | sum }}"`}
-	all, err := said(t, files, "", step("say { it = sum }"), step("set { n = 1 }"), step("say { it = sum }"))
+	all, err := saidByMany(t, files, "", step("say { it = sum }"), step("set { n = 1 }"), step("say { it = sum }"))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"2415null\nnull\n70null\n"}, slices.Compact(slices.Collect(maps.Values(all))))
 }
 
 func TestTheWalkFindsTheMistakesOfManyHostsInOneOrder(t *testing.T) {
-	_, err := said(t, map[string]string{"vars.yml": "m: {}"}, "", step(`say { it = n < 60 ? 0 : m["k${n}"] }`))
+	_, err := saidByMany(t, map[string]string{"vars.yml": "m: {}"}, "", step(`say { it = n < 60 ? 0 : m["k${n}"] }`))
 	require.ErrorContains(t, err, `"k60"`)
 	assert.Regexp(t, `(?s)k60.*k61.*k62.*k63.*k64.*k65.*k66.*k67.*k68.*k69`, err.Error())
 }
