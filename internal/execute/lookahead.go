@@ -67,7 +67,7 @@ func (a *attempt) probes() []module.Probe {
 			return g.probes
 		}
 	}
-	if dir := j.state.handlers.dirs[j.Host]; s == nil && dir != nil && len(j.Batch.Play.Handlers) > 0 && g.user == "" {
+	if dir := j.state.handlers.dirs[j.Host]; s == nil && dir != nil && len(j.Batch.Handlers()) > 0 && g.user == "" {
 		g.probes = append(g.probes, module.List(dir.path))
 	}
 	return g.probes
@@ -94,8 +94,9 @@ func (g *guess) addStep(t *task.Task, mostItems int) (*playbook.Step, bool) {
 	return s.Next, g.addItems(t, items[:min(len(items), mostItems)]) && len(items) <= mostItems
 }
 
+// isInSkipped is for HCL. In YAML, a task has the conditions of all that is around it.
 func isInSkipped(t *task.Task) bool {
-	for around := t.Step.Parent; around != nil; around = around.Parent {
+	for around := t.Step.Parent; around != nil && !t.Step.Ansible; around = around.Parent {
 		if around.Kind != playbook.BlockStep {
 			if yes, err := t.Sibling(around).When(); !yes && err == nil {
 				return true

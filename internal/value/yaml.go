@@ -36,6 +36,7 @@ func ParseYAMLDocuments(file string, text []byte) (documents []*Node, _ source.P
 	if isTooDense(text) {
 		return nil, source.Problems{TooManyValues(file)}
 	}
+	text, slashesHidden := hideEscapedSlashes(text)
 	reader := &yamlReader{file: file, aliased: map[aliasKey]*Node{}}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for {
@@ -46,6 +47,9 @@ func ParseYAMLDocuments(file string, text []byte) (documents []*Node, _ source.P
 			return nil, source.Problems{syntaxProblem(file, err)}
 		} else if problem := checkExpansion(file, &document); problem != nil {
 			return nil, source.Problems{problem}
+		}
+		if slashesHidden {
+			restoreEscapedSlashes(&document)
 		}
 		node := reader.read(document.Content[0], false)
 		if reader.problems.Err() != nil {
