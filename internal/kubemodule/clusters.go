@@ -60,7 +60,12 @@ func New() *Clusters {
 func (cs *Clusters) Close() { cs.session.Close() }
 
 // selection is how a task names its cluster. host is set when the kubeconfig is to be read from that host.
-type selection struct{ file, context, host string }
+type selection struct {
+	file, context, host string
+	// text is a kubeconfig that the task itself holds.
+	text   string
+	access kube.Access
+}
 
 // variables reads several settings, and keeps the first error.
 type variables struct {
@@ -86,7 +91,15 @@ func (v *variables) text(name string) string {
 	return ""
 }
 
+// recordNamespace has a default of its own, as the timeout has, since a YAML playbook declares neither variable.
+func (v *variables) recordNamespace() string {
+	return cmp.Or(v.text("kube_record_namespace"), "kube-system")
+}
+
 func selectCluster(c *module.Call) (selection, error) {
+	if c.Ansible {
+		return selectAsAnsible(c), nil
+	}
 	vars := variables{env: c.Env}
 	flagFile, flagContext := c.Env.Cluster()
 	// A context belongs to its own kubeconfig, so one of a weaker level is not carried over to another file.
@@ -112,8 +125,12 @@ func (cs *Clusters) connect(ctx context.Context, c *module.Call) (*kube.Client, 
 	if err != nil {
 		return nil, s, err
 	}
-	client, err := cs.connectTo(ctx, c, s)
-	return client, s, err
+	way, err := withAccess(ctx, c, s)
+	if err != nil {
+		return nil, s, err
+	}
+	client, err := cs.connectTo(ctx, c, way)
+	return client, way, err
 }
 
 func (cs *Clusters) connectTo(ctx context.Context, c *module.Call, s selection) (*kube.Client, error) {
@@ -127,13 +144,14 @@ func (cs *Clusters) connectTo(ctx context.Context, c *module.Call, s selection) 
 	c.Env.Notice("Cluster: " + cluster.Name)
 	c.Env.Reaches(cluster.ID)
 	vars := variables{env: c.Env}
-	timeout, err := vars.get("kube_wait_timeout").ToDuration()
+	timeout, err := value.String(cmp.Or(vars.text("kube_wait_timeout"), "6m")).ToDuration()
 	if c.Args.Has("timeout") {
 		timeout = c.Args.Duration("timeout")
 	}
 	client := &kube.Client{
-		Cluster: cluster, Timeout: timeout, RecordNamespace: vars.text("kube_record_namespace"), Progress: c.Env.Progress,
-		Expected: func(ref kube.Ref) []*kube.Object { return cs.certainFor(s, ref) },
+		Cluster: cluster, Timeout: timeout, Progress: c.Env.Progress,
+		RecordNamespace: vars.recordNamespace(),
+		Expected:        func(ref kube.Ref) []*kube.Object { return cs.certainFor(s, ref) },
 	}
 	if c.Pretending {
 		client.Predictions = &cs.predictions
@@ -144,7 +162,7 @@ func (cs *Clusters) connectTo(ctx context.Context, c *module.Call, s selection) 
 }
 
 func (cs *Clusters) open(ctx context.Context, c *module.Call, s selection) (*kube.Cluster, error) {
-	config, err := loadConfig(ctx, c, s)
+	config, err := configure(ctx, c, s)
 	if err != nil {
 		return nil, err
 	}
@@ -170,6 +188,9 @@ func loadConfig(ctx context.Context, c *module.Call, s selection) (*kube.Config,
 		return kube.EmbeddedConfig(plain, s.context, s.file, os.ReadFile)
 	}
 	places := []string{"/etc/kubernetes/admin.conf", "~/.kube/config", "/etc/rancher/k3s/k3s.yaml"}
+	if s.file != "" {
+		places = []string{s.file}
+	}
 	for _, place := range places {
 		name, err := c.Host.Expand(ctx, place)
 		var data []byte

@@ -31,10 +31,28 @@ func checkHelmArgs(a module.Args) error {
 	return chart.CheckReleaseName(a.String("name"))
 }
 
+// apartFromRole keeps a release out of its role's record: Ansible's roles have none, and a server that only one task names
+// could not be reached again when the role ends.
+func apartFromRole(c *module.Call) *module.Call {
+	if !c.Ansible && !c.Args.Has("host") {
+		return c
+	}
+	apart := *c
+	apart.Role = nil
+	return &apart
+}
+
 // CheckHelm finds the mistakes in a helm task. In the walk it gets the chart, and renders it without a cluster.
 func (cs *Clusters) CheckHelm(c *module.Call) error {
+	c = apartFromRole(c)
 	if err := checkHelmArgs(c.Args); err != nil || c.Host != nil || c.Args.String("state") == "absent" {
 		return err
+	}
+	onHost := chart.Source{Ref: c.Args.String("chart_ref"), Repository: c.Args.String("chart_repo_url")}.IsLocal() ||
+		c.Args["values_files"].Len() > 0
+	if c.Ansible && onHost && !c.Env.IsLocal() {
+		return module.Lacking("Ansible reads a chart's folder and values_files on the task's host, and runner on the control machine. " +
+			"Run the task on localhost, or give chart_repo_url and values")
 	}
 	// Also outside a role, so that a role which had the release before does not uninstall it.
 	marker, err := markerOf(c)
@@ -53,6 +71,7 @@ func (cs *Clusters) CheckHelm(c *module.Call) error {
 
 // PlanHelm implements the module helm.
 func (cs *Clusters) PlanHelm(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+	c = apartFromRole(c)
 	client, s, err := cs.connect(ctx, c)
 	if err != nil {
 		return plan, err
@@ -148,4 +167,9 @@ func reportRelease(c *module.Call, result *module.Result, planned *release.Plan,
 	result.Changed, result.Show, result.Warnings = result.Changed || planned.Writes(), result.Orphans > 0, planned.Warnings
 	result.Set("hooks", value.Strings(planned.Hooks))
 	result.Set("revision", value.Int(planned.Revision))
+	if c.Args.String("state") != "absent" {
+		result.Set("status", value.FromGo(map[string]any{
+			"name": c.Args["name"], "namespace": c.Args["release_namespace"], "revision": fmt.Sprint(planned.Revision), "status": "deployed",
+		}))
+	}
 }

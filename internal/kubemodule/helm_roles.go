@@ -17,7 +17,7 @@ const markerPrefix = "runner-role-release."
 func markerOf(c *module.Call) (*kube.Object, error) {
 	vars := variables{env: c.Env}
 	name := markerPrefix + c.Args.String("release_namespace") + "." + c.Args.String("name")
-	return kube.Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: vars.text("kube_record_namespace"), Name: name}.Object(), vars.err
+	return kube.Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: vars.recordNamespace(), Name: name}.Object(), vars.err
 }
 
 // markerPlan is empty outside a role.

@@ -25,8 +25,8 @@ func CheckChecksum(checksum string) error {
 	return nil
 }
 
-// Download fetches a manifest from this machine, and returns it only if it has the checksum.
-func Download(ctx context.Context, address, checksum string) (Text, error) {
+// Fetch fetches a manifest from this machine.
+func Fetch(ctx context.Context, address string) (Text, error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
@@ -46,6 +46,15 @@ func Download(ctx context.Context, address, checksum string) (Text, error) {
 		return text, fmt.Errorf("cannot download %s: %w", text.Origin, err)
 	} else if len(text.Data) > source.MaxSize {
 		return text, fmt.Errorf("%s is larger than the limit of %d MiB", text.Origin, source.MaxSize>>20)
+	}
+	return text, nil
+}
+
+// Download is Fetch that returns a manifest only if it has the checksum.
+func Download(ctx context.Context, address, checksum string) (Text, error) {
+	text, err := Fetch(ctx, address)
+	if err != nil {
+		return text, err
 	}
 	have := fmt.Sprintf("sha256:%x", sha256.Sum256(text.Data))
 	if strings.HasPrefix(checksum, "sha512") {

@@ -1,16 +1,21 @@
 package kubernetes
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/schema"
+	"github.com/runner/runner/internal/value"
 )
 
 func helmModule(clusters Clusters) *module.Module {
 	return &module.Module{
-		Name: "helm",
+		Name:    "helm",
+		Aliases: []string{"kubernetes.core.helm", "community.kubernetes.helm"},
 		Summary: "Renders a Helm chart and applies its objects as kube does, with the chart's hooks around any change. " +
 			"A release that already matches is not written to.",
-		Args: []module.Arg{
+		Args: slices.Concat([]module.Arg{
 			module.Text("name", "The release's name.").AsRequired().WithAlias("release_name"),
 			module.Text("release_namespace", "The release's namespace.").AsRequired().WithAlias("namespace"),
 			module.Choice("state", "absent uninstalls the release, and needs no chart.", "present", "absent").WithAlias("release_state"),
@@ -37,14 +42,34 @@ func helmModule(clusters Clusters) *module.Module {
 			module.Flag("disable_hook", false, "Run no hooks."),
 			module.Flag("take_ownership", false, "As if kube_take_over named the release."),
 			module.OptionalFlag("wait", "Wait until the objects are ready, before the later hooks. "+
-				"Left out in a role, kube_wait_ready decides whether the role waits at its end."),
-			module.Duration("timeout", "How long to wait for each hook, and for readiness; by default kube_wait_timeout.").WithAlias("wait_timeout"),
-			module.Path("kubeconfig", "A kubeconfig on the control machine, from inventory_dir.").WithAlias("kubeconfig_path"),
+				"Left out in a role, kube_wait_ready decides whether the role waits at its end.").WithAnsibleDefault(value.Bool(false)),
+			module.Duration("timeout", "How long to wait for each hook, and for readiness; by default kube_wait_timeout.").
+				WithAlias("wait_timeout"),
+			module.Path("kubeconfig", "A kubeconfig on the control machine, from inventory_dir. In YAML it is on the task's host.").
+				WithAlias("kubeconfig_path"),
 			module.Text("context", "The context in the kubeconfig.").WithAlias("kube_context"),
-		},
-		Results: []string{"objects", "hooks", "revision"},
+			onlyTrue("reset_values", "A release always gets just the values that its task gives."),
+			onlyTrue("purge", "An uninstalled release leaves no record."),
+			module.Ignored("binary_path", "no helm program is run."),
+			module.Ignored("history_max", "only the last revision is recorded."),
+		}, serverArgs(),
+			module.Unsupported("Give all of the release's values in the task.", "reuse_values", "reset_then_reuse_values"),
+			module.Unsupported("A release that fails stays as it is, and the next run goes on from there.", "atomic", "replace"),
+			module.Unsupported("To allow replacing objects, name the release in kube_take_over.", "force"),
+			module.Unsupported("Use kube_patches.", "post_renderer")),
+		Results: []string{"objects", "hooks", "revision", "status"},
 		Check:   clusters.CheckHelm,
 		Plan:    clusters.PlanHelm,
 		Keeper:  clusters,
 	}
+}
+
+// onlyTrue declares a flag of Ansible's whose default is all that there is here.
+func onlyTrue(name, why string) module.Arg {
+	return module.OptionalFlag(name, "Only true. "+why).WithCheck(func(v value.Value) error {
+		if !v.IsTrue() {
+			return module.Lacking("false is not supported. " + strings.TrimSuffix(why, "."))
+		}
+		return nil
+	})
 }

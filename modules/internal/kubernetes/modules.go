@@ -22,6 +22,10 @@ type Clusters interface {
 	CheckInfo(*module.Call) error
 	PlanInfo(context.Context, *module.Call) (module.Plan, error)
 	PlanRoleInfo(context.Context, *module.Call) (module.Plan, error)
+	CheckK8s(*module.Call) error
+	PlanK8s(context.Context, *module.Call) (module.Plan, error)
+	CheckK8sInfo(*module.Call) error
+	PlanK8sInfo(context.Context, *module.Call) (module.Plan, error)
 	CheckTaints(value.Value) error
 	PlanNode(context.Context, *module.Call) (module.Plan, error)
 	PlanDrain(context.Context, *module.Call) (module.Plan, error)
@@ -32,6 +36,7 @@ func Modules(clusters Clusters) []*module.Module {
 	return []*module.Module{
 		kubeModule(clusters), helmModule(clusters), waitModule(clusters), infoModule(clusters), nodeModule(clusters), drainModule(clusters),
 		roleInfoModule(clusters),
+		k8sModule(clusters), k8sInfoModule(clusters),
 	}
 }
 
