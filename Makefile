@@ -6,7 +6,7 @@ DISTFLAGS := -trimpath
 export PATH := $(PATH):/usr/sbin:$(CURDIR)/.lab/tools/bin:$(CURDIR)/.lab/debian/usr/bin:$(CURDIR)/.lab/debian/bin
 export CGO_ENABLED := 0
 
-.PHONY: runner demo lab-up lab-down test test-unit test-race vm-disk test-vm test-live test-targets soak bench lint vulncheck docs dist
+.PHONY: runner demo lab-up lab-down test test-unit test-race vm-disk test-vm test-system test-live test-targets soak bench lint vulncheck docs dist
 
 runner:
 	@command -v go >/dev/null || { echo "Please install Go, from https://go.dev/dl" >&2; exit 1; }
@@ -47,6 +47,14 @@ vm-disk:
 test-vm: vm-disk
 	go test -tags vm -count=1 -v -timeout 60m -run VM ./tests
 
+# With SYSTEM_ROLES, a folder that holds the roles of tests/system/testdata/roles.yml, those are compared too.
+test-system:
+	@tests/tools.sh test
+	@for tool in mmdebstrap systemd-nspawn; do \
+		command -v $$tool >/dev/null || { echo "Please install: mmdebstrap systemd-container" >&2; exit 1; }; done
+	tests/system/build.sh .lab/system
+	go test -tags system -count=1 -v -timeout 60m $(if $(SYSTEM_ROLES),,-skip GalaxyRoles) ./tests/system
+
 test-live: vm-disk
 	go test -tags live -count=1 -v -timeout 3h -run '$(LIVE_RUN)' ./tests/live
 
@@ -70,7 +78,7 @@ lint:
 	@tests/tools.sh lint
 	go vet ./...
 	golangci-lint run
-	shellcheck internal/transport/shell.sh internal/host/facts.sh tests/system/build.sh tests/tools.sh tests/vm/build.sh .ci/run
+	shellcheck internal/transport/shell.sh internal/host/facts.sh tests/system/build.sh tests/system/testdata/offer.sh tests/tools.sh tests/vm/build.sh .ci/run
 
 vulncheck:
 	go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 $(VULNFLAGS) ./...

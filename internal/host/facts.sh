@@ -13,8 +13,8 @@ exist() {
 
 ## basics
 files /etc/os-release /usr/lib/os-release /etc/debian_version /etc/redhat-release /etc/alpine-release /etc/resolv.conf \
-  /var/lib/dbus/machine-id /etc/machine-id /proc/meminfo /proc/cmdline /proc/uptime /proc/loadavg /proc/1/comm /proc/sys/crypto/fips_enabled \
-  /sys/fs/selinux/enforce /sys/fs/selinux/policyvers /etc/selinux/config /etc/ssh/ssh_host_*_key.pub
+  /var/lib/dbus/machine-id /etc/machine-id /proc/meminfo /proc/cmdline /proc/uptime /proc/loadavg /proc/1/comm \
+  /proc/sys/crypto/fips_enabled /sys/fs/selinux/enforce /sys/fs/selinux/policyvers /etc/selinux/config /etc/ssh/ssh_host_*_key.pub
 exist /sys/kernel/security/apparmor /run/systemd/system /run/ostree-booted /sbin/openrc /etc/init.d \
   /usr/bin/apt-get /usr/bin/dnf /usr/bin/dnf5 /usr/bin/microdnf /usr/bin/yum /usr/bin/zypper /usr/bin/pacman /sbin/apk /usr/bin/emerge \
   /lib*/libselinux.so.1 /usr/lib*/libselinux.so.1 /lib/*/libselinux.so.1
@@ -116,7 +116,7 @@ done
 
 ## local
 for path in "$folder"/*.fact; do
-  [ -e "$path" ] || continue
+  [ -e "$path" ] || { [ ! -L "$path" ] || section "dangling ${path##*/}"; continue; }
   section "fact ${path##*/}"
   if [ -x "$path" ]; then "$path"; else cat "$path"; fi || { set -- $?; section "failed ${path##*/}"; echo "$1"; }
 done

@@ -19,7 +19,8 @@ func memoryFacts(a answer, facts factMap) {
 	facts["memory_mb"] = factMap{
 		"real":    factMap{"total": mb("MemTotal"), "free": mb("MemFree"), "used": mb("MemTotal") - mb("MemFree")},
 		"nocache": factMap{"free": reclaimable, "used": mb("MemTotal") - reclaimable},
-		"swap":    factMap{"total": mb("SwapTotal"), "free": mb("SwapFree"), "used": mb("SwapTotal") - mb("SwapFree"), "cached": mb("SwapCached")},
+		"swap": factMap{"total": mb("SwapTotal"), "free": mb("SwapFree"), "used": mb("SwapTotal") - mb("SwapFree"),
+			"cached": mb("SwapCached")},
 	}
 	seconds, _, _ := strings.Cut(a.files["/proc/uptime"], ".")
 	facts["uptime_seconds"] = number(seconds)

@@ -29,7 +29,8 @@ func parseAddresses(text string) (addresses []address) {
 			written += "/" + map[string]string{"inet": "32", "inet6": cmp.Or(bits, "128")}[fields[2]]
 		}
 		if prefix, err := netip.ParsePrefix(written); err == nil {
-			addresses = append(addresses, address{fields[1], fields[len(fields)-1], wordAfter(fields, "brd"), wordAfter(fields, "scope"), prefix})
+			addresses = append(addresses, address{fields[1], fields[len(fields)-1], wordAfter(fields, "brd"), wordAfter(fields, "scope"),
+				prefix})
 		}
 	}
 	return addresses
@@ -52,7 +53,8 @@ func describeInterface(a answer, name string) factMap {
 	flags, _ := strconv.ParseUint(file("flags"), 0, 64)
 	device := factMap{
 		"device": name, "mtu": number(file("mtu")), "active": file("operstate") != "down", "promisc": flags&promiscuous != 0,
-		"type": cmp.Or(map[string]string{"1": "ether", "32": "infiniband", "512": "ppp", "772": "loopback", "65534": "tunnel"}[file("type")], "unknown"),
+		"type": cmp.Or(map[string]string{"1": "ether", "32": "infiniband", "512": "ppp", "772": "loopback",
+			"65534": "tunnel"}[file("type")], "unknown"),
 	}
 	if file("address") != "00:00:00:00:00:00" {
 		setIfAny(device, "macaddress", file("address"))
@@ -67,7 +69,8 @@ func describeInterface(a answer, name string) factMap {
 		device["speed"] = number(file("speed"))
 	}
 	if id := file("bridge/bridge_id"); id != "" {
-		device["type"], device["id"], device["stp"], device["interfaces"] = "bridge", id, file("bridge/stp_state") == "1", a.within(name+"/brif")
+		device["type"], device["id"], device["stp"], device["interfaces"] = "bridge", id, file("bridge/stp_state") == "1",
+			a.within(name+"/brif")
 	}
 	if file("bonding/mode") != "" {
 		device["type"], device["slaves"] = "bonding", strings.Fields(file("bonding/slaves"))

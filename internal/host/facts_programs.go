@@ -10,7 +10,8 @@ import (
 
 func lsbFact(a answer, facts factMap) {
 	lsb, said, file := factMap{}, pairs(a.sections["lsb"], ":"), pairs(a.files["/etc/lsb-release"], "=")
-	for field, label := range map[string]string{"id": "Distributor ID", "release": "Release", "codename": "Codename", "description": "Description"} {
+	for field, label := range map[string]string{"id": "Distributor ID", "release": "Release", "codename": "Codename",
+		"description": "Description"} {
 		setIfAny(lsb, field, cmp.Or(said[label], file["DISTRIB_"+strings.ToUpper(field)]))
 	}
 	if release, found := lsb["release"].(string); found {
@@ -67,11 +68,13 @@ func pythonFact(a answer, facts factMap) {
 func localFact(a answer, facts factMap) {
 	local := factMap{}
 	for section, text := range a.sections {
-		file, isFact := strings.CutPrefix(section, "fact ")
+		kind, file, _ := strings.Cut(section, " ")
 		name, path := strings.TrimSuffix(file, ".fact"), a.localFolder+"/"+file
-		if status, failed := a.sections["failed "+file]; isFact && failed {
+		if status, failed := a.sections["failed "+file]; kind == "fact" && failed {
 			local[name] = fmt.Sprintf("Failure executing fact script (%s), rc: %s", path, status)
-		} else if isFact {
+		} else if kind == "dangling" {
+			local[name] = fmt.Sprintf("Could not stat fact (%s): it is a link that leads nowhere", path)
+		} else if kind == "fact" {
 			local[name] = parseLocalFact(text, path)
 		}
 	}
@@ -105,6 +108,9 @@ func parseLocalFact(text, path string) value.Value {
 		fields := factMap{}
 		for _, entries := range []map[string]string{sections["DEFAULT"], own} {
 			for key, text := range entries {
+				if strings.Contains(strings.ReplaceAll(text, "%%", ""), "%") {
+					return value.String("error loading facts as ini - please check content: " + path + " (a % must be written as %%)")
+				}
 				fields[key] = strings.ReplaceAll(text, "%%", "%")
 			}
 		}

@@ -110,7 +110,8 @@ func describeDisk(a answer, links deviceLinks, name string) factMap {
 	sectorSize := cmp.Or(a.files[name+"/queue/logical_block_size"], "512")
 	disk, partitions := describeBlock(a, links, name, max(1, number(sectorSize))), factMap{}
 	disk["sectorsize"], disk["virtual"], disk["partitions"], disk["scheduler_mode"], disk["host"] = sectorSize, 1, partitions, "", ""
-	for _, file := range []string{"device/vendor", "device/model", "device/sas_address", "device/sas_device_handle", "removable", "queue/rotational"} {
+	for _, file := range []string{"device/vendor", "device/model", "device/sas_address", "device/sas_device_handle", "removable",
+		"queue/rotational"} {
 		disk[path.Base(file)] = a.fileOrNull(name + "/" + file)
 	}
 	if disk["support_discard"] = a.fileOrNull(name + "/queue/discard_granularity"); a.files[name+"/queue/discard_max_hw_bytes"] == "0" {

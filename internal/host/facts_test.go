@@ -86,14 +86,15 @@ lrwxrwxrwx 1 root root 0 Jan  1 00:00 ./sda -> ../devices/sda
 lrwxrwxrwx 1 root root 0 Jan  1 00:00 /dev/disk/by-uuid/abcd -> ../../sda1
 `
 	selinuxSections = "§files\n/sys/fs/selinux/enforce:0\n/etc/selinux/config:SELINUX=enforcing\n§exist\n/lib64/libselinux.so.1\n"
-	localSections   = "§fact a.fact\n{\"n\": 1}\n§fact b.fact\n[S]\nKey = v\n§fact c.fact\n§failed c.fact\n3\n"
+	localSections   = "§fact a.fact\n{\"n\": 1}\n§fact b.fact\n[S]\nKey = v\n§fact c.fact\n§failed c.fact\n3\n§dangling d.fact\n"
 )
 
 func TestFactsFromWhatAHostSays(t *testing.T) {
 	release := func(lines ...string) string {
 		return "§files\n/etc/os-release:" + strings.Join(lines, "\n/etc/os-release:") + "\n"
 	}
-	rocky := release(`ID="rocky"`, `ID_LIKE="rhel centos fedora"`, `VERSION_ID="9.3"`, `VERSION="9.3 (Blue Onyx)"`) + "§exist\n/usr/bin/dnf\n"
+	rocky := release(`ID="rocky"`, `ID_LIKE="rhel centos fedora"`, `VERSION_ID="9.3"`, `VERSION="9.3 (Blue Onyx)"`) +
+		"§exist\n/usr/bin/dnf\n"
 	const date = "§date\n2024 1704067200 +1100 AEDT N\n§seasons\n+1100 AEDT\n+1000 AEST\n"
 	for _, c := range []struct{ sections, path, want string }{
 		{rocky, "os_family", "RedHat"}, {rocky, "distribution_release", "Blue Onyx"}, {rocky, "pkg_mgr", "dnf"},
@@ -107,6 +108,7 @@ func TestFactsFromWhatAHostSays(t *testing.T) {
 		{storageSections, "devices.sda.size", "1.00 GB"}, {storageSections, "devices.sda.partitions.sda1.uuid", "abcd"},
 		{selinuxSections, "selinux.mode", "permissive"}, {selinuxSections, "selinux.config_mode", "enforcing"},
 		{localSections, "local.a.n", "1"}, {localSections, "ansible_local.b.S.key", "v"},
+		{localSections, "local.d", "Could not stat fact (/etc/ansible/facts.d/d.fact): it is a link that leads nowhere"},
 		{localSections, "local.c", "Failure executing fact script (/etc/ansible/facts.d/c.fact), rc: 3"},
 		{"§files\n" + firmwareFolder + "sys_vendor:QEMU\n§exist\n/dev/kvm\n", "virtualization_role", "guest"},
 		{"§files\n" + firmwareFolder + "sys_vendor:QEMU\n§exist\n/.dockerenv\n", "virtualization_type", "docker"},
@@ -141,8 +143,9 @@ func TestSetupAsksOnlyForWhatIsSelected(t *testing.T) {
 
 func TestWhichVariablesMayBeFacts(t *testing.T) {
 	for name, want := range map[string]bool{
-		"kernel": true, "docker0": true, "ens3f1": true, "br_ex": true, "cilium_host": true, "port": false, "kernal": false, "default_ipv5": false,
-		"python3": false, "local": true,
+		"kernel": true, "docker0": true, "ens3f1": true, "br_ex": true, "cilium_host": true, "port": false, "kernal": false,
+		"default_ipv5": false,
+		"python3":      false, "local": true,
 	} {
 		assert.Equal(t, want, IsFact(name), name)
 	}

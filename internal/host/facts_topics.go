@@ -103,7 +103,8 @@ var (
 // IsFact reports whether ansible_NAME is a fact, or may be one because it is named like a network interface.
 func IsFact(name string) bool {
 	const longestInterface = 15
-	return topicByName()[name] != nil || len(name) <= longestInterface && interfaceName.MatchString(name) && !notAnInterface.MatchString(name)
+	return topicByName()[name] != nil || len(name) <= longestInterface && interfaceName.MatchString(name) &&
+		!notAnInterface.MatchString(name)
 }
 
 // subsetsNamed returns the subsets that a word of gather_subset stands for: itself, or that of a fact of its name.
@@ -134,7 +135,8 @@ func Subsets(words []string) (map[string]bool, error) {
 		subsets, err := subsetsNamed(name)
 		switch {
 		case exclude && name == "all":
-			excluded = append(excluded, slices.DeleteFunc(subsets, func(s string) bool { return slices.Contains(strings.Fields(minimalSubsets), s) })...)
+			excluded = append(excluded, slices.DeleteFunc(subsets,
+				func(s string) bool { return slices.Contains(strings.Fields(minimalSubsets), s) })...)
 		case exclude:
 			excluded = append(excluded, subsets...)
 		case err != nil:
@@ -169,7 +171,8 @@ func (f *Facts) Select(ask Ask, subsets map[string]bool, filters []string) (map[
 			return filter == "" || fnmatch.Match(filter, "ansible_"+name) || fnmatch.Match(filter, name)
 		})
 	}
-	mayBeInterface := slices.ContainsFunc(filters, func(filter string) bool { return topicByName()[strings.TrimPrefix(filter, "ansible_")] == nil })
+	mayBeInterface := slices.ContainsFunc(filters,
+		func(filter string) bool { return topicByName()[strings.TrimPrefix(filter, "ansible_")] == nil })
 	facts, err := f.gather(ask, func(topic *factTopic) bool {
 		return subsets[topic.subset] && (slices.ContainsFunc(topic.names, matches) || topic.subset == "network" && mayBeInterface)
 	})

@@ -21,6 +21,7 @@ mmdebstrap --variant=apt --quiet \
   bookworm "$root" "$sources"
 
 chroot "$root" sh -ec 'cd /opt/debian; rm -r partial lock; apt-ftparchive packages . >Packages'
+chroot "$root" sh <"$(dirname "$0")/testdata/offer.sh"
 rm -f "$root"/etc/apt/sources.list.d/* "$root"/etc/systemd/system/timers.target.wants/*
 echo 'deb [trusted=yes] file:/opt/debian ./' >"$root/etc/apt/sources.list"
 echo 'APT::Install-Recommends "false";' >"$root/etc/apt/apt.conf.d/50recommends"

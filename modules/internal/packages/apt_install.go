@@ -16,12 +16,12 @@ const autoMarksFile = "/var/lib/apt/extended_states"
 
 var (
 	simulatedStep = regexp.MustCompile(`(?m)^(Inst|Remv|Purg|Conf|Del) (\S+)(?: \[(\S+)\])?(?: \((\S+))?`)
-	provider      = regexp.MustCompile(`(?m)^Note, selecting '(.*)' instead of '(.*)'$`)
+	provider      = regexp.MustCompile(`Note, selecting '(.*)' instead of '(.*)'`)
 	notLocated    = regexp.MustCompile(`E: Unable to locate package (\S+)`)
 )
 
 func (m *apt) simulate(ctx context.Context, argv []string) (string, error) {
-	found, err := m.Host.Look(ctx, module.Query(append(slices.Clone(argv), "--simulate")...))
+	found, err := m.Host.Look(ctx, module.Query(append(slices.Clone(argv), "--simulate", "--quiet=0")...)) // Quiet, it names no provider.
 	switch missing := notLocated.FindSubmatch(found.Errors); {
 	case err != nil || found.Status == 0:
 		return string(found.Output), err

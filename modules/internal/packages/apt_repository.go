@@ -143,7 +143,8 @@ func planAptRepository(ctx context.Context, c *module.Call) (plan module.Plan, e
 			}))
 	}
 	plan.SetAll(map[string]value.Value{
-		"repo": c.Args["repo"], "state": c.Args["state"], "sources_added": value.Strings(edits.added), "sources_removed": value.Strings(edits.removed),
+		"repo": c.Args["repo"], "state": c.Args["state"], "sources_added": value.Strings(edits.added),
+		"sources_removed": value.Strings(edits.removed),
 	})
 	if plan.Changed && c.Args.Bool("update_cache") {
 		plan.Act = func(ctx context.Context, result *module.Result) error {

@@ -48,7 +48,7 @@ func deb822Module() *module.Module {
 		Summary: "Keeps a repository's .sources file, and its key. It does not refresh the package lists.",
 		Args: append(args, module.CommaList("architectures", asApt), module.CommaList("languages", asApt), module.CommaList("targets", asApt),
 			module.Number("date_max_future", asApt), module.Line("inrelease_path", asApt)),
-		Results: []string{"repo", "dest", "key_filename"},
+		Results: fileplan.PathResults("repo", "dest", "key_filename"),
 		Probes:  func(c *module.Call) []module.Probe { return fileplan.ContentProbes(deb822File(c.Args)) },
 		Plan:    planDeb822,
 	}
@@ -126,7 +126,8 @@ func planDeb822(ctx context.Context, c *module.Call) (plan module.Plan, err erro
 	plan.SetText("repo", stanza)
 	at, err := fileplan.Locate(ctx, c, file, false)
 	if err == nil {
-		err = fileplan.PlanContent(ctx, c, &plan, at, fileplan.ContentOf([]byte(stanza)), fileplan.Writing{Attributes: fileplan.AttributesOf(a)})
+		err = fileplan.PlanContent(ctx, c, &plan, at, fileplan.ContentOf([]byte(stanza)),
+			fileplan.Writing{Attributes: fileplan.AttributesOf(a)})
 	}
-	return plan, err
+	return plan, cmp.Or(err, fileplan.ReportPath(ctx, c, &plan, at))
 }

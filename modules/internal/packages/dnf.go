@@ -148,7 +148,8 @@ func (m dnf) holds(ctx context.Context, have installed, spec string) (bool, erro
 func hasNewer(have installed, spec string) bool {
 	return slices.ContainsFunc(have, func(p installedPackage) bool {
 		version, found := strings.CutPrefix(strings.TrimSuffix(spec, "."+p.architecture), p.name+"-")
-		if !found || strings.IndexAny(version, "0123456789") != 0 || !strings.Contains(version, ".") && strings.Trim(version, "0123456789-") != "" {
+		if !found || strings.IndexAny(version, "0123456789") != 0 || !strings.Contains(version, ".") &&
+			strings.Trim(version, "0123456789-") != "" {
 			return false
 		}
 		_, version, release := splitVersion(version)

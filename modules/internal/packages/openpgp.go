@@ -69,7 +69,8 @@ func fingerprints(file []byte) (found []string) {
 	const publicKey = 6
 	for tag, body, rest := cutPacket(dearmor(file)); tag != 0; tag, body, rest = cutPacket(rest) {
 		if tag == publicKey && body[0] == 6 {
-			found = append(found, fmt.Sprintf("%X", sha256.Sum256(append(binary.BigEndian.AppendUint32([]byte{0x9b}, uint32(len(body))), body...))))
+			found = append(found, fmt.Sprintf("%X", sha256.Sum256(append(binary.BigEndian.AppendUint32([]byte{0x9b}, uint32(len(body))),
+				body...))))
 		} else if tag == publicKey {
 			found = append(found, fmt.Sprintf("%X", sha1.Sum(append(binary.BigEndian.AppendUint16([]byte{0x99}, uint16(len(body))), body...))))
 		}

@@ -20,7 +20,8 @@ func TestWhichPackagesCountAsInstalled(t *testing.T) {
 	for spec, want := range map[string]bool{
 		"curl": true, "curl=7.88-1": true, "curl=7.*": true, "curl=8*": false, "cur": false, "lib*": true, "libc6:i386": true,
 		"libc6:amd64": false, "gone": false, "never": false, "kubelet-1.34.3": true, "kubelet-1.34*": true, "kubelet-1.33.0": false,
-		"kubelet.x86_64": true, "kubelet-*": false, "py3-pip": true, "py3-pip=23.1-r0": true, "py3": false, "curl>=7.9": true, "curl>=7.100": false,
+		"kubelet.x86_64": true, "kubelet-*": false, "py3-pip": true, "py3-pip=23.1-r0": true, "py3": false, "curl>=7.9": true,
+		"curl>=7.100": false,
 		"vim-2:9.0-1": true, "vim >= 2:9.1": false, "vim < 10": true,
 	} {
 		assert.Equal(t, want, have.matching(spec, compareRPM) != nil, spec)
@@ -47,8 +48,9 @@ func TestApk(t *testing.T) {
 	for args, want := range map[string]string{
 		`name: curl, update_cache: true`: "", `name: "curl, git"`: "apk add git", `name: [curl, git], state: removed`: "apk del curl",
 		`name: git, update_cache: true`: "apk update; apk add git", `name: "*", state: latest`: "apk upgrade",
-		`name: curl, state: latest`: "apk add --upgrade curl", `name: "*", state: absent`: `the name "*" must stand alone, with state "latest"`,
-		`name: curl, purge: true`: "the host has apk, which does not take purge",
+		`name: curl, state: latest`: "apk add --upgrade curl",
+		`name: "*", state: absent`:  `the name "*" must stand alone, with state "latest"`,
+		`name: curl, purge: true`:   "the host has apk, which does not take purge",
 	} {
 		_, ran := host.Do(t, packageModule(), args)
 		assert.Equal(t, want, ran, args)

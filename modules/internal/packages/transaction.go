@@ -68,7 +68,8 @@ func planWith(ctx context.Context, r request, m manager, refusals ...error) (pla
 	}
 	_, countsRefresh := plan.Values["cache_updated"]
 	countsRefresh = countsRefresh && refresh && r.asAnsible && r.names() == nil && !r.Args.Has("deb") && !dependsOnLists
-	if plan.Unpredictable = !plan.Changed && (t.unsure || refresh && dependsOnLists || countsRefresh); !plan.Changed && !refresh && !t.unsure {
+	if plan.Unpredictable = !plan.Changed && (t.unsure || refresh && dependsOnLists || countsRefresh); !plan.Changed && !refresh &&
+		!t.unsure {
 		plan.Rehearse = func(context.Context) error { return nil } // Only the manager's own notes change.
 	}
 	plan.Act = func(ctx context.Context, result *module.Result) (err error) {
@@ -83,7 +84,8 @@ func planWith(ctx context.Context, r request, m manager, refusals ...error) (pla
 		after, errList := listInstalled(ctx, r.Call, m.list())
 		if errList == nil {
 			m.describe(result, before.without(after), after.without(before))
-			result.Changed = !slices.Equal(before, after) || err == nil && t.beyondList || countsRefresh && result.Values["cache_updated"].IsTrue()
+			result.Changed = !slices.Equal(before, after) || err == nil && t.beyondList || countsRefresh &&
+				result.Values["cache_updated"].IsTrue()
 		}
 		return cmp.Or(err, errList)
 	}

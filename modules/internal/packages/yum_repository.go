@@ -54,8 +54,8 @@ func yumOptions() []module.Arg {
 		"keepalive protect s3_enabled ssl_check_cert_permissions") {
 		options = append(options, module.OptionalFlag(name, asDnf))
 	}
-	for name := range strings.FieldsSeq("mirrorlist metalink priority cost username proxy proxy_username timeout retries bandwidth throttle " +
-		"ip_resolve metadata_expire metadata_expire_filter mirrorlist_expire failovermethod http_caching include gpgcakey " +
+	for name := range strings.FieldsSeq("mirrorlist metalink priority cost username proxy proxy_username timeout retries bandwidth " +
+		"throttle ip_resolve metadata_expire metadata_expire_filter mirrorlist_expire failovermethod http_caching include gpgcakey " +
 		"deltarpm_percentage deltarpm_metadata_percentage ui_repoid_vars") {
 		options = append(options, module.Line(name, asDnf))
 	}

@@ -26,7 +26,8 @@ func alternativesModule() *module.Module {
 			module.Word("family", "On Red Hat's systems, the family of programs to choose."),
 			module.Path("link", "The link that leads to the chosen program. A name that is new needs it."),
 			module.Number("priority", "The program's priority; for a new one, by default 50."),
-			module.Choice("state", "present only adds it; auto also leaves the choice to the priorities.", "selected", "present", "auto", "absent"),
+			module.Choice("state", "present only adds it; auto also leaves the choice to the priorities.", "selected", "present", "auto",
+				"absent"),
 			module.Arg{
 				Name: "subcommands", Aliases: []string{"slaves"}, Type: schema.ListOf(schema.MapOf(schema.String())),
 				Doc: "The links that follow the choice, each with name, path and link.",
@@ -111,7 +112,8 @@ func (all alternatives) installing(a module.Args) []string {
 	if !a.Has("path") || !differs && maps.Equal(paths, have.followers) {
 		return nil
 	}
-	words := []string{"--install", cmp.Or(a.String("link"), all.link), a.String("name"), a.String("path"), cmp.Or(a.String("priority"), have.priority, "50")}
+	words := []string{"--install", cmp.Or(a.String("link"), all.link), a.String("name"), a.String("path"),
+		cmp.Or(a.String("priority"), have.priority, "50")}
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
 		words = append(words, module.Only(links[name] != "", "--slave", links[name], name, paths[name])...)
 	}

@@ -41,7 +41,8 @@ func authorizedKeyModule() *module.Module {
 			module.Flag("follow", false, "Write through a link at the file or its folder, which is otherwise refused."),
 			module.Flag("validate_certs", true, "Check the certificate of an https server."),
 		},
-		Results: []string{"path", "keyfile", "user", "key", "state", "exclusive", "manage_dir", "key_options", "comment", "follow", "validate_certs"},
+		Results: []string{"path", "keyfile", "user", "key", "state", "exclusive", "manage_dir", "key_options", "comment", "follow",
+			"validate_certs"},
 		Probes: func(c *module.Call) []module.Probe {
 			return []module.Probe{host.AccountProbe("passwd", c.Args.String("user"))}
 		},
@@ -111,8 +112,9 @@ func planAuthorizedKey(ctx context.Context, c *module.Call) (plan module.Plan, e
 	user := users[0]
 	file := cmp.Or(c.Args.String("path"), fileplan.Child(user[homeColumn], ".ssh/authorized_keys"))
 	plan.SetAll(c.Args)
-	plan.SetText("path", file)
-	plan.SetText("keyfile", file)
+	if plan.SetText("keyfile", file); !c.Ansible {
+		plan.SetText("path", file)
+	}
 	// The user controls these paths, and a link there would turn root's write and chown on any other file.
 	for _, name := range module.Only(!c.Args.Bool("follow"), file, fileplan.ParentOf(file)) {
 		if at, err := fileplan.Locate(ctx, c, name, false); err != nil || at.IsLink() {

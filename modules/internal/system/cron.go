@@ -146,7 +146,8 @@ func planCron(ctx context.Context, c *module.Call) (plan module.Plan, err error)
 		err = planCrontab(ctx, c, &plan, edit)
 	}
 	if before != after && c.Args.Bool("backup") { // Not beside the file, where cron would read it.
-		backup := module.FileChange{Op: transport.Write, Path: "/tmp/crontab" + rand.Text(), Content: []byte(before), Mode: 0o600, HasMode: true}
+		backup := module.FileChange{Op: transport.Write, Path: "/tmp/crontab" + rand.Text(), Content: []byte(before), Mode: 0o600,
+			HasMode: true}
 		plan.Files = slices.Insert(plan.Files, 0, backup)
 		plan.SetText("backup_file", backup.Path)
 	}

@@ -32,7 +32,8 @@ func modprobeModule() *module.Module {
 			if err != nil {
 				return plan, err
 			}
-			plan.SetAll(map[string]value.Value{"name": c.Args["name"], "state": c.Args["state"], "params": value.String(c.Args.String("params"))})
+			plan.SetAll(map[string]value.Value{"name": c.Args["name"], "state": c.Args["state"],
+				"params": value.String(c.Args.String("params"))})
 			var commands []module.Command
 			if isLoaded := strings.Contains("\n"+modules, "\n"+strings.ReplaceAll(name, "-", "_")+" "); isLoaded &&
 				c.Args.String("state") == "absent" {

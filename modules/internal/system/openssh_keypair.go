@@ -82,7 +82,8 @@ func (k keypair) needsNewKey(a module.Args) (bool, error) {
 	case !k.private.Exists || a.Bool("force") || when == "always":
 		return true, nil
 	case k.derived.key == "" && when != "full_idempotence":
-		return false, fmt.Errorf("ssh-keygen cannot read %s: it has a passphrase, is broken, or others may read it. To replace it, set force", k.private.Path)
+		return false, fmt.Errorf("ssh-keygen cannot read %s: it has a passphrase, is broken, or others may read it. "+
+			"To replace it, set force", k.private.Path)
 	case differs && when == "fail":
 		return false, fmt.Errorf("%s is a key of type %s with %d bits. To replace it, set force", k.private.Path, k.kind, k.size)
 	default:
@@ -103,7 +104,8 @@ func (k keypair) planKeyFiles(ctx context.Context, c *module.Call, plan *module.
 			return want
 		}
 		return fileplan.Attributes{
-			Mode: cmp.Or(want.Mode, fileplan.Octal(was.Mode)), Owner: cmp.Or(want.Owner, fmt.Sprint(was.UID)), Group: cmp.Or(want.Group, fmt.Sprint(was.GID)),
+			Mode: cmp.Or(want.Mode, fileplan.Octal(was.Mode)), Owner: cmp.Or(want.Owner, fmt.Sprint(was.UID)),
+			Group: cmp.Or(want.Group, fmt.Sprint(was.GID)),
 		}
 	}
 	err := fileplan.PlanAttributes(ctx, c, plan, k.private, keeping(old.private))
@@ -111,7 +113,8 @@ func (k keypair) planKeyFiles(ctx context.Context, c *module.Call, plan *module.
 	if k.stored.key == line.key && (!c.Args.Has("comment") || k.stored.comment == c.Args.String("comment")) {
 		return cmp.Or(err, fileplan.PlanAttributes(ctx, c, plan, k.public, keeping(old.public)))
 	}
-	return cmp.Or(err, fileplan.PlanContent(ctx, c, plan, k.public, fileplan.ContentOf([]byte(line.String()+"\n")), fileplan.Writing{Attributes: want}))
+	return cmp.Or(err, fileplan.PlanContent(ctx, c, plan, k.public, fileplan.ContentOf([]byte(line.String()+"\n")),
+		fileplan.Writing{Attributes: want}))
 }
 
 func planKeypair(ctx context.Context, c *module.Call) (plan module.Plan, err error) {

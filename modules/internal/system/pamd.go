@@ -17,7 +17,8 @@ import (
 
 func pamdModule() *module.Module {
 	kind := func(name, doc string) module.Arg {
-		return module.Choice(name, doc, "account", "-account", "auth", "-auth", "password", "-password", "session", "-session").WithoutDefault()
+		return module.Choice(name, doc, "account", "-account", "auth", "-auth", "password", "-password", "session",
+			"-session").WithoutDefault()
 	}
 	return &module.Module{
 		Name:    "pamd",
@@ -28,7 +29,8 @@ func pamdModule() *module.Module {
 			kind("type", "The type of the rules to find.").AsRequired(),
 			module.Line("control", "Their control.").AsRequired(),
 			module.Word("module_path", "Their module.").AsRequired(),
-			module.Choice("state", "What to do with them. before and after add a rule.", "updated", "before", "after", "args_present", "args_absent", "absent"),
+			module.Choice("state", "What to do with them. before and after add a rule.", "updated", "before", "after", "args_present",
+				"args_absent", "absent"),
 			kind("new_type", "The new type."),
 			module.Line("new_control", "The new control.").WithCheck(func(v value.Value) error {
 				if !pamControl.MatchString(tidyControl(v.AsString())) {
@@ -110,7 +112,10 @@ func withArguments(have, want []string) []string {
 	have = slices.Clone(have)
 	for _, argument := range want {
 		name, _, hasValue := strings.Cut(argument, "=")
-		if at := slices.IndexFunc(have, func(old string) bool { return old == argument || hasValue && strings.HasPrefix(old, name+"=") }); at >= 0 {
+		if at := slices.IndexFunc(have, func(old string) bool {
+			return old == argument || hasValue &&
+				strings.HasPrefix(old, name+"=")
+		}); at >= 0 {
 			have[at] = argument
 		} else {
 			have = append(have, argument)
@@ -136,9 +141,11 @@ func editRule(a module.Args, lines []pamLine, at int) []pamLine {
 	case state == "args_present":
 		rule.arguments = withArguments(rule.arguments, given.arguments)
 	case state == "args_absent":
-		rule.arguments = slices.DeleteFunc(slices.Clone(rule.arguments), func(old string) bool { return slices.Contains(given.arguments, old) })
+		rule.arguments = slices.DeleteFunc(slices.Clone(rule.arguments),
+			func(old string) bool { return slices.Contains(given.arguments, old) })
 	case state == "updated":
-		rule.kind, rule.control, rule.module = cmp.Or(given.kind, rule.kind), cmp.Or(given.control, rule.control), cmp.Or(given.module, rule.module)
+		rule.kind, rule.control, rule.module = cmp.Or(given.kind, rule.kind), cmp.Or(given.control, rule.control),
+			cmp.Or(given.module, rule.module)
 		if a.Has("module_arguments") {
 			rule.arguments = given.arguments
 		}
@@ -182,6 +189,7 @@ func planPamd(ctx context.Context, c *module.Call) (plan module.Plan, err error)
 		edited, changes = editPam(c.Args, text, time.Now())
 		return edited, nil
 	})
-	plan.Values = map[string]value.Value{"change_count": value.Int(changes), "backupdest": value.String(plan.Values["backup_file"].AsString())}
+	plan.Values = map[string]value.Value{"change_count": value.Int(changes),
+		"backupdest": value.String(plan.Values["backup_file"].AsString())}
 	return plan, err
 }

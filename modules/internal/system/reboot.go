@@ -39,7 +39,10 @@ func rebootModule() *module.Module {
 				return module.Plan{}, errors.New("refusing to reboot the control machine")
 			}
 			return module.Plan{
-				Result: module.Result{Changed: true}, Act: func(ctx context.Context, result *module.Result) error { return reboot(ctx, c, result) },
+				Result: module.Result{Changed: true}, Act: func(ctx context.Context,
+					result *module.Result) error {
+					return reboot(ctx, c, result)
+				},
 			}, nil
 		},
 	}

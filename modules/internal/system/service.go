@@ -17,8 +17,9 @@ import (
 
 func serviceModule() *module.Module {
 	return &module.Module{
-		Name:    "service",
-		Summary: "Starts, stops and enables a service, with systemd, OpenRC or Debian's init scripts. It also takes systemd_service's arguments.",
+		Name: "service",
+		Summary: "Starts, stops and enables a service, with systemd, OpenRC or Debian's init scripts. " +
+			"It also takes systemd_service's arguments.",
 		Args: slices.Concat(serviceArgs(), systemdArgs(), []module.Arg{
 			module.Choice("use", "The service manager.", "auto", "systemd", "systemd_service", "openrc", "sysvinit", "service"),
 			module.Word("runlevel", "OpenRC's run level.").WithDefault("default"),

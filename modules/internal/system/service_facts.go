@@ -31,7 +31,8 @@ var (
 
 func (services serviceList) addInitScripts(statuses string) {
 	for _, match := range initScriptStatus.FindAllStringSubmatch(statuses, -1) {
-		services[match[2]] = map[string]any{"name": match[2], "state": map[string]string{"+": "running", "-": "stopped"}[match[1]], "source": "sysv"}
+		services[match[2]] = map[string]any{"name": match[2], "state": map[string]string{"+": "running", "-": "stopped"}[match[1]],
+			"source": "sysv"}
 	}
 }
 

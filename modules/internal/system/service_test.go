@@ -58,7 +58,8 @@ func TestServicesWithoutSystemd(t *testing.T) {
 	assert.Equal(t, "rc-update add a default; rc-service a stop -v; sleep 2; rc-service a start -v", ran)
 	_, ran = openRC.Do(t, serviceModule(), "name: a, masked: true")
 	assert.Contains(t, ran, "need systemd")
-	scripts := moduletest.Host{Files: map[string]string{"/etc/init.d/a": ""}, Queries: map[string]string{"r_managers": "update-rc.d", "ps": "x /bin/ad"}}
+	scripts := moduletest.Host{Files: map[string]string{"/etc/init.d/a": ""},
+		Queries: map[string]string{"r_managers": "update-rc.d", "ps": "x /bin/ad"}}
 	for args, want := range map[string]string{
 		"state: started": "service a start", "state: started, pattern: /bin/ad": "", "enabled: false": "update-rc.d a disable",
 	} {

@@ -16,7 +16,8 @@ import (
 func TestMounts(t *testing.T) {
 	const line = "/dev/a /data ext4 defaults 0 0"
 	host := moduletest.Host{
-		Files:   map[string]string{"/etc/": "", "/data/": "", "/new/": "", "/etc/fstab": line + " # ours\n/s1 none swap sw\n/s2 none swap sw\n"},
+		Files: map[string]string{"/etc/": "", "/data/": "", "/new/": "", "/etc/fstab": line +
+			" # ours\n/s1 none swap sw\n/s2 none swap sw\n"},
 		Queries: map[string]string{"cat /proc/self/mounts": line + "\n"},
 	}
 	for args, want := range map[string][2]string{
@@ -56,7 +57,8 @@ func (h *failingHost) Apply(_ context.Context, changes ...module.FileChange) err
 func TestAMountThatFailsLeavesTheOldFstab(t *testing.T) {
 	host := &failingHost{Host: moduletest.Host{Files: map[string]string{"/etc/fstab": "# old\n", "/new/": ""}}}
 	m := mountModule()
-	plan, err := m.Plan(t.Context(), &module.Call{Host: host, Args: moduletest.Args(t, m, "path: /new, src: x, fstype: nfs, state: mounted")})
+	plan, err := m.Plan(t.Context(), &module.Call{Host: host,
+		Args: moduletest.Args(t, m, "path: /new, src: x, fstype: nfs, state: mounted")})
 	require.NoError(t, err)
 	require.Error(t, plan.Act(t.Context(), &plan.Result))
 	require.Equal(t, "# old\n", host.written)
@@ -66,8 +68,9 @@ func TestKernelAndCrontab(t *testing.T) {
 	host := moduletest.Host{
 		Files: map[string]string{"/etc/": "", "/etc/sysctl.conf": "a.b = 1\n"},
 		Queries: map[string]string{
-			"cat /proc/sys/a/b": "0\n", "cat /proc/sys/a/eth0.1/c": "1\t2\n", "cat /proc/modules": "br_netfilter 1\n", "modprobe -n -v builtin": "",
-			"crontab -u ann -l": "A=\"1\"\n* * * * * true\n",
+			"cat /proc/sys/a/b": "0\n", "cat /proc/sys/a/eth0.1/c": "1\t2\n", "cat /proc/modules": "br_netfilter 1\n",
+			"modprobe -n -v builtin": "",
+			"crontab -u ann -l":      "A=\"1\"\n* * * * * true\n",
 		},
 	}
 	for _, c := range []struct {

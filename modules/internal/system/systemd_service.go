@@ -129,7 +129,8 @@ func (u unit) decide(c *module.Call, strict bool) (steps unitSteps, err error) {
 	case a.Bool("masked") && fileState != "masked":
 		steps.verbs, fileState = append(steps.verbs, [2]string{"mask", name}), "masked"
 	case a.Has("masked") && !a.Bool("masked") && fileState == "masked":
-		steps.verbs, fileState = append(steps.verbs, [2]string{"unmask", name}), map[bool]string{true: "disabled", false: "enabled"}[a.Bool("enabled")]
+		steps.verbs, fileState = append(steps.verbs, [2]string{"unmask", name}),
+			map[bool]string{true: "disabled", false: "enabled"}[a.Bool("enabled")]
 	}
 	file, verb := name, map[bool]string{true: "enable", false: "disable"}[a.Bool("enabled")]
 	if fileState == "alias" { // systemctl enables a unit only by its own name.
@@ -202,11 +203,13 @@ func reloadSystemd(ctx context.Context, c *module.Call, s systemctl) (err error)
 
 func (steps unitSteps) carryOut(ctx context.Context, c *module.Call, s systemctl, result *module.Result) error {
 	if steps.unsure != "" {
-		out, err := c.Host.Run(ctx, module.Command{Argv: s.with(steps.unsure, "--", c.Args.String("name")), Env: map[string]string{"LC_ALL": "C"}})
+		out, err := c.Host.Run(ctx, module.Command{Argv: s.with(steps.unsure, "--", c.Args.String("name")),
+			Env: map[string]string{"LC_ALL": "C"}})
 		if err != nil || out.Status != 0 {
 			return cmp.Or(err, fmt.Errorf("systemctl exited with %d: %s", out.Status, c.LastWords(out)))
 		}
-		result.Changed = result.Changed || bytes.Contains(out.Stderr, []byte("Created symlink")) || bytes.Contains(out.Stderr, []byte("Removed"))
+		result.Changed = result.Changed || bytes.Contains(out.Stderr, []byte("Created symlink")) ||
+			bytes.Contains(out.Stderr, []byte("Removed"))
 	}
 	for _, step := range steps.verbs {
 		if err := c.RunAll(ctx, module.Argv(s.with(step[0], "--", step[1])...)); err != nil {

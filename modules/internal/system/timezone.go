@@ -81,7 +81,8 @@ func planZoneFiles(ctx context.Context, c *module.Call, zone string, local bool)
 	}
 	adjustment, errRead := c.ReadText(ctx, module.Read("/etc/adjtime"))
 	if c.Args.Has("hwclock") && local != strings.Contains(adjustment, "LOCAL") {
-		plan = c.Running(plan, []module.Command{module.Argv("hwclock", "--systohc", map[bool]string{true: "--localtime", false: "--utc"}[local])})
+		plan = c.Running(plan, []module.Command{module.Argv("hwclock", "--systohc",
+			map[bool]string{true: "--localtime", false: "--utc"}[local])})
 	}
 	return plan, cmp.Or(err, errRead)
 }

@@ -122,7 +122,8 @@ func planUser(ctx context.Context, c *module.Call) (plan module.Plan, err error)
 // echoArgs repeats the arguments that Ansible's result does.
 func echoArgs(a module.Args, result *module.Result, exists bool) {
 	absent := a.String("state") == "absent"
-	for _, name := range slices.Concat(module.Only(absent && exists, "force", "remove"), module.Only(!absent && exists, "append", "move_home"),
+	for _, name := range slices.Concat(module.Only(absent && exists, "force", "remove"),
+		module.Only(!absent && exists, "append", "move_home"),
 		module.Only(!absent && !exists, "system", "create_home")) {
 		result.Set(name, a[name])
 	}
