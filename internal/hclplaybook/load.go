@@ -118,7 +118,8 @@ func (l *Loader) read(name string, from source.Position, names *namespace, decod
 		decode(&file{l, parser, source.Dir(name), names.types}, body)
 		l.chain = l.chain[:len(l.chain)-1]
 	}
-	for i := 0; i < len(parser.Mentions) && l.book != nil; i++ {
+	// Built-in files declare what they read, and their keys must not pass for variables.
+	for i := 0; i < len(parser.Mentions) && l.book != nil && !source.IsBuiltin(name); i++ {
 		l.book.Mentioned[parser.Mentions[i]] = true
 	}
 	slices.SortStableFunc(parser.Problems, func(a, b *source.Problem) int { return a.Where.Line - b.Where.Line })

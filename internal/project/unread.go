@@ -20,8 +20,11 @@ func (p *Project) Strict() { p.strict, p.listUnread = true, true }
 
 // unreadVariables is given the names that the walk has read, which covers those that a playbook puts together.
 func (p *Project) unreadVariables(read map[string]bool) source.Problems {
+	dormant := p.dormantVariables(read)
 	maps.Copy(read, p.book.Mentioned)
-	search := unread.Search{Extra: p.extra, Known: slices.Concat(task.SettingNames(), passwordVariables()), Mentioned: read, Templates: p.templates}
+	search := unread.Search{
+		Extra: p.extra, Known: slices.Concat(task.SettingNames(), passwordVariables()), Mentioned: read, Dormant: dormant, Templates: p.templates,
+	}
 	p.inventory.EachLayer(func(layer value.Vars) { search.Inventory = append(search.Inventory, layer) })
 	for _, declared := range p.book.Declared() {
 		search.Known = append(search.Known, declared.Name)
@@ -58,7 +61,7 @@ func (p *Project) templates() (texts []string) {
 		add(dir, 0)
 	}
 	for name, isTemplate := range names {
-		if !isTemplate {
+		if !isTemplate || source.IsBuiltin(name) {
 			continue
 		} else if text, err := files.Text(name); err == nil {
 			texts = append(texts, string(text))

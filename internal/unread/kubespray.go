@@ -30,6 +30,7 @@ func kubesprayDefault(name string) (byDefault string, known bool) {
 		"kube_network_plugin": "calico", "calico_network_backend": "vxlan", "kube_network_node_prefix": "24", "container_manager": "containerd",
 		"containerd_registries_mirrors": "Docker Hub alone", "etcd_deployment_type": "host", "resolvconf_mode": "host_resolvconf",
 		"dns_mode": "coredns", "loadbalancer_apiserver_type": "nginx", "kube_asymmetric_encryption_algorithm": "RSA-2048",
+		"crio_version": "that of kube_version", "crio_download_url": "upstream's",
 		"kubelet_max_pods": "110", "kube_apiserver_node_port_range": "30000-32767", "preinstall_selinux_state": "permissive",
 	}[name]
 	return byDefault, known

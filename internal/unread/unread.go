@@ -27,6 +27,8 @@ type Variable struct {
 	Suggestion string
 	// KubesprayDefault is set if Kubespray would act on the variable, and it has another value than this default.
 	KubesprayDefault string
+	// Switch is set if a role would read the variable, were this switch on.
+	Switch string
 }
 
 // Search is what Find looks at.
@@ -37,6 +39,8 @@ type Search struct {
 	Known []string
 	// Mentioned has every other name that may be read.
 	Mentioned map[string]bool
+	// Dormant maps the settings of each role that is off to its switch. They may then count as unread.
+	Dormant map[string]string
 	// Templates gives the texts of the playbook's templates. It is called only if need be.
 	Templates func() []string
 	// Ignore holds the playbook's own value of IgnoreVariable.
@@ -62,7 +66,9 @@ func Find(s Search) (found []Variable) {
 			r.follow(node)
 		}
 	}
-	r.read(slices.AppendSeq(append(slices.Clone(s.Known), IgnoreVariable), maps.Keys(s.Mentioned))...)
+	dormant := s.forgottenSwitches()
+	known := slices.DeleteFunc(slices.Clone(s.Known), func(name string) bool { return dormant[name] != "" })
+	r.read(slices.Concat(known, undeclared(), slices.Collect(maps.Keys(s.Mentioned)))...)
 	maps.DeleteFunc(r.unread, func(name string, _ []*value.Node) bool { return matchesAny(ignore, name) })
 	if len(r.unread) > 0 {
 		for _, text := range s.Templates() {
@@ -70,12 +76,31 @@ func Find(s Search) (found []Variable) {
 		}
 	}
 	for name, nodes := range r.unread {
-		found = append(found, describe(name, nodes, s.Known))
+		v := describe(name, nodes, s.Known)
+		if v.Switch = dormant[name]; v.Switch != "" {
+			v.Suggestion = ""
+		}
+		found = append(found, v)
 	}
 	slices.SortFunc(found, func(a, b Variable) int {
 		return cmp.Or(a.rank()-b.rank(), compare(a.Where, b.Where), cmp.Compare(a.Name, b.Name))
 	})
 	return found
+}
+
+// undeclared lists what runner and its built-in roles read without declaring it.
+func undeclared() []string {
+	return []string{IgnoreVariable, "ip", "ip6", "access_ip", "access_ip6", "loadbalancer_apiserver", "github_image_repo", "kube_cni_conf_dir"}
+}
+
+// forgottenSwitches is the part of Dormant that waits for the one switch which Kubespray lacks, if nobody has set that.
+// Kubespray would act on those settings, while it too ignores those of an add-on that is off.
+func (s Search) forgottenSwitches() map[string]string {
+	const bootstrap = "kube_bootstrap"
+	isSet := slices.ContainsFunc(slices.Concat(s.Inventory, s.Extra), func(layer value.Vars) bool { return layer[bootstrap] != nil })
+	dormant := maps.Clone(s.Dormant)
+	maps.DeleteFunc(dormant, func(_, switchName string) bool { return isSet || switchName != bootstrap })
+	return dormant
 }
 
 func patterns(v value.Value) []string {

@@ -21,13 +21,16 @@ func TestFind(t *testing.T) {
 			`f:3: metalb_enabled. Did you mean "metallb_enabled"?`, "f:2: kubernetes_audit. Kubespray would act on it: its default is false.", "f:1: other",
 		},
 		"runner_ignore_variables: ['docker_*', a]\ndocker_x: 1\na: 1\nab: 1": {"f:4: ab"},
-		"runner_ignore_variables: a, b\na: 1\nb: 1":                          nil,
+		"dns_domain: x\nip: 1":                      {"f:1: dns_domain. It takes effect only with kube_bootstrap: true."},
+		"dns_domain: x\nkube_bootstrap: false":      nil,
+		"runner_ignore_variables: a, b\na: 1\nb: 1": nil,
 	} {
 		node, problems := value.ParseYAML("f", []byte(inventory))
 		require.Empty(t, problems)
 		var got []string
 		for _, v := range Find(Search{
-			Inventory: []value.Vars{node.Vars()}, Known: []string{"metallb_enabled", "vip_enabled"}, Mentioned: map[string]bool{"port": true},
+			Inventory: []value.Vars{node.Vars()}, Known: []string{"metallb_enabled", "vip_enabled", "dns_domain", "kube_bootstrap"},
+			Mentioned: map[string]bool{"port": true}, Dormant: map[string]string{"dns_domain": "kube_bootstrap", "metallb_enabled": "other"},
 			Templates: func() []string {
 				return []string{"{ {% if in_template %}\nplain_text\n{{ hostvars[h]['quoted'] }}\n{{ {1: {2: 3}} | combine(after_map) }}{"}
 			},

@@ -34,6 +34,8 @@ func (v Variable) String() string {
 	switch {
 	case v.Suggestion != "":
 		return text + ". " + v.Suggestion
+	case v.Switch != "":
+		return fmt.Sprintf("%s. It takes effect only with %s: true.", text, v.Switch)
 	case v.KubesprayDefault != "":
 		return fmt.Sprintf("%s. Kubespray would act on it: its default is %s.", text, v.KubesprayDefault)
 	}
