@@ -3,6 +3,7 @@ package walk
 import (
 	"errors"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -57,6 +58,12 @@ func (f *findings) add(where source.Position, err error, uncertain bool) {
 	}
 	_, guessed := err.(value.Uncertain) //nolint:errorlint // Only the outermost error speaks for all inside it.
 	for _, p := range source.At(where, err) {
+		// A run that may never need what a server has must also work where that server is out of reach.
+		if uncertain && errors.As(p, new(*url.Error)) {
+			warning := *p
+			warning.Warning = true
+			p = &warning
+		}
 		repeat := slices.IndexFunc(f.problems, func(known *source.Problem) bool {
 			return known.Where == p.Where && known.Summary == p.Summary && known.Detail == p.Detail
 		})
