@@ -41,6 +41,7 @@ func NewEnv(files *source.Files, keyring *vault.Keyring) *Env {
 	}
 	e.functions["kubeadm_decide"] = kubeadm.Function()
 	e.functions["kubeadm_plan_upgrade"] = kubeadm.UpgradeFunction()
+	e.functions["kubeadm_holds"] = kubeadm.HoldsFunction()
 	files.Vault, files.OnSecret = fileVault{keyring}, e.Secrets.Add
 	return e
 }

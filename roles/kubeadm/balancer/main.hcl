@@ -16,7 +16,7 @@ block "The local balancer" {
 
     task "Write the balancer's configuration" {
       template {
-        src  = "../templates/nginx.conf.tpl"
+        src  = "nginx.conf.tpl"
         dest = local.balancer_config
         mode = "0644"
       }
@@ -52,6 +52,7 @@ block "The local balancer" {
   # A host that is still on its way in may have been cut off between the two.
   task "Restart the kubelet" {
     when = kubeadm_kubelet_conf.changed || kubeadm_kind != ""
+    tags = ["restart-kubelet"]
     service {
       name  = "kubelet"
       state = "restarted"

@@ -56,7 +56,7 @@ block "The control plane" {
 
   task "Write kubeadm's configuration" {
     template {
-      src  = "../templates/init.yaml.tpl"
+      src  = "init.yaml.tpl"
       dest = local.config_file
       mode = "0600"
     }

@@ -22,6 +22,11 @@ locals {
     "etcd's kind"            = [try(keys(local.stored.etcd)[0], null), keys(local.wanted.etcd)[0]]
     "certificatesDir"        = [try(local.stored.certificatesDir, null), try(local.wanted.certificatesDir, "/etc/kubernetes/pki")]
   }
+
+  # Flags that the inventory never named, such as Kubespray's own, must not vanish in the first roll-out.
+  foreign_flags = local.record != null || contains(kube_take_over, "kubeadm") ? [] : flatten([for name, lists in local.component_lists :
+    [for flag in difference(try(local.stored[name].extraArgs[*].name, []), lists.extraArgs[*].name) : "${name} --${flag}"]
+  ])
   encrypts = [for configuration in [local.stored, local.wanted] : contains(try(configuration.apiServer.extraArgs[*].name, []), "encryption-provider-config")]
 }
 
@@ -50,6 +55,10 @@ task "Sum up the differences" {
     kubeadm_drift_obstacles = !local.is_control_plane ? [] : concat(
       [for name, pair in local.fixed : "${name} is ${pair[0]} in the cluster, and cannot become ${pair[1]}." if pair[0] != null && pair[0] != pair[1]],
       local.encrypts[0] && !local.encrypts[1] ? ["The cluster encrypts its Secrets, and could not read them without kube_encrypt_secret_data."] : [],
+      length(local.foreign_flags) == 0 ? [] : [format(
+        "The cluster has flags that the inventory lacks: %s. Add them to it, or drop them with kube_take_over: [kubeadm].",
+        join(", ", local.foreign_flags),
+      )],
     )
   }
 }

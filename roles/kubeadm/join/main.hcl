@@ -20,7 +20,7 @@ block "With a token" {
 
   task "Write the configuration" {
     template {
-      src  = "../templates/join.yaml.tpl"
+      src  = "join.yaml.tpl"
       dest = local.config_file
       mode = "0600"
     }

@@ -5,7 +5,7 @@ task "Take the lock" {
   when        = !ansible_check_mode
   delegate_to = kubeadm_cluster.control_host
   script {
-    src  = "../files/lock.sh"
+    src  = "lock.sh"
     args = ["${try(coalesce(hostvars[kubeadm_cluster.control_host].runner_state_dir), "/var/lib/runner")}/kubeadm-lock"]
   }
   changed_when = false

@@ -29,7 +29,7 @@ task "Report other settings" {
 task "Tell the balancer of the control-plane hosts" {
   when = length(local.balancer_files) > 0 && defined(local.record[local.balancer_pod])
   template {
-    src  = "../templates/nginx.conf.tpl"
+    src  = "nginx.conf.tpl"
     dest = local.balancer_config
     mode = "0644"
   }

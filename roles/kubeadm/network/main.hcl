@@ -3,8 +3,9 @@
 locals {
   network_record = try(kubeadm_network.resources[0].data, {})
   network_digest = sha256(json([local.release.version, local.release.values, [for path in local.network_manifests : filesha256(path)]]))
+  network_name   = local.plugin == "custom_cni" ? trimspace("custom_cni ${custom_cni_chart_release_name}") : local.plugin
   record_name    = { name = "runner-network-v1", namespace = kube_record_namespace }
-  is_ours        = try(local.network_record.plugin, "") == local.plugin
+  is_ours        = try(local.network_record.plugin, "") == local.network_name
 
   # Podman and containerd's packages bring a bridge of their own, which is no pod network.
   other_networks = concat(
@@ -84,7 +85,7 @@ block "The network" {
 
   task "Note that the network is begun" {
     kube {
-      manifest = { apiVersion = "v1", kind = "ConfigMap", metadata = local.record_name, data = { plugin = local.plugin } }
+      manifest = { apiVersion = "v1", kind = "ConfigMap", metadata = local.record_name, data = { plugin = local.network_name } }
       prune    = false
     }
   }

@@ -14,9 +14,9 @@ task "Apply the DNS cache" {
   when = !anytrue([for set in kubeadm_caches.resources :
     contains(["nodelocaldns", "node-local-dns"], set.metadata.name) && try(set.metadata.labels["app.kubernetes.io/managed-by"], "") != "runner"
   ])
-  vars = { _corefile = templatefile("../templates/Corefile.tpl", {}) }
+  vars = { _corefile = templatefile("Corefile.tpl", {}) }
   kube {
-    template = "../templates/nodelocaldns.yaml.tpl"
+    template = "nodelocaldns.yaml.tpl"
     prune    = false
   }
 }

@@ -13,5 +13,4 @@ task "Record the settings" {
     dest    = local.record_file
     mode    = "0600"
   }
-  no_log = true
 }

@@ -8,8 +8,8 @@ due={{ quote(local.state_dir) }}/kubeadm-restart-due
 next=$(LC_ALL=C systemd-analyze calendar {{ quote(auto_renew_certificates_systemd_calendar) }} | sed -n 's/^ *Next elapse: //p')
 needed=$(($(date -d "$next" +%s) - $(date +%s) + 7 * 86400))
 left=$(kubeadm certs check-expiration --cert-dir "$pki" -o json |
-  sed -n '/"certificateAuthorities"/q; /"residualTime"/h; /"externallyManaged": false/{x;H;x;}; /"missing": false/{x;/externallyManaged/p;}' |
-  sed -n 's/.*"residualTime": \(-*[0-9]*\).*/\1/p' | sort -n | head -n 1)
+  awk -F '[:,] *' '/"certificateAuthorities"/ { exit } /"residualTime"/ { left = $2 } /"externallyManaged": true/ { left = "" }
+    /"missing": false/ && left != "" { print left }' | sort -n | head -n 1)
 [ -n "$left" ] || { echo "kubeadm lists no certificate." >&2; exit 1; }
 
 if [ "$left" -lt "$needed" ]; then

@@ -1,5 +1,4 @@
 error_log stderr notice;
-pid /tmp/nginx.pid;
 worker_processes 1;
 worker_rlimit_nofile 16384;
 worker_shutdown_timeout 10m;

@@ -55,7 +55,7 @@ variable "audit_policy_custom_rules" {
 
 locals {
   custom_rules = contains([null, ""], audit_policy_custom_rules) ? [] : try(yamldecode(audit_policy_custom_rules), audit_policy_custom_rules)
-  audit_rules  = length(local.custom_rules) > 0 ? local.custom_rules : yamldecode(file("../files/audit-rules.yaml"))
+  audit_rules  = length(local.custom_rules) > 0 ? local.custom_rules : yamldecode(file("audit-rules.yaml"))
   audit_files = kubernetes_audit ? {
     (audit_policy_file) = yamlencode({ apiVersion = "audit.k8s.io/v1", kind = "Policy", rules = local.audit_rules })
   } : {}

@@ -53,10 +53,10 @@ locals {
   }
 
   containerd_files = merge(
-    { "/etc/containerd/config.toml" = templatefile("../templates/containerd.toml.tpl", {}) },
+    { "/etc/containerd/config.toml" = templatefile("containerd.toml.tpl", {}) },
     { for registry in containerd_registries_mirrors :
-    "/etc/containerd/certs.d/${registry.prefix}/hosts.toml" => templatefile("../templates/hosts.toml.tpl", { registry = registry }) },
-    length(local.proxy_environment) > 0 ? { "${local.units}/containerd.service.d/http-proxy.conf" = templatefile("../templates/http-proxy.conf.tpl", {}) } : {},
+    "/etc/containerd/certs.d/${registry.prefix}/hosts.toml" => templatefile("hosts.toml.tpl", { registry = registry }) },
+    length(local.proxy_environment) > 0 ? { "${local.units}/containerd.service.d/http-proxy.conf" = templatefile("http-proxy.conf.tpl", {}) } : {},
     kube_reserved ? { "${local.units}/containerd.service.d/slice.conf" = local.in_kube_slice } : {},
   )
 }

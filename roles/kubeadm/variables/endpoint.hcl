@@ -75,7 +75,7 @@ locals {
 
   balancer_config = "${kube_config_dir}/runner-balancer/nginx.conf"
   balancer_pod    = "${kube_manifest_dir}/nginx-proxy.yml"
-  balancer_files  = local.balanced && !local.is_control_plane ? { (local.balancer_pod) = templatefile("../templates/nginx-proxy.yml.tpl", {}) } : {}
+  balancer_files  = local.balanced && !local.is_control_plane ? { (local.balancer_pod) = templatefile("nginx-proxy.yml.tpl", {}) } : {}
   api_servers = [for name in groups.kube_control_plane : format("%s:%s", ipwrap(ipv4_stack ?
     try(hostvars[name].access_ip, hostvars[name].ip, hostvars[name].ansible_default_ipv4.address) :
     try(hostvars[name].access_ip6, hostvars[name].ip6, hostvars[name].ansible_default_ipv6.address)

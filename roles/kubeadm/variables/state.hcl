@@ -34,10 +34,10 @@ locals {
   })
 
   # kubeadm stores its documents with defaults filled in, so only what the inventory sets is compared, and the lists that it leaves empty.
-  unlike_live = concat(
+  unlike_live = union(
     [for name, value in local.fields : name if(
       contains(keys(local.live), split(".", name)[0]) &&
-      deepmerge(local.live[split(".", name)[0]], { (split(".", name)[1]) = value }) != local.live[split(".", name)[0]]
+      !kubeadm_holds(lookup(local.live[split(".", name)[0]], split(".", name)[1], null), value)
     )],
     !local.is_control_plane || !defined(local.live.ClusterConfiguration) ? [] : [for name, lists in local.component_lists : "ClusterConfiguration.${name}" if(
       anytrue([for list, items in lists : length(items) != length(try(local.live.ClusterConfiguration[name][list], []))])

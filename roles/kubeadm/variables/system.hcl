@@ -47,15 +47,15 @@ locals {
   in_kube_slice = "[Service]\nSlice=kube.slice\n"
 
   kubelet_files = merge(
-    { "${local.units}/kubelet.service" = templatefile("../templates/kubelet.service.tpl", {}) },
+    { "${local.units}/kubelet.service" = templatefile("kubelet.service.tpl", {}) },
     kube_reserved ? { "${local.units}/kubelet.service.d/slice.conf" = local.in_kube_slice } : {},
   )
 
   renewal_script = "${bin_dir}/k8s-certs-renew.sh"
   renewal_timer  = "${local.units}/k8s-certs-renew.timer"
   renewal_files = auto_renew_certificates ? {
-    (local.renewal_script)                   = templatefile("../templates/k8s-certs-renew.sh.tpl", {})
-    "${local.units}/k8s-certs-renew.service" = templatefile("../templates/k8s-certs-renew.service.tpl", {})
-    (local.renewal_timer)                    = templatefile("../templates/k8s-certs-renew.timer.tpl", {})
+    (local.renewal_script)                   = templatefile("k8s-certs-renew.sh.tpl", {})
+    "${local.units}/k8s-certs-renew.service" = templatefile("k8s-certs-renew.service.tpl", {})
+    (local.renewal_timer)                    = templatefile("k8s-certs-renew.timer.tpl", {})
   } : {}
 }
