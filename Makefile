@@ -6,7 +6,7 @@ DISTFLAGS := -trimpath
 export PATH := $(PATH):/usr/sbin:$(CURDIR)/.lab/tools/bin:$(CURDIR)/.lab/debian/usr/bin:$(CURDIR)/.lab/debian/bin
 export CGO_ENABLED := 0
 
-.PHONY: runner demo lab-up lab-down test test-unit test-race vm-disk test-vm test-system test-live test-targets soak bench lint vulncheck docs dist
+.PHONY: runner demo lab-up lab-down test test-unit test-race vm-disk test-vm test-system test-live test-targets test-settings soak bench lint vulncheck docs dist
 
 runner:
 	@command -v go >/dev/null || { echo "Please install Go, from https://go.dev/dl" >&2; exit 1; }
@@ -62,6 +62,11 @@ test-live: vm-disk
 test-targets: runner
 	@tests/tools.sh test
 	go run ./tests/cmd/targets -program $(or $(PROGRAM),./runner) -targets '$(TARGETS)' $(or $(NAMES),$$(cat tests/cmd/targets/passing.txt))
+
+# RUNNER_NETWORK_CHARTS is a folder with upstream's charts as flannel/, calico/ and cilium/.
+test-settings:
+	@tests/tools.sh settings
+	PATH=$$PATH:$(CURDIR)/.lab/debian/usr/sbin go test -tags settings -count=1 -run TestJudge ./tests
 
 soak:
 	@tests/tools.sh test

@@ -1,9 +1,9 @@
 #!/bin/sh
 # Gets the programs that are not on PATH into .lab/, without root.
-#   tools.sh demo | test | bench | lint
+#   tools.sh demo | test | bench | settings | lint
 set -eu
 lab=$(cd "$(dirname "$0")/.." && pwd)/.lab
-PATH=$PATH:/usr/sbin:$lab/tools/bin:$lab/debian/usr/bin:$lab/debian/bin
+PATH=$PATH:/usr/sbin:$lab/tools/bin:$lab/debian/usr/bin:$lab/debian/bin:$lab/debian/usr/sbin
 
 # Each entry is program=package.
 conda="etcd=etcd kube-apiserver=kubernetes-server=1.34" debian="" system="go"
@@ -13,6 +13,10 @@ case $1 in
     conda="$conda kube-controller-manager=kubernetes-server=1.34 helm=kubernetes-helm"
     debian="busybox=busybox-static docker-registry=docker-registry dash=dash getfattr=attr"
     [ "$1" = bench ] || system="$system buildah"
+    ;;
+  settings)
+    conda="$conda kubectl=kubernetes-client=1.34 kubeadm=kubernetes-node=1.34"
+    debian="containerd=containerd nginx=nginx nginx=libnginx-mod-stream"
     ;;
   lint) conda="golangci-lint=golangci-lint shellcheck=shellcheck" ;;
 esac
