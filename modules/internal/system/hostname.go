@@ -16,8 +16,9 @@ func hostnameModule() *module.Module {
 		Summary: "Sets the host's name, now and in /etc/hostname. It leaves /etc/hosts alone.",
 		Args: []module.Arg{
 			module.Word("name", "The name.").AsRequired(),
-			module.Choice("use", "The kind of system. On each of these, the name is set in the same way.",
-				"systemd", "debian", "alpine", "redhat", "sles", "openrc", "generic").WithoutDefault(),
+			supporting(module.Choice("use", "The kind of system. On each, the name is set in the same way.", "systemd", "debian", "alpine", "redhat",
+				"sles", "openrc", "generic", "freebsd", "openbsd", "macos", "macosx", "darwin", "solaris").WithoutDefault(),
+				"systemd", "debian", "alpine", "redhat", "sles", "openrc", "generic"),
 		},
 		Results: []string{"name"},
 		Probes: func(*module.Call) []module.Probe {

@@ -23,14 +23,14 @@ func keypairModule() *module.Module {
 		Args: slices.Concat([]module.Arg{
 			module.Path("path", "The private key's file.").AsRequired(),
 			module.Choice("state", "Whether the two files should be there.", "present", "absent"),
-			module.Choice("type", "The key's type.", "rsa", "dsa", "ecdsa", "ed25519"),
+			supporting(module.Choice("type", "The key's type.", "rsa", "dsa", "ecdsa", "ed25519", "rsa1"), "rsa", "dsa", "ecdsa", "ed25519"),
 			module.Number("size", "Its size in bits; by default 4096 for rsa, and 256 for ecdsa."),
 			module.Line("comment", "Its comment."),
 			module.Choice("regenerate", "When to replace a key. partial_idempotence: if its type or size differs; full_idempotence: also if it "+
 				"cannot be read; fail: never, and fail if it differs.", "partial_idempotence", "full_idempotence", "never", "fail", "always"),
 			module.Flag("force", false, "The same as always."),
-			module.Choice("backend", "What makes the key.", "auto", "opensshbin"),
-			module.Choice("private_key_format", "The format is that of the host's ssh-keygen.", "auto"),
+			supporting(module.Choice("backend", "What makes the key.", "auto", "opensshbin", "cryptography"), "auto", "opensshbin"),
+			supporting(module.Choice("private_key_format", "auto is that of the host's ssh-keygen.", "auto", "pkcs1", "pkcs8", "ssh"), "auto"),
 		}, module.Unsupported("ssh-keygen would show it among its arguments.", "passphrase"), fileplan.AttributeArgs()),
 		Results: []string{"filename", "type", "size", "fingerprint", "public_key", "comment"},
 		Plan:    planKeypair,

@@ -18,8 +18,8 @@ deb() {
   dpkg-deb -b tree "/opt/lab/deb/${name}_$version.deb" >/dev/null
 }
 for version in 1.0 2.0; do
-  deb lab-app $version 'Depends: lab-lib' 'Recommends: lab-extra' 'Provides: lab-virtual'
-  deb lab-tool $version
+  deb lab-app "$version" 'Depends: lab-lib' 'Recommends: lab-extra' 'Provides: lab-virtual'
+  deb lab-tool "$version"
 done
 deb lab-lib 1.0
 deb lab-extra 1.0
