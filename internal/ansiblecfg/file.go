@@ -65,7 +65,8 @@ func (r *reader) parse(text string) {
 		case line[0] == '[' && strings.Contains(line, "]"):
 			section, key = line[1:strings.LastIndex(line, "]")], ""
 		case section == "" || !strings.ContainsAny(line, "=:"):
-			r.problems = append(r.problems, source.Errorf(where, "Invalid line in ansible.cfg", "Write name = value, below a section such as [defaults]."))
+			r.problems = append(r.problems, source.Errorf(where, "Invalid line in ansible.cfg",
+				"Write name = value, below a section such as [defaults]."))
 		default:
 			at := strings.IndexAny(line, "=:")
 			key, depth = section+"."+strings.ToLower(strings.TrimSpace(line[:at])), indent

@@ -112,5 +112,6 @@ func (r *reader) readLanguage(s *Settings) {
 	s.ForceHandlers, s.AnyErrorsFatal = r.flag("FORCE_HANDLERS force_handlers", false), r.flag("ANY_ERRORS_FATAL any_errors_fatal", false)
 	s.MayLackHandlers = !r.flag("ERROR_ON_MISSING_HANDLER error_on_missing_handler", true)
 	s.MayHaveInvalidKeywords = !r.flag("INVALID_TASK_ATTRIBUTE_FAILED invalid_task_attribute_failed", true)
-	s.PrivateRoles, s.PublicRoles = r.flag("PRIVATE_ROLE_VARS private_role_vars", false), !r.flag("PRIVATE_ROLE_VARS private_role_vars", true)
+	s.PrivateRoles, s.PublicRoles = r.flag("PRIVATE_ROLE_VARS private_role_vars", false), !r.flag("PRIVATE_ROLE_VARS private_role_vars",
+		true)
 }

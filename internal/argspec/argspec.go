@@ -110,7 +110,8 @@ func (v *validator) noteUnsupported(options value.Value, values map[string]value
 			if slices.Sort(aliases); aliases != nil {
 				supported += " (" + strings.Join(aliases, ", ") + ")"
 			}
-			v.unsupported, v.supported = append(v.unsupported, strings.Join(append(slices.Clip(path), name), ".")), cmp.Or(v.supported, supported)
+			v.unsupported, v.supported = append(v.unsupported, strings.Join(append(slices.Clip(path), name), ".")), cmp.Or(v.supported,
+				supported)
 		}
 	}
 }

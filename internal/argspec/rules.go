@@ -41,7 +41,8 @@ func (v *validator) checkRequirements(spec value.Value, values map[string]value.
 		key, when, needed, oneIsEnough := parts[0].Text(), parts[1], parts[2].Texts(), parts[3].IsTrue()
 		applies, _ := python.Equal(values[key], when)
 		if missing := absent(needed, values); applies && len(missing) > 0 && (!oneIsEnough || len(missing) == len(needed)) {
-			v.failf("%s is %s but %s of the following are missing: %s%s", key, text(when), map[bool]string{true: "any", false: "all"}[oneIsEnough],
+			v.failf("%s is %s but %s of the following are missing: %s%s", key, text(when),
+				map[bool]string{true: "any", false: "all"}[oneIsEnough],
 				strings.Join(missing, ", "), foundIn)
 		}
 	}

@@ -126,6 +126,10 @@ func (s *Scope) Holds(node *value.Node) (bool, error) {
 	} else if !v.IsKnown() {
 		return false, value.ErrUnknown
 	}
+	if python.IsFormerBool(v) {
+		s.Warnf(node.Where, "A condition is a string, not true or false", "It counts as what it spells, as before Ansible 2.19. Add | bool.")
+		return v.ToBool()
+	}
 	yes, err := python.Truth(v)
 	if err == nil {
 		s.Warnf(node.Where, "A condition is "+v.Describe()+", not true or false",

@@ -29,7 +29,8 @@ func (e *Executor) newEvent(kind event.Kind, batch *schedule.Batch, s *playbook.
 	if e.stepNumbers[key] == 0 {
 		e.stepNumbers[key] = len(e.stepNumbers) + 1
 	}
-	return event.Event{Kind: kind, Play: s.Play.Name, Role: s.RoleName(), Task: cmp.Or(e.titles[key], s.Name), Step: e.stepNumbers[key], Start: e.Log.Elapsed()}
+	return event.Event{Kind: kind, Play: s.Play.Name, Role: s.RoleName(), Task: cmp.Or(e.titles[key], s.Name), Step: e.stepNumbers[key],
+		Start: e.Log.Elapsed()}
 }
 
 // Planned takes the plan as it is.

@@ -63,13 +63,15 @@ func (j *job) enterInclude() (entry schedule.Entry) {
 	return entry
 }
 
-// Meta does the actions that concern a host's facts, its connection or the inventory.
+// Meta does the actions that concern a host's facts or failures, its connection or the inventory.
 func (e *Executor) Meta(ctx context.Context, scheduled schedule.Job) schedule.Result {
 	j := e.start(ctx, scheduled)
 	switch j.Step.Meta {
 	case playbook.ClearFacts:
 		j.Host.ClearFacts()
 		j.state.forgetFacts()
+	case playbook.ClearHostErrors:
+		e.Log.Forgive(j.Host.Name)
 	case playbook.RefreshInventory:
 		return j.reportFailure(e.Tasks.Vars.Refresh())
 	case playbook.ResetConnection:

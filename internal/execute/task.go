@@ -40,7 +40,8 @@ func (j *job) runItem(item *task.Task, rest []value.Value) task.Outcome {
 		return item.Skipped()
 	}
 	noLog, errNoLog := item.Flag(j.Step.NoLog, false)
-	if err = cmp.Or(err, errNoLog, j.Step.Obstacles.Err()); err == nil {
+	_, errDiff := item.Flag(j.Step.Diff, false)
+	if err = cmp.Or(err, errNoLog, errDiff, j.Step.Obstacles.Err()); err == nil {
 		err = j.findHandlers(item)
 	}
 	o := task.Failure(err)

@@ -37,7 +37,8 @@ func (f *file) include(block *hclsyntax.Block, parent *playbook.Step) *playbook.
 	names := map[bool]string{true: "name", false: "file"}[i.isRole]
 	s := f.step(playbook.IncludeStep, block, parent, names)
 	s.Task = &playbook.Task{
-		Module: &module.Module{Name: block.Type}, ModuleWhere: s.Where, Loop: f.expression(block.Body, "loop"), LoopControl: f.loopControl(block.Body),
+		Module: &module.Module{Name: block.Type}, ModuleWhere: s.Where, Loop: f.expression(block.Body,
+			"loop"), LoopControl: f.loopControl(block.Body),
 	}
 	i.step, s.Include = s, &playbook.Include{Target: f.expression(block.Body, names), Load: i.load, Loaded: i.last}
 	if attr := block.Body.Attributes[names]; attr == nil {

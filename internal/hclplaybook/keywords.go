@@ -56,9 +56,11 @@ func (f *file) loopControl(body *hclsyntax.Body) (control playbook.LoopControl) 
 			*expressions[key] = eval.Written(given)
 		case names[key] == nil:
 			f.Problems = append(f.Problems, source.Errorf(given.Where, fmt.Sprintf("Unknown key %q in loop_control", key), "%s",
-				source.SuggestOrList(key, slices.Sorted(slices.Values(slices.AppendSeq([]string{"loop_var", "index_var"}, maps.Keys(expressions)))))))
+				source.SuggestOrList(key, slices.Sorted(slices.Values(slices.AppendSeq([]string{"loop_var", "index_var"},
+					maps.Keys(expressions)))))))
 		case !hclsyntax.ValidIdentifier(given.Value.AsString()):
-			f.Problems = append(f.Problems, source.Errorf(given.Where, key+" needs the name of a variable", `Write it in quotes: %s = "name".`, key))
+			f.Problems = append(f.Problems, source.Errorf(given.Where, key+" needs the name of a variable",
+				`Write it in quotes: %s = "name".`, key))
 		default:
 			*names[key] = given.Value.AsString()
 		}
@@ -76,7 +78,8 @@ func (f *file) moduleDefaults(body *hclsyntax.Body, s *playbook.Step) {
 	f.defaults[s] = node
 	for i, name := range node.KeyNames() {
 		if f.module(name) == nil {
-			f.Problems = append(f.Problems, source.Errorf(node.Items[i].Where, fmt.Sprintf("Unknown module %q", name), "runner doc lists the modules."))
+			f.Problems = append(f.Problems, source.Errorf(node.Items[i].Where, fmt.Sprintf("Unknown module %q", name),
+				"runner doc lists the modules."))
 		}
 	}
 }
@@ -94,7 +97,8 @@ func (l *Loader) defaultsOf(task *playbook.Step) *value.Node {
 }
 
 func (f *file) playVariables(body *hclsyntax.Body, play *playbook.Play) {
-	f.Problems = append(f.Problems, yamlplaybook.AddPrompts(f.book, play, f.written(body, "vars_prompt", value.ListForm, `[{ name = "release" }]`))...)
+	f.Problems = append(f.Problems, yamlplaybook.AddPrompts(f.book, play,
+		f.written(body, "vars_prompt", value.ListForm, `[{ name = "release" }]`))...)
 	files := f.written(body, "vars_files", value.ListForm, `["vars.yml"]`)
 	for i := 0; files != nil && i < len(files.Items); i++ {
 		entry := files.Items[i]

@@ -45,7 +45,8 @@ func (r *Renderer) unknownPlugin(kind, name string) error {
 	if kind == "test" {
 		names = maps.Keys(r.library().Tests)
 	} else if kind == "lookup" {
-		return missingPlugin(fmt.Sprintf("there is no lookup %q. %s", name, source.SuggestOrList(name, slices.Collect(maps.Keys(r.lookups())))))
+		return missingPlugin(fmt.Sprintf("there is no lookup %q. %s", name,
+			source.SuggestOrList(name, slices.Collect(maps.Keys(r.lookups())))))
 	}
 	return missingPlugin(fmt.Sprintf("there is no %s %q. %s", kind, name, source.Suggest(name, slices.Collect(names))))
 }

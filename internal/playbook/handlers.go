@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/runner/runner/internal/source"
 )
@@ -19,10 +20,11 @@ func Notified(handlers []*Step, topic string) (found []*Step) {
 			start--
 		}
 		for _, handler := range handlers[start:end] {
-			if named == nil && handler.answersTo(topic) {
+			if named == nil && !handler.Nameless && handler.isCalled(handler.Name, topic) {
 				named = handler
 			}
-			if slices.Contains(handler.Listen, topic) && (handler.Nameless || !listening[handler.Name]) {
+			listens := slices.ContainsFunc(handler.Listen, func(name string) bool { return handler.isCalled(name, topic) })
+			if listens && (handler.Nameless || !listening[handler.Name]) {
 				listening[handler.Name], found = true, append(found, handler)
 			}
 		}
@@ -34,12 +36,10 @@ func Notified(handlers []*Step, topic string) (found []*Step) {
 	return found
 }
 
-func (s *Step) answersTo(topic string) bool {
-	if s.Nameless || len(topic) < len(s.Name) || topic[len(topic)-len(s.Name):] != s.Name {
-		return false
-	}
-	prefix := topic[:len(topic)-len(s.Name)]
-	return prefix == "" || s.Role != nil && (prefix == s.Role.Name+" : " || prefix == s.Role.ShortName()+" : ")
+// isCalled reports whether a topic is one of the handler's names, with or without that of its role before it.
+func (s *Step) isCalled(name, topic string) bool {
+	prefix, ok := strings.CutSuffix(topic, name)
+	return ok && (prefix == "" || s.Role != nil && (prefix == s.Role.Name+" : " || prefix == s.Role.ShortName()+" : "))
 }
 
 // ShortName is the name without that of the role's collection.

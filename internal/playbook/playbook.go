@@ -28,6 +28,8 @@ type Playbook struct {
 	Ansible, FactsCached bool
 	// MayLackHandlers makes it a warning to notify a handler that is not there.
 	MayLackHandlers bool
+	// ReadLater holds what includes have read since loading, and so is no candidate of theirs.
+	ReadLater []*Included
 }
 
 // New returns a playbook with nothing in it.

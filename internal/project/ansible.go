@@ -85,7 +85,10 @@ func (p *Project) yamlLoader(inputsRead func()) *yamlplaybook.Loader {
 	}
 	python := sync.OnceValue(foreign.ControllerPython)
 	definitions := value.Consts(fallbacks)
-	definitions["ansible_playbook_python"] = eval.Func{Do: func(*eval.Scope) (value.Value, error) { return value.String(python()), nil }}.Node()
+	definitions["ansible_playbook_python"] = eval.Func{Do: func(*eval.Scope) (value.Value, error) {
+		return value.String(python()),
+			nil
+	}}.Node()
 	return &yamlplaybook.Loader{
 		Env: p.env, Catalog: p.catalog, Modules: p.options.Modules, Settings: settings, RolesPath: p.options.RolesPath,
 		Fallbacks: definitions,

@@ -24,7 +24,8 @@ func (p *Project) obstacles(walker *walk.Walker) source.Problems {
 	return nil
 }
 
-// checkWithFacts walks once more, with the hosts' facts, which tell whether the run comes to something that cannot run. It changes nothing.
+// checkWithFacts walks once more, with the hosts' facts, which tell whether the run comes to something that cannot run. It changes
+// nothing.
 func (p *Project) checkWithFacts(ctx context.Context) error {
 	if !p.needsFacts {
 		return nil

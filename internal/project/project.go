@@ -134,7 +134,8 @@ func (p *Project) read(ctx context.Context) source.Problems {
 	if name := p.options.Playbook; name != "" {
 		playbookDir = source.Dir(name)
 		yaml := sync.OnceValue(func() *yamlplaybook.Loader { return p.yamlLoader(inputs.Wait) })
-		load := (&hclplaybook.Loader{Env: p.env, Modules: p.options.Modules, Catalog: p.catalog, RolesPath: p.options.RolesPath, YAML: yaml}).Load
+		load := (&hclplaybook.Loader{Env: p.env, Modules: p.options.Modules, Catalog: p.catalog, RolesPath: p.options.RolesPath,
+			YAML: yaml}).Load
 		if p.isAnsible() {
 			load = yaml().Load
 		}

@@ -129,7 +129,8 @@ func (p *Project) newExecutor(tasks *task.Evaluator, log *event.Log) *execute.Ex
 			Check: o.Check, Prune: o.Prune, Forks: o.Forks, NoLookAhead: o.NoLookAhead, Tags: o.Tags, SkipTags: o.SkipTags, Inventory: p.inventoryID(),
 		},
 		Tasks: tasks, Log: log, Reviewer: p.reviewer,
-		Dialer: &transport.Dialer{Timeout: o.Timeout, KnownHosts: o.KnownHosts, HostKeyChecking: o.HostKeyChecking, ReadOnly: o.Check, Ask: o.Ask},
+		Dialer: &transport.Dialer{Timeout: o.Timeout, KnownHosts: o.KnownHosts, HostKeyChecking: o.HostKeyChecking, ReadOnly: o.Check,
+			Ask: o.Ask},
 	}
 }
 
@@ -161,7 +162,8 @@ func (p *Project) unknownTags() (problems source.Problems) {
 	}
 	for _, tag := range given {
 		if !slices.Contains(known, tag) {
-			problems = append(problems, source.Warnf(source.Position{}, fmt.Sprintf("No step has the tag %q", tag), "%s", source.Suggest(tag, known)))
+			problems = append(problems, source.Warnf(source.Position{}, fmt.Sprintf("No step has the tag %q", tag), "%s",
+				source.Suggest(tag, known)))
 		}
 	}
 	return problems

@@ -63,7 +63,8 @@ func keywordTable() string {
 		if k.HCL && k.Refused == "" {
 			same = append(same, k.Name)
 		} else if k.YAML {
-			table += fmt.Sprintf("| `%s` | %s | %s |\n", k.Name, cmp.Or(k.Instead, map[bool]string{true: "the same", false: "none"}[k.HCL]), k.Refused)
+			table += fmt.Sprintf("| `%s` | %s | %s |\n", k.Name, cmp.Or(k.Instead, map[bool]string{true: "the same", false: "none"}[k.HCL]),
+				k.Refused)
 		}
 	}
 	return table + fmt.Sprintf("| `with_NAME`, for each [lookup](jinja.md#filters-tests-and-lookups) | `loop` | |\n| %s | the same | |\n", inCode(same))

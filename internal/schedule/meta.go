@@ -26,7 +26,7 @@ func (b *Batch) runMeta(ctx context.Context, s *playbook.Step, hosts []*hostStat
 		b.state.ended.Store(s.Meta == playbook.EndPlay)
 		b.end(b.hosts)
 	case playbook.ClearHostErrors:
-		b.forgiveLater()
+		b.forgiveLater(ctx, s, at)
 	case playbook.ClearFacts:
 		b.scheduler.each(s, b.state.hosts, func(_ int, h *hostState) { b.scheduler.Executor.Meta(ctx, b.job(s, h, at)) })
 	case playbook.RefreshInventory, playbook.ResetConnection:
@@ -59,10 +59,11 @@ func (b *Batch) resume() {
 }
 
 // forgiveLater is clear_host_errors. The hosts stay out of this play, as in Ansible.
-func (b *Batch) forgiveLater() {
+func (b *Batch) forgiveLater(ctx context.Context, s *playbook.Step, at position) {
 	for _, name := range b.state.plan.Matched {
 		if h := b.scheduler.hosts[name]; h != nil && h.lost.Load() {
 			h.forgiven.Store(true)
+			b.scheduler.Executor.Meta(ctx, b.job(s, h, at))
 		}
 	}
 }

@@ -137,8 +137,9 @@ func TestOrderAndFailures(t *testing.T) {
 	once := task("once")
 	once.RunOnce = constant{value.Bool(true)}
 	for name, c := range map[string]scenario{
-		"a failed host is left out":             {steps: steps{task("1"), task("2")}, fails: "1@b", want: "1@a 1@b! 1@c 2@a 2@c"},
-		"serial":                                {play: playbook.Play{Serial: number(2)}, steps: steps{task("1"), task("2")}, want: "1@a 1@b 2@a 2@b 1@c 2@c"},
+		"a failed host is left out": {steps: steps{task("1"), task("2")}, fails: "1@b", want: "1@a 1@b! 1@c 2@a 2@c"},
+		"serial": {play: playbook.Play{Serial: number(2)}, steps: steps{task("1"), task("2")},
+			want: "1@a 1@b 2@a 2@b 1@c 2@c"},
 		"a batch that fails whole ends the run": {play: playbook.Play{Serial: number(1)}, steps: steps{task("1")}, fails: "1@a", want: "1@a!"},
 		"all share the fate of run_once":        {steps: steps{once, task("2")}, fails: "once@a", want: "once@a!"},
 		"rescue and always": {
@@ -160,16 +161,19 @@ func TestOrderAndFailures(t *testing.T) {
 func TestHandlers(t *testing.T) {
 	for name, c := range map[string]scenario{
 		"in the order of their definitions, once": {
-			play: playbook.Play{Handlers: steps{task("x"), task("y")}}, steps: steps{task("1", "y"), task("2", "x", "y")}, want: "1@a 2@a x@a y@a",
+			play: playbook.Play{Handlers: steps{task("x"), task("y")}}, steps: steps{task("1", "y"),
+				task("2", "x", "y")}, want: "1@a 2@a x@a y@a",
 		},
 		"again when a later one notifies": {
 			play: playbook.Play{Handlers: steps{task("x"), task("y", "x")}}, steps: steps{task("1", "x", "y")}, want: "1@a x@a y@a x@a",
 		},
 		"not in a circle": {
-			play: playbook.Play{Handlers: steps{task("x", "y"), task("y", "x")}}, steps: steps{task("1", "x")}, want: "1@a x@a y@a", says: "circle",
+			play: playbook.Play{Handlers: steps{task("x", "y"), task("y", "x")}}, steps: steps{task("1",
+				"x")}, want: "1@a x@a y@a", says: "circle",
 		},
 		"at a flush": {
-			play: playbook.Play{Handlers: steps{task("x")}}, steps: steps{task("1", "x"), {Kind: playbook.FlushStep}, task("2")}, want: "1@a x@a 2@a",
+			play: playbook.Play{Handlers: steps{task("x")}}, steps: steps{task("1", "x"), {Kind: playbook.FlushStep},
+				task("2")}, want: "1@a x@a 2@a",
 		},
 	} {
 		c.leaveOut = "bc"
@@ -185,13 +189,15 @@ func TestARoleIsFinishedOnlyAfterEveryHostHasRunItWhole(t *testing.T) {
 	for name, c := range map[string]scenario{
 		"in place":             {steps: steps{role(task("1")), task("2")}, want: "1@a 1@b 1@c " + all + " 2@a 2@b 2@c"},
 		"after the last batch": {play: playbook.Play{Serial: number(2)}, steps: steps{role(task("1"))}, want: "1@a 1@b 1@c " + all},
-		"after its handlers":   {play: playbook.Play{Handlers: steps{handler}}, steps: steps{withHandler}, want: "1@a 1@b 1@c h@a h@b h@c " + all},
-		"not under a limit":    {steps: steps{role(task("1"))}, leaveOut: "a", want: "1@b 1@c", says: "leaves out a"},
+		"after its handlers": {play: playbook.Play{Handlers: steps{handler}}, steps: steps{withHandler},
+			want: "1@a 1@b 1@c h@a h@b h@c " + all},
+		"not under a limit": {steps: steps{role(task("1"))}, leaveOut: "a", want: "1@b 1@c", says: "leaves out a"},
 		"not if a host never got there": {
 			steps: steps{task("0"), role(task("1"))}, fails: "0@a", want: "0@a! 0@b 0@c 1@b 1@c", says: "a has failed",
 		},
 		"not if a rescue has passed it over": {
-			play: playbook.Play{Serial: number(1)}, steps: steps{{Steps: steps{task("0"), role(task("1"))}, Rescue: steps{task("r")}}}, fails: "0@a",
+			play: playbook.Play{Serial: number(1)}, steps: steps{{Steps: steps{task("0"), role(task("1"))},
+				Rescue: steps{task("r")}}}, fails: "0@a",
 			want: "0@a! r@a rescued:@a 0@b 1@b 0@c 1@c", says: "a step failed",
 		},
 	} {
@@ -218,7 +224,8 @@ func TestAnIncludeRunsEachTargetOnTheHostsThatNameIt(t *testing.T) {
 }
 
 func TestBatchSizes(t *testing.T) {
-	for serial, want := range map[string][]int{`3`: {3}, `"25%"`: {2}, `"1%"`: {1}, `0`: {10}, `[1, "50%"]`: {1, 5}, `"many"`: nil, `-1`: nil} {
+	for serial, want := range map[string][]int{`3`: {3}, `"25%"`: {2}, `"1%"`: {1}, `0`: {10}, `[1, "50%"]`: {1, 5}, `"many"`: nil,
+		`-1`: nil} {
 		given, _ := value.FromJSON(serial)
 		sizes, err := batchSizes(given, 10)
 		assert.Equal(t, want, sizes, serial)

@@ -81,7 +81,8 @@ func (a *arguments) addWeaker(layer *value.Node) {
 	for key, v := range all.Entries() {
 		if name := key.KeyName(); value.TextNode(name, layer.Where).Form == value.TemplateForm {
 			// It may come from a host, so it is never rendered.
-			a.problems = append(a.problems, source.Errorf(layer.Where, "The name of an argument holds Jinja", "Only one that is written in the task may."))
+			a.problems = append(a.problems, source.Errorf(layer.Where, "The name of an argument holds Jinja",
+				"Only one that is written in the task may."))
 		} else {
 			a.add(name, v, layer.Where, nil)
 		}

@@ -125,7 +125,8 @@ func (t *Task) Target() (transport.Target, error) {
 	if checking, set := s.flag("ansible_ssh_host_key_checking", "ansible_host_key_checking"); set && !checking {
 		target.HostKeyChecking = "off"
 	}
-	if port := cmp.Or(s.orKeyword(cmp.Or(s.text("ansible_ssh_port"), t.defined(&s, "ansible_port")), t, remotePort), flags.Port); port != "" {
+	if port := cmp.Or(s.orKeyword(cmp.Or(s.text("ansible_ssh_port"), t.defined(&s, "ansible_port")), t, remotePort),
+		flags.Port); port != "" {
 		if target.Port, err = strconv.Atoi(port); err != nil || target.Port < 1 || target.Port > 65535 {
 			return target, fmt.Errorf("the ansible_port of %s is %q, which is not a port", t.Host.Name, port)
 		}

@@ -20,6 +20,8 @@ func (t *Task) Each(ctx context.Context, do func(item *Task, rest []value.Value)
 	items, err := t.Items()
 	if err != nil {
 		return Failure(err)
+	} else if items == nil && t.Step.Ansible && t.skipsWholeLoop() {
+		return t.Skipped()
 	}
 	sum := loopSum{Outcome: Outcome{Skipped: true, Items: make([]value.Value, 0, len(items))}}
 	turns, err := t.turns(items)
@@ -42,6 +44,15 @@ func (t *Task) Each(ctx context.Context, do func(item *Task, rest []value.Value)
 	}
 	sum.Msg, sum.Output = strings.Join(sum.messages, "\n"), strings.Join(sum.outputs, "\n")
 	return sum.With(err)
+}
+
+// skipsWholeLoop tells a loop that cannot be evaluated, in a task that is skipped anyway, from one that is empty.
+func (t *Task) skipsWholeLoop() bool {
+	if _, err := t.Scope.Items(t.Step.Loop); err == nil {
+		return false
+	}
+	yes, _ := t.When()
+	return !yes
 }
 
 type loopSum struct {

@@ -25,7 +25,8 @@ func (r *Resolver) belowFacts(yield func(value.Vars) bool) bool {
 	if !backward(entry.HostLayers, yield) || !backward(entry.GroupLayers, yield) {
 		return false
 	}
-	return r.Step == nil || (r.Step.Role == nil || yield(r.Step.Role.Defaults)) && (r.Play == nil || yield(r.Host.store.exportsOf(r.Play).RoleDefaults))
+	return r.Step == nil || (r.Step.Role == nil || yield(r.Step.Role.Defaults)) &&
+		(r.Play == nil || yield(r.Host.store.exportsOf(r.Play).RoleDefaults))
 }
 
 func backward(layers []value.Vars, yield func(value.Vars) bool) bool {

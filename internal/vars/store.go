@@ -83,7 +83,12 @@ func (s *Store) NoHost() *Host { return &Host{store: s, entry: &inventory.Host{}
 func (s *Store) AddHost(name string, groups []string, values map[string]value.Value) (changed bool) {
 	s.copyInventory.Do(func() { s.inventory.Store(s.inputs.Inventory.Clone()) })
 	changed = s.Inventory().AddHost(name, groups, value.Consts(values))
-	s.noteChange(func(hosts *inventory.Inventory) { hosts.AddHost(name, groups, value.Consts(values)) })
+	s.noteChange(func(hosts *inventory.Inventory) {
+		// group_by gives no values, and brings back no host that has left the inventory.
+		if _, known := hosts.Host(name); known || values != nil {
+			hosts.AddHost(name, groups, value.Consts(values))
+		}
+	})
 	host := s.Host(name)
 	host.mu.Lock()
 	defer host.mu.Unlock()

@@ -179,13 +179,19 @@ func withNote(p *source.Problem, note string) *source.Problem {
 
 // Unreached lists, as warnings, what cannot run in the steps that no host comes to.
 func (w *Walker) Unreached() (problems source.Problems) {
-	w.book.WalkAll(func(s *playbook.Step) {
+	note := func(s *playbook.Step) {
 		for _, p := range s.Obstacles {
 			if w.blocked[p.Error()] == nil {
 				problems = append(problems, withNote(p, "As far as shows before a run, no host comes to this."))
 			}
 		}
-	})
+	}
+	w.book.WalkAll(note)
+	for _, included := range w.book.ReadLater {
+		for _, root := range slices.Concat(included.Steps, included.Handlers) {
+			root.Walk(note)
+		}
+	}
 	return problems.Unique()
 }
 

@@ -11,7 +11,8 @@ import (
 )
 
 func (l *Loader) collectionPaths(at place) []string {
-	return slices.Compact(slices.Concat([]string{source.Join(at.baseDir, "collections"), source.Join(l.book.Dir, "collections")}, l.Settings.CollectionsPath))
+	return slices.Compact(slices.Concat([]string{source.Join(at.baseDir, "collections"), source.Join(l.book.Dir, "collections")},
+		l.Settings.CollectionsPath))
 }
 
 var fullName = regexp.MustCompile(`^(\w+\.\w+)\.([\w.-]+)$`)
@@ -42,12 +43,14 @@ func (l *Loader) isFile(name string) bool {
 // isInGroup reports whether a module is in one of the action_groups of a collection.
 func (l *Loader) isInGroup(m *module.Module, a action, group string, at place, depth int) bool {
 	if group == "k8s" || group == "kubernetes.core.k8s" {
-		return slices.ContainsFunc(append([]string{a.name}, m.Aliases...), func(name string) bool { return strings.HasPrefix(name, "kubernetes.core.k8s") })
+		return slices.ContainsFunc(append([]string{a.name}, m.Aliases...),
+			func(name string) bool { return strings.HasPrefix(name, "kubernetes.core.k8s") })
 	}
 	parts := fullName.FindStringSubmatch(group)
 	if parts == nil {
 		// Ansible has these short names for groups of the collections that were once a part of it.
-		collection := map[string]string{"aws": "amazon.aws", "docker": "community.docker", "os": "openstack.cloud", "acme": "community.crypto"}[group]
+		collection := map[string]string{"aws": "amazon.aws", "docker": "community.docker", "os": "openstack.cloud",
+			"acme": "community.crypto"}[group]
 		parts = []string{group, collection, group}
 	}
 	dir := l.collectionDir(parts[1], at)

@@ -13,7 +13,8 @@ func (l *Loader) foreign(book *playbook.Playbook, s *playbook.Step) place {
 	if s.Play.Magic == nil {
 		l.setMagic(s.Play)
 	}
-	return place{parent: s, tags: s.Tags, baseDir: s.Play.Dir, files: []string{s.Where.File}, gains: &gains{&s.Play.Handlers, &s.Play.Exports}}
+	return place{parent: s, tags: s.Tags, baseDir: s.Play.Dir, files: []string{s.Where.File},
+		gains: &gains{&s.Play.Handlers, &s.Play.Exports}}
 }
 
 // FillRole reads the role of a role block in HCL, if there is one of that name in YAML.

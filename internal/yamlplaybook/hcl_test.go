@@ -99,5 +99,6 @@ handler "from hcl" {
 }
 `)
 	printed, trouble := run(t.Context(), options(t, fmt.Sprint("site.hcl -e closing_port=", closing.Addr().(*net.TCPAddr).Port)))
-	assert.Equal(t, "> default shared a\n> given default\n> 0 more.hcl\n> 1 more.yml\n> late false true\n> from yaml\n> from hcl\n", printed, trouble)
+	assert.Equal(t, "> default shared a\n> given default\n> 0 more.hcl\n> 1 more.yml\n> late false true\n> from yaml\n> from hcl\n",
+		printed, trouble)
 }

@@ -23,7 +23,8 @@ func (l *Loader) options(node *value.Node, a action, names ...string) value.Vars
 	given := args.named()
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if !slices.Contains(names, name) {
-			l.errorf(given[name].Where, fmt.Sprintf("Invalid options for %s: %s", a.name, name), "%s Variables go under vars.", source.SuggestOrList(name, names))
+			l.errorf(given[name].Where, fmt.Sprintf("Invalid options for %s: %s", a.name, name), "%s Variables go under vars.",
+				source.SuggestOrList(name, names))
 		}
 	}
 	if len(args.computed) > 0 {
@@ -114,7 +115,8 @@ func (l *Loader) dynamic(s *playbook.Step, target value.Expression, at, inside p
 	at = at.with("no_log", inside.keywords["no_log"])
 	at.collections = inside.collections
 	i := l.includer(s, at)
-	s.Include = &playbook.Include{Target: target, Load: i.load, Loaded: func(target string) *playbook.Included { return i.last(target).Included }}
+	s.Include = &playbook.Include{Target: target, Load: i.load,
+		Loaded: func(target string) *playbook.Included { return i.last(target).Included }}
 	return i
 }
 
@@ -139,7 +141,8 @@ func (i *includer) load(target string) (*playbook.Included, error) {
 	if last := i.last(target); last.Included != nil && last.version == version {
 		return last.Included, nil
 	} else if i.at.includes > maxIncludes {
-		return nil, source.Errorf(i.step.ModuleWhere, "Files include each other in a cycle, or too deeply", "The limit is %d includes.", maxIncludes)
+		return nil, source.Errorf(i.step.ModuleWhere, "Files include each other in a cycle, or too deeply", "The limit is %d includes.",
+			maxIncludes)
 	}
 	outer, included, at := i.problems, &playbook.Included{Target: target}, i.at
 	i.problems, at.gains = nil, &gains{&included.Handlers, &included.Exports}
@@ -150,7 +153,9 @@ func (i *includer) load(target string) (*playbook.Included, error) {
 	} else if problems.Err() != nil {
 		return nil, problems.Unique()
 	}
-	included.Warnings = problems
+	if included.Warnings = problems; i.surveyed {
+		i.book.ReadLater = append(i.book.ReadLater, included)
+	}
 	i.loaded.Store(target, loaded{included, version})
 	return included, nil
 }

@@ -149,7 +149,8 @@ func (l *Loader) isCycle(chain []string, name string, from source.Position) bool
 	if at < 0 && len(chain) <= maxFileChain {
 		return false
 	}
-	l.errorf(from, "Files include each other in a cycle, or too deeply", "%s", strings.Join(append(slices.Clone(chain[max(at, 0):]), name), " -> "))
+	l.errorf(from, "Files include each other in a cycle, or too deeply", "%s",
+		strings.Join(append(slices.Clone(chain[max(at, 0):]), name), " -> "))
 	return true
 }
 
@@ -201,7 +202,8 @@ func (l *Loader) isMapOf(node *value.Node, place string, also ...string) bool {
 	}
 	for i, name := range node.KeyNames() {
 		if known := l.keywordsOf(place); !slices.Contains(known, name) && !slices.Contains(also, name) {
-			problem := source.Errorf(node.Items[i].Where, fmt.Sprintf("'%s' is not a valid attribute for a %s", name, place), "%s", keywordHint(name, known))
+			problem := source.Errorf(node.Items[i].Where, fmt.Sprintf("'%s' is not a valid attribute for a %s", name, place), "%s",
+				keywordHint(name, known))
 			problem.Warning = l.Settings.MayHaveInvalidKeywords && place != "play"
 			l.problems = append(l.problems, problem)
 		}

@@ -53,9 +53,10 @@ func (l *Loader) findModule(s *playbook.Step, a action, at place) (found bool) {
 		for _, known := range l.Modules {
 			names = append(names, known.Name)
 		}
-		problem = cannotRun(a.where, fmt.Sprintf("Unknown module %q", a.name), "%s", cmp.Or(source.Suggest(a.short(), append(names, languageActions()...)),
-			strings.TrimPrefix(strings.TrimPrefix(err.Error(), catalog.ErrUnknown.Error()), ". "),
-			"runner does not have it, and its source is in no library folder and no installed collection."))
+		problem = cannotRun(a.where, fmt.Sprintf("Unknown module %q", a.name), "%s",
+			cmp.Or(source.Suggest(a.short(), append(names, languageActions()...)),
+				strings.TrimPrefix(strings.TrimPrefix(err.Error(), catalog.ErrUnknown.Error()), ". "),
+				"runner does not have it, and its source is in no library folder and no installed collection."))
 	}
 	s.Obstacles = append(s.Obstacles, problem)
 	return false

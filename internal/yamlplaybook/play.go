@@ -75,7 +75,8 @@ func (l *Loader) importPlaybook(entry, named *value.Node, outer imported) {
 func (l *Loader) play(node *value.Node, outer imported) {
 	play, file := &playbook.Play{}, outer.chain[len(outer.chain)-1]
 	var fromTasks []*playbook.Step
-	at := l.settled(place{baseDir: source.Dir(file), files: []string{file}, tags: outer.tags, gains: &gains{&fromTasks, &play.Exports}}, node)
+	at := l.settled(place{baseDir: source.Dir(file), files: []string{file}, tags: outer.tags, gains: &gains{&fromTasks, &play.Exports}},
+		node)
 	if outer.collection != "" {
 		at.collections = []string{outer.collection}
 	}
@@ -125,7 +126,8 @@ func (l *Loader) playKeywords(play *playbook.Play, node *value.Node) {
 	if name, err := l.static(play.Step, cmp.Or(node.Child("name"), hosts)); err == nil && !name.IsNull() && !name.HasSecret() {
 		play.Name = cmp.Or(strings.Join(name.Texts(), ","), name.Text())
 	}
-	for keyword, variable := range map[string]string{"connection": "ansible_connection", "remote_user": "ansible_user", "port": "ansible_port"} {
+	for keyword, variable := range map[string]string{"connection": "ansible_connection", "remote_user": "ansible_user",
+		"port": "ansible_port"} {
 		if v, err := l.static(play.Step, cmp.Or(node.Child(keyword), &value.Node{})); err == nil && !v.IsNull() {
 			play.Fallbacks = playbook.Merged(play.Fallbacks, value.Vars{variable: value.Const(v)})
 		}
@@ -139,7 +141,8 @@ func (l *Loader) playKeywords(play *playbook.Play, node *value.Node) {
 		play.Free = true
 	case "linear", "":
 	default:
-		l.problems = append(l.problems, cannotRun(where, fmt.Sprintf("Unknown strategy %q", strategy), "There are linear, free and host_pinned."))
+		l.problems = append(l.problems, cannotRun(where, fmt.Sprintf("Unknown strategy %q", strategy),
+			"There are linear, free and host_pinned."))
 	}
 }
 

@@ -40,7 +40,8 @@ func (l *Loader) managed() *value.Node {
 		return textNode(text, where)
 	}
 	return eval.Func{At: where, Do: func(*eval.Scope) (value.Value, error) {
-		return value.Null(), cannotRun(where, "runner does not fill in the fields of ansible_managed", "Set it to plain text, or as a variable.")
+		return value.Null(), cannotRun(where, "runner does not fill in the fields of ansible_managed",
+			"Set it to plain text, or as a variable.")
 	}}.Node()
 }
 
@@ -92,12 +93,14 @@ func AddPrompts(book *playbook.Playbook, play *playbook.Play, list *value.Node) 
 	for _, entry := range oneOrMore(list) {
 		name := entry.Child("name")
 		if name == nil || !name.Value.IsString() {
-			problems = append(problems, source.Errorf(entry.Where, "An entry of vars_prompt has no name", "Each is a map, with the variable's name."))
+			problems = append(problems, source.Errorf(entry.Where, "An entry of vars_prompt has no name",
+				"Each is a map, with the variable's name."))
 			continue
 		}
 		for i, key := range entry.KeyNames() {
 			if !slices.Contains(known, key) {
-				problems = append(problems, source.Errorf(entry.Items[i].Where, "Unknown key "+key+" in vars_prompt", "%s", source.SuggestOrList(key, known)))
+				problems = append(problems, source.Errorf(entry.Items[i].Where, "Unknown key "+key+" in vars_prompt", "%s",
+					source.SuggestOrList(key, known)))
 			}
 		}
 		prompt := playbook.Prompt{Name: name.Value.AsString(), Where: entry.Where, Settings: entry}
@@ -110,7 +113,8 @@ func AddPrompts(book *playbook.Playbook, play *playbook.Play, list *value.Node) 
 // preamble is the tasks that a play's keywords stand for: gathering facts in a certain way, and checking its variables.
 func (l *Loader) preamble(play *playbook.Play, node *value.Node, at place) (steps []*playbook.Step) {
 	options := filtered(node, func(key string) bool { return key == "gather_subset" || key == "gather_timeout" || key == "fact_path" })
-	hasDefaults := slices.ContainsFunc(at.moduleDefaults, func(entry moduleDefault) bool { return action{name: entry.name}.short() == "setup" })
+	hasDefaults := slices.ContainsFunc(at.moduleDefaults,
+		func(entry moduleDefault) bool { return action{name: entry.name}.short() == "setup" })
 	if len(options.Items) > 0 || hasDefaults {
 		s := l.taskOrBlock(mapNode(node.Where, map[string]*value.Node{
 			"name": textNode("Gathering Facts", node.Where), "ansible.builtin.setup": options, "tags": textNode("always", node.Where),

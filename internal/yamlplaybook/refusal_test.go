@@ -7,11 +7,15 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/project"
 )
 
 // withTasks is a playbook whose first task, on line 3, makes the file touched. The given tasks start on line 4.
 func withTasks(tasks ...string) string {
-	return "-- site.yml --\n- hosts: a\n  tasks:\n  - copy: {content: x, dest: '{{ playbook_dir }}/touched'}\n  - " + strings.Join(tasks, "\n  - ") + "\n"
+	return "-- site.yml --\n- hosts: a\n  tasks:\n  - copy: {content: x, dest: '{{ playbook_dir }}/touched'}\n  - " + strings.Join(tasks,
+		"\n  - ") + "\n"
 }
 
 func TestWhatIsRefusedBeforeTheFirstChange(t *testing.T) {
@@ -28,12 +32,13 @@ func TestWhatIsRefusedBeforeTheFirstChange(t *testing.T) {
 		"in a file that a fact names": {
 			withTasks("include_tasks: '{{ ansible_system | length > 0 }}.yml'") + "-- True.yml --\n- nonesuch:\n", "True.yml line 1",
 		},
-		"in a handler":                {withTasks("{command: 'true', notify: h}") + "  handlers: [{name: h, nonesuch: {}}]\n", `"nonesuch"`},
-		"in a template":               {withTasks("template: src=t dest=out") + "-- t --\n\n{{ 1 | my.own.upper }}\n", "t line 2"},
-		"a filter named as ours":      {withTasks(`debug: {msg: "{{ 'a' | upper }}"}`) + python, "written in Python|own.py"},
-		"a connection":                {withTasks("{ping: , connection: docker}"), `"docker"`},
-		"a way to become":             {withTasks("{ping: , become: true, become_user: other, become_method: doas}"), `"doas"`},
-		"a setting":                   {withTasks("ping:") + "-- ansible.cfg --\n[defaults]\nhash_behaviour = merge\n", "hash_behaviour|ansible.cfg line 2"},
+		"in a handler":           {withTasks("{command: 'true', notify: h}") + "  handlers: [{name: h, nonesuch: {}}]\n", `"nonesuch"`},
+		"in a template":          {withTasks("template: src=t dest=out") + "-- t --\n\n{{ 1 | my.own.upper }}\n", "t line 2"},
+		"a filter named as ours": {withTasks(`debug: {msg: "{{ 'a' | upper }}"}`) + python, "written in Python|own.py"},
+		"a connection":           {withTasks("{ping: , connection: docker}"), `"docker"`},
+		"a way to become":        {withTasks("{ping: , become: true, become_user: other, become_method: doas}"), `"doas"`},
+		"a setting": {withTasks("ping:") + "-- ansible.cfg --\n[defaults]\nhash_behaviour = merge\n",
+			"hash_behaviour|ansible.cfg line 2"},
 		"a handler that is not there": {withTasks("{command: 'true', notify: nobody}"), `Unknown handler "nobody"`},
 		"an argument spec": {
 			withTasks("import_role: name=r") + "-- roles/r/meta/argument_specs.yml --\nargument_specs: {main: {options: {port: {required: true}}}}\n",
@@ -64,13 +69,21 @@ func TestWhatDoesNotStandInTheWay(t *testing.T) {
 		"a module behind another system":    {files: withTasks("{nonesuch: {}, when: ansible_os_family == 'Windows'}")},
 		"a module behind a variable that is set to what it was": {files: withTasks("{command: 'true', register: r}",
 			"{set_fact: {cache: false}, when: r.rc == 0}", "{nonesuch: {}, when: cache}") + "  vars: {cache: false}\n"},
-		"a mistake that is expected": {files: withTasks("{debug: {msg: '{{ typo }}'}, ignore_errors: true}", "{ping: {odd: 1}, ignore_errors: true}")},
+		"a mistake that is expected": {files: withTasks("{debug: {msg: '{{ typo }}'}, ignore_errors: true}",
+			"{ping: {odd: 1}, ignore_errors: true}")},
 		"a file that a task makes": {
-			files: withTasks("copy: {content: '- ping:', dest: '{{ playbook_dir }}/made.yml'}", "include_tasks: made.yml", `debug: {msg: "{{ lookup('file', 'touched') }}"}`),
+			files: withTasks("copy: {content: '- ping:', dest: '{{ playbook_dir }}/made.yml'}", "include_tasks: made.yml",
+				`debug: {msg: "{{ lookup('file', 'touched') }}"}`),
 		},
-		"a typo that is never reached": {withTasks("{command: 'true', register: r}", "{debug: {msg: '{{ typo }}'}, when: r.rc == 1}"), "'typo' is undefined"},
-		"a truthy condition":           {withTasks("{fail: , when: not 1 or ''}"), "not true or false"},
-		"braces in a condition":        {withTasks("{fail: , when: '{{ 1 }} == 2'}"), "has {{ }} inside it"},
+		"a typo that is never reached": {withTasks("{command: 'true', register: r}", "{debug: {msg: '{{ typo }}'}, when: r.rc == 1}"),
+			"'typo' is undefined"},
+		"a truthy condition":         {withTasks("{fail: , when: not 1 or ''}"), "not true or false"},
+		"no as set_fact once had it": {withTasks("set_fact: stop=no", "{fail: , when: stop}"), "counts as what it spells"},
+		"a loop over nothing, skipped": {files: withTasks("{ping: , loop: '{{ x }}', when: false, register: r}",
+			"assert: {that: r.results is undefined}")},
+		"a listener by its role's name": {files: withTasks("import_role: name=r", "{command: 'true', notify: 'r : topic'}") +
+			"-- roles/r/handlers/main.yml --\n- {listen: topic, ping: }\n"},
+		"braces in a condition": {withTasks("{fail: , when: '{{ 1 }} == 2'}"), "has {{ }} inside it"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			enter(t, c.files)
@@ -85,7 +98,8 @@ func TestWhatDoesNotStandInTheWay(t *testing.T) {
 }
 
 func TestAHostsOutputRunsNothingHere(t *testing.T) {
-	enter(t, withTasks("{command: cat said, register: r}", "{debug: {}, when: '{{ r.stdout }}'}")+"-- said --\nlookup('pipe', 'touch ran') == ''\n")
+	enter(t, withTasks("{command: cat said, register: r}",
+		"{debug: {}, when: '{{ r.stdout }}'}")+"-- said --\nlookup('pipe', 'touch ran') == ''\n")
 	_, trouble := run(t.Context(), options(t, ""))
 	assert.Contains(t, trouble, "cannot use a lookup")
 	assert.NoFileExists(t, "ran")
@@ -128,6 +142,15 @@ listed
 	assert.Equal(t, "> listed environment 7\n", printed)
 	_, err := os.Stat("state")
 	assert.ErrorIs(t, err, os.ErrNotExist)
+}
+
+func TestClearedErrorsDoNotFailTheRun(t *testing.T) {
+	enter(t, "-- site.yml --\n- {hosts: 'a,b', tasks: [{fail: , when: inventory_hostname == 'a'}, meta: clear_host_errors]}\n")
+	p, err := project.Load(t.Context(), options(t, ""))
+	require.NoError(t, err)
+	recap, err := p.Run(t.Context(), func(event.Event) {})
+	require.NoError(t, err)
+	assert.Equal(t, []int{0, 1}, []int{recap.Failed, recap.Ignored})
 }
 
 func TestStartAtTask(t *testing.T) {

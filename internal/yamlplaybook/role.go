@@ -94,7 +94,8 @@ func (l *Loader) readRole(r *role, s *playbook.Step, at place) {
 	l.readDependencies(r, meta.Child("dependencies"), at)
 	entry := cmp.Or(r.from["tasks"], "main")
 	if spec := specs.Child(entry); !spec.IsNull() && !r.skipsSpec {
-		context := map[string]value.Value{"type": value.String("role"), "name": value.String(r.ShortName()), "path": value.String(absolute(r.Dir))}
+		context := map[string]value.Value{"type": value.String("role"), "name": value.String(r.ShortName()),
+			"path": value.String(absolute(r.Dir))}
 		s.Steps = append(s.Steps, l.validation(spec, entry, s.Vars, context, at))
 	}
 	if file := l.roleFile(r, "tasks", s.Where); file != "" {
@@ -126,7 +127,8 @@ func (l *Loader) readDependencies(r *role, list *value.Node, at place) {
 func (r *role) setVariables(inherited playbook.Exports) {
 	var ofCallers playbook.Exports
 	for caller := r.caller; caller != nil; caller = caller.caller {
-		ofCallers = playbook.Exports{RoleVars: playbook.Merged(caller.given, caller.own.RoleVars), RoleDefaults: caller.own.RoleDefaults}.With(ofCallers)
+		ofCallers = playbook.Exports{RoleVars: playbook.Merged(caller.given, caller.own.RoleVars),
+			RoleDefaults: caller.own.RoleDefaults}.With(ofCallers)
 	}
 	r.Vars = playbook.Merged(ofCallers.RoleVars, inherited.RoleVars, r.own.RoleVars, r.given)
 	r.Defaults = playbook.Merged(inherited.RoleDefaults, ofCallers.RoleDefaults, r.own.RoleDefaults)

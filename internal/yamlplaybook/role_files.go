@@ -96,7 +96,8 @@ func (l *Loader) roleVars(name string, where source.Position, depth int) value.V
 	var layers []value.Vars
 	entries, _ := l.Env.Files.ReadDir(name)
 	for _, entry := range entries {
-		if base := entry.Name(); base[0] != '.' && !strings.HasSuffix(base, "~") && (path.Ext(base) == "" || IsPlaybook(base)) && !l.tooLarge() {
+		if base := entry.Name(); base[0] != '.' && !strings.HasSuffix(base, "~") && (path.Ext(base) == "" || IsPlaybook(base)) &&
+			!l.tooLarge() {
 			layers = append(layers, l.roleVars(source.Join(name, base), where, 2*depth+1))
 		}
 	}

@@ -77,7 +77,8 @@ func (l *Loader) block(node *value.Node, at place) *playbook.Step {
 	if node.Child("block") == nil {
 		l.errorf(node.Where, "rescue and always cannot be used without block", "Check their indentation.")
 	}
-	s.Steps, s.Rescue, s.Always = l.tasks(node.Child("block"), inside), l.tasks(node.Child("rescue"), inside), l.tasks(node.Child("always"), inside)
+	s.Steps, s.Rescue, s.Always = l.tasks(node.Child("block"), inside), l.tasks(node.Child("rescue"),
+		inside), l.tasks(node.Child("always"), inside)
 	return s
 }
 
@@ -182,7 +183,8 @@ func (l *Loader) meta(node *value.Node, a action, at place) *playbook.Step {
 	}
 	switch s.Meta = playbook.Meta(strings.TrimSpace(what.Value.AsString())); {
 	case !slices.Contains(playbook.MetaActions(), string(s.Meta)):
-		l.errorf(what.Where, fmt.Sprintf("Invalid meta action requested: %s", s.Meta), "%s", source.SuggestOrList(string(s.Meta), playbook.MetaActions()))
+		l.errorf(what.Where, fmt.Sprintf("Invalid meta action requested: %s", s.Meta), "%s",
+			source.SuggestOrList(string(s.Meta), playbook.MetaActions()))
 	case at.inHandler && (s.Meta == "flush_handlers" || s.Meta == playbook.EndRole):
 		l.errorf(what.Where, fmt.Sprintf("%s cannot be used as a handler", s.Meta), "")
 	case s.Meta == playbook.EndRole && at.role == nil:

@@ -38,7 +38,8 @@ func certificates() python.Table {
 
 func fingerprints(data []byte) value.Value {
 	sums := map[string]value.Value{}
-	for name, algorithm := range map[string]crypto.Hash{"md5": crypto.MD5, "sha1": crypto.SHA1, "sha256": crypto.SHA256, "sha512": crypto.SHA512} {
+	for name, algorithm := range map[string]crypto.Hash{"md5": crypto.MD5, "sha1": crypto.SHA1, "sha256": crypto.SHA256,
+		"sha512": crypto.SHA512} {
 		sum := algorithm.New()
 		sum.Write(data)
 		sums[name] = value.String(strings.ReplaceAll(fmt.Sprintf("% x", sum.Sum(nil)), " ", ":"))

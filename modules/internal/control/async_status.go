@@ -22,9 +22,13 @@ func asyncStatusModule() *module.Module {
 		Name:    "async_status",
 		Summary: "Asks after a task that async and poll = 0 have left running. Once that has finished, its result is this task's.",
 		Args:    []module.Arg{id, module.Choice("mode", "cleanup removes what the host keeps of the job.", "status", "cleanup")},
-		Results: []string{"ansible_job_id", "erased", "finished", "rc", "results_file", "started", "stderr", "stderr_lines", "stdout", "stdout_lines"},
+		Results: []string{"ansible_job_id", "erased", "finished", "rc", "results_file", "started", "stderr", "stderr_lines", "stdout",
+			"stdout_lines"},
 		Plan: func(_ context.Context, c *module.Call) (module.Plan, error) {
-			return module.Plan{Unpredictable: true, Act: func(ctx context.Context, result *module.Result) error { return jobStatus(ctx, c, result) }}, nil
+			return module.Plan{Unpredictable: true, Act: func(ctx context.Context,
+				result *module.Result) error {
+				return jobStatus(ctx, c, result)
+			}}, nil
 		},
 	}
 }

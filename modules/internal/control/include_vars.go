@@ -108,7 +108,8 @@ func mergedNode(earlier, later *value.Node) *value.Node {
 }
 
 func varsFiles(c *module.Call, language module.Language) ([]string, error) {
-	ofDir := slices.ContainsFunc([]string{"dir", "depth", "files_matching", "ignore_files", "extensions", "ignore_unknown_extensions"}, c.Args.Has)
+	ofDir := slices.ContainsFunc([]string{"dir", "depth", "files_matching", "ignore_files", "extensions", "ignore_unknown_extensions"},
+		c.Args.Has)
 	if ofDir && c.Args.Has("file") {
 		return nil, errors.New("you are mixing file only and dir only arguments, these are incompatible")
 	} else if !c.Args.Has("dir") && c.Args.String("file") == "" {

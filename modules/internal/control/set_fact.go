@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
+	"strings"
 
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/python"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -22,6 +25,11 @@ func setFactModule() *module.Module {
 		Plan: func(_ context.Context, c *module.Call) (plan module.Plan, err error) {
 			plan.Facts = maps.Clone(c.Args)
 			delete(plan.Facts, "cacheable")
+			for name, v := range plan.Facts {
+				if c.Ansible && slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(v.AsString())) {
+					plan.Facts[name] = python.AsFormerBool(v)
+				}
+			}
 			if len(plan.Facts) == 0 && c.Ansible {
 				return plan, errors.New("no key/value pairs provided, at least one is required for this action to succeed")
 			} else if c.Args.Bool("cacheable") {

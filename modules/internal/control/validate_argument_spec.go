@@ -62,7 +62,8 @@ func validateArguments(c *module.Call) (result module.Result, err error) {
 	}
 	if mistakes := argspec.Validate(spec, given.Value(), c.Env.Secrets().AddValue); len(mistakes) > 0 {
 		result.Failed, result.Msg = true, "Validation of arguments failed:\n"+strings.Join(mistakes, "\n")
-		result.SetAll(map[string]value.Value{"argument_errors": value.Strings(mistakes), "argument_spec_data": spec, "msg": value.String(result.Msg)})
+		result.SetAll(map[string]value.Value{"argument_errors": value.Strings(mistakes), "argument_spec_data": spec,
+			"msg": value.String(result.Msg)})
 	}
 	return result, nil
 }
