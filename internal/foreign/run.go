@@ -48,6 +48,9 @@ func (p *program) run(ctx context.Context, c *module.Call) (module.Result, error
 		return module.Result{}, err
 	}
 	result, answered := resultOf(out)
+	if !c.Diff { // Many modules give one unasked.
+		result.Diffs = nil
+	}
 	switch {
 	case answered:
 	case bytes.Contains(out.Stderr, []byte(noPython)):
