@@ -42,7 +42,8 @@ vm-disk:
 	@tests/tools.sh test
 	@for tool in mmdebstrap qemu-system-x86_64 qemu-img mke2fs; do \
 		command -v $$tool >/dev/null || { echo "Please install: mmdebstrap qemu-system-x86 qemu-utils e2fsprogs" >&2; exit 1; }; done
-	tests/vm/build.sh .lab/vm
+	@tests/tools.sh vm
+	tests/vm/build.sh .lab/vm .lab/previous/bin
 
 test-vm: vm-disk
 	go test -tags vm -count=1 -v -timeout 60m -run VM ./tests
@@ -70,7 +71,7 @@ test-settings:
 
 soak:
 	@tests/tools.sh test
-	RUNNER_SOAK=1 go test -count=1 -timeout 2h -run 'Dies|Property' ./tests -rapid.checks=300
+	RUNNER_SOAK=1 go test -count=1 -timeout 2h -run 'Dies|Property|Maintenance' ./tests -rapid.checks=300
 	for fuzzer in inventory:FuzzINI inventory:FuzzPattern vault:FuzzOpen jinja:FuzzText pongo:FuzzTemplates transport:FuzzReplies value:FuzzYAML \
 		yamlplaybook:FuzzPlaybook; do \
 		go test ./internal/$${fuzzer%:*} -run '^$$' -fuzz $${fuzzer#*:} -fuzzminimizetime 50x -fuzztime $(or $(FUZZTIME),1m) || exit; done
@@ -84,6 +85,7 @@ lint:
 	go vet ./...
 	golangci-lint run
 	shellcheck internal/transport/shell.sh internal/host/facts.sh tests/system/build.sh tests/system/testdata/offer.sh tests/tools.sh tests/vm/build.sh .ci/run
+	shellcheck roles/kubeadm/clean/files/*.sh roles/kubeadm/processes/files/*.sh
 
 vulncheck:
 	go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 $(VULNFLAGS) ./...

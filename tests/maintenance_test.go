@@ -3,6 +3,8 @@ package tests
 import (
 	"encoding/json"
 	"fmt"
+	"io"
+	"net"
 	"os"
 	"strings"
 	"testing"
@@ -23,6 +25,7 @@ func TestMaintenance(t *testing.T) {
 	}{
 		{"status", maintained.checkStatus}, {"kubeconfig", maintained.checkKubeconfig}, {"upgrade", maintained.checkUpgrade},
 		{"restore", maintained.checkRestore}, {"renew", maintained.checkRenewal}, {"remove", maintained.checkRemoval},
+		{"move the endpoint", maintained.checkMove},
 	} {
 		if !t.Run(step.name, func(t *testing.T) { step.run(maintained{&project{t, m.dir, m.env}, m.apiPort}, t) }) {
 			return
@@ -151,4 +154,31 @@ func (m maintained) checkRemoval(t *testing.T) {
 	s := m.status(0)
 	require.Len(t, s.Etcd, 1)
 	require.Len(t, s.Nodes, 3)
+}
+
+func (m maintained) checkMove(t *testing.T) {
+	balancer, err := net.Listen("tcp", "127.0.0.9:0")
+	require.NoError(t, err)
+	defer balancer.Close()
+	go func() {
+		for client, err := balancer.Accept(); err == nil; client, err = balancer.Accept() {
+			if server, err := net.Dial("tcp", fmt.Sprint("127.0.0.2:", m.apiPort)); err == nil {
+				go func() { _, _ = io.Copy(server, client); _ = server.Close() }()
+				go func() { _, _ = io.Copy(client, server); _ = client.Close() }()
+			}
+		}
+	}()
+	endpoint := balancer.Addr().String()
+	m.write("roles.ini", "[kube_control_plane]\nnode1\n[kube_node]\nnode[4:5]\n")
+	balanced := "clusters:\n- cluster:\n    server: https://127.0.0.1:6443\n    tls-server-name: kubernetes\n"
+	m.write("roots/node5/etc/kubelet.conf", balanced)
+	move := []string{"builtin:move-endpoint.hcl", "-e", "kube_control_plane_endpoint=" + endpoint}
+	m.play(0, move...)
+	require.Contains(t, m.read("roots/node4/etc/kubelet.conf"), endpoint)
+	require.Contains(t, m.read("roots/log"), "node4 restart-kubelet")
+	require.Equal(t, balanced, m.read("roots/node5/etc/kubelet.conf"))
+	require.Contains(t, m.read("roots/node1/etc/admin.conf"), endpoint)
+	require.Contains(t, m.must("kubectl", "--kubeconfig", "roots/node1/etc/admin.conf", "get", "configmaps", "-A", "-o", "yaml"),
+		"controlPlaneEndpoint: "+endpoint)
+	m.refused(0, "", move...)
 }

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Gets the programs that are not on PATH into .lab/, without root.
-#   tools.sh demo | test | bench | settings | lint
+#   tools.sh demo | test | bench | settings | lint | vm
 set -eu
 lab=$(cd "$(dirname "$0")/.." && pwd)/.lab
 PATH=$PATH:/usr/sbin:$lab/tools/bin:$lab/debian/usr/bin:$lab/debian/bin:$lab/debian/usr/sbin
@@ -17,6 +17,12 @@ case $1 in
   settings)
     conda="$conda kubectl=kubernetes-client=1.34 kubeadm=kubernetes-node=1.34"
     debian="containerd=containerd nginx=nginx nginx=libnginx-mod-stream"
+    ;;
+  vm)
+    # The guests are upgraded from the minor version before.
+    conda="coredns=coredns kube-proxy=kubernetes-node=1.34"
+    [ -x "$lab/previous/bin/kubeadm" ] || micromamba create -q -y -p "$lab/previous" --override-channels -c conda-forge \
+      kubernetes-server=1.33.4 kubernetes-node=1.33.4 kubernetes-client=1.33.4
     ;;
   lint) conda="golangci-lint=golangci-lint shellcheck=shellcheck" ;;
 esac

@@ -131,11 +131,17 @@ func (c *cluster) removeFirstControlPlane() {
 	c.run("-e", "node=node1 confirm=true", "builtin:remove-node.hcl")
 	c.requireClean(c.node)
 	require.Contains(c.t, c.on(c.neighbor, "ip address"), endpoint)
-	c.hosts("node2", c.neighbor)
-	c.logIn(c.neighbor)
+	c.useLastNode()
 	c.requireNodes("node2 v1.34.3 True")
 	require.Len(c.t, c.status().Etcd, 1)
 	c.requireWorking()
+}
+
+// useLastNode is for the stages after node1 has left.
+func (c *cluster) useLastNode() {
+	c.set(newSettings + kubeVIP)
+	c.hosts("node2", c.neighbor)
+	c.logIn(c.neighbor)
 }
 
 func (c *cluster) requireClean(guest *lab.Guest) {
@@ -143,7 +149,7 @@ func (c *cluster) requireClean(guest *lab.Guest) {
 	require.NotRegexp(c.t, "KUBE-|CNI-|cni0|conflist|member|ya?ml|"+endpoint, left)
 }
 
-func (c *cluster) status() (status struct{ Etcd []struct{ Name string } }) {
+func (c *cluster) status() (status struct{ Etcd, Roles []struct{ Name string } }) {
 	cmd := c.command(runnerProgram, "status", "-i", "inventory", "--output", "json")
 	cmd.Stderr = c.t.Output()
 	out, err := cmd.Output()

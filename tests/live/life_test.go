@@ -86,13 +86,15 @@ func TestLife(t *testing.T) {
 		{"renew", (*cluster).renewCertificates},
 		{"join", (*cluster).joinSecondControlPlane},
 		{"remove", (*cluster).removeFirstControlPlane},
+		{"hook", (*cluster).runHookJob},
+		{"metrics-server", (*cluster).uninstallMetricsServer},
 	}
 	passed := slices.IndexFunc(stages, func(s stage) bool { return s.name == c.node.Saved() })
 	for _, s := range stages[passed+1:] {
 		start := time.Now()
 		c.hosts("node1", c.node, c.neighbor)
 		c.set(lifeSettings + newSettings)
-		if s.name != "create" {
+		if _, err := c.node.Run("test -e /etc/kubernetes/admin.conf", nil); err == nil {
 			c.logIn(c.node)
 		}
 		s.run(c)

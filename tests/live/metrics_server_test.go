@@ -38,7 +38,11 @@ func TestMetricsServer(t *testing.T) {
 
 	t.Log("Nothing that blocks the cluster is left")
 	c.uninstall("metrics-server")
-	require.NotContains(t, c.kubectl("get", "apiservices,pdb", "-A", "-o", "name"), "metrics")
+	c.requireMetricsServerGone()
+}
+
+func (c *cluster) requireMetricsServerGone() {
+	require.NotContains(c.t, c.kubectl("get", "apiservices,pdb", "-A", "-o", "name"), "metrics")
 	c.await(`^$`, "-n", "kube-system", "get", "pods", "-l", "k8s-app=metrics-server", "-o", "name")
 	c.kubectl("create", "namespace", "short-lived")
 	c.kubectl("delete", "namespace", "short-lived", "--timeout=10m")

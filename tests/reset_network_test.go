@@ -1,0 +1,66 @@
+package tests
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/runner/runner/tests/lab"
+)
+
+const ownRules = `*nat
+:POSTROUTING ACCEPT [0:0]
+:MY-KUBE-RULES - [0:0]
+-A POSTROUTING -j MY-KUBE-RULES
+-A POSTROUTING -m comment --comment "for KUBE-people" -j MASQUERADE
+`
+
+const networkRules = `:KUBE-SERVICES - [0:0]
+:cali-nat-outgoing - [0:0]
+-A POSTROUTING -m comment --comment "kubernetes service portals" -j KUBE-SERVICES
+-A POSTROUTING -s 10.233.64.4/32 -m comment --comment "name: \"lab\"" -j CNI-0a1b
+-A POSTROUTING -m comment --comment "cali:O3lY" -j ACCEPT
+-A KUBE-SERVICES -j RETURN
+`
+
+// The script sees only stand-ins for the programs that change a network. make test-live runs it on real nodes.
+func TestResetRemovesOnlyTheClustersNetwork(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	busybox, err := lab.Tool("busybox")
+	require.NoError(t, err)
+	standIn := func(name, script string) {
+		p.write("bin/"+name, "#!/bin/sh\n"+script)
+		require.NoError(t, os.Chmod(p.path("bin/"+name), 0o755))
+	}
+	standIn("iptables-save", "cat rules")
+	standIn("iptables-restore", "cat >restored")
+	standIn("ip", `case $* in
+  "link show cni0" | "link show kube-ipvs0") ;;
+  "link show"*) exit 1 ;;
+  "-o address") printf '2: eth0 inet 192.0.2.10/24 brd\n2: eth0 inet 192.0.2.1/32 scope\n' ;;
+  *) echo "$*" >>log ;;
+esac`)
+	for _, name := range []string{"cat", "grep", "rm", "tail"} {
+		require.NoError(t, os.Symlink(busybox, p.path("bin/"+name)))
+	}
+	p.write("rules", ownRules+networkRules+"COMMIT\n")
+	p.write("net.d/10-calico.conflist", "")
+	clean := func() (string, error) {
+		cmd := p.command("/bin/sh", lab.Root()+"/roles/kubeadm/clean/files/clean-network.sh", p.path("bin"), "net.d", "192.0.2.1")
+		cmd.Env = []string{"PATH=" + p.path("bin")}
+		out, err := cmd.CombinedOutput()
+		return string(out), err
+	}
+
+	out, err := clean()
+	require.Error(t, err)
+	require.Contains(t, out, "IPVS rules are still there")
+	standIn("ipvsadm", `echo "$*" >>log`)
+	out, err = clean()
+	require.NoError(t, err, out)
+	require.Equal(t, ownRules+"COMMIT\n", p.read("restored"))
+	require.Equal(t, "--clear\nlink delete kube-ipvs0\nlink delete cni0\naddress delete 192.0.2.1/32 dev eth0\n", p.read("log"))
+	require.NoFileExists(t, p.path("net.d/10-calico.conflist"))
+}
