@@ -98,6 +98,7 @@ resources: [{resources: [secrets], providers: [{secretbox: {keys: [{name: key, s
 
 const maintainedSettings = `{kube_bootstrap: true, kube_prepare_system: false, ansible_become: false, ip: 192.0.2.1, kube_wait_timeout: 3m,
   kube_binaries_dir: "{{ inventory_dir }}/bin", bin_dir: "{{ root }}/bin", kube_config_dir: "{{ root }}/etc", runner_state_dir: "{{ root }}/state",
+  kubeadm_config: {KubeletConfiguration: {runtimeRequestTimeout: 10m}},
   kubelet_flags_file: "{{ root }}/flags", kubeconfig: admin.conf, kube_control_plane_endpoint: "127.0.0.2:%[1]d", kube_apiserver_port: %[1]d}`
 
 // maintained is a cluster at 1.33.4: node1 to node3 are the control plane, with a member of etcd each, and node4 and node5 work.

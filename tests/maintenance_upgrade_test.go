@@ -48,6 +48,8 @@ func (m maintained) checkUpgrade(t *testing.T) {
 	backups, _ := filepath.Glob(m.path("artifacts/backups/etcd-*.tar.gz"))
 	require.Len(t, backups, 1)
 	require.Contains(t, m.read("roots/node4/flags"), "--hostname-override=node4 --own=flag --node-ip=192.0.2.1")
+	// A host with no record is judged by the cluster's configuration, in which kubeadm has respelt the duration.
+	require.NoError(t, os.Remove(m.path("roots/node4/state/kubeadm-settings-v1.json")))
 	m.refused(0, "Each host runs v1.34.3", "upgrade.hcl")
 	if os.Getenv("RUNNER_SOAK") == "" {
 		return
