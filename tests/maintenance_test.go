@@ -129,6 +129,7 @@ func (m maintained) checkRenewal(t *testing.T) {
 }
 
 func (m maintained) checkRemoval(t *testing.T) {
+	const notReady = `{"status": {"conditions": [{"type": "Ready", "status": "Unknown"}]}}`
 	remove := func(settings string) []string {
 		return []string{"builtin:remove-node.hcl", "-e", "confirm=true " + settings}
 	}
@@ -142,18 +143,22 @@ func (m maintained) checkRemoval(t *testing.T) {
 	m.write("host_vars/node3.yml", "ansible_port: 1")
 	m.refused(4, "node3", remove("node=node3")...)
 	m.refused(2, "The node node3 is ready", remove("node=node3 reset_nodes=false")...)
-	m.kubectl("patch", "node/node3", "--subresource=status", "-p", `{"status": {"conditions": [{"type": "Ready", "status": "Unknown"}]}}`)
+	m.kubectl("patch", "node/node3", "--subresource=status", "-p", notReady)
 	m.play(0, remove("node=node3 reset_nodes=false")...)
-	m.refused(0, "", remove("node=node3 reset_nodes=false")...)
+
+	// A host that answers but was wiped is forgotten in the same way.
+	m.write("roles.ini", "[kube_control_plane]\nnode[1:2]\n[kube_node]\nnode[4:5]\n")
+	m.must("rm", "-r", "roots/node5/etc")
+	m.kubectl("patch", "node/node5", "--subresource=status", "-p", notReady)
+	m.play(0, remove("node=node5")...)
 
 	// The stand-in's reset, like a real one that fails at it, leaves the member in etcd.
-	m.write("roles.ini", "[kube_control_plane]\nnode[1:2]\n[kube_node]\nnode[4:5]\n")
 	_, log := m.play(0, remove("node=node2")...)
 	require.Equal(t, "node2 reset", log)
 	require.NoFileExists(t, m.path("roots/node2/state/kubeadm-settings-v1.json"))
 	s := m.status(0)
 	require.Len(t, s.Etcd, 1)
-	require.Len(t, s.Nodes, 3)
+	require.Len(t, s.Nodes, 2)
 }
 
 func (m maintained) checkMove(t *testing.T) {

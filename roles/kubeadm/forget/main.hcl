@@ -37,7 +37,7 @@ block "Through a host that stays" {
   task "Make sure that the host is dead" {
     assert {
       that     = !local.is_alive
-      fail_msg = "The node ${local.node_name} is ready, so its pods may still run. Power the host off and wait a minute, or leave out reset_nodes=false."
+      fail_msg = "The node ${local.node_name} is ready, so its pods may still run. If its host is off or wiped, wait a minute. If not, leave out reset_nodes=false."
     }
   }
 

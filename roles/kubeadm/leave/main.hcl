@@ -6,6 +6,9 @@ locals {
 
 role "kubeadm/survey" {}
 
+# A host that was wiped or set up anew may still be a node, and a member of etcd.
+role "kubeadm/forget" { when = _cluster_stays && !kubeadm_host.member && length(kubeadm_host.markers) == 0 && length(local.staying) > 0 }
+
 block "Hosts that leave" {
   when = kubeadm_host.member || length(kubeadm_host.markers) > 0
   vars = { _api_host = local.staying[0] }
