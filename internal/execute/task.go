@@ -95,6 +95,10 @@ func (j *job) untilDone(item *task.Task) task.Outcome {
 			if _, has := o.Values["msg"]; !has && o.Msg != "" {
 				o.SetText("msg", o.Msg)
 			}
+			// failed_when has the last word on the task, though not on its result.
+			if o.OutOfTries = true; j.Step.FailedWhen != nil && !o.Failed {
+				return o
+			}
 			fallthrough
 		case tries > retries:
 			o.Failed = true

@@ -19,6 +19,8 @@ type Outcome struct {
 	Err                                    error
 	Skipped, Unpredictable, Ignored, NoLog bool
 	IgnoredUnreachable                     bool
+	// OutOfTries says that until has never held, which in YAML makes the result say failed even where the task has not.
+	OutOfTries bool
 	// Items holds the registered result of each item. It is non-nil for a loop.
 	Items []value.Value
 }
@@ -142,6 +144,9 @@ func (o *Outcome) asAnsible(fields map[string]value.Value) {
 	}
 	if len(o.Warnings) > 0 {
 		fields["warnings"] = value.Strings(o.Warnings)
+	}
+	if o.OutOfTries {
+		fields["failed"] = value.Bool(true)
 	}
 	isLoop := o.Items != nil
 	if !o.Skipped && !isLoop {

@@ -83,6 +83,8 @@ func TestWhatDoesNotStandInTheWay(t *testing.T) {
 			"assert: {that: r.results is undefined}")},
 		"a listener by its role's name": {files: withTasks("import_role: name=r", "{command: 'true', notify: 'r : topic'}") +
 			"-- roles/r/handlers/main.yml --\n- {listen: topic, ping: }\n"},
+		"an until that failed_when excuses": {files: withTasks("{ping: , until: false, retries: 1, delay: 0, failed_when: false, register: r}",
+			"assert: {that: r.failed}")},
 		"braces in a condition": {withTasks("{fail: , when: '{{ 1 }} == 2'}"), "has {{ }} inside it"},
 	} {
 		t.Run(name, func(t *testing.T) {
