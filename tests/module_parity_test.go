@@ -210,7 +210,7 @@ func TestEveryArgumentOfAnsibleIsDeclared(t *testing.T) {
 	require.NoError(t, json.Unmarshal(ansiblePython(newProject(t), nil, append([]string{"--arguments"}, sortedKeys(ours)...)...), &theirs))
 	require.Len(t, theirs, len(ours))
 	for module, options := range theirs {
-		declared := map[string]modules.Arg{"free_form": {}, "key_value": {}} // Those two stand for a way to write arguments.
+		declared := map[string]modules.Arg{"free_form": {}, "free-form": {}, "key_value": {}} // Those stand for a way to write arguments.
 		for _, arg := range ours[module].Args {
 			for _, name := range append([]string{arg.Name}, arg.Aliases...) {
 				declared[name] = arg

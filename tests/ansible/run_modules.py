@@ -11,7 +11,8 @@ import sys
 import yaml
 from ansible.module_utils import basic
 
-PACKAGES = ["ansible.modules", "ansible_collections.ansible.posix.plugins.modules", "ansible_collections.community.general.plugins.modules"]
+COLLECTIONS = ["ansible.posix", "community.general", "community.crypto", "kubernetes.core"]
+PACKAGES = ["ansible.modules"] + [f"ansible_collections.{name}.plugins.modules" for name in COLLECTIONS]
 
 
 def load(name):
@@ -28,7 +29,10 @@ def arguments(name):
     options = documentation.get("options") or {}
     fragments = documentation.get("extends_documentation_fragment", [])
     for fragment in [fragments] if isinstance(fragments, str) else fragments:
-        if not fragment.removeprefix("ansible.builtin.").startswith(("action_", "community.")):
+        if fragment.startswith("kubernetes.core."):
+            shared = importlib.import_module("ansible_collections.kubernetes.core.plugins.doc_fragments." + fragment.split(".")[2])
+            options = yaml.safe_load(shared.ModuleDocFragment.DOCUMENTATION)["options"] | options
+        elif not fragment.removeprefix("ansible.builtin.").startswith(("action_", "community.")):
             file, _, part = fragment.removeprefix("ansible.builtin.").partition(".")
             fragment_class = importlib.import_module("ansible.plugins.doc_fragments." + file).ModuleDocFragment
             options = yaml.safe_load(getattr(fragment_class, part.upper() or "DOCUMENTATION"))["options"] | options
