@@ -6,36 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/runner/runner/internal/kubemodule"
-	"github.com/runner/runner/internal/reference"
 	"github.com/runner/runner/internal/scaffold"
-	"github.com/runner/runner/modules/builtin"
 )
-
-func docCommand() *cobra.Command {
-	var rolesPath []string
-	cmd := &cobra.Command{
-		Use: "doc [MODULE | ROLE]", Short: "List or explain the modules and roles", Args: cobra.MaximumNArgs(1),
-		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			library := reference.New(builtin.Modules(kubemodule.New()), rolesPath)
-			return append(library.Modules(), library.Roles()...), cobra.ShellCompDirectiveNoFileComp
-		},
-		RunE: func(cmd *cobra.Command, args []string) error {
-			library := reference.New(builtin.Modules(kubemodule.New()), rolesPath)
-			if len(args) == 0 {
-				fmt.Fprint(cmd.OutOrStdout(), library.Index())
-				return nil
-			}
-			entry, err := library.Entry(args[0])
-			if err == nil {
-				fmt.Fprint(cmd.OutOrStdout(), entry.Text())
-			}
-			return err
-		},
-	}
-	cmd.Flags().StringArrayVar(&rolesPath, "roles-path", nil, "another `folder` of roles")
-	return cmd
-}
 
 func initCommand() *cobra.Command {
 	return &cobra.Command{Use: "init DIR", Short: "Write a commented inventory and playbook",

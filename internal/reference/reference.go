@@ -1,8 +1,7 @@
-// Package reference writes the documentation of modules and roles from their own declarations.
+// Package reference writes the documentation of modules, roles, commands and the languages' words, from their declarations.
 package reference
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,12 +28,6 @@ func New(modules []*module.Module, rolesPath []string) *Library {
 	return &Library{loader, loader.RoleDirs(".")}
 }
 
-// Roles lists the roles by name.
-func (l *Library) Roles() []string {
-	_, names := l.loader.FindRole(l.dirs, "\x00")
-	return slices.Sorted(slices.Values(names))
-}
-
 // Modules lists the modules by name.
 func (l *Library) Modules() (names []string) {
 	for _, m := range l.loader.Modules {
@@ -43,33 +36,36 @@ func (l *Library) Modules() (names []string) {
 	return slices.Sorted(slices.Values(names))
 }
 
-// Entry is a module or a role.
+// Entry is a module, a role, or a list of the languages' words.
 type Entry struct {
 	Name, Summary, Footer string
 	Items                 []Item
+
+	// A list has no defaults, and column says what its items' Type holds.
+	isList bool
+	column string
 }
 
-// Item is an argument or a variable.
+// Item is an argument, a variable or a word.
 type Item struct{ Name, Type, Default, Doc string }
 
 // common is the name of the entry for the variables that every role obeys.
 const common = "common"
 
-// Entry describes a module or a role.
+// Entry describes a module, a role or a list of words.
 func (l *Library) Entry(name string) (Entry, error) {
-	if i := slices.IndexFunc(l.loader.Modules, func(m *module.Module) bool { return m.Name == name }); i >= 0 {
-		return moduleEntry(l.loader.Modules[i]), nil
+	if m := l.Module(name); m != nil {
+		return moduleEntry(m), nil
+	} else if i := slices.Index(topicNames(), name); i >= 0 {
+		return topics()[i].entry(), nil
+	} else if entry, ok := l.roleNamed(name); ok {
+		return entry, nil
 	}
-	if name == common {
-		return l.roleEntry(name, source.BuiltinPrefix+"roles", "variables.hcl"), nil
-	}
-	dir, _ := l.loader.FindRole(l.dirs, name)
-	if dir == "" {
-		return Entry{}, fmt.Errorf("there is no module or role %q. %s", name,
-			cmp.Or(source.Suggest(name, append(l.Modules(), l.Roles()...)), "runner doc lists them"))
-	}
-	return l.roleEntry(name, dir, "main.hcl"), nil
+	return Entry{}, fmt.Errorf("there is no module or role %q", name)
 }
+
+// Module finds a module by any of its names. It is nil if there is none.
+func (l *Library) Module(name string) *module.Module { return module.Named(l.loader.Modules, name) }
 
 func moduleEntry(m *module.Module) Entry {
 	entry := Entry{Name: m.Name, Summary: m.Summary}
@@ -93,33 +89,17 @@ func moduleEntry(m *module.Module) Entry {
 		}
 		entry.Items = append(entry.Items, item)
 	}
+	if len(m.Aliases) > 0 {
+		entry.Footer = "It is also called " + strings.Join(m.Aliases, ", ") + ". "
+	}
 	if len(m.OneOf) > 0 {
-		entry.Footer = "Give exactly one of " + strings.Join(m.OneOf, ", ") + ". "
+		entry.Footer += "Give exactly one of " + strings.Join(m.OneOf, ", ") + ". "
 	}
 	if unsupported != nil {
 		entry.Footer += "Of Ansible's arguments, it refuses " + strings.Join(unsupported, ", ") + ". "
 	}
 	if len(m.Results) > 0 {
 		entry.Footer += "The result has " + strings.Join(m.Results, ", ") + "."
-	}
-	return entry
-}
-
-// roleEntry takes the summary from the comment that opens a file.
-func (l *Library) roleEntry(name, dir, file string) Entry {
-	entry := Entry{Name: name}
-	text, _ := l.loader.Env.Files.Text(source.Join(dir, file))
-	for line := range strings.Lines(string(text)) {
-		comment, ok := strings.CutPrefix(strings.TrimSpace(line), "# ")
-		if !ok {
-			break
-		}
-		entry.Summary = strings.TrimSpace(entry.Summary + " " + comment)
-	}
-	for _, v := range l.loader.RoleVariables(dir).List {
-		if !strings.HasPrefix(v.Name, "_") && v.Description != "" {
-			entry.Items = append(entry.Items, Item{v.Name, v.TypeText, cmp.Or(v.DefaultText, "required"), v.Description})
-		}
 	}
 	return entry
 }
