@@ -49,7 +49,7 @@ func rootCommand() *cobra.Command {
 	root.Flags().BoolVar(&listTasks, "list-tasks", false, "list the tasks, and run nothing")
 	root.AddCommand(validateCommand(), renderCommand(), imagesCommand(), inventoryCommand(), explainCommand(), execCommand(),
 		jobCommand(), mergeCommand(), statusCommand(), kubeconfigCommand(),
-		docCommand(), initCommand(), fmtCommand(), vaultCommand(), versionCommand())
+		docCommand(), lspCommand(), initCommand(), fmtCommand(), vaultCommand(), versionCommand())
 	return root
 }
 

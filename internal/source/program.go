@@ -5,10 +5,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -27,11 +30,22 @@ func IsProgram(name string) bool {
 	return bytes.HasPrefix(start, []byte("#!")) || string(start) == "\x7fELF" || string(start) == "\xcf\xfa\xed\xfe"
 }
 
+type trustedKey struct{}
+
+// OnlyPrograms returns a context in which RunProgram runs nothing but these files, and those in these folders. The names are absolute.
+func OnlyPrograms(ctx context.Context, trusted ...string) context.Context {
+	return context.WithValue(ctx, trustedKey{}, trusted)
+}
+
 // RunProgram returns what a program that stands in for a file prints.
 func RunProgram(ctx context.Context, stderr io.Writer, name string, args ...string) ([]byte, error) {
 	absolute, err := filepath.Abs(name)
 	if err != nil {
 		return nil, err
+	}
+	trusted, limited := ctx.Value(trustedKey{}).([]string)
+	if limited && !slices.ContainsFunc(trusted, func(own string) bool { return strings.HasPrefix(absolute+"/", own+"/") }) {
+		return nil, fmt.Errorf("an editor runs %s only if its settings name it", name)
 	}
 	out := Buffer{Limit: MaxSize}
 	cmd := exec.CommandContext(ctx, absolute, args...)
