@@ -3,10 +3,14 @@ LDFLAGS := -s -w -X main.version=$(VERSION)
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 DIST := dist
 DISTFLAGS := -trimpath
+# The Go that builds releases, which the go command fetches. It is newer than that of go.mod, for its security fixes.
+RELEASE_GO ?= go1.27.3
+# nojsonv2 keeps the encoding/json that the tests have run with.
+RELEASE_ENV := GOTOOLCHAIN=$(RELEASE_GO) GOEXPERIMENT=nojsonv2
 export PATH := $(PATH):/usr/sbin:$(CURDIR)/.lab/tools/bin:$(CURDIR)/.lab/debian/usr/bin:$(CURDIR)/.lab/debian/bin
 export CGO_ENABLED := 0
 
-.PHONY: runner demo lab-up lab-down test test-unit test-race vm-disk test-vm test-system test-live test-targets test-settings soak bench lint vulncheck docs dist
+.PHONY: runner demo lab-up lab-down test test-unit test-race vm-disk test-vm test-system test-live test-targets test-settings soak bench lint vulncheck docs binaries dist
 
 runner:
 	@command -v go >/dev/null || { echo "Please install Go, from https://go.dev/dl" >&2; exit 1; }
@@ -85,16 +89,26 @@ lint:
 	go vet ./...
 	golangci-lint run
 	shellcheck internal/transport/shell.sh internal/host/facts.sh tests/system/build.sh tests/system/testdata/offer.sh tests/tools.sh tests/vm/build.sh .ci/run
-	shellcheck roles/kubeadm/clean/files/*.sh roles/kubeadm/processes/files/*.sh
+	shellcheck roles/kubeadm/clean/files/*.sh roles/kubeadm/processes/files/*.sh packaging/packages.sh
 
 vulncheck:
-	go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 $(VULNFLAGS) ./...
+	$(RELEASE_ENV) go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 $(VULNFLAGS) ./...
 
 docs:
 	RUNNER_UPDATE=1 go test ./internal/reference
+	go run ./cmd/runner doc --commands >docs/reference/commands.md
+
+checksums = cd '$(DIST)' && { command -v sha256sum >/dev/null && sha256sum runner* || shasum -a 256 runner*; } >SHA256SUMS
+
+binaries:
+	rm -f '$(DIST)'/runner[-_]* '$(DIST)/SHA256SUMS'
+	for platform in $(PLATFORMS); do \
+		$(RELEASE_ENV) GOOS=$${platform%-*} GOARCH=$${platform#*-} \
+			go build $(DISTFLAGS) -ldflags '$(LDFLAGS)' -o '$(DIST)'/runner-$$platform ./cmd/runner || exit; done
+	$(checksums)
 
 dist:
-	rm -f '$(DIST)'/runner-* '$(DIST)/SHA256SUMS'
-	for platform in $(PLATFORMS); do \
-		GOOS=$${platform%-*} GOARCH=$${platform#*-} go build $(DISTFLAGS) -ldflags '$(LDFLAGS)' -o '$(DIST)'/runner-$$platform ./cmd/runner || exit; done
-	cd '$(DIST)' && { command -v sha256sum >/dev/null && sha256sum runner-* || shasum -a 256 runner-*; } >SHA256SUMS
+	@tests/tools.sh dist
+	$(MAKE) binaries
+	packaging/packages.sh '$(DIST)' '$(VERSION)'
+	$(checksums)

@@ -19,7 +19,7 @@ func TestInstalledBinariesWorkFromAnEmptyFolder(t *testing.T) {
 	builder.must("go", "install", "./cmd/runner")
 	// Without -trimpath, the packages that are compiled already serve.
 	platform := runtime.GOOS + "-" + runtime.GOARCH
-	builder.must("make", "dist", "PLATFORMS="+platform, "DIST="+p.path("dist"), "VERSION=v1.2.3", "DISTFLAGS=")
+	builder.must("make", "binaries", "RELEASE_GO=local", "PLATFORMS="+platform, "DIST="+p.path("dist"), "VERSION=v1.2.3", "DISTFLAGS=")
 	released := p.path("dist/runner-" + platform)
 	require.Contains(t, p.must("sh", "-c", "cd dist && sha256sum -c SHA256SUMS"), platform+": OK")
 	require.Contains(t, p.must(released, "version"), "runner v1.2.3 ")

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Gets the programs that are not on PATH into .lab/, without root.
-#   tools.sh demo | test | bench | settings | lint | vm
+#   tools.sh demo | test | bench | settings | lint | vm | dist
 set -eu
 lab=$(cd "$(dirname "$0")/.." && pwd)/.lab
 PATH=$PATH:/usr/sbin:$lab/tools/bin:$lab/debian/usr/bin:$lab/debian/bin:$lab/debian/usr/sbin
@@ -10,7 +10,7 @@ conda="etcd=etcd kube-apiserver=kubernetes-server=1.34" debian="" system="go"
 case $1 in
   test | bench)
     conda="$conda kubectl=kubernetes-client=1.34 kubeadm=kubernetes-node=1.34 ansible-playbook=ansible sshd=openssh ssh-keygen=openssh"
-    conda="$conda kube-controller-manager=kubernetes-server=1.34 helm=kubernetes-helm"
+    conda="$conda kube-controller-manager=kubernetes-server=1.34 helm=kubernetes-helm nvim=nvim"
     debian="busybox=busybox-static docker-registry=docker-registry dash=dash getfattr=attr"
     [ "$1" = bench ] || system="$system buildah"
     ;;
@@ -24,6 +24,7 @@ case $1 in
     [ -x "$lab/previous/bin/kubeadm" ] || micromamba create -q -y -p "$lab/previous" --override-channels -c conda-forge \
       kubernetes-server=1.33.4 kubernetes-node=1.33.4 kubernetes-client=1.33.4
     ;;
+  dist) conda="syft=syft go-md2man=go-md2man" system="go dpkg-deb=dpkg rpmbuild=rpm" ;;
   lint) conda="golangci-lint=golangci-lint shellcheck=shellcheck" ;;
 esac
 
