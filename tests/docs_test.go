@@ -71,7 +71,10 @@ func runExample(t *testing.T, p *project, e example) {
 		for _, task := range regexp.MustCompile(`\S+ : .*\]`).FindAllString(shown, -1) {
 			require.Contains(t, out, task)
 		}
-	case (e.language == "mermaid" || e.language == "text") && strings.HasSuffix(t.Name(), "architecture.md"):
+	case e.language == "mermaid" || e.language == "text": // a picture, or recorded output that needs a mistake or another cluster
+	case e.language == "lua":
+		p.write("example.lua", e.text)
+		p.must("nvim", "--headless", "--clean", "-n", "-l", "example.lua")
 	case e.language == "json":
 		checkEventsExample(t, p, e.text)
 	default:
@@ -97,10 +100,13 @@ func checkVariablesExample(t *testing.T, p *project, text string) {
 // shellForExamples tones down the commands that would need the network or real nodes, and that other tests run in full.
 const shellForExamples = `set -e
 docker() { :; }
+go() { :; }
 make() { command make --dry-run -C "$REPO" "$@"; }
 runner() {
   case "$*" in
     images*--*) command runner "$@" --help ;;
+    *"-i mycluster"*builtin:*) for playbook; do :; done; command runner validate -i mycluster "$playbook" ;;
+    *"-i mycluster"*) command runner "$@" --help ;;
     *confirm=true*) command runner validate -i nodes.ini "$@" ;;
     *--detailed-exitcode*) command runner "$@" || [ $? = 3 ] ;;
     *) command runner "$@" ;;
@@ -110,6 +116,7 @@ runner() {
 
 func runShellExample(t *testing.T, p *project, text string) {
 	p.write("nodes.ini", "[kube_node]\nworker3\n")
+	p.write("mycluster/hosts.ini", "[kube_control_plane]\nnode1\n")
 	withRepo := &project{t, p.dir, append(slices.Clone(p.env), "REPO="+lab.Root())}
 	withRepo.must("sh", "-c", shellForExamples+text)
 }

@@ -15,6 +15,7 @@ kosmos_enabled: false
 
 # Create the cluster with kubeadm, and join the hosts that are new.
 kube_bootstrap: false
+# kube_network_plugin: flannel
 
 # Take every image from your own registry; "runner images --mirror" fills it.
 # image_registry: registry.example/mirror
