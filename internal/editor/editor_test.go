@@ -66,8 +66,11 @@ func TestWhatMayStandAtTheCursor(t *testing.T) {
 }
 
 func TestDefinitionsOutliveAMistake(t *testing.T) {
-	const text = "play \"p\" {\nhosts = \"all\"\ntask \"t\" {\nping {}\nregister = \"pinged\"\n}\ntask \"u\" {\ndebug { msg = [pinged.failed, site.name] }\n}\n}\n"
-	w, dir := newWorkspace(t, fstest.MapFS{"inventory/hosts": {Data: []byte("a\n")}, "inventory/group_vars/all.yml": {Data: []byte("site:\n  name: a\n")}})
+	const text = "play \"p\" {\nhosts = \"all\"\ntask \"t\" {\nping {}\nregister = \"pinged\"\n}\n" +
+		"task \"u\" {\ndebug { msg = [pinged.failed, site.name] }\n}\n}\n"
+	w, dir := newWorkspace(t, fstest.MapFS{
+		"inventory/hosts": {Data: []byte("a\n")}, "inventory/group_vars/all.yml": {Data: []byte("site:\n  name: a\n")},
+	})
 	file := dir + "/site.hcl"
 	w.Open(file, text)
 	assert.Empty(t, w.Check(t.Context()))

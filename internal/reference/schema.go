@@ -78,9 +78,13 @@ func schemaOf(t schema.Type) *jsonSchema {
 	case schema.TupleKind:
 		return &jsonSchema{Type: []string{"array", "string", "null"}, Pattern: computed, MaxItems: new(len(t.Elements))}
 	case schema.ListKind, schema.SetKind:
-		return &jsonSchema{Type: []string{"array", "object", "string", "null"}, Pattern: computed, MaxKeys: new(0), Items: schemaOf(t.Elements[0])}
+		return &jsonSchema{
+			Type: []string{"array", "object", "string", "null"}, Pattern: computed, MaxKeys: new(0), Items: schemaOf(t.Elements[0]),
+		}
 	}
-	s := &jsonSchema{Type: []string{"object", "array", "string", "null"}, Pattern: computed, MaxItems: new(0), Others: json.RawMessage("false")}
+	s := &jsonSchema{
+		Type: []string{"object", "array", "string", "null"}, Pattern: computed, MaxItems: new(0), Others: json.RawMessage("false"),
+	}
 	if t.Kind == schema.MapKind {
 		s.Others, _ = json.Marshal(schemaOf(t.Elements[0]))
 		return s

@@ -40,7 +40,9 @@ func TestTheSchemaTakesWhatRolesTake(t *testing.T) {
 			assert.NoError(t, validate(string(text)), file)
 		}
 	}
-	for _, text := range []string{`metallb_enabled: "yes"`, `metallb_config: "{{ mine }}"`, `metallb_port: "7472"`, `my_own: [1]`, `metallb_config:`} {
+	for _, text := range []string{
+		`metallb_enabled: "yes"`, `metallb_config: "{{ mine }}"`, `metallb_port: "7472"`, `my_own: [1]`, `metallb_config:`,
+	} {
 		assert.NoError(t, validate(text), text)
 	}
 	for _, text := range []string{

@@ -11,6 +11,7 @@ import (
 
 	"github.com/runner/runner/internal/jinja/filters"
 	"github.com/runner/runner/internal/jinja/lookups"
+	"github.com/runner/runner/internal/python"
 )
 
 func namesOf(items []Item) (names []string) {
@@ -20,6 +21,11 @@ func namesOf(items []Item) (names []string) {
 	return names
 }
 
+func lacking(items []Item, table python.Table) []string {
+	described := namesOf(items)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(table)), func(name string) bool { return slices.Contains(described, name) })
+}
+
 func TestEveryWordHasItsLine(t *testing.T) {
 	const advice = "add or remove its line in internal/reference/words"
 	library := filters.Ansible.Library()
@@ -27,8 +33,8 @@ func TestEveryWordHasItsLine(t *testing.T) {
 	assert.ElementsMatch(t, append(functions, "can", "defined", "try"), namesOf(Functions()), advice)
 	assert.ElementsMatch(t, slices.Collect(maps.Keys(lookups.Table())), namesOf(Lookups()), advice)
 	// The evaluator has a few of its own.
-	assert.Subset(t, namesOf(Filters()), slices.Collect(maps.Keys(library.Filters)), advice)
-	assert.Subset(t, namesOf(Tests()), slices.Collect(maps.Keys(library.Tests)), advice)
+	assert.Empty(t, lacking(Filters(), library.Filters), advice)
+	assert.Empty(t, lacking(Tests(), library.Tests), advice)
 	for _, fact := range Facts() {
 		assert.NotEmpty(t, fact.Doc, "%s: %s", fact.Name, advice)
 	}
@@ -39,7 +45,7 @@ func isOfOneRole(name string) bool { return strings.HasPrefix(name, "kubeadm_") 
 
 func TestFind(t *testing.T) {
 	for name, want := range map[string][]string{
-		"file":                       {"file", "A function:", "A Jinja test:", "An Ansible lookup:"},
+		"file":                       {"file", "A function:", "A Jinja test:", "An Ansible lookup:", "A keyword:"},
 		"ansible.builtin.selectattr": {"A Jinja filter:"},
 		"os_family":                  {"A fact:"},
 		"changed_when":               {"A keyword:"},
