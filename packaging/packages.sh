@@ -27,10 +27,11 @@ sed 1,3d "$work/commands.md" | cat "$root/packaging/runner.1.md" - | go-md2man >
 gzip -9n man/man1/runner.1
 install -m 644 "$root/LICENSE" doc/runner/copyright
 
-for binary in "$dist"/runner-*; do
+cd "$dist"
+for binary in runner-*; do
   SYFT_CHECK_FOR_APP_UPDATE=false syft scan -q "file:$binary" --source-name runner --source-version "$version" \
     -o "cyclonedx-json=$binary.cdx.json"
-  case ${binary##*/} in
+  case $binary in
     runner-linux-amd64) machine=x86_64 ;;
     runner-linux-arm64) machine=aarch64 ;;
     *) continue ;;

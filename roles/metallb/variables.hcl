@@ -322,7 +322,8 @@ variable "kube_proxy_mode" {
 }
 
 variable "matallb_auto_assign" {
-  default = null
+  description = "From older Kubesprays. It is refused: use metallb_config."
+  default     = null
 
   validation {
     condition     = matallb_auto_assign == null
@@ -331,7 +332,8 @@ variable "matallb_auto_assign" {
 }
 
 variable "metallb_ip_range" {
-  default = null
+  description = "From older Kubesprays. It is refused: use metallb_config."
+  default     = null
 
   validation {
     condition     = metallb_ip_range == null
@@ -340,8 +342,9 @@ variable "metallb_ip_range" {
 }
 
 variable "metallb_peers" {
-  default   = null
-  sensitive = ["*.password"]
+  description = "From older Kubesprays. It is refused: use metallb_config."
+  default     = null
+  sensitive   = ["*.password"]
 
   validation {
     condition     = metallb_peers == null
@@ -350,7 +353,8 @@ variable "metallb_peers" {
 }
 
 variable "metallb_additional_address_pools" {
-  default = null
+  description = "From older Kubesprays. It is refused: use metallb_config."
+  default     = null
 
   validation {
     condition     = metallb_additional_address_pools == null
@@ -359,7 +363,8 @@ variable "metallb_additional_address_pools" {
 }
 
 variable "metallb_protocol" {
-  default = null
+  description = "From older Kubesprays. It has no effect."
+  default     = null
 
   validation {
     warning       = true
@@ -369,7 +374,8 @@ variable "metallb_protocol" {
 }
 
 variable "metallb_pool_name" {
-  default = null
+  description = "From older Kubesprays. It has no effect."
+  default     = null
 
   validation {
     warning       = true
@@ -379,7 +385,8 @@ variable "metallb_pool_name" {
 }
 
 variable "metallb_limits_cpu" {
-  default = null
+  description = "From older Kubesprays. It has no effect."
+  default     = null
 
   validation {
     warning       = true
@@ -389,7 +396,8 @@ variable "metallb_limits_cpu" {
 }
 
 variable "metallb_limits_mem" {
-  default = null
+  description = "From older Kubesprays. It has no effect."
+  default     = null
 
   validation {
     warning       = true
@@ -399,7 +407,8 @@ variable "metallb_limits_mem" {
 }
 
 variable "metallb_controller_digest_checksum" {
-  default = null
+  description = "From older Kubesprays. It has no effect."
+  default     = null
 
   validation {
     warning       = true
@@ -409,7 +418,8 @@ variable "metallb_controller_digest_checksum" {
 }
 
 variable "metallb_speaker_digest_checksum" {
-  default = null
+  description = "From older Kubesprays. It has no effect."
+  default     = null
 
   validation {
     warning       = true
@@ -419,7 +429,8 @@ variable "metallb_speaker_digest_checksum" {
 }
 
 variable "metallb" {
-  default = null
+  description = "From older Kubesprays. It has no effect."
+  default     = null
 
   validation {
     warning       = true

@@ -128,7 +128,8 @@ variable "metrics_server_nodeselector" {
 }
 
 variable "metrics_server_cpu" {
-  default = null
+  description = "From older Kubesprays. It has no effect."
+  default     = null
 
   validation {
     warning       = true
@@ -138,7 +139,8 @@ variable "metrics_server_cpu" {
 }
 
 variable "metrics_server_memory" {
-  default = null
+  description = "From older Kubesprays. It has no effect."
+  default     = null
 
   validation {
     warning       = true
@@ -148,7 +150,8 @@ variable "metrics_server_memory" {
 }
 
 variable "metrics_server_resizer" {
-  default = null
+  description = "From older Kubesprays. It has no effect."
+  default     = null
 
   validation {
     warning       = true
@@ -167,7 +170,8 @@ variable "metrics_server_resizer" {
 }
 
 variable "metrics_server_memory_per_node" {
-  default = null
+  description = "From older Kubesprays. It has no effect."
+  default     = null
 
   validation {
     warning       = true
@@ -177,7 +181,8 @@ variable "metrics_server_memory_per_node" {
 }
 
 variable "metrics_server_min_cluster_size" {
-  default = null
+  description = "From older Kubesprays. It has no effect."
+  default     = null
 
   validation {
     warning       = true
@@ -187,7 +192,8 @@ variable "metrics_server_min_cluster_size" {
 }
 
 variable "metrics_server_digest_checksum" {
-  default = null
+  description = "From older Kubesprays. It has no effect."
+  default     = null
 
   validation {
     warning       = true
