@@ -18,8 +18,13 @@ func (l *Library) Index() string {
 		for _, name := range part.names {
 			entry, _ := l.Entry(name)
 			first, _, _ := strings.Cut(entry.Summary, ". ")
-			summary := wrap(strings.TrimSuffix(first, "."), strings.Repeat(" ", 23))
-			fmt.Fprintf(&b, "  %-20s %s\n", name, strings.TrimSpace(summary))
+			const column = 18
+			summary := wrap(strings.TrimSuffix(first, "."), strings.Repeat(" ", column))
+			if label := "  " + name + " "; len(label) > column {
+				fmt.Fprintf(&b, "  %s\n%s\n", name, summary)
+			} else {
+				fmt.Fprintf(&b, "%s%s\n", label, summary[min(len(label), len(summary)):])
+			}
 		}
 		b.WriteString("\n")
 	}
