@@ -89,7 +89,7 @@ lint:
 	go vet ./...
 	golangci-lint run
 	shellcheck internal/transport/shell.sh internal/host/facts.sh tests/system/build.sh tests/system/testdata/offer.sh tests/tools.sh tests/vm/build.sh .ci/run
-	shellcheck roles/kubeadm/clean/files/*.sh roles/kubeadm/processes/files/*.sh packaging/packages.sh
+	shellcheck roles/kubeadm/files/*.sh roles/kubeadm/clean/files/*.sh roles/kubeadm/processes/files/*.sh packaging/packages.sh
 
 vulncheck:
 	$(RELEASE_ENV) go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 $(VULNFLAGS) ./...
