@@ -27,7 +27,9 @@ func TestINIFileAndAssembleSameAsAnsible(t *testing.T) {
 		}
 		return a["path"] != "ROOT/new/file" // Ansible makes the folder of a file that it then leaves out.
 	})
-	g.add("ini_file", 2, choices{"path": inRoot("link"), "option": {"a"}, "value": {"9"}, "follow": {true, false}, "mode": {"0640"}})
+	for _, follow := range []bool{true, false} {
+		g.add("ini_file", 1, choices{"path": inRoot("link"), "option": {"a"}, "value": {"9"}, "follow": {follow}, "mode": {"0640"}})
+	}
 	g.add("assemble", 8, choices{
 		"src": inRoot("parts parts parts ini"), "dest": inRoot("new cut"), "delimiter": {nil, "# -", `\n\t-\n`}, "regexp": {nil, `\.conf$`},
 		"ignore_hidden": {nil, true}, "mode": {nil, "0600"},

@@ -52,7 +52,8 @@ func iniFileModule() *module.Module {
 func planINI(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 	how := fileplan.WritingOf(c.Args)
 	how.ReplaceLink = !c.Args.Bool("follow")
-	at, err := fileplan.Locate(ctx, c, c.Args.String("path"), !how.ReplaceLink)
+	// As in Ansible, the result describes a link itself, also with follow.
+	at, err := fileplan.Locate(ctx, c, c.Args.String("path"), false)
 	err = cmp.Or(err, fileplan.PlanEdit(ctx, c, &plan, c.Args.String("path"), c.Args.Bool("create"), how,
 		keepingCRLF(c.Args, func(text string) (edited string, _ error) {
 			edited, plan.Msg = newINIEdit(c.Args).apply(text)
