@@ -65,7 +65,7 @@ func (l *Library) Schema(roles ...string) (string, error) {
 // schemaOf takes what schema.Type.Conform does. So anything may be Jinja or a vault, and a boolean may be spelt yes.
 func schemaOf(t schema.Type) *jsonSchema {
 	const computed = `\{[{%]|^\s*\$ANSIBLE_VAULT`
-	const boolean = `^\s*([Tt]rue|TRUE|[Ff]alse|FALSE|[Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF|[YyNnTtFf01])\s*$|`
+	const boolean = `^\s*(true|True|TRUE|false|False|FALSE|[Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF|[YyNnTtFf01])\s*$|`
 	switch t.Kind {
 	case schema.AnyKind:
 		return &jsonSchema{}

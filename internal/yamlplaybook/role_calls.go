@@ -52,7 +52,7 @@ func (l *Loader) includeRole(node *value.Node, a action, at place) *playbook.Ste
 }
 
 // ofRole makes the include one of a role. Its target is its options, as JSON.
-func (i *includer) ofRole(apply *value.Node) *includer {
+func (i *includer) ofRole(apply *value.Node) {
 	l := i.Loader
 	i.fill = func(target string, at place, into *playbook.Included) {
 		options, err := value.FromJSON(target)
@@ -63,7 +63,6 @@ func (i *includer) ofRole(apply *value.Node) *includer {
 		at.roleTargets = append(slices.Clip(at.roleTargets), target)
 		into.Steps = l.applying(apply, at, func(at place) []*playbook.Step { return l.callRole(options, i.step, l.Settings.PublicRoles, at) })
 	}
-	return i
 }
 
 // callRole reads the role that the step by imports or includes.
