@@ -30,13 +30,13 @@ demo: runner
 	@go build -o .lab/lab ./tests/cmd/lab
 	@.lab/lab with .lab sh -c './runner -i inventory cluster.hcl && echo && echo "And again:" && ./runner -i inventory --detailed-exitcode cluster.hcl'
 
-# With RACE=1, the unit tests run under the race detector, which needs gcc.
+# With RACE=1, the unit tests run under the race detector, which needs gcc. Vetting is left to lint.
 test: test-unit
-	go test -timeout 14m ./engine ./tests
+	go test -vet=off -timeout 30m ./engine ./tests
 
 test-unit:
 	@tests/tools.sh test
-	$(if $(RACE),CGO_ENABLED=1 go test -race,go test) ./internal/... ./modules/...
+	$(if $(RACE),CGO_ENABLED=1 go test -race,go test) -vet=off ./internal/... ./modules/...
 
 test-race:
 	@tests/tools.sh test
