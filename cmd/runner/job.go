@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/runner/runner/internal/project"
+	"github.com/runner/runner/internal/report"
 	"github.com/runner/runner/internal/scaffold"
 )
 
@@ -19,11 +21,14 @@ func jobCommand() *cobra.Command {
 	var job scaffold.Job
 	const short = "Print a Kubernetes Indexed Job that runs a playbook in shards"
 	cmd := playbookCommand(&f, "job", short, func(cmd *cobra.Command, r *project.Project) (err error) {
-		job.Inventories, job.Playbook = f.Inventories, f.Playbook
+		job.Inventories, job.Playbook, job.FilesRead, job.Config = f.Inventories, f.Playbook, r.FilesRead(), r.ConfigFile()
 		if job.Args, err = f.jobArgs(r); err != nil {
 			return err
 		}
-		text, err := job.Manifest()
+		text, leftOut, err := job.Manifest()
+		for _, name := range leftOut {
+			fmt.Fprintln(os.Stderr, report.Safe("Warning: the run reads "+name+", which the pods will not have. Move it beside the playbook."))
+		}
 		if err == nil {
 			_, err = cmd.OutOrStdout().Write(text)
 		}

@@ -42,6 +42,14 @@ func (p *Project) FilesRead() (names []string) {
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
+// ConfigFile is the ansible.cfg that applies, or "".
+func (p *Project) ConfigFile() string {
+	if p.settings == nil {
+		return ""
+	}
+	return p.settings.File
+}
+
 // portable gives a file below the working folder a name that is the same in another checkout.
 func portable(name string) string {
 	absolute, errName := filepath.Abs(name)

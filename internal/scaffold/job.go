@@ -1,13 +1,9 @@
 package scaffold
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,6 +23,9 @@ type Job struct {
 	SSHSecret   string
 	Inventories []string
 	Playbook    string
+	// FilesRead is what the playbook was seen to need, and Config the ansible.cfg among those.
+	FilesRead []string
+	Config    string
 	// Args is the flags to pass on.
 	Args []string
 }
@@ -39,11 +38,13 @@ const (
 var notInKey = regexp.MustCompile(`[^-._a-zA-Z0-9]`)
 
 // Manifest returns the Job as YAML, after comments that say how to make the Secrets that it mounts.
-func (j Job) Manifest() ([]byte, error) {
-	files, args, err := j.layout()
-	if err != nil {
-		return nil, err
+// leftOut lists the files that the pods will not have.
+func (j Job) Manifest() (text []byte, leftOut []string, err error) {
+	pod := j.files()
+	if pod.err != nil {
+		return nil, nil, pod.err
 	}
+	files := pod.sources
 	work := map[string]any{"name": "work", "persistentVolumeClaim": map[string]any{"claimName": j.Claim, "readOnly": true}}
 	create := "# kubectl create secret generic "
 	if j.Namespace != "" {
@@ -66,63 +67,25 @@ func (j Job) Manifest() ([]byte, error) {
 	}
 	header = strings.ReplaceAll(header, "\n", " ") + "\n" + create + j.SSHSecret +
 		" --from-file=key=KEY --from-file=known_hosts=KNOWN_HOSTS\n"
-	text, err := kube.Marshal(j.object(work, args))
-	return append([]byte(header), text...), err
+	text, err = kube.Marshal(j.object(work, pod))
+	return append([]byte(header), text...), pod.leftOut, err
 }
 
-// layout maps each file's place in the pod to its place here, and returns the arguments that name them there.
-func (j Job) layout() (files map[string]string, args []string, err error) {
-	files = map[string]string{}
-	add := func(from, to string) {
-		err = errors.Join(err, filepath.WalkDir(from, func(name string, entry fs.DirEntry, err error) error {
-			if rest, _ := filepath.Rel(from, name); err == nil && !entry.IsDir() {
-				files[path.Join(to, rest)] = name
-			} else if errors.Is(err, fs.ErrNotExist) {
-				return nil
-			}
-			return err
-		}))
-	}
-	with := func(file, to string, beside ...string) string {
-		add(file, path.Join(to, filepath.Base(file)))
-		for _, name := range beside {
-			add(filepath.Join(filepath.Dir(file), name), path.Join(to, name))
-		}
-		return path.Join(workDir, to, filepath.Base(file))
-	}
-	for i, name := range j.Inventories {
-		to := strings.TrimSuffix(fmt.Sprintf("inventory-%d", i), "-0")
-		if info, statErr := os.Stat(name); statErr == nil && info.IsDir() {
-			add(name, to)
-			name = path.Join(workDir, to)
-		} else if statErr == nil {
-			name = with(name, to, "group_vars", "host_vars")
-		}
-		args = append(args, "-i", name)
-	}
-	book := j.Playbook
-	if !source.IsBuiltin(book) {
-		beside := []string{"roles", "templates", "files", "group_vars", "host_vars"}
-		entries, _ := os.ReadDir(filepath.Dir(book))
-		for _, entry := range entries {
-			if slices.Contains([]string{".hcl", ".j2", ".tpl"}, filepath.Ext(entry.Name())) {
-				beside = append(beside, entry.Name())
-			}
-		}
-		book = with(book, "playbook", beside...)
-	}
-	return files, slices.Concat(args, j.Args, []string{book}), err
-}
-
-func (j Job) object(work map[string]any, args []string) *kube.Object {
+func (j Job) object(work map[string]any, pod *podFiles) *kube.Object {
 	all := []any{
 		"--shard", fmt.Sprintf("$(JOB_COMPLETION_INDEX)/%d", j.Shards), "--private-key", sshDir + "/key",
 		"--known-hosts", sshDir + "/known_hosts",
 	}
-	for _, arg := range args {
+	for _, arg := range slices.Concat(pod.args, j.Args, []string{pod.playbook}) {
 		all = append(all, strings.ReplaceAll(arg, "$", "$$"))
 	}
 	type object = map[string]any
+	env := []any{object{"name": "JOB_COMPLETION_INDEX", "valueFrom": object{
+		"fieldRef": object{"fieldPath": "metadata.annotations['batch.kubernetes.io/job-completion-index']"},
+	}}}
+	if pod.config != "" {
+		env = append(env, object{"name": "ANSIBLE_CONFIG", "value": strings.ReplaceAll(pod.config, "$", "$$")})
+	}
 	job := &kube.Object{Object: object{
 		"apiVersion": "batch/v1", "kind": "Job", "metadata": object{"name": j.Name},
 		"spec": object{
@@ -139,10 +102,7 @@ func (j Job) object(work map[string]any, args []string) *kube.Object {
 					"seccompProfile": object{"type": "RuntimeDefault"},
 				},
 				"containers": []any{object{
-					"name": "runner", "image": j.Image, "args": all,
-					"env": []any{object{"name": "JOB_COMPLETION_INDEX", "valueFrom": object{
-						"fieldRef": object{"fieldPath": "metadata.annotations['batch.kubernetes.io/job-completion-index']"},
-					}}},
+					"name": "runner", "image": j.Image, "args": all, "env": env,
 					"securityContext": object{
 						"allowPrivilegeEscalation": false, "readOnlyRootFilesystem": true, "capabilities": object{"drop": []any{"ALL"}},
 					},
