@@ -2,8 +2,6 @@ package tests
 
 import (
 	"fmt"
-	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -11,42 +9,17 @@ import (
 	"github.com/runner/runner/tests/lab"
 )
 
-// The image is built and run with buildah, which needs no engine. Stand-ins take the place of the two base images.
 func TestContainer(t *testing.T) {
 	t.Parallel()
-	_, err := exec.LookPath("buildah")
-	require.NoError(t, err, "install buildah")
 	p, _ := addOn(t, "inventory")
-	p.env = append(p.env, "BUILDAH_ISOLATION=chroot")
+	store := lab.ImageStore(p.path("images"))
 	buildah := func(args ...string) string {
-		return strings.TrimSpace(p.must("buildah", append([]string{"--root", p.path("storage"), "--runroot",
-			p.path("run"), "--storage-driver", "vfs"}, args...)...))
-	}
-	defer buildah("rmi", "--all", "--force")
-	busybox, err := lab.Tool("busybox")
-	require.NoError(t, err)
-	p.must("sh", "-c", "mkdir -p base/bin base/tmp && cp "+busybox+" base/bin/sh")
-	base := buildah("from", "scratch")
-	buildah("copy", base, "base", "/")
-	buildah("config", "--env", "PATH=/bin:/goroot/bin", base)
-	buildah("commit", base, "stand-in")
-
-	// The same paths inside as outside let the build use this machine's Go caches.
-	build := []string{"build", "--pull-never", "--build-arg", "GO_IMAGE=stand-in", "--build-arg", "BASE_IMAGE=stand-in", "-t", "runner"}
-	config := []string{"config", "--env", "GOPROXY=off", "--env", "GOFLAGS=-mod=mod"}
-	for _, name := range []string{"GOROOT", "GOMODCACHE", "GOCACHE"} {
-		out, err := exec.Command("go", "env", name).Output()
+		out, err := store.Buildah(args...)
 		require.NoError(t, err)
-		dir := strings.TrimSpace(string(out))
-		build = append(build, "-v", dir+":"+dir)
-		config = append(config, "--env", name+"="+dir)
-		if name == "GOROOT" {
-			config = append(config, "--env", "PATH=/bin:"+dir+"/bin")
-		}
+		return out
 	}
-	buildah(append(config, base)...)
-	buildah("commit", base, "stand-in")
-	buildah(append(build, lab.Root())...)
+	require.NoError(t, store.BuildRunner("runner"))
+	defer buildah("rmi", "--all", "--force")
 	require.Equal(t, "[/runner]", buildah("inspect", "--type", "image", "--format", "{{.OCIv1.Config.Entrypoint}}", "runner"))
 
 	container := buildah("from", "--pull-never", "runner")

@@ -5,7 +5,6 @@ package live
 import (
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,10 +30,9 @@ func (p *project) archive(image string) string {
 		require.FileExists(p.t, filepath.Join(dir, name), "LIVE_IMAGES lacks %s", image)
 		return filepath.Join(dir, name)
 	}
-	store := []string{"--root", p.path("store"), "--runroot", p.path("run"), "--storage-driver", "vfs"}
 	for _, step := range [][]string{{"pull", "--arch", "amd64", image}, {"push", image, "docker-archive:" + p.path(name) + ":" + image}} {
-		out, err := exec.Command("buildah", slices.Concat(store, step)...).CombinedOutput()
-		require.NoError(p.t, err, "%s\nWhere nothing can be pulled, set LIVE_IMAGES to a folder that holds %s.", out, name)
+		_, err := lab.ImageStore(p.path("store")).Buildah(step...)
+		require.NoError(p.t, err, "Where nothing can be pulled, set LIVE_IMAGES to a folder that holds %s.", name)
 	}
 	return p.path(name)
 }
@@ -45,14 +43,17 @@ func (c *cluster) loadImages(images ...string) { c.loadImagesInto(c.node, images
 func (c *cluster) loadImagesInto(guest *lab.Guest, images ...string) {
 	present := strings.Fields(c.on(guest, "ctr -n k8s.io images list -q"))
 	for _, image := range images {
-		if slices.Contains(present, image) {
-			continue
+		if !slices.Contains(present, image) {
+			c.importArchive(guest, c.archive(image))
 		}
-		file, err := os.Open(c.archive(image))
-		require.NoError(c.t, err)
-		_, err = guest.Run("ctr -n k8s.io images import -", file)
-		require.NoError(c.t, errors.Join(err, file.Close()))
 	}
+}
+
+func (c *cluster) importArchive(guest *lab.Guest, archive string) {
+	file, err := os.Open(archive)
+	require.NoError(c.t, err)
+	_, err = guest.Run("ctr -n k8s.io images import -", file)
+	require.NoError(c.t, errors.Join(err, file.Close()))
 }
 
 // retag gives the needed images with this word in their names the tag "edited" too, and returns the setting that asks for it.
