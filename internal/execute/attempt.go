@@ -70,8 +70,11 @@ func (a *attempt) planAndAct(decide decideFunc) task.Outcome {
 		edit := a.lockEdits(plan)
 		defer edit.unlock()
 		// What was seen ahead of time, or before another host's edit, is good enough to do nothing, never to change or fail.
-		if a.session.Reused || edit.madeSince(started) {
+		overtaken := edit.madeSince(started)
+		if overtaken {
 			a.session.Forget()
+		}
+		if overtaken || a.session.Distrust() {
 			plan, err = decide(a.ctx, a.call)
 		}
 	}

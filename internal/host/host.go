@@ -67,8 +67,8 @@ type Session struct {
 	// Pretending makes looks see what a check would have changed.
 	Pretending bool
 
-	// Reused says that a finding came from before this task began.
-	Reused bool
+	// reused lists the probes that were answered from before this task began.
+	reused []transport.Probe
 	// own holds what this task has asked itself, which changes on other hosts do not outdate.
 	own map[transport.Probe]transport.Finding
 	// distrusts says that only those count. asked says that the task has added to the machine's findings.

@@ -39,7 +39,14 @@ func (s *Session) cached(probe transport.Probe) (transport.Finding, bool) {
 }
 
 // Forget makes this session ask the host again, whatever was found before.
-func (s *Session) Forget() { s.Reused, s.own, s.distrusts = false, nil, true }
+func (s *Session) Forget() { s.reused, s.own, s.distrusts = nil, nil, true }
+
+// Distrust makes only those findings count that this session has asked for itself. It reports whether others were used.
+func (s *Session) Distrust() (reused bool) {
+	reused = len(s.reused) > 0
+	s.reused, s.distrusts = nil, true
+	return reused
+}
 
 // Look answers a probe, in at most one round trip.
 func (s *Session) Look(ctx context.Context, probe transport.Probe) (transport.Finding, error) {
@@ -57,15 +64,15 @@ func (s *Session) look(ctx context.Context, probe transport.Probe, others ...tra
 		return finding, finding.Err
 	}
 	if finding, ok := s.cached(probe); ok && finding.Err == nil {
-		s.Reused = true
+		s.reused = append(s.reused, probe)
 		return finding, nil
 	}
-	probes := append([]transport.Probe{probe}, others...)
+	// A change will want the reused findings afresh, and here they cost no round trip.
+	probes := slices.Concat([]transport.Probe{probe}, others, s.notAsked(s.reused))
 	if s.Ahead != nil {
-		probes = append(probes, slices.DeleteFunc(s.Ahead(), func(p transport.Probe) bool {
+		probes = append(probes, slices.DeleteFunc(s.notAsked(s.Ahead()), func(p transport.Probe) bool {
 			_, known := s.cached(p)
-			_, asked := s.own[p]
-			return known || asked || p.Kind != transport.QueryProbe && strings.Contains(p.Subject, "\x00")
+			return known || p.Kind != transport.QueryProbe && strings.Contains(p.Subject, "\x00")
 		})...)
 	}
 	found, err := s.lookAll(ctx, probes)
@@ -77,6 +84,10 @@ func (s *Session) look(ctx context.Context, probe transport.Probe, others ...tra
 		return transport.Finding{}, err
 	}
 	return found[probe], found[probe].Err
+}
+
+func (s *Session) notAsked(probes []transport.Probe) []transport.Probe {
+	return slices.DeleteFunc(slices.Clone(probes), func(p transport.Probe) bool { _, asked := s.own[p]; return asked })
 }
 
 func (s *Session) lookAll(ctx context.Context, probes []transport.Probe) (found map[transport.Probe]transport.Finding, err error) {

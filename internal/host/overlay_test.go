@@ -118,11 +118,33 @@ func TestFindingsLastUntilSomethingMayHaveChanged(t *testing.T) {
 		s := &Session{Machine: first.Machine}
 		found, err := s.Look(t.Context(), statProbe(file))
 		require.NoError(t, err)
-		return found.Info.Exists, s.Reused
+		return found.Info.Exists, s.Distrust()
 	}
 	require.Equal(t, "false false", fmt.Sprint(exists()))
 	require.NoError(t, os.WriteFile(file, nil, 0o600))
 	require.Equal(t, "false true", fmt.Sprint(exists()))
 	first.clock.Tick()
 	require.Equal(t, "true false", fmt.Sprint(exists()))
+}
+
+func TestAReusedFindingIsAskedAgainWithTheNextLook(t *testing.T) {
+	earlier, dir := localSession(t, false), t.TempDir()
+	file := statProbe(dir + "/file")
+	exists := func(s *Session) bool {
+		found, err := s.Look(t.Context(), file)
+		require.NoError(t, err)
+		return found.Info.Exists
+	}
+	require.False(t, exists(earlier))
+	require.NoError(t, os.WriteFile(file.Subject, nil, 0o600))
+
+	s := &Session{Machine: earlier.Machine}
+	require.False(t, exists(s))
+	_, err := s.Look(t.Context(), statProbe(dir+"/other"))
+	require.NoError(t, err)
+	require.NoError(t, os.Remove(file.Subject))
+	require.True(t, s.Distrust())
+	require.True(t, exists(s), "the answer is that of the second round trip, and takes no third")
+	s.Forget()
+	require.False(t, exists(s))
 }
