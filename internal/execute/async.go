@@ -2,11 +2,11 @@ package execute
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"math"
-	"strings"
+	"math/rand/v2"
+	"os"
 	"time"
 
 	"github.com/runner/runner/internal/module"
@@ -23,7 +23,7 @@ func (a *attempt) runAsync(limit time.Duration, detached bool) task.Outcome {
 	if a.check {
 		return a.planAndAct(m.Plan)
 	}
-	id := "j" + strings.ToLower(rand.Text()[:12])
+	id := fmt.Sprintf("j%d.%d", rand.Int64N(1e12), os.Getpid()) // as Ansible spells it
 	dir, err := a.call.JobDir(a.ctx, id)
 	if err != nil {
 		return a.failure(err)
