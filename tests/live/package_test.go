@@ -1,0 +1,33 @@
+//go:build live
+
+package live
+
+import (
+	"bytes"
+	"os/exec"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/runner/runner/tests/lab"
+)
+
+// TestPackage installs the .deb of a release on the node, and applies the sample from there. The node lacks the add-ons' images.
+func TestPackage(t *testing.T) {
+	dist := t.TempDir()
+	out, err := exec.Command("make", "-C", lab.Root(), "dist", "PLATFORMS=linux-amd64", "VERSION=v1.2.3", "DIST="+dist).CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	files, err := exec.Command("tar", "-c", "-C", dist, "runner_1.2.3_amd64.deb", "-C", lab.Root(), "inventory").Output()
+	require.NoError(t, err)
+
+	c := startCluster(t)
+	_, err = c.node.Run("tar -x && apt-get install -y ./runner_1.2.3_amd64.deb", bytes.NewReader(files))
+	require.NoError(t, err)
+	require.Contains(t, c.on(c.node, "runner version"), "runner v1.2.3 ")
+	require.Regexp(t, `(?s)bash-completion/completions/runner\n.*man1/runner.1.gz`, c.on(c.node, "dpkg --verify runner && dpkg -L runner"))
+
+	const run = "runner -i inventory -e kubeconfig=/etc/kubernetes/admin.conf builtin:cluster.hcl"
+	require.Contains(t, c.on(c.node, run), "created IPAddressPool metallb-system/primary")
+	require.Contains(t, c.on(c.node, run+" --detailed-exitcode"), "changed=0")
+	c.on(c.node, "apt-get purge -y runner && [ ! -e /usr/bin/runner ]")
+}
