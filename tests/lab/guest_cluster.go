@@ -47,7 +47,7 @@ kubeadm_config:
         - &alone {name: leader-elect, value: "false"}
         - {name: node-monitor-grace-period, value: 1h}
         - name: controllers
-          value: "bootstrapsigner,csrapproving,csrsigning,serviceaccount,serviceaccount-token,root-ca-cert-publisher,nodelifecycle,\
+          value: "bootstrapsigner,csrapproving,csrsigning,serviceaccount,serviceaccount-token,root-ca-cert-publisher,nodelifecycle,nodeipam,\
             deployment,replicaset,daemonset,statefulset,job,disruption,endpoint,endpointslice,namespace,garbagecollector"
     scheduler: {extraArgs: [*alone]}
   KubeletConfiguration: {resolvConf: /etc/pods-resolv.conf, runtimeRequestTimeout: 10m, nodeLeaseDurationSeconds: 240}
@@ -85,14 +85,11 @@ func GuestCluster(binDir string) (string, error) {
 	return fmt.Sprintf(guestCluster, binDir, strings.TrimSpace(string(kubeadm)), strings.Fields(string(etcd))[2]), nil
 }
 
-// PrepareNode is a script that gives a guest a bridge as its pod network, and a route to the other guest's.
+// PrepareHost is a script that makes a guest fit to run Kubernetes under emulation.
 // Each switch of tasks costs the emulator its caches, so tasks get long turns and late timers, which new ones inherit.
 // Pods come first for the CPU, since an API server that starts too slowly gives up.
 // CoreDNS does not start without a name server to forward to, so the pods' resolv.conf names the other guest.
-const PrepareNode = `set -e
-own=$(ip -o address | sed -n 's|.* 192\.0\.2\.\([12]\)/24 .*|\1|p') other=$((3 - own))
-printf '[Route]\nDestination=10.233.6%s.0/24\nGateway=192.0.2.%s\n' $((3 + other)) $other >>/etc/systemd/network/20-node$own.network
-ip route replace 10.233.6$((3 + other)).0/24 via 192.0.2.$other
+const PrepareHost = `set -e
 echo KUBELET_EXTRA_ARGS=--housekeeping-interval=5m >/etc/default/kubelet
 (cd /sys/kernel/debug/sched; echo 30000000 >min_granularity_ns; echo 100000000 >latency_ns; echo NO_WAKEUP_PREEMPTION >features)
 for thread in /proc/[0-9]*/task/*; do echo 10000000 >/proc/${thread##*/}/timerslack_ns || true; done 2>/dev/null
@@ -101,5 +98,11 @@ systemctl set-property user.slice CPUWeight=10
 echo 'nameserver 192.0.2.2' >/etc/pods-resolv.conf
 mkdir -p /etc/cni/net.d /etc/lab-dns
 printf '.:53 {\nready :8181\nkubernetes cluster.local in-addr.arpa\n}\n' >/etc/lab-dns/Corefile
+`
+
+// PrepareNode also gives the guest a bridge as its pod network, and a route to the other guest's.
+const PrepareNode = PrepareHost + `own=$(ip -o address | sed -n 's|.* 192\.0\.2\.\([12]\)/24 .*|\1|p') other=$((3 - own))
+printf '[Route]\nDestination=10.233.6%s.0/24\nGateway=192.0.2.%s\n' $((3 + other)) $other >>/etc/systemd/network/20-node$own.network
+ip route replace 10.233.6$((3 + other)).0/24 via 192.0.2.$other
 echo '{"cniVersion": "0.4.0", "name": "lab", "plugins": [{"type": "bridge", "isDefaultGateway": true, "ipMasq": true, "hairpinMode": true,
   "ipam": {"type": "host-local", "subnet": "10.233.6'$((3 + own))'.0/24"}}]}' >/etc/cni/net.d/lab.conflist`

@@ -146,7 +146,7 @@ func (c *cluster) useLastNode() {
 
 func (c *cluster) requireClean(guest *lab.Guest) {
 	left := c.on(guest, "iptables-save; ip6tables-save; ip address; ls /etc/cni/net.d /var/lib/etcd /etc/kubernetes/manifests || true")
-	require.NotRegexp(c.t, "KUBE-|CNI-|cni0|conflist|member|ya?ml|"+endpoint, left)
+	require.NotRegexp(c.t, "KUBE-|CNI-|cni0|FLANNEL|flannel|nodelocaldns|conflist|member|ya?ml|"+endpoint, left)
 }
 
 func (c *cluster) status() (status struct{ Etcd, Roles []struct{ Name string } }) {

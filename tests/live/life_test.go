@@ -123,6 +123,11 @@ func (c *cluster) createAtPreviousVersion() {
 	c.apply()
 	c.logIn(c.node)
 	c.requireNodes("node1 v1.33.4 True\nnode2 v1.33.4 True")
+	c.requirePodsReachEachOther()
+}
+
+// requirePodsReachEachOther starts a pod on each node, and has it call the other by its address and by the Service's name.
+func (c *cluster) requirePodsReachEachOther() {
 	c.create(web)
 	c.await("^2$", "get", "deployment/web", "-o", "jsonpath={.status.readyReplicas}")
 	pod := func(node, field string) string {
