@@ -106,7 +106,7 @@ func (p *project) kubectl(args ...string) string {
 // create applies a manifest of the test's own.
 func (p *project) create(manifest string) {
 	p.t.Helper()
-	p.write("manifest.yaml", manifest)
+	p.write("manifest.yaml", "---\n"+manifest) // kubectl takes a file that starts with a brace for JSON
 	p.kubectl("apply", "--server-side", "--validate=false", "-f", "manifest.yaml")
 }
 

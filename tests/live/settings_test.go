@@ -17,6 +17,7 @@ const kubespraySettings = `
 kube_network_plugin: flannel
 flannel_interface_regexp: '192\\.0\\.2\\.\\d+'
 enable_nodelocaldns: true
+loadbalancer_apiserver_localhost: true
 kube_encrypt_secret_data: true
 kubernetes_audit: true
 auto_renew_certificates: true
@@ -43,6 +44,7 @@ func TestSettings(t *testing.T) {
 	c.requirePodsReachEachOther()
 	require.Contains(t, c.on(c.neighbor, "ip route"), "dev flannel.1")
 	require.Contains(t, c.kubectl("exec", "deployment/web", "--", "busybox", "cat", "/etc/resolv.conf"), "nameserver 169.254.25.10")
+	require.Contains(t, c.on(c.neighbor, "grep server: /etc/kubernetes/kubelet.conf"), "https://127.0.0.1:6443")
 	require.Equal(t, "node/node2", c.kubectl("get", "nodes", "-l", "example.com/rack=node2-rack", "-o", "name"))
 
 	c.kubectl("create", "secret", "generic", "sealed", "--from-literal=key=secret-canary")
