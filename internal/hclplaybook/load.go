@@ -15,7 +15,6 @@ import (
 
 	"github.com/runner/runner/internal/catalog"
 	"github.com/runner/runner/internal/eval"
-	"github.com/runner/runner/internal/hclexpr"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/source"
@@ -37,8 +36,9 @@ type Loader struct {
 	Catalog *catalog.Catalog
 	YAML    func() *yamlplaybook.Loader
 
-	usedYAML bool
-	keywords map[string][]string
+	usedYAML    bool
+	parsedAhead map[string]parsing
+	keywords    map[string][]string
 	// defaults holds the module_defaults of the steps that have any.
 	defaults map[*playbook.Step]*value.Node
 	// including is set, and mu held, while the target of an include is read. plainIncludes holds the targets that are written out.
@@ -111,7 +111,7 @@ func (l *Loader) read(name string, from source.Position, names *namespace, decod
 	if l.tooLarge() {
 		return
 	}
-	body, parser := hclexpr.Parse(name, text, l.Env.FunctionNames())
+	body, parser := l.parse(name, text)
 	if body != nil {
 		l.chain = append(l.chain, name)
 		parser.Locals = names.locals
@@ -137,6 +137,7 @@ func (l *Loader) playbookFile(name string, from source.Position) {
 	again := l.imported[name]
 	l.imported[name] = true
 	l.read(name, from, l.playbookNames(name), func(f *file, body *hclsyntax.Body) {
+		defer l.parseAhead(body)()
 		f.attributes(body, "a playbook")
 		f.typeBlocks(body)
 		for _, block := range body.Blocks {

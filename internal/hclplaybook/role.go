@@ -99,7 +99,7 @@ func (l *Loader) RoleVariables(dir string) *playbook.Variables {
 		return known
 	}
 	variables := &playbook.Variables{}
-	for _, name := range l.variableFiles(dir) {
+	for _, name := range variableFiles(l.Env.Files, dir) {
 		l.read(name, source.Position{}, l.namespace(dir), func(f *file, body *hclsyntax.Body) {
 			f.attributes(body, "variables.hcl")
 			f.typeBlocks(body)
@@ -121,11 +121,11 @@ func (l *Loader) RoleVariables(dir string) *playbook.Variables {
 	return variables
 }
 
-func (l *Loader) variableFiles(dir string) (names []string) {
-	if _, err := l.Env.Files.Stat(source.Join(dir, "variables.hcl")); err == nil {
+func variableFiles(files *source.Files, dir string) (names []string) {
+	if _, err := files.Stat(source.Join(dir, "variables.hcl")); err == nil {
 		names = append(names, source.Join(dir, "variables.hcl"))
 	}
-	entries, _ := l.Env.Files.ReadDir(source.Join(dir, "variables"))
+	entries, _ := files.ReadDir(source.Join(dir, "variables"))
 	for _, entry := range entries {
 		if strings.HasSuffix(entry.Name(), ".hcl") && !strings.HasPrefix(entry.Name(), ".") {
 			names = append(names, source.Join(dir, "variables/"+entry.Name()))
