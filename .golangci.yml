@@ -1,7 +1,6 @@
 version: "2"
 run:
   build-tags: [vm, live, system]
-  timeout: 10m
 linters:
   enable: [bodyclose, depguard, errorlint, misspell, unconvert, unparam, wastedassign]
   settings:
