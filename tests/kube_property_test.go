@@ -43,6 +43,15 @@ func TestPropertyOfClusters(t *testing.T) {
 		})
 	}))
 	t.Run("a check agrees with the run", each(checkPredictions))
+	t.Run("a check refuses a bad change to an object of a new kind", func(t *testing.T) {
+		p := &project{t, p.dir, p.env}
+		step := func(i int, step, n string) contractCase { return clusterStep(i, step, "new-kind", "default", n) }
+		p.write("site.hcl", playOf([]contractCase{step(0, "crd", "1"), step(1, "widget", "1"), step(2, "widget", "2")}, ""))
+		check := p.run("-i", "hosts", "-l", "h1", "site.hcl", "-e", "case=new-kind", "--check")
+		require.Equal(t, "changed", check.tasks[1].Status)
+		require.Equal(t, "ignored", check.tasks[2].Status)
+		require.Contains(t, check.tasks[2].Msg, "size must be at most 1")
+	})
 }
 
 // drawRole returns a role whose objects all stay, but for the one named "old", which needs the variable old.
@@ -120,6 +129,11 @@ var clusterSteps = map[string]string{
 	"cordon": `kube_node { name = "NAME" ; cordon = N == 1 }`,
 }
 
+func clusterStep(i int, step, name, where, n string) contractCase {
+	module := strings.NewReplacer("NAME", name, "WHERE", where, "Namespace", "Namespace", "Node", "Node", "N", n).Replace(clusterSteps[step])
+	return contractCase{name: fmt.Sprint(i, " ", step), module: module + "\nignore_errors = true"}
+}
+
 func checkPredictions(t *rapid.T, p *project, name string) {
 	// A few steps, drawn again and again, meet each other more often than all of them would.
 	related := rapid.SampledFrom([][]string{
@@ -130,10 +144,7 @@ func checkPredictions(t *rapid.T, p *project, name string) {
 	play := func(least, most int) []string {
 		var cases []contractCase
 		for i, step := range rapid.SliceOfN(rapid.SampledFrom(related), least, most).Draw(t, "play") {
-			n := rapid.SampledFrom([]string{"1", "2"}).Draw(t, "n")
-			module := strings.NewReplacer("NAME", name, "WHERE", where, "Namespace", "Namespace", "Node", "Node", "N", n).
-				Replace(clusterSteps[step])
-			cases = append(cases, contractCase{name: fmt.Sprint(i, " ", step), module: module + "\nignore_errors = true"})
+			cases = append(cases, clusterStep(i, step, name, where, rapid.SampledFrom([]string{"1", "2"}).Draw(t, "n")))
 		}
 		p.write("site.hcl", playOf(cases, ""))
 		return []string{"-i", "hosts", "-l", "h1", "site.hcl", "-e", "case=" + name}

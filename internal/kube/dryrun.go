@@ -45,9 +45,13 @@ func (p *planner) merge(ctx context.Context, change *Change) (*Object, error) {
 	if err := p.validate(ctx, change); err != nil {
 		return nil, err
 	}
-	merged, err := applyLocally(p.schemaOf(ctx, change.Ref).mergeType(), change)
+	schema := p.schemaOf(ctx, change.Ref)
+	merged, err := applyLocally(schema.mergeType(), change)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", change.Ref, err)
+	}
+	if change.live != nil && p.hasFinalValues(change.Ref) {
+		return merged, schema.validateUpdate(change.live, merged)
 	}
 	return merged, nil
 }

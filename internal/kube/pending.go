@@ -32,11 +32,16 @@ func (c *Client) isPendingNamespace(name string) bool {
 
 // validate finds an object's mistakes before the first write, since the server may not get to see it before then.
 func (p *planner) validate(ctx context.Context, change *Change) error {
-	schema, crd := p.schemaOf(ctx, change.Ref), p.pendingKind(change.Ref)
-	if p.tentative && schema.definitions == nil && crd.object == nil {
+	schema := p.schemaOf(ctx, change.Ref)
+	if p.tentative && schema.definitions == nil && p.pendingCRD(change.Ref) == nil {
 		return nil // a step that the preflight cannot see may yet change the CRD
 	}
-	return schema.validate(change.desired, crd.created && change.Action == Created && !p.mayMutate.Load())
+	return schema.validate(change.desired, change.Action == Created && p.hasFinalValues(change.Ref))
+}
+
+// hasFinalValues reports whether no webhook can complete an object: its kind is new, and the run brings none.
+func (p *planner) hasFinalValues(ref Ref) bool {
+	return p.pendingKind(ref).created && !p.mayMutate.Load()
 }
 
 // mayMutate reports whether o is a mutating webhook, or lets an operator set one up.

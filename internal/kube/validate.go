@@ -43,6 +43,15 @@ func (s kindSchema) validate(o *Object, values bool) error {
 	return fmt.Errorf("%s %w: %s", RefOf(o), errInvalid, strings.Join(v.problems, "; "))
 }
 
+// validateUpdate judges the merged object, as a manifest may hold only some fields.
+// It passes an object that was already invalid, since the server lets faults stay in fields that do not change.
+func (s kindSchema) validateUpdate(before, merged *Object) error {
+	if s.validate(before, true) != nil {
+		return nil
+	}
+	return s.validate(merged, true)
+}
+
 func (v *validation) add(path, format string, args ...any) {
 	v.problems = append(v.problems, strings.TrimSpace(strings.TrimPrefix(path, ".")+" "+fmt.Sprintf(format, args...)))
 }

@@ -38,6 +38,25 @@ func TestValidation(t *testing.T) {
 	require.NoError(t, kindSchema{}.validate(widget(t, "", "anything: 1"), true))
 }
 
+func TestValidationOfAnUpdate(t *testing.T) {
+	for _, c := range []struct{ before, manager, spec, want string }{
+		{"size: 1", "runner", "size: 2", ""},
+		{"size: 1", "runner", "size: 10", "spec.size must be at most 9"},
+		{"size: 1", "runner", "host: a", "spec.size is required"},
+		{"size: 1", "runner-2", "host: a", ""},
+		{"size: 1", "runner-2", "mode: c", "spec.mode must be one of [a b]"},
+		{"size: 10", "runner-2", "host: a", ""},
+	} {
+		before := appliedOn(t, nil, "runner", widget(t, "", c.before))
+		err := widgets(t).validateUpdate(before, appliedOn(t, before, c.manager, widget(t, "", c.spec)))
+		if c.want == "" {
+			require.NoError(t, err, c)
+		} else {
+			require.ErrorContains(t, err, c.want, c)
+		}
+	}
+}
+
 func TestValidationFollowsReferences(t *testing.T) {
 	definitions := mapAt(parsedObject(t, `{apiVersion: v1, kind: Schemas, metadata: {name: a}, all: {
   Widget: {type: object, properties: {apiVersion: {}, kind: {}, metadata: {}, spec: {allOf: [{$ref: "#/components/schemas/Spec"}]}}},
