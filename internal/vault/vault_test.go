@@ -77,6 +77,7 @@ func FuzzOpen(f *testing.F) {
 	f.Add([]byte("plain"), "pw", "prod", uint(0))
 	f.Add([]byte{}, " p w ", "", uint(140))
 	f.Add(bytes.Repeat([]byte{16}, 16), "\xff", "two words", uint(300))
+	f.Add([]byte("0"), "0", "0", uint(242))
 	f.Fuzz(func(t *testing.T, plain []byte, text, label string, at uint) {
 		password := Password{Label: label, Text: text}
 		envelope, err := encrypt(plain, password)
@@ -95,7 +96,11 @@ func FuzzOpen(f *testing.F) {
 		body := envelope[bytes.IndexByte(envelope, '\n')+1:]
 		_, _, err = keyring.Open(envelope[:len(envelope)-2-int(at%uint(len(body)))])
 		require.Error(t, err, "cut short")
-		body[at%uint(len(body))] ^= 1
+		digit := at % uint(len(body))
+		if body[digit] == '\n' {
+			digit-- // an altered line break may be other white space
+		}
+		body[digit] ^= 1
 		_, _, err = keyring.Open(envelope)
 		require.Error(t, err, "altered")
 	})
