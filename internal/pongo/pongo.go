@@ -3,7 +3,6 @@
 package pongo
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/runner/runner/internal/once"
@@ -19,10 +18,10 @@ type Renderer struct {
 
 // File renders a template. Includes are found in dirs. The error is value.ErrUnknown when the text depends on an unknown value.
 func (r *Renderer) File(name string, dirs []string, scope value.Scope) (text []byte, err error) {
-	defer recoverAs(&err)
+	defer recoverAs(name, &err)
 	key := name + "\x00" + strings.Join(dirs, "\x00")
 	load := func() (template *pongoTemplate, err error) {
-		defer recoverAs(&err)
+		defer recoverAs(name, &err)
 		return parse(r.Files, name, dirs)
 	}
 	template, err := r.parsed.Get(key, load)
@@ -37,8 +36,8 @@ func (r *Renderer) File(name string, dirs []string, scope value.Scope) (text []b
 }
 
 // recoverAs turns the library's panic, such as a division by zero, into an error.
-func recoverAs(err *error) {
+func recoverAs(file string, err *error) {
 	if r := recover(); r != nil {
-		*err = fmt.Errorf("the template failed: %v", r)
+		*err = source.Errorf(source.Line(file, 0), "The template failed", "%v", r)
 	}
 }

@@ -61,7 +61,7 @@ func (w *pongoRewriter) rewrite(text string) (string, []mark, error) {
 			if at := find(p.tokens, "or", "||"); at >= 0 && at+1 < len(p.tokens) && p.tokens[at+1].kind != nameToken {
 				w.refuse(`"or" gives true or false in pongo2`, "For a fallback, write coalesce(a, b) or a|default:b.")
 			}
-			fmt.Fprintf(&out, "{{ _out(%s, %s) }}", w.site(""), w.expression(p.tokens))
+			fmt.Fprintf(&out, "{{ _out(%s, %s) }}", w.site(""), w.oneExpression(p.tokens))
 		case tagPiece:
 			fmt.Fprintf(&out, "{%% %s %%}", w.tag(p))
 		case textPiece, rawPiece:
@@ -144,9 +144,9 @@ func (w *pongoRewriter) tag(p piece) string {
 			over, order = over[:len(over)-1], " "+over[len(over)-1].text+order
 		}
 		if in == 1 {
-			return fmt.Sprintf("for %s in _items(%s, %s)%s", rest[0].text, w.site(""), w.expression(over), order)
+			return fmt.Sprintf("for %s in _items(%s, %s)%s", rest[0].text, w.site(""), w.oneExpression(over), order)
 		}
-		return fmt.Sprintf("for %s in _pairs(%s, %s)%s sorted", join(rest[:in]), w.site(""), w.expression(over),
+		return fmt.Sprintf("for %s in _pairs(%s, %s)%s sorted", join(rest[:in]), w.site(""), w.oneExpression(over),
 			strings.ReplaceAll(order, " sorted", ""))
 	case "ssi", "now", "lorem":
 		w.refuse("The tag "+keyword+" is not allowed", "A template gives the same text on every run, from its variables alone.")
@@ -156,6 +156,16 @@ func (w *pongoRewriter) tag(p piece) string {
 
 func isPongoKeyword(word string) bool {
 	return slices.Contains([]string{"and", "or", "not", "in", "as", "with", "if_exists", "silent"}, word)
+}
+
+// oneExpression is for a place that becomes one argument of a call, where the library would take any number.
+func (w *pongoRewriter) oneExpression(tokens []token) string {
+	if len(tokens) == 0 {
+		w.refuse("An expression is missing", "Write a variable or a value here.")
+	} else if find(tokens, ",") >= 0 {
+		w.refuse("Only one value can stand here", "For a list, write [a, b].")
+	}
+	return w.expression(tokens)
 }
 
 func (w *pongoRewriter) expression(tokens []token) string {
@@ -247,7 +257,7 @@ func (w *pongoRewriter) operand(c *cursor) string {
 	case w.macros[name]:
 		return fmt.Sprintf("_leave(_enter(%s), %s(%s))", w.site(name), name, w.expression(c.group()))
 	case name == "defined":
-		return "_defined(" + w.site(name) + ", " + lenient(w.expression(c.group())) + ")"
+		return "_defined(" + w.site(name) + ", " + lenient(w.oneExpression(c.group())) + ")"
 	default:
 		root = "_call(" + w.site(name) + prefixed(w.expression(c.group())) + ")"
 	}
@@ -259,7 +269,7 @@ func (w *pongoRewriter) keys(c *cursor) string {
 	for {
 		switch c.peek(0).text {
 		case "[":
-			keys += ", " + w.expression(c.group())
+			keys += ", " + w.oneExpression(c.group())
 		case ".":
 			c.next()
 			key := c.next().text
