@@ -52,11 +52,9 @@ func (p *Project) ConfigFile() string {
 
 // portable gives a file below the working folder a name that is the same in another checkout.
 func portable(name string) string {
-	absolute, errName := filepath.Abs(name)
-	here, errHere := filepath.Abs(".")
-	if source.IsBuiltin(name) || errName != nil || errHere != nil {
+	if source.IsBuiltin(name) {
 		return name
-	} else if relative, err := filepath.Rel(here, absolute); err == nil && filepath.IsLocal(relative) {
+	} else if relative, ok := source.Below(".", name); ok {
 		return relative
 	}
 	return filepath.Clean(name)

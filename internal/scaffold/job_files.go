@@ -41,13 +41,13 @@ func (j Job) files() *podFiles {
 		root = f.addPlaybook(j.Playbook, f.lacking(j.FilesRead))
 	}
 	for _, name := range f.lacking(j.FilesRead) {
-		if rest, ok := below(root, name); ok {
+		if rest, ok := source.Below(root, name); ok {
 			f.add(name, path.Join("playbook", rest))
 		} else {
 			f.leftOut = append(f.leftOut, name)
 		}
 	}
-	if rest, ok := below(root, j.Config); ok && j.Config != "" {
+	if rest, ok := source.Below(root, j.Config); ok && j.Config != "" {
 		f.config = path.Join(workDir, "playbook", rest)
 	}
 	return f
@@ -90,9 +90,9 @@ func (f *podFiles) addInventory(name, to string) string {
 func (f *podFiles) addPlaybook(book string, read []string) (root string) {
 	dir, to := filepath.Dir(book), "playbook"
 	root = dir
-	if rest, ok := below(".", dir); ok && slices.ContainsFunc(read, func(name string) bool {
-		_, inOwn := below(dir, name)
-		_, inWorking := below(".", name)
+	if rest, ok := source.Below(".", dir); ok && slices.ContainsFunc(read, func(name string) bool {
+		_, inOwn := source.Below(dir, name)
+		_, inWorking := source.Below(".", name)
 		return inWorking && !inOwn
 	}) {
 		root, to = ".", path.Join(to, rest)
@@ -120,10 +120,4 @@ func (f *podFiles) lacking(names []string) []string {
 func absolute(name string) string {
 	whole, _ := filepath.Abs(name)
 	return whole
-}
-
-// below returns the way from dir to name, if that stays inside dir.
-func below(dir, name string) (rest string, ok bool) {
-	rest, err := filepath.Rel(absolute(dir), absolute(name))
-	return rest, err == nil && filepath.IsLocal(rest)
 }

@@ -2,6 +2,7 @@
 package source
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -65,6 +66,14 @@ func Dir(name string) string {
 		return BuiltinPrefix + path.Dir(name[len(BuiltinPrefix):])
 	}
 	return filepath.Dir(name)
+}
+
+// Below returns the way from dir to name, if that stays inside dir. Either may be relative to the working folder.
+func Below(dir, name string) (rest string, ok bool) {
+	dir, errDir := filepath.Abs(dir)
+	name, errName := filepath.Abs(name)
+	rest, err := filepath.Rel(dir, name)
+	return rest, errors.Join(errDir, errName, err) == nil && filepath.IsLocal(rest)
 }
 
 // ExpandHome replaces a leading "~" with this user's home folder.
