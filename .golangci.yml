@@ -7,17 +7,17 @@ linters:
     depguard:
       rules:
         imports-go-one-way:
-          files: ["**/internal/**", "!**/modules/internal/**", "!$test"]
+          files: ["**/internal/**", "!**/modules/internal/**", "!**/cmd/runner/internal/**", "!$test"]
           deny:
             - {pkg: github.com/runner/runner/engine, desc: the public API stands on the internal packages}
             - {pkg: github.com/runner/runner/modules, desc: the engine is handed its modules}
         modules-know-no-engine:
-          files: ["**/modules/**", "**/internal/module/**", "**/internal/fileplan/**", "**/internal/kubemodule/**", "!$test"]
+          files: ["**/modules/**", "**/internal/module/**", "**/internal/kube/kubemodule/**", "!$test"]
           deny:
             - {pkg: github.com/runner/runner/engine, desc: a module knows only its contract}
-            - {pkg: github.com/runner/runner/internal/execute, desc: a module knows only its contract}
+            - {pkg: github.com/runner/runner/internal/run/execute, desc: a module knows only its contract}
             - {pkg: github.com/runner/runner/internal/playbook, desc: a module knows only its contract}
-            - {pkg: github.com/runner/runner/internal/schedule, desc: a module knows only its contract}
+            - {pkg: github.com/runner/runner/internal/run/schedule, desc: a module knows only its contract}
         modules-need-no-client:
           files: ["**/modules/**", "!$test"]
           deny:
@@ -25,11 +25,11 @@ linters:
             - {pkg: github.com/runner/runner/internal/kube$, desc: put the work behind kubernetes.Clusters}
         the-engine-knows-no-language:
           files:
-            ["**/internal/playbook/**", "**/internal/vars/**", "**/internal/schedule/**", "**/internal/task/**",
-             "**/internal/execute/**", "**/internal/walk/**", "**/internal/value/**", "**/internal/module/**", "!$test"]
+            ["**/internal/playbook/*.go", "**/internal/run/vars/**", "**/internal/run/schedule/**", "**/internal/run/task/**",
+             "**/internal/run/execute/**", "**/internal/run/walk/**", "**/internal/value/*.go", "**/internal/module/**", "!$test"]
           deny:
             - {pkg: github.com/hashicorp/hcl, desc: expressions are behind value.Expression}
-            - {pkg: github.com/runner/runner/internal/hcl, desc: expressions are behind value.Expression}
+            - {pkg: github.com/runner/runner/internal/lang/hclexpr, desc: expressions are behind value.Expression}
             - {pkg: github.com/zclconf/go-cty, desc: cty stays at the edge}
     misspell:
       ignore-rules: [matallb]

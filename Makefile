@@ -36,7 +36,7 @@ test: test-unit
 
 test-unit:
 	@tests/tools.sh test
-	$(if $(RACE),CGO_ENABLED=1 go test -race,go test) -vet=off ./internal/... ./modules/...
+	$(if $(RACE),CGO_ENABLED=1 go test -race,go test) -vet=off ./cmd/... ./internal/... ./modules/...
 
 test-race:
 	@tests/tools.sh test
@@ -76,8 +76,8 @@ test-settings:
 soak:
 	@tests/tools.sh test
 	RUNNER_SOAK=1 go test -count=1 -timeout 2h -run 'Dies|Property|Maintenance' ./tests -rapid.checks=300
-	for fuzzer in inventory:FuzzINI inventory:FuzzPattern vault:FuzzOpen jinja:FuzzText pongo:FuzzTemplates transport:FuzzReplies value:FuzzYAML \
-		yamlplaybook:FuzzPlaybook; do \
+	for fuzzer in inventory:FuzzINI inventory:FuzzPattern vault:FuzzOpen lang/jinja:FuzzText lang/pongo:FuzzTemplates host/transport:FuzzReplies value:FuzzYAML \
+		playbook/yamlplaybook:FuzzPlaybook; do \
 		go test ./internal/$${fuzzer%:*} -run '^$$' -fuzz $${fuzzer#*:} -fuzzminimizetime 50x -fuzztime $(or $(FUZZTIME),1m) || exit; done
 
 bench: runner
@@ -88,14 +88,14 @@ lint:
 	@tests/tools.sh lint
 	go vet ./...
 	golangci-lint run
-	shellcheck internal/transport/shell.sh internal/host/facts.sh tests/system/build.sh tests/system/testdata/offer.sh tests/tools.sh tests/vm/build.sh .ci/run
+	shellcheck internal/host/transport/shell.sh internal/host/facts.sh tests/system/build.sh tests/system/testdata/offer.sh tests/tools.sh tests/vm/build.sh .ci/run
 	shellcheck roles/kubeadm/files/*.sh roles/kubeadm/clean/files/*.sh roles/kubeadm/processes/files/*.sh packaging/packages.sh
 
 vulncheck:
 	$(RELEASE_ENV) go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 $(VULNFLAGS) ./...
 
 docs:
-	RUNNER_UPDATE=1 go test ./internal/reference
+	RUNNER_UPDATE=1 go test ./cmd/runner/internal/reference
 	go run ./cmd/runner doc --commands >docs/reference/commands.md
 
 checksums = cd '$(DIST)' && { command -v sha256sum >/dev/null && sha256sum runner* || shasum -a 256 runner*; } >SHA256SUMS

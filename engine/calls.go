@@ -6,9 +6,9 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/runner/runner/internal/ctyvalue"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value/ctyvalue"
 	"github.com/runner/runner/modules"
 )
 

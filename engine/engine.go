@@ -10,9 +10,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/runner/runner/internal/event"
-	"github.com/runner/runner/internal/inspect"
-	"github.com/runner/runner/internal/project"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/inspect"
+	"github.com/runner/runner/internal/run/project"
 )
 
 // Runner is a loaded playbook and inventory. It runs once.

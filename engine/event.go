@@ -5,8 +5,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/runner/runner/internal/ctyvalue"
-	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/value/ctyvalue"
 )
 
 // EventKind is the sort of an Event. More may be added.

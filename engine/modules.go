@@ -4,10 +4,10 @@ import (
 	"context"
 	"strings"
 
-	"github.com/runner/runner/internal/ctyvalue"
-	"github.com/runner/runner/internal/kubemodule"
+	"github.com/runner/runner/internal/kube/kubemodule"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/ctyvalue"
 	"github.com/runner/runner/modules"
 	"github.com/runner/runner/modules/builtin"
 )

@@ -5,9 +5,9 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/runner/runner/internal/ctyvalue"
-	"github.com/runner/runner/internal/project"
-	"github.com/runner/runner/internal/task"
+	"github.com/runner/runner/internal/run/project"
+	"github.com/runner/runner/internal/run/task"
+	"github.com/runner/runner/internal/value/ctyvalue"
 	"github.com/runner/runner/modules"
 )
 

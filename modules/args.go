@@ -3,7 +3,7 @@ package modules
 import (
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/runner/runner/internal/ctyvalue"
+	"github.com/runner/runner/internal/value/ctyvalue"
 )
 
 // Arg declares one argument.

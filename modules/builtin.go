@@ -5,9 +5,9 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/runner/runner/internal/ctyvalue"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/ctyvalue"
 	"github.com/runner/runner/modules/builtin"
 	"github.com/runner/runner/modules/internal/kubernetes"
 )

@@ -3,8 +3,8 @@ package modules
 import (
 	"context"
 
-	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/fileplan"
 )
 
 // Stat asks about a path, without following a link. The answer is in Finding.Info.

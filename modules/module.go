@@ -12,7 +12,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/host/transport"
 )
 
 // Module is one kind of task. Validation and the reference both come from its declaration.

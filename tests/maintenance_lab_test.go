@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/backup"
+	"github.com/runner/runner/internal/kube/backup"
 	"github.com/runner/runner/tests/lab"
 )
 

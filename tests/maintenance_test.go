@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/status"
+	"github.com/runner/runner/internal/kube/status"
 )
 
 // TestMaintenance takes one cluster through its life, with real etcd members, a real API server and kubeadm's own keys.

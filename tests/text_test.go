@@ -20,8 +20,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/runner/runner/internal/kubemodule"
-	"github.com/runner/runner/internal/reference"
+	"github.com/runner/runner/cmd/runner/internal/reference"
+	"github.com/runner/runner/internal/kube/kubemodule"
 	"github.com/runner/runner/modules/builtin"
 	"github.com/runner/runner/tests/lab"
 )

@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/runner/runner/internal/event"
-	"github.com/runner/runner/internal/kubeconfig"
-	"github.com/runner/runner/internal/report"
-	"github.com/runner/runner/internal/status"
+	"github.com/runner/runner/cmd/runner/internal/report"
+	"github.com/runner/runner/internal/kube/kubeconfig"
+	"github.com/runner/runner/internal/kube/status"
+	"github.com/runner/runner/internal/run/event"
 )
 
 // addAsking gives a command that only asks the hosts those flags of a run that say how to log in, and the others named.

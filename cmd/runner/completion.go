@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/runner/runner/engine"
-	"github.com/runner/runner/internal/inspect"
-	"github.com/runner/runner/internal/project"
+	"github.com/runner/runner/internal/run/inspect"
+	"github.com/runner/runner/internal/run/project"
 )
 
 // quietly loads without ever asking a question.

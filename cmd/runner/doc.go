@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/runner/runner/internal/kubemodule"
+	"github.com/runner/runner/cmd/runner/internal/reference"
+	"github.com/runner/runner/internal/kube/kubemodule"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/reference"
 	"github.com/runner/runner/modules/builtin"
 )
 

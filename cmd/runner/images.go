@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/runner/runner/internal/images"
+	"github.com/runner/runner/cmd/runner/internal/images"
+	"github.com/runner/runner/cmd/runner/internal/report"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/project"
-	"github.com/runner/runner/internal/report"
+	"github.com/runner/runner/internal/run/project"
 )
 
 // imageFlags says where runner images copies to. With none, it only lists.

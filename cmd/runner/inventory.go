@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/runner/runner/internal/report"
+	"github.com/runner/runner/cmd/runner/internal/report"
 )
 
 func inventoryCommand() *cobra.Command {

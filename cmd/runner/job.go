@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/runner/runner/internal/project"
-	"github.com/runner/runner/internal/report"
-	"github.com/runner/runner/internal/scaffold"
+	"github.com/runner/runner/cmd/runner/internal/report"
+	"github.com/runner/runner/cmd/runner/internal/scaffold"
+	"github.com/runner/runner/internal/run/project"
 )
 
 func jobCommand() *cobra.Command {

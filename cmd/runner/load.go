@@ -9,12 +9,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/runner/runner/cmd/runner/internal/report"
 	"github.com/runner/runner/engine"
-	"github.com/runner/runner/internal/inspect"
-	"github.com/runner/runner/internal/project"
-	"github.com/runner/runner/internal/report"
+	"github.com/runner/runner/internal/playbook/yamlplaybook"
+	"github.com/runner/runner/internal/run/inspect"
+	"github.com/runner/runner/internal/run/project"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/yamlplaybook"
 )
 
 func (f *flags) askPasswords() (err error) {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/runner/runner/cmd/runner/internal/editor"
 	"github.com/runner/runner/cmd/runner/internal/lsp"
-	"github.com/runner/runner/internal/editor"
 )
 
 func lspCommand() *cobra.Command {

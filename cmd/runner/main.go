@@ -18,10 +18,10 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
 
+	_ "github.com/runner/runner/cmd/runner/internal/gc"
+	"github.com/runner/runner/cmd/runner/internal/report"
 	"github.com/runner/runner/engine"
-	_ "github.com/runner/runner/internal/gc"
-	"github.com/runner/runner/internal/project"
-	"github.com/runner/runner/internal/report"
+	"github.com/runner/runner/internal/run/project"
 )
 
 // version is set by make dist.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/runner/runner/internal/report"
-	"github.com/runner/runner/internal/shards"
+	"github.com/runner/runner/cmd/runner/internal/report"
+	"github.com/runner/runner/cmd/runner/internal/shards"
 	"github.com/runner/runner/internal/source"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/runner/runner/internal/project"
+	"github.com/runner/runner/internal/run/project"
 )
 
 func playbookCommand(f *flags, name, short string, run func(*cobra.Command, *project.Project) error) *cobra.Command {

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/runner/runner/internal/event"
-	"github.com/runner/runner/internal/project"
-	"github.com/runner/runner/internal/savedplan"
+	"github.com/runner/runner/cmd/runner/internal/savedplan"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/project"
 	"github.com/runner/runner/internal/source"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/runner/runner/internal/scaffold"
+	"github.com/runner/runner/cmd/runner/internal/scaffold"
 )
 
 func initCommand() *cobra.Command {

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/runner/runner/internal/ctyvalue"
-	"github.com/runner/runner/internal/event"
-	"github.com/runner/runner/internal/report"
+	"github.com/runner/runner/cmd/runner/internal/report"
+	"github.com/runner/runner/internal/run/event"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/ctyvalue"
 )
 
 func rootCommand() *cobra.Command {

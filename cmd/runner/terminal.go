@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/runner/runner/internal/report"
+	"github.com/runner/runner/cmd/runner/internal/report"
 )
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }

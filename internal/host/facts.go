@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/host/transport"
+	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/runner/runner/internal/fnmatch"
+	"github.com/runner/runner/internal/lang/python/fnmatch"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

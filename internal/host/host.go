@@ -13,7 +13,7 @@ import (
 	"net"
 	"sync"
 
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/host/transport"
 )
 
 // Machine is one host, shared by all tasks that run on it.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/host/transport"
 )
 
 // cache is what one user has seen on one machine.

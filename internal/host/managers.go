@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/host/transport"
 )
 
 // Managers is the system tools that a host has.

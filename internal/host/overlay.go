@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/host/transport"
 )
 
 // overlay is the host's files as they would be if a check had made its changes. It lies over the real files,

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/host/transport"
 )
 
 const setgid = 0o2000

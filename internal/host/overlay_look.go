@@ -10,8 +10,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/runner/runner/internal/funcs"
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/host/transport"
+	"github.com/runner/runner/internal/lang/funcs"
 )
 
 func (s *Session) seesOverlay() bool { return s.Pretending && !s.overlay.isEmpty() }

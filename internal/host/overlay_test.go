@@ -14,7 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/host/transport"
 )
 
 func localSession(t *testing.T, pretending bool) *Session {

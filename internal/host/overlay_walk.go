@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/host/transport"
 )
 
 // location is where a path leads.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/host/transport"
 )
 
 // place is a file or folder or, with a name, one entry of a folder. It is the same under every inventory name and path

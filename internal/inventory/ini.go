@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/runner/runner/internal/shlex"
+	"github.com/runner/runner/internal/lang/python/shlex"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/runner/runner/internal/fnmatch"
-	"github.com/runner/runner/internal/pyre"
+	"github.com/runner/runner/internal/lang/python/fnmatch"
+	"github.com/runner/runner/internal/lang/python/pyre"
 	"github.com/runner/runner/internal/source"
 )
 

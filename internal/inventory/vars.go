@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/eval"
-	"github.com/runner/runner/internal/hclexpr"
+	"github.com/runner/runner/internal/lang/eval"
+	"github.com/runner/runner/internal/lang/hclexpr"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

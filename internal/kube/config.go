@@ -12,7 +12,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/runner/runner/internal/kubeconfig"
+	"github.com/runner/runner/internal/kube/kubeconfig"
 	"github.com/runner/runner/internal/source"
 )
 

@@ -17,7 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/runner/runner/internal/pause"
+	"github.com/runner/runner/internal/concurrent/pause"
 )
 
 // Drain says how to empty a node. kubectl's own package for this is not used, as linking it slows the start of every run.

@@ -11,7 +11,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/runner/runner/internal/once"
+	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/source"
 )
 

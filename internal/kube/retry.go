@@ -15,7 +15,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 
-	"github.com/runner/runner/internal/pause"
+	"github.com/runner/runner/internal/concurrent/pause"
 )
 
 // isWebhookDown also covers a webhook's old pod after a rollout, which answers for a moment after its token was revoked.

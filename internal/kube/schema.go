@@ -11,7 +11,7 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/spec"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
-	"github.com/runner/runner/internal/once"
+	"github.com/runner/runner/internal/concurrent/once"
 )
 
 // kindSchema is the OpenAPI schema of one kind. The zero value stands for one that is not to be had, and accepts anything.

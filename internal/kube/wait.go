@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/runner/runner/internal/pause"
+	"github.com/runner/runner/internal/concurrent/pause"
 )
 
 // Reached looks once.

@@ -9,7 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/runner/runner/internal/pause"
+	"github.com/runner/runner/internal/concurrent/pause"
 )
 
 // waitDiscovered waits until discovery lists what an APIService serves. That can come a minute after the

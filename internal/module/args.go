@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/schema"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/schema"
 )
 
 // Arg declares one argument.

@@ -6,10 +6,10 @@ import (
 	"io/fs"
 	"net"
 
-	"github.com/runner/runner/internal/inspect"
+	"github.com/runner/runner/internal/host/transport"
+	"github.com/runner/runner/internal/run/inspect"
 	"github.com/runner/runner/internal/secret"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 )
 

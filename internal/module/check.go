@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/schema"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/schema"
 )
 
 // Arg finds an argument by any of its names. One that is not declared takes anything.

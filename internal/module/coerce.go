@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/python"
-	"github.com/runner/runner/internal/schema"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/schema"
 )
 
 // coerce makes the conversions that Ansible makes and Conform does not. What neither can convert is left for Conform to refuse.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/runner/runner/internal/schema"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/schema"
 )
 
 // Text declares a string.

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/runner/runner/internal/pyre"
+	"github.com/runner/runner/internal/lang/python/pyre"
 	"github.com/runner/runner/internal/value"
 )
 

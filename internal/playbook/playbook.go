@@ -5,7 +5,7 @@ package playbook
 import (
 	"slices"
 
-	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"

@@ -15,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/once"
+	"github.com/runner/runner/internal/concurrent/once"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/value"
 )
 

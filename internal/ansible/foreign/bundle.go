@@ -16,7 +16,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/host/transport"
 )
 
 // bundle is some Python files, as one line: a zip in base64.

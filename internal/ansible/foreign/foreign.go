@@ -11,10 +11,10 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/runner/runner/internal/concurrent/once"
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/once"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/transport"
 )
 
 // Source is a module's file, and where the code that it imports may be.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/python"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -12,11 +12,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/host/transport"
+	"github.com/runner/runner/internal/lang/funcs"
+	"github.com/runner/runner/internal/lang/python"
+	"github.com/runner/runner/internal/lang/python/shlex"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/python"
-	"github.com/runner/runner/internal/shlex"
-	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/source"
 )
 

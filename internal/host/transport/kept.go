@@ -5,7 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 
-	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/lang/funcs"
 )
 
 // Kept is data that many commands need. A shell gets it once and holds it in a variable, so nothing stays on the host.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/transport/sshconfig"
+	"github.com/runner/runner/internal/host/transport/sshconfig"
 )
 
 // settings is a Target with the SSH configuration filled in.

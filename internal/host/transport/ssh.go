@@ -18,9 +18,9 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 
-	"github.com/runner/runner/internal/once"
-	"github.com/runner/runner/internal/pause"
-	"github.com/runner/runner/internal/transport/sshconfig"
+	"github.com/runner/runner/internal/concurrent/once"
+	"github.com/runner/runner/internal/concurrent/pause"
+	"github.com/runner/runner/internal/host/transport/sshconfig"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/runner/runner/internal/etcd"
+	"github.com/runner/runner/internal/kube/etcd"
 	"github.com/runner/runner/internal/source"
 )
 

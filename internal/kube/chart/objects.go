@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
+	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/kube"
-	"github.com/runner/runner/internal/once"
 )
 
 // parsedTexts spares a second render the parsing, which is most of the time of a chart with large CRDs.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/etcd"
+	"github.com/runner/runner/internal/kube/etcd"
 )
 
 // ControlPlane is the state of one host's part of the control plane, as the module kubeadm_info reports it.

@@ -1,7 +1,7 @@
 package kubeadm
 
 import (
-	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/value"
 )
 

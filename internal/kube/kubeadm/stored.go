@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -3,7 +3,7 @@ package kubeadm
 import (
 	"encoding/json"
 
-	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/value"
 )
 

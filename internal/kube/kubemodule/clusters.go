@@ -14,11 +14,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/runner/runner/internal/fileplan"
+	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/kube"
-	"github.com/runner/runner/internal/kubesource"
+	"github.com/runner/runner/internal/kube/kubesource"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/once"
+	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/chart"
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/chart"
+	"github.com/runner/runner/internal/kube/release"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/release"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/runner/runner/internal/chart"
+	"github.com/runner/runner/internal/concurrent/once"
+	"github.com/runner/runner/internal/kube/chart"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/once"
 	"github.com/runner/runner/internal/source"
 )
 

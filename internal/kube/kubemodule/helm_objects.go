@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/chart"
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/chart"
 	"github.com/runner/runner/internal/module"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/release"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/release"
 )
 
 // A role's record lists each of its releases as one object, an empty ConfigMap called its marker. So a release that the

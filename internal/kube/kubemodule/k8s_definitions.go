@@ -10,7 +10,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/runner/runner/internal/kube"
-	"github.com/runner/runner/internal/kubesource"
+	"github.com/runner/runner/internal/kube/kubesource"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/runner/runner/internal/concurrent/pause"
 	"github.com/runner/runner/internal/kube"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/pause"
 	"github.com/runner/runner/internal/value"
 )
 

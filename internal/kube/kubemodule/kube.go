@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/runner/runner/internal/kube"
-	"github.com/runner/runner/internal/kubesource"
+	"github.com/runner/runner/internal/kube/kubesource"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"

@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/kube"
-	"github.com/runner/runner/internal/kubesource"
+	"github.com/runner/runner/internal/kube/kubesource"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/source"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/runner/runner/internal/chart"
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/chart"
 )
 
 // helmRecords is what the helm program has stored about a release of the same name.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/runner/runner/internal/chart"
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/chart"
 )
 
 func (r *Release) hooksAt(hooks []chart.Hook, event chart.Event) []chart.Hook {

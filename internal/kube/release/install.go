@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/runner/runner/internal/chart"
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/chart"
 )
 
 func inTurn(steps ...func() error) error {

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/runner/runner/internal/chart"
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/chart"
 )
 
 // Release is one release on one cluster, as one task wants it.

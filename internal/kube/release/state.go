@@ -9,8 +9,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/runner/runner/internal/chart"
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/chart"
 )
 
 const stateVersion = 1

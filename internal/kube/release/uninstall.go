@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/runner/runner/internal/chart"
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/chart"
 )
 
 // PlanUninstall works out what it takes to remove the release. It needs no chart, and writes nothing.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/etcd"
-	"github.com/runner/runner/internal/event"
-	"github.com/runner/runner/internal/kubeadm"
+	"github.com/runner/runner/internal/kube/etcd"
+	"github.com/runner/runner/internal/kube/kubeadm"
+	"github.com/runner/runner/internal/run/event"
 )
 
 // A certificate that ends within this time is a problem.

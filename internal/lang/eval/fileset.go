@@ -7,7 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

@@ -15,8 +15,8 @@ import (
 
 	"github.com/distribution/reference"
 
-	"github.com/runner/runner/internal/funcs"
-	"github.com/runner/runner/internal/kubeconfig"
+	"github.com/runner/runner/internal/kube/kubeconfig"
+	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/eval"
-	"github.com/runner/runner/internal/hclexpr"
+	"github.com/runner/runner/internal/lang/eval"
+	"github.com/runner/runner/internal/lang/hclexpr"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/vault"

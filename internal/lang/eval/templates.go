@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/runner/runner/internal/jinja/syntax"
+	"github.com/runner/runner/internal/lang/jinja/syntax"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

@@ -3,10 +3,10 @@ package eval
 import (
 	"errors"
 
-	"github.com/runner/runner/internal/schema"
 	"github.com/runner/runner/internal/secret"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/schema"
 )
 
 // Variable is a variable block.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/runner/runner/internal/jinja/filters"
+	"github.com/runner/runner/internal/lang/jinja/filters"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/runner/runner/internal/ctyvalue"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/ctyvalue"
 )
 
 // collections holds the functions on lists and maps. Unlike cty's, they take mixed items, as YAML gives them.

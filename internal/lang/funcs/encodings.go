@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/runner/runner/internal/jinja/filters"
+	"github.com/runner/runner/internal/lang/jinja/filters"
 	"github.com/runner/runner/internal/value"
 )
 

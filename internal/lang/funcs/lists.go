@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/ctyvalue"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/ctyvalue"
 )
 
 // lists holds Terraform's functions that pick, order and join items without looking into them.

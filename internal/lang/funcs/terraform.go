@@ -12,8 +12,8 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/runner/runner/internal/ctyvalue"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/ctyvalue"
 )
 
 // terraform lists the functions that cty's library has exactly as Terraform does. Those that only move values

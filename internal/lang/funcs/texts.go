@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/runner/runner/internal/jinja/filters"
+	"github.com/runner/runner/internal/lang/jinja/filters"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

@@ -3,7 +3,7 @@ package hclexpr
 import (
 	"errors"
 
-	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

@@ -7,9 +7,9 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/runner/runner/internal/ctyvalue"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/ctyvalue"
 )
 
 // condition takes "yes" and "False", as INI files and -e give them.

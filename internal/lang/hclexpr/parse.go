@@ -9,9 +9,9 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/runner/runner/internal/ctyvalue"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/ctyvalue"
 )
 
 // Parser turns the expressions of one HCL file into ours, and collects their mistakes.

@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/runner/runner/internal/schema"
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value/schema"
 )
 
 // Types holds the type blocks that a file can see, by name.

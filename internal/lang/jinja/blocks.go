@@ -3,7 +3,7 @@ package jinja
 import (
 	"path"
 
-	"github.com/runner/runner/internal/jinja/syntax"
+	"github.com/runner/runner/internal/lang/jinja/syntax"
 	"github.com/runner/runner/internal/value"
 )
 

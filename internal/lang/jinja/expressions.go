@@ -1,8 +1,8 @@
 package jinja
 
 import (
-	"github.com/runner/runner/internal/jinja/syntax"
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/jinja/syntax"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/runner/runner/internal/jinja/syntax"
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/jinja/syntax"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -7,11 +7,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/runner/runner/internal/jinja/filters"
-	"github.com/runner/runner/internal/jinja/lookups"
-	"github.com/runner/runner/internal/jinja/syntax"
-	"github.com/runner/runner/internal/once"
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/concurrent/once"
+	"github.com/runner/runner/internal/lang/jinja/filters"
+	"github.com/runner/runner/internal/lang/jinja/lookups"
+	"github.com/runner/runner/internal/lang/jinja/syntax"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

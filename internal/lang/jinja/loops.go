@@ -3,8 +3,8 @@ package jinja
 import (
 	"slices"
 
-	"github.com/runner/runner/internal/jinja/syntax"
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/jinja/syntax"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/runner/runner/internal/jinja/syntax"
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/jinja/syntax"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

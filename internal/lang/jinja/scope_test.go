@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/jinja"
+	"github.com/runner/runner/internal/lang/jinja"
 	"github.com/runner/runner/internal/secret"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"

@@ -16,7 +16,7 @@ import (
 
 // TestSharedCases runs texts that real Ansible judged, which are kept beside the repository.
 func TestSharedCases(t *testing.T) {
-	dir := cmp.Or(os.Getenv("RUNNER_TESTDATA"), "../../../shared/testdata")
+	dir := cmp.Or(os.Getenv("RUNNER_TESTDATA"), "../../../../shared/testdata")
 	read := func(name string) string {
 		data, err := os.ReadFile(filepath.Join(dir, name))
 		if errors.Is(err, fs.ErrNotExist) {

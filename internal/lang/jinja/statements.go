@@ -1,7 +1,7 @@
 package jinja
 
 import (
-	"github.com/runner/runner/internal/jinja/syntax"
+	"github.com/runner/runner/internal/lang/jinja/syntax"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -5,7 +5,7 @@ package pongo
 import (
 	"strings"
 
-	"github.com/runner/runner/internal/once"
+	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/secret"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/flosch/pongo2/v6"
 
-	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/foreign"
+	"github.com/runner/runner/internal/ansible/foreign"
+	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/once"
 	"github.com/runner/runner/internal/value"
 )
 

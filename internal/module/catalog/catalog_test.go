@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/foreign"
+	"github.com/runner/runner/internal/ansible/foreign"
 	"github.com/runner/runner/internal/module"
 )
 

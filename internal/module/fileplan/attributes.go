@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/transport"
 )
 
 // Attributes is the wanted mode, owner and times of a path. Empty fields are left as they are.

@@ -15,8 +15,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/transport"
 )
 
 // Content is what a file should hold: bytes, a stream from the control machine, or a file on the host.

@@ -5,8 +5,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/transport"
 )
 
 // guardProbe asks whether anything matches creates or removes.

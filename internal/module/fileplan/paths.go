@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/transport"
 )
 
 // Target is a path on the host, and what is there.

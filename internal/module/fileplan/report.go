@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"github.com/runner/runner/internal/host"
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 )
 

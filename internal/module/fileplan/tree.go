@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/transport"
 )
 
 // TreeEntry is one file, folder or link to put below a destination.

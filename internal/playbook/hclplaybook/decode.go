@@ -7,11 +7,11 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/runner/runner/internal/hclexpr"
+	"github.com/runner/runner/internal/lang/hclexpr"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/schema"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/schema"
 )
 
 // file is one HCL file being decoded.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/playbook/yamlplaybook"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/yamlplaybook"
 )
 
 type plainInclude struct {

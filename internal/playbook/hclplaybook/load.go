@@ -13,13 +13,13 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/runner/runner/internal/catalog"
-	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/catalog"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/playbook/yamlplaybook"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/yamlplaybook"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/runner/runner/internal/hclexpr"
+	"github.com/runner/runner/internal/lang/hclexpr"
 	"github.com/runner/runner/internal/source"
 )
 

@@ -10,14 +10,14 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/runner/runner/internal/catalog"
-	"github.com/runner/runner/internal/eval"
-	"github.com/runner/runner/internal/hclexpr"
+	"github.com/runner/runner/internal/lang/eval"
+	"github.com/runner/runner/internal/lang/hclexpr"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/catalog"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/schema"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/schema"
 )
 
 func (l *Loader) module(name string) *module.Module { return module.Named(l.Modules, name) }

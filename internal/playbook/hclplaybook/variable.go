@@ -6,7 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/playbook"
 )
 

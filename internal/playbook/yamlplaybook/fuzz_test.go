@@ -10,7 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/project"
+	"github.com/runner/runner/internal/run/project"
 )
 
 // FuzzPlaybook loads and walks a text as a playbook, and as each file of a role. Neither may panic or hang.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"

@@ -9,15 +9,15 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/runner/runner/internal/ansiblecfg"
-	"github.com/runner/runner/internal/catalog"
-	"github.com/runner/runner/internal/eval"
-	"github.com/runner/runner/internal/keyword"
+	"github.com/runner/runner/internal/ansible/ansiblecfg"
+	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/catalog"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/playbook/keyword"
+	"github.com/runner/runner/internal/run/vars"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/vars"
 )
 
 const (

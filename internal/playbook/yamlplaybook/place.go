@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"

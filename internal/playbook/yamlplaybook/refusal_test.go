@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/event"
-	"github.com/runner/runner/internal/project"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/project"
 )
 
 // withTasks is a playbook whose first task, on line 3, makes the file touched. The given tasks start on line 4.

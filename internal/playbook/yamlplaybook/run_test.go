@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/event"
-	"github.com/runner/runner/internal/kubemodule"
-	"github.com/runner/runner/internal/project"
-	"github.com/runner/runner/internal/task"
+	"github.com/runner/runner/internal/kube/kubemodule"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/project"
+	"github.com/runner/runner/internal/run/task"
 	"github.com/runner/runner/modules/builtin"
 )
 

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/run/task"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/task"
 )
 
 var errAsyncTimeout = errors.New("async task did not complete within the requested time")

@@ -5,10 +5,10 @@ import (
 	"errors"
 
 	"github.com/runner/runner/internal/host"
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/run/task"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/task"
-	"github.com/runner/runner/internal/transport"
 )
 
 // attempt is one call of a module.

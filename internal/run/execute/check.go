@@ -6,10 +6,10 @@ import (
 	"io/fs"
 	"sync/atomic"
 
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/run/task"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/task"
-	"github.com/runner/runner/internal/transport"
 )
 
 // checkState is what a check knows of the things that it has left undone.

@@ -5,12 +5,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/runner/runner/internal/event"
-	"github.com/runner/runner/internal/inspect"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/schedule"
-	"github.com/runner/runner/internal/task"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/inspect"
+	"github.com/runner/runner/internal/run/schedule"
+	"github.com/runner/runner/internal/run/task"
 	"github.com/runner/runner/internal/value"
 )
 

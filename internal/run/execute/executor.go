@@ -6,15 +6,15 @@ import (
 	"context"
 	"sync"
 
-	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/host"
-	"github.com/runner/runner/internal/once"
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/schedule"
-	"github.com/runner/runner/internal/task"
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/schedule"
+	"github.com/runner/runner/internal/run/task"
+	"github.com/runner/runner/internal/run/vars"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/vars"
 )
 
 // Options is the flags that say how tasks run.

@@ -5,8 +5,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/runner/runner/internal/schedule"
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/host/transport"
+	"github.com/runner/runner/internal/run/schedule"
 )
 
 // manyOthers is how many hosts must have been asked for another's sake before all are expected to be.

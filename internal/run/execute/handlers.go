@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/event"
 	"github.com/runner/runner/internal/host"
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/schedule"
-	"github.com/runner/runner/internal/transport"
-	"github.com/runner/runner/internal/vars"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/schedule"
+	"github.com/runner/runner/internal/run/vars"
 )
 
 // A notification is recorded before the change that causes it, on the machine that is changed, and removed after

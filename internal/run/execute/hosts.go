@@ -8,11 +8,11 @@ import (
 	"sync/atomic"
 
 	"github.com/runner/runner/internal/host"
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/task"
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/run/task"
+	"github.com/runner/runner/internal/run/vars"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/vars"
 )
 
 // hostState is a host's connection and facts, which all hosts that delegate to it share, and its own notifications.

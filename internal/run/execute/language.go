@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 
-	"github.com/runner/runner/internal/event"
 	"github.com/runner/runner/internal/host"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/schedule"
-	"github.com/runner/runner/internal/task"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/schedule"
+	"github.com/runner/runner/internal/run/task"
 	"github.com/runner/runner/internal/value"
 )
 

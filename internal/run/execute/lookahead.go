@@ -5,9 +5,9 @@ import (
 
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/task"
+	"github.com/runner/runner/internal/run/task"
+	"github.com/runner/runner/internal/run/vars"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/vars"
 )
 
 const (

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/runner/runner/internal/event"
 	"github.com/runner/runner/internal/host"
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/task"
-	"github.com/runner/runner/internal/transport"
-	"github.com/runner/runner/internal/vars"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/task"
+	"github.com/runner/runner/internal/run/vars"
 )
 
 // notifications is what a task notifies if it changes something.

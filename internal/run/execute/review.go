@@ -3,9 +3,9 @@ package execute
 import (
 	"fmt"
 
-	"github.com/runner/runner/internal/event"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/run/event"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/runner/runner/internal/event"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/schedule"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/schedule"
 )
 
 // leftoverPatience bounds what a hint may cost when a cluster does not answer.

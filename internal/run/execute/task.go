@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/runner/runner/internal/pause"
-	"github.com/runner/runner/internal/schedule"
+	"github.com/runner/runner/internal/concurrent/pause"
+	"github.com/runner/runner/internal/host/transport"
+	"github.com/runner/runner/internal/run/schedule"
+	"github.com/runner/runner/internal/run/task"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/task"
-	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -11,15 +11,15 @@ import (
 	"sync"
 	"time"
 
-	"github.com/runner/runner/internal/ansiblecfg"
-	"github.com/runner/runner/internal/eval"
-	"github.com/runner/runner/internal/execute"
-	"github.com/runner/runner/internal/foreign"
+	"github.com/runner/runner/internal/ansible/ansiblecfg"
+	"github.com/runner/runner/internal/ansible/foreign"
 	"github.com/runner/runner/internal/inventory"
+	"github.com/runner/runner/internal/lang/eval"
+	"github.com/runner/runner/internal/playbook/yamlplaybook"
+	"github.com/runner/runner/internal/run/execute"
+	"github.com/runner/runner/internal/run/vars"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/vars"
-	"github.com/runner/runner/internal/yamlplaybook"
 )
 
 func (p *Project) isAnsible() bool { return yamlplaybook.IsPlaybook(p.options.Playbook) }

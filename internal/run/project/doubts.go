@@ -3,7 +3,7 @@ package project
 import (
 	"sync"
 
-	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/run/event"
 	"github.com/runner/runner/internal/source"
 )
 

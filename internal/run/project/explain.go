@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/runner/runner/internal/inspect"
-	"github.com/runner/runner/internal/schedule"
+	"github.com/runner/runner/internal/run/inspect"
+	"github.com/runner/runner/internal/run/schedule"
+	"github.com/runner/runner/internal/run/vars"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/vars"
 )
 
 // Explain says why a variable has its value.

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/runner/runner/internal/execute"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/run/execute"
 	"github.com/runner/runner/internal/source"
 )
 

@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/runner/runner/internal/inspect"
 	"github.com/runner/runner/internal/inventory"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/run/inspect"
+	"github.com/runner/runner/internal/run/vars"
 	"github.com/runner/runner/internal/secret"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/vars"
 )
 
 // Preview is nil until the playbook has been validated.

@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"github.com/runner/runner/internal/event"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/schedule"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/schedule"
+	"github.com/runner/runner/internal/run/walk"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/walk"
 )
 
 // obstacles returns what the walk has found that cannot run. What depends on facts is left to checkWithFacts, unless this is validate.

@@ -12,20 +12,20 @@ import (
 	"time"
 
 	"github.com/runner/runner"
-	"github.com/runner/runner/internal/ansiblecfg"
-	"github.com/runner/runner/internal/catalog"
-	"github.com/runner/runner/internal/eval"
-	"github.com/runner/runner/internal/execute"
-	"github.com/runner/runner/internal/hclplaybook"
-	"github.com/runner/runner/internal/inspect"
+	"github.com/runner/runner/internal/ansible/ansiblecfg"
 	"github.com/runner/runner/internal/inventory"
+	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/catalog"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/playbook/hclplaybook"
+	"github.com/runner/runner/internal/playbook/yamlplaybook"
+	"github.com/runner/runner/internal/run/execute"
+	"github.com/runner/runner/internal/run/inspect"
+	"github.com/runner/runner/internal/run/task"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/task"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/vault"
-	"github.com/runner/runner/internal/yamlplaybook"
 )
 
 // Options says what to run and how. The fields are those of engine.Options.

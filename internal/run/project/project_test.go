@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/event"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/task"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/task"
 )
 
 // load gives a play on two local hosts these modules: say, set, and restart, which takes a second and changes the facts.

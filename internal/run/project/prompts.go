@@ -5,12 +5,12 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/runner/runner/internal/jinja/filters"
+	"github.com/runner/runner/internal/lang/jinja/filters"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/run/vars"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/vars"
 )
 
 // askPrompts asks for the vars_prompt of all plays before the first starts, so that the walk can check the answers.

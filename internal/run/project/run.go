@@ -6,16 +6,16 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/runner/runner/internal/event"
-	"github.com/runner/runner/internal/execute"
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/schedule"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/execute"
+	"github.com/runner/runner/internal/run/schedule"
+	"github.com/runner/runner/internal/run/task"
+	"github.com/runner/runner/internal/run/vars"
+	"github.com/runner/runner/internal/run/walk"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/task"
-	"github.com/runner/runner/internal/transport"
-	"github.com/runner/runner/internal/vars"
-	"github.com/runner/runner/internal/walk"
 )
 
 // inputs leaves out the playbook, which may still be loading.

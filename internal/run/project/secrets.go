@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/eval"
-	"github.com/runner/runner/internal/hclplaybook"
+	"github.com/runner/runner/internal/lang/eval"
+	"github.com/runner/runner/internal/playbook/hclplaybook"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

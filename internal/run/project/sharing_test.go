@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/event"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/task"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/task"
 )
 
 // saidByMany runs a play on 70 hosts, and returns what each has said in each task.

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/run/task"
+	"github.com/runner/runner/internal/run/unread"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/task"
-	"github.com/runner/runner/internal/unread"
 	"github.com/runner/runner/internal/value"
 )
 

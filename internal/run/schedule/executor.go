@@ -3,10 +3,10 @@ package schedule
 import (
 	"context"
 
-	"github.com/runner/runner/internal/event"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/vars"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/vars"
 )
 
 // Job is one step on one host.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/runner/runner/internal/event"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/run/event"
 )
 
 // notify makes a handler due, unless it has itself led to this notification: two handlers must not keep each other going.

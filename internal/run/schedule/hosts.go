@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/run/vars"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/vars"
 )
 
 // hostState is how a host is doing.

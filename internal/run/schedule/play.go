@@ -7,9 +7,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/runner/runner/internal/event"
-	"github.com/runner/runner/internal/once"
+	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/run/event"
 	"github.com/runner/runner/internal/value"
 )
 

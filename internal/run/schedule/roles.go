@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/runner/runner/internal/event"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/run/event"
 )
 
 // A role is finished, and so may be pruned, only once every host that could apply something for it has done so.

@@ -7,10 +7,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/runner/runner/internal/eval"
-	"github.com/runner/runner/internal/fnmatch"
+	"github.com/runner/runner/internal/lang/eval"
+	"github.com/runner/runner/internal/lang/python/fnmatch"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/vars"
+	"github.com/runner/runner/internal/run/vars"
 )
 
 // Options is the flags that say what runs where.

@@ -11,14 +11,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/eval"
-	"github.com/runner/runner/internal/event"
 	"github.com/runner/runner/internal/inventory"
+	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/vars"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/vars"
 	"github.com/runner/runner/internal/vault"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/host/transport"
+	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -4,8 +4,8 @@ import (
 	"maps"
 
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/run/vars"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/vars"
 )
 
 // TakeEffect sets the variables and facts, and adds the hosts, that a module's result asks for.

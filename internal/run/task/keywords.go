@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/value"
 )

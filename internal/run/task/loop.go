@@ -7,8 +7,8 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/runner/runner/internal/pause"
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/concurrent/pause"
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/value"
 )
 

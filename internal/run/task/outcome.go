@@ -5,11 +5,11 @@ import (
 	"errors"
 	"maps"
 
-	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/run/event"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -7,12 +7,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/run/vars"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/vars"
 )
 
 // Options is the flags that variables and keywords override.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/eval"
 	"github.com/runner/runner/internal/host"
-	"github.com/runner/runner/internal/jinja"
+	"github.com/runner/runner/internal/lang/eval"
+	"github.com/runner/runner/internal/lang/jinja"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/eval"
 	"github.com/runner/runner/internal/inventory"
+	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"

@@ -3,7 +3,7 @@ package vars
 import (
 	"sync"
 
-	"github.com/runner/runner/internal/eval"
+	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/inventory"
-	"github.com/runner/runner/internal/once"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/value"
 )

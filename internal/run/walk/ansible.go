@@ -10,11 +10,11 @@ import (
 
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/schedule"
+	"github.com/runner/runner/internal/run/schedule"
+	"github.com/runner/runner/internal/run/task"
+	"github.com/runner/runner/internal/run/vars"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/task"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/vars"
 )
 
 // A playbook in YAML works as it is, so a mistake refuses it only where the run is sure to fail on it.

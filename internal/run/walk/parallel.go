@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/schedule"
+	"github.com/runner/runner/internal/run/schedule"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

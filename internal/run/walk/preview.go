@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/runner/runner/internal/inspect"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/run/inspect"
 )
 
 // UsedImage adds an image that a task names to the preview.

@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/schedule"
-	"github.com/runner/runner/internal/task"
+	"github.com/runner/runner/internal/run/schedule"
+	"github.com/runner/runner/internal/run/task"
 	"github.com/runner/runner/internal/value"
 )
 

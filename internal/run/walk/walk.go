@@ -7,16 +7,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/event"
-	"github.com/runner/runner/internal/inspect"
+	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/once"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/schedule"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/inspect"
+	"github.com/runner/runner/internal/run/schedule"
+	"github.com/runner/runner/internal/run/task"
+	"github.com/runner/runner/internal/run/vars"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/task"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/vars"
 )
 
 // Walker walks one playbook. It takes one job at a time, except where InOrder allows more.

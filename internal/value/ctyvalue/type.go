@@ -3,7 +3,7 @@ package ctyvalue
 import (
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/runner/runner/internal/schema"
+	"github.com/runner/runner/internal/value/schema"
 )
 
 // FromType converts a cty type.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/python"
 	"github.com/runner/runner/internal/value"
 )
 

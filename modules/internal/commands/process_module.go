@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/fileplan"
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/value"
 )
 

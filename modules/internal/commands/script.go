@@ -13,9 +13,9 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/transport"
 )
 
 func scriptModule() *module.Module {

@@ -5,8 +5,8 @@ import (
 	"path"
 	"slices"
 
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/runner/runner/internal/concurrent/pause"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/pause"
 	"github.com/runner/runner/internal/value"
 )
 

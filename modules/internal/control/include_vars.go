@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/runner/runner/internal/lang/python/pyre"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/pyre"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

@@ -7,11 +7,11 @@ import (
 	"math"
 	"time"
 
+	"github.com/runner/runner/internal/concurrent/pause"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/pause"
-	"github.com/runner/runner/internal/python"
-	"github.com/runner/runner/internal/schema"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/schema"
 )
 
 func pauseModule() *module.Module {

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/schema"
 	"github.com/runner/runner/internal/secret"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/schema"
 )
 
 func previewModule() *module.Module {

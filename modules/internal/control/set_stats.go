@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/schema"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/schema"
 )
 
 func setStatsModule() *module.Module {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/runner/runner/internal/argspec"
+	"github.com/runner/runner/internal/ansible/argspec"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
 )

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/backup"
-	"github.com/runner/runner/internal/etcd"
-	"github.com/runner/runner/internal/fileplan"
+	"github.com/runner/runner/internal/kube/backup"
+	"github.com/runner/runner/internal/kube/etcd"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -9,10 +9,10 @@ import (
 	"path"
 	"slices"
 
-	"github.com/runner/runner/internal/backup"
-	"github.com/runner/runner/internal/fileplan"
+	"github.com/runner/runner/internal/host/transport"
+	"github.com/runner/runner/internal/kube/backup"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/runner/runner/internal/etcd"
+	"github.com/runner/runner/internal/kube/etcd"
 	"github.com/runner/runner/internal/module"
 )
 

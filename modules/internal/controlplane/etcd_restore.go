@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/backup"
-	"github.com/runner/runner/internal/fileplan"
-	"github.com/runner/runner/internal/kubeadm"
+	"github.com/runner/runner/internal/host/transport"
+	"github.com/runner/runner/internal/kube/backup"
+	"github.com/runner/runner/internal/kube/kubeadm"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/module/fileplan"
 )
 
 func sourceArg() module.Arg {

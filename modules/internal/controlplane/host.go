@@ -14,10 +14,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/etcd"
-	"github.com/runner/runner/internal/kubeadm"
+	"github.com/runner/runner/internal/concurrent/pause"
+	"github.com/runner/runner/internal/kube/etcd"
+	"github.com/runner/runner/internal/kube/kubeadm"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/pause"
 )
 
 const apiServer = "kube-apiserver"

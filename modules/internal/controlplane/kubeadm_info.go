@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/kubeadm"
+	"github.com/runner/runner/internal/kube/kubeadm"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
 )

@@ -19,7 +19,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 
-	"github.com/runner/runner/internal/fileplan"
+	"github.com/runner/runner/internal/module/fileplan"
 )
 
 const (

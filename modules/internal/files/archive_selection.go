@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/runner/runner/internal/fnmatch"
+	"github.com/runner/runner/internal/lang/python/fnmatch"
 	"github.com/runner/runner/internal/module"
 )
 

@@ -6,10 +6,10 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/host"
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/module/fileplan"
 )
 
 // archiveTree applies the task's mode on top of each entry's own.

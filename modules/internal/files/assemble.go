@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/fileplan"
 )
 
 func assembleModule() *module.Module {

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/fileplan"
+	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/once"
+	"github.com/runner/runner/internal/module/fileplan"
 )
 
 func decryptArg() module.Arg {

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/fileplan"
 )
 
 // editArgs declares what lineinfile, blockinfile and replace share.

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"path"
 
-	"github.com/runner/runner/internal/fileplan"
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/module/fileplan"
 )
 
 func planSymlink(ctx context.Context, c *module.Call, plan *module.Plan, at fileplan.Target, want fileplan.Attributes) error {

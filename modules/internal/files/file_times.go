@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/fileplan"
+	"github.com/runner/runner/internal/host/transport"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/python"
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/module/fileplan"
 )
 
 const defaultTimeFormat = "%Y%m%d%H%M.%S"

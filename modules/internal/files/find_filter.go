@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/fileplan"
-	"github.com/runner/runner/internal/fnmatch"
+	"github.com/runner/runner/internal/lang/python/fnmatch"
+	"github.com/runner/runner/internal/lang/python/pyre"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/pyre"
+	"github.com/runner/runner/internal/module/fileplan"
 )
 
 // findFilter decides what find lists.

@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/schema"
+	"github.com/runner/runner/internal/module/fileplan"
+	"github.com/runner/runner/internal/value/schema"
 )
 
 func iniFileModule() *module.Module {

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/runner/runner/internal/fileplan"
+	"github.com/runner/runner/internal/lang/python/pyre"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/pyre"
+	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"encoding/base64"
 
-	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/fileplan"
 )
 
 func slurpModule() *module.Module {

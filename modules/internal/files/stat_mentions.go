@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/once"
 	"github.com/runner/runner/internal/value"
 )
 

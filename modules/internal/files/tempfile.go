@@ -7,9 +7,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/runner/runner/internal/fileplan"
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/module/fileplan"
 )
 
 func tempfileModule() *module.Module {

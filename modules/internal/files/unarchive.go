@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/modules/internal/web"

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/schema"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/schema"
 )
 
 func k8sModule(clusters Clusters) *module.Module {

@@ -2,7 +2,7 @@ package kubernetes
 
 import (
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/schema"
+	"github.com/runner/runner/internal/value/schema"
 )
 
 func nodeModule(clusters Clusters) *module.Module {

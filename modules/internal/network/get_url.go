@@ -15,9 +15,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/fileplan"
-	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/modules/internal/web"

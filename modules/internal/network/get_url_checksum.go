@@ -9,9 +9,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/modules/internal/web"
 )
 

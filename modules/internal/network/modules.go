@@ -2,8 +2,8 @@
 package network
 
 import (
-	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/fileplan"
 )
 
 // Modules declares them, with fresh state for one run.

@@ -14,9 +14,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/runner/runner/internal/fileplan"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/modules/internal/web"
 )

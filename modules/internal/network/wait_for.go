@@ -8,11 +8,11 @@ import (
 	"net"
 	"time"
 
-	"github.com/runner/runner/internal/fileplan"
+	"github.com/runner/runner/internal/concurrent/pause"
+	"github.com/runner/runner/internal/host/transport"
+	"github.com/runner/runner/internal/lang/python/pyre"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/pause"
-	"github.com/runner/runner/internal/pyre"
-	"github.com/runner/runner/internal/transport"
+	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/value"
 )
 

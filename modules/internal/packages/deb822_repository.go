@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/fileplan"
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 )
 

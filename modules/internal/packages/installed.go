@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/fnmatch"
+	"github.com/runner/runner/internal/lang/python/fnmatch"
 	"github.com/runner/runner/internal/module"
 )
 

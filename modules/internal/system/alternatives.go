@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/schema"
+	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/schema"
 )
 
 func alternativesModule() *module.Module {

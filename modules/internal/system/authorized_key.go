@@ -9,11 +9,11 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/host"
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/modules/internal/web"
 )

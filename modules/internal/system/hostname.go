@@ -5,8 +5,8 @@ import (
 	"context"
 	"strings"
 
-	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/fileplan"
 )
 
 func hostnameModule() *module.Module {

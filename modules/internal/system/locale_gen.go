@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/value"
 )
 

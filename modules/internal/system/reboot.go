@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/funcs"
+	"github.com/runner/runner/internal/concurrent/pause"
+	"github.com/runner/runner/internal/host/transport"
+	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/pause"
-	"github.com/runner/runner/internal/transport"
 	"github.com/runner/runner/internal/value"
 )
 

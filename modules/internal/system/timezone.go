@@ -6,8 +6,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/fileplan"
 )
 
 const (

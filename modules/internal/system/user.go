@@ -10,8 +10,8 @@ import (
 
 	"github.com/runner/runner/internal/host"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/schema"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/schema"
 )
 
 func userModule() *module.Module {

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/fileplan"
 )
 
 func sshKeyArgs() []module.Arg {

@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
-	"github.com/runner/runner/internal/fileplan"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -44,7 +44,7 @@ locals {
   stopped_pods = "${kube_config_dir}/runner-stopped"
   renewing     = "${local.state_dir}/kubeadm-renewing-v1"
 
-  # Empty files, as the other markers are; internal/kubeadm says what they mean. A finished host has none.
+  # Empty files, as the other markers are; internal/kube/kubeadm says what they mean. A finished host has none.
   upgrade_markers = "${local.state_dir}/kubeadm-upgrade-v1"
 
   # A command goes on when runner is killed, so it leaves its process id where the next run can wait for it.

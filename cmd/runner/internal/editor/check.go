@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/project"
+	"github.com/runner/runner/internal/run/project"
 	"github.com/runner/runner/internal/source"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/kubemodule"
+	"github.com/runner/runner/internal/kube/kubemodule"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/modules/builtin"

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/reference"
-	"github.com/runner/runner/internal/schema"
+	"github.com/runner/runner/cmd/runner/internal/reference"
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value/schema"
 )
 
 // Kind is the sort of a Word.

@@ -8,7 +8,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"github.com/runner/runner/internal/pause"
+	"github.com/runner/runner/internal/concurrent/pause"
 	"github.com/runner/runner/internal/source"
 )
 

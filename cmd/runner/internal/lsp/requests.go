@@ -12,7 +12,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"github.com/runner/runner/internal/editor"
+	"github.com/runner/runner/cmd/runner/internal/editor"
 	"github.com/runner/runner/internal/source"
 )
 

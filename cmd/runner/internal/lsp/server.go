@@ -11,7 +11,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
-	"github.com/runner/runner/internal/editor"
+	"github.com/runner/runner/cmd/runner/internal/editor"
 	"github.com/runner/runner/internal/source"
 )
 

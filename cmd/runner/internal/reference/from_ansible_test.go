@@ -11,15 +11,15 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/ansiblecfg"
-	"github.com/runner/runner/internal/keyword"
-	"github.com/runner/runner/internal/kubemodule"
+	"github.com/runner/runner/internal/ansible/ansiblecfg"
+	"github.com/runner/runner/internal/kube/kubemodule"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/playbook/keyword"
 	"github.com/runner/runner/modules/builtin"
 )
 
 func TestThePageForAnsibleIsCurrent(t *testing.T) {
-	const page, start, end = "../../docs/from-ansible.md", "<!-- generated -->\n", "<!-- end -->\n"
+	const page, start, end = "../../../../docs/from-ansible.md", "<!-- generated -->\n", "<!-- end -->\n"
 	stored, err := os.ReadFile(page)
 	require.NoError(t, err)
 	before, rest, _ := strings.Cut(string(stored), start)

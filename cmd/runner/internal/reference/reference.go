@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/runner/runner"
-	"github.com/runner/runner/internal/eval"
-	"github.com/runner/runner/internal/hclplaybook"
+	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/playbook/hclplaybook"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/vault"
 )

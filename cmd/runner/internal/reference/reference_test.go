@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/kubemodule"
+	"github.com/runner/runner/internal/kube/kubemodule"
 	"github.com/runner/runner/modules/builtin"
 )
 

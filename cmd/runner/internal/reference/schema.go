@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/runner/runner/internal/schema"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/schema"
 )
 
 // jsonSchema is the part of draft 7 that our types need.

@@ -28,7 +28,7 @@ func TestTheSchemaTakesWhatRolesTake(t *testing.T) {
 	}
 
 	for _, pattern := range []string{
-		"../../inventory/group_vars/*/*.yml", "../../examples/*/group_vars/*.yml", "../../../shared/testdata/kubespray-sample/group_vars/*/*.yml",
+		"../../../../inventory/group_vars/*/*.yml", "../../../../examples/*/group_vars/*.yml", "../../../../../shared/testdata/kubespray-sample/group_vars/*/*.yml",
 	} {
 		files, _ := filepath.Glob(pattern)
 		if len(files) == 0 {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/runner/runner/internal/report"
+	"github.com/runner/runner/cmd/runner/internal/report"
 )
 
 // Index lists everything, each with its first sentence.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/runner/runner/internal/host"
-	"github.com/runner/runner/internal/jinja/filters"
-	"github.com/runner/runner/internal/keyword"
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/jinja/filters"
+	"github.com/runner/runner/internal/lang/python"
+	"github.com/runner/runner/internal/playbook/keyword"
 )
 
 // wordFiles has a line for each word of the languages: "name, other name(more): what it means". A test holds them to the code.

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/jinja/filters"
-	"github.com/runner/runner/internal/jinja/lookups"
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/jinja/filters"
+	"github.com/runner/runner/internal/lang/jinja/lookups"
+	"github.com/runner/runner/internal/lang/python"
 )
 
 func namesOf(items []Item) (names []string) {

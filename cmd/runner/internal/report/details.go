@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/run/event"
 	"github.com/runner/runner/internal/value"
 )
 

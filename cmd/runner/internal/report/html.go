@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/run/event"
 )
 
 //go:embed page.html

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/run/event"
 )
 
 // JSON writes one JSON object for each event.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/run/event"
 )
 
 type junitSuites struct {

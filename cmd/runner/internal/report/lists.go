@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/event"
-	"github.com/runner/runner/internal/inspect"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/inspect"
 )
 
 // Hosts writes --list-hosts.

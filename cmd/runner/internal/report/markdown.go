@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/run/event"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/run/event"
 )
 
 // roleSwitches follows which roles have run. A part of a role, such as kubeadm/join, counts as the role.

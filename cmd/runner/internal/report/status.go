@@ -8,7 +8,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/runner/runner/internal/status"
+	"github.com/runner/runner/internal/kube/status"
 )
 
 // Status writes a table for each part of the cluster that it has, and then the problems.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/run/event"
 )
 
 // Text writes for people. In a pipe it gives one line for each host and task, in a stable order.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/mitchellh/go-wordwrap"
 
-	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/run/event"
 )
 
 // Safe makes text from a host harmless on a terminal, by spelling out control characters.

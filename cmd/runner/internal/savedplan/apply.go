@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/event"
-	"github.com/runner/runner/internal/execute"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/project"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/execute"
+	"github.com/runner/runner/internal/run/project"
 )
 
 // Loader loads the project afresh, for a check or for the real run.

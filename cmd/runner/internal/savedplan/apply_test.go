@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/runner/runner/internal/execute"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/run/execute"
 )
 
 func TestAFreshCheckIsComparedWithThePlan(t *testing.T) {

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/runner/runner/internal/event"
-	"github.com/runner/runner/internal/execute"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/project"
+	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/execute"
+	"github.com/runner/runner/internal/run/project"
 )
 
 // Make runs a project that was loaded for a check, and returns what it would change.

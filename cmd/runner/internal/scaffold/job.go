@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/funcs"
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/source"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/run/event"
 	"github.com/runner/runner/internal/source"
 )
 

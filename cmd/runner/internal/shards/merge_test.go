@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/run/event"
 )
 
 // output spells "0/2 a:x:ok end" as the JSON of shard 0 of 2, whose host a does the task x.

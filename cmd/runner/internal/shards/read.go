@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/event"
+	"github.com/runner/runner/internal/run/event"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

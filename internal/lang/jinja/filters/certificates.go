@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -1,7 +1,7 @@
 package filters
 
 import (
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/value"
 )
 

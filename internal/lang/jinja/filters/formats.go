@@ -6,7 +6,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/value"
 )
 

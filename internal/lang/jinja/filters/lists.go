@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/value"
 )
 

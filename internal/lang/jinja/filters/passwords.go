@@ -12,8 +12,8 @@ import (
 	"github.com/go-crypt/x/bcrypt"
 	"github.com/go-crypt/x/crypt"
 
-	"github.com/runner/runner/internal/once"
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/concurrent/once"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/vault"

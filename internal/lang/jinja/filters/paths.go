@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"unicode/utf8"
 
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/runner/runner/internal/pyre"
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/python"
+	"github.com/runner/runner/internal/lang/python/pyre"
 	"github.com/runner/runner/internal/value"
 )
 

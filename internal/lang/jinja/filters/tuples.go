@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/value"
 )
 

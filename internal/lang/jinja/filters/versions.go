@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/value"
 )
 

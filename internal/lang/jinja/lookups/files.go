@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/runner/runner/internal/jinja/filters"
-	"github.com/runner/runner/internal/jinja/syntax"
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/jinja/filters"
+	"github.com/runner/runner/internal/lang/jinja/syntax"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/runner/runner/internal/jinja/filters"
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/jinja/filters"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

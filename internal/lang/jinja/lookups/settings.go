@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/runner/runner/internal/jinja/filters"
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/jinja/filters"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )

@@ -3,7 +3,7 @@ package syntax
 import (
 	"strings"
 
-	"github.com/runner/runner/internal/python"
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/value"
 )
 

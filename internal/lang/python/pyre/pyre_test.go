@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/pyre"
+	"github.com/runner/runner/internal/lang/python/pyre"
 )
 
 // Jinja's tests compare more patterns with Python itself.
