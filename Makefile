@@ -88,7 +88,7 @@ lint:
 	@tests/tools.sh lint
 	go vet ./...
 	golangci-lint run
-	shellcheck internal/host/transport/shell.sh internal/host/facts.sh tests/system/build.sh tests/system/testdata/offer.sh tests/tools.sh tests/vm/build.sh .ci/run
+	shellcheck internal/host/transport/*.sh internal/host/facts.sh tests/system/build.sh tests/system/testdata/offer.sh tests/tools.sh tests/vm/build.sh .ci/run
 	shellcheck roles/kubeadm/files/*.sh roles/kubeadm/clean/files/*.sh roles/kubeadm/processes/files/*.sh packaging/packages.sh
 
 vulncheck:

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/runner/runner/internal/host/transport"
-	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/text/shlex"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -90,11 +90,11 @@ func (f *Facts) settings(part string) string {
 	switch part {
 	case "python":
 		if !strings.HasPrefix(f.Python, "auto") {
-			return "python=" + funcs.ShellQuote(strings.TrimPrefix(f.Python, "/usr/bin/env ")) + "\n"
+			return "python=" + shlex.Quote(strings.TrimPrefix(f.Python, "/usr/bin/env ")) + "\n"
 		}
 		return "python=\n"
 	case "local":
-		return "folder=" + funcs.ShellQuote(f.localFolder()) + "\n"
+		return "folder=" + shlex.Quote(f.localFolder()) + "\n"
 	case "mounts":
 		return fmt.Sprintf("seconds=%.0f\n", cmp.Or(f.Timeout, 10*time.Second).Seconds())
 	}

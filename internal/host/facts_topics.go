@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/runner/runner/internal/lang/python/fnmatch"
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/text/fnmatch"
 	"github.com/runner/runner/internal/value"
 )
 

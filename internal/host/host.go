@@ -64,6 +64,8 @@ type Session struct {
 	Env    map[string]string
 	// Ahead returns more probes to send along when the host has to be asked anyway.
 	Ahead func() []transport.Probe
+	// Watch, if set, is handed what the task's commands print, while they run.
+	Watch func(stream transport.Stream, piece []byte)
 	// Pretending makes looks see what a check would have changed.
 	Pretending bool
 
@@ -140,6 +142,7 @@ func (s *Session) Run(ctx context.Context, command transport.Command) (out trans
 	maps.Copy(env, s.Env)
 	maps.Copy(env, command.Env)
 	command.Env = env
+	command.Watch = s.Watch
 	err = s.conn.Use(ctx, s.Become, func(shell *transport.Shell) (err error) {
 		defer s.changing()()
 		out, err = shell.Run(ctx, command)

@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/runner/runner/internal/lang/python/shlex"
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/text/shlex"
 	"github.com/runner/runner/internal/value"
 )
 

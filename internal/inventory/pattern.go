@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/runner/runner/internal/lang/python/fnmatch"
 	"github.com/runner/runner/internal/lang/python/pyre"
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/text/fnmatch"
 )
 
 var subscript = regexp.MustCompile(`^(.+)\[(?:(-?\d+)|(\d*)[:-](\d*))\]$`)

@@ -13,10 +13,9 @@ import (
 	"strings"
 
 	"github.com/runner/runner/internal/host/transport"
-	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/lang/python"
-	"github.com/runner/runner/internal/lang/python/shlex"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/text/shlex"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -83,7 +82,7 @@ func (p *program) command(c *module.Call, interpreter []string) module.Command {
 		command.Stdin = nil
 		for name, item := range args.Sorted() {
 			text, _ := python.Str(item) // All that is plain data has a text.
-			command.Stdin = fmt.Appendf(command.Stdin, "%s=%s ", name, funcs.ShellQuote(text))
+			command.Stdin = fmt.Appendf(command.Stdin, "%s=%s ", name, shlex.Quote(text))
 		}
 	}
 	return transport.WithKeptFile(command, p.parts, interpreter...)

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/text/shlex"
 )
 
 type bastion struct {
@@ -66,7 +66,7 @@ func (d *Dialer) resolveJump(ctx context.Context, s *settings) (*settings, error
 	}
 	hop.Address = strings.Trim(hop.Address, "[]")
 	if s.configFile != "" {
-		hop.Args = "-F " + funcs.ShellQuote(s.configFile)
+		hop.Args = "-F " + shlex.Quote(s.configFile)
 	}
 	resolved, err := d.resolve(ctx, hop)
 	if err != nil {

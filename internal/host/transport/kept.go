@@ -5,7 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 
-	"github.com/runner/runner/internal/lang/funcs"
+	"github.com/runner/runner/internal/text/shlex"
 )
 
 // Kept is data that many commands need. A shell gets it once and holds it in a variable, so nothing stays on the host.
@@ -24,10 +24,10 @@ func WithKeptFile(c Command, parts []*Kept, args ...string) Command {
 
 // fileWord sends the parts that the shell lacks, and returns the content of a command's file as one word of shell code.
 func (s *Shell) fileWord(ctx context.Context, c Command) (string, error) {
-	word := funcs.ShellQuote(printable(c.file))
+	word := shlex.Quote(printable(c.file))
 	for _, part := range c.kept {
 		if _, has := s.kept.Load(part.variable); !has {
-			assign := new(script).code(part.variable + "=" + funcs.ShellQuote(part.text))
+			assign := new(script).code(part.variable + "=" + shlex.Quote(part.text))
 			if err := s.request(ctx, assign, nil, func(*replies) error { return nil }); err != nil {
 				return "", err
 			}

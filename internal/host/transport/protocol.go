@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/runner/runner/internal/lang/funcs"
+	"github.com/runner/runner/internal/text/shlex"
 )
 
 // script builds shell text from the library's function names and quoted words.
@@ -38,7 +38,7 @@ func (b *script) call(function string, args ...string) *script {
 			b.err = errors.New("a path or an argument holds a NUL character")
 		}
 		b.text.WriteByte(' ')
-		b.text.WriteString(funcs.ShellQuote(arg))
+		b.text.WriteString(shlex.Quote(arg))
 	}
 	return b
 }

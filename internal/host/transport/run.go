@@ -19,11 +19,22 @@ type Command struct {
 	Dir   string
 	Env   map[string]string
 	Stdin []byte
+	// Watch, if set, is handed the output in pieces while the command runs. It must not keep a piece.
+	Watch func(stream Stream, piece []byte)
 	// file is put on the host for as long as the command runs. Its path replaces Argv[fileAt], unless that is 0.
 	file   []byte
 	fileAt int
 	kept   []*Kept
 }
+
+// Stream names one of a command's two outputs.
+type Stream string
+
+// The streams.
+const (
+	Stdout Stream = "stdout"
+	Stderr Stream = "stderr"
+)
 
 // WithFile returns the command with more arguments: the path of a private file that holds content, and then args.
 // The host removes the file afterwards, even if the connection is gone by then.

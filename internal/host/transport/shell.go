@@ -18,7 +18,13 @@ import (
 )
 
 //go:embed shell.sh
-var library string
+var lookAndRun string
+
+//go:embed change.sh
+var changeFiles string
+
+// library is the functions that each shell is given first.
+var library = lookAndRun + changeFiles
 
 // MaxOutput is the most that is captured from one stream of a command, or read from one file.
 const MaxOutput = 16 << 20

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# All the shell code that runs on a host. Decisions are made in Go; these only look and act.
+# The shell code that looks at a host and runs commands there. Decisions are made in Go.
 # A reply is a series of frames: some output, then a line with the request's nonce and a status.
 unset r_nonce r_tmp r_path r_dir r_error r_status r_stdin r_id r_limit r_content r_word
 PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin
@@ -185,83 +185,6 @@ r_stop() {
   done
   kill -s KILL -- "-$1" || kill -s KILL "$1"
 } 2>/dev/null
-
-# The functions below run in a subshell, joined by &&.
-
-# r_stage PREFIX: opens a private file beside the target, and clears those of runs that died.
-r_stage() {
-  for r_path in "$1".*; do
-    [ ! -e "$r_path" ] || kill -s 0 "${r_path##*.}" 2>/dev/null || rm -f "$r_path"
-  done
-  r_tmp=$1.$$
-  trap '[ -z "$r_tmp" ] || rm -f "$r_tmp"' EXIT
-  trap 'exit 1' HUP INT PIPE TERM
-  trap '' XFSZ
-  umask 077
-  set -C
-}
-
-r_text() { printf '%b' "$1" >"$r_tmp" || { echo 'the disk may be full or read-only'; return 1; }; }
-
-r_copy() { cat "$1" >"$r_tmp"; }
-
-# r_receive SHA256: takes the rest of standard input.
-r_receive() {
-  cat >"$r_tmp" || return
-  r_status=$(sha256sum <"$r_tmp")
-  [ "${r_status%% *}" = "$1" ] || { echo 'the content changed or was cut short on its way'; return 1; }
-}
-
-# r_own PATH MODE OWNER GROUP [FLAG]: the owner comes first, since changing it clears setuid.
-r_own() {
-  [ -z "$3$4" ] || chown ${5:+"$5"} -- "$3${4:+:$4}" "$1" || return
-  [ -z "$2" ] || chmod "$2" "$1"
-}
-
-# r_inherit OLD UID:GID: keeps the owner of the file being replaced, as far as this user may.
-r_inherit() {
-  # shellcheck disable=SC3013
-  { [ -O "$1" ] && [ -G "$1" ]; } || chown "$2" "$r_tmp" 2>/dev/null || chgrp "${2#*:}" "$r_tmp" 2>/dev/null || :
-}
-
-# r_xattrs FROM TO: copies the ACL and the extended attributes, the SELinux label among them, as far as this user may.
-# BusyBox has no program that reads them, so there it takes the attr package.
-r_xattrs() {
-  cp --attributes-only --preserve=all --no-preserve=timestamps,ownership,links "$1" "$2" && return
-  command -v getfattr >/dev/null || return 0
-  setfattr -x system.posix_acl_access "$2"
-  getfattr -d -m - -e hex "$1" | while IFS= read -r r_word; do
-    case $r_word in [!#]*=*) setfattr -n "${r_word%=*}" -v "${r_word##*=}" "$2" ;; esac
-  done
-  return 0
-} 2>/dev/null
-
-# r_xattrs_narrowed OLD MODE: an ACL brings its mode along, so it goes through an empty file that takes the stricter one first.
-r_xattrs_narrowed() {
-  r_path=${r_tmp%.*}.empty.$$
-  : >"$r_path" && r_xattrs "$1" "$r_path" && chmod "$2" "$r_path" && r_xattrs "$r_path" "$r_tmp"
-  r_status=$?
-  rm -f "$r_path"
-  return $r_status
-}
-
-r_validate() { "$@" </dev/null || { echo 'the new content failed validation'; return 1; }; }
-
-r_commit() {
-  if [ -d "$1" ]; then rm "$1" || return; fi
-  mv -f "$r_tmp" "$1" && r_tmp=
-}
-
-# r_overwrite PATH: for a file that cannot be renamed over, such as one that is mounted.
-r_overwrite() { cat "$r_tmp" >|"$1"; }
-
-# r_mkdir PATH MODE OWNER GROUP: the parents that it makes get the same.
-r_mkdir() {
-  [ ! -d "$1" ] || return 0
-  case $1 in ?*/*) r_mkdir "${1%/*}" "$2" "$3" "$4" || return ;; esac
-  [ -d "$1" ] || mkdir ${2:+-m "$2"} "$1" || [ -d "$1" ] || return
-  [ -z "$3$4" ] || r_own "$@"
-}
 
 # r_account passwd|group NAME-OR-ID: its line.
 r_account() {

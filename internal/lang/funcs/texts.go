@@ -7,7 +7,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/runner/runner/internal/lang/jinja/filters"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
@@ -64,6 +63,3 @@ func mapRunes(text string, change func(rune) rune) string {
 func textTest(test func(text, part string) bool) value.Func {
 	return Define("text part", func(a Args) (value.Value, error) { return value.Bool(test(a.Text("text"), a.Text("part"))), nil })
 }
-
-// ShellQuote makes text one word for a POSIX shell. All quoting in the program goes through it.
-func ShellQuote(text string) string { return filters.ShellQuote(text) }

@@ -7,8 +7,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/runner/runner/internal/lang/python/shlex"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/text/shlex"
 	"github.com/runner/runner/internal/value"
 )
 

@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 
 	"github.com/runner/runner/internal/lang/eval"
-	"github.com/runner/runner/internal/lang/python/fnmatch"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/run/vars"
+	"github.com/runner/runner/internal/text/fnmatch"
 )
 
 // Options is the flags that say what runs where.

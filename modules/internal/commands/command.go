@@ -10,8 +10,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/runner/runner/internal/lang/python/shlex"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/text/shlex"
 	"github.com/runner/runner/internal/value"
 )
 

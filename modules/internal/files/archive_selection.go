@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/runner/runner/internal/lang/python/fnmatch"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/text/fnmatch"
 )
 
 // selection decides which entries of an archive are unpacked, and under which names.

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/lang/python/fnmatch"
 	"github.com/runner/runner/internal/lang/python/pyre"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/module/fileplan"
+	"github.com/runner/runner/internal/text/fnmatch"
 )
 
 // findFilter decides what find lists.

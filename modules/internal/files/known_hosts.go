@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/lang/python/fnmatch"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/module/fileplan"
+	"github.com/runner/runner/internal/text/fnmatch"
 	"github.com/runner/runner/internal/value"
 )
 

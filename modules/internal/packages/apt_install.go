@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/lang/python/fnmatch"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/text/fnmatch"
 )
 
 const autoMarksFile = "/var/lib/apt/extended_states"

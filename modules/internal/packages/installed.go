@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/lang/python/fnmatch"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/text/fnmatch"
 )
 
 // installedPackage has one of dpkg's words as its status. Only rpm has the epoch apart from the version.

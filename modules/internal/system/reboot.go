@@ -11,8 +11,8 @@ import (
 
 	"github.com/runner/runner/internal/concurrent/pause"
 	"github.com/runner/runner/internal/host/transport"
-	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/text/shlex"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -51,10 +51,10 @@ func rebootModule() *module.Module {
 func rebootCommand(a module.Args) module.Command {
 	script := a.String("reboot_command")
 	if folders := a.Strings("search_paths"); len(folders) > 0 {
-		script = "PATH=" + funcs.ShellQuote(strings.Join(folders, ":")) + ":$PATH\n" + script
+		script = "PATH=" + shlex.Quote(strings.Join(folders, ":")) + ":$PATH\n" + script
 	}
 	if a.Has("msg") {
-		script = "printf '%s\\n' " + funcs.ShellQuote(a.String("msg")) + " | wall 2>/dev/null\n" + script
+		script = "printf '%s\\n' " + shlex.Quote(a.String("msg")) + " | wall 2>/dev/null\n" + script
 	}
 	return transport.Script("sh", script)
 }

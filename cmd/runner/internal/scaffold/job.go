@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/runner/runner/internal/kube"
-	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/text/shlex"
 )
 
 // Job is a Kubernetes Indexed Job that runs each shard of a playbook in a pod.
@@ -61,7 +61,7 @@ func (j Job) Manifest() (text []byte, leftOut []string, err error) {
 				item["mode"] = int64(0o555)
 			}
 			items = append(items, item)
-			header = header + " " + funcs.ShellQuote("--from-file="+key+"="+files[name])
+			header = header + " " + shlex.Quote("--from-file="+key+"="+files[name])
 		}
 		work = map[string]any{"name": "work", "secret": map[string]any{"secretName": j.Secret, "items": items}}
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/runner/runner/internal/lang/python"
+	"github.com/runner/runner/internal/text/shlex"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -43,7 +44,7 @@ func texts() python.Table {
 			if !a.Has("a") {
 				return value.String("''"), nil
 			}
-			return value.String(ShellQuote(a.Str("a"))), nil
+			return value.String(shlex.Quote(a.Str("a"))), nil
 		}),
 		"indent":   python.Define("s width? first? blank?", indent),
 		"truncate": python.Define("s length? killwords? end? leeway?", truncate),
@@ -54,15 +55,6 @@ func texts() python.Table {
 }
 
 func inWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) }
-
-// ShellQuote makes text one word for a POSIX shell.
-func ShellQuote(text string) string {
-	isSafe := func(r rune) bool { return r < utf8.RuneSelf && inWord(r) || strings.ContainsRune("@%+=:,./-", r) }
-	if text != "" && strings.TrimLeftFunc(text, isSafe) == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'"'"'`) + "'"
-}
 
 func repeated(text string, count int) string {
 	return python.Must(python.Operate("*", value.String(text), value.Int(count))).AsString()
