@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/ansible/foreign"
+	"github.com/runner/runner/internal/ansible/external"
 	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
@@ -35,7 +35,7 @@ type Search struct {
 // Catalog finds the modules of one run. It may be used from several goroutines.
 type Catalog struct {
 	native, adapted []*module.Module
-	loader          foreign.Loader
+	loader          external.Loader
 	loaded          once.Map[string, *module.Module]
 	// libraries has the files of each folder by module name, and routings each runtime.yml's plugin_routing.
 	libraries once.Map[string, map[string]string]
@@ -133,7 +133,7 @@ func needsPlugin(name, file string) error {
 }
 
 func (q *query) load(name, importedAs, file string) (*module.Module, error) {
-	from := foreign.Source{
+	from := external.Source{
 		Name: name, Import: importedAs, File: file, ModuleUtils: append(q.below("module_utils"), q.ModuleUtils...),
 		Collection: q.collection, Interpreter: q.Interpreter,
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/ansible/foreign"
+	"github.com/runner/runner/internal/ansible/external"
 	"github.com/runner/runner/internal/module"
 )
 
@@ -32,7 +32,7 @@ func TestWhichModuleANameMeans(t *testing.T) {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755))
 		require.NoError(t, os.WriteFile(filepath.Join(root, name), []byte(text), 0o644))
 	}
-	t.Setenv(foreign.CoreVariable, root+"/core")
+	t.Setenv(external.CoreVariable, root+"/core")
 	c := New([]*module.Module{{Name: "ping", Summary: "ours"}, {Name: "sysctl", Aliases: []string{"other.place.sysctl"}, Summary: "ours"}})
 	in := Search{Roots: []string{root + "/role", root + "/book"}, CollectionPaths: []string{root + "/collections"}}
 	outcome := func(m *module.Module, err error) string {
@@ -59,7 +59,7 @@ func TestWhichModuleANameMeans(t *testing.T) {
 	in.Collections = []string{"no.such", "my.demo"}
 	assert.Contains(t, outcome(c.ForAnsible("thing", in)), "modules/thing.py")
 
-	t.Setenv(foreign.CoreVariable, root)
+	t.Setenv(external.CoreVariable, root)
 	_, err := New(nil).ForAnsible("both", in)
 	assert.ErrorIs(t, err, errors.ErrUnsupported)
 	assert.ErrorContains(t, err, "needs Ansible's module_utils")

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/runner/runner/internal/ansible/ansiblecfg"
-	"github.com/runner/runner/internal/ansible/foreign"
+	"github.com/runner/runner/internal/ansible/external"
 	"github.com/runner/runner/internal/inventory"
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/playbook/yamlplaybook"
@@ -83,7 +83,7 @@ func (p *Project) yamlLoader(inputsRead func()) *yamlplaybook.Loader {
 	fallbacks := map[string]value.Value{
 		"ansible_connection": value.String(cmp.Or(p.options.Connection, "ssh")), "ansible_inventory_sources": value.Strings(sources.Absolute),
 	}
-	python := sync.OnceValue(foreign.ControllerPython)
+	python := sync.OnceValue(external.ControllerPython)
 	definitions := value.Consts(fallbacks)
 	definitions["ansible_playbook_python"] = eval.Func{Do: func(*eval.Scope) (value.Value, error) {
 		return value.String(python()),

@@ -1,6 +1,6 @@
-// Package foreign runs the modules that runner lacks and whose source the user has. It owns finding the user's
+// Package external runs the modules that runner lacks and whose source the user has. It owns finding the user's
 // ansible-core, packing a module with its module_utils, starting it on a host, and reading its answer.
-package foreign
+package external
 
 import (
 	"bytes"
