@@ -151,21 +151,6 @@ func (s *Session) Run(ctx context.Context, command transport.Command) (out trans
 	return out, err
 }
 
-// Apply changes files.
-func (s *Session) Apply(ctx context.Context, changes ...transport.Change) error {
-	started := false
-	err := s.conn.Use(ctx, s.Become, func(shell *transport.Shell) error {
-		started = true
-		identity, _ := s.knownIdentity()
-		defer s.changing(survey{identity.Kernel, s.own}.changedBy(changes)...)()
-		return shell.Apply(ctx, changes)
-	})
-	if !started {
-		return &transport.Failed{Message: err.Error(), Cause: err}
-	}
-	return err
-}
-
 // Download streams a file to w.
 func (s *Session) Download(ctx context.Context, path string, w io.Writer) error {
 	if s.seesOverlay() {
