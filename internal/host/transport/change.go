@@ -3,6 +3,7 @@ package transport
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -57,6 +58,10 @@ type Timestamp struct {
 	Now  bool
 	Unix int64
 }
+
+// ErrChangedMeanwhile is the cause of a Failed whose file is no longer what the edit was made from.
+// That change has written nothing, so its task can look and plan again.
+var ErrChangedMeanwhile = errors.New("something else changed it after it was read")
 
 // Failed is the error of a change that the host refused. Done changes before it were made, and it was not.
 type Failed struct {
