@@ -1,4 +1,4 @@
-package tests
+package addons
 
 import (
 	"fmt"
@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 const (
@@ -23,24 +25,24 @@ ip: 192.0.2.1
 	vipFile  = "etc/manifests/kube-vip.yml"
 )
 
-func vipProject(t *testing.T) *project {
-	p := newProject(t)
-	p.write("inventory/hosts", oneHost)
-	p.write("etc/admin.conf", "")
-	require.NoError(t, os.Mkdir(p.path("etc/manifests"), 0o755))
+func vipProject(t *testing.T) *labtest.Project {
+	p := labtest.NewProject(t)
+	p.Write("inventory/hosts", oneHost)
+	p.Write("etc/admin.conf", "")
+	require.NoError(t, os.Mkdir(p.Path("etc/manifests"), 0o755))
 	return p
 }
 
-func (p *project) runVIP(variables string, flags ...string) runResult {
-	p.write("inventory/group_vars/all.yml", vipHost+variables)
-	return p.try(playbookArgs(flags...)...)
+func runVIP(p *labtest.Project, variables string, flags ...string) labtest.RunResult {
+	p.Write("inventory/group_vars/all.yml", vipHost+variables)
+	return p.Try(labtest.PlaybookArgs(flags...)...)
 }
 
-func (p *project) vipEnvironment() map[string]any {
+func vipEnvironment(p *labtest.Project) map[string]any {
 	env := map[string]any{}
-	for _, entry := range dig(dig(documents(p.t, p.read(vipFile))[0], "spec", "containers").([]any)[0], "env").([]any) {
-		require.NotContains(p.t, env, dig(entry, "name"))
-		env[dig(entry, "name").(string)] = dig(entry, "value")
+	for _, entry := range labtest.Dig(labtest.Dig(labtest.Documents(p.T, p.Read(vipFile))[0], "spec", "containers").([]any)[0], "env").([]any) {
+		require.NotContains(p.T, env, labtest.Dig(entry, "name"))
+		env[labtest.Dig(entry, "name").(string)] = labtest.Dig(entry, "value")
 	}
 	return env
 }
@@ -59,49 +61,49 @@ func TestKubeVIPRefusesWhatHoldsNoAddress(t *testing.T) {
 		vipByBGP + peer + "kube_vip_bgp_routerid: 2001:db8::1":                           "A router id is an IPv4 address",
 		vipByBGP + peer + "kube_vip_bgp_sourceip: 192.0.2.1\nkube_vip_bgp_sourceif: lo0": "only one of",
 	} {
-		p.write("inventory/group_vars/all.yml", vipHost+variables)
-		out, err := p.command("runner", append([]string{"validate"}, playbookArgs()...)...).CombinedOutput()
+		p.Write("inventory/group_vars/all.yml", vipHost+variables)
+		out, err := p.Command("runner", append([]string{"validate"}, labtest.PlaybookArgs()...)...).CombinedOutput()
 		require.Error(t, err, variables)
 		require.Contains(t, string(out), want, variables)
 	}
 
 	// For Services alone it needs no address, and a new cluster's endpoint is then its first host.
-	p.write("inventory/group_vars/all.yml", vipHost+services+"kube_bootstrap: true")
-	p.offline("validate", playbookArgs()...)
-	require.Zero(t, p.runVIP(services).code)
-	require.NotContains(t, p.vipEnvironment(), "address")
+	p.Write("inventory/group_vars/all.yml", vipHost+services+"kube_bootstrap: true")
+	p.Offline("validate", labtest.PlaybookArgs()...)
+	require.Zero(t, runVIP(p, services).Code)
+	require.NotContains(t, vipEnvironment(p), "address")
 }
 
 func TestKubeVIPSettings(t *testing.T) {
 	t.Parallel()
 	p := vipProject(t)
-	r := p.runVIP(vipByBGP+`kube_vip_bgppeers: ["192.0.2.2:65001:peer-canary:false:1179"]
+	r := runVIP(p, vipByBGP+`kube_vip_bgppeers: ["192.0.2.2:65001:peer-canary:false:1179"]
 kube_vip_lb_enable: true
 kube_apiserver_port: 8443
 kube_vip_lb_fwdmethod: masquerade
 kube_vip_enableServicesElection: true
 kube_vip_metrics_enabled: true
 kube_vip_extra_env: {vip_loglevel: -4, cp_namespace: null}`, "--diff")
-	require.Zero(t, r.code, r.output)
-	require.NotContains(t, r.output, "peer-canary")
+	require.Zero(t, r.Code, r.Output)
+	require.NotContains(t, r.Output, "peer-canary")
 	require.Equal(t, map[string]any{
 		"address": "192.0.2.9", "port": "8443", "vip_subnet": "32", "vip_nodename": "localhost", "vip_arp": "false", "cp_enable": "true",
 		"bgp_enable": "true", "bgp_routerid": "192.0.2.1", "bgp_as": "65000", "bgp_peeras": "65000",
 		"bgp_peers": "192.0.2.2:65001:peer-canary:false:1179", "lb_enable": "true", "lb_port": "8443", "lb_fwdmethod": "masquerade",
 		"svc_election": "true", "prometheus_server": ":2112", "vip_loglevel": "-4",
-	}, p.vipEnvironment())
-	require.Regexp(t, `(?s)k8s-app: kube-vip.*kube-vip-iptables:.*privileged: true`, p.read(vipFile))
+	}, vipEnvironment(p))
+	require.Regexp(t, `(?s)k8s-app: kube-vip.*kube-vip-iptables:.*privileged: true`, p.Read(vipFile))
 
-	require.Zero(t, p.runVIP(vipByARP, "-e", "kube_vip_address=2001:db8::9").code)
-	require.Equal(t, "128", p.vipEnvironment()["vip_subnet"])
+	require.Zero(t, runVIP(p, vipByARP, "-e", "kube_vip_address=2001:db8::9").Code)
+	require.Equal(t, "128", vipEnvironment(p)["vip_subnet"])
 
 	// Without ip, the router id is a fact, which the walk does not know.
-	require.Contains(t, p.offline("images", playbookArgs("-e", `{"ip": null, "kube_vip_bgp_enabled": true, "kube_vip_bgp_peeraddress": "192.0.2.2"}`)...),
+	require.Contains(t, p.Offline("images", labtest.PlaybookArgs("-e", `{"ip": null, "kube_vip_bgp_enabled": true, "kube_vip_bgp_peeraddress": "192.0.2.2"}`)...),
 		"kube-vip:v1.0")
 
-	p.write("inventory/hosts", oneHost+"second\n")
-	p.write("inventory/group_vars/all.yml", vipHost+vipByBGP+"kube_vip_bgp_peeraddress: 192.0.2.2\nkube_vip_bgp_routerid: 192.0.2.7")
-	out, err := p.command("runner", append([]string{"validate"}, playbookArgs()...)...).CombinedOutput()
+	p.Write("inventory/hosts", oneHost+"second\n")
+	p.Write("inventory/group_vars/all.yml", vipHost+vipByBGP+"kube_vip_bgp_peeraddress: 192.0.2.2\nkube_vip_bgp_routerid: 192.0.2.7")
+	out, err := p.Command("runner", append([]string{"validate"}, labtest.PlaybookArgs()...)...).CombinedOutput()
 	require.NoError(t, err)
 	require.Contains(t, string(out), "Several hosts have the router id 192.0.2.7")
 }
@@ -146,10 +148,10 @@ spec:
 func TestKubeVIPLeavesItsOwnPodAlone(t *testing.T) {
 	t.Parallel()
 	p := vipProject(t)
-	p.write(vipFile, fmt.Sprintf(firstReleaseVIP, p.path("etc")))
-	require.NoError(t, os.Chmod(p.path(vipFile), 0o640))
-	r := p.runVIP(vipByARP, "--diff", "-e", "kube_config_dir="+p.path("etc"))
-	require.Equal(t, []int{0, 0}, []int{r.code, r.changed}, r.output)
+	p.Write(vipFile, fmt.Sprintf(firstReleaseVIP, p.Path("etc")))
+	require.NoError(t, os.Chmod(p.Path(vipFile), 0o640))
+	r := runVIP(p, vipByARP, "--diff", "-e", "kube_config_dir="+p.Path("etc"))
+	require.Equal(t, []int{0, 0}, []int{r.Code, r.Changed}, r.Output)
 }
 
 const foreignVIP = `apiVersion: v1
@@ -172,26 +174,26 @@ func TestKubeVIPTakeOver(t *testing.T) {
 		t.Run(file, func(t *testing.T) {
 			t.Parallel()
 			p := vipProject(t)
-			p.write(file, foreignVIP)
-			before := p.tree("etc")
-			refused := p.runVIP(vipByARP)
-			require.Equal(t, 2, refused.code)
-			require.Contains(t, refused.output, "kube_take_over: [kube-vip]")
-			require.Equal(t, before, p.tree("etc"))
+			p.Write(file, foreignVIP)
+			before := p.Tree("etc")
+			refused := runVIP(p, vipByARP)
+			require.Equal(t, 2, refused.Code)
+			require.Contains(t, refused.Output, "kube_take_over: [kube-vip]")
+			require.Equal(t, before, p.Tree("etc"))
 
-			taken := p.runVIP(vipByARP+"kube_take_over: [kube-vip]", "--diff")
-			require.Zero(t, taken.code, taken.output)
-			require.Contains(t, taken.output, "localhost: bgp_peerpass, svc_election.")
-			require.Contains(t, taken.output, "the inventory lacks: vip_arpRate.")
-			require.NotContains(t, taken.output, "old-canary")
-			require.Equal(t, "500", p.vipEnvironment()["vip_arpRate"])
-			require.NotContains(t, p.vipEnvironment(), "vip_cidr")
-			require.Len(t, p.tree("etc/manifests"), 1)
+			taken := runVIP(p, vipByARP+"kube_take_over: [kube-vip]", "--diff")
+			require.Zero(t, taken.Code, taken.Output)
+			require.Contains(t, taken.Output, "localhost: bgp_peerpass, svc_election.")
+			require.Contains(t, taken.Output, "the inventory lacks: vip_arpRate.")
+			require.NotContains(t, taken.Output, "old-canary")
+			require.Equal(t, "500", vipEnvironment(p)["vip_arpRate"])
+			require.NotContains(t, vipEnvironment(p), "vip_cidr")
+			require.Len(t, p.Tree("etc/manifests"), 1)
 
-			again := p.runVIP(vipByARP)
-			require.Equal(t, []int{0, 0}, []int{again.code, again.changed}, again.output)
-			require.Zero(t, p.runVIP(vipByARP+"kube_vip_extra_env: {vip_arpRate: null}").code)
-			require.NotContains(t, p.vipEnvironment(), "vip_arpRate")
+			again := runVIP(p, vipByARP)
+			require.Equal(t, []int{0, 0}, []int{again.Code, again.Changed}, again.Output)
+			require.Zero(t, runVIP(p, vipByARP+"kube_vip_extra_env: {vip_arpRate: null}").Code)
+			require.NotContains(t, vipEnvironment(p), "vip_arpRate")
 		})
 	}
 }

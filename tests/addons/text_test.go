@@ -1,4 +1,4 @@
-package tests
+package addons
 
 import (
 	"archive/tar"
@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -20,10 +21,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/runner/runner/cmd/runner/internal/reference"
-	"github.com/runner/runner/internal/kube/kubemodule"
-	"github.com/runner/runner/modules/builtin"
 	"github.com/runner/runner/tests/lab"
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 func awkwardParts() []string {
@@ -42,124 +41,103 @@ func awkwardText() *rapid.Generator[string] {
 // literal marks text in a variables file as no template.
 func literal(text string) map[string]string { return map[string]string{"__ansible_unsafe": text} }
 
-func textCases() []contractCase {
-	return []contractCase{
-		{name: "dir", module: `file { path = text ; state = "directory" }`},
-		{name: "copy", module: `copy { content = text ; dest = "${text}/${text}" }`},
-		{name: "link", module: `file { src = text ; path = "${text}/link" ; state = "link" }`},
-		{name: "remote", module: `copy { src = "${text}/${text}" ; dest = "${text}/remote" ; remote_src = true }`},
-		{name: "jinja", module: `template { src = "t.j2" ; dest = "${text}/jinja" }`},
-		{name: "pongo", module: `template { src = "t.tpl" ; dest = "${text}/pongo" }`},
-		{name: "line", module: `lineinfile { line = text ; path = "${text}/line" ; create = true }`},
-		{name: "block", module: `blockinfile { block = text ; path = "${text}/block" ; create = true }`},
-		{name: "seed", module: `copy { content = "SEED" ; dest = "${text}/replaced" ; force = false }`},
-		{name: "replace", module: `replace { path = "${text}/replaced" ; regexp = "SEED" ; replace = replace(text, "\\", "\\\\") }`},
-		{name: "fetch", module: `fetch { src = "${text}/${text}" ; dest = "${text}/fetched" ; flat = true }`},
-		{name: "script", module: `script { src = "s.sh" ; args = [text, "script"] ; chdir = text ; creates = "script" }`},
+func textCases() []labtest.ContractCase {
+	return []labtest.ContractCase{
+		{Name: "dir", Module: `file { path = text ; state = "directory" }`},
+		{Name: "copy", Module: `copy { content = text ; dest = "${text}/${text}" }`},
+		{Name: "link", Module: `file { src = text ; path = "${text}/link" ; state = "link" }`},
+		{Name: "remote", Module: `copy { src = "${text}/${text}" ; dest = "${text}/remote" ; remote_src = true }`},
+		{Name: "jinja", Module: `template { src = "t.j2" ; dest = "${text}/jinja" }`},
+		{Name: "pongo", Module: `template { src = "t.tpl" ; dest = "${text}/pongo" }`},
+		{Name: "line", Module: `lineinfile { line = text ; path = "${text}/line" ; create = true }`},
+		{Name: "block", Module: `blockinfile { block = text ; path = "${text}/block" ; create = true }`},
+		{Name: "seed", Module: `copy { content = "SEED" ; dest = "${text}/replaced" ; force = false }`},
+		{Name: "replace", Module: `replace { path = "${text}/replaced" ; regexp = "SEED" ; replace = replace(text, "\\", "\\\\") }`},
+		{Name: "fetch", Module: `fetch { src = "${text}/${text}" ; dest = "${text}/fetched" ; flat = true }`},
+		{Name: "script", Module: `script { src = "s.sh" ; args = [text, "script"] ; chdir = text ; creates = "script" }`},
 		{
-			name: "stdin", module: `command { argv = ["tee", "stdin"] ; stdin = text ; stdin_add_newline = false ; chdir = text ; creates = "stdin" }`,
+			Name: "stdin", Module: `command { argv = ["tee", "stdin"] ; stdin = text ; stdin_add_newline = false ; chdir = text ; creates = "stdin" }`,
 		},
 		{
-			name: "shell", module: `shell { cmd = "printf %s ${quote(text)} >quoted; printf %s \"$T\" >env" ; chdir = text ; creates = "env" }`,
+			Name: "shell", Module: `shell { cmd = "printf %s ${quote(text)} >quoted; printf %s \"$T\" >env" ; chdir = text ; creates = "env" }`,
 		},
-		{name: "download", module: `get_url { url = "${url}?${urlencode(text)}" ; dest = "${text}/got" }`},
-		{name: "archive", module: `unarchive { src = "a.tar" ; dest = text }`},
-		{name: "mount", module: `mount { path = "/${text}" ; src = text ; fstype = "nfs" ; state = "present" ; fstab = "${text}/fstab" }`},
-		{name: "cron", module: `cron { name = one_line ; job = one_line ; user = "u" ; cron_file = abspath("${text}/cron") }`},
-		{name: "sysctl", module: `sysctl { name = "a.b" ; value = one_line ; sysctl_file = "${text}/sysctl" ; reload = false }`},
-		{name: "wait", module: `wait_for { path = "${text}/${text}" ; search_regex = regex_escape(text) ; timeout = 5 }`},
-		{name: "stat", module: `stat { path = "${text}/link" }` + "\nregister = \"s\""},
-		{name: "slurp", module: `slurp { src = "${text}/${text}" }` + "\nregister = \"read\""},
-		{name: "find", module: `find { paths = text ; patterns = "-*" }` + "\nregister = \"found\""},
-		{name: "uri", module: `uri { url = "${url}?${urlencode(text)}" ; return_content = true }` + "\nregister = \"answer\""},
-		{name: "fact", module: `set_fact { kept = answer.content }`},
-		{name: "host", module: `add_host { name = "added" ; given = text }`},
-		{name: "same", module: `assert { that = [s.stat.lnk_target == text, base64decode(read.content) == text, found.files[0].path == "${text}/${text}", ` +
+		{Name: "download", Module: `get_url { url = "${url}?${urlencode(text)}" ; dest = "${text}/got" }`},
+		{Name: "archive", Module: `unarchive { src = "a.tar" ; dest = text }`},
+		{Name: "mount", Module: `mount { path = "/${text}" ; src = text ; fstype = "nfs" ; state = "present" ; fstab = "${text}/fstab" }`},
+		{Name: "cron", Module: `cron { name = one_line ; job = one_line ; user = "u" ; cron_file = abspath("${text}/cron") }`},
+		{Name: "sysctl", Module: `sysctl { name = "a.b" ; value = one_line ; sysctl_file = "${text}/sysctl" ; reload = false }`},
+		{Name: "wait", Module: `wait_for { path = "${text}/${text}" ; search_regex = regex_escape(text) ; timeout = 5 }`},
+		{Name: "stat", Module: `stat { path = "${text}/link" }` + "\nregister = \"s\""},
+		{Name: "slurp", Module: `slurp { src = "${text}/${text}" }` + "\nregister = \"read\""},
+		{Name: "find", Module: `find { paths = text ; patterns = "-*" }` + "\nregister = \"found\""},
+		{Name: "uri", Module: `uri { url = "${url}?${urlencode(text)}" ; return_content = true }` + "\nregister = \"answer\""},
+		{Name: "fact", Module: `set_fact { kept = answer.content }`},
+		{Name: "host", Module: `add_host { name = "added" ; given = text }`},
+		{Name: "same", Module: `assert { that = [s.stat.lnk_target == text, base64decode(read.content) == text, found.files[0].path == "${text}/${text}", ` +
 			`kept == text, hostvars.added.given == text] }`},
 	}
 }
 
 func TestPropertyTextStaysTextInModules(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	require.NoError(t, lab.BusyBox(p.path("busybox")))
+	p := labtest.NewProject(t)
+	require.NoError(t, lab.BusyBox(p.Path("busybox")))
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		text, _ := url.QueryUnescape(r.URL.RawQuery)
 		fmt.Fprint(w, text)
 	}))
 	defer web.Close()
-	p.write("t.j2", "{{ text }}")
-	p.write("t.tpl", "{{ text }}")
-	p.write("s.sh", `printf %s "$1" >"$2"`)
-	p.write("site.hcl", playOf(textCases(), "environment = { T = text }\n"))
+	p.Write("t.j2", "{{ text }}")
+	p.Write("t.tpl", "{{ text }}")
+	p.Write("s.sh", `printf %s "$1" >"$2"`)
+	p.Write("site.hcl", labtest.PlayOf(textCases(), "environment = { T = text }\n"))
 	rapid.Check(t, func(t *rapid.T) {
 		text := awkwardText().Draw(t, "text")
 		oneLine := strings.ReplaceAll(text, "\n", "")
-		p := &project{
-			t, p.dir, append(slices.Clone(p.env), rapid.SampledFrom([]string{"A=", "PATH=" + p.path("busybox")}).Draw(t, "shell")),
+		p := &labtest.Project{
+			t, p.Dir, append(slices.Clone(p.Env), rapid.SampledFrom([]string{"A=", "PATH=" + p.Path("busybox")}).Draw(t, "shell")),
 		}
-		p.writeJSON("vars.json", map[string]any{"text": literal(text), "one_line": literal(oneLine), "url": web.URL})
+		p.WriteJSON("vars.json", map[string]any{"text": literal(text), "one_line": literal(oneLine), "url": web.URL})
 		var archive bytes.Buffer
 		packer := tar.NewWriter(&archive)
 		require.NoError(t,
 			errors.Join(packer.AddFS(fstest.MapFS{"unpacked/" + text: {Data: []byte(text), Mode: 0o644},
 				"unpacked": {Mode: fs.ModeDir | 0o755}}), packer.Close()))
-		p.write("a.tar", archive.String())
-		defer os.RemoveAll(p.path(text))
+		p.Write("a.tar", archive.String())
+		defer os.RemoveAll(p.Path(text))
 
 		args := []string{"-i", "h,", "-c", "local", "site.hcl", "-e", "@vars.json"}
-		p.run(args...)
-		require.Zero(t, p.run(args...).changed)
+		p.Run(args...)
+		require.Zero(t, p.Run(args...).Changed)
 		for _, name := range []string{text, "link", "remote", "jinja", "pongo", "replaced", "fetched",
 			"script", "stdin", "quoted", "env", "got", "unpacked/" + text} {
-			require.Equal(t, text, p.read(text+"/"+name), name)
+			require.Equal(t, text, p.Read(text+"/"+name), name)
 		}
-		require.Equal(t, text+"\n", p.read(text+"/line"))
-		require.Contains(t, p.read(text+"/block"), "\n"+text+"\n")
-		require.Contains(t, p.read(text+"/cron"), " u "+oneLine+"\n")
-		require.Equal(t, "a.b="+oneLine+"\n", p.read(text+"/sysctl"))
-		require.NoFileExists(t, p.path("pwned"))
-		require.NoFileExists(t, p.path(text+"/pwned"))
+		require.Equal(t, text+"\n", p.Read(text+"/line"))
+		require.Contains(t, p.Read(text+"/block"), "\n"+text+"\n")
+		require.Contains(t, p.Read(text+"/cron"), " u "+oneLine+"\n")
+		require.Equal(t, "a.b="+oneLine+"\n", p.Read(text+"/sysctl"))
+		require.NoFileExists(t, p.Path("pwned"))
+		require.NoFileExists(t, p.Path(text+"/pwned"))
 	})
 }
 
-// everyAddOn turns on the roles that render manifests, with text in the free-form parts of their structured variables.
-func everyAddOn(p *project, text any) map[string]any {
-	p.write("hosts", "[kube_control_plane]\nh\n")
-	p.write("c.conf", "current-context: c\ncontexts: [{name: c, context: {cluster: c}}]\nclusters: [{name: c, cluster: {server: 'https://c.example'}}]\n")
-	image := map[string]string{"image": "a"}
-	return map[string]any{
-		"metallb_enabled": true, "metrics_server_enabled": true, "shuffle_service_enabled": true,
-		"kuberay_enabled": true, "kosmos_enabled": true,
-		"metallb_config": map[string]any{"layer3": map[string]any{"metallb_peers": map[string]any{"p": map[string]any{
-			"password": text, "peer_address": "192.0.2.1", "peer_asn": 1, "my_asn": 2, "address_pool": []string{"a"},
-		}}}},
-		"metrics_server_nodeselector": map[string]any{"k": text},
-		"shuffle_service": map[string]any{
-			"log4j2": text, "controller": image, "webhook": image, "coordinator": image, "shuffleServer": image,
-		},
-		"ray_clusters":              map[string]any{"r": map[string]any{"config_maps": map[string]any{"c": map[string]any{"k": text}}}},
-		"kosmos_control_kubeconfig": "c.conf",
-		"kosmos_clusters":           map[string]any{"a": map[string]any{"kubeconfig": "c.conf", "default_nic": text}},
-	}
-}
-
-func renderAddOns(p *project, vars map[string]any) *exec.Cmd {
-	p.writeJSON("vars.json", vars)
-	return p.command("runner", "render", "--show-secrets", "-i", "hosts", "builtin:cluster.hcl", "-e", "@vars.json")
+func renderAddOns(p *labtest.Project, vars map[string]any) *exec.Cmd {
+	p.WriteJSON("vars.json", vars)
+	return p.Command("runner", "render", "--show-secrets", "-i", "hosts", "builtin:cluster.hcl", "-e", "@vars.json")
 }
 
 func TestPropertyTextStaysTextInRoles(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
+	p := labtest.NewProject(t)
 	rapid.Check(t, func(t *rapid.T) {
 		text := awkwardText().Draw(t, "text")
-		p := &project{t, p.dir, p.env}
-		out, err := renderAddOns(p, everyAddOn(p, literal(text))).CombinedOutput()
+		p := &labtest.Project{t, p.Dir, p.Env}
+		out, err := renderAddOns(p, labtest.EveryAddOn(p, literal(text))).CombinedOutput()
 		require.NoError(t, err, "%s", out)
 		var holders []string
-		for _, object := range documents(t, string(out)) {
-			everyField(object, func(key string, v any) {
+		for _, object := range labtest.Documents(t, string(out)) {
+			labtest.EveryField(object, func(key string, v any) {
 				if v == text {
 					holders = append(holders, fmt.Sprint(object["kind"], " ", key))
 				}
@@ -173,27 +151,25 @@ func TestPropertyTextStaysTextInRoles(t *testing.T) {
 
 func TestEachTextVariableOfARoleIsRefusedOrStaysText(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
+	p := labtest.NewProject(t)
 	text := "-MARK" + strings.Join(awkwardParts(), "") + "."
-	library, arrived := reference.New(builtin.Modules(kubemodule.New()), nil), 0
+	arrived := 0
 	for _, role := range []string{"metallb", "metrics-server", "shuffle-service", "kuberay", "kosmos"} {
-		entry, err := library.Entry(role)
-		require.NoError(t, err)
-		for _, variable := range entry.Items {
+		for _, variable := range declaredVariables(t, role) {
 			given, ok := map[string]any{"string": literal(text), "list(string)": []any{literal(text)},
 				"map(string)": map[string]any{"k": literal(text)}}[variable.Type]
 			if !ok {
 				continue
 			}
-			vars := everyAddOn(p, "plain")
+			vars := labtest.EveryAddOn(p, "plain")
 			vars[variable.Name] = given
 			out, err := renderAddOns(p, vars).CombinedOutput()
 			if err != nil {
 				assert.NotRegexp(t, "(?i)invalid manifest", string(out), variable.Name)
 				continue
 			}
-			for _, object := range documents(t, string(out)) {
-				everyField(object, func(_ string, v any) {
+			for _, object := range labtest.Documents(t, string(out)) {
+				labtest.EveryField(object, func(_ string, v any) {
 					list, _ := v.([]any)
 					for _, item := range append(list, v) {
 						if found, _ := item.(string); strings.Contains(found, "MARK") {
@@ -206,4 +182,19 @@ func TestEachTextVariableOfARoleIsRefusedOrStaysText(t *testing.T) {
 		}
 	}
 	require.Greater(t, arrived, 20)
+}
+
+type declaredVariable struct{ Name, Type string }
+
+// declaredVariables reads a role's variables from the reference, which another test keeps current.
+func declaredVariables(t *testing.T, role string) (variables []declaredVariable) {
+	page, err := os.ReadFile("../../docs/reference/role-variables.md")
+	require.NoError(t, err)
+	_, section, _ := strings.Cut(string(page), "\n## "+role+"\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\| `?([^|`]+)`? \\|").FindAllStringSubmatch(section, -1) {
+		variables = append(variables, declaredVariable{row[1], row[2]})
+	}
+	require.NotEmpty(t, variables, role)
+	return variables
 }

@@ -1,4 +1,4 @@
-package tests
+package cli
 
 import (
 	"fmt"
@@ -7,12 +7,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/runner/runner/tests/lab"
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 func TestContainer(t *testing.T) {
 	t.Parallel()
-	p, _ := addOn(t, "inventory")
-	store := lab.ImageStore(p.path("images"))
+	p, _ := labtest.AddOn(t, "inventory")
+	store := lab.ImageStore(p.Path("images"))
 	buildah := func(args ...string) string {
 		out, err := store.Buildah(args...)
 		require.NoError(t, err)
@@ -24,23 +25,23 @@ func TestContainer(t *testing.T) {
 
 	container := buildah("from", "--pull-never", "runner")
 	run := func(more ...string) string {
-		p.must("chmod", "-R", "a+rX", "inventory")
+		p.Must("chmod", "-R", "a+rX", "inventory")
 		return buildah(append([]string{
-			"run", "--user", "1234", "-v", p.path("inventory") + ":/inventory:ro", container, "--", "/runner",
+			"run", "--user", "1234", "-v", p.Path("inventory") + ":/inventory:ro", container, "--", "/runner",
 			"-i", "/inventory", "cluster.hcl",
 		}, more...)...)
 	}
-	p.write("inventory/kubeconfig", p.read("cluster/kubeconfig"))
+	p.Write("inventory/kubeconfig", p.Read("cluster/kubeconfig"))
 	require.Contains(t, run("-e", "kubeconfig=kubeconfig"), "created IPAddressPool")
-	versions := p.resourceVersions()
+	versions := p.ResourceVersions()
 	require.Contains(t, run("-e", "kubeconfig=kubeconfig"), "changed=0")
 
-	server := p.fleet(t, 1, nil)
-	p.write("sshd/home/.kube/config", p.read("cluster/kubeconfig"))
-	p.write("inventory/key", p.read("sshd/key"))
-	p.write("inventory/known_hosts", p.read("sshd/known_hosts"))
+	server := p.Fleet(t, 1, nil)
+	p.Write("sshd/home/.kube/config", p.Read("cluster/kubeconfig"))
+	p.Write("inventory/key", p.Read("sshd/key"))
+	p.Write("inventory/known_hosts", p.Read("sshd/known_hosts"))
 	require.Contains(t,
 		run("-e", fmt.Sprintf("ansible_connection=ssh ansible_host=127.0.0.2 ansible_port=%d", server.Port), "-u", server.User,
 			"--private-key", "/inventory/key", "--known-hosts", "/inventory/known_hosts"), "changed=0")
-	require.Equal(t, versions, p.resourceVersions())
+	require.Equal(t, versions, p.ResourceVersions())
 }

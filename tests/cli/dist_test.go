@@ -1,4 +1,4 @@
-package tests
+package cli
 
 import (
 	"debug/elf"
@@ -10,35 +10,36 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/runner/runner/tests/lab"
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 func TestInstalledBinariesWorkFromAnEmptyFolder(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	builder := &project{t, lab.Root(), append(os.Environ(), "GOBIN="+p.path("installed"), "CGO_ENABLED=0")}
-	builder.must("go", "install", "./cmd/runner")
+	p := labtest.NewProject(t)
+	builder := &labtest.Project{t, lab.Root(), append(os.Environ(), "GOBIN="+p.Path("installed"), "CGO_ENABLED=0")}
+	builder.Must("go", "install", "./cmd/runner")
 	// Without -trimpath, the packages that are compiled already serve.
 	platform := runtime.GOOS + "-" + runtime.GOARCH
-	builder.must("make", "binaries", "RELEASE_GO=local", "PLATFORMS="+platform, "DIST="+p.path("dist"), "VERSION=v1.2.3", "DISTFLAGS=")
-	released := p.path("dist/runner-" + platform)
-	require.Contains(t, p.must("sh", "-c", "cd dist && sha256sum -c SHA256SUMS"), platform+": OK")
-	require.Contains(t, p.must(released, "version"), "runner v1.2.3 ")
+	builder.Must("make", "binaries", "RELEASE_GO=local", "PLATFORMS="+platform, "DIST="+p.Path("dist"), "VERSION=v1.2.3", "DISTFLAGS=")
+	released := p.Path("dist/runner-" + platform)
+	require.Contains(t, p.Must("sh", "-c", "cd dist && sha256sum -c SHA256SUMS"), platform+": OK")
+	require.Contains(t, p.Must(released, "version"), "runner v1.2.3 ")
 	file, err := elf.Open(released)
 	require.NoError(t, err)
 	defer file.Close()
 	require.Nil(t, file.Section(".interp"), "it is not static")
 
-	vars := everyAddOn(p, "text")
+	vars := labtest.EveryAddOn(p, "text")
 	maps.Copy(vars, map[string]any{
 		"kube_wait_ready": false, "metallb_webhook_failure_policy": "Ignore",
 		"kosmos_control_kubeconfig": "cluster/kubeconfig", "kosmos_clusters": nil,
 	})
-	p.writeJSON("group_vars/all.json", vars)
-	p.write("hosts", "[kube_control_plane]\nh ansible_connection=local ip=192.0.2.1\n[kube_node]\nw ip=192.0.2.2\n")
-	empty := &project{t, t.TempDir(), nil}
-	for _, binary := range []string{released, p.path("installed/runner")} {
-		cluster := p.cluster(t, "cluster")
-		run := func(args ...string) string { return empty.must(binary, append(args, "-i", p.path("hosts"))...) }
+	p.WriteJSON("group_vars/all.json", vars)
+	p.Write("hosts", "[kube_control_plane]\nh ansible_connection=local ip=192.0.2.1\n[kube_node]\nw ip=192.0.2.2\n")
+	empty := &labtest.Project{t, t.TempDir(), nil}
+	for _, binary := range []string{released, p.Path("installed/runner")} {
+		cluster := p.Cluster(t, "cluster")
+		run := func(args ...string) string { return empty.Must(binary, append(args, "-i", p.Path("hosts"))...) }
 		first := run("builtin:cluster.hcl", "--kubeconfig", cluster.Kubeconfig)
 		for _, kind := range []string{"BGPPeer", "APIService", "RemoteShuffleService", "RayCluster", "Cluster"} {
 			require.Contains(t, first, "created "+kind+" ")
@@ -53,5 +54,5 @@ func TestInstalledBinariesWorkFromAnEmptyFolder(t *testing.T) {
 		run("validate", "builtin:reset.hcl", "-e", "confirm=true")
 		require.Contains(t, run("exec", "h", "echo hello"), "hello")
 	}
-	require.Empty(t, empty.tree("."))
+	require.Empty(t, empty.Tree("."))
 }

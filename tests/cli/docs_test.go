@@ -1,4 +1,4 @@
-package tests
+package cli
 
 import (
 	"encoding/json"
@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/runner/runner/tests/lab"
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 // example is a fenced block of the manual. One whose first line is "# FILE" is that file.
@@ -21,26 +22,26 @@ var fencedBlock = regexp.MustCompile("(?s)```(\\w*)\n(?:# (\\S+\\.\\w+)\n)?(.*?)
 
 func TestTheExamplesInTheDocsRun(t *testing.T) {
 	t.Parallel()
-	cluster := newProject(t).cluster(t, "cluster")
-	pages, err := filepath.Glob("../docs/*.md")
+	cluster := labtest.NewProject(t).Cluster(t, "cluster")
+	pages, err := filepath.Glob("../../docs/*.md")
 	require.NoError(t, err)
-	for _, page := range append(pages, "../README.md") {
+	for _, page := range append(pages, "../../README.md") {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			text, err := os.ReadFile(page)
 			require.NoError(t, err)
-			p := newProject(t)
-			p.env = append(p.env, "KUBECONFIG="+cluster.Kubeconfig, "EDITOR=ls", "LC_ALL=C.UTF-8")
-			require.NoError(t, os.CopyFS(p.path("inventory"), os.DirFS("../inventory")))
-			require.NoError(t, os.Remove(p.path("inventory/group_vars/all/demo.yml")))
-			p.write("inventory/group_vars/all/test.yml",
-				"{kube_wait_ready: false, metallb_webhook_failure_policy: Ignore, runner_state_dir: "+p.path("state")+"}")
-			p.write("cluster.hcl", `import "builtin:cluster.hcl" {}`)
-			p.write("site.hcl", playOf([]contractCase{{name: "ping", module: "ping {}"}}, ""))
+			p := labtest.NewProject(t)
+			p.Env = append(p.Env, "KUBECONFIG="+cluster.Kubeconfig, "EDITOR=ls", "LC_ALL=C.UTF-8")
+			require.NoError(t, os.CopyFS(p.Path("inventory"), os.DirFS("../../inventory")))
+			require.NoError(t, os.Remove(p.Path("inventory/group_vars/all/demo.yml")))
+			p.Write("inventory/group_vars/all/test.yml",
+				"{kube_wait_ready: false, metallb_webhook_failure_policy: Ignore, runner_state_dir: "+p.Path("state")+"}")
+			p.Write("cluster.hcl", `import "builtin:cluster.hcl" {}`)
+			p.Write("site.hcl", labtest.PlayOf([]labtest.ContractCase{{Name: "ping", Module: "ping {}"}}, ""))
 			var examples []example
 			for _, match := range fencedBlock.FindAllStringSubmatch(string(text), -1) {
 				examples = append(examples, example{match[1], match[2], match[3]})
 				if match[2] != "" {
-					p.write(match[2], match[3])
+					p.Write(match[2], match[3])
 				}
 			}
 			for _, e := range examples {
@@ -50,16 +51,16 @@ func TestTheExamplesInTheDocsRun(t *testing.T) {
 	}
 }
 
-func runExample(t *testing.T, p *project, e example) {
+func runExample(t *testing.T, p *labtest.Project, e example) {
 	switch {
 	case e.file == "site.hcl":
-		require.NotEmpty(t, p.run("-i", "inventory", e.file).tasks)
-		require.Zero(t, p.run("-i", "inventory", e.file).changed)
+		require.NotEmpty(t, p.Run("-i", "inventory", e.file).Tasks)
+		require.Zero(t, p.Run("-i", "inventory", e.file).Changed)
 	case e.file == "site.yml":
 		// Ansible's side of a comparison: it must leave nothing for the page's site.hcl to do.
-		ansible := &project{t, p.dir, lab.AnsibleEnv(p.path("home"))}
-		require.Regexp(t, "changed=[1-9]", ansible.must("ansible-playbook", "-i", "inventory/hosts.ini", e.file))
-		require.Zero(t, p.run("-i", "inventory", "site.hcl").changed)
+		ansible := &labtest.Project{t, p.Dir, lab.AnsibleEnv(p.Path("home"))}
+		require.Regexp(t, "changed=[1-9]", ansible.Must("ansible-playbook", "-i", "inventory/hosts.ini", e.file))
+		require.Zero(t, p.Run("-i", "inventory", "site.hcl").Changed)
 	case e.file != "":
 	case e.language == "yaml":
 		checkVariablesExample(t, p, e.text)
@@ -67,14 +68,14 @@ func runExample(t *testing.T, p *project, e example) {
 		runShellExample(t, p, e.text)
 	case e.language == "console":
 		command, shown, _ := strings.Cut(e.text, "\n")
-		out := p.must("sh", "-c", strings.TrimPrefix(command, "$ "))
+		out := p.Must("sh", "-c", strings.TrimPrefix(command, "$ "))
 		for _, task := range regexp.MustCompile(`\S+ : .*\]`).FindAllString(shown, -1) {
 			require.Contains(t, out, task)
 		}
 	case e.language == "mermaid" || e.language == "text": // a picture, or recorded output that needs a mistake or another cluster
 	case e.language == "lua":
-		p.write("example.lua", e.text)
-		p.must("nvim", "--headless", "--clean", "-n", "-l", "example.lua")
+		p.Write("example.lua", e.text)
+		p.Must("nvim", "--headless", "--clean", "-n", "-l", "example.lua")
 	case e.language == "json":
 		checkEventsExample(t, p, e.text)
 	default:
@@ -83,17 +84,17 @@ func runExample(t *testing.T, p *project, e example) {
 }
 
 // checkVariablesExample only renders, since the variables may be those that make a node of the host.
-func checkVariablesExample(t *testing.T, p *project, text string) {
+func checkVariablesExample(t *testing.T, p *labtest.Project, text string) {
 	for _, name := range []string{"calico.yaml", "bin/kubeadm", "bin/kubelet", "bin/kubectl"} {
-		p.write("inventory/files/"+name, "")
+		p.Write("inventory/files/"+name, "")
 	}
-	p.write("example.yml", text)
+	p.Write("example.yml", text)
 	args := []string{"-i", "inventory", "cluster.hcl", "-e", "vault_registry_password=secret ip=192.0.2.1"}
 	effects := func(more ...string) string {
-		return p.offline("render", append(more, args...)...) + p.offline("images", append(more, args...)...)
+		return p.Offline("render", append(more, args...)...) + p.Offline("images", append(more, args...)...)
 	}
 	require.NotEqual(t, effects(), effects("-e", "@example.yml"), "the example has no effect")
-	said, _ := p.command("runner", append([]string{"validate", "-e", "@example.yml"}, args...)...).CombinedOutput()
+	said, _ := p.Command("runner", append([]string{"validate", "-e", "@example.yml"}, args...)...).CombinedOutput()
 	require.Equal(t, "cluster.hcl is valid for this inventory.\n", string(said))
 }
 
@@ -114,14 +115,14 @@ runner() {
 }
 `
 
-func runShellExample(t *testing.T, p *project, text string) {
-	p.write("nodes.ini", "[kube_node]\nworker3\n")
-	p.write("mycluster/hosts.ini", "[kube_control_plane]\nnode1\n")
-	withRepo := &project{t, p.dir, append(slices.Clone(p.env), "REPO="+lab.Root())}
-	withRepo.must("sh", "-c", shellForExamples+text)
+func runShellExample(t *testing.T, p *labtest.Project, text string) {
+	p.Write("nodes.ini", "[kube_node]\nworker3\n")
+	p.Write("mycluster/hosts.ini", "[kube_control_plane]\nnode1\n")
+	withRepo := &labtest.Project{t, p.Dir, append(slices.Clone(p.Env), "REPO="+lab.Root())}
+	withRepo.Must("sh", "-c", shellForExamples+text)
 }
 
-func checkEventsExample(t *testing.T, p *project, text string) {
+func checkEventsExample(t *testing.T, p *labtest.Project, text string) {
 	byKind := func(lines string) map[any]map[string]any {
 		events := map[any]map[string]any{}
 		for line := range strings.Lines(lines) {
@@ -131,7 +132,7 @@ func checkEventsExample(t *testing.T, p *project, text string) {
 		}
 		return events
 	}
-	printed := byKind(p.run("-i", "inventory", "site.hcl").output)
+	printed := byKind(p.Run("-i", "inventory", "site.hcl").Output)
 	for kind, shown := range byKind(text) {
 		for key, v := range shown {
 			require.IsType(t, v, printed[kind][key], key)
@@ -141,15 +142,15 @@ func checkEventsExample(t *testing.T, p *project, text string) {
 
 func TestTheCommandsOfTheExampleWorkflowRun(t *testing.T) {
 	t.Parallel()
-	workflow, err := os.ReadFile("../examples/workflow/runner.yml")
+	workflow, err := os.ReadFile("../../examples/workflow/runner.yml")
 	require.NoError(t, err)
-	p := newProject(t)
-	p.write("inventory/hosts.ini", "localhost ansible_connection=local")
-	p.write("cluster.hcl", "play \"p\" {\nhosts = \"all\"\ntask \"t\" {\ncopy {\ncontent = \"new\"\ndest = \"out\"\n}\n}\n}\n")
+	p := labtest.NewProject(t)
+	p.Write("inventory/hosts.ini", "localhost ansible_connection=local")
+	p.Write("cluster.hcl", "play \"p\" {\nhosts = \"all\"\ntask \"t\" {\ncopy {\ncontent = \"new\"\ndest = \"out\"\n}\n}\n}\n")
 	for _, command := range regexp.MustCompile(`run: (runner .*)`).FindAllSubmatch(workflow, -1) {
-		p.must("sh", "-c", string(command[1]))
+		p.Must("sh", "-c", string(command[1]))
 	}
-	require.Equal(t, "new", p.read("out"))
-	require.Contains(t, p.read("plan.md"), "+new")
-	require.NotContains(t, p.read("drift.md"), "Would change")
+	require.Equal(t, "new", p.Read("out"))
+	require.Contains(t, p.Read("plan.md"), "+new")
+	require.NotContains(t, p.Read("drift.md"), "Would change")
 }

@@ -1,4 +1,4 @@
-package tests
+package cli
 
 import (
 	"encoding/json"
@@ -8,16 +8,18 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 func TestNeovimUsesTheLanguageServer(t *testing.T) {
 	t.Parallel()
 	_, err := exec.LookPath("nvim")
 	require.NoError(t, err, "tests/tools.sh test gets Neovim")
-	p := newProject(t)
-	p.write("inventory/hosts.ini", "[kube_control_plane]\nnode1\n")
-	p.write("inventory/group_vars/all.yml", "# Ours.\ngreeting: hello\n")
-	p.write("site.hcl", `play "Site" {
+	p := labtest.NewProject(t)
+	p.Write("inventory/hosts.ini", "[kube_control_plane]\nnode1\n")
+	p.Write("inventory/group_vars/all.yml", "# Ours.\ngreeting: hello\n")
+	p.Write("site.hcl", `play "Site" {
   hosts = "all"
   task "Write" {
     copy {
@@ -28,10 +30,10 @@ func TestNeovimUsesTheLanguageServer(t *testing.T) {
   role "metallb" { when = metallb_enabled }
 }
 `)
-	p.write("site.yml", "- hosts: all\n  tasks:\n    - debug:\n        msg: hello\n")
+	p.Write("site.yml", "- hosts: all\n  tasks:\n    - debug:\n        msg: hello\n")
 	script, err := os.ReadFile("testdata/neovim.lua")
 	require.NoError(t, err)
-	p.write("neovim.lua", string(script))
+	p.Write("neovim.lua", string(script))
 	var seen struct {
 		Sound, Misspelt, Mended, InGroupVars, InYAML []string
 		Arguments, Modules, Keys                     []string
@@ -39,7 +41,7 @@ func TestNeovimUsesTheLanguageServer(t *testing.T) {
 		Own, Builtin                                 []string
 		ExitCode                                     *int
 	}
-	require.NoError(t, json.Unmarshal([]byte(p.must("nvim", "--headless", "--clean", "-n", "-l", "neovim.lua")), &seen))
+	require.NoError(t, json.Unmarshal([]byte(p.Must("nvim", "--headless", "--clean", "-n", "-l", "neovim.lua")), &seen))
 
 	assert.Empty(t, seen.Sound)
 	assert.Equal(t, []string{`5: Unknown variable "greting". Did you mean "greeting"?`}, seen.Misspelt)
@@ -55,5 +57,5 @@ func TestNeovimUsesTheLanguageServer(t *testing.T) {
 	assert.Equal(t, []string{"all.yml: greeting: hello"}, seen.Own)
 	assert.Equal(t, []string{`variables.hcl: variable "metallb_enabled" {`}, seen.Builtin)
 	assert.Equal(t, new(0), seen.ExitCode)
-	assert.NotContains(t, p.read("site.hcl"), "greting", "nothing was saved")
+	assert.NotContains(t, p.Read("site.hcl"), "greting", "nothing was saved")
 }

@@ -1,4 +1,4 @@
-package tests
+package cli
 
 import (
 	"encoding/xml"
@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/net/html"
+
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 const reportedPlaybook = `play "Site" {
@@ -27,9 +29,9 @@ const reportedPlaybook = `play "Site" {
 
 func TestReportFiles(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	p.write("site.hcl", reportedPlaybook)
-	require.Equal(t, 2, p.try("-i", "a,b,", "-c", "local", "site.hcl", "--diff", "--report", "r.html", "--report", "r.xml").code)
+	p := labtest.NewProject(t)
+	p.Write("site.hcl", reportedPlaybook)
+	require.Equal(t, 2, p.Try("-i", "a,b,", "-c", "local", "site.hcl", "--diff", "--report", "r.html", "--report", "r.xml").Code)
 
 	var junit struct {
 		Tests    int `xml:"tests,attr"`
@@ -41,11 +43,11 @@ func TestReportFiles(t *testing.T) {
 			Failure string `xml:"failure"`
 		} `xml:"testsuite>testcase"`
 	}
-	require.NoError(t, xml.Unmarshal([]byte(p.read("r.xml")), &junit))
+	require.NoError(t, xml.Unmarshal([]byte(p.Read("r.xml")), &junit))
 	require.Equal(t, []int{4, 1, 1}, []int{junit.Tests, junit.Failures, junit.Skipped})
 	require.Contains(t, fmt.Sprint(junit.Cases), "{Check b the command exited with 3\n\\x1b]]> <img src=x>}")
 
-	page, err := html.Parse(strings.NewReader(p.read("r.html")))
+	page, err := html.Parse(strings.NewReader(p.Read("r.html")))
 	require.NoError(t, err)
 	var text string
 	cells := map[string]int{}

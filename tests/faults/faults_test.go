@@ -1,7 +1,6 @@
-package tests
+package faults
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -13,12 +12,12 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"k8s.io/client-go/rest"
 
 	"github.com/runner/runner/tests/lab"
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
-func (p *project) proxy(t *testing.T, port int, delay time.Duration) (*lab.Proxy, []string) {
+func startProxy(p *labtest.Project, t *testing.T, port int, delay time.Duration) (*lab.Proxy, []string) {
 	proxy, err := lab.StartProxy(port, delay)
 	require.NoError(t, err)
 	t.Cleanup(proxy.Close)
@@ -49,19 +48,19 @@ const dyingPlaybook = `play "site" {
 // The run is killed, or its connection cut, after a seeded number of bytes to the host and the API server behind it.
 func TestNothingIsLostWhenARunDies(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	server, cluster := p.fleet(t, 1, nil), p.cluster(t, "cluster")
-	p.write("sshd/home/.kube/config", p.read("cluster/kubeconfig"))
-	p.write("site.hcl", dyingPlaybook)
-	p.write("roles/app/main.hcl", "task \"apply\" {\n kube { manifest = [for name in [\"kept\", \"v${version}\"] : "+
+	p := labtest.NewProject(t)
+	server, cluster := p.Fleet(t, 1, nil), p.Cluster(t, "cluster")
+	p.Write("sshd/home/.kube/config", p.Read("cluster/kubeconfig"))
+	p.Write("site.hcl", dyingPlaybook)
+	p.Write("roles/app/main.hcl", "task \"apply\" {\n kube { manifest = [for name in [\"kept\", \"v${version}\"] : "+
 		"{ apiVersion = \"v1\", kind = \"ConfigMap\", metadata = { name = name }, data = { v = version } }] }\n}\n")
-	proxy, flags := p.proxy(t, server.Port, 0)
+	proxy, flags := startProxy(p, t, server.Port, 0)
 	args := func(version int) []string {
 		return append([]string{"-i", "hosts", "site.hcl", "--prune", "-e", fmt.Sprint("version=", version)}, flags...)
 	}
-	p.run(args(0)...)
+	p.Run(args(0)...)
 	before := proxy.Bytes.Load()
-	p.run(args(1)...)
+	p.Run(args(1)...)
 	total := proxy.Bytes.Load() - before
 	points := 100
 	died := 0
@@ -72,7 +71,7 @@ func TestNothingIsLostWhenARunDies(t *testing.T) {
 	for version := 2; version < 2+points; version++ {
 		// Most bytes are the large file's, so most points are drawn from what comes before and after it.
 		at := []int64{random.Int64N(total), random.Int64N(20_000), total - random.Int64N(total-200_000)}[version%3]
-		cmd := p.command("runner", args(version)...)
+		cmd := p.Command("runner", args(version)...)
 		start := proxy.Bytes.Load()
 		if version%2 == 0 {
 			proxy.CutAfter.Store(at + 1)
@@ -95,30 +94,16 @@ func TestNothingIsLostWhenARunDies(t *testing.T) {
 		}
 		proxy.CutAfter.Store(0)
 		for name, size := range map[string]int{"small": 100, "large": 200_000, "running": 100} {
-			require.Len(t, p.read("roots/node1/"+name), size, "%s is half-written", name)
+			require.Len(t, p.Read("roots/node1/"+name), size, "%s is half-written", name)
 		}
-		p.run(args(version)...)
+		p.Run(args(version)...)
 		text := func(size int) string { return fmt.Sprintf("-rw-r--r-- %*d", size, version) }
 		require.True(t, maps.Equal(map[string]string{"small": text(100), "large": text(200_000), "running": text(100)},
-			p.tree("roots/node1")), "at %d: %v", at, slices.Collect(maps.Keys(p.tree("roots/node1"))))
-		require.Empty(t, p.tree("roots/state/handlers"))
-		require.ElementsMatch(t, []string{fmt.Sprint("kept=", version), fmt.Sprintf("v%d=%d", version, version)}, configMaps(t, cluster))
+			p.Tree("roots/node1")), "at %d: %v", at, slices.Collect(maps.Keys(p.Tree("roots/node1"))))
+		require.Empty(t, p.Tree("roots/state/handlers"))
+		require.ElementsMatch(t, []string{fmt.Sprint("kept=", version), fmt.Sprintf("v%d=%d", version, version)}, labtest.ConfigMaps(t, cluster))
 	}
 	require.Greater(t, died, points/2)
-}
-
-func configMaps(t *testing.T, cluster *lab.Cluster) (found []string) {
-	client, err := rest.HTTPClientFor(cluster.Config)
-	require.NoError(t, err)
-	response, err := client.Get(strings.TrimSuffix(cluster.Config.Host, "/") + "/api/v1/namespaces/default/configmaps")
-	require.NoError(t, err)
-	defer response.Body.Close()
-	var list struct{ Items []map[string]any }
-	require.NoError(t, json.NewDecoder(response.Body).Decode(&list))
-	for _, item := range list.Items {
-		found = append(found, fmt.Sprint(dig(item, "metadata", "name"), "=", dig(item, "data", "v")))
-	}
-	return found
 }
 
 func alive(pid string) bool {
@@ -128,19 +113,19 @@ func alive(pid string) bool {
 
 func TestInterruptAndSilence(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	proxy, flags := p.proxy(t, p.fleet(t, 2, nil).Port, 0)
-	p.write("site.hcl", playOf([]contractCase{
-		{name: "slow", module: `shell { cmd = "echo x >>${root}/runs; sleep ${pause} & echo $! >${root}/pid; wait" }`},
-		{name: "next", module: `shell { cmd = "touch ${root}/next" }`},
+	p := labtest.NewProject(t)
+	proxy, flags := startProxy(p, t, p.Fleet(t, 2, nil).Port, 0)
+	p.Write("site.hcl", labtest.PlayOf([]labtest.ContractCase{
+		{Name: "slow", Module: `shell { cmd = "echo x >>${root}/runs; sleep ${pause} & echo $! >${root}/pid; wait" }`},
+		{Name: "next", Module: `shell { cmd = "touch ${root}/next" }`},
 	}, ""))
 	start := func(args ...string) (*exec.Cmd, *strings.Builder) {
-		p.must("sh", "-c", "rm -f roots/node*/*")
+		p.Must("sh", "-c", "rm -f roots/node*/*")
 		out := &strings.Builder{}
-		cmd := p.command("runner", append([]string{"-i", "hosts", "site.hcl"}, args...)...)
+		cmd := p.Command("runner", append([]string{"-i", "hosts", "site.hcl"}, args...)...)
 		cmd.Stdout = out
 		require.NoError(t, cmd.Start())
-		require.Eventually(t, func() bool { return p.read("roots/node1/pid") != "" }, time.Minute, 10*time.Millisecond)
+		require.Eventually(t, func() bool { return p.Read("roots/node1/pid") != "" }, time.Minute, 10*time.Millisecond)
 		return cmd, out
 	}
 	for _, connection := range []string{"ssh", "local"} {
@@ -148,24 +133,24 @@ func TestInterruptAndSilence(t *testing.T) {
 		require.NoError(t, cmd.Process.Signal(os.Interrupt))
 		require.EqualError(t, cmd.Wait(), "exit status 130")
 		require.Contains(t, out.String(), "RECAP")
-		require.False(t, alive(p.read("roots/node1/pid")))
-		require.NoFileExists(t, p.path("roots/node1/next"))
+		require.False(t, alive(p.Read("roots/node1/pid")))
+		require.NoFileExists(t, p.Path("roots/node1/next"))
 	}
 
-	p.write("host_vars/node1.yml", fmt.Sprintf("{ansible_host: 127.0.0.1, ansible_port: %d, ansible_timeout: 2}", proxy.Port))
+	p.Write("host_vars/node1.yml", fmt.Sprintf("{ansible_host: 127.0.0.1, ansible_port: %d, ansible_timeout: 2}", proxy.Port))
 	cmd, out := start(append(flags[2:], "-e", "pause=1")...)
 	proxy.Silent.Store(true)
 	require.EqualError(t, cmd.Wait(), "exit status 4")
 	require.Contains(t, out.String(), "may have run, and is not repeated")
-	require.Equal(t, "x\n", p.read("roots/node1/runs"))
-	require.FileExists(t, p.path("roots/node2/next"))
-	require.Contains(t, p.try("exec", "-i", "hosts", "node1", "--", "true").output, "did not finish the SSH handshake")
+	require.Equal(t, "x\n", p.Read("roots/node1/runs"))
+	require.FileExists(t, p.Path("roots/node2/next"))
+	require.Contains(t, p.Try("exec", "-i", "hosts", "node1", "--", "true").Output, "did not finish the SSH handshake")
 }
 
 func TestBacksOffWhenSSHDDropsConnections(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	p.fleet(t, 40, []string{"MaxStartups 3"})
-	require.Len(t, p.run("exec", "-i", "hosts", "all", "--", "true").tasks, 40)
-	require.Contains(t, p.read("sshd/sshd.log"), "MaxStartups")
+	p := labtest.NewProject(t)
+	p.Fleet(t, 40, []string{"MaxStartups 3"})
+	require.Len(t, p.Run("exec", "-i", "hosts", "all", "--", "true").Tasks, 40)
+	require.Contains(t, p.Read("sshd/sshd.log"), "MaxStartups")
 }

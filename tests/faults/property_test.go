@@ -1,4 +1,4 @@
-package tests
+package faults
 
 import (
 	"fmt"
@@ -8,11 +8,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 func TestPropertyLookingAheadChangesNoResult(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
+	p := labtest.NewProject(t)
 	tasks := []string{
 		`file { path = "${root}/X" ; state = "directory" }`, `file { path = "${root}/X" ; state = "absent" }`,
 		`file { path = "${root}/X" ; mode = "0600" }`,
@@ -27,26 +29,26 @@ func TestPropertyLookingAheadChangesNoResult(t *testing.T) {
 	}
 	name := rapid.SampledFrom([]string{"a", "b", "c", "a/b", "b/c"})
 	// The hosts are one machine, and two of them share their folder through a link.
-	p.write("hosts", fmt.Sprintf("one root=%[1]s/own\ntwo root=%[1]s/shared\nalias root=%[1]s/link\n", p.path("root")))
+	p.Write("hosts", fmt.Sprintf("one root=%[1]s/own\ntwo root=%[1]s/shared\nalias root=%[1]s/link\n", p.Path("root")))
 	only := rapid.SampledFrom([]string{"", "", "one", "two", "alias"})
 	rapid.Check(t, func(t *rapid.T) {
-		p := &project{t, p.dir, p.env}
-		var cases []contractCase
+		p := &labtest.Project{t, p.Dir, p.Env}
+		var cases []labtest.ContractCase
 		for i, task := range rapid.SliceOfN(rapid.SampledFrom(tasks), 3, 12).Draw(t, "tasks") {
 			module := strings.NewReplacer("X", name.Draw(t, "x"), "Y", name.Draw(t, "y")).Replace(task)
 			if host := only.Draw(t, "only"); host != "" {
 				module += fmt.Sprintf("\nwhen = inventory_hostname == %q", host)
 			}
-			cases = append(cases, contractCase{name: strconv.Itoa(i), module: module + "\nignore_errors = true"})
+			cases = append(cases, labtest.ContractCase{Name: strconv.Itoa(i), Module: module + "\nignore_errors = true"})
 		}
-		p.write("site.hcl", playOf(cases, ""))
+		p.Write("site.hcl", labtest.PlayOf(cases, ""))
 		drift := rapid.SampledFrom([]string{"true", "rm -rf a", "echo x >>b", "chmod 640 c", "rm -rf b; ln -s c b"}).Draw(t, "drift")
 		outcome := func(flags ...string) (results []any) {
-			p.must("sh", "-c", "rm -rf root; mkdir -p root/own root/shared; ln -s shared root/link")
+			p.Must("sh", "-c", "rm -rf root; mkdir -p root/own root/shared; ln -s shared root/link")
 			for range 3 {
-				r := p.run(append([]string{"-i", "hosts", "-c", "local", "-f", "1", "site.hcl"}, flags...)...)
-				results = append(results, r.statuses(), p.tree("root"))
-				p.must("sh", "-c", "cd root/shared; "+drift+"; true")
+				r := p.Run(append([]string{"-i", "hosts", "-c", "local", "-f", "1", "site.hcl"}, flags...)...)
+				results = append(results, r.Statuses(), p.Tree("root"))
+				p.Must("sh", "-c", "cd root/shared; "+drift+"; true")
 			}
 			return results
 		}
@@ -57,8 +59,8 @@ func TestPropertyLookingAheadChangesNoResult(t *testing.T) {
 // A check gives each task the status that the run gives it, and changes no file.
 func TestPropertyACheckAgreesWithTheRunOnFiles(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	p.must("sh", "-c", "mkdir -p packed/d; echo packed >packed/d/f; ln packed/d/f packed/a; tar -C packed -cf packed.tar d a")
+	p := labtest.NewProject(t)
+	p.Must("sh", "-c", "mkdir -p packed/d; echo packed >packed/d/f; ln packed/d/f packed/a; tar -C packed -cf packed.tar d a")
 	tasks := []string{
 		`file { path = "ROOT/X" ; state = "directory" }`, `file { path = "ROOT/X" ; state = "absent" }`,
 		`file { path = "ROOT/X" ; mode = "0700" }`, `file { path = "ROOT/X" ; state = "directory" ; recurse = true ; mode = "go=" }`,
@@ -73,21 +75,21 @@ func TestPropertyACheckAgreesWithTheRunOnFiles(t *testing.T) {
 	}
 	name := rapid.SampledFrom([]string{"a", "d", "l", "n", "d/f", "l/f", "l/n", "n/f"})
 	rapid.Check(t, func(t *rapid.T) {
-		p := &project{t, p.dir, p.env}
-		var cases []contractCase
+		p := &labtest.Project{t, p.Dir, p.Env}
+		var cases []labtest.ContractCase
 		for i, task := range rapid.SliceOfN(rapid.SampledFrom(tasks), 8, 20).Draw(t, "tasks") {
-			module := strings.NewReplacer("ROOT", p.path("root"), "X\"", name.Draw(t, "x")+`"`, "Y\"", name.Draw(t, "y")+`"`).Replace(task)
-			cases = append(cases, contractCase{name: strconv.Itoa(i), module: module + "\nignore_errors = true"})
+			module := strings.NewReplacer("ROOT", p.Path("root"), "X\"", name.Draw(t, "x")+`"`, "Y\"", name.Draw(t, "y")+`"`).Replace(task)
+			cases = append(cases, labtest.ContractCase{Name: strconv.Itoa(i), Module: module + "\nignore_errors = true"})
 		}
-		p.write("site.hcl", playOf(cases, ""))
-		p.must("sh", "-c", "rm -rf root; mkdir -p root/d; echo old >root/d/f; ln root/d/f root/a; ln -s d root/l")
-		before := p.tree("root")
-		checked := p.run("-i", "h,", "-c", "local", "site.hcl", "--check")
-		require.Equal(t, before, p.tree("root"))
-		ran := p.run("-i", "h,", "-c", "local", "site.hcl")
-		for i, task := range ran.tasks {
-			require.Equal(t, task.Status, checked.tasks[i].Status, "%s\ncheck: %s\nrun: %s\nafter %v", cases[i].module,
-				checked.tasks[i].Msg, task.Msg, cases[:i])
+		p.Write("site.hcl", labtest.PlayOf(cases, ""))
+		p.Must("sh", "-c", "rm -rf root; mkdir -p root/d; echo old >root/d/f; ln root/d/f root/a; ln -s d root/l")
+		before := p.Tree("root")
+		checked := p.Run("-i", "h,", "-c", "local", "site.hcl", "--check")
+		require.Equal(t, before, p.Tree("root"))
+		ran := p.Run("-i", "h,", "-c", "local", "site.hcl")
+		for i, task := range ran.Tasks {
+			require.Equal(t, task.Status, checked.Tasks[i].Status, "%s\ncheck: %s\nrun: %s\nafter %v", cases[i].Module,
+				checked.Tasks[i].Msg, task.Msg, cases[:i])
 		}
 	})
 }

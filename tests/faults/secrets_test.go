@@ -1,4 +1,4 @@
-package tests
+package faults
 
 import (
 	"encoding/base64"
@@ -16,23 +16,24 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/runner/runner/tests/lab"
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 // spyOnPrograms puts a script in front of each of BusyBox's programs, which runs before first. It returns the PATH for that.
-func (p *project) spyOnPrograms(before string) string {
+func spyOnPrograms(p *labtest.Project, before string) string {
 	dash, err := lab.Tool("dash")
-	require.NoError(p.t, errors.Join(err, lab.BusyBox(p.path("busybox")), os.Mkdir(p.path("spies"), 0o755)))
+	require.NoError(p.T, errors.Join(err, lab.BusyBox(p.Path("busybox")), os.Mkdir(p.Path("spies"), 0o755)))
 	spy := fmt.Sprintf("#!%s\n(PATH=%s; %s) </dev/null >>%s 2>/dev/null\nexec %[2]s/${0##*/} \"$@\"\n",
-		dash, p.path("busybox"), before, p.path("spied"))
-	require.NoError(p.t, os.WriteFile(p.path("spy"), []byte(spy), 0o755))
-	programs, err := os.ReadDir(p.path("busybox"))
-	require.NoError(p.t, err)
+		dash, p.Path("busybox"), before, p.Path("spied"))
+	require.NoError(p.T, os.WriteFile(p.Path("spy"), []byte(spy), 0o755))
+	programs, err := os.ReadDir(p.Path("busybox"))
+	require.NoError(p.T, err)
 	for _, program := range programs {
-		require.NoError(p.t, os.Symlink(p.path("spy"), p.path("spies/"+program.Name())))
+		require.NoError(p.T, os.Symlink(p.Path("spy"), p.Path("spies/"+program.Name())))
 	}
 	// BusyBox's own sh would run its other programs without looking in PATH.
-	require.NoError(p.t, errors.Join(os.Remove(p.path("busybox/sh")), os.Symlink(dash, p.path("busybox/sh"))))
-	return "PATH=" + p.path("spies")
+	require.NoError(p.T, errors.Join(os.Remove(p.Path("busybox/sh")), os.Symlink(dash, p.Path("busybox/sh"))))
+	return "PATH=" + p.Path("spies")
 }
 
 // standInSudo asks for the password as sudo -S does. The real one runs in the VM tests.
@@ -104,84 +105,84 @@ var anyCanary = regexp.MustCompile(`canary|Y2FuYXJ5|NhbmFye|jYW5hcn`)
 
 func TestCanariesReachNoOutputAndNoArguments(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	spies := p.spyOnPrograms(`echo "$0 $*"`)
-	require.NoError(t, os.WriteFile(p.path("spies/sudo"), []byte(standInSudo), 0o755))
-	p.fleet(t, 1, nil, spies)
-	cluster := p.cluster(t, "cluster")
-	p.write("sshd/home/.kube/config", p.read("cluster/kubeconfig"))
-	p.must("kubectl", "--kubeconfig", cluster.Kubeconfig, "create", "secret", "generic", "theirs", "--from-literal=k=their-canary-1")
-	p.write("site.hcl", leakyPlaybook)
-	p.write("secret.yaml.tpl",
+	p := labtest.NewProject(t)
+	spies := spyOnPrograms(p, `echo "$0 $*"`)
+	require.NoError(t, os.WriteFile(p.Path("spies/sudo"), []byte(standInSudo), 0o755))
+	p.Fleet(t, 1, nil, spies)
+	cluster := p.Cluster(t, "cluster")
+	p.Write("sshd/home/.kube/config", p.Read("cluster/kubeconfig"))
+	p.Must("kubectl", "--kubeconfig", cluster.Kubeconfig, "create", "secret", "generic", "theirs", "--from-literal=k=their-canary-1")
+	p.Write("site.hcl", leakyPlaybook)
+	p.Write("secret.yaml.tpl",
 		"{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: default}, stringData: {a: data-canary-1, b: {{ token|json }} }}\n---\n"+
 			"{apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: default}, data: { {{ inline|json }}: x }}")
-	p.write("password", "vault-canary-1")
+	p.Write("password", "vault-canary-1")
 	vault := []string{"--vault-password-file", "password"}
-	p.write("group_vars/all/vault.yml", "in_file: file-canary-1\ntemplated: 'template-canary-{{ 1 }}'\nunused: unused-canary-1\n")
-	p.must("runner", append(vault, "vault", "encrypt", "group_vars/all/vault.yml")...)
-	p.write("group_vars/all/plain.yml", p.must("runner", append(vault, "vault", "encrypt_string", "-n", "inline", "inline-canary-1")...)+
+	p.Write("group_vars/all/vault.yml", "in_file: file-canary-1\ntemplated: 'template-canary-{{ 1 }}'\nunused: unused-canary-1\n")
+	p.Must("runner", append(vault, "vault", "encrypt", "group_vars/all/vault.yml")...)
+	p.Write("group_vars/all/plain.yml", p.Must("runner", append(vault, "vault", "encrypt_string", "-n", "inline", "inline-canary-1")...)+
 		"token: 'token-canary-1 \"&'\npeers: {a: {password: peer-canary-1}}\nansible_password: ssh-canary-1\nansible_become_password: sudo-canary-1\n")
-	p.write("roots/node1/deployed-earlier", "unused-canary-1\n")
-	p.write("roots/node1/file", "old-canary-1")
+	p.Write("roots/node1/deployed-earlier", "unused-canary-1\n")
+	p.Write("roots/node1/file", "old-canary-1")
 
 	key := base64.StdEncoding.EncodeToString(cluster.Config.KeyData)
 	shows := func(want string, args ...string) {
 		t.Helper()
-		out, _ := p.command("runner", slices.Concat(args, vault, []string{"-i", "hosts"})...).CombinedOutput()
-		text := string(out) + p.read("report.html") + p.read("report.xml")
+		out, _ := p.Command("runner", slices.Concat(args, vault, []string{"-i", "hosts"})...).CombinedOutput()
+		text := string(out) + p.Read("report.html") + p.Read("report.xml")
 		require.Contains(t, text, want)
 		require.NotRegexp(t, anyCanary, text)
 		require.NotContains(t, text, key[60:100])
 	}
 	shows("the end [node1]", "site.hcl", "--check", "--diff", "-vvvv")
 	shows("the end [node1]", "site.hcl", "--diff", "-vvvv", "--report", "report.html", "--report", "report.xml")
-	require.Len(t, anyCanary.FindAllString(p.read("roots/node1/file"), -1), 7, "the host gets the real values")
-	p.env = append(p.env, spies, "KUBECONFIG="+cluster.Kubeconfig, "HOME="+p.path("sshd/home"))
+	require.Len(t, anyCanary.FindAllString(p.Read("roots/node1/file"), -1), 7, "the host gets the real values")
+	p.Env = append(p.Env, spies, "KUBECONFIG="+cluster.Kubeconfig, "HOME="+p.Path("sshd/home"))
 	shows(`"task":"the end"`, "site.hcl", "--diff", "--output", "json", "-c", "local")
 	shows("Secrets are hidden", "render", "site.hcl")
 	for _, name := range []string{"in_file", "templated", "inline", "token", "peers", "ansible_password"} {
 		shows(name+" = ", "explain", "node1", name, "site.hcl")
 	}
-	p.write("wrong.hcl", "variable \"token\" {\n sensitive = true\n type = number\n}\n"+strings.Replace(leakyPlaybook,
+	p.Write("wrong.hcl", "variable \"token\" {\n sensitive = true\n type = number\n}\n"+strings.Replace(leakyPlaybook,
 		`variable "token" { sensitive = true }`, "", 1))
 	shows("Wrong type for token", "validate", "wrong.hcl")
 
-	require.Contains(t, p.read("spied"), "sudo -S")
-	require.Contains(t, p.read("spied"), "spies/cat ")
-	require.NotRegexp(t, anyCanary, p.read("spied"))
+	require.Contains(t, p.Read("spied"), "sudo -S")
+	require.Contains(t, p.Read("spied"), "spies/cat ")
+	require.NotRegexp(t, anyCanary, p.Read("spied"))
 }
 
 func TestAPrivateFileIsNeverReadable(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
+	p := labtest.NewProject(t)
 	// A file's mode can change only through a program, so looking before each one misses no moment.
-	p.fleet(t, 1, nil, "TMPDIR="+p.path("roots"), p.spyOnPrograms("find "+p.path("roots")+" -type f -perm +044 -exec grep -l private {} +"))
-	p.write("files/large", strings.Repeat("private", 50_000))
-	p.write("files/script", ": private; true; ls")
-	require.NoError(t, os.Chmod(p.path("files/large"), 0o600))
-	p.must("tar", "-C", "files", "-cf", "files/a.tar", "large")
-	web := httptest.NewServer(http.FileServer(http.Dir(p.path("files"))))
+	p.Fleet(t, 1, nil, "TMPDIR="+p.Path("roots"), spyOnPrograms(p, "find "+p.Path("roots")+" -type f -perm +044 -exec grep -l private {} +"))
+	p.Write("files/large", strings.Repeat("private", 50_000))
+	p.Write("files/script", ": private; true; ls")
+	require.NoError(t, os.Chmod(p.Path("files/large"), 0o600))
+	p.Must("tar", "-C", "files", "-cf", "files/a.tar", "large")
+	web := httptest.NewServer(http.FileServer(http.Dir(p.Path("files"))))
 	defer web.Close()
 	for _, name := range []string{"replaced", "fetched"} {
-		p.write("roots/node1/"+name, "open")
+		p.Write("roots/node1/"+name, "open")
 	}
-	p.write("site.hcl", playOf([]contractCase{
-		{name: "small", module: `copy { content = "private" ; dest = "${root}/small" ; mode = "0600" }`},
-		{name: "large", module: `copy { src = "large" ; dest = "${root}/replaced" ; mode = "0600" }`},
-		{name: "kept", module: `lineinfile { path = "${root}/small" ; line = "more" ; backup = true }`},
-		{name: "remote", module: `copy { src = "${root}/small" ; dest = "${root}/remote" ; remote_src = true ; mode = "preserve" }`},
-		{name: "download", module: `get_url { url = "` + web.URL + `/large" ; dest = "${root}/got" ; mode = "0600" }`},
-		{name: "archive", module: `unarchive { src = "a.tar" ; dest = root }`},
-		{name: "fetch", module: `fetch { src = "${root}/small" ; dest = "${root}/fetched" ; flat = true }`},
-		{name: "script", module: `script { src = "script" }`},
-		{name: "control", module: `copy { content = "private" ; dest = "${root}/public" }`},
-		{name: "last look", module: `command { cmd = "true" }`},
+	p.Write("site.hcl", labtest.PlayOf([]labtest.ContractCase{
+		{Name: "small", Module: `copy { content = "private" ; dest = "${root}/small" ; mode = "0600" }`},
+		{Name: "large", Module: `copy { src = "large" ; dest = "${root}/replaced" ; mode = "0600" }`},
+		{Name: "kept", Module: `lineinfile { path = "${root}/small" ; line = "more" ; backup = true }`},
+		{Name: "remote", Module: `copy { src = "${root}/small" ; dest = "${root}/remote" ; remote_src = true ; mode = "preserve" }`},
+		{Name: "download", Module: `get_url { url = "` + web.URL + `/large" ; dest = "${root}/got" ; mode = "0600" }`},
+		{Name: "archive", Module: `unarchive { src = "a.tar" ; dest = root }`},
+		{Name: "fetch", Module: `fetch { src = "${root}/small" ; dest = "${root}/fetched" ; flat = true }`},
+		{Name: "script", Module: `script { src = "script" }`},
+		{Name: "control", Module: `copy { content = "private" ; dest = "${root}/public" }`},
+		{Name: "last look", Module: `command { cmd = "true" }`},
 	}, ""))
-	p.run("-i", "hosts", "site.hcl")
-	seen := slices.Compact(slices.Sorted(strings.FieldsSeq(p.read("spied"))))
+	p.Run("-i", "hosts", "site.hcl")
+	seen := slices.Compact(slices.Sorted(strings.FieldsSeq(p.Read("spied"))))
 	require.Len(t, seen, 2, "only the control may be seen, before and after its rename")
-	require.Equal(t, p.path("roots/node1/public"), seen[1])
-	left, err := filepath.Glob(p.path("roots/.runner*"))
+	require.Equal(t, p.Path("roots/node1/public"), seen[1])
+	left, err := filepath.Glob(p.Path("roots/.runner*"))
 	require.NoError(t, err)
 	require.Empty(t, left)
 }

@@ -1,4 +1,4 @@
-package tests
+package kube
 
 import (
 	"fmt"
@@ -18,11 +18,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/rest"
+
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 func TestAPIServerTrouble(t *testing.T) {
 	t.Parallel()
-	p, cluster := addOn(t, "inventory")
+	p, cluster := labtest.AddOn(t, "inventory")
 	target, _ := url.Parse(cluster.Config.Host)
 	forward := httputil.NewSingleHostReverseProxy(target)
 	forward.Transport, _ = rest.TransportFor(cluster.Config)
@@ -43,8 +45,8 @@ func TestAPIServerTrouble(t *testing.T) {
 		}
 	}))
 	defer front.Close()
-	p.write("front", fmt.Sprintf("current-context: c\ncontexts: [{name: c, context: {cluster: c}}]\nclusters: [{name: c, cluster: {server: %q}}]\n", front.URL))
-	args := playbookArgs("--kubeconfig", "front")
+	p.Write("front", fmt.Sprintf("current-context: c\ncontexts: [{name: c, context: {cluster: c}}]\nclusters: [{name: c, cluster: {server: %q}}]\n", front.URL))
+	args := labtest.PlaybookArgs("--kubeconfig", "front")
 
 	var refused atomic.Int64
 	fault.Store(new(func(r *http.Request) int {
@@ -54,7 +56,7 @@ func TestAPIServerTrouble(t *testing.T) {
 		}
 		return 0
 	}))
-	require.Contains(t, p.try(args...).output, "DaemonSet metallb-system/speaker: ")
+	require.Contains(t, p.Try(args...).Output, "DaemonSet metallb-system/speaker: ")
 	require.EqualValues(t, 1, refused.Load())
 
 	var mu sync.Mutex
@@ -70,41 +72,41 @@ func TestAPIServerTrouble(t *testing.T) {
 		}
 		return []int{429, 500, 409}[random.IntN(3)]
 	}))
-	p.run(append(args, "-e", "kuberay_enabled=true")...)
-	require.Zero(t, p.run(playbookArgs("-e", "kuberay_enabled=true")...).changed)
+	p.Run(append(args, "-e", "kuberay_enabled=true")...)
+	require.Zero(t, p.Run(labtest.PlaybookArgs("-e", "kuberay_enabled=true")...).Changed)
 
 	// The server restarts in the middle of a wait.
-	p.write("wait.hcl", playOf([]contractCase{{name: "wait", module: `kube_wait { kind = "ConfigMap" ; name = "late" }`}}, ""))
-	waiting := p.command("runner", "-i", "inventory", "wait.hcl")
+	p.Write("wait.hcl", labtest.PlayOf([]labtest.ContractCase{{Name: "wait", Module: `kube_wait { kind = "ConfigMap" ; name = "late" }`}}, ""))
+	waiting := p.Command("runner", "-i", "inventory", "wait.hcl")
 	seen := len(cluster.Requests())
 	require.NoError(t, waiting.Start())
 	require.Eventually(t, func() bool { return len(cluster.Requests()) > seen }, time.Minute, 20*time.Millisecond)
 	require.NoError(t, cluster.Restart())
-	p.must("kubectl", "create", "configmap", "late")
+	p.Must("kubectl", "create", "configmap", "late")
 	require.NoError(t, waiting.Wait())
 }
 
 func TestTwoRunsDoNotInterleave(t *testing.T) {
 	t.Parallel()
-	p, _ := addOn(t, "inventory")
-	p.write("hold.hcl", playOf([]contractCase{
-		{name: "write", module: `kube { manifest = "{apiVersion: v1, kind: ConfigMap, metadata: {name: ${name}}}" }`},
-		{name: "hold", module: `wait_for { path = "${playbook_dir}/${until}" }`},
+	p, _ := labtest.AddOn(t, "inventory")
+	p.Write("hold.hcl", labtest.PlayOf([]labtest.ContractCase{
+		{Name: "write", Module: `kube { manifest = "{apiVersion: v1, kind: ConfigMap, metadata: {name: ${name}}}" }`},
+		{Name: "hold", Module: `wait_for { path = "${playbook_dir}/${until}" }`},
 	}, ""))
 	hold := func(variables string) []string { return []string{"-i", "inventory", "hold.hcl", "-e", variables} }
-	first := p.command("runner", hold("name=first until=never")...)
+	first := p.Command("runner", hold("name=first until=never")...)
 	require.NoError(t, first.Start())
 	defer func() { _, _ = first.Process.Kill(), first.Wait() }()
 	require.Eventually(t, func() bool {
-		return p.command("kubectl", "get", "configmap/first").Run() == nil
+		return p.Command("kubectl", "get", "configmap/first").Run() == nil
 	}, time.Minute, 50*time.Millisecond)
 	require.Regexp(t, fmt.Sprintf(`another run is changing this cluster: .* pid %d`, first.Process.Pid),
-		p.try(hold("name=second until=hold.hcl kube_wait_timeout=1")...).output)
-	require.Zero(t, p.run(hold("name=first until=hold.hcl")...).changed)
+		p.Try(hold("name=second until=hold.hcl kube_wait_timeout=1")...).Output)
+	require.Zero(t, p.Run(hold("name=first until=hold.hcl")...).Changed)
 
 	// A holder on another machine cannot be seen to be dead, so its lease has to expire.
 	require.NoError(t, first.Process.Signal(syscall.SIGSTOP))
-	p.must("kubectl", "-n", "kube-system", "patch", "lease/runner", "--type=merge", "-p", `{"spec": {"leaseDurationSeconds": 2}}`)
-	require.Equal(t, 1, p.run(hold("name=second until=hold.hcl")...).changed)
-	require.Empty(t, p.must("kubectl", "-n", "kube-system", "get", "lease/runner", "--ignore-not-found"))
+	p.Must("kubectl", "-n", "kube-system", "patch", "lease/runner", "--type=merge", "-p", `{"spec": {"leaseDurationSeconds": 2}}`)
+	require.Equal(t, 1, p.Run(hold("name=second until=hold.hcl")...).Changed)
+	require.Empty(t, p.Must("kubectl", "-n", "kube-system", "get", "lease/runner", "--ignore-not-found"))
 }

@@ -1,4 +1,4 @@
-package tests
+package kube
 
 import (
 	"fmt"
@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 const judgedKubeVersion = "1.34.1"
@@ -37,14 +39,14 @@ func TestChartsRenderAsInHelm(t *testing.T) {
 }
 
 func judgeChart(t *testing.T, chart, values string) {
-	p := newProject(t)
+	p := labtest.NewProject(t)
 	given := helmArgs{"ref": chart}
 	if values != os.DevNull {
 		given["files"] = []string{values}
 	}
-	out, errOurs := p.renderChart(given, "--show-secrets", "-e", "helm_kube_version="+judgedKubeVersion)
+	out, errOurs := renderChart(p, given, "--show-secrets", "-e", "helm_kube_version="+judgedKubeVersion)
 	template := func() ([]byte, error) {
-		return p.command("helm", "template", "judged", chart, "-n", "apps", "-f", values,
+		return p.Command("helm", "template", "judged", chart, "-n", "apps", "-f", values,
 			"--include-crds", "--skip-tests", "--kube-version", judgedKubeVersion).Output()
 	}
 	text, err := template()
@@ -71,7 +73,7 @@ func judgeChart(t *testing.T, chart, values string) {
 // byName evens out the two differences that are meant: runner writes the release's namespace down, and leaves nulls out.
 func byName(t *testing.T, stream string) map[string]any {
 	objects := map[string]any{}
-	for _, o := range documents(t, strings.ReplaceAll(stream, "\n---\n", "\n\n---\n")) { // a last line keeps its end
+	for _, o := range labtest.Documents(t, strings.ReplaceAll(stream, "\n---\n", "\n\n---\n")) { // a last line keeps its end
 		if items, isList := o["items"].([]any); isList {
 			for _, item := range items {
 				addObject(objects, item.(map[string]any))
@@ -84,7 +86,7 @@ func byName(t *testing.T, stream string) map[string]any {
 }
 
 func addObject(objects, o map[string]any) {
-	everyField([]any{map[string]any{"": o}}, func(_ string, v any) {
+	labtest.EveryField([]any{map[string]any{"": o}}, func(_ string, v any) {
 		if fields, isMap := v.(map[string]any); isMap {
 			maps.DeleteFunc(fields, func(_ string, inner any) bool { return inner == nil })
 		}
@@ -97,7 +99,7 @@ func addObject(objects, o map[string]any) {
 	if metadata := o["metadata"].(map[string]any); metadata["namespace"] == "apps" {
 		delete(metadata, "namespace")
 	}
-	objects[fmt.Sprint(o["kind"], " ", dig(o, "metadata", "namespace"), " ", dig(o, "metadata", "name"))] = o
+	objects[fmt.Sprint(o["kind"], " ", labtest.Dig(o, "metadata", "namespace"), " ", labtest.Dig(o, "metadata", "name"))] = o
 }
 
 // blankRandom takes over the texts that differ between two runs of helm itself, and counts them.
@@ -110,12 +112,12 @@ func blankRandom(first, second, ours any) (count int) {
 	}
 	fields, _ := first.(map[string]any)
 	for key, inner := range fields {
-		text, _ := dig(ours, key).(string)
-		if _, isText := inner.(string); isText && inner != dig(second, key) && text != "" {
+		text, _ := labtest.Dig(ours, key).(string)
+		if _, isText := inner.(string); isText && inner != labtest.Dig(second, key) && text != "" {
 			fields[key] = text
 			count++
 		}
-		count += blankRandom(inner, dig(second, key), dig(ours, key))
+		count += blankRandom(inner, labtest.Dig(second, key), labtest.Dig(ours, key))
 	}
 	return count
 }

@@ -1,4 +1,4 @@
-package tests
+package kube
 
 import (
 	"crypto/sha256"
@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 // helmPlaybook takes the task's arguments from the variable "given".
@@ -40,31 +42,31 @@ const helmPlaybook = `play "Chart" {
 
 type helmArgs = map[string]any
 
-func (p *project) renderChart(given helmArgs, more ...string) (string, error) {
-	p.write("chart.hcl", helmPlaybook)
-	p.writeJSON("given.json", map[string]any{"given": given})
+func renderChart(p *labtest.Project, given helmArgs, more ...string) (string, error) {
+	p.Write("chart.hcl", helmPlaybook)
+	p.WriteJSON("given.json", map[string]any{"given": given})
 	args := append([]string{"render", "-i", "localhost,", "chart.hcl", "-e", "@given.json"}, more...)
-	out, err := p.command("runner", args...).CombinedOutput()
+	out, err := p.Command("runner", args...).CombinedOutput()
 	return string(out), err
 }
 
 // TestChartsAreFetched has helm itself package, index and push the charts.
 func TestChartsAreFetched(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	registry := p.registry(t, "registry")
-	p.write("app/templates/app.yaml", `{apiVersion: v1, kind: ConfigMap, metadata: {name: app}, data: {version: "v{{ .Chart.Version }}"}}`)
+	p := labtest.NewProject(t)
+	registry := startRegistry(p, t, "registry")
+	p.Write("app/templates/app.yaml", `{apiVersion: v1, kind: ConfigMap, metadata: {name: app}, data: {version: "v{{ .Chart.Version }}"}}`)
 	for _, version := range []string{"1.2.0", "1.10.0+b1", "2.0.0-rc.1"} {
-		p.write("app/Chart.yaml", "{apiVersion: v2, name: app, version: "+version+"}")
-		p.must("helm", "package", "app", "-d", "repo")
-		p.must("helm", "push", "--plain-http", "repo/app-"+version+".tgz", "oci://"+registry+"/charts")
+		p.Write("app/Chart.yaml", "{apiVersion: v2, name: app, version: "+version+"}")
+		p.Must("helm", "package", "app", "-d", "repo")
+		p.Must("helm", "push", "--plain-http", "repo/app-"+version+".tgz", "oci://"+registry+"/charts")
 	}
-	p.must("helm", "repo", "index", "repo")
+	p.Must("helm", "repo", "index", "repo")
 
 	var down atomic.Bool
 	routes := http.NewServeMux()
 	routes.Handle("/v2/", httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: registry}))
-	routes.Handle("/repo/", http.FileServer(http.Dir(p.dir)))
+	routes.Handle("/repo/", http.FileServer(http.Dir(p.Dir)))
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if user, password, _ := r.BasicAuth(); down.Load() {
 			w.WriteHeader(http.StatusGone)
@@ -78,9 +80,9 @@ func TestChartsAreFetched(t *testing.T) {
 	t.Cleanup(server.Close)
 	open := httptest.NewServer(routes)
 	t.Cleanup(open.Close)
-	p.write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
+	p.Write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
 	repo, oci := server.URL+"/repo", "oci://"+server.Listener.Addr().String()+"/charts/app"
-	checksum := fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(p.read("repo/app-1.2.0.tgz"))))
+	checksum := fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(p.Read("repo/app-1.2.0.tgz"))))
 
 	expect := func(succeeds bool, text string, pairs ...any) {
 		t.Helper()
@@ -88,7 +90,7 @@ func TestChartsAreFetched(t *testing.T) {
 		for i := 0; i < len(pairs); i += 2 {
 			given[pairs[i].(string)] = pairs[i+1]
 		}
-		out, err := p.renderChart(given)
+		out, err := renderChart(p, given)
 		require.Equal(t, succeeds, err == nil, out)
 		require.Contains(t, strings.Join(strings.Fields(out), " "), text)
 		require.NotContains(t, out, "hunter2")
@@ -115,17 +117,17 @@ func TestChartsAreFetched(t *testing.T) {
 
 	// Dependencies follow Chart.lock, and are not written into the folder.
 	parent := "{apiVersion: v2, name: parent, version: 1.0.0, dependencies: [{name: app, version: '%s', repository: '%s'}]}"
-	p.write("parent/Chart.yaml", fmt.Sprintf(parent, "1.x", open.URL+"/repo"))
+	p.Write("parent/Chart.yaml", fmt.Sprintf(parent, "1.x", open.URL+"/repo"))
 	expect(true, "v1.10.0+b1", "ref", "parent")
-	p.write("parent/Chart.lock", "dependencies: [{name: app, version: 1.2.0, repository: '"+open.URL+"/repo'}]")
+	p.Write("parent/Chart.lock", "dependencies: [{name: app, version: 1.2.0, repository: '"+open.URL+"/repo'}]")
 	expect(true, "v1.2.0", "ref", "parent")
 	expect(true, "v1.10.0+b1", "ref", "parent", "update", true)
-	p.write("parent/Chart.yaml", fmt.Sprintf(parent, "2.0.0-rc.1", "file://../app"))
+	p.Write("parent/Chart.yaml", fmt.Sprintf(parent, "2.0.0-rc.1", "file://../app"))
 	expect(true, "v2.0.0-rc.1", "ref", "parent")
-	p.write("parent/Chart.yaml", fmt.Sprintf(parent, "1.x", repo))
+	p.Write("parent/Chart.yaml", fmt.Sprintf(parent, "1.x", repo))
 	expect(false, "401", "ref", "parent") // the login is not for a host that only a dependency names
-	require.NoDirExists(t, p.path("parent/charts"))
+	require.NoDirExists(t, p.Path("parent/charts"))
 
-	require.NoError(t, os.Rename(p.path("repo/app-1.2.0.tgz"), p.path("repo/app-2.0.0-rc.1.tgz")))
+	require.NoError(t, os.Rename(p.Path("repo/app-1.2.0.tgz"), p.Path("repo/app-2.0.0-rc.1.tgz")))
 	expect(false, "but the repository's index says", "ref", "app", "repo", repo, "version", "2.0.0-rc.1")
 }

@@ -1,4 +1,4 @@
-package tests
+package kube
 
 import (
 	"fmt"
@@ -13,25 +13,27 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	"pgregory.net/rapid"
+
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 func TestPropertyOfClusters(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	cluster := p.cluster(t, "cluster")
-	p.env = append(p.env, "KUBECONFIG="+cluster.Kubeconfig)
-	p.write("hosts", "h[1:3]\n[all:vars]\nansible_connection=local\n"+
+	p := labtest.NewProject(t)
+	cluster := p.Cluster(t, "cluster")
+	p.Env = append(p.Env, "KUBECONFIG="+cluster.Kubeconfig)
+	p.Write("hosts", "h[1:3]\n[all:vars]\nansible_connection=local\n"+
 		"runner_state_dir={{ inventory_dir }}/state/{{ case }}/{{ inventory_hostname }}\n")
 	configMaps := dynamic.NewForConfigOrDie(cluster.Config).Resource(schema.GroupVersionResource{Version: "v1", Resource: "configmaps"})
 	cases := 0
 	// Each case has objects of its own.
-	each := func(property func(t *rapid.T, p *project, name string)) func(*testing.T) {
+	each := func(property func(t *rapid.T, p *labtest.Project, name string)) func(*testing.T) {
 		return rapid.MakeCheck(func(t *rapid.T) {
 			cases++
-			property(t, &project{t, p.dir, p.env}, fmt.Sprint("case", cases))
+			property(t, &labtest.Project{t, p.Dir, p.Env}, fmt.Sprint("case", cases))
 		})
 	}
-	t.Run("pruning deletes nothing that a whole run applies", each(func(rt *rapid.T, p *project, name string) {
+	t.Run("pruning deletes nothing that a whole run applies", each(func(rt *rapid.T, p *labtest.Project, name string) {
 		checkPruning(rt, p, name, func() map[string]string {
 			list, err := configMaps.Namespace("default").List(t.Context(), metav1.ListOptions{LabelSelector: "case=" + name})
 			require.NoError(rt, err)
@@ -44,13 +46,15 @@ func TestPropertyOfClusters(t *testing.T) {
 	}))
 	t.Run("a check agrees with the run", each(checkPredictions))
 	t.Run("a check refuses a bad change to an object of a new kind", func(t *testing.T) {
-		p := &project{t, p.dir, p.env}
-		step := func(i int, step, n string) contractCase { return clusterStep(i, step, "new-kind", "default", n) }
-		p.write("site.hcl", playOf([]contractCase{step(0, "crd", "1"), step(1, "widget", "1"), step(2, "widget", "2")}, ""))
-		check := p.run("-i", "hosts", "-l", "h1", "site.hcl", "-e", "case=new-kind", "--check")
-		require.Equal(t, "changed", check.tasks[1].Status)
-		require.Equal(t, "ignored", check.tasks[2].Status)
-		require.Contains(t, check.tasks[2].Msg, "size must be at most 1")
+		p := &labtest.Project{t, p.Dir, p.Env}
+		step := func(i int, step, n string) labtest.ContractCase {
+			return clusterStep(i, step, "new-kind", "default", n)
+		}
+		p.Write("site.hcl", labtest.PlayOf([]labtest.ContractCase{step(0, "crd", "1"), step(1, "widget", "1"), step(2, "widget", "2")}, ""))
+		check := p.Run("-i", "hosts", "-l", "h1", "site.hcl", "-e", "case=new-kind", "--check")
+		require.Equal(t, "changed", check.Tasks[1].Status)
+		require.Equal(t, "ignored", check.Tasks[2].Status)
+		require.Contains(t, check.Tasks[2].Msg, "size must be at most 1")
 	})
 }
 
@@ -76,15 +80,15 @@ func drawRole(t *rapid.T, name string) string {
 	return strings.Join(rapid.Permutation(steps).Draw(t, "order"), "")
 }
 
-func checkPruning(t *rapid.T, p *project, name string, objects func() map[string]string) {
-	p.write("roles/"+name+"/main.hcl", drawRole(t, name))
+func checkPruning(t *rapid.T, p *labtest.Project, name string, objects func() map[string]string) {
+	p.Write("roles/"+name+"/main.hcl", drawRole(t, name))
 	play := rapid.SampledFrom([]string{"", "serial = 1", "serial = 2", `strategy = "free"`, "any_errors_fatal = true"}).Draw(t, "play")
-	p.write("site.hcl", fmt.Sprintf("play \"p\" {\n hosts = \"all\"\n %s\n"+
+	p.Write("site.hcl", fmt.Sprintf("play \"p\" {\n hosts = \"all\"\n %s\n"+
 		"task \"early\" {\n when = try(early, \"\") == inventory_hostname\n fail {}\n}\n role %q {}\n}\n", play, name))
 	args := func(more string) []string {
 		return append([]string{"-i", "hosts", "site.hcl", "-e", "case=" + name}, strings.Fields(more)...)
 	}
-	p.run(args("-e old=1")...)
+	p.Run(args("-e old=1")...)
 	wanted := objects()
 	require.Contains(t, wanted, "old")
 	delete(wanted, "old")
@@ -95,14 +99,14 @@ func checkPruning(t *rapid.T, p *project, name string, objects func() map[string
 	})
 	var together sync.WaitGroup
 	for _, narrowing := range rapid.SliceOfN(narrowings, 1, 3).Draw(t, "runs") {
-		together.Go(func() { _ = p.command("runner", args("--prune "+narrowing)...).Run() })
+		together.Go(func() { _ = p.Command("runner", args("--prune "+narrowing)...).Run() })
 	}
 	together.Wait()
 	left := objects()
 	delete(left, "old")
 	require.Equal(t, wanted, left)
 
-	p.run(args("--prune")...)
+	p.Run(args("--prune")...)
 	require.Equal(t, wanted, objects())
 }
 
@@ -129,12 +133,12 @@ var clusterSteps = map[string]string{
 	"cordon": `kube_node { name = "NAME" ; cordon = N == 1 }`,
 }
 
-func clusterStep(i int, step, name, where, n string) contractCase {
+func clusterStep(i int, step, name, where, n string) labtest.ContractCase {
 	module := strings.NewReplacer("NAME", name, "WHERE", where, "Namespace", "Namespace", "Node", "Node", "N", n).Replace(clusterSteps[step])
-	return contractCase{name: fmt.Sprint(i, " ", step), module: module + "\nignore_errors = true"}
+	return labtest.ContractCase{Name: fmt.Sprint(i, " ", step), Module: module + "\nignore_errors = true"}
 }
 
-func checkPredictions(t *rapid.T, p *project, name string) {
+func checkPredictions(t *rapid.T, p *labtest.Project, name string) {
 	// A few steps, drawn again and again, meet each other more often than all of them would.
 	related := rapid.SampledFrom([][]string{
 		{"namespace", "data", "label", "typo", "delete", "read"}, {"namespace", "delete namespace", "data", "delete", "read"},
@@ -142,21 +146,21 @@ func checkPredictions(t *rapid.T, p *project, name string) {
 	}).Draw(t, "steps")
 	where := rapid.SampledFrom([]string{"default", name}).Draw(t, "where")
 	play := func(least, most int) []string {
-		var cases []contractCase
+		var cases []labtest.ContractCase
 		for i, step := range rapid.SliceOfN(rapid.SampledFrom(related), least, most).Draw(t, "play") {
 			cases = append(cases, clusterStep(i, step, name, where, rapid.SampledFrom([]string{"1", "2"}).Draw(t, "n")))
 		}
-		p.write("site.hcl", playOf(cases, ""))
+		p.Write("site.hcl", labtest.PlayOf(cases, ""))
 		return []string{"-i", "hosts", "-l", "h1", "site.hcl", "-e", "case=" + name}
 	}
-	p.run(play(1, 3)...)
+	p.Run(play(1, 3)...)
 	args := play(4, 9)
-	check, run := p.run(append(args, "--check")...), p.run(args...)
-	require.Len(t, check.tasks, len(run.tasks))
-	for i, predicted := range check.tasks {
-		if actual := run.tasks[i]; !strings.Contains(predicted.Msg, "cannot predict") {
+	check, run := p.Run(append(args, "--check")...), p.Run(args...)
+	require.Len(t, check.Tasks, len(run.Tasks))
+	for i, predicted := range check.Tasks {
+		if actual := run.Tasks[i]; !strings.Contains(predicted.Msg, "cannot predict") {
 			require.Equal(t, actual.Status, predicted.Status, "%s\n%s\ncheck: %s\nrun: %s",
-				p.read("site.hcl"), actual.Task, predicted.Msg, actual.Msg)
+				p.Read("site.hcl"), actual.Task, predicted.Msg, actual.Msg)
 			if actual.Status != "ignored" {
 				require.Equal(t, actual.Result.Objects, predicted.Result.Objects, actual.Task)
 			}

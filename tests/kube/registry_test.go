@@ -1,4 +1,4 @@
-package tests
+package kube
 
 import (
 	"errors"
@@ -11,15 +11,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/runner/runner/tests/lab"
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
-func (p *project) registry(t *testing.T, dir string) string {
+func startRegistry(p *labtest.Project, t *testing.T, dir string) string {
 	port, err := lab.FreePort()
 	require.NoError(t, err)
 	address := fmt.Sprintf("127.0.0.1:%d", port)
-	p.write(dir+"/config.yml",
-		fmt.Sprintf("version: 0.1\nstorage: {filesystem: {rootdirectory: %s}}\nhttp: {addr: %q}\n", p.path(dir), address))
-	stop, err := lab.Serve(port, p.path(dir+"/log"), "docker-registry", "serve", p.path(dir+"/config.yml"))
+	p.Write(dir+"/config.yml",
+		fmt.Sprintf("version: 0.1\nstorage: {filesystem: {rootdirectory: %s}}\nhttp: {addr: %q}\n", p.Path(dir), address))
+	stop, err := lab.Serve(port, p.Path(dir+"/log"), "docker-registry", "serve", p.Path(dir+"/config.yml"))
 	require.NoError(t, err)
 	t.Cleanup(stop)
 	return address
@@ -27,8 +28,8 @@ func (p *project) registry(t *testing.T, dir string) string {
 
 func TestImagesAreMirroredAndCarried(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	from, to := p.registry(t, "from"), p.registry(t, "to")
+	p := labtest.NewProject(t)
+	from, to := startRegistry(p, t, "from"), startRegistry(p, t, "to")
 	parse := func(text string) name.Reference {
 		ref, err := name.ParseReference(text)
 		require.NoError(t, err)
@@ -38,12 +39,12 @@ func TestImagesAreMirroredAndCarried(t *testing.T) {
 	multi, _ := random.Index(1024, 1, 2)
 	require.NoError(t, errors.Join(remote.Push(parse(from+"/metallb/controller:v0.16.1"), single),
 		remote.Push(parse(from+"/metallb/speaker:v0.16.1"), multi)))
-	p.write("inventory/hosts", "[kube_control_plane]\nlocalhost metallb_enabled=true quay_image_repo="+from+"\n")
-	images := func(more ...string) []string { return append([]string{"images"}, playbookArgs(more...)...) }
+	p.Write("inventory/hosts", "[kube_control_plane]\nlocalhost metallb_enabled=true quay_image_repo="+from+"\n")
+	images := func(more ...string) []string { return append([]string{"images"}, labtest.PlaybookArgs(more...)...) }
 
-	p.must("runner", images("-e", "image_registry="+to+"/direct", "--mirror")...)
-	p.must("runner", images("--save", "all.tar")...)
-	p.must("runner", images("-e", "image_registry="+to+"/carried", "--load", "all.tar")...)
+	p.Must("runner", images("-e", "image_registry="+to+"/direct", "--mirror")...)
+	p.Must("runner", images("--save", "all.tar")...)
+	p.Must("runner", images("-e", "image_registry="+to+"/carried", "--load", "all.tar")...)
 	for _, image := range []string{"/metallb/controller:v0.16.1", "/metallb/speaker:v0.16.1"} {
 		original, err := remote.Get(parse(from + image))
 		require.NoError(t, err)
@@ -53,8 +54,8 @@ func TestImagesAreMirroredAndCarried(t *testing.T) {
 			require.Equal(t, original.Digest, copied.Digest)
 		}
 	}
-	out, err := p.command("runner", images("-e", "metallb_image_tag=missing", "--save", "other.tar")...).CombinedOutput()
+	out, err := p.Command("runner", images("-e", "metallb_image_tag=missing", "--save", "other.tar")...).CombinedOutput()
 	require.Error(t, err)
 	require.Contains(t, string(out), "speaker:missing")
-	require.NoFileExists(t, p.path("other.tar"))
+	require.NoFileExists(t, p.Path("other.tar"))
 }

@@ -1,4 +1,4 @@
-package tests
+package kubeadm
 
 import (
 	"errors"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/runner/runner/internal/kube/backup"
 	"github.com/runner/runner/tests/lab"
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 // standIns are what would need a kubelet or containerd. They hand all else to the real programs, with the host's own folders.
@@ -103,7 +104,7 @@ const maintainedSettings = `{kube_bootstrap: true, kube_prepare_system: false, a
 
 // maintained is a cluster at 1.33.4: node1 to node3 are the control plane, with a member of etcd each, and node4 and node5 work.
 type maintained struct {
-	*project
+	*labtest.Project
 	apiPort int
 }
 
@@ -113,22 +114,22 @@ func freePort(t *testing.T) int {
 	return port
 }
 
-func (p *project) writeStandIns(dir, version string) {
+func writeStandIns(p *labtest.Project, dir, version string) {
 	kubeadm, errKubeadm := lab.Tool("kubeadm")
 	kubectl, errKubectl := lab.Tool("kubectl")
-	require.NoError(p.t, errors.Join(errKubeadm, errKubectl))
+	require.NoError(p.T, errors.Join(errKubeadm, errKubectl))
 	for name, script := range standIns {
-		p.write(dir+"/"+name, fmt.Sprintf(standInStart, version, kubeadm, kubectl)+script+"\n")
-		require.NoError(p.t, os.Chmod(p.path(dir+"/"+name), 0o755))
+		p.Write(dir+"/"+name, fmt.Sprintf(standInStart, version, kubeadm, kubectl)+script+"\n")
+		require.NoError(p.T, os.Chmod(p.Path(dir+"/"+name), 0o755))
 	}
 }
 
 func startMaintained(t *testing.T) maintained {
-	m := maintained{newProject(t), freePort(t)}
-	m.fleet(t, 5, nil, "PATH="+lab.Path())
-	m.write("roles.ini", "[kube_control_plane]\nnode[1:3]\n[kube_node]\nnode[4:5]\n")
-	m.write("group_vars/all.yml", fmt.Sprintf(maintainedSettings, m.apiPort))
-	m.writeStandIns("bin", "v1.34.3")
+	m := maintained{labtest.NewProject(t), freePort(t)}
+	m.Fleet(t, 5, nil, "PATH="+lab.Path())
+	m.Write("roles.ini", "[kube_control_plane]\nnode[1:3]\n[kube_node]\nnode[4:5]\n")
+	m.Write("group_vars/all.yml", fmt.Sprintf(maintainedSettings, m.apiPort))
+	writeStandIns(m.Project, "bin", "v1.34.3")
 	var peers, members, running []string
 	for n := 1; n <= 3; n++ {
 		peers = append(peers, fmt.Sprintf("https://%s:%d", lab.Address(n), freePort(t)))
@@ -138,64 +139,64 @@ func startMaintained(t *testing.T) maintained {
 	for n := 1; n <= 5; n++ {
 		host := fmt.Sprint("node", n)
 		root := "roots/" + host
-		m.writeStandIns(root+"/bin", "v1.33.4")
-		m.write(root+"/etc/kubelet.conf", fmt.Sprintf("clusters:\n- cluster:\n    server: https://127.0.0.2:%d\n", m.apiPort))
-		m.write(root+"/flags", `KUBELET_KUBEADM_ARGS="--hostname-override=`+host+` --own=flag"`)
+		writeStandIns(m.Project, root+"/bin", "v1.33.4")
+		m.Write(root+"/etc/kubelet.conf", fmt.Sprintf("clusters:\n- cluster:\n    server: https://127.0.0.2:%d\n", m.apiPort))
+		m.Write(root+"/flags", `KUBELET_KUBEADM_ARGS="--hostname-override=`+host+` --own=flag"`)
 		nodes += fmt.Sprintf("---\n{apiVersion: v1, kind: Node, metadata: {name: %s}, status: {nodeInfo: {kubeletVersion: v1.33.4}, "+
 			"conditions: [{type: Ready, status: 'True'}]}}\n", host)
 		if n <= 3 {
-			m.writeControlPlane(root, strings.NewReplacer("HOST", host, "ROOT", m.path(root), "PKI", m.path(root+"/etc/pki"),
+			m.writeControlPlane(root, strings.NewReplacer("HOST", host, "ROOT", m.Path(root), "PKI", m.Path(root+"/etc/pki"),
 				"ADDRESS", lab.Address(n), "API_PORT", fmt.Sprint(m.apiPort), "MEMBERS", strings.Join(members, ","),
 				"PEER_URL", peers[n-1], "CLIENT_URL", fmt.Sprintf("https://%s:%d", lab.Address(n), freePort(t))))
-			running = append(running, m.path(root+"/etc/manifests/etcd.yaml"))
+			running = append(running, m.Path(root+"/etc/manifests/etcd.yaml"))
 		}
 	}
-	t.Cleanup(lab.RunStaticPods(m.dir, append(running, m.path("roots/node1/etc/manifests/kube-apiserver.yaml"))...))
-	m.write("admin.conf", m.read("roots/node1/etc/admin.conf"))
-	m.write("await.hcl", "play \"Await\" {\n  hosts = \"node1\"\n  role \"kubeadm/await\" {}\n}\n")
+	t.Cleanup(lab.RunStaticPods(m.Dir, append(running, m.Path("roots/node1/etc/manifests/kube-apiserver.yaml"))...))
+	m.Write("admin.conf", m.Read("roots/node1/etc/admin.conf"))
+	m.Write("await.hcl", "play \"Await\" {\n  hosts = \"node1\"\n  role \"kubeadm/await\" {}\n}\n")
 	m.play(0, "await.hcl")
-	m.write("nodes.yaml", nodes)
+	m.Write("nodes.yaml", nodes)
 	m.kubectl("create", "-f", "nodes.yaml", "--validate=false")
-	m.write("stored.yaml", strings.Replace(m.read("roots/node1/kubeadm.yaml"), "certificatesDir: "+m.path("roots/node1/etc/pki"),
+	m.Write("stored.yaml", strings.Replace(m.Read("roots/node1/kubeadm.yaml"), "certificatesDir: "+m.Path("roots/node1/etc/pki"),
 		"networking: {serviceSubnet: 10.233.0.0/18}", 1))
-	m.must("kubeadm", "init", "phase", "upload-config", "all", "--config", "stored.yaml", "--kubeconfig", "admin.conf")
+	m.Must("kubeadm", "init", "phase", "upload-config", "all", "--config", "stored.yaml", "--kubeconfig", "admin.conf")
 	return m
 }
 
 // writeControlPlane has the real kubeadm make the host's keys, from node1's authorities.
 func (m maintained) writeControlPlane(root string, fill *strings.Replacer) {
 	for _, name := range backup.Authorities() {
-		if text := m.read("roots/node1/etc/pki/" + name); text != "" {
-			m.write(filepath.Join(root, "etc/pki", name), text)
+		if text := m.Read("roots/node1/etc/pki/" + name); text != "" {
+			m.Write(filepath.Join(root, "etc/pki", name), text)
 		}
 	}
-	m.write(root+"/kubeadm.yaml", fill.Replace(keysConfig))
-	m.must("kubeadm", "init", "phase", "certs", "all", "--config", root+"/kubeadm.yaml")
-	m.must("kubeadm", "init", "phase", "kubeconfig", "admin", "--config", root+"/kubeadm.yaml", "--kubeconfig-dir", root+"/etc")
-	m.write(root+"/encryption.yaml", encryptionConfig)
-	m.write(root+"/etc/manifests/etcd.yaml", fill.Replace(etcdPod))
-	m.write(root+"/etc/manifests/kube-apiserver.yaml", fill.Replace(apiServerPod))
+	m.Write(root+"/kubeadm.yaml", fill.Replace(keysConfig))
+	m.Must("kubeadm", "init", "phase", "certs", "all", "--config", root+"/kubeadm.yaml")
+	m.Must("kubeadm", "init", "phase", "kubeconfig", "admin", "--config", root+"/kubeadm.yaml", "--kubeconfig-dir", root+"/etc")
+	m.Write(root+"/encryption.yaml", encryptionConfig)
+	m.Write(root+"/etc/manifests/etcd.yaml", fill.Replace(etcdPod))
+	m.Write(root+"/etc/manifests/kube-apiserver.yaml", fill.Replace(apiServerPod))
 }
 
 func (m maintained) kubectl(args ...string) string {
-	return m.must("kubectl", append([]string{"--kubeconfig", "admin.conf"}, args...)...)
+	return m.Must("kubectl", append([]string{"--kubeconfig", "admin.conf"}, args...)...)
 }
 
 func withInventory(args ...string) []string { return append(args, "-i", "hosts", "-i", "roles.ini") }
 
 // play wants an exit code, and returns the run with what the stand-ins and hooks logged meanwhile.
-func (m maintained) play(code int, args ...string) (r runResult, log string) {
-	m.write("roots/log", "")
-	r = m.try(withInventory(args...)...)
-	require.Equal(m.t, code, r.code, r.output)
-	require.NotRegexp(m.t, "PRIVATE KEY|Y2FuYXJ5", r.output)
-	return r, strings.ReplaceAll(strings.TrimSpace(m.read("roots/log")), "\n", ", ")
+func (m maintained) play(code int, args ...string) (r labtest.RunResult, log string) {
+	m.Write("roots/log", "")
+	r = m.Try(withInventory(args...)...)
+	require.Equal(m.T, code, r.Code, r.Output)
+	require.NotRegexp(m.T, "PRIVATE KEY|Y2FuYXJ5", r.Output)
+	return r, strings.ReplaceAll(strings.TrimSpace(m.Read("roots/log")), "\n", ", ")
 }
 
 // refused wants a run to end with a message, having changed nothing.
 func (m maintained) refused(code int, message string, args ...string) {
 	r, log := m.play(code, args...)
-	require.Contains(m.t, r.output, message)
-	require.Zero(m.t, r.changed, r.output)
-	require.Empty(m.t, log)
+	require.Contains(m.T, r.Output, message)
+	require.Zero(m.T, r.Changed, r.Output)
+	require.Empty(m.T, log)
 }

@@ -1,4 +1,4 @@
-package tests
+package kubeadm
 
 import (
 	"encoding/json"
@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 const upgradeWithHooks = `import "builtin:upgrade-cluster.hcl" {}
@@ -23,14 +25,14 @@ hook "log" {
 `
 
 func (m maintained) checkUpgrade(t *testing.T) {
-	m.write("upgrade.hcl", upgradeWithHooks)
+	m.Write("upgrade.hcl", upgradeWithHooks)
 	m.refused(2, "Upgrade one minor version at a time, to 1.34 first", "upgrade.hcl", "-e", "kube_version=1.35.0")
-	before := m.tree("roots/node1/etc")
+	before := m.Tree("roots/node1/etc")
 	r, log := m.play(0, "upgrade.hcl", "--check", "-l", "node1")
-	require.Contains(t, r.output, "control plane node1: v1.33.4 to v1.34.3")
+	require.Contains(t, r.Output, "control plane node1: v1.33.4 to v1.34.3")
 	require.Empty(t, log)
-	require.Equal(t, before, m.tree("roots/node1/etc"))
-	require.NoDirExists(t, m.path("artifacts"))
+	require.Equal(t, before, m.Tree("roots/node1/etc"))
+	require.NoDirExists(t, m.Path("artifacts"))
 
 	m.kubectl("cordon", "node5")
 	require.Equal(t, "node1 pre_upgrade, node1 upload, node1 apply-cordoned, node1 restart-kubelet, node1 post_upgrade, "+
@@ -40,23 +42,23 @@ func (m maintained) checkUpgrade(t *testing.T) {
 		"node4 pre_upgrade, node4 node-cordoned, node4 restart-kubelet, node4 post_upgrade", m.killAndResume(t))
 
 	// node4's last hook has failed, which kept node5 from being touched.
-	require.NoError(t, os.Remove(m.path("roots/node4/break-post_upgrade")))
+	require.NoError(t, os.Remove(m.Path("roots/node4/break-post_upgrade")))
 	_, log = m.play(0, "upgrade.hcl")
 	require.Equal(t, "node4 post_upgrade, node5 pre_upgrade, node5 node-cordoned, node5 restart-kubelet, node5 post_upgrade", log)
 	require.Equal(t, "v1.34.3 v1.34.3 v1.34.3 v1.34.3 v1.34.3 true",
 		m.kubectl("get", "nodes", "-o", "jsonpath={..kubeletVersion} {..unschedulable}"))
-	backups, _ := filepath.Glob(m.path("artifacts/backups/etcd-*.tar.gz"))
+	backups, _ := filepath.Glob(m.Path("artifacts/backups/etcd-*.tar.gz"))
 	require.Len(t, backups, 1)
-	require.Contains(t, m.read("roots/node4/flags"), "--hostname-override=node4 --own=flag --node-ip=192.0.2.1")
+	require.Contains(t, m.Read("roots/node4/flags"), "--hostname-override=node4 --own=flag --node-ip=192.0.2.1")
 	// A host with no record is judged by the cluster's configuration, in which kubeadm has respelt the duration.
-	require.NoError(t, os.Remove(m.path("roots/node4/state/kubeadm-settings-v1.json")))
+	require.NoError(t, os.Remove(m.Path("roots/node4/state/kubeadm-settings-v1.json")))
 	m.refused(0, "Each host runs v1.34.3", "upgrade.hcl")
 	if os.Getenv("RUNNER_SOAK") == "" {
 		return
 	}
 
 	// A setting of the control plane leaves the workers alone.
-	m.write("group_vars/k8s_cluster.yml", "supplementary_addresses_in_ssl_keys: [api.example]")
+	m.Write("group_vars/k8s_cluster.yml", "supplementary_addresses_in_ssl_keys: [api.example]")
 	_, log = m.play(0, "upgrade.hcl", "-l", "node1,node4")
 	require.Equal(t, "node1 pre_upgrade, node1 upload, node1 apply-cordoned, node1 restart-kubelet, node1 post_upgrade", log)
 	require.Contains(t, m.kubectl("-n", "kube-system", "get", "configmap/kubeadm-config", "-o", "yaml"), "api.example")
@@ -66,9 +68,9 @@ func (m maintained) checkUpgrade(t *testing.T) {
 
 // killAndResume kills runner while node2's kubeadm runs, and lets that go on only once the next run is waiting for it.
 func (m maintained) killAndResume(t *testing.T) (log string) {
-	m.write("roots/node4/break-post_upgrade", "")
-	require.NoError(t, syscall.Mkfifo(m.path("roots/node2/pause"), 0o600))
-	first := m.command("runner", withInventory("upgrade.hcl")...)
+	m.Write("roots/node4/break-post_upgrade", "")
+	require.NoError(t, syscall.Mkfifo(m.Path("roots/node2/pause"), 0o600))
+	first := m.Command("runner", withInventory("upgrade.hcl")...)
 	var output strings.Builder
 	first.Stdout, first.Stderr = &output, &output
 	require.NoError(t, first.Start())
@@ -80,24 +82,24 @@ func (m maintained) killAndResume(t *testing.T) (log string) {
 		case <-ended:
 			require.FailNow(t, "the upgrade ended early", output.String())
 		case <-time.After(50 * time.Millisecond):
-			pause, _ = os.OpenFile(m.path("roots/node2/pause"), os.O_WRONLY|syscall.O_NONBLOCK, 0)
+			pause, _ = os.OpenFile(m.Path("roots/node2/pause"), os.O_WRONLY|syscall.O_NONBLOCK, 0)
 		}
 	}
 	defer pause.Close()
 	require.NoError(t, first.Process.Kill())
 	<-ended
 
-	second := m.command("runner", withInventory("upgrade.hcl", "--output", "json")...)
+	second := m.Command("runner", withInventory("upgrade.hcl", "--output", "json")...)
 	events, err := second.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, second.Start())
 	output.Reset()
 	for lines := json.NewDecoder(io.TeeReader(events, &output)); lines.More(); {
-		var event taskEvent
+		var event labtest.TaskEvent
 		if require.NoError(t, lines.Decode(&event)); event.Task == "Wait for its last command" {
 			_ = pause.Close()
 		}
 	}
 	require.ErrorContains(t, second.Wait(), "exit status 2", output.String())
-	return strings.ReplaceAll(strings.TrimSpace(m.read("roots/log")), "\n", ", ")
+	return strings.ReplaceAll(strings.TrimSpace(m.Read("roots/log")), "\n", ", ")
 }

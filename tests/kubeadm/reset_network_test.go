@@ -1,4 +1,4 @@
-package tests
+package kubeadm
 
 import (
 	"os"
@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/runner/runner/tests/lab"
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 const ownRules = `*nat
@@ -27,12 +28,12 @@ const networkRules = `:KUBE-SERVICES - [0:0]
 // The script sees only stand-ins for the programs that change a network. make test-live runs it on real nodes.
 func TestResetRemovesOnlyTheClustersNetwork(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
+	p := labtest.NewProject(t)
 	busybox, err := lab.Tool("busybox")
 	require.NoError(t, err)
 	standIn := func(name, script string) {
-		p.write("bin/"+name, "#!/bin/sh\n"+script)
-		require.NoError(t, os.Chmod(p.path("bin/"+name), 0o755))
+		p.Write("bin/"+name, "#!/bin/sh\n"+script)
+		require.NoError(t, os.Chmod(p.Path("bin/"+name), 0o755))
 	}
 	standIn("iptables-save", "cat rules")
 	standIn("iptables-restore", "cat >restored")
@@ -43,13 +44,13 @@ func TestResetRemovesOnlyTheClustersNetwork(t *testing.T) {
   *) echo "$*" >>log ;;
 esac`)
 	for _, name := range []string{"cat", "grep", "rm", "tail"} {
-		require.NoError(t, os.Symlink(busybox, p.path("bin/"+name)))
+		require.NoError(t, os.Symlink(busybox, p.Path("bin/"+name)))
 	}
-	p.write("rules", ownRules+networkRules+"COMMIT\n")
-	p.write("net.d/10-calico.conflist", "")
+	p.Write("rules", ownRules+networkRules+"COMMIT\n")
+	p.Write("net.d/10-calico.conflist", "")
 	clean := func() (string, error) {
-		cmd := p.command("/bin/sh", lab.Root()+"/roles/kubeadm/clean/files/clean-network.sh", p.path("bin"), "net.d", "192.0.2.1")
-		cmd.Env = []string{"PATH=" + p.path("bin")}
+		cmd := p.Command("/bin/sh", lab.Root()+"/roles/kubeadm/clean/files/clean-network.sh", p.Path("bin"), "net.d", "192.0.2.1")
+		cmd.Env = []string{"PATH=" + p.Path("bin")}
 		out, err := cmd.CombinedOutput()
 		return string(out), err
 	}
@@ -60,7 +61,7 @@ esac`)
 	standIn("ipvsadm", `echo "$*" >>log`)
 	out, err = clean()
 	require.NoError(t, err, out)
-	require.Equal(t, ownRules+"COMMIT\n", p.read("restored"))
-	require.Equal(t, "--clear\nlink delete kube-ipvs0\nlink delete cni0\naddress delete 192.0.2.1/32 dev eth0\n", p.read("log"))
-	require.NoFileExists(t, p.path("net.d/10-calico.conflist"))
+	require.Equal(t, ownRules+"COMMIT\n", p.Read("restored"))
+	require.Equal(t, "--clear\nlink delete kube-ipvs0\nlink delete cni0\naddress delete 192.0.2.1/32 dev eth0\n", p.Read("log"))
+	require.NoFileExists(t, p.Path("net.d/10-calico.conflist"))
 }

@@ -1,4 +1,4 @@
-package tests
+package kubeadm
 
 import (
 	"encoding/base64"
@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/runner/runner/tests/lab"
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 // Each host is a folder of this machine, whose system is left alone.
@@ -34,32 +35,32 @@ kube_wait_ready: false
 `
 
 // folderCluster makes an inventory of such hosts, with the stand-in for kubeadm.
-func (p *project) folderCluster(hosts, variables string) {
+func folderCluster(p *labtest.Project, hosts, variables string) {
 	kubeadm, err := lab.Tool("kubeadm")
-	require.NoError(p.t, err)
-	p.write("bin/kubeadm", strings.Replace(standInKubeadm, "REAL", kubeadm, 1))
-	p.write("bin/kubelet", "#!/bin/sh\necho Kubernetes v1.34.3\n")
-	p.write("bin/kubectl", "")
-	p.write("inventory/hosts", hosts)
-	p.write("inventory/group_vars/all/hosts.yml", folderHosts)
-	p.write("inventory/group_vars/all/settings.yml", variables)
+	require.NoError(p.T, err)
+	p.Write("bin/kubeadm", strings.Replace(standInKubeadm, "REAL", kubeadm, 1))
+	p.Write("bin/kubelet", "#!/bin/sh\necho Kubernetes v1.34.3\n")
+	p.Write("bin/kubectl", "")
+	p.Write("inventory/hosts", hosts)
+	p.Write("inventory/group_vars/all/hosts.yml", folderHosts)
+	p.Write("inventory/group_vars/all/settings.yml", variables)
 }
 
 // kubeadmPhases has the real kubeadm work from cp1's configuration, and leave what it makes in the folder "made".
-func (p *project) kubeadmPhases(phases ...string) {
+func kubeadmPhases(p *labtest.Project, phases ...string) {
 	for _, phase := range phases {
-		cmd := p.command("kubeadm", strings.Fields("init phase "+phase+" --dry-run --config roots/cp1/etc/runner-kubeadm.yaml")...)
-		cmd.Env = append([]string{"KUBEADM_INIT_DRYRUN_DIR=" + p.path("made")}, cmd.Env...)
+		cmd := p.Command("kubeadm", strings.Fields("init phase "+phase+" --dry-run --config roots/cp1/etc/runner-kubeadm.yaml")...)
+		cmd.Env = append([]string{"KUBEADM_INIT_DRYRUN_DIR=" + p.Path("made")}, cmd.Env...)
 		out, err := cmd.CombinedOutput()
-		require.NoError(p.t, err, "%s", out)
+		require.NoError(p.T, err, "%s", out)
 	}
 }
 
 // flagsOf reads the flags of a static pod that kubeadm has made.
-func (p *project) flagsOf(pod string) map[string]string {
+func flagsOf(p *labtest.Project, pod string) map[string]string {
 	flags := map[string]string{}
-	container := dig(documents(p.t, p.read("made/"+pod+".yaml"))[0], "spec", "containers").([]any)[0]
-	for _, word := range dig(container, "command").([]any)[1:] {
+	container := labtest.Dig(labtest.Documents(p.T, p.Read("made/"+pod+".yaml"))[0], "spec", "containers").([]any)[0]
+	for _, word := range labtest.Dig(container, "command").([]any)[1:] {
 		name, value, _ := strings.Cut(strings.TrimPrefix(word.(string), "--"), "=")
 		flags[name] = value
 	}
@@ -108,89 +109,89 @@ kubeconfig_localhost: true
 
 func TestSettingsReachKubeadmAndTheAPIServer(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	cluster := p.cluster(t, "cluster")
-	p.env = append(p.env, "KUBECONFIG="+cluster.Kubeconfig)
+	p := labtest.NewProject(t)
+	cluster := p.Cluster(t, "cluster")
+	p.Env = append(p.Env, "KUBECONFIG="+cluster.Kubeconfig)
 	const hosts = "[kube_node]\nw1 ip=192.0.2.9 ip6=2001:db8::9\n[kube_control_plane]\ncp1 ip=192.0.2.1 ip6=2001:db8::1\ncp2 ip=192.0.2.2 ip6=2001:db8::2\n"
-	p.folderCluster(hosts, manySettings)
-	p.write("patches/etcd+strategic.yaml", "metadata: {labels: {from: file}}")
+	folderCluster(p, hosts, manySettings)
+	p.Write("patches/etcd+strategic.yaml", "metadata: {labels: {from: file}}")
 	var nodes []string
 	for _, name := range []string{"cp1", "cp2", "cp3", "w1"} {
 		nodes = append(nodes, "{apiVersion: v1, kind: Node, metadata: {name: "+name+"}}")
 	}
-	p.write("nodes.yaml", "---\n"+strings.Join(nodes, "\n---\n"))
-	p.must("kubectl", "create", "-f", "nodes.yaml")
-	run := func(more ...string) runResult {
-		return p.run(append([]string{"-i", "inventory", "builtin:cluster.hcl", "--diff", "-v"}, more...)...)
+	p.Write("nodes.yaml", "---\n"+strings.Join(nodes, "\n---\n"))
+	p.Must("kubectl", "create", "-f", "nodes.yaml")
+	run := func(more ...string) labtest.RunResult {
+		return p.Run(append([]string{"-i", "inventory", "builtin:cluster.hcl", "--diff", "-v"}, more...)...)
 	}
 
 	first := run()
-	keyFile := p.read("roots/cp1/etc/pki/secrets_encryption.yaml")
+	keyFile := p.Read("roots/cp1/etc/pki/secrets_encryption.yaml")
 	key := regexp.MustCompile(`secret: (\S{44})`).FindStringSubmatch(keyFile)[1]
-	assert.Equal(t, keyFile, p.read("roots/cp2/etc/pki/secrets_encryption.yaml"))
-	assert.NoFileExists(t, p.path("roots/w1/etc/pki/secrets_encryption.yaml"))
-	assert.NotContains(t, first.output, key)
-	assert.NotContains(t, first.output, base64.StdEncoding.EncodeToString([]byte(keyFile)))
-	assert.FileExists(t, p.path("inventory/artifacts/admin.conf"))
-	assert.Equal(t, "7 yes", p.must("kubectl", "get", "node/w1", "-o", `jsonpath={.metadata.labels.rack} {.spec.taints[?(@.key=="db")].value}`))
+	assert.Equal(t, keyFile, p.Read("roots/cp2/etc/pki/secrets_encryption.yaml"))
+	assert.NoFileExists(t, p.Path("roots/w1/etc/pki/secrets_encryption.yaml"))
+	assert.NotContains(t, first.Output, key)
+	assert.NotContains(t, first.Output, base64.StdEncoding.EncodeToString([]byte(keyFile)))
+	assert.FileExists(t, p.Path("inventory/artifacts/admin.conf"))
+	assert.Equal(t, "7 yes", p.Must("kubectl", "get", "node/w1", "-o", `jsonpath={.metadata.labels.rack} {.spec.taints[?(@.key=="db")].value}`))
 
-	p.kubeadmPhases("certs ca", "certs apiserver", "control-plane all", "etcd local", "kubelet-start")
-	apiServer := p.flagsOf("kube-apiserver")
+	kubeadmPhases(p, "certs ca", "certs apiserver", "control-plane all", "etcd local", "kubelet-start")
+	apiServer := flagsOf(p, "kube-apiserver")
 	assert.Subset(t, apiServer, map[string]string{
 		"audit-log-maxage": "7", "audit-log-maxbackup": "10", "oidc-client-id": "kubernetes", "oidc-groups-prefix": "oidc:", "v": "2",
 		"profiling": "false", "feature-gates": "InPlacePodVerticalScaling=true",
 		"service-cluster-ip-range": "10.233.0.0/18,fd85:ee78:d8a6:8607::1000/116",
 	})
-	assert.Subset(t, p.flagsOf("kube-controller-manager"), map[string]string{"terminated-pod-gc-threshold": "50", "node-cidr-mask-size-ipv6": "120"})
-	assert.Equal(t, "SchedulerQueueingHints=true", p.flagsOf("kube-scheduler")["feature-gates"])
-	assert.Contains(t, p.read("made/kube-apiserver.yaml"), "mountPath: "+filepath.Dir(apiServer["audit-policy-file"]))
-	assert.Contains(t, p.read("made/etcd.yaml"), "from: file")
-	assert.Regexp(t, `--node-ip=192.0.2.1,2001:db8::1 .*--v=4`, p.read("made/kubeadm-flags.env"))
-	kubelet := documents(t, p.read("made/config.yaml"))[0]
-	assert.Equal(t, []any{"256Mi", "1"}, []any{dig(kubelet, "kubeReserved", "memory"), dig(kubelet, "systemReserved", "cpu")})
-	assert.NotContains(t, p.read("roots/w1/etc/runner-patches/kubeletconfiguration-settings+merge.json"), "kubeReserved")
+	assert.Subset(t, flagsOf(p, "kube-controller-manager"), map[string]string{"terminated-pod-gc-threshold": "50", "node-cidr-mask-size-ipv6": "120"})
+	assert.Equal(t, "SchedulerQueueingHints=true", flagsOf(p, "kube-scheduler")["feature-gates"])
+	assert.Contains(t, p.Read("made/kube-apiserver.yaml"), "mountPath: "+filepath.Dir(apiServer["audit-policy-file"]))
+	assert.Contains(t, p.Read("made/etcd.yaml"), "from: file")
+	assert.Regexp(t, `--node-ip=192.0.2.1,2001:db8::1 .*--v=4`, p.Read("made/kubeadm-flags.env"))
+	kubelet := labtest.Documents(t, p.Read("made/config.yaml"))[0]
+	assert.Equal(t, []any{"256Mi", "1"}, []any{labtest.Dig(kubelet, "kubeReserved", "memory"), labtest.Dig(kubelet, "systemReserved", "cpu")})
+	assert.NotContains(t, p.Read("roots/w1/etc/runner-patches/kubeletconfiguration-settings+merge.json"), "kubeReserved")
 	for _, name := range []string{"api.example", "own.example", "198.51.100.1"} {
-		assert.NoError(t, certificate(t, p.read("made/apiserver.crt")).VerifyHostname(name))
+		assert.NoError(t, labtest.Certificate(t, p.Read("made/apiserver.crt")).VerifyHostname(name))
 	}
 
-	flags := map[string]string{"audit-log-path": p.path("audit.log")}
+	flags := map[string]string{"audit-log-path": p.Path("audit.log")}
 	for _, name := range []string{"audit-policy-file", "encryption-provider-config", "oidc-issuer-url", "oidc-client-id", "oidc-groups-prefix"} {
 		flags[name] = apiServer[name]
 	}
 	require.NoError(t, cluster.RestartWith(flags))
-	p.must("kubectl", "create", "secret", "generic", "hidden", "--from-literal", "password=plain-canary")
-	p.must("kubectl", "create", "serviceaccount", "shown")
+	p.Must("kubectl", "create", "secret", "generic", "hidden", "--from-literal", "password=plain-canary")
+	p.Must("kubectl", "create", "serviceaccount", "shown")
 	stored := fromEtcd(t, cluster, "/registry/secrets/default/hidden")
 	assert.True(t, strings.HasPrefix(stored, "k8s:enc:secretbox:v1:key:"))
 	assert.NotContains(t, stored, "plain-canary")
-	p.must("kubeadm", "init", "phase", "upload-config", "kubeadm", "--kubeconfig", cluster.Kubeconfig, "--config", "roots/cp1/etc/runner-kubeadm.yaml")
-	audit := p.read("audit.log")
+	p.Must("kubeadm", "init", "phase", "upload-config", "kubeadm", "--kubeconfig", cluster.Kubeconfig, "--config", "roots/cp1/etc/runner-kubeadm.yaml")
+	audit := p.Read("audit.log")
 	assert.Regexp(t, `"level":"Metadata".*"verb":"create".*"resource":"secrets".*"name":"hidden"`, audit)
 	assert.Regexp(t, `"level":"RequestResponse".*"requestObject":.*"name":"shown"`, audit)
 	assert.NotContains(t, audit, base64.StdEncoding.EncodeToString([]byte("plain-canary")))
 
 	// cp1 stands for a host of the last release, which has no record of its settings.
-	require.NoError(t, os.Remove(p.path("roots/cp1/state/kubeadm-settings-v1.json")))
+	require.NoError(t, os.Remove(p.Path("roots/cp1/state/kubeadm-settings-v1.json")))
 	again := run()
-	assert.Zero(t, again.changed)
-	assert.NotContains(t, again.output, "does not run with")
+	assert.Zero(t, again.Changed)
+	assert.NotContains(t, again.Output, "does not run with")
 
-	before := p.tree("roots/cp2")
-	p.write("inventory/hosts", hosts+"cp3 ip=192.0.2.3 ip6=2001:db8::3\n")
+	before := p.Tree("roots/cp2")
+	p.Write("inventory/hosts", hosts+"cp3 ip=192.0.2.3 ip6=2001:db8::3\n")
 	drifted := run("-e", "kube_encrypt_secret_data=false kubelet_max_pods=50")
-	assert.Regexp(t, `cp2 does not run with .*ClusterConfiguration.apiServer\. The cluster encrypts its Secrets`, drifted.output)
-	assert.Regexp(t, `cp1 does not run with .*ClusterConfiguration.apiServer.*inventory lacks: apiServer --encryption-provider-config\.`, drifted.output)
-	assert.Regexp(t, `w1 does not run with [^,]*kubeletconfiguration-settings[^,]*upgrade-cluster.hcl rolls`, drifted.output)
-	assert.Equal(t, before, p.tree("roots/cp2"))
-	assert.Equal(t, keyFile, p.read("roots/cp3/etc/pki/secrets_encryption.yaml"), "a new host needs the key whatever the inventory says")
-	assert.NotContains(t, drifted.output, key)
+	assert.Regexp(t, `cp2 does not run with .*ClusterConfiguration.apiServer\. The cluster encrypts its Secrets`, drifted.Output)
+	assert.Regexp(t, `cp1 does not run with .*ClusterConfiguration.apiServer.*inventory lacks: apiServer --encryption-provider-config\.`, drifted.Output)
+	assert.Regexp(t, `w1 does not run with [^,]*kubeletconfiguration-settings[^,]*upgrade-cluster.hcl rolls`, drifted.Output)
+	assert.Equal(t, before, p.Tree("roots/cp2"))
+	assert.Equal(t, keyFile, p.Read("roots/cp3/etc/pki/secrets_encryption.yaml"), "a new host needs the key whatever the inventory says")
+	assert.NotContains(t, drifted.Output, key)
 }
 
 func TestRenderShowsKubeadmsConfiguration(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
+	p := labtest.NewProject(t)
 	cluster := func(variables string) map[string]any {
-		objects, problems := p.rendered("[kube_control_plane]\ncp1\n", "kube_bootstrap: true\n"+variables)
+		objects, problems := p.Rendered("[kube_control_plane]\ncp1\n", "kube_bootstrap: true\n"+variables)
 		require.Contains(t, objects, "ClusterConfiguration <nil>", problems)
 		return objects["ClusterConfiguration <nil>"]
 	}
@@ -198,15 +199,15 @@ func TestRenderShowsKubeadmsConfiguration(t *testing.T) {
 	assert.Equal(t, "ADDRESS-OF-cp1:6443", plain["controlPlaneEndpoint"])
 	assert.NotContains(t, fmt.Sprint(plain), "imageTag", "a tag would hold the image back in every upgrade")
 	pinned := cluster("etcd_image_tag: 3.5.9-0\nipv4_stack: false\nipv6_stack: true\nip6: 2001:db8::1")
-	assert.Equal(t, "3.5.9-0", dig(pinned, "etcd", "local", "imageTag"))
+	assert.Equal(t, "3.5.9-0", labtest.Dig(pinned, "etcd", "local", "imageTag"))
 	assert.Equal(t, "[2001:db8::1]:6443", pinned["controlPlaneEndpoint"])
-	assert.Equal(t, "fd85:ee78:d8a6:8607::1:0000/112", dig(pinned, "networking", "podSubnet"))
+	assert.Equal(t, "fd85:ee78:d8a6:8607::1:0000/112", labtest.Dig(pinned, "networking", "podSubnet"))
 
-	p.write("inventory/group_vars/all.yml", "kube_bootstrap: true\n"+registrySettings)
-	out := p.offline("render", playbookArgs()...)
+	p.Write("inventory/group_vars/all.yml", "kube_bootstrap: true\n"+registrySettings)
+	out := p.Offline("render", labtest.PlaybookArgs()...)
 	assert.Contains(t, out, `# ==> "/etc/containerd/certs.d/docker.io/hosts.toml"`)
 	assert.NotContains(t, out, "canary")
-	assert.Contains(t, p.offline("render", append(playbookArgs(), "--show-secrets")...), `Environment="HTTPS_PROXY=http://u:p%%40-canary@`)
+	assert.Contains(t, p.Offline("render", append(labtest.PlaybookArgs(), "--show-secrets")...), `Environment="HTTPS_PROXY=http://u:p%%40-canary@`)
 }
 
 const registrySettings = `
@@ -218,7 +219,7 @@ containerd_registries_mirrors:
 
 func TestBadSettingsAreRefused(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
+	p := labtest.NewProject(t)
 	var variables []string
 	bad := map[string]string{
 		"kube_feature_gates: [Foo]":                                         "Write a feature gate as Name=true",
@@ -235,7 +236,7 @@ func TestBadSettingsAreRefused(t *testing.T) {
 	for line := range bad {
 		variables = append(variables, line)
 	}
-	objects, problems := p.rendered("[kube_control_plane]\ncp1\n", "kube_bootstrap: true\n"+strings.Join(variables, "\n"))
+	objects, problems := p.Rendered("[kube_control_plane]\ncp1\n", "kube_bootstrap: true\n"+strings.Join(variables, "\n"))
 	assert.Empty(t, objects)
 	assert.NotContains(t, problems, "short-canary")
 	for _, message := range bad {
@@ -246,26 +247,26 @@ func TestBadSettingsAreRefused(t *testing.T) {
 // Each of Kubespray's CI configurations is the variables of one host.
 func TestKubesprayCISettingsAreHonouredOrNamed(t *testing.T) {
 	t.Parallel()
-	files, err := filepath.Glob(outsideData(t, "testdata/kubespray-ci") + "/*.yml")
+	files, err := filepath.Glob(labtest.OutsideData(t, "testdata/kubespray-ci") + "/*.yml")
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
-	p := newProject(t)
+	p := labtest.NewProject(t)
 	hosts, names := "[kube_control_plane]\n", map[string]bool{}
 	for i, file := range files {
 		text, err := os.ReadFile(file)
 		require.NoError(t, err)
 		hosts += fmt.Sprintf("h%d ip=192.0.2.%d\n", i, i+1)
-		p.write(fmt.Sprintf("inventory/host_vars/h%d.yml", i), string(text))
+		p.Write(fmt.Sprintf("inventory/host_vars/h%d.yml", i), string(text))
 		for _, match := range regexp.MustCompile(`(?m)^(\w+):`).FindAllStringSubmatch(string(text), -1) {
 			names[match[1]] = true
 		}
 	}
-	p.write("inventory/hosts", hosts)
-	p.write("cni.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: cni}}")
-	args := append([]string{"validate", "-e", "kube_bootstrap=true", "-e", "kube_cni_manifest=" + p.path("cni.yaml")}, playbookArgs()...)
-	out, err := p.command("runner", args...).CombinedOutput()
+	p.Write("inventory/hosts", hosts)
+	p.Write("cni.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: cni}}")
+	args := append([]string{"validate", "-e", "kube_bootstrap=true", "-e", "kube_cni_manifest=" + p.Path("cni.yaml")}, labtest.PlaybookArgs()...)
+	out, err := p.Command("runner", args...).CombinedOutput()
 	require.NoError(t, err, "%s", out)
-	declared := p.must("cat", lab.Root()+"/docs/reference/role-variables.md")
+	declared := p.Must("cat", lab.Root()+"/docs/reference/role-variables.md")
 	for name := range names {
 		named := regexp.MustCompile(`yml:\d+: ` + name + `\b`).Match(out)
 		assert.NotEqual(t, named, strings.Contains(declared, "| `"+name+"` |"), "%s must be either named or a role's", name)

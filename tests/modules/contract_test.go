@@ -1,4 +1,4 @@
-package tests
+package modules
 
 import (
 	"archive/zip"
@@ -10,21 +10,17 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/runner/runner/tests/lab"
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
-// contractCase is a task that changes things, with shell that sets the scene, disturbs the result, and checks it.
-type contractCase struct{ name, module, setup, drift, verify string }
-
-func fileCases(server string) []contractCase {
-	return []contractCase{
+func fileCases(server string) []labtest.ContractCase {
+	return []labtest.ContractCase{
 		{
 			"directory", `file { path = "${root}/a/b" ; state = "directory" ; mode = "2750" }`, "",
 			"chmod 700 a/b", `[ $(stat -c %a a/b) = 2750 ]`,
@@ -104,67 +100,25 @@ func fileCases(server string) []contractCase {
 	}
 }
 
-func playOf(cases []contractCase, more string) string {
-	text := "play \"contract\" {\nhosts = \"all\"\n" + more
-	for _, c := range cases {
-		text += fmt.Sprintf("task %q {\n%s\n}\n", c.name, strings.NewReplacer(" ; ", "\n", "{ ", "{\n", " }", "\n}").Replace(c.module))
-	}
-	return text + "}\n"
-}
-
-// checkContract takes all cases through: check predicts and writes nothing; run changes; again does not; drift is repaired.
-func checkContract(t *testing.T, p *project, cases []contractCase, shell func(script string) string, snapshot func() any, args ...string) {
-	each := func(pick func(contractCase) string) {
-		script := "set -ex\n"
-		for _, c := range cases {
-			script += "{ " + cmp.Or(pick(c), ":") + "; } || exit\n"
-		}
-		shell(script)
-	}
-	want := func(status string, more ...string) {
-		t.Helper()
-		r := p.run(slices.Concat(args, more)...)
-		require.Len(t, r.tasks, len(cases))
-		for _, task := range r.tasks {
-			assert.Equal(t, status, task.Status, "%s %v: %s", task.Task, more, task.Msg)
-		}
-	}
-	each(func(c contractCase) string { return c.setup })
-	for _, disturb := range []bool{false, true} {
-		if disturb {
-			each(func(c contractCase) string { return c.drift })
-		}
-		before := snapshot()
-		want("changed", "--check", "--diff")
-		require.Equal(t, before, snapshot())
-		want("changed")
-		each(func(c contractCase) string { return c.verify })
-		after := snapshot()
-		want("ok")
-		want("ok", "--check")
-		require.Equal(t, after, snapshot())
-	}
-}
-
 func TestModuleContract(t *testing.T) {
 	for _, variant := range []string{"dash local", "dash ssh", "busybox local", "busybox ssh"} {
 		t.Run(variant, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t)
-			p.write("files/large", strings.Repeat("\x00\xff\n", 100_000))
-			p.write("files/tree/sub/f", "deep\n")
-			p.write("files/t.j2", "{{ inventory_hostname | upper }}\n")
-			p.write("templates/t.j2", p.read("files/t.j2"))
-			p.write("templates/t.tpl", "{{ inventory_hostname|upper }}\n")
-			p.must("tar", "-C", "files", "-czf", "files/a.tar.gz", "tree")
+			p := labtest.NewProject(t)
+			p.Write("files/large", strings.Repeat("\x00\xff\n", 100_000))
+			p.Write("files/tree/sub/f", "deep\n")
+			p.Write("files/t.j2", "{{ inventory_hostname | upper }}\n")
+			p.Write("templates/t.j2", p.Read("files/t.j2"))
+			p.Write("templates/t.tpl", "{{ inventory_hostname|upper }}\n")
+			p.Must("tar", "-C", "files", "-czf", "files/a.tar.gz", "tree")
 			var zipped bytes.Buffer
 			archive := zip.NewWriter(&zipped)
-			require.NoError(t, errors.Join(archive.AddFS(os.DirFS(p.path("files/tree"))), archive.Close()))
-			p.write("files/a.zip", zipped.String())
-			web := httptest.NewServer(http.FileServer(http.Dir(p.path("files"))))
+			require.NoError(t, errors.Join(archive.AddFS(os.DirFS(p.Path("files/tree"))), archive.Close()))
+			p.Write("files/a.zip", zipped.String())
+			web := httptest.NewServer(http.FileServer(http.Dir(p.Path("files"))))
 			defer web.Close()
 
-			search := p.path("bin")
+			search := p.Path("bin")
 			if strings.HasPrefix(variant, "busybox") {
 				require.NoError(t, lab.BusyBox(search))
 			} else {
@@ -172,21 +126,21 @@ func TestModuleContract(t *testing.T) {
 				require.NoError(t, errors.Join(err, os.Mkdir(search, 0o755), os.Symlink(dash, search+"/sh")))
 				search += ":/usr/bin:/bin"
 			}
-			p.fleet(t, 1, nil, "PATH="+search)
-			p.env = append(p.env, "PATH="+search)
+			p.Fleet(t, 1, nil, "PATH="+search)
+			p.Env = append(p.Env, "PATH="+search)
 			cases := fileCases(web.URL)
-			p.write("site.hcl", playOf(cases, ""))
-			checkContract(t, p, cases, func(script string) string {
-				return p.must("sh", "-c", "PATH=/usr/bin:/bin; cd roots/node1; "+script)
-			}, func() any { return p.tree("roots") }, "-i", "hosts", "site.hcl", "-c", strings.Fields(variant)[1])
+			p.Write("site.hcl", labtest.PlayOf(cases, ""))
+			labtest.CheckContract(t, p, cases, func(script string) string {
+				return p.Must("sh", "-c", "PATH=/usr/bin:/bin; cd roots/node1; "+script)
+			}, func() any { return p.Tree("roots") }, "-i", "hosts", "site.hcl", "-c", strings.Fields(variant)[1])
 		})
 	}
 }
 
 func TestHTTPThroughTheHost(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	p.fleet(t, 1, nil)
+	p := labtest.NewProject(t)
+	p.Fleet(t, 1, nil)
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		_, password, _ := r.BasicAuth()
@@ -194,19 +148,19 @@ func TestHTTPThroughTheHost(t *testing.T) {
 		fmt.Fprintf(w, `{"method": %q, "password": %q, "body": %s}`, r.Method, password, cmp.Or(string(body), "null"))
 	}))
 	defer web.Close()
-	p.write("site.hcl", playOf([]contractCase{
+	p.Write("site.hcl", labtest.PlayOf([]labtest.ContractCase{
 		{
-			name: "post", module: `uri { url = url ; method = "POST" ; body = tomap({a = 1}) ; body_format = "json" ; user = "u" ; password = "http-canary" }` + "\nregister = \"r\"",
+			Name: "post", Module: `uri { url = url ; method = "POST" ; body = tomap({a = 1}) ; body_format = "json" ; user = "u" ; password = "http-canary" }` + "\nregister = \"r\"",
 		},
-		{name: "same", module: `assert { that = [r.json.method == "POST", r.json.body.a == 1, r.json.password == "http-canary"] }`},
-		{name: "status", module: `uri { url = url ; status_code = 201 }` + "\nignore_errors = true"},
+		{Name: "same", Module: `assert { that = [r.json.method == "POST", r.json.body.a == 1, r.json.password == "http-canary"] }`},
+		{Name: "status", Module: `uri { url = url ; status_code = 201 }` + "\nignore_errors = true"},
 		{
-			name: "checksum", module: `get_url { url = url ; dest = "${root}/f" ; checksum = "sha256:${sha256("other")}" }` +
+			Name: "checksum", Module: `get_url { url = url ; dest = "${root}/f" ; checksum = "sha256:${sha256("other")}" }` +
 				"\nignore_errors = true",
 		},
 	}, ""))
-	r := p.run("-i", "hosts", "site.hcl", "-e", "url="+web.URL)
-	require.Equal(t, []string{"node1 checksum: ignored", "node1 post: ok", "node1 same: ok", "node1 status: ignored"}, r.statuses())
-	require.NotContains(t, r.output, "http-canary")
-	require.Empty(t, p.tree("roots/node1"))
+	r := p.Run("-i", "hosts", "site.hcl", "-e", "url="+web.URL)
+	require.Equal(t, []string{"node1 checksum: ignored", "node1 post: ok", "node1 same: ok", "node1 status: ignored"}, r.Statuses())
+	require.NotContains(t, r.Output, "http-canary")
+	require.Empty(t, p.Tree("roots/node1"))
 }

@@ -1,4 +1,4 @@
-package tests
+package modules
 
 import (
 	"compress/gzip"

@@ -1,4 +1,4 @@
-package tests
+package modules
 
 import (
 	"encoding/json"
@@ -20,6 +20,7 @@ import (
 
 	"github.com/runner/runner/modules"
 	"github.com/runner/runner/tests/lab"
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 // moduleCase is one task. ROOT in its arguments stands for a folder of its own, which starts as a copy of the scene.
@@ -28,11 +29,9 @@ type moduleCase struct {
 	Args   map[string]any `json:"args"`
 }
 
-type object = map[string]any
-
 // parity runs cases under both tools.
 type parity struct {
-	*project
+	*labtest.Project
 	cases []moduleCase
 	// ignored names the keys of Ansible's results that are not compared, beyond those that never are.
 	ignored string
@@ -43,14 +42,14 @@ var sceneTime = time.Unix(1_500_000_000, 0)
 
 func newParity(t *testing.T, scene, ignored string, cases []moduleCase) parity {
 	t.Parallel()
-	p := parity{newProject(t), cases, ignored}
-	p.env = append(lab.AnsibleEnv(p.path("home")), "TZ=XXX-2", "GORACE="+raceSettings)
+	p := parity{labtest.NewProject(t), cases, ignored}
+	p.Env = append(lab.AnsibleEnv(p.Path("home")), "TZ=XXX-2", "GORACE="+labtest.RaceSettings)
 	// Ansible's cron wants crontab to exist even when it edits a file.
-	p.env = append(p.env, "PATH="+p.path("bin")+":"+lab.Path(), "TMPDIR="+p.path("tmp"))
-	p.must("sh", "-ec", "mkdir bin tmp; ln -s /bin/false bin/crontab")
-	p.must("sh", "-ec", fmt.Sprintf("mkdir scene; cd scene; %s\nfind . -exec touch -h -d @%d {} +", scene, sceneTime.Unix()))
+	p.Env = append(p.Env, "PATH="+p.Path("bin")+":"+lab.Path(), "TMPDIR="+p.Path("tmp"))
+	p.Must("sh", "-ec", "mkdir bin tmp; ln -s /bin/false bin/crontab")
+	p.Must("sh", "-ec", fmt.Sprintf("mkdir scene; cd scene; %s\nfind . -exec touch -h -d @%d {} +", scene, sceneTime.Unix()))
 	for _, tool := range []string{"ansible", "runner"} {
-		p.must("sh", "-ec", `mkdir $0; for i in $(seq 0 $1); do cp -a scene $0/$i; done`, tool, strconv.Itoa(len(cases)-1))
+		p.Must("sh", "-ec", `mkdir $0; for i in $(seq 0 $1); do cp -a scene $0/$i; done`, tool, strconv.Itoa(len(cases)-1))
 	}
 	return p
 }
@@ -59,24 +58,24 @@ func (p parity) casesFor(tool string) (cases []moduleCase) {
 	for i, c := range p.cases {
 		text, _ := json.Marshal(c)
 		var own moduleCase
-		require.NoError(p.t, json.Unmarshal([]byte(strings.ReplaceAll(string(text), "ROOT", p.path(fmt.Sprint(tool, "/", i)))), &own))
+		require.NoError(p.T, json.Unmarshal([]byte(strings.ReplaceAll(string(text), "ROOT", p.Path(fmt.Sprint(tool, "/", i)))), &own))
 		cases = append(cases, own)
 	}
 	return cases
 }
 
-func ansiblePython(p *project, input any, args ...string) []byte {
+func ansiblePython(p *labtest.Project, input any, args ...string) []byte {
 	playbook, err := lab.Tool("ansible-playbook")
-	require.NoError(p.t, err)
+	require.NoError(p.T, err)
 	script, _ := os.ReadFile(playbook)
 	python := strings.Fields(strings.TrimPrefix(strings.SplitN(string(script), "\n", 2)[0], "#!"))
-	driver, _ := filepath.Abs("ansible/run_modules.py")
-	p.writeJSON("input.json", input)
-	return []byte(p.must("sh", slices.Concat([]string{"-c", `exec "$@" <input.json`, "sh"}, python, []string{driver}, args)...))
+	driver, _ := filepath.Abs("testdata/run_modules.py")
+	p.WriteJSON("input.json", input)
+	return []byte(p.Must("sh", slices.Concat([]string{"-c", `exec "$@" <input.json`, "sh"}, python, []string{driver}, args)...))
 }
 
 // compareModules is for modules that do all their work on the host.
-func (p parity) compareModules() { p.compare(ansiblePython(p.project, p.casesFor("ansible"))) }
+func (p parity) compareModules() { p.compare(ansiblePython(p.Project, p.casesFor("ansible"))) }
 
 // compareTasks is for those of which a part runs on the control machine. It is slow, so it gets few cases.
 func (p parity) compareTasks() {
@@ -86,10 +85,10 @@ func (p parity) compareTasks() {
 		names = append(names, fmt.Sprint("result", i))
 		tasks = append(tasks, object{c.Module: c.Args, "register": names[i], "ignore_errors": true})
 	}
-	tasks = append(tasks, object{"copy": object{"content": "{{ [" + strings.Join(names, ",") + "] | to_json }}", "dest": p.path("results")}})
-	p.writeJSON("site.yml", []object{{"hosts": "all", "gather_facts": false, "tasks": tasks}})
-	p.must("ansible-playbook", "-i", "h,", "-c", "local", "site.yml")
-	p.compare([]byte(p.read("results")))
+	tasks = append(tasks, object{"copy": object{"content": "{{ [" + strings.Join(names, ",") + "] | to_json }}", "dest": p.Path("results")}})
+	p.WriteJSON("site.yml", []object{{"hosts": "all", "gather_facts": false, "tasks": tasks}})
+	p.Must("ansible-playbook", "-i", "h,", "-c", "local", "site.yml")
+	p.compare([]byte(p.Read("results")))
 }
 
 type moduleEvent struct {
@@ -99,7 +98,7 @@ type moduleEvent struct {
 
 // runCases reads the arguments at run time, so that a mistake in one case fails that task and does not refuse the run.
 func (p parity) runCases(flags ...string) (events []moduleEvent) {
-	p.writeJSON("cases.json", p.casesFor("runner"))
+	p.WriteJSON("cases.json", p.casesFor("runner"))
 	text := "play \"p\" {\nhosts = \"all\"\ntask \"read\" {\nslurp { src = \"cases.json\" }\nregister = \"file\"\n}\n" +
 		"task \"parse\" {\nset_fact { cases = jsondecode(base64decode(file.content)) }\n}\n"
 	for i, c := range p.cases {
@@ -109,20 +108,20 @@ func (p parity) runCases(flags ...string) (events []moduleEvent) {
 		}
 		text += "}\n}\n"
 	}
-	p.write("site.hcl", text+"}\n")
-	for line := range strings.Lines(p.must("runner", append(flags, "-i", "h,", "-c", "local", "--output", "json", "site.hcl")...)) {
+	p.Write("site.hcl", text+"}\n")
+	for line := range strings.Lines(p.Must("runner", append(flags, "-i", "h,", "-c", "local", "--output", "json", "site.hcl")...)) {
 		var event moduleEvent
-		if require.NoError(p.t, json.Unmarshal([]byte(line), &event)); event.Event == "task" {
+		if require.NoError(p.T, json.Unmarshal([]byte(line), &event)); event.Event == "task" {
 			events = append(events, event)
 		}
 	}
-	require.Len(p.t, events, 2+len(p.cases))
+	require.Len(p.T, events, 2+len(p.cases))
 	return events[2:]
 }
 
 func (p parity) compare(ansibleResults []byte) {
 	var want []object
-	require.NoError(p.t, json.Unmarshal(ansibleResults, &want))
+	require.NoError(p.T, json.Unmarshal(ansibleResults, &want))
 	checked, ran := p.runCases("--check"), p.runCases()
 	ignored := strings.Fields("changed failed msg diff invocation warnings deprecations exception ansible_facts elapsed " + p.ignored)
 	for i, c := range p.cases {
@@ -132,20 +131,20 @@ func (p parity) compare(ansibleResults []byte) {
 		if want[i]["failed"] == true {
 			status = "ignored"
 		}
-		if !assert.Equal(p.t, status, ran[i].Status, name) {
+		if !assert.Equal(p.T, status, ran[i].Status, name) {
 			continue
 		}
 		if c.Module != "get_url" || status != "ignored" { // A check downloads nothing.
-			assert.Contains(p.t, []string{status, "skipped"}, checked[i].Status, "--check of %s", name)
+			assert.Contains(p.T, []string{status, "skipped"}, checked[i].Status, "--check of %s", name)
 		}
 		// Where Ansible fails half-way, runner may have touched nothing.
 		if files := p.files(fmt.Sprint("runner/", i)); status != "ignored" || !maps.Equal(files, p.files("scene")) {
-			assert.Equal(p.t, p.files(fmt.Sprint("ansible/", i)), files, name)
+			assert.Equal(p.T, p.files(fmt.Sprint("ansible/", i)), files, name)
 		}
 		if status != "ignored" {
 			wanted, got := p.flatten("ansible", i, want[i], ignored), p.flatten("runner", i, ran[i].Result, ignored)
 			maps.DeleteFunc(got, func(key, _ string) bool { return wanted[key] == "" })
-			assert.Equal(p.t, wanted, got, name)
+			assert.Equal(p.T, wanted, got, name)
 		}
 	}
 }
@@ -155,8 +154,8 @@ var backupName = regexp.MustCompile(`\.\d+\.\d{4}-[-\d@:]+~`)
 // files adds to the tree each file's number of names, and its time unless that is now.
 func (p parity) files(dir string) map[string]string {
 	files := map[string]string{}
-	for name, description := range p.tree(dir) {
-		if info, err := os.Lstat(p.path(dir + "/" + name)); err == nil && info.Mode().Type()&(fs.ModeDir|fs.ModeSymlink) == 0 {
+	for name, description := range p.Tree(dir) {
+		if info, err := os.Lstat(p.Path(dir + "/" + name)); err == nil && info.Mode().Type()&(fs.ModeDir|fs.ModeSymlink) == 0 {
 			description += fmt.Sprint(" links=", info.Sys().(*syscall.Stat_t).Nlink)
 			if time.Since(info.ModTime()) > time.Hour {
 				description += fmt.Sprint(" time=", info.ModTime().Unix())
@@ -172,7 +171,7 @@ func (p parity) flatten(tool string, i int, result object, ignored []string) map
 	leaves := map[string]string{}
 	plain := func(v any) string {
 		text, _ := json.Marshal(v)
-		rooted := strings.NewReplacer(p.path(fmt.Sprint(tool, "/", i)), "ROOT", `/"`, `"`).Replace(string(text))
+		rooted := strings.NewReplacer(p.Path(fmt.Sprint(tool, "/", i)), "ROOT", `/"`, `"`).Replace(string(text))
 		return backupName.ReplaceAllString(rooted, ".BACKUP")
 	}
 	var add func(path string, v any)
@@ -184,9 +183,9 @@ func (p parity) flatten(tool string, i int, result object, ignored []string) map
 					add(path+"."+plain(key), field)
 				}
 			}
-		} else if len(items) > 0 && dig(items[0], "path") != nil {
+		} else if len(items) > 0 && labtest.Dig(items[0], "path") != nil {
 			for _, item := range items {
-				add(path+"."+plain(dig(item, "path")), item)
+				add(path+"."+plain(labtest.Dig(item, "path")), item)
 			}
 		} else if v != nil {
 			leaves[path] = plain(v)
@@ -207,7 +206,7 @@ func TestEveryArgumentOfAnsibleIsDeclared(t *testing.T) {
 		}
 	}
 	var theirs map[string]map[string]struct{ Aliases, Choices []string }
-	require.NoError(t, json.Unmarshal(ansiblePython(newProject(t), nil, append([]string{"--arguments"}, sortedKeys(ours)...)...), &theirs))
+	require.NoError(t, json.Unmarshal(ansiblePython(labtest.NewProject(t), nil, append([]string{"--arguments"}, sortedKeys(ours)...)...), &theirs))
 	require.Len(t, theirs, len(ours))
 	for module, options := range theirs {
 		declared := map[string]modules.Arg{"free_form": {}, "free-form": {}, "key_value": {}} // Those stand for a way to write arguments.

@@ -1,4 +1,4 @@
-package tests
+package scenarios
 
 import (
 	"errors"
@@ -13,16 +13,17 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/runner/runner/tests/lab"
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir: "scripts",
+		Dir: "testdata/scripts",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir+"/home")
 			env.Setenv("REPO", lab.Root())
 			env.Setenv("LC_ALL", "C.UTF-8")
-			env.Setenv("GORACE", raceSettings)
+			env.Setenv("GORACE", labtest.RaceSettings)
 			return os.WriteFile(env.WorkDir+"/local", []byte("[kube_control_plane]\nlocalhost ansible_connection=local runner_state_dir="+env.WorkDir+"/state\n"), 0o644)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

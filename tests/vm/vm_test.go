@@ -1,6 +1,6 @@
 //go:build vm
 
-package tests
+package vm
 
 import (
 	"fmt"
@@ -11,29 +11,30 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/runner/runner/tests/lab"
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 // bootVMs starts Debian guests that can reach only each other, and returns their SSH ports.
-func bootVMs(t *testing.T, p *project, count int) (ports []int) {
-	guests, err := lab.StartGuests(p.path("guests"), slices.Repeat([]lab.Size{{CPUs: 2, MemoryMiB: 2560}}, count)...)
+func bootVMs(t *testing.T, p *labtest.Project, count int) (ports []int) {
+	guests, err := lab.StartGuests(p.Path("guests"), slices.Repeat([]lab.Size{{CPUs: 2, MemoryMiB: 2560}}, count)...)
 	require.NoError(t, err)
 	for _, guest := range guests {
 		t.Cleanup(guest.Stop)
 		ports = append(ports, guest.SSHPort)
 	}
-	p.write("inventory/group_vars/all/ssh.yml", lab.GuestLogin())
+	p.Write("inventory/group_vars/all/ssh.yml", lab.GuestLogin())
 	return ports
 }
 
-func (p *project) on(host, script string, flags ...string) string {
-	return p.run(slices.Concat([]string{"exec", "-i", "inventory", host}, flags, []string{"--", script})...).tasks[0].Result.Stdout
+func on(p *labtest.Project, host, script string, flags ...string) string {
+	return p.Run(slices.Concat([]string{"exec", "-i", "inventory", host}, flags, []string{"--", script})...).Tasks[0].Result.Stdout
 }
 
 func TestVMSystemModules(t *testing.T) {
-	p := newProject(t)
-	p.write("inventory/hosts", fmt.Sprintf("vm:%d\n", bootVMs(t, p, 1)[0]))
-	p.write("files/key.pub", p.must("cat", lab.GuestFile("key.pub")))
-	cases := []contractCase{
+	p := labtest.NewProject(t)
+	p.Write("inventory/hosts", fmt.Sprintf("vm:%d\n", bootVMs(t, p, 1)[0]))
+	p.Write("files/key.pub", p.Must("cat", lab.GuestFile("key.pub")))
+	cases := []labtest.ContractCase{
 		{"package", `package { name = "lab-hello" ; update_cache = true }`, "", "dpkg -r lab-hello", "dpkg -s lab-hello"},
 		{
 			"service", `service { name = "cron" ; state = "started" ; enabled = true ; daemon_reload = true }`,
@@ -70,49 +71,49 @@ func TestVMSystemModules(t *testing.T) {
 			"crontab -u bob -r", "crontab -u bob -l | grep '@daily true'",
 		},
 	}
-	p.write("site.hcl", playOf(cases, ""))
-	checkContract(t, p, cases, func(script string) string { return p.on("vm", script) }, func() any {
-		return p.on("vm", "cat /etc/passwd /etc/group /etc/fstab /proc/mounts /proc/sys/vm/swappiness; hostname; dpkg -l | wc -l; systemctl is-active cron; ls -l /srv")
+	p.Write("site.hcl", labtest.PlayOf(cases, ""))
+	labtest.CheckContract(t, p, cases, func(script string) string { return on(p, "vm", script) }, func() any {
+		return on(p, "vm", "cat /etc/passwd /etc/group /etc/fstab /proc/mounts /proc/sys/vm/swappiness; hostname; dpkg -l | wc -l; systemctl is-active cron; ls -l /srv")
 	}, "-i", "inventory", "site.hcl")
 
-	p.write("files/large", strings.Repeat("x", 300_000))
+	p.Write("files/large", strings.Repeat("x", 300_000))
 	t.Run("passwords and sudo", func(t *testing.T) {
-		p.on("vm", "echo ann:login-canary | chpasswd; echo 'bob ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/bob")
+		on(p, "vm", "echo ann:login-canary | chpasswd; echo 'bob ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/bob")
 		asAnn := []string{"-e", "ansible_user=ann ansible_password=login-canary"}
-		require.Equal(t, "ann", p.on("vm", "id -un", asAnn...))
-		require.Equal(t, "root", p.on("vm", "id -un", "-e", "ansible_user=bob", "-b"))
+		require.Equal(t, "ann", on(p, "vm", "id -un", asAnn...))
+		require.Equal(t, "root", on(p, "vm", "id -un", "-e", "ansible_user=bob", "-b"))
 		require.Equal(t, "bob",
-			p.on("vm", "id -un", append(asAnn, "-b", "--become-user", "bob", "-e", "ansible_become_password=login-canary")...))
+			on(p, "vm", "id -un", append(asAnn, "-b", "--become-user", "bob", "-e", "ansible_become_password=login-canary")...))
 		for password, want := range map[string]string{"": "Give -K", "not-hers": "the sudo password is wrong"} {
 			require.Contains(t,
-				p.try(append(asAnn, "exec", "-i", "inventory", "vm", "-b", "-e", "ansible_become_password="+password,
-					"--", "true")...).output, want)
+				p.Try(append(asAnn, "exec", "-i", "inventory", "vm", "-b", "-e", "ansible_become_password="+password,
+					"--", "true")...).Output, want)
 		}
-		p.write("site.hcl",
-			playOf([]contractCase{{name: "large", module: `copy { src = "large" ; dest = "/root/large" }`}}, "become = true\n"))
-		p.run(append(asAnn, "-i", "inventory", "site.hcl", "-e", "ansible_become_password=login-canary")...)
+		p.Write("site.hcl",
+			labtest.PlayOf([]labtest.ContractCase{{Name: "large", Module: `copy { src = "large" ; dest = "/root/large" }`}}, "become = true\n"))
+		p.Run(append(asAnn, "-i", "inventory", "site.hcl", "-e", "ansible_become_password=login-canary")...)
 	})
 	t.Run("a login shell that is no sh, and endless output through sudo", func(t *testing.T) {
-		p.on("vm", "chsh -s /bin/tcsh bob")
-		require.Equal(t, "a!b", p.on("vm", "echo 'a!b'", "-e", "ansible_user=bob"))
-		require.Contains(t, p.try("exec", "-i", "inventory", "vm", "-b", "--become-user", "ann", "--", "yes").output,
+		on(p, "vm", "chsh -s /bin/tcsh bob")
+		require.Equal(t, "a!b", on(p, "vm", "echo 'a!b'", "-e", "ansible_user=bob"))
+		require.Contains(t, p.Try("exec", "-i", "inventory", "vm", "-b", "--become-user", "ann", "--", "yes").Output,
 			"the command was stopped")
 	})
-	t.Run("dnf and OpenRC", func(t *testing.T) { checkOtherManagers(t, &project{t, p.dir, p.env}) })
+	t.Run("dnf and OpenRC", func(t *testing.T) { checkOtherManagers(t, &labtest.Project{t, p.Dir, p.Env}) })
 	t.Run("a full disk and a read-only one", func(t *testing.T) {
-		p.write("site.hcl", playOf([]contractCase{{name: "large", module: `copy { src = "large" ; dest = "/mnt/small/f" }`}}, ""))
+		p.Write("site.hcl", labtest.PlayOf([]labtest.ContractCase{{Name: "large", Module: `copy { src = "large" ; dest = "/mnt/small/f" }`}}, ""))
 		for setup, want := range map[string]string{"size=64k": "No space left", "ro": "Read-only"} {
-			p.on("vm", "mkdir -p /mnt/small; mount -t tmpfs x /mnt/small; echo old >/mnt/small/f; mount -o remount,"+setup+" /mnt/small")
-			require.Contains(t, p.try("-i", "inventory", "site.hcl").output, want)
-			require.Equal(t, "f\nold", p.on("vm", "ls -A /mnt/small; cat /mnt/small/f; umount /mnt/small"))
+			on(p, "vm", "mkdir -p /mnt/small; mount -t tmpfs x /mnt/small; echo old >/mnt/small/f; mount -o remount,"+setup+" /mnt/small")
+			require.Contains(t, p.Try("-i", "inventory", "site.hcl").Output, want)
+			require.Equal(t, "f\nold", on(p, "vm", "ls -A /mnt/small; cat /mnt/small/f; umount /mnt/small"))
 		}
 	})
 	t.Run("reboot", func(t *testing.T) {
-		before := p.on("vm", "cat /proc/sys/kernel/random/boot_id")
-		p.write("site.hcl", playOf([]contractCase{{name: "reboot", module: "reboot {}"}}, ""))
-		p.run("-i", "inventory", "site.hcl", "-e", "ansible_timeout=5")
-		require.NotEqual(t, before, p.on("vm", "cat /proc/sys/kernel/random/boot_id"))
-		p.on("vm", "mountpoint '/mnt/a b' && grep ^dummy /proc/modules")
+		before := on(p, "vm", "cat /proc/sys/kernel/random/boot_id")
+		p.Write("site.hcl", labtest.PlayOf([]labtest.ContractCase{{Name: "reboot", Module: "reboot {}"}}, ""))
+		p.Run("-i", "inventory", "site.hcl", "-e", "ansible_timeout=5")
+		require.NotEqual(t, before, on(p, "vm", "cat /proc/sys/kernel/random/boot_id"))
+		on(p, "vm", "mountpoint '/mnt/a b' && grep ^dummy /proc/modules")
 	})
 }
 
@@ -130,10 +131,10 @@ mv /run/systemd/system /run/systemd/hidden
 `
 
 // checkOtherManagers has the guest pass for a host with dnf and without systemd.
-func checkOtherManagers(t *testing.T, p *project) {
-	p.on("vm", otherManagers)
-	defer p.on("vm", "mv /run/systemd/hidden /run/systemd/system")
-	for _, cases := range [][]contractCase{{
+func checkOtherManagers(t *testing.T, p *labtest.Project) {
+	on(p, "vm", otherManagers)
+	defer on(p, "vm", "mv /run/systemd/hidden /run/systemd/system")
+	for _, cases := range [][]labtest.ContractCase{{
 		{"install", `package { name = "lab-rpm" ; use = "dnf" ; update_cache = true }`, "", "rpm -e lab-rpm", "rpm -q lab-rpm"},
 		{
 			"start", `service { name = "lab" ; state = "started" ; enabled = true }`, "", "rc-service lab stop",
@@ -146,8 +147,8 @@ func checkOtherManagers(t *testing.T, p *project) {
 			"[ ! -e /run/lab -a ! -e /etc/runlevels/default/lab ]",
 		},
 	}} {
-		p.write("site.hcl", playOf(cases, ""))
-		checkContract(t, p, cases, func(script string) string { return p.on("vm", script) },
-			func() any { return p.on("vm", "rpm -qa; ls /run /etc/runlevels/default") }, "-i", "inventory", "site.hcl")
+		p.Write("site.hcl", labtest.PlayOf(cases, ""))
+		labtest.CheckContract(t, p, cases, func(script string) string { return on(p, "vm", script) },
+			func() any { return on(p, "vm", "rpm -qa; ls /run /etc/runlevels/default") }, "-i", "inventory", "site.hcl")
 	}
 }
