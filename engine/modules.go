@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"github.com/runner/runner/internal/kube/kubemodule"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/value/ctyvalue"
@@ -20,8 +19,8 @@ type adapter struct {
 
 // allModules returns the built-in modules, with fresh state, and then a program's own.
 func allModules(own []*modules.Module) []*module.Module {
-	clusters := kubemodule.New()
-	all, a := builtin.Modules(clusters), &adapter{clusters, map[string]*module.Module{}}
+	all := builtin.Modules()
+	a := &adapter{module.Named(all, "kube").Keeper, map[string]*module.Module{}}
 	for _, m := range all {
 		a.builtin[m.Name] = m
 	}

@@ -8,7 +8,6 @@ import (
 	"go/token"
 	"go/types"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -102,12 +101,6 @@ func TestTheReleasedAPIIsStillThere(t *testing.T) {
 func api(t *testing.T, root string) []string {
 	return slices.Concat(exported(t, root+"/engine"), exported(t, root+"/modules"),
 		exported(t, root+"/internal/transport", "Probe", "Finding", "Info", "Command", "Output", "Change"))
-}
-
-func TestWritingAModuleImportsNoKubernetesClient(t *testing.T) {
-	imports, err := exec.Command("go", "list", "-deps", "../modules").Output()
-	require.NoError(t, err)
-	assert.NotContains(t, string(imports), "k8s.io/client-go")
 }
 
 func TestAProgramsModuleMayHandItsCallToABuiltInOne(t *testing.T) {

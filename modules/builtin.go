@@ -6,16 +6,14 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/value/ctyvalue"
 	"github.com/runner/runner/modules/builtin"
-	"github.com/runner/runner/modules/internal/kubernetes"
 )
 
 // Builtin returns the built-in modules. Their functions work on the calls that the engine makes, so a module of
 // your own can hand its call on to one of them.
 func Builtin() (all []*Module) {
-	for _, m := range builtin.Modules(declarationsOnly{}) {
+	for _, m := range builtin.Modules() {
 		all = append(all, publicModule(m))
 	}
 	return all
@@ -27,12 +25,6 @@ type builtinEnv interface {
 	ProbeBuiltin(name string, c *Call) []Probe
 	PlanBuiltin(ctx context.Context, name string, c *Call) (Plan, error)
 }
-
-// declarationsOnly lets the Kubernetes modules be declared with no client. None of its functions is called but this one,
-// whose check the engine makes when it is handed the call.
-type declarationsOnly struct{ kubernetes.Clusters }
-
-func (declarationsOnly) CheckTaints(value.Value) error { return nil }
 
 func publicModule(m *module.Module) *Module {
 	public := &Module{

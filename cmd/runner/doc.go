@@ -8,12 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/runner/runner/cmd/runner/internal/reference"
-	"github.com/runner/runner/internal/kube/kubemodule"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/modules/builtin"
 )
 
-func builtinModules() []*module.Module { return builtin.Modules(kubemodule.New()) }
+func builtinModules() []*module.Module { return builtin.Modules() }
 
 func docCommand() *cobra.Command {
 	var rolesPath []string

@@ -17,8 +17,8 @@ import (
 )
 
 // Modules returns them in the order of their names, with fresh state for one run.
-func Modules(clusters kubernetes.Clusters) []*module.Module {
-	all := slices.Concat(commands.Modules(), control.Modules(), files.Modules(), kubernetes.Modules(clusters), network.Modules(),
+func Modules() []*module.Module {
+	all := slices.Concat(commands.Modules(), control.Modules(), files.Modules(), kubernetes.Modules(), network.Modules(),
 		packages.Modules(), system.Modules(), controlplane.Modules())
 	slices.SortFunc(all, func(a, b *module.Module) int { return strings.Compare(a.Name, b.Name) })
 	return all

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/kube/kubemodule"
 	"github.com/runner/runner/internal/run/event"
 	"github.com/runner/runner/internal/run/project"
 	"github.com/runner/runner/internal/run/task"
@@ -38,7 +37,7 @@ func enter(t *testing.T, archive string) {
 
 func options(t *testing.T, flags string) project.Options {
 	o := project.Options{
-		Options: task.Options{Connection: "local"}, Playbook: "site.yml", Modules: builtin.Modules(kubemodule.New()),
+		Options: task.Options{Connection: "local"}, Playbook: "site.yml", Modules: builtin.Modules(),
 	}
 	set := pflag.NewFlagSet("", pflag.ContinueOnError)
 	set.StringArrayVarP(&o.ExtraVars, "extra-vars", "e", nil, "")

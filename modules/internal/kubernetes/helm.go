@@ -1,15 +1,22 @@
 package kubernetes
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/chart"
+	"github.com/runner/runner/internal/kube/release"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/value/schema"
 )
 
-func helmModule(clusters Clusters) *module.Module {
+func (cs *clusters) helmModule() *module.Module {
 	return &module.Module{
 		Name:    "helm",
 		Aliases: []string{"kubernetes.core.helm", "community.kubernetes.helm"},
@@ -58,9 +65,9 @@ func helmModule(clusters Clusters) *module.Module {
 			module.Unsupported("To allow replacing objects, name the release in kube_take_over.", "force"),
 			module.Unsupported("Use kube_patches.", "post_renderer")),
 		Results: []string{"objects", "hooks", "revision", "status"},
-		Check:   clusters.CheckHelm,
-		Plan:    clusters.PlanHelm,
-		Keeper:  clusters,
+		Check:   cs.checkHelm,
+		Plan:    cs.planHelm,
+		Keeper:  cs,
 	}
 }
 
@@ -72,4 +79,162 @@ func onlyTrue(name, why string) module.Arg {
 		}
 		return nil
 	})
+}
+
+func checkHelmArgs(a module.Args) error {
+	isNamespace, _ := regexp.MatchString(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`, a.String("release_namespace"))
+	isChecksum, _ := regexp.MatchString(`^sha256:[[:xdigit:]]{64}$`, a.String("checksum"))
+	switch {
+	case !isNamespace:
+		return fmt.Errorf("release_namespace %q is not the name of a namespace", a.String("release_namespace"))
+	case a.Has("checksum") && !isChecksum:
+		return errors.New(`checksum must be "sha256:" and the hexadecimal digest`)
+	case a.String("state") != "absent" && !a.Has("chart_ref"):
+		return errors.New("chart_ref is required, unless state is absent")
+	case a.Has("repo_username") != a.Has("repo_password"):
+		return errors.New("repo_username and repo_password go together")
+	}
+	return chart.CheckReleaseName(a.String("name"))
+}
+
+// apartFromRole keeps a release out of its role's record: Ansible's roles have none, and a server that only one task names
+// could not be reached again when the role ends.
+func apartFromRole(c *module.Call) *module.Call {
+	if !c.Ansible && !c.Args.Has("host") {
+		return c
+	}
+	apart := *c
+	apart.Role = nil
+	return &apart
+}
+
+// checkHelm finds the mistakes in a helm task. In the walk it gets the chart, and renders it without a cluster.
+func (cs *clusters) checkHelm(c *module.Call) error {
+	c = apartFromRole(c)
+	if err := checkHelmArgs(c.Args); err != nil || c.Host != nil || c.Args.String("state") == "absent" {
+		return err
+	}
+	onHost := chart.Source{Ref: c.Args.String("chart_ref"), Repository: c.Args.String("chart_repo_url")}.IsLocal() ||
+		c.Args["values_files"].Len() > 0
+	if c.Ansible && onHost && !c.Env.IsLocal() {
+		return module.Lacking("Ansible reads a chart's folder and values_files on the task's host, and runner on the control machine. " +
+			"Run the task on localhost, or give chart_repo_url and values")
+	}
+	// Also outside a role, so that a role which had the release before does not uninstall it.
+	marker, err := markerOf(c)
+	if err == nil {
+		err = cs.expect(c, []*kube.Object{marker})
+	}
+	if err == nil && (c.Role == nil || !c.Role.Absent) {
+		err = cs.previewChart(c)
+	}
+	if errors.Is(err, value.ErrUnknown) || errors.Is(err, chart.ErrNeedsCluster) {
+		c.Env.Unrendered()
+		return nil
+	}
+	return err
+}
+
+func (cs *clusters) planHelm(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+	c = apartFromRole(c)
+	client, s, err := cs.connect(ctx, c)
+	if err != nil {
+		return plan, err
+	}
+	r := cs.release(client, c.Args.String("release_namespace"), c.Args.String("name"))
+	vars := variables{env: c.Env}
+	r.TakeOver = c.Args.Bool("take_ownership") || slices.Contains(vars.get("kube_take_over").Texts(), r.Name)
+	r.CreateNamespace, r.NoHooks, r.Prune = c.Args.Bool("create_namespace"), c.Args.Bool("disable_hook"), c.Prune
+	waitsNow, byDefault := waiting(c, &vars)
+	r.Wait = waitsNow
+	marker, err := cs.planMarker(ctx, c, client, s)
+	if err = errors.Join(vars.err, err); err != nil {
+		return plan, err
+	}
+	planned, err := cs.planRelease(ctx, c, r)
+	if errors.Is(err, kube.ErrNoKind) || errors.Is(err, release.ErrNoNamespace) {
+		return plan, module.Missing(err.Error())
+	} else if err != nil {
+		return plan, err
+	}
+	waitLater := func() {
+		if byDefault && !r.Wait && !c.Checking {
+			cs.waitAtEndOfRole(c, client, planned.Unready())
+		}
+	}
+	describe := func(result *module.Result) { reportRelease(c, result, planned, marker.changes()) }
+	if describe(&plan.Result); !plan.Changed && !planned.Waits() {
+		waitLater()
+		return plan, nil
+	}
+	return acting(ctx, c, plan, func(ctx context.Context, result *module.Result) error {
+		defer describe(result)
+		if err := marker.before(ctx); err != nil {
+			return err
+		} else if err := planned.Apply(ctx); err != nil {
+			return err
+		}
+		waitLater()
+		return marker.after(ctx)
+	})
+}
+
+type releaseKey struct{ cluster, namespace, name string }
+
+func (cs *clusters) release(client *kube.Client, namespace, name string) *release.Release {
+	turn, _ := cs.helm.turns.LoadOrStore(releaseKey{client.ID, namespace, name}, &release.Turn{})
+	return &release.Release{Client: client, Name: name, Namespace: namespace, Turn: turn.(*release.Turn)}
+}
+
+// wish is what one host wants of a release.
+type wish struct{ host, chartAndValues string }
+
+func (cs *clusters) planRelease(ctx context.Context, c *module.Call, r *release.Release) (*release.Plan, error) {
+	if c.Args.String("state") == "absent" {
+		return r.PlanUninstall(ctx)
+	}
+	configured, key, err := cs.configure(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	type taskKey struct {
+		releaseKey
+		where string
+	}
+	own := wish{c.InventoryHostname, key.chart.String() + key.values}
+	first, _ := cs.helm.wishes.LoadOrStore(taskKey{releaseKey{r.Client.ID, r.Namespace, r.Name}, c.Where.String()}, own)
+	if first := first.(wish); first.host != own.host && first.chartAndValues != own.chartAndValues {
+		return nil, fmt.Errorf("%s and %s want the release %s with different values, so each would undo the other. Run it on one host",
+			first.host, own.host, r)
+	}
+	r.Render = func(ctx context.Context, options chart.Options) (*chart.Rendered, error) {
+		options.SkipCRDs = c.Args.Bool("skip_crds")
+		rendered, err := configured.Render(ctx, options)
+		return cs.adjust(c, rendered, err)
+	}
+	return r.PlanInstall(ctx)
+}
+
+func reportRelease(c *module.Call, result *module.Result, planned *release.Plan, marker []*kube.Change) {
+	changes := slices.Concat(planned.Changes(), marker)
+	report(c, result, changes)
+	lines := []string{planned.Summary, result.Msg}
+	for _, hook := range planned.Hooks {
+		lines = append(lines, "ran "+hook)
+	}
+	result.Orphans = len(slices.DeleteFunc(changes, func(change *kube.Change) bool { return change.Action != kube.Orphaned }))
+	if result.Orphans > 0 {
+		lines = append(lines, "The chart no longer renders the orphans. To delete them, run with --prune.")
+	} else if planned.Writes() && planned.Summary == "" {
+		lines = append(lines, "brought the release's record up to date")
+	}
+	result.Msg = strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
+	result.Changed, result.Show, result.Warnings = result.Changed || planned.Writes(), result.Orphans > 0, planned.Warnings
+	result.Set("hooks", value.Strings(planned.Hooks))
+	result.Set("revision", value.Int(planned.Revision))
+	if c.Args.String("state") != "absent" {
+		result.Set("status", value.FromGo(map[string]any{
+			"name": c.Args["name"], "namespace": c.Args["release_namespace"], "revision": fmt.Sprint(planned.Revision), "status": "deployed",
+		}))
+	}
 }

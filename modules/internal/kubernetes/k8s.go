@@ -1,15 +1,21 @@
 package kubernetes
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
+	"time"
 
+	"github.com/runner/runner/internal/kube"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/value/schema"
 )
 
-func k8sModule(clusters Clusters) *module.Module {
+func (cs *clusters) k8sModule() *module.Module {
 	return &module.Module{
 		Name:    "k8s",
 		Aliases: []string{"kubernetes.core.k8s", "community.kubernetes.k8s"},
@@ -38,20 +44,8 @@ func k8sModule(clusters Clusters) *module.Module {
 			module.Flag("continue_on_error", false, "Go on after an object that fails, and put its error in the result."),
 		}, k8sArgs("The name, for an object that has none."), module.Unsupported("The API server validates each object.", "validate")),
 		Results: []string{"result", "method", "duration", "error"},
-		Check:   clusters.CheckK8s,
-		Plan:    clusters.PlanK8s,
-	}
-}
-
-func k8sInfoModule(clusters Clusters) *module.Module {
-	return &module.Module{
-		Name:    "k8s_info",
-		Aliases: []string{"kubernetes.core.k8s_info", "community.kubernetes.k8s_info"},
-		Summary: "Reads objects into resources, as Ansible's module does, and may wait for them.",
-		Args:    append(k8sArgs("One object."), module.TextList("field_selectors", "Field selectors, which must all hold.")),
-		Results: []string{"resources", "api_found"},
-		Check:   clusters.CheckK8sInfo,
-		Plan:    clusters.PlanK8sInfo,
+		Check:   checkK8s,
+		Plan:    cs.planK8s,
 	}
 }
 
@@ -88,4 +82,155 @@ func serverArgs() []module.Arg {
 		module.Path("ca_cert", "The file of the API server's authority, on the task's host.").WithAlias("ssl_ca_cert"),
 		module.OptionalFlag("validate_certs", "With false, do not check the API server's certificate.").WithAlias("verify_ssl"),
 	}
+}
+
+func editOf(a module.Args, o *kube.Object) kube.Edit {
+	e := kube.Edit{Object: o, OnlyIfThere: a.String("state") == "patched" && !a.Bool("apply"), Deletion: []byte(a["delete_options"].JSON())}
+	switch onServer := module.Args(a["server_side_apply"].Fields()); {
+	case a.String("state") == "absent":
+		e.Method = kube.Remove
+	case a.Bool("apply") && a.Has("server_side_apply"):
+		e.Method, e.Manager = kube.ApplyOnServer, onServer.String("field_manager")
+		e.Force, _ = onServer["force_conflicts"].ToBool()
+	case a.Bool("apply"):
+		e.Method = kube.ApplyHere
+	case a.Bool("force"):
+		e.Method = kube.Overwrite
+	case slices.Index(a.Strings("merge_type"), "merge") == 0:
+		e.Method = kube.MergeWholeLists
+	}
+	return e
+}
+
+// methodName is Ansible's word for what was done.
+func methodName(e kube.Edit, change *kube.Change) string {
+	switch {
+	case e.Method == kube.Remove:
+		return "delete"
+	case e.Method == kube.ApplyHere || e.Method == kube.ApplyOnServer:
+		return "apply"
+	case !change.Existed():
+		return "create"
+	case e.Method == kube.Overwrite:
+		return "replace"
+	}
+	return "update"
+}
+
+// edited is one object's part of a k8s task.
+type edited struct {
+	kube.Edit
+	change *kube.Change
+	// awaited is the object once a wait is over.
+	awaited *kube.Object
+	seconds int
+	err     error
+}
+
+func (e *edited) describe(c *module.Call) map[string]value.Value {
+	fields := map[string]value.Value{
+		"changed": value.Bool(e.change.Action.Changes()), "result": shownObject(c, cmp.Or(e.awaited, e.change.Outcome())),
+	}
+	if e.err != nil {
+		fields["error"] = value.FromGo(map[string]any{"msg": e.err.Error()})
+	} else if e.change.Existed() || !e.OnlyIfThere {
+		fields["method"] = value.String(methodName(e.Edit, e.change))
+	}
+	if c.Args.Bool("wait") && !c.Checking {
+		fields["duration"] = value.Int(e.seconds)
+	}
+	return fields
+}
+
+func describeEdits(c *module.Call, result *module.Result, edits []*edited) {
+	var changes []*kube.Change
+	var each []value.Value
+	result.Warnings = nil
+	for _, e := range edits {
+		changes, each = append(changes, e.change), append(each, value.Object(e.describe(c)))
+		if e.OnlyIfThere && !e.change.Existed() && e.err == nil {
+			result.Warnings = append(result.Warnings, e.change.Ref.String()+" is not there, and the state patched does not make it")
+		}
+	}
+	report(c, result, changes)
+	if result.Values = map[string]value.Value{"result": value.FromGo(map[string]any{"results": value.List(each...)})}; len(edits) == 1 {
+		result.Values = edits[0].describe(c)
+		delete(result.Values, "changed")
+	}
+}
+
+// planK8s implements the module k8s. It takes the objects one by one, since each may need those before it.
+func (cs *clusters) planK8s(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+	objects, err := definitions(ctx, c)
+	if err != nil {
+		return plan, err
+	}
+	client, _, err := cs.connect(ctx, c)
+	if err == nil {
+		objects, err = selectObjects(ctx, c, client, objects)
+	}
+	if err != nil {
+		return plan, err
+	}
+	var edits []*edited
+	for _, o := range objects {
+		e := &edited{Edit: editOf(c.Args, o)}
+		e.change, e.err = client.PlanEdit(ctx, e.Edit)
+		// What follows a change is planned again once that is made, and may then succeed.
+		if e.err != nil && !plan.Changed && !c.Args.Bool("continue_on_error") {
+			return plan, missingKind(e.err)
+		}
+		edits, plan.Changed = append(edits, e), plan.Changed || e.change.Action.Changes()
+	}
+	if describeEdits(c, &plan.Result, edits); !plan.Changed && !c.Args.Bool("wait") {
+		return plan, nil
+	}
+	return acting(ctx, c, plan, func(ctx context.Context, result *module.Result) error {
+		for i, e := range edits {
+			if e.carryOut(ctx, c, client); e.err != nil && !c.Args.Bool("continue_on_error") {
+				describeEdits(c, result, edits[:i+1])
+				return missingKind(e.err)
+			}
+		}
+		describeEdits(c, result, edits)
+		return nil
+	})
+}
+
+func missingKind(err error) error {
+	if errors.Is(err, kube.ErrNoKind) {
+		return module.Missing(err.Error())
+	}
+	return err
+}
+
+func (e *edited) carryOut(ctx context.Context, c *module.Call, client *kube.Client) {
+	if e.change, e.err = client.PlanEdit(ctx, e.Edit); e.err == nil {
+		e.err = client.CarryOut(ctx, e.Edit, e.change)
+	}
+	if e.err != nil || !c.Args.Bool("wait") || c.Checking || e.change.Outcome() == nil {
+		return
+	}
+	start := time.Now()
+	found, err := await(ctx, c, client, e.change.Ref, e.Method == kube.Remove)
+	if e.seconds, e.err = int(time.Since(start).Seconds()), err; len(found) > 0 {
+		e.awaited = found[0]
+	}
+}
+
+// selectObjects applies label_selectors: to the objects to write, or to the cluster's for a deletion that names none.
+func selectObjects(ctx context.Context, c *module.Call, client *kube.Client, given []*kube.Object) (objects []*kube.Object, err error) {
+	selector, absent := strings.Join(c.Args.Strings("label_selectors"), ","), c.Args.String("state") == "absent"
+	for _, o := range given {
+		picked, errSelector := kube.HasLabels(o, selector)
+		switch {
+		case errSelector != nil:
+			return nil, fmt.Errorf("label_selectors: %w", errSelector)
+		case absent && o.GetName() == "":
+			err = cmp.Or(err, client.Each(ctx, kube.RefOf(o), selector, "", func(live *kube.Object) { objects = append(objects, live) }))
+		case absent || picked:
+			objects = append(objects, o)
+		}
+	}
+	return objects, err
 }

@@ -1,42 +1,15 @@
-// Package kubernetes declares the modules that work on clusters. What they do is behind Clusters, so that
-// neither this package nor the public one that lists the modules has to import client-go.
+// Package kubernetes has the modules that work on clusters. They pick the cluster, turn a task's arguments into
+// requests to the packages below internal/kube, and follow each role's objects across the run.
 package kubernetes
 
-import (
-	"context"
+import "github.com/runner/runner/internal/module"
 
-	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/value"
-)
-
-// Clusters does the modules' work, and holds the connections and records of one run.
-type Clusters interface {
-	module.RoleKeeper
-	CheckChecksum(value.Value) error
-	CheckApply(*module.Call) error
-	PlanApply(context.Context, *module.Call) (module.Plan, error)
-	CheckHelm(*module.Call) error
-	PlanHelm(context.Context, *module.Call) (module.Plan, error)
-	CheckWait(*module.Call) error
-	PlanWait(context.Context, *module.Call) (module.Plan, error)
-	CheckInfo(*module.Call) error
-	PlanInfo(context.Context, *module.Call) (module.Plan, error)
-	PlanRoleInfo(context.Context, *module.Call) (module.Plan, error)
-	CheckK8s(*module.Call) error
-	PlanK8s(context.Context, *module.Call) (module.Plan, error)
-	CheckK8sInfo(*module.Call) error
-	PlanK8sInfo(context.Context, *module.Call) (module.Plan, error)
-	CheckTaints(value.Value) error
-	PlanNode(context.Context, *module.Call) (module.Plan, error)
-	PlanDrain(context.Context, *module.Call) (module.Plan, error)
-}
-
-// Modules declares them.
-func Modules(clusters Clusters) []*module.Module {
+// Modules returns them with fresh state for one run.
+func Modules() []*module.Module {
+	cs := newClusters()
 	return []*module.Module{
-		kubeModule(clusters), helmModule(clusters), waitModule(clusters), infoModule(clusters), nodeModule(clusters), drainModule(clusters),
-		roleInfoModule(clusters),
-		k8sModule(clusters), k8sInfoModule(clusters),
+		cs.kubeModule(), cs.helmModule(), cs.waitModule(), cs.infoModule(), cs.nodeModule(), cs.drainModule(), cs.roleInfoModule(),
+		cs.k8sModule(), cs.k8sInfoModule(),
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/kube/kubemodule"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/modules/builtin"
@@ -20,7 +19,7 @@ func newWorkspace(t *testing.T, files fstest.MapFS) (w *Workspace, dir string) {
 	dir = t.TempDir()
 	require.NoError(t, os.CopyFS(dir, files))
 	require.NoError(t, os.Mkdir(filepath.Join(dir, ".git"), 0o755))
-	return &Workspace{Modules: func() []*module.Module { return builtin.Modules(kubemodule.New()) }}, dir
+	return &Workspace{Modules: func() []*module.Module { return builtin.Modules() }}, dir
 }
 
 func TestWhatMayStandAtTheCursor(t *testing.T) {

@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/runner/runner/internal/ansible/ansiblecfg"
-	"github.com/runner/runner/internal/kube/kubemodule"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook/keyword"
 	"github.com/runner/runner/modules/builtin"
@@ -24,7 +23,7 @@ func TestThePageForAnsibleIsCurrent(t *testing.T) {
 	require.NoError(t, err)
 	before, rest, _ := strings.Cut(string(stored), start)
 	_, after, _ := strings.Cut(rest, end)
-	text := before + start + moduleTable(builtin.Modules(kubemodule.New())) + keywordTable() + settingTable() + end + after
+	text := before + start + moduleTable(builtin.Modules()) + keywordTable() + settingTable() + end + after
 	if os.Getenv("RUNNER_UPDATE") != "" {
 		require.NoError(t, os.WriteFile(page, []byte(text), 0o644))
 		return

@@ -8,11 +8,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/kube/kubemodule"
 	"github.com/runner/runner/modules/builtin"
 )
 
-func builtinLibrary() *Library { return New(builtin.Modules(kubemodule.New()), nil) }
+func builtinLibrary() *Library { return New(builtin.Modules(), nil) }
 
 func TestTheReferenceIsCurrent(t *testing.T) {
 	for name, text := range builtinLibrary().Markdown() {

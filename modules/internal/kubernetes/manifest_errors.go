@@ -1,4 +1,4 @@
-package kubemodule
+package kubernetes
 
 import (
 	"errors"

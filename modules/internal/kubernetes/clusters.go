@@ -1,6 +1,4 @@
-// Package kubemodule does the work of the Kubernetes modules: it picks the cluster, turns a task's arguments into
-// requests to package kube, and follows each role's objects across the run.
-package kubemodule
+package kubernetes
 
 import (
 	"cmp"
@@ -23,8 +21,8 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-// Clusters is the state that the Kubernetes modules share during one run.
-type Clusters struct {
+// clusters is the state that the Kubernetes modules share during one run.
+type clusters struct {
 	session     *kube.Session
 	predictions kube.Predictions
 	kustomizer  kubesource.Kustomizer
@@ -47,9 +45,8 @@ type Clusters struct {
 	patches map[string]bool
 }
 
-// New returns the state for one run.
-func New() *Clusters {
-	return &Clusters{
+func newClusters() *clusters {
+	return &clusters{
 		session: kube.NewSession(), expected: map[objectName][]expectation{}, roles: map[roleKey]*roleCall{},
 		sets: map[setKey[string]]*roleSet{}, blocks: map[setKey[selection]]string{}, unrenderedHandlers: map[handlerCall]bool{},
 		patches: map[string]bool{},
@@ -57,7 +54,7 @@ func New() *Clusters {
 }
 
 // Close gives up the leases.
-func (cs *Clusters) Close() { cs.session.Close() }
+func (cs *clusters) Close() { cs.session.Close() }
 
 // selection is how a task names its cluster. host is set when the kubeconfig is to be read from that host.
 type selection struct {
@@ -120,7 +117,7 @@ func selectCluster(c *module.Call) (selection, error) {
 	return s, vars.err
 }
 
-func (cs *Clusters) connect(ctx context.Context, c *module.Call) (*kube.Client, selection, error) {
+func (cs *clusters) connect(ctx context.Context, c *module.Call) (*kube.Client, selection, error) {
 	s, err := selectCluster(c)
 	if err != nil {
 		return nil, s, err
@@ -133,7 +130,7 @@ func (cs *Clusters) connect(ctx context.Context, c *module.Call) (*kube.Client, 
 	return client, way, err
 }
 
-func (cs *Clusters) connectTo(ctx context.Context, c *module.Call, s selection) (*kube.Client, error) {
+func (cs *clusters) connectTo(ctx context.Context, c *module.Call, s selection) (*kube.Client, error) {
 	cluster, err := cs.bySelection.Get(s, func() (*kube.Cluster, error) { return cs.open(ctx, c, s) })
 	if err != nil {
 		// A later task may yet make the cluster.
@@ -161,7 +158,7 @@ func (cs *Clusters) connectTo(ctx context.Context, c *module.Call, s selection) 
 	return client, cmp.Or(vars.err, err)
 }
 
-func (cs *Clusters) open(ctx context.Context, c *module.Call, s selection) (*kube.Cluster, error) {
+func (cs *clusters) open(ctx context.Context, c *module.Call, s selection) (*kube.Cluster, error) {
 	config, err := configure(ctx, c, s)
 	if err != nil {
 		return nil, err

@@ -1,4 +1,4 @@
-package kubemodule
+package kubernetes
 
 import (
 	"cmp"
@@ -18,7 +18,7 @@ import (
 	"github.com/runner/runner/internal/source"
 )
 
-func (cs *Clusters) manifestTexts(ctx context.Context, c *module.Call) ([]kubesource.Text, error) {
+func (cs *clusters) manifestTexts(ctx context.Context, c *module.Call) ([]kubesource.Text, error) {
 	text, err := kubesource.Text{Origin: "manifest"}, error(nil)
 	switch given, src := c.Args["manifest"], c.Args.String("src"); {
 	case c.Args.Has("template"):
@@ -52,7 +52,7 @@ func (cs *Clusters) manifestTexts(ctx context.Context, c *module.Call) ([]kubeso
 }
 
 // download fetches a URL once for the whole run, since the checksum says that it has not changed.
-func (cs *Clusters) download(ctx context.Context, c *module.Call, address string) (kubesource.Text, error) {
+func (cs *clusters) download(ctx context.Context, c *module.Call, address string) (kubesource.Text, error) {
 	if parsed, err := url.Parse(address); err == nil {
 		password, _ := parsed.User.Password()
 		c.Env.Secrets().Add(password)
@@ -66,7 +66,7 @@ func (cs *Clusters) download(ctx context.Context, c *module.Call, address string
 }
 
 // objects renders and parses a task's manifest. The objects are shared, and must not be changed.
-func (cs *Clusters) objects(ctx context.Context, c *module.Call) (objects []*kube.Object, err error) {
+func (cs *clusters) objects(ctx context.Context, c *module.Call) (objects []*kube.Object, err error) {
 	texts, err := cs.manifestTexts(ctx, c)
 	if err != nil {
 		return nil, err
@@ -96,7 +96,7 @@ func (cs *Clusters) objects(ctx context.Context, c *module.Call) (objects []*kub
 	return objects, err
 }
 
-func (cs *Clusters) patch(c *module.Call, objects []*kube.Object) error {
+func (cs *clusters) patch(c *module.Call, objects []*kube.Object) error {
 	vars := variables{env: c.Env}
 	entries := vars.get("kube_patches")
 	if !entries.IsList() {
@@ -127,7 +127,7 @@ func (cs *Clusters) patch(c *module.Call, objects []*kube.Object) error {
 }
 
 // Review names the patches that have matched nothing.
-func (cs *Clusters) Review() (warnings []string) {
+func (cs *clusters) Review() (warnings []string) {
 	for _, name := range slices.Sorted(maps.Keys(cs.patches)) {
 		if !cs.patches[name] {
 			warnings = append(warnings, name+" matches nothing that a role renders")

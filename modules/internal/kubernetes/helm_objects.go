@@ -1,4 +1,4 @@
-package kubemodule
+package kubernetes
 
 import (
 	"cmp"
@@ -20,7 +20,7 @@ type offlineKey struct {
 }
 
 // previewChart renders a first install, with what the variables say of the cluster, for runner render and runner images.
-func (cs *Clusters) previewChart(c *module.Call) error {
+func (cs *clusters) previewChart(c *module.Call) error {
 	ctx := context.Background()
 	configured, _, err := cs.configure(ctx, c)
 	vars := variables{env: c.Env}
@@ -51,7 +51,7 @@ func (cs *Clusters) previewChart(c *module.Call) error {
 }
 
 // adjust gives a copy of a render's result, with the namespace, the patches and the registry in its objects.
-func (cs *Clusters) adjust(c *module.Call, rendered *chart.Rendered, err error) (*chart.Rendered, error) {
+func (cs *clusters) adjust(c *module.Call, rendered *chart.Rendered, err error) (*chart.Rendered, error) {
 	if rendered != nil {
 		for _, text := range rendered.Draws.Secrets() {
 			c.Env.Secrets().Add(text) // an error may quote one too

@@ -1,4 +1,4 @@
-package kubemodule
+package kubernetes
 
 import (
 	"cmp"
@@ -44,7 +44,7 @@ type roleSet struct {
 }
 
 // roleCall needs the lock.
-func (cs *Clusters) roleCall(c *module.Call, used ...selection) *roleCall {
+func (cs *clusters) roleCall(c *module.Call, used ...selection) *roleCall {
 	key := roleKey{c.Role.Block, c.Role.Host}
 	call := cs.roles[key]
 	if call == nil {
@@ -65,7 +65,7 @@ func sameKeyError(role *module.Role, other string) error {
 }
 
 // expectInRole needs the lock.
-func (cs *Clusters) expectInRole(c *module.Call, s selection, objects []*kube.Object) error {
+func (cs *clusters) expectInRole(c *module.Call, s selection, objects []*kube.Object) error {
 	if call := cs.roleCall(c, s); c.Role.Certain {
 		call.expected[s] = append(call.expected[s], objects...)
 		key := setKey[selection]{s, c.Role.Name, c.Role.ID}
@@ -78,7 +78,7 @@ func (cs *Clusters) expectInRole(c *module.Call, s selection, objects []*kube.Ob
 }
 
 // roleSet returns the role's set on a cluster.
-func (cs *Clusters) roleSet(c *module.Call, client *kube.Client, s selection) (*roleSet, error) {
+func (cs *clusters) roleSet(c *module.Call, client *kube.Client, s selection) (*roleSet, error) {
 	vars := variables{env: c.Env}
 	takeOver := slices.Contains(vars.get("kube_take_over").Texts(), c.Role.Name)
 	cs.mu.Lock()
@@ -105,7 +105,7 @@ func (cs *Clusters) roleSet(c *module.Call, client *kube.Client, s selection) (*
 }
 
 // enterRole returns the role's set, after checking all that the role will apply to the cluster. It is nil outside a role.
-func (cs *Clusters) enterRole(
+func (cs *clusters) enterRole(
 	ctx context.Context, c *module.Call, client *kube.Client, s selection, rendered []*kube.Object,
 ) (*kube.ApplySet, error) {
 	if c.Role == nil {
@@ -153,7 +153,7 @@ func waiting(c *module.Call, vars *variables) (now, byDefault bool) {
 	return c.Args.Bool("wait") || byDefault && c.Handler, byDefault
 }
 
-func (cs *Clusters) waitAtEndOfRole(c *module.Call, client *kube.Client, refs []kube.Ref) {
+func (cs *clusters) waitAtEndOfRole(c *module.Call, client *kube.Client, refs []kube.Ref) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	call := cs.roleCall(c)
@@ -161,7 +161,7 @@ func (cs *Clusters) waitAtEndOfRole(c *module.Call, client *kube.Client, refs []
 }
 
 // LeaveRole waits for what the role has applied. An object may need one from a later task to become ready, so no task waits itself.
-func (cs *Clusters) LeaveRole(ctx context.Context, role *module.Role, progress func(string)) error {
+func (cs *clusters) LeaveRole(ctx context.Context, role *module.Role, progress func(string)) error {
 	var pending []unready
 	cs.mu.Lock()
 	if call := cs.roles[roleKey{role.Block, role.Host}]; call != nil {

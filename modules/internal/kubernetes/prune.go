@@ -1,4 +1,4 @@
-package kubemodule
+package kubernetes
 
 import (
 	"cmp"
@@ -11,7 +11,7 @@ import (
 )
 
 // FinishRole reports the orphans on each cluster that the role reaches, and deletes them if asked.
-func (cs *Clusters) FinishRole(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+func (cs *clusters) FinishRole(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 	plans, err := cs.planPrunes(ctx, c)
 	if err != nil {
 		return plan, err
@@ -62,13 +62,13 @@ func (cs *Clusters) FinishRole(ctx context.Context, c *module.Call) (plan module
 // finishedKey is a record, by its UID, that a role block has dealt with. Its other hosts may reach the same cluster by other addresses.
 type finishedKey struct{ block, record string }
 
-func (cs *Clusters) noteFinished(c *module.Call, plans []*kube.PrunePlan) {
+func (cs *clusters) noteFinished(c *module.Call, plans []*kube.PrunePlan) {
 	for _, p := range plans {
 		cs.finished.Store(finishedKey{c.Role.Block, p.RecordUID}, true)
 	}
 }
 
-func (cs *Clusters) planPrunes(ctx context.Context, c *module.Call) (plans []*kube.PrunePlan, err error) {
+func (cs *clusters) planPrunes(ctx context.Context, c *module.Call) (plans []*kube.PrunePlan, err error) {
 	cs.mu.Lock()
 	selections := slices.Clone(cs.roleCall(c).selections)
 	cs.mu.Unlock()

@@ -1,4 +1,4 @@
-package kubemodule
+package kubernetes
 
 import (
 	"context"
@@ -27,7 +27,7 @@ type origin struct {
 type objectName struct{ kind, name string }
 
 // expect notes, during the walk, what a task renders.
-func (cs *Clusters) expect(c *module.Call, objects []*kube.Object) error {
+func (cs *clusters) expect(c *module.Call, objects []*kube.Object) error {
 	s, err := selectCluster(c)
 	if err != nil {
 		return err
@@ -51,7 +51,7 @@ func (cs *Clusters) expect(c *module.Call, objects []*kube.Object) error {
 }
 
 // Unchecked notes a task whose objects only a run can tell.
-func (cs *Clusters) Unchecked(c *module.Call) {
+func (cs *clusters) Unchecked(c *module.Call) {
 	if c.Args.Has("kind") || c.Args["state"].AsString() == "absent" {
 		return
 	}
@@ -59,7 +59,7 @@ func (cs *Clusters) Unchecked(c *module.Call) {
 	cs.noteUnrendered(c)
 }
 
-func (cs *Clusters) noteUnrendered(c *module.Call) {
+func (cs *clusters) noteUnrendered(c *module.Call) {
 	if c.Role != nil && c.Handler {
 		cs.mu.Lock()
 		defer cs.mu.Unlock()
@@ -68,14 +68,14 @@ func (cs *Clusters) noteUnrendered(c *module.Call) {
 }
 
 // expectedFor returns what the walk has seen of an object, on any cluster. The walk is over by then, so it needs no lock.
-func (cs *Clusters) expectedFor(ref kube.Ref) []expectation {
+func (cs *clusters) expectedFor(ref kube.Ref) []expectation {
 	return slices.DeleteFunc(slices.Clone(cs.expected[objectName{ref.Kind, ref.Name}]), func(e expectation) bool {
 		return ref.Namespace != "" && e.object.GetNamespace() != "" && e.object.GetNamespace() != ref.Namespace
 	})
 }
 
 // certainFor returns the manifests that the run is certain to apply to an object.
-func (cs *Clusters) certainFor(s selection, ref kube.Ref) (manifests []*kube.Object) {
+func (cs *clusters) certainFor(s selection, ref kube.Ref) (manifests []*kube.Object) {
 	for _, e := range cs.expectedFor(ref) {
 		if e.selection == s && e.certain {
 			manifests = append(manifests, e.object)
@@ -85,7 +85,7 @@ func (cs *Clusters) certainFor(s selection, ref kube.Ref) (manifests []*kube.Obj
 }
 
 // whyNeeded says which task may yet apply an object that the role has not, or returns "".
-func (cs *Clusters) whyNeeded(ctx context.Context, c *module.Call, live *kube.Object) string {
+func (cs *clusters) whyNeeded(ctx context.Context, c *module.Call, live *kube.Object) string {
 	for _, e := range cs.expectedFor(kube.RefOf(live)) {
 		if (e.handler || e.block != c.Role.Block) && cs.mayBe(ctx, c, e, live) {
 			if e.handler && e.block == c.Role.Block {
@@ -106,7 +106,7 @@ func (cs *Clusters) whyNeeded(ctx context.Context, c *module.Call, live *kube.Ob
 }
 
 // mayBe is false only if an expected object is known to be another than live, such as its namesake in another cluster.
-func (cs *Clusters) mayBe(ctx context.Context, c *module.Call, e expectation, live *kube.Object) bool {
+func (cs *clusters) mayBe(ctx context.Context, c *module.Call, e expectation, live *kube.Object) bool {
 	if _, opened := cs.opened.Load(e.selection); !opened && e.selection.host != "" && e.selection.host != c.Hostname {
 		return true
 	}

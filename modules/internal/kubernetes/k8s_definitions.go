@@ -1,4 +1,4 @@
-package kubemodule
+package kubernetes
 
 import (
 	"cmp"
@@ -16,8 +16,8 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-// CheckK8s finds the mistakes in a k8s task and, in the walk, notes what it renders.
-func (*Clusters) CheckK8s(c *module.Call) error {
+// checkK8s finds the mistakes in a k8s task and, in the walk, notes what it renders.
+func checkK8s(c *module.Call) error {
 	a := c.Args
 	err := cmp.Or(a.AtMostOne("resource_definition", "src", "template"), a.AtMostOne("name", "generate_name"), checkAwaited(a))
 	switch {

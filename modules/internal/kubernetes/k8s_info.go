@@ -1,4 +1,4 @@
-package kubemodule
+package kubernetes
 
 import (
 	"cmp"
@@ -16,8 +16,19 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-// CheckK8sInfo finds the mistakes in a k8s_info task.
-func (*Clusters) CheckK8sInfo(c *module.Call) error { return cmp.Or(needKind(c), checkAwaited(c.Args)) }
+func (cs *clusters) k8sInfoModule() *module.Module {
+	return &module.Module{
+		Name:    "k8s_info",
+		Aliases: []string{"kubernetes.core.k8s_info", "community.kubernetes.k8s_info"},
+		Summary: "Reads objects into resources, as Ansible's module does, and may wait for them.",
+		Args:    append(k8sArgs("One object."), module.TextList("field_selectors", "Field selectors, which must all hold.")),
+		Results: []string{"resources", "api_found"},
+		Check:   checkK8sInfo,
+		Plan:    cs.planK8sInfo,
+	}
+}
+
+func checkK8sInfo(c *module.Call) error { return cmp.Or(needKind(c), checkAwaited(c.Args)) }
 
 func checkAwaited(a module.Args) error {
 	for key := range a.StringMap("wait_condition") {
@@ -28,8 +39,7 @@ func checkAwaited(a module.Args) error {
 	return nil
 }
 
-// PlanK8sInfo implements the module k8s_info.
-func (cs *Clusters) PlanK8sInfo(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+func (cs *clusters) planK8sInfo(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 	client, _, err := cs.connect(ctx, c)
 	if err != nil {
 		return plan, err

@@ -1,4 +1,4 @@
-package kubemodule
+package kubernetes
 
 import (
 	"context"
@@ -27,7 +27,7 @@ type markerPlan struct {
 	removal []*kube.Change
 }
 
-func (cs *Clusters) planMarker(ctx context.Context, c *module.Call, client *kube.Client, s selection) (plan markerPlan, err error) {
+func (cs *clusters) planMarker(ctx context.Context, c *module.Call, client *kube.Client, s selection) (plan markerPlan, err error) {
 	plan.client = client
 	set, err := cs.enterRole(ctx, c, client, s, nil)
 	if set == nil || err != nil {
@@ -64,7 +64,7 @@ func (m markerPlan) before(ctx context.Context) error {
 func (m markerPlan) after(ctx context.Context) error { return m.client.Delete(ctx, m.removal, false) }
 
 // planUninstalls plans the end of each release whose marker a role is about to delete.
-func (cs *Clusters) planUninstalls(ctx context.Context, prunes []*kube.PrunePlan) (plans []*release.Plan, err error) {
+func (cs *clusters) planUninstalls(ctx context.Context, prunes []*kube.PrunePlan) (plans []*release.Plan, err error) {
 	for _, prune := range prunes {
 		for _, change := range prune.Changes {
 			which, isMarker := strings.CutPrefix(change.Ref.Name, markerPrefix)

@@ -1,4 +1,4 @@
-package kubemodule
+package kubernetes
 
 import (
 	"cmp"
@@ -107,7 +107,7 @@ func chartValues(c *module.Call) (values chart.Values, err error) {
 }
 
 // configure gets a task's chart and gives it the values. The walk, the run and all hosts share the work.
-func (cs *Clusters) configure(ctx context.Context, c *module.Call) (*chart.Configured, configuredKey, error) {
+func (cs *clusters) configure(ctx context.Context, c *module.Call) (*chart.Configured, configuredKey, error) {
 	key := configuredKey{checkSchema: !c.Args.Bool("skip_schema_validation")}
 	from, err := chartSource(c)
 	if err != nil {

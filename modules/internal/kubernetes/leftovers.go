@@ -1,4 +1,4 @@
-package kubemodule
+package kubernetes
 
 import (
 	"context"
@@ -8,7 +8,7 @@ import (
 )
 
 // CountLeftovers reads the record of a role that is switched off. It does not log in to a host only for that.
-func (cs *Clusters) CountLeftovers(ctx context.Context, c *module.Call) int {
+func (cs *clusters) CountLeftovers(ctx context.Context, c *module.Call) int {
 	s, err := selectCluster(c)
 	if _, opened := cs.opened.Load(s); err != nil || s.host != "" && !opened {
 		return 0

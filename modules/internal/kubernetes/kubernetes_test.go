@@ -1,4 +1,4 @@
-package kubemodule
+package kubernetes
 
 import (
 	"testing"
@@ -62,7 +62,7 @@ func TestMistakesInAKubeTask(t *testing.T) {
 		"needs checksum":           {"src": "https://a.example/a.yaml"},
 		"checksum goes with a URL": {"src": "a.yaml", "checksum": "sha256:0"},
 	} {
-		require.ErrorContains(t, New().CheckApply(&module.Call{Args: argsOf(args)}), want)
+		require.ErrorContains(t, newClusters().checkKube(&module.Call{Args: argsOf(args)}), want)
 	}
 }
 
@@ -70,7 +70,7 @@ func TestTaints(t *testing.T) {
 	for taint, valid := range map[string]bool{
 		"a=b:NoSchedule": true, "a-b:NoExecute": true, "a-": true, "a:NoSchedule-": true, "a": false, "a=b": false, "a:Never": false,
 	} {
-		require.Equal(t, valid, New().CheckTaints(value.Strings([]string{taint})) == nil, taint)
+		require.Equal(t, valid, checkTaints(value.Strings([]string{taint})) == nil, taint)
 	}
 }
 
@@ -95,7 +95,7 @@ func TestWhoMayStillNeedAnObject(t *testing.T) {
 		"such a handler that deletes":    {module.Call{Role: own, Handler: true, Args: argsOf(texts{"state": "absent"})}, true, ""},
 	} {
 		// The task's host has not been asked for its cluster, which therefore may be the same.
-		cs := New()
+		cs := newClusters()
 		c.call.Env, c.call.Hostname, c.call.Where = env{unrendered: new(false)}, "far", source.Line("site.hcl", 3)
 		if c.unknown {
 			cs.Unchecked(&c.call)
