@@ -9,6 +9,7 @@ import (
 	"github.com/runner/runner/internal/run/task"
 	"github.com/runner/runner/internal/value/ctyvalue"
 	"github.com/runner/runner/modules"
+	"github.com/runner/runner/modules/builtin"
 )
 
 // Options says what to run and how. Each field is the flag of that name; zero values are the defaults.
@@ -58,7 +59,7 @@ func (o *Options) internal() project.Options {
 			Kubeconfig: o.Kubeconfig, Context: o.Context, Diff: o.Diff, Verbosity: o.Verbosity,
 		},
 		Inventories: o.Inventories, Playbook: o.Playbook, ExtraVars: o.ExtraVars, Variables: ctyvalue.FromMap(o.Variables),
-		Modules: allModules(o.Modules), RolesPath: o.RolesPath,
+		Modules: allModules(o.Modules), Extensions: builtin.Extensions(), RolesPath: o.RolesPath,
 		Limit: o.Limit, Shard: o.Shard, Tags: o.Tags, SkipTags: o.SkipTags,
 		Check: o.Check, Prune: o.Prune, NoLookAhead: o.NoLookAhead, Forks: o.Forks, StartAtTask: o.StartAtTask, ForceHandlers: o.ForceHandlers,
 		KnownHosts: o.KnownHosts, HostKeyChecking: o.HostKeyChecking, Timeout: o.Timeout, Ask: o.Ask,

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/runner/runner/internal/kube/kubeadm"
 	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/lang/jinja"
 	"github.com/runner/runner/internal/lang/pongo"
@@ -24,10 +23,11 @@ type Env struct {
 	// OnWarning, if set, hears of what evaluating finds doubtful, from any goroutine.
 	OnWarning func(*source.Problem)
 
-	vault     *vault.Keyring
-	pongo     *pongo.Renderer
-	jinja     *jinja.Renderer
-	functions map[string]value.Func
+	vault      *vault.Keyring
+	pongo      *pongo.Renderer
+	jinja      *jinja.Renderer
+	functions  map[string]value.Func
+	extensions funcs.Extensions
 	// constants holds the value of each list or map that has nothing in it to evaluate, by its *value.Node.
 	constants sync.Map
 	// yaml holds a yamlFile for each yamlKey.
@@ -39,11 +39,14 @@ func NewEnv(files *source.Files, keyring *vault.Keyring) *Env {
 	e := &Env{
 		Files: files, Secrets: &secret.Set{}, vault: keyring, pongo: &pongo.Renderer{Files: files}, jinja: jinja.New(), functions: funcs.Table(),
 	}
-	e.functions["kubeadm_decide"] = kubeadm.Function()
-	e.functions["kubeadm_plan_upgrade"] = kubeadm.UpgradeFunction()
-	e.functions["kubeadm_holds"] = kubeadm.HoldsFunction()
 	files.Vault, files.OnSecret = fileVault{keyring}, e.Secrets.Add
 	return e
+}
+
+// Extend adds the functions that come with the modules. It belongs before anything is parsed.
+func (e *Env) Extend(extensions funcs.Extensions) {
+	e.extensions = extensions
+	maps.Copy(e.functions, extensions.Functions)
 }
 
 type fileVault struct{ *vault.Keyring }

@@ -15,7 +15,6 @@ import (
 
 	"github.com/distribution/reference"
 
-	"github.com/runner/runner/internal/kube/kubeconfig"
 	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
@@ -110,6 +109,9 @@ func (s *Scope) templateFile(a funcs.Args) (value.Value, error) {
 
 // kubeconfig reads from inventory_dir, as the kube module does, so that both mean the same file.
 func (s *Scope) kubeconfig(a funcs.Args) (value.Value, error) {
+	if s.env.extensions.Kubeconfig == nil {
+		return value.Null(), errors.New("it needs the Kubernetes modules")
+	}
 	dir, err := s.Variable("inventory_dir")
 	if err != nil {
 		return value.Null(), err
@@ -119,7 +121,7 @@ func (s *Scope) kubeconfig(a funcs.Args) (value.Value, error) {
 	if err != nil {
 		return value.Null(), err
 	}
-	text, secrets, err := kubeconfig.Portable(text, file, a.TextOr("context", ""))
+	text, secrets, err := s.env.extensions.Kubeconfig(text, file, a.TextOr("context", ""))
 	s.env.Secrets.AddValue(value.Strings(secrets))
 	return s.env.Secrets.Recognize(value.String(string(text))), err
 }

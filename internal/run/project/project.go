@@ -15,6 +15,7 @@ import (
 	"github.com/runner/runner/internal/ansible/ansiblecfg"
 	"github.com/runner/runner/internal/inventory"
 	"github.com/runner/runner/internal/lang/eval"
+	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/module/catalog"
 	"github.com/runner/runner/internal/playbook"
@@ -36,6 +37,8 @@ type Options struct {
 	Variables                         map[string]value.Value
 	// Modules holds all modules. Of two with one name, the later counts.
 	Modules []*module.Module
+	// Extensions holds the functions that come with them.
+	Extensions funcs.Extensions
 
 	Limit, Shard              string
 	Tags, SkipTags            []string
@@ -94,6 +97,7 @@ func Load(ctx context.Context, options Options) (*Project, error) {
 	o.Forks, o.Timeout = cmp.Or(max(o.Forks, 0), defaultForks), cmp.Or(max(o.Timeout, 0), defaultTimeout)
 	keyring, err := vault.NewKeyring(ctx, o.VaultPassword, o.VaultPasswordFiles)
 	p.env = eval.NewEnv(files, keyring)
+	p.env.Extend(o.Extensions)
 	p.env.Secrets.Add(o.Password)
 	p.env.Secrets.Add(o.BecomePassword)
 	for _, password := range keyring.Passwords {

@@ -11,6 +11,7 @@ import (
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/run/project"
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/modules/builtin"
 )
 
 // Check validates the projects of all open files, and returns the problems by file.
@@ -66,7 +67,7 @@ func (w *Workspace) remember(file string, places map[string][]source.Position) {
 func (w *Workspace) validate(ctx context.Context, t target) (problems source.Problems, places map[string][]source.Position) {
 	options := project.Options{
 		Playbook: t.playbook, Inventories: t.inventories, Files: w.files(), Modules: withoutDownloads(w.Modules()),
-		RolesPath: w.Settings.RolesPath, VaultPasswordFiles: w.Settings.VaultPasswordFiles,
+		RolesPath: w.Settings.RolesPath, VaultPasswordFiles: w.Settings.VaultPasswordFiles, Extensions: builtin.Extensions(),
 	}
 	if t.standIn != "" {
 		options.Files.Pretend(t.playbook, []byte(t.standIn))

@@ -12,6 +12,7 @@ import (
 	"github.com/runner/runner/internal/playbook/hclplaybook"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/vault"
+	"github.com/runner/runner/modules/builtin"
 )
 
 // Library is the modules and roles that can be described.
@@ -25,6 +26,7 @@ func New(modules []*module.Module, rolesPath []string) *Library {
 	loader := &hclplaybook.Loader{
 		Env: eval.NewEnv(source.NewFiles(runner.Builtin()), &vault.Keyring{}), Modules: modules, RolesPath: rolesPath,
 	}
+	loader.Env.Extend(builtin.Extensions())
 	return &Library{loader, loader.RoleDirs(".")}
 }
 

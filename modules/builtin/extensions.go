@@ -1,0 +1,20 @@
+package builtin
+
+import (
+	"github.com/runner/runner/internal/kube/kubeadm"
+	"github.com/runner/runner/internal/kube/kubeconfig"
+	"github.com/runner/runner/internal/lang/funcs"
+	"github.com/runner/runner/internal/value"
+)
+
+// Extensions returns the functions that the built-in roles need besides the languages' own.
+func Extensions() funcs.Extensions {
+	return funcs.Extensions{
+		Functions: map[string]value.Func{
+			"kubeadm_decide":       kubeadm.Function(),
+			"kubeadm_plan_upgrade": kubeadm.UpgradeFunction(),
+			"kubeadm_holds":        kubeadm.HoldsFunction(),
+		},
+		Kubeconfig: kubeconfig.Portable,
+	}
+}
