@@ -57,7 +57,7 @@ test-system:
 	@tests/tools.sh test
 	@for tool in mmdebstrap systemd-nspawn; do \
 		command -v $$tool >/dev/null || { echo "Please install: mmdebstrap systemd-container" >&2; exit 1; }; done
-	tests/system/build.sh .lab/system
+	tests/system/build.sh
 	go test -tags system -count=1 -v -timeout 60m $(if $(SYSTEM_ROLES),,-skip GalaxyRoles) ./tests/system
 
 test-live: vm-disk

@@ -56,7 +56,7 @@ func compareModules(t *testing.T, playbook, prepare string, except ...string) {
 
 func TestPackages(t *testing.T) {
 	compareModules(t, "packages.yml", `systemd-run -q python3 -m http.server -b 127.0.0.1 -d /opt/lab 8000
-mkdir -p /etc/yum.repos.d; rpm --initdb; rm -f /usr/sbin/policy-rc.d
+mkdir -p /etc/yum.repos.d; rpm --initdb
 until python3 -c 'import socket; socket.create_connection(("127.0.0.1", 8000))' 2>/dev/null; do sleep 1; done`,
 		// Ansible leaves gpg's own folder and an empty keyring behind, and writes sources.list anew with the same text.
 		"/root/.gnupg", "/etc/apt/lab.gpg ", "/etc/apt/sources.list holds")
@@ -106,13 +106,14 @@ func sameFacts(t *testing.T, path string, want, got any) {
 
 // TestFacts has both tools in one container, since two would have other addresses.
 func TestFacts(t *testing.T) {
-	b, _ := trial{prepare: `ip link add br-x type bridge; ip link add eth0 type veth peer name eth1
+	box := trial{prepare: `ip link delete eth0; ip link add br-x type bridge; ip link add eth0 type veth peer name eth1
 ip link set eth1 master br-x; for link in br-x eth0 eth1; do ip link set $link addrgenmode none up; done
 ip addr add 192.0.2.5/24 brd + dev eth0; ip addr add 192.0.2.6/24 dev eth0; ip addr add 198.51.100.1/25 dev eth0 label eth0:1
 ip addr add 2001:db8::5/64 dev eth0 nodad; ip route add default via 192.0.2.1; ip -6 route add default via 2001:db8::1
 mkdir -p /etc/ansible/facts.d; cd /etc/ansible/facts.d; printf '[Main]\nKey = a b\n' >ini.fact; echo nonsense >broken.fact
-printf '#!/bin/sh\necho "{\\"n\\": [1, true]}"\n' >script.fact; chmod +x script.fact`}.boot(t, runnerBind(t))
-	want, got := b.ansible("facts.yml"), b.runner("facts.yml")
+printf '#!/bin/sh\necho "{\\"n\\": [1, true]}"\n' >script.fact; chmod +x script.fact`}.boot(t)
+	want := runAnsible(t, box, "facts.yml")
+	got := runRunner(t, box, "facts.yml")
 	require.Len(t, got, len(want))
 	for i := range want {
 		facts := want[i].Result["ansible_facts"].(map[string]any)

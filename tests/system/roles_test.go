@@ -24,7 +24,7 @@ func changedIn(tasks []task) (names []string) {
 func TestGalaxyRoles(t *testing.T) {
 	roles := os.Getenv("SYSTEM_ROLES")
 	require.DirExists(t, roles, "set SYSTEM_ROLES to the folder that holds the roles of tests/system/testdata/roles.yml")
-	tr := trial{playbook: "roles.yml", runs: 2, binds: []string{roles + ":/etc/ansible/roles"}, prepare: "rm -f /usr/sbin/policy-rc.d"}
+	tr := trial{playbook: "roles.yml", runs: 2, binds: []string{roles + ":/etc/ansible/roles"}}
 	want, got := tr.withAnsible(t), tr.withRunner(t)
 	t.Logf("Ansible changed %d tasks and then %d; runner %d and then %d; %d lines of state", len(changedIn(want.Runs[0])),
 		len(changedIn(want.Runs[1])), len(changedIn(got.Runs[0])), len(changedIn(got.Runs[1])), len(want.State))
