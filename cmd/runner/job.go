@@ -11,21 +11,21 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/runner/runner/cmd/runner/internal/job"
 	"github.com/runner/runner/cmd/runner/internal/report"
-	"github.com/runner/runner/cmd/runner/internal/scaffold"
 	"github.com/runner/runner/internal/run/project"
 )
 
 func jobCommand() *cobra.Command {
 	var f flags
-	var job scaffold.Job
+	var spec job.Job
 	const short = "Print a Kubernetes Indexed Job that runs a playbook in shards"
 	cmd := playbookCommand(&f, "job", short, func(cmd *cobra.Command, r *project.Project) (err error) {
-		job.Inventories, job.Playbook, job.FilesRead, job.Config = f.Inventories, f.Playbook, r.FilesRead(), r.ConfigFile()
-		if job.Args, err = f.jobArgs(r); err != nil {
+		spec.Inventories, spec.Playbook, spec.FilesRead, spec.Config = f.Inventories, f.Playbook, r.FilesRead(), r.ConfigFile()
+		if spec.Args, err = f.jobArgs(r); err != nil {
 			return err
 		}
-		text, leftOut, err := job.Manifest()
+		text, leftOut, err := spec.Manifest()
 		for _, name := range leftOut {
 			fmt.Fprintln(os.Stderr, report.Safe("Warning: the run reads "+name+", which the pods will not have. Move it beside the playbook."))
 		}
@@ -35,8 +35,8 @@ func jobCommand() *cobra.Command {
 		return err
 	})
 	cmd.PreRunE = func(*cobra.Command, []string) error {
-		f.Shard = "0/" + strconv.Itoa(job.Shards)
-		if job.Shards < 1 || job.Image == "" {
+		f.Shard = "0/" + strconv.Itoa(spec.Shards)
+		if spec.Shards < 1 || spec.Image == "" {
 			return errors.New("give --shards N and --image IMAGE")
 		} else if !slices.Contains([]string{"", "text", "json"}, f.output) {
 			return fmt.Errorf("unknown --output %q. Choose text or json", f.output)
@@ -44,13 +44,13 @@ func jobCommand() *cobra.Command {
 		return nil
 	}
 	set := cmd.Flags()
-	set.IntVar(&job.Shards, "shards", 0, "how many pods share the hosts")
-	set.StringVar(&job.Image, "image", "", "the image that the Dockerfile builds")
-	set.StringVar(&job.Name, "name", "runner", "the Job's name")
-	set.StringVarP(&job.Namespace, "namespace", "n", "", "the Job's namespace")
-	set.StringVar(&job.Secret, "secret", "runner-files", "the Secret that holds the inventory and the playbook")
-	set.StringVar(&job.Claim, "claim", "", "a volume claim that holds them instead")
-	set.StringVar(&job.SSHSecret, "ssh-secret", "runner-ssh", "the Secret that holds key, known_hosts and, if needed, vault-password")
+	set.IntVar(&spec.Shards, "shards", 0, "how many pods share the hosts")
+	set.StringVar(&spec.Image, "image", "", "the image that the Dockerfile builds")
+	set.StringVar(&spec.Name, "name", "runner", "the Job's name")
+	set.StringVarP(&spec.Namespace, "namespace", "n", "", "the Job's namespace")
+	set.StringVar(&spec.Secret, "secret", "runner-files", "the Secret that holds the inventory and the playbook")
+	set.StringVar(&spec.Claim, "claim", "", "a volume claim that holds them instead")
+	set.StringVar(&spec.SSHSecret, "ssh-secret", "runner-ssh", "the Secret that holds key, known_hosts and, if needed, vault-password")
 	set.StringVar(&f.output, "output", "", "json has the pods log what runner merge reads")
 	set.StringVarP(&f.User, "user", "u", "", "SSH user")
 	return cmd

@@ -1,4 +1,4 @@
-// Package scaffold writes files for users: a new project, formatted HCL, and the Job that runs shards.
+// Package scaffold writes files for users: a new project, and formatted HCL.
 package scaffold
 
 import (

@@ -1,4 +1,4 @@
-package scaffold
+package job
 
 import (
 	"errors"

@@ -1,4 +1,5 @@
-package scaffold
+// Package job makes the Kubernetes Job that runner job prints.
+package job
 
 import (
 	"fmt"
