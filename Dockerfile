@@ -10,7 +10,7 @@ RUN CGO_ENABLED=0 go build -buildvcs=false -ldflags "-s -w -X main.version=${VER
 
 FROM ${BASE_IMAGE}
 COPY --from=build /out/runner /runner
-COPY cluster.hcl remove-node.hcl reset.hcl /playbooks/
+COPY *.hcl /playbooks/
 WORKDIR /playbooks
 USER 65532:65532
 ENTRYPOINT ["/runner"]

@@ -51,8 +51,8 @@ func statusCommand() *cobra.Command {
 		Long:  "Show the cluster's nodes, versions, etcd members, certificates and roles. Exit with 2 if any has a problem.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if f.output != "text" && f.output != "json" {
-				return fmt.Errorf("unknown --output %q. Choose text or json", f.output)
+			if err := f.checkOutput(); err != nil {
+				return err
 			}
 			events, err := f.ask(cmd.Context(), "builtin:status.hcl")
 			if err != nil {
@@ -116,15 +116,16 @@ func adminKubeconfig(ctx context.Context, events []event.Event, server string) (
 		switch {
 		case e.Status != event.OK:
 			failures = append(failures, fmt.Errorf("  %s: %s", e.Host, e.Msg))
-		case e.Task == "addresses":
-			addresses = append(addresses, strings.Fields(e.Msg)...)
-		default:
+		case e.Result.Field("content").IsString():
 			found = append(found, e)
+		default:
+			addresses = append(addresses, strings.Fields(e.Msg)...)
 		}
 	}
 	if len(found) == 0 && slices.ContainsFunc(events, isUnreachable) {
 		return nil, exitUnreachable, errors.Join(failures...)
-	} else if len(found) == 0 {
+	}
+	if len(found) == 0 {
 		return nil, exitFailed, errors.Join(failures...)
 	}
 	text, err := base64.StdEncoding.DecodeString(found[0].Result.Field("content").AsString())

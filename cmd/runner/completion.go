@@ -7,23 +7,21 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/runner/runner/engine"
-	"github.com/runner/runner/internal/run/inspect"
 	"github.com/runner/runner/internal/run/project"
 )
 
 // quietly loads without ever asking a question.
 func (f *flags) quietly(ctx context.Context, playbook string) *project.Project {
-	options := f.Options
+	options := f.projectOptions()
 	options.Playbook = playbook
 	options.Limit = ""
 	options.Tags = nil
 	options.SkipTags = nil
-	r, err := engine.Load(ctx, options)
+	p, err := project.Load(ctx, options)
 	if err != nil {
 		return nil
 	}
-	return r.Inspect(inspect.Key{})
+	return p
 }
 
 // continuing completes the last term of a list such as "web,db".
@@ -48,7 +46,7 @@ func (f *flags) completeHosts(cmd *cobra.Command, _ []string, typed string) ([]s
 
 func (f *flags) completeTags(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	var tags []string
-	if r := f.quietly(cmd.Context(), append(args, "cluster.hcl")[0]); r != nil {
+	if r := f.quietly(cmd.Context(), argOr(args, 0, "cluster.hcl")); r != nil {
 		for _, task := range r.Tasks() {
 			tags = append(tags, task.Tags...)
 		}
@@ -57,5 +55,5 @@ func (f *flags) completeTags(cmd *cobra.Command, args []string, typed string) ([
 }
 
 func completePlaybook(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return []string{"hcl"}, cobra.ShellCompDirectiveFilterFileExt
+	return []string{"hcl", "yml", "yaml"}, cobra.ShellCompDirectiveFilterFileExt
 }

@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +16,7 @@ func docCommand() *cobra.Command {
 	var rolesPath []string
 	var schema, commands bool
 	library := func() *reference.Library {
-		return reference.New(builtinModules(), filepath.SplitList(strings.Join(rolesPath, ":")))
+		return reference.New(builtinModules(), splitPaths(rolesPath))
 	}
 	cmd := &cobra.Command{
 		Use: "doc [NAME]", Short: "Explain a module, role, variable, function, filter, fact or keyword", Args: cobra.MaximumNArgs(1),
@@ -30,6 +28,8 @@ func docCommand() *cobra.Command {
 			switch {
 			case schema:
 				text, err = library().Schema(args...)
+			case commands && len(args) > 0:
+				err = cobra.NoArgs(cmd, args)
 			case commands:
 				text = reference.Commands(cmd.Root())
 			case len(args) == 0:

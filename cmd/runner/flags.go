@@ -3,22 +3,24 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/runner/runner/engine"
+	"github.com/runner/runner/internal/run/project"
 )
 
 // flags is the command line of the commands that load an inventory.
 type flags struct {
-	engine.Options
+	project.Options
 	askPass, askBecomePass, askVaultPass bool
 	output, plan, planOut                string
 	reports                              []string
 	timeout                              string
 	detailedExitCode, strict, listUnread bool
-	syntaxCheck                          bool
+	syntaxCheck, listHosts, listTasks    bool
+	answers                              answers
 }
 
 func (f *flags) addVault(set *pflag.FlagSet) {
@@ -69,7 +71,8 @@ func (f *flags) addRun(set *pflag.FlagSet) {
 	set.StringVar(&f.BecomeUser, "become-user", "", "the user to become (default root)")
 	set.BoolVarP(&f.askPass, "ask-pass", "k", false, "ask for the SSH password")
 	set.BoolVarP(&f.askBecomePass, "ask-become-pass", "K", false, "ask for the sudo password")
-	set.StringVarP(&f.timeout, "timeout", "T", "", "`seconds` to connect (default 10); a host that is silent for three times that is unreachable")
+	set.StringVarP(&f.timeout, "timeout", "T", "",
+		"`seconds` to connect (default 10); a host that is silent for three times that is unreachable")
 	set.StringVar(&f.KnownHosts, "known-hosts", "", "known_hosts `file`")
 	set.StringVar(&f.HostKeyChecking, "host-key-checking", "", "strict (the default), accept-new or off")
 	set.BoolVar(&f.NoLookAhead, "no-look-ahead", false, "have each task look at the host for itself")
@@ -83,9 +86,9 @@ func (f *flags) addOutput(set *pflag.FlagSet) {
 	set.BoolVar(&f.detailedExitCode, "detailed-exitcode", false, "exit with 3 after a good run that changed something")
 }
 
-func onePlaybook(cmd *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return fmt.Errorf("give one playbook: %s -i INVENTORY PLAYBOOK. See runner --help", cmd.CommandPath())
+func (f *flags) checkOutput() error {
+	if !slices.Contains([]string{"", "text", "json"}, f.output) {
+		return fmt.Errorf("unknown --output %q. Choose text or json", f.output)
 	}
 	return nil
 }

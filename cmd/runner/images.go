@@ -50,15 +50,17 @@ func (f *imageFlags) run(cmd *cobra.Command, r *project.Project) error {
 func (f *imageFlags) copy(ctx context.Context, r *project.Project, list []images.Image) error {
 	mover := &images.Mover{Insecure: f.insecure, Progress: report.Transfer(os.Stderr, isTerminal(os.Stderr))}
 	err := findRegistry(r, mover)
+	if err != nil {
+		return err
+	}
 	for i := range list {
-		if mover.Retarget(&list[i]) && f.save == "" {
+		retargeted := mover.Retarget(&list[i])
+		if retargeted && f.save == "" {
 			fmt.Fprintln(os.Stderr, "Warning:", report.Safe(r.Hide(fmt.Sprintf(
 				"%s goes to %s, but its manifest still names the source. Pass it through image().", list[i].Source, list[i].Target))))
 		}
 	}
 	switch {
-	case err != nil:
-		return err
 	case f.save != "":
 		err = mover.Save(ctx, list, f.save)
 	case mover.Registry == "":
@@ -84,7 +86,8 @@ func findRegistry(r *project.Project, mover *images.Mover) error {
 			auth, errAuth := r.Variable(name, "image_registry_auth")
 			if err := errors.Join(errRegistry, errAuth); err != nil {
 				return errors.New(r.Hide(err.Error()))
-			} else if !registry.IsNull() {
+			}
+			if !registry.IsNull() {
 				login := module.Args(auth.Fields())
 				mover.Registry = registry.Text()
 				mover.Username = login.String("username")

@@ -16,12 +16,15 @@ func inventoryCommand() *cobra.Command {
 		Use: "inventory -i INVENTORY --list | --host HOST | --graph [GROUP]", Short: "Show the inventory as ansible-inventory does",
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: f.completeHosts,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && !graph {
+				return fmt.Errorf("only --graph takes a group, so %q is one argument too many", args[0])
+			}
 			r, err := f.inspect(cmd.Context(), "")
 			if err != nil {
 				return err
 			}
 			if graph {
-				text, err := r.InventoryGraph(append(args, "all")[0])
+				text, err := r.InventoryGraph(argOr(args, 0, "all"))
 				fmt.Fprint(cmd.OutOrStdout(), report.Safe(text))
 				return err
 			}
@@ -48,7 +51,7 @@ func explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "explain -i INVENTORY HOST VARIABLE [PLAYBOOK]", Short: "Show why a variable has its value", Args: cobra.RangeArgs(2, 3),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			r, err := f.inspect(cmd.Context(), append(args, "")[2])
+			r, err := f.inspect(cmd.Context(), argOr(args, 2, ""))
 			if err != nil {
 				return err
 			}

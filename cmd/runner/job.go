@@ -20,28 +20,18 @@ func jobCommand() *cobra.Command {
 	var f flags
 	var spec job.Job
 	const short = "Print a Kubernetes Indexed Job that runs a playbook in shards"
-	cmd := playbookCommand(&f, "job", short, func(cmd *cobra.Command, r *project.Project) (err error) {
-		spec.Inventories, spec.Playbook, spec.FilesRead, spec.Config = f.Inventories, f.Playbook, r.FilesRead(), r.ConfigFile()
-		if spec.Args, err = f.jobArgs(r); err != nil {
-			return err
-		}
-		text, leftOut, err := spec.Manifest()
-		for _, name := range leftOut {
-			fmt.Fprintln(os.Stderr, report.Safe("Warning: the run reads "+name+", which the pods will not have. Move it beside the playbook."))
-		}
-		if err == nil {
-			_, err = cmd.OutOrStdout().Write(text)
-		}
-		return err
-	})
-	cmd.PreRunE = func(*cobra.Command, []string) error {
-		f.Shard = "0/" + strconv.Itoa(spec.Shards)
+	cmd := playbookCommand(&f, "job", short, func(cmd *cobra.Command, p *project.Project) error { return f.printJob(cmd, p, spec) })
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		if spec.Shards < 1 || spec.Image == "" {
 			return errors.New("give --shards N and --image IMAGE")
-		} else if !slices.Contains([]string{"", "text", "json"}, f.output) {
-			return fmt.Errorf("unknown --output %q. Choose text or json", f.output)
 		}
-		return nil
+		for _, name := range []string{"kubeconfig", "roles-path", "shard"} {
+			if cmd.Flags().Changed(name) {
+				return fmt.Errorf("--%s cannot be passed on to a Job's pods", name)
+			}
+		}
+		f.Shard = "0/" + strconv.Itoa(spec.Shards)
+		return f.checkOutput()
 	}
 	set := cmd.Flags()
 	set.IntVar(&spec.Shards, "shards", 0, "how many pods share the hosts")
@@ -56,17 +46,40 @@ func jobCommand() *cobra.Command {
 	return cmd
 }
 
+func (f *flags) printJob(cmd *cobra.Command, p *project.Project, spec job.Job) error {
+	args, err := f.jobArgs(p)
+	if err != nil {
+		return err
+	}
+	spec.Args = args
+	spec.Inventories = f.Inventories
+	spec.Playbook = f.Playbook
+	spec.FilesRead = p.FilesRead()
+	spec.Config = p.ConfigFile()
+	text, leftOut, err := spec.Manifest()
+	if err != nil {
+		return err
+	}
+	for _, name := range leftOut {
+		fmt.Fprintln(os.Stderr, report.Safe("Warning: the run reads "+name+", which the pods will not have. Move it beside the playbook."))
+	}
+	_, err = cmd.OutOrStdout().Write(text)
+	return err
+}
+
 // jobArgs returns the flags that each shard gets too.
 func (f *flags) jobArgs(r *project.Project) (args []string, err error) {
 	passed := map[string][]string{
 		"--extra-vars": f.ExtraVars, "--tags": f.Tags, "--skip-tags": f.SkipTags,
 		"--limit": {f.Limit}, "--connection": {f.Connection}, "--user": {f.User}, "--output": {f.output},
+		"--context": {f.Context}, "--start-at-task": {f.StartAtTask},
 	}
 	for _, flag := range slices.Sorted(maps.Keys(passed)) {
 		for _, text := range passed[flag] {
 			if r.Hide(text) != text || strings.HasPrefix(text, "@") {
 				return nil, fmt.Errorf("%s holds a secret or names a file, and a Job's arguments can carry neither. Put it in the inventory", flag)
-			} else if text != "" {
+			}
+			if text != "" {
 				args = append(args, flag+"="+text)
 			}
 		}

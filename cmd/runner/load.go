@@ -10,51 +10,60 @@ import (
 	"strings"
 
 	"github.com/runner/runner/cmd/runner/internal/report"
-	"github.com/runner/runner/engine"
 	"github.com/runner/runner/internal/playbook/yamlplaybook"
-	"github.com/runner/runner/internal/run/inspect"
 	"github.com/runner/runner/internal/run/project"
 	"github.com/runner/runner/internal/value"
 )
 
-func (f *flags) askPasswords() (err error) {
-	if len(f.VaultPasswordFiles) == 0 {
-		f.VaultPasswordFiles = strings.Fields(os.Getenv("ANSIBLE_VAULT_PASSWORD_FILE"))
+// askPasswords asks only once, though a plan loads the project several times.
+func (f *flags) askPasswords() error {
+	if file := os.Getenv("ANSIBLE_VAULT_PASSWORD_FILE"); file != "" && len(f.VaultPasswordFiles) == 0 {
+		f.VaultPasswordFiles = []string{file}
 	}
-	if f.askPass {
-		f.Password, err = ask("SSH password: ", true)
+	for _, password := range []struct {
+		wanted   *bool
+		question string
+		answer   *string
+	}{
+		{&f.askPass, "SSH password: ", &f.Password},
+		{&f.askBecomePass, "sudo password: ", &f.BecomePassword},
+		{&f.askVaultPass, "Vault password: ", &f.VaultPassword},
+	} {
+		if !*password.wanted {
+			continue
+		}
+		answer, err := ask(password.question, true)
+		if err != nil {
+			return err
+		}
+		*password.answer = answer
+		*password.wanted = false
 	}
-	if f.askBecomePass && err == nil {
-		f.BecomePassword, err = ask("sudo password: ", true)
-	}
-	if f.askVaultPass && err == nil {
-		f.VaultPassword, err = ask("Vault password: ", true)
-	}
-	// --plan loads more than once.
-	f.askPass, f.askBecomePass, f.askVaultPass = false, false, false
-	return err
+	return nil
 }
 
 func (f *flags) load(ctx context.Context, playbook string) (*project.Project, error) {
 	if len(f.Inventories) == 0 && !yamlplaybook.IsPlaybook(playbook) && !f.syntaxCheck {
-		return nil, errors.New("no inventory was given. Add -i with a file or a folder, or -i localhost, -c local for this machine. To start a project: runner init DIR")
+		return nil, errors.New("no inventory was given. Add -i with a file or a folder, or -i localhost, -c local for this machine. " +
+			"To start a project: runner init DIR")
 	}
-	var err error
-	if f.Timeout, err = value.String(cmp.Or(f.timeout, "0")).ToDuration(); err != nil {
+	timeout, err := value.String(cmp.Or(f.timeout, "0")).ToDuration()
+	if err != nil {
 		return nil, fmt.Errorf("invalid --timeout: %w", err)
-	} else if err := f.askPasswords(); err != nil {
+	}
+	if err := f.askPasswords(); err != nil {
 		return nil, err
 	}
 	f.Playbook = playbook
-	f.RolesPath = filepath.SplitList(strings.Join(f.RolesPath, ":"))
+	options := f.projectOptions()
+	options.Timeout = timeout
 	if isTerminal(os.Stdin) {
-		f.Ask = ask
+		options.Ask = f.answers.replaying(ask)
 	}
-	r, err := engine.Load(ctx, f.Options)
+	p, err := project.Load(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	p := r.Inspect(inspect.Key{})
 	if f.strict {
 		p.Strict()
 	} else if f.listUnread {
@@ -62,6 +71,17 @@ func (f *flags) load(ctx context.Context, playbook string) (*project.Project, er
 	}
 	return p, nil
 }
+
+// projectOptions has fresh modules, since those keep state for the length of a run.
+func (f *flags) projectOptions() project.Options {
+	options := f.Options
+	options.Modules = builtinModules()
+	options.RolesPath = splitPaths(f.RolesPath)
+	return options
+}
+
+// splitPaths opens the lists of folders that have colons between them.
+func splitPaths(lists []string) []string { return filepath.SplitList(strings.Join(lists, ":")) }
 
 // inspect is load for the commands that connect to nothing.
 func (f *flags) inspect(ctx context.Context, playbook string) (*project.Project, error) {

@@ -1,4 +1,4 @@
-// Command runner brings hosts and Kubernetes clusters to the state that an HCL playbook describes.
+// Command runner brings hosts and Kubernetes clusters to the state that a playbook describes.
 package main
 
 import (
@@ -16,11 +16,11 @@ import (
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
+	_ "golang.org/x/crypto/x509roots/fallback" // the container image has no certificate authorities of its own
 	"k8s.io/klog/v2"
 
 	_ "github.com/runner/runner/cmd/runner/internal/gc"
 	"github.com/runner/runner/cmd/runner/internal/report"
-	"github.com/runner/runner/engine"
 	"github.com/runner/runner/internal/run/project"
 )
 
@@ -61,7 +61,7 @@ func finish(ctx context.Context, err error) int {
 		return int(code)
 	case ctx.Err() != nil:
 		return exitInterrupted
-	case errors.As(err, new(*engine.Refusal)), errors.As(err, new(*project.Refusal)):
+	case errors.As(err, new(*project.Refusal)):
 		fmt.Fprint(os.Stderr, report.Safe(err.Error()))
 	default:
 		fmt.Fprintln(os.Stderr, "Error:", report.Safe(err.Error()))
@@ -70,9 +70,12 @@ func finish(ctx context.Context, err error) int {
 }
 
 func versionCommand() *cobra.Command {
-	return &cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(cmd *cobra.Command, _ []string) {
-		fmt.Fprintf(cmd.OutOrStdout(), "runner %s %s/%s\n", currentVersion(), runtime.GOOS, runtime.GOARCH)
-	}}
+	return &cobra.Command{
+		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+		Run: func(cmd *cobra.Command, _ []string) {
+			fmt.Fprintf(cmd.OutOrStdout(), "runner %s %s/%s\n", currentVersion(), runtime.GOOS, runtime.GOARCH)
+		},
+	}
 }
 
 func currentVersion() string {

@@ -10,20 +10,22 @@ import (
 )
 
 func playbookCommand(f *flags, name, short string, run func(*cobra.Command, *project.Project) error) *cobra.Command {
-	cmd := &cobra.Command{Use: name + " -i INVENTORY PLAYBOOK", Short: short, Args: onePlaybook, RunE: func(cmd *cobra.Command, args []string) error {
+	cmd := &cobra.Command{Use: name + " -i INVENTORY PLAYBOOK", Short: short, Args: onePlaybook}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		r, err := f.validate(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
 		return run(cmd, r)
-	}}
+	}
 	f.addPlaybook(cmd)
 	return cmd
 }
 
 func validateCommand() *cobra.Command {
 	f := flags{listUnread: true}
-	return playbookCommand(&f, "validate", "Make every check that needs no connection", func(cmd *cobra.Command, _ *project.Project) error {
+	const short = "Make every check that needs no connection"
+	return playbookCommand(&f, "validate", short, func(cmd *cobra.Command, _ *project.Project) error {
 		_, err := fmt.Fprintln(cmd.OutOrStdout(), f.Playbook, "is valid for this inventory.")
 		return err
 	})
@@ -44,7 +46,8 @@ func (f *flags) checkSyntax(cmd *cobra.Command, playbook string) error {
 
 func renderCommand() *cobra.Command {
 	var showSecrets bool
-	cmd := playbookCommand(&flags{}, "render", "Print the manifests, with no connection", func(cmd *cobra.Command, r *project.Project) error {
+	const short = "Print the manifests, with no connection"
+	cmd := playbookCommand(&flags{}, "render", short, func(cmd *cobra.Command, r *project.Project) error {
 		text, hidden := r.Preview().Render(showSecrets)
 		if hidden {
 			fmt.Fprintln(os.Stderr,

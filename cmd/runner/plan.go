@@ -42,7 +42,8 @@ func (f *flags) savePlan(ctx context.Context, playbook string, emit func(event.E
 	plan, recap, err := savedplan.Make(ctx, p, emit)
 	if err != nil {
 		return nil, err
-	} else if recap.Interrupted || recap.Failed+recap.Unreachable > 0 {
+	}
+	if recap.Interrupted || recap.Failed+recap.Unreachable > 0 {
 		fmt.Fprintf(os.Stderr, "The check did not end well, so %s was not written.\n", f.planOut)
 		return recap, nil
 	}

@@ -24,7 +24,8 @@ func initCommand() *cobra.Command {
 
 func fmtCommand() *cobra.Command {
 	var check bool
-	cmd := &cobra.Command{Use: "fmt [PATH...]", Short: "Put HCL files in the canonical layout", RunE: func(cmd *cobra.Command, args []string) error {
+	cmd := &cobra.Command{Use: "fmt [PATH...]", Short: "Put HCL files in the canonical layout"}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			args = []string{"."}
 		}
@@ -36,7 +37,7 @@ func fmtCommand() *cobra.Command {
 			return exitCode(exitRefused)
 		}
 		return err
-	}}
+	}
 	cmd.Flags().BoolVar(&check, "check", false, "only list the files that differ, and exit with 1 if there are any")
 	return cmd
 }

@@ -4,36 +4,28 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/runner/runner/cmd/runner/internal/report"
 	"github.com/runner/runner/internal/run/event"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/internal/value/ctyvalue"
 )
 
 func rootCommand() *cobra.Command {
 	var f flags
-	var listHosts, listTasks bool
 	root := &cobra.Command{
 		Use:     "runner -i INVENTORY PLAYBOOK",
 		Short:   "Bring hosts and Kubernetes clusters to the state that a playbook in HCL or in Ansible's YAML describes",
 		Example: "  runner -i inventory cluster.hcl\n  runner -i inventory --check --diff builtin:cluster.hcl",
 		Version: currentVersion(), SilenceUsage: true, SilenceErrors: true,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 && !strings.ContainsAny(args[0], "./:") && len(cmd.SuggestionsFor(args[0])) > 0 {
-				return fmt.Errorf("unknown command %q. Did you mean %q?", args[0], cmd.SuggestionsFor(args[0])[0])
-			}
-			return onePlaybook(cmd, args)
-		},
-		SuggestionsMinimumDistance: 2,
+		Args: playbookOrTypo, SuggestionsMinimumDistance: 2,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if f.syntaxCheck {
+			switch {
+			case f.syntaxCheck:
 				return f.checkSyntax(cmd, args[0])
-			} else if listHosts || listTasks {
-				return f.list(cmd, args[0], listHosts, listTasks)
+			case f.listHosts || f.listTasks:
+				return f.list(cmd, args[0])
 			}
 			return f.run(cmd.Context(), args[0], textReport(f.Verbosity > 0))
 		},
@@ -45,11 +37,12 @@ func rootCommand() *cobra.Command {
 	root.Flags().StringVar(&f.plan, "plan", "", "make only the changes that this `file` from --plan-out lists")
 	root.Flags().BoolVar(&f.ForceHandlers, "force-handlers", false, "run the notified handlers on hosts that have failed, too")
 	root.Flags().BoolVar(&f.syntaxCheck, "syntax-check", false, "only read the playbook, which needs no inventory")
-	root.Flags().BoolVar(&listHosts, "list-hosts", false, "list each play's hosts, and run nothing")
-	root.Flags().BoolVar(&listTasks, "list-tasks", false, "list the tasks, and run nothing")
+	root.Flags().BoolVar(&f.listHosts, "list-hosts", false, "list each play's hosts, and run nothing")
+	root.Flags().BoolVar(&f.listTasks, "list-tasks", false, "list the tasks, and run nothing")
 	root.AddCommand(validateCommand(), renderCommand(), imagesCommand(), inventoryCommand(), explainCommand(), execCommand(),
 		jobCommand(), mergeCommand(), statusCommand(), kubeconfigCommand(),
 		docCommand(), lspCommand(), initCommand(), fmtCommand(), vaultCommand(), versionCommand())
+	refuseUnknownCommands(root)
 	return root
 }
 
@@ -59,20 +52,18 @@ func (f *flags) run(ctx context.Context, playbook string, text *report.Text) err
 
 // present shows the events of a run, writes its reports, and returns its exit code.
 func (f *flags) present(text *report.Text, run func(emit func(event.Event)) (*event.Recap, error)) error {
-	show, ok := map[string]func(event.Event){"text": text.Event, "json": report.JSON{Out: os.Stdout}.Event}[f.output]
-	if !ok {
-		return fmt.Errorf("unknown --output %q. Choose text or json", f.output)
+	if err := f.checkOutput(); err != nil {
+		return err
+	}
+	show := text.Event
+	if f.output == "json" {
+		show = report.JSON{Out: os.Stdout}.Event
 	}
 	showDiffs := f.Diff
 	f.Diff = f.Diff || f.plan != "" || f.planOut != ""
-	var files []*report.File
-	for _, name := range f.reports {
-		file, err := report.NewFile(name)
-		files = append(files, file)
-		if err != nil {
-			return err
-		}
-		f.Diff = f.Diff || file.NeedsDiffs()
+	files, err := f.reportFiles()
+	if err != nil {
+		return err
 	}
 	recap, err := run(func(e event.Event) {
 		for _, file := range files {
@@ -93,6 +84,24 @@ func (f *flags) present(text *report.Text, run func(emit func(event.Event)) (*ev
 			recap.Failed++
 		}
 	}
+	return f.exitCodeOf(recap)
+}
+
+// reportFiles turns diffs on if a report needs them.
+func (f *flags) reportFiles() ([]*report.File, error) {
+	var files []*report.File
+	for _, name := range f.reports {
+		file, err := report.NewFile(name)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file)
+		f.Diff = f.Diff || file.NeedsDiffs()
+	}
+	return files, nil
+}
+
+func (f *flags) exitCodeOf(recap *event.Recap) error {
 	switch {
 	case recap.Interrupted:
 		return exitCode(exitInterrupted)
@@ -106,15 +115,15 @@ func (f *flags) present(text *report.Text, run func(emit func(event.Event)) (*ev
 	return nil
 }
 
-func (f *flags) list(cmd *cobra.Command, playbook string, hosts, tasks bool) error {
+func (f *flags) list(cmd *cobra.Command, playbook string) error {
 	r, err := f.validate(cmd.Context(), playbook)
 	if err != nil {
 		return err
 	}
-	if hosts {
+	if f.listHosts {
 		report.Hosts(cmd.OutOrStdout(), r.Preview().Plays)
 	}
-	if tasks {
+	if f.listTasks {
 		report.Tasks(cmd.OutOrStdout(), r.Tasks())
 	}
 	return nil
@@ -126,9 +135,9 @@ func execCommand() *cobra.Command {
 		Use:   "exec -i INVENTORY PATTERN -- COMMAND",
 		Short: "Run one command on many hosts",
 		Long:  "Run one command on many hosts. A single word is a shell script; several are a program and its arguments.",
-		Args:  cobra.MinimumNArgs(2), ValidArgsFunction: f.completeHosts,
+		Args:  patternAndCommand, ValidArgsFunction: f.completeHosts,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			f.Variables = ctyvalue.ToMap(map[string]value.Value{"exec_hosts": value.String(args[0]), "exec_words": value.Strings(args[1:])})
+			f.Variables = map[string]value.Value{"exec_hosts": value.String(args[0]), "exec_words": value.Strings(args[1:])}
 			text := textReport(f.Verbosity > 0)
 			text.OutputOnly = true
 			return f.run(cmd.Context(), "builtin:exec.hcl", text)
