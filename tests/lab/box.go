@@ -32,6 +32,7 @@ ip netns add "$name"
 ip link add "$name" type veth peer name eth0 netns "$name"
 ip link set "$name" master lab up
 ip -n "$name" address add "$address/24" dev eth0
+ip -n "$name" link set lo up
 ip -n "$name" link set eth0 up
 ip -n "$name" route add default via 192.0.2.254
 

@@ -4,26 +4,9 @@
 package system
 
 import (
-	"log"
-	"os"
-	"os/exec"
-	"syscall"
 	"testing"
 
-	"github.com/runner/runner/tests/lab"
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
-func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "runner-bin-")
-	if err != nil {
-		log.Fatal(err)
-	}
-	_ = os.Setenv("PATH", dir+":"+lab.Path())
-	if out, err := exec.Command("go", "build", "-trimpath", "-o", dir, "../../cmd/runner").CombinedOutput(); err != nil {
-		log.Fatalf("%v: %s", err, out)
-	}
-	syscall.Umask(0o022)
-	code := m.Run()
-	_ = os.RemoveAll(dir)
-	os.Exit(code)
-}
+func TestMain(m *testing.M) { labtest.Main(m) }

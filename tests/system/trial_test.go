@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -16,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/runner/runner/tests/lab"
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 // task is how one task ended. Its status is ok, changed, skipped or failed.
@@ -43,12 +43,10 @@ const playFlags = " -i localhost, -c local -e ansible_python_interpreter=/usr/bi
 func (tr trial) boot(t *testing.T) *lab.Box {
 	testdata, err := filepath.Abs("testdata")
 	require.NoError(t, err)
-	runner, err := exec.LookPath("runner")
-	require.NoError(t, err)
 	network, err := lab.StartNetwork()
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, network.Stop()) })
-	binds := append([]string{testdata + ":/mnt/play", runner + ":/mnt/runner", ansibleHome(t)}, tr.binds...)
+	binds := append([]string{testdata + ":/mnt/play", labtest.Runner() + ":/mnt/runner", ansibleHome(t)}, tr.binds...)
 	booted, err := network.Boot(1, binds...)
 	require.NoError(t, err)
 	run(t, booted[0], tr.prepare)
