@@ -22,6 +22,8 @@ type Env struct {
 	Secrets *secret.Set
 	// OnWarning, if set, hears of what evaluating finds doubtful, from any goroutine.
 	OnWarning func(*source.Problem)
+	// AfterEffect, if set, is called from any goroutine after each lookup that may have changed something.
+	AfterEffect func()
 
 	vault      *vault.Keyring
 	pongo      *pongo.Renderer

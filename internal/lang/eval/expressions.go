@@ -90,6 +90,10 @@ func (s *Scope) Items(e value.Expression) ([]value.Value, error) {
 		return nil, source.At(e.Where(), fmt.Errorf("a loop needs a list or a map, not %s", over.Describe()))
 	}
 	items := over.Items()
+	if items == nil {
+		// The engine takes nil for a loop that failed, and would evaluate it again.
+		items = []value.Value{}
+	}
 	for key, inner := range over.Sorted() {
 		items = append(items, value.Object(map[string]value.Value{"key": value.String(key), "value": inner}))
 	}

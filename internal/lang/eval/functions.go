@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
@@ -30,6 +31,9 @@ func scopeFunctionNames() []string {
 func (s *Scope) Function(name string) (value.Func, bool) {
 	fn, ok := s.function(name)
 	return func(args []value.Value, named map[string]value.Value) (value.Value, error) {
+		if s.trail.ctx.Err() != nil {
+			return value.Null(), context.Cause(s.trail.ctx)
+		}
 		v, err := fn(args, named)
 		inputs := slices.AppendSeq(slices.Clip(args), maps.Values(named))
 		if err == nil {

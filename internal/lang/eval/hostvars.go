@@ -19,23 +19,30 @@ func (h hostvars) Keys() []string {
 }
 
 func (h hostvars) Get(host string) (value.Value, error) {
-	h.noteOtherHost()
-	other, ok := h.trail.others[host]
-	if !ok {
-		from := h.source.Other(host)
-		if from == nil {
-			return value.Null(), &value.Undefined{
-				Message: fmt.Sprintf("unknown host %q in hostvars", host), Hint: func() string { return source.Suggest(host, h.Keys()) },
-			}
-		}
-		if h.trail.others == nil {
-			h.trail.others = map[string]*Scope{}
-		}
-		other = h.env.Scope(from)
-		other.trail = h.trail
-		h.trail.others[host] = other
+	other, err := h.scopeOf(host)
+	if err != nil {
+		return value.Null(), err
 	}
 	return value.LazyMap(oneHost{other}), nil
+}
+
+func (h hostvars) scopeOf(host string) (*Scope, error) {
+	h.noteOtherHost()
+	if other, ok := h.trail.others[host]; ok {
+		return other, nil
+	}
+	from := h.source.Other(host)
+	if from == nil {
+		return nil, &value.Undefined{
+			Message: fmt.Sprintf("unknown host %q in hostvars", host), Hint: func() string { return source.Suggest(host, h.Keys()) },
+		}
+	}
+	if h.trail.others == nil {
+		h.trail.others = map[string]*Scope{}
+	}
+	other := &Scope{env: h.env, source: from, shared: map[cacheKey]outcome{}, trail: h.trail}
+	h.trail.others[host] = other
+	return other, nil
 }
 
 type oneHost struct{ *Scope }
@@ -52,3 +59,21 @@ func (h oneHost) Keys() []string {
 }
 
 func (h oneHost) Get(name string) (value.Value, error) { return h.Variable(name) }
+
+// jinjaHostvars is hostvars as Ansible has it: each look at a volatile variable draws it anew.
+type jinjaHostvars struct{ hostvars }
+
+func (h jinjaHostvars) Get(host string) (value.Value, error) {
+	other, err := h.scopeOf(host)
+	if err != nil {
+		return value.Null(), err
+	}
+	return value.LazyMap(jinjaHost{oneHost{other}}), nil
+}
+
+type jinjaHost struct{ oneHost }
+
+func (h jinjaHost) Get(name string) (value.Value, error) {
+	v, _, err := h.Read(name)
+	return v, err
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/runner/runner/internal/lang/jinja"
 	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
@@ -56,19 +57,19 @@ func (s *Scope) Warnf(where source.Position, summary, detail string, args ...any
 // Bare evaluates Jinja that has no {{ }} around it, as when and debug's var do.
 // If it is one {{ }} as a whole and that gives a text, the text is the expression.
 func (s *Scope) Bare(node *value.Node) (value.Value, error) {
-	text, jinja := strings.TrimSpace(node.Value.AsString()), s.env.jinja
+	text := strings.TrimSpace(node.Value.AsString())
 	switch {
 	case node.Form == value.ExpressionForm:
 		v, err := s.Node(node)
 		return s.indirect(v, node.Where, err)
 	case !node.Value.IsString() || node.Form == value.EncryptedForm:
 		return s.Node(node)
-	case node.Form != value.TemplateForm || !IsAllTemplate(text) && jinja.IsExpression(text):
-		return jinja.Expression(text, node.Where, s)
+	case node.Form != value.TemplateForm || !IsAllTemplate(text) && s.env.jinja.IsExpression(text):
+		return s.env.jinja.Expression(text, node.Where, s)
 	case !IsAllTemplate(text):
 		s.Warnf(node.Where, "An expression has {{ }} inside it", "Ansible 2.19 and later refuse that. Write the variable without the braces.")
 	}
-	v, err := jinja.Value(text, node.Where, s)
+	v, err := s.env.jinja.Value(text, node.Where, s)
 	return s.indirect(v, node.Where, err)
 }
 
@@ -93,11 +94,11 @@ func (s *Scope) indirect(v value.Value, where source.Position, err error) (value
 // inert is a scope whose lookups, and functions that read files, are errors.
 type inert struct{ *Scope }
 
-func (i inert) Variable(name string) (value.Value, error) {
+func (i inert) Read(name string) (v value.Value, volatile bool, err error) {
 	if name == "lookup" || name == "query" || name == "q" {
-		return value.Null(), errors.New("an expression that is made during the run cannot use a lookup. Write it without {{ }}")
+		return value.Null(), false, errors.New("an expression that is made during the run cannot use a lookup. Write it without {{ }}")
 	}
-	return i.Scope.Variable(name)
+	return i.Scope.Read(name)
 }
 
 func (i inert) Function(name string) (value.Func, bool) {
@@ -146,20 +147,31 @@ func (s *Scope) Lookup(name, kind string, terms *value.Node) (value.Value, error
 	if terms.Form == value.TemplateForm {
 		terms = value.TextNode(strings.TrimSpace(terms.Value.AsString()), terms.Where)
 	}
-	v, err := s.Node(terms)
-	isFirstFound := strings.HasSuffix(name, "first_found")
-	if isFirstFound && value.IsUndefined(err) {
-		v, err = s.definedParts(terms)
+	var scope jinja.Scope = s
+	evaluate := s.Node
+	if jinja.ShortName(name) == "first_found" {
+		scope, evaluate = searching{s, kind}, s.firstFoundTerms
 	}
+	v, err := evaluate(terms)
 	if err != nil || !v.IsKnown() {
 		return v, err
-	} else if !v.IsList() {
+	}
+	if !v.IsList() {
 		v = value.List(v)
 	}
-	if isFirstFound {
-		return s.env.jinja.With(name, v.Items(), terms.Where, searching{s, kind})
+	return s.env.jinja.With(name, v.Items(), terms.Where, scope)
+}
+
+// firstFoundTerms evaluates each term once, and leaves out those that are undefined.
+func (s *Scope) firstFoundTerms(terms *value.Node) (value.Value, error) {
+	if len(terms.Items) > 0 {
+		return s.definedParts(terms)
 	}
-	return s.env.jinja.With(name, v.Items(), terms.Where, s)
+	v, err := s.Node(terms)
+	if value.IsUndefined(err) {
+		return s.definedParts(terms)
+	}
+	return v, err
 }
 
 func (s *Scope) definedParts(node *value.Node) (value.Value, error) {

@@ -72,18 +72,27 @@ func (s *Scope) Reuse(work any, given value.Value, compute func() (result value.
 			return earlier.result
 		}
 	}
-	outer, now, weight, volatiles := s.recording, &recording{key: key, given: given}, s.trail.weight, s.trail.volatiles
-	s.recording, s.trail.underWay = now, append(s.trail.underWay, now)
+	return s.record(stage, &recording{key: key, given: given}, variants, compute)
+}
+
+// record does the work, and adds it to its variants if it is worth keeping.
+func (s *Scope) record(stage *Stage, now *recording, variants []*recording, compute func() (value.Value, bool)) value.Value {
+	outer, weight, volatiles := s.recording, s.trail.weight, s.trail.volatiles
+	s.recording = now
+	s.trail.underWay = append(s.trail.underWay, now)
 	defer func() {
-		if s.recording, s.trail.underWay = outer, s.trail.underWay[:len(s.trail.underWay)-1]; now.done != nil {
+		s.recording = outer
+		s.trail.underWay = s.trail.underWay[:len(s.trail.underWay)-1]
+		if now.done != nil {
 			close(now.done)
 		}
 	}()
 	result, keep := compute()
 	outer.include(now)
 	now.result, now.weight = result, s.trail.weight-weight
-	if keep && !now.spoilt && now.weight >= minWeight && s.trail.volatiles == volatiles && len(variants) < maxVariants {
-		stage.results.Store(key, append(slices.Clip(variants), now))
+	servesOthers := keep && !now.spoilt && s.trail.volatiles == volatiles && s.trail.ctx.Err() == nil
+	if servesOthers && now.weight >= minWeight && len(variants) < maxVariants {
+		stage.results.Store(now.key, append(slices.Clip(variants), now))
 	}
 	return result
 }
@@ -93,6 +102,7 @@ func (s *Scope) awaitFirst(stage *Stage, key workKey) {
 	if first, ok := stage.first.Load(key); ok && !slices.Contains(s.trail.underWay, first.(*recording)) {
 		select {
 		case <-first.(*recording).done:
+		case <-s.trail.ctx.Done():
 		case <-time.After(maxPatience):
 		}
 	}
@@ -120,15 +130,26 @@ func (s *Scope) reuseValue(work any, compute func() (value.Value, error)) (v val
 	return v, err
 }
 
+// answersOtherwise asks another host's question here. The work may never ask it, so that must have no effect.
 func (s *Scope) answersOtherwise(q question) bool {
-	var v value.Value
-	var err error
-	if q.definition != nil {
-		v, err = s.Resolve(q.name, q.definition)
-	} else {
-		v, err = s.Variable(q.name)
+	withholding, draws := s.trail.withholding, s.trail.draws
+	s.trail.withholding = true
+	v, err := s.answer(q)
+	s.trail.withholding = withholding
+	if s.trail.draws != draws {
+		return true
 	}
-	return value.IsUnset(err, q.name) != q.unset || !q.unset && (err != nil || !value.Same(v, q.answer))
+	if q.unset {
+		return !value.IsUnset(err, q.name)
+	}
+	return err != nil || !value.Same(v, q.answer)
+}
+
+func (s *Scope) answer(q question) (value.Value, error) {
+	if q.definition != nil {
+		return s.Resolve(q.name, q.definition)
+	}
+	return s.Variable(q.name)
 }
 
 // ask notes a question and its answer. What the answer itself is worked out from is no question of the work's.

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,7 +18,8 @@ const (
 	maxEvaluations = 1_000_000
 )
 
-// Scope evaluates each variable at most once. It lives for one step, on one goroutine.
+// Scope evaluates each variable once, except that each Jinja text draws a volatile one anew, as in Ansible.
+// It lives for one step, on one goroutine.
 //
 // The scopes that With makes, such as one for each item of a loop, share the values that do not depend on
 // the names which vary between them. So a loop costs no more than its items do, whatever they read.
@@ -43,10 +45,21 @@ type cacheKey struct {
 type outcome struct {
 	value value.Value
 	err   error
+	// drawn says that the value is volatile.
+	drawn bool
 }
+
+// drawing says what becomes of a volatile value that was evaluated before.
+type drawing uint8
+
+const (
+	keepDrawn drawing = iota
+	drawAnew
+)
 
 // trail is the evaluation that is under way. The scopes that hostvars opens share it, so that a cycle through them is seen.
 type trail struct {
+	ctx         context.Context
 	chain       []string
 	evaluations int
 	others      map[string]*Scope
@@ -56,18 +69,26 @@ type trail struct {
 	lastCondition *value.Node
 	// volatiles counts the looks at files and the like, and weight what has been read. Both only grow.
 	volatiles, weight int
-	underWay          []*recording
+	// draws counts the volatile values: those of lookups, chance and the clock.
+	draws int
+	// withholding keeps lookups from having an effect, and withheld counts those that it has stopped.
+	withholding bool
+	withheld    int
+	underWay    []*recording
 }
 
 // Scope starts an evaluation. varying lists the names that will differ between the scopes that With makes from it.
 func (e *Env) Scope(from Source, varying ...string) *Scope {
-	return &Scope{env: e, source: from, varying: varying, shared: map[cacheKey]outcome{}, trail: &trail{}}
+	return &Scope{env: e, source: from, varying: varying, shared: map[cacheKey]outcome{}, trail: &trail{ctx: context.Background()}}
 }
+
+// next starts another evaluation under the same conditions.
+func (t *trail) next() *trail { return &trail{ctx: t.ctx, withholding: t.withholding} }
 
 // Again returns the scope as it is for another try, in which files are read anew.
 func (s *Scope) Again() *Scope {
 	s.recording.spoil()
-	return &Scope{env: s.env, source: s.source, bound: s.bound, varying: s.varying, shared: s.shared, trail: &trail{}}
+	return &Scope{env: s.env, source: s.source, bound: s.bound, varying: s.varying, shared: s.shared, trail: s.trail.next()}
 }
 
 // With returns the scope with one more variable on top of all others.
@@ -90,7 +111,8 @@ func (s *Scope) bind(values map[string]value.Value) {
 	for name, v := range values {
 		bound[name] = v
 		if !slices.Contains(s.varying, name) {
-			s.varying, s.shared = append(slices.Clip(s.varying), name), map[cacheKey]outcome{}
+			s.varying = append(slices.Clip(s.varying), name)
+			s.shared = map[cacheKey]outcome{}
 		}
 	}
 	s.bound = bound
@@ -99,16 +121,19 @@ func (s *Scope) bind(values map[string]value.Value) {
 // From returns a scope with the same variables on top, but another source below them.
 func (s *Scope) From(other Source) *Scope {
 	s.recording.spoil()
-	inner := s.env.Scope(other, s.varying...)
-	inner.bound = s.bound
-	return inner
+	return &Scope{env: s.env, source: other, bound: s.bound, varying: s.varying, shared: map[cacheKey]outcome{}, trail: s.trail.next()}
 }
 
 // Volatile says that the value being worked out may differ each time, as one that is random or read from a file does.
 func (s *Scope) Volatile() {
-	s.trail.varies = true
-	s.trail.volatiles++
+	s.trail.noteDraw()
 	s.source.Volatile()
+}
+
+func (t *trail) noteDraw() {
+	t.varies = true
+	t.volatiles++
+	t.draws++
 }
 
 // CannotRun passes on the use of a plug-in that we do not have.
@@ -119,16 +144,27 @@ func (s *Scope) CannotRun(problems source.Problems) {
 
 // Variable returns a variable's value. The error wraps *value.Undefined when there is none.
 func (s *Scope) Variable(name string) (value.Value, error) {
-	return s.ask(name, nil, func() (value.Value, error) { return s.variable(name) })
+	return s.ask(name, nil, func() (value.Value, error) { return s.variable(name, keepDrawn) })
 }
 
-func (s *Scope) variable(name string) (value.Value, error) {
+// Read is Variable for a Jinja text. A volatile value is evaluated anew, so the text must keep it if it needs it again.
+func (s *Scope) Read(name string) (v value.Value, volatile bool, err error) {
+	draws := s.trail.draws
+	v, err = s.ask(name, nil, func() (value.Value, error) { return s.variable(name, drawAnew) })
+	return v, s.trail.draws != draws, err
+}
+
+func (s *Scope) variable(name string, mode drawing) (value.Value, error) {
 	if slices.Contains(s.varying, name) {
 		s.trail.varies = true
 	}
 	if v, ok := s.bound[name]; ok {
 		return v, nil
-	} else if name == "hostvars" {
+	}
+	if name == "hostvars" && mode == drawAnew {
+		return value.LazyMap(jinjaHostvars{hostvars{s}}), nil
+	}
+	if name == "hostvars" {
 		return value.LazyMap(hostvars{s}), nil
 	}
 	node, err := s.source.Definition(name)
@@ -142,7 +178,10 @@ func (s *Scope) variable(name string) (value.Value, error) {
 	if node == nil {
 		return value.Null(), s.undefined(name, declared)
 	}
-	return s.resolve(name, node, declared)
+	if mode == drawAnew && declared == nil {
+		return s.readLazily(name, node)
+	}
+	return s.resolve(name, node, declared, mode)
 }
 
 // Optional is Variable, with null for one that is not defined.
@@ -186,34 +225,60 @@ func (s *Scope) Names() []string {
 
 // Resolve evaluates a definition that is no variable, such as a local.
 func (s *Scope) Resolve(name string, definition *value.Node) (value.Value, error) {
-	return s.ask(name, definition, func() (value.Value, error) { return s.resolve(name, definition, nil) })
+	mode := keepDrawn
+	if definition.Form == value.TemplateForm {
+		mode = drawAnew
+	}
+	return s.ask(name, definition, func() (value.Value, error) { return s.resolve(name, definition, nil, mode) })
 }
 
-func (s *Scope) resolve(name string, node *value.Node, declared *Variable) (value.Value, error) {
+func (s *Scope) resolve(name string, node *value.Node, declared *Variable, mode drawing) (value.Value, error) {
 	if node.Form == value.LiteralForm && declared == nil && !node.Secret {
 		return node.Raw(), nil
 	}
 	key := cacheKey{name, node}
-	if known, ok := s.shared[key]; ok {
-		return known.value, known.err
-	} else if known, ok := s.own[key]; ok {
-		s.trail.varies = true
+	if known, ok := s.cached(key, mode); ok {
 		return known.value, known.err
 	}
-	outer := s.trail.varies
-	s.trail.varies = false
+	t := s.trail
+	outerVaries, draws, withheld := t.varies, t.draws, t.withheld
+	t.varies = false
 	v, err := s.evaluate(name, node, declared)
-	switch {
-	case errors.Is(err, value.ErrCycle):
-	case !s.trail.varies:
-		s.shared[key] = outcome{v, err}
-	case s.own == nil:
-		s.own = map[cacheKey]outcome{key: {v, err}}
-	default:
-		s.own[key] = outcome{v, err}
+	result := outcome{value: v, err: err, drawn: t.draws != draws}
+	isFinal := t.withheld == withheld && !errors.Is(err, value.ErrCycle) && t.ctx.Err() == nil
+	if isFinal && result.serves(mode) {
+		s.cache(key, result)
 	}
-	s.trail.varies = s.trail.varies || outer
+	t.varies = t.varies || outerVaries
 	return v, err
+}
+
+func (o outcome) serves(mode drawing) bool { return !o.drawn || mode == keepDrawn }
+
+func (s *Scope) cached(key cacheKey, mode drawing) (outcome, bool) {
+	if known, ok := s.shared[key]; ok {
+		return known, true
+	}
+	known, ok := s.own[key]
+	if !ok || !known.serves(mode) {
+		return outcome{}, false
+	}
+	s.trail.varies = true
+	if known.drawn {
+		s.trail.noteDraw()
+	}
+	return known, true
+}
+
+func (s *Scope) cache(key cacheKey, result outcome) {
+	switch {
+	case !s.trail.varies:
+		s.shared[key] = result
+	case s.own == nil:
+		s.own = map[cacheKey]outcome{key: result}
+	default:
+		s.own[key] = result
+	}
 }
 
 func (s *Scope) evaluate(name string, node *value.Node, declared *Variable) (value.Value, error) {
@@ -240,6 +305,9 @@ func (s *Scope) evaluate(name string, node *value.Node, declared *Variable) (val
 
 func (s *Scope) enter(name string, where source.Position) error {
 	t := s.trail
+	if t.ctx.Err() != nil {
+		return source.At(where, context.Cause(t.ctx))
+	}
 	t.evaluations++
 	if t.evaluations > maxEvaluations || len(t.chain) >= maxChain {
 		return &source.Problem{Summary: "Variables refer to each other too deeply", Where: where, Cause: value.ErrCycle,

@@ -17,9 +17,6 @@ func (s *Scope) Files() *source.Files {
 	return s.env.Files
 }
 
-// Offline says that a lookup must run no command and write no file, and is unknown instead.
-func (s *Scope) Offline() bool { return s.source.IsOffline() }
-
 // Definition returns how a variable is written. It is nil for one with a declared type, which holds only for the whole.
 func (s *Scope) Definition(name string) *value.Node {
 	s.recording.spoil()
@@ -88,8 +85,23 @@ func (s *Scope) jinjaFile(file string, settings map[string]string) ([]byte, erro
 type templateScope struct{ *Scope }
 
 func (t templateScope) Variable(name string) (value.Value, error) {
-	if _, shadowed := t.bound[name]; name == value.LocalsName && !shadowed && len(t.source.Locals()) > 0 {
+	if t.meansLocals(name) {
 		return value.Locals(t.source.Locals(), t.Scope), nil
 	}
 	return t.Scope.Variable(name)
+}
+
+func (t templateScope) Read(name string) (v value.Value, volatile bool, err error) {
+	if t.meansLocals(name) {
+		return value.Locals(t.source.Locals(), t.Scope), false, nil
+	}
+	return t.Scope.Read(name)
+}
+
+func (t templateScope) meansLocals(name string) bool {
+	if name != value.LocalsName {
+		return false
+	}
+	_, shadowed := t.bound[name]
+	return !shadowed && len(t.source.Locals()) > 0
 }

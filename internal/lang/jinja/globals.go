@@ -23,7 +23,7 @@ func (r *run) global(name string, f *frame) (value.Value, bool) {
 	case "omit":
 		return python.Omit(), true
 	case "vars":
-		return value.LazyMap(allVariables{r.scope}), true
+		return value.LazyMap(allVariables{r}), true
 	case "self":
 		return value.Wrap(&blocks{r, f.top().page}), true
 	case "lookup", "query", "q":

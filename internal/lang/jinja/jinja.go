@@ -3,6 +3,7 @@
 package jinja
 
 import (
+	"context"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -27,8 +28,13 @@ type Scope interface {
 	Dirs(kind string) []string
 	// Match returns the hosts of a pattern.
 	Match(pattern string) (value.Value, error)
-	// Offline says that this is a check, in which a lookup must run no command, ask no server and write no file.
-	Offline() bool
+	// Read returns a variable's value. One that is volatile is evaluated anew for each call.
+	Read(name string) (v value.Value, volatile bool, err error)
+	// Context ends when the rendering is to stop.
+	Context() context.Context
+	// MayAct says whether a lookup may run a command, ask a server or write a file. Acted hears that one has.
+	MayAct() bool
+	Acted()
 	// Volatile hears that the result may differ each time, as one that is random does.
 	Volatile()
 	// CannotRun hears of each use of a plug-in that we do not have.

@@ -1,12 +1,12 @@
 package jinja
 
 import (
-	"cmp"
 	"errors"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/runner/runner/internal/lang/jinja/lookups"
 	"github.com/runner/runner/internal/lang/jinja/syntax"
 	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/value"
@@ -14,45 +14,72 @@ import (
 
 // lookup is lookup(), or query() when it wants a list.
 func (r *run) lookup(at syntax.At, wantList bool, args []value.Value, named value.Value) value.Value {
-	if err := python.Check(slices.Concat(args, named.Values())...); err != nil || len(args) == 0 {
-		return r.deferred(at, value.Null(), cmp.Or(err, errors.New("a lookup needs a name")))
+	if err := python.Check(slices.Concat(args, named.Values())...); err != nil {
+		return r.deferred(at, value.Null(), err)
 	}
-	name := args[0].Text()[strings.LastIndexByte(args[0].Text(), '.')+1:]
-	find := r.lookups()[name]
-	if err := r.foreign("lookup", args[0].Text()); args[0].HasSecret() && (err != nil || find == nil) {
-		return r.deferred(at, value.Null(), errors.New("there is no lookup "+value.Mask))
-	} else if err != nil || find == nil {
-		return r.deferred(at, value.Null(), r.cannotRun(at, cmp.Or(err, r.unknownPlugin("lookup", name))))
+	if len(args) == 0 {
+		return r.deferred(at, value.Null(), errors.New("a lookup needs a name"))
+	}
+	find, err := r.findLookup(at, args[0])
+	if err != nil {
+		return r.deferred(at, value.Null(), err)
 	}
 	options := named.Edit()
 	options.Delete(value.String("wantlist"))
 	options.Delete(value.String("errors"))
 	asked, _ := python.Truth(named.Field("wantlist"))
 	wantList = wantList || asked
+	name := ShortName(args[0].Text())
 	if name != "vars" {
 		r.scope.Volatile()
 	}
 	terms := r.settled(value.List(args[1:]...)).Items()
 	found, inputs, err := find(controller{r.scope, r}).Trace(terms, r.settled(options.Value()))
-	switch mode := named.Field("errors").AsString(); {
+	switch {
+	case r.stopped(at):
+		return python.Fail(r.err)
+	case err == nil && wantList:
+		return r.deferred(at, r.scope.Derive(found, inputs...), nil)
 	case err == nil:
-	case mode != "ignore" && mode != "warn" || errors.Is(err, value.ErrUnknown) || errors.As(err, new(*python.Failure)) || r.overLimit:
+		return r.deferred(at, r.joined(r.scope.Derive(found, inputs...)), nil)
+	case !r.ignores(named.Field("errors").AsString(), err):
 		return r.deferred(at, found, callError("lookup "+name, err))
 	case wantList:
 		return value.List()
-	default:
-		return value.Null()
 	}
-	if found = r.scope.Derive(found, inputs...); wantList || found.Len() == 0 {
-		return r.deferred(at, found, nil)
-	} else if found.Len() == 1 {
-		return r.deferred(at, found.Items()[0], nil)
-	} else if !found.IsWhollyKnown() {
+	return value.Null()
+}
+
+func (r *run) findLookup(at syntax.At, name value.Value) (lookups.Lookup, error) {
+	err := r.CheckPlugin("lookup", name.Text(), nil)
+	switch {
+	case err == nil:
+		return r.lookups()[ShortName(name.Text())], nil
+	case name.HasSecret():
+		return nil, errors.New("there is no lookup " + value.Mask)
+	}
+	return nil, r.cannotRun(at, err)
+}
+
+// ignores reports whether a lookup's option errors covers err. It covers only the lookup's own failure.
+func (r *run) ignores(option string, err error) bool {
+	isOwn := !errors.Is(err, value.ErrUnknown) && !errors.As(err, new(*python.Failure)) && !r.overLimit
+	return isOwn && (option == "ignore" || option == "warn")
+}
+
+// joined is what lookup() makes of the list that was found: one item is itself, and texts are joined by commas.
+func (r *run) joined(found value.Value) value.Value {
+	switch {
+	case found.Len() == 0:
+		return found
+	case found.Len() == 1:
+		return found.Items()[0]
+	case !found.IsWhollyKnown():
 		return value.Unknown()
-	} else if slices.ContainsFunc(found.Items(), func(item value.Value) bool { return !python.IsText(item) }) {
-		return r.deferred(at, found, nil)
+	case slices.ContainsFunc(found.Items(), func(item value.Value) bool { return !python.IsText(item) }):
+		return found
 	}
-	return r.deferred(at, r.scope.Derive(value.String(strings.Join(found.Texts(), ",")), found), nil)
+	return r.scope.Derive(value.String(strings.Join(found.Texts(), ",")), found)
 }
 
 // renderTerms renders the {{ }} in strings that are written as the terms of a lookup.
@@ -91,9 +118,12 @@ type controller struct {
 	run *run
 }
 
-func (c controller) Acts() bool { return !c.run.guessing && !c.Offline() }
+func (c controller) Acts() bool { return !c.run.guessing && c.MayAct() }
 
-func (c controller) Get(name string) value.Value { return c.run.variable(name) }
+func (c controller) Get(name string) value.Value {
+	v, _ := c.run.read(name)
+	return v
+}
 
 func (c controller) Filter(name string) *python.Function { return c.run.library().Filters[name] }
 
@@ -107,9 +137,12 @@ func (c controller) Template(file string, options syntax.Options, variables valu
 	for name, v := range variables.Entries() {
 		top.set(name.Text(), v)
 	}
-	root, inCondition := r.root, r.inCondition
-	r.root, r.inCondition, r.chain = t, false, append(r.chain, path.Base(file))
+	// The file is a text of its own, which draws each volatile variable anew.
+	root, inCondition, drawn := r.root, r.inCondition, r.drawn
+	r.root, r.inCondition, r.drawn = t, false, nil
+	r.chain = append(r.chain, path.Base(file))
 	r.nested(0, t, func() { result = r.render(t, top.child()) })
-	r.root, r.inCondition, r.chain = root, inCondition, r.chain[:len(r.chain)-1]
+	r.chain = r.chain[:len(r.chain)-1]
+	r.root, r.inCondition, r.drawn = root, inCondition, drawn
 	return asData(r.caught(result))
 }

@@ -21,7 +21,7 @@ func (r *run) loop(s *syntax.For, over value.Value, depth int, f *frame, out *ou
 		return r.guessLoop(s, f, out)
 	}
 	state := &loopState{run: r, statement: s, outer: f, items: items, depth: depth}
-	for ; state.index < len(state.items) && r.err == nil; state.index++ {
+	for ; state.index < len(state.items) && r.err == nil && !r.stopped(s.At); state.index++ {
 		turn := f.child()
 		turn.names, turn.values = append(make([]string, 0, 3), "loop"), append(make([]value.Value, 0, 3), value.Wrap(state))
 		r.assign(s.Target, state.items[state.index], turn)

@@ -61,23 +61,61 @@ func (r *run) name(e *syntax.Name, f *frame) value.Value {
 
 // variable asks the scope once, so that a list which the template changes stays the same list.
 func (r *run) variable(name string) value.Value {
-	v, known := r.variables[name]
-	if known {
+	if v, known := r.variables[name]; known {
 		return v
 	}
-	v, err := r.scope.Variable(name)
-	if v.IsOmitted() {
-		v = python.Omit()
-	} else if err != nil {
-		v = python.UsableParts(r.scope, name, err)
+	if v, known := r.recall(drawnKey{name: name}); known {
+		return v
 	}
-	if v.IsList() || v.IsMap() || err != nil {
+	v, volatile := r.read(name)
+	switch {
+	case volatile:
+		r.keep(drawnKey{name: name}, v)
+	case v.IsList() || v.IsMap() || python.FailureOf(v) != nil:
 		if r.variables == nil {
 			r.variables = map[string]value.Value{}
 		}
 		r.variables[name] = v
 	}
 	return v
+}
+
+// read returns a variable's value, or the failure that stands for it.
+func (r *run) read(name string) (v value.Value, volatile bool) {
+	v, volatile, err := r.scope.Read(name)
+	switch {
+	case err != nil:
+		return python.UsableParts(r.scope, name, err), volatile
+	case v.IsOmitted():
+		return python.Omit(), volatile
+	case volatile && r.template.Mutates:
+		// Only a map that is not lazy can be changed.
+		return python.Shallow(v), true
+	}
+	return v, volatile
+}
+
+// drawnKey names a volatile variable. Ansible draws x and vars.x apart.
+type drawnKey struct {
+	name        string
+	throughVars bool
+}
+
+func (r *run) keep(key drawnKey, v value.Value) {
+	if r.drawn == nil {
+		r.drawn = map[drawnKey]value.Value{}
+	}
+	r.drawn[key] = v
+}
+
+// recall returns a volatile variable that this text has read before.
+func (r *run) recall(key drawnKey) (value.Value, bool) {
+	v, known := r.drawn[key]
+	if known {
+		// A loop that reads it cannot serve another host.
+		r.scope.Volatile()
+	}
+	return v, known
 }
 
 func undefined(format string, args ...any) value.Value {
@@ -127,7 +165,23 @@ func spell(e syntax.Expr) string {
 }
 
 // allVariables is Ansible's vars.
-type allVariables struct{ Scope }
+type allVariables struct{ run *run }
 
-func (a allVariables) Keys() []string                       { return a.Names() }
-func (a allVariables) Get(name string) (value.Value, error) { return a.Variable(name) }
+func (a allVariables) Keys() []string { return a.run.scope.Names() }
+func (a allVariables) Get(name string) (value.Value, error) {
+	key := drawnKey{name: name, throughVars: true}
+	if v, known := a.run.recall(key); known {
+		return v, nil
+	}
+	v, volatile, err := a.run.scope.Read(name)
+	if volatile && err == nil {
+		a.run.keep(key, v)
+	}
+	return v, err
+}
+
+func (a allVariables) Definition(name string) *value.Node { return a.run.scope.Definition(name) }
+
+func (a allVariables) Resolve(name string, definition *value.Node) (value.Value, error) {
+	return a.run.scope.Resolve(name, definition)
+}

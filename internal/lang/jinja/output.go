@@ -133,7 +133,7 @@ func asData(v value.Value) (value.Value, error) {
 	case v.IsPlain():
 		return v, nil
 	case v.Kind() == value.LazyKind:
-		return v.Force(), nil
+		return asData(v.Force())
 	case v.Kind() == value.OpaqueKind:
 		return v, cmp.Or(python.Check(v), fmt.Errorf("%s is not a value that can be printed or kept", v.Describe()))
 	}

@@ -105,3 +105,6 @@ func (r *Renderer) With(name string, terms []value.Value, where source.Position,
 	run.variables["query"] = python.Fail(&value.Undefined{Variable: "query"})
 	return run.evaluate(&template{Template: &syntax.Template{Body: []syntax.Statement{&syntax.Print{Value: call}}}, where: where})
 }
+
+// ShortName is a plug-in's name without that of its collection.
+func ShortName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }

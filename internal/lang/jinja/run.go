@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"context"
 	"errors"
 	"strings"
 
@@ -30,7 +31,9 @@ type run struct {
 	// overLimit says that err cannot be put off as a failure.
 	overLimit bool
 	variables map[string]value.Value
-	files     map[string]*template
+	// drawn holds the volatile variables, which keep their values within one text.
+	drawn map[drawnKey]value.Value
+	files map[string]*template
 	changes
 	// guessing is set in a branch that an unknown value chose. missing holds the variables that such branches lack.
 	guessing bool
@@ -48,8 +51,10 @@ func (r *Renderer) start(scope Scope) *run { return &run{Renderer: r, scope: sco
 
 // nested runs a macro, an include or a recursive loop, whose nodes are those of t.
 func (r *run) nested(at syntax.At, t *template, body func()) {
-	r.depth, r.calls = r.depth+1, r.calls+1
+	r.depth++
+	r.calls++
 	switch outer := r.template; {
+	case r.stopped(at):
 	case r.depth > maxDepth && len(r.chain) > maxDepth/2:
 		r.exceed(at, "templates include each other in a cycle, or too deeply: %s", lastCycle(r.chain))
 	case r.depth > maxDepth:
@@ -62,6 +67,16 @@ func (r *run) nested(at syntax.At, t *template, body func()) {
 		r.template = outer
 	}
 	r.depth--
+}
+
+// stopped ends the rendering if its context has ended. A template cannot catch that error.
+func (r *run) stopped(at syntax.At) bool {
+	ctx := r.scope.Context()
+	if ctx.Err() == nil {
+		return false
+	}
+	r.exceed(at, "%w", context.Cause(ctx))
+	return true
 }
 
 func lastCycle(chain []string) string {

@@ -1,6 +1,7 @@
 package jinja_test
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"testing"
@@ -60,7 +61,9 @@ func (s *scope) Match(string) (value.Value, error)  { return value.Strings([]str
 func (s *scope) Definition(name string) *value.Node { return s.vars[name] }
 func (s *scope) CannotRun(source.Problems)          {}
 func (s *scope) Volatile()                          {}
-func (s *scope) Offline() bool                      { return s.offline }
+func (s *scope) MayAct() bool                       { return !s.offline }
+func (s *scope) Acted()                             {}
+func (s *scope) Context() context.Context           { return context.Background() }
 func (s *scope) Names() []string                    { return slices.Sorted(maps.Keys(s.vars)) }
 func (s *scope) Files() *source.Files               { return s.files }
 func (s *scope) Dirs(string) []string               { return s.dirs }
@@ -72,4 +75,9 @@ func (s *scope) Reuse(_ any, _ value.Value, compute func() (value.Value, bool)) 
 
 func (s *scope) value(text string) (value.Value, error) {
 	return s.renderer.Value(text, source.Line("vars.yml", 1), s)
+}
+
+func (s *scope) Read(name string) (value.Value, bool, error) {
+	v, err := s.Variable(name)
+	return v, false, err
 }

@@ -138,23 +138,36 @@ func Compare(operator string, a, b value.Value) (bool, error) {
 func Contains(container, item value.Value) (bool, error) {
 	if at, ok := container.IndexOfString(item); ok {
 		return at >= 0, nil
-	} else if container.IsList() {
+	}
+	if container.IsList() {
 		i, err := Index(container.Items(), item)
 		return i >= 0, err
-	} else if err := Check(container, item); err != nil {
+	}
+	if err := Check(container, item); err != nil {
 		return false, err
 	}
 	switch {
 	case IsText(container) && IsText(item):
 		return strings.Contains(container.AsString(), item.AsString()), nil
 	case IsMapping(container):
-		found, ok := Entry(container, item)
-		if !container.IsMap() && !found.IsKnown() {
-			return false, value.ErrUnknown
-		}
-		return ok, Hashable(item)
+		return hasKey(container, item)
 	}
 	return false, fmt.Errorf("cannot look for %s in %s", Describe(item), Describe(container))
+}
+
+// keyed is a lazy map that knows its keys without computing an entry.
+type keyed interface{ Has(key string) bool }
+
+func hasKey(mapping, key value.Value) (bool, error) {
+	lazy, isLazy := mapping.AsLazy()
+	if keys, ok := lazy.(keyed); ok {
+		return key.IsString() && keys.Has(key.AsString()), Hashable(key)
+	}
+	found, ok := Entry(mapping, key)
+	if isLazy && !found.IsKnown() {
+		return false, value.ErrUnknown
+	}
+	return ok, Hashable(key)
 }
 
 // Index returns where item first is among items, or -1.

@@ -72,7 +72,7 @@ func Force(v value.Value) (forced value.Value, err error) {
 	if v.IsPlain() {
 		return v, nil
 	} else if v.Kind() == value.LazyKind {
-		return v.Force(), nil
+		return Force(v.Force())
 	} else if !v.IsList() && !v.IsMap() {
 		return v, Check(v)
 	}

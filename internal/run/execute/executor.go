@@ -96,7 +96,7 @@ func (e *Executor) start(ctx context.Context, scheduled schedule.Job) *job {
 }
 
 func (j *job) taskOf(h *vars.Host, step *playbook.Step, facts func(*vars.Host) (value.Value, error)) *task.Task {
-	return j.executor.Tasks.At(vars.Resolver{Host: h, Step: step, Play: j.Batch.Play, PlayHosts: j.Batch, Facts: facts})
+	return j.executor.Tasks.At(vars.Resolver{Host: h, Step: step, Play: j.Batch.Play, PlayHosts: j.Batch, Facts: facts}).WithContext(j.ctx)
 }
 
 // Fail reports a mistake that the scheduler has met.

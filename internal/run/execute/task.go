@@ -165,7 +165,17 @@ func (j *job) try(item *task.Task, again bool) (o task.Outcome) {
 			o = task.Failure(fmt.Errorf("the module %s has a bug: %v", m.Name, r))
 		}
 	}()
+	limit, errTimeLimit := item.Timeout()
+	ctx := j.ctx
+	if limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(j.ctx, limit, fmt.Errorf("%w after %s", errTimeout, limit))
+		defer cancel()
+		item = item.WithContext(ctx)
+	}
 	args, err := item.Args()
+	// An expression may have caught the error of a lookup that was stopped.
+	err = cmp.Or(context.Cause(ctx), err)
 	if err == nil && !m.Offline && !args.AreKnown() {
 		err = value.ErrUnknown
 	}
@@ -173,7 +183,6 @@ func (j *job) try(item *task.Task, again bool) (o task.Outcome) {
 		return task.Failure(err)
 	}
 	a, err := j.newAttempt(item, args)
-	limit, errTimeLimit := item.Timeout()
 	asyncLimit, detached, errAsync := item.Async()
 	if err = cmp.Or(err, errTimeLimit, errAsync); err != nil {
 		return task.Failure(err)
@@ -183,11 +192,7 @@ func (j *job) try(item *task.Task, again bool) (o task.Outcome) {
 	if again {
 		a.session.Forget()
 	}
-	if limit > 0 {
-		var cancel context.CancelFunc
-		a.ctx, cancel = context.WithTimeoutCause(j.ctx, limit, fmt.Errorf("%w after %s", errTimeout, limit))
-		defer cancel()
-	}
+	a.ctx = ctx
 	if m.Check != nil && args.AreKnown() {
 		if err := m.Check(a.call); err != nil {
 			return a.failure(err)

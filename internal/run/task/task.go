@@ -103,7 +103,7 @@ func (t *Task) from(resolver vars.Resolver) *Task {
 func (t *Task) Sibling(step *playbook.Step) *Task {
 	resolver := t.resolver
 	resolver.Step = step
-	return t.evaluator.At(resolver)
+	return t.evaluator.At(resolver).WithContext(t.Scope.Context())
 }
 
 // Delegate returns the task as the host sees it that it runs on: itself, unless it has delegate_to.

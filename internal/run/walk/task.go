@@ -17,6 +17,7 @@ import (
 // RunTask evaluates all that the task will, and has its module check the arguments.
 func (w *Walker) RunTask(ctx context.Context, scheduled schedule.Job) (result schedule.Result) {
 	j, s := w.start(scheduled), scheduled.Step
+	j.task = j.task.WithContext(ctx)
 	if s.IsHandler && !s.Ansible {
 		j.uncertain, j.quiet = true, j.quiet || !w.notified[stepOnHost{s, j.Host}]
 	}

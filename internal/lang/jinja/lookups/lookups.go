@@ -3,6 +3,7 @@ package lookups
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -26,8 +27,11 @@ type Controller interface {
 	Files() *source.Files
 	Dirs(kind string) []string
 	Template(file string, options syntax.Options, variables value.Value) (value.Value, error)
-	// Acts is false in a check, when no command may be run, no server asked and no file written.
+	// Acts says whether a command may be run, a server asked or a file written. Acted is called once that is done.
 	Acts() bool
+	Acted()
+	// Context ends when the lookup is to stop.
+	Context() context.Context
 }
 
 // Lookup makes a function that takes the terms and options, and returns a list.

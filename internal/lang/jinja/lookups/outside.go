@@ -3,7 +3,6 @@ package lookups
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -16,7 +15,7 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-// The lookups here reach outside the process, so in a check their results are unknown.
+// The lookups here reach outside the process, so their results are unknown before the run.
 
 func acting(c Controller, options string, find func(term string, a *python.Args) ([]value.Value, error)) *python.Function {
 	return perTerm(options, func(term value.Value, a *python.Args) ([]value.Value, error) {
@@ -36,8 +35,9 @@ func playbookDir(c Controller) string {
 }
 
 func shell(c Controller, command string) string {
+	defer c.Acted()
 	stderr := source.Buffer{Limit: source.MaxSize}
-	out, err := source.RunProgram(context.Background(), &stderr, "/bin/sh", "-c", `cd -- "$1" && exec /bin/sh -c "$2"`, "sh",
+	out, err := source.RunProgram(c.Context(), &stderr, "/bin/sh", "-c", `cd -- "$1" && exec /bin/sh -c "$2"`, "sh",
 		playbookDir(c), command)
 	if err != nil {
 		python.Must(0, fmt.Errorf("the command failed: %w. %s", err, bytes.TrimSpace(stderr.Bytes())))
@@ -68,7 +68,7 @@ func splitLines(text string) (found []value.Value, _ error) {
 func download(c Controller) *python.Function {
 	const options = "split_lines= validate_certs= use_proxy= username= password= force_basic_auth= headers= http_agent= timeout="
 	return acting(c, options, func(address string, a *python.Args) ([]value.Value, error) {
-		request, err := http.NewRequest(http.MethodGet, address, nil)
+		request, err := http.NewRequestWithContext(c.Context(), http.MethodGet, address, nil)
 		if err != nil {
 			return nil, errors.New("the term is not a URL")
 		}
@@ -85,6 +85,7 @@ func download(c Controller) *python.Function {
 			transport.Proxy = http.ProxyFromEnvironment
 		}
 		client := http.Client{Transport: transport, Timeout: python.Must(a.Or("timeout", value.Int(10)).ToDuration())}
+		defer c.Acted()
 		response, err := client.Do(request)
 		if err != nil {
 			return nil, err

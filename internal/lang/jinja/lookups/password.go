@@ -21,8 +21,9 @@ func password(c Controller) *python.Function {
 	return acting(c, options, func(term string, a *python.Args) ([]value.Value, error) {
 		name, s := inline(term, options, a)
 		h := filters.PasswordHash{Password: newPassword(s), Scheme: s.text("encrypt", ""), Ident: s.text("ident", "")}
-		if h.Salt = h.NewSalt(0); name != os.DevNull {
-			python.Must(0, keep(source.Join(playbookDir(c), name), &h))
+		h.Salt = h.NewSalt(0)
+		if name != os.DevNull {
+			python.Must(0, keep(c, source.Join(playbookDir(c), name), &h))
 		}
 		result := secretly(c, h.Password)
 		if h.Scheme != "" {
@@ -67,7 +68,7 @@ func newPassword(s settings) string {
 
 // keep replaces h's parts with those that the file has, and writes the file if it lacks any.
 // Hosts ask at the same time and must get one password, so the folder is locked meanwhile.
-func keep(file string, h *filters.PasswordHash) error {
+func keep(c Controller, file string, h *filters.PasswordHash) error {
 	python.Must(0, os.MkdirAll(filepath.Dir(file), 0o700))
 	folder := python.Must(os.Open(filepath.Dir(file)))
 	defer folder.Close()
@@ -93,5 +94,6 @@ func keep(file string, h *filters.PasswordHash) error {
 	if h.Scheme == "bcrypt" {
 		line += " ident=" + cmp.Or(h.Ident, "2b")
 	}
+	defer c.Acted()
 	return source.WriteBytes(file, 0o600, []byte(line+"\n"))
 }
