@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -14,7 +15,7 @@ type Include struct {
 	Target value.Expression
 	// Load gives the steps of a target, linked, and with the including step as their parent. It reads a target again
 	// only if its file has changed. Loaded gives what Load gave last, or nil, and reads nothing. Both are safe for concurrent use.
-	Load   func(target string) (*Included, error)
+	Load   func(ctx context.Context, target string) (*Included, error)
 	Loaded func(target string) *Included
 	// Candidates is what the target is or may be, as far as that shows without any variable.
 	Candidates []*Included
@@ -26,7 +27,7 @@ type Included struct {
 	Steps  []*Step
 	// First is the first leaf among the steps. The Next of the last is the include's own, unless that has a loop.
 	First *Step
-	// Handlers and Exports join those of the play when a host comes to the include.
+	// Handlers and Exports join those of the play when a host reaches the include.
 	Handlers []*Step
 	Exports
 	// Recursive says that the include is itself inside this target.
@@ -89,7 +90,8 @@ type Prompt struct {
 func (p *Play) SetVariable(name string, definition *value.Node) {
 	variables := value.Vars{}
 	maps.Copy(variables, p.Vars)
-	variables[name], p.Vars = definition, variables
+	variables[name] = definition
+	p.Vars = variables
 }
 
 // Meta is what a meta step does.
@@ -127,8 +129,11 @@ func (m Meta) IsPerHost() bool {
 func (s *Step) WalkAll(visit func(*Step)) {
 	s.Walk(func(inner *Step) {
 		visit(inner)
-		for i := 0; inner.Include != nil && i < len(inner.Include.Candidates); i++ {
-			for _, root := range slices.Concat(inner.Include.Candidates[i].Steps, inner.Include.Candidates[i].Handlers) {
+		if inner.Include == nil {
+			return
+		}
+		for _, candidate := range inner.Include.Candidates {
+			for _, root := range slices.Concat(candidate.Steps, candidate.Handlers) {
 				root.WalkAll(visit)
 			}
 		}

@@ -9,8 +9,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/runner/runner/internal/ansible/config"
+	"github.com/runner/runner/internal/ansible/content"
 	"github.com/runner/runner/internal/ansible/external"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/source"
 )
 
 func TestWhichModuleANameMeans(t *testing.T) {
@@ -33,8 +36,11 @@ func TestWhichModuleANameMeans(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(root, name), []byte(text), 0o644))
 	}
 	t.Setenv(external.CoreVariable, root+"/core")
-	c := New([]*module.Module{{Name: "ping", Summary: "ours"}, {Name: "sysctl", Aliases: []string{"other.place.sysctl"}, Summary: "ours"}})
-	in := Search{Roots: []string{root + "/role", root + "/book"}, CollectionPaths: []string{root + "/collections"}}
+	files := source.NewFiles(nil)
+	settings := func() *config.Settings { return &config.Settings{CollectionsPath: []string{root + "/collections"}} }
+	ours := []*module.Module{{Name: "ping", Summary: "ours"}, {Name: "sysctl", Aliases: []string{"other.place.sysctl"}, Summary: "ours"}}
+	c := New(ours, files, settings)
+	in := content.Search{Roots: []string{root + "/role", root + "/book"}}
 	outcome := func(m *module.Module, err error) string {
 		if err != nil {
 			return err.Error()
@@ -60,7 +66,7 @@ func TestWhichModuleANameMeans(t *testing.T) {
 	assert.Contains(t, outcome(c.ForAnsible("thing", in)), "modules/thing.py")
 
 	t.Setenv(external.CoreVariable, root)
-	_, err := New(nil).ForAnsible("both", in)
+	_, err := New(nil, files, settings).ForAnsible("both", in)
 	assert.ErrorIs(t, err, errors.ErrUnsupported)
 	assert.ErrorContains(t, err, "needs Ansible's module_utils")
 }

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
+	"path"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -25,7 +25,7 @@ type hook struct {
 
 func (f *file) hook(name string, block *hclsyntax.Block) {
 	h := hook{file: name, where: position(block), phases: f.names(block.Body, "phases")}
-	if attr := block.Body.Attributes["phases"]; attr == nil || len(h.phases) == 0 {
+	if len(h.phases) == 0 {
 		f.Errorf(block.DefRange(), "This hook has no phases", `Add phases = ["post_join"], or others.`)
 		return
 	}
@@ -43,51 +43,67 @@ func (l *Loader) expandPhases() {
 			}
 		})
 	}
+	allPhases := sync.OnceValue(func() []string {
+		return slices.Compact(slices.Sorted(slices.Values(slices.Concat(phases, l.builtinPhases()))))
+	})
 	for _, h := range l.hooks {
 		for _, phase := range h.phases {
-			if !slices.Contains(phases, phase) && !slices.Contains(l.builtinPhases(), phase) {
-				l.problems = append(l.problems, source.Errorf(h.list, fmt.Sprintf("Unknown phase %q", phase), "%s",
-					cmp.Or(source.SuggestOrList(phase, slices.Compact(slices.Sorted(slices.Values(append(phases, l.builtinPhases()...))))),
-						"No phase step has that name.")))
+			if !slices.Contains(phases, phase) && !slices.Contains(allPhases(), phase) {
+				hint := cmp.Or(source.SuggestOrList(phase, allPhases()), "No phase step has that name.")
+				l.state.Add(source.Errorf(h.list, fmt.Sprintf("Unknown phase %q", phase), "%s", hint))
 			}
 		}
 	}
 }
 
-var phaseStep = regexp.MustCompile(`(?m)^\s*phase "(\w+)"`)
-
 // builtinPhases lists the phases of all built-in playbooks, if this playbook uses any of them,
 // so that one file of hooks can serve them all.
-func (l *Loader) builtinPhases() (phases []string) {
+func (l *Loader) builtinPhases() []string {
 	if !slices.ContainsFunc(slices.Collect(maps.Keys(l.imported)), source.IsBuiltin) {
 		return nil
 	}
-	var scan func(dir string)
-	scan = func(dir string) {
-		entries, _ := l.Env.Files.ReadDir(dir)
-		for _, entry := range entries {
-			if name := source.Join(dir, entry.Name()); entry.IsDir() {
-				scan(name)
-			} else if text, err := l.Env.Files.Bytes(name); err == nil && strings.HasSuffix(name, ".hcl") {
-				for _, match := range phaseStep.FindAllSubmatch(text, -1) {
-					phases = append(phases, string(match[1]))
-				}
-			}
+	return l.phasesBelow(source.BuiltinPrefix + ".")
+}
+
+func (l *Loader) phasesBelow(dir string) (phases []string) {
+	entries, _ := l.Env.Files.ReadDir(dir)
+	for _, entry := range entries {
+		name := source.Join(dir, entry.Name())
+		switch {
+		case entry.IsDir() && entry.Name() != "variables":
+			phases = append(phases, l.phasesBelow(name)...)
+		case path.Ext(name) == ".hcl" && entry.Name() != "variables.hcl":
+			text, _ := l.Env.Files.Bytes(name) // It is embedded.
+			body, _ := l.parse(name, text)
+			phases = append(phases, phasesIn(body)...)
 		}
 	}
-	scan(source.BuiltinPrefix + ".")
+	return phases
+}
+
+func phasesIn(body *hclsyntax.Body) (phases []string) {
+	if body == nil {
+		return nil
+	}
+	for _, block := range body.Blocks {
+		if block.Type == "phase" {
+			phases = append(phases, block.Labels...)
+		}
+		phases = append(phases, phasesIn(block.Body)...)
+	}
 	return phases
 }
 
 func (l *Loader) fillPhase(phase *playbook.Step) {
 	for above := phase.Parent; above != nil; above = above.Parent {
 		if above.Kind == playbook.PhaseStep {
-			l.problems = append(l.problems, source.Errorf(phase.Where, "A hook cannot hold a phase", ""))
+			l.state.Add(source.Errorf(phase.Where, "A hook cannot hold a phase", ""))
 			return
 		}
 	}
 	// A hook is the user's own: what it applies is not the role's, even if the phase step is in one.
-	phase.Role, phase.Vars = nil, maps.Clone(phase.Vars)
+	phase.Role = nil
+	phase.Vars = maps.Clone(phase.Vars)
 	if phase.Vars == nil {
 		phase.Vars = value.Vars{}
 	}

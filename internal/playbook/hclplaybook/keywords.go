@@ -55,9 +55,10 @@ func (f *file) loopControl(body *hclsyntax.Body) (control playbook.LoopControl) 
 		case expressions[key] != nil:
 			*expressions[key] = eval.Written(given)
 		case names[key] == nil:
+			known := slices.AppendSeq(slices.Collect(maps.Keys(names)), maps.Keys(expressions))
+			slices.Sort(known)
 			f.Problems = append(f.Problems, source.Errorf(given.Where, fmt.Sprintf("Unknown key %q in loop_control", key), "%s",
-				source.SuggestOrList(key, slices.Sorted(slices.Values(slices.AppendSeq([]string{"loop_var", "index_var"},
-					maps.Keys(expressions)))))))
+				source.SuggestOrList(key, known)))
 		case !hclsyntax.ValidIdentifier(given.Value.AsString()):
 			f.Problems = append(f.Problems, source.Errorf(given.Where, key+" needs the name of a variable",
 				`Write it in quotes: %s = "name".`, key))
@@ -72,7 +73,8 @@ func (f *file) moduleDefaults(body *hclsyntax.Body, s *playbook.Step) {
 	node := f.written(body, "module_defaults", value.MapForm, `{ file = { mode = "0644" } }`)
 	if node == nil {
 		return
-	} else if f.defaults == nil {
+	}
+	if f.defaults == nil {
 		f.defaults = map[*playbook.Step]*value.Node{}
 	}
 	f.defaults[s] = node
@@ -87,9 +89,13 @@ func (f *file) moduleDefaults(body *hclsyntax.Body, s *playbook.Step) {
 // defaultsOf returns the nearest module_defaults of a task's module, or nil.
 func (l *Loader) defaultsOf(task *playbook.Step) *value.Node {
 	for s := task; s != nil && len(l.defaults) > 0; s = s.Parent {
-		for i := 0; l.defaults[s] != nil && i < len(l.defaults[s].Keys); i++ {
-			if l.module(l.defaults[s].Keys[i].KeyName()) == task.Module {
-				return l.defaults[s].Items[i]
+		defaults := l.defaults[s]
+		if defaults == nil {
+			continue
+		}
+		for i, name := range defaults.KeyNames() {
+			if l.module(name) == task.Module {
+				return defaults.Items[i]
 			}
 		}
 	}
@@ -97,37 +103,39 @@ func (l *Loader) defaultsOf(task *playbook.Step) *value.Node {
 }
 
 func (f *file) playVariables(body *hclsyntax.Body, play *playbook.Play) {
-	f.Problems = append(f.Problems, yamlplaybook.AddPrompts(f.book, play,
-		f.written(body, "vars_prompt", value.ListForm, `[{ name = "release" }]`))...)
+	prompts := f.written(body, "vars_prompt", value.ListForm, `[{ name = "release" }]`)
+	f.Problems = append(f.Problems, yamlplaybook.AddPrompts(f.book, play, prompts)...)
 	files := f.written(body, "vars_files", value.ListForm, `["vars.yml"]`)
-	for i := 0; files != nil && i < len(files.Items); i++ {
-		entry := files.Items[i]
-		names := []value.Expression{eval.Written(entry)}
-		if entry.Form == value.ListForm {
-			names = nil
-			for _, name := range entry.Items {
-				names = append(names, eval.Written(name))
-			}
-		}
-		s := yamlplaybook.VarsFile(f.Env, play, entry.Where, names)
+	if files == nil {
+		return
+	}
+	for _, entry := range files.Items {
+		s := yamlplaybook.VarsFile(f.Env, play, entry)
 		if entry.Value.IsString() {
-			variables, err := s.VarsFile.Read(entry.Value.AsString())
-			if err == nil && variables == nil {
-				_, err = f.Env.Files.Find(play.Dirs("vars"), entry.Value.AsString())
-			}
-			s.Vars, s.VarsFile, f.Problems = variables, nil, append(f.Problems, source.At(entry.Where, err)...)
-		}
-		for name := range s.Vars {
-			f.book.Defined[name] = true
+			f.readVarsFile(s, entry.Value.AsString())
 		}
 		play.VarsFiles = append(play.VarsFiles, s)
+	}
+}
+
+// readVarsFile reads a file of variables whose name is written out, so that the run need not.
+func (f *file) readVarsFile(s *playbook.Step, name string) {
+	variables, err := s.VarsFile.Read(name)
+	if err == nil && variables == nil {
+		_, err = f.Env.Files.Find(s.Play.Dirs("vars"), name)
+	}
+	f.Problems = append(f.Problems, source.At(s.Where, err)...)
+	s.Vars, s.VarsFile = variables, nil
+	for name := range variables {
+		f.book.Defined[name] = true
 	}
 }
 
 func (f *file) meta(block *hclsyntax.Block, parent *playbook.Step) *playbook.Step {
 	f.noBlocks(block)
 	s := f.step(playbook.MetaStep, block, parent)
-	s.Task, s.Meta = &playbook.Task{Module: &module.Module{Name: "meta"}, ModuleWhere: s.Where}, playbook.Meta(s.Name)
+	s.Task = &playbook.Task{Module: &module.Module{Name: "meta"}, ModuleWhere: s.Where}
+	s.Meta = playbook.Meta(s.Name)
 	switch {
 	case !slices.Contains(playbook.MetaActions(), s.Name):
 		f.Errorf(block.DefRange(), fmt.Sprintf("Unknown meta action %q", s.Name), "%s", source.SuggestOrList(s.Name, playbook.MetaActions()))

@@ -3,13 +3,13 @@
 package hclplaybook
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -17,14 +17,10 @@ import (
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/module/catalog"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/playbook/loading"
 	"github.com/runner/runner/internal/playbook/yamlplaybook"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
-)
-
-const (
-	maxSteps     = 100_000
-	maxFileChain = 50
 )
 
 // Loader reads playbooks and roles.
@@ -32,83 +28,63 @@ type Loader struct {
 	Env       *eval.Env
 	Modules   []*module.Module
 	RolesPath []string
-	// Catalog finds the modules that are not among Modules, and YAML gives the front end for what is written in that. Both are optional.
+	// Catalog finds the modules that are not among Modules. NewYAML makes the front end for YAML. Both are optional.
 	Catalog *catalog.Catalog
-	YAML    func() *yamlplaybook.Loader
+	NewYAML func() *yamlplaybook.Loader
 
-	usedYAML    bool
+	state loading.State
+	// book is nil while only the variables of roles are read.
+	book        *playbook.Playbook
+	yamlLoader  *yamlplaybook.Loader
 	parsedAhead map[string]parsing
 	keywords    map[string][]string
 	// defaults holds the module_defaults of the steps that have any.
 	defaults map[*playbook.Step]*value.Node
-	// including is set, and mu held, while the target of an include is read. plainIncludes holds the targets that are written out.
-	mu            sync.Mutex
-	including     *playbook.Included
-	plainIncludes []plainInclude
-	book          *playbook.Playbook
-	problems      source.Problems
-	chain         []string
-	// steps and values count what has been read so far, with a file counted each time that it is used.
-	steps, values int
-	hooks         []hook
-	imported      map[string]bool
-	variables     map[string]*playbook.Variables
+	// including is set while the target of an include is read.
+	including *playbook.Included
+	// chain lists the files that are being read, from the outermost.
+	chain     []string
+	hooks     []hook
+	imported  map[string]bool
+	variables map[string]*playbook.Variables
 	// namespaces holds the locals and types of each role, by its folder, and those of the playbook.
 	namespaces map[string]*namespace
 }
 
 // Load reads a playbook. It returns all mistakes at once.
-func (l *Loader) Load(name string) (*playbook.Playbook, source.Problems) {
-	l.book, l.imported = playbook.New(source.Dir(name)), map[string]bool{}
-	l.book.Common = l.RoleVariables(source.BuiltinPrefix + "roles")
-	l.playbookFile(name, source.Position{})
-	l.expandPhases()
-	if l.tooLarge() {
-		return l.book, source.Problems{source.Errorf(source.Line(name, 1), "The playbook is too large",
-			"The limit is %d steps and %d values, with imports and roles in place.", maxSteps, value.MaxValues)}
-	}
-	for _, play := range l.book.Plays {
-		l.problems = append(l.problems, play.Link()...)
-	}
-	l.readPlainIncludes()
-	if l.usedYAML {
-		l.YAML().Survey()
-	}
-	if len(l.book.Plays) == 0 && l.problems.Err() == nil {
-		l.problems = append(l.problems,
-			source.Warnf(source.Line(name, 0), "The playbook has no play", `Add play "name" { hosts = "all" … }.`))
-	}
-	return l.book, l.problems.Unique()
+func (l *Loader) Load(ctx context.Context, name string) (*playbook.Playbook, source.Problems) {
+	return l.state.Load(ctx, l.Env.Files, name, `Add play "name" { hosts = "all" … }.`, func() {
+		l.book = l.state.Book
+		l.imported = map[string]bool{}
+		l.book.Common = l.RoleVariables(source.BuiltinPrefix + "roles")
+		l.playbookFile(name, source.Position{})
+		l.expandPhases()
+	})
 }
 
 func (l *Loader) yaml() *yamlplaybook.Loader {
-	l.usedYAML = true
-	return l.YAML()
+	if l.yamlLoader == nil {
+		l.yamlLoader = l.NewYAML()
+		l.yamlLoader.Join(&l.state)
+	}
+	return l.yamlLoader
 }
-
-func (l *Loader) tooLarge() bool { return l.steps > maxSteps || l.values > value.MaxValues }
 
 // read parses a file and hands it to decode, unless it is already being read further up.
 func (l *Loader) read(name string, from source.Position, names *namespace, decode func(*file, *hclsyntax.Body)) {
-	if at := slices.Index(l.chain, name); at >= 0 || len(l.chain) > maxFileChain {
-		l.problems = append(l.problems, source.Errorf(from, "Files include each other in a cycle, or too deeply",
-			"%s", strings.Join(append(slices.Clone(l.chain[max(at, 0):]), name), " -> ")))
+	if l.state.IsCycle(l.chain, name, from) {
 		return
 	}
 	text, err := l.Env.Files.Text(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		_, err = l.Env.Files.Find([]string{source.Dir(name)}, path.Base(strings.TrimPrefix(name, source.BuiltinPrefix)))
-		if _, missing := l.Env.Files.Stat(source.BuiltinPrefix + path.Base(name)); missing == nil && !source.IsBuiltin(name) {
-			err = fmt.Errorf("there is no file %q. For the built-in playbook, write builtin:%s", name, path.Base(name))
-		}
+		err = l.explainMissing(name)
 	}
-	if err != nil {
-		l.problems = append(l.problems, source.At(from, err)...)
+	if l.state.Refuse(from, err) {
 		return
 	}
 	// Any file costs something, and so do long comments and texts.
-	l.values += value.Count(text, ",", "=", "{", "(") + len(text)/32 + 10
-	if l.tooLarge() {
+	l.state.HCLValues += value.Count(text, ",", "=", "{", "(") + len(text)/32 + 10
+	if l.state.Stopped() {
 		return
 	}
 	body, parser := l.parse(name, text)
@@ -119,19 +95,31 @@ func (l *Loader) read(name string, from source.Position, names *namespace, decod
 		l.chain = l.chain[:len(l.chain)-1]
 	}
 	// Built-in files declare what they read, and their keys must not pass for variables.
-	for i := 0; i < len(parser.Mentions) && l.book != nil && !source.IsBuiltin(name); i++ {
-		l.book.Mentioned[parser.Mentions[i]] = true
+	if l.book != nil && !source.IsBuiltin(name) {
+		for _, mentioned := range parser.Mentions {
+			l.book.Mentioned[mentioned] = true
+		}
 	}
 	slices.SortStableFunc(parser.Problems, func(a, b *source.Problem) int { return a.Where.Line - b.Where.Line })
 	if l.Env.Files.IsSecret(name) {
 		parser.Problems = parser.Problems.Conceal(name)
 	}
-	l.problems = append(l.problems, parser.Problems...)
+	l.state.Add(parser.Problems...)
+}
+
+// explainMissing suggests a built-in playbook of the same name, or else a file of a similar one.
+func (l *Loader) explainMissing(name string) error {
+	base := path.Base(strings.TrimPrefix(name, source.BuiltinPrefix))
+	if _, err := l.Env.Files.Stat(source.BuiltinPrefix + base); err == nil && !source.IsBuiltin(name) {
+		return fmt.Errorf("there is no file %q. For the built-in playbook, write builtin:%s", name, base)
+	}
+	_, err := l.Env.Files.Find([]string{source.Dir(name)}, base)
+	return err
 }
 
 func (l *Loader) playbookFile(name string, from source.Position) {
-	if yamlplaybook.IsPlaybook(name) && l.YAML != nil {
-		l.problems = append(l.problems, l.yaml().Import(l.book, name, from)...)
+	if yamlplaybook.IsPlaybook(name) && l.NewYAML != nil {
+		l.yaml().Import(name, from)
 		return
 	}
 	again := l.imported[name]
@@ -142,7 +130,7 @@ func (l *Loader) playbookFile(name string, from source.Position) {
 		f.typeBlocks(body)
 		for _, block := range body.Blocks {
 			switch {
-			case !f.isOneOf(block, "a playbook", "play", "hook", "variable", "locals", "type", "import") || l.tooLarge():
+			case !f.isOneOf(block, "a playbook", "play", "hook", "variable", "locals", "type", "import") || l.state.Stopped():
 			case block.Type == "play":
 				f.play(block)
 			case block.Type == "import":

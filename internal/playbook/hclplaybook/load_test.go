@@ -1,6 +1,7 @@
 package hclplaybook
 
 import (
+	"context"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -19,7 +20,7 @@ func load(text string) (*playbook.Playbook, source.Problems) {
 	files := fstest.MapFS{"site.hcl": {Data: []byte(text)}, "roles/web/main.hcl": {Data: []byte("handler \"h\" {\n put { path = 1 }\n}\n")}}
 	put := &module.Module{Name: "put", Args: []module.Arg{module.Path("path", "Where.").AsRequired().WithAlias("dest"), {Name: "mode", Octal: true}}}
 	loader := &Loader{Env: eval.NewEnv(source.NewFiles(files), &vault.Keyring{}), Modules: []*module.Module{put}}
-	return loader.Load("builtin:site.hcl")
+	return loader.Load(context.Background(), "builtin:site.hcl")
 }
 
 func play(steps ...string) string {

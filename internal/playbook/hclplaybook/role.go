@@ -46,14 +46,8 @@ func (f *file) role(block *hclsyntax.Block, parent *playbook.Step) *playbook.Ste
 	dirs := f.roleDirsOf(parent.Play)
 	var known []string
 	role.Dir, known = f.FindRole(dirs, s.Name)
-	if role.Dir == "" && f.YAML != nil && f.including == nil {
-		found, problems := f.yaml().FillRole(f.book, s)
-		if f.Problems = append(f.Problems, problems...); found && (role.State != nil || role.ID != nil) {
-			f.Errorf(block.DefRange(), "A role in YAML takes no state and no id", "Nothing records what it has applied.")
-		}
-		if found {
-			return s
-		}
+	if role.Dir == "" && f.fillFromYAML(block, s) {
+		return s
 	}
 	if role.Dir == "" {
 		f.Errorf(block.DefRange(), fmt.Sprintf("Unknown role %q", s.Name), "A role is a folder with a main.hcl or a tasks/main.yml, in %s. %s",
@@ -62,6 +56,18 @@ func (f *file) role(block *hclsyntax.Block, parent *playbook.Step) *playbook.Ste
 	}
 	f.readRole(s)
 	return s
+}
+
+// fillFromYAML reads the role of a step if there is one of that name in YAML.
+func (f *file) fillFromYAML(block *hclsyntax.Block, s *playbook.Step) (found bool) {
+	if f.NewYAML == nil || f.including != nil {
+		return false
+	}
+	found = f.yaml().FillRole(s)
+	if found && (s.Role.State != nil || s.Role.ID != nil) {
+		f.Errorf(block.DefRange(), "A role in YAML takes no state and no id", "Nothing records what it has applied.")
+	}
+	return found
 }
 
 func (l *Loader) roleDirsOf(play *playbook.Play) []string {

@@ -19,7 +19,7 @@ func stepBlocks(more ...string) []string {
 // step decodes what all steps share, and allows the attributes in own besides the keywords.
 func (f *file) step(kind playbook.Kind, block *hclsyntax.Block, parent *playbook.Step, own ...string) *playbook.Step {
 	body := block.Body
-	f.steps++
+	f.state.Steps++
 	f.attributes(body, "a "+block.Type, slices.Concat(own, f.keywordsOf(block.Type))...)
 	s := &playbook.Step{
 		Kind: kind, Name: strings.Join(block.Labels, ""), Where: position(block), Parent: parent, Dir: f.dir, Locals: f.Locals,
@@ -58,7 +58,8 @@ func (f *file) play(block *hclsyntax.Block) {
 	if !play.Free && strategy != "linear" {
 		f.Errorf(body.Attributes["strategy"].SrcRange, fmt.Sprintf("Unknown strategy %q", strategy), `Choose "linear" or "free".`)
 	}
-	play.Order, play.ForceHandlers = f.expression(body, "order"), f.expression(body, "force_handlers")
+	play.Order = f.expression(body, "order")
+	play.ForceHandlers = f.expression(body, "force_handlers")
 	f.playVariables(body, play)
 	play.Steps = f.children(body, play.Step, "a play", "handler")
 	f.book.Plays = append(f.book.Plays, play)
@@ -66,20 +67,14 @@ func (f *file) play(block *hclsyntax.Block) {
 
 func (f *file) children(body *hclsyntax.Body, parent *playbook.Step, where string, also ...string) (steps []*playbook.Step) {
 	for _, block := range body.Blocks {
-		if f.tooLarge() || !f.isOneOf(block, where, stepBlocks(also...)...) {
+		if f.state.Stopped() || !f.isOneOf(block, where, stepBlocks(also...)...) {
 			continue
 		}
 		switch block.Type {
 		case "task":
 			steps = append(steps, f.task(block, parent))
 		case "handler":
-			handler := f.task(block, parent)
-			handler.IsHandler = true
-			if f.including != nil {
-				f.including.Handlers = append(f.including.Handlers, handler)
-			} else {
-				parent.Play.Handlers = append(parent.Play.Handlers, handler)
-			}
+			f.handler(block, parent)
 		case "meta":
 			steps = append(steps, f.meta(block, parent))
 		case "include_tasks", "include_role":
@@ -92,17 +87,35 @@ func (f *file) children(body *hclsyntax.Body, parent *playbook.Step, where strin
 			s := f.step(playbook.BlockStep, block, parent)
 			s.Steps = f.children(block.Body, s, "a block", "rescue", "always")
 			steps = append(steps, s)
-		case "rescue", "always":
-			f.attributes(block.Body, block.Type)
-			part := map[string]*[]*playbook.Step{"rescue": &parent.Rescue, "always": &parent.Always}[block.Type]
-			*part = append(*part, f.children(block.Body, parent, block.Type)...)
-		default:
+		case "rescue":
+			parent.Rescue = append(parent.Rescue, f.section(block, parent)...)
+		case "always":
+			parent.Always = append(parent.Always, f.section(block, parent)...)
+		case "phase":
 			f.noBlocks(block)
-			steps = append(steps,
-				f.step(map[string]playbook.Kind{"phase": playbook.PhaseStep, "flush_handlers": playbook.FlushStep}[block.Type], block, parent))
+			steps = append(steps, f.step(playbook.PhaseStep, block, parent))
+		case "flush_handlers":
+			f.noBlocks(block)
+			steps = append(steps, f.step(playbook.FlushStep, block, parent))
 		}
 	}
 	return steps
+}
+
+// section reads the rescue or always of a block.
+func (f *file) section(block *hclsyntax.Block, parent *playbook.Step) []*playbook.Step {
+	f.attributes(block.Body, block.Type)
+	return f.children(block.Body, parent, block.Type)
+}
+
+func (f *file) handler(block *hclsyntax.Block, parent *playbook.Step) {
+	handler := f.task(block, parent)
+	handler.IsHandler = true
+	if f.including != nil {
+		f.including.Handlers = append(f.including.Handlers, handler)
+	} else {
+		parent.Play.Handlers = append(parent.Play.Handlers, handler)
+	}
 }
 
 func (f *file) noBlocks(block *hclsyntax.Block) {

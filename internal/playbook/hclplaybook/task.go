@@ -2,7 +2,6 @@ package hclplaybook
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/runner/runner/internal/ansible/content"
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/lang/hclexpr"
 	"github.com/runner/runner/internal/module"
@@ -22,24 +22,41 @@ import (
 
 func (l *Loader) module(name string) *module.Module { return module.Named(l.Modules, name) }
 
-// findModule looks among the user's Python modules too.
-func (f *file) findModule(block *hclsyntax.Block, s *playbook.Step) (m *module.Module, refused bool) {
-	if m = f.module(block.Type); m != nil || f.Catalog == nil {
-		return m, false
+// findModule looks among the user's own modules too. It gives nil after a mistake.
+func (f *file) findModule(block *hclsyntax.Block, s *playbook.Step) *module.Module {
+	m := f.module(block.Type)
+	var err error
+	if m == nil && f.Catalog != nil {
+		playbookDirs := []string{s.Play.Dir, f.book.Dir}
+		m, err = f.Catalog.ForHCL(block.Type, content.Search{Roots: append([]string{s.Dir}, playbookDirs...), PlaybookDirs: playbookDirs})
 	}
-	m, err := f.Catalog.ForHCL(block.Type, catalog.Search{Roots: []string{s.Dir, s.Play.Dir, f.book.Dir}})
-	if refused = err != nil && !errors.Is(err, catalog.ErrUnknown); refused {
+	switch {
+	case err != nil && !catalog.IsUnknown(err):
 		f.Problems = append(f.Problems, source.At(position(block), err)...)
+	case m == nil || len(block.Labels) > 0:
+		f.unknownModule(block)
+	default:
+		return m
 	}
-	return m, refused
+	return nil
+}
+
+func (f *file) unknownModule(block *hclsyntax.Block) {
+	var names []string
+	for _, known := range f.Modules {
+		names = append(names, known.Name)
+	}
+	written := strings.Join(append([]string{block.Type}, block.Labels...), " ")
+	hint := cmp.Or(source.Suggest(block.Type, names), "runner doc lists the modules.")
+	f.Errorf(block.DefRange(), fmt.Sprintf("Unknown module %q", written), "%s", hint)
 }
 
 func (f *file) task(block *hclsyntax.Block, parent *playbook.Step) *playbook.Step {
 	body, t := block.Body, &playbook.Task{}
 	expressions := map[string]*value.Expression{
 		"loop": &t.Loop, "until": &t.Until, "retries": &t.Retries, "delay": &t.Delay, "changed_when": &t.ChangedWhen,
-		"failed_when":   &t.FailedWhen,
-		"ignore_errors": &t.IgnoreErrors, "timeout": &t.Timeout, "check_mode": &t.CheckMode, "no_log": &t.NoLog,
+		"failed_when": &t.FailedWhen, "ignore_errors": &t.IgnoreErrors, "timeout": &t.Timeout, "check_mode": &t.CheckMode,
+		"no_log":      &t.NoLog,
 		"delegate_to": &t.DelegateTo, "delegate_facts": &t.DelegateFacts, "ignore_unreachable": &t.IgnoreUnreachable, "diff": &t.Diff,
 		"async": &t.Async, "poll": &t.Poll, "any_errors_fatal": &t.AnyErrorsFatal,
 	}
@@ -82,21 +99,8 @@ func (f *file) task(block *hclsyntax.Block, parent *playbook.Step) *playbook.Ste
 }
 
 func (f *file) moduleBlock(block *hclsyntax.Block, s *playbook.Step) {
-	m, refused := f.findModule(block, s)
-	if refused {
-		return
-	} else if m == nil || len(block.Labels) > 0 {
-		var names []string
-		for _, known := range f.Modules {
-			names = append(names, known.Name)
-		}
-		hint := source.Suggest(block.Type, names)
-		if ours, ok := map[string]string{"apt": "package", "dnf": "package", "yum": "package", "apk": "package",
-			"systemd": "service", "k8s": "kube", "raw": "shell"}[block.Type]; ok {
-			hint = fmt.Sprintf("Did you mean %q?", ours)
-		}
-		f.Errorf(block.DefRange(), fmt.Sprintf("Unknown module %q", strings.Join(append([]string{block.Type}, block.Labels...), " ")),
-			"%s", cmp.Or(hint, "runner doc lists the modules."))
+	m := f.findModule(block, s)
+	if m == nil {
 		return
 	}
 	s.Module = m
@@ -115,7 +119,10 @@ func (f *file) moduleBlock(block *hclsyntax.Block, s *playbook.Step) {
 	f.noBlocks(block)
 	misspelt := false
 	for _, name := range slices.Sorted(maps.Keys(block.Body.Attributes)) {
-		misspelt = !f.argument(s, block.Body.Attributes[name]) || misspelt
+		known := f.argument(s, block.Body.Attributes[name])
+		if !known {
+			misspelt = true
+		}
 	}
 	if !misspelt {
 		// Which of several arguments is null shows only once they are evaluated.

@@ -32,17 +32,8 @@ func (f *file) variable(block *hclsyntax.Block, into *playbook.Variables) {
 		}
 	}
 	for _, inner := range body.Blocks {
-		if !f.isOneOf(inner, "a variable", "validation") {
-			continue
-		}
-		f.attributes(inner.Body, "a validation", "condition", "error_message", "loop", "at", "warning")
-		rule := eval.Validation{
-			Condition: f.expression(inner.Body, "condition"), Message: f.expression(inner.Body, "error_message"),
-			Loop: f.expression(inner.Body, "loop"), At: f.expression(inner.Body, "at"), Warning: f.flag(inner.Body, "warning"),
-		}
-		v.Validations = append(v.Validations, rule)
-		if rule.Condition == nil || rule.Message == nil {
-			f.Errorf(inner.DefRange(), "A validation needs condition and error_message", "")
+		if f.isOneOf(inner, "a variable", "validation") {
+			v.Validations = append(v.Validations, f.validation(inner))
 		}
 	}
 	if earlier := into.ByName[v.Name]; earlier != nil && earlier.Where.File == v.Where.File {
@@ -52,8 +43,22 @@ func (f *file) variable(block *hclsyntax.Block, into *playbook.Variables) {
 	if into.ByName == nil {
 		into.ByName = map[string]*eval.Variable{}
 	}
-	into.List, into.ByName[v.Name] = append(into.List, v), v
+	into.List = append(into.List, v)
+	into.ByName[v.Name] = v
 	if f.book != nil && v.Default != nil {
 		f.book.Defined[v.Name] = true
 	}
+}
+
+func (f *file) validation(block *hclsyntax.Block) eval.Validation {
+	body := block.Body
+	f.attributes(body, "a validation", "condition", "error_message", "loop", "at", "warning")
+	rule := eval.Validation{
+		Condition: f.expression(body, "condition"), Message: f.expression(body, "error_message"),
+		Loop: f.expression(body, "loop"), At: f.expression(body, "at"), Warning: f.flag(body, "warning"),
+	}
+	if rule.Condition == nil || rule.Message == nil {
+		f.Errorf(block.DefRange(), "A validation needs condition and error_message", "")
+	}
+	return rule
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/runner/runner/internal/ansible/args"
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
@@ -27,7 +28,7 @@ func (a action) short() string {
 }
 
 // findAction finds the one key of a task that is no keyword.
-func (l *Loader) findAction(node *value.Node) (found action, ok bool) {
+func (l *Loader) findAction(node *value.Node, at place) (found action, ok bool) {
 	var all []action
 	for i, key := range node.KeyNames() {
 		given := node.Items[i]
@@ -39,21 +40,22 @@ func (l *Loader) findAction(node *value.Node) (found action, ok bool) {
 	}
 	if len(all) > 1 {
 		// All but one are mistaken keywords, if only one can be a module.
-		if likely := slices.DeleteFunc(slices.Clone(all), func(a action) bool { return !l.isKnownAction(a) }); len(likely) == 1 {
+		if likely := slices.DeleteFunc(slices.Clone(all), func(a action) bool { return !l.isKnownAction(a, at) }); len(likely) == 1 {
 			return likely[0], true
 		}
 		l.errorf(all[1].where, fmt.Sprintf("Conflicting action statements: %s, %s", all[0].name, all[1].name), "A task calls one module. %s",
 			cmp.Or(source.Suggest(all[1].name, l.keywordsOf("handler")), source.Suggest(all[0].name, l.keywordsOf("handler"))))
 		return found, false
-	} else if len(all) == 0 || all[0].name == "" {
+	}
+	if len(all) == 0 || all[0].name == "" {
 		l.errorf(node.Where, "No module/action detected in task", "Name one, such as command or copy.")
 		return found, false
 	}
 	return all[0], true
 }
 
-func (l *Loader) isKnownAction(a action) bool {
-	_, err := l.Catalog.ForAnsible(a.name, l.search(place{}))
+func (l *Loader) isKnownAction(a action, at place) bool {
+	_, err := l.Catalog.ForAnsible(a.name, l.search(at))
 	return err == nil || strings.Contains(a.name, ".") || slices.Contains(languageActions(), a.short())
 }
 
@@ -65,30 +67,16 @@ func languageActions() []string {
 func oldStyle(key string, node *value.Node) action {
 	a := action{key: key, where: node.Where}
 	if module := node.Child("module"); module != nil {
-		a.extra, node = without(node, "module"), module
+		a.extra = without(node, "module")
+		node = module
 	}
 	text := strings.TrimSpace(node.Value.AsString())
 	a.name = text
-	if words, _, _ := splitWords(text); len(words) > 0 {
-		a.name = words[0].text
+	if words, _, _ := args.Split(text); len(words) > 0 {
+		a.name = words[0].Text
 	}
 	a.given = partOf(node, strings.TrimLeft(strings.TrimPrefix(text, a.name), " "))
 	return a
-}
-
-// without returns a map less some of its keys.
-func without(node *value.Node, keys ...string) *value.Node {
-	return filtered(node, func(key string) bool { return !slices.Contains(keys, key) })
-}
-
-func filtered(node *value.Node, keep func(key string) bool) *value.Node {
-	rest := &value.Node{Form: value.MapForm, Where: node.Where}
-	for i, key := range node.Keys {
-		if keep(key.KeyName()) {
-			rest.Keys, rest.Items = append(rest.Keys, key), append(rest.Items, node.Items[i])
-		}
-	}
-	return rest
 }
 
 // arguments is a task's arguments before they are matched with a module's.
@@ -99,45 +87,64 @@ type arguments struct {
 	text *value.Node
 }
 
-func (l *Loader) arguments(task *value.Node, a action, isCommand bool) (args arguments) {
+func (l *Loader) arguments(task *value.Node, a action, isCommand bool) (all arguments) {
 	for _, more := range []*value.Node{task.Child("args"), a.extra.Child("args")} {
 		switch {
 		case more.IsNull():
 		case more.Form == value.MapForm:
-			args.layers = append(args.layers, more)
+			all.layers = append(all.layers, more)
 		case eval.IsAllTemplate(more.Value.AsString()):
-			args.computed = append(args.computed, more)
+			all.computed = append(all.computed, more)
 		default:
 			l.errorf(more.Where, "The value of the task `args` keyword is invalid", "It must be a map, or {{ }} that gives one.")
 		}
 	}
 	if a.extra != nil {
-		args.layers = append(args.layers, without(a.extra, "args"))
+		all.layers = append(all.layers, without(a.extra, "args"))
 	}
 	switch given := a.given; {
 	case given.IsNull():
 	case given.Form == value.MapForm:
-		args.layers, args.text = append(args.layers, without(given, "_raw_params")), given.Child("_raw_params")
+		all.layers = append(all.layers, without(given, "_raw_params"))
+		all.text = given.Child("_raw_params")
 	case given.Form == value.EncryptedForm:
-		args.text = given
+		all.text = given
 	case given.Value.IsString():
-		parsed, err := parseLine(given, isCommand)
-		l.refuse(given.Where, err)
-		args.layers, args.text = append(args.layers, parsed.pairs), parsed.rest
+		l.addLine(&all, given, isCommand)
 	default:
 		l.errorf(given.Where, "Invalid arguments for "+a.name, "They must be a map or a text, and this is %s. It may need quotes.",
 			given.Raw().Describe())
 	}
-	return args
+	return all
+}
+
+// addLine reads a line of key=value pairs.
+func (l *Loader) addLine(all *arguments, node *value.Node, isCommand bool) {
+	parse := args.Parse
+	if isCommand {
+		parse = args.ParseCommand
+	}
+	line, err := parse(node.Value.AsString())
+	if err != nil {
+		l.state.Refuse(node.Where, fmt.Errorf("%w. Write the arguments as a map", err))
+	}
+	pairs := mapNode(node.Where, nil)
+	for _, pair := range line.Pairs {
+		addEntry(pairs, value.String(pair.Key), partOf(node, pair.Value))
+	}
+	all.layers = append(all.layers, pairs)
+	if line.Rest != "" {
+		all.text = partOf(node, line.Rest)
+	}
 }
 
 // named merges the arguments that are written out.
-func (args arguments) named() value.Vars {
-	all := value.Vars{}
-	for _, layer := range args.layers {
+func (all arguments) named() value.Vars {
+	merged := value.Vars{}
+	for _, layer := range all.layers {
 		for i, key := range layer.Keys {
-			all[key.KeyName()] = layer.Items[i]
+			merged[key.KeyName()] = layer.Items[i]
 		}
 	}
-	return all
+	return merged
 }

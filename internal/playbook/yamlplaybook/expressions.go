@@ -48,24 +48,31 @@ func firstFalse(s *eval.Scope, all []*value.Node) (_ *value.Node, unknown error)
 // assertions turns assert's that into what the module takes from YAML: a map with the first assertion that does not hold, if any.
 func assertions(node *value.Node) *value.Node {
 	return eval.Func{At: node.Where, Do: func(s *eval.Scope) (value.Value, error) {
-		all := oneOrMore(node)
-		if text := node.Value.AsString(); eval.IsAllTemplate(text) {
-			// A variable may hold a list of conditions. If that is written out, they are as trusted as the playbook.
-			if list := s.Definition(strings.Trim(text, "{} \n")); list != nil && list.Form == value.ListForm {
-				all = list.Items
-			} else if list, err := s.Node(node); err == nil && list.IsList() {
-				all = nil
-				for _, item := range list.Items() {
-					all = append(all, eval.Computed(item, node.Where))
-				}
-			}
-		}
-		failed, err := firstFalse(s, all)
+		failed, err := firstFalse(s, listedConditions(s, node))
 		if failed == nil {
 			return value.Object(nil), err
 		}
 		return value.Object(map[string]value.Value{"assertion": failed.Raw()}), err
 	}}.Node()
+}
+
+// listedConditions lets a variable hold the list. If that is written out, its conditions are as trusted as the playbook.
+func listedConditions(s *eval.Scope, node *value.Node) (all []*value.Node) {
+	text := node.Value.AsString()
+	if !eval.IsAllTemplate(text) {
+		return oneOrMore(node)
+	}
+	if list := s.Definition(strings.Trim(text, "{} \n")); list != nil && list.Form == value.ListForm {
+		return list.Items
+	}
+	list, err := s.Node(node)
+	if err != nil || !list.IsList() {
+		return oneOrMore(node)
+	}
+	for _, item := range list.Items() {
+		all = append(all, eval.Computed(item, node.Where))
+	}
+	return all
 }
 
 // shownVariable turns debug's var into what the module takes from YAML: a map of the expression to its value.
@@ -94,7 +101,9 @@ func environment(node *value.Node) value.Expression {
 			given, err := s.Node(part)
 			if err != nil || !given.IsWhollyKnown() {
 				return value.Unknown(), err
-			} else if !given.IsMap() && !given.IsNull() && (given.IsScalar() && given.Text() != "" || given.Len() > 0) {
+			}
+			isEmpty := given.IsNull() || given.Len() == 0 && (!given.IsScalar() || given.Text() == "")
+			if !given.IsMap() && !isEmpty {
 				s.Warnf(part.Where, "This environment is passed over", "It must be a map, and is %s.", given.Describe())
 			}
 			for name, v := range given.Entries() {
@@ -120,7 +129,7 @@ func loop(node *value.Node) value.Expression {
 	}}
 }
 
-// with is with_NAME. first_found looks in the folder that suits the task's action.
+// with is with_NAME. As in Ansible, a word in the action's name says in which folder first_found looks.
 func with(lookup, action string, terms *value.Node) value.Expression {
 	kind := "files"
 	if strings.Contains(action, "template") {

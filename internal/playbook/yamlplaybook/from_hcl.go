@@ -1,59 +1,50 @@
 package yamlplaybook
 
 import (
+	"slices"
+
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
 
-// foreign is the place of what a step in HCL calls.
-func (l *Loader) foreign(book *playbook.Playbook, s *playbook.Step) place {
-	l.start(book)
-	l.addRoot(s.Play.Dir)
-	if s.Play.Magic == nil {
-		l.setMagic(s.Play)
+// Prepare gives a play in HCL the magic variables that YAML inside it expects. It must be called before the run.
+func (l *Loader) Prepare(play *playbook.Play) {
+	if play.Magic == nil {
+		l.setMagic(play)
 	}
-	return place{parent: s, tags: s.Tags, baseDir: s.Play.Dir, files: []string{s.Where.File},
-		gains: &gains{&s.Play.Handlers, &s.Play.Exports}}
+}
+
+// calledFromHCL is the place of what a step in HCL calls.
+func (l *Loader) calledFromHCL(s *playbook.Step) place {
+	l.addPlaybookDir(s.Play.Dir)
+	return place{
+		parent: s, tags: s.Tags, baseDir: s.Play.Dir, files: []string{s.Where.File}, gains: &gains{&s.Play.Handlers, &s.Play.Exports},
+	}
 }
 
 // FillRole reads the role of a role block in HCL, if there is one of that name in YAML.
-func (l *Loader) FillRole(book *playbook.Playbook, s *playbook.Step) (found bool, problems source.Problems) {
-	at, r := l.foreign(book, s), &role{Role: s.Role}
-	if !l.findRole(r, at, "") || l.roleFile(r, "tasks", s.Where) == "" && l.roleFile(r, "meta", s.Where) == "" &&
-		l.roleFile(r, "defaults", s.Where) == "" {
+func (l *Loader) FillRole(s *playbook.Step) (found bool) {
+	l.Prepare(s.Play)
+	at := l.calledFromHCL(s)
+	r := &role{Role: s.Role}
+	hasFile := func(folder string) bool { return l.roleFile(r, folder, s.Where) != "" }
+	if !l.findRole(r, at, "") || !slices.ContainsFunc([]string{"tasks", "meta", "defaults"}, hasFile) {
 		r.Dir = ""
-		return false, nil
+		return false
 	}
 	r.Identity = identity(s.Vars)
 	l.readRole(r, s, at)
 	at.gain(r, !l.Settings.PrivateRoles)
-	if problems, l.problems = l.problems, nil; l.tooLarge() {
-		problems = source.Problems{tooLarge(s.Where.File)}
-	}
-	return true, problems
+	return true
 }
 
-// Import adds the plays of a playbook to those of one in HCL.
-func (l *Loader) Import(book *playbook.Playbook, name string, from source.Position) (problems source.Problems) {
-	l.start(book)
-	l.playbookFile(name, from, imported{})
-	if problems, l.problems = l.problems, nil; l.tooLarge() {
-		problems = source.Problems{tooLarge(name)}
-	}
-	return problems
+// IncludeTasks reads a file of tasks for an include in HCL.
+func (l *Loader) IncludeTasks(s *playbook.Step, file string, into *playbook.Included) {
+	l.readIncludedTasks(file, nil, l.calledFromHCL(s).inside(s, into), into)
 }
 
-// Includes gives the Load of an include in HCL, for a target in YAML: the path of a file of tasks, or the name of a role.
-func (l *Loader) Includes(book *playbook.Playbook, s *playbook.Step, isRole bool) func(target string) (*playbook.Included, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	i := l.includer(s, l.foreign(book, s))
-	if !isRole {
-		return i.ofTasks([]string{"."}, nil).load
-	}
-	i.ofRole(nil)
-	return func(name string) (*playbook.Included, error) {
-		return i.load(value.Object(map[string]value.Value{"name": value.String(name)}).JSON())
-	}
+// IncludeRole reads the role into.Target for an include in HCL.
+func (l *Loader) IncludeRole(s *playbook.Step, into *playbook.Included) {
+	options := value.Object(map[string]value.Value{"name": value.String(into.Target)})
+	into.Steps = l.callRole(options, s, l.Settings.PublicRoles, l.calledFromHCL(s).inside(s, into))
 }

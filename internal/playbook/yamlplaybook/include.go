@@ -9,31 +9,32 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/playbook/loading"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
 
 // options returns the arguments of an import or an include, which may be only those that are named. The text after it is the first.
 func (l *Loader) options(node *value.Node, a action, names ...string) value.Vars {
-	args := l.arguments(node, a, false)
-	given := args.named()
+	all := l.arguments(node, a, false)
+	given := all.named()
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if !slices.Contains(names, name) {
 			l.errorf(given[name].Where, fmt.Sprintf("Invalid options for %s: %s", a.name, name), "%s Variables go under vars.",
 				source.SuggestOrList(name, names))
 		}
 	}
-	if len(args.computed) > 0 {
-		l.errorf(args.computed[0].Where, "The options of "+a.name+" must be written out", "")
+	if len(all.computed) > 0 {
+		l.errorf(all.computed[0].Where, "The options of "+a.name+" must be written out", "")
 	}
-	if args.text != nil {
-		given[names[0]] = trimmed(args.text)
+	if all.text != nil {
+		given[names[0]] = trimmed(all.text)
 	}
-	if given[names[0]] = cmp.Or(given[names[0]], given["role"]); given[names[0]].IsNull() {
+	given[names[0]] = cmp.Or(given[names[0]], given["role"])
+	if given[names[0]].IsNull() {
 		l.errorf(a.where, fmt.Sprintf("'%s' is a required field for %s", names[0], a.name), "")
 		return nil
 	}
@@ -63,7 +64,7 @@ func (l *Loader) importTasks(node *value.Node, a action, at place) *playbook.Ste
 		return nil
 	}
 	file, err := l.Env.Files.Find(at.taskDirs(true), name)
-	if !l.refuse(a.where, err) && !l.isCycle(at.imports, file, a.where) {
+	if !l.state.Refuse(a.where, err) && !l.state.IsCycle(at.imports, file, a.where) {
 		l.read(file, a.where, func(tasks *value.Node) { s.Steps = l.tasks(tasks, inside.inFile(file)) })
 	}
 	return s
@@ -79,85 +80,28 @@ func (at place) taskDirs(isImport bool) (dirs []string) {
 		ofRole = append(ofRole, source.Join(at.role.Dir, "tasks"), at.role.Dir)
 	}
 	if !isImport {
-		dirs = ofRole
+		dirs = appendNew(dirs, ofRole...)
 	}
 	for _, file := range slices.Backward(at.files) {
-		dirs = append(dirs, source.Dir(file))
+		dirs = appendNew(dirs, source.Dir(file))
 	}
-	var unique []string
-	for _, dir := range slices.Concat(dirs[:1], dirs, ofRole, []string{source.Join(at.baseDir, "tasks"), at.baseDir}) {
-		if !slices.Contains(unique, dir) {
-			unique = append(unique, dir)
-		}
-	}
-	return unique
+	dirs = appendNew(dirs, ofRole...)
+	return appendNew(dirs, source.Join(at.baseDir, "tasks"), at.baseDir)
 }
 
-// includer reads the targets of one include, each once.
-type includer struct {
-	*Loader
-	step *playbook.Step
-	// at is the place of what is included.
-	at place
-	// version gives what changes when a target must be read again, and fill reads it.
-	version func(target string) (*value.Node, error)
-	fill    func(target string, at place, into *playbook.Included)
-	loaded  sync.Map
+// passedOn is what the targets of an include inherit. From the include itself, that is only its variables, collections and no_log.
+func (at place) passedOn(ofInclude place) place {
+	at = at.with("no_log", ofInclude.keywords["no_log"])
+	at.collections = ofInclude.collections
+	return at
 }
 
-type loaded struct {
-	*playbook.Included
-	version *value.Node
-}
-
-// dynamic makes a step an include. What it includes inherits nothing from it but its variables, collections and no_log.
-func (l *Loader) dynamic(s *playbook.Step, target value.Expression, at, inside place) *includer {
-	at = at.with("no_log", inside.keywords["no_log"])
-	at.collections = inside.collections
-	i := l.includer(s, at)
-	s.Include = &playbook.Include{Target: target, Load: i.load,
-		Loaded: func(target string) *playbook.Included { return i.last(target).Included }}
-	return i
-}
-
-func (l *Loader) includer(s *playbook.Step, at place) *includer {
-	at.parent, at.includes, at.imports = s, at.includes+1, nil
-	return &includer{Loader: l, step: s, at: at, version: func(string) (*value.Node, error) { return nil, nil }}
-}
-
-func (i *includer) last(target string) loaded {
-	found, _ := i.loaded.Load(target)
-	last, _ := found.(loaded)
-	return last
-}
-
-func (i *includer) load(target string) (*playbook.Included, error) {
-	version, err := i.version(target)
-	if err != nil {
-		return nil, source.At(i.step.ModuleWhere, err)
-	}
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	if last := i.last(target); last.Included != nil && last.version == version {
-		return last.Included, nil
-	} else if i.at.includes > maxIncludes {
-		return nil, source.Errorf(i.step.ModuleWhere, "Files include each other in a cycle, or too deeply", "The limit is %d includes.",
-			maxIncludes)
-	}
-	outer, included, at := i.problems, &playbook.Included{Target: target}, i.at
-	i.problems, at.gains = nil, &gains{&included.Handlers, &included.Exports}
-	i.fill(target, at, included)
-	problems := append(i.problems, included.Link(i.step)...)
-	if i.problems = outer; i.tooLarge() {
-		return nil, tooLarge(i.step.Where.File)
-	} else if problems.Err() != nil {
-		return nil, problems.Unique()
-	}
-	if included.Warnings = problems; i.surveyed {
-		i.book.ReadLater = append(i.book.ReadLater, included)
-	}
-	i.loaded.Store(target, loaded{included, version})
-	return included, nil
+// inside is the place of one target of an include.
+func (at place) inside(include *playbook.Step, target *playbook.Included) place {
+	at.parent = include
+	at.imports = nil
+	at.gains = &gains{&target.Handlers, &target.Exports}
+	return at
 }
 
 // applying gives what an include holds the keywords under its option apply.
@@ -178,35 +122,28 @@ func (l *Loader) includeTasks(node *value.Node, a action, at place) *playbook.St
 	}
 	s.Obstacles = append(s.Obstacles, l.Env.MissingPlugins(given["file"], false)...)
 	dirs := at.taskDirs(false)
-	l.dynamic(s, eval.Written(given["file"]), at, inside).ofTasks(dirs, given["apply"])
-	l.foresee(s, func() []string { return l.matchingFiles(dirs, given["file"]) })
+	at = at.passedOn(inside)
+	l.state.Include(s, eval.Written(given["file"]), loading.Reader{
+		Find: func(target string) (string, error) { return l.Env.Files.Find(dirs, target) },
+		Read: func(file string, into *playbook.Included) {
+			l.readIncludedTasks(file, given["apply"], at.inside(s, into), into)
+		},
+	})
+	l.state.Foresee(s, func() []string { return l.matchingFiles(dirs, given["file"]) })
 	return s
 }
 
-// ofTasks makes the include one of a file of tasks, which is looked for in dirs.
-func (i *includer) ofTasks(dirs []string, apply *value.Node) *includer {
-	l := i.Loader
-	i.version = func(target string) (*value.Node, error) {
-		file, err := l.Env.Files.Find(dirs, target)
-		if err != nil {
-			return nil, err
-		}
-		tasks, problems := l.Env.ReadYAML(file)
-		return tasks, problems.Err()
-	}
-	i.fill = func(target string, at place, into *playbook.Included) {
-		file, _ := l.Env.Files.Find(dirs, target)
-		into.Recursive = slices.Contains(at.files, file)
-		l.read(file, i.step.ModuleWhere, func(tasks *value.Node) {
-			into.Steps = l.applying(apply, at, func(at place) []*playbook.Step { return l.tasks(tasks, at.inFile(file)) })
-		})
-	}
-	return i
+// readIncludedTasks reads a file of tasks for the include at.parent.
+func (l *Loader) readIncludedTasks(file string, apply *value.Node, at place, into *playbook.Included) {
+	into.Recursive = slices.Contains(at.files, file)
+	l.read(file, at.parent.ModuleWhere, func(tasks *value.Node) {
+		into.Steps = l.applying(apply, at, func(at place) []*playbook.Step { return l.tasks(tasks, at.inFile(file)) })
+	})
 }
 
 var jinjaPart = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
 
-// matchingFiles lists what a name such as setup-{{ ansible_os_family }}.yml may come to. Of one that is all variables, it tells nothing.
+// matchingFiles lists what a name such as setup-{{ ansible_os_family }}.yml may stand for. For one that is all variables, it lists none.
 func (l *Loader) matchingFiles(dirs []string, name *value.Node) (targets []string) {
 	text := name.Value.Text()
 	if name.Form == value.LiteralForm {
@@ -229,21 +166,22 @@ func (l *Loader) matchingFiles(dirs []string, name *value.Node) (targets []strin
 
 // computedAction is a task whose module a variable names. It is an include of one task.
 func (l *Loader) computedAction(node *value.Node, a action, at place) *playbook.Step {
-	only := func(keys ...string) *value.Node {
-		return filtered(node, func(key string) bool { return slices.Contains(keys, key) })
-	}
-	block, at := l.step(playbook.BlockStep, only("vars", "tags"), at)
-	s, inside := l.task(playbook.IncludeStep, only("name", "listen", "register"), action{name: a.name, where: a.where}, at)
-	s.When, s.RunOnce, block.Steps = lenient(conditions(node.Child("when"))), nil, []*playbook.Step{s}
-	i := l.dynamic(s, eval.Written(value.TextNode(a.name, a.where)), at, inside)
-	i.fill = func(target string, at place, into *playbook.Included) {
+	block, at := l.step(playbook.BlockStep, only(node, "vars", "tags"), at)
+	s, inside := l.task(playbook.IncludeStep, only(node, "name", "listen", "register"), action{name: a.name, where: a.where}, at)
+	s.When = lenient(conditions(node.Child("when")))
+	s.RunOnce = nil
+	block.Steps = []*playbook.Step{s}
+	at = at.passedOn(inside)
+	read := func(_ string, into *playbook.Included) {
 		named := a
-		if named.name = target; strings.Contains(target, "{") || slices.Contains(languageActions(), named.short()) {
+		named.name = into.Target
+		if strings.Contains(named.name, "{") || slices.Contains(languageActions(), named.short()) {
 			l.errorf(a.where, "A variable can name only a module as the action", "")
-		} else {
-			into.Steps = []*playbook.Step{l.call(without(node, "vars"), named, at)}
+			return
 		}
+		into.Steps = []*playbook.Step{l.call(without(node, "vars"), named, at.inside(s, into))}
 	}
+	l.state.Include(s, eval.Written(value.TextNode(a.name, a.where)), loading.Reader{Read: read})
 	return block
 }
 

@@ -1,30 +1,25 @@
 // Package yamlplaybook is the front end for Ansible's YAML: it turns playbooks and roles into the checked tree, as
-// ansible-core 2.20 reads them. What an include names is read when a host comes to it, or earlier if its name is plain.
+// ansible-core 2.20 reads them. What an include names is read when a host reaches it, or earlier if its name is plain.
 package yamlplaybook
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/runner/runner/internal/ansible/ansiblecfg"
+	"github.com/runner/runner/internal/ansible/config"
+	"github.com/runner/runner/internal/ansible/content"
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/module/catalog"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/playbook/keyword"
+	"github.com/runner/runner/internal/playbook/loading"
 	"github.com/runner/runner/internal/run/vars"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
-)
-
-const (
-	maxSteps = 100_000
-	// maxFileChain bounds the files that import each other, and maxIncludes the includes that are inside each other.
-	maxFileChain = 50
-	maxIncludes  = 500
 )
 
 // IsPlaybook tells a playbook in YAML by its name.
@@ -37,97 +32,71 @@ type Loader struct {
 	Env       *eval.Env
 	Catalog   *catalog.Catalog
 	Modules   []*module.Module
-	Settings  *ansiblecfg.Settings
+	Settings  *config.Settings
 	RolesPath []string
 	// Inputs gives the inventory and -e, for the names that are evaluated while loading.
 	Inputs func() vars.Inputs
 	// Fallbacks holds the variables that count where nothing defines them.
 	Fallbacks value.Vars
 
-	// mu is held while an include is read.
-	mu       sync.Mutex
+	state    *loading.State
 	book     *playbook.Playbook
+	content  *content.Index
 	store    *vars.Store
-	problems source.Problems
-	// steps and values count what has been read so far, with a file counted each time that it is used.
-	steps, values int
-	sizes         map[*value.Node]int
-	keywords      map[string][]string
-	// roots lists the folders of the playbooks and roles so far, any of which may hold Python modules and plug-ins.
-	roots []string
-	// foreseen holds the includes that Survey has yet to look into.
-	foreseen []foreseen
-	surveyed bool
+	sizes    map[*value.Node]int
+	keywords map[string][]string
+	// roots lists the folders of the playbooks and roles so far, and playbookDirs those of the playbooks alone.
+	roots, playbookDirs []string
 }
 
 // Load reads a playbook. It returns all mistakes at once.
-func (l *Loader) Load(name string) (*playbook.Playbook, source.Problems) {
-	book := playbook.New(source.Dir(name))
-	book.Ansible, book.FactsCached, book.MayLackHandlers = true, l.Settings.FactsCached, l.Settings.MayLackHandlers
-	l.start(book)
-	l.playbookFile(name, source.Position{}, imported{})
-	if l.tooLarge() {
-		return book, source.Problems{tooLarge(name)}
-	}
-	for _, play := range book.Plays {
-		l.problems = append(l.problems, play.Link()...)
-	}
-	if len(book.Plays) == 0 && l.problems.Err() == nil {
-		l.problems = append(l.problems, source.Warnf(source.Line(name, 0), "The playbook has no play", "A play starts with - hosts: all."))
-	}
-	l.Survey()
-	return book, l.problems.Unique()
+func (l *Loader) Load(ctx context.Context, name string) (*playbook.Playbook, source.Problems) {
+	state := &loading.State{}
+	return state.Load(ctx, l.Env.Files, name, "A play starts with - hosts: all.", func() {
+		l.Join(state)
+		l.book.Ansible = true
+		l.book.FactsCached = l.Settings.FactsCached
+		l.book.MayLackHandlers = l.Settings.MayLackHandlers
+		l.Import(name, source.Position{})
+	})
 }
 
-func (l *Loader) start(book *playbook.Playbook) {
-	if l.book != nil {
-		return
-	}
-	l.book, l.sizes, l.keywords = book, map[*value.Node]int{}, map[string][]string{}
-	for kind, dirs := range l.Settings.Plugins {
-		for _, dir := range dirs {
-			l.notePlugins(kind, dir)
-		}
-	}
+// Join has the loader read for a playbook that is being loaded. It comes before any method but Load.
+func (l *Loader) Join(state *loading.State) {
+	l.state, l.book = state, state.Book
+	l.content = l.Catalog.Content
+	l.sizes = map[*value.Node]int{}
+	l.keywords = map[string][]string{}
 }
 
-func (l *Loader) tooLarge() bool { return l.steps > maxSteps || l.values > 20*value.MaxValues }
-
-func tooLarge(name string) *source.Problem {
-	return source.Errorf(source.Line(name, 1), "The playbook is too large",
-		"The limit is %d steps and %d values, with imports and roles in place.", maxSteps, 20*value.MaxValues)
-}
+// Import adds the plays of a file to the playbook. from is the place that names it.
+func (l *Loader) Import(name string, from source.Position) { l.playbookFile(name, from, imported{}) }
 
 func (l *Loader) errorf(where source.Position, summary, detail string, args ...any) {
-	l.problems = append(l.problems, source.Errorf(where, summary, detail, args...))
+	l.state.Add(source.Errorf(where, summary, detail, args...))
 }
 
 func (l *Loader) warnf(where source.Position, summary, detail string, args ...any) {
-	l.problems = append(l.problems, source.Warnf(where, summary, detail, args...))
-}
-
-// refuse records err, if there is one.
-func (l *Loader) refuse(where source.Position, err error) bool {
-	l.problems = append(l.problems, source.At(where, err)...)
-	return err != nil
+	l.state.Add(source.Warnf(where, summary, detail, args...))
 }
 
 // read parses a file, and hands it to decode. from is the place that names it.
 func (l *Loader) read(name string, from source.Position, decode func(*value.Node)) {
 	node, problems := l.Env.ReadYAML(name)
-	start := len(l.problems)
+	start := len(l.state.Problems)
 	if l.take(node, from, problems) {
 		decode(node)
 	}
 	if l.Env.Files.IsSecret(name) {
-		l.problems = append(l.problems[:start], l.problems[start:].Conceal(name)...)
+		all := l.state.Problems
+		l.state.Problems = append(all[:start], all[start:].Conceal(name)...)
 	}
 }
 
 // take counts a file towards the limits, and notes the names that it may read. It is false if the file is of no use.
 func (l *Loader) take(node *value.Node, from source.Position, problems source.Problems) bool {
 	if len(problems) > 0 {
-		l.problems = append(l.problems, source.At(from, problems)...)
+		l.state.Add(source.At(from, problems)...)
 	}
 	if _, known := l.sizes[node]; !known {
 		size := 0
@@ -139,19 +108,8 @@ func (l *Loader) take(node *value.Node, from source.Position, problems source.Pr
 		})
 		l.sizes[node] = size
 	}
-	l.values += l.sizes[node]
-	return problems.Err() == nil && !l.tooLarge()
-}
-
-// isCycle reports, as a mistake, that a file is already being read further up.
-func (l *Loader) isCycle(chain []string, name string, from source.Position) bool {
-	at := slices.Index(chain, name)
-	if at < 0 && len(chain) <= maxFileChain {
-		return false
-	}
-	l.errorf(from, "Files include each other in a cycle, or too deeply", "%s",
-		strings.Join(append(slices.Clone(chain[max(at, 0):]), name), " -> "))
-	return true
+	l.state.YAMLValues += l.sizes[node]
+	return problems.Err() == nil && !l.state.Stopped()
 }
 
 // static evaluates what is needed before there is a host, with the variables that a step has by now.
@@ -180,7 +138,7 @@ func (l *Loader) staticText(s *playbook.Step, node *value.Node, what string) str
 	} else if err == nil && (!v.IsScalar() || v.Text() == "") {
 		err = fmt.Errorf("%s must be a name, not %s", what, v.Shown())
 	}
-	if l.refuse(node.Where, err) {
+	if l.state.Refuse(node.Where, err) {
 		return ""
 	}
 	return v.Text()
@@ -205,7 +163,7 @@ func (l *Loader) isMapOf(node *value.Node, place string, also ...string) bool {
 			problem := source.Errorf(node.Items[i].Where, fmt.Sprintf("'%s' is not a valid attribute for a %s", name, place), "%s",
 				keywordHint(name, known))
 			problem.Warning = l.Settings.MayHaveInvalidKeywords && place != "play"
-			l.problems = append(l.problems, problem)
+			l.state.Add(problem)
 		}
 	}
 	return true
@@ -215,7 +173,8 @@ func keywordHint(name string, known []string) string {
 	for _, k := range keyword.All() {
 		if k.Name == name && slices.Contains(known, "loop") && slices.Contains(k.On, "block") {
 			return "To give it to the included tasks, put it under apply, or on a block around the include."
-		} else if k.Name == name && k.YAML {
+		}
+		if k.Name == name && k.YAML {
 			return "It belongs on: " + strings.Join(k.On, ", ") + "."
 		}
 	}
@@ -231,14 +190,4 @@ func (l *Loader) list(node *value.Node, what string) []*value.Node {
 		return nil
 	}
 	return node.Items
-}
-
-// oneOrMore returns the items of a list, or a node that is no list by itself.
-func oneOrMore(node *value.Node) []*value.Node {
-	if node.IsNull() {
-		return nil
-	} else if node.Form == value.ListForm {
-		return node.Items
-	}
-	return []*value.Node{node}
 }

@@ -22,14 +22,13 @@ type place struct {
 	notify            *value.Node
 	tags, collections []string
 	moduleDefaults    []moduleDefault
-	obstacles         source.Problems
+	unsupported       source.Problems
 
 	// baseDir is the folder of the playbook that holds the play. files lists the files that are being read, from the outermost.
 	baseDir string
 	files   []string
-	// imports is the last of those files, as far as they import each other. includes counts the includes around the place.
+	// imports lists the files since the nearest include.
 	imports   []string
-	includes  int
 	inHandler bool
 	// roleTargets lists what the include_role steps around the place have named.
 	roleTargets []string
@@ -44,7 +43,8 @@ type gains struct {
 }
 
 func (at place) inFile(name string) place {
-	at.files, at.imports = append(slices.Clip(at.files), name), append(slices.Clip(at.imports), name)
+	at.files = append(slices.Clip(at.files), name)
+	at.imports = append(slices.Clip(at.imports), name)
 	return at
 }
 
@@ -57,7 +57,7 @@ func inheritedKeywords() []string {
 
 // step decodes what all steps share. inside is the place of whatever the step holds.
 func (l *Loader) step(kind playbook.Kind, node *value.Node, at place) (s *playbook.Step, inside place) {
-	l.steps++
+	l.state.Steps++
 	s = &playbook.Step{
 		Kind: kind, Where: node.Where, Parent: at.parent, Play: at.parent.Play, Role: at.parent.Role, Dir: at.baseDir, Ansible: true,
 		When: conditions(node.Child("when")), Environment: environment(node.Child("environment")), Vars: l.variables(node.Child("vars")),
@@ -65,11 +65,7 @@ func (l *Loader) step(kind playbook.Kind, node *value.Node, at place) (s *playbo
 	for r := at.role; r != nil; r = r.caller {
 		s.SearchPath = append(s.SearchPath, r.Dir)
 	}
-	for _, dir := range []string{source.Dir(at.files[len(at.files)-1]), at.baseDir} {
-		if !slices.Contains(s.SearchPath, dir) {
-			s.SearchPath = append(s.SearchPath, dir)
-		}
-	}
+	s.SearchPath = appendNew(s.SearchPath, source.Dir(at.files[len(at.files)-1]), at.baseDir)
 	if at.role != nil {
 		s.Dir = at.role.Dir
 	}
@@ -78,8 +74,13 @@ func (l *Loader) step(kind playbook.Kind, node *value.Node, at place) (s *playbo
 	}
 	at.parent = s
 	inside = l.inherit(s, node, at)
-	s.Tags, s.Become, s.BecomeUser, s.BecomeMethod = inside.tags, inside.keywords["become"], inside.keywords["become_user"], inside.keywords["become_method"]
-	s.Connection, s.RemoteUser, s.Port = inside.keywords["connection"], inside.keywords["remote_user"], inside.keywords["port"]
+	s.Tags = inside.tags
+	s.Become = inside.keywords["become"]
+	s.BecomeUser = inside.keywords["become_user"]
+	s.BecomeMethod = inside.keywords["become_method"]
+	s.Connection = inside.keywords["connection"]
+	s.RemoteUser = inside.keywords["remote_user"]
+	s.Port = inside.keywords["port"]
 	return s, inside
 }
 
@@ -100,21 +101,28 @@ func (l *Loader) inherit(s *playbook.Step, node *value.Node, at place) place {
 			at.moduleDefaults = slices.Concat(at.moduleDefaults, l.moduleDefaults(given))
 		case name == "debugger" && given.Value.Text() != "never":
 			l.warnf(given.Where, "There is no debugger", "The task runs without one.")
-		case name == "become_exe" || name == "become_flags":
-			if slices.ContainsFunc(strings.Fields(given.Value.Text()), func(word string) bool {
-				return !slices.Contains([]string{"sudo", "/usr/bin/sudo", "-H", "-S", "-n"}, word)
-			}) {
-				at.obstacles = append(slices.Clip(at.obstacles), cannotRun(given.Where, "runner does not have "+name, "It runs sudo -H."))
-			}
+		case (name == "become_exe" || name == "become_flags") && !isPlainSudo(given.Value.Text()):
+			at.unsupported = append(slices.Clip(at.unsupported), cannotRun(given.Where, "runner does not have "+name, "It runs sudo -H."))
 		}
 	}
 	return at
 }
 
+// isPlainSudo reports whether some words ask for no more than runner does anyway.
+func isPlainSudo(words string) bool {
+	for word := range strings.FieldsSeq(words) {
+		if !slices.Contains([]string{"sudo", "/usr/bin/sudo", "-H", "-S", "-n"}, word) {
+			return false
+		}
+	}
+	return true
+}
+
 func (at place) with(keyword string, e value.Expression) place {
 	keywords := make(map[string]value.Expression, len(at.keywords)+1)
 	maps.Copy(keywords, at.keywords)
-	keywords[keyword], at.keywords = e, keywords
+	keywords[keyword] = e
+	at.keywords = keywords
 	return at
 }
 
@@ -148,7 +156,7 @@ func (l *Loader) tags(s *playbook.Step, node *value.Node) (tags []string) {
 		if err == nil && v.IsMap() {
 			err = errors.New("tags must be a list of names")
 		}
-		l.refuse(part.Where, err)
+		l.state.Refuse(part.Where, err)
 		for tag := range v.Leaves() {
 			tags = append(tags, tag.Text())
 		}
@@ -175,7 +183,7 @@ func (l *Loader) variables(node *value.Node) value.Vars {
 			l.errorf(part.Where, "vars must be a map", "This is %s.", part.Raw().Describe())
 		}
 		for i, key := range part.Keys {
-			l.refuse(part.Items[i].Where, value.CheckName(key))
+			l.state.Refuse(part.Items[i].Where, value.CheckName(key))
 		}
 		layers = append(layers, l.define(part.Vars()))
 	}
@@ -190,6 +198,12 @@ func (l *Loader) define(variables value.Vars) value.Vars {
 		l.book.Defined[name] = true
 	}
 	return variables
+}
+
+// defineAtRuntime notes a name that register or set_fact gives a value to.
+func (l *Loader) defineAtRuntime(name string) {
+	l.book.Runtime[name] = true
+	l.book.Defined[name] = true
 }
 
 // varsFile reads a file of variables. It is not nil.
@@ -207,11 +221,12 @@ func (l *Loader) flag(s *playbook.Step, node *value.Node, byDefault bool) bool {
 		return byDefault
 	}
 	v, err := l.static(s, node)
-	yes, errBool := v.ToBool()
-	if l.refuse(node.Where, err) || v.IsOmitted() {
+	if l.state.Refuse(node.Where, err) || v.IsOmitted() {
 		return byDefault
-	} else if errBool != nil {
-		l.refuse(node.Where, fmt.Errorf("invalid value: %w", errBool))
+	}
+	yes, err := v.ToBool()
+	if err != nil {
+		l.state.Refuse(node.Where, fmt.Errorf("invalid value: %w", err))
 	}
 	return yes
 }

@@ -23,22 +23,26 @@ type imported struct {
 	collection string
 }
 
+// file is the one that is being read.
+func (i imported) file() string { return i.chain[len(i.chain)-1] }
+
 func (l *Loader) playbookFile(name string, from source.Position, outer imported) {
-	if l.isCycle(outer.chain, name, from) {
+	if l.state.IsCycle(outer.chain, name, from) {
 		return
 	}
 	outer.chain = append(slices.Clip(outer.chain), name)
-	l.addRoot(source.Dir(name))
+	l.addPlaybookDir(source.Dir(name))
 	l.read(name, from, func(node *value.Node) {
 		for _, entry := range l.list(node, "A playbook") {
 			keys := entry.KeyNames()
 			at := slices.IndexFunc(keys, func(key string) bool { return action{name: key}.short() == "import_playbook" })
-			if l.tooLarge() {
+			switch {
+			case l.state.Stopped():
 				return
-			} else if at >= 0 {
+			case at >= 0:
 				l.isMapOf(entry, "import_playbook", keys[at])
 				l.importPlaybook(entry, entry.Items[at], outer)
-			} else if l.isMapOf(entry, "play", "user") {
+			case l.isMapOf(entry, "play", "user"):
 				l.play(entry, outer)
 			}
 		}
@@ -46,7 +50,8 @@ func (l *Loader) playbookFile(name string, from source.Position, outer imported)
 }
 
 func (l *Loader) importPlaybook(entry, named *value.Node, outer imported) {
-	dir, play := source.Dir(outer.chain[len(outer.chain)-1]), &playbook.Play{}
+	dir := source.Dir(outer.file())
+	play := &playbook.Play{}
 	// As in Ansible, the variables of an outer import win.
 	outer.vars = playbook.Merged(l.variables(entry.Child("vars")), outer.vars)
 	play.Step = &playbook.Step{Play: play, Vars: outer.vars, Ansible: true, SearchPath: []string{dir}, Dir: dir}
@@ -57,13 +62,9 @@ func (l *Loader) importPlaybook(entry, named *value.Node, outer imported) {
 	}
 	name := l.staticText(play.Step, named, "the file of import_playbook")
 	file := source.Join(dir, name)
-	if parts := fullName.FindStringSubmatch(name); parts != nil && l.collectionDir(parts[1], place{baseDir: dir}) != "" {
-		base := source.Join(l.collectionDir(parts[1], place{baseDir: dir}), "playbooks/"+strings.TrimSuffix(parts[2], ".yml"))
-		for _, extension := range []string{".yaml", ".yml"} {
-			if l.isFile(base + extension) {
-				file, outer.collection = base+extension, parts[1]
-			}
-		}
+	if found, collection := l.content.Playbook(name, l.search(place{baseDir: dir})); found != "" {
+		file = found
+		outer.collection = collection
 	}
 	if path.Ext(name) == ".hcl" {
 		l.errorf(named.Where, "YAML cannot import a playbook in HCL", "Import both from one in HCL.")
@@ -73,34 +74,42 @@ func (l *Loader) importPlaybook(entry, named *value.Node, outer imported) {
 }
 
 func (l *Loader) play(node *value.Node, outer imported) {
-	play, file := &playbook.Play{}, outer.chain[len(outer.chain)-1]
+	play := &playbook.Play{}
 	var fromTasks []*playbook.Step
-	at := l.settled(place{baseDir: source.Dir(file), files: []string{file}, tags: outer.tags, gains: &gains{&fromTasks, &play.Exports}},
-		node)
+	at := place{baseDir: source.Dir(outer.file()), files: []string{outer.file()}, tags: outer.tags, gains: &gains{&fromTasks, &play.Exports}}
+	at = l.withSettings(at, node)
 	if outer.collection != "" {
 		at.collections = []string{outer.collection}
 	}
+
 	// The play's own keywords may need its variables, so those come first.
 	at.parent = &playbook.Step{Play: play}
-	play.Step, _ = l.step(playbook.BlockStep, filtered(node, func(key string) bool { return key == "vars" }), at)
-	play.Parent, play.Vars = nil, playbook.Merged(value.Vars{}, play.Vars, outer.vars)
+	play.Step, _ = l.step(playbook.BlockStep, only(node, "vars"), at)
+	play.Parent = nil
+	play.Vars = playbook.Merged(play.Vars, outer.vars)
 	l.setMagic(play)
-	l.problems = append(l.problems, AddPrompts(l.book, play, node.Child("vars_prompt"))...)
+	l.state.Add(AddPrompts(l.book, play, node.Child("vars_prompt"))...)
 	l.varsFiles(play, node.Child("vars_files"))
+
+	// The steps of vars_files point to play.Step by now, so it is overwritten in place.
 	at.parent = play.Step
 	own, at := l.step(playbook.BlockStep, without(node, "vars"), at)
-	own.Parent, own.Vars = nil, play.Vars
-	*play.Step, at.parent = *own, play.Step
+	own.Parent = nil
+	own.Vars = play.Vars
+	*play.Step = *own
+	at.parent = play.Step
+
 	l.playKeywords(play, node)
 	l.sections(play, node, outer.when, at)
 	play.Handlers = append(play.Handlers, fromTasks...)
 	l.book.Plays = append(l.book.Plays, play)
 }
 
-// settled gives a play the keywords that ansible.cfg sets for all, and reads user, the old name of remote_user.
-func (l *Loader) settled(at place, play *value.Node) place {
+// withSettings gives a play the keywords that ansible.cfg sets for all, and reads user, the old name of remote_user.
+func (l *Loader) withSettings(at place, play *value.Node) place {
 	for name, v := range map[string]value.Value{
-		"no_log": value.Bool(l.Settings.NoLog), "any_errors_fatal": value.Bool(l.Settings.AnyErrorsFatal), "timeout": value.Int(l.Settings.TaskTimeout),
+		"no_log": value.Bool(l.Settings.NoLog), "any_errors_fatal": value.Bool(l.Settings.AnyErrorsFatal),
+		"timeout": value.Int(l.Settings.TaskTimeout),
 	} {
 		if v.AsFloat() != 0 {
 			at = at.with(name, eval.Constant(v, play.Where))
@@ -114,35 +123,49 @@ func (l *Loader) settled(at place, play *value.Node) place {
 
 func (l *Loader) playKeywords(play *playbook.Play, node *value.Node) {
 	hosts := node.Child("hosts")
-	if hosts.IsNull() || hosts.Form == value.MapForm || len(oneOrMore(hosts)) == 0 || slices.ContainsFunc(oneOrMore(hosts), isNoName) {
+	if patterns := oneOrMore(hosts); len(patterns) == 0 || hosts.Form == value.MapForm || slices.ContainsFunc(patterns, isNoName) {
 		l.errorf(cmp.Or(hosts, node).Where, "This play has no hosts", "Add hosts: all, or a group, a pattern or a list of those.")
 		hosts = textNode("all", node.Where)
 	}
-	play.Hosts, play.Serial, play.Order = eval.Written(hosts), written(node.Child("serial")), written(node.Child("order"))
-	play.MaxFailPercentage, play.ForceHandlers = written(node.Child("max_fail_percentage")), written(node.Child("force_handlers"))
-	if play.GatherFacts = written(node.Child("gather_facts")); play.GatherFacts == nil && l.Settings.ExplicitGathering {
+	play.Hosts = eval.Written(hosts)
+	play.Serial = written(node.Child("serial"))
+	play.Order = written(node.Child("order"))
+	play.MaxFailPercentage = written(node.Child("max_fail_percentage"))
+	play.ForceHandlers = written(node.Child("force_handlers"))
+	play.GatherFacts = written(node.Child("gather_facts"))
+	if play.GatherFacts == nil && l.Settings.ExplicitGathering {
 		play.GatherFacts = eval.Constant(value.Bool(false), node.Where)
 	}
 	if name, err := l.static(play.Step, cmp.Or(node.Child("name"), hosts)); err == nil && !name.IsNull() && !name.HasSecret() {
 		play.Name = cmp.Or(strings.Join(name.Texts(), ","), name.Text())
 	}
-	for keyword, variable := range map[string]string{"connection": "ansible_connection", "remote_user": "ansible_user",
-		"port": "ansible_port"} {
+	l.connectionFallbacks(play, node)
+	l.strategy(play, node)
+}
+
+// connectionFallbacks lets variables such as ansible_user read what the play's keywords say.
+func (l *Loader) connectionFallbacks(play *playbook.Play, node *value.Node) {
+	variables := map[string]string{"connection": "ansible_connection", "remote_user": "ansible_user", "port": "ansible_port"}
+	for keyword, variable := range variables {
 		if v, err := l.static(play.Step, cmp.Or(node.Child(keyword), &value.Node{})); err == nil && !v.IsNull() {
 			play.Fallbacks = playbook.Merged(play.Fallbacks, value.Vars{variable: value.Const(v)})
 		}
 	}
-	strategy, where := cmp.Or(l.Settings.Strategy, "linear"), node.Where
+}
+
+func (l *Loader) strategy(play *playbook.Play, node *value.Node) {
+	strategy, where := l.Settings.Strategy, node.Where
 	if given := node.Child("strategy"); !given.IsNull() {
-		strategy, where = l.staticText(play.Step, given, "the strategy"), given.Where
+		strategy = l.staticText(play.Step, given, "the strategy")
+		where = given.Where
 	}
-	switch strings.TrimPrefix(strategy[strings.LastIndexByte(strategy, '.')+1:], "mitogen_") {
+	short := strategy[strings.LastIndexByte(strategy, '.')+1:]
+	switch strings.TrimPrefix(short, "mitogen_") {
 	case "free", "host_pinned":
 		play.Free = true
 	case "linear", "":
 	default:
-		l.problems = append(l.problems, cannotRun(where, fmt.Sprintf("Unknown strategy %q", strategy),
-			"There are linear, free and host_pinned."))
+		l.state.Add(cannotRun(where, fmt.Sprintf("Unknown strategy %q", strategy), "There are linear, free and host_pinned."))
 	}
 }
 

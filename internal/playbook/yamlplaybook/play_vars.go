@@ -17,12 +17,13 @@ import (
 
 // setMagic gives a play the variables that Ansible has besides ours.
 func (l *Loader) setMagic(play *playbook.Play) {
-	config := value.Null()
+	file := value.Null()
 	if l.Settings.File != "" {
-		config = value.String(absolute(l.Settings.File))
+		file = value.String(absolute(l.Settings.File))
 	}
-	magic := map[string]value.Value{"ansible_config_file": config, "ansible_version": value.Object(map[string]value.Value{
-		"full": value.String("2.20.0"), "string": value.String("2.20.0"), "major": value.Int(2), "minor": value.Int(20), "revision": value.Int(0),
+	magic := map[string]value.Value{"ansible_config_file": file, "ansible_version": value.Object(map[string]value.Value{
+		"full": value.String("2.20.0"), "string": value.String("2.20.0"),
+		"major": value.Int(2), "minor": value.Int(20), "revision": value.Int(0),
 	})}
 	if play.Ansible {
 		magic["playbook_dir"] = value.String(absolute(play.Dir))
@@ -30,7 +31,8 @@ func (l *Loader) setMagic(play *playbook.Play) {
 	if l.Settings.Managed != "" {
 		play.Fallbacks = value.Vars{"ansible_managed": l.managed()}
 	}
-	play.Magic, play.Fallbacks = value.Consts(magic), playbook.Merged(l.Fallbacks, play.Fallbacks)
+	play.Magic = value.Consts(magic)
+	play.Fallbacks = playbook.Merged(l.Fallbacks, play.Fallbacks)
 }
 
 // managed is ansible_managed as ansible.cfg sets it. One that would tell of the template's file is an error where it is used.
@@ -47,30 +49,41 @@ func (l *Loader) managed() *value.Node {
 
 func (l *Loader) varsFiles(play *playbook.Play, list *value.Node) {
 	for _, entry := range oneOrMore(list) {
-		var names []value.Expression
 		isPlain := true
 		for _, name := range oneOrMore(entry) {
 			if !name.Value.IsString() {
 				l.errorf(name.Where, "Invalid `vars_files` value", "It must be a file's name or a list of them, not %s.", name.Raw().Describe())
 			}
-			names, isPlain = append(names, eval.Written(name)), isPlain && name.Form == value.LiteralForm
-		}
-		s := VarsFile(l.Env, play, entry.Where, names)
-		// The play's own keywords see the file that is named without any host.
-		for _, name := range oneOrMore(entry) {
-			v, _ := l.static(play.Step, name)
-			if file, err := l.Env.Files.Find(play.Dirs("vars"), v.AsString()); v.IsString() && err == nil && s.Vars == nil {
-				s.Vars = l.varsFile(file, name.Where)
+			if name.Form != value.LiteralForm {
+				isPlain = false
 			}
 		}
-		if play.VarsFiles = append(play.VarsFiles, s); isPlain && s.Vars != nil {
+		s := VarsFile(l.Env, play, entry)
+		s.Vars = l.staticVarsFile(play, entry)
+		if isPlain && s.Vars != nil {
 			s.VarsFile = nil
 		}
+		play.VarsFiles = append(play.VarsFiles, s)
 	}
 }
 
+// staticVarsFile reads the file that an entry names without any host, for the play's own keywords. It is nil if there is none.
+func (l *Loader) staticVarsFile(play *playbook.Play, entry *value.Node) value.Vars {
+	for _, name := range oneOrMore(entry) {
+		v, _ := l.static(play.Step, name)
+		if file, err := l.Env.Files.Find(play.Dirs("vars"), v.AsString()); v.IsString() && err == nil {
+			return l.varsFile(file, name.Where)
+		}
+	}
+	return nil
+}
+
 // VarsFile is the step that reads, for each host, the first that exists of some files of variables.
-func VarsFile(env *eval.Env, play *playbook.Play, where source.Position, names []value.Expression) *playbook.Step {
+func VarsFile(env *eval.Env, play *playbook.Play, entry *value.Node) *playbook.Step {
+	var names []value.Expression
+	for _, name := range oneOrMore(entry) {
+		names = append(names, eval.Written(name))
+	}
 	var asVars once.Map[*value.Node, value.Vars]
 	read := func(name string) (value.Vars, error) {
 		file, err := env.Files.Find(play.Dirs("vars"), name)
@@ -82,8 +95,8 @@ func VarsFile(env *eval.Env, play *playbook.Play, where source.Position, names [
 		return variables, problems.Err()
 	}
 	return &playbook.Step{
-		Kind: playbook.VarsFileStep, Name: "vars_files", Where: where, Parent: play.Step, Play: play, Dir: play.Dir, Ansible: play.Ansible,
-		SearchPath: play.SearchPath, VarsFile: &playbook.VarsFile{Names: names, Read: read},
+		Kind: playbook.VarsFileStep, Name: "vars_files", Where: entry.Where, Parent: play.Step, Play: play, Dir: play.Dir,
+		Ansible: play.Ansible, SearchPath: play.SearchPath, VarsFile: &playbook.VarsFile{Names: names, Read: read},
 	}
 }
 
@@ -104,7 +117,8 @@ func AddPrompts(book *playbook.Playbook, play *playbook.Play, list *value.Node) 
 			}
 		}
 		prompt := playbook.Prompt{Name: name.Value.AsString(), Where: entry.Where, Settings: entry}
-		play.Prompts, book.Defined[prompt.Name] = append(play.Prompts, prompt), true
+		play.Prompts = append(play.Prompts, prompt)
+		book.Defined[prompt.Name] = true
 		play.SetVariable(prompt.Name, value.Const(value.Unknown()))
 	}
 	return problems
@@ -112,35 +126,44 @@ func AddPrompts(book *playbook.Playbook, play *playbook.Play, list *value.Node) 
 
 // preamble is the tasks that a play's keywords stand for: gathering facts in a certain way, and checking its variables.
 func (l *Loader) preamble(play *playbook.Play, node *value.Node, at place) (steps []*playbook.Step) {
-	options := filtered(node, func(key string) bool { return key == "gather_subset" || key == "gather_timeout" || key == "fact_path" })
+	options := only(node, "gather_subset", "gather_timeout", "fact_path")
 	hasDefaults := slices.ContainsFunc(at.moduleDefaults,
 		func(entry moduleDefault) bool { return action{name: entry.name}.short() == "setup" })
 	if len(options.Items) > 0 || hasDefaults {
 		s := l.taskOrBlock(mapNode(node.Where, map[string]*value.Node{
 			"name": textNode("Gathering Facts", node.Where), "ansible.builtin.setup": options, "tags": textNode("always", node.Where),
 		}), at)
-		s.When, play.GatherFacts = play.GatherFacts, eval.Constant(value.Bool(false), node.Where)
+		s.When = play.GatherFacts
+		play.GatherFacts = eval.Constant(value.Bool(false), node.Where)
 		steps = append(steps, s)
 	}
+	return append(steps, l.playValidation(play, node, at)...)
+}
+
+// playValidation is the task that validate_argspec asks for, if any. The keyword is a flag, or the name of a spec.
+func (l *Loader) playValidation(play *playbook.Play, node *value.Node, at place) (steps []*playbook.Step) {
 	wanted := node.Child("validate_argspec")
 	if wanted.IsNull() {
-		return steps
+		return nil
 	}
 	entry := l.staticText(play.Step, wanted, "validate_argspec")
-	if yes, err := value.String(entry).ToBool(); err == nil && !yes {
-		return steps
-	} else if yes {
+	yes, err := value.String(entry).ToBool()
+	if err == nil && !yes {
+		return nil
+	}
+	if yes {
 		entry = play.Name
 	}
 	base := strings.TrimSuffix(node.Where.File, path.Ext(node.Where.File)) + ".meta"
 	file, _ := l.Env.Files.Find([]string{"."}, base+".yaml")
 	l.read(cmp.Or(file, base+".yml"), wanted.Where, func(meta *value.Node) {
-		if spec := meta.Child("argument_specs").Child(entry); spec == nil {
+		spec := meta.Child("argument_specs").Child(entry)
+		if spec == nil {
 			l.errorf(wanted.Where, "No argument spec is named "+entry, "It belongs under argument_specs in %s.yml.", base)
-		} else {
-			context := map[string]value.Value{"type": value.String("play"), "name": value.String(entry), "path": value.String(node.Where.File)}
-			steps = append(steps, l.validation(spec, entry, nil, context, at))
+			return
 		}
+		owner := map[string]value.Value{"type": value.String("play"), "name": value.String(entry), "path": value.String(node.Where.File)}
+		steps = append(steps, l.validation(spec, entry, nil, owner, at))
 	})
 	return steps
 }

@@ -91,7 +91,8 @@ func TestWhatDoesNotStandInTheWay(t *testing.T) {
 			enter(t, c.files)
 			_, trouble := run(t.Context(), options(t, ""))
 			assert.FileExists(t, "touched", trouble)
-			if assert.NotContains(t, trouble, "failed "); c.warning == "" {
+			assert.NotContains(t, trouble, "failed ")
+			if c.warning == "" {
 				assert.Empty(t, trouble)
 			}
 			assert.Contains(t, trouble, c.warning)

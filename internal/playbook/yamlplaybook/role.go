@@ -45,7 +45,8 @@ func (l *Loader) roleEntry(node *value.Node, at place, beside string) *role {
 	s.Vars = l.define(filtered(node, func(key string) bool { return !isKeyword(key) }).Vars())
 	if r.Name == "" {
 		return nil
-	} else if !l.findRole(r, inside, beside) {
+	}
+	if !l.findRole(r, inside, beside) {
 		l.unknownRole(r.Name, named.Where, at)
 		return nil
 	}
@@ -55,7 +56,7 @@ func (l *Loader) roleEntry(node *value.Node, at place, beside string) *role {
 	return r
 }
 
-// identity spells out the parts of a call that make it another than one of the same role.
+// identity spells out the parts of a call that tell it from other calls of the same role.
 func identity(parts value.Vars) (text string) {
 	for _, name := range slices.Sorted(maps.Keys(parts)) {
 		v := parts[name].Raw()
@@ -69,20 +70,28 @@ func identity(parts value.Vars) (text string) {
 
 // readRole fills the step of a role whose folder has been found.
 func (l *Loader) readRole(r *role, s *playbook.Step, at place) {
-	r.caller, r.Step, r.Variables, s.Role, s.Name = at.role, s, &playbook.Variables{}, r.Role, r.Name
+	s.Role, s.Name = r.Role, r.Name
+	r.Step = s
+	r.caller = at.role
+	r.Variables = &playbook.Variables{}
 	r.Identity = realPath(r.Dir) + r.Identity
-	marker := source.Join(r.Dir, "tasks/"+cmp.Or(r.from["tasks"], "main"))
-	if l.tooLarge() || l.isCycle(at.imports, marker, s.Where) {
+	entry := cmp.Or(r.from["tasks"], "main")
+	marker := source.Join(r.Dir, "tasks/"+entry)
+	if l.state.Stopped() || l.state.IsCycle(at.imports, marker, s.Where) {
 		return
-	} else if l.isFile(source.Join(r.Dir, "main.hcl")) && l.roleFile(r, "tasks", s.Where) == "" {
+	}
+	if l.content.IsFile(source.Join(r.Dir, "main.hcl")) && l.roleFile(r, "tasks", s.Where) == "" {
 		l.errorf(s.Where, fmt.Sprintf("The role %s is written in HCL", r.Name), "Call it from a playbook in HCL.")
 	}
 	l.addRoot(r.Dir)
-	at.role, at.parent, at.imports = r, s, append(slices.Clip(at.imports), marker)
+	at.role, at.parent = r, s
+	at.imports = append(slices.Clip(at.imports), marker)
+
 	r.own.RoleVars = l.roleVars(l.roleFile(r, "vars", s.Where), s.Where, 0)
 	r.own.RoleDefaults = l.roleVars(l.roleFile(r, "defaults", s.Where), s.Where, 0)
 	r.setVariables(playbook.Exports{})
 	r.setMagic()
+
 	meta, specs := l.roleMeta(r, s.Where)
 	at.collections = l.names(meta.Child("collections"))
 	if r.collection != "" {
@@ -92,12 +101,17 @@ func (l *Loader) readRole(r *role, s *playbook.Step, at place) {
 		r.Once = !l.flag(s, meta.Child("allow_duplicates"), false)
 	}
 	l.readDependencies(r, meta.Child("dependencies"), at)
-	entry := cmp.Or(r.from["tasks"], "main")
 	if spec := specs.Child(entry); !spec.IsNull() && !r.skipsSpec {
-		context := map[string]value.Value{"type": value.String("role"), "name": value.String(r.ShortName()),
-			"path": value.String(absolute(r.Dir))}
-		s.Steps = append(s.Steps, l.validation(spec, entry, s.Vars, context, at))
+		owner := map[string]value.Value{
+			"type": value.String("role"), "name": value.String(r.ShortName()), "path": value.String(absolute(r.Dir)),
+		}
+		s.Steps = append(s.Steps, l.validation(spec, entry, s.Vars, owner, at))
 	}
+	l.readRoleSteps(r, at)
+}
+
+func (l *Loader) readRoleSteps(r *role, at place) {
+	s := r.Step
 	if file := l.roleFile(r, "tasks", s.Where); file != "" {
 		l.read(file, s.Where, func(tasks *value.Node) { s.Steps = append(s.Steps, l.tasks(tasks, at.inFile(file))...) })
 	}
@@ -113,14 +127,15 @@ func (l *Loader) readDependencies(r *role, list *value.Node, at place) {
 			entry = mapNode(entry.Where, map[string]*value.Node{"role": entry.Child("src")})
 		}
 		if dependency := l.roleEntry(entry, at, r.Dir); dependency != nil {
-			r.Step.Steps, r.handlers = append(r.Step.Steps, dependency.Step), append(r.handlers, dependency.handlers...)
+			r.Step.Steps = append(r.Step.Steps, dependency.Step)
+			r.handlers = append(r.handlers, dependency.handlers...)
 			r.dependencies = slices.Concat(r.dependencies, dependency.dependencies, []string{dependency.Name})
 			inherited = inherited.With(dependency.exports)
 		}
 	}
 	r.Dependencies = len(r.Step.Steps)
 	r.setVariables(inherited)
-	l.values += (len(r.Vars) + len(r.Defaults)) / 4
+	l.state.YAMLValues += (len(r.Vars) + len(r.Defaults)) / 4
 }
 
 // setVariables layers a role's variables as Ansible does, given what its dependencies export.
@@ -147,11 +162,13 @@ func (r *role) setMagic() {
 	var names, paths []string
 	for at := r; at.caller != nil; at = at.caller {
 		if at.included {
-			names, paths = append(names, at.caller.Name), append(paths, absolute(at.caller.Dir))
+			names = append(names, at.caller.Name)
+			paths = append(paths, absolute(at.caller.Dir))
 		}
 	}
 	if names != nil {
-		magic["ansible_parent_role_names"], magic["ansible_parent_role_paths"] = value.Strings(names), value.Strings(paths)
+		magic["ansible_parent_role_names"] = value.Strings(names)
+		magic["ansible_parent_role_paths"] = value.Strings(paths)
 	}
 	r.Magic = value.Consts(magic)
 }

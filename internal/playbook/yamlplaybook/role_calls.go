@@ -6,6 +6,7 @@ import (
 
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/playbook/loading"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -23,7 +24,11 @@ func (l *Loader) importRole(node *value.Node, a action, at place) *playbook.Step
 	}
 	options := map[string]value.Value{"name": value.String(l.staticText(s, given["name"], "the name of import_role"))}
 	for name, option := range given {
-		if v, err := l.static(s, option); name != "name" && name != "role" && !l.refuse(option.Where, err) {
+		if name == "name" || name == "role" {
+			continue
+		}
+		v, err := l.static(s, option)
+		if !l.state.Refuse(option.Where, err) {
 			options[name] = v
 		}
 	}
@@ -44,25 +49,26 @@ func (l *Loader) includeRole(node *value.Node, a action, at place) *playbook.Ste
 	}
 	options := without(mapNode(a.where, given), "apply", "role")
 	s.Obstacles = append(s.Obstacles, l.Env.MissingPlugins(options, false)...)
-	l.dynamic(s, eval.Written(options), at, inside).ofRole(given["apply"])
+	at = at.passedOn(inside)
+	l.state.Include(s, eval.Written(options), loading.Reader{
+		Read: func(_ string, into *playbook.Included) { l.readIncludedRole(given["apply"], at.inside(s, into), into) },
+	})
 	if !slices.ContainsFunc(options.Items, func(option *value.Node) bool { return option.Form != value.LiteralForm }) {
-		l.foresee(s, func() []string { return []string{options.Raw().Text()} })
+		l.state.Foresee(s, func() []string { return []string{options.Raw().Text()} })
 	}
 	return s
 }
 
-// ofRole makes the include one of a role. Its target is its options, as JSON.
-func (i *includer) ofRole(apply *value.Node) {
-	l := i.Loader
-	i.fill = func(target string, at place, into *playbook.Included) {
-		options, err := value.FromJSON(target)
-		if l.refuse(i.step.Where, err) {
-			return
-		}
-		into.Recursive = slices.Contains(at.roleTargets, target)
-		at.roleTargets = append(slices.Clip(at.roleTargets), target)
-		into.Steps = l.applying(apply, at, func(at place) []*playbook.Step { return l.callRole(options, i.step, l.Settings.PublicRoles, at) })
+// readIncludedRole reads a role for the include at.parent. The target is the include's options, as JSON.
+func (l *Loader) readIncludedRole(apply *value.Node, at place, into *playbook.Included) {
+	by := at.parent
+	options, err := value.FromJSON(into.Target)
+	if l.state.Refuse(by.Where, err) {
+		return
 	}
+	into.Recursive = slices.Contains(at.roleTargets, into.Target)
+	at.roleTargets = append(slices.Clip(at.roleTargets), into.Target)
+	into.Steps = l.applying(apply, at, func(at place) []*playbook.Step { return l.callRole(options, by, l.Settings.PublicRoles, at) })
 }
 
 // callRole reads the role that the step by imports or includes.
@@ -72,14 +78,19 @@ func (l *Loader) callRole(options value.Value, by *playbook.Step, isPublic bool,
 	}
 	r := &role{Role: &playbook.Role{Name: options.Field("name").Text()}, given: by.Vars, included: true, from: map[string]string{}}
 	for name, file := range options.Sorted() {
-		if folder, ok := strings.CutSuffix(name, "_from"); ok && !file.IsOmitted() && !file.IsString() {
+		folder, namesFile := strings.CutSuffix(name, "_from")
+		switch {
+		case !namesFile || file.IsOmitted():
+		case file.IsString():
+			r.from[folder] = file.AsString()
+			r.Identity += " " + name + " " + file.JSON()
+		default:
 			l.errorf(by.Where, "Expected a string for "+name, "This is %s.", file.Describe())
-		} else if ok && file.IsString() {
-			r.from[folder], r.Identity = file.AsString(), r.Identity+" "+name+" "+file.JSON()
 		}
 	}
 	r.Identity += " included" + identity(by.Vars)
-	r.Once, r.skipsSpec = !flag("allow_duplicates", true), !flag("rolespec_validate", true)
+	r.Once = !flag("allow_duplicates", true)
+	r.skipsSpec = !flag("rolespec_validate", true)
 	if !options.Field("name").IsScalar() || r.Name == "" || !l.findRole(r, at, "") {
 		l.unknownRole(r.Name, by.Where, at)
 		return nil

@@ -3,7 +3,6 @@ package yamlplaybook
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -25,25 +24,11 @@ func (l *Loader) roleDirs(at place, beside string) []string {
 
 // findRole gives a role its folder, and its collection if it has one.
 func (l *Loader) findRole(r *role, at place, beside string) bool {
-	fullNames := []string{r.Name}
-	for _, collection := range at.collections {
-		fullNames = append(fullNames, collection+"."+r.Name)
+	found, ok := l.content.Role(r.Name, l.roleDirs(at, beside), l.search(at))
+	if ok {
+		r.Name, r.Dir, r.collection = found.Name, found.Dir, found.Collection
 	}
-	for _, name := range fullNames {
-		if parts := fullName.FindStringSubmatch(name); parts != nil && l.collectionDir(parts[1], at) != "" {
-			if dir := source.Join(l.collectionDir(parts[1], at), "roles/"+strings.ReplaceAll(parts[2], ".", "/")); l.isDir(dir) {
-				r.Name, r.Dir, r.collection = name, dir, parts[1]
-				return true
-			}
-		}
-	}
-	for _, parent := range l.roleDirs(at, beside) {
-		if dir := source.Join(parent, r.Name); l.isDir(dir) {
-			r.Dir = dir
-			return true
-		}
-	}
-	return false
+	return ok
 }
 
 func (l *Loader) unknownRole(name string, where source.Position, at place) {
@@ -56,7 +41,7 @@ func (l *Loader) unknownRole(name string, where source.Position, at place) {
 		}
 	}
 	hint := source.Suggest(name, known)
-	if l.isFile(source.BuiltinPrefix + "roles/" + name + "/main.hcl") {
+	if l.content.IsFile(source.BuiltinPrefix + "roles/" + name + "/main.hcl") {
 		hint = "The built-in roles are called from HCL."
 	}
 	l.errorf(where, fmt.Sprintf("The role '%s' was not found", name), "It is not in %s, nor in an installed collection. %s",
@@ -70,11 +55,14 @@ func (l *Loader) roleFile(r *role, folder string, where source.Position) string 
 	if from != "" {
 		extensions = append([]string{""}, extensions...)
 	}
+	mayBeFolder := folder == "vars" || folder == "defaults"
 	for _, extension := range extensions {
 		name := source.Join(dir, cmp.Or(from, "main")+extension)
-		if !l.isFile(name) && (!l.isDir(name) || folder != "vars" && folder != "defaults") {
+		exists := l.content.IsFile(name) || mayBeFolder && l.content.IsDir(name)
+		if !exists {
 			continue
-		} else if inside, err := filepath.Rel(dir, name); err != nil || !filepath.IsLocal(inside) {
+		}
+		if inside, err := filepath.Rel(dir, name); err != nil || !filepath.IsLocal(inside) {
 			l.errorf(where, fmt.Sprintf("Failed loading '%s' for role (%s) as it is not inside the expected role path", from, r.Name), "")
 			return ""
 		}
@@ -86,19 +74,22 @@ func (l *Loader) roleFile(r *role, folder string, where source.Position) string 
 	return ""
 }
 
-// roleVars reads a file of variables, or all those in a folder.
+// roleVars reads a file of variables, or all those in a folder. The depth is bounded, since a link may lead back up.
 func (l *Loader) roleVars(name string, where source.Position, depth int) value.Vars {
-	if name == "" || depth > maxFileChain {
+	const maxDepth = 5
+	if name == "" || depth > maxDepth || l.state.Stopped() {
 		return nil
-	} else if !l.isDir(name) {
+	}
+	if !l.content.IsDir(name) {
 		return l.varsFile(name, where)
 	}
 	var layers []value.Vars
 	entries, _ := l.Env.Files.ReadDir(name)
 	for _, entry := range entries {
-		if base := entry.Name(); base[0] != '.' && !strings.HasSuffix(base, "~") && (path.Ext(base) == "" || IsPlaybook(base)) &&
-			!l.tooLarge() {
-			layers = append(layers, l.roleVars(source.Join(name, base), where, 2*depth+1))
+		base := entry.Name()
+		isHidden := base[0] == '.' || strings.HasSuffix(base, "~")
+		if !isHidden && (path.Ext(base) == "" || IsPlaybook(base)) {
+			layers = append(layers, l.roleVars(source.Join(name, base), where, depth+1))
 		}
 	}
 	return playbook.Merged(layers...)
@@ -116,40 +107,25 @@ func (l *Loader) roleMeta(r *role, where source.Position) (meta, specs *value.No
 	}
 	specs = meta.Child("argument_specs")
 	for _, extension := range []string{".json", ".yaml", ".yml"} {
-		if file := source.Join(r.Dir, "meta/argument_specs"+extension); l.isFile(file) {
+		if file := source.Join(r.Dir, "meta/argument_specs"+extension); l.content.IsFile(file) {
 			l.read(file, where, func(node *value.Node) { specs = node.Child("argument_specs") })
 		}
 	}
 	return meta, specs
 }
 
-// mapNode leaves out the nodes that are nil.
-func mapNode(where source.Position, entries map[string]*value.Node) *value.Node {
-	node := &value.Node{Form: value.MapForm, Where: where}
-	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		if entries[key] != nil {
-			node.Keys, node.Items = append(node.Keys, value.String(key)), append(node.Items, entries[key])
-		}
-	}
-	return node
-}
-
-func textNode(text string, where source.Position) *value.Node {
-	return &value.Node{Value: value.String(text), Where: where}
-}
-
-// validation is the task that checks variables against an argument spec. context says whose they are.
-func (l *Loader) validation(spec *value.Node, entry string, provided value.Vars, context map[string]value.Value, at place) *playbook.Step {
+// validation is the task that checks variables against an argument spec. owner says whose they are.
+func (l *Loader) validation(spec *value.Node, entry string, provided value.Vars, owner map[string]value.Value, at place) *playbook.Step {
 	where, name := spec.Where, fmt.Sprintf("Validating arguments against arg spec '%s'", entry)
 	if about := spec.Child("short_description"); !about.IsNull() {
 		name += " - " + about.Value.Text()
 	}
-	context["argument_spec_name"] = value.String(entry)
+	owner["argument_spec_name"] = value.String(entry)
 	return l.taskOrBlock(mapNode(where, map[string]*value.Node{
 		"name": textNode(name, where), "tags": textNode("always", where),
 		"ansible.builtin.validate_argument_spec": mapNode(where, map[string]*value.Node{
 			"argument_spec": withoutDocs(spec.Child("options"), where), "provided_arguments": mapNode(where, provided),
-			"validate_args_context": value.Const(value.Object(context)),
+			"validate_args_context": value.Const(value.Object(owner)),
 		}),
 	}), at)
 }
@@ -158,7 +134,8 @@ func (l *Loader) validation(spec *value.Node, entry string, provided value.Vars,
 func withoutDocs(options *value.Node, where source.Position) *value.Node {
 	if options.IsNull() {
 		return mapNode(where, nil)
-	} else if options.Form != value.MapForm {
+	}
+	if options.Form != value.MapForm {
 		return options
 	}
 	plain := without(options)

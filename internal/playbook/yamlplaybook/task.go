@@ -15,9 +15,10 @@ import (
 // tasks reads a list of tasks and blocks.
 func (l *Loader) tasks(node *value.Node, at place) (steps []*playbook.Step) {
 	for _, item := range l.list(node, "Tasks") {
-		if l.tooLarge() || item.IsNull() {
+		if l.state.Stopped() || item.IsNull() {
 			continue
-		} else if s := l.taskOrBlock(item, at); s != nil {
+		}
+		if s := l.taskOrBlock(item, at); s != nil {
 			steps = append(steps, s)
 		}
 	}
@@ -29,14 +30,15 @@ func (l *Loader) taskOrBlock(node *value.Node, at place) *playbook.Step {
 	if node.Form != value.MapForm {
 		l.isMapOf(node, "task")
 		return nil
-	} else if cmp.Or(node.Child("block"), node.Child("rescue"), node.Child("always")) != nil {
+	}
+	if cmp.Or(node.Child("block"), node.Child("rescue"), node.Child("always")) != nil {
 		return l.block(node, at)
 	}
-	a, ok := l.findAction(node)
+	a, ok := l.findAction(node, at)
 	if !ok {
 		return nil
 	}
-	if at.inHandler && strings.HasSuffix(a.short(), "_role") && slices.Contains(languageActions(), a.short()) {
+	if at.inHandler && (a.short() == "import_role" || a.short() == "include_role") {
 		l.errorf(a.where, fmt.Sprintf("Using '%s' as a handler is not supported", a.name), "Put it in a file for include_tasks.")
 	}
 	return l.call(node, a, at)
@@ -77,8 +79,9 @@ func (l *Loader) block(node *value.Node, at place) *playbook.Step {
 	if node.Child("block") == nil {
 		l.errorf(node.Where, "rescue and always cannot be used without block", "Check their indentation.")
 	}
-	s.Steps, s.Rescue, s.Always = l.tasks(node.Child("block"), inside), l.tasks(node.Child("rescue"),
-		inside), l.tasks(node.Child("always"), inside)
+	s.Steps = l.tasks(node.Child("block"), inside)
+	s.Rescue = l.tasks(node.Child("rescue"), inside)
+	s.Always = l.tasks(node.Child("always"), inside)
 	return s
 }
 
@@ -119,21 +122,26 @@ func (l *Loader) task(kind playbook.Kind, node *value.Node, a action, at place) 
 		s.Title = eval.Written(name)
 	}
 	if notify := inside.notify; len(oneOrMore(notify)) > 0 && kind == playbook.TaskStep {
-		s.Topics, s.NotifyWhere, s.NotifyNames = eval.Written(notify), notify.Where, l.names(notify)
+		s.Topics = eval.Written(notify)
+		s.NotifyWhere = notify.Where
+		s.NotifyNames = l.names(notify)
 	}
-	if register := node.Child("register"); !register.IsNull() && !l.refuse(register.Where, value.CheckName(register.Value)) {
+	if register := node.Child("register"); !register.IsNull() && !l.state.Refuse(register.Where, value.CheckName(register.Value)) {
 		s.Register = register.Value.AsString()
-		l.book.Runtime[s.Register], l.book.Defined[s.Register] = true, true
+		l.defineAtRuntime(s.Register)
 	}
-	s.Obstacles = slices.Clone(inside.obstacles)
-	for i, key := range node.KeyNames() {
-		if key != a.key && key != "name" && key != "vars" && key != "args" {
-			isCondition := slices.Contains([]string{"when", "until", "changed_when", "failed_when"}, key)
-			s.Obstacles = append(s.Obstacles, l.Env.MissingPlugins(node.Items[i], isCondition)...)
-		}
-	}
+	s.Obstacles = slices.Concat(inside.unsupported, l.missingPlugins(without(node, a.key, "name", "vars", "args")))
 	l.loop(s, node)
 	return s, inside
+}
+
+// missingPlugins finds the filters, tests and lookups in a task's keywords that runner does not have.
+func (l *Loader) missingPlugins(keywords *value.Node) (problems source.Problems) {
+	for i, key := range keywords.KeyNames() {
+		isCondition := slices.Contains([]string{"when", "until", "changed_when", "failed_when"}, key)
+		problems = append(problems, l.Env.MissingPlugins(keywords.Items[i], isCondition)...)
+	}
+	return problems
 }
 
 func (l *Loader) loop(s *playbook.Step, node *value.Node) {
@@ -147,7 +155,8 @@ func (l *Loader) loop(s *playbook.Step, node *value.Node) {
 		case given.IsNull():
 			l.errorf(given.Where, "You must specify a value when using "+key, "")
 		case isWith:
-			s.Loop, s.Obstacles = with(lookup, s.Action, given), append(s.Obstacles, source.At(given.Where, l.Env.CheckLookup(lookup))...)
+			s.Loop = with(lookup, s.Action, given)
+			s.Obstacles = append(s.Obstacles, source.At(given.Where, l.Env.CheckLookup(lookup))...)
 		default:
 			s.Loop = loop(given)
 		}
@@ -170,7 +179,7 @@ func (l *Loader) loopVariable(s *playbook.Step, node *value.Node) string {
 	}
 	name := l.staticText(s, node, "the name of a loop's variable")
 	if name != "" {
-		l.refuse(node.Where, value.CheckName(value.String(name)))
+		l.state.Refuse(node.Where, value.CheckName(value.String(name)))
 	}
 	return name
 }
@@ -181,7 +190,8 @@ func (l *Loader) meta(node *value.Node, a action, at place) *playbook.Step {
 	if what == nil {
 		what = &value.Node{Where: a.where}
 	}
-	switch s.Meta = playbook.Meta(strings.TrimSpace(what.Value.AsString())); {
+	s.Meta = playbook.Meta(strings.TrimSpace(what.Value.AsString()))
+	switch {
 	case !slices.Contains(playbook.MetaActions(), string(s.Meta)):
 		l.errorf(what.Where, fmt.Sprintf("Invalid meta action requested: %s", s.Meta), "%s",
 			source.SuggestOrList(string(s.Meta), playbook.MetaActions()))
@@ -210,7 +220,9 @@ func (l *Loader) handlers(node *value.Node, at place) (handlers []*playbook.Step
 		root.Walk(func(s *playbook.Step) {
 			if s.Task != nil {
 				l.nameHandler(s, handlers)
-				s.Siblings, *siblings, handlers = siblings, append(*siblings, s), append(handlers, s)
+				s.Siblings = siblings
+				*siblings = append(*siblings, s)
+				handlers = append(handlers, s)
 			}
 		})
 		if isBlock {

@@ -11,10 +11,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/runner/runner/internal/ansible/ansiblecfg"
+	"github.com/runner/runner/internal/ansible/config"
 	"github.com/runner/runner/internal/ansible/external"
 	"github.com/runner/runner/internal/inventory"
 	"github.com/runner/runner/internal/lang/eval"
+	"github.com/runner/runner/internal/module/catalog"
 	"github.com/runner/runner/internal/playbook/yamlplaybook"
 	"github.com/runner/runner/internal/run/execute"
 	"github.com/runner/runner/internal/run/vars"
@@ -26,7 +27,7 @@ func (p *Project) isAnsible() bool { return yamlplaybook.IsPlaybook(p.options.Pl
 
 // takeSettings fills in, from ansible.cfg and the environment, the options that no flag has set.
 func (p *Project) takeSettings(ctx context.Context, files *source.Files) (problems source.Problems) {
-	p.settings, problems = ansiblecfg.Load(files)
+	p.settings, problems = config.Load(files)
 	o, s := &p.options, p.settings
 	if len(o.Inventories) == 0 {
 		o.Inventories = s.Inventory
@@ -69,16 +70,20 @@ func (p *Project) password(ctx context.Context, into *string, file string, ask b
 	return err
 }
 
+// newCatalog finds the user's content where the settings say. A playbook in HCL takes nothing else from them.
+func (p *Project) newCatalog(files *source.Files) *catalog.Catalog {
+	settings := sync.OnceValue(func() *config.Settings {
+		if p.settings != nil {
+			return p.settings
+		}
+		all, _ := config.Load(files.Sibling())
+		return &config.Settings{RolesPath: all.RolesPath, CollectionsPath: all.CollectionsPath, ModuleUtils: all.ModuleUtils, Plugins: all.Plugins}
+	})
+	return catalog.New(p.options.Modules, files, settings)
+}
+
 // yamlLoader is the front end for YAML. inputsRead waits until the inventory and -e are there.
 func (p *Project) yamlLoader(inputsRead func()) *yamlplaybook.Loader {
-	settings := p.settings
-	if settings == nil {
-		// A playbook in HCL takes only the places where roles and modules are installed.
-		all, _ := ansiblecfg.Load(p.env.Files.Sibling())
-		settings = &ansiblecfg.Settings{
-			RolesPath: all.RolesPath, CollectionsPath: all.CollectionsPath, Library: all.Library, ModuleUtils: all.ModuleUtils, Plugins: all.Plugins,
-		}
-	}
 	sources := execute.NewInventoryID(p.options.Inventories, ".")
 	fallbacks := map[string]value.Value{
 		"ansible_connection": value.String(cmp.Or(p.options.Connection, "ssh")), "ansible_inventory_sources": value.Strings(sources.Absolute),
@@ -86,11 +91,10 @@ func (p *Project) yamlLoader(inputsRead func()) *yamlplaybook.Loader {
 	python := sync.OnceValue(external.ControllerPython)
 	definitions := value.Consts(fallbacks)
 	definitions["ansible_playbook_python"] = eval.Func{Do: func(*eval.Scope) (value.Value, error) {
-		return value.String(python()),
-			nil
+		return value.String(python()), nil
 	}}.Node()
 	return &yamlplaybook.Loader{
-		Env: p.env, Catalog: p.catalog, Modules: p.options.Modules, Settings: settings, RolesPath: p.options.RolesPath,
+		Env: p.env, Catalog: p.catalog, Modules: p.options.Modules, Settings: p.catalog.Content.Settings(), RolesPath: p.options.RolesPath,
 		Fallbacks: definitions,
 		Inputs:    func() vars.Inputs { inputsRead(); return p.inputs() },
 	}

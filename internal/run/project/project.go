@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/runner/runner"
-	"github.com/runner/runner/internal/ansible/ansiblecfg"
+	"github.com/runner/runner/internal/ansible/config"
 	"github.com/runner/runner/internal/inventory"
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/lang/funcs"
@@ -80,7 +80,7 @@ type Project struct {
 	reviewer execute.Reviewer
 	catalog  *catalog.Catalog
 	// settings is nil unless the playbook is in YAML. needsFacts says that the walk could not tell whether all of it can run.
-	settings   *ansiblecfg.Settings
+	settings   *config.Settings
 	needsFacts bool
 	// beside holds the inventory as imported playbooks see it, by their folder.
 	beside map[string]*inventory.Inventory
@@ -88,11 +88,12 @@ type Project struct {
 
 // Load reads the inventory and the playbook, if one is named. Mistakes come back as a *Refusal.
 func Load(ctx context.Context, options Options) (*Project, error) {
-	p, files := &Project{options: options, catalog: catalog.New(options.Modules)}, cmp.Or(options.Files, source.NewFiles(runner.Builtin()))
+	p, files := &Project{options: options}, cmp.Or(options.Files, source.NewFiles(runner.Builtin()))
 	var inSettings source.Problems
 	if p.isAnsible() {
 		inSettings = p.takeSettings(ctx, files)
 	}
+	p.catalog = p.newCatalog(files)
 	o := &p.options
 	o.Forks, o.Timeout = cmp.Or(max(o.Forks, 0), defaultForks), cmp.Or(max(o.Timeout, 0), defaultTimeout)
 	keyring, err := vault.NewKeyring(ctx, o.VaultPassword, o.VaultPasswordFiles)
@@ -137,13 +138,13 @@ func (p *Project) read(ctx context.Context) source.Problems {
 	playbookDir := ""
 	if name := p.options.Playbook; name != "" {
 		playbookDir = source.Dir(name)
-		yaml := sync.OnceValue(func() *yamlplaybook.Loader { return p.yamlLoader(inputs.Wait) })
+		yaml := func() *yamlplaybook.Loader { return p.yamlLoader(inputs.Wait) }
 		load := (&hclplaybook.Loader{Env: p.env, Modules: p.options.Modules, Catalog: p.catalog, RolesPath: p.options.RolesPath,
-			YAML: yaml}).Load
+			NewYAML: yaml}).Load
 		if p.isAnsible() {
 			load = yaml().Load
 		}
-		reading.Go(func() { p.book, inBook = load(name) })
+		reading.Go(func() { p.book, inBook = load(ctx, name) })
 	}
 	p.inventory, inInventory = inventory.Load(ctx, p.env, p.options.Inventories, playbookDir)
 	p.extra, inExtra = inventory.ExtraVars(p.env, p.options.ExtraVars)

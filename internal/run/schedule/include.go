@@ -28,7 +28,7 @@ func (b *Batch) runInclude(ctx context.Context, s *playbook.Step, hosts []*hostS
 	for _, t := range turns {
 		if read[t.Target] != nil {
 			continue
-		} else if included, err := s.Include.Load(t.Target); err != nil {
+		} else if included, err := s.Include.Load(ctx, t.Target); err != nil {
 			b.stage(s, active(t.hosts), at, func(_ int, job Job) Result { return b.scheduler.Executor.Fail(job, err) })
 		} else {
 			read[t.Target] = included

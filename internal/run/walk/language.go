@@ -74,7 +74,7 @@ func (j *job) enterInclude(ctx context.Context) (entry schedule.Entry) {
 			j.uncertain, targets = true, j.candidates()
 		}
 		for _, inclusion.Target = range targets {
-			if j.uncertain && isRecursive(s.Include, inclusion.Target) {
+			if j.uncertain && isRecursive(ctx, s.Include, inclusion.Target) {
 				j.notes().open = true
 			} else {
 				entry.Inclusions = append(entry.Inclusions, inclusion)
@@ -100,10 +100,10 @@ func (j *job) candidates() (targets []string) {
 }
 
 // isRecursive finds an include that only a condition ends, which the walk would follow for ever if it cannot tell that.
-func isRecursive(include *playbook.Include, target string) bool {
+func isRecursive(ctx context.Context, include *playbook.Include, target string) bool {
 	included := include.Loaded(target)
 	if included == nil {
-		included, _ = include.Load(target)
+		included, _ = include.Load(ctx, target)
 	}
 	return included != nil && included.Recursive
 }

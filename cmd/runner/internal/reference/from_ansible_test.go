@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/ansible/ansiblecfg"
+	"github.com/runner/runner/internal/ansible/config"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook/keyword"
 	"github.com/runner/runner/modules/builtin"
@@ -71,7 +71,7 @@ func keywordTable() string {
 
 func settingTable() string {
 	table := "\n| setting that runner lacks | gives | since |\n| --- | --- | --- |\n"
-	for _, u := range ansiblecfg.AllUnsupported() {
+	for _, u := range config.AllUnsupported() {
 		table += fmt.Sprintf("| `%s` | %s | %s |\n", u.Key(), map[bool]string{true: "a refusal", false: "a warning"}[u.Refuses], u.Instead)
 	}
 	return table + "\n"

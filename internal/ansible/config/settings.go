@@ -1,4 +1,4 @@
-package ansiblecfg
+package config
 
 import (
 	"cmp"
@@ -14,8 +14,8 @@ type Settings struct {
 	// File is "" when there is no ansible.cfg.
 	File string
 
-	Inventory, RolesPath, CollectionsPath, Library, ModuleUtils []string
-	// Plugins holds the folders of Python plug-ins, by "filter", "test" and "lookup".
+	Inventory, RolesPath, CollectionsPath, ModuleUtils []string
+	// Plugins holds the folders of plug-ins by their kind, such as "filter" or "modules".
 	Plugins map[string][]string
 
 	User, Port, PrivateKey, Connection, Interpreter string
@@ -67,10 +67,9 @@ func (r *reader) readPaths(s *Settings) {
 	}
 	s.RolesPath = r.paths("ROLES_PATH roles_path", ":", append(usual("roles"), "/etc/ansible/roles")...)
 	s.CollectionsPath = r.paths("COLLECTIONS_PATH COLLECTIONS_PATHS collections_path collections_paths", ":", usual("collections")...)
-	s.Library = r.paths("LIBRARY library", ":", usual("plugins/modules")...)
 	s.ModuleUtils = r.paths("MODULE_UTILS module_utils", ":", usual("plugins/module_utils")...)
-	s.Plugins = map[string][]string{}
-	for _, kind := range []string{"filter", "test", "lookup"} {
+	s.Plugins = map[string][]string{"modules": r.paths("LIBRARY library", ":", usual("plugins/modules")...)}
+	for _, kind := range []string{"action", "filter", "test", "lookup", "vars"} {
 		s.Plugins[kind] = r.paths(strings.ToUpper(kind)+"_PLUGINS "+kind+"_plugins", ":", usual("plugins/"+kind)...)
 	}
 }

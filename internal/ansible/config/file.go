@@ -1,5 +1,5 @@
-// Package ansiblecfg reads ansible.cfg and the ANSIBLE_* variables: the settings that a playbook in YAML expects.
-package ansiblecfg
+// Package config reads ansible.cfg and the ANSIBLE_* variables: the settings that a playbook in YAML expects.
+package config
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package ansiblecfg
+package config
 
 import (
 	"fmt"

@@ -1,0 +1,150 @@
+package catalog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+
+	"github.com/runner/runner/internal/ansible/content"
+	"github.com/runner/runner/internal/ansible/external"
+	"github.com/runner/runner/internal/module"
+)
+
+// query is one search. Each of its steps gives an UnknownError to pass the name on to the next.
+type query struct {
+	*Catalog
+	in         content.Search
+	forAnsible bool
+	redirects  int
+}
+
+// IsUnknown reports whether err says that nothing has the name.
+func IsUnknown(err error) bool {
+	var unknown *UnknownError
+	return errors.As(err, &unknown)
+}
+
+var moduleName = regexp.MustCompile(`^[\w-]+(\.[\w-]+)*$`)
+
+// find goes in Ansible's order: the task's collections, the user's folders, and then what is built in.
+func (q *query) find(name string) (*module.Module, error) {
+	if !moduleName.MatchString(name) {
+		return nil, &UnknownError{}
+	}
+	if full, ok := content.ParseName(name); ok {
+		return q.qualified(full)
+	}
+	for _, collection := range q.in.Collections {
+		if m, err := q.qualified(content.Name{Collection: collection, Short: name}); !IsUnknown(err) {
+			return m, err
+		}
+	}
+	return q.legacy(name)
+}
+
+func (q *query) ours(name string) *module.Module {
+	if q.forAnsible {
+		return module.Named(q.adapted, name)
+	}
+	return module.Named(q.native, name)
+}
+
+func (q *query) qualified(name content.Name) (*module.Module, error) {
+	if name.Collection == content.Legacy {
+		return q.legacy(name.Short)
+	}
+	if m := q.ours(name.String()); m != nil {
+		return m, nil
+	}
+	if name.Collection == content.Builtin {
+		return q.inCore(name)
+	}
+	return q.inCollection(name)
+}
+
+func (q *query) legacy(name string) (*module.Module, error) {
+	if plugin := q.Content.Plugin(content.Action, name, q.in); plugin != "" {
+		return nil, needsPlugin(name, plugin)
+	}
+	if file := q.Content.Plugin(content.Module, name, q.in); file != "" {
+		return q.load(name, "ansible.modules."+name, file)
+	}
+	return q.qualified(content.Name{Collection: content.Builtin, Short: name})
+}
+
+func (q *query) inCore(name content.Name) (*module.Module, error) {
+	if _, err := q.Content.Core(); err != nil {
+		return nil, &UnknownError{"Ansible's own modules were not searched: " + err.Error()}
+	}
+	if m, err := q.installed(name, name.Short, "ansible.modules."); !IsUnknown(err) {
+		return m, err
+	}
+	return q.routed(name, name.Short)
+}
+
+func (q *query) inCollection(name content.Name) (*module.Module, error) {
+	if q.Content.Collection(name.Collection, q.in) == "" {
+		return nil, &UnknownError{fmt.Sprintf("The collection %s is not installed", name.Collection)}
+	}
+	if m, err := q.routed(name, name.String()); !IsUnknown(err) {
+		return m, err
+	}
+	return q.installed(name, name.String(), "ansible_collections."+name.Collection+".plugins.modules.")
+}
+
+// installed loads a module of ansible-core or of a collection. shown is its name in messages.
+func (q *query) installed(name content.Name, shown, pythonPackage string) (*module.Module, error) {
+	if plugin := q.Content.CollectionPlugin(content.Action, name, q.in); plugin != "" {
+		return nil, needsPlugin(shown, plugin)
+	}
+	if file := q.Content.CollectionPlugin(content.Module, name, q.in); file != "" {
+		return q.load(shown, pythonPackage+name.Short, file)
+	}
+	return nil, &UnknownError{}
+}
+
+// routed follows what a runtime.yml says of a module that has moved, has gone, or shares an action plug-in.
+func (q *query) routed(name content.Name, shown string) (*module.Module, error) {
+	const maxRedirects = 20
+	route, errModule := q.Content.Route(content.Module, name, q.in)
+	action, errAction := q.Content.Route(content.Action, name, q.in)
+	plugin := cmp.Or(route.ActionPlugin, action.Redirect)
+	switch err := cmp.Or(errModule, errAction); {
+	case err != nil:
+		return nil, err
+	case route.Removed:
+		return nil, fmt.Errorf("the module %s has been removed. %s", shown, route.Advice)
+	case route.Redirect == "" && plugin != "":
+		return nil, needsPlugin(shown, plugin)
+	case route.Redirect == "":
+		return nil, &UnknownError{}
+	case q.redirects == maxRedirects:
+		return nil, fmt.Errorf("%s sends the module %s round in a circle", route.File, shown)
+	}
+	q.redirects++
+	if target, ok := content.ParseName(route.Redirect); ok {
+		if m, err := q.qualified(target); !IsUnknown(err) {
+			return m, err
+		}
+	}
+	return nil, module.Lackingf("the module %s is now %s, which is not installed", shown, route.Redirect)
+}
+
+func needsPlugin(name, file string) error {
+	return module.Lackingf("%s needs the action plug-in %s, which is Python that runs inside Ansible", name, file)
+}
+
+func (q *query) load(name, importedAs, file string) (*module.Module, error) {
+	from := external.Source{
+		Name: name, Import: importedAs, File: file, ModuleUtils: q.Content.ModuleUtils(q.in), Interpreter: q.Content.Settings().Interpreter,
+		Collection: func(name string) string { return q.Content.Collection(name, q.in) },
+	}
+	return q.loaded.Get(fmt.Sprint(name, file, from.ModuleUtils, q.forAnsible), func() (*module.Module, error) {
+		m, err := q.loader.Load(from)
+		if err == nil && q.forAnsible {
+			m = m.ForAnsible()
+		}
+		return m, err
+	})
+}
