@@ -44,7 +44,7 @@ printf '127.0.0.1 localhost\n%s %s.example.test %s\n' "$address" "$name" "$name"
 
 for cgroup in $cgroups; do echo $$ >"$cgroup/cgroup.procs"; done
 exec systemd-nspawn --quiet --boot --directory "$disk/root" --machine "$name" --network-namespace-path "/run/netns/$name" \
-  --register=no --keep-unit --console=passive --link-journal=no --timezone=off --resolv-conf=off "$@"`
+  --private-network --register=no --keep-unit --console=passive --link-journal=no --timezone=off --resolv-conf=off "$@"`
 
 // Boot adds hosts to the network, node1 at 192.0.2.1 and upwards, and waits until they are up.
 // Each of binds, which is FOLDER or FOLDER:PLACE, shows read-only on them.

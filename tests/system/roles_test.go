@@ -1,4 +1,4 @@
-//go:build system
+//go:build system && galaxy
 
 package system
 
@@ -25,7 +25,8 @@ func TestGalaxyRoles(t *testing.T) {
 	roles := os.Getenv("SYSTEM_ROLES")
 	require.DirExists(t, roles, "set SYSTEM_ROLES to the folder that holds the roles of tests/system/testdata/roles.yml")
 	tr := trial{playbook: "roles.yml", runs: 2, binds: []string{roles + ":/etc/ansible/roles"}}
-	want, got := tr.withAnsible(t), tr.withRunner(t)
+	want := tr.withAnsible(t)
+	got := tr.withRunner(t)
 	t.Logf("Ansible changed %d tasks and then %d; runner %d and then %d; %d lines of state", len(changedIn(want.Runs[0])),
 		len(changedIn(want.Runs[1])), len(changedIn(got.Runs[0])), len(changedIn(got.Runs[1])), len(want.State))
 	assert.Equal(t, changedIn(want.Runs[0]), changedIn(got.Runs[0]))

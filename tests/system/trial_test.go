@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -55,9 +56,7 @@ func (tr trial) boot(t *testing.T) *lab.Box {
 
 // ansibleHome is the folder that holds Ansible and its own Python, as tests/tools.sh installs them.
 func ansibleHome(t *testing.T) string {
-	program, err := lab.Tool("ansible-playbook")
-	require.NoError(t, err)
-	program, err = filepath.EvalSymlinks(program)
+	program, err := lab.AnsiblePlaybook()
 	require.NoError(t, err)
 	return filepath.Dir(filepath.Dir(program))
 }
@@ -66,7 +65,8 @@ func ansibleHome(t *testing.T) string {
 func (tr trial) withAnsible(t *testing.T) (o outcome) {
 	playbook, err := os.ReadFile("testdata/" + tr.playbook)
 	require.NoError(t, err)
-	kept := lab.SystemFile(fmt.Sprintf("%s-%.4x.json", tr.playbook, sha256.Sum256(fmt.Append(playbook, tr, stateScript))))
+	question := fmt.Append(playbook, tr, stateScript, lab.AnsibleVersion)
+	kept := lab.SystemFile(fmt.Sprintf("%s-%.4x.json", tr.playbook, sha256.Sum256(question)))
 	if text, err := os.ReadFile(kept); err == nil {
 		require.NoError(t, json.Unmarshal(text, &o))
 		return o
@@ -151,8 +151,10 @@ func tasksIn(t *testing.T, events string) (tasks []task) {
 		if event.Status == "ignored" {
 			event.Status = "failed"
 		}
-		event.Result["msg"] = event.Msg
-		tasks = append(tasks, task{event.Task, event.Status, event.Result})
+		result := map[string]any{}
+		maps.Copy(result, event.Result)
+		result["msg"] = event.Msg
+		tasks = append(tasks, task{event.Task, event.Status, result})
 	}
 	return tasks
 }
