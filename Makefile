@@ -2,15 +2,17 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 LDFLAGS := -s -w -X main.version=$(VERSION)
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 DIST := dist
-DISTFLAGS := -trimpath
 # The Go that builds releases, which the go command fetches. It is newer than that of go.mod, for its security fixes.
 RELEASE_GO ?= go1.27.3
 # nojsonv2 keeps the encoding/json that the tests have run with.
 RELEASE_ENV := GOTOOLCHAIN=$(RELEASE_GO) GOEXPERIMENT=nojsonv2
-export PATH := $(PATH):/usr/sbin:$(CURDIR)/.lab/tools/bin:$(CURDIR)/.lab/debian/usr/bin:$(CURDIR)/.lab/debian/bin
+export PATH := $(CURDIR)/.lab/judges:$(PATH):/usr/sbin:$(CURDIR)/.lab/tools/bin:$(CURDIR)/.lab/debian/usr/bin:$(CURDIR)/.lab/debian/bin
 export CGO_ENABLED := 0
+# As a variable, it also reaches the builds that tests start, so that all share one build cache.
+export GOFLAGS := $(shell go env GOFLAGS 2>/dev/null) -trimpath
 
-.PHONY: runner demo lab-up lab-down test test-unit test-race vm-disk test-vm test-system test-live test-targets test-settings soak bench lint vulncheck docs binaries dist
+.PHONY: runner demo lab-up lab-down test test-unit test-race vm-disk test-vm system-root test-system twins-answers
+.PHONY: test-live test-targets test-settings soak soak-twins bench lint vulncheck docs binaries dist
 
 runner:
 	@command -v go >/dev/null || { echo "Please install Go, from https://go.dev/dl" >&2; exit 1; }
@@ -32,7 +34,7 @@ demo: runner
 
 # With RACE=1, the unit tests run under the race detector, which needs gcc. Vetting is left to lint.
 test: test-unit
-	go test -vet=off -timeout 30m ./engine ./tests
+	go test -vet=off -timeout 30m ./engine/... ./tests/...
 
 test-unit:
 	@tests/tools.sh test
@@ -50,15 +52,21 @@ vm-disk:
 	tests/vm/build.sh .lab/vm .lab/previous/bin
 
 test-vm: vm-disk
-	go test -tags vm -count=1 -v -timeout 60m -run VM ./tests
+	go test -tags vm -count=1 -v -timeout 60m ./tests/vm
+
+system-root:
+	@tests/tools.sh test
+	@for tool in mmdebstrap systemd-nspawn ip; do \
+		command -v $$tool >/dev/null || { echo "Please install: mmdebstrap systemd-container iproute2" >&2; exit 1; }; done
+	tests/system/build.sh
 
 # With SYSTEM_ROLES, a folder that holds the roles of tests/system/testdata/roles.yml, those are compared too.
-test-system:
-	@tests/tools.sh test
-	@for tool in mmdebstrap systemd-nspawn; do \
-		command -v $$tool >/dev/null || { echo "Please install: mmdebstrap systemd-container" >&2; exit 1; }; done
-	tests/system/build.sh
-	go test -tags system -count=1 -v -timeout 60m $(if $(SYSTEM_ROLES),,-skip GalaxyRoles) ./tests/system
+test-system: system-root
+	go test -tags 'system $(if $(SYSTEM_ROLES),galaxy)' -vet=off -count=1 -timeout 30m ./tests/system ./tests/twins
+
+# Asks Ansible again for the seeds that are kept, or adds those in SEEDS.
+twins-answers: system-root
+	nice go test -tags system -count=1 -timeout 0 -run TestTwins ./tests/twins -record '$(or $(SEEDS),all)'
 
 test-live: vm-disk
 	go test -tags live -count=1 -v -timeout 3h -run '$(LIVE_RUN)' ./tests/live
@@ -71,14 +79,20 @@ test-targets: runner
 # RUNNER_NETWORK_CHARTS is a folder with upstream's charts as flannel/, calico/ and cilium/.
 test-settings:
 	@tests/tools.sh settings
-	PATH=$$PATH:$(CURDIR)/.lab/debian/usr/sbin go test -tags settings -count=1 -run TestJudge ./tests
+	PATH=$$PATH:$(CURDIR)/.lab/debian/usr/sbin go test -tags settings -count=1 -run TestJudge ./tests/kubeadm
 
 soak:
 	@tests/tools.sh test
-	RUNNER_SOAK=1 go test -count=1 -timeout 2h -run 'Dies|Property|Maintenance' ./tests -rapid.checks=300
+	RUNNER_SOAK=1 go test -count=1 -timeout 2h -run 'Dies|Property' ./tests/addons ./tests/faults ./tests/kube -rapid.checks=300
+	RUNNER_SOAK=1 go test -count=1 -timeout 2h -run Maintenance ./tests/kubeadm
 	for fuzzer in inventory:FuzzINI inventory:FuzzPattern vault:FuzzOpen lang/jinja:FuzzText lang/pongo:FuzzTemplates host/transport:FuzzReplies value:FuzzYAML \
 		playbook/yamlplaybook:FuzzPlaybook; do \
 		go test ./internal/$${fuzzer%:*} -run '^$$' -fuzz $${fuzzer#*:} -fuzzminimizetime 50x -fuzztime $(or $(FUZZTIME),1m) || exit; done
+	$(MAKE) soak-twins
+
+# New seeds beside Ansible, for SOAKTIME. They start at SEED, or else at the time of day.
+soak-twins: system-root
+	nice go test -tags system -count=1 -v -timeout 0 -run TestTwins ./tests/twins -soak $(or $(SOAKTIME),1h) $(if $(SEED),-seed $(SEED))
 
 bench: runner
 	@tests/tools.sh bench
@@ -88,8 +102,7 @@ lint:
 	@tests/tools.sh lint
 	go vet ./...
 	golangci-lint run
-	shellcheck internal/host/transport/*.sh internal/host/facts.sh tests/system/build.sh tests/system/testdata/offer.sh tests/tools.sh tests/vm/build.sh .ci/run
-	shellcheck roles/kubeadm/files/*.sh roles/kubeadm/clean/files/*.sh roles/kubeadm/processes/files/*.sh packaging/packages.sh
+	shellcheck .ci/run $$(git ls-files '*.sh')
 
 vulncheck:
 	$(RELEASE_ENV) go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 $(VULNFLAGS) ./...
@@ -104,7 +117,7 @@ binaries:
 	rm -f '$(DIST)'/runner[-_]* '$(DIST)/SHA256SUMS'
 	for platform in $(PLATFORMS); do \
 		$(RELEASE_ENV) GOOS=$${platform%-*} GOARCH=$${platform#*-} \
-			go build $(DISTFLAGS) -ldflags '$(LDFLAGS)' -o '$(DIST)'/runner-$$platform ./cmd/runner || exit; done
+			go build -ldflags '$(LDFLAGS)' -o '$(DIST)'/runner-$$platform ./cmd/runner || exit; done
 	$(checksums)
 
 dist:

@@ -1,16 +1,19 @@
 #!/bin/sh
 # Gets the programs that are not on PATH into .lab/, without root.
+# Ansible and Helm judge runner's results, so their versions are fixed, and .lab/judges links to them for the front of PATH.
 #   tools.sh demo | test | bench | settings | lint | vm | dist
 set -eu
 lab=$(cd "$(dirname "$0")/.." && pwd)/.lab
 PATH=$PATH:/usr/sbin:$lab/tools/bin:$lab/debian/usr/bin:$lab/debian/bin:$lab/debian/usr/sbin
 
 # Each entry is program=package.
-conda="etcd=etcd kube-apiserver=kubernetes-server=1.34" debian="" system="go"
+conda="etcd=etcd kube-apiserver=kubernetes-server=1.34" debian="" system="go" judges=""
 case $1 in
   test | bench)
-    conda="$conda kubectl=kubernetes-client=1.34 kubeadm=kubernetes-node=1.34 ansible-playbook=ansible sshd=openssh ssh-keygen=openssh"
-    conda="$conda kube-controller-manager=kubernetes-server=1.34 helm=kubernetes-helm nvim=nvim"
+    conda="$conda kubectl=kubernetes-client=1.34 kubeadm=kubernetes-node=1.34 sshd=openssh ssh-keygen=openssh"
+    conda="$conda kube-controller-manager=kubernetes-server=1.34 nvim=nvim"
+    # The package ansible holds the collections.
+    judges="ansible-core=2.20.3 ansible=13.4.0 kubernetes-helm=4.2.0"
     debian="busybox=busybox-static docker-registry=docker-registry dash=dash getfattr=attr"
     [ "$1" = bench ] || system="$system buildah"
     ;;
@@ -36,6 +39,9 @@ missing() {
 
 # shellcheck disable=SC2086
 { system=$(missing $system) conda=$(missing $conda) debian=$(missing $debian); }
+for judge in $judges; do
+  ls "$lab/tools/conda-meta/${judge%=*}-${judge#*=}"-*.json >/dev/null 2>&1 || conda="$conda$judge "
+done
 if [ -n "$system" ]; then
   echo "Please install: $system(Go from https://go.dev/dl, the others from your distribution)." >&2
   exit 1
@@ -43,7 +49,7 @@ fi
 if [ -n "$conda" ]; then
   if ! command -v micromamba >/dev/null; then
     echo "These conda-forge packages are needed: $conda" >&2
-    echo "Install micromamba (https://mamba.readthedocs.io), which then gets them, or put their programs on PATH." >&2
+    echo "Install micromamba (https://mamba.readthedocs.io), which then gets them. All but Ansible and Helm may be on PATH instead." >&2
     exit 1
   fi
   echo "Getting $conda"
@@ -51,6 +57,10 @@ if [ -n "$conda" ]; then
   [ ! -d "$lab/tools/conda-meta" ] || verb=install
   # shellcheck disable=SC2086
   micromamba $verb -q -y -p "$lab/tools" --override-channels -c conda-forge $conda
+fi
+if [ -n "$judges" ]; then
+  mkdir -p "$lab/judges"
+  (cd "$lab/judges" && ln -sf ../tools/bin/ansible* ../tools/bin/helm .)
 fi
 if [ -n "$debian" ]; then
   echo "Getting $debian"
