@@ -35,15 +35,11 @@ func (f *flags) savePlan(ctx context.Context, playbook string, emit func(event.E
 	if err := source.CheckWritable(f.planOut); err != nil {
 		return nil, err
 	}
-	p, err := f.load(ctx, playbook)
+	plan, recap, err := savedplan.Make(ctx, f.loader(ctx, playbook), emit)
 	if err != nil {
 		return nil, err
 	}
-	plan, recap, err := savedplan.Make(ctx, p, emit)
-	if err != nil {
-		return nil, err
-	}
-	if recap.Interrupted || recap.Failed+recap.Unreachable > 0 {
+	if plan == nil {
 		fmt.Fprintf(os.Stderr, "The check did not end well, so %s was not written.\n", f.planOut)
 		return recap, nil
 	}
@@ -55,8 +51,12 @@ func (f *flags) applyPlan(ctx context.Context, playbook string, emit func(event.
 	if err != nil {
 		return nil, err
 	}
-	return plan.Apply(ctx, func(check bool) (*project.Project, error) {
+	return plan.Apply(ctx, f.loader(ctx, playbook), emit)
+}
+
+func (f *flags) loader(ctx context.Context, playbook string) savedplan.Loader {
+	return func(check bool) (*project.Project, error) {
 		f.Check = check
 		return f.load(ctx, playbook)
-	}, emit)
+	}
 }

@@ -63,6 +63,7 @@ func acts(plan module.Plan) bool { return len(plan.Files) > 0 || plan.Act != nil
 // planAndAct has a module look and decide, and then carries the plan out, unless this is a check.
 func (a *attempt) planAndAct(decide decideFunc) task.Outcome {
 	defer a.session.Release()
+	decide = a.forReview(decide)
 	state, started := a.job.state, a.job.executor.clock.Now()
 	plan, err := decide(a.ctx, a.call)
 	if !a.check && (err != nil || acts(plan)) && a.ctx.Err() == nil {

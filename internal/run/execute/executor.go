@@ -82,9 +82,10 @@ type job struct {
 	recorded []record
 	touched  bool
 	notifications
-	// changes and cluster, the one that the task has reached, are for the reviewer.
-	changes []Change
-	cluster string
+	// changes, decision and cluster, the one that the task has reached, are for the reviewer.
+	decision decision
+	changes  []Change
+	cluster  string
 }
 
 func (e *Executor) start(ctx context.Context, scheduled schedule.Job) *job {

@@ -1,11 +1,14 @@
 package execute
 
 import (
+	"context"
 	"fmt"
+	"maps"
 
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/task"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -17,34 +20,92 @@ type Reviewer interface {
 	Ended(step *playbook.Step, e event.Event, changes []Change)
 }
 
-// Change is what one call of a module is about to do. Its texts hold secrets.
+// Change is what one call of a module is about to do. It holds secrets.
 type Change struct {
-	// Subjects names the files and objects that it changes, as far as the module tells.
-	Subjects []string
-	// Before and After are equal for two changes that find the same, and that leave the same.
-	Before, After string
+	// Delegate is the host that the call runs on, Address is where that is, and Cluster is the one that it has reached.
+	Delegate, Address, Cluster string
+	BecomeUser                 string
+	Environment                map[string]string
+	Args                       module.Args
+	// Rendered holds what each template of the call gave, by its name.
+	Rendered map[string]string
+	Files    []module.FileChange
+	// Diffs is there whatever the task's diff says. DiffsHidden says that the task does not show them.
+	Diffs       []module.Diff
+	DiffsHidden bool
 	// Unpredictable says that the module cannot tell what it will change, or that it runs in a check too.
 	Unpredictable bool
+	// Unknown stands for a call that a check could not come to. Nothing else is set.
+	Unknown bool
 }
 
-// review tells the reviewer, if there is one, of a plan. One that only waits is no change.
+// decision is what the reviewer needs of a module's latest decision, besides the plan.
+type decision struct {
+	item        *task.Task
+	rendered    map[string]string
+	hiddenDiffs []module.Diff
+}
+
+// runReviewedItem is runItem. It notes an item whose call a check could not come to.
+func (j *job) runReviewedItem(item *task.Task, rest []value.Value) task.Outcome {
+	before := len(j.changes)
+	o := j.runItem(item, rest)
+	if j.executor.Reviewer != nil && o.Unpredictable && len(j.changes) == before {
+		j.changes = append(j.changes, Change{Unknown: true})
+	}
+	return o
+}
+
+// forReview has the module make diffs even if the task shows none, and keeps those out of the result.
+func (a *attempt) forReview(decide decideFunc) decideFunc {
+	j := a.job
+	if j.executor.Reviewer == nil {
+		return decide
+	}
+	return func(ctx context.Context, call *module.Call) (module.Plan, error) {
+		j.decision = decision{item: a.item, rendered: map[string]string{}}
+		if call.Diff {
+			return decide(ctx, call)
+		}
+		call.Diff = true
+		plan, err := decide(ctx, call)
+		call.Diff = false
+		j.decision.hiddenDiffs = plan.Diffs
+		plan.Diffs = nil
+		delete(plan.Values, "diff")
+		return plan, err
+	}
+}
+
+// Rendered passes over the templates of other items and tasks, which looking ahead may render.
+func (r *moduleRun) Rendered(name string, text []byte) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.job.decision.item == r.item {
+		r.job.decision.rendered[name] = string(text)
+	}
+}
+
+// review tells the reviewer, if there is one, of a plan.
 func (a *attempt) review(plan module.Plan) error {
 	j := a.job
-	if j.executor.Reviewer == nil || !plan.Changed && len(plan.Files) == 0 && plan.Rehearse != nil {
+	onlyWaits := !plan.Changed && len(plan.Files) == 0 && plan.Rehearse != nil
+	if j.executor.Reviewer == nil || onlyWaits {
 		return nil
 	}
+	target, err := a.delegate.WithFacts(nil).Target()
+	if err != nil {
+		return err
+	}
+	ignoresCheck := j.executor.Check && !a.check
 	change := Change{
-		Before: fmt.Sprintf("%q %q", a.delegate.Host.Name, j.cluster), After: value.Object(a.call.Args).JSON(),
-		Unpredictable: plan.Unpredictable || j.executor.Check && !a.check,
+		Delegate: a.delegate.Host.Name, Address: fmt.Sprint(target.Local, " ", target.Address, ":", target.Port), Cluster: j.cluster,
+		BecomeUser: a.session.Become.User, Environment: a.session.Env, Args: a.call.Args, Rendered: maps.Clone(j.decision.rendered),
+		Files: plan.Files, Diffs: plan.Diffs, Unpredictable: plan.Unpredictable || ignoresCheck,
 	}
-	for _, file := range plan.Files {
-		change.Subjects = append(change.Subjects, file.Path)
-		change.After += fmt.Sprintf("%v %q %q %q %o %q %q", file.Op, file.Path, file.SHA256, file.Source, file.Mode, file.Owner, file.Group)
-	}
-	for _, diff := range plan.Diffs {
-		change.Subjects = append(change.Subjects, diff.Name)
-		change.Before += fmt.Sprintf("%q %q", diff.Name, diff.Before)
-		change.After += fmt.Sprintf("%q %q", diff.Name, diff.After)
+	if !a.call.Diff {
+		change.Diffs = j.decision.hiddenDiffs
+		change.DiffsHidden = true
 	}
 	j.changes = append(j.changes, change)
 	if a.check {

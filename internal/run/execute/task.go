@@ -18,7 +18,7 @@ import (
 // RunTask runs a task on one host: each item of its loop, and each of those until it is done.
 func (e *Executor) RunTask(ctx context.Context, scheduled schedule.Job) schedule.Result {
 	j := e.start(ctx, scheduled)
-	o := j.task.Each(ctx, j.runItem)
+	o := j.task.Each(ctx, j.runReviewedItem)
 	if o.Unpredictable {
 		j.noteUnpredictable(&o)
 	}

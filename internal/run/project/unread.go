@@ -37,40 +37,23 @@ func (p *Project) unreadVariables(read map[string]bool) source.Problems {
 
 // templates reads all that the playbook might render: what is in its and its roles' templates folders, the templates
 // beside them, and any other that the walk has met.
-func (p *Project) templates() (texts []string) {
-	names, dirs := map[string]bool{}, map[string]bool{}
-	for _, name := range p.env.Files.Opened() {
-		names[name] = isNamedAsTemplate(name)
-	}
-	p.book.WalkAll(func(s *playbook.Step) { dirs[s.Dir] = dirs[s.Dir] || s.Ansible })
-	// A reader of its own keeps these files from counting as the run's inputs.
-	files := p.env.Files.Sibling()
-	var add func(dir string, depth int)
-	add = func(dir string, depth int) {
-		const deepest = 8
-		entries, _ := files.ReadDir(dir)
-		for _, entry := range entries {
-			if name := source.Join(dir, entry.Name()); !entry.IsDir() {
-				names[name] = depth > 0 || isNamedAsTemplate(name)
-			} else if depth > 0 && depth < deepest || depth == 0 && (entry.Name() == "templates" || dirs[dir] && isReadLater(entry.Name())) {
-				add(name, depth+1)
-			}
-		}
-	}
-	for dir := range dirs {
-		add(dir, 0)
-	}
-	for name, isTemplate := range names {
-		if !isTemplate || source.IsBuiltin(name) {
-			continue
-		} else if text, err := files.Text(name); err == nil {
-			texts = append(texts, string(text))
-		}
-	}
-	return texts
+func (p *Project) templates() []string {
+	return slices.Collect(maps.Values(p.texts(p.templateNames())))
 }
 
-// isReadLater reports whether a folder beside YAML holds files that an include may name.
-func isReadLater(folder string) bool { return folder == "tasks" || folder == "vars" }
+func (p *Project) templateNames() []string {
+	names := slices.DeleteFunc(p.env.Files.Opened(), func(name string) bool { return !isNamedAsTemplate(name) })
+	hasYAML := map[string]bool{}
+	p.book.WalkAll(func(s *playbook.Step) { hasYAML[s.Dir] = hasYAML[s.Dir] || s.Ansible })
+	for dir := range hasYAML {
+		folders := []string{"templates"}
+		if hasYAML[dir] {
+			// An include may name their files.
+			folders = append(folders, "tasks", "vars")
+		}
+		names = append(names, p.filesIn(dir, isNamedAsTemplate, folders...)...)
+	}
+	return names
+}
 
 func isNamedAsTemplate(name string) bool { return path.Ext(name) == ".j2" || path.Ext(name) == ".tpl" }

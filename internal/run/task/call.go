@@ -63,13 +63,18 @@ func (e *moduleEnv) Variable(name string) (value.Value, error) {
 	return e.task.Scope.Optional(name)
 }
 
-func (e *moduleEnv) Template(name string) ([]byte, error) { return e.task.Scope.Template(name) }
 func (e *moduleEnv) Files() *source.Files                 { return e.task.evaluator.Env.Files }
 func (e *moduleEnv) Secrets() *secret.Set                 { return e.task.evaluator.Env.Secrets }
 func (e *moduleEnv) ReadFile(path string) ([]byte, error) { return e.Files().Read(path) }
 
 func (e *moduleEnv) TemplateWith(name string, settings map[string]string) ([]byte, error) {
-	return e.task.Scope.TemplateWith(name, settings)
+	text, err := e.task.Scope.TemplateWith(name, settings)
+	return e.rendered(name, text, err)
+}
+
+func (e *moduleEnv) Template(name string) ([]byte, error) {
+	text, err := e.task.Scope.Template(name)
+	return e.rendered(name, text, err)
 }
 
 func (e *moduleEnv) FindTemplate(name string) (string, error) {

@@ -14,41 +14,41 @@ import (
 	"github.com/runner/runner/internal/run/project"
 )
 
-// Loader loads the project afresh, for a check or for the real run.
-type Loader func(check bool) (*project.Project, error)
+// The ways in which a step of a fresh check differs from the plan.
+const (
+	notListed           = "would change something, and is not in the plan"
+	noLongerPredictable = "can no longer be predicted"
+	otherState          = "finds another state, or another host or cluster, than when the plan was made"
+	otherChange         = "would now make another change than the plan shows"
+)
 
 // Apply runs a project, held to the plan. An error means that nothing was changed.
 //
 // It first compares the inputs, and then makes the check again and compares that, so that a plan which no longer fits
-// is refused whole. What changes on a host after that is caught step by step.
+// is refused whole. What changes after that is caught step by step.
 func (f *File) Apply(ctx context.Context, load Loader, emit func(event.Event)) (*event.Recap, error) {
 	p, err := load(false)
 	if err != nil {
 		return nil, err
-	} else if err := p.Validate(ctx); err != nil {
-		return nil, err
-	} else if err := refusal(f.differingInputs(p)); err != nil {
+	}
+	if err := p.Validate(ctx); err != nil {
 		return nil, err
 	}
-	now, err := f.checkAgain(ctx, load)
+	if err := refusal(f.differingInputs(p)); err != nil {
+		return nil, err
+	}
+	now, checkedProject, failures, err := checkQuietly(ctx, load)
 	if err != nil {
 		return nil, err
 	}
-	reasons, otherResults := f.differingSteps(now)
-	if len(reasons) == 0 && len(otherResults) > 0 {
-		// What comes out otherwise each time, as a random password does, could never be applied as it was planned.
-		if now, err = f.checkAgain(ctx, load); err != nil {
-			return nil, err
-		}
-		otherResults = steady(otherResults, now)
-	}
-	for _, step := range otherResults {
-		reasons = append(reasons, step.String()+" would now make another change than the plan shows")
-	}
-	if err := refusal(reasons); err != nil {
+	if err := refusal(slices.Concat(failures, f.differingSteps(now), f.differingVariables(checkedProject))); err != nil {
 		return nil, err
 	}
-	p.Review(&guard{file: f, numbers: p.StepNumbers(), steps: f.byStep()})
+	steps := f.Steps
+	if f.Version == 1 {
+		steps = f.upgraded(now)
+	}
+	p.Review(&guard{salt: f.Salt, numbers: p.StepNumbers(), steps: byKey(steps)})
 	return p.Run(ctx, emit)
 }
 
@@ -56,14 +56,15 @@ func refusal(reasons []string) error {
 	const most = 20
 	if len(reasons) == 0 {
 		return nil
-	} else if len(reasons) > most {
+	}
+	if len(reasons) > most {
 		reasons = append(reasons[:most], fmt.Sprintf("and %d more", len(reasons)-most))
 	}
 	return fmt.Errorf("the plan no longer fits, so nothing was changed. Make and review a new one.\n\n  %s", strings.Join(reasons, "\n  "))
 }
 
 func (f *File) differingInputs(p *project.Project) (reasons []string) {
-	if f.digest(p.Settings()) != f.Settings {
+	if f.Salt.digest(p.Settings()) != f.Settings {
 		reasons = append(reasons, "the playbook, the hosts, or a flag such as -e, --limit, --tags or --prune is another")
 	}
 	for _, name := range p.FilesRead() {
@@ -72,77 +73,116 @@ func (f *File) differingInputs(p *project.Project) (reasons []string) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Inputs)) {
-		if f.digest(p.FileSum(name)) != f.Inputs[name] {
+		if f.Salt.digest(p.FileSum(name)) != f.Inputs[name] {
 			reasons = append(reasons, name+" has changed, or is gone")
 		}
 	}
 	return reasons
 }
 
-func (f *File) checkAgain(ctx context.Context, load Loader) (*File, error) {
-	p, err := load(true)
-	if err != nil {
-		return nil, err
+func (f *File) differingVariables(p *project.Project) (reasons []string) {
+	if f.Variables == nil {
+		return nil
 	}
-	var failures []string
-	now, _, err := record(ctx, p, f.Salt, func(e event.Event) {
-		if e.Status == event.Failed && !e.Rescued || e.Status == event.Unreachable {
-			failures = append(failures, fmt.Sprintf("%s fails in a check: %s", Step{Role: e.Role, Task: e.Task, Host: e.Host}, e.Msg))
+	now := f.variablesOf(p)
+	all := maps.Clone(now)
+	maps.Copy(all, f.Variables)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if now[name] != f.Variables[name] {
+			reasons = append(reasons, name+" has changed")
 		}
-	})
-	return now, errors.Join(err, ctx.Err(), refusal(failures))
+	}
+	return reasons
 }
 
 // differingSteps compares a fresh check with the plan. A step that has nothing left to do is no difference.
-// otherResults holds the steps that find what they found then, but would leave something else.
-func (f *File) differingSteps(now *File) (reasons []string, otherResults []Step) {
-	planned := f.byStep()
-	for _, step := range now.Steps {
-		then, listed := planned[step.key()]
-		switch {
-		case !listed:
-			reasons = append(reasons, step.String()+" would change something, and is not in the plan")
-		case then.Unpredictable && (then.After == "" || step.After == ""):
-		case step.Unpredictable && !then.Unpredictable:
-			reasons = append(reasons, step.String()+" can no longer be predicted")
-		case step.Before != then.Before:
-			reasons = append(reasons, step.String()+" finds another state, or another cluster, than when the plan was made")
-		case step.After != then.After:
-			otherResults = append(otherResults, step)
+func (f *File) differingSteps(now *check) (reasons []string) {
+	planned := byKey(f.Steps)
+	for _, step := range now.inOrder() {
+		if reason := f.differingStep(planned, step); reason != "" {
+			reasons = append(reasons, step.String()+" "+reason)
 		}
 	}
-	return reasons, otherResults
+	return reasons
 }
 
-// steady keeps the steps that another check has found to leave the same again.
-func steady(steps []Step, again *File) []Step {
-	second := again.byStep()
-	return slices.DeleteFunc(steps, func(step Step) bool { return second[step.key()].After != step.After })
+func (f *File) differingStep(planned map[stepKey]Step, now *checked) string {
+	key := now.key()
+	if f.Version == 1 && key.place != "" {
+		key = stepKey{host: key.host} // version 1 has no number for a step that only the run reads
+	}
+	then, listed := planned[key]
+	switch {
+	case !listed:
+		return notListed
+	case f.Version == 1:
+		return f.Salt.differingFromVersion1(then, now)
+	case then.Unbound:
+		return ""
+	case now.Unbound && !then.Unpredictable:
+		return noLongerPredictable
+	}
+	for _, change := range now.changes {
+		if reason := f.Salt.differingChange(then.Changes, spell(change)); reason != "" {
+			return reason
+		}
+	}
+	return ""
+}
+
+// differingChange is "" if one of the planned changes is the same as that of a fresh check.
+func (s salt) differingChange(planned []Change, now spelling) string {
+	reason := otherState
+	for _, then := range planned {
+		if !s.matches(then.Before, now.before) {
+			continue
+		}
+		if now.unpredictable && !then.Unpredictable {
+			reason = noLongerPredictable
+			continue
+		}
+		if s.matches(then.Call, now.call) && s.matches(then.After, now.after) && s.unplanned(then, now) == "" {
+			return ""
+		}
+		reason = otherChange
+	}
+	return reason
 }
 
 // guard is the reviewer of a run that is held to a plan.
 type guard struct {
-	file    *File
-	numbers map[*playbook.Step]int
+	salt    salt
+	numbers numbers
 	steps   map[stepKey]Step
 }
 
 func (*guard) Ended(*playbook.Step, event.Event, []execute.Change) {}
 
 func (g *guard) Allow(s *playbook.Step, host string, change execute.Change) error {
-	planned, listed := g.steps[stepKey{g.numbers[s], host}]
-	for around := s.Parent; around != nil && !planned.Unpredictable; around = around.Parent {
-		planned.Unpredictable = g.steps[stepKey{g.numbers[around], host}].WithSteps
-	}
-	if planned.Unpredictable {
+	if g.isUnbound(s, host) {
 		return nil
-	} else if !listed || change.Unpredictable {
-		return errors.New("the plan does not list this change, so it was not made")
 	}
-	for _, subject := range change.Subjects {
-		if _, found := slices.BinarySearch(planned.Subjects, g.file.digest(subject)); !found {
-			return fmt.Errorf("the plan lists no change to %s, so this task has changed nothing", subject)
+	planned := g.steps[g.numbers.key(s, host)]
+	err := errors.New("the plan does not list this change, so it was not made")
+	now := spell(change)
+	for _, then := range planned.Changes {
+		if now.unpredictable && !then.Unpredictable || !g.salt.matches(then.Call, now.call) {
+			continue
+		}
+		unplanned := g.salt.unplanned(then, now)
+		if unplanned == "" {
+			return nil
+		}
+		err = fmt.Errorf("the plan lists %s, so this task has changed nothing", unplanned)
+	}
+	return err
+}
+
+func (g *guard) isUnbound(s *playbook.Step, host string) bool {
+	for around := s.Parent; around != nil; around = around.Parent {
+		if g.steps[g.numbers.key(around, host)].WithSteps {
+			return true
 		}
 	}
-	return nil
+	return g.steps[g.numbers.key(s, host)].Unbound
 }

@@ -1,58 +1,93 @@
 package savedplan
 
 import (
-	"strings"
+	"io"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/run/execute"
+	"github.com/runner/runner/internal/value"
 )
 
+const testSalt salt = "salt"
+
+func writing(path, before, after string) execute.Change {
+	return execute.Change{
+		Files: []module.FileChange{{Path: path, Content: []byte(after)}}, Diffs: []module.Diff{{Name: path, Before: before, After: after}},
+	}
+}
+
+func uploading(sum string) execute.Change {
+	return execute.Change{Files: []module.FileChange{{Path: "/a", SHA256: sum, Open: func() (io.ReadCloser, error) { return nil, io.EOF }}}}
+}
+
+func running(cmd string) execute.Change {
+	return execute.Change{Args: module.Args{"cmd": value.String(cmd)}, Unpredictable: true}
+}
+
+func planning(first, second execute.Change) Step {
+	return Step{Number: 2, Host: "h", Unpredictable: first.Unpredictable, Changes: []Change{testSalt.bind(spell(first), spell(second))}}
+}
+
 func TestAFreshCheckIsComparedWithThePlan(t *testing.T) {
-	change, command, unknown := Step{Before: "b", After: "a"}, Step{Unpredictable: true, Before: "b", After: "a"}, Step{Unpredictable: true}
+	edit := planning(writing("/a", "old\n", "new\n"), writing("/a", "old\n", "new\n"))
+	command := planning(running("a"), running("a"))
 	for name, c := range map[string]struct {
-		then, now []Step
-		want      string
+		then    Step
+		now     execute.Change
+		unbound bool
+		want    string
 	}{
-		"the same":                    {[]Step{change}, []Step{change}, ""},
-		"done in the meantime":        {[]Step{change}, nil, ""},
-		"not listed":                  {nil, []Step{change}, "is not in the plan"},
-		"on another host":             {[]Step{change}, []Step{{Host: "other"}}, "is not in the plan"},
-		"drift":                       {[]Step{change}, []Step{{Before: "other", After: "a"}}, "finds another state"},
-		"another result":              {[]Step{change}, []Step{{Before: "b", After: "other"}}, "other result"},
-		"another command":             {[]Step{command}, []Step{{Unpredictable: true, Before: "b", After: "other"}}, "other result"},
-		"no longer predictable":       {[]Step{change}, []Step{unknown}, "can no longer be predicted"},
-		"what was named as not known": {[]Step{unknown}, []Step{change}, ""},
+		"the same":                {then: edit, now: writing("/a", "old\n", "new\n")},
+		"on another host":         {then: Step{Number: 2, Host: "other"}, want: notListed},
+		"drift":                   {then: edit, now: writing("/a", "other\n", "new\n"), want: otherState},
+		"another result":          {then: edit, now: writing("/a", "old\n", "other\n"), want: otherChange},
+		"another command":         {then: command, now: running("b"), want: otherChange},
+		"another cluster":         {then: command, now: execute.Change{Cluster: "other"}, want: otherState},
+		"no longer predictable":   {then: edit, unbound: true, want: noLongerPredictable},
+		"what was named as loose": {then: Step{Number: 2, Host: "h", Unbound: true}, now: running("b")},
 	} {
-		reasons, otherResults := (&File{Steps: c.then}).differingSteps(&File{Steps: c.now})
-		got := strings.Join(reasons, "") + strings.Repeat("other result", len(otherResults))
-		assert.Contains(t, got, c.want, name)
-		assert.Equal(t, c.want == "", got == "", name)
+		now := &checked{Step: Step{Number: 2, Host: "h", Unbound: c.unbound}, changes: []execute.Change{c.now}}
+		f := &File{Version: formatVersion, Salt: testSalt}
+		assert.Equal(t, c.want, f.differingStep(byKey([]Step{c.then}), now), name)
 	}
 }
 
 func TestTheGuardAllowsOnlyWhatThePlanLists(t *testing.T) {
 	role := &playbook.Step{}
 	task := &playbook.Step{Parent: role}
-	f := &File{Salt: "salt"}
-	listed := Step{Number: 2, Host: "h", Subjects: []string{f.digest("/a")}}
+	edit := planning(writing("/a", "1\n", "1\n2\n"), writing("/a", "1\n", "1\n2\n"))
+	command := planning(running("a"), running("a"))
+	commandWith := func(change func(*execute.Change)) execute.Change {
+		c := running("a")
+		change(&c)
+		return c
+	}
 	for name, c := range map[string]struct {
 		planned Step
 		change  execute.Change
 		allowed bool
 	}{
-		"a listed file":                   {listed, execute.Change{Subjects: []string{"/a"}}, true},
-		"one more file":                   {listed, execute.Change{Subjects: []string{"/a", "/b"}}, false},
-		"a command in its place":          {listed, execute.Change{Unpredictable: true}, false},
-		"another host's step":             {Step{Number: 2, Host: "other", Unpredictable: true}, execute.Change{}, false},
-		"a step named as unpredictable":   {Step{Number: 2, Host: "h", Unpredictable: true}, execute.Change{Subjects: []string{"/b"}}, true},
-		"in a role that is unpredictable": {Step{Number: 1, Host: "h", Unpredictable: true, WithSteps: true}, execute.Change{}, true},
-		"in a role whose orphans are":     {Step{Number: 1, Host: "h", Unpredictable: true}, execute.Change{}, false},
+		"the same write":               {edit, writing("/a", "1\n", "1\n2\n"), true},
+		"the same edit, after another": {edit, writing("/a", "1\nother\n", "1\nother\n2\n"), true},
+		"other content":                {edit, writing("/a", "1\n", "1\n3\n"), false},
+		"another file":                 {edit, writing("/b", "1\n", "1\n2\n"), false},
+		"a command in its place":       {edit, execute.Change{Unpredictable: true}, false},
+		"an upload that keeps varying": {planning(uploading("aa"), uploading("bb")), uploading("cc"), false},
+		"the same command":             {command, running("a"), true},
+		"another command":              {command, running("b"), false},
+		"another user":                 {command, commandWith(func(c *execute.Change) { c.BecomeUser = "root" }), false},
+		"another delegate":             {command, commandWith(func(c *execute.Change) { c.Delegate = "db" }), false},
+		"another environment":          {command, commandWith(func(c *execute.Change) { c.Environment = map[string]string{"A": ""} }), false},
+		"another host's step":          {Step{Number: 2, Host: "other", Unbound: true}, running("b"), false},
+		"an unbound step":              {Step{Number: 2, Host: "h", Unbound: true}, running("b"), true},
+		"in an unbound role":           {Step{Number: 1, Host: "h", Unbound: true, WithSteps: true}, running("b"), true},
+		"in a role whose orphans are":  {Step{Number: 1, Host: "h", Unbound: true}, running("b"), false},
 	} {
-		f.Steps = []Step{c.planned}
-		g := &guard{file: f, numbers: map[*playbook.Step]int{role: 1, task: 2}, steps: f.byStep()}
+		g := &guard{salt: testSalt, numbers: numbers{role: 1, task: 2}, steps: byKey([]Step{c.planned})}
 		assert.Equal(t, c.allowed, g.Allow(task, "h", c.change) == nil, name)
 	}
 }
