@@ -31,6 +31,7 @@ func (p *Project) inputs() vars.Inputs {
 func (p *Project) newPass() *task.Evaluator {
 	inputs := p.inputs()
 	inputs.Playbook, inputs.Reload, inputs.Beside = p.book, p.reloadInventory, p.beside
+	inputs.Sharding = p.sharding()
 	return &task.Evaluator{Env: p.env, Vars: vars.NewStore(inputs), Options: p.options.Options, Ask: p.options.Ask}
 }
 
@@ -68,6 +69,7 @@ func (p *Project) Validate(ctx context.Context) error {
 	}
 	preview, problems := walker.Result()
 	problems = slices.Concat(problems, p.obstacles(walker), doubts, p.unknownTags(), p.unreadVariables(walker.NamesRead()))
+	problems = append(problems, p.checkSharding(walker, problems)...)
 	if !started {
 		problems = append(problems, source.Errorf(source.Position{}, fmt.Sprintf("No task has the name %q", p.options.StartAtTask),
 			"--start-at-task takes a name or a pattern, as --list-tasks shows them. It does not look inside include_tasks or include_role."))

@@ -6,10 +6,17 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync/atomic"
+
+	"github.com/runner/runner/internal/source"
 )
 
 // shard is one of count shares of the hosts. The zero value holds them all.
-type shard struct{ index, count uint64 }
+type shard struct {
+	index, count uint64
+	// refusal is the first variable that was read although a shard cannot know it.
+	refusal *atomic.Pointer[source.Problem]
+}
 
 // parseShard takes K modulo N, so that both 0 to N-1 and 1 to N name every shard once.
 func parseShard(text string) (shard, error) {
@@ -22,7 +29,7 @@ func parseShard(text string) (shard, error) {
 	if errIndex != nil || errCount != nil || count == 0 || index > count {
 		return shard{}, fmt.Errorf("invalid --shard %q. Write K/N, with K from 0 to N-1, or from 1 to N", text)
 	}
-	return shard{index % count, count}, nil
+	return shard{index: index % count, count: count, refusal: new(atomic.Pointer[source.Problem])}, nil
 }
 
 // has depends on the name alone, so that adding a host moves no other.

@@ -97,6 +97,9 @@ func (r *Resolver) Other(name string) eval.Source {
 
 // Definition returns the definition that wins, or nil.
 func (r *Resolver) Definition(name string) (*value.Node, error) {
+	if err := r.checkShard(name); err != nil {
+		return nil, err
+	}
 	if node := r.written(name); node != nil {
 		return node, nil
 	} else if v, ok := r.magic(name); ok {

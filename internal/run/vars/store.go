@@ -20,6 +20,8 @@ type Inputs struct {
 	// Extra holds the -e flags, from the weakest to the strongest.
 	Extra []value.Vars
 	Flags Flags
+	// Sharding is nil unless the run is one shard of several.
+	Sharding *Sharding
 	// Reload reads the inventory anew, for refresh_inventory. Without it, the inventory stays.
 	Reload func(playbookDir string) (*inventory.Inventory, error)
 	// Beside holds the inventory as the plays in other folders see it, where that differs by their group_vars and host_vars.

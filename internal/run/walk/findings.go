@@ -25,8 +25,6 @@ type findings struct {
 	// unmatched holds the patterns that match no host; anyHosts says that some play has one.
 	unmatched source.Problems
 	anyHosts  bool
-	// unshardable is the first reason why the playbook cannot be split into shards.
-	unshardable *source.Problem
 
 	// madeHere holds the arguments of tasks that may make files on the control machine.
 	madeHere []module.Args
@@ -90,12 +88,4 @@ func (f *findings) isMistake(p *source.Problem, uncertain bool) bool {
 		return undefined.Variable != "" && !f.isDefined(undefined.Variable)
 	}
 	return true
-}
-
-func (f *findings) noteUnshardable(where source.Position, why string) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.unshardable == nil {
-		f.unshardable = source.Errorf(where, "This playbook cannot be sharded", "Each shard sees only its own hosts, and %s.", why)
-	}
 }

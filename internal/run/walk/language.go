@@ -91,6 +91,7 @@ func (j *job) enterInclude(ctx context.Context) (entry schedule.Entry) {
 }
 
 func (j *job) candidates() (targets []string) {
+	j.noteUnknownInclude()
 	for _, candidate := range j.Step.Include.Candidates {
 		targets = append(targets, candidate.Target)
 	}

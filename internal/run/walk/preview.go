@@ -1,7 +1,6 @@
 package walk
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/runner/runner/internal/playbook"
@@ -19,12 +18,10 @@ func (j *job) UsedImage(original, rewritten string) {
 	}
 }
 
-// Read notes that a variable is used, and a result that another shard would hold.
+// Read notes that a variable is used.
 func (j *job) Read(name string, ofOtherHost bool) {
 	j.walker.read.add(name)
-	if ofOtherHost && j.walker.book.Runtime[name] {
-		j.walker.noteUnshardable(j.Batch.Play.Where, fmt.Sprintf("it reads %s, another host's result, through hostvars", name))
-	}
+	j.noteShardedRead(name, ofOtherHost)
 }
 
 // Manifest adds a task's objects to the preview.

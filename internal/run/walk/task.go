@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
@@ -83,12 +82,12 @@ func (j *job) walkItem(ctx context.Context, item *task.Task) task.Outcome {
 	defer func(outer visit) { j.visit = outer }(j.visit)
 	j.uncertain = j.uncertain || !yes
 	j.ranSurely = j.ranSurely || !j.uncertain
-	j.noteSharding()
 	j.report(j.Step.Obstacles.Err())
 	j.findHandlers(item)
 	j.report(checkKeywords(item, &o))
 	call, err := j.call(item)
 	j.report(err)
+	j.noteShardedCall(call, err)
 	j.noteEffects(ctx, item, call, err)
 	switch {
 	case m.Offline:
@@ -146,9 +145,6 @@ func (j *job) takeEffect(ctx context.Context, item *task.Task, call *module.Call
 	o := task.Outcome{Result: module.Result{Facts: plan.Facts, HostFacts: plan.HostFacts, Definitions: plan.Definitions, AddHosts: plan.AddHosts}}
 	switch {
 	case err == nil && sure:
-		if slices.ContainsFunc(plan.AddHosts, func(added module.NewHost) bool { return added.Name != j.Host.Name }) {
-			j.walker.noteUnshardable(j.Step.Where, "this task adds hosts")
-		}
 	case m.ReturnsFacts:
 		o.Definitions = value.Vars{}
 		for name := range plan.Definitions {
@@ -191,17 +187,4 @@ func checkKeywords(t *task.Task, result *task.Outcome) error {
 		errs = append(errs, err)
 	}
 	return errors.Join(errs...)
-}
-
-func (j *job) noteSharding() {
-	switch s, play, w := j.Step, j.Batch.Play, j.walker; {
-	case s.RunOnce != nil:
-		w.noteUnshardable(s.Where, "run_once would run this task once in each")
-	case s.Throttle != nil:
-		w.noteUnshardable(s.Where, "throttle would hold only within each")
-	case play.Serial != nil:
-		w.noteUnshardable(play.Serial.Where(), "serial would hold only within each")
-	case play.AnyErrorsFatal || s.AnyErrorsFatal != nil || play.MaxFailPercentage != nil:
-		w.noteUnshardable(play.Where, "any_errors_fatal and max_fail_percentage would stop only the shard that fails")
-	}
 }

@@ -27,7 +27,8 @@ type Walker struct {
 	book  *playbook.Playbook
 	tasks *task.Evaluator
 	// inShard is nil without --shard.
-	inShard func(host string) bool
+	inShard  func(host string) bool
+	sharding sharding
 
 	findings
 	preview inspect.Preview
@@ -66,9 +67,6 @@ func (w *Walker) Result() (*inspect.Preview, source.Problems) {
 	}
 	store := w.tasks.Vars
 	problems := slices.Concat(w.problems, w.unmatched, store.Inventory().CheckGroupVars(store.GroupsUnknown()))
-	if w.inShard != nil && w.unshardable != nil {
-		problems = append(problems, w.unshardable)
-	}
 	return &w.preview, problems
 }
 
@@ -131,6 +129,7 @@ func (*Walker) Say(event.Kind, string) {}
 
 // Fail notes a mistake, and lets the walk go on.
 func (w *Walker) Fail(scheduled schedule.Job, err error) schedule.Result {
+	w.noteFailure(scheduled.Step)
 	w.start(scheduled).report(err)
 	return schedule.Result{}
 }
@@ -160,6 +159,7 @@ type visit struct {
 
 func (w *Walker) start(scheduled schedule.Job) *job {
 	j := &job{Job: scheduled, walker: w, visit: visit{uncertain: scheduled.InRescue}}
+	j.noteSharding()
 	play := j.Batch.Play
 	j.task = w.tasks.At(vars.Resolver{Host: j.Host, Step: j.Step, Play: play, PlayHosts: j.Batch, Observer: j, Offline: true, Facts: j.facts})
 	j.uncertain = j.uncertain || j.Step.Ansible && (j.Rescuable || j.Step.Task != nil && j.Step.IsHandler)
