@@ -5,13 +5,16 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/runner/runner/internal/ansible/ini"
 	"github.com/runner/runner/internal/value"
 )
 
 func lsbFact(a answer, facts factMap) {
-	lsb, said, file := factMap{}, pairs(a.sections["lsb"], ":"), pairs(a.files["/etc/lsb-release"], "=")
-	for field, label := range map[string]string{"id": "Distributor ID", "release": "Release", "codename": "Codename",
-		"description": "Description"} {
+	lsb := factMap{}
+	said := pairs(a.sections["lsb"], ":")
+	file := pairs(a.files["/etc/lsb-release"], "=")
+	labels := map[string]string{"id": "Distributor ID", "release": "Release", "codename": "Codename", "description": "Description"}
+	for field, label := range labels {
 		setIfAny(lsb, field, cmp.Or(said[label], file["DISTRIB_"+strings.ToUpper(field)]))
 	}
 	if release, found := lsb["release"].(string); found {
@@ -30,8 +33,12 @@ func systemdFact(a answer, facts factMap) {
 // chrootFact compares the root folder with that of process 1 or, if that is hidden, with the first inode of its file system.
 func chrootFact(a answer, facts factMap) {
 	roots := words(a.sections["roots"], 2)
+	if roots[1] != "" {
+		facts["is_chroot"] = roots[0] != roots[1]
+		return
+	}
 	top := cmp.Or(map[string]string{"btrfs": ":256", "xfs": ":128"}[a.sections["filesystem"]], ":2")
-	facts["is_chroot"] = roots[1] != "" && roots[0] != roots[1] || roots[1] == "" && !strings.HasSuffix(roots[0], top)
+	facts["is_chroot"] = !strings.HasSuffix(roots[0], top)
 }
 
 // pythonSaid is the five parts of the version, the implementation and the program. It is nil for a host with no Python.
@@ -54,7 +61,8 @@ func pythonFact(a answer, facts factMap) {
 	if said == nil {
 		return
 	}
-	info, version := []any{number(said[0]), number(said[1]), number(said[2]), said[3], number(said[4])}, factMap{}
+	info := []any{number(said[0]), number(said[1]), number(said[2]), said[3], number(said[4])}
+	version := factMap{}
 	for i, field := range []string{"major", "minor", "micro", "releaselevel", "serial"} {
 		version[field] = info[i]
 	}
@@ -70,11 +78,13 @@ func localFact(a answer, facts factMap) {
 	for section, text := range a.sections {
 		kind, file, _ := strings.Cut(section, " ")
 		name, path := strings.TrimSuffix(file, ".fact"), a.localFolder+"/"+file
-		if status, failed := a.sections["failed "+file]; kind == "fact" && failed {
+		status, failed := a.sections["failed "+file]
+		switch {
+		case kind == "fact" && failed:
 			local[name] = fmt.Sprintf("Failure executing fact script (%s), rc: %s", path, status)
-		} else if kind == "dangling" {
+		case kind == "dangling":
 			local[name] = fmt.Sprintf("Could not stat fact (%s): it is a link that leads nowhere", path)
-		} else if kind == "fact" {
+		case kind == "fact":
 			local[name] = parseLocalFact(text, path)
 		}
 	}
@@ -86,36 +96,22 @@ func parseLocalFact(text, path string) value.Value {
 	if parsed, err := value.FromJSON(text); err == nil {
 		return parsed
 	}
-	sections, section, key := map[string]map[string]string{}, "", ""
-	for raw := range strings.Lines(text) {
-		line := strings.TrimSpace(raw)
-		switch at := strings.IndexAny(line, "=:"); {
-		case line == "" || line[0] == '#' || line[0] == ';':
-		case key != "" && (raw[0] == ' ' || raw[0] == '\t') && at < 0:
-			sections[section][key] += "\n" + line
-		case line[0] == '[' && strings.HasSuffix(line, "]"):
-			section, key = line[1:len(line)-1], ""
-			sections[section] = map[string]string{}
-		case at > 0 && sections[section] != nil:
-			key = strings.ToLower(strings.TrimSpace(line[:at]))
-			sections[section][key] = strings.TrimSpace(line[at+1:])
-		default:
-			return value.String("error loading facts as JSON or ini - please check content: " + path)
-		}
+	file, mistakes := ini.Parse(text, ini.Options{})
+	if len(mistakes) > 0 {
+		return value.String("error loading facts as JSON or ini - please check content: " + path)
 	}
-	fact := factMap{}
-	for name, own := range sections {
-		fields := factMap{}
-		for _, entries := range []map[string]string{sections["DEFAULT"], own} {
-			for key, text := range entries {
-				if strings.Contains(strings.ReplaceAll(text, "%%", ""), "%") {
-					return value.String("error loading facts as ini - please check content: " + path + " (a % must be written as %%)")
-				}
-				fields[key] = strings.ReplaceAll(text, "%%", "%")
+	var fact value.MapBuilder
+	for _, name := range file.Names {
+		section, _ := file.Section(name)
+		var fields value.MapBuilder
+		for _, entry := range section.Entries {
+			text, err := section.Interpolate(entry.Value)
+			if err != nil {
+				return value.String(fmt.Sprintf("error loading facts as ini - please check content: %s (%s)", path, err))
 			}
+			fields.Set(entry.Key, value.String(text))
 		}
-		fact[name] = fields
+		fact.Set(name, fields.Value())
 	}
-	delete(fact, "DEFAULT")
-	return value.FromGo(fact)
+	return fact.Value()
 }

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,17 +23,27 @@ type Exporter struct {
 
 func exportStyle() value.JSONStyle { return value.JSONStyle{Indent: 4} }
 
+// appendKey starts an entry of a JSON object.
+func appendKey(out []byte, key string, isFirst bool, depth int) []byte {
+	style := exportStyle()
+	out = style.Separate(out, isFirst, depth)
+	return append(style.Quote(out, key), ": "...)
+}
+
 func (e *Exporter) node(out []byte, host string, node *value.Node, depth int, share bool) ([]byte, error) {
 	if text, ok := e.shared[node]; ok {
 		return append(out, text...), nil
 	}
 	v, err := node.Build(func(leaf *value.Node) (value.Value, error) {
-		share = share && leaf.Form != value.ExpressionForm
+		if leaf.Form == value.ExpressionForm {
+			share = false
+		}
 		if leaf.Form == value.EncryptedForm {
 			return value.Object(map[string]value.Value{"__ansible_vault": leaf.Value}), nil
 		}
 		v, err := e.Leaf(host, leaf)
-		if err == nil && leaf.Form == value.LiteralForm && v.IsString() && value.TextNode(v.AsString(), leaf.Where).Form == value.TemplateForm {
+		isUnsafe := leaf.Form == value.LiteralForm && v.IsString() && value.TextNode(v.AsString(), leaf.Where).Form == value.TemplateForm
+		if err == nil && isUnsafe {
 			v = value.Object(map[string]value.Value{"__ansible_unsafe": v})
 		}
 		return v, err
@@ -71,8 +82,9 @@ func (e *Exporter) HostVars(out []byte, name string, depth int) ([]byte, error) 
 	out = append(out, '{')
 	for i, entry := range entries {
 		var err error
-		out = append(style.Quote(style.Separate(out, i == 0, depth+1), entry.key), ": "...)
-		if out, err = e.node(out, name, entry.node, depth+1, entry.share); err != nil {
+		out = appendKey(out, entry.key, i == 0, depth+1)
+		out, err = e.node(out, name, entry.node, depth+1, entry.share)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -90,11 +102,11 @@ func (e *Exporter) List(hosts []string) ([]byte, error) {
 	wanted := make(map[string]bool, len(hosts))
 	for _, name := range slices.Sorted(slices.Values(hosts)) {
 		wanted[name] = true
-		longer, err := e.HostVars(append(style.Quote(style.Separate(out, first, 3), name), ": "...), name, 3)
+		longer, err := e.HostVars(appendKey(out, name, first, 3), name, 3)
 		if err != nil {
 			return nil, err
 		}
-		if string(longer[len(longer)-3:]) != " {}" {
+		if hasVariables := !bytes.HasSuffix(longer, []byte(" {}")); hasVariables {
 			out, first = longer, false
 		}
 	}
@@ -111,7 +123,7 @@ func (e *Exporter) List(hosts []string) ([]byte, error) {
 			fields["children"] = value.Strings(g.children)
 		}
 		if len(fields) > 0 {
-			out = style.Append(append(style.Quote(style.Separate(out, false, 1), name), ": "...), value.Object(fields), 1)
+			out = style.Append(appendKey(out, name, false, 1), value.Object(fields), 1)
 		}
 	}
 	return append(out, "\n}"...), nil

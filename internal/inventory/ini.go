@@ -1,11 +1,13 @@
 package inventory
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 
+	"github.com/runner/runner/internal/ansible/literal"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/text/shlex"
 	"github.com/runner/runner/internal/value"
@@ -61,8 +63,8 @@ func (r *iniReader) read(line string) error {
 	if line[0] == '[' {
 		if match := iniSection.FindStringSubmatch(line); match != nil {
 			return r.open(match[1], match[2])
-		} else if _, _, err := splitPort(strings.Fields(line)[0]); err != nil || !strings.Contains(line, "]") ||
-			strings.HasSuffix(line, "]") && !strings.Contains(line, "=") {
+		}
+		if !startsWithHost(line) {
 			return errors.New("invalid section. Write [name], [name:vars] or [name:children], with no spaces in the name")
 		}
 	}
@@ -86,12 +88,16 @@ func (r *iniReader) read(line string) error {
 	return nil
 }
 
+// startsWithHost tells a line that starts with a range or an IPv6 address from a mistaken section.
+func startsWithHost(line string) bool {
+	_, _, err := splitPort(strings.Fields(line)[0])
+	looksLikeSection := strings.HasSuffix(line, "]") && !strings.Contains(line, "=")
+	return err == nil && strings.Contains(line, "]") && !looksLikeSection
+}
+
 func (r *iniReader) open(name, sub string) error {
-	r.section, r.sub = name, sub
-	switch sub {
-	case "":
-		r.sub = "hosts"
-		fallthrough
+	r.section, r.sub = name, cmp.Or(sub, "hosts")
+	switch r.sub {
 	case "hosts", "children":
 		delete(r.wanted, name)
 		r.group(name)
@@ -125,7 +131,7 @@ func (r *iniReader) hostLine(line string) error {
 
 func (r *iniReader) value(text string) *value.Node {
 	node := value.TextNode(text, source.Line(r.name, r.line))
-	if v, ok := pythonLiteral(text); ok {
+	if v, ok := literal.Parse(text); ok {
 		node = value.NodeOf(v, source.Line(r.name, r.line))
 	}
 	if r.secret {

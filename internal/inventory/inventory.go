@@ -186,7 +186,7 @@ func (inv *Inventory) isGrouped(name string) bool {
 	return slices.ContainsFunc(inv.hosts[name].groups, func(g string) bool { return g != allGroup && g != ungrouped })
 }
 
-// leaveUngrouped is settle for one host. Hosts are mostly grouped in their order, so it moves the few before it, not all after.
+// leaveUngrouped is settle for one host. That is mostly near the front of the list, so it shifts the hosts before it, not those after.
 func (inv *Inventory) leaveUngrouped(name string) {
 	h, loose := inv.hosts[name], inv.groups[ungrouped]
 	if at := slices.Index(h.groups, ungrouped); at >= 0 && inv.isGrouped(name) {
@@ -201,19 +201,14 @@ func (inv *Inventory) AddHost(name string, groups []string, vars value.Vars) boo
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
 	h, known := inv.hosts[name]
-	changed := !known
-	if known {
-		changed = slices.ContainsFunc(groups, func(g string) bool { return !slices.Contains(h.groups, g) })
-		for key, node := range vars {
-			changed = changed || h.vars[key] == nil || !value.Equal(h.vars[key].Raw(), node.Raw())
-		}
-	}
+	changed := !known || !h.has(groups, vars)
 	if len(groups) == 0 {
 		groups = []string{allGroup}
 	}
 	for _, g := range groups {
 		isNew := inv.groups[g] == nil
-		if inv.place(name, g, "", vars); isNew {
+		inv.place(name, g, "", vars)
+		if isNew {
 			_ = inv.nest(allGroup, g)
 		}
 	}
@@ -225,13 +220,26 @@ func (inv *Inventory) AddHost(name string, groups []string, vars value.Vars) boo
 	return changed
 }
 
+// has reports whether a host is in all of some groups, and has some variables with just those values.
+func (h *host) has(groups []string, vars value.Vars) bool {
+	for key, node := range vars {
+		if h.vars[key] == nil || !value.Equal(h.vars[key].Raw(), node.Raw()) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(groups, func(g string) bool { return !slices.Contains(h.groups, g) })
+}
+
 // Nest makes groups children of parents, except where that would close a circle. It returns the hosts that are in more groups now.
 func (inv *Inventory) Nest(groups, parents []string) (hosts []string) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
 	for _, child := range groups {
 		for _, parent := range parents {
-			if !slices.Contains(inv.group(child).parents, parent) && inv.nest(parent, child) == nil {
+			if slices.Contains(inv.group(child).parents, parent) {
+				continue
+			}
+			if err := inv.nest(parent, child); err == nil {
 				inv.settle()
 				hosts = append(hosts, inv.members(child)...)
 			}
@@ -262,24 +270,40 @@ func (inv *Inventory) members(name string) []string {
 	g := inv.groups[name]
 	if g == nil {
 		return nil
-	} else if len(g.children) == 0 {
+	}
+	if len(g.children) == 0 {
 		return slices.Clone(g.hosts)
 	}
-	var names []string
-	seenHosts, seenGroups := map[string]bool{}, map[string]bool{}
+	var hosts hostList
+	seenGroups := map[string]bool{}
 	for queue := []string{name}; len(queue) > 0; queue = queue[1:] {
 		if seenGroups[queue[0]] {
 			continue
 		}
-		seenGroups[queue[0]], g = true, inv.groups[queue[0]]
-		for _, h := range g.hosts {
-			if !seenHosts[h] {
-				seenHosts[h], names = true, append(names, h)
-			}
-		}
+		seenGroups[queue[0]] = true
+		g = inv.groups[queue[0]]
+		hosts.add(g.hosts...)
 		queue = append(queue, g.children...)
 	}
-	return names
+	return hosts.names
+}
+
+// hostList keeps hosts in the order in which they were first added.
+type hostList struct {
+	names []string
+	seen  map[string]bool
+}
+
+func (l *hostList) add(names ...string) {
+	if l.seen == nil {
+		l.seen = make(map[string]bool, len(names))
+	}
+	for _, name := range names {
+		if !l.seen[name] {
+			l.seen[name] = true
+			l.names = append(l.names, name)
+		}
+	}
 }
 
 // Hosts lists every host.

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -9,7 +10,7 @@ import (
 )
 
 func fromINI(text string) (*Inventory, error) {
-	l := &loader{Inventory: newInventory()}
+	l := &loader{Inventory: newInventory(), ctx: context.Background()}
 	l.ini("hosts", []byte(text), false)
 	l.settle()
 	return l.Inventory, l.problems.Err()

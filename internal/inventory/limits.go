@@ -22,6 +22,8 @@ func (l *loader) pastLimit(file string, line int) bool {
 	switch {
 	case l.stopped:
 		return true
+	case l.ctx.Err() != nil:
+		err = l.ctx.Err()
 	case len(l.hosts) > maxHosts:
 		err = errTooManyHosts
 	case l.placed > maxMentions:
@@ -32,6 +34,10 @@ func (l *loader) pastLimit(file string, line int) bool {
 		err = fmt.Errorf("groups are nested too deeply. The limit is %d levels", maxGroupDepth)
 	}
 	l.fail(file, line, err)
-	l.stopped = err != nil || len(l.problems) >= maxProblems && l.problems.Err() != nil
+	l.stopped = err != nil || l.hasTooManyProblems()
 	return l.stopped
+}
+
+func (l *loader) hasTooManyProblems() bool {
+	return len(l.problems) >= maxProblems && l.problems.Err() != nil
 }

@@ -17,6 +17,8 @@ import (
 
 type loader struct {
 	*Inventory
+	// ctx ends the loading early.
+	ctx      context.Context
 	env      *eval.Env
 	problems source.Problems
 	// file is the absolute name of the source being read.
@@ -29,32 +31,16 @@ type loader struct {
 // Load reads sources in order: files, folders, programs and lists such as "a,b,".
 // playbookDir, if given, is also searched for group_vars and host_vars.
 func Load(ctx context.Context, env *eval.Env, sources []string, playbookDir string) (*Inventory, source.Problems) {
-	l := &loader{Inventory: newInventory(), env: env}
+	l := &loader{Inventory: newInventory(), ctx: ctx, env: env}
 	var dirs []string
 	for _, name := range sources {
-		name = source.ExpandHome(name)
-		info, err := os.Stat(name)
-		switch {
-		case err != nil && strings.Contains(name, ","):
-			l.file = ""
-			for _, entry := range splitOutsideBrackets(name, ',') {
-				l.addHosts(entry, ungrouped, nil, "-i", 0)
-			}
-		case err != nil:
-			l.fail("", 0, fmt.Errorf("there is no inventory %q. Give a file or a folder, or hosts with a comma: -i %s,",
-				name, filepath.Base(name)))
-		case info.IsDir():
-			l.folder(ctx, name, 0)
-			dirs = append(dirs, name)
-		default:
-			l.source(ctx, name)
-			dirs = append(dirs, filepath.Dir(name))
+		if dir := l.read(source.ExpandHome(name)); dir != "" {
+			dirs = append(dirs, dir)
 		}
 	}
 	l.settle()
 	if len(l.hosts) == 0 && len(sources) > 0 && l.problems.Err() == nil {
-		l.problems = append(l.problems,
-			source.Warnf(source.Line(sources[0], 0), "The inventory has no host", "Only localhost can be used."))
+		l.problems = append(l.problems, source.Warnf(source.Line(sources[0], 0), "The inventory has no host", "Only localhost can be used."))
 	}
 	l.dir, _ = os.Getwd()
 	if len(dirs) > 0 {
@@ -68,7 +54,31 @@ func Load(ctx context.Context, env *eval.Env, sources []string, playbookDir stri
 			l.varDirs = append(l.varDirs, l.readVarDir(dir))
 		}
 	}
+	if err := ctx.Err(); err != nil {
+		return l.Inventory, source.At(source.Position{}, err)
+	}
 	return l.Inventory, l.problems
+}
+
+// read takes one -i. It returns the folder in which that may have group_vars and host_vars, or "".
+func (l *loader) read(name string) (dir string) {
+	info, err := os.Stat(name)
+	switch {
+	case err != nil && strings.Contains(name, ","):
+		l.file = ""
+		for _, entry := range splitOutsideBrackets(name, ',') {
+			l.addHosts(entry, ungrouped, nil, "-i", 0)
+		}
+		return ""
+	case err != nil:
+		l.fail("", 0, fmt.Errorf("there is no inventory %q. Give a file or a folder, or hosts with a comma: -i %s,", name, filepath.Base(name)))
+		return ""
+	case info.IsDir():
+		l.folder(name, 0)
+		return name
+	}
+	l.source(name)
+	return filepath.Dir(name)
 }
 
 func sameFolder(a, b string) bool {
@@ -78,7 +88,7 @@ func sameFolder(a, b string) bool {
 }
 
 func (l *loader) fail(file string, line int, err error) {
-	if len(l.problems) < maxProblems || l.problems.Err() == nil {
+	if err != nil && !l.hasTooManyProblems() {
 		l.problems = append(l.problems, source.At(source.Line(file, line), err)...)
 	}
 }
@@ -91,10 +101,11 @@ var (
 	credential = regexp.MustCompile(`(?m)^(kind: *"?Config"?\s*$|-----BEGIN |current-context:)`)
 )
 
-func (l *loader) folder(ctx context.Context, dir string, depth int) {
+func (l *loader) folder(dir string, depth int) {
 	entries, err := os.ReadDir(dir)
 	if err == nil && depth > maxFolderDepth {
-		err, l.stopped = errDeepFolders, true
+		err = errDeepFolders
+		l.stopped = true
 	}
 	l.fail(dir, 0, err)
 	if err != nil {
@@ -108,31 +119,31 @@ func (l *loader) folder(ctx context.Context, dir string, depth int) {
 		case err != nil:
 			l.fail(name, 0, err)
 		case info.IsDir():
-			l.folder(ctx, name, depth+1)
+			l.folder(name, depth+1)
 		case source.IsProgram(name):
-			l.source(ctx, name)
-		case info.Mode().IsRegular() && l.isInventory(ctx, name):
-			l.source(ctx, name)
+			l.source(name)
+		case info.Mode().IsRegular() && l.isInventory(name):
+			l.source(name)
 		}
 	}
 }
 
 // isInventory sorts out the other files in an inventory folder. One that is named like an inventory must be one.
-func (l *loader) isInventory(ctx context.Context, name string) bool {
+func (l *loader) isInventory(name string) bool {
 	data, _ := l.env.Files.Bytes(name)
-	if bytes.Contains(data, []byte("context")) || bytes.Contains(data, []byte("-----BEGIN ")) {
-		if credential.Match(data) {
-			return false
-		}
+	// The pattern alone would be slow on a large inventory.
+	mayBeCredential := bytes.Contains(data, []byte("context")) || bytes.Contains(data, []byte("-----BEGIN "))
+	if mayBeCredential && credential.Match(data) {
+		return false
 	}
 	if inventoryName.MatchString(filepath.Base(name)) {
 		return true
 	}
-	trial := &loader{Inventory: l.Clone(), env: l.env}
+	trial := &loader{Inventory: l.Clone(), ctx: l.ctx, env: l.env}
 	for _, g := range trial.groups {
 		g.vars = value.Vars{}
 	}
-	trial.source(ctx, name)
+	trial.source(name)
 	if trial.problems.Err() != nil {
 		first := trial.problems[0]
 		l.problems = append(l.problems, source.Warnf(source.Line(name, 0), "Skipped a file that is not an inventory",
@@ -142,13 +153,13 @@ func (l *loader) isInventory(ctx context.Context, name string) bool {
 	return true
 }
 
-func (l *loader) source(ctx context.Context, name string) {
+func (l *loader) source(name string) {
 	if l.stopped {
 		return
 	}
 	l.file, _ = filepath.Abs(name)
 	if source.IsProgram(name) {
-		l.program(ctx, name)
+		l.program(name)
 		return
 	}
 	text, err := l.env.Files.Text(name)
@@ -157,8 +168,7 @@ func (l *loader) source(ctx context.Context, name string) {
 		return
 	}
 	secret := l.env.Files.IsSecret(name)
-	ext := strings.ToLower(filepath.Ext(name))
-	if ext == ".yml" || ext == ".yaml" || ext == ".json" || ext != ".ini" && looksLikeYAML(text) {
+	if isYAML(name, text) {
 		node, problems := value.ParseYAML(name, text)
 		if secret {
 			node.Walk(markSecret)
@@ -175,7 +185,14 @@ func (l *loader) source(ctx context.Context, name string) {
 
 var yamlStart = regexp.MustCompile(`^(---|\{|[\w"'.-]+:(\s|$))`)
 
-func looksLikeYAML(text []byte) bool {
+// isYAML goes by a file's extension or, if that says nothing, by its first line.
+func isYAML(name string, text []byte) bool {
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".yml", ".yaml", ".json":
+		return true
+	case ".ini":
+		return false
+	}
 	for line := range bytes.Lines(text) {
 		line = bytes.TrimSpace(line)
 		if len(line) > 0 && line[0] != '#' {

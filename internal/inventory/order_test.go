@@ -16,7 +16,7 @@ func TestMergedHostsComeFirst(t *testing.T) {
 	} {
 		node, problems := value.ParseYAML("hosts.yml", []byte(anchors+"g: {hosts: "+hosts+"}"))
 		require.Empty(t, problems)
-		l := &loader{Inventory: newInventory()}
+		l := &loader{Inventory: newInventory(), ctx: t.Context()}
 		l.tree(node)
 		l.settle()
 		got, _, err := l.Match("g")

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -38,7 +39,8 @@ func (inv *Inventory) Match(pattern string) (hosts, unknown []string, err error)
 	if len(terms) > 0 && rank(terms[0]) >= 0 {
 		terms = append([]string{allGroup}, terms...)
 	}
-	chosen := map[string]bool{}
+	// The plain terms are sorted first, so nothing is added after something has been removed.
+	var chosen hostList
 	for _, term := range terms {
 		name := term
 		if rank(term) >= 0 {
@@ -47,26 +49,23 @@ func (inv *Inventory) Match(pattern string) (hosts, unknown []string, err error)
 		found, known, err := inv.matchTerm(name)
 		if err != nil {
 			return nil, nil, fmt.Errorf("invalid host pattern %q: %w", term, err)
-		} else if !known {
+		}
+		if !known {
 			unknown = append(unknown, name)
 		}
 		if rank(term) < 0 {
-			for _, h := range found {
-				if !chosen[h] {
-					chosen[h], hosts = true, append(hosts, h)
-				}
-			}
+			chosen.add(found...)
 			continue
 		}
-		in := map[string]bool{}
-		for _, h := range found {
-			in[h] = true
-		}
-		hosts = slices.DeleteFunc(hosts, func(h string) bool { return in[h] == (term[0] == '!') })
+		var matched hostList
+		matched.add(found...)
+		excludes := term[0] == '!'
+		chosen.names = slices.DeleteFunc(chosen.names, func(h string) bool { return matched.seen[h] == excludes })
 	}
-	return hosts, unknown, nil
+	return chosen.names, unknown, nil
 }
 
+// matchTerm takes a name, with or without a subscript such as [0] or [1:3].
 func (inv *Inventory) matchTerm(term string) (hosts []string, known bool, err error) {
 	if inv.hosts[term] != nil {
 		return []string{term}, true, nil
@@ -75,18 +74,21 @@ func (inv *Inventory) matchTerm(term string) (hosts []string, known bool, err er
 	if match == nil || term[0] == '~' {
 		return inv.matchName(term)
 	}
-	if hosts, known, err = inv.matchName(match[1]); err != nil {
+	name, index, from, to := match[1], match[2], match[3], match[4]
+	hosts, known, err = inv.matchName(name)
+	if err != nil {
 		return nil, false, err
 	}
-	first, _ := strconv.Atoi(match[2] + match[3])
+	first, _ := strconv.Atoi(cmp.Or(index, from)) // Without a number, it is the first host.
 	if first < 0 {
 		first += len(hosts)
 	}
-	last := first
-	if match[2] == "" {
-		if last, err = strconv.Atoi(match[4]); err != nil {
-			last = len(hosts)
-		}
+	last, errLast := strconv.Atoi(to)
+	switch {
+	case index != "":
+		last = first
+	case errLast != nil:
+		last = len(hosts)
 	}
 	if first < 0 || first >= len(hosts) || last < first {
 		return nil, known, nil
@@ -95,52 +97,53 @@ func (inv *Inventory) matchTerm(term string) (hosts []string, known bool, err er
 }
 
 func (inv *Inventory) matchName(name string) (hosts []string, known bool, err error) {
-	var matches func(string) bool
 	switch {
 	case strings.HasPrefix(name, "~"):
-		pattern, errPattern := pyre.Compile(name[1:], pyre.AtStart)
-		if errPattern != nil {
-			return nil, false, errPattern
-		}
-		matches = func(candidate string) bool {
-			var match *pyre.Match
-			if err == nil {
-				match, err = pattern.Search(candidate)
-			}
-			return match != nil
-		}
+		return inv.matchRegexp(name[1:])
+	case strings.Count(name, "[") > strings.Count(name, "]"):
+		return nil, false, errors.New("a bracket is never closed")
 	case strings.ContainsAny(name, "*?["):
-		if strings.Count(name, "[") > strings.Count(name, "]") {
-			return nil, false, errors.New("a bracket is never closed")
-		}
-		matches = func(candidate string) bool { return fnmatch.Match(name, candidate) }
+		hosts, known = inv.matching(func(candidate string) bool { return fnmatch.Match(name, candidate) })
+		return hosts, known, nil
 	case inv.groups[name] != nil:
 		return inv.members(name), true, nil
 	case inv.hosts[name] != nil || isLocalName(name):
 		return []string{name}, true, nil
-	default:
-		return nil, false, nil
 	}
-	seen := map[string]bool{}
-	add := func(h string) {
-		if !seen[h] {
-			seen[h], hosts = true, append(hosts, h)
+	return nil, false, nil
+}
+
+func (inv *Inventory) matchRegexp(expression string) (hosts []string, known bool, err error) {
+	pattern, err := pyre.Compile(expression, pyre.AtStart)
+	if err != nil {
+		return nil, false, err
+	}
+	hosts, known = inv.matching(func(candidate string) bool {
+		var match *pyre.Match
+		if err == nil {
+			match, err = pattern.Search(candidate)
 		}
-	}
+		return match != nil
+	})
+	return hosts, known, err
+}
+
+// matching returns the members of the groups whose name matches, and then the hosts whose own does.
+func (inv *Inventory) matching(matches func(name string) bool) (hosts []string, known bool) {
+	var found hostList
 	for _, g := range inv.groupOrder {
 		if matches(g) {
 			known = true
-			for _, h := range inv.members(g) {
-				add(h)
-			}
+			found.add(inv.members(g)...)
 		}
 	}
 	for _, h := range inv.members(allGroup) {
 		if matches(h) {
-			add(h)
+			known = true
+			found.add(h)
 		}
 	}
-	return hosts, known || len(hosts) > 0, err
+	return found.names, known
 }
 
 // Suggest says what may have been meant by names that match nothing.

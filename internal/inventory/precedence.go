@@ -28,7 +28,7 @@ func (inv *Inventory) Host(name string) (Host, bool) {
 	defer inv.mu.RUnlock()
 	h, ok := inv.hosts[name]
 	if !ok {
-		h = (&host{})
+		h = &host{}
 		if isLocalName(name) {
 			h.vars = value.Vars{"ansible_connection": value.Const(value.String("local"))}
 			ok = true

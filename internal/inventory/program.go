@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"strings"
 
@@ -10,10 +9,10 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-func (l *loader) ask(ctx context.Context, name string, args ...string) *value.Node {
+func (l *loader) ask(name string, args ...string) *value.Node {
 	const shown = 2000
 	stderr := source.Buffer{Limit: source.MaxSize}
-	out, err := source.RunProgram(ctx, &stderr, l.file, args...)
+	out, err := source.RunProgram(l.ctx, &stderr, l.file, args...)
 	if err != nil {
 		said := bytes.TrimSpace(stderr.Bytes())
 		l.fail(name, 0, fmt.Errorf("the inventory program failed: %w. %s", err, said[max(0, len(said)-shown):]))
@@ -27,16 +26,17 @@ func (l *loader) ask(ctx context.Context, name string, args ...string) *value.No
 	return node
 }
 
-func (l *loader) program(ctx context.Context, name string) {
-	listing := l.ask(ctx, name, "--list")
+func (l *loader) program(name string) {
+	listing := l.ask(name, "--list")
 	l.listing(listing)
 	if listing.Child("_meta").Child("hostvars") != nil {
 		return
 	}
 	for _, g := range l.groupOrder {
 		for _, h := range l.groups[g].hosts {
-			if !l.stopped && l.hosts[h].file == l.file && l.hosts[h].groups[0] == g {
-				l.place(h, g, l.file, l.ask(ctx, name, "--host", h).Vars())
+			isFirstMention := l.hosts[h].file == l.file && l.hosts[h].groups[0] == g
+			if isFirstMention && !l.pastLimit(name, 0) {
+				l.place(h, g, l.file, l.ask(name, "--host", h).Vars())
 			}
 		}
 	}
@@ -48,46 +48,53 @@ func (l *loader) listing(root *value.Node) {
 	if meta := root.Child("_meta").Child("hostvars"); meta != nil {
 		hostVars = meta.Vars()
 	}
-	names := func(node *value.Node) (texts []string) {
-		if node != nil && node.Form == value.MapForm {
-			return node.KeyNames()
-		} else if node != nil {
-			for _, item := range node.Items {
-				texts = append(texts, item.Raw().Text())
-			}
-		}
-		return texts
-	}
 	for i, name := range root.KeyNames() {
 		if name == "_meta" {
 			continue
 		}
-		node := root.Items[i]
-		hosts := node.Child("hosts")
-		l.group(name)
-		if node.Form == value.ListForm {
-			hosts = node
-		}
-		for _, h := range names(hosts) {
-			var vars value.Vars
-			if own := hostVars[h]; own != nil {
-				vars = own.Vars()
-			}
-			l.place(h, name, l.file, vars)
-			if l.pastLimit(node.Where.File, node.Where.Line) {
-				return
-			}
-		}
-		if vars := node.Child("vars"); l.isMap(vars, "vars") {
-			for j, key := range vars.KeyNames() {
-				l.fail(vars.Where.File, vars.Where.Line, l.setGroupVar(name, key, vars.Items[j]))
-			}
-		}
-		for _, child := range names(node.Child("children")) {
-			l.fail(node.Where.File, node.Where.Line, l.nest(name, child))
-		}
-		if l.pastLimit(node.Where.File, node.Where.Line) {
+		l.listedGroup(name, root.Items[i], hostVars)
+		if l.pastLimitAt(root.Items[i]) {
 			return
 		}
 	}
+}
+
+func (l *loader) listedGroup(name string, node *value.Node, hostVars value.Vars) {
+	l.group(name)
+	hosts := node.Child("hosts")
+	if node.Form == value.ListForm {
+		hosts = node
+	}
+	for _, h := range listedNames(hosts) {
+		var vars value.Vars
+		if own := hostVars[h]; own != nil {
+			vars = own.Vars()
+		}
+		l.place(h, name, l.file, vars)
+		if l.pastLimitAt(node) {
+			return
+		}
+	}
+	if vars := node.Child("vars"); l.isMap(vars, "vars") {
+		for i, key := range vars.KeyNames() {
+			l.failAt(vars, l.setGroupVar(name, key, vars.Items[i]))
+		}
+	}
+	for _, child := range listedNames(node.Child("children")) {
+		l.failAt(node, l.nest(name, child))
+	}
+}
+
+// listedNames takes the items of a list, or the keys of a map.
+func listedNames(node *value.Node) (names []string) {
+	if node == nil {
+		return nil
+	}
+	if node.Form == value.MapForm {
+		return node.KeyNames()
+	}
+	for _, item := range node.Items {
+		names = append(names, item.Raw().Text())
+	}
+	return names
 }

@@ -39,7 +39,7 @@ func (l *loader) addHosts(entry, groupName string, vars value.Vars, file string,
 
 // splitPort takes ":22" off a name, a range or a bracketed IPv6 address.
 func splitPort(entry string) (name string, port int, err error) {
-	if entry == "" || strings.ContainsFunc(entry, func(r rune) bool { return r == '=' || unicode.IsSpace(r) || unicode.IsControl(r) }) {
+	if entry == "" || strings.ContainsFunc(entry, isNotInHostName) {
 		return "", 0, errors.New("invalid host name. Variables go after a host, or under [group:vars]")
 	}
 	if !strings.Contains(entry, ":") {
@@ -50,8 +50,10 @@ func splitPort(entry string) (name string, port int, err error) {
 		return "", 0, fmt.Errorf("the host %q ends in a colon. If this file is YAML, name it *.yml", entry)
 	}
 	name = entry
-	if len(parts) == 2 && !strings.Contains(entry, "::") || len(parts) == 2 && entry[0] == '[' {
-		if port, err = strconv.Atoi(parts[1]); err != nil || port < 1 || port > 65535 {
+	isBareIPv6 := strings.Contains(entry, "::") && entry[0] != '['
+	if len(parts) == 2 && !isBareIPv6 {
+		port, err = strconv.Atoi(parts[1])
+		if err != nil || port < 1 || port > 65535 {
 			return "", 0, fmt.Errorf("invalid port %q", parts[1])
 		}
 		name = parts[0]
@@ -61,6 +63,8 @@ func splitPort(entry string) (name string, port int, err error) {
 	}
 	return name, port, nil
 }
+
+func isNotInHostName(r rune) bool { return r == '=' || unicode.IsSpace(r) || unicode.IsControl(r) }
 
 func splitOutsideBrackets(text string, separator byte) []string {
 	var parts []string
@@ -113,6 +117,8 @@ func expand(pattern string) ([]string, error) {
 	return names, nil
 }
 
+func isLetter(text string) bool { return len(text) == 1 && strings.Contains(letters, text) }
+
 func rangeItems(from, to, by string) ([]string, error) {
 	step, err := strconv.ParseInt(cmp.Or(by, "1"), 10, 32)
 	if err != nil || step < 1 {
@@ -126,7 +132,7 @@ func rangeItems(from, to, by string) ([]string, error) {
 	}
 	format := func(n int64) string { return fmt.Sprintf("%0*d", width, n) }
 	switch {
-	case len(from) == 1 && len(to) == 1 && strings.Contains(letters, from) && strings.Contains(letters, to):
+	case isLetter(from) && isLetter(to):
 		first = int64(strings.Index(letters, from))
 		last = int64(strings.Index(letters, to))
 		format = func(n int64) string { return letters[n : n+1] }
@@ -137,7 +143,8 @@ func rangeItems(from, to, by string) ([]string, error) {
 	}
 	if first > last {
 		return nil, fmt.Errorf("the range [%s:%s] runs backwards", from, to)
-	} else if (last-first)/step >= maxHosts {
+	}
+	if (last-first)/step >= maxHosts {
 		return nil, errTooManyHosts
 	}
 	var items []string

@@ -3,14 +3,22 @@ package inventory
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
 
+func (l *loader) failAt(node *value.Node, err error) { l.fail(node.Where.File, node.Where.Line, err) }
+
+func (l *loader) pastLimitAt(node *value.Node) bool {
+	return l.pastLimit(node.Where.File, node.Where.Line)
+}
+
+// isMap reports anything but a map or null as a mistake.
 func (l *loader) isMap(node *value.Node, what string) bool {
 	if !node.IsNull() && node.Form != value.MapForm {
-		l.fail(node.Where.File, node.Where.Line,
+		l.failAt(node,
 			fmt.Errorf("%s must be a map, not %s. Write each name on its own line, followed by a colon.", what, node.Raw().Describe()))
 	}
 	return node != nil && node.Form == value.MapForm
@@ -35,40 +43,44 @@ func (l *loader) tree(root *value.Node) {
 
 func (l *loader) treeGroup(name string, node *value.Node) {
 	l.group(name)
-	if l.pastLimit(node.Where.File, node.Where.Line) || !l.isMap(node, "the group "+name) {
+	if l.pastLimitAt(node) || !l.isMap(node, "the group "+name) {
 		return
 	}
+	sections := []string{"hosts", "vars", "children"}
 	for i, key := range node.KeyNames() {
-		section := node.Items[i]
-		if key != "vars" && key != "hosts" && key != "children" {
-			l.problems = append(l.problems, source.Errorf(section.Where, fmt.Sprintf("Unknown key %q in the group %s", key, name), "%s",
-				source.SuggestOrList(key, []string{"hosts", "vars", "children"})))
+		if slices.Contains(sections, key) {
+			l.treeSection(name, key, node.Items[i])
 			continue
 		}
-		if key != "vars" && section.Value.IsString() && section.Form == value.LiteralForm {
-			section = &value.Node{
-				Form: value.MapForm, Keys: []value.Value{value.String(section.Value.AsString())}, Items: []*value.Node{
-					{Where: section.Where, Value: value.Null()},
-				},
-			}
+		l.problems = append(l.problems, source.Errorf(node.Items[i].Where, fmt.Sprintf("Unknown key %q in the group %s", key, name), "%s",
+			source.SuggestOrList(key, sections)))
+	}
+}
+
+// treeSection reads the hosts, vars or children of a group.
+func (l *loader) treeSection(group, key string, section *value.Node) {
+	if key != "vars" && section.Value.IsString() && section.Form == value.LiteralForm {
+		// A single name stands for a map with just that key.
+		name := value.String(section.Value.AsString())
+		section = &value.Node{Form: value.MapForm, Keys: []value.Value{name}, Items: []*value.Node{{Where: section.Where}}}
+	}
+	if !l.isMap(section, key) {
+		return
+	}
+	for i, name := range section.KeyNames() {
+		item := section.Items[i]
+		switch key {
+		case "vars":
+			l.failAt(item, l.setGroupVar(group, name, item))
+		case "children":
+			l.treeGroup(name, item)
+			l.failAt(item, l.nest(group, name))
+		default:
+			l.isMap(item, "the variables of "+name)
+			l.addHosts(name, group, item.Vars(), item.Where.File, item.Where.Line)
 		}
-		if !l.isMap(section, key) {
-			continue
-		}
-		for j, entry := range section.KeyNames() {
-			switch item := section.Items[j]; key {
-			case "vars":
-				l.fail(item.Where.File, item.Where.Line, l.setGroupVar(name, entry, item))
-			case "children":
-				l.treeGroup(entry, item)
-				l.fail(item.Where.File, item.Where.Line, l.nest(name, entry))
-				if l.pastLimit(item.Where.File, item.Where.Line) {
-					return
-				}
-			default:
-				l.isMap(item, "the variables of "+entry)
-				l.addHosts(entry, name, item.Vars(), item.Where.File, item.Where.Line)
-			}
+		if l.pastLimitAt(item) {
+			return
 		}
 	}
 }

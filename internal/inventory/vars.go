@@ -64,7 +64,8 @@ func (l *loader) varEntries(dir string) map[string]string {
 	for _, ext := range varExtensions() {
 		for _, entry := range entries {
 			name, ok := strings.CutSuffix(entry.Name(), ext)
-			if !ok || isBackup(entry.Name()) || ext == "" && slices.Contains(varExtensions()[1:], filepath.Ext(name)) {
+			hasLaterExtension := ext == "" && slices.Contains(varExtensions()[1:], filepath.Ext(name))
+			if !ok || isBackup(entry.Name()) || hasLaterExtension {
 				continue
 			}
 			path := filepath.Join(dir, entry.Name())
@@ -80,6 +81,9 @@ func (l *loader) varEntries(dir string) map[string]string {
 }
 
 func (l *loader) readVarPath(path string, depth int) (layers []value.Vars, problems source.Problems) {
+	if l.ctx.Err() != nil {
+		return nil, nil
+	}
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		vars, problems := readVars(l.env, path)
 		return []value.Vars{vars}, problems
@@ -128,7 +132,8 @@ func readVars(env *eval.Env, name string) (vars value.Vars, problems source.Prob
 	text, err := env.Files.Text(name)
 	if err != nil {
 		return nil, source.At(source.Line(name, 0), err)
-	} else if filepath.Ext(name) == ".hcl" {
+	}
+	if filepath.Ext(name) == ".hcl" {
 		vars, problems = hclexpr.ParseVars(name, text, env.FunctionNames())
 	} else {
 		vars, problems = mapOfVars(value.ParseYAML(name, text))

@@ -2,10 +2,8 @@ package module
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
-	"github.com/runner/runner/internal/lang/python"
+	"github.com/runner/runner/internal/ansible/argspec"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/value/schema"
 )
@@ -32,72 +30,29 @@ func (a Arg) coerce(v value.Value) value.Value {
 }
 
 func coerceTo(t schema.Type, v value.Value) value.Value {
+	converted, err := convertTo(t.Kind, v)
+	if err != nil {
+		return v
+	}
+	hasItems := t.Kind == schema.ListKind && converted.IsList() || t.Kind == schema.MapKind && converted.IsMap()
+	if !hasItems {
+		return converted
+	}
+	return converted.MapItems(func(_, item value.Value) value.Value { return coerceTo(t.Elements[0], item) })
+}
+
+func convertTo(kind schema.Kind, v value.Value) (value.Value, error) {
 	switch {
-	case t.Kind == schema.StringKind && !v.IsString():
-		if text, err := python.Str(v); err == nil && v.HasSecret() {
-			return v.Like(value.String(text)).MarkSecret()
-		} else if err == nil && !v.IsNull() {
-			return v.Like(value.String(text))
-		}
-	case t.Kind == schema.ListKind && v.IsString() && v.AsString() == "":
-		return v.Like(value.List())
-	case t.Kind == schema.ListKind && v.IsString():
-		return v.Like(value.Strings(strings.Split(v.AsString(), ",")))
-	case t.Kind == schema.MapKind && v.IsString():
-		if parsed, ok := mapInText(v.AsString()); ok {
-			return coerceTo(t, v.Like(parsed))
-		}
-	case t.Kind == schema.ListKind && v.IsList(), t.Kind == schema.MapKind && v.IsMap():
-		return v.MapItems(func(_, item value.Value) value.Value { return coerceTo(t.Elements[0], item) })
+	case v.IsNull():
+	case kind == schema.StringKind:
+		return argspec.ToText(v)
+	case kind == schema.ListKind && v.IsString() && v.AsString() == "":
+		// Ansible makes [""] of this, which its modules then take for no item.
+		return v.Like(value.List()), nil
+	case kind == schema.ListKind && v.IsString():
+		return argspec.ToList(v)
+	case kind == schema.MapKind:
+		return argspec.ToMap(v)
 	}
-	return v
-}
-
-// mapInText reads a map that is written as JSON, as Python prints it, or as key=value pairs between spaces or commas.
-func mapInText(text string) (value.Value, bool) {
-	if strings.HasPrefix(text, "{") {
-		if parsed, err := value.FromJSON(text); err == nil {
-			return parsed, true
-		}
-		node, problems := value.ParseYAML("", []byte(text))
-		if problems.Err() != nil {
-			return value.Null(), false
-		}
-		return node.Raw(), true
-	}
-	var pairs value.MapBuilder
-	for _, field := range splitPairs(text) {
-		key, item, ok := strings.Cut(field, "=")
-		if !ok {
-			return value.Null(), false
-		}
-		pairs.Set(key, value.String(item))
-	}
-	parsed := pairs.Value()
-	return parsed, parsed.Len() > 0
-}
-
-func splitPairs(text string) (fields []string) {
-	var field strings.Builder
-	var quote rune
-	escaped := false
-	for _, r := range strings.TrimSpace(text) {
-		switch {
-		case escaped:
-			field.WriteRune(r)
-			escaped = false
-		case r == '\\':
-			escaped = true
-		case r == quote:
-			quote = 0
-		case quote == 0 && (r == '\'' || r == '"'):
-			quote = r
-		case quote == 0 && (r == ',' || r == ' '):
-			fields = append(fields, field.String())
-			field.Reset()
-		default:
-			field.WriteRune(r)
-		}
-	}
-	return slices.DeleteFunc(append(fields, field.String()), func(field string) bool { return field == "" })
+	return v, nil
 }

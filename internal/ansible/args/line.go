@@ -3,6 +3,8 @@ package args
 import (
 	"slices"
 	"strings"
+
+	"github.com/runner/runner/internal/ansible/literal"
 )
 
 // Pair is one key=value, with its escapes decoded and the quotes around the value removed.
@@ -10,7 +12,7 @@ type Pair struct{ Key, Value string }
 
 // Pair splits a word at the first = that has something before it, and no backslash.
 func (w Word) Pair() (pair Pair, ok bool) {
-	text := unescape(w.Text)
+	text := literal.Unescape(w.Text)
 	at := separator(text)
 	if at < 0 || endsInsideJinja(text[:at]) {
 		return Pair{}, false
@@ -34,7 +36,7 @@ func endsInsideJinja(key string) bool {
 
 // Plain is the text of a word that is no pair. Ansible decodes the escapes only of one that has an = in it.
 func (w Word) Plain() string {
-	text := unescape(w.Text)
+	text := literal.Unescape(w.Text)
 	if strings.Contains(text, "=") && separator(text) < 0 {
 		return strings.ReplaceAll(text, `\=`, "=")
 	}

@@ -4,8 +4,6 @@ package args
 import (
 	"bytes"
 	"errors"
-	"regexp"
-	"strconv"
 	"strings"
 )
 
@@ -89,18 +87,6 @@ func Split(text string) (words []Word, tail string, err error) {
 		at += max(length, 1)
 	}
 	return words, string(space), nil
-}
-
-var escape = regexp.MustCompile(`\\(U[0-9a-fA-F]{8}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[\\'"abfnrtv])`)
-
-func unescape(text string) string {
-	return escape.ReplaceAllStringFunc(text, func(sequence string) string {
-		r, _, _, err := strconv.UnquoteChar(sequence, sequence[1])
-		if err != nil {
-			return sequence
-		}
-		return string(r)
-	})
 }
 
 // Unquote removes the quotes around a whole text, and no others.

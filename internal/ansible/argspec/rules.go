@@ -10,7 +10,10 @@ import (
 
 // absent returns those of some names that have no value.
 func absent(names []string, values map[string]value.Value) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { _, has := values[name]; return has })
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, has := values[name]
+		return has
+	})
 }
 
 func (v *validator) checkExclusive(spec value.Value, values map[string]value.Value, foundIn string) {
@@ -37,14 +40,7 @@ func (v *validator) checkRequirements(spec value.Value, values map[string]value.
 		}
 	}
 	for _, rule := range spec.Field("required_if").Items() {
-		parts := append(slices.Clone(rule.Items()), make([]value.Value, 4)...)
-		key, when, needed, oneIsEnough := parts[0].Text(), parts[1], parts[2].Texts(), parts[3].IsTrue()
-		applies, _ := python.Equal(values[key], when)
-		if missing := absent(needed, values); applies && len(missing) > 0 && (!oneIsEnough || len(missing) == len(needed)) {
-			v.failf("%s is %s but %s of the following are missing: %s%s", key, text(when),
-				map[bool]string{true: "any", false: "all"}[oneIsEnough],
-				strings.Join(missing, ", "), foundIn)
-		}
+		v.checkRequiredIf(rule, values, foundIn)
 	}
 	for key, needed := range spec.Field("required_by").Sorted() {
 		if !needed.IsList() {
@@ -54,4 +50,24 @@ func (v *validator) checkRequirements(spec value.Value, values map[string]value.
 			v.failf("missing parameter(s) required by '%s': %s%s", key, strings.Join(missing, ", "), foundIn)
 		}
 	}
+}
+
+// checkRequiredIf takes a rule of the form [key, value, needed, one is enough], whose last part is optional.
+func (v *validator) checkRequiredIf(rule value.Value, values map[string]value.Value, foundIn string) {
+	var parts [4]value.Value
+	copy(parts[:], rule.Items())
+	key, when, needed, oneIsEnough := parts[0].Text(), parts[1], parts[2].Texts(), parts[3].IsTrue()
+	applies, _ := python.Equal(values[key], when)
+	missing := absent(needed, values)
+	if !applies || len(missing) == 0 {
+		return
+	}
+	amount := "all"
+	if oneIsEnough {
+		if len(missing) < len(needed) {
+			return
+		}
+		amount = "any"
+	}
+	v.failf("%s is %s but %s of the following are missing: %s%s", key, text(when), amount, strings.Join(missing, ", "), foundIn)
 }

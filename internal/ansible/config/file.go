@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/runner/runner/internal/ansible/args"
+	"github.com/runner/runner/internal/ansible/ini"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
@@ -29,7 +31,8 @@ func (r *reader) find() string {
 	candidates := []string{"ansible.cfg", source.ExpandHome("~/.ansible.cfg"), "/etc/ansible/ansible.cfg"}
 	const worldWritable = 0o002
 	if here, err := os.Stat("."); err == nil && here.Mode()&worldWritable != 0 {
-		if candidates = candidates[1:]; isFile("ansible.cfg") && os.Getenv("ANSIBLE_CONFIG") == "" {
+		candidates = candidates[1:]
+		if isFile("ansible.cfg") && os.Getenv("ANSIBLE_CONFIG") == "" {
 			r.problems = append(r.problems, source.Warnf(source.Line("ansible.cfg", 0), "This file is not read",
 				"As in Ansible, that is because anybody may write in its folder. Set ANSIBLE_CONFIG to read it anyway."))
 		}
@@ -50,46 +53,31 @@ func isFile(name string) bool {
 	return err == nil && !info.IsDir()
 }
 
-// parse reads the file as Python's configparser does: a deeper line continues a value, and ; starts a comment after a space.
+// parse takes the settings of the file.
 func (r *reader) parse(text string) {
-	section, key, depth := "", "", 0
-	for i, raw := range strings.Split(text, "\n") {
-		line, _, _ := strings.Cut(strings.ReplaceAll(raw, "\t;", " ;"), " ;")
-		indent, where := len(line)-len(strings.TrimLeft(line, " \t")), source.Line(r.file, i+1)
-		switch line = strings.TrimSpace(line); {
-		case line == "" || line[0] == '#' || line[0] == ';':
-		case key != "" && indent > depth:
-			longer := r.entries[key]
-			longer.text = strings.TrimSpace(longer.text + "\n" + line)
-			r.entries[key] = longer
-		case line[0] == '[' && strings.Contains(line, "]"):
-			section, key = line[1:strings.LastIndex(line, "]")], ""
-		case section == "" || !strings.ContainsAny(line, "=:"):
-			r.problems = append(r.problems, source.Errorf(where, "Invalid line in ansible.cfg",
-				"Write name = value, below a section such as [defaults]."))
-		default:
-			at := strings.IndexAny(line, "=:")
-			key, depth = section+"."+strings.ToLower(strings.TrimSpace(line[:at])), indent
-			r.entries[key] = entry{unquote(strings.TrimSpace(line[at+1:])), filepath.Dir(r.file), where}
+	file, mistakes := ini.Parse(text, ini.Options{InlineComments: true})
+	for _, mistake := range mistakes {
+		r.problems = append(r.problems, source.Errorf(source.Line(r.file, mistake.Line), "Invalid line in ansible.cfg",
+			"It %s. Write name = value, below a section such as [defaults], and each of them once.", mistake.Reason))
+	}
+	for _, name := range file.Names {
+		section, _ := file.Section(name)
+		for _, setting := range section.Entries {
+			text := args.Unquote(strings.TrimSpace(setting.Value))
+			r.entries[name+"."+setting.Key] = entry{text, filepath.Dir(r.file), source.Line(r.file, setting.Line)}
 		}
 	}
 }
 
-func unquote(text string) string {
-	if len(text) > 1 && (text[0] == '"' || text[0] == '\'') && text[len(text)-1] == text[0] {
-		return text[1 : len(text)-1]
-	}
-	return text
-}
-
-// get takes the names of a setting: variables of the environment without ANSIBLE_, and keys as section.key or, in defaults, key.
+// get returns the first of a setting's names that is set. A name in capitals is a variable of the environment, without ANSIBLE_.
+// Any other is section.key, or a key in the section defaults.
 func (r *reader) get(names string) (entry, bool) {
 	for name := range strings.FieldsSeq(names) {
+		found := cmp.Or(r.entries[name], r.entries["defaults."+name])
 		if name == strings.ToUpper(name) {
-			if text := os.Getenv("ANSIBLE_" + name); text != "" {
-				return entry{text, ".", source.Line("ANSIBLE_"+name, 0)}, true
-			}
-		} else if found := cmp.Or(r.entries[name], r.entries["defaults."+name]); found.text != "" {
+			found = entry{os.Getenv("ANSIBLE_" + name), ".", source.Line("ANSIBLE_"+name, 0)}
+		}
+		if found.text != "" {
 			return found, true
 		}
 	}
@@ -114,11 +102,13 @@ func converted[T any](r *reader, names string, byDefault T, convert func(value.V
 func (r *reader) flag(names string, byDefault bool) bool {
 	return converted(r, names, byDefault, value.Value.ToBool)
 }
+
 func (r *reader) number(names string) int { return converted(r, names, 0, value.Value.ToInt) }
 
 func split(text, separator string) (parts []string) {
 	for part := range strings.SplitSeq(text, separator) {
-		if part = unquote(strings.TrimSpace(part)); part != "" {
+		part = args.Unquote(strings.TrimSpace(part))
+		if part != "" {
 			parts = append(parts, part)
 		}
 	}

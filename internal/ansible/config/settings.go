@@ -43,7 +43,8 @@ type Settings struct {
 // Load reads the settings. Its problems name those that would change the result, and that runner does not have.
 func Load(files *source.Files) (*Settings, source.Problems) {
 	r := &reader{entries: map[string]entry{}}
-	if r.file = r.find(); r.file != "" {
+	r.file = r.find()
+	if r.file != "" {
 		text, err := files.Text(r.file)
 		r.problems = append(r.problems, source.At(source.Line(r.file, 0), err)...)
 		r.parse(string(text))
@@ -75,18 +76,22 @@ func (r *reader) readPaths(s *Settings) {
 }
 
 func (r *reader) readAccess(s *Settings) {
-	s.User, s.Port = r.text("REMOTE_USER remote_user"), r.text("REMOTE_PORT remote_port")
-	s.PrivateKey, s.Connection = r.path("PRIVATE_KEY_FILE private_key_file"), r.text("TRANSPORT transport")
+	s.User = r.text("REMOTE_USER remote_user")
+	s.Port = r.text("REMOTE_PORT remote_port")
+	s.PrivateKey = r.path("PRIVATE_KEY_FILE private_key_file")
+	s.Connection = r.text("TRANSPORT transport")
 	s.Interpreter = r.text("PYTHON_INTERPRETER interpreter_python")
 	s.SSHArgs = r.text("SSH_ARGS ssh_connection.ssh_args")
 	s.SSHCommonArgs = r.text("SSH_COMMON_ARGS ssh_connection.ssh_common_args")
 	s.SSHExtraArgs = r.text("SSH_EXTRA_ARGS ssh_connection.ssh_extra_args")
-	s.Timeout, s.Forks = r.number("SSH_TIMEOUT TIMEOUT ssh_connection.timeout timeout"), r.number("FORKS forks")
+	s.Timeout = r.number("SSH_TIMEOUT TIMEOUT ssh_connection.timeout timeout")
+	s.Forks = r.number("FORKS forks")
 	s.SkipsHostKeys = !r.flag("SSH_HOST_KEY_CHECKING HOST_KEY_CHECKING ssh_connection.host_key_checking host_key_checking", true)
 	s.Become = r.flag("BECOME privilege_escalation.become", false)
 	s.BecomeUser = r.text("BECOME_USER privilege_escalation.become_user")
 	s.BecomeMethod = r.text("BECOME_METHOD privilege_escalation.become_method")
-	s.AskPass, s.AskVaultPass = r.flag("ASK_PASS ask_pass", false), r.flag("ASK_VAULT_PASS ask_vault_pass", false)
+	s.AskPass = r.flag("ASK_PASS ask_pass", false)
+	s.AskVaultPass = r.flag("ASK_VAULT_PASS ask_vault_pass", false)
 	s.AskBecomePass = r.flag("BECOME_ASK_PASS privilege_escalation.become_ask_pass", false)
 	s.PasswordFile = r.path("CONNECTION_PASSWORD_FILE connection_password_file")
 	s.BecomePasswordFile = r.path("BECOME_PASSWORD_FILE become_password_file")
@@ -103,14 +108,19 @@ func (r *reader) readAccess(s *Settings) {
 }
 
 func (r *reader) readLanguage(s *Settings) {
-	s.Tags, s.SkipTags = split(r.text("RUN_TAGS tags.run"), ","), split(r.text("SKIP_TAGS tags.skip"), ",")
-	s.Strategy, s.Managed, s.TaskTimeout = r.text("STRATEGY strategy"), r.text("ansible_managed"), r.number("TASK_TIMEOUT task_timeout")
+	s.Tags = split(r.text("RUN_TAGS tags.run"), ",")
+	s.SkipTags = split(r.text("SKIP_TAGS tags.skip"), ",")
+	s.Strategy = r.text("STRATEGY strategy")
+	s.Managed = r.text("ansible_managed")
+	s.TaskTimeout = r.number("TASK_TIMEOUT task_timeout")
 	s.ExplicitGathering = r.text("GATHERING gathering") == "explicit"
 	s.FactsCached = !slices.Contains([]string{"", "memory", "ansible.builtin.memory"}, r.text("CACHE_PLUGIN fact_caching"))
-	s.Diff, s.NoLog = r.flag("DIFF_ALWAYS diff.always", false), r.flag("NO_LOG no_log", false)
-	s.ForceHandlers, s.AnyErrorsFatal = r.flag("FORCE_HANDLERS force_handlers", false), r.flag("ANY_ERRORS_FATAL any_errors_fatal", false)
+	s.Diff = r.flag("DIFF_ALWAYS diff.always", false)
+	s.NoLog = r.flag("NO_LOG no_log", false)
+	s.ForceHandlers = r.flag("FORCE_HANDLERS force_handlers", false)
+	s.AnyErrorsFatal = r.flag("ANY_ERRORS_FATAL any_errors_fatal", false)
 	s.MayLackHandlers = !r.flag("ERROR_ON_MISSING_HANDLER error_on_missing_handler", true)
 	s.MayHaveInvalidKeywords = !r.flag("INVALID_TASK_ATTRIBUTE_FAILED invalid_task_attribute_failed", true)
-	s.PrivateRoles, s.PublicRoles = r.flag("PRIVATE_ROLE_VARS private_role_vars", false), !r.flag("PRIVATE_ROLE_VARS private_role_vars",
-		true)
+	s.PrivateRoles = r.flag("PRIVATE_ROLE_VARS private_role_vars", false)
+	s.PublicRoles = !r.flag("PRIVATE_ROLE_VARS private_role_vars", true)
 }

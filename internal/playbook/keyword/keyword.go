@@ -25,8 +25,15 @@ func declare(name, yaml, hcl, doc string) Keyword {
 	return Keyword{Name: name, Doc: doc, On: on, InHCL: inHCL, YAML: len(on) > 0, HCL: len(inHCL) > 0}
 }
 
-func (k Keyword) instead(how string) Keyword   { k.Instead = how; return k }
-func (k Keyword) refusing(what string) Keyword { k.Refused = what; return k }
+func (k Keyword) instead(how string) Keyword {
+	k.Instead = how
+	return k
+}
+
+func (k Keyword) refusing(what string) Keyword {
+	k.Refused = what
+	return k
+}
 
 // YAML lists the names of the keywords that a place takes in YAML.
 func YAML(place string) []string { return names(place, func(k Keyword) []string { return k.On }) }

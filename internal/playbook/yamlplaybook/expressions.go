@@ -102,8 +102,7 @@ func environment(node *value.Node) value.Expression {
 			if err != nil || !given.IsWhollyKnown() {
 				return value.Unknown(), err
 			}
-			isEmpty := given.IsNull() || given.Len() == 0 && (!given.IsScalar() || given.Text() == "")
-			if !given.IsMap() && !isEmpty {
+			if !given.IsMap() && !isEmpty(given) {
 				s.Warnf(part.Where, "This environment is passed over", "It must be a map, and is %s.", given.Describe())
 			}
 			for name, v := range given.Entries() {
@@ -116,6 +115,13 @@ func environment(node *value.Node) value.Expression {
 		}
 		return merged.Value(), nil
 	}}
+}
+
+func isEmpty(v value.Value) bool {
+	if v.IsScalar() {
+		return v.Text() == ""
+	}
+	return v.Len() == 0
 }
 
 func loop(node *value.Node) value.Expression {

@@ -73,7 +73,7 @@ func (e *Executor) Meta(ctx context.Context, scheduled schedule.Job) schedule.Re
 	case playbook.ClearHostErrors:
 		e.Log.Forgive(j.Host.Name)
 	case playbook.RefreshInventory:
-		return j.reportFailure(e.Tasks.Vars.Refresh())
+		return j.reportFailure(e.Tasks.Vars.Refresh(ctx))
 	case playbook.ResetConnection:
 		machine, err := e.machineOf(j.task)
 		if err != nil {

@@ -32,15 +32,25 @@ func (p *Project) takeSettings(ctx context.Context, files *source.Files) (proble
 	if len(o.Inventories) == 0 {
 		o.Inventories = s.Inventory
 	}
-	o.User, o.PrivateKey, o.Connection = cmp.Or(o.User, s.User), cmp.Or(o.PrivateKey, s.PrivateKey), cmp.Or(o.Connection, s.Connection)
-	o.Port, o.SSHArgs, o.SSHCommonArgs, o.SSHExtraArgs = s.Port, s.SSHArgs, s.SSHCommonArgs, s.SSHExtraArgs
-	o.Become, o.BecomeUser, o.BecomeMethod = o.Become || s.Become, cmp.Or(o.BecomeUser, s.BecomeUser), s.BecomeMethod
-	o.Forks, o.Timeout = cmp.Or(o.Forks, s.Forks), cmp.Or(o.Timeout, time.Duration(s.Timeout)*time.Second)
+	o.User = cmp.Or(o.User, s.User)
+	o.PrivateKey = cmp.Or(o.PrivateKey, s.PrivateKey)
+	o.Connection = cmp.Or(o.Connection, s.Connection)
+	o.Port = s.Port
+	o.SSHArgs = s.SSHArgs
+	o.SSHCommonArgs = s.SSHCommonArgs
+	o.SSHExtraArgs = s.SSHExtraArgs
+	o.Become = o.Become || s.Become
+	o.BecomeUser = cmp.Or(o.BecomeUser, s.BecomeUser)
+	o.BecomeMethod = s.BecomeMethod
+	o.Forks = cmp.Or(o.Forks, s.Forks)
+	o.Timeout = cmp.Or(o.Timeout, time.Duration(s.Timeout)*time.Second)
 	if s.SkipsHostKeys {
 		o.HostKeyChecking = cmp.Or(o.HostKeyChecking, "off")
 	}
-	o.Diff, o.ForceHandlers = o.Diff || s.Diff, o.ForceHandlers || s.ForceHandlers
-	o.Tags, o.SkipTags = slices.Concat(s.Tags, o.Tags), slices.Concat(s.SkipTags, o.SkipTags)
+	o.Diff = o.Diff || s.Diff
+	o.ForceHandlers = o.ForceHandlers || s.ForceHandlers
+	o.Tags = slices.Concat(s.Tags, o.Tags)
+	o.SkipTags = slices.Concat(s.SkipTags, o.SkipTags)
 	for _, file := range s.VaultPasswordFiles {
 		if !slices.Contains(o.VaultPasswordFiles, file) {
 			o.VaultPasswordFiles = append(slices.Clip(o.VaultPasswordFiles), file)
@@ -101,7 +111,7 @@ func (p *Project) yamlLoader(inputsRead func()) *yamlplaybook.Loader {
 }
 
 // readBeside reads the inventory once more for each other folder that has plays in YAML, if that or the playbook's has variables.
-func (p *Project) readBeside() (problems source.Problems) {
+func (p *Project) readBeside(ctx context.Context) (problems source.Problems) {
 	hasVariables := func(dir string) bool {
 		_, errGroups := os.Stat(filepath.Join(dir, "group_vars"))
 		_, errHosts := os.Stat(filepath.Join(dir, "host_vars"))
@@ -109,17 +119,19 @@ func (p *Project) readBeside() (problems source.Problems) {
 	}
 	p.beside = map[string]*inventory.Inventory{}
 	for _, play := range p.book.Plays {
-		if play.Ansible && play.Dir != p.book.Dir && p.beside[play.Dir] == nil && (hasVariables(play.Dir) || hasVariables(p.book.Dir)) {
-			hosts, err := p.reloadInventory(play.Dir)
-			p.beside[play.Dir], problems = hosts, append(problems, source.At(play.Where, err)...)
+		isNewFolder := play.Ansible && play.Dir != p.book.Dir && p.beside[play.Dir] == nil
+		if isNewFolder && (hasVariables(play.Dir) || hasVariables(p.book.Dir)) {
+			hosts, err := p.reloadInventory(ctx, play.Dir)
+			p.beside[play.Dir] = hosts
+			problems = append(problems, source.At(play.Where, err)...)
 		}
 	}
 	return problems
 }
 
 // reloadInventory is for refresh_inventory.
-func (p *Project) reloadInventory(playbookDir string) (*inventory.Inventory, error) {
-	hosts, problems := inventory.Load(context.Background(), p.env, p.options.Inventories, playbookDir)
+func (p *Project) reloadInventory(ctx context.Context, playbookDir string) (*inventory.Inventory, error) {
+	hosts, problems := inventory.Load(ctx, p.env, p.options.Inventories, playbookDir)
 	if problems.Err() == nil && !p.isAnsible() {
 		hosts.DeriveKubesprayGroups()
 	}

@@ -152,7 +152,7 @@ func (p *Project) read(ctx context.Context) source.Problems {
 	inputs.Done()
 	reading.Wait()
 	if p.book != nil && inInventory.Err() == nil {
-		inInventory = append(inInventory, p.readBeside()...)
+		inInventory = append(inInventory, p.readBeside(ctx)...)
 	}
 	p.hideDeclared(p.book.Declared())
 	return slices.Concat(inBook, inInventory, inExtra)

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -55,8 +56,8 @@ func (noHosts) ActiveHosts() value.Value { return value.List() }
 func (noHosts) BatchHosts() value.Value  { return value.List() }
 
 // plan returns the hosts that are selected and have not failed in an earlier play.
-func (s *Scheduler) plan(play *playbook.Play) (plan *Plan, hosts []*hostState, err error) {
-	if err = s.Vars.StartPlay(play); err != nil {
+func (s *Scheduler) plan(ctx context.Context, play *playbook.Play) (plan *Plan, hosts []*hostState, err error) {
+	if err = s.Vars.StartPlay(ctx, play); err != nil {
 		return nil, nil, err
 	} else if plan, err = Match(s.Env, s.Vars, play); err != nil {
 		return nil, nil, err

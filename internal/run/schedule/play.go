@@ -54,7 +54,7 @@ func (b *Batch) BatchHosts() value.Value { return b.active.get(b.hosts, b.schedu
 
 // runPlay reports whether the playbook goes on.
 func (s *Scheduler) runPlay(ctx context.Context, play *playbook.Play) bool {
-	plan, hosts, err := s.plan(play)
+	plan, hosts, err := s.plan(ctx, play)
 	state := &playState{plan: plan, hosts: hosts, all: sync.OnceValue(func() value.Value { return names(hosts) })}
 	b := &Batch{Play: play, scheduler: s, state: state}
 	if err != nil {

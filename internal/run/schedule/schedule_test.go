@@ -210,7 +210,7 @@ func TestAnIncludeRunsEachTargetOnTheHostsThatNameIt(t *testing.T) {
 		"both": {want: "x@a x@c y@b 2@a 2@b 2@c"}, "one cannot be read": {fails: "y", want: "x@a x@c 2@a 2@c"},
 	} {
 		include := &step{Kind: playbook.IncludeStep, Task: &playbook.Task{}}
-		include.Include = &playbook.Include{Load: func(target string) (*playbook.Included, error) {
+		include.Include = &playbook.Include{Load: func(_ context.Context, target string) (*playbook.Included, error) {
 			if target == c.fails {
 				return nil, errors.New("no such file")
 			}

@@ -2,6 +2,7 @@ package vars
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/runner/runner/internal/inventory"
@@ -15,11 +16,11 @@ func (s *Store) noteChange(change func(*inventory.Inventory)) {
 }
 
 // Refresh reads the inventory anew, and keeps the hosts and groups that tasks have added.
-func (s *Store) Refresh() error {
+func (s *Store) Refresh(ctx context.Context) error {
 	if s.inputs.Reload == nil {
 		return nil
 	}
-	fresh, err := s.inputs.Reload(cmp.Or(s.besideDir, s.inputs.Playbook.Dir))
+	fresh, err := s.inputs.Reload(ctx, cmp.Or(s.besideDir, s.inputs.Playbook.Dir))
 	if err == nil {
 		s.refreshed = true
 		s.replace(fresh)
@@ -28,7 +29,7 @@ func (s *Store) Refresh() error {
 }
 
 // StartPlay gives the hosts the group_vars and host_vars that are beside a play's own file, as Ansible does.
-func (s *Store) StartPlay(play *playbook.Play) error {
+func (s *Store) StartPlay(ctx context.Context, play *playbook.Play) error {
 	dir, hosts := "", s.inputs.Inventory
 	if beside := s.inputs.Beside[play.Dir]; beside != nil && play.Ansible {
 		dir, hosts = play.Dir, beside
@@ -36,7 +37,7 @@ func (s *Store) StartPlay(play *playbook.Play) error {
 	if dir == s.besideDir {
 		return nil
 	} else if s.besideDir = dir; s.refreshed {
-		return s.Refresh()
+		return s.Refresh(ctx)
 	}
 	s.replace(hosts.Clone())
 	return nil

@@ -3,6 +3,7 @@
 package vars
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 
@@ -23,7 +24,7 @@ type Inputs struct {
 	// Sharding is nil unless the run is one shard of several.
 	Sharding *Sharding
 	// Reload reads the inventory anew, for refresh_inventory. Without it, the inventory stays.
-	Reload func(playbookDir string) (*inventory.Inventory, error)
+	Reload func(ctx context.Context, playbookDir string) (*inventory.Inventory, error)
 	// Beside holds the inventory as the plays in other folders see it, where that differs by their group_vars and host_vars.
 	Beside map[string]*inventory.Inventory
 }

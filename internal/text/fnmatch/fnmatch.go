@@ -7,17 +7,22 @@ import "slices"
 // Match reports whether the whole name matches the pattern.
 func Match(pattern, name string) bool {
 	glob, text := []rune(pattern), []rune(name)
-	g, t, star, resume := 0, 0, -1, 0
+	g, t := 0, 0
+	// After a mismatch, the last star takes one more character: the glob goes on at afterStar, and the text at resume.
+	afterStar, resume := -1, 0
 	for t < len(text) {
-		if g < len(glob) && glob[g] == '*' {
+		width := matchOne(glob[g:], text[t])
+		switch {
+		case g < len(glob) && glob[g] == '*':
 			g++
-			star, resume = g, t
-		} else if width := matchOne(glob[g:], text[t]); width > 0 {
-			g, t = g+width, t+1
-		} else if star >= 0 {
+			afterStar, resume = g, t
+		case width > 0:
+			g += width
+			t++
+		case afterStar >= 0:
 			resume++
-			g, t = star, resume
-		} else {
+			g, t = afterStar, resume
+		default:
 			return false
 		}
 	}
@@ -34,7 +39,8 @@ func matchOne(glob []rune, r rune) int {
 			return 0
 		}
 		return width
-	} else if glob[0] == '?' || glob[0] == r {
+	}
+	if glob[0] == '?' || glob[0] == r {
 		return 1
 	}
 	return 0
@@ -43,7 +49,8 @@ func matchOne(glob []rune, r rune) int {
 // bracket reads "[abc]" or "[!abc]". The first member may be "]".
 func bracket(glob []rune) (set []rune, negated bool, width int) {
 	start := 1
-	if negated = len(glob) > 1 && glob[1] == '!'; negated {
+	negated = len(glob) > 1 && glob[1] == '!'
+	if negated {
 		start++
 	}
 	if glob[0] != '[' || start >= len(glob) {

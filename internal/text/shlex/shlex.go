@@ -13,39 +13,75 @@ func Split(text string) ([]string, error) { return split(text, false) }
 // SplitLine is Split for a line in which "#" starts a comment, even inside a word.
 func SplitLine(text string) ([]string, error) { return split(text, true) }
 
-func split(text string, comments bool) (words []string, err error) {
-	var word []byte
-	var quote byte
-	inWord := false
-	for i := 0; i < len(text) && (!comments || quote != 0 || text[i] != '#'); i++ {
-		switch c := text[i]; {
-		case c == '\\' && quote != '\'' && i+1 == len(text):
-			return nil, errors.New("nothing follows the last backslash")
-		case c == '\\' && quote == 0 && text[i+1] == '\n':
-			i++
-			continue
-		case c == '\\' && (quote == 0 || quote == '"' && (text[i+1] == '"' || text[i+1] == '\\')):
-			i++
-			word = append(word, text[i])
-		case quote != 0 && c == quote:
-			quote = 0
-		case quote == 0 && (c == '"' || c == '\''):
-			quote = c
-		case quote == 0 && strings.IndexByte(" \t\r\n", c) >= 0:
-			if inWord {
-				words = append(words, string(word))
-			}
-			word, inWord = word[:0], false
-			continue
-		default:
-			word = append(word, c)
+func split(text string, comments bool) ([]string, error) {
+	var s splitter
+	for i := 0; i < len(text); i++ {
+		c := text[i]
+		if comments && c == '#' && s.quote == 0 {
+			break
 		}
-		inWord = true
+		if c != '\\' || s.quote == '\'' {
+			s.read(c)
+			continue
+		}
+		i++
+		if i == len(text) {
+			return nil, errors.New("nothing follows the last backslash")
+		}
+		s.readEscaped(text[i])
 	}
-	if quote != 0 {
+	if s.quote != 0 {
 		return nil, errors.New("a quote is never closed")
-	} else if inWord {
-		words = append(words, string(word))
 	}
-	return words, nil
+	s.endWord()
+	return s.words, nil
+}
+
+type splitter struct {
+	words []string
+	word  []byte
+	// inWord is set even for an empty word, as in "".
+	inWord bool
+	quote  byte
+}
+
+func (s *splitter) read(c byte) {
+	switch {
+	case s.quote != 0 && c == s.quote:
+		s.quote = 0
+	case s.quote != 0:
+		s.add(c)
+	case c == '"' || c == '\'':
+		s.quote = c
+		s.inWord = true
+	case strings.IndexByte(" \t\r\n", c) >= 0:
+		s.endWord()
+	default:
+		s.add(c)
+	}
+}
+
+// readEscaped takes the character after a backslash.
+func (s *splitter) readEscaped(c byte) {
+	switch {
+	case s.quote == 0 && c == '\n':
+	case s.quote == 0 || c == '"' || c == '\\':
+		s.add(c)
+	default:
+		s.add('\\')
+		s.add(c)
+	}
+}
+
+func (s *splitter) add(c byte) {
+	s.word = append(s.word, c)
+	s.inWord = true
+}
+
+func (s *splitter) endWord() {
+	if s.inWord {
+		s.words = append(s.words, string(s.word))
+	}
+	s.word = s.word[:0]
+	s.inWord = false
 }

@@ -19,7 +19,7 @@ import (
 func password(c Controller) *python.Function {
 	const options = "length= chars= seed= encrypt= ident="
 	return acting(c, options, func(term string, a *python.Args) ([]value.Value, error) {
-		name, s := inline(term, options, a)
+		name, s := inlineAfterPath(term, options, a)
 		h := filters.PasswordHash{Password: newPassword(s), Scheme: s.text("encrypt", ""), Ident: s.text("ident", "")}
 		h.Salt = h.NewSalt(0)
 		if name != os.DevNull {

@@ -1,10 +1,14 @@
 package lookups
 
 import (
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/runner/runner/internal/ansible/args"
 	"github.com/runner/runner/internal/lang/jinja/filters"
 	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/source"
@@ -14,46 +18,46 @@ import (
 // settings are a lookup's options for one term.
 type settings map[string]value.Value
 
-// inline takes the words such as length=8 out of a term, and returns the rest. They override the named arguments.
-// options lists the names, as in a signature.
-func inline(term, options string, a *python.Args) (rest string, s settings) {
-	s = settings{}
+// named returns the options that were given as arguments. options lists the names, as in a signature.
+func named(options string, a *python.Args) settings {
+	s := settings{}
 	for option := range strings.FieldsSeq(options) {
 		name := strings.TrimSuffix(option, "=")
 		s[name] = a.Value(name)
 	}
-	var others []string
-	for _, word := range words(term) {
-		name, setting, isOption := strings.Cut(word, "=")
-		if _, known := s[name]; known && isOption {
-			s[name] = value.String(unquote(setting))
-		} else if isOption && others != nil {
-			python.Must(0, fmt.Errorf("a term has an option other than %s", strings.ReplaceAll(options, "=", "")))
-		} else {
-			others = append(others, word)
-		}
-	}
-	return strings.Join(others, " "), s
+	return s
 }
 
-// words splits at the spaces that are not inside quotes, and keeps the quotes.
-func words(text string) []string {
-	var quote rune
-	return strings.FieldsFunc(text, func(r rune) bool {
-		if quote == r {
-			quote = 0
-		} else if quote == 0 && (r == '"' || r == '\'') {
-			quote = r
-		}
-		return quote == 0 && (r == ' ' || r == '\n')
-	})
+// check does not repeat the name, which may be a part of a secret.
+func (s settings) check(name string) error {
+	if _, known := s[name]; !known {
+		return fmt.Errorf("a term has an option other than %s", strings.Join(slices.Sorted(maps.Keys(s)), " "))
+	}
+	return nil
 }
 
-func unquote(text string) string {
-	if len(text) > 1 && (text[0] == '"' || text[0] == '\'') && text[len(text)-1] == text[0] {
-		return text[1 : len(text)-1]
+// inline takes the words such as length=8 out of a term, and returns the rest. They override the named arguments.
+func inline(term, options string, a *python.Args) (rest string, s settings) {
+	s = named(options, a)
+	line := python.Must(args.Parse(term))
+	for _, pair := range line.Pairs {
+		python.Must(0, s.check(pair.Key))
+		s[pair.Key] = value.String(pair.Value)
 	}
-	return strings.NewReplacer(`\t`, "\t", `\n`, "\n").Replace(text)
+	return strings.TrimSpace(line.Rest), s
+}
+
+// inlineAfterPath is inline for a term that starts with a path, whose first word may hold quotes and =.
+func inlineAfterPath(term, options string, a *python.Args) (path string, s settings) {
+	path, others, _ := strings.Cut(term, " ")
+	rest, s := inline(others, options, a)
+	if rest != "" {
+		path += " " + rest
+	}
+	if !strings.HasPrefix(term, path) {
+		python.Must(0, errors.New("a term has a word that is neither a part of its path nor an option"))
+	}
+	return path, s
 }
 
 func (s settings) text(name, fallback string) string {
