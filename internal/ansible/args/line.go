@@ -10,9 +10,9 @@ import (
 // Pair is one key=value, with its escapes decoded and the quotes around the value removed.
 type Pair struct{ Key, Value string }
 
-// Pair splits a word at the first = that has something before it, and no backslash.
-func (w Word) Pair() (pair Pair, ok bool) {
-	text := literal.Unescape(w.Text)
+// cutPair splits a word at the first = that has something before it, and no backslash.
+func cutPair(word string) (pair Pair, ok bool) {
+	text := literal.Unescape(word)
 	at := separator(text)
 	if at < 0 || endsInsideJinja(text[:at]) {
 		return Pair{}, false
@@ -34,19 +34,19 @@ func endsInsideJinja(key string) bool {
 	return strings.Count(key, "{{")+strings.Count(key, "{%") > strings.Count(key, "}}")+strings.Count(key, "%}")
 }
 
-// Plain is the text of a word that is no pair. Ansible decodes the escapes only of one that has an = in it.
-func (w Word) Plain() string {
-	text := literal.Unescape(w.Text)
+// plain is the text of a word that is no pair. Ansible decodes the escapes only of one that has an = in it.
+func plain(word string) string {
+	text := literal.Unescape(word)
 	if strings.Contains(text, "=") && separator(text) < 0 {
 		return strings.ReplaceAll(text, `\=`, "=")
 	}
-	return w.Text
+	return word
 }
 
 // Line is a line of arguments, read.
 type Line struct {
 	Pairs []Pair
-	// Rest is the other words, with the white space between them.
+	// Rest is the other words, with the white space between them. It is "" if there are none.
 	Rest string
 }
 
@@ -62,23 +62,23 @@ func ParseCommand(text string) (Line, error) {
 }
 
 func parse(text string, isOption func(key string) bool) (line Line, err error) {
-	words, tail, err := Split(text)
+	words, err := Split(text)
 	if err != nil {
 		return Line{}, err
 	}
 	var rest strings.Builder
 	for _, word := range words {
-		if pair, ok := word.Pair(); ok && isOption(pair.Key) {
+		if pair, ok := cutPair(word); ok && isOption(pair.Key) {
 			line.Pairs = append(line.Pairs, pair)
 			continue
 		}
-		if rest.Len() > 0 || strings.Contains(word.Space, "\n") {
-			rest.WriteString(word.Space)
+		if rest.Len() > 0 && !strings.HasSuffix(rest.String(), "\n") {
+			rest.WriteByte(' ')
 		}
-		rest.WriteString(word.Plain())
+		rest.WriteString(plain(word))
 	}
-	if rest.Len() > 0 {
-		line.Rest = rest.String() + tail
+	if strings.TrimSpace(rest.String()) != "" {
+		line.Rest = rest.String()
 	}
 	return line, nil
 }

@@ -33,6 +33,8 @@ func TestParseCommand(t *testing.T) {
 		"cat <<E\n  a\n\nE\n":           {Rest: "cat <<E\n  a\n\nE\n"},
 		`printf 'a\n' x="\t"`:           {Rest: `printf 'a\n' x="\t"`},
 		`echo ${#} }}{{ done`:           {Rest: `echo ${#} }}{{ done`},
+		"a \\\n  b \\\nc\n":             {Rest: "a  b c\n"},
+		"a chdir=/\nb":                  {Pairs: []Pair{{"chdir", "/"}}, Rest: "a b"},
 		`echo "creates=x"`:              {Rest: `echo "creates=x"`},
 	} {
 		line, err := ParseCommand(text)

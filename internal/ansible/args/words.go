@@ -2,16 +2,12 @@
 package args
 
 import (
-	"bytes"
 	"errors"
 	"strings"
 )
 
 // ErrUnbalanced says that a line cannot be split into words.
 var ErrUnbalanced = errors.New("failed at splitting arguments, either an unbalanced jinja2 block or quotes")
-
-// Word is a part of a line as it was written, and the white space before it.
-type Word struct{ Space, Text string }
 
 // nesting follows the quotes and Jinja tags that are open.
 type nesting struct {
@@ -42,51 +38,56 @@ func (n *nesting) isOpen() bool { return *n != nesting{} }
 
 func isQuote(c byte) bool { return c == '"' || c == '\'' }
 
-// wordLength is the distance to the first space or line end outside quotes and Jinja's tags.
-func wordLength(text string) (int, error) {
-	var open nesting
-	start := 0
-	for {
-		end := len(text)
-		if at := strings.IndexAny(text[start:], " \n"); at >= 0 {
-			end = start + at
+// Split cuts a text at the spaces and line ends that are outside quotes and Jinja's tags.
+// A word keeps the white space that follows it, but for the one space that parts it from the next.
+func Split(text string) ([]string, error) {
+	var s splitter
+	for line := range strings.Lines(text) {
+		s.readLine(line)
+	}
+	if s.open.isOpen() {
+		return nil, ErrUnbalanced
+	}
+	words := make([]string, len(s.words))
+	for i, word := range s.words {
+		words[i] = string(word)
+	}
+	return words, nil
+}
+
+type splitter struct {
+	words [][]byte
+	open  nesting
+}
+
+func (s *splitter) readLine(line string) {
+	line, hasEnd := strings.CutSuffix(line, "\n")
+	for i, piece := range strings.Split(line, " ") {
+		switch {
+		case piece == `\` && s.open.quote == 0:
+			// A backslash that stands alone joins its line to the next.
+			hasEnd = false
+		case piece != "" && !s.open.isOpen():
+			s.words = append(s.words, []byte(piece))
+		case i > 0:
+			s.extend(" " + piece)
+		case piece != "":
+			s.extend(piece)
 		}
-		open.pass(text[start:end])
-		if !open.isOpen() {
-			return end, nil
-		}
-		if end == len(text) {
-			return 0, ErrUnbalanced
-		}
-		start = end + 1
+		s.open.pass(piece)
+	}
+	if hasEnd {
+		s.extend("\n")
 	}
 }
 
-// Split cuts a line into words. A backslash that stands alone joins its line to the next. tail is the space after the last word.
-func Split(text string) (words []Word, tail string, err error) {
-	joinsLines := false
-	var space []byte
-	for at := 0; at < len(text); {
-		length, err := wordLength(text[at:])
-		if err != nil {
-			return nil, "", err
-		}
-		switch word := text[at : at+length]; {
-		case word == `\`:
-			joinsLines = true
-			space = bytes.TrimSuffix(space, []byte(" "))
-		case word != "":
-			words = append(words, Word{string(space), word})
-			space = space[:0]
-		case text[at] == '\n' && joinsLines:
-			space = append(space, ' ')
-			joinsLines = false
-		default:
-			space = append(space, text[at])
-		}
-		at += max(length, 1)
+// extend adds to the last word.
+func (s *splitter) extend(text string) {
+	if len(s.words) == 0 {
+		s.words = append(s.words, nil)
 	}
-	return words, string(space), nil
+	last := len(s.words) - 1
+	s.words[last] = append(s.words[last], text...)
 }
 
 // Unquote removes the quotes around a whole text, and no others.

@@ -72,8 +72,8 @@ func oldStyle(key string, node *value.Node) action {
 	}
 	text := strings.TrimSpace(node.Value.AsString())
 	a.name = text
-	if words, _, _ := args.Split(text); len(words) > 0 {
-		a.name = words[0].Text
+	if words, _ := args.Split(text); len(words) > 0 {
+		a.name = strings.TrimSpace(words[0])
 	}
 	a.given = partOf(node, strings.TrimLeft(strings.TrimPrefix(text, a.name), " "))
 	return a
