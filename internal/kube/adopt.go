@@ -50,12 +50,14 @@ func succeedsKubectl(manifest, live *Object) (managers []string, stale bool) {
 
 func overlapOfPaths(owned, set map[string]bool) (all, content overlap) {
 	count := func(o *overlap, path string) {
-		if o.owned++; set[path] {
+		o.owned++
+		if set[path] {
 			o.shared++
 		}
 	}
 	for path := range owned {
-		if count(&all, path); !strings.HasPrefix(path, "metadata/") {
+		count(&all, path)
+		if !strings.HasPrefix(path, "metadata/") {
 			count(&content, path)
 		}
 	}

@@ -89,7 +89,8 @@ func (p *planner) applyOne(ctx context.Context, change *Change, action Action) e
 			return err
 		}
 		*change, action = *again, again.Action
-		if change.Action = Unchanged; !action.Changes() {
+		change.Action = Unchanged
+		if !action.Changes() {
 			return nil
 		}
 	}
@@ -107,7 +108,8 @@ func (p *planner) applyOne(ctx context.Context, change *Change, action Action) e
 	after, err := write(ctx, change)
 	if err != nil {
 		return err
-	} else if p.Predictions != nil {
+	}
+	if p.Predictions != nil {
 		p.predict(prediction{ref: change.Ref, object: after, created: action == Created})
 	}
 	p.session.noteApplied(after, p.set)

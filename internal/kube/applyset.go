@@ -50,7 +50,8 @@ func (c *Client) Preflight(ctx context.Context, set *ApplySet, expected []*Objec
 	for _, o := range expected {
 		if _, seen := results[RefOf(o)]; !seen {
 			var checked bool
-			if results[RefOf(o)], checked = set.checked[RefOf(o)]; !checked {
+			results[RefOf(o)], checked = set.checked[RefOf(o)]
+			if !checked {
 				unchecked = append(unchecked, o)
 			}
 		}
@@ -68,7 +69,8 @@ func (c *Client) Preflight(ctx context.Context, set *ApplySet, expected []*Objec
 			set.expect(changes[i])
 		}
 	}
-	if set.recordRead = true; set.checked == nil {
+	set.recordRead = true
+	if set.checked == nil {
 		set.checked = map[Ref]error{}
 	}
 	maps.Copy(set.checked, results)
@@ -154,7 +156,8 @@ func (c *Client) recordExpected(ctx context.Context, set *ApplySet) error {
 	set.mu.Unlock()
 	if count == recorded {
 		return nil
-	} else if err := c.updateRecord(ctx, set, set.members(true), nil); err != nil {
+	}
+	if err := c.updateRecord(ctx, set, set.members(true), nil); err != nil {
 		return err
 	}
 	set.mu.Lock()

@@ -70,13 +70,16 @@ func (s *Session) Connect(c *Config, dial DialFunc) (*Cluster, error) {
 	cluster.ID = fmt.Sprintf("%s %x", config.Host, sha256.Sum256(append([]byte(config.CAFile), config.CAData...)))
 	config.Dial = cluster.dialer.DialContext
 	var err error
-	if cluster.http, err = rest.HTTPClientFor(config); err != nil {
+	cluster.http, err = rest.HTTPClientFor(config)
+	if err != nil {
 		return nil, err
 	}
-	if cluster.dynamic, err = dynamic.NewForConfigAndClient(config, cluster.http); err != nil {
+	cluster.dynamic, err = dynamic.NewForConfigAndClient(config, cluster.http)
+	if err != nil {
 		return nil, err
 	}
-	if cluster.discovery, err = discovery.NewDiscoveryClientForConfigAndClient(config, cluster.http); err != nil {
+	cluster.discovery, err = discovery.NewDiscoveryClientForConfigAndClient(config, cluster.http)
+	if err != nil {
 		return nil, err
 	}
 	s.mu.Lock()

@@ -41,7 +41,8 @@ func LocalConfig(file, context string) (*Config, error) {
 	}
 	if file != "" {
 		return configOf(&raw, context, file, rules)
-	} else if len(raw.Contexts) > 0 {
+	}
+	if len(raw.Contexts) > 0 {
 		return configOf(&raw, context, "the default kubeconfig", rules)
 	}
 	config, err := rest.InClusterConfig()

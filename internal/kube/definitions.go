@@ -84,7 +84,8 @@ type Awaited struct{ Type, Status, Reason string }
 func (w Awaited) HoldsFor(o *Object) (holds bool, why string) {
 	if w.Type == "" && !slices.Contains([]string{"Deployment", "DaemonSet", "StatefulSet", "Pod"}, o.GetKind()) {
 		return true, ""
-	} else if w.Type == "" {
+	}
+	if w.Type == "" {
 		holds, why, _ = ready(o)
 		return holds, why
 	}

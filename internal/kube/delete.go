@@ -33,7 +33,8 @@ func (c *Client) Delete(ctx context.Context, changes []*Change, wait bool) error
 	return inStages(changes, deletionStage, func(change *Change) error {
 		if change.Action == Deleted || wait && change.Action == Unchanged && change.live != nil && c.Predictions != nil {
 			return c.remove(ctx, change, wait)
-		} else if wait && change.Action == Unchanged && change.live != nil {
+		}
+		if wait && change.Action == Unchanged && change.live != nil {
 			return c.Wait(ctx, change.Ref, Goal{Absent: true})
 		}
 		return nil
@@ -45,7 +46,8 @@ func (c *Client) remove(ctx context.Context, change *Change, wait bool) error {
 	if c.Predictions != nil {
 		c.predictDeletion(change, wait)
 		return nil
-	} else if err := c.lease.check(); err != nil {
+	}
+	if err := c.lease.check(); err != nil {
 		return err
 	}
 	_, err := retry(ctx, c, change.Ref, func(ctx context.Context) (any, error) {
@@ -58,7 +60,8 @@ func (c *Client) remove(ctx context.Context, change *Change, wait bool) error {
 		}
 		return nil, err
 	})
-	if err = ignoreMissing(err); err != nil || !wait {
+	err = ignoreMissing(err)
+	if err != nil || !wait {
 		return err
 	}
 	return c.Wait(ctx, change.Ref, Goal{Absent: true})

@@ -88,7 +88,8 @@ func followLive(desired, live *Object) error {
 	key := textAt(current, "data", keyKey)
 	if cert == "" || key == "" {
 		var err error
-		if cert, key, err = selfSigned(desired.GetName()); err != nil {
+		cert, key, err = selfSigned(desired.GetName())
+		if err != nil {
 			return err
 		}
 	}

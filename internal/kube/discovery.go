@@ -82,7 +82,8 @@ func (c *Client) kind(ctx context.Context, ref Ref) (kind, error) {
 	}
 	if i := slices.IndexFunc(group.kinds, matches); i >= 0 {
 		return group.kinds[i], nil
-	} else if group.err != nil {
+	}
+	if group.err != nil {
 		return kind{}, group.err
 	}
 	var names []string

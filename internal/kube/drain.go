@@ -121,7 +121,8 @@ func (c *Client) evict(ctx context.Context, pod Pod, gracePeriod int) error {
 		live, err := c.Get(limited, pod.Ref)
 		if err == nil && (live == nil || live.GetUID() != pod.uid) {
 			return nil
-		} else if err == nil && !evicted {
+		}
+		if err == nil && !evicted {
 			err = c.askToEvict(limited, pod, gracePeriod)
 			evicted = err == nil
 		}

@@ -62,13 +62,15 @@ func (p *planner) dryRunResult(ctx context.Context, change *Change, merged *Obje
 		defaulted := merged.DeepCopy()
 		addDefaults(defaulted.Object, p.schemaOf(ctx, change.Ref).root)
 		return defaulted, nil
-	} else if p.isPendingNamespace(change.Ref.Namespace) {
+	}
+	if p.isPendingNamespace(change.Ref.Namespace) {
 		return p.dryRunElsewhere(ctx, change.Ref, merged)
 	}
 	stored := change.live
 	if _, predicted := p.predicted(change.Ref); predicted {
 		var err error
-		if stored, err = p.getStored(ctx, change.api, change.Ref); err != nil {
+		stored, err = p.getStored(ctx, change.api, change.Ref)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -88,7 +90,8 @@ func (p *planner) dryRunResult(ctx context.Context, change *Change, merged *Obje
 	// An object that is to be made anew finds its addresses held by the old one.
 	if anew := stored != nil && stored.GetUID() != merged.GetUID(); err != nil && (!anew || !isAllocated(err)) {
 		return nil, err
-	} else if after == nil {
+	}
+	if after == nil {
 		return merged, nil
 	}
 	after.SetManagedFields(merged.GetManagedFields())
@@ -109,7 +112,8 @@ func (c *Client) dryRunElsewhere(ctx context.Context, ref Ref, merged *Object) (
 	})
 	if len(causesOf(err)) > 0 && !strings.Contains(err.Error(), "denied") && !isAllocated(err) {
 		return nil, err
-	} else if after == nil || err != nil {
+	}
+	if after == nil || err != nil {
 		return merged, nil
 	}
 	after.SetNamespace(ref.Namespace)
@@ -157,7 +161,8 @@ func (p *planner) checkNamespace(ctx context.Context, ref Ref) error {
 	namespace, err := p.Get(ctx, namespaceRef(ref.Namespace))
 	if apierrors.IsForbidden(err) {
 		return nil
-	} else if err == nil && (namespace == nil || namespace.GetDeletionTimestamp() != nil) {
+	}
+	if err == nil && (namespace == nil || namespace.GetDeletionTimestamp() != nil) {
 		return fmt.Errorf("%s: its namespace is missing, or being deleted: %w", ref, fs.ErrNotExist)
 	}
 	return err

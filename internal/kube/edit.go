@@ -113,7 +113,8 @@ func (c *Client) CarryOut(ctx context.Context, e Edit, change *Change) error {
 	planned := change.Action
 	if !planned.Changes() {
 		return nil
-	} else if c.Predictions != nil {
+	}
+	if c.Predictions != nil {
 		return c.predictEdit(ctx, e, change)
 	}
 	change.Action = Unchanged
@@ -124,7 +125,9 @@ func (c *Client) CarryOut(ctx context.Context, e Edit, change *Change) error {
 	after, err := retry(ctx, c, change.Ref, func(ctx context.Context) (*Object, error) { return e.send(ctx, change, nil) })
 	if err != nil {
 		return err
-	} else if change.after = after; planned != Configured || !sameUserFields(after, change.live) {
+	}
+	change.after = after
+	if planned != Configured || !sameUserFields(after, change.live) {
 		change.Action = planned
 	}
 	if planned == Created {

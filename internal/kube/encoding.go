@@ -43,7 +43,8 @@ func decode(document []byte) (data any, err error) {
 	}
 	text := bytes.TrimPrefix(document, []byte("---\n"))
 	if !json.Valid(text) {
-		if text, err = yamlToJSON(document); err != nil {
+		text, err = yamlToJSON(document)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -153,7 +153,8 @@ func (g Goal) progress(objects map[string]verdict) (done bool, laggard Ref, reas
 	laggard, reason = objects[first].ref, objects[first].reason
 	if g.Count == 0 {
 		return first == "", laggard, reason, nil
-	} else if there >= g.Count {
+	}
+	if there >= g.Count {
 		return true, Ref{}, "", nil
 	}
 	return false, laggard, strings.TrimSuffix(fmt.Sprintf("%d of %d with %s are there; %s", there, g.Count, g.Selector, reason), "; "), nil

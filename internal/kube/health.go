@@ -35,7 +35,8 @@ func (c *Client) Health(ctx context.Context) (all []RecordHealth, err error) {
 			return err
 		}); err != nil {
 			return nil, err
-		} else if damage != nil {
+		}
+		if damage != nil {
 			problems = append(problems, damage.Error())
 		}
 		all = append(all, RecordHealth{

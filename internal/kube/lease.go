@@ -132,7 +132,8 @@ func (c *Client) acquire(ctx context.Context, api dynamic.ResourceInterface, ref
 			current, err := api.Get(ctx, ref.Name, metav1.GetOptions{})
 			if apierrors.IsNotFound(err) {
 				return "a run that has just ended", nil
-			} else if err != nil {
+			}
+			if err != nil {
 				return "", err
 			}
 			if current.GetResourceVersion() != seenVersion {

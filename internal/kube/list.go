@@ -27,7 +27,8 @@ func (c *Client) eachListed(
 		for _, item := range page.Items {
 			visit(&item)
 		}
-		if options.Continue = page.GetContinue(); options.Continue == "" {
+		options.Continue = page.GetContinue()
+		if options.Continue == "" {
 			return page.GetResourceVersion(), nil
 		}
 	}

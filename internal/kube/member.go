@@ -52,7 +52,8 @@ func (plan *PrunePlan) PlanMembers(ctx context.Context, reached map[string]bool)
 		m, err := plan.client.member(change)
 		if err != nil {
 			return nil, err
-		} else if m == nil || reached[m.ID] {
+		}
+		if m == nil || reached[m.ID] {
 			continue
 		}
 		reached[m.ID] = true

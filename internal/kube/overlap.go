@@ -38,7 +38,8 @@ func overlapOf(owned fieldSet, data any) (total overlap) {
 		}
 		part := overlapOf(mapAt(owned, key), inner)
 		if len(mapAt(owned, key)) == 0 {
-			if part.owned = 1; inner != nil {
+			part.owned = 1
+			if inner != nil {
 				part.shared = 1
 			}
 		}

@@ -85,13 +85,15 @@ func (p *planner) planAll(ctx context.Context, objects []*Object) ([]*Change, []
 			if groups[RefOf(o).groupKind().Group] != custom {
 				return nil
 			}
-			if changes[i] = p.takePlanned(o); changes[i] == nil {
+			changes[i] = p.takePlanned(o)
+			if changes[i] == nil {
 				changes[i], errs[i] = p.planOne(ctx, o)
 			}
 			if errs[i] != nil {
 				changes[i] = nil
 				return nil
-			} else if change := changes[i]; change.Ref.isCRD() && change.Action.Changes() {
+			}
+			if change := changes[i]; change.Ref.isCRD() && change.Action.Changes() {
 				p.crdChanges.Store(kindOfCRD(o), prediction{object: change.desired, created: change.Action == Created})
 			}
 			// The server judges a lone object soon enough: nothing is written before it.
@@ -111,10 +113,12 @@ func (p *planner) planOne(ctx context.Context, manifest *Object) (*Change, error
 	}
 	change := &Change{Ref: ref, Action: Unchanged, api: api, manifest: manifest}
 	change.leased, change.writes = p.lease.held.Load(), p.history(ref).writeCount()
-	if change.normalized, err = normalize(manifest, ref); err != nil {
+	change.normalized, err = normalize(manifest, ref)
+	if err != nil {
 		return nil, err
 	}
-	if change.live, err = p.Get(ctx, ref); err != nil {
+	change.live, err = p.Get(ctx, ref)
+	if err != nil {
 		return nil, err
 	}
 	change.desired, change.after = change.normalized.DeepCopy(), change.live

@@ -68,7 +68,8 @@ func (c *Client) predicted(ref Ref) (p prediction, found bool) {
 	}
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if p, found = all.objects[objectKey{c.ID, ref.Identity()}]; found {
+	p, found = all.objects[objectKey{c.ID, ref.Identity()}]
+	if found {
 		return p, true
 	}
 	for _, holder := range []string{"namespace " + ref.Namespace, "kind " + ref.groupKind().String()} {

@@ -60,9 +60,11 @@ func (p Pruning) fate(o leftover, needed func() string) (action Action, reason s
 	if !p.Uninstall {
 		if o.appliedBySet || o.once {
 			return Unchanged, ""
-		} else if o.appliedByAnyone {
+		}
+		if o.appliedByAnyone {
 			return Kept, "another task applies it"
-		} else if reason := needed(); reason == StillApplied {
+		}
+		if reason := needed(); reason == StillApplied {
 			return Unchanged, ""
 		} else if reason != "" {
 			return Kept, reason
@@ -132,7 +134,9 @@ func (plan *PrunePlan) decide(ctx context.Context, change *Change) error {
 	})
 	if change.Action == Unchanged {
 		return nil
-	} else if plan.drop[change.Ref.Identity()] = change.Action == Deleted; o.deleting && change.Action == Deleted {
+	}
+	plan.drop[change.Ref.Identity()] = change.Action == Deleted
+	if o.deleting && change.Action == Deleted {
 		change.Action = Unchanged // it is only waited for
 	}
 	plan.Changes = append(plan.Changes, change)

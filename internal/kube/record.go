@@ -112,9 +112,11 @@ func (c *Client) updateRecord(ctx context.Context, set *ApplySet, add []Ref, dro
 			}
 			c.predict(prediction{ref: ref, object: change.desired})
 			return nil, nil
-		} else if err := c.lease.check(); err != nil {
+		}
+		if err := c.lease.check(); err != nil {
 			return nil, err
-		} else if live != nil {
+		}
+		if live != nil {
 			change.desired.SetResourceVersion(live.GetResourceVersion())
 		}
 		return c.send(ctx, change, nil)

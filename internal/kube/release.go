@@ -99,7 +99,8 @@ func (c *Client) CheckHooks(ctx context.Context, hooks []*Object) error {
 		// The kind may yet come with the release.
 		if _, ref, err := c.locate(ctx, RefOf(o)); err == nil {
 			change := &Change{Ref: ref, Action: Created}
-			if change.desired, errs[i] = normalize(o, ref); errs[i] == nil {
+			change.desired, errs[i] = normalize(o, ref)
+			if errs[i] == nil {
 				errs[i] = p.validate(ctx, change)
 			}
 		}

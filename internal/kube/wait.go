@@ -75,7 +75,8 @@ func (c *Client) watchOnce(ctx context.Context, ref Ref, goal Goal, judge func(m
 	version, err := c.eachListed(ctx, api, located, options, func(o *Object) { objects[RefOf(o).Identity()] = goal.judge(o) })
 	if apierrors.IsNotFound(err) {
 		return false, ErrNoKind
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, err
 	}
 	if done, err := judge(objects); done || err != nil {
@@ -85,7 +86,8 @@ func (c *Client) watchOnce(ctx context.Context, ref Ref, goal Goal, judge func(m
 	watcher, err := api.Watch(ctx, options)
 	if apierrors.IsForbidden(err) {
 		return false, fmt.Errorf("%s: %w", located, err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, nil
 	}
 	defer watcher.Stop()

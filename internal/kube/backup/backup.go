@@ -68,9 +68,11 @@ func (b Backup) Write(name string, snapshot *io.SectionReader) error {
 		for _, name := range slices.Sorted(maps.Keys(b.Keys)) {
 			add(name, int64(len(b.Keys[name])), b.Keys[name])
 		}
-		if add(snapshotName, snapshot.Size(), nil); err != nil {
+		add(snapshotName, snapshot.Size(), nil)
+		if err != nil {
 			return err
-		} else if err := etcd.VerifySnapshot(io.TeeReader(snapshot, archive), snapshot.Size()); err != nil {
+		}
+		if err := etcd.VerifySnapshot(io.TeeReader(snapshot, archive), snapshot.Size()); err != nil {
 			return err
 		}
 		return errors.Join(archive.Close(), zipped.Close())
@@ -114,7 +116,8 @@ func read(r io.Reader, w io.Writer) (b Backup, err error) {
 			err = errors.New("it has no snapshot")
 		case errors.Is(err, io.EOF):
 			// gzip's own checksum, which covers the keys, is at its very end.
-			if _, err = io.Copy(io.Discard, zipped); err == nil {
+			_, err = io.Copy(io.Discard, zipped)
+			if err == nil {
 				return b, nil
 			}
 		case err != nil:

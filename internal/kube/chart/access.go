@@ -35,9 +35,11 @@ func (a Access) transport() (*http.Transport, error) {
 	config := &tls.Config{InsecureSkipVerify: a.SkipVerify}
 	if a.CA != "" {
 		var err error
-		if config.RootCAs, err = x509.SystemCertPool(); err != nil {
+		config.RootCAs, err = x509.SystemCertPool()
+		if err != nil {
 			return nil, err
-		} else if !config.RootCAs.AppendCertsFromPEM([]byte(a.CA)) {
+		}
+		if !config.RootCAs.AppendCertsFromPEM([]byte(a.CA)) {
 			return nil, errors.New("chart_ca_cert holds no certificate in PEM form")
 		}
 	}
@@ -87,7 +89,8 @@ func readAll(body io.Reader, name string) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(body, maxDownload+1))
 	if err != nil {
 		return nil, fmt.Errorf("cannot fetch %s: %w", name, err)
-	} else if len(data) > maxDownload {
+	}
+	if len(data) > maxDownload {
 		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, maxDownload>>20)
 	}
 	return data, nil

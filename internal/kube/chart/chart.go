@@ -52,7 +52,8 @@ func Load(ctx context.Context, s Source) (*Chart, error) {
 	}
 	if version := loaded.Metadata.APIVersion; version != helmchart.APIVersionV1 && version != helmchart.APIVersionV2 {
 		return nil, fmt.Errorf("the chart %s has apiVersion %s; runner reads v1 and v2", loaded.Name(), version)
-	} else if loaded.Metadata.Type == "library" {
+	}
+	if loaded.Metadata.Type == "library" {
 		return nil, fmt.Errorf("%s is a library chart, which cannot be installed", loaded.Name())
 	}
 	return &Chart{loaded}, nil
@@ -77,7 +78,8 @@ func matches(wanted, version string) bool {
 func (s Source) loadFolder(ctx context.Context, depth int) (*helmchart.Chart, error) {
 	if s.Checksum != "" {
 		return nil, fmt.Errorf("%s is a folder, and only an archive has a checksum", s.Ref)
-	} else if _, err := os.Stat(filepath.Join(s.Ref, "Chart.yaml")); errors.Is(err, fs.ErrNotExist) {
+	}
+	if _, err := os.Stat(filepath.Join(s.Ref, "Chart.yaml")); errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s is not a chart: it has no Chart.yaml", s.Ref)
 	}
 	loaded, err := loader.LoadDir(s.Ref)
@@ -104,7 +106,8 @@ func (s Source) loadArchive(ctx context.Context) (*helmchart.Chart, error) {
 	}
 	if err != nil {
 		return nil, err
-	} else if !s.accepts(data) {
+	}
+	if !s.accepts(data) {
 		return nil, fmt.Errorf("the chart %s has the checksum sha256:%s, not %s", source.Redacted(s.Ref), digest(data), s.Checksum)
 	}
 	loaded, err := loader.LoadArchive(bytes.NewReader(data))

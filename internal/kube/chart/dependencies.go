@@ -53,7 +53,8 @@ func (s Source) addDependencies(ctx context.Context, c *helmchart.Chart, depth i
 		loaded, err := from.load(ctx, depth+1)
 		if err != nil && depth > 0 {
 			return err
-		} else if err != nil {
+		}
+		if err != nil {
 			return fmt.Errorf("the dependency %s of %s: %w", wanted.Name, c.Name(), err)
 		}
 		c.AddDependency(loaded)

@@ -37,7 +37,8 @@ func (c *Configured) parse(documents []document) ([]*kube.Object, error) {
 	parsing.SetLimit(runtime.GOMAXPROCS(0))
 	for i, d := range documents {
 		parsing.Go(func() (err error) {
-			if objects[i], err = c.parsed.Get(d.text, func() ([]*kube.Object, error) { return parseDocument(d.text) }); err != nil {
+			objects[i], err = c.parsed.Get(d.text, func() ([]*kube.Object, error) { return parseDocument(d.text) })
+			if err != nil {
 				errs[i] = fmt.Errorf("%s does not give a valid manifest: %w", d.file, err)
 			}
 			return nil

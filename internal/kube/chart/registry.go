@@ -71,7 +71,8 @@ func (s Source) pullRef(ctx context.Context, ref string) ([]byte, error) {
 	}
 	if manifest != "" {
 		return pullArchive(ctx, puller, repository.Digest(manifest))
-	} else if tag != "" {
+	}
+	if tag != "" {
 		s.Version = versionOfTag(tag)
 	}
 	if tag != "" || isExact(s.Version) {

@@ -81,7 +81,8 @@ func (c *Configured) Render(ctx context.Context, options Options) (*Rendered, er
 	maps.Copy(r.Draws, options.Draws)
 	var err error
 	if !options.SkipCRDs {
-		if r.CRDs, err = c.crds(); err != nil {
+		r.CRDs, err = c.crds()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -101,7 +102,8 @@ func (c *Configured) Render(ctx context.Context, options Options) (*Rendered, er
 			err = fmt.Errorf("%w: %w", ErrNeedsCluster, err)
 		}
 	} else if err == nil {
-		if err = c.sortOut(files, r); err != nil && offline && r.LookedUp {
+		err = c.sortOut(files, r)
+		if err != nil && offline && r.LookedUp {
 			err = fmt.Errorf("%w: %w", ErrNeedsCluster, err)
 		}
 	}
@@ -128,7 +130,8 @@ func (c *Configured) execute(ctx context.Context, options Options, r *Rendered, 
 	files, err := engine.Engine{CustomTemplateFuncs: functions}.RenderWithContext(ctx, c.chart, top)
 	if lookupErr != nil {
 		return nil, fmt.Errorf("lookup in %s: %w", d.current().file, lookupErr)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, errors.New(withoutSites(strings.Join(strings.Fields(err.Error()), " ")))
 	}
 	return files, nil

@@ -52,7 +52,8 @@ func (s Source) fromRepository(ctx context.Context) ([]byte, error) {
 	address, err := indexURL.Parse(append(entry.URLs, "")[0])
 	if err != nil || len(entry.URLs) == 0 {
 		return nil, fmt.Errorf("%s gives no valid URL for %s %s", indexURL.Redacted(), s.Ref, version)
-	} else if isOCI(address.String()) {
+	}
+	if isOCI(address.String()) {
 		return Source{Ref: address.String(), Version: version, Access: s.accessTo(address.String())}.pull(ctx)
 	}
 	data, err := s.download(ctx, address.String(), s.Repository)
@@ -66,7 +67,8 @@ func (s Source) fromRepository(ctx context.Context) ([]byte, error) {
 func pickVersion(wanted string, versions []string) (string, error) {
 	if wanted != "" && slices.Contains(versions, wanted) {
 		return wanted, nil
-	} else if wanted == "" {
+	}
+	if wanted == "" {
 		wanted = "*"
 	}
 	constraint, err := semver.NewConstraint(wanted)

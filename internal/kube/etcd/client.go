@@ -34,7 +34,8 @@ func (c *Client) post(ctx context.Context, url string, request any) (io.ReadClos
 	answer, err := c.HTTP.Do(req)
 	if err != nil {
 		return nil, fmt.Errorf("etcd at %s does not answer: %w", req.URL.Host, errors.Unwrap(err))
-	} else if answer.StatusCode == http.StatusOK {
+	}
+	if answer.StatusCode == http.StatusOK {
 		return answer.Body, nil
 	}
 	defer answer.Body.Close()
@@ -59,7 +60,8 @@ func (c *Client) ask(ctx context.Context, url string, request, answer any) error
 func (c *Client) onAny(try func(endpoint string) error) error {
 	errs := make([]error, len(c.Endpoints))
 	for i, endpoint := range c.Endpoints {
-		if errs[i] = try(endpoint); errs[i] == nil {
+		errs[i] = try(endpoint)
+		if errs[i] == nil {
 			return nil
 		}
 	}
@@ -79,7 +81,8 @@ type status struct {
 func (c *Client) check(ctx context.Context, endpoint string) (s status, err error) {
 	if err := c.ask(ctx, endpoint+"/v3/maintenance/status", struct{}{}, &s); err != nil {
 		return s, err
-	} else if len(s.Errors) > 0 {
+	}
+	if len(s.Errors) > 0 {
 		return s, fmt.Errorf("etcd at %s says: %s", strings.TrimPrefix(endpoint, "https://"), strings.Join(s.Errors, "; "))
 	}
 	// A read is answered only once most members have confirmed the leader.

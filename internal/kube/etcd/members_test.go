@@ -35,7 +35,8 @@ func TestRemoveTrustsOnlyTheList(t *testing.T) {
 			fmt.Fprintf(w, `{"message": "unhealthy cluster", "members": [{"ID": %q}]}`, c.listed)
 		}))
 		err := (&Client{HTTP: server.Client(), Endpoints: []string{server.URL}}).Remove(t.Context(), Member{Name: "b", ID: "ff"})
-		if server.Close(); c.want == "" {
+		server.Close()
+		if c.want == "" {
 			assert.NoError(t, err)
 		} else {
 			assert.ErrorContains(t, err, c.want)

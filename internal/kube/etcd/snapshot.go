@@ -63,9 +63,11 @@ func VerifySnapshot(r io.Reader, size int64) error {
 	hash, want := sha256.New(), make([]byte, sha256.Size)
 	if _, err := io.CopyN(hash, r, size-sha256.Size); err != nil {
 		return err
-	} else if _, err := io.ReadFull(r, want); err != nil {
+	}
+	if _, err := io.ReadFull(r, want); err != nil {
 		return err
-	} else if !bytes.Equal(hash.Sum(nil), want) {
+	}
+	if !bytes.Equal(hash.Sum(nil), want) {
 		return errors.New("the snapshot does not match etcd's checksum")
 	}
 	return nil

@@ -92,7 +92,8 @@ func PlanUpgrade(s UpgradeSurvey) (u Upgrade) {
 		u.Resumed = u.Resumed || len(h.Markers) > 0
 		u.Proxy = u.Proxy || slices.Contains(h.Markers, markProxy) || slices.ContainsFunc(h.Drift, isOf("KubeProxyConfiguration"))
 	}
-	if u.Steps = append(u.Steps, workers...); u.Proxy {
+	u.Steps = append(u.Steps, workers...)
+	if u.Proxy {
 		u.Steps = append(u.Steps, "kube-proxy: new settings")
 	}
 	u.Obstacles = slices.Concat(s.hostObstacles(), s.skewObstacles(target), s.orderObstacles(u, target))

@@ -18,7 +18,8 @@ import (
 // Load keeps one context of a kubeconfig, and takes in the files that it names through readFile.
 // It reports whether that changed anything.
 func Load(text []byte, context string, readFile func(string) ([]byte, error)) (config *api.Config, changed bool, err error) {
-	if config, err = clientcmd.Load(text); err != nil {
+	config, err = clientcmd.Load(text)
+	if err != nil {
 		return nil, false, errors.New("it is not a valid kubeconfig")
 	}
 	original := config.DeepCopy()
@@ -39,7 +40,8 @@ func Load(text []byte, context string, readFile func(string) ([]byte, error)) (c
 		if provider := login.AuthProvider; provider != nil {
 			return nil, false, fmt.Errorf("it logs in through the auth provider %s, whose renewed tokens could not be saved to this "+
 				"kubeconfig. Use one with a token or a certificate", provider.Name)
-		} else if login.Exec != nil {
+		}
+		if login.Exec != nil {
 			return nil, false,
 				errors.New("it logs in through a program, which is not run from this kubeconfig. Use one with a token or a certificate")
 		}

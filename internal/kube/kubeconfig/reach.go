@@ -42,7 +42,8 @@ func ForThisMachine(ctx context.Context, text []byte, addresses []string, only s
 	var refusals []string
 	for _, cluster.Server = range servers {
 		cluster.TLSServerName = ""
-		if err = try(ctx, config); errors.As(err, new(x509.HostnameError)) {
+		err = try(ctx, config)
+		if errors.As(err, new(x509.HostnameError)) {
 			cluster.TLSServerName = everyServersName
 			err = try(ctx, config)
 		}

@@ -42,9 +42,11 @@ func Fetch(ctx context.Context, address string) (Text, error) {
 	if response.StatusCode != http.StatusOK {
 		return text, fmt.Errorf("%s answered %s", text.Origin, response.Status)
 	}
-	if text.Data, err = io.ReadAll(io.LimitReader(response.Body, source.MaxSize+1)); err != nil {
+	text.Data, err = io.ReadAll(io.LimitReader(response.Body, source.MaxSize+1))
+	if err != nil {
 		return text, fmt.Errorf("cannot download %s: %w", text.Origin, err)
-	} else if len(text.Data) > source.MaxSize {
+	}
+	if len(text.Data) > source.MaxSize {
 		return text, fmt.Errorf("%s is larger than the limit of %d MiB", text.Origin, source.MaxSize>>20)
 	}
 	return text, nil

@@ -48,7 +48,8 @@ func readFolder(files Files, dir string) (texts []Text, err error) {
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), ".") {
 			continue
-		} else if slices.Contains(konfig.RecognizedKustomizationFileNames(), entry.Name()) {
+		}
+		if slices.Contains(konfig.RecognizedKustomizationFileNames(), entry.Name()) {
 			return nil, fmt.Errorf("%s has a %s. Apply it with kustomize instead of src", dir, entry.Name())
 		}
 		name := source.Join(dir, "./"+entry.Name())

@@ -35,7 +35,8 @@ func (p *Plan) runHooks(ctx context.Context, hooks []chart.Hook, event chart.Eve
 	var succeeded []chart.Hook
 	for _, hook := range r.hooksAt(hooks, event) {
 		p.Hooks = append(p.Hooks, describe(hook, event))
-		if err = r.runHook(ctx, hook); err != nil {
+		err = r.runHook(ctx, hook)
+		if err != nil {
 			err = errors.Join(fmt.Errorf("%s: %w", describe(hook, event), err), r.deleteHook(ctx, hook, chart.OnFailure))
 			break
 		}
@@ -59,7 +60,8 @@ func endOf(hook chart.Hook) (goal kube.Goal, runs bool) {
 func (r *Release) runHook(ctx context.Context, hook chart.Hook) error {
 	if err := r.deleteHook(ctx, hook, chart.BeforeCreation); err != nil {
 		return err
-	} else if err := r.applyAlone(ctx, hook.Object); err != nil {
+	}
+	if err := r.applyAlone(ctx, hook.Object); err != nil {
 		return err
 	}
 	if goal, runs := endOf(hook); runs && r.Client.Predictions == nil {

@@ -48,9 +48,11 @@ func (r *Release) planInstall(ctx context.Context) (*Plan, error) {
 		}
 	}
 	var err error
-	if p.helm, err = r.findHelm(ctx); err != nil {
+	p.helm, err = r.findHelm(ctx)
+	if err != nil {
 		return nil, err
-	} else if len(p.helm.secrets) > 0 && !r.TakeOver {
+	}
+	if len(p.helm.secrets) > 0 && !r.TakeOver {
 		return nil, r.ownedByHelm()
 	}
 	p.next.Phase, p.next.Revision = nextRevision(p.stored, p.helm.revision)
@@ -65,9 +67,11 @@ func (r *Release) planInstall(ctx context.Context) (*Plan, error) {
 	}
 	if err := p.planHooks(ctx, p.rendered.Hooks, before, after); err != nil {
 		return nil, err
-	} else if err := p.planNamespace(ctx); err != nil {
+	}
+	if err := p.planNamespace(ctx); err != nil {
 		return nil, err
-	} else if err := p.planObjects(ctx); err != nil {
+	}
+	if err := p.planObjects(ctx); err != nil {
 		return nil, err
 	}
 	p.Warnings = p.helm.leftBehind(r, p.rendered.All())

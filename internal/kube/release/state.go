@@ -55,9 +55,11 @@ func (r *Release) readState(ctx context.Context) (s state, err error) {
 func decodeState(secret *kube.Object) (s state, err error) {
 	s.text, _, _ = unstructured.NestedString(secret.Object, "data", "release")
 	text, _ := base64.StdEncoding.DecodeString(s.text)
-	if err = json.Unmarshal(text, &s); s.Version > stateVersion {
+	err = json.Unmarshal(text, &s)
+	if s.Version > stateVersion {
 		return s, fmt.Errorf("%s has format %d, and this runner reads format %d. Use a newer runner", kube.RefOf(secret), s.Version, stateVersion)
-	} else if err != nil || s.Version < 1 {
+	}
+	if err != nil || s.Version < 1 {
 		return s, fmt.Errorf("%s is damaged. Restore it; or delete it, and the next run installs anew, with new random values",
 			kube.RefOf(secret))
 	}

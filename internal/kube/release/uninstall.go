@@ -17,7 +17,8 @@ func (r *Release) PlanUninstall(ctx context.Context) (*Plan, error) {
 
 func (r *Release) planUninstall(ctx context.Context) (p *Plan, err error) {
 	p = &Plan{release: r, set: r.newSet()}
-	if p.stored, err = r.readState(ctx); err != nil {
+	p.stored, err = r.readState(ctx)
+	if err != nil {
 		return nil, err
 	}
 	if helm, err := r.findHelm(ctx); err != nil {
@@ -25,7 +26,8 @@ func (r *Release) planUninstall(ctx context.Context) (p *Plan, err error) {
 	} else if len(helm.secrets) > 0 {
 		return nil, fmt.Errorf("the release %s belongs to Helm. Uninstall it with helm, or take it over first", r)
 	}
-	if p.prune, err = r.Client.PlanPrune(ctx, p.set, kube.Pruning{Uninstall: true}); err != nil {
+	p.prune, err = r.Client.PlanPrune(ctx, p.set, kube.Pruning{Uninstall: true})
+	if err != nil {
 		return nil, err
 	}
 	if p.stored.text != "" || p.prune.Writes() {

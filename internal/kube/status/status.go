@@ -84,7 +84,8 @@ func (s *Status) add(e event.Event) error {
 	case "nodes":
 		for _, object := range e.Result.Field("resources").Items() {
 			node := kubeadm.NodeOf(object)
-			if s.Nodes = append(s.Nodes, node); !node.Ready {
+			s.Nodes = append(s.Nodes, node)
+			if !node.Ready {
 				s.note("the node %s is not ready", node.Name)
 			}
 		}

@@ -56,7 +56,8 @@ func planBackup(ctx context.Context, c *module.Call) (plan module.Plan, err erro
 	}}
 	dest, errDest := backupName(c.Args.String("dest"), now)
 	client, errClient := h.etcd(ctx)
-	if b.Keys, err = h.readKeys(ctx); errors.Join(errDest, errClient, err) != nil {
+	b.Keys, err = h.readKeys(ctx)
+	if errors.Join(errDest, errClient, err) != nil {
 		return plan, errors.Join(errDest, errClient, err)
 	}
 	plan.Changed, plan.Msg = true, dest
@@ -102,7 +103,8 @@ func save(ctx context.Context, client *etcd.Client, b *backup.Backup, dest strin
 func (h host) readKeys(ctx context.Context) (keys map[string][]byte, err error) {
 	keys = map[string][]byte{}
 	if file := h.flag("encryption-provider-config"); file != "" {
-		if keys[backup.Encryption], err = h.Host.ReadPrivileged(ctx, file); err != nil {
+		keys[backup.Encryption], err = h.Host.ReadPrivileged(ctx, file)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 	}

@@ -36,14 +36,16 @@ func planMember(ctx context.Context, c *module.Call) (plan module.Plan, err erro
 	var leaving *etcd.Member
 	err = h.keepTrying(ctx, c.Args.Duration("timeout"), func() error {
 		members, err := client.Members(ctx)
-		if leaving = findMember(members, c.Args.String("name"), c.Args.Strings("addresses")); leaving == nil {
+		leaving = findMember(members, c.Args.String("name"), c.Args.Strings("addresses"))
+		if leaving == nil {
 			return err
 		}
 		return etcd.CheckRemoval(members, *leaving)
 	})
 	if leaving == nil || err != nil {
 		return plan, err
-	} else if own := h.pods["etcd"]; own != nil && own.Member().Name == leaving.Name {
+	}
+	if own := h.pods["etcd"]; own != nil && own.Member().Name == leaving.Name {
 		return plan, fmt.Errorf("%s is the member of %s itself. Run this on a host that stays", leaving.Label(), c.Hostname)
 	}
 	plan.Changed, plan.Msg = true, fmt.Sprintf("removed %s (%s)", leaving.Label(), leaving.ID)

@@ -40,7 +40,8 @@ func planRestore(ctx context.Context, c *module.Call) (plan module.Plan, err err
 	h, err := readControlPlane(ctx, c)
 	if err != nil {
 		return plan, err
-	} else if h.pods["etcd"] == nil {
+	}
+	if h.pods["etcd"] == nil {
 		return plan, errors.New("this cluster's etcd is not kubeadm's own, so it cannot be restored from here. " +
 			"Take snapshot.db out of the backup with tar, and restore it with etcdutl")
 	}
@@ -49,7 +50,8 @@ func planRestore(ctx context.Context, c *module.Call) (plan module.Plan, err err
 	keys, err := h.readKeys(ctx)
 	if err := errors.Join(errTime, errBackup, err); err != nil {
 		return plan, err
-	} else if err := errors.Join(b.CheckKeys(keys), kubeadm.CheckRestore(b.KubernetesVersion, h.pods[apiServer].Version())); err != nil {
+	}
+	if err := errors.Join(b.CheckKeys(keys), kubeadm.CheckRestore(b.KubernetesVersion, h.pods[apiServer].Version())); err != nil {
 		return plan, err
 	}
 	work := path.Join(h.pods["etcd"].Member().DataDir, "runner-restore")
@@ -111,7 +113,8 @@ func (h host) restore(ctx context.Context, result *module.Result, work string, b
 	}
 	if err != nil {
 		return err
-	} else if help.Status != 0 {
+	}
+	if help.Status != 0 {
 		return fmt.Errorf("ctr can run neither etcdutl nor etcdctl from %s: %s", pod.Image, strings.TrimSpace(string(help.Stderr)))
 	}
 	var peers []string

@@ -39,9 +39,12 @@ func readHost(ctx context.Context, c *module.Call) (host, error) {
 			text, err := h.optional(ctx, file)
 			if err != nil {
 				return h, err
-			} else if text == nil {
+			}
+			if text == nil {
 				continue
-			} else if h.pods[name], err = kubeadm.ParseStaticPod(text); err != nil {
+			}
+			h.pods[name], err = kubeadm.ParseStaticPod(text)
+			if err != nil {
 				return h, fmt.Errorf("%s: %w", file, err)
 			}
 		}
@@ -67,7 +70,8 @@ func (h host) optional(ctx context.Context, file string) ([]byte, error) {
 	text, err := h.Host.ReadPrivileged(ctx, file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return append([]byte{}, text...), nil
@@ -90,7 +94,9 @@ func (h host) etcd(ctx context.Context) (*etcd.Client, error) {
 		var err error
 		if h.flag(flag) == "" {
 			return nil, fmt.Errorf("the API server of %s has no --%s, so its way to etcd is not known", h.Hostname, flag)
-		} else if *into, err = h.Host.ReadPrivileged(ctx, h.flag(flag)); err != nil {
+		}
+		*into, err = h.Host.ReadPrivileged(ctx, h.flag(flag))
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", h.flag(flag), err)
 		}
 	}

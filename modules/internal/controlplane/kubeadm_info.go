@@ -107,7 +107,8 @@ func (h host) readFiles(ctx context.Context, state *kubeadm.ControlPlane) (admin
 func (h host) askHealth(ctx context.Context, admin kubeadm.Login, state *kubeadm.ControlPlane) error {
 	state.Problems = []string{}
 	err := h.askAPIServer(ctx, admin, state.Address)
-	if state.Ready = err == nil; err != nil {
+	state.Ready = err == nil
+	if err != nil {
 		state.Problems = append(state.Problems, fmt.Sprintf("the API server of %s is not ready: %v", h.Hostname, err))
 	}
 	client, err := h.etcd(ctx)

@@ -26,7 +26,8 @@ func selectAsAnsible(c *module.Call) selection {
 	flagFile, flagContext := c.Env.Cluster()
 	s := selection{file: setting(c, "kubeconfig", "K8S_AUTH_KUBECONFIG", "KUBECONFIG"), context: setting(c, "context", "K8S_AUTH_CONTEXT")}
 	if s.file == "" {
-		if s.context = cmp.Or(s.context, flagContext); flagFile != "" {
+		s.context = cmp.Or(s.context, flagContext)
+		if flagFile != "" {
 			return selection{file: flagFile, context: s.context}
 		}
 	}

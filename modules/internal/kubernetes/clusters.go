@@ -75,7 +75,8 @@ func (v *variables) get(name string) value.Value {
 	if err == nil && !found.IsWhollyKnown() {
 		err = value.ErrUnknown
 	}
-	if v.err = cmp.Or(v.err, err); err != nil {
+	v.err = cmp.Or(v.err, err)
+	if err != nil {
 		return value.Null()
 	}
 	return found
@@ -196,7 +197,8 @@ func loadConfig(ctx context.Context, c *module.Call, s selection) (*kube.Config,
 		}
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		return kube.EmbeddedConfig(data, s.context, name+" on "+s.host, func(file string) ([]byte, error) {

@@ -148,13 +148,15 @@ func (cs *clusters) planHelm(ctx context.Context, c *module.Call) (plan module.P
 	waitsNow, byDefault := waiting(c, &vars)
 	r.Wait = waitsNow
 	marker, err := cs.planMarker(ctx, c, client, s)
-	if err = errors.Join(vars.err, err); err != nil {
+	err = errors.Join(vars.err, err)
+	if err != nil {
 		return plan, err
 	}
 	planned, err := cs.planRelease(ctx, c, r)
 	if errors.Is(err, kube.ErrNoKind) || errors.Is(err, release.ErrNoNamespace) {
 		return plan, module.Missing(err.Error())
-	} else if err != nil {
+	}
+	if err != nil {
 		return plan, err
 	}
 	waitLater := func() {
@@ -163,7 +165,8 @@ func (cs *clusters) planHelm(ctx context.Context, c *module.Call) (plan module.P
 		}
 	}
 	describe := func(result *module.Result) { reportRelease(c, result, planned, marker.changes()) }
-	if describe(&plan.Result); !plan.Changed && !planned.Waits() {
+	describe(&plan.Result)
+	if !plan.Changed && !planned.Waits() {
 		waitLater()
 		return plan, nil
 	}
@@ -171,7 +174,8 @@ func (cs *clusters) planHelm(ctx context.Context, c *module.Call) (plan module.P
 		defer describe(result)
 		if err := marker.before(ctx); err != nil {
 			return err
-		} else if err := planned.Apply(ctx); err != nil {
+		}
+		if err := planned.Apply(ctx); err != nil {
 			return err
 		}
 		waitLater()

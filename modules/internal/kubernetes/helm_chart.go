@@ -58,7 +58,8 @@ func chartSource(c *module.Call) (s chart.Source, err error) {
 	s.Cache.ReadOnly = checking.IsTrue()
 	if a.Has("chart_ca_cert") {
 		pem, err := readFile(c, a.String("chart_ca_cert"))
-		if s.CA = string(pem); err != nil {
+		s.CA = string(pem)
+		if err != nil {
 			return s, fmt.Errorf("chart_ca_cert: %w", err)
 		}
 	}
@@ -69,7 +70,8 @@ func chartSource(c *module.Call) (s chart.Source, err error) {
 	s.Ref, err = c.Env.FindFile(ref)
 	if errors.Is(err, fs.ErrNotExist) && filepath.IsLocal(ref) && !strings.HasPrefix(ref, "./") && !strings.HasSuffix(ref, ".tgz") {
 		return s, fmt.Errorf("%w\nFor a chart in a repository, give its name alone, and chart_repo_url", err)
-	} else if source.IsBuiltin(s.Ref) {
+	}
+	if source.IsBuiltin(s.Ref) {
 		return s, errors.New("a chart cannot be read from a built-in role")
 	}
 	return s, err
@@ -88,7 +90,8 @@ func chartValues(c *module.Call) (values chart.Values, err error) {
 		text, err := readFile(c, name)
 		if err != nil {
 			return values, err
-		} else if err := values.AddFile(text); err != nil {
+		}
+		if err := values.AddFile(text); err != nil {
 			return values, fmt.Errorf("%s is not a YAML map of values: %w", name, err)
 		}
 	}
@@ -99,7 +102,8 @@ func chartValues(c *module.Call) (values chart.Values, err error) {
 		set := module.Args(entry.Fields())
 		if !set.Has("value") || entry.Len() > 2 || entry.Len() == 2 && !set.Has("value_type") {
 			return values, fmt.Errorf("set_values[%d] must have a value, may have a value_type, and nothing else", i)
-		} else if errSet := values.Set(set.String("value"), set.String("value_type")); errSet != nil {
+		}
+		if errSet := values.Set(set.String("value"), set.String("value_type")); errSet != nil {
 			return values, fmt.Errorf("set_values[%d]: %w", i, errSet)
 		}
 	}
@@ -122,7 +126,8 @@ func (cs *clusters) configure(ctx context.Context, c *module.Call) (*chart.Confi
 		cs.helm.charts.Forget(which) // the task may try again
 	}
 	values, errValues := chartValues(c)
-	if err = cmp.Or(err, errValues); err != nil {
+	err = cmp.Or(err, errValues)
+	if err != nil {
 		return nil, key, err
 	}
 	key.values = values.Digest()

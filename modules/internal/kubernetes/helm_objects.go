@@ -29,13 +29,15 @@ func (cs *clusters) previewChart(c *module.Call) error {
 		Cluster:  chart.Cluster{KubeVersion: vars.text("helm_kube_version"), APIVersions: vars.get("helm_api_versions").Texts()},
 		SkipCRDs: c.Args.Bool("skip_crds"),
 	}
-	if err = cmp.Or(err, vars.err); err != nil {
+	err = cmp.Or(err, vars.err)
+	if err != nil {
 		return err
 	}
 	apiVersions := strings.Join(options.Cluster.APIVersions, " ")
 	key := offlineKey{configured, options.Release, options.Cluster.KubeVersion, apiVersions, options.SkipCRDs}
 	rendered, err := cs.helm.offline.Get(key, func() (*chart.Rendered, error) { return configured.Render(ctx, options) })
-	if rendered, err = cs.adjust(c, rendered, err); err != nil {
+	rendered, err = cs.adjust(c, rendered, err)
+	if err != nil {
 		return err
 	}
 	var objects []*kube.Object

@@ -36,7 +36,8 @@ func (cs *clusters) planMarker(ctx context.Context, c *module.Call, client *kube
 	marker, err := markerOf(c)
 	if err != nil {
 		return plan, err
-	} else if c.Args.String("state") == "absent" {
+	}
+	if c.Args.String("state") == "absent" {
 		plan.removal, err = client.PlanDelete(ctx, []kube.Ref{kube.RefOf(marker)})
 	} else {
 		plan.apply, err = client.PlanApply(ctx, []*kube.Object{marker}, set)
@@ -48,7 +49,8 @@ func (cs *clusters) planMarker(ctx context.Context, c *module.Call, client *kube
 func (m markerPlan) changes() []*kube.Change {
 	if m.apply != nil && kube.AnyChange(m.apply.Changes) {
 		return m.apply.Changes
-	} else if kube.AnyChange(m.removal) {
+	}
+	if kube.AnyChange(m.removal) {
 		return m.removal
 	}
 	return nil
@@ -73,7 +75,8 @@ func (cs *clusters) planUninstalls(ctx context.Context, prunes []*kube.PrunePlan
 			}
 			namespace, name, _ := strings.Cut(which, ".")
 			plan, err := cs.release(prune.Client(), namespace, name).PlanUninstall(ctx)
-			if plans = append(plans, plan); err != nil {
+			plans = append(plans, plan)
+			if err != nil {
 				return nil, err
 			}
 		}

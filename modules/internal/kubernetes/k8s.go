@@ -153,7 +153,8 @@ func describeEdits(c *module.Call, result *module.Result, edits []*edited) {
 		}
 	}
 	report(c, result, changes)
-	if result.Values = map[string]value.Value{"result": value.FromGo(map[string]any{"results": value.List(each...)})}; len(edits) == 1 {
+	result.Values = map[string]value.Value{"result": value.FromGo(map[string]any{"results": value.List(each...)})}
+	if len(edits) == 1 {
 		result.Values = edits[0].describe(c)
 		delete(result.Values, "changed")
 	}
@@ -182,12 +183,14 @@ func (cs *clusters) planK8s(ctx context.Context, c *module.Call) (plan module.Pl
 		}
 		edits, plan.Changed = append(edits, e), plan.Changed || e.change.Action.Changes()
 	}
-	if describeEdits(c, &plan.Result, edits); !plan.Changed && !c.Args.Bool("wait") {
+	describeEdits(c, &plan.Result, edits)
+	if !plan.Changed && !c.Args.Bool("wait") {
 		return plan, nil
 	}
 	return acting(ctx, c, plan, func(ctx context.Context, result *module.Result) error {
 		for i, e := range edits {
-			if e.carryOut(ctx, c, client); e.err != nil && !c.Args.Bool("continue_on_error") {
+			e.carryOut(ctx, c, client)
+			if e.err != nil && !c.Args.Bool("continue_on_error") {
 				describeEdits(c, result, edits[:i+1])
 				return missingKind(e.err)
 			}
@@ -205,7 +208,8 @@ func missingKind(err error) error {
 }
 
 func (e *edited) carryOut(ctx context.Context, c *module.Call, client *kube.Client) {
-	if e.change, e.err = client.PlanEdit(ctx, e.Edit); e.err == nil {
+	e.change, e.err = client.PlanEdit(ctx, e.Edit)
+	if e.err == nil {
 		e.err = client.CarryOut(ctx, e.Edit, e.change)
 	}
 	if e.err != nil || !c.Args.Bool("wait") || c.Checking || e.change.Outcome() == nil {
@@ -213,7 +217,8 @@ func (e *edited) carryOut(ctx context.Context, c *module.Call, client *kube.Clie
 	}
 	start := time.Now()
 	found, err := await(ctx, c, client, e.change.Ref, e.Method == kube.Remove)
-	if e.seconds, e.err = int(time.Since(start).Seconds()), err; len(found) > 0 {
+	e.seconds, e.err = int(time.Since(start).Seconds()), err
+	if len(found) > 0 {
 		e.awaited = found[0]
 	}
 }

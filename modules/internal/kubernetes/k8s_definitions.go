@@ -63,7 +63,8 @@ func readSource(ctx context.Context, c *module.Call) ([]byte, error) {
 	if source.IsURL(src) {
 		text, err := kubesource.Fetch(ctx, src)
 		return text.Data, err
-	} else if _, err := c.Env.FindFile(src); err == nil && c.Env.IsLocal() {
+	}
+	if _, err := c.Env.FindFile(src); err == nil && c.Env.IsLocal() {
 		return readFile(c, src)
 	}
 	return readOnHost(ctx, c, src)
@@ -100,13 +101,15 @@ func definitions(ctx context.Context, c *module.Call) (objects []*kube.Object, e
 	a := c.Args
 	deletesMany := a.String("state") == "absent" && (a.Bool("delete_all") || len(a.Strings("label_selectors")) > 0)
 	for _, o := range objects {
-		if kube.Complete(o, ref(a)); a.Has("generate_name") && o.GetGenerateName() == "" {
+		kube.Complete(o, ref(a))
+		if a.Has("generate_name") && o.GetGenerateName() == "" {
 			o.SetGenerateName(a.String("generate_name"))
 		}
 		if o.GetKind() == "" || o.GetName() == "" && !deletesMany && (o.GetGenerateName() == "" || a.String("state") == "absent") {
 			return nil, cmp.Or(err, errors.New("each object needs a kind and a name, in its definition or as arguments"))
 		}
-		if hideSecrets(c, o); a.Bool("append_hash") && (o.GetKind() == "ConfigMap" || o.GetKind() == "Secret") {
+		hideSecrets(c, o)
+		if a.Bool("append_hash") && (o.GetKind() == "ConfigMap" || o.GetKind() == "Secret") {
 			appendHash(o)
 		}
 	}

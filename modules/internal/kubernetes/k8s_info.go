@@ -54,13 +54,15 @@ func (cs *clusters) planK8sInfo(ctx context.Context, c *module.Call) (plan modul
 	served, errKind := client.Serves(ctx, ref(c.Args))
 	objects, why, err := lookOnce(ctx, c, client, ref(c.Args))
 	describe(&plan.Result, objects)
-	if plan.Set("api_found", value.Bool(served)); !served {
+	plan.Set("api_found", value.Bool(served))
+	if !served {
 		plan.Msg = fmt.Sprintf("The cluster has no kind %s in %s.", c.Args.String("kind"), c.Args.String("api_version"))
 	} else if c.Args.Bool("wait") && why != "" {
 		plan.Unpredictable, plan.Rehearse = true, func(context.Context) error { return nil }
 		plan.Act = func(ctx context.Context, result *module.Result) error {
 			objects, err := await(ctx, c, client, ref(c.Args), false)
-			if describe(result, objects); objects == nil && errors.Is(err, errWaitedInVain) {
+			describe(result, objects)
+			if objects == nil && errors.Is(err, errWaitedInVain) {
 				return nil // As in Ansible, finding nothing is no failure.
 			}
 			return err
@@ -98,7 +100,9 @@ func await(ctx context.Context, c *module.Call, client *kube.Client, ref kube.Re
 		found, reason, err := lookOnce(ctx, c, client, ref)
 		if err != nil && ctx.Err() != nil {
 			return false, nil
-		} else if objects, why = found, reason; gone {
+		}
+		objects, why = found, reason
+		if gone {
 			why = strings.Join(module.Only(objects != nil, ref.String()+" is still there"), "")
 		}
 		if why != "" {

@@ -56,7 +56,8 @@ func (cs *clusters) checkKube(c *module.Call) error {
 	}
 	if absent {
 		return err
-	} else if errors.Is(err, value.ErrUnknown) {
+	}
+	if errors.Is(err, value.ErrUnknown) {
 		c.Env.Unrendered()
 	} else if err == nil {
 		preview(c, objects)
@@ -76,7 +77,8 @@ func checkChecksum(checksum value.Value) error {
 func (cs *clusters) planKube(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 	var objects []*kube.Object
 	if !c.Args.Has("kind") {
-		if objects, err = cs.objects(ctx, c); err != nil {
+		objects, err = cs.objects(ctx, c)
+		if err != nil {
 			return plan, err
 		}
 	}
@@ -109,7 +111,8 @@ func (cs *clusters) planObjects(
 	applying, err := client.PlanApply(ctx, objects, set)
 	if errors.Is(err, kube.ErrNoKind) {
 		return plan, module.Missing(err.Error())
-	} else if err != nil {
+	}
+	if err != nil {
 		return plan, err
 	}
 	vars := variables{env: c.Env}
@@ -118,9 +121,11 @@ func (cs *clusters) planObjects(
 		refs := kube.Unready(applying.Changes)
 		if len(refs) == 0 || c.Checking {
 			return nil
-		} else if now {
+		}
+		if now {
 			return client.WaitReady(ctx, refs)
-		} else if byDefault {
+		}
+		if byDefault {
 			cs.waitAtEndOfRole(c, client, refs)
 		}
 		return nil
@@ -138,7 +143,8 @@ func (cs *clusters) planObjects(
 	return acting(ctx, c, plan, func(ctx context.Context, result *module.Result) error {
 		if writes {
 			err := client.Apply(ctx, applying)
-			if describe(result); err != nil {
+			describe(result)
+			if err != nil {
 				return err
 			}
 		}
@@ -158,7 +164,8 @@ func planDeletion(ctx context.Context, c *module.Call, client *kube.Client, obje
 	if err != nil {
 		return plan, err
 	}
-	if report(c, &plan.Result, changes); !plan.Changed && !c.Args.Bool("wait") {
+	report(c, &plan.Result, changes)
+	if !plan.Changed && !c.Args.Bool("wait") {
 		return plan, nil
 	}
 	return acting(ctx, c, plan, func(ctx context.Context, _ *module.Result) error {

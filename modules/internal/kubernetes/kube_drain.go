@@ -41,7 +41,8 @@ func (cs *clusters) planDrain(ctx context.Context, c *module.Call) (plan module.
 		return plan, err
 	}
 	cordon := kube.NodeEdit{Name: drain.Node, Cordon: new(true)}
-	if plan, err = planNodeEdit(ctx, c, client, cordon); err != nil {
+	plan, err = planNodeEdit(ctx, c, client, cordon)
+	if err != nil {
 		return plan, err
 	}
 	pods, err := client.PodsToDrain(ctx, drain)

@@ -41,7 +41,8 @@ func waitGoal(args module.Args) (goal kube.Goal, err error) {
 		return goal, errors.New(`count must be 1 or more, and goes with selector and state = "present"`)
 	}
 	for path, text := range args.StringMap("at_least") {
-		if goal.AtLeast[path], err = strconv.ParseInt(text, 10, 64); err != nil {
+		goal.AtLeast[path], err = strconv.ParseInt(text, 10, 64)
+		if err != nil {
 			return goal, fmt.Errorf("at_least needs a whole number for %s, not %q", path, text)
 		}
 	}

@@ -27,11 +27,13 @@ func (cs *clusters) manifestTexts(ctx context.Context, c *module.Call) ([]kubeso
 	case source.IsURL(src):
 		text, err = cs.download(ctx, c, src)
 	case c.Args.Has("src"):
-		if src, err = c.Env.FindFile(src); err == nil {
+		src, err = c.Env.FindFile(src)
+		if err == nil {
 			return kubesource.Read(c.Env.Files(), src)
 		}
 	case c.Args.Has("kustomize"):
-		if src, err = c.Env.FindFile(c.Args.String("kustomize")); err == nil {
+		src, err = c.Env.FindFile(c.Args.String("kustomize"))
+		if err == nil {
 			text, err = cs.kustomizer.Build(c.Env.Files(), src)
 		}
 	case c.Args.Has("filename"):

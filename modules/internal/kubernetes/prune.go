@@ -39,7 +39,8 @@ func (cs *clusters) FinishRole(ctx context.Context, c *module.Call) (plan module
 		}
 		result.Show = result.Msg != ""
 	}
-	if describe(&plan.Result); !writes {
+	describe(&plan.Result)
+	if !writes {
 		cs.noteFinished(c, plans)
 		return plan, nil
 	}
@@ -75,7 +76,8 @@ func (cs *clusters) planPrunes(ctx context.Context, c *module.Call) (plans []*ku
 	guessed := len(selections) == 0
 	if guessed {
 		s, err := selectCluster(c)
-		if selections = append(selections, s); err != nil {
+		selections = append(selections, s)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -88,7 +90,8 @@ func (cs *clusters) planPrunes(ctx context.Context, c *module.Call) (plans []*ku
 		client, err := cs.connectTo(ctx, c, s)
 		if guessed && !c.Role.Absent && errors.Is(err, kube.ErrNoKubeconfig) || err == nil && reached[client.ID] {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		reached[client.ID] = true
@@ -111,7 +114,8 @@ func (cs *clusters) planPrunes(ctx context.Context, c *module.Call) (plans []*ku
 	var members []*kube.PrunePlan
 	for _, plan := range plans {
 		more, err := plan.PlanMembers(ctx, reached)
-		if members = append(members, more...); err != nil {
+		members = append(members, more...)
+		if err != nil {
 			return nil, err
 		}
 	}

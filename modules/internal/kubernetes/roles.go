@@ -94,7 +94,8 @@ func (cs *clusters) roleSet(c *module.Call, client *kube.Client, s selection) (*
 		set = &roleSet{block: c.Role.Block, epoch: c.Env.Epoch(), ApplySet: &kube.ApplySet{
 			Name: c.Role.Name, ID: c.Role.ID, Namespace: client.RecordNamespace, TakeOver: takeOver,
 		}}
-		if cs.sets[key] = set; c.Role.Absent {
+		cs.sets[key] = set
+		if c.Role.Absent {
 			delete(cs.sets, key)
 		}
 	}
@@ -121,7 +122,8 @@ func (cs *clusters) enterRole(
 	delete(cs.unrenderedHandlers, handlerCall{c.Role.Block, c.Role.Host, c.Where.String()})
 	cs.mu.Unlock()
 	if !cleared {
-		if err = client.Preflight(ctx, set.ApplySet, asRendered(expected, rendered)); err == nil {
+		err = client.Preflight(ctx, set.ApplySet, asRendered(expected, rendered))
+		if err == nil {
 			cs.mu.Lock()
 			call.cleared = append(call.cleared, s)
 			cs.mu.Unlock()
