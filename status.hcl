@@ -1,4 +1,4 @@
-# What runner status runs. The command reads the tasks' results by their names.
+# What runner status runs. The command adds up the results: control planes, Nodes and roles.
 
 # This playbook is not meant to read all that the inventory sets.
 variable "runner_ignore_variables" { default = ["*"] }

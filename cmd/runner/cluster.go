@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/runner/runner/cmd/runner/internal/report"
-	"github.com/runner/runner/internal/kube/kubeconfig"
+	"github.com/runner/runner/internal/kube/client"
 	"github.com/runner/runner/internal/kube/status"
 	"github.com/runner/runner/internal/run/event"
 )
@@ -130,7 +130,7 @@ func adminKubeconfig(ctx context.Context, events []event.Event, server string) (
 	}
 	text, err := base64.StdEncoding.DecodeString(found[0].Result.Field("content").AsString())
 	if err == nil {
-		text, err = kubeconfig.ForThisMachine(ctx, text, addresses, server)
+		text, err = client.KubeconfigForThisMachine(ctx, text, addresses, server)
 	}
 	if err != nil {
 		return nil, exitFailed, fmt.Errorf("admin.conf of %s: %w", found[0].Host, err)

@@ -1,16 +1,9 @@
 package kube
 
 import (
-	"context"
 	"slices"
-	"strings"
-	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/dynamic"
+	"cmp"
 )
 
 // Action is what happens to an object.
@@ -47,44 +40,12 @@ type Change struct {
 	Action Action
 	// Reason says why an object is Kept.
 	Reason string
-
-	api dynamic.ResourceInterface
-	// manifest is the object as given, normalized as the server would store it, and desired with all that runner adds.
-	manifest, normalized, desired *Object
-	// live is the object before, and after the object as it will be, or has become.
-	live, after *Object
-	manager     string
-	transfer    transfer
-	// foreign objects are left to their owner and not recorded.
-	foreign bool
-	// leased and writes say how things stood when live was read: whether the run had the lease, and how often it had written the object.
-	leased bool
-	writes int
+	// Live is the object before, and After the object as it will be, or has become.
+	Live, After *Object
 }
 
-// body is what is sent.
-func (change *Change) body() *Object {
-	o := change.desired.DeepCopy()
-	if ref := change.Ref; !ref.isCore("ConfigMap") && !ref.isCore("Secret") && !ref.isCore("Namespace") {
-		_ = unstructured.SetNestedField(o.Object, shapeOf(o), "metadata", "annotations", shapeAnnotationOf(change.manager))
-	}
-	return o
-}
+// Outcome returns the object as the change leaves it or, if it is deleted, as it was. It is nil if there is none.
+func (change *Change) Outcome() *Object { return cmp.Or(change.After, change.Live) }
 
-func shapeAnnotationOf(manager string) string {
-	return shapeAnnotation + strings.TrimPrefix(manager, fieldManager)
-}
-
-func (c *Client) send(ctx context.Context, change *Change, dryRun []string) (*Object, error) {
-	body, err := applyBody(change.body())
-	if err != nil {
-		return nil, err
-	}
-	after, err := change.api.Patch(ctx, change.Ref.Name, types.ApplyPatchType, body,
-		metav1.PatchOptions{FieldManager: change.manager, Force: new(true), FieldValidation: metav1.FieldValidationStrict, DryRun: dryRun})
-	// The server takes a moment to go by a CRD's new schema.
-	if written := c.crdWritten.Load(); isMalformed(err) && written != nil && time.Since(*written) < 3*time.Second {
-		return nil, apierrors.NewServiceUnavailable("waiting for the changed CRD to take effect")
-	}
-	return after, err
-}
+// Existed reports whether the object was there before the change.
+func (change *Change) Existed() bool { return change.Live != nil }

@@ -11,6 +11,8 @@ import (
 	kjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
 
+	yamlv2 "go.yaml.in/yaml/v2"
+
 	"github.com/runner/runner/internal/value"
 )
 
@@ -19,8 +21,8 @@ func lostInYAML(r rune) bool {
 	return r >= 0x7f && r <= 0x9f || r == 0xfeff || r == 0xfffe || r == 0xffff
 }
 
-// applyBody is o as JSON that also means the same as YAML, which is how the server reads an apply.
-func applyBody(o *Object) ([]byte, error) {
+// ApplyBody is o as JSON that also means the same as YAML, which is how the server reads an apply.
+func ApplyBody(o *Object) ([]byte, error) {
 	text, err := o.MarshalJSON()
 	if err != nil || !bytes.ContainsFunc(text, lostInYAML) {
 		return text, err
@@ -36,8 +38,8 @@ func applyBody(o *Object) ([]byte, error) {
 	return body, nil
 }
 
-// decode reads one YAML or JSON document, and keeps its text exact.
-func decode(document []byte) (data any, err error) {
+// Decode reads one YAML or JSON document, and keeps its text exact.
+func Decode(document []byte) (data any, err error) {
 	if !utf8.Valid(document) {
 		return nil, errors.New("it is not UTF-8. Put other bytes in binaryData, or a Secret's data, as base64")
 	}
@@ -71,4 +73,17 @@ func yamlToJSON(document []byte) ([]byte, error) {
 	}
 	text, err := yaml.YAMLToJSONStrict(document)
 	return []byte(strings.NewReplacer(back...).Replace(string(text))), err
+}
+
+// Marshal writes objects as one YAML stream.
+func Marshal(objects ...*Object) ([]byte, error) {
+	var out []byte
+	for _, o := range objects {
+		text, err := yamlv2.Marshal(o.Object) // not by way of JSON, which would let U+0085 be read as a line end
+		if err != nil {
+			return nil, err
+		}
+		out = append(append(out, "---\n"...), text...)
+	}
+	return out, nil
 }

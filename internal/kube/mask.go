@@ -18,13 +18,13 @@ func Secrets(o *Object) (values []string) {
 	if o == nil {
 		return nil
 	}
-	if RefOf(o).isCore("Secret") {
-		for key := range mapAt(o.Object, "data") {
-			plain, _ := base64.StdEncoding.DecodeString(textAt(o.Object, "data", key))
+	if RefOf(o).IsCore("Secret") {
+		for key := range MapAt(o.Object, "data") {
+			plain, _ := base64.StdEncoding.DecodeString(TextAt(o.Object, "data", key))
 			values = append(values, string(plain))
 		}
-		for key := range mapAt(o.Object, "stringData") {
-			values = append(values, textAt(o.Object, "stringData", key))
+		for key := range MapAt(o.Object, "stringData") {
+			values = append(values, TextAt(o.Object, "stringData", key))
 		}
 	}
 	// kubectl apply and its like keep a copy of what they applied, which may be older than the object.
@@ -35,9 +35,9 @@ func Secrets(o *Object) (values []string) {
 			values = append(values, Secrets(&Object{Object: earlier})...)
 		}
 	}
-	if !RefOf(o).isCRD() {
-		walkStrings(o.DeepCopy().Object, func(holder map[string]any, key, text string) string {
-			if secretName.MatchString(key) || key == "value" && secretName.MatchString(textAt(holder, "name")) {
+	if !RefOf(o).IsCRD() {
+		WalkStrings(o.DeepCopy().Object, func(holder map[string]any, key, text string) string {
+			if secretName.MatchString(key) || key == "value" && secretName.MatchString(TextAt(holder, "name")) {
 				values = append(values, text)
 			}
 			return text
@@ -50,14 +50,14 @@ var secretName = regexp.MustCompile(`(?i)(password|peerpass|^token|_token|^kubec
 
 // hideData masks a Secret's values, in place, and says which differ from those of other.
 func hideData(o, other *Object, note string) {
-	if o == nil || !RefOf(o).isCore("Secret") {
+	if o == nil || !RefOf(o).IsCore("Secret") {
 		return
 	}
 	for _, section := range []string{"data", "stringData"} {
-		for key, text := range mapAt(o.Object, section) {
-			mapAt(o.Object, section)[key] = secret.Mask
-			if other != nil && at(other.Object, section, key) != text {
-				mapAt(o.Object, section)[key] = secret.Mask + note
+		for key, text := range MapAt(o.Object, section) {
+			MapAt(o.Object, section)[key] = secret.Mask
+			if other != nil && At(other.Object, section, key) != text {
+				MapAt(o.Object, section)[key] = secret.Mask + note
 			}
 		}
 	}
@@ -68,11 +68,11 @@ func hideLike(old, current any, hide func(string) string) any {
 	switch o := old.(type) {
 	case map[string]any:
 		for key, inner := range o {
-			o[key] = hideLike(inner, at(current, key), hide)
+			o[key] = hideLike(inner, At(current, key), hide)
 		}
 	case []any:
-		for i := range min(len(o), len(listAt(current))) {
-			o[i] = hideLike(o[i], listAt(current)[i], hide)
+		for i := range min(len(o), len(ListAt(current))) {
+			o[i] = hideLike(o[i], ListAt(current)[i], hide)
 		}
 	case string:
 		if text, ok := current.(string); ok && text != o && hide(text) != text {
@@ -84,13 +84,13 @@ func hideLike(old, current any, hide func(string) string) any {
 
 // Diff returns the object before and after as YAML, with secrets hidden on both sides.
 func (change *Change) Diff(secrets *secret.Set) (before, after string) {
-	old, current := userFields(change.live), userFields(change.after)
+	old, current := UserFields(change.Live), UserFields(change.After)
 	if change.Action == Deleted {
 		return change.Ref.String() + "\n", ""
 	}
-	hideData(old, change.after, " (old)")
-	hideData(current, change.live, " (new)")
-	for _, text := range Secrets(change.live) {
+	hideData(old, change.After, " (old)")
+	hideData(current, change.Live, " (new)")
+	for _, text := range Secrets(change.Live) {
 		secrets.Add(text)
 	}
 	if old != nil {
@@ -100,7 +100,7 @@ func (change *Change) Diff(secrets *secret.Set) (before, after string) {
 		if o == nil {
 			return ""
 		}
-		walkStrings(o.Object, func(_ map[string]any, _, text string) string { return secrets.Hide(text) })
+		WalkStrings(o.Object, func(_ map[string]any, _, text string) string { return secrets.Hide(text) })
 		out, _ := Marshal(o)
 		return string(out[min(len("---\n"), len(out)):])
 	}
@@ -111,7 +111,7 @@ func (change *Change) Diff(secrets *secret.Set) (before, after string) {
 // API server accepts, so that applying the output can never replace a secret with its mask.
 func Hidden(o *Object, secrets *secret.Set) (*Object, bool) {
 	o = o.DeepCopy()
-	found := RefOf(o).isCore("Secret") && len(mapAt(o.Object, "data"))+len(mapAt(o.Object, "stringData")) > 0
+	found := RefOf(o).IsCore("Secret") && len(MapAt(o.Object, "data"))+len(MapAt(o.Object, "stringData")) > 0
 	hideData(o, nil, "")
 	var hide func(data any) any
 	hide = func(data any) any {
@@ -136,7 +136,7 @@ func Hidden(o *Object, secrets *secret.Set) (*Object, bool) {
 		}
 		return data
 	}
-	o.Object = mapAt(hide(o.Object))
+	o.Object = MapAt(hide(o.Object))
 	if found {
 		_ = unstructured.SetNestedField(o.Object, "not valid: render with --show-secrets", "metadata", "labels", "runner.io/secrets-hidden")
 	}

@@ -1,8 +1,18 @@
-// Package kube applies, compares, waits for and deletes Kubernetes objects with client-go,
-// and keeps the record of what each role applied.
+// Package kube has the words that the packages below it share: an object, its name, and a change to it. It talks to no cluster.
+//
+// Imports go one way, from a later line to an earlier one:
+//
+//	directive, client         runner's own annotations; connections, discovery, the lease and check mode's predictions
+//	manifest, wait, record    reading and patching manifests; readiness; the list of what a role has applied
+//	apply, edit, node         server-side apply and deletion; Ansible's ways to change an object; taints and drains
+//	prune                     orphans and uninstalling
+//	helm                      charts and releases
+//
+// etcd, kubeadm and status are about the control plane, and need none of these.
 package kube
 
 import (
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -30,83 +40,46 @@ func (r Ref) String() string {
 	return strings.TrimSpace(r.Kind + " " + r.Name)
 }
 
-func (r Ref) groupVersionKind() schema.GroupVersionKind {
+// GroupVersionKind parses the API version.
+func (r Ref) GroupVersionKind() schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(r.APIVersion, r.Kind)
 }
 
-func (r Ref) groupKind() schema.GroupKind { return r.groupVersionKind().GroupKind() }
+// GroupKind is the same for every version of a kind.
+func (r Ref) GroupKind() schema.GroupKind { return r.GroupVersionKind().GroupKind() }
 
-func (r Ref) apiPath() string {
-	if r.groupKind().Group == "" {
-		return "/api/" + r.APIVersion
-	}
-	return "/apis/" + r.APIVersion
-}
-
-func namespaceRef(name string) Ref { return Ref{APIVersion: "v1", Kind: "Namespace", Name: name} }
-
-func crdRef(name string) Ref {
-	return Ref{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition", Name: name}
-}
-
-func kindOfCRD(crd *Object) schema.GroupKind {
-	return schema.GroupKind{Group: textAt(crd.Object, "spec", "group"), Kind: textAt(crd.Object, "spec", "names", "kind")}
-}
+// NamespaceRef names a Namespace.
+func NamespaceRef(name string) Ref { return Ref{APIVersion: "v1", Kind: "Namespace", Name: name} }
 
 // Identity is the same for every version of one object.
-func (r Ref) Identity() string { return r.groupKind().String() + "/" + r.Namespace + "/" + r.Name }
+func (r Ref) Identity() string { return r.GroupKind().String() + "/" + r.Namespace + "/" + r.Name }
 
-func (r Ref) isCore(kind string) bool { return r.APIVersion == "v1" && r.Kind == kind }
+// IsCore reports whether the object is of a kind of the core group.
+func (r Ref) IsCore(kind string) bool { return r.APIVersion == "v1" && r.Kind == kind }
 
-func (r Ref) isCRD() bool {
+// IsCRD reports whether the object is a CustomResourceDefinition.
+func (r Ref) IsCRD() bool {
 	return r.Kind == "CustomResourceDefinition" && strings.HasPrefix(r.APIVersion, "apiextensions.k8s.io/")
 }
 
-// spared objects hold other objects or data, so they are never pruned or replaced.
-func (r Ref) spared() bool {
-	return r.isCore("Namespace") || r.isCRD() || r.isCore("PersistentVolumeClaim")
+// HoldsData reports the kinds that hold other objects or data, and so are never pruned or replaced.
+func (r Ref) HoldsData() bool {
+	return r.IsCore("Namespace") || r.IsCRD() || r.IsCore("PersistentVolumeClaim")
 }
 
-func at(data any, path ...string) any {
-	for _, key := range path {
-		fields, _ := data.(map[string]any)
-		data = fields[key]
-	}
-	return data
+// Object returns an object that has nothing but its name.
+func (r Ref) Object() *Object {
+	o := &Object{}
+	o.SetAPIVersion(r.APIVersion)
+	o.SetKind(r.Kind)
+	o.SetNamespace(r.Namespace)
+	o.SetName(r.Name)
+	return o
 }
 
-func textAt(data any, path ...string) string {
-	text, _ := at(data, path...).(string)
-	return text
-}
-
-func listAt(data any, path ...string) []any {
-	items, _ := at(data, path...).([]any)
-	return items
-}
-
-func mapAt(data any, path ...string) map[string]any {
-	fields, _ := at(data, path...).(map[string]any)
-	return fields
-}
-
-// walkStrings replaces each string in data, given the map that holds it (or holds its list) and its key.
-func walkStrings(data any, visit func(holder map[string]any, key, text string) string) {
-	var walk func(data any, holder map[string]any, key string) any
-	walk = func(data any, holder map[string]any, key string) any {
-		switch d := data.(type) {
-		case map[string]any:
-			for name, inner := range d {
-				d[name] = walk(inner, d, name)
-			}
-		case []any:
-			for i, inner := range d {
-				d[i] = walk(inner, holder, key)
-			}
-		case string:
-			return visit(holder, key, d)
-		}
-		return data
-	}
-	walk(data, nil, "")
+// SortedRefs returns a copy in the order of their identities, with each once.
+func SortedRefs(refs []Ref) []Ref {
+	refs = slices.Clone(refs)
+	slices.SortStableFunc(refs, func(a, b Ref) int { return strings.Compare(a.Identity(), b.Identity()) })
+	return slices.CompactFunc(refs, func(a, b Ref) bool { return a.Identity() == b.Identity() })
 }

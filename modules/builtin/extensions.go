@@ -1,8 +1,8 @@
 package builtin
 
 import (
+	"github.com/runner/runner/internal/kube/client"
 	"github.com/runner/runner/internal/kube/kubeadm"
-	"github.com/runner/runner/internal/kube/kubeconfig"
 	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/value"
 )
@@ -15,6 +15,6 @@ func Extensions() funcs.Extensions {
 			"kubeadm_plan_upgrade": kubeadm.UpgradeFunction(),
 			"kubeadm_holds":        kubeadm.HoldsFunction(),
 		},
-		Kubeconfig: kubeconfig.Portable,
+		Kubeconfig: client.PortableKubeconfig,
 	}
 }

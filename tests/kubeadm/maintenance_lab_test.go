@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/kube/backup"
+	"github.com/runner/runner/internal/kube/etcd"
 	"github.com/runner/runner/tests/lab"
 	"github.com/runner/runner/tests/lab/labtest"
 )
@@ -165,7 +165,7 @@ func startMaintained(t *testing.T) maintained {
 
 // writeControlPlane has the real kubeadm make the host's keys, from node1's authorities.
 func (m maintained) writeControlPlane(root string, fill *strings.Replacer) {
-	for _, name := range backup.Authorities() {
+	for _, name := range etcd.Authorities() {
 		if text := m.Read("roots/node1/etc/pki/" + name); text != "" {
 			m.Write(filepath.Join(root, "etc/pki", name), text)
 		}

@@ -1,16 +1,17 @@
-package kube
+package apply
 
 import (
 	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/manifest"
 )
 
-const lastAppliedAnnotation = "kubectl.kubernetes.io/last-applied-configuration"
-
 // installers returns the field managers of kubectl and Helm that live has.
-func installers(live *Object) (names []string) {
+func installers(live *kube.Object) (names []string) {
 	known := []string{"kubectl", "kubectl-client-side-apply", "kubectl-create", "kubectl-last-applied", "helm", "before-first-apply"}
 	for _, entry := range live.GetManagedFields() {
 		if entry.Subresource == "" && slices.Contains(known, entry.Manager) {
@@ -23,7 +24,7 @@ func installers(live *Object) (names []string) {
 // succeedsKubectl decides, outside a role, whether a manifest takes the place of the one that kubectl applied,
 // or only adds to it. It does so if it sets at least half of the same fields, metadata aside.
 // It returns kubectl's field managers then, and whether they have fields that the manifest lacks.
-func succeedsKubectl(manifest, live *Object) (managers []string, stale bool) {
+func succeedsKubectl(desired, live *kube.Object) (managers []string, stale bool) {
 	if live == nil || slices.ContainsFunc(live.GetManagedFields(), isOurs) {
 		return nil, false
 	}
@@ -33,13 +34,13 @@ func succeedsKubectl(manifest, live *Object) (managers []string, stale bool) {
 	owned := managed(live, func(entry metav1.ManagedFieldsEntry) bool {
 		return entry.Manager == "kubectl" && entry.Operation == metav1.ManagedFieldsOperationApply
 	})
-	all := overlapOf(owned, manifest.Object)
+	all := overlapOf(owned, desired.Object)
 	delete(owned, "f:metadata")
-	content := overlapOf(owned, manifest.Object)
+	content := overlapOf(owned, desired.Object)
 	// A client-side apply owns the server's defaults too, so only its annotation tells what it set.
-	if earlier, err := Parse([]byte(live.GetAnnotations()[lastAppliedAnnotation])); err == nil && len(earlier) == 1 {
-		if applied, err := normalize(earlier[0], RefOf(live)); err == nil {
-			all, content = overlapOfPaths(fieldPaths(applied), fieldPaths(manifest))
+	if earlier, err := manifest.Parse([]byte(live.GetAnnotations()[kube.LastAppliedAnnotation])); err == nil && len(earlier) == 1 {
+		if applied, err := normalize(earlier[0], kube.RefOf(live)); err == nil {
+			all, content = overlapOfPaths(fieldPaths(applied), fieldPaths(desired))
 		}
 	}
 	if !content.isMost() {

@@ -1,4 +1,4 @@
-package kube
+package apply
 
 import (
 	"context"
@@ -9,25 +9,39 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/client"
+	"github.com/runner/runner/internal/kube/directive"
+	"github.com/runner/runner/internal/kube/wait"
 )
 
-// stage orders writes. What pods need comes before them, and what can block other writes comes last.
-func stage(ref Ref) int {
+// The stages of writes. What pods need comes before them, and what can block other writes comes last.
+const (
+	holderStage = iota
+	supportStage
+	workloadStage
+	webhookStage
+	stageCount
+)
+
+func stage(ref kube.Ref) int {
 	switch {
-	case ref.isCore("Namespace") || ref.isCRD():
-		return 0
+	case ref.IsCore("Namespace") || ref.IsCRD():
+		return holderStage
 	case strings.HasSuffix(ref.Kind, "WebhookConfiguration") || ref.Kind == "APIService":
-		return 3
+		return webhookStage
 	case slices.Contains([]string{"ServiceAccount", "ConfigMap", "Secret", "Role", "ClusterRole", "PriorityClass", "RuntimeClass"}, ref.Kind):
-		return 1
+		return supportStage
 	}
-	return 2
+	return workloadStage
 }
 
-func inStages(changes []*Change, stageOf func(Ref) int, work func(*Change) error) error {
-	for number := range 4 {
-		due := slices.DeleteFunc(slices.Clone(changes), func(change *Change) bool { return stageOf(change.Ref) != number })
-		if err := each(due, func(_ int, change *Change) error { return work(change) }); err != nil {
+// inStages works on one stage's objects at once, and stops after a stage with a failure.
+func inStages[T any](items []T, stageOf func(T) int, work func(T) error) error {
+	for number := range stageCount {
+		due := slices.DeleteFunc(slices.Clone(items), func(item T) bool { return stageOf(item) != number })
+		if err := client.InParallel(due, func(_ int, item T) error { return work(item) }); err != nil {
 			return err
 		}
 	}
@@ -35,40 +49,40 @@ func inStages(changes []*Change, stageOf func(Ref) int, work func(*Change) error
 }
 
 // Apply carries out a plan. Afterwards each of its changes says what really happened, also when there is an error.
-func (c *Client) Apply(ctx context.Context, plan *ApplyPlan) error {
+func (c *Applier) Apply(ctx context.Context, plan *Plan) error {
 	err := c.prepare(ctx, plan)
-	planned := map[*Change]Action{}
-	for _, change := range plan.Changes {
-		planned[change], change.Action = change.Action, Unchanged
+	planned := map[*objectChange]kube.Action{}
+	for _, change := range plan.changes {
+		planned[change] = change.Action
+		change.Action = kube.Unchanged
 	}
 	if err != nil {
 		return err
 	}
-	p := &planner{Client: c, set: plan.set}
-	return inStages(plan.Changes, stage, func(change *Change) error {
+	p := &planner{Applier: c, set: plan.set}
+	stageOf := func(change *objectChange) int { return stage(change.Ref) }
+	return inStages(plan.changes, stageOf, func(change *objectChange) error {
 		if action := planned[change]; action.Changes() {
 			if err := p.applyOne(ctx, change, action); err != nil {
 				return err
 			}
 		}
-		if change.Ref.isCRD() && c.Predictions == nil && !isEstablished(change.after) {
-			quiet := *c
-			quiet.Progress = func(string) {} // it takes milliseconds
-			return quiet.Wait(ctx, change.Ref, Goal{Condition: "Established"})
+		if change.Ref.IsCRD() && !c.InCheckMode() && !isEstablished(change.After) {
+			return wait.Established(ctx, c.Quiet(), change.Ref) // it takes milliseconds
 		}
 		return nil
 	})
 }
 
 // prepare takes the lease, and adds the objects to the record before they are written, so that a run that dies loses none.
-func (c *Client) prepare(ctx context.Context, plan *ApplyPlan) error {
-	if err := c.lock(ctx); err != nil {
+func (c *Applier) prepare(ctx context.Context, plan *Plan) error {
+	if err := c.TakeLease(ctx); err != nil {
 		return err
 	}
-	if c.Predictions == nil {
+	if !c.InCheckMode() {
 		plan.set.Forget()
 		// Another run may have been at work until a moment ago.
-		if slices.ContainsFunc(plan.Changes, func(change *Change) bool { return !change.leased }) {
+		if slices.ContainsFunc(plan.changes, func(change *objectChange) bool { return !change.leased }) {
 			again, err := c.PlanApply(ctx, plan.objects, plan.set)
 			if err != nil {
 				return err
@@ -79,57 +93,57 @@ func (c *Client) prepare(ctx context.Context, plan *ApplyPlan) error {
 	return c.recordExpected(ctx, plan.set)
 }
 
-func (p *planner) applyOne(ctx context.Context, change *Change, action Action) error {
-	h := p.history(change.Ref)
-	h.writing.Lock()
-	defer h.writing.Unlock()
-	if h.writeCount() != change.writes {
+func (p *planner) applyOne(ctx context.Context, change *objectChange, action kube.Action) error {
+	h := p.History(change.Ref)
+	h.Writing.Lock()
+	defer h.Writing.Unlock()
+	if h.Writes() != change.writes {
 		again, err := p.planOne(ctx, change.manifest)
 		if err != nil {
 			return err
 		}
-		*change, action = *again, again.Action
-		change.Action = Unchanged
+		*change = *again
+		action = again.Action
+		change.Action = kube.Unchanged
 		if !action.Changes() {
 			return nil
 		}
 	}
-	defer h.noteWrite()
-	if action == Replaced {
+	defer h.NoteWrite()
+	if action == kube.Replaced {
 		if err := p.clearForReplacement(ctx, change); err != nil {
 			return err
 		}
-		change.Action = Deleted
+		change.Action = kube.Deleted
 	}
 	write := p.write
-	if p.Predictions != nil {
-		write = func(ctx context.Context, change *Change) (*Object, error) { return p.predictWrite(ctx, change, action) }
+	if p.InCheckMode() {
+		write = func(ctx context.Context, change *objectChange) (*kube.Object, error) {
+			return p.predictWrite(ctx, change, action)
+		}
 	}
 	after, err := write(ctx, change)
 	if err != nil {
 		return err
 	}
-	if p.Predictions != nil {
-		p.predict(prediction{ref: change.Ref, object: after, created: action == Created})
+	if p.InCheckMode() {
+		p.Predict(client.Prediction{Ref: change.Ref, Object: after, Created: action == kube.Created})
 	}
-	p.session.noteApplied(after, p.set)
-	if action != Configured || !sameUserFields(after, change.live) {
+	p.Run.noteApplied(after, p.set)
+	if action != kube.Configured || !kube.SameUserFields(after, change.Live) {
 		change.Action = action
 	}
 	// What a dry run allocates, such as a Service's address, has no place in a diff.
-	if p.Predictions == nil {
-		change.after = after
+	if !p.InCheckMode() {
+		change.After = after
 	}
 	return nil
 }
 
-func isEstablished(crd *Object) bool {
-	done, _, _ := Goal{Condition: "Established"}.reached(crd)
-	return done
-}
+func isEstablished(crd *kube.Object) bool { return wait.Goal{Condition: "Established"}.HoldsFor(crd) }
 
-func (c *Client) write(ctx context.Context, change *Change) (*Object, error) {
-	if err := c.lease.check(); err != nil {
+func (c *Applier) write(ctx context.Context, change *objectChange) (*kube.Object, error) {
+	if err := c.CheckLease(); err != nil {
 		return nil, err
 	}
 	if !change.transfer.isEmpty() {
@@ -137,18 +151,17 @@ func (c *Client) write(ctx context.Context, change *Change) (*Object, error) {
 			return nil, err
 		}
 	}
-	if change.Ref.isCRD() {
-		defer func() { c.crdWritten.Store(new(time.Now())) }()
+	if change.Ref.IsCRD() {
+		defer func() { c.state().crdWritten.Store(new(time.Now())) }()
 	}
 	start := time.Now()
-	return retry(ctx, c, change.Ref, func(ctx context.Context) (*Object, error) {
+	return client.Retry(ctx, c.Client, change.Ref, func(ctx context.Context) (*kube.Object, error) {
 		if err := c.refreshKept(ctx, change); err != nil {
 			return nil, err
 		}
 		after, err := c.send(ctx, change, nil)
 		// One API server of several may learn of a new CRD a moment after it is established.
-		if apierrors.IsNotFound(err) && strings.Contains(err.Error(), "could not find the requested resource") &&
-			time.Since(start) < 10*time.Second {
+		if client.IsUnserved(err) && time.Since(start) < 10*time.Second {
 			return nil, apierrors.NewServiceUnavailable(err.Error())
 		}
 		return after, err
@@ -156,26 +169,27 @@ func (c *Client) write(ctx context.Context, change *Change) (*Object, error) {
 }
 
 // refreshKept reads kept fields again, and makes the write depend on them, since their controller may just have moved them.
-func (c *Client) refreshKept(ctx context.Context, change *Change) error {
-	if !keepsLive(change.desired) {
+func (c *Applier) refreshKept(ctx context.Context, change *objectChange) error {
+	if !directive.KeepsLive(change.desired) {
 		return nil
 	}
 	live, err := change.api.Get(ctx, change.Ref.Name, metav1.GetOptions{})
 	if err != nil {
-		return ignoreMissing(err)
+		return client.IgnoreMissing(err)
 	}
 	change.desired.SetResourceVersion(live.GetResourceVersion())
-	return keepLive(change.desired, live.Object)
+	return directive.KeepLive(change.desired, live.Object)
 }
 
 // clearForReplacement deletes an object, but only once the server has found nothing wrong with its successor.
-func (c *Client) clearForReplacement(ctx context.Context, change *Change) error {
+func (c *Applier) clearForReplacement(ctx context.Context, change *objectChange) error {
 	_, err := change.api.Create(ctx, change.desired, metav1.CreateOptions{
 		DryRun: []string{metav1.DryRunAll}, FieldValidation: metav1.FieldValidationStrict,
 	})
-	if apierrors.IsInvalid(err) && !isAllocated(err) || apierrors.IsBadRequest(err) ||
-		apierrors.IsForbidden(err) && c.Predictions == nil {
+	invalid := apierrors.IsInvalid(err) && !client.IsAllocated(err)
+	forbidden := apierrors.IsForbidden(err) && !c.InCheckMode()
+	if invalid || forbidden || apierrors.IsBadRequest(err) {
 		return fmt.Errorf("%s was not replaced: %w", change.Ref, err)
 	}
-	return c.remove(ctx, change, true)
+	return c.remove(ctx, &change.Change, true)
 }

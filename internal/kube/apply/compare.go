@@ -1,4 +1,4 @@
-package kube
+package apply
 
 import (
 	"crypto/sha256"
@@ -12,13 +12,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/runner/runner/internal/kube"
 )
 
-// shapeAnnotation holds a hash of which fields the manifest set, without their values. Managed fields
-// do not look inside an atomic list, so only this tells a server's default there from a field that was dropped.
-const shapeAnnotation = "runner.io/shape"
-
-func shapeOf(o *Object) string {
+func shapeOf(o *kube.Object) string {
 	hash := sha256.New()
 	var write func(data any)
 	write = func(data any) {
@@ -49,43 +47,58 @@ type comparison struct {
 	plainData bool
 }
 
-func isUpToDate(desired, live *Object, manager string) bool {
-	ref, shape := RefOf(desired), shapeAnnotationOf(manager)
-	c := comparison{sameShape: live.GetAnnotations()[shape] == shapeOf(desired), plainData: ref.isCore("ConfigMap") || ref.isCore("Secret")}
+func isUpToDate(desired, live *kube.Object, manager string) bool {
+	ref, shape := kube.RefOf(desired), shapeAnnotationOf(manager)
+	c := comparison{sameShape: live.GetAnnotations()[shape] == shapeOf(desired), plainData: ref.IsCore("ConfigMap") || ref.IsCore("Secret")}
 	ours := managed(live, isManager(manager))
-	delete(mapAt(ours, "f:metadata", "f:annotations"), "f:"+shape)
-	if annotations := mapAt(ours, "f:metadata", "f:annotations"); len(annotations) == 0 {
-		delete(mapAt(ours, "f:metadata"), "f:annotations")
+	delete(kube.MapAt(ours, "f:metadata", "f:annotations"), "f:"+shape)
+	if annotations := kube.MapAt(ours, "f:metadata", "f:annotations"); len(annotations) == 0 {
+		delete(kube.MapAt(ours, "f:metadata"), "f:annotations")
 	}
 	return c.matches(desired.Object, live.Object, ours, managed(live, func(metav1.ManagedFieldsEntry) bool { return true }), nil)
 }
 
+// matches compares one value. ours and anyone are its parts that our field manager owns, and that any does.
 func (c comparison) matches(desired, live any, ours, anyone fieldSet, path []string) bool {
-	if len(anyone) == 0 && len(path) > 0 && (anyone != nil || live == nil) && !slices.Equal(path, []string{"metadata"}) {
-		if fields, ok := desired.(map[string]any); ok && len(fields) == 0 && ours != nil && c.sameShape {
-			return true
-		}
-		return c.matchesWhole(desired, live, ours != nil && c.sameShape, path) || ours != nil && live == nil && isZero(desired)
+	isTop := len(path) == 0 || slices.Equal(path, []string{"metadata"})
+	hasNoParts := len(anyone) == 0 && (anyone != nil || live == nil)
+	if hasNoParts && !isTop {
+		return c.matchesLeaf(desired, live, ours != nil, path)
 	}
 	switch d := desired.(type) {
 	case map[string]any:
-		for key := range ours {
-			if name, ok := strings.CutPrefix(key, "f:"); ok && d[name] == nil {
-				return false
-			}
-		}
-		for key, inner := range d {
-			if !c.matches(inner, at(live, key), mapAt(ours, "f:"+key), mapAt(anyone, "f:"+key), append(path, key)) {
-				return false
-			}
-		}
-		return true
+		return c.matchesFields(d, live, ours, anyone, path)
 	case []any:
 		if anyone != nil {
-			return c.matchesItems(d, listAt(live), ours, anyone, path)
+			return c.matchesItems(d, kube.ListAt(live), ours, anyone, path)
 		}
 	}
 	return c.matchesWhole(desired, live, false, path)
+}
+
+// matchesLeaf compares a value that managed fields do not look into.
+func (c comparison) matchesLeaf(desired, live any, owned bool, path []string) bool {
+	trusted := owned && c.sameShape
+	if fields, isMap := desired.(map[string]any); isMap && len(fields) == 0 && trusted {
+		return true
+	}
+	omittedAsEmpty := owned && live == nil && isZero(desired)
+	return omittedAsEmpty || c.matchesWhole(desired, live, trusted, path)
+}
+
+// matchesFields compares a map that is merged key by key. A key of ours that the manifest has dropped is a difference.
+func (c comparison) matchesFields(desired map[string]any, live any, ours, anyone fieldSet, path []string) bool {
+	for key := range ours {
+		if name, ok := strings.CutPrefix(key, "f:"); ok && desired[name] == nil {
+			return false
+		}
+	}
+	for key, inner := range desired {
+		if !c.matches(inner, kube.At(live, key), kube.MapAt(ours, "f:"+key), kube.MapAt(anyone, "f:"+key), append(path, key)) {
+			return false
+		}
+	}
+	return true
 }
 
 // matchesItems compares a list that is merged item by item. Other managers' items are left alone.
@@ -97,7 +110,7 @@ func (c comparison) matchesItems(desired, live []any, ours, anyone fieldSet, pat
 			key = itemKey(anyone, item, candidate)
 			return key != ""
 		})
-		if position <= previous || key[0] == 'k' && !c.matches(item, live[position], mapAt(ours, key), mapAt(anyone, key), path) {
+		if position <= previous || key[0] == 'k' && !c.matches(item, live[position], kube.MapAt(ours, key), kube.MapAt(anyone, key), path) {
 			return false
 		}
 		wanted[key], previous = true, position
@@ -117,14 +130,14 @@ func itemKey(set fieldSet, desired, live any) string {
 		if len(key) < 3 || json.Unmarshal([]byte(key[2:]), &identity) != nil {
 			continue
 		}
-		same := key[0] == 'k' || key[0] == 'v' && sameScalar(identity, desired) && sameScalar(identity, live)
-		for name, want := range mapAt(identity) {
+		same := key[0] == 'k' || key[0] == 'v' && kube.SameScalar(identity, desired) && kube.SameScalar(identity, live)
+		for name, want := range kube.MapAt(identity) {
 			// The only key field with a default is a port's protocol.
-			given := at(desired, name)
+			given := kube.At(desired, name)
 			if given == nil && name == "protocol" {
 				given = "TCP"
 			}
-			same = same && sameScalar(want, at(live, name)) && sameScalar(want, given)
+			same = same && kube.SameScalar(want, kube.At(live, name)) && kube.SameScalar(want, given)
 		}
 		if same {
 			return key
@@ -142,31 +155,21 @@ func (c comparison) matchesWhole(desired, live any, trusted bool, path []string)
 	switch d := desired.(type) {
 	case map[string]any:
 		for key, inner := range d {
-			if !c.matchesWhole(inner, at(live, key), trusted, append(path, key)) {
+			if !c.matchesWhole(inner, kube.At(live, key), trusted, append(path, key)) {
 				return false
 			}
 		}
-		return mapAt(live) != nil && (trusted || len(d) == len(mapAt(live)))
+		return kube.MapAt(live) != nil && (trusted || len(d) == len(kube.MapAt(live)))
 	case []any:
 		items, ok := live.([]any)
 		return ok && slices.EqualFunc(d, items, func(a, b any) bool { return c.matchesWhole(a, b, trusted, path) })
 	}
-	return sameScalar(desired, live) || !c.plainData && isQuantity(path) && sameQuantity(desired, live)
+	return kube.SameScalar(desired, live) || !c.plainData && isQuantity(path) && sameQuantity(desired, live)
 }
 
 func isZero(data any) bool {
 	v := reflect.ValueOf(data)
 	return !v.IsValid() || v.IsZero() || (v.Kind() == reflect.Map || v.Kind() == reflect.Slice) && v.Len() == 0
-}
-
-func sameScalar(a, b any) bool {
-	if n, ok := a.(float64); ok && n == float64(int64(n)) {
-		a = int64(n)
-	}
-	if n, ok := b.(float64); ok && n == float64(int64(n)) {
-		b = int64(n)
-	}
-	return reflect.DeepEqual(a, b)
 }
 
 func isQuantity(path []string) bool {
@@ -181,23 +184,3 @@ func sameQuantity(a, b any) bool {
 	y, errY := resource.ParseQuantity(fmt.Sprint(b))
 	return errX == nil && errY == nil && x.Cmp(y) == 0
 }
-
-// userFields is an object without what the server and controllers keep for themselves.
-func userFields(o *Object) *Object {
-	if o == nil {
-		return nil
-	}
-	o = writable(o)
-	metadata := mapAt(o.Object, "metadata")
-	annotations := mapAt(metadata, "annotations")
-	maps.DeleteFunc(annotations, func(key string, _ any) bool {
-		return strings.HasPrefix(key, shapeAnnotation) || key == lastAppliedAnnotation ||
-			key == "deployment.kubernetes.io/revision" || key == "deprecated.daemonset.template.generation"
-	})
-	if len(annotations) == 0 {
-		delete(metadata, "annotations")
-	}
-	return o
-}
-
-func sameUserFields(a, b *Object) bool { return reflect.DeepEqual(userFields(a), userFields(b)) }

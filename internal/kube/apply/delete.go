@@ -1,84 +1,107 @@
-package kube
+package apply
 
 import (
 	"context"
 	"errors"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/client"
+	"github.com/runner/runner/internal/kube/wait"
 )
 
 // deletionStage takes custom resources first, while their operator and webhook still run.
-func deletionStage(ref Ref) int {
-	group := ref.groupKind().Group
+func deletionStage(ref kube.Ref) int {
 	switch {
-	case strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io"):
+	case IsCustom(ref):
 		return 0
-	case stage(ref) == 3:
+	case stage(ref) == webhookStage:
 		return 1
-	case stage(ref) == 2 && !strings.HasSuffix(ref.Kind, "Binding"):
+	case stage(ref) == workloadStage && !strings.HasSuffix(ref.Kind, "Binding"):
 		return 2
 	}
 	return 3
 }
 
-// Delete carries out planned deletions. With wait, each stage is gone, finalizers and all, before the next starts.
-func (c *Client) Delete(ctx context.Context, changes []*Change, wait bool) error {
-	if AnyChange(changes) {
-		if err := c.lock(ctx); err != nil {
+// IsCustom reports a custom resource, whose finalizer only its operator clears.
+func IsCustom(ref kube.Ref) bool {
+	group := ref.GroupKind().Group
+	return strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io")
+}
+
+// Delete carries out planned deletions. With waits, each stage is gone, finalizers and all, before the next starts.
+func (c *Applier) Delete(ctx context.Context, changes []*kube.Change, waits bool) error {
+	if kube.AnyChange(changes) {
+		if err := c.TakeLease(ctx); err != nil {
 			return err
 		}
 	}
-	return inStages(changes, deletionStage, func(change *Change) error {
-		if change.Action == Deleted || wait && change.Action == Unchanged && change.live != nil && c.Predictions != nil {
-			return c.remove(ctx, change, wait)
-		}
-		if wait && change.Action == Unchanged && change.live != nil {
-			return c.Wait(ctx, change.Ref, Goal{Absent: true})
+	stageOf := func(change *kube.Change) int { return deletionStage(change.Ref) }
+	return inStages(changes, stageOf, func(change *kube.Change) error {
+		awaited := waits && change.Action == kube.Unchanged && change.Live != nil // it is on its way out already
+		switch {
+		case change.Action == kube.Deleted, awaited && c.InCheckMode():
+			return c.remove(ctx, change, waits)
+		case awaited:
+			return wait.For(ctx, c.Client, change.Ref, wait.Goal{Absent: true})
 		}
 		return nil
 	})
 }
 
-func (c *Client) remove(ctx context.Context, change *Change, wait bool) error {
-	defer c.history(change.Ref).noteWrite()
-	if c.Predictions != nil {
-		c.predictDeletion(change, wait)
-		return nil
-	}
-	if err := c.lease.check(); err != nil {
+// DeleteNow plans and carries out the deletion of one object.
+func (c *Applier) DeleteNow(ctx context.Context, ref kube.Ref, waits bool) error {
+	changes, err := c.PlanDelete(ctx, []kube.Ref{ref})
+	if err != nil {
 		return err
 	}
-	_, err := retry(ctx, c, change.Ref, func(ctx context.Context) (any, error) {
-		err := change.api.Delete(ctx, change.Ref.Name, metav1.DeleteOptions{
+	return c.Delete(ctx, changes, waits)
+}
+
+func (c *Applier) remove(ctx context.Context, change *kube.Change, waits bool) error {
+	defer c.History(change.Ref).NoteWrite()
+	if c.InCheckMode() {
+		c.PredictDeletion(change, waits)
+		return nil
+	}
+	if err := c.CheckLease(); err != nil {
+		return err
+	}
+	api, _, err := c.Locate(ctx, change.Ref)
+	if err != nil {
+		return client.IgnoreMissing(err)
+	}
+	_, err = client.Retry(ctx, c.Client, change.Ref, func(ctx context.Context) (any, error) {
+		err := api.Delete(ctx, change.Ref.Name, metav1.DeleteOptions{
 			PropagationPolicy: new(metav1.DeletePropagationBackground),
-			Preconditions:     metav1.NewUIDPreconditions(string(change.live.GetUID())),
+			Preconditions:     metav1.NewUIDPreconditions(string(change.Live.GetUID())),
 		})
-		if apierrors.IsConflict(err) && strings.Contains(err.Error(), "UID") {
+		if client.IsOtherUID(err) {
 			return nil, errors.New("it was made anew by someone else in the meantime")
 		}
 		return nil, err
 	})
-	err = ignoreMissing(err)
-	if err != nil || !wait {
+	err = client.IgnoreMissing(err)
+	if err != nil || !waits {
 		return err
 	}
-	return c.Wait(ctx, change.Ref, Goal{Absent: true})
+	return wait.For(ctx, c.Client, change.Ref, wait.Goal{Absent: true})
 }
 
 // PlanDelete works out which of refs are there to delete.
-func (c *Client) PlanDelete(ctx context.Context, refs []Ref) ([]*Change, error) {
-	changes := make([]*Change, len(refs))
-	return changes, each(refs, func(i int, ref Ref) error {
-		api, ref, err := c.locate(ctx, ref)
-		changes[i] = &Change{Ref: ref, Action: Unchanged, api: api}
+func (c *Applier) PlanDelete(ctx context.Context, refs []kube.Ref) ([]*kube.Change, error) {
+	changes := make([]*kube.Change, len(refs))
+	return changes, client.InParallel(refs, func(i int, ref kube.Ref) error {
+		_, ref, err := c.Locate(ctx, ref)
+		changes[i] = &kube.Change{Ref: ref, Action: kube.Unchanged}
 		if err != nil {
-			return ignoreMissing(err)
+			return client.IgnoreMissing(err)
 		}
-		changes[i].live, err = c.Get(ctx, ref)
-		if changes[i].live != nil && changes[i].live.GetDeletionTimestamp() == nil {
-			changes[i].Action = Deleted
+		changes[i].Live, err = c.Get(ctx, ref)
+		if changes[i].Live != nil && changes[i].Live.GetDeletionTimestamp() == nil {
+			changes[i].Action = kube.Deleted
 		}
 		return err
 	})

@@ -1,35 +1,25 @@
-package kube
+package apply
 
 import (
 	"context"
 	"fmt"
 	"io/fs"
-	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/client"
 )
 
-// dryRun returns nil, and no error, when the server cannot say: a webhook is down, or a check has read-only rights.
-func (c *Client) dryRun(ctx context.Context, ref Ref, request func(context.Context, []string) (*Object, error)) (*Object, error) {
-	return retry(ctx, c, ref, func(ctx context.Context) (*Object, error) {
-		after, err := request(ctx, []string{metav1.DryRunAll})
-		if err != nil && (isWebhookDown(err) || strings.Contains(err.Error(), "does not support dry run") || apierrors.IsAlreadyExists(err) ||
-			apierrors.IsForbidden(err) && (strings.Contains(err.Error(), "cannot patch") || strings.Contains(err.Error(), "cannot create"))) {
-			return nil, nil
-		}
-		return after, err
-	})
-}
-
 // resultOf returns the object as the change would leave it, or the server's refusal.
-func (p *planner) resultOf(ctx context.Context, change *Change) (*Object, error) {
-	_, predicted := p.predicted(change.Ref)
+func (p *planner) resultOf(ctx context.Context, change *objectChange) (*kube.Object, error) {
+	_, predicted := p.Predicted(change.Ref)
 	if !predicted && change.transfer.isEmpty() && p.pendingCRD(change.Ref) == nil && !p.isPendingNamespace(change.Ref.Namespace) {
-		send := func(ctx context.Context, dryRun []string) (*Object, error) { return p.send(ctx, change, dryRun) }
-		if after, err := p.dryRun(ctx, change.Ref, send); after != nil || err != nil {
+		send := func(ctx context.Context, dryRun []string) (*kube.Object, error) { return p.send(ctx, change, dryRun) }
+		if after, err := p.DryRun(ctx, change.Ref, send); after != nil || err != nil {
 			return after, err
 		}
 		return p.merge(ctx, change)
@@ -41,7 +31,7 @@ func (p *planner) resultOf(ctx context.Context, change *Change) (*Object, error)
 	return p.dryRunResult(ctx, change, merged)
 }
 
-func (p *planner) merge(ctx context.Context, change *Change) (*Object, error) {
+func (p *planner) merge(ctx context.Context, change *objectChange) (*kube.Object, error) {
 	if err := p.validate(ctx, change); err != nil {
 		return nil, err
 	}
@@ -50,14 +40,14 @@ func (p *planner) merge(ctx context.Context, change *Change) (*Object, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", change.Ref, err)
 	}
-	if change.live != nil && p.hasFinalValues(change.Ref) {
-		return merged, schema.validateUpdate(change.live, merged)
+	if change.Live != nil && p.hasFinalValues(change.Ref) {
+		return merged, schema.validateUpdate(change.Live, merged)
 	}
 	return merged, nil
 }
 
 // dryRunResult has the server judge an object that was merged here, and add its defaults. It returns merged if the server cannot.
-func (p *planner) dryRunResult(ctx context.Context, change *Change, merged *Object) (*Object, error) {
+func (p *planner) dryRunResult(ctx context.Context, change *objectChange, merged *kube.Object) (*kube.Object, error) {
 	if p.pendingCRD(change.Ref) != nil {
 		defaulted := merged.DeepCopy()
 		addDefaults(defaulted.Object, p.schemaOf(ctx, change.Ref).root)
@@ -66,29 +56,30 @@ func (p *planner) dryRunResult(ctx context.Context, change *Change, merged *Obje
 	if p.isPendingNamespace(change.Ref.Namespace) {
 		return p.dryRunElsewhere(ctx, change.Ref, merged)
 	}
-	stored := change.live
-	if _, predicted := p.predicted(change.Ref); predicted {
+	stored := change.Live
+	if _, predicted := p.Predicted(change.Ref); predicted {
 		var err error
-		stored, err = p.getStored(ctx, change.api, change.Ref)
+		stored, err = p.GetStored(ctx, change.api, change.Ref)
 		if err != nil {
 			return nil, err
 		}
 	}
-	after, err := p.dryRun(ctx, change.Ref, func(ctx context.Context, dryRun []string) (*Object, error) {
+	after, err := p.DryRun(ctx, change.Ref, func(ctx context.Context, dryRun []string) (*kube.Object, error) {
 		if stored == nil || stored.GetUID() != merged.GetUID() {
-			return change.api.Create(ctx, writable(merged), metav1.CreateOptions{DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict})
+			return change.api.Create(ctx, kube.Writable(merged), metav1.CreateOptions{DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict})
 		}
-		from, _ := writable(stored).MarshalJSON()
-		to, _ := writable(merged).MarshalJSON()
+		from, _ := kube.Writable(stored).MarshalJSON()
+		to, _ := kube.Writable(merged).MarshalJSON()
 		patch, err := jsonpatch.CreateMergePatch(from, to)
 		if err != nil {
 			return nil, err
 		}
 		return change.api.Patch(ctx, change.Ref.Name, types.MergePatchType, patch,
-			metav1.PatchOptions{DryRun: dryRun, FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict})
+			metav1.PatchOptions{DryRun: dryRun, FieldManager: client.FieldManager, FieldValidation: metav1.FieldValidationStrict})
 	})
 	// An object that is to be made anew finds its addresses held by the old one.
-	if anew := stored != nil && stored.GetUID() != merged.GetUID(); err != nil && (!anew || !isAllocated(err)) {
+	anew := stored != nil && stored.GetUID() != merged.GetUID()
+	if err != nil && (!anew || !client.IsAllocated(err)) {
 		return nil, err
 	}
 	if after == nil {
@@ -100,17 +91,19 @@ func (p *planner) dryRunResult(ctx context.Context, change *Change, merged *Obje
 
 // dryRunElsewhere tries an object whose Namespace does not exist yet in one that does.
 // Only the kind's own validation counts, since policies and quotas differ from one namespace to the next.
-func (c *Client) dryRunElsewhere(ctx context.Context, ref Ref, merged *Object) (*Object, error) {
-	k, err := c.kind(ctx, ref)
+func (c *Applier) dryRunElsewhere(ctx context.Context, ref kube.Ref, merged *kube.Object) (*kube.Object, error) {
+	elsewhere := ref
+	elsewhere.Namespace = c.RecordNamespace
+	api, _, err := c.Locate(ctx, elsewhere)
 	if err != nil {
 		return nil, err
 	}
-	o := writable(merged)
+	o := kube.Writable(merged)
 	o.SetNamespace(c.RecordNamespace)
-	after, err := c.dryRun(ctx, ref, func(ctx context.Context, dryRun []string) (*Object, error) {
-		return k.api(c.Cluster, c.RecordNamespace).Create(ctx, o, metav1.CreateOptions{DryRun: dryRun})
+	after, err := c.DryRun(ctx, ref, func(ctx context.Context, dryRun []string) (*kube.Object, error) {
+		return api.Create(ctx, o, metav1.CreateOptions{DryRun: dryRun})
 	})
-	if len(causesOf(err)) > 0 && !strings.Contains(err.Error(), "denied") && !isAllocated(err) {
+	if len(client.CausesOf(err)) > 0 && !client.IsDenied(err) && !client.IsAllocated(err) {
 		return nil, err
 	}
 	if after == nil || err != nil {
@@ -121,31 +114,19 @@ func (c *Client) dryRunElsewhere(ctx context.Context, ref Ref, merged *Object) (
 	return after, nil
 }
 
-func isAllocated(err error) bool { return strings.Contains(err.Error(), "already allocated") }
-
-// writable is o without what only the server sets.
-func writable(o *Object) *Object {
-	o = o.DeepCopy()
-	delete(o.Object, "status")
-	for _, key := range []string{"managedFields", "resourceVersion", "generation", "uid", "creationTimestamp", "selfLink"} {
-		delete(mapAt(o.Object, "metadata"), key)
-	}
-	return o
-}
-
 // predictWrite stands in for a write in a check.
-func (p *planner) predictWrite(ctx context.Context, change *Change, action Action) (*Object, error) {
-	if action == Configured {
-		return change.after, nil
+func (p *planner) predictWrite(ctx context.Context, change *objectChange, action kube.Action) (*kube.Object, error) {
+	if action == kube.Configured {
+		return change.After, nil
 	}
 	if err := p.checkNamespace(ctx, change.Ref); err != nil {
 		return nil, err
 	}
 	created := *change
-	created.live, created.transfer = nil, transfer{}
+	created.Live, created.transfer = nil, transfer{}
 	after, err := p.resultOf(ctx, &created)
 	switch {
-	case (apierrors.IsNotFound(err) || apierrors.IsForbidden(err)) && p.missesPredicted(err, change.Ref):
+	case (apierrors.IsNotFound(err) || apierrors.IsForbidden(err)) && p.MissesPredicted(err, change.Ref):
 		return p.merge(ctx, &created)
 	case apierrors.IsNotFound(err):
 		return nil, fmt.Errorf("%w: %w", fs.ErrNotExist, err)
@@ -154,11 +135,11 @@ func (p *planner) predictWrite(ctx context.Context, change *Change, action Actio
 }
 
 // checkNamespace finds what a dry run will not: the server is not asked about a pending kind, and knows nothing of a check's deletions.
-func (p *planner) checkNamespace(ctx context.Context, ref Ref) error {
-	if _, predicted := p.predicted(namespaceRef(ref.Namespace)); ref.Namespace == "" || !predicted && p.pendingCRD(ref) == nil {
+func (p *planner) checkNamespace(ctx context.Context, ref kube.Ref) error {
+	if _, predicted := p.Predicted(kube.NamespaceRef(ref.Namespace)); ref.Namespace == "" || !predicted && p.pendingCRD(ref) == nil {
 		return nil
 	}
-	namespace, err := p.Get(ctx, namespaceRef(ref.Namespace))
+	namespace, err := p.Get(ctx, kube.NamespaceRef(ref.Namespace))
 	if apierrors.IsForbidden(err) {
 		return nil
 	}

@@ -1,16 +1,18 @@
-package kube
+package apply
 
 import (
 	"encoding/json"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/runner/runner/internal/kube"
 )
 
 // fieldSet is a manager's fields, in the FieldsV1 form: "f:name", "k:{keys}", "v:value" and ".".
 type fieldSet = map[string]any
 
 // managed returns the union of the fields of the chosen managers, or nil when there is none.
-func managed(live *Object, choose func(metav1.ManagedFieldsEntry) bool) fieldSet {
+func managed(live *kube.Object, choose func(metav1.ManagedFieldsEntry) bool) fieldSet {
 	var union fieldSet
 	for _, entry := range live.GetManagedFields() {
 		if choose(entry) {
@@ -37,7 +39,7 @@ func mergeSets(into, from fieldSet) fieldSet {
 		into["."] = fieldSet{}
 	}
 	for key := range from {
-		into[key] = mergeSets(mapAt(into, key), mapAt(from, key))
+		into[key] = mergeSets(kube.MapAt(into, key), kube.MapAt(from, key))
 	}
 	return into
 }

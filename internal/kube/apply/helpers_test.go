@@ -1,15 +1,18 @@
-package kube
+package apply
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/kubetest"
 )
 
 // widgets is a kind with the sorts of fields that built-in kinds have.
 func widgets(t *testing.T) kindSchema {
-	crd := parsedObject(t, `
+	crd := kubetest.Object(t, `
 apiVersion: v1
 kind: Schema
 metadata: {name: widget}
@@ -36,30 +39,30 @@ root:
           x-kubernetes-list-map-keys: [port, protocol]
           items: {type: object, properties: {port: {type: integer}, protocol: {type: string, default: TCP}, name: {type: string}}}
 `)
-	return kindSchema{root: mapAt(crd.Object, "root")}
+	return kindSchema{root: kube.MapAt(crd.Object, "root")}
 }
 
 // widget has the given fields in its metadata and spec.
-func widget(t *testing.T, metadata, spec string) *Object {
+func widget(t *testing.T, metadata, spec string) *kube.Object {
 	t.Helper()
 	if spec != "" {
 		spec = ", spec: {" + spec + "}"
 	}
-	return parsedObject(t, "{apiVersion: a.example/v1, kind: Widget, metadata: {name: w, "+metadata+"}"+spec+"}")
+	return kubetest.Object(t, "{apiVersion: a.example/v1, kind: Widget, metadata: {name: w, "+metadata+"}"+spec+"}")
 }
 
 // appliedOn returns live, which may be nil, after a manager has applied a manifest.
-func appliedOn(t *testing.T, live *Object, manager string, manifest *Object) *Object {
+func appliedOn(t *testing.T, live *kube.Object, manager string, manifest *kube.Object) *kube.Object {
 	t.Helper()
-	after, err := applyLocally(widgets(t).mergeType(), &Change{Ref: RefOf(manifest), live: live, desired: manifest, manager: manager})
+	after, err := applyLocally(widgets(t).mergeType(), &objectChange{Change: kube.Change{Ref: kube.RefOf(manifest), Live: live}, desired: manifest, manager: manager})
 	require.NoError(t, err)
 	return after
 }
 
 // updatedBy is like appliedOn, for a manager that does not use server-side apply.
-func updatedBy(t *testing.T, live *Object, manager string, manifest *Object) *Object {
+func updatedBy(t *testing.T, live *kube.Object, manager string, manifest *kube.Object) *kube.Object {
 	after := appliedOn(t, live, "runner-99", manifest)
-	delete(mapAt(after.Object, "metadata", "annotations"), shapeAnnotationOf("runner-99"))
+	delete(kube.MapAt(after.Object, "metadata", "annotations"), shapeAnnotationOf("runner-99"))
 	entries := after.GetManagedFields()
 	entries[0].Manager, entries[0].Operation = manager, metav1.ManagedFieldsOperationUpdate
 	after.SetManagedFields(entries)

@@ -1,4 +1,4 @@
-package kube
+package apply
 
 import (
 	"fmt"
@@ -8,13 +8,15 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/client"
+	"github.com/runner/runner/internal/kube/record"
 )
 
 // An apply removes the fields that its field manager set before and does not set now. So tasks that set different
 // fields of one object need a manager each: "runner", then "runner-2" and so on. A task has no name that lasts
 // from run to run, so it finds its manager again by the fields that the manager owns.
-
-const fieldManager = "runner"
 
 // pastApply is a manifest that this run has applied to an object.
 type pastApply struct {
@@ -25,14 +27,20 @@ type pastApply struct {
 
 func managerName(number int) string {
 	if number == 1 {
-		return fieldManager
+		return client.FieldManager
 	}
-	return fmt.Sprintf("%s-%d", fieldManager, number)
+	return fmt.Sprintf("%s-%d", client.FieldManager, number)
 }
 
 func isOurs(entry metav1.ManagedFieldsEntry) bool {
-	number, _ := strconv.Atoi(strings.TrimPrefix(entry.Manager, fieldManager+"-"))
+	number, _ := strconv.Atoi(strings.TrimPrefix(entry.Manager, client.FieldManager+"-"))
 	return entry.Manager == managerName(max(number, 1)) && entry.Operation == metav1.ManagedFieldsOperationApply && entry.Subresource == ""
+}
+
+// SetByManifest reports whether a label or an annotation of live came from a manifest of runner's, and not from somebody's edit.
+// section is "labels" or "annotations".
+func SetByManifest(live *kube.Object, section, name string) bool {
+	return live != nil && kube.At(managed(live, isOurs), "f:metadata", "f:"+section, "f:"+name) != nil
 }
 
 func isManager(name string) func(metav1.ManagedFieldsEntry) bool {
@@ -42,11 +50,11 @@ func isManager(name string) func(metav1.ManagedFieldsEntry) bool {
 // managerChoice is all that decides under which field manager a manifest is applied.
 type managerChoice struct {
 	manifest manifestFields
-	live     *Object
+	live     *kube.Object
 	inSet    bool
 	// past holds the manifests that this run has applied to the object, and expected all that it is known to have for it.
 	past     []pastApply
-	expected []*Object
+	expected []*kube.Object
 }
 
 func (m managerChoice) choose() string {
@@ -62,34 +70,41 @@ func (m managerChoice) choose() string {
 		existing = slices.DeleteFunc(m.live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return !isOurs(entry) })
 	}
 	rivals := m.rivals()
-	if len(existing) == 1 && len(taken)+len(rivals) == 0 && (m.inSet || m.live.GetLabels()[partOfLabel] == "") {
+	if len(existing) == 1 && len(taken)+len(rivals) == 0 && (m.inSet || m.live.GetLabels()[record.PartOfLabel] == "") {
 		return existing[0].Manager
 	}
 	for _, entry := range existing {
 		owned[entry.Manager] = fieldSetOf(entry)
 	}
+	if best := m.bestFit(owned, taken, rivals); best != "" {
+		return best
+	}
+	for number := 1; ; number++ {
+		if _, exists := owned[managerName(number)]; !exists && !taken[managerName(number)] {
+			return managerName(number)
+		}
+	}
+}
+
+// bestFit returns the free manager whose fields the manifest covers best, and no rival better; or "".
+func (m managerChoice) bestFit(owned map[string]fieldSet, taken map[string]bool, rivals []*kube.Object) string {
 	best, bestFit := "", overlap{shared: -1}
 	for _, name := range slices.Sorted(maps.Keys(owned)) {
 		fit, fits := m.fit(owned[name], len(owned) > 1)
-		fitsBetter := func(rival *Object) bool { return overlapOf(owned[name], rival.Object).shared > fit.shared }
+		fitsBetter := func(rival *kube.Object) bool { return overlapOf(owned[name], rival.Object).shared > fit.shared }
 		if fits && !taken[name] && fit.compare(bestFit) > 0 && !slices.ContainsFunc(rivals, fitsBetter) {
 			best, bestFit = name, fit
-		}
-	}
-	for number := 1; best == ""; number++ {
-		if _, exists := owned[managerName(number)]; !exists && !taken[managerName(number)] {
-			best = managerName(number)
 		}
 	}
 	return best
 }
 
 // rivals returns the manifests for the object that are still to come in this run.
-func (m managerChoice) rivals() []*Object {
+func (m managerChoice) rivals() []*kube.Object {
 	if len(m.expected) < 2 {
 		return nil
 	}
-	byKey := map[string]*Object{}
+	byKey := map[string]*kube.Object{}
 	for _, o := range m.expected {
 		byKey[fieldsOf(o).key()] = o
 	}
@@ -105,16 +120,16 @@ func (m managerChoice) rivals() []*Object {
 // fit says how well the manifest covers a manager's fields, and whether the manager may be its own.
 func (m managerChoice) fit(owned fieldSet, oneOfSeveral bool) (overlap, bool) {
 	fit := overlapOf(owned, m.manifest.Object.Object)
-	ownsLabel := at(owned, "f:metadata", "f:labels", "f:"+partOfLabel) != nil
+	ownsLabel := kube.At(owned, "f:metadata", "f:labels", "f:"+record.PartOfLabel) != nil
 	fit.sameSide = ownsLabel == m.inSet
 	anothers := oneOfSeveral && fit.shared == 0 && fit.owned > 0 || ownsLabel && !m.inSet && !fit.isMost()
 	return fit, !anothers
 }
 
 // managerFor chooses a change's field manager. With reserve, later manifests of this run have to reckon with the choice.
-func (c *Client) managerFor(change *Change, set *ApplySet, reserve bool) string {
-	choice := managerChoice{manifest: fieldsOf(change.normalized), live: change.live, inSet: set != nil}
-	var expected []*Object
+func (c *Applier) managerFor(change *objectChange, set *Set, reserve bool) string {
+	choice := managerChoice{manifest: fieldsOf(change.normalized), live: change.Live, inSet: set != nil}
+	var expected []*kube.Object
 	if c.Expected != nil {
 		expected = c.Expected(change.Ref)
 	}
@@ -123,13 +138,13 @@ func (c *Client) managerFor(change *Change, set *ApplySet, reserve bool) string 
 			choice.expected = append(choice.expected, o)
 		}
 	}
-	h := c.history(change.Ref)
+	h := c.appliesTo(change.Ref)
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	choice.past = h.applies
+	choice.past = h.past
 	manager := choice.choose()
-	if reserve && !slices.ContainsFunc(h.applies, func(past pastApply) bool { return past.manager == manager }) {
-		h.applies = append(h.applies, pastApply{choice.manifest, choice.inSet, manager})
+	if reserve && !slices.ContainsFunc(h.past, func(past pastApply) bool { return past.manager == manager }) {
+		h.past = append(h.past, pastApply{choice.manifest, choice.inSet, manager})
 	}
 	return manager
 }

@@ -1,23 +1,26 @@
-package kube
+package apply
 
 import (
 	"encoding/json"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/record"
 )
 
 func TestChoosingAFieldManager(t *testing.T) {
-	const inRole = "labels: {" + partOfLabel + ": x}"
+	const inRole = "labels: {" + record.PartOfLabel + ": x}"
 	whole, smaller := widget(t, "", "size: 1, host: a, ports: [{port: 80}]"), widget(t, "", "size: 2, host: b")
 	label, other := widget(t, "labels: {x: a}", ""), widget(t, "", "ratio: 1")
-	port := func(number string) *Object { return widget(t, "", "ports: [{port: "+number+"}]") }
+	port := func(number string) *kube.Object { return widget(t, "", "ports: [{port: "+number+"}]") }
 	one := appliedOn(t, nil, "runner", whole)
 	two := appliedOn(t, one, "runner-2", label)
 	recorded := appliedOn(t, nil, "runner", widget(t, inRole, "size: 1, host: a, ports: [{port: 80}]"))
 	for name, c := range map[string]struct {
-		manifest, live, after *Object
-		expected              []*Object
+		manifest, live, after *kube.Object
+		expected              []*kube.Object
 		want                  string
 	}{
 		"a new object":                  {manifest: whole, want: "runner"},
@@ -28,8 +31,8 @@ func TestChoosingAFieldManager(t *testing.T) {
 		"the first task, next time":     {manifest: smaller, live: two, want: "runner"},
 		"the second task alone":         {manifest: label, live: two, want: "runner-2"},
 		"a third task alone":            {manifest: other, live: two, want: "runner-3"},
-		"a task put before the first":   {manifest: label, live: one, expected: []*Object{label, whole}, want: "runner-2"},
-		"a file that was written anew":  {manifest: smaller, live: one, expected: []*Object{whole, whole}, want: "runner"},
+		"a task put before the first":   {manifest: label, live: one, expected: []*kube.Object{label, whole}, want: "runner-2"},
+		"a file that was written anew":  {manifest: smaller, live: one, expected: []*kube.Object{whole, whole}, want: "runner"},
 		"adding to a role's object":     {manifest: label, live: recorded, want: "runner-2"},
 		"an object that left its role":  {manifest: whole, live: recorded, want: "runner"},
 		"a role and a task apply alike": {manifest: whole, live: appliedOn(t, recorded, "runner-2", whole), want: "runner-2"},
@@ -46,14 +49,14 @@ func TestSucceedingKubectl(t *testing.T) {
 	applied := widget(t, "labels: {x: a}", "size: 1, data: {a: b, c: d}, ports: [{name: http, port: 80}]")
 	text, _ := json.Marshal(applied.Object)
 	annotated := applied.DeepCopy()
-	annotated.SetAnnotations(map[string]string{lastAppliedAnnotation: string(text)})
-	for manager, live := range map[string]*Object{
+	annotated.SetAnnotations(map[string]string{kube.LastAppliedAnnotation: string(text)})
+	for manager, live := range map[string]*kube.Object{
 		"kubectl-client-side-apply": updatedBy(t, nil, "kubectl-client-side-apply", annotated),
 		"kubectl":                   appliedOn(t, nil, "kubectl", applied),
 	} {
 		entries := live.GetManagedFields()
 		for name, c := range map[string]struct {
-			manifest      *Object
+			manifest      *kube.Object
 			adopts, stale bool
 		}{
 			"the same":      {applied, true, false},
@@ -75,11 +78,11 @@ func TestSucceedingKubectl(t *testing.T) {
 func TestIsUpToDate(t *testing.T) {
 	const spec = "size: 1, ports: [{port: 80}], rules: [{key: a, effect: b}], limits: {cpu: 0.5}"
 	live := appliedOn(t, nil, "runner", widget(t, "", spec))
-	mapAt(live.Object, "spec", "limits")["cpu"] = "500m"
-	mapAt(listAt(live.Object, "spec", "ports")[0])["protocol"] = "TCP"
+	kube.MapAt(live.Object, "spec", "limits")["cpu"] = "500m"
+	kube.MapAt(kube.ListAt(live.Object, "spec", "ports")[0])["protocol"] = "TCP"
 	for name, c := range map[string]struct {
 		spec string
-		live *Object
+		live *kube.Object
 		want bool
 	}{
 		"defaults and another spelling": {spec, live, true},

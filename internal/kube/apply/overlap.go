@@ -1,4 +1,4 @@
-package kube
+package apply
 
 import (
 	"cmp"
@@ -8,6 +8,9 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/record"
 )
 
 // overlap counts the fields that a manager owns, and those of them that a manifest sets.
@@ -27,17 +30,17 @@ func (o overlap) compare(other overlap) int {
 
 func overlapOf(owned fieldSet, data any) (total overlap) {
 	for key := range owned {
-		if key == "." || key == "f:"+partOfLabel || strings.HasPrefix(key, "f:"+shapeAnnotation) {
+		if key == "." || key == "f:"+record.PartOfLabel || strings.HasPrefix(key, "f:"+kube.ShapeAnnotation) {
 			continue
 		}
-		inner := at(data, strings.TrimPrefix(key, "f:"))
-		for _, item := range listAt(data) {
+		inner := kube.At(data, strings.TrimPrefix(key, "f:"))
+		for _, item := range kube.ListAt(data) {
 			if itemKey(fieldSet{key: nil}, item, withProtocol(item)) != "" {
 				inner = item
 			}
 		}
-		part := overlapOf(mapAt(owned, key), inner)
-		if len(mapAt(owned, key)) == 0 {
+		part := overlapOf(kube.MapAt(owned, key), inner)
+		if len(kube.MapAt(owned, key)) == 0 {
 			part.owned = 1
 			if inner != nil {
 				part.shared = 1
@@ -50,7 +53,7 @@ func overlapOf(owned fieldSet, data any) (total overlap) {
 
 // withProtocol is a list item as the server would store it, as far as its key goes.
 func withProtocol(item any) any {
-	if fields := maps.Clone(mapAt(item)); fields != nil && fields["protocol"] == nil {
+	if fields := maps.Clone(kube.MapAt(item)); fields != nil && fields["protocol"] == nil {
 		fields["protocol"] = "TCP"
 		return fields
 	}
@@ -59,16 +62,16 @@ func withProtocol(item any) any {
 
 // manifestFields is a manifest, with a key that is equal for those that set the same fields. Most objects never need the key.
 type manifestFields struct {
-	*Object
+	*kube.Object
 	key func() string
 }
 
-func fieldsOf(o *Object) manifestFields {
+func fieldsOf(o *kube.Object) manifestFields {
 	return manifestFields{o, sync.OnceValue(func() string { return strings.Join(slices.Sorted(maps.Keys(fieldPaths(o))), "\n") })}
 }
 
 // fieldPaths lists the fields that a manifest sets, but for those that name the object. A list's item goes by its name, or else its value.
-func fieldPaths(o *Object) map[string]bool {
+func fieldPaths(o *kube.Object) map[string]bool {
 	paths := map[string]bool{}
 	var add func(path string, data any)
 	add = func(path string, data any) {
@@ -80,7 +83,7 @@ func fieldPaths(o *Object) map[string]bool {
 			}
 		case []any:
 			for _, item := range d {
-				key := []byte(textAt(item, "name"))
+				key := []byte(kube.TextAt(item, "name"))
 				if len(key) == 0 {
 					key, _ = json.Marshal(item)
 				}
@@ -95,7 +98,7 @@ func fieldPaths(o *Object) map[string]bool {
 			add(key, inner)
 		}
 	}
-	for key, inner := range mapAt(o.Object, "metadata") {
+	for key, inner := range kube.MapAt(o.Object, "metadata") {
 		if key != "name" && key != "namespace" {
 			add("metadata/"+key, inner)
 		}

@@ -1,4 +1,4 @@
-package kube
+package apply
 
 import (
 	"bytes"
@@ -12,6 +12,9 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/merge"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/client"
 )
 
 // transfer names the fields that become ours just before an apply, which then removes those that the manifest does not set.
@@ -24,7 +27,7 @@ type transfer struct {
 func (t transfer) isEmpty() bool { return len(t.managers) == 0 && t.fields == nil }
 
 // owners returns who owns which of live's fields after the transfer. Others go by their place in live's managed fields.
-func (t transfer) owners(live *Object, manager string) (fieldpath.ManagedFields, error) {
+func (t transfer) owners(live *kube.Object, manager string) (fieldpath.ManagedFields, error) {
 	version := fieldpath.APIVersion(live.GetAPIVersion())
 	owners, moved := fieldpath.ManagedFields{}, fieldpath.NewSet()
 	if t.fields != nil {
@@ -49,7 +52,7 @@ func (t transfer) owners(live *Object, manager string) (fieldpath.ManagedFields,
 	return owners, nil
 }
 
-func managedFieldsOf(owners fieldpath.ManagedFields, live *Object, manager string) (entries []metav1.ManagedFieldsEntry, err error) {
+func managedFieldsOf(owners fieldpath.ManagedFields, live *kube.Object, manager string) (entries []metav1.ManagedFieldsEntry, err error) {
 	add := func(entry metav1.ManagedFieldsEntry, owned fieldpath.VersionedSet) {
 		if owned != nil && !owned.Set().Empty() && err == nil {
 			var text []byte
@@ -67,8 +70,8 @@ func managedFieldsOf(owners fieldpath.ManagedFields, live *Object, manager strin
 }
 
 // transferFields changes nothing but the managed fields. If the run dies before the apply, the next one finds them ours to drop.
-func (c *Client) transferFields(ctx context.Context, change *Change) error {
-	_, err := retry(ctx, c, change.Ref, func(ctx context.Context) (*Object, error) {
+func (c *Applier) transferFields(ctx context.Context, change *objectChange) error {
+	_, err := client.Retry(ctx, c.Client, change.Ref, func(ctx context.Context) (*kube.Object, error) {
 		live, err := change.api.Get(ctx, change.Ref.Name, metav1.GetOptions{})
 		if err != nil {
 			return nil, err
@@ -87,7 +90,7 @@ func (c *Client) transferFields(ctx context.Context, change *Change) error {
 		if err != nil {
 			return nil, err
 		}
-		return change.api.Patch(ctx, change.Ref.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
+		return change.api.Patch(ctx, change.Ref.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: client.FieldManager})
 	})
 	return err
 }
@@ -102,10 +105,10 @@ func (oneVersion) IsMissingVersionError(error) bool { return false }
 
 // applyLocally is the server's own merge, without its defaults and admission. It stands in where a dry run
 // cannot: the server sees neither a transfer that is still to come, nor what a check has only predicted.
-func applyLocally(schema typed.ParseableType, change *Change) (*Object, error) {
-	live := change.live
+func applyLocally(schema typed.ParseableType, change *objectChange) (*kube.Object, error) {
+	live := change.Live
 	if live == nil {
-		live = &Object{Object: map[string]any{"apiVersion": change.Ref.APIVersion}}
+		live = &kube.Object{Object: map[string]any{"apiVersion": change.Ref.APIVersion}}
 	}
 	owners, err := change.transfer.owners(live, change.manager)
 	if err != nil {
@@ -132,7 +135,7 @@ func applyLocally(schema typed.ParseableType, change *Change) (*Object, error) {
 		unowned := fieldpath.NewSet(path("apiVersion"), path("kind"), path("metadata"), path("metadata", "name"), path("metadata", "namespace"))
 		owners[change.manager] = fieldpath.NewVersionedSet(ours.Set().Difference(unowned), version, true)
 	}
-	after := &Object{Object: mapAt(merged.AsValue().Unstructured())}
+	after := &kube.Object{Object: kube.MapAt(merged.AsValue().Unstructured())}
 	entries, err := managedFieldsOf(owners, live, change.manager)
 	after.SetManagedFields(entries)
 	return after, err

@@ -1,4 +1,4 @@
-package kube
+package apply
 
 import (
 	"cmp"
@@ -6,99 +6,97 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/runner/runner/internal/concurrent/once"
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/client"
+	"github.com/runner/runner/internal/kube/directive"
 	"github.com/runner/runner/internal/source"
 )
 
-// ApplyPlan is what applying a manifest would do and, after Apply, what it did.
-type ApplyPlan struct {
-	Changes []*Change
+// Plan is what applying a manifest would do and, after Apply, what it did.
+type Plan struct {
+	changes []*objectChange
+	objects []*kube.Object
+	set     *Set
+}
 
-	objects []*Object
-	set     *ApplySet
+// Changes lists the objects, with what happens to each.
+func (plan *Plan) Changes() []*kube.Change { return exported(plan.changes) }
+
+// Split divides a plan into its first n objects and the rest, so that something else can happen in between.
+func (plan *Plan) Split(n int) (first, rest *Plan) {
+	return &Plan{plan.changes[:n], plan.objects[:n], plan.set}, &Plan{plan.changes[n:], plan.objects[n:], plan.set}
 }
 
 // planner plans the objects of one manifest, or of one preflight, together.
 type planner struct {
-	*Client
+	*Applier
 	// set is nil for objects that are not recorded.
-	set *ApplySet
+	set *Set
 	// tentative plans may never be carried out, so they reserve no field manager.
 	tentative bool
 	// crdChanges holds, by group and kind, a prediction for each CRD among the objects that is going to change.
 	crdChanges sync.Map
-	liveCRDs   once.Map[string, *Object]
+	liveCRDs   once.Map[string, *kube.Object]
 }
 
 // PlanApply works out what applying objects would do. It writes nothing. With a set, they are its members.
-func (c *Client) PlanApply(ctx context.Context, objects []*Object, set *ApplySet) (*ApplyPlan, error) {
-	p := &planner{Client: c, set: set}
+func (c *Applier) PlanApply(ctx context.Context, objects []*kube.Object, set *Set) (*Plan, error) {
+	p := &planner{Applier: c, set: set}
 	changes, errs := p.planAll(ctx, objects)
-	seen := map[string]bool{}
-	for _, change := range changes {
-		if change != nil && seen[change.Ref.Identity()] {
-			errs = append(errs, fmt.Errorf("%s is in the manifest twice", change.Ref))
-		} else if change != nil {
-			seen[change.Ref.Identity()] = true
-		}
+	planned := slices.DeleteFunc(slices.Clone(changes), func(change *objectChange) bool { return change == nil })
+	err := client.JoinDistinct(append(errs, duplicates(planned)...))
+	if errors.Is(err, source.ErrPending) {
+		c.predictUnknown(planned)
 	}
-	if err := joinDistinct(errs); errors.Is(err, source.ErrPending) {
-		for _, change := range changes {
-			if change != nil && change.Action.Changes() {
-				c.predict(prediction{ref: change.Ref, unknown: true})
-			}
-		}
-		return nil, err
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	fireTriggers(changes)
 	for _, change := range changes {
-		if !change.foreign {
-			c.session.noteApplied(change.live, set)
+		if !change.leftToOwner {
+			c.Run.noteApplied(change.Live, set)
 			set.add(change)
 		}
 	}
-	return &ApplyPlan{changes, objects, set}, nil
+	return &Plan{changes, objects, set}, nil
 }
 
 // planAll returns a change or an error for each object. CRDs go first, since their objects are judged by them.
-func (p *planner) planAll(ctx context.Context, objects []*Object) ([]*Change, []error) {
-	changes, errs := make([]*Change, len(objects)), make([]error, len(objects))
-	groups := map[string]bool{}
-	for _, o := range objects {
-		if RefOf(o).isCRD() {
-			p.kinds.learn(o)
-			groups[kindOfCRD(o).Group] = true
+func duplicates(changes []*objectChange) (errs []error) {
+	seen := map[string]bool{}
+	for _, change := range changes {
+		if seen[change.Ref.Identity()] {
+			errs = append(errs, fmt.Errorf("%s is in the manifest twice", change.Ref))
 		}
-		if mayMutate(o) {
-			p.mayMutate.Store(true)
+		seen[change.Ref.Identity()] = true
+	}
+	return errs
+}
+
+// predictUnknown is for a manifest that check mode cannot finish: later tasks cannot know its objects either.
+func (c *Applier) predictUnknown(changes []*objectChange) {
+	for _, change := range changes {
+		if change.Action.Changes() {
+			c.Predict(client.Prediction{Ref: change.Ref, Unknown: true})
 		}
 	}
-	for _, custom := range []bool{false, true} {
-		_ = each(objects, func(i int, o *Object) error {
-			if groups[RefOf(o).groupKind().Group] != custom {
-				return nil
-			}
-			changes[i] = p.takePlanned(o)
-			if changes[i] == nil {
-				changes[i], errs[i] = p.planOne(ctx, o)
-			}
-			if errs[i] != nil {
-				changes[i] = nil
-				return nil
-			}
-			if change := changes[i]; change.Ref.isCRD() && change.Action.Changes() {
-				p.crdChanges.Store(kindOfCRD(o), prediction{object: change.desired, created: change.Action == Created})
-			}
-			// The server judges a lone object soon enough: nothing is written before it.
-			if changes[i].Action == Created && (len(objects) > 1 || p.tentative || p.Predictions != nil) {
-				errs[i] = p.validate(ctx, changes[i])
+}
+
+// planAll returns a change or an error for each object. CRDs go first, since their objects are judged by them.
+func (p *planner) planAll(ctx context.Context, objects []*kube.Object) ([]*objectChange, []error) {
+	newGroups := p.learn(objects)
+	// The server judges a lone object soon enough: nothing is written before it.
+	validates := len(objects) > 1 || p.tentative || p.InCheckMode()
+	changes, errs := make([]*objectChange, len(objects)), make([]error, len(objects))
+	for _, ofNewGroup := range []bool{false, true} {
+		_ = client.InParallel(objects, func(i int, o *kube.Object) error {
+			if newGroups[kube.RefOf(o).GroupKind().Group] == ofNewGroup {
+				changes[i], errs[i] = p.planAndValidate(ctx, o, validates)
 			}
 			return nil
 		})
@@ -106,48 +104,83 @@ func (p *planner) planAll(ctx context.Context, objects []*Object) ([]*Change, []
 	return changes, errs
 }
 
-func (p *planner) planOne(ctx context.Context, manifest *Object) (*Change, error) {
-	api, ref, err := p.locate(ctx, RefOf(manifest))
+// learn notes the CRDs and the webhooks among objects, and returns the API groups of those CRDs.
+func (p *planner) learn(objects []*kube.Object) map[string]bool {
+	groups := map[string]bool{}
+	for _, o := range objects {
+		if kube.RefOf(o).IsCRD() {
+			p.LearnCRD(o)
+			groups[kube.KindOfCRD(o).Group] = true
+		}
+		if mayMutate(o) {
+			p.state().mayMutate.Store(true)
+		}
+	}
+	return groups
+}
+
+func (p *planner) planAndValidate(ctx context.Context, o *kube.Object, validates bool) (change *objectChange, err error) {
+	change = p.takePlanned(o)
+	if change == nil {
+		change, err = p.planOne(ctx, o)
+	}
 	if err != nil {
 		return nil, err
 	}
-	change := &Change{Ref: ref, Action: Unchanged, api: api, manifest: manifest}
-	change.leased, change.writes = p.lease.held.Load(), p.history(ref).writeCount()
+	if change.Ref.IsCRD() && change.Action.Changes() {
+		p.crdChanges.Store(kube.KindOfCRD(o), client.Prediction{Object: change.desired, Created: change.Action == kube.Created})
+	}
+	if change.Action == kube.Created && validates {
+		return change, p.validate(ctx, change)
+	}
+	return change, nil
+}
+
+func (p *planner) planOne(ctx context.Context, manifest *kube.Object) (*objectChange, error) {
+	api, ref, err := p.Locate(ctx, kube.RefOf(manifest))
+	if err != nil {
+		return nil, err
+	}
+	change := &objectChange{
+		Change: kube.Change{Ref: ref, Action: kube.Unchanged}, api: api, manifest: manifest,
+		leased: p.HasLease(), writes: p.History(ref).Writes(),
+	}
 	change.normalized, err = normalize(manifest, ref)
 	if err != nil {
 		return nil, err
 	}
-	change.live, err = p.Get(ctx, ref)
+	change.Live, err = p.Get(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	change.desired, change.after = change.normalized.DeepCopy(), change.live
+	change.desired = change.normalized.DeepCopy()
+	change.After = change.Live
 	change.manager = p.managerFor(change, p.set, !p.tentative)
-	if err := p.set.claim(change); err != nil || change.foreign {
+	if err := p.set.claim(change); err != nil || change.leftToOwner {
 		return change, err
 	}
-	if err := followLive(change.desired, change.live); err != nil {
+	if err := directive.FollowLive(change.desired, change.Live); err != nil {
 		return nil, err
 	}
 	stale := !change.transfer.isEmpty()
 	if p.set == nil {
-		change.transfer.managers, stale = succeedsKubectl(change.desired, change.live)
+		change.transfer.managers, stale = succeedsKubectl(change.desired, change.Live)
 	}
 	switch {
-	case change.live == nil:
-		change.Action, change.after = Created, change.desired
-	case change.live.GetDeletionTimestamp() != nil:
+	case change.Live == nil:
+		change.Action, change.After = kube.Created, change.desired
+	case change.Live.GetDeletionTimestamp() != nil:
 		return nil, fmt.Errorf("%s is being deleted. Wait until it is gone, or look at its finalizers", ref)
-	case stale || !isUpToDate(change.desired, change.live, change.manager):
+	case stale || !isUpToDate(change.desired, change.Live, change.manager):
 		err = p.planUpdate(ctx, change)
 	}
 	return change, err
 }
 
 // planUpdate settles, with a dry run, what the live object alone could not.
-func (p *planner) planUpdate(ctx context.Context, change *Change) error {
+func (p *planner) planUpdate(ctx context.Context, change *objectChange) error {
 	after, err := p.resultOf(ctx, change)
-	if apierrors.IsInvalid(err) && !isImmutable(err) {
+	if apierrors.IsInvalid(err) && !client.IsImmutable(err) {
 		after, err = p.repair(ctx, change, err)
 	}
 	if apierrors.IsInvalid(err) && p.set == nil && len(change.transfer.managers) > 0 {
@@ -156,21 +189,15 @@ func (p *planner) planUpdate(ctx context.Context, change *Change) error {
 		return p.planUpdate(ctx, change)
 	}
 	switch {
-	case isImmutable(err):
-		change.Action, change.after, change.transfer = Replaced, change.desired, transfer{}
+	case client.IsImmutable(err):
+		change.Action, change.After, change.transfer = kube.Replaced, change.desired, transfer{}
 		return p.set.allowReplace(change, err)
-	case isMalformed(err):
+	case client.IsMalformed(err):
 		return cmp.Or(p.validate(ctx, change), err)
 	case err != nil:
 		return err
-	case !sameUserFields(after, change.live):
-		change.Action, change.after = Configured, after
+	case !kube.SameUserFields(after, change.Live):
+		change.Action, change.After = kube.Configured, after
 	}
 	return nil
-}
-
-func isImmutable(err error) bool {
-	return apierrors.IsInvalid(err) && slices.ContainsFunc(
-		[]string{"immutable", "cannot change roleRef", "may not change", "updates to statefulset spec"},
-		func(phrase string) bool { return strings.Contains(err.Error(), phrase) })
 }

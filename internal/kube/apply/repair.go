@@ -1,8 +1,7 @@
-package kube
+package apply
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -12,6 +11,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/client"
 )
 
 // An apply leaves alone what the manifest does not set, and the result may be invalid for just that: a default of the
@@ -19,43 +21,43 @@ import (
 
 // repair looks for the fields that are in the way, one at a time, and adds them to the change's transfer.
 // A field counts only if the server finds fewer faults without it. If none does, repair returns refusal.
-func (p *planner) repair(ctx context.Context, change *Change, refusal error) (*Object, error) {
-	if !slices.ContainsFunc(causesOf(refusal), isClash) {
+func (p *planner) repair(ctx context.Context, change *objectChange, refusal error) (*kube.Object, error) {
+	if !slices.ContainsFunc(client.CausesOf(refusal), isClash) {
 		return nil, refusal
 	}
 	schema := p.schemaOf(ctx, change.Ref).mergeType()
-	for range 2*len(causesOf(refusal)) + 1 {
+	for range 2*len(client.CausesOf(refusal)) + 1 {
 		merged, err := applyLocally(schema, change)
 		if err != nil {
 			break
 		}
 		after, err := p.dryRunResult(ctx, change, merged)
-		if !apierrors.IsInvalid(err) || isImmutable(err) {
+		if !apierrors.IsInvalid(err) || client.IsImmutable(err) {
 			return after, err
 		}
-		obstacle := p.findObstacle(ctx, change, schema, merged, causesOf(err))
-		if obstacle == nil {
+		clashing := p.findClashing(ctx, change, schema, merged, client.CausesOf(err))
+		if clashing == nil {
 			return nil, err
 		}
 		if change.transfer.fields != nil {
-			obstacle = obstacle.Union(change.transfer.fields)
+			clashing = clashing.Union(change.transfer.fields)
 		}
-		change.transfer.fields = obstacle
+		change.transfer.fields = clashing
 	}
 	return nil, refusal
 }
 
-func (p *planner) findObstacle(
-	ctx context.Context, change *Change, schema typed.ParseableType, merged *Object, causes []metav1.StatusCause,
+func (p *planner) findClashing(
+	ctx context.Context, change *objectChange, schema typed.ParseableType, merged *kube.Object, causes []metav1.StatusCause,
 ) *fieldpath.Set {
 	for _, cause := range causes {
 		for _, trial := range withoutSuspects(merged, change.desired, cause) {
 			_, err := p.dryRunResult(ctx, change, trial)
-			if left := len(causesOf(err)); err != nil && (left == 0 || left >= len(causes)) {
+			if left := len(client.CausesOf(err)); err != nil && (left == 0 || left >= len(causes)) {
 				continue
 			}
-			with, errWith := schema.FromUnstructured(writable(merged).Object, typed.AllowDuplicates)
-			without, errWithout := schema.FromUnstructured(writable(trial).Object, typed.AllowDuplicates)
+			with, errWith := schema.FromUnstructured(kube.Writable(merged).Object, typed.AllowDuplicates)
+			without, errWithout := schema.FromUnstructured(kube.Writable(trial).Object, typed.AllowDuplicates)
 			if errWith == nil && errWithout == nil {
 				if difference, err := with.Compare(without); err == nil {
 					return difference.Removed
@@ -66,19 +68,8 @@ func (p *planner) findObstacle(
 	return nil
 }
 
-func causesOf(err error) []metav1.StatusCause {
-	var status apierrors.APIStatus
-	if !apierrors.IsInvalid(err) || !errors.As(err, &status) || status.Status().Details == nil {
-		return nil
-	}
-	return status.Status().Details.Causes
-}
-
 // isClash tells two fields that exclude each other from a value that is wrong, such as a request above another's limit.
-func isClash(cause metav1.StatusCause) bool {
-	return isItemClash(cause) || cause.Type == metav1.CauseTypeForbidden || strings.Contains(cause.Message, "may not be specified when") ||
-		strings.Contains(cause.Message, "may not have more than one")
-}
+func isClash(cause metav1.StatusCause) bool { return isItemClash(cause) || client.IsExclusive(cause) }
 
 func isItemClash(cause metav1.StatusCause) bool {
 	return cause.Type == metav1.CauseTypeFieldValueDuplicate ||
@@ -86,50 +77,69 @@ func isItemClash(cause metav1.StatusCause) bool {
 }
 
 // withoutSuspects returns copies of merged, each without something near the cause that the manifest does not set.
-func withoutSuspects(merged, manifest *Object, cause metav1.StatusCause) (trials []*Object) {
+func withoutSuspects(merged, manifest *kube.Object, cause metav1.StatusCause) []*kube.Object {
 	path := strings.FieldsFunc(cause.Field, func(r rune) bool { return r == '.' || r == '[' || r == ']' })
-	if !isClash(cause) || len(path) == 0 {
+	switch {
+	case !isClash(cause) || len(path) == 0:
+		return nil
+	case isItemClash(cause):
+		return withoutItems(merged, manifest, path)
+	}
+	return withoutFields(merged, manifest, path)
+}
+
+// editedAt returns a copy of o in which the map at path is edited.
+func editedAt(o *kube.Object, path []string, edit func(fields map[string]any)) *kube.Object {
+	o = o.DeepCopy()
+	fields, _ := follow(o.Object, nil, path)
+	edit(kube.MapAt(fields))
+	return o
+}
+
+// withoutItems tries the list on path without each item that is another's, and then without them all.
+func withoutItems(merged, manifest *kube.Object, path []string) (trials []*kube.Object) {
+	isIndex := func(step string) bool { return strings.Trim(step, "0123456789") == "" }
+	for len(path) > 2 && !isIndex(path[len(path)-1]) {
+		path = path[:len(path)-1]
+	}
+	if len(path) < 2 {
 		return nil
 	}
-	try := func(parent []string, edit func(fields map[string]any)) {
-		trial := merged.DeepCopy()
-		fields, _ := follow(trial.Object, nil, parent)
-		edit(mapAt(fields))
-		trials = append(trials, trial)
+	parent, name := path[:len(path)-2], path[len(path)-2]
+	items, set := follow(merged.Object, manifest.Object, path[:len(path)-1])
+	if set == nil {
+		return nil
 	}
-	if isItemClash(cause) {
-		for len(path) > 2 && strings.Trim(path[len(path)-1], "0123456789") != "" {
-			path = path[:len(path)-1]
+	var own []any
+	for i, item := range kube.ListAt(items) {
+		if counterpart(kube.ListAt(set), item) != nil {
+			own = append(own, item)
+			continue
 		}
-		if len(path) < 2 {
-			return nil
-		}
-		parent, name := path[:len(path)-2], path[len(path)-2]
-		items, set := follow(merged.Object, manifest.Object, path[:len(path)-1])
-		var own []any
-		for i, item := range listAt(items) {
-			if counterpart(listAt(set), item) != nil {
-				own = append(own, item)
-			} else if set != nil {
-				try(parent, func(fields map[string]any) { fields[name] = slices.Delete(listAt(fields, name), i, i+1) })
-			}
-		}
-		if len(trials) > 1 {
-			try(parent, func(fields map[string]any) { fields[name] = own })
-		}
-		return trials
+		drop := func(fields map[string]any) { fields[name] = slices.Delete(kube.ListAt(fields, name), i, i+1) }
+		trials = append(trials, editedAt(merged, parent, drop))
 	}
-	// The cause names one of the two fields, or the map that holds both.
+	if len(trials) > 1 {
+		trials = append(trials, editedAt(merged, parent, func(fields map[string]any) { fields[name] = own }))
+	}
+	return trials
+}
+
+// withoutFields is for a path that names one of two fields which exclude each other, or the map that holds both.
+func withoutFields(merged, manifest *kube.Object, path []string) (trials []*kube.Object) {
 	named, parent := path[len(path)-1], path[:len(path)-1]
 	for _, holder := range [][]string{parent, path} {
 		fields, set := follow(merged.Object, manifest.Object, holder)
-		names := slices.Sorted(maps.Keys(mapAt(fields)))
+		if set == nil || len(holder) == 0 {
+			continue
+		}
+		names := slices.Sorted(maps.Keys(kube.MapAt(fields)))
 		if i := slices.Index(names, named); i > 0 {
 			names[0], names[i] = named, names[0]
 		}
 		for _, name := range names {
-			if set != nil && at(set, name) == nil && len(holder) > 0 {
-				try(holder, func(fields map[string]any) { delete(fields, name) })
+			if kube.At(set, name) == nil {
+				trials = append(trials, editedAt(merged, holder, func(fields map[string]any) { delete(fields, name) }))
 			}
 		}
 	}
@@ -139,11 +149,11 @@ func withoutSuspects(merged, manifest *Object, cause metav1.StatusCause) (trials
 // follow goes down a path of keys and indexes in merged, and to the same place in the manifest.
 func follow(merged, manifest any, path []string) (inMerged, inManifest any) {
 	for _, step := range path {
-		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(listAt(merged)) {
-			merged = listAt(merged)[i]
-			manifest = counterpart(listAt(manifest), merged)
+		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(kube.ListAt(merged)) {
+			merged = kube.ListAt(merged)[i]
+			manifest = counterpart(kube.ListAt(manifest), merged)
 		} else {
-			merged, manifest = at(merged, step), at(manifest, step)
+			merged, manifest = kube.At(merged, step), kube.At(manifest, step)
 		}
 	}
 	return merged, manifest
@@ -161,15 +171,15 @@ func isPartOf(part, whole any) bool {
 	switch p := part.(type) {
 	case map[string]any:
 		for key, inner := range p {
-			if !isPartOf(inner, at(whole, key)) {
+			if !isPartOf(inner, kube.At(whole, key)) {
 				return false
 			}
 		}
 		return true
 	case []any:
 		return !slices.ContainsFunc(p, func(item any) bool {
-			return !slices.ContainsFunc(listAt(whole), func(candidate any) bool { return isPartOf(item, candidate) })
+			return !slices.ContainsFunc(kube.ListAt(whole), func(candidate any) bool { return isPartOf(item, candidate) })
 		})
 	}
-	return sameScalar(part, whole)
+	return kube.SameScalar(part, whole)
 }

@@ -1,10 +1,12 @@
-package kube
+package apply
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/runner/runner/internal/kube"
 )
 
 func TestWhatMayBeInTheWay(t *testing.T) {
@@ -38,7 +40,7 @@ func TestWhatMayBeInTheWay(t *testing.T) {
 		},
 		"a path that leads nowhere": {"size: 1", "size: 1", metav1.StatusCause{Type: forbidden, Field: "spec.ports[3][x].a"}, nil},
 	} {
-		var want []*Object
+		var want []*kube.Object
 		for _, spec := range c.want {
 			want = append(want, widget(t, "", spec))
 		}
@@ -54,9 +56,9 @@ func TestAnApplyRemovesWhatWasTransferred(t *testing.T) {
 		"size: 5, host: a, ports: [{port: 8}, {port: 9}]": {},
 		"size: 5, ports: [{port: 9}]":                     {managers: installers(live)},
 	} {
-		change := &Change{Ref: RefOf(live), live: live, desired: manifest, manager: "runner", transfer: moved}
+		change := &objectChange{Change: kube.Change{Ref: kube.RefOf(live), Live: live}, desired: manifest, manager: "runner", transfer: moved}
 		after, err := applyLocally(widgets(t).mergeType(), change)
 		require.NoError(t, err)
-		require.Equal(t, widget(t, "", want), userFields(after))
+		require.Equal(t, widget(t, "", want), kube.UserFields(after))
 	}
 }

@@ -1,4 +1,4 @@
-package kube
+package apply
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/spec"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
-	"github.com/runner/runner/internal/concurrent/once"
+	"github.com/runner/runner/internal/kube"
 )
 
 // kindSchema is the OpenAPI schema of one kind. The zero value stands for one that is not to be had, and accepts anything.
@@ -21,58 +21,39 @@ type kindSchema struct {
 	definitions map[string]any
 }
 
-// apiGroupSchemas caches the cluster's OpenAPI definitions, by API version.
-type apiGroupSchemas = once.Map[string, map[string]any]
-
 // schemaOf takes a custom kind's schema from its CRD, as the run leaves it, since the server publishes a change only after a while.
-func (p *planner) schemaOf(ctx context.Context, ref Ref) kindSchema {
-	gvk := ref.groupVersionKind()
+func (p *planner) schemaOf(ctx context.Context, ref kube.Ref) kindSchema {
+	gvk := ref.GroupVersionKind()
 	crd := p.pendingCRD(ref)
 	if crd == nil && strings.Contains(gvk.Group, ".") {
-		k, err := p.kind(ctx, ref)
+		name, err := p.CRDOf(ctx, ref)
 		if err == nil {
-			name := k.resource.GroupResource().String()
-			crd, err = p.liveCRDs.Get(name, func() (*Object, error) { return p.Get(ctx, crdRef(name)) })
+			crd, err = p.liveCRDs.Get(name, func() (*kube.Object, error) { return p.Get(ctx, kube.CRDRef(name)) })
 		}
 		if err != nil {
 			return kindSchema{}
 		}
 	}
 	if crd != nil {
-		return kindSchema{root: mapAt(versionNamed(crd.Object, gvk.Version), "schema", "openAPIV3Schema")}
+		return kindSchema{root: kube.MapAt(kube.VersionNamed(crd.Object, gvk.Version), "schema", "openAPIV3Schema")}
 	}
-	definitions, _ := p.schemas.Get(ref.APIVersion, func() (map[string]any, error) { return p.fetchDefinitions(ctx, ref) })
+	definitions := p.Definitions(ctx, ref)
 	for name := range definitions {
-		for _, served := range listAt(definitions, name, "x-kubernetes-group-version-kind") {
-			if textAt(served, "group") == gvk.Group && textAt(served, "version") == gvk.Version && textAt(served, "kind") == gvk.Kind {
-				return kindSchema{mapAt(definitions, name), definitions}
+		for _, served := range kube.ListAt(definitions, name, "x-kubernetes-group-version-kind") {
+			if kube.TextAt(served, "group") == gvk.Group && kube.TextAt(served, "version") == gvk.Version && kube.TextAt(served, "kind") == gvk.Kind {
+				return kindSchema{kube.MapAt(definitions, name), definitions}
 			}
 		}
 	}
 	return kindSchema{}
 }
 
-// fetchDefinitions asks only once: without a schema, the server still has the last word.
-func (c *Client) fetchDefinitions(ctx context.Context, ref Ref) (map[string]any, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	text, err := c.discovery.RESTClient().Get().AbsPath("/openapi/v3"+ref.apiPath()).SetHeader("Accept", "application/json").DoRaw(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var document struct {
-		Components struct{ Schemas map[string]any }
-	}
-	err = json.Unmarshal(text, &document)
-	return document.Components.Schemas, err
-}
-
 // referenced returns the name of the definition that a schema stands for, or "".
 func referenced(schema any) string {
-	if all := listAt(schema, "allOf"); len(all) == 1 {
+	if all := kube.ListAt(schema, "allOf"); len(all) == 1 {
 		schema = all[0]
 	}
-	if ref := textAt(schema, "$ref"); ref != "" {
+	if ref := kube.TextAt(schema, "$ref"); ref != "" {
 		return path.Base(ref)
 	}
 	return ""
@@ -80,18 +61,18 @@ func referenced(schema any) string {
 
 // addDefaults does what the server does with a CRD's defaults.
 func addDefaults(data, schema any) {
-	for _, item := range listAt(data) {
-		addDefaults(item, at(schema, "items"))
+	for _, item := range kube.ListAt(data) {
+		addDefaults(item, kube.At(schema, "items"))
 	}
-	fields := mapAt(data)
-	for name, property := range mapAt(schema, "properties") {
-		if fields != nil && fields[name] == nil && at(property, "default") != nil {
-			fields[name] = runtime.DeepCopyJSONValue(at(property, "default"))
+	fields := kube.MapAt(data)
+	for name, property := range kube.MapAt(schema, "properties") {
+		if fields != nil && fields[name] == nil && kube.At(property, "default") != nil {
+			fields[name] = runtime.DeepCopyJSONValue(kube.At(property, "default"))
 		}
 		addDefaults(fields[name], property)
 	}
 	for _, inner := range fields {
-		if each := mapAt(schema, "additionalProperties"); each != nil {
+		if each := kube.MapAt(schema, "additionalProperties"); each != nil {
 			addDefaults(inner, each)
 		}
 	}
@@ -115,7 +96,7 @@ func (s kindSchema) mergeType() typed.ParseableType {
 			needed[name] = s.definitions[name]
 			collect(needed[name])
 		}
-		for _, inner := range mapAt(schema) {
+		for _, inner := range kube.MapAt(schema) {
 			collect(inner)
 		}
 	}

@@ -1,4 +1,4 @@
-package kube
+package apply
 
 import (
 	"context"
@@ -7,85 +7,90 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/client"
+	"github.com/runner/runner/internal/kube/record"
 )
 
-// ApplySet is the objects that one role, or one Helm release, applies to one cluster during one run.
+// Set is the objects that one role, or one Helm release, applies to one cluster during one run.
 // Its record in the cluster lists what earlier runs applied. A nil set records nothing.
-type ApplySet struct {
-	// Name and ID are a role's name and id, or a release's name and namespace.
-	Name, ID string
-	Release  bool
-	// Namespace holds the record.
-	Namespace string
+type Set struct {
+	record.Key
 	// TakeOver allows what would otherwise stop it before its first write.
 	TakeOver bool
 
 	preflight sync.Mutex
-	// checked holds, for each object that a preflight has seen, what stands in its way.
-	checked map[Ref]error
+	// cleared holds the objects in whose way a preflight has found nothing.
+	cleared map[kube.Ref]bool
 	// recordRead says that a preflight has found the record readable.
 	recordRead bool
 
 	mu      sync.Mutex
-	planned map[Ref]*Change
+	planned map[kube.Ref]*objectChange
 	// expected holds the objects that it may apply, applied those that a task did, and present those of them that needed no write.
-	expected, applied, present map[string]Ref
+	expected, applied, present map[string]kube.Ref
 	// recorded is how many were expected when they were last added to the record, by a run or by a check.
-	recorded map[*Predictions]int
+	recorded map[*client.Predictions]int
 }
 
-// Preflight looks at objects that the set is expected to apply, each once, and refuses if anything stands in the way.
-// What it finds serves PlanApply until Forget is called.
-func (c *Client) Preflight(ctx context.Context, set *ApplySet, expected []*Object) error {
+// Preflight looks at objects that the set is expected to apply, and refuses if anything stands in the way.
+// What it finds serves PlanApply until Forget is called. A refusal is not kept, since a later task may remove its cause.
+func (c *Applier) Preflight(ctx context.Context, set *Set, expected []*kube.Object) error {
 	set.preflight.Lock()
 	defer set.preflight.Unlock()
 	var recordErr error
 	var reading sync.WaitGroup
 	if !set.recordRead {
-		reading.Go(func() { _, _, recordErr = c.readRecord(ctx, set) })
+		reading.Go(func() { _, _, recordErr = record.Read(ctx, c.Client, set.Key) })
 	}
-	// A second manifest for an object can be judged only once the first is applied.
-	var unchecked []*Object
-	results := map[Ref]error{}
-	for _, o := range expected {
-		if _, seen := results[RefOf(o)]; !seen {
-			var checked bool
-			results[RefOf(o)], checked = set.checked[RefOf(o)]
-			if !checked {
-				unchecked = append(unchecked, o)
-			}
-		}
-	}
-	changes, errs := (&planner{Client: c, set: set, tentative: true}).planAll(ctx, unchecked)
+	unchecked := set.unchecked(expected)
+	changes, errs := (&planner{Applier: c, set: set, tentative: true}).planAll(ctx, unchecked)
 	reading.Wait()
 	if err := errors.Join(recordErr, context.Cause(ctx)); err != nil {
 		return err
 	}
+	set.recordRead = true
+	var refusals []error
 	for i, o := range unchecked {
-		// The task that applies it will say anything else, if it still holds by then.
 		if errors.Is(errs[i], errBlocked) || errors.Is(errs[i], errInvalid) {
-			results[RefOf(o)] = errs[i]
-		} else if errs[i] == nil {
+			refusals = append(refusals, errs[i])
+			continue
+		}
+		// The task that applies it will report any other error, if it still holds by then.
+		put(&set.cleared, kube.RefOf(o), true)
+		if errs[i] == nil {
 			set.expect(changes[i])
 		}
 	}
-	set.recordRead = true
-	if set.checked == nil {
-		set.checked = map[Ref]error{}
-	}
-	maps.Copy(set.checked, results)
-	errs = nil
-	for _, o := range expected {
-		errs = append(errs, results[RefOf(o)])
-	}
-	return joinDistinct(errs)
+	return client.JoinDistinct(refusals)
 }
 
-func (set *ApplySet) expect(change *Change) {
+// unchecked leaves out a second manifest for an object, which can be judged only once the first is applied.
+func (set *Set) unchecked(expected []*kube.Object) (objects []*kube.Object) {
+	seen := map[kube.Ref]bool{}
+	for _, o := range expected {
+		if !seen[kube.RefOf(o)] && !set.cleared[kube.RefOf(o)] {
+			objects = append(objects, o)
+		}
+		seen[kube.RefOf(o)] = true
+	}
+	return objects
+}
+
+// id is "" for objects that are not recorded.
+func (set *Set) id() string {
+	if set == nil {
+		return ""
+	}
+	return set.SetID()
+}
+
+func (set *Set) expect(change *objectChange) {
 	set.mu.Lock()
 	defer set.mu.Unlock()
-	put(&set.planned, RefOf(change.manifest), change)
-	if !change.foreign {
+	put(&set.planned, kube.RefOf(change.manifest), change)
+	if !change.leftToOwner {
 		put(&set.expected, change.Ref.Identity(), change.Ref)
 	}
 }
@@ -98,7 +103,7 @@ func put[K comparable, V any](into *map[K]V, key K, value V) {
 }
 
 // Forget drops what Preflight saw, since the cluster may have changed.
-func (set *ApplySet) Forget() {
+func (set *Set) Forget() {
 	if set != nil {
 		set.mu.Lock()
 		defer set.mu.Unlock()
@@ -107,26 +112,27 @@ func (set *ApplySet) Forget() {
 }
 
 // takePlanned returns the preflight's change for a manifest, if it still holds.
-func (p *planner) takePlanned(manifest *Object) *Change {
+func (p *planner) takePlanned(manifest *kube.Object) *objectChange {
 	if p.set == nil || p.tentative {
 		return nil
 	}
 	p.set.mu.Lock()
-	change := p.set.planned[RefOf(manifest)]
-	delete(p.set.planned, RefOf(manifest))
+	change := p.set.planned[kube.RefOf(manifest)]
+	delete(p.set.planned, kube.RefOf(manifest))
 	p.set.mu.Unlock()
 	if change == nil || change.manifest != manifest && !reflect.DeepEqual(change.manifest.Object, manifest.Object) {
 		return nil
 	}
-	if _, predicted := p.predicted(change.Ref); predicted || change.writes != p.history(change.Ref).writeCount() ||
-		change.manager != p.managerFor(change, p.set, true) {
+	_, predicted := p.Predicted(change.Ref)
+	writtenSince := predicted || change.writes != p.History(change.Ref).Writes()
+	if writtenSince || change.manager != p.managerFor(change, p.set, true) {
 		return nil
 	}
 	return change
 }
 
 // add notes a planned object as a member.
-func (set *ApplySet) add(change *Change) {
+func (set *Set) add(change *objectChange) {
 	if set == nil {
 		return
 	}
@@ -134,12 +140,13 @@ func (set *ApplySet) add(change *Change) {
 	defer set.mu.Unlock()
 	put(&set.expected, change.Ref.Identity(), change.Ref)
 	put(&set.applied, change.Ref.Identity(), change.Ref)
-	if change.Action == Unchanged {
+	if change.Action == kube.Unchanged {
 		put(&set.present, change.Ref.Identity(), change.Ref)
 	}
 }
 
-func (set *ApplySet) hasApplied(ref Ref) bool {
+// HasApplied reports whether a task has applied the object in this run.
+func (set *Set) HasApplied(ref kube.Ref) bool {
 	set.mu.Lock()
 	defer set.mu.Unlock()
 	_, found := set.applied[ref.Identity()]
@@ -147,7 +154,7 @@ func (set *ApplySet) hasApplied(ref Ref) bool {
 }
 
 // recordExpected goes to the record only for new objects, so that a loop over many does not read them all for each.
-func (c *Client) recordExpected(ctx context.Context, set *ApplySet) error {
+func (c *Applier) recordExpected(ctx context.Context, set *Set) error {
 	if set == nil {
 		return nil
 	}
@@ -157,7 +164,7 @@ func (c *Client) recordExpected(ctx context.Context, set *ApplySet) error {
 	if count == recorded {
 		return nil
 	}
-	if err := c.updateRecord(ctx, set, set.members(true), nil); err != nil {
+	if err := record.Update(ctx, c.Client, set.Key, set.refsIn(&set.expected), nil); err != nil {
 		return err
 	}
 	set.mu.Lock()
@@ -166,12 +173,11 @@ func (c *Client) recordExpected(ctx context.Context, set *ApplySet) error {
 	return nil
 }
 
-// members returns the objects that were found in place and, with expected, also those that are still to be written.
-func (set *ApplySet) members(expected bool) []Ref {
+// Present returns the objects that were found in place.
+func (set *Set) Present() []kube.Ref { return set.refsIn(&set.present) }
+
+func (set *Set) refsIn(members *map[string]kube.Ref) []kube.Ref {
 	set.mu.Lock()
 	defer set.mu.Unlock()
-	if expected {
-		return slices.Collect(maps.Values(set.expected))
-	}
-	return slices.Collect(maps.Values(set.present))
+	return slices.Collect(maps.Values(*members))
 }

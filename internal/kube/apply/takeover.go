@@ -1,18 +1,22 @@
-package kube
+package apply
 
 import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/client"
+	"github.com/runner/runner/internal/kube/directive"
+	"github.com/runner/runner/internal/kube/record"
 )
 
 // errBlocked marks what stops a role before its first write.
 var errBlocked = errors.New("stands in the way")
 
-func (set *ApplySet) blocked(ref Ref, reason string) error {
+func (set *Set) blocked(ref kube.Ref, reason string) error {
 	if set.TakeOver {
 		return nil
 	}
@@ -20,48 +24,60 @@ func (set *ApplySet) blocked(ref Ref, reason string) error {
 }
 
 // claim marks the desired object as the role's, and decides what to do about a live one that is not.
-func (set *ApplySet) claim(change *Change) error {
+func (set *Set) claim(change *objectChange) error {
 	if set == nil {
 		return nil
 	}
-	ref := change.Ref
-	live := change.live
+	ref, live := change.Ref, change.Live
 	owner := ""
 	if live != nil {
-		owner = live.GetLabels()[partOfLabel]
+		owner = live.GetLabels()[record.PartOfLabel]
 	}
-	shared := ref.isCore("Namespace") || ref.isCRD() || change.desired.GetAnnotations()[sharedAnnotation] == "true"
-	label := set.setID()
+	shared := ref.IsCore("Namespace") || ref.IsCRD() || change.desired.GetAnnotations()[directive.Shared] == "true"
+	label := set.SetID()
 	if shared && owner != "" {
 		label = owner
 	}
-	_ = unstructured.SetNestedField(change.desired.Object, label, "metadata", "labels", partOfLabel)
+	_ = unstructured.SetNestedField(change.desired.Object, label, "metadata", "labels", record.PartOfLabel)
 	switch {
 	case live == nil:
 		return nil
-	case ref.isCore("Namespace"):
-		// Other roles may have labelled it too, under the same field manager, so no label is ever dropped.
-		ours := mapAt(managed(live, isManager(change.manager)), "f:metadata", "f:labels")
-		for key, text := range live.GetLabels() {
-			if labels := mapAt(change.desired.Object, "metadata", "labels"); ours["f:"+key] != nil && labels[key] == nil {
-				labels[key] = text
-			}
-		}
-		if owner == "" {
-			unstructured.RemoveNestedField(change.desired.Object, "metadata", "labels", partOfLabel)
-		}
+	case ref.IsCore("Namespace"):
+		shareNamespace(change)
 		return nil
 	case owner == label:
 		return nil
-	case ref.isCRD() && (!set.Release || !set.TakeOver) && coversCRD(live, change.desired):
-		change.foreign = true
+	}
+	return set.takeFromOthers(change)
+}
+
+// shareNamespace drops no label, since other roles may have set it under the same field manager, and claims no Namespace that was there.
+func shareNamespace(change *objectChange) {
+	ours := kube.MapAt(managed(change.Live, isManager(change.manager)), "f:metadata", "f:labels")
+	labels := kube.MapAt(change.desired.Object, "metadata", "labels")
+	for key, text := range change.Live.GetLabels() {
+		if ours["f:"+key] != nil && labels[key] == nil {
+			labels[key] = text
+		}
+	}
+	if change.Live.GetLabels()[record.PartOfLabel] == "" {
+		delete(labels, record.PartOfLabel)
+	}
+}
+
+// takeFromOthers decides on a live object that is not the set's.
+func (set *Set) takeFromOthers(change *objectChange) error {
+	ref, live := change.Ref, change.Live
+	takesCRDs := set.Release && set.TakeOver
+	if ref.IsCRD() && !takesCRDs && coversCRD(live, change.desired) {
+		change.leftToOwner = true
 		return nil
 	}
 	change.transfer.managers = installers(live)
 	switch {
-	case ref.isCRD():
+	case ref.IsCRD():
 		return set.blocked(ref, "another tool installed it, and it lacks fields that this version needs")
-	case owner != "":
+	case live.GetLabels()[record.PartOfLabel] != "":
 		return set.blocked(ref, "another role or ApplySet owns it")
 	case live.GetAnnotations()["meta.helm.sh/release-name"] != "" || live.GetLabels()["app.kubernetes.io/managed-by"] == "Helm":
 		return set.blocked(ref, "Helm owns it")
@@ -72,19 +88,17 @@ func (set *ApplySet) claim(change *Change) error {
 	return nil
 }
 
-var immutableField = regexp.MustCompile(`is invalid: \[?([\w.\[\]]+):`)
-
-func (set *ApplySet) allowReplace(change *Change, cause error) error {
+func (set *Set) allowReplace(change *objectChange, cause error) error {
 	ref, reason := change.Ref, "an immutable field differs"
-	if match := immutableField.FindStringSubmatch(cause.Error()); match != nil {
-		reason = "the immutable field " + match[1] + " differs"
+	if causes := client.CausesOf(cause); len(causes) > 0 && causes[0].Field != "" {
+		reason = "the immutable field " + causes[0].Field + " differs"
 	}
 	switch {
 	case set == nil:
 		return cause
-	case ref.groupKind().String() == "Job.batch" && change.live.GetLabels()[partOfLabel] == set.setID():
+	case ref.GroupKind().String() == "Job.batch" && change.Live.GetLabels()[record.PartOfLabel] == set.SetID():
 		return nil // running it again is the only way to change a Job
-	case ref.spared():
+	case ref.HoldsData():
 		return fmt.Errorf("%s %w: %s, and a %s is never replaced", ref, errBlocked, reason, ref.Kind)
 	}
 	return set.blocked(ref, reason+", so it would have to be replaced")
@@ -93,10 +107,10 @@ func (set *ApplySet) allowReplace(change *Change, cause error) error {
 var minorOfTag = regexp.MustCompile(`:v?(\d+\.\d+)(?:[.-][^/:@]*)?(?:@.*)?$`)
 
 // otherMinor returns the images of a workload's main container, if their tags name different minor versions.
-func otherMinor(live, desired *Object) (running, wanted string) {
-	image := func(o *Object) (string, []string) {
-		containers := append(listAt(o.Object, "spec", "template", "spec", "containers"), nil)
-		name := textAt(containers[0], "image")
+func otherMinor(live, desired *kube.Object) (running, wanted string) {
+	image := func(o *kube.Object) (string, []string) {
+		containers := append(kube.ListAt(o.Object, "spec", "template", "spec", "containers"), nil)
+		name := kube.TextAt(containers[0], "image")
 		return name, minorOfTag.FindStringSubmatch(name)
 	}
 	running, have := image(live)
@@ -108,11 +122,11 @@ func otherMinor(live, desired *Object) (running, wanted string) {
 }
 
 // coversCRD reports whether live serves every version and field that ours has.
-func coversCRD(live, ours *Object) bool {
-	for _, version := range listAt(ours.Object, "spec", "versions") {
-		theirs := versionNamed(live.Object, textAt(version, "name"))
-		if at(version, "served") == true &&
-			(theirs["served"] != true || !coversSchema(at(theirs, "schema", "openAPIV3Schema"), at(version, "schema", "openAPIV3Schema"))) {
+func coversCRD(live, ours *kube.Object) bool {
+	for _, version := range kube.ListAt(ours.Object, "spec", "versions") {
+		theirs := kube.VersionNamed(live.Object, kube.TextAt(version, "name"))
+		if kube.At(version, "served") == true &&
+			(theirs["served"] != true || !coversSchema(kube.At(theirs, "schema", "openAPIV3Schema"), kube.At(version, "schema", "openAPIV3Schema"))) {
 			return false
 		}
 	}
@@ -123,14 +137,14 @@ func coversSchema(theirs, ours any) bool {
 	if theirs == nil {
 		return ours == nil
 	}
-	open := at(theirs, "x-kubernetes-preserve-unknown-fields") == true
-	for name, field := range mapAt(ours, "properties") {
-		counterpart := at(theirs, "properties", name)
-		builtIn := strings.Contains(" apiVersion kind metadata ", " "+name+" ")
+	open := kube.At(theirs, "x-kubernetes-preserve-unknown-fields") == true
+	for name, field := range kube.MapAt(ours, "properties") {
+		counterpart := kube.At(theirs, "properties", name)
+		builtIn := name == "apiVersion" || name == "kind" || name == "metadata"
 		if (counterpart != nil || !open && !builtIn) && !coversSchema(counterpart, field) {
 			return false
 		}
 	}
-	return open || coversSchema(at(theirs, "items"), at(ours, "items")) &&
-		coversSchema(at(theirs, "additionalProperties"), at(ours, "additionalProperties"))
+	return open || coversSchema(kube.At(theirs, "items"), kube.At(ours, "items")) &&
+		coversSchema(kube.At(theirs, "additionalProperties"), kube.At(ours, "additionalProperties"))
 }

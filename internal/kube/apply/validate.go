@@ -1,4 +1,4 @@
-package kube
+package apply
 
 import (
 	"encoding/json"
@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kjson "sigs.k8s.io/json"
 
+	"github.com/runner/runner/internal/kube"
 	"github.com/runner/runner/internal/source"
 )
 
@@ -28,7 +29,7 @@ type validation struct {
 	problems []string
 }
 
-func (s kindSchema) validate(o *Object, values bool) error {
+func (s kindSchema) validate(o *kube.Object, values bool) error {
 	if s.root == nil {
 		return nil
 	}
@@ -40,12 +41,12 @@ func (s kindSchema) validate(o *Object, values bool) error {
 	if len(v.problems) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s %w: %s", RefOf(o), errInvalid, strings.Join(v.problems, "; "))
+	return fmt.Errorf("%s %w: %s", kube.RefOf(o), errInvalid, strings.Join(v.problems, "; "))
 }
 
 // validateUpdate judges the merged object, as a manifest may hold only some fields.
 // It passes an object that was already invalid, since the server lets faults stay in fields that do not change.
-func (s kindSchema) validateUpdate(before, merged *Object) error {
+func (s kindSchema) validateUpdate(before, merged *kube.Object) error {
 	if s.validate(before, true) != nil {
 		return nil
 	}
@@ -67,12 +68,12 @@ func (v *validation) metadata(data any) {
 
 func (v *validation) check(path string, data any, schema map[string]any) {
 	if name := referenced(schema); name != "" {
-		schema = mapAt(v.definitions, name)
+		schema = kube.MapAt(v.definitions, name)
 	}
 	if data == nil || schema == nil {
 		return
 	}
-	have, want := jsonType(data), textAt(schema, "type")
+	have, want := jsonType(data), kube.TextAt(schema, "type")
 	if want != "" && have != want && (have != "integer" || want != "number") && schema["format"] != "int-or-string" {
 		v.add(path, "must be of type %s, not %s", want, have)
 		return
@@ -80,8 +81,8 @@ func (v *validation) check(path string, data any, schema map[string]any) {
 	if fields, ok := data.(map[string]any); ok {
 		v.checkFields(path, fields, schema)
 	}
-	for i, item := range listAt(data) {
-		v.check(fmt.Sprintf("%s[%d]", path, i), item, mapAt(schema, "items"))
+	for i, item := range kube.ListAt(data) {
+		v.check(fmt.Sprintf("%s[%d]", path, i), item, kube.MapAt(schema, "items"))
 	}
 	if v.values {
 		v.checkValue(path, data, schema)
@@ -89,7 +90,7 @@ func (v *validation) check(path string, data any, schema map[string]any) {
 }
 
 func (v *validation) checkFields(path string, fields, schema map[string]any) {
-	properties := mapAt(schema, "properties")
+	properties := kube.MapAt(schema, "properties")
 	custom := v.definitions == nil
 	resource := custom && (path == "" || schema["x-kubernetes-embedded-resource"] == true)
 	open := len(properties) == 0 || schema["x-kubernetes-preserve-unknown-fields"] == true || schema["additionalProperties"] == true
@@ -97,9 +98,9 @@ func (v *validation) checkFields(path string, fields, schema map[string]any) {
 		switch {
 		case resource && (name == "apiVersion" || name == "kind" || name == "metadata"):
 		case properties[name] != nil:
-			v.check(path+"."+name, fields[name], mapAt(properties, name))
-		case mapAt(schema, "additionalProperties") != nil:
-			v.check(path+"."+name, fields[name], mapAt(schema, "additionalProperties"))
+			v.check(path+"."+name, fields[name], kube.MapAt(properties, name))
+		case kube.MapAt(schema, "additionalProperties") != nil:
+			v.check(path+"."+name, fields[name], kube.MapAt(schema, "additionalProperties"))
 		case !open:
 			v.add(path+"."+name, "is an unknown field. %s", source.Suggest(name, slices.Sorted(maps.Keys(properties))))
 		}
@@ -107,17 +108,17 @@ func (v *validation) checkFields(path string, fields, schema map[string]any) {
 }
 
 func (v *validation) checkValue(path string, data any, schema map[string]any) {
-	for _, name := range listAt(schema, "required") {
-		if name, _ := name.(string); at(data, name) == nil && at(schema, "properties", name, "default") == nil {
+	for _, name := range kube.ListAt(schema, "required") {
+		if name, _ := name.(string); kube.At(data, name) == nil && kube.At(schema, "properties", name, "default") == nil {
 			v.add(path+"."+name, "is required")
 		}
 	}
-	if allowed := listAt(schema, "enum"); allowed != nil && !slices.ContainsFunc(allowed, func(a any) bool { return sameScalar(a, data) }) {
+	if allowed := kube.ListAt(schema, "enum"); allowed != nil && !slices.ContainsFunc(allowed, func(a any) bool { return kube.SameScalar(a, data) }) {
 		v.add(path, "must be one of %v", allowed)
 	}
 	if text, ok := data.(string); ok {
-		if matched, err := regexp.MatchString(textAt(schema, "pattern"), text); err == nil && !matched {
-			v.add(path, "must match %s", textAt(schema, "pattern"))
+		if matched, err := regexp.MatchString(kube.TextAt(schema, "pattern"), text); err == nil && !matched {
+			v.add(path, "must match %s", kube.TextAt(schema, "pattern"))
 		}
 	}
 	if number, ok := asNumber(data); ok {

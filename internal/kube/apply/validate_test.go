@@ -1,9 +1,12 @@
-package kube
+package apply
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/kubetest"
 )
 
 func TestValidation(t *testing.T) {
@@ -58,10 +61,10 @@ func TestValidationOfAnUpdate(t *testing.T) {
 }
 
 func TestValidationFollowsReferences(t *testing.T) {
-	definitions := mapAt(parsedObject(t, `{apiVersion: v1, kind: Schemas, metadata: {name: a}, all: {
+	definitions := kube.MapAt(kubetest.Object(t, `{apiVersion: v1, kind: Schemas, metadata: {name: a}, all: {
   Widget: {type: object, properties: {apiVersion: {}, kind: {}, metadata: {}, spec: {allOf: [{$ref: "#/components/schemas/Spec"}]}}},
   Spec: {type: object, properties: {inner: {$ref: "#/components/schemas/Spec"}, size: {type: integer}}}}}`).Object, "all")
-	schema := kindSchema{mapAt(definitions, "Widget"), definitions}
+	schema := kindSchema{kube.MapAt(definitions, "Widget"), definitions}
 	require.NoError(t, schema.validate(widget(t, "", "inner: {inner: {size: 1}}"), false))
 	require.ErrorContains(t, schema.validate(widget(t, "", "inner: {inner: {sise: 1}}"), false), "spec.inner.inner.sise")
 }

@@ -1,4 +1,4 @@
-package kube
+package client
 
 import (
 	"cmp"
@@ -26,7 +26,9 @@ func (a Access) Over(base *Config) *Config {
 		c = Config{rest.CopyConfig(base.rest), base.namespace, base.origin}
 	}
 	r := c.rest
-	r.Host, r.Username, r.Password = cmp.Or(a.Server, r.Host), cmp.Or(a.Username, r.Username), cmp.Or(a.Password, r.Password)
+	r.Host = cmp.Or(a.Server, r.Host)
+	r.Username = cmp.Or(a.Username, r.Username)
+	r.Password = cmp.Or(a.Password, r.Password)
 	if a.Token != "" {
 		r.BearerToken, r.BearerTokenFile = a.Token, ""
 	}

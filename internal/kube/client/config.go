@@ -1,4 +1,4 @@
-package kube
+package client
 
 import (
 	"errors"
@@ -12,7 +12,6 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/runner/runner/internal/kube/kubeconfig"
 	"github.com/runner/runner/internal/source"
 )
 
@@ -75,7 +74,7 @@ func configOf(raw *api.Config, context, origin string, files clientcmd.ConfigAcc
 // EmbeddedConfig reads a kubeconfig that needs nothing but its own text. One from a host is not trusted
 // with this machine: it may run no program, and the files that it names are fetched through readFile.
 func EmbeddedConfig(text []byte, context, origin string, readFile func(string) ([]byte, error)) (*Config, error) {
-	raw, _, err := kubeconfig.Load(text, context, readFile)
+	raw, _, err := loadContext(text, context, readFile)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", origin, err.Error())
 	}

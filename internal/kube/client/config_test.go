@@ -1,4 +1,4 @@
-package kube
+package client
 
 import (
 	"encoding/base64"
@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/runner/runner/internal/kube"
 )
 
 func idToken(expires time.Time) string {
@@ -47,9 +49,9 @@ func TestAnExpiredOIDCTokenIsRenewedAndSaved(t *testing.T) {
 	require.Subset(t, config.Credentials(), []string{expired, "first"})
 	session := NewSession()
 	defer session.Close()
-	cluster, err := session.Connect(config, nil)
+	cluster, err := session.Connect(nil, config, nil)
 	require.NoError(t, err)
-	_, err = (&Client{Cluster: cluster}).Get(t.Context(), Ref{APIVersion: "v1", Kind: "Node", Name: "a"})
+	_, err = (&Client{Cluster: cluster}).Get(t.Context(), kube.Ref{APIVersion: "v1", Kind: "Node", Name: "a"})
 	require.NoError(t, err)
 	require.Equal(t, "Bearer "+renewed, <-bearers)
 	saved, err := os.ReadFile(file)

@@ -1,4 +1,4 @@
-package kube
+package client
 
 import (
 	"cmp"
@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 
+	"github.com/runner/runner/internal/kube"
 	"github.com/runner/runner/internal/source"
 )
 
@@ -38,7 +39,26 @@ func (k kind) api(c *Cluster, namespace string) dynamic.ResourceInterface {
 // kindCache fetches only the API groups that are asked for, so one that is down breaks nothing else.
 type kindCache struct {
 	groups   sync.Map // apiVersion -> *groupKinds
-	fromCRDs sync.Map // apiVersion + kind -> kind
+	fromCRDs sync.Map // apiVersion + kind -> learnedKind
+	// expiries counts the calls of expire.
+	expiries atomic.Int64
+}
+
+// learnedKind comes from a CRD's manifest. It is fresh until the cache next expires.
+type learnedKind struct {
+	kind
+	expiries int64
+}
+
+// expire forgets the groups that a CRD or an APIService can serve, whose names have a dot. The other kinds never move.
+func (k *kindCache) expire() {
+	k.expiries.Add(1)
+	k.groups.Range(func(apiVersion, _ any) bool {
+		if strings.Contains(apiVersion.(string), ".") {
+			k.groups.Delete(apiVersion)
+		}
+		return true
+	})
 }
 
 type groupKinds struct {
@@ -49,27 +69,58 @@ type groupKinds struct {
 	fetches atomic.Int64
 }
 
-// learn takes a CRD's kinds from its manifest, so that its objects can be planned before it exists.
-func (k *kindCache) learn(crd *Object) {
-	group := textAt(crd.Object, "spec", "group")
-	name := textAt(crd.Object, "spec", "names", "kind")
-	for _, version := range listAt(crd.Object, "spec", "versions") {
-		resource := schema.GroupVersionResource{
-			Group: group, Version: textAt(version, "name"), Resource: textAt(crd.Object, "spec", "names", "plural"),
-		}
-		k.fromCRDs.Store(resource.GroupVersion().String()+" "+name, kind{
-			name: name, resource: resource, namespaced: textAt(crd.Object, "spec", "scope") == "Namespaced",
-		})
+// LearnCRD takes a CRD's kinds from its manifest, so that its objects can be planned before it exists.
+func (c *Cluster) LearnCRD(crd *kube.Object) {
+	defined := kube.KindOfCRD(crd)
+	plural := kube.TextAt(crd.Object, "spec", "names", "plural")
+	for _, version := range kube.ListAt(crd.Object, "spec", "versions") {
+		resource := schema.GroupVersionResource{Group: defined.Group, Version: kube.TextAt(version, "name"), Resource: plural}
+		k := kind{name: defined.Kind, resource: resource, namespaced: kube.TextAt(crd.Object, "spec", "scope") == "Namespaced"}
+		c.kinds.fromCRDs.Store(resource.GroupVersion().String()+" "+k.name, learnedKind{k, c.kinds.expiries.Load()})
 	}
 }
 
-func (c *Client) kind(ctx context.Context, ref Ref) (kind, error) {
+func (c *Client) kind(ctx context.Context, ref kube.Ref) (kind, error) {
 	if ref.APIVersion == "" {
 		return c.searchKind(ctx, ref)
 	}
-	if known, ok := c.kinds.fromCRDs.Load(ref.APIVersion + " " + ref.Kind); ok {
-		return known.(kind), nil
+	stored, _ := c.kinds.fromCRDs.Load(ref.APIVersion + " " + ref.Kind)
+	learned, isLearned := stored.(learnedKind)
+	if isLearned && learned.expiries == c.kinds.expiries.Load() {
+		return learned.kind, nil
 	}
+	k, err := c.discover(ctx, ref)
+	if isLearned && errors.Is(err, ErrNoKind) {
+		return learned.kind, nil // the CRD is still to come, or discovery lags behind it
+	}
+	return k, err
+}
+
+// Serves reports whether the cluster has a kind, or a check has predicted it.
+func (c *Client) Serves(ctx context.Context, ref kube.Ref) (bool, error) {
+	find := c.kind
+	if ref.APIVersion != "" && !c.InCheckMode() {
+		find = c.discover
+	}
+	_, err := find(ctx, ref)
+	return err == nil, IgnoreMissing(err)
+}
+
+// CRDOf returns the name that the CRD of ref's kind has, if there is one.
+func (c *Client) CRDOf(ctx context.Context, ref kube.Ref) (string, error) {
+	k, err := c.kind(ctx, ref)
+	return k.resource.GroupResource().String(), err
+}
+
+func apiPath(ref kube.Ref) string {
+	if ref.GroupKind().Group == "" {
+		return "/api/" + ref.APIVersion
+	}
+	return "/apis/" + ref.APIVersion
+}
+
+// discover asks the server again for a kind that its last answer lacked.
+func (c *Client) discover(ctx context.Context, ref kube.Ref) (kind, error) {
 	entry, _ := c.kinds.groups.LoadOrStore(ref.APIVersion, &groupKinds{})
 	group := entry.(*groupKinds)
 	seen := group.fetches.Load()
@@ -94,13 +145,13 @@ func (c *Client) kind(ctx context.Context, ref Ref) (kind, error) {
 		cmp.Or(source.Suggest(ref.Kind, names), "Is its CRD installed?"))
 }
 
-func (c *Client) fetchKinds(ctx context.Context, ref Ref) ([]kind, error) {
+func (c *Client) fetchKinds(ctx context.Context, ref kube.Ref) ([]kind, error) {
 	version, err := schema.ParseGroupVersion(ref.APIVersion)
 	if err != nil {
 		return nil, err
 	}
-	list, err := retry(ctx, c, ref, func(ctx context.Context) (list metav1.APIResourceList, err error) {
-		err = c.discovery.RESTClient().Get().AbsPath(ref.apiPath()).Do(ctx).Into(&list)
+	list, err := Retry(ctx, c, ref, func(ctx context.Context) (list metav1.APIResourceList, err error) {
+		err = c.REST().Get().AbsPath(apiPath(ref)).Do(ctx).Into(&list)
 		if apierrors.IsServiceUnavailable(err) && ref.Name == "" {
 			err = nil // a search passes over an aggregated API that is down
 		}
@@ -114,16 +165,16 @@ func (c *Client) fetchKinds(ctx context.Context, ref Ref) ([]kind, error) {
 			})
 		}
 	}
-	return kinds, ignoreMissing(err)
+	return kinds, IgnoreMissing(err)
 }
 
 // searchKind finds a kind that was named without its apiVersion. As with kubectl, the first group that has it wins.
-func (c *Client) searchKind(ctx context.Context, ref Ref) (kind, error) {
+func (c *Client) searchKind(ctx context.Context, ref kube.Ref) (kind, error) {
 	try := func(versions []string) (kind, error) {
 		found := make([]kind, len(versions))
-		err := each(versions, func(i int, version string) (err error) {
-			found[i], err = c.kind(ctx, Ref{APIVersion: version, Kind: ref.Kind})
-			return ignoreMissing(err)
+		err := InParallel(versions, func(i int, version string) (err error) {
+			found[i], err = c.kind(ctx, kube.Ref{APIVersion: version, Kind: ref.Kind})
+			return IgnoreMissing(err)
 		})
 		if i := slices.IndexFunc(found, func(k kind) bool { return k.name != "" }); i >= 0 {
 			return found[i], nil
@@ -133,8 +184,8 @@ func (c *Client) searchKind(ctx context.Context, ref Ref) (kind, error) {
 	if k, err := try([]string{"v1", "apps/v1"}); !errors.Is(err, ErrNoKind) {
 		return k, err
 	}
-	groups, err := retry(ctx, c, ref, func(ctx context.Context) (list metav1.APIGroupList, err error) {
-		err = c.discovery.RESTClient().Get().AbsPath("/apis").Do(ctx).Into(&list)
+	groups, err := Retry(ctx, c, ref, func(ctx context.Context) (list metav1.APIGroupList, err error) {
+		err = c.REST().Get().AbsPath("/apis").Do(ctx).Into(&list)
 		return list, err
 	})
 	if err != nil {
@@ -149,15 +200,15 @@ func (c *Client) searchKind(ctx context.Context, ref Ref) (kind, error) {
 	return try(versions)
 }
 
-// locate completes ref: its exact kind and version, and a namespace only if the kind has one.
-func (c *Client) locate(ctx context.Context, ref Ref) (dynamic.ResourceInterface, Ref, error) {
+// Locate completes ref: its exact kind and version, and a namespace only if the kind has one.
+func (c *Client) Locate(ctx context.Context, ref kube.Ref) (dynamic.ResourceInterface, kube.Ref, error) {
 	k, err := c.kind(ctx, ref)
 	if err != nil {
 		return nil, ref, err
 	}
 	ref.APIVersion = k.resource.GroupVersion().String()
 	ref.Kind = k.name
-	ref.Namespace = cmp.Or(ref.Namespace, c.config.namespace, "default")
+	ref.Namespace = cmp.Or(ref.Namespace, c.namespace, "default")
 	if !k.namespaced {
 		ref.Namespace = ""
 	}

@@ -1,5 +1,4 @@
-// Package kubeconfig makes a kubeconfig stand alone: one context, no files and no programs.
-package kubeconfig
+package client
 
 import (
 	"bytes"
@@ -15,9 +14,9 @@ import (
 	"github.com/runner/runner/internal/source"
 )
 
-// Load keeps one context of a kubeconfig, and takes in the files that it names through readFile.
+// loadContext keeps one context of a kubeconfig, and takes in the files that it names through readFile.
 // It reports whether that changed anything.
-func Load(text []byte, context string, readFile func(string) ([]byte, error)) (config *api.Config, changed bool, err error) {
+func loadContext(text []byte, context string, readFile func(string) ([]byte, error)) (config *api.Config, changed bool, err error) {
 	config, err = clientcmd.Load(text)
 	if err != nil {
 		return nil, false, errors.New("it is not a valid kubeconfig")
@@ -54,9 +53,9 @@ func Load(text []byte, context string, readFile func(string) ([]byte, error)) (c
 	return config, !reflect.DeepEqual(original, config), err
 }
 
-// Portable returns the text of a local kubeconfig for use in a pod, and the secrets in it.
-func Portable(text []byte, file, context string) (portable []byte, secrets []string, err error) {
-	config, changed, err := Load(text, context, func(name string) ([]byte, error) {
+// PortableKubeconfig returns the text of a local kubeconfig for use in a pod, and the secrets in it.
+func PortableKubeconfig(text []byte, file, context string) (portable []byte, secrets []string, err error) {
+	config, changed, err := loadContext(text, context, func(name string) ([]byte, error) {
 		return os.ReadFile(source.Join(source.Dir(file), name))
 	})
 	if err != nil {

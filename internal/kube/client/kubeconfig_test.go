@@ -1,4 +1,4 @@
-package kubeconfig
+package client
 
 import (
 	"io/fs"
@@ -21,7 +21,7 @@ func readToken(name string) ([]byte, error) {
 
 func TestFilesAreTakenIn(t *testing.T) {
 	for user, want := range map[string]string{"token: given": "given", "tokenFile: token": "from-file"} {
-		config, changed, err := Load(withUser(user), "", readToken)
+		config, changed, err := loadContext(withUser(user), "", readToken)
 		require.NoError(t, err)
 		require.Equal(t, want, config.AuthInfos["u"].Token)
 		require.Empty(t, config.AuthInfos["u"].TokenFile)
@@ -36,10 +36,10 @@ func TestWhatCannotStandAlone(t *testing.T) {
 		"client-key: missing":         "does not exist",
 		"token: [canary":              "not a valid kubeconfig",
 	} {
-		_, _, err := Load(withUser(user), "", readToken)
+		_, _, err := loadContext(withUser(user), "", readToken)
 		require.ErrorContains(t, err, want)
 		require.NotContains(t, err.Error(), "canary")
 	}
-	_, _, err := Load(withUser("token: a"), "other", readToken)
+	_, _, err := loadContext(withUser("token: a"), "other", readToken)
 	require.ErrorContains(t, err, "other")
 }

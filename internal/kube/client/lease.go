@@ -1,4 +1,4 @@
-package kube
+package client
 
 import (
 	"cmp"
@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/runner/runner/internal/concurrent/pause"
+	"github.com/runner/runner/internal/kube"
 )
 
 const (
@@ -43,8 +44,12 @@ func newHolder() string {
 		machine, os.Getpid(), rand.Text()[:6])
 }
 
-func (l *lease) check() error {
-	if lost := l.lost.Load(); lost != nil {
+// HasLease reports whether TakeLease has succeeded.
+func (c *Cluster) HasLease() bool { return c.lease.held.Load() }
+
+// CheckLease fails once another run has taken the lease.
+func (c *Cluster) CheckLease() error {
+	if lost := c.lease.lost.Load(); lost != nil {
 		return *lost
 	}
 	return nil
@@ -70,24 +75,24 @@ func processSpace() string {
 	return strings.TrimSpace(string(boot)) + " " + space + " "
 }
 
-func holderIsDead(o *Object) bool {
+func holderIsDead(o *kube.Object) bool {
 	text, here := strings.CutPrefix(o.GetAnnotations()[processAnnotation], processSpace())
 	pid, err := strconv.Atoi(text)
 	return here && processSpace() != "" && err == nil && pid > 0 && errors.Is(syscall.Kill(pid, 0), syscall.ESRCH)
 }
 
-// lock takes the cluster's lease until the session ends, waiting for another run if need be.
+// TakeLease takes the cluster's lease until the session ends, waiting for another run if need be.
 // What was read before that may be stale. A check takes none.
-func (c *Client) lock(ctx context.Context) error {
-	if c.Predictions != nil {
+func (c *Client) TakeLease(ctx context.Context) error {
+	if c.InCheckMode() {
 		return nil
 	}
 	c.lease.mu.Lock()
 	defer c.lease.mu.Unlock()
 	if c.lease.held.Load() {
-		return c.lease.check()
+		return c.CheckLease()
 	}
-	api, ref, err := c.locate(ctx, Ref{"coordination.k8s.io/v1", "Lease", c.RecordNamespace, leaseName})
+	api, ref, err := c.Locate(ctx, kube.Ref{APIVersion: "coordination.k8s.io/v1", Kind: "Lease", Namespace: c.RecordNamespace, Name: leaseName})
 	if err != nil {
 		return err
 	}
@@ -106,9 +111,9 @@ func (c *Client) lock(ctx context.Context) error {
 	return nil
 }
 
-func leaseFor(ref Ref, holder string) *Object {
+func leaseFor(ref kube.Ref, holder string) *kube.Object {
 	now := metav1.NowMicro().UTC().Format(metav1.RFC3339Micro)
-	return &Object{Object: map[string]any{
+	return &kube.Object{Object: map[string]any{
 		"apiVersion": ref.APIVersion, "kind": ref.Kind,
 		"metadata": map[string]any{
 			"name": ref.Name, "annotations": map[string]any{processAnnotation: processSpace() + strconv.Itoa(os.Getpid())},
@@ -119,33 +124,17 @@ func leaseFor(ref Ref, holder string) *Object {
 	}}
 }
 
-func (c *Client) acquire(ctx context.Context, api dynamic.ResourceInterface, ref Ref, holder string) error {
+// sighting is a version of the lease, and when it was first seen.
+type sighting struct {
+	version string
+	since   time.Time
+}
+
+func (c *Client) acquire(ctx context.Context, api dynamic.ResourceInterface, ref kube.Ref, holder string) error {
 	start := time.Now()
-	seenVersion := ""
-	seenAt := time.Time{}
+	var seen sighting
 	for {
-		other, err := retry(ctx, c, ref, func(ctx context.Context) (string, error) {
-			mine := leaseFor(ref, holder)
-			if _, err := api.Create(ctx, mine, metav1.CreateOptions{}); !apierrors.IsAlreadyExists(err) {
-				return "", err
-			}
-			current, err := api.Get(ctx, ref.Name, metav1.GetOptions{})
-			if apierrors.IsNotFound(err) {
-				return "a run that has just ended", nil
-			}
-			if err != nil {
-				return "", err
-			}
-			if current.GetResourceVersion() != seenVersion {
-				seenVersion, seenAt = current.GetResourceVersion(), time.Now()
-			}
-			if other := textAt(current.Object, "spec", "holderIdentity"); other != "" && other != holder && !expired(current, seenAt) {
-				return other, nil
-			}
-			mine.SetResourceVersion(seenVersion)
-			_, err = api.Update(ctx, mine, metav1.UpdateOptions{})
-			return "", err
-		})
+		other, err := Retry(ctx, c, ref, func(ctx context.Context) (string, error) { return tryLease(ctx, api, ref, holder, &seen) })
 		if err != nil || other == "" {
 			return err
 		}
@@ -160,23 +149,48 @@ func (c *Client) acquire(ctx context.Context, api dynamic.ResourceInterface, ref
 	}
 }
 
+// tryLease takes the lease, or says who else holds it.
+func tryLease(ctx context.Context, api dynamic.ResourceInterface, ref kube.Ref, holder string, seen *sighting) (other string, err error) {
+	mine := leaseFor(ref, holder)
+	if _, err := api.Create(ctx, mine, metav1.CreateOptions{}); !apierrors.IsAlreadyExists(err) {
+		return "", err
+	}
+	current, err := api.Get(ctx, ref.Name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return "a run that has just ended", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	if current.GetResourceVersion() != seen.version {
+		*seen = sighting{current.GetResourceVersion(), time.Now()}
+	}
+	other = kube.TextAt(current.Object, "spec", "holderIdentity")
+	if other != "" && other != holder && !expired(current, seen.since) {
+		return other, nil
+	}
+	mine.SetResourceVersion(seen.version)
+	_, err = api.Update(ctx, mine, metav1.UpdateOptions{})
+	return "", err
+}
+
 // expired does not trust the two clocks alone: the lease must also have been seen to miss a renewal.
-func expired(o *Object, unchangedSince time.Time) bool {
-	seconds, _ := at(o.Object, "spec", "leaseDurationSeconds").(int64)
+func expired(o *kube.Object, unchangedSince time.Time) bool {
+	seconds, _ := kube.At(o.Object, "spec", "leaseDurationSeconds").(int64)
 	duration := time.Duration(seconds) * time.Second
 	watched := time.Since(unchangedSince)
-	renewed, _ := time.Parse(time.RFC3339Nano, textAt(o.Object, "spec", "renewTime"))
+	renewed, _ := time.Parse(time.RFC3339Nano, kube.TextAt(o.Object, "spec", "renewTime"))
 	return holderIsDead(o) || watched > duration || time.Since(renewed) > duration && watched > renewEvery+time.Second
 }
 
 // keepLease renews in the background. The function that it returns stops that, and frees the lease.
 func (c *Client) keepLease(api dynamic.ResourceInterface, holder string) func() {
 	ctx, cancel := context.WithCancel(context.Background())
-	ifMine := func(ctx context.Context, act func(context.Context, *Object) error) {
+	ifMine := func(ctx context.Context, act func(context.Context, *kube.Object) error) {
 		ctx, cancel := context.WithTimeout(ctx, renewEvery)
 		defer cancel()
 		current, err := api.Get(ctx, leaseName, metav1.GetOptions{})
-		if err == nil && textAt(current.Object, "spec", "holderIdentity") == holder {
+		if err == nil && kube.TextAt(current.Object, "spec", "holderIdentity") == holder {
 			_ = act(ctx, current)
 		} else if err == nil || apierrors.IsNotFound(err) {
 			c.lease.lost.Store(new(errors.New("this run lost the cluster's lease to another, so it writes no more")))
@@ -185,8 +199,8 @@ func (c *Client) keepLease(api dynamic.ResourceInterface, holder string) func() 
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
 		for pause.For(ctx, renewEvery) == nil {
-			ifMine(ctx, func(ctx context.Context, current *Object) error {
-				mapAt(current.Object, "spec")["renewTime"] = metav1.NowMicro().UTC().Format(metav1.RFC3339Micro)
+			ifMine(ctx, func(ctx context.Context, current *kube.Object) error {
+				kube.MapAt(current.Object, "spec")["renewTime"] = metav1.NowMicro().UTC().Format(metav1.RFC3339Micro)
 				_, err := api.Update(ctx, current, metav1.UpdateOptions{})
 				return err
 			})
@@ -195,7 +209,7 @@ func (c *Client) keepLease(api dynamic.ResourceInterface, holder string) func() 
 	return func() {
 		cancel()
 		renewing.Wait()
-		ifMine(context.Background(), func(ctx context.Context, current *Object) error {
+		ifMine(context.Background(), func(ctx context.Context, current *kube.Object) error {
 			return api.Delete(ctx, leaseName, *metav1.NewRVDeletionPrecondition(current.GetResourceVersion()))
 		})
 	}

@@ -1,4 +1,4 @@
-package kube
+package client
 
 import (
 	"fmt"
@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/rest"
+
+	"github.com/runner/runner/internal/kube"
 )
 
 func TestAListIsReadPageByPageAndAFailedPageAgain(t *testing.T) {
@@ -32,11 +34,11 @@ func TestAListIsReadPageByPageAndAFailedPageAgain(t *testing.T) {
 	defer server.Close()
 	session := NewSession()
 	defer session.Close()
-	cluster, err := session.Connect(&Config{rest: &rest.Config{Host: server.URL}}, nil)
+	cluster, err := session.Connect(nil, &Config{rest: &rest.Config{Host: server.URL}}, nil)
 	require.NoError(t, err)
 	var names []string
 	client := &Client{Cluster: cluster, Progress: func(string) {}}
-	err = client.Each(t.Context(), Ref{APIVersion: "v1", Kind: "Node"}, "", "", func(o *Object) { names = append(names, o.GetName()) })
+	err = client.Each(t.Context(), kube.Ref{APIVersion: "v1", Kind: "Node"}, "", "", func(o *kube.Object) { names = append(names, o.GetName()) })
 	require.NoError(t, err)
 	require.Equal(t, []string{"n0", "n1", "n2"}, names)
 }

@@ -1,4 +1,4 @@
-package kubeconfig
+package client
 
 import (
 	"cmp"
@@ -19,10 +19,10 @@ import (
 // everyServersName is in the certificate of each API server, whatever its addresses are.
 const everyServersName = "kubernetes"
 
-// ForThisMachine returns a host's kubeconfig with a server that has just accepted it from here: its own, or else
+// KubeconfigForThisMachine returns a host's kubeconfig with a server that has just accepted it from here: its own, or else
 // the first of the addresses that does. With only set, no other server is tried.
-func ForThisMachine(ctx context.Context, text []byte, addresses []string, only string) ([]byte, error) {
-	config, _, err := Load(text, "", func(name string) ([]byte, error) { return nil, fmt.Errorf("it needs the host's file %s", name) })
+func KubeconfigForThisMachine(ctx context.Context, text []byte, addresses []string, only string) ([]byte, error) {
+	config, _, err := loadContext(text, "", func(name string) ([]byte, error) { return nil, fmt.Errorf("it needs the host's file %s", name) })
 	if err != nil {
 		return nil, err
 	}

@@ -1,9 +1,11 @@
-package kube
+package client
 
 import (
 	"sync"
 
-	"k8s.io/apimachinery/pkg/types"
+	"sync/atomic"
+
+	"github.com/runner/runner/internal/kube"
 )
 
 // Session is what one run knows of the clusters that it reaches.
@@ -12,75 +14,45 @@ type Session struct {
 	holder string
 
 	mu      sync.Mutex
-	opened  []*Cluster
-	objects map[objectKey]*history
-	// applied holds, for each object that a task has applied, the ids of the ApplySets that did; "" stands for none.
-	// A UID is the same by whichever address a cluster is reached.
-	applied map[types.UID]map[string]bool
+	opened  map[clusterKey]*Cluster
+	objects map[objectKey]*History
 }
 
 type objectKey struct{ cluster, identity string }
 
-// history is what the run has done to one object.
-type history struct {
-	// writing is held from the last look at the object until it is written, since several hosts may apply it at once.
-	writing sync.Mutex
-
-	mu      sync.Mutex
-	writes  int
-	applies []pastApply
+// History is what the run has done to one object.
+type History struct {
+	// Writing is held from the last look at the object until it is written, since several hosts may apply it at once.
+	Writing sync.Mutex
+	writes  atomic.Int64
 }
 
 // NewSession starts a run.
 func NewSession() *Session {
-	return &Session{holder: newHolder(), objects: map[objectKey]*history{}, applied: map[types.UID]map[string]bool{}}
+	return &Session{holder: newHolder(), opened: map[clusterKey]*Cluster{}, objects: map[objectKey]*History{}}
 }
 
 // Close frees the leases and the connections.
 func (s *Session) Close() {
 	for _, cluster := range s.opened {
 		cluster.lease.release()
-		cluster.dialer.CloseAll()
+		cluster.login.dialer.CloseAll()
 	}
 }
 
-func (c *Cluster) history(ref Ref) *history {
+// History is shared by all ways to the cluster.
+func (c *Cluster) History(ref kube.Ref) *History {
 	s, key := c.session, objectKey{c.ID, ref.Identity()}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.objects[key] == nil {
-		s.objects[key] = &history{}
+		s.objects[key] = &History{}
 	}
 	return s.objects[key]
 }
 
-func (h *history) writeCount() int {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.writes
-}
+// Writes counts how often the run has written the object.
+func (h *History) Writes() int64 { return h.writes.Load() }
 
-func (h *history) noteWrite() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.writes++
-}
-
-func (s *Session) noteApplied(o *Object, set *ApplySet) {
-	if o == nil || o.GetUID() == "" {
-		return
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.applied[o.GetUID()] == nil {
-		s.applied[o.GetUID()] = map[string]bool{}
-	}
-	s.applied[o.GetUID()][set.setID()] = true
-}
-
-// appliedBy says whether a task of the set, and whether any task at all, has applied o in this run.
-func (s *Session) appliedBy(o *Object, set *ApplySet) (own, anyone bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.applied[o.GetUID()][set.setID()], len(s.applied[o.GetUID()]) > 0
-}
+// NoteWrite makes all earlier plans for the object stale.
+func (h *History) NoteWrite() { h.writes.Add(1) }

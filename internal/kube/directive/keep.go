@@ -1,4 +1,4 @@
-package kube
+package directive
 
 import (
 	"slices"
@@ -6,22 +6,24 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
+
+	"github.com/runner/runner/internal/kube"
 )
 
-// keepsLive reports whether a controller writes to parts of o that an apply would replace.
-func keepsLive(o *Object) bool {
+// KeepsLive reports whether a controller writes to parts of o that an apply would replace.
+func KeepsLive(o *kube.Object) bool {
 	return o.GetAnnotations()[keepAnnotation] != "" || o.GetAnnotations()[keepLinesAnnotation] != ""
 }
 
-// keepLive copies those parts from the live object, which is nil if there is none.
-func keepLive(desired *Object, live map[string]any) error {
+// KeepLive copies those parts from the live object, which is nil if there is none.
+func KeepLive(desired *kube.Object, live map[string]any) error {
 	for path := range strings.FieldsFuncSeq(desired.GetAnnotations()[keepAnnotation], func(r rune) bool { return r == ',' || r == ' ' }) {
 		keep(desired.Object, live, strings.Split(path, "."))
 	}
 	lines, err := keptLines(desired)
 	for key, words := range lines {
-		if current, ok := at(live, "data", key).(string); ok {
-			mapAt(desired.Object, "data")[key] = keepLines(textAt(desired.Object, "data", key), current, words)
+		if current, ok := kube.At(live, "data", key).(string); ok {
+			kube.MapAt(desired.Object, "data")[key] = keepLines(kube.TextAt(desired.Object, "data", key), current, words)
 		}
 	}
 	return err
@@ -34,28 +36,28 @@ func keep(desired, live map[string]any, path []string) {
 	case len(path) == 1:
 		desired[name] = runtime.DeepCopyJSONValue(live[name])
 	case !isList:
-		keep(mapAt(desired, name), mapAt(live, name), path[1:])
+		keep(kube.MapAt(desired, name), kube.MapAt(live, name), path[1:])
 	default:
-		for _, item := range listAt(desired, name) {
-			for _, current := range listAt(live, name) {
-				if sameScalar(at(item, key), at(current, key)) {
-					keep(mapAt(item), mapAt(current), path[1:])
+		for _, item := range kube.ListAt(desired, name) {
+			for _, current := range kube.ListAt(live, name) {
+				if kube.SameScalar(kube.At(item, key), kube.At(current, key)) {
+					keep(kube.MapAt(item), kube.MapAt(current), path[1:])
 				}
 			}
 		}
 	}
 }
 
-func keptLines(o *Object) (words map[string][]string, err error) {
+func keptLines(o *kube.Object) (words map[string][]string, err error) {
 	text := o.GetAnnotations()[keepLinesAnnotation]
 	if text == "" {
 		return nil, nil
 	}
-	if !RefOf(o).isCore("ConfigMap") || yaml.UnmarshalStrict([]byte(text), &words) != nil {
+	if !kube.RefOf(o).IsCore("ConfigMap") || yaml.UnmarshalStrict([]byte(text), &words) != nil {
 		return nil, badDirective(o, keepLinesAnnotation, "on a ConfigMap, and give a list of words for each key, as {app.conf: [port]}")
 	}
 	for key := range words {
-		if _, ok := at(o.Object, "data", key).(string); !ok {
+		if _, ok := kube.At(o.Object, "data", key).(string); !ok {
 			return nil, badDirective(o, keepLinesAnnotation, "about keys of its data, and "+key+" is not one")
 		}
 	}

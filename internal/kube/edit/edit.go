@@ -1,4 +1,5 @@
-package kube
+// Package edit changes objects in the ways of Ansible's k8s module.
+package edit
 
 import (
 	"cmp"
@@ -13,7 +14,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/client"
+	"github.com/runner/runner/internal/kube/wait"
 )
 
 // Method is how an Edit changes an object that exists.
@@ -37,7 +43,7 @@ const editManager = "k8s"
 
 // Edit is one object's change in the ways of Ansible's k8s module, for which an object may be only a part. No record is kept of it.
 type Edit struct {
-	Object *Object
+	Object *kube.Object
 	Method Method
 	// OnlyIfThere leaves a missing object missing.
 	OnlyIfThere bool
@@ -48,123 +54,128 @@ type Edit struct {
 	Deletion []byte
 }
 
-// Outcome returns the object as the change leaves it or, if it is deleted, as it was. It is nil if there is none.
-func (change *Change) Outcome() *Object { return cmp.Or(change.after, change.live) }
+// Change is what an edit would do and, after CarryOut, what it did.
+type Change struct {
+	kube.Change
+	api     dynamic.ResourceInterface
+	desired *kube.Object
+}
 
-// Existed reports whether the object was there before the change.
-func (change *Change) Existed() bool { return change.live != nil }
-
-// PlanEdit works out what an edit would do. It writes nothing.
-func (c *Client) PlanEdit(ctx context.Context, e Edit) (*Change, error) {
-	if ref := RefOf(e.Object); ref.isCRD() && e.Method != Remove && c.Predictions != nil {
-		c.kinds.learn(e.Object)
+// Plan works out what an edit would do. It writes nothing.
+func (e Edit) Plan(ctx context.Context, c *client.Client) (*Change, error) {
+	if ref := kube.RefOf(e.Object); ref.IsCRD() && e.Method != Remove && c.InCheckMode() {
+		c.LearnCRD(e.Object)
 	}
-	api, ref, err := c.locate(ctx, RefOf(e.Object))
-	change := &Change{Ref: ref, Action: Unchanged, api: api, desired: e.Object.DeepCopy()}
+	api, ref, err := c.Locate(ctx, kube.RefOf(e.Object))
+	change := &Change{Change: kube.Change{Ref: ref, Action: kube.Unchanged}, api: api, desired: e.Object.DeepCopy()}
 	if err == nil && ref.Name != "" {
-		change.live, err = c.Get(ctx, ref)
+		change.Live, err = c.Get(ctx, ref)
 	}
 	if err != nil {
 		return change, err
 	}
 	change.desired.SetKind(ref.Kind)
 	change.desired.SetNamespace(ref.Namespace)
-	switch change.after = change.live; {
-	case e.Method == Remove && change.live != nil && change.live.GetDeletionTimestamp() == nil:
-		change.Action = Deleted
-	case e.Method == Remove || change.live == nil && e.OnlyIfThere:
-	case change.live == nil:
-		change.Action, change.after = Created, change.desired
-	default:
-		change.after, err = c.previewEdit(ctx, e, change)
-		if err == nil && !sameUserFields(change.after, change.live) {
-			change.Action = Configured
-		}
-	}
-	return change, err
+	change.After = change.Live
+	return change, e.decide(ctx, c, change)
 }
 
-// previewEdit merges here where the server cannot say: it lacks what a check has predicted, or will not do a dry run.
-func (c *Client) previewEdit(ctx context.Context, e Edit, change *Change) (after *Object, err error) {
-	if _, predicted := c.predicted(change.Ref); !predicted {
-		after, err = c.dryRun(ctx, change.Ref, func(ctx context.Context, dryRun []string) (*Object,
-			error) {
+func (e Edit) decide(ctx context.Context, c *client.Client, change *Change) (err error) {
+	switch {
+	case e.Method == Remove && change.Live != nil && change.Live.GetDeletionTimestamp() == nil:
+		change.Action = kube.Deleted
+	case e.Method == Remove || change.Live == nil && e.OnlyIfThere:
+	case change.Live == nil:
+		change.Action, change.After = kube.Created, change.desired
+	default:
+		change.After, err = e.preview(ctx, c, change)
+		if err == nil && !kube.SameUserFields(change.After, change.Live) {
+			change.Action = kube.Configured
+		}
+	}
+	return err
+}
+
+// preview merges here where the server cannot say: it lacks what a check has predicted, or will not do a dry run.
+func (e Edit) preview(ctx context.Context, c *client.Client, change *Change) (after *kube.Object, err error) {
+	if _, predicted := c.Predicted(change.Ref); !predicted {
+		after, err = c.DryRun(ctx, change.Ref, func(ctx context.Context, dryRun []string) (*kube.Object, error) {
 			return e.send(ctx, change, dryRun)
 		})
 	}
 	if after != nil || err != nil {
 		return after, err
 	}
-	live, _ := json.Marshal(change.live.Object)
+	live, _ := json.Marshal(change.Live.Object)
 	patch, _ := json.Marshal(change.desired.Object)
 	merge := jsonpatch.MergePatch
-	if typed, err := scheme.Scheme.New(change.Ref.groupVersionKind()); err == nil && e.Method != MergeWholeLists {
+	if typed, err := scheme.Scheme.New(change.Ref.GroupVersionKind()); err == nil && e.Method != MergeWholeLists {
 		merge = func(live, patch []byte) ([]byte, error) {
 			return strategicpatch.StrategicMergePatch(live, patch, typed)
 		}
 	}
 	merged, err := merge(live, patch)
-	after = &Object{}
+	after = &kube.Object{}
 	return after, cmp.Or(err, after.UnmarshalJSON(merged))
 }
 
 // CarryOut makes a planned edit, and corrects the change to what happened. A check validates and predicts it.
-func (c *Client) CarryOut(ctx context.Context, e Edit, change *Change) error {
+func (e Edit) CarryOut(ctx context.Context, c *client.Client, change *Change) error {
 	planned := change.Action
 	if !planned.Changes() {
 		return nil
 	}
-	if c.Predictions != nil {
-		return c.predictEdit(ctx, e, change)
+	if c.InCheckMode() {
+		return e.predict(ctx, c, change)
 	}
-	change.Action = Unchanged
-	if err := c.lock(ctx); err != nil {
+	change.Action = kube.Unchanged
+	if err := c.TakeLease(ctx); err != nil {
 		return err
 	}
-	defer c.history(change.Ref).noteWrite()
-	after, err := retry(ctx, c, change.Ref, func(ctx context.Context) (*Object, error) { return e.send(ctx, change, nil) })
+	defer c.History(change.Ref).NoteWrite()
+	after, err := client.Retry(ctx, c, change.Ref, func(ctx context.Context) (*kube.Object, error) { return e.send(ctx, change, nil) })
 	if err != nil {
 		return err
 	}
-	change.after = after
-	if planned != Configured || !sameUserFields(after, change.live) {
+	change.After = after
+	if planned != kube.Configured || !kube.SameUserFields(after, change.Live) {
 		change.Action = planned
 	}
-	if planned == Created {
+	if planned == kube.Created {
 		change.Ref.Name = after.GetName()
 	}
-	if planned == Created && change.Ref.isCRD() { // The next object may be of its kind.
-		return c.Wait(ctx, change.Ref, Goal{Condition: "Established"})
+	if planned == kube.Created && change.Ref.IsCRD() { // The next object may be of its kind.
+		return wait.Established(ctx, c, change.Ref)
 	}
 	return nil
 }
 
-func (c *Client) predictEdit(ctx context.Context, e Edit, change *Change) error {
-	if change.Action == Deleted {
-		c.predictDeletion(change, false)
+func (e Edit) predict(ctx context.Context, c *client.Client, change *Change) error {
+	if change.Action == kube.Deleted {
+		c.PredictDeletion(&change.Change, false)
 		return nil
 	}
-	if _, predicted := c.predicted(change.Ref); change.Action == Created && !predicted {
-		_, err := c.dryRun(ctx, change.Ref, func(ctx context.Context, dryRun []string) (*Object, error) { return e.send(ctx, change, dryRun) })
+	if _, predicted := c.Predicted(change.Ref); change.Action == kube.Created && !predicted {
+		_, err := c.DryRun(ctx, change.Ref, func(ctx context.Context, dryRun []string) (*kube.Object, error) { return e.send(ctx, change, dryRun) })
 		if apierrors.IsNotFound(err) { // Its namespace or its kind may be one that this check has predicted.
-			if namespace, _ := c.Get(ctx, namespaceRef(cmp.Or(change.Ref.Namespace, "default"))); namespace == nil {
+			if namespace, _ := c.Get(ctx, kube.NamespaceRef(cmp.Or(change.Ref.Namespace, "default"))); namespace == nil {
 				return fmt.Errorf("%s: its namespace is missing: %w", change.Ref, fs.ErrNotExist)
 			}
-		} else if err != nil && !c.missesPredicted(err, change.Ref) {
+		} else if err != nil && !c.MissesPredicted(err, change.Ref) {
 			return err
 		}
 	}
 	if change.Ref.Name != "" {
-		c.predict(prediction{ref: change.Ref, object: change.after, created: change.Action == Created})
+		c.Predict(client.Prediction{Ref: change.Ref, Object: change.After, Created: change.Action == kube.Created})
 	}
 	return nil
 }
 
-func (e Edit) send(ctx context.Context, change *Change, dryRun []string) (*Object, error) {
+func (e Edit) send(ctx context.Context, change *Change, dryRun []string) (*kube.Object, error) {
 	api, name, o := change.api, change.Ref.Name, change.desired.DeepCopy()
 	patch, _ := json.Marshal(o.Object)
 	if e.Method == ApplyHere {
-		annotations := map[string]string{lastAppliedAnnotation: string(patch)}
+		annotations := map[string]string{kube.LastAppliedAnnotation: string(patch)}
 		for key, text := range o.GetAnnotations() {
 			annotations[key] = cmp.Or(annotations[key], text)
 		}
@@ -177,16 +188,16 @@ func (e Edit) send(ctx context.Context, change *Change, dryRun []string) (*Objec
 		if err := json.Unmarshal(e.Deletion, &deletion); err != nil {
 			return nil, err
 		}
-		return nil, ignoreMissing(api.Delete(ctx, name, deletion))
+		return nil, client.IgnoreMissing(api.Delete(ctx, name, deletion))
 	case e.Method == ApplyOnServer:
 		return api.Patch(ctx, name, types.ApplyPatchType, patch, metav1.PatchOptions{FieldManager: e.Manager, Force: &e.Force, DryRun: dryRun})
-	case change.live == nil:
+	case change.Live == nil:
 		return api.Create(ctx, o, metav1.CreateOptions{FieldManager: editManager, DryRun: dryRun})
 	case e.Method == Overwrite:
-		o.SetResourceVersion(cmp.Or(o.GetResourceVersion(), change.live.GetResourceVersion()))
+		o.SetResourceVersion(cmp.Or(o.GetResourceVersion(), change.Live.GetResourceVersion()))
 		return api.Update(ctx, o, metav1.UpdateOptions{FieldManager: editManager, DryRun: dryRun})
 	case e.Method == ApplyHere:
-		kind, patch, err := sinceLastApplied(o, change.live)
+		kind, patch, err := sinceLastApplied(o, change.Live)
 		if err != nil {
 			return nil, err
 		}
@@ -199,8 +210,8 @@ func (e Edit) send(ctx context.Context, change *Change, dryRun []string) (*Objec
 	return api.Patch(ctx, name, types.MergePatchType, patch, options)
 }
 
-func sinceLastApplied(o, live *Object) (types.PatchType, []byte, error) {
-	last := []byte(live.GetAnnotations()[lastAppliedAnnotation])
+func sinceLastApplied(o, live *kube.Object) (types.PatchType, []byte, error) {
+	last := []byte(live.GetAnnotations()[kube.LastAppliedAnnotation])
 	wanted, _ := json.Marshal(o.Object)
 	current, _ := json.Marshal(live.Object)
 	typed, err := scheme.Scheme.New(o.GroupVersionKind())

@@ -1,6 +1,4 @@
-// Package backup owns the file that backup-etcd.hcl writes: a tar.gz with a description, the cluster's keys and a snapshot of etcd.
-// tar and etcdutl can restore it without runner.
-package backup
+package etcd
 
 import (
 	"archive/tar"
@@ -14,9 +12,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/runner/runner/internal/kube/etcd"
 	"github.com/runner/runner/internal/source"
 )
+
+// A backup is the file that backup-etcd.hcl writes: a tar.gz with a description, the cluster's keys and a snapshot of etcd.
+// tar and etcdutl can restore it without runner.
 
 const formatVersion = 1
 
@@ -72,15 +72,15 @@ func (b Backup) Write(name string, snapshot *io.SectionReader) error {
 		if err != nil {
 			return err
 		}
-		if err := etcd.VerifySnapshot(io.TeeReader(snapshot, archive), snapshot.Size()); err != nil {
+		if err := VerifySnapshot(io.TeeReader(snapshot, archive), snapshot.Size()); err != nil {
 			return err
 		}
 		return errors.Join(archive.Close(), zipped.Close())
 	})
 }
 
-// Read verifies a whole file, and copies its snapshot to w.
-func Read(name string, w io.Writer) (Backup, error) {
+// ReadBackup verifies a whole file, and copies its snapshot to w.
+func ReadBackup(name string, w io.Writer) (Backup, error) {
 	file, err := os.Open(name)
 	if err != nil {
 		return Backup{}, fmt.Errorf("cannot read the backup: %w", err)
@@ -93,41 +93,64 @@ func Read(name string, w io.Writer) (Backup, error) {
 	return b, nil
 }
 
+var errNoBackup = errors.New("backup-etcd.hcl did not write it")
+
 func read(r io.Reader, w io.Writer) (b Backup, err error) {
-	foreign := errors.New("backup-etcd.hcl did not write it")
 	zipped, err := gzip.NewReader(r)
 	if err != nil {
-		return b, foreign
+		return b, errNoBackup
 	}
 	archive := tar.NewReader(zipped)
-	if first, err := archive.Next(); err != nil || first.Name != descriptionName {
-		return b, foreign
+	b.Description, err = readDescription(archive)
+	if err != nil {
+		return b, err
 	}
-	if err := json.NewDecoder(io.LimitReader(archive, maxKeyFile)).Decode(&b.Description); b.Version > formatVersion {
-		return b, fmt.Errorf("it has format %d, and this runner reads format %d. Use a newer runner", b.Version, formatVersion)
-	} else if err != nil || b.Version != formatVersion {
-		return b, foreign
+	b.Keys, err = readEntries(archive, w)
+	if err == nil {
+		// gzip's own checksum, which covers the keys, is at its very end.
+		_, err = io.Copy(io.Discard, zipped)
 	}
-	b.Keys = map[string][]byte{}
-	for hasSnapshot := false; ; {
+	if err != nil {
+		return b, fmt.Errorf("it is damaged: %w", err)
+	}
+	return b, nil
+}
+
+func readDescription(archive *tar.Reader) (d Description, err error) {
+	first, err := archive.Next()
+	if err != nil || first.Name != descriptionName {
+		return d, errNoBackup
+	}
+	err = json.NewDecoder(io.LimitReader(archive, maxKeyFile)).Decode(&d)
+	if d.Version > formatVersion {
+		return d, fmt.Errorf("it has format %d, and this runner reads format %d. Use a newer runner", d.Version, formatVersion)
+	}
+	if err != nil || d.Version != formatVersion {
+		return d, errNoBackup
+	}
+	return d, nil
+}
+
+// readEntries returns the keys, and copies the snapshot to w.
+func readEntries(archive *tar.Reader, w io.Writer) (map[string][]byte, error) {
+	keys, hasSnapshot := map[string][]byte{}, false
+	for {
 		entry, err := archive.Next()
 		switch {
 		case errors.Is(err, io.EOF) && !hasSnapshot:
-			err = errors.New("it has no snapshot")
+			return nil, errors.New("it has no snapshot")
 		case errors.Is(err, io.EOF):
-			// gzip's own checksum, which covers the keys, is at its very end.
-			_, err = io.Copy(io.Discard, zipped)
-			if err == nil {
-				return b, nil
-			}
+			return keys, nil
 		case err != nil:
+			return nil, err
 		case entry.Name == snapshotName && !hasSnapshot:
-			hasSnapshot, err = true, etcd.VerifySnapshot(io.TeeReader(archive, w), entry.Size)
+			hasSnapshot = true
+			err = VerifySnapshot(io.TeeReader(archive, w), entry.Size)
 		default:
-			b.Keys[entry.Name], err = io.ReadAll(io.LimitReader(archive, maxKeyFile))
+			keys[entry.Name], err = io.ReadAll(io.LimitReader(archive, maxKeyFile))
 		}
 		if err != nil {
-			return b, fmt.Errorf("it is damaged: %w", err)
+			return nil, err
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package backup
+package etcd
 
 import (
 	"archive/tar"

@@ -1,5 +1,5 @@
-// Package etcd asks an etcd cluster for its members and for snapshots, and removes members. It speaks to the JSON gateway
-// that every etcd since 3.4 serves beside gRPC, so neither a host nor this binary needs etcd's own client.
+// Package etcd asks an etcd cluster for its members and for snapshots, removes members, and owns the file of a backup.
+// It speaks to the JSON gateway that every etcd since 3.4 serves beside gRPC, so neither a host nor this binary needs etcd's own client.
 package etcd
 
 import (

@@ -77,9 +77,11 @@ func CheckRemoval(members []Member, leaving Member) error {
 			sick = append(sick, m.Label()+": "+m.Problem)
 		}
 	}
-	if staying := len(members) - 1; staying == 0 {
+	staying := len(members) - 1
+	if staying == 0 {
 		return fmt.Errorf("%s is etcd's last member", leaving.Label())
-	} else if healthy := staying - len(sick); healthy <= staying/2 {
+	}
+	if healthy := staying - len(sick); healthy <= staying/2 {
 		return fmt.Errorf("%s stays in etcd, since only %d of the %d other members are healthy (%s). "+
 			"Bring them back or, if most members are lost for good, run restore-etcd.hcl", leaving.Label(), healthy, staying, strings.Join(sick, "; "))
 	}

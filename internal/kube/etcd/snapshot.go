@@ -42,13 +42,16 @@ func (c *Client) Snapshot(ctx context.Context, w io.Writer) (origin Origin, err 
 			Result struct{ Blob []byte }
 			Error  *struct{ Message string }
 		}
-		if err := parts.Decode(&part); errors.Is(err, io.EOF) {
+		err := parts.Decode(&part)
+		switch {
+		case errors.Is(err, io.EOF):
 			return origin, nil
-		} else if err != nil {
+		case err != nil:
 			return origin, fmt.Errorf("the snapshot was cut short: %w", err)
-		} else if part.Error != nil {
+		case part.Error != nil:
 			return origin, fmt.Errorf("the snapshot was cut short: %s", part.Error.Message)
-		} else if _, err := w.Write(part.Result.Blob); err != nil {
+		}
+		if _, err := w.Write(part.Result.Blob); err != nil {
 			return origin, err
 		}
 	}

@@ -19,7 +19,7 @@ func Function() value.Func {
 		for name, d := range cluster.Hosts {
 			hosts[name] = value.Object(map[string]value.Value{
 				"member": value.Bool(d.Member), "markers": value.Strings(d.Markers), "kind": value.String(d.Kind),
-				"founds": value.Bool(d.Founds), "obstacles": value.Strings(d.Obstacles),
+				"founds": value.Bool(d.Founds), "obstacles": value.Strings(d.Refusals),
 			})
 		}
 		return value.Object(map[string]value.Value{

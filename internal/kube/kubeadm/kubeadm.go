@@ -60,8 +60,8 @@ type Decision struct {
 	Kind string
 	// Founds marks the one host that runs kubeadm init.
 	Founds bool
-	// Obstacles says why the role must not go on with this host.
-	Obstacles []string
+	// Refusals says why the role must not go on with this host.
+	Refusals []string
 }
 
 // Decide works out what is to happen.
@@ -85,7 +85,7 @@ func Decide(s Survey) Cluster {
 		}
 		d := Decision{Member: host.isMember(), Markers: host.markers(), Kind: c.kind(host)}
 		d.Founds = host.has("founder") || len(c.Running) == 0 && name == founder
-		d.Obstacles = c.obstacles(name, host, slices.Contains(s.ControlPlanes, name), againstFounding)
+		d.Refusals = c.refusals(name, host, slices.Contains(s.ControlPlanes, name), againstFounding)
 		c.Hosts[name] = d
 	}
 	return c
@@ -136,19 +136,19 @@ func (c Cluster) kind(host Host) string {
 	return "join"
 }
 
-func (c Cluster) obstacles(name string, host Host, isControlPlane bool, againstFounding string) (obstacles []string) {
+func (c Cluster) refusals(name string, host Host, isControlPlane bool, againstFounding string) (refusals []string) {
 	if host.has("leaving") {
-		obstacles = append(obstacles, "This host is halfway out of the cluster. Finish that with remove-node.hcl.")
+		refusals = append(refusals, "This host is halfway out of the cluster. Finish that with remove-node.hcl.")
 	}
 	if c.kind(host) != "" && host.isMember() && !host.has("joined") {
-		obstacles = append(obstacles, fmt.Sprintf("kubeadm was cut off on this host. To start it over, run reset.hcl with -l %s. "+
+		refusals = append(refusals, fmt.Sprintf("kubeadm was cut off on this host. To start it over, run reset.hcl with -l %s. "+
 			"If you finished it by hand, create %s/joined.", name, host.MarkerDir))
 	}
 	if againstFounding != "" {
-		obstacles = append(obstacles, againstFounding)
+		refusals = append(refusals, againstFounding)
 	}
 	if len(c.Running) > 0 && isControlPlane && !host.isMember() && !c.OwnEtcd {
-		obstacles = append(obstacles, "This cluster's etcd is not kubeadm's own, so a control-plane host cannot be joined from here.")
+		refusals = append(refusals, "This cluster's etcd is not kubeadm's own, so a control-plane host cannot be joined from here.")
 	}
-	return obstacles
+	return refusals
 }

@@ -13,7 +13,7 @@ func TestDecide(t *testing.T) {
 		// cp1 and cp2 are the control plane. Each host has these files.
 		cp1, cp2, worker string
 		// want is the control host, and then each host's kind, with a star on the founder.
-		want, obstacle string
+		want, refusal string
 	}{
 		"a new cluster":                       {want: "cp1: init* init init"},
 		"a finished cluster":                  {cp1: running, cp2: running, worker: "kubelet.conf", want: "cp1: - - -"},
@@ -24,16 +24,16 @@ func TestDecide(t *testing.T) {
 		"a founder that only lacks its hooks": {cp1: running + " init founder joined", worker: "init", want: "cp1: init* join init"},
 
 		"kubeadm was cut off": {
-			cp1: running, cp2: running, worker: "kubelet.conf join", want: "cp1: - - join", obstacle: "create /state/joined",
+			cp1: running, cp2: running, worker: "kubelet.conf join", want: "cp1: - - join", refusal: "create /state/joined",
 		},
-		"halfway out": {cp1: running, worker: "kubelet.conf leaving", want: "cp1: - join -", obstacle: "halfway out"},
+		"halfway out": {cp1: running, worker: "kubelet.conf leaving", want: "cp1: - join -", refusal: "halfway out"},
 		"a control plane that was reset runs no more": {
 			cp1: outside + running + " reset", cp2: running, want: "cp2: - join",
 		},
-		"a silent host may hold the cluster": {cp2: silent, want: "cp1: init* init", obstacle: "cp2 did not answer"},
-		"members with no control plane":      {worker: "kubelet.conf", want: "cp1: init* init -", obstacle: "Some hosts are members"},
-		"the founder is left out":            {cp1: outside, want: "cp1: init init", obstacle: "cp1, which would start it, is not in this run"},
-		"an etcd of its own":                 {cp1: "kubelet.conf", want: "cp1: - join join", obstacle: "etcd is not kubeadm's own"},
+		"a silent host may hold the cluster": {cp2: silent, want: "cp1: init* init", refusal: "cp2 did not answer"},
+		"members with no control plane":      {worker: "kubelet.conf", want: "cp1: init* init -", refusal: "Some hosts are members"},
+		"the founder is left out":            {cp1: outside, want: "cp1: init init", refusal: "cp1, which would start it, is not in this run"},
+		"an etcd of its own":                 {cp1: "kubelet.conf", want: "cp1: - join join", refusal: "etcd is not kubeadm's own"},
 	} {
 		survey := Survey{ControlPlanes: []string{"cp1", "cp2"}, Hosts: map[string]Host{}}
 		for host, files := range map[string]string{"cp1": c.cp1, "cp2": c.cp2, "worker": c.worker} {
@@ -42,15 +42,18 @@ func TestDecide(t *testing.T) {
 			}
 		}
 		cluster := Decide(survey)
-		got, obstacles := cluster.ControlHost+":", ""
+		got, refusals := cluster.ControlHost+":", ""
 		for _, host := range []string{"cp1", "cp2", "worker"} {
 			if d, inRun := cluster.Hosts[host]; inRun {
-				got += " " + map[string]string{"": "-", "init": "init", "join": "join"}[d.Kind] + map[bool]string{true: "*"}[d.Founds]
-				obstacles += strings.Join(d.Obstacles, "")
+				got += " " + map[string]string{"": "-", "init": "init", "join": "join"}[d.Kind]
+				if d.Founds {
+					got += "*"
+				}
+				refusals += strings.Join(d.Refusals, "")
 			}
 		}
 		assert.Equal(t, c.want, got, name)
-		assert.Contains(t, obstacles, c.obstacle, name)
-		assert.Equal(t, c.obstacle == "", obstacles == "", name)
+		assert.Contains(t, refusals, c.refusal, name)
+		assert.Equal(t, c.refusal == "", refusals == "", name)
 	}
 }

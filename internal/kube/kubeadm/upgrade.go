@@ -36,16 +36,16 @@ type UpgradeHost struct {
 	Markers    []string
 	// Drift names the settings that it does not run with, and Unshared those that the cluster's configuration lacks too.
 	Drift, Unshared []string
-	// Obstacles are the changes of settings that no running cluster can take.
-	Obstacles []string
+	// Refusals are the changes of settings that no running cluster can take.
+	Refusals []string `json:"obstacles"`
 	// Target is its own kube_version.
 	Target string
 }
 
 // Upgrade is what is to be done.
 type Upgrade struct {
-	// Obstacles say why nothing may be.
-	Obstacles []string
+	// Refusals say why nothing may be.
+	Refusals []string
 	// Steps tell people the plan, host by host.
 	Steps []string
 	// Changing lists the hosts that are drained and upgraded, and Unfinished those, and any that only lack their last steps.
@@ -60,49 +60,68 @@ type Upgrade struct {
 func PlanUpgrade(s UpgradeSurvey) (u Upgrade) {
 	target, err := release(s.Target)
 	if err != nil {
-		return Upgrade{Obstacles: []string{err.Error()}}
+		return Upgrade{Refusals: []string{err.Error()}}
 	}
-	// The kernel modules of another mode of kube-proxy are needed on each host.
-	newMode := slices.ContainsFunc(s.Hosts, func(h UpgradeHost) bool { return slices.Contains(h.Drift, "KubeProxyConfiguration.mode") })
-	var workers []string
+	var workerSteps []string
 	for _, h := range s.Hosts {
-		_, isControlPlane := s.ControlPlanes[h.Name]
-		reasons := s.reasons(h, target)
-		if isControlPlane && u.Leader == "" {
-			u.Leader = h.Name
-			if len(reasons) == 0 && !sameRelease(s.Configured, target) {
-				reasons = append(reasons, "the cluster's configuration is for "+s.Configured)
-			}
-		} else if newMode && len(reasons) == 0 {
-			reasons = append(reasons, "kube-proxy's mode")
+		work := strings.Join(u.addHost(s, h, target), "; ")
+		if work == "" {
+			continue
 		}
-		if len(reasons) > 0 {
-			if isControlPlane && !slices.Contains(u.Changing, u.Leader) {
-				u.Leader = h.Name
-			}
-			u.Changing = append(u.Changing, h.Name)
-		} else if slices.Contains(h.Markers, markBegun) {
-			reasons = append(reasons, "only uncordoning and post_upgrade are left")
+		u.Unfinished = append(u.Unfinished, h.Name)
+		if _, isControlPlane := s.ControlPlanes[h.Name]; isControlPlane {
+			u.Steps = append(u.Steps, "control plane "+h.Name+": "+work)
+		} else {
+			workerSteps = append(workerSteps, "worker "+h.Name+": "+work)
 		}
-		if step := h.Name + ": " + strings.Join(reasons, "; "); len(reasons) > 0 && isControlPlane {
-			u.Unfinished, u.Steps = append(u.Unfinished, h.Name), append(u.Steps, "control plane "+step)
-		} else if len(reasons) > 0 {
-			u.Unfinished, workers = append(u.Unfinished, h.Name), append(workers, "worker "+step)
-		}
-		u.Resumed = u.Resumed || len(h.Markers) > 0
-		u.Proxy = u.Proxy || slices.Contains(h.Markers, markProxy) || slices.ContainsFunc(h.Drift, isOf("KubeProxyConfiguration"))
 	}
-	u.Steps = append(u.Steps, workers...)
+	u.Steps = append(u.Steps, workerSteps...)
+	u.Resumed = slices.ContainsFunc(s.Hosts, func(h UpgradeHost) bool { return len(h.Markers) > 0 })
+	u.Proxy = slices.ContainsFunc(s.Hosts, UpgradeHost.needsProxySettings)
 	if u.Proxy {
 		u.Steps = append(u.Steps, "kube-proxy: new settings")
 	}
-	u.Obstacles = slices.Concat(s.hostObstacles(), s.skewObstacles(target), s.orderObstacles(u, target))
+	u.Refusals = slices.Concat(s.hostRefusals(), s.skewRefusals(target), s.orderRefusals(u, target))
 	if len(u.Steps) > 0 {
-		u.Obstacles = append(u.Obstacles, s.healthObstacles()...)
+		u.Refusals = append(u.Refusals, s.healthRefusals()...)
 	}
-	slices.Sort(u.Obstacles)
-	u.Obstacles = slices.DeleteFunc(slices.Compact(u.Obstacles), func(text string) bool { return text == "" })
+	slices.Sort(u.Refusals)
+	u.Refusals = slices.DeleteFunc(slices.Compact(u.Refusals), func(text string) bool { return text == "" })
 	return u
+}
+
+// addHost decides whether a host changes, and whether it leads. It returns what is to be done there.
+func (u *Upgrade) addHost(s UpgradeSurvey, h UpgradeHost, target *semver.Version) []string {
+	_, isControlPlane := s.ControlPlanes[h.Name]
+	isFirstControlPlane := isControlPlane && u.Leader == ""
+	if isFirstControlPlane {
+		u.Leader = h.Name
+	}
+	reasons := s.reasons(h, target)
+	switch {
+	case len(reasons) > 0:
+	case isFirstControlPlane && !sameRelease(s.Configured, target):
+		reasons = []string{"the cluster's configuration is for " + s.Configured}
+	case !isFirstControlPlane && slices.ContainsFunc(s.Hosts, UpgradeHost.needsProxyMode):
+		reasons = []string{"kube-proxy's mode"} // its kernel modules are needed on each host
+	case slices.Contains(h.Markers, markBegun):
+		return []string{"only uncordoning and post_upgrade are left"}
+	default:
+		return nil
+	}
+	if isControlPlane && !slices.Contains(u.Changing, u.Leader) {
+		u.Leader = h.Name
+	}
+	u.Changing = append(u.Changing, h.Name)
+	return reasons
+}
+
+func (h UpgradeHost) needsProxyMode() bool {
+	return slices.Contains(h.Drift, "KubeProxyConfiguration.mode")
+}
+
+func (h UpgradeHost) needsProxySettings() bool {
+	return slices.Contains(h.Markers, markProxy) || slices.ContainsFunc(h.Drift, isOf("KubeProxyConfiguration"))
 }
 
 func isOf(kind string) func(string) bool {

@@ -21,7 +21,7 @@ func UpgradeFunction() value.Func {
 		}
 		u := PlanUpgrade(survey)
 		return value.Object(map[string]value.Value{
-			"obstacles": value.Strings(u.Obstacles), "steps": value.Strings(u.Steps), "leader": value.String(u.Leader),
+			"obstacles": value.Strings(u.Refusals), "steps": value.Strings(u.Steps), "leader": value.String(u.Leader),
 			"changing": value.Strings(u.Changing), "unfinished": value.Strings(u.Unfinished),
 			"proxy": value.Bool(u.Proxy), "resumed": value.Bool(u.Resumed),
 		}), nil

@@ -7,55 +7,55 @@ import (
 	"github.com/Masterminds/semver/v3"
 )
 
-func (s UpgradeSurvey) hostObstacles() (obstacles []string) {
+func (s UpgradeSurvey) hostRefusals() (refusals []string) {
 	for _, h := range s.Hosts {
-		obstacles = append(obstacles, h.Obstacles...)
+		refusals = append(refusals, h.Refusals...)
 		if _, exists := s.Nodes[h.Node]; !exists {
-			obstacles = append(obstacles, fmt.Sprintf("The cluster has no node %s. A host's name in the inventory must be its node's.", h.Node))
+			refusals = append(refusals, fmt.Sprintf("The cluster has no node %s. A host's name in the inventory must be its node's.", h.Node))
 		}
 		if h.Target != s.Target {
-			obstacles = append(obstacles, fmt.Sprintf("kube_version is %s for %s, and %s for others. Set it for all.", h.Target, h.Name, s.Target))
+			refusals = append(refusals, fmt.Sprintf("kube_version is %s for %s, and %s for others. Set it for all.", h.Target, h.Name, s.Target))
 		}
 	}
-	return obstacles
+	return refusals
 }
 
-// skewObstacles also judges the nodes outside the run, since they have to work with the new control plane.
-func (s UpgradeSurvey) skewObstacles(target *semver.Version) (obstacles []string) {
+// skewRefusals also judges the nodes outside the run, since they have to work with the new control plane.
+func (s UpgradeSurvey) skewRefusals(target *semver.Version) (refusals []string) {
 	for name, controlPlane := range s.ControlPlanes {
 		for _, version := range controlPlane.kubernetesVersions() {
-			obstacles = append(obstacles, checkSkew("The control plane of "+name, version, target, 1))
+			refusals = append(refusals, checkSkew("The control plane of "+name, version, target, 1))
 		}
 	}
 	for name, node := range s.Nodes {
-		obstacles = append(obstacles, checkSkew("The kubelet of "+name, node.Version, target, kubeletSkew))
+		refusals = append(refusals, checkSkew("The kubelet of "+name, node.Version, target, kubeletSkew))
 	}
-	return obstacles
+	return refusals
 }
 
-// orderObstacles keeps workers from going ahead of a control plane that the run leaves out.
-func (s UpgradeSurvey) orderObstacles(u Upgrade, target *semver.Version) (obstacles []string) {
+// orderRefusals keeps workers from going ahead of a control plane that the run leaves out.
+func (s UpgradeSurvey) orderRefusals(u Upgrade, target *semver.Version) (refusals []string) {
 	for _, h := range s.Hosts {
 		if _, isControlPlane := s.ControlPlanes[h.Name]; isControlPlane || !slices.Contains(u.Changing, h.Name) {
 			continue
 		}
 		for name, controlPlane := range s.ControlPlanes {
 			if version := controlPlane.Versions["kube-apiserver"]; !sameRelease(version, target) && !slices.Contains(u.Changing, name) {
-				obstacles = append(obstacles, fmt.Sprintf("%s runs %s and is not in this run. The control plane goes before the workers.", name, version))
+				refusals = append(refusals, fmt.Sprintf("%s runs %s and is not in this run. The control plane goes before the workers.", name, version))
 			}
 		}
 		if u.Leader == "" && slices.ContainsFunc(h.Unshared, isOf("KubeletConfiguration")) {
-			obstacles = append(obstacles, "The kubelets' new settings reach workers through the cluster. Add a control-plane host to -l.")
+			refusals = append(refusals, "The kubelets' new settings reach workers through the cluster. Add a control-plane host to -l.")
 		}
 	}
-	return obstacles
+	return refusals
 }
 
-// healthObstacles spares a host that an earlier run has begun with, since this run may be what mends it.
-func (s UpgradeSurvey) healthObstacles() (obstacles []string) {
+// healthRefusals spares a host that an earlier run has begun with, since this run may be what mends it.
+func (s UpgradeSurvey) healthRefusals() (refusals []string) {
 	for _, controlPlane := range s.ControlPlanes {
 		for _, problem := range controlPlane.Problems {
-			obstacles = append(obstacles, "The cluster is not healthy: "+problem+".")
+			refusals = append(refusals, "The cluster is not healthy: "+problem+".")
 		}
 	}
 	for name, node := range s.Nodes {
@@ -63,10 +63,10 @@ func (s UpgradeSurvey) healthObstacles() (obstacles []string) {
 		switch {
 		case node.Ready, i >= 0 && slices.Contains(s.Hosts[i].Markers, markBegun):
 		case node.ControlPlane:
-			obstacles = append(obstacles, fmt.Sprintf("The control-plane node %s is not ready. Mend it, or remove it.", name))
+			refusals = append(refusals, fmt.Sprintf("The control-plane node %s is not ready. Mend it, or remove it.", name))
 		case i >= 0:
-			obstacles = append(obstacles, fmt.Sprintf("The node %s is not ready. Mend it, or leave it out with -l.", name))
+			refusals = append(refusals, fmt.Sprintf("The node %s is not ready. Mend it, or leave it out with -l.", name))
 		}
 	}
-	return obstacles
+	return refusals
 }

@@ -31,14 +31,14 @@ func TestPlanUpgrade(t *testing.T) {
 		from string
 		edit func(*UpgradeSurvey)
 		// want is the leader, and the hosts that change.
-		want, obstacle string
+		want, refusal string
 	}{
 		"a minor version":           {from: old, want: "cp1: cp1 cp2 w"},
 		"nothing to do":             {from: next, want: "cp1: "},
 		"a distribution's suffix":   {from: next + "_vendor.1", want: "cp1: "},
-		"two minor versions":        {from: "v1.32.9", obstacle: "to 1.33 first"},
-		"back":                      {from: "v1.34.4", obstacle: "cannot be taken back"},
-		"an image without a tag":    {from: "", obstacle: "is not known"},
+		"two minor versions":        {from: "v1.32.9", refusal: "to 1.33 first"},
+		"back":                      {from: "v1.34.4", refusal: "cannot be taken back"},
+		"an image without a tag":    {from: "", refusal: "is not known"},
 		"the first host is done":    {old, func(s *UpgradeSurvey) { s.setVersion("cp1", next); s.Configured = next }, "cp2: cp2 w", ""},
 		"a scheduler was left over": {next, func(s *UpgradeSurvey) { s.ControlPlanes["cp2"].Versions["kube-scheduler"] = old }, "cp2: cp2", ""},
 		"an older backup came back": {next, func(s *UpgradeSurvey) { s.Configured = old }, "cp1: cp1", ""},
@@ -75,11 +75,11 @@ func TestPlanUpgrade(t *testing.T) {
 			c.edit(&survey)
 		}
 		u := PlanUpgrade(survey)
-		if c.obstacle != "" {
-			assert.Contains(t, strings.Join(u.Obstacles, "\n"), c.obstacle, name)
+		if c.refusal != "" {
+			assert.Contains(t, strings.Join(u.Refusals, "\n"), c.refusal, name)
 			continue
 		}
-		assert.Empty(t, u.Obstacles, name)
+		assert.Empty(t, u.Refusals, name)
 		assert.Equal(t, c.want, u.Leader+": "+strings.Join(u.Changing, " "), name)
 	}
 }

@@ -1,4 +1,4 @@
-package kube
+package manifest
 
 import (
 	"fmt"
@@ -8,18 +8,18 @@ import (
 	"strings"
 )
 
-// ManifestError is a mistake in a stream of documents.
-type ManifestError struct {
+// Error is a mistake in a stream of documents.
+type Error struct {
 	// Line counts from the start of the stream. For a mistake in an object as a whole, it is the object's first.
 	Document, Line int
 	Cause          string
 }
 
-func (e *ManifestError) Error() string {
+func (e *Error) Error() string {
 	return fmt.Sprintf("invalid manifest in document %d, line %d: %s", e.Document, e.Line, e.Cause)
 }
 
-func newManifestError(err error, number, linesBefore int, document []byte) *ManifestError {
+func newError(err error, number, linesBefore int, document []byte) *Error {
 	line, cause := syntaxError(document, err)
 	if line == 0 {
 		line = 1 + max(slices.IndexFunc(strings.Split(string(document), "\n"), func(text string) bool {
@@ -27,7 +27,7 @@ func newManifestError(err error, number, linesBefore int, document []byte) *Mani
 			return text != "" && text[0] != '#' && !strings.HasPrefix(text, "---")
 		}), 0)
 	}
-	return &ManifestError{Document: number, Line: linesBefore + line, Cause: cause + quoteLine(document, err)}
+	return &Error{Document: number, Line: linesBefore + line, Cause: cause + quoteLine(document, err)}
 }
 
 // syntaxError takes the line, or 0, from the message, which is the only place where the YAML library has it.

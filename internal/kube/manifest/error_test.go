@@ -1,4 +1,4 @@
-package kube
+package manifest
 
 import (
 	"testing"
@@ -18,7 +18,7 @@ func TestAManifestErrorHasTheLineOfTheStream(t *testing.T) {
 		"a: 1\nb: *c\n":                    1,
 		"# A comment\n\nkind: ConfigMap\n": 3,
 	} {
-		var invalid *ManifestError
+		var invalid *Error
 		_, err := Parse([]byte(sound + text))
 		require.ErrorAs(t, err, &invalid, text)
 		assert.Equal(t, 5+line, invalid.Line, "%s: %v", text, err)

@@ -1,5 +1,4 @@
-// Package kubesource reads Kubernetes objects on the control machine: from a file or folder, a URL, or a kustomization.
-package kubesource
+package manifest
 
 import (
 	"fmt"

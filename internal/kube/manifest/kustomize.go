@@ -1,4 +1,4 @@
-package kubesource
+package manifest
 
 import (
 	"cmp"

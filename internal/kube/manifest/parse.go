@@ -1,4 +1,5 @@
-package kube
+// Package manifest reads objects on the control machine, from text, files and kustomizations, and patches them. It talks to no cluster.
+package manifest
 
 import (
 	"bufio"
@@ -8,16 +9,17 @@ import (
 	"io"
 	"strings"
 
-	yamlv2 "go.yaml.in/yaml/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/directive"
 	"github.com/runner/runner/internal/source"
 )
 
 // Parse reads a stream of YAML or JSON documents. A List stands for its items.
-func Parse(text []byte) ([]*Object, error) {
-	var objects []*Object
+func Parse(text []byte) ([]*kube.Object, error) {
+	var objects []*kube.Object
 	text = source.Normalize(text)
 	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
 	for number, passed := 1, 0; ; number++ {
@@ -29,20 +31,20 @@ func Parse(text []byte) ([]*Object, error) {
 		}
 		var data any
 		if err == nil {
-			data, err = decode(document)
+			data, err = kube.Decode(document)
 		}
 		if err == nil {
 			objects, err = collect(objects, data)
 		}
 		if err != nil {
-			return nil, newManifestError(err, number, bytes.Count(text[:start], []byte("\n")), document)
+			return nil, newError(err, number, bytes.Count(text[:start], []byte("\n")), document)
 		}
 	}
 }
 
-func collect(objects []*Object, data any) ([]*Object, error) {
+func collect(objects []*kube.Object, data any) ([]*kube.Object, error) {
 	fields, isMap := data.(map[string]any)
-	o := &Object{Object: fields}
+	o := &kube.Object{Object: fields}
 	if items, ok := fields["items"].([]any); ok && strings.HasSuffix(o.GetKind(), "List") {
 		data = items
 	}
@@ -59,13 +61,13 @@ func collect(objects []*Object, data any) ([]*Object, error) {
 	dropNulls(fields)
 	for _, key := range []string{"labels", "annotations"} {
 		if _, _, err := unstructured.NestedStringMap(fields, "metadata", key); err != nil {
-			return nil, fmt.Errorf("the %s of %s must all be strings; quote numbers and booleans", key, RefOf(o))
+			return nil, fmt.Errorf("the %s of %s must all be strings; quote numbers and booleans", key, kube.RefOf(o))
 		}
 	}
 	if _, _, err := unstructured.NestedString(fields, "metadata", "namespace"); err != nil {
-		return nil, fmt.Errorf("the namespace of %s must be a string; quote it", RefOf(o))
+		return nil, fmt.Errorf("the namespace of %s must be a string; quote it", kube.RefOf(o))
 	}
-	return append(objects, o), checkDirectives(o)
+	return append(objects, o), directive.Check(o)
 }
 
 // dropNulls lets a template write an optional field without a condition around it.
@@ -83,17 +85,4 @@ func dropNulls(data any) {
 			dropNulls(inner)
 		}
 	}
-}
-
-// Marshal writes objects as one YAML stream.
-func Marshal(objects ...*Object) ([]byte, error) {
-	var out []byte
-	for _, o := range objects {
-		text, err := yamlv2.Marshal(o.Object) // not by way of JSON, which would let U+0085 be read as a line end
-		if err != nil {
-			return nil, err
-		}
-		out = append(append(out, "---\n"...), text...)
-	}
-	return out, nil
 }

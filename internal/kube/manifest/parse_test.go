@@ -1,4 +1,4 @@
-package kube
+package manifest
 
 import (
 	"encoding/json"
@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
+	"github.com/runner/runner/internal/kube"
 	"github.com/runner/runner/internal/secret"
 )
 
@@ -16,7 +17,7 @@ func configMapOf(t *testing.T, text string) map[string]any {
 	objects, err := Parse([]byte(text))
 	require.NoError(t, err)
 	require.Len(t, objects, 1)
-	return mapAt(objects[0].Object, "data")
+	return kube.MapAt(objects[0].Object, "data")
 }
 
 func TestTextReachesTheServerAsItIs(t *testing.T) {
@@ -31,8 +32,8 @@ func TestTextReachesTheServerAsItIs(t *testing.T) {
 		} {
 			require.Equal(t, text, configMapOf(t, manifest)["k"], "%U, %s", r, form)
 		}
-		o := &Object{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap", "data": map[string]any{text: text}}}
-		body, err := applyBody(o)
+		o := &kube.Object{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap", "data": map[string]any{text: text}}}
+		body, err := kube.ApplyBody(o)
 		require.NoError(t, err)
 		var asServerReads map[string]any
 		require.NoError(t, yaml.Unmarshal(body, &asServerReads))
@@ -66,9 +67,23 @@ func TestSecretsInACopyOfAnEarlierManifest(t *testing.T) {
 		objects, err := Parse(fmt.Appendf(nil, "{apiVersion: v1, kind: Secret, metadata: {name: a, annotations: {copy: %s}}}", quoted))
 		require.NoError(t, err)
 		var secrets secret.Set
-		for _, text := range Secrets(objects[0]) {
+		for _, text := range kube.Secrets(objects[0]) {
 			secrets.Add(text)
 		}
 		require.NotRegexp(t, "Zq8old|WnE4b2xk", secrets.Hide(earlier)+secrets.Hide(string(quoted)))
+	}
+}
+
+func TestBadDirectives(t *testing.T) {
+	for annotation, want := range map[string]string{
+		`runner.io/trigger: data.a`:                                              "sets to true or false",
+		`runner.io/keep-lines: port`:                                             "a list of words for each key",
+		`runner.io/keep-lines: "{b: [port]}"`:                                    "b is not one",
+		`runner.io/also-delete: "[{kind: Secret, name: s}]"`:                     "a list of {apiVersion, kind, name}",
+		`runner.io/also-delete: "[{apiVersion: v1, kind: Secret, nam: s}]"`:      "a list of {apiVersion, kind, name}",
+		`runner.io/also-delete: "[{apiVersion: v1, kind: Namespace, name: ns}]"`: "no Namespace",
+	} {
+		_, err := Parse([]byte("{apiVersion: v1, kind: ConfigMap, metadata: {name: c, annotations: {" + annotation + "}}, data: {a: x}}"))
+		require.ErrorContains(t, err, want, annotation)
 	}
 }

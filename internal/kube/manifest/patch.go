@@ -1,4 +1,4 @@
-package kube
+package manifest
 
 import (
 	"bytes"
@@ -10,6 +10,8 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/runner/runner/internal/kube"
 )
 
 // Patch changes the objects that match its target. Empty parts of the target match anything.
@@ -20,33 +22,33 @@ type Patch struct {
 }
 
 func (p Patch) String() string {
-	return Ref{Kind: p.Kind, Namespace: p.Namespace, Name: p.Name}.String()
+	return kube.Ref{Kind: p.Kind, Namespace: p.Namespace, Name: p.Name}.String()
 }
 
 // Matches reports whether the patch is meant for o.
-func (p Patch) Matches(o *Object) bool {
+func (p Patch) Matches(o *kube.Object) bool {
 	fits := func(want, have string) bool { return want == "" || want == have }
-	return fits(p.Group, RefOf(o).groupKind().Group) && fits(p.Kind, o.GetKind()) && fits(p.Namespace, o.GetNamespace()) &&
+	return fits(p.Group, kube.RefOf(o).GroupKind().Group) && fits(p.Kind, o.GetKind()) && fits(p.Namespace, o.GetNamespace()) &&
 		fits(p.Name, o.GetName())
 }
 
 // Apply returns the patched object. Images that the patch brought in are passed through image.
-func (p Patch) Apply(o *Object, image func(string) (string, error)) (*Object, error) {
+func (p Patch) Apply(o *kube.Object, image func(string) (string, error)) (*kube.Object, error) {
 	patched, err := p.merge(o)
-	var objects []*Object
+	var objects []*kube.Object
 	if err == nil {
 		objects, err = Parse(patched)
 	}
 	if err != nil || len(objects) != 1 {
-		return nil, fmt.Errorf("the patch in kube_patches does not apply to %s: %w", RefOf(o),
+		return nil, fmt.Errorf("the patch in kube_patches does not apply to %s: %w", kube.RefOf(o),
 			cmp.Or(err, errors.New("it leaves no object")))
 	}
 	before := map[string]bool{}
-	walkStrings(o.DeepCopy().Object, func(_ map[string]any, _, text string) string {
+	kube.WalkStrings(o.DeepCopy().Object, func(_ map[string]any, _, text string) string {
 		before[text] = true
 		return text
 	})
-	walkStrings(objects[0].Object, func(_ map[string]any, key, text string) string {
+	kube.WalkStrings(objects[0].Object, func(_ map[string]any, key, text string) string {
 		if (key == "image" || key == "initContainerImage") && !before[text] && err == nil {
 			text, err = image(text)
 		}
@@ -55,8 +57,8 @@ func (p Patch) Apply(o *Object, image func(string) (string, error)) (*Object, er
 	return objects[0], err
 }
 
-func (p Patch) merge(o *Object) ([]byte, error) {
-	data, errText := decode([]byte(p.Text))
+func (p Patch) merge(o *kube.Object) ([]byte, error) {
+	data, errText := kube.Decode([]byte(p.Text))
 	patch, errPatch := json.Marshal(data)
 	original, errObject := o.MarshalJSON()
 	if err := errors.Join(errText, errPatch, errObject); err != nil {

@@ -1,40 +1,43 @@
-package kube
+package manifest
 
 import (
 	"maps"
 	"slices"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/directive"
 )
 
 // eachPodSpec visits the pod specs in data, wherever they stand: a custom resource may hold one too.
 func eachPodSpec(data any, visit func(spec map[string]any)) {
-	if listAt(data, "containers") != nil || listAt(data, "initContainers") != nil {
-		visit(mapAt(data))
+	if kube.ListAt(data, "containers") != nil || kube.ListAt(data, "initContainers") != nil {
+		visit(kube.MapAt(data))
 	}
-	for _, inner := range slices.AppendSeq(slices.Clone(listAt(data)), maps.Values(mapAt(data))) {
+	for _, inner := range slices.AppendSeq(slices.Clone(kube.ListAt(data)), maps.Values(kube.MapAt(data))) {
 		eachPodSpec(inner, visit)
 	}
 }
 
 // WithImages returns o with each image of its pod specs replaced, and with the pull secrets added to them.
-func WithImages(o *Object, replace func(image string) string, pullSecrets []string) *Object {
-	if RefOf(o).isCRD() {
+func WithImages(o *kube.Object, replace func(image string) string, pullSecrets []string) *kube.Object {
+	if kube.RefOf(o).IsCRD() {
 		return o
 	}
 	o = o.DeepCopy()
 	replaceIn := func(holder map[string]any, key string) {
-		if image := textAt(holder, key); image != "" {
+		if image := kube.TextAt(holder, key); image != "" {
 			holder[key] = replace(image)
 		}
 	}
 	eachPodSpec(o.Object, func(spec map[string]any) {
-		for _, container := range slices.Concat(listAt(spec, "containers"), listAt(spec, "initContainers")) {
-			replaceIn(mapAt(container), "image")
+		for _, container := range slices.Concat(kube.ListAt(spec, "containers"), kube.ListAt(spec, "initContainers")) {
+			replaceIn(kube.MapAt(container), "image")
 		}
-		for _, volume := range listAt(spec, "volumes") {
-			replaceIn(mapAt(volume, "image"), "reference")
+		for _, volume := range kube.ListAt(spec, "volumes") {
+			replaceIn(kube.MapAt(volume, "image"), "reference")
 		}
 		for _, name := range pullSecrets {
-			if named := listAt(spec, "imagePullSecrets"); !slices.ContainsFunc(named, func(s any) bool { return textAt(s, "name") == name }) {
+			if named := kube.ListAt(spec, "imagePullSecrets"); !slices.ContainsFunc(named, func(s any) bool { return kube.TextAt(s, "name") == name }) {
 				spec["imagePullSecrets"] = append(named, map[string]any{"name": name})
 			}
 		}
@@ -43,8 +46,8 @@ func WithImages(o *Object, replace func(image string) string, pullSecrets []stri
 }
 
 // HasPods reports whether o holds a pod spec.
-func HasPods(o *Object) (found bool) {
-	if !RefOf(o).isCRD() {
+func HasPods(o *kube.Object) (found bool) {
+	if !kube.RefOf(o).IsCRD() {
 		eachPodSpec(o.Object, func(map[string]any) { found = true })
 	}
 	return found
@@ -52,13 +55,13 @@ func HasPods(o *Object) (found bool) {
 
 // InNamespace returns o, or a copy in the namespace if it names none. Only the server can tell whether a
 // custom kind has namespaces, and it drops one that is of no use.
-func InNamespace(o *Object, namespace string) *Object {
-	if o.GetNamespace() != "" || RefOf(o).isCRD() || slices.Contains([]string{
+func InNamespace(o *kube.Object, namespace string) *kube.Object {
+	if o.GetNamespace() != "" || kube.RefOf(o).IsCRD() || slices.Contains([]string{
 		"Namespace", "Node", "PersistentVolume", "APIService.apiregistration.k8s.io", "PriorityClass.scheduling.k8s.io",
 		"ClusterRole.rbac.authorization.k8s.io", "ClusterRoleBinding.rbac.authorization.k8s.io", "RuntimeClass.node.k8s.io",
 		"IngressClass.networking.k8s.io", "StorageClass.storage.k8s.io", "CSIDriver.storage.k8s.io",
 		"MutatingWebhookConfiguration.admissionregistration.k8s.io", "ValidatingWebhookConfiguration.admissionregistration.k8s.io",
-	}, RefOf(o).groupKind().String()) {
+	}, kube.RefOf(o).GroupKind().String()) {
 		return o
 	}
 	o = o.DeepCopy()
@@ -69,14 +72,14 @@ func InNamespace(o *Object, namespace string) *Object {
 const pullSecretType = "kubernetes.io/dockerconfigjson"
 
 // PullSecret returns a registry's login, which all roles and releases in the namespace share.
-func PullSecret(namespace, name, dockerConfig string) *Object {
-	o := Ref{APIVersion: "v1", Kind: "Secret", Namespace: namespace, Name: name}.Object()
-	o.SetAnnotations(map[string]string{sharedAnnotation: "true"})
+func PullSecret(namespace, name, dockerConfig string) *kube.Object {
+	o := kube.Ref{APIVersion: "v1", Kind: "Secret", Namespace: namespace, Name: name}.Object()
+	o.SetAnnotations(map[string]string{directive.Shared: "true"})
 	o.Object["type"], o.Object["stringData"] = pullSecretType, map[string]any{".dockerconfigjson": dockerConfig}
 	return o
 }
 
 // IsPullSecret reports whether o is a registry's login.
-func IsPullSecret(o *Object) bool {
-	return RefOf(o).isCore("Secret") && o.Object["type"] == pullSecretType
+func IsPullSecret(o *kube.Object) bool {
+	return kube.RefOf(o).IsCore("Secret") && o.Object["type"] == pullSecretType
 }

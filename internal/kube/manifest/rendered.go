@@ -1,24 +1,26 @@
-package kube
+package manifest
 
 import (
 	"fmt"
 
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/runner/runner/internal/kube"
 )
 
 // ParseRendered reads one document of a chart as Helm does: of a key given twice the last counts, and
 // a label, an annotation or an entry of data that has no value is the empty text.
-func ParseRendered(document []byte, leaveOut func(*Object) bool) ([]*Object, error) {
+func ParseRendered(document []byte, leaveOut func(*kube.Object) bool) ([]*kube.Object, error) {
 	var data any
 	if err := utilyaml.Unmarshal(document, &data); err != nil {
 		return nil, fmt.Errorf("%w%s", err, quoteLine(document, err))
 	}
-	o := &Object{Object: mapAt(data)}
-	texts := []map[string]any{mapAt(data, "metadata", "labels"), mapAt(data, "metadata", "annotations"),
-		mapAt(data, "spec", "template", "metadata", "labels"), mapAt(data, "spec", "template", "metadata", "annotations"),
-		mapAt(data, "spec", "template", "spec", "nodeSelector")}
-	if ref := RefOf(o); ref.isCore("ConfigMap") || ref.isCore("Secret") {
-		texts = append(texts, mapAt(data, "data"), mapAt(data, "stringData"), mapAt(data, "binaryData"))
+	o := &kube.Object{Object: kube.MapAt(data)}
+	texts := []map[string]any{kube.MapAt(data, "metadata", "labels"), kube.MapAt(data, "metadata", "annotations"),
+		kube.MapAt(data, "spec", "template", "metadata", "labels"), kube.MapAt(data, "spec", "template", "metadata", "annotations"),
+		kube.MapAt(data, "spec", "template", "spec", "nodeSelector")}
+	if ref := kube.RefOf(o); ref.IsCore("ConfigMap") || ref.IsCore("Secret") {
+		texts = append(texts, kube.MapAt(data, "data"), kube.MapAt(data, "stringData"), kube.MapAt(data, "binaryData"))
 	}
 	for _, entries := range texts {
 		for key, text := range entries {
@@ -31,17 +33,4 @@ func ParseRendered(document []byte, leaveOut func(*Object) bool) ([]*Object, err
 		return nil, nil
 	}
 	return collect(nil, data)
-}
-
-// ServedBy lists the "group/version" and "group/version/Kind" that the CRDs among objects bring.
-func ServedBy(objects []*Object) (served []string) {
-	for _, o := range objects {
-		for _, version := range listAt(o.Object, "spec", "versions") {
-			if RefOf(o).isCRD() && at(version, "served") == true {
-				apiVersion := textAt(o.Object, "spec", "group") + "/" + textAt(version, "name")
-				served = append(served, apiVersion, apiVersion+"/"+textAt(o.Object, "spec", "names", "kind"))
-			}
-		}
-	}
-	return served
 }

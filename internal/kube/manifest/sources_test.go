@@ -1,17 +1,11 @@
-package kubesource
+package manifest
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"crypto/sha512"
 	"errors"
-	"fmt"
 	"io/fs"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -52,24 +46,6 @@ func TestReadingAFolder(t *testing.T) {
 	require.NoError(t, os.Symlink(".", dir+"/loop"))
 	_, err = Read(disk{}, dir)
 	require.ErrorContains(t, err, "symbolic links")
-}
-
-func TestDownloading(t *testing.T) {
-	server := httptest.NewServer(http.FileServer(http.Dir(folder(t, map[string]string{"a.yaml": "a"}))))
-	defer server.Close()
-	right := fmt.Sprintf("sha256:%x", sha256.Sum256([]byte("a")))
-	for _, checksum := range []string{right, fmt.Sprintf("sha512: %X\n", sha512.Sum512([]byte("a")))} {
-		require.NoError(t, CheckChecksum(checksum))
-		text, err := Download(t.Context(), server.URL+"/a.yaml", checksum)
-		require.NoError(t, err)
-		require.Equal(t, "a", string(text.Data))
-	}
-	require.Error(t, CheckChecksum(right[:40]))
-	_, err := Download(t.Context(), server.URL+"/a.yaml", "sha256:"+strings.Repeat("0", 64))
-	require.ErrorContains(t, err, "has the checksum "+right)
-	_, err = Download(t.Context(), strings.Replace(server.URL, "//", "//user:canary@", 1)+"/b.yaml", right)
-	require.ErrorContains(t, err, "404")
-	require.NotContains(t, err.Error(), "canary")
 }
 
 func TestKustomizing(t *testing.T) {

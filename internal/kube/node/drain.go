@@ -1,4 +1,4 @@
-package kube
+package node
 
 import (
 	"cmp"
@@ -18,6 +18,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/runner/runner/internal/concurrent/pause"
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/client"
 )
 
 // Drain says how to empty a node. kubectl's own package for this is not used, as linking it slows the start of every run.
@@ -30,17 +32,17 @@ type Drain struct {
 
 // Pod is one life of a pod: a StatefulSet's next has the same name.
 type Pod struct {
-	Ref
+	kube.Ref
 	uid types.UID
 }
 
 // judge says whether a pod is to be evicted, or why it forbids the drain. orphaned says that its DaemonSet is gone.
-func (d Drain) judge(pod *Object, orphaned bool) (evict bool, refusal string) {
+func (d Drain) judge(pod *kube.Object, orphaned bool) (evict bool, refusal string) {
 	controller := metav1.GetControllerOf(pod)
 	ofDaemonSet := controller != nil && controller.Kind == "DaemonSet"
 	_, isMirror := pod.GetAnnotations()["kubernetes.io/config.mirror"]
-	hasEmptyDir := slices.ContainsFunc(listAt(pod.Object, "spec", "volumes"), func(volume any) bool { return at(volume, "emptyDir") != nil })
-	switch phase := textAt(pod.Object, "status", "phase"); {
+	hasEmptyDir := slices.ContainsFunc(kube.ListAt(pod.Object, "spec", "volumes"), func(volume any) bool { return kube.At(volume, "emptyDir") != nil })
+	switch phase := kube.TextAt(pod.Object, "status", "phase"); {
 	case isMirror:
 		return false, ""
 	case phase == "Succeeded" || phase == "Failed":
@@ -57,12 +59,12 @@ func (d Drain) judge(pod *Object, orphaned bool) (evict bool, refusal string) {
 	return true, ""
 }
 
-// PodsToDrain lists the pods that a drain would evict, or says which of them forbid it.
-func (c *Client) PodsToDrain(ctx context.Context, d Drain) (pods []Pod, err error) {
-	var onNode []*Object
-	all, onlyHere := Ref{APIVersion: "v1", Kind: "Pod"}, fields.OneTermEqualSelector("spec.nodeName", d.Node).String()
-	err = c.eachPredicted(ctx, all, d.PodSelector, onlyHere, func(pod *Object, _ bool) {
-		if textAt(pod.Object, "spec", "nodeName") == d.Node {
+// Pods lists the pods that a drain would evict, or says which of them forbid it.
+func (d Drain) Pods(ctx context.Context, c *client.Client) (pods []Pod, err error) {
+	var onNode []*kube.Object
+	all, onlyHere := kube.Ref{APIVersion: "v1", Kind: "Pod"}, fields.OneTermEqualSelector("spec.nodeName", d.Node).String()
+	err = c.EachPredicted(ctx, all, d.PodSelector, onlyHere, func(pod *kube.Object, _ bool) {
+		if kube.TextAt(pod.Object, "spec", "nodeName") == d.Node {
 			onNode = append(onNode, pod)
 		}
 	})
@@ -70,12 +72,12 @@ func (c *Client) PodsToDrain(ctx context.Context, d Drain) (pods []Pod, err erro
 	for i := 0; i < len(onNode) && err == nil; i++ {
 		pod, orphaned := onNode[i], false
 		if owner := metav1.GetControllerOf(pod); owner != nil && owner.Kind == "DaemonSet" {
-			var live *Object
-			live, err = c.Get(ctx, Ref{owner.APIVersion, owner.Kind, pod.GetNamespace(), owner.Name})
+			var live *kube.Object
+			live, err = c.Get(ctx, kube.Ref{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: pod.GetNamespace(), Name: owner.Name})
 			orphaned = live == nil
 		}
 		if evict, refusal := d.judge(pod, orphaned); evict {
-			pods = append(pods, Pod{RefOf(pod), pod.GetUID()})
+			pods = append(pods, Pod{kube.RefOf(pod), pod.GetUID()})
 		} else if refusal != "" {
 			refused[refusal] = append(refused[refusal], pod.GetNamespace()+"/"+pod.GetName())
 		}
@@ -90,8 +92,8 @@ func (c *Client) PodsToDrain(ctx context.Context, d Drain) (pods []Pod, err erro
 }
 
 // Evict empties a cordoned node, honouring disruption budgets.
-func (c *Client) Evict(ctx context.Context, d Drain) error {
-	pods, err := c.PodsToDrain(ctx, d)
+func (d Drain) Evict(ctx context.Context, c *client.Client) error {
+	pods, err := d.Pods(ctx, c)
 	if err != nil {
 		return err
 	}
@@ -99,21 +101,21 @@ func (c *Client) Evict(ctx context.Context, d Drain) error {
 	errs := make([]error, len(pods))
 	var evicting sync.WaitGroup
 	for i, pod := range pods {
-		if c.Predictions != nil {
-			c.predict(prediction{ref: pod.Ref})
+		if c.InCheckMode() {
+			c.Predict(client.Prediction{Ref: pod.Ref})
 		} else {
-			evicting.Go(func() { errs[i] = c.evict(ctx, pod, d.GracePeriod) })
+			evicting.Go(func() { errs[i] = evict(ctx, c, pod, d.GracePeriod) })
 		}
 	}
 	evicting.Wait()
-	if err := cmp.Or(context.Cause(ctx), joinDistinct(errs)); err != nil {
+	if err := cmp.Or(context.Cause(ctx), client.JoinDistinct(errs)); err != nil {
 		return fmt.Errorf("cannot drain %s: %w", d.Node, err)
 	}
 	return nil
 }
 
 // evict asks until the server agrees, and then waits until the pod is gone.
-func (c *Client) evict(ctx context.Context, pod Pod, gracePeriod int) error {
+func evict(ctx context.Context, c *client.Client, pod Pod, gracePeriod int) error {
 	limited, cancel := context.WithTimeout(ctx, max(c.Timeout, time.Second))
 	defer cancel()
 	reason, evicted := "the server did not answer", false
@@ -123,14 +125,14 @@ func (c *Client) evict(ctx context.Context, pod Pod, gracePeriod int) error {
 			return nil
 		}
 		if err == nil && !evicted {
-			err = c.askToEvict(limited, pod, gracePeriod)
+			err = askToEvict(limited, c, pod, gracePeriod)
 			evicted = err == nil
 		}
 		switch {
 		case limited.Err() != nil:
 		case err == nil:
 			reason = "it has not stopped"
-		case isTransient(err) || apierrors.IsNotFound(err) || apierrors.HasStatusCause(err, "NamespaceTerminating"):
+		case client.IsTransient(err) || apierrors.IsNotFound(err) || apierrors.HasStatusCause(err, "NamespaceTerminating"):
 			reason = err.Error()
 			c.Progress(fmt.Sprintf("waiting to evict %s: %s", pod.Ref, reason))
 		default:
@@ -142,7 +144,7 @@ func (c *Client) evict(ctx context.Context, pod Pod, gracePeriod int) error {
 	}
 }
 
-func (c *Client) askToEvict(ctx context.Context, pod Pod, gracePeriod int) error {
+func askToEvict(ctx context.Context, c *client.Client, pod Pod, gracePeriod int) error {
 	options := map[string]any{"preconditions": map[string]any{"uid": string(pod.uid)}}
 	if gracePeriod >= 0 {
 		options["gracePeriodSeconds"] = int64(gracePeriod)
@@ -154,6 +156,6 @@ func (c *Client) askToEvict(ctx context.Context, pod Pod, gracePeriod int) error
 		return err
 	}
 	// The client's own retries would hide the budget's refusal until the time is up.
-	return c.discovery.RESTClient().Post().AbsPath("/api/v1/namespaces", pod.Namespace, "pods", pod.Name, "eviction").
+	return c.REST().Post().AbsPath("/api/v1/namespaces", pod.Namespace, "pods", pod.Name, "eviction").
 		SetHeader("Content-Type", "application/json").Body(body).MaxRetries(0).Do(ctx).Error()
 }

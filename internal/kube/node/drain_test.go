@@ -1,4 +1,4 @@
-package kube
+package node
 
 import (
 	"testing"
@@ -6,6 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
+
+	"github.com/runner/runner/internal/kube"
 )
 
 func TestWhichPodsADrainEvicts(t *testing.T) {
@@ -33,7 +35,7 @@ func TestWhichPodsADrainEvicts(t *testing.T) {
 		"local data":                 {pod: replica + emptyDir, drain: Drain{Force: true}, refusal: "delete_emptydir_data = true"},
 		"local data that may go":     {pod: replica + emptyDir, drain: Drain{DeleteEmptyDir: true}, evict: true},
 	} {
-		var pod Object
+		var pod kube.Object
 		require.NoError(t, yaml.Unmarshal([]byte(c.pod), &pod.Object), name)
 		evict, refusal := c.drain.judge(&pod, c.orphaned)
 		assert.Equal(t, c.evict, evict, name)

@@ -1,7 +1,7 @@
-package kube
+// Package node sets a node's labels and taints, cordons it and drains it.
+package node
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -10,8 +10,13 @@ import (
 	"reflect"
 	"slices"
 
+	"maps"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/client"
 )
 
 // Taint is a node's taint. With Absent it is removed; an empty Effect then matches any.
@@ -20,45 +25,26 @@ type Taint struct {
 	Absent             bool
 }
 
-// NodeEdit is the wanted state of parts of a node. A nil label is removed.
-type NodeEdit struct {
+// Edit is the wanted state of parts of a node. A nil label is removed.
+type Edit struct {
 	Name   string
 	Labels map[string]*string
 	Taints []Taint
 	Cordon *bool
 }
 
-func (e NodeEdit) apply(node *Object) *Object {
+func (e Edit) ref() kube.Ref { return kube.Ref{APIVersion: "v1", Kind: "Node", Name: e.Name} }
+
+func (e Edit) apply(node *kube.Object) *kube.Object {
 	node = node.DeepCopy()
-	labels := node.GetLabels()
-	if labels == nil {
-		labels = map[string]string{}
-	}
-	for key, text := range e.Labels {
-		delete(labels, key)
-		if text != nil {
-			labels[key] = *text
-		}
-	}
-	if len(labels) > 0 || node.GetLabels() != nil {
-		node.SetLabels(labels)
-	}
+	e.setLabels(node)
 	if node.Object["spec"] == nil {
 		node.Object["spec"] = map[string]any{}
 	}
-	spec := mapAt(node.Object, "spec")
-	taints := listAt(spec, "taints")
-	for _, t := range e.Taints {
-		same := func(have any) bool {
-			return textAt(have, "key") == t.Key && (t.Effect == "" || textAt(have, "effect") == t.Effect)
-		}
-		if i := slices.IndexFunc(taints, same); !t.Absent && i >= 0 && textAt(taints[i], "value") == t.Value {
-			continue
-		}
-		taints = slices.DeleteFunc(taints, same)
-		if !t.Absent {
-			taints = append(taints, map[string]any{"key": t.Key, "value": t.Value, "effect": t.Effect})
-		}
+	spec := kube.MapAt(node.Object, "spec")
+	taints := kube.ListAt(spec, "taints")
+	for _, taint := range e.Taints {
+		taints = taint.applyTo(taints)
 	}
 	spec["taints"] = taints
 	if len(taints) == 0 {
@@ -73,47 +59,75 @@ func (e NodeEdit) apply(node *Object) *Object {
 	return node
 }
 
-// PlanNode works out what an edit would do.
-func (c *Client) PlanNode(ctx context.Context, edit NodeEdit) (*Change, error) {
-	api, ref, err := c.locate(ctx, Ref{APIVersion: "v1", Kind: "Node", Name: edit.Name})
-	if err != nil {
-		return nil, err
+func (e Edit) setLabels(node *kube.Object) {
+	labels := map[string]string{}
+	maps.Copy(labels, node.GetLabels())
+	for key, text := range e.Labels {
+		delete(labels, key)
+		if text != nil {
+			labels[key] = *text
+		}
 	}
+	if len(labels) > 0 || node.GetLabels() != nil {
+		node.SetLabels(labels)
+	}
+}
+
+func (t Taint) applyTo(taints []any) []any {
+	same := func(have any) bool {
+		return kube.TextAt(have, "key") == t.Key && (t.Effect == "" || kube.TextAt(have, "effect") == t.Effect)
+	}
+	if t.Absent {
+		return slices.DeleteFunc(taints, same)
+	}
+	if i := slices.IndexFunc(taints, same); i >= 0 && kube.TextAt(taints[i], "value") == t.Value {
+		return taints
+	}
+	return append(slices.DeleteFunc(taints, same), map[string]any{"key": t.Key, "value": t.Value, "effect": t.Effect})
+}
+
+// Plan works out what an edit would do.
+func (e Edit) Plan(ctx context.Context, c *client.Client) (*kube.Change, error) {
+	ref := e.ref()
 	live, err := c.Get(ctx, ref)
 	if live == nil {
 		return nil, cmp.Or(err, fmt.Errorf("%s: %w", ref, fs.ErrNotExist))
 	}
-	change := &Change{Ref: ref, Action: Unchanged, api: api, live: live, after: edit.apply(live)}
-	if !reflect.DeepEqual(NodeEdit{}.apply(live), change.after) {
-		change.Action = Configured
+	change := &kube.Change{Ref: ref, Action: kube.Unchanged, Live: live, After: e.apply(live)}
+	if !reflect.DeepEqual(Edit{}.apply(live), change.After) {
+		change.Action = kube.Configured
 	}
 	return change, nil
 }
 
-// EditNode works from the latest node each time, since taints are one list that controllers write too.
-func (c *Client) EditNode(ctx context.Context, edit NodeEdit) error {
-	if err := c.lock(ctx); err != nil {
+// CarryOut works from the latest node each time, since taints are one list that controllers write too.
+func (e Edit) CarryOut(ctx context.Context, c *client.Client) error {
+	if err := c.TakeLease(ctx); err != nil {
 		return err
 	}
-	_, err := retry(ctx, c, Ref{Kind: "Node", Name: edit.Name}, func(ctx context.Context) (*Object, error) {
-		change, err := c.PlanNode(ctx, edit)
-		if err != nil || change.Action == Unchanged {
+	api, ref, err := c.Locate(ctx, e.ref())
+	if err != nil {
+		return err
+	}
+	_, err = client.Retry(ctx, c, ref, func(ctx context.Context) (*kube.Object, error) {
+		change, err := e.Plan(ctx, c)
+		if err != nil || change.Action == kube.Unchanged {
 			return nil, err
 		}
-		defer c.history(change.Ref).noteWrite()
-		if c.Predictions != nil {
-			c.predict(prediction{ref: change.Ref, object: change.after})
+		defer c.History(change.Ref).NoteWrite()
+		if c.InCheckMode() {
+			c.Predict(client.Prediction{Ref: change.Ref, Object: change.After})
 			return nil, nil
 		}
-		spec := mapAt(change.after.Object, "spec")
-		patch, _ := json.Marshal(map[string]any{
-			"metadata": map[string]any{"labels": edit.Labels, "resourceVersion": change.live.GetResourceVersion()},
-			"spec":     map[string]any{"taints": spec["taints"], "unschedulable": spec["unschedulable"]},
-		})
-		if edit.Labels == nil {
-			patch = bytes.Replace(patch, []byte(`"labels":null,`), nil, 1)
+		spec := kube.MapAt(change.After.Object, "spec")
+		metadata := map[string]any{"resourceVersion": change.Live.GetResourceVersion()}
+		if e.Labels != nil {
+			metadata["labels"] = e.Labels
 		}
-		return change.api.Patch(ctx, edit.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
+		patch, _ := json.Marshal(map[string]any{
+			"metadata": metadata, "spec": map[string]any{"taints": spec["taints"], "unschedulable": spec["unschedulable"]},
+		})
+		return api.Patch(ctx, e.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: client.FieldManager})
 	})
 	return err
 }

@@ -1,41 +1,35 @@
-package kube
+package prune
 
 import (
 	"context"
 	"slices"
 
-	"sigs.k8s.io/yaml"
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/apply"
+	"github.com/runner/runner/internal/kube/directive"
+	"github.com/runner/runner/internal/kube/record"
 )
 
-func alsoDeleted(o *Object) (refs []Ref, err error) {
-	if yaml.UnmarshalStrict([]byte(o.GetAnnotations()[alsoDeleteAnnotation]), &refs) != nil ||
-		slices.ContainsFunc(refs, func(ref Ref) bool { return ref.APIVersion == "" || ref.Kind == "" || ref.Name == "" || ref.spared() }) {
-		return nil, badDirective(o, alsoDeleteAnnotation,
-			"a list of {apiVersion, kind, name} with an optional namespace, and name no Namespace, CRD or volume claim")
-	}
-	return refs, nil
-}
-
 // appliedAnnotation is the value of a live annotation, if it came from a manifest and not from somebody's edit.
-func appliedAnnotation(live *Object, name string) string {
-	if live == nil || at(managed(live, isOurs), "f:metadata", "f:annotations", "f:"+name) == nil {
+func appliedAnnotation(live *kube.Object, name string) string {
+	if !apply.SetByManifest(live, "annotations", name) {
 		return ""
 	}
 	return live.GetAnnotations()[name]
 }
 
-func deletesMore(change *Change) bool {
-	return change.Action == Deleted && appliedAnnotation(change.live, alsoDeleteAnnotation) != ""
+func deletesMore(change *kube.Change) bool {
+	return change.Action == kube.Deleted && appliedAnnotation(change.Live, directive.AlsoDelete) != ""
 }
 
 // planAlsoDeleted finds what an operator has left with the objects that are to be deleted. It spares what a role applied.
-func (c *Client) planAlsoDeleted(ctx context.Context, changes []*Change) ([]*Change, error) {
-	var refs []Ref
+func planAlsoDeleted(ctx context.Context, c *apply.Applier, changes []*kube.Change) ([]*kube.Change, error) {
+	var refs []kube.Ref
 	for _, change := range changes {
 		if !deletesMore(change) {
 			continue
 		}
-		listed, err := alsoDeleted(change.live)
+		listed, err := directive.AlsoDeleted(change.Live)
 		if err != nil {
 			return nil, err
 		}
@@ -46,21 +40,21 @@ func (c *Client) planAlsoDeleted(ctx context.Context, changes []*Change) ([]*Cha
 			refs = append(refs, ref)
 		}
 	}
-	more, err := c.PlanDelete(ctx, sortedRefs(refs))
-	return slices.DeleteFunc(more, func(change *Change) bool {
-		return change.Action != Deleted || change.live.GetLabels()[partOfLabel] != ""
+	more, err := c.PlanDelete(ctx, kube.SortedRefs(refs))
+	return slices.DeleteFunc(more, func(change *kube.Change) bool {
+		return change.Action != kube.Deleted || change.Live.GetLabels()[record.PartOfLabel] != ""
 	}), err
 }
 
 // deleteWithOperatorObjects deletes an operator's own objects once the operator, which would make them again, is gone.
 // The objects that list them go last, so that a run that dies half way still finds the lists. A custom
 // resource cannot wait that long, since only its operator clears its finalizer.
-func (c *Client) deleteWithOperatorObjects(ctx context.Context, changes []*Change) error {
-	var first, last []*Change
+func deleteWithOperatorObjects(ctx context.Context, c *apply.Applier, changes []*kube.Change) error {
+	var first, last []*kube.Change
 	for _, change := range changes {
-		if deletesMore(change) && deletionStage(change.Ref) > 0 {
+		if deletesMore(change) && !apply.IsCustom(change.Ref) {
 			last = append(last, change)
-		} else if change.live != nil && change.live.GetLabels()[partOfLabel] != "" {
+		} else if change.Live != nil && change.Live.GetLabels()[record.PartOfLabel] != "" {
 			first = append(first, change)
 		}
 	}
@@ -68,7 +62,7 @@ func (c *Client) deleteWithOperatorObjects(ctx context.Context, changes []*Chang
 		return err
 	}
 	// The operator may have made or replaced some since the plan.
-	more, err := c.planAlsoDeleted(ctx, slices.Concat(first, last))
+	more, err := planAlsoDeleted(ctx, c, slices.Concat(first, last))
 	if err != nil {
 		return err
 	}

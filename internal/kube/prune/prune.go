@@ -1,47 +1,54 @@
-package kube
+// Package prune finds the objects that a record lists and the run has not applied, and deletes them if asked.
+package prune
 
 import (
 	"context"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-)
 
-// pruneAnnotation is "false" on an object that is applied once. It is never an orphan, and goes only with its role.
-const pruneAnnotation = "runner.io/prune"
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/apply"
+	"github.com/runner/runner/internal/kube/directive"
+	"github.com/runner/runner/internal/kube/record"
+)
 
 // podNetworkRole applied the pod network before there was pruneAnnotation, so its stored objects lack it.
 const podNetworkRole = "kubeadm/before-add-ons"
-
-// AppliedOnce returns a copy of o that never becomes an orphan.
-func AppliedOnce(o *Object) *Object {
-	o = o.DeepCopy()
-	_ = unstructured.SetNestedField(o.Object, "false", "metadata", "annotations", pruneAnnotation)
-	return o
-}
 
 // Pruning says what is to become of the recorded objects that the run has not applied.
 type Pruning struct {
 	// Delete deletes the orphans. Uninstall deletes all objects, and the record.
 	Delete, Uninstall bool
-	// Needed, if set, says why an object must stay although the run has not applied it, or returns "".
-	Needed func(ctx context.Context, live *Object) string
+	// Needed, if set, says whether an object must stay although the run has not applied it.
+	Needed func(ctx context.Context, live *kube.Object) Need
 }
 
-// StillApplied is the answer of Needed for an object that is the set's own, and so not worth a word.
-const StillApplied = "it is still applied"
+// Need is why an object is no orphan. The zero value says that it is one.
+type Need struct {
+	// Own marks an object that the set itself still applies, which is not worth a word.
+	Own bool
+	// Reason says who else needs it.
+	Reason string
+}
 
-// PrunePlan is what pruning would do and, after Prune, what it did.
-type PrunePlan struct {
-	Changes []*Change
+func (p Pruning) need(ctx context.Context, live *kube.Object) Need {
+	if p.Needed == nil {
+		return Need{}
+	}
+	return p.Needed(ctx, live)
+}
+
+// Plan is what pruning would do and, after Prune, what it did.
+type Plan struct {
+	Changes []*kube.Change
 	// RecordDiffers says that the record itself needs a write.
 	RecordDiffers bool
 	// RecordUID is the same by whichever address the cluster is reached. It is "" when there is no record.
 	RecordUID string
 
-	client  *Client
-	set     *ApplySet
+	cluster *apply.Applier
+	set     *apply.Set
 	pruning Pruning
 	leased  bool
 	// drop holds the identities that leave the record.
@@ -56,51 +63,57 @@ type leftover struct {
 }
 
 // fate returns Unchanged, with no reason, for an object that is no orphan. needed is asked last, since it may cost a request.
-func (p Pruning) fate(o leftover, needed func() string) (action Action, reason string) {
+func (p Pruning) fate(o leftover, needed func() Need) (action kube.Action, reason string) {
 	if !p.Uninstall {
-		if o.appliedBySet || o.once {
-			return Unchanged, ""
+		need := o.need(needed)
+		if need.Own {
+			return kube.Unchanged, ""
 		}
-		if o.appliedByAnyone {
-			return Kept, "another task applies it"
-		}
-		if reason := needed(); reason == StillApplied {
-			return Unchanged, ""
-		} else if reason != "" {
-			return Kept, reason
+		if need.Reason != "" {
+			return kube.Kept, need.Reason
 		}
 	}
 	switch {
 	case o.spared:
-		return Spared, ""
+		return kube.Spared, ""
 	case p.Delete || p.Uninstall:
-		return Deleted, ""
+		return kube.Deleted, ""
 	case o.deleting:
-		return Unchanged, ""
+		return kube.Unchanged, ""
 	}
-	return Orphaned, ""
+	return kube.Orphaned, ""
 }
 
-// PlanPrune compares the set's record with what the run has applied. It belongs after the set's last apply, in a run that left out none.
-func (c *Client) PlanPrune(ctx context.Context, set *ApplySet, pruning Pruning) (*PrunePlan, error) {
-	plan := &PrunePlan{client: c, set: set, pruning: pruning, leased: c.lease.held.Load(), drop: map[string]bool{}}
-	record, recorded, err := c.readRecord(ctx, set)
+func (o leftover) need(ask func() Need) Need {
+	switch {
+	case o.appliedBySet || o.once:
+		return Need{Own: true}
+	case o.appliedByAnyone:
+		return Need{Reason: "another task applies it"}
+	}
+	return ask()
+}
+
+// PlanFor compares the set's record with what the run has applied. It belongs after the set's last apply, in a run that left out none.
+func PlanFor(ctx context.Context, c *apply.Applier, set *apply.Set, pruning Pruning) (*Plan, error) {
+	plan := &Plan{cluster: c, set: set, pruning: pruning, leased: c.HasLease(), drop: map[string]bool{}}
+	stored, recorded, err := record.Read(ctx, c.Client, set.Key)
 	if err != nil {
 		return nil, err
 	}
-	if record != nil {
-		plan.RecordUID = string(record.GetUID())
+	if stored != nil {
+		plan.RecordUID = string(stored.GetUID())
 	}
 	unrecorded := map[string]bool{}
-	for _, ref := range set.members(false) {
+	for _, ref := range set.Present() {
 		unrecorded[ref.Identity()] = true
 	}
-	extra := slices.DeleteFunc(recorded, func(ref Ref) bool {
+	extra := slices.DeleteFunc(recorded, func(ref kube.Ref) bool {
 		delete(unrecorded, ref.Identity())
-		return !pruning.Uninstall && set.hasApplied(ref)
+		return !pruning.Uninstall && set.HasApplied(ref)
 	})
 	// Entries for objects that are gone anyway do no harm, and are dropped with the next real change.
-	plan.RecordDiffers = len(unrecorded) > 0 || pruning.Uninstall && record != nil
+	plan.RecordDiffers = len(unrecorded) > 0 || pruning.Uninstall && stored != nil
 	changes, err := c.PlanDelete(ctx, extra)
 	if err != nil {
 		return nil, err
@@ -110,94 +123,88 @@ func (c *Client) PlanPrune(ctx context.Context, set *ApplySet, pruning Pruning) 
 			return nil, err
 		}
 	}
-	more, err := c.planAlsoDeleted(ctx, plan.Changes)
+	more, err := planAlsoDeleted(ctx, c, plan.Changes)
 	plan.Changes = append(plan.Changes, more...)
 	return plan, err
 }
 
-func (plan *PrunePlan) decide(ctx context.Context, change *Change) error {
-	c, live := plan.client, change.live
-	if owned, err := c.stillOwns(ctx, plan.set, change); err != nil || !owned {
+func (plan *Plan) decide(ctx context.Context, change *kube.Change) error {
+	c, live := plan.cluster, change.Live
+	if owned, err := stillOwns(ctx, c, plan.set, change); err != nil || !owned {
 		plan.drop[change.Ref.Identity()] = true
 		return err
 	}
 	o := leftover{
-		once:   live.GetAnnotations()[pruneAnnotation] == "false" || plan.set.Name == podNetworkRole,
-		spared: change.Ref.spared() || live.GetAnnotations()["helm.sh/resource-policy"] == "keep", deleting: live.GetDeletionTimestamp() != nil,
+		once:   live.GetAnnotations()[directive.Prune] == "false" || plan.set.Name == podNetworkRole,
+		spared: change.Ref.HoldsData() || live.GetAnnotations()["helm.sh/resource-policy"] == "keep", deleting: live.GetDeletionTimestamp() != nil,
 	}
-	o.appliedBySet, o.appliedByAnyone = c.session.appliedBy(live, plan.set)
-	change.Action, change.Reason = plan.pruning.fate(o, func() string {
-		if plan.pruning.Needed == nil {
-			return ""
-		}
-		return plan.pruning.Needed(ctx, live)
-	})
-	if change.Action == Unchanged {
+	o.appliedBySet, o.appliedByAnyone = c.Run.AppliedBy(live, plan.set)
+	change.Action, change.Reason = plan.pruning.fate(o, func() Need { return plan.pruning.need(ctx, live) })
+	if change.Action == kube.Unchanged {
 		return nil
 	}
-	plan.drop[change.Ref.Identity()] = change.Action == Deleted
-	if o.deleting && change.Action == Deleted {
-		change.Action = Unchanged // it is only waited for
+	plan.drop[change.Ref.Identity()] = change.Action == kube.Deleted
+	if o.deleting && change.Action == kube.Deleted {
+		change.Action = kube.Unchanged // it is only waited for
 	}
 	plan.Changes = append(plan.Changes, change)
 	return nil
 }
 
 // stillOwns needs the label and our field manager on it: controllers copy labels to objects of their own.
-func (c *Client) stillOwns(ctx context.Context, set *ApplySet, change *Change) (bool, error) {
-	live := change.live
-	if live == nil || at(managed(live, isOurs), "f:metadata", "f:labels", "f:"+partOfLabel) == nil {
+func stillOwns(ctx context.Context, c *apply.Applier, set *apply.Set, change *kube.Change) (bool, error) {
+	live := change.Live
+	if !apply.SetByManifest(live, "labels", record.PartOfLabel) {
 		return false, nil
 	}
-	if live.GetAnnotations()[sharedAnnotation] != "true" {
-		return live.GetLabels()[partOfLabel] == set.setID(), nil
+	if live.GetAnnotations()[directive.Shared] != "true" {
+		return live.GetLabels()[record.PartOfLabel] == set.SetID(), nil
 	}
-	needed, err := c.recordedElsewhere(ctx, set, change.Ref)
+	needed, err := record.HasElsewhere(ctx, c.Client, set.Key, change.Ref)
 	return !needed, err
 }
 
 // Writes reports whether Prune has anything to do.
-func (plan *PrunePlan) Writes() bool { return plan.RecordDiffers || AnyChange(plan.Changes) }
+func (plan *Plan) Writes() bool { return plan.RecordDiffers || kube.AnyChange(plan.Changes) }
+
+// Cluster returns the cluster that the plan is for.
+func (plan *Plan) Cluster() *apply.Applier { return plan.cluster }
 
 // Prune deletes what was planned, and then brings the record up to date.
-func (plan *PrunePlan) Prune(ctx context.Context) error {
-	c := plan.client
-	if err := c.lock(ctx); err != nil {
+func (plan *Plan) Prune(ctx context.Context) error {
+	c := plan.cluster
+	if err := c.TakeLease(ctx); err != nil {
 		return err
 	}
-	if !plan.leased && c.Predictions == nil {
+	if !plan.leased && !c.InCheckMode() {
 		if err := plan.planAgain(ctx); err != nil {
 			return err
 		}
 	}
-	if err := c.deleteWithOperatorObjects(ctx, plan.Changes); err != nil {
+	if err := deleteWithOperatorObjects(ctx, c, plan.Changes); err != nil {
 		return err
 	}
 	if plan.pruning.Uninstall {
-		return c.deleteRecord(ctx, plan.set)
+		return c.DeleteNow(ctx, plan.set.Ref(), false)
 	}
-	return c.updateRecord(ctx, plan.set, plan.set.members(false), plan.drop)
+	return record.Update(ctx, c.Client, plan.set.Key, plan.set.Present(), plan.drop)
 }
 
 // planAgain is for a plan from before the lease was won. What the run that held it has applied meanwhile is not pruned.
-func (plan *PrunePlan) planAgain(ctx context.Context) error {
-	seen := map[types.UID]*Object{}
+func (plan *Plan) planAgain(ctx context.Context) error {
+	seen := map[types.UID]*kube.Object{}
 	for _, change := range plan.Changes {
-		seen[change.live.GetUID()] = change.live
+		seen[change.Live.GetUID()] = change.Live
 	}
 	pruning := plan.pruning
-	pruning.Needed = func(ctx context.Context, live *Object) string {
-		if plan.pruning.Needed != nil {
-			if reason := plan.pruning.Needed(ctx, live); reason != "" {
-				return reason
-			}
+	pruning.Needed = func(ctx context.Context, live *kube.Object) Need {
+		need := plan.pruning.need(ctx, live)
+		if need == (Need{}) && !kube.SameUserFields(seen[live.GetUID()], live) {
+			need.Reason = "it changed while this run waited for the lease"
 		}
-		if !sameUserFields(seen[live.GetUID()], live) {
-			return "it changed while this run waited for the lease"
-		}
-		return ""
+		return need
 	}
-	again, err := plan.client.PlanPrune(ctx, plan.set, pruning)
+	again, err := PlanFor(ctx, plan.cluster, plan.set, pruning)
 	if err == nil {
 		plan.Changes, plan.drop = again.Changes, again.drop
 	}

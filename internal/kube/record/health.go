@@ -1,48 +1,57 @@
-package kube
+package record
 
 import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/client"
+	"github.com/runner/runner/internal/kube/wait"
 )
 
-// RecordHealth is how the objects in the record of one role or release are doing.
-type RecordHealth struct {
+// Health is how the objects in the record of one role or release are doing.
+type Health struct {
 	Name, ID string
 	Objects  int
 	// Problems has a line for each object that is missing or not ready.
 	Problems []string
 }
 
-// Health judges every record in the record namespace, by the rule that a role waits for.
-func (c *Client) Health(ctx context.Context) (all []RecordHealth, err error) {
-	var records []*Object
-	err = c.Each(ctx, Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: c.RecordNamespace}, setIDLabel, "", func(o *Object) {
+// Examine judges every record in the record namespace, by the rule that a role waits for.
+func Examine(ctx context.Context, c *client.Client) (all []Health, err error) {
+	var records []*kube.Object
+	err = c.Each(ctx, kube.Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: c.RecordNamespace}, setIDLabel, "", func(o *kube.Object) {
 		if strings.HasPrefix(o.GetAnnotations()["applyset.kubernetes.io/tooling"], "runner/") {
 			records = append(records, o)
 		}
 	})
+	if err != nil {
+		return nil, err
+	}
 	for _, record := range records {
-		refs, damage := decodeRecord(record)
-		problems := make([]string, len(refs))
-		if err := each(refs, func(i int, ref Ref) error {
-			o, err := c.Get(ctx, ref)
-			if ready, reason, failure := (Goal{}).reached(o); failure != nil {
-				problems[i] = failure.Error()
-			} else if !ready {
-				problems[i] = ref.String() + ": " + reason
-			}
-			return err
-		}); err != nil {
+		health, err := examine(ctx, c, record)
+		if err != nil {
 			return nil, err
 		}
-		if damage != nil {
-			problems = append(problems, damage.Error())
-		}
-		all = append(all, RecordHealth{
-			Name: textAt(record.Object, "data", "role"), ID: textAt(record.Object, "data", "id"), Objects: len(refs),
-			Problems: slices.DeleteFunc(problems, func(problem string) bool { return problem == "" }),
-		})
+		all = append(all, health)
 	}
-	return all, err
+	return all, nil
+}
+
+func examine(ctx context.Context, c *client.Client, record *kube.Object) (Health, error) {
+	refs, damage := decodeList(record)
+	problems := make([]string, len(refs))
+	err := client.InParallel(refs, func(i int, ref kube.Ref) error {
+		o, err := c.Get(ctx, ref)
+		problems[i] = wait.Trouble(ref, o)
+		return err
+	})
+	if damage != nil {
+		problems = append(problems, damage.Error())
+	}
+	return Health{
+		Name: kube.TextAt(record.Object, "data", "role"), ID: kube.TextAt(record.Object, "data", "id"), Objects: len(refs),
+		Problems: slices.DeleteFunc(problems, func(problem string) bool { return problem == "" }),
+	}, err
 }

@@ -1,4 +1,5 @@
-package kube
+// Package record keeps, in the cluster, the list of the objects that a role or a Helm release has applied.
+package record
 
 import (
 	"bytes"
@@ -12,11 +13,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"k8s.io/client-go/dynamic"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/client"
 )
 
 // A record is an ApplySet parent: a ConfigMap that also lists its members, so that finding orphans needs no search.
 const (
-	partOfLabel = "applyset.kubernetes.io/part-of"
+	// PartOfLabel is on each member, and holds its record's SetID.
+	PartOfLabel = "applyset.kubernetes.io/part-of"
 	setIDLabel  = "applyset.kubernetes.io/id"
 )
 
@@ -26,122 +33,130 @@ const (
 	maxPlainRecord                = 768 << 10
 )
 
-var plainName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,60}[a-z0-9])?$`)
-
-func (set *ApplySet) recordRef() Ref {
-	name := "runner-" + set.Name
-	if set.ID != set.Name {
-		name += "." + set.ID
-	}
-	if set.Release {
-		// A role's record has one dot at most.
-		name = "runner-release." + set.ID + "." + set.Name
-	} else if !plainName.MatchString(set.Name) || !plainName.MatchString(set.ID) {
-		name = fmt.Sprintf("runner.%.10x", sha256.Sum256([]byte(set.Name+"\x00"+set.ID)))
-	}
-	return Ref{"v1", "ConfigMap", set.Namespace, name}
+// Key names a record.
+type Key struct {
+	// Name and ID are a role's name and id, or a release's name and namespace.
+	Name, ID string
+	Release  bool
+	// Namespace holds the record.
+	Namespace string
 }
 
-func (set *ApplySet) setID() string {
-	if set == nil {
-		return ""
+var plainName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,60}[a-z0-9])?$`)
+
+// Ref names the ConfigMap.
+func (key Key) Ref() kube.Ref {
+	name := "runner-" + key.Name
+	if key.ID != key.Name {
+		name += "." + key.ID
 	}
-	ref := set.recordRef()
+	if key.Release {
+		// A role's record has one dot at most.
+		name = "runner-release." + key.ID + "." + key.Name
+	} else if !plainName.MatchString(key.Name) || !plainName.MatchString(key.ID) {
+		name = fmt.Sprintf("runner.%.10x", sha256.Sum256([]byte(key.Name+"\x00"+key.ID)))
+	}
+	return kube.Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: key.Namespace, Name: name}
+}
+
+// SetID is the id that the ApplySet convention gives the record.
+func (key Key) SetID() string {
+	ref := key.Ref()
 	sum := sha256.Sum256([]byte(ref.Name + "." + ref.Namespace + ".ConfigMap."))
 	return "applyset-" + base64.RawURLEncoding.EncodeToString(sum[:]) + "-v1"
 }
 
-func decodeRecord(o *Object) ([]Ref, error) {
-	var text io.Reader = strings.NewReader(textAt(o.Object, "data", "objects"))
+func decodeList(o *kube.Object) ([]kube.Ref, error) {
+	var text io.Reader = strings.NewReader(kube.TextAt(o.Object, "data", "objects"))
 	var err error
-	switch version := textAt(o.Object, "data", "version"); version {
+	switch version := kube.TextAt(o.Object, "data", "version"); version {
 	case plainRecord:
 	case compressedRecord:
-		text, err = gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(textAt(o.Object, "binaryData", "objects.gz"))))
+		text, err = gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(kube.TextAt(o.Object, "binaryData", "objects.gz"))))
 	default:
-		return nil, fmt.Errorf("the record %s has format %q, and this runner reads formats 1 and 2. Use a newer runner", RefOf(o), version)
+		return nil, fmt.Errorf("the record %s has format %q, and this runner reads formats 1 and 2. Use a newer runner", kube.RefOf(o), version)
 	}
-	refs := []Ref{}
+	refs := []kube.Ref{}
 	if err == nil {
 		err = json.NewDecoder(io.LimitReader(text, 64*maxPlainRecord)).Decode(&refs)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the record %s is damaged: %w. Delete it, and the next run writes it anew", RefOf(o), err)
+		return nil, fmt.Errorf("the record %s is damaged: %w. Delete it, and the next run writes it anew", kube.RefOf(o), err)
 	}
 	return refs, nil
 }
 
-// readRecord returns nil when there is none.
-func (c *Client) readRecord(ctx context.Context, set *ApplySet) (*Object, []Ref, error) {
-	o, err := c.Get(ctx, set.recordRef())
+// Read returns nil when there is none.
+func Read(ctx context.Context, c *client.Client, key Key) (*kube.Object, []kube.Ref, error) {
+	o, err := c.Get(ctx, key.Ref())
 	if o == nil || err != nil {
 		return nil, nil, err
 	}
-	refs, err := decodeRecord(o)
+	refs, err := decodeList(o)
 	return o, refs, err
 }
 
-func sortedRefs(refs []Ref) []Ref {
-	refs = slices.Clone(refs)
-	slices.SortStableFunc(refs, func(a, b Ref) int { return strings.Compare(a.Identity(), b.Identity()) })
-	return slices.CompactFunc(refs, func(a, b Ref) bool { return a.Identity() == b.Identity() })
-}
-
-// updateRecord adds and drops entries. It starts from the record as it is now, also where the lease could not be taken.
-func (c *Client) updateRecord(ctx context.Context, set *ApplySet, add []Ref, drop map[string]bool) error {
-	api, ref, err := c.locate(ctx, set.recordRef())
+// Update adds entries, and drops some by their identity. It starts from the record as it is now, also where the lease could not be taken.
+func Update(ctx context.Context, c *client.Client, key Key, add []kube.Ref, drop map[string]bool) error {
+	api, ref, err := c.Locate(ctx, key.Ref())
 	if err != nil {
 		return err
 	}
-	h := c.history(ref)
-	h.writing.Lock()
-	defer h.writing.Unlock()
-	_, err = retry(ctx, c, ref, func(ctx context.Context) (*Object, error) {
-		live, recorded, err := c.readRecord(ctx, set)
+	h := c.History(ref)
+	h.Writing.Lock()
+	defer h.Writing.Unlock()
+	_, err = client.Retry(ctx, c, ref, func(ctx context.Context) (*kube.Object, error) {
+		live, recorded, err := Read(ctx, c, key)
 		if err != nil {
 			return nil, err
 		}
-		refs := sortedRefs(slices.Concat(add, slices.DeleteFunc(slices.Clone(recorded), func(ref Ref) bool { return drop[ref.Identity()] })))
+		kept := slices.DeleteFunc(slices.Clone(recorded), func(ref kube.Ref) bool { return drop[ref.Identity()] })
+		refs := kube.SortedRefs(slices.Concat(add, kept))
 		if slices.Equal(refs, recorded) {
 			return nil, nil
 		}
-		change := &Change{Ref: ref, api: api, desired: set.encodeRecord(refs), manager: fieldManager}
-		if c.Predictions != nil {
-			if live != nil {
-				change.desired.SetUID(live.GetUID())
-			}
-			c.predict(prediction{ref: ref, object: change.desired})
-			return nil, nil
-		}
-		if err := c.lease.check(); err != nil {
-			return nil, err
-		}
-		if live != nil {
-			change.desired.SetResourceVersion(live.GetResourceVersion())
-		}
-		return c.send(ctx, change, nil)
+		return write(ctx, c, api, key.encode(refs), live)
 	})
 	return err
 }
 
-func (set *ApplySet) encodeRecord(refs []Ref) *Object {
+// write fails with a conflict if the record is no longer live.
+func write(ctx context.Context, c *client.Client, api dynamic.ResourceInterface, record, live *kube.Object) (*kube.Object, error) {
+	if c.InCheckMode() {
+		if live != nil {
+			record.SetUID(live.GetUID())
+		}
+		c.Predict(client.Prediction{Ref: kube.RefOf(record), Object: record})
+		return nil, nil
+	}
+	if err := c.CheckLease(); err != nil {
+		return nil, err
+	}
+	if live != nil {
+		record.SetResourceVersion(live.GetResourceVersion())
+	}
+	return client.ServerSideApply(ctx, api, record, client.FieldManager, nil)
+}
+
+func (key Key) encode(refs []kube.Ref) *kube.Object {
 	var lines, kinds, namespaces []string
 	for _, ref := range refs {
 		line, _ := json.Marshal(ref)
 		lines = append(lines, string(line))
-		kinds = append(kinds, ref.groupKind().String())
-		if ref.Namespace != "" && ref.Namespace != set.Namespace {
+		kinds = append(kinds, ref.GroupKind().String())
+		if ref.Namespace != "" && ref.Namespace != key.Namespace {
 			namespaces = append(namespaces, ref.Namespace)
 		}
 	}
 	list := func(names []string) string {
 		return strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ",")
 	}
-	ref, data := set.recordRef(), map[string]any{"version": plainRecord, "role": set.Name, "id": set.ID}
-	record := &Object{Object: map[string]any{
+	ref := key.Ref()
+	data := map[string]any{"version": plainRecord, "role": key.Name, "id": key.ID}
+	record := &kube.Object{Object: map[string]any{
 		"apiVersion": ref.APIVersion, "kind": ref.Kind, "data": data,
 		"metadata": map[string]any{
-			"name": ref.Name, "namespace": ref.Namespace, "labels": map[string]any{setIDLabel: set.setID()},
+			"name": ref.Name, "namespace": ref.Namespace, "labels": map[string]any{setIDLabel: key.SetID()},
 			"annotations": map[string]any{
 				"applyset.kubernetes.io/tooling": "runner/v1", "applyset.kubernetes.io/contains-group-kinds": list(kinds),
 				"applyset.kubernetes.io/additional-namespaces": list(namespaces),
@@ -157,23 +172,17 @@ func (set *ApplySet) encodeRecord(refs []Ref) *Object {
 	packer := gzip.NewWriter(&packed)
 	_, _ = io.WriteString(packer, text)
 	_ = packer.Close()
-	data["version"], record.Object["binaryData"] = compressedRecord, map[string]any{"objects.gz": base64.StdEncoding.EncodeToString(packed.Bytes())}
+	data["version"] = compressedRecord
+	record.Object["binaryData"] = map[string]any{"objects.gz": base64.StdEncoding.EncodeToString(packed.Bytes())}
 	return record
 }
 
-func (c *Client) deleteRecord(ctx context.Context, set *ApplySet) error {
-	changes, err := c.PlanDelete(ctx, []Ref{set.recordRef()})
-	if err != nil {
-		return err
-	}
-	return c.Delete(ctx, changes, false)
-}
-
-func (c *Client) recordedElsewhere(ctx context.Context, set *ApplySet, ref Ref) (found bool, err error) {
-	records := Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: set.Namespace}
-	err = c.eachPredicted(ctx, records, setIDLabel+","+setIDLabel+"!="+set.setID(), "", func(record *Object, _ bool) {
-		refs, _ := decodeRecord(record)
-		found = found || slices.ContainsFunc(refs, func(other Ref) bool { return other.Identity() == ref.Identity() })
+// HasElsewhere reports whether another record than key's lists ref.
+func HasElsewhere(ctx context.Context, c *client.Client, key Key, ref kube.Ref) (found bool, err error) {
+	records := kube.Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: key.Namespace}
+	err = c.EachPredicted(ctx, records, setIDLabel+","+setIDLabel+"!="+key.SetID(), "", func(record *kube.Object, _ bool) {
+		refs, _ := decodeList(record)
+		found = found || slices.ContainsFunc(refs, func(other kube.Ref) bool { return other.Identity() == ref.Identity() })
 	})
 	return found, err
 }

@@ -73,32 +73,41 @@ func (s *Status) note(format string, args ...any) {
 	}
 }
 
+// answer is the result of any task of the playbook. Each module fills in its own keys: kubeadm_info, kube_info or kube_role_info.
+type answer struct {
+	kubeadm.ControlPlane
+	Roles []Role
+}
+
 func (s *Status) add(e event.Event) error {
-	switch e.Task {
-	case "control plane":
-		var state kubeadm.ControlPlane
-		if err := json.Unmarshal([]byte(e.Result.JSON()), &state); err != nil || !state.Exists {
-			return err
-		}
-		s.addControlPlane(e.Host, state)
-	case "nodes":
-		for _, object := range e.Result.Field("resources").Items() {
-			node := kubeadm.NodeOf(object)
-			s.Nodes = append(s.Nodes, node)
-			if !node.Ready {
-				s.note("the node %s is not ready", node.Name)
-			}
-		}
-	case "roles":
-		err := json.Unmarshal([]byte(e.Result.Field("roles").JSON()), &s.Roles)
-		for _, role := range s.Roles {
-			for _, problem := range role.Problems {
-				s.note("%s: %s", role.Name, problem)
-			}
-		}
+	var a answer
+	if err := json.Unmarshal([]byte(e.Result.JSON()), &a); err != nil {
 		return err
 	}
+	if a.Exists {
+		s.addControlPlane(e.Host, a.ControlPlane)
+	}
+	for _, object := range e.Result.Field("resources").Items() {
+		s.addNode(kubeadm.NodeOf(object))
+	}
+	for _, role := range a.Roles {
+		s.addRole(role)
+	}
 	return nil
+}
+
+func (s *Status) addNode(node kubeadm.Node) {
+	s.Nodes = append(s.Nodes, node)
+	if !node.Ready {
+		s.note("the node %s is not ready", node.Name)
+	}
+}
+
+func (s *Status) addRole(role Role) {
+	s.Roles = append(s.Roles, role)
+	for _, problem := range role.Problems {
+		s.note("%s: %s", role.Name, problem)
+	}
 }
 
 func (s *Status) addControlPlane(host string, state kubeadm.ControlPlane) {
@@ -109,13 +118,23 @@ func (s *Status) addControlPlane(host string, state kubeadm.ControlPlane) {
 	for _, problem := range state.Problems {
 		s.note("%s", problem)
 	}
-	for _, authority := range []bool{false, true} {
-		if first, exists := FirstToExpire(state.Certificates, authority); exists && first.Expires.Sub(state.Time) < expiryNotice {
-			verb := map[bool]string{true: "expires", false: "expired"}[first.Expires.After(state.Time)]
-			advice := map[bool]string{false: "Run renew-certificates.hcl", true: "kubeadm cannot renew an authority"}[authority]
-			s.note("%s: the certificate %s %s on %s. %s", host, first.Name, verb, first.Expires.Format(time.DateOnly), advice)
-		}
+	if first, exists := FirstToExpire(state.Certificates, false); exists {
+		s.noteExpiry(host, first, state.Time, "Run renew-certificates.hcl")
 	}
+	if first, exists := FirstToExpire(state.Certificates, true); exists {
+		s.noteExpiry(host, first, state.Time, "kubeadm cannot renew an authority")
+	}
+}
+
+func (s *Status) noteExpiry(host string, certificate kubeadm.Certificate, now time.Time, advice string) {
+	if certificate.Expires.Sub(now) >= expiryNotice {
+		return
+	}
+	verb := "expired"
+	if certificate.Expires.After(now) {
+		verb = "expires"
+	}
+	s.note("%s: the certificate %s %s on %s. %s", host, certificate.Name, verb, certificate.Expires.Format(time.DateOnly), advice)
 }
 
 // FirstToExpire picks among the authorities, or among the others.

@@ -1,25 +1,24 @@
-package kube
+package wait
 
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/runner/runner/internal/concurrent/pause"
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/client"
 )
 
-// waitDiscovered waits until discovery lists what an APIService serves. That can come a minute after the
+// discovered waits until discovery lists what an APIService serves. That can come a minute after the
 // APIService is available, and until then kubectl says that the API is not there.
-func (c *Client) waitDiscovered(ctx context.Context, ref Ref) error {
+func discovered(ctx context.Context, c *client.Client, ref kube.Ref) error {
 	version, group, _ := strings.Cut(ref.Name, ".")
 	start := time.Now()
 	for delay := 50 * time.Millisecond; ; delay = min(2*delay, 2*time.Second) {
-		groups, err := retry(ctx, c, ref, func(context.Context) (*metav1.APIGroupList, error) { return c.discovery.ServerGroups() })
-		if err != nil || slices.Contains(metav1.ExtractGroupVersions(groups), strings.TrimPrefix(group+"/"+version, "/")) {
+		listed, err := c.Discovered(ctx, ref, strings.TrimPrefix(group+"/"+version, "/"))
+		if listed || err != nil {
 			return err
 		}
 		if time.Since(start) > c.Timeout {

@@ -1,4 +1,4 @@
-package kube
+package wait
 
 import (
 	"fmt"
@@ -10,7 +10,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/rest"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/client"
 )
 
 func TestAnAPIServiceIsAwaitedInDiscovery(t *testing.T) {
@@ -28,15 +30,18 @@ func TestAnAPIServiceIsAwaitedInDiscovery(t *testing.T) {
 		_, _ = fmt.Fprintf(w, `{"items": [%s]}`, group)
 	}))
 	defer server.Close()
-	cluster := &Cluster{discovery: discovery.NewDiscoveryClientForConfigOrDie(&rest.Config{Host: server.URL})}
-	c := &Client{Cluster: cluster, Timeout: time.Minute, Progress: func(string) {}}
-	ref := Ref{APIVersion: "apiregistration.k8s.io/v1", Kind: "APIService", Name: "v1beta1.metrics.k8s.io"}
+	session := client.NewSession()
+	defer session.Close()
+	cluster, err := session.Connect(nil, client.Access{Server: server.URL}.Over(nil), nil)
+	require.NoError(t, err)
+	c := &client.Client{Cluster: cluster, Timeout: time.Minute, Progress: func(string) {}}
+	ref := kube.Ref{APIVersion: "apiregistration.k8s.io/v1", Kind: "APIService", Name: "v1beta1.metrics.k8s.io"}
 
 	staleAnswers.Store(2)
-	require.NoError(t, c.waitDiscovered(t.Context(), ref))
+	require.NoError(t, discovered(t.Context(), c, ref))
 	require.EqualValues(t, -1, staleAnswers.Load())
 
 	staleAnswers.Store(1)
 	c.Timeout = 0
-	require.ErrorContains(t, c.waitDiscovered(t.Context(), ref), "discovery does not list it")
+	require.ErrorContains(t, discovered(t.Context(), c, ref), "discovery does not list it")
 }

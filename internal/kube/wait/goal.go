@@ -1,14 +1,15 @@
-package kube
+package wait
 
 import (
 	"cmp"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sigs.k8s.io/cli-utils/pkg/kstatus/status"
+
+	"github.com/runner/runner/internal/kube"
 )
 
 // Goal is what to wait for. The zero value is readiness.
@@ -28,22 +29,9 @@ type Goal struct {
 	Selector string
 }
 
-// fieldAt follows a dotted path, in which a number picks an item of a list.
-func fieldAt(o *Object, path string) any {
-	var data any = o.Object
-	for key := range strings.SplitSeq(path, ".") {
-		if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(listAt(data)) {
-			data = listAt(data)[i]
-		} else {
-			data = at(data, key)
-		}
-	}
-	return data
-}
-
-func firstField(o *Object, wanted map[string]string) (found bool, seen []string) {
+func firstField(o *kube.Object, wanted map[string]string) (found bool, seen []string) {
 	for _, path := range slices.Sorted(maps.Keys(wanted)) {
-		current := fieldAt(o, path)
+		current := kube.FieldAt(o, path)
 		if current == nil {
 			seen = append(seen, path+" is not set")
 			continue
@@ -57,7 +45,7 @@ func firstField(o *Object, wanted map[string]string) (found bool, seen []string)
 }
 
 // reached says whether o is there, and if not why. An error means that it never will be.
-func (g Goal) reached(o *Object) (done bool, reason string, err error) {
+func (g Goal) reached(o *kube.Object) (done bool, reason string, err error) {
 	switch {
 	case o == nil:
 		return g.Absent, "it does not exist", nil
@@ -65,49 +53,73 @@ func (g Goal) reached(o *Object) (done bool, reason string, err error) {
 		return false, fmt.Sprintf("it still exists, with the finalizers %v", o.GetFinalizers()), nil
 	}
 	if failed, seen := firstField(o, g.FailFields); failed {
-		return false, "", fmt.Errorf("%s failed: %s", RefOf(o),
-			strings.TrimSuffix(seen[0]+": "+textAt(o.Object, "status", "reason")+textAt(o.Object, "status", "message"), ": "))
+		return false, "", fmt.Errorf("%s failed: %s", kube.RefOf(o),
+			strings.TrimSuffix(seen[0]+": "+kube.TextAt(o.Object, "status", "reason")+kube.TextAt(o.Object, "status", "message"), ": "))
 	}
 	if g.Condition == "" && len(g.Fields) == 0 && len(g.AtLeast) == 0 {
 		return ready(o)
 	}
-	if observed, ok := at(o.Object, "status", "observedGeneration").(int64); ok && observed < o.GetGeneration() && !g.IgnoreGeneration {
-		return false, "its controller has not seen the latest change", nil
+	done, reason = g.meetsFields(o)
+	return done, reason, nil
+}
+
+// HoldsFor reports whether o, which is nil if it does not exist, meets the goal.
+func (g Goal) HoldsFor(o *kube.Object) bool {
+	done, _, _ := g.reached(o)
+	return done
+}
+
+// Trouble says why an object, which is nil if it does not exist, is not ready. It is "" for one that is.
+func Trouble(ref kube.Ref, o *kube.Object) string {
+	done, reason, err := Goal{}.reached(o)
+	switch {
+	case err != nil:
+		return err.Error()
+	case done:
+		return ""
+	}
+	return ref.String() + ": " + reason
+}
+
+func (g Goal) meetsFields(o *kube.Object) (done bool, reason string) {
+	if observed, ok := kube.At(o.Object, "status", "observedGeneration").(int64); ok && observed < o.GetGeneration() && !g.IgnoreGeneration {
+		return false, "its controller has not seen the latest change"
 	}
 	for _, path := range slices.Sorted(maps.Keys(g.AtLeast)) {
-		if number, _ := fieldAt(o, path).(int64); number < g.AtLeast[path] {
-			return false, fmt.Sprintf("%s is %d of %d", path, number, g.AtLeast[path]), nil
+		if number, _ := kube.FieldAt(o, path).(int64); number < g.AtLeast[path] {
+			return false, fmt.Sprintf("%s is %d of %d", path, number, g.AtLeast[path])
 		}
 	}
 	if g.Condition == "" && len(g.Fields) == 0 {
-		return true, "", nil
+		return true, ""
 	}
 	done, reasons := firstField(o, g.Fields)
 	if g.Condition != "" {
 		met, why := hasCondition(o, g.Condition)
-		done, reasons = done || met, append(reasons, why)
+		done = done || met
+		reasons = append(reasons, why)
 	}
-	return done, strings.Join(reasons, ", "), nil
+	return done, strings.Join(reasons, ", ")
 }
 
-func hasCondition(o *Object, condition string) (bool, string) {
+func hasCondition(o *kube.Object, condition string) (bool, string) {
 	name, want, _ := strings.Cut(condition, "=")
-	for _, c := range listAt(o.Object, "status", "conditions") {
-		if strings.EqualFold(textAt(c, "type"), name) {
-			return strings.EqualFold(textAt(c, "status"), cmp.Or(want, "True")),
-				strings.TrimSpace(fmt.Sprintf("%s is %s %s %s", name, textAt(c, "status"), textAt(c, "reason"), textAt(c, "message")))
+	for _, c := range kube.ListAt(o.Object, "status", "conditions") {
+		if strings.EqualFold(kube.TextAt(c, "type"), name) {
+			return strings.EqualFold(kube.TextAt(c, "status"), cmp.Or(want, "True")),
+				strings.TrimSpace(fmt.Sprintf("%s is %s %s %s", name, kube.TextAt(c, "status"), kube.TextAt(c, "reason"), kube.TextAt(c, "message")))
 		}
 	}
 	return false, "it has no condition " + name
 }
 
-func ready(o *Object) (bool, string, error) {
+func ready(o *kube.Object) (bool, string, error) {
 	result, err := status.Compute(o)
 	if err != nil {
 		return false, "", err
 	}
 	if result.Status == status.FailedStatus && o.GetKind() == "Job" {
-		return false, "", fmt.Errorf("%s failed: %s", RefOf(o), result.Message)
+		return false, "", fmt.Errorf("%s failed: %s", kube.RefOf(o), result.Message)
 	}
 	// kstatus takes these for ready as soon as they exist or have started.
 	if condition, ok := map[string]string{"APIService": "Available", "Job": "Complete"}[o.GetKind()]; ok {
@@ -119,21 +131,21 @@ func ready(o *Object) (bool, string, error) {
 
 // verdict is all that a wait keeps of an object, since a selector may pick very many.
 type verdict struct {
-	ref            Ref
+	ref            kube.Ref
 	done, deleting bool
 	reason         string
 	err            error
 }
 
-func (g Goal) judge(o *Object) verdict {
-	v := verdict{ref: RefOf(o), deleting: o.GetDeletionTimestamp() != nil}
+func (g Goal) judge(o *kube.Object) verdict {
+	v := verdict{ref: kube.RefOf(o), deleting: o.GetDeletionTimestamp() != nil}
 	v.done, v.reason, v.err = g.reached(o)
 	return v
 }
 
 // progress sums up a set of objects, and returns the first that is not there yet.
 // A count passes over objects that are being deleted, since a pod stays Ready while it ends.
-func (g Goal) progress(objects map[string]verdict) (done bool, laggard Ref, reason string, err error) {
+func (g Goal) progress(objects map[string]verdict) (done bool, laggard kube.Ref, reason string, err error) {
 	if len(objects) == 0 && g.Count == 0 {
 		done, reason, err = g.reached(nil)
 		return done, laggard, reason, err
@@ -155,7 +167,7 @@ func (g Goal) progress(objects map[string]verdict) (done bool, laggard Ref, reas
 		return first == "", laggard, reason, nil
 	}
 	if there >= g.Count {
-		return true, Ref{}, "", nil
+		return true, kube.Ref{}, "", nil
 	}
 	return false, laggard, strings.TrimSuffix(fmt.Sprintf("%d of %d with %s are there; %s", there, g.Count, g.Selector, reason), "; "), nil
 }

@@ -1,14 +1,17 @@
-package kube
+package wait
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/kubetest"
 )
 
 func TestGoalsForAnOperatorsObjects(t *testing.T) {
-	object := func(name, metadata, status string) *Object {
-		return parsedObject(t, "{apiVersion: a/v1, kind: A, metadata: {name: "+name+", generation: 2, "+metadata+"}, "+
+	object := func(name, metadata, status string) *kube.Object {
+		return kubetest.Object(t, "{apiVersion: a/v1, kind: A, metadata: {name: "+name+", generation: 2, "+metadata+"}, "+
 			"spec: {images: [old, new]}, status: {"+status+"}}")
 	}
 	lagging := object("a", "", "observedGeneration: 1, state: ready, ready: 3")
@@ -17,18 +20,18 @@ func TestGoalsForAnOperatorsObjects(t *testing.T) {
 	isReady := map[string]string{"status.state": "ready"}
 	for name, c := range map[string]struct {
 		goal    Goal
-		objects []*Object
+		objects []*kube.Object
 		held    string
 	}{
-		"a lagging generation": {Goal{Fields: isReady}, []*Object{lagging}, "its controller has not seen the latest change"},
-		"ignored":              {Goal{Fields: isReady, IgnoreGeneration: true}, []*Object{lagging}, ""},
-		"at least":             {Goal{AtLeast: map[string]int64{"status.ready": 1, "status.updated": 0}}, []*Object{up}, ""},
-		"too few":              {Goal{Fields: isReady, AtLeast: map[string]int64{"status.ready": 3}}, []*Object{up}, "status.ready is 2 of 3"},
-		"a number that lags":   {Goal{AtLeast: map[string]int64{"status.ready": 3}}, []*Object{lagging}, "has not seen"},
-		"an item of a list":    {Goal{Fields: map[string]string{"spec.images.1": "new"}}, []*Object{up}, ""},
-		"past the list's end":  {Goal{Fields: map[string]string{"spec.images.2": "new"}}, []*Object{up}, "is not set"},
-		"enough":               {Goal{Fields: isReady, Count: 1}, []*Object{up, down}, ""},
-		"not enough":           {Goal{Fields: isReady, Count: 2}, []*Object{up, down, ending}, "1 of 2"},
+		"a lagging generation": {Goal{Fields: isReady}, []*kube.Object{lagging}, "its controller has not seen the latest change"},
+		"ignored":              {Goal{Fields: isReady, IgnoreGeneration: true}, []*kube.Object{lagging}, ""},
+		"at least":             {Goal{AtLeast: map[string]int64{"status.ready": 1, "status.updated": 0}}, []*kube.Object{up}, ""},
+		"too few":              {Goal{Fields: isReady, AtLeast: map[string]int64{"status.ready": 3}}, []*kube.Object{up}, "status.ready is 2 of 3"},
+		"a number that lags":   {Goal{AtLeast: map[string]int64{"status.ready": 3}}, []*kube.Object{lagging}, "has not seen"},
+		"an item of a list":    {Goal{Fields: map[string]string{"spec.images.1": "new"}}, []*kube.Object{up}, ""},
+		"past the list's end":  {Goal{Fields: map[string]string{"spec.images.2": "new"}}, []*kube.Object{up}, "is not set"},
+		"enough":               {Goal{Fields: isReady, Count: 1}, []*kube.Object{up, down}, ""},
+		"not enough":           {Goal{Fields: isReady, Count: 2}, []*kube.Object{up, down, ending}, "1 of 2"},
 		"none yet":             {Goal{Fields: isReady, Count: 1}, nil, "0 of 1"},
 	} {
 		t.Run(name, func(t *testing.T) {

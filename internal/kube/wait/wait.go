@@ -1,4 +1,5 @@
-package kube
+// Package wait tells whether objects are ready or meet a condition, and waits until they do.
+package wait
 
 import (
 	"context"
@@ -15,23 +16,25 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/runner/runner/internal/concurrent/pause"
+	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/client"
 )
 
 // Reached looks once.
-func (c *Client) Reached(ctx context.Context, ref Ref, goal Goal) (bool, error) {
+func Reached(ctx context.Context, c *client.Client, ref kube.Ref, goal Goal) (bool, error) {
 	verdicts := map[string]verdict{}
-	err := c.Each(ctx, ref, goal.Selector, "", func(o *Object) { verdicts[RefOf(o).Identity()] = goal.judge(o) })
+	err := c.Each(ctx, ref, goal.Selector, "", func(o *kube.Object) { verdicts[kube.RefOf(o).Identity()] = goal.judge(o) })
 	done, _, _, _ := goal.progress(verdicts)
 	return done && err == nil, err
 }
 
 var errTimedOut = errors.New("timed out")
 
-// Wait watches until the goal is reached. When time runs out, the error says what held it up.
-func (c *Client) Wait(ctx context.Context, ref Ref, goal Goal) error {
+// For watches until the goal is reached. When time runs out, the error says what held it up.
+func For(ctx context.Context, c *client.Client, ref kube.Ref, goal Goal) error {
 	limited, cancel := context.WithTimeoutCause(ctx, max(c.Timeout, time.Second), errTimedOut)
 	defer cancel()
-	var laggard Ref
+	var laggard kube.Ref
 	reason := "the server did not answer"
 	judge := func(objects map[string]verdict) (done bool, err error) {
 		previous := reason
@@ -43,27 +46,29 @@ func (c *Client) Wait(ctx context.Context, ref Ref, goal Goal) error {
 	}
 	// A watch that ends or expires starts again from a fresh list.
 	for delay := 20 * time.Millisecond; ; delay = min(2*delay, time.Second) {
-		done, err := c.watchOnce(limited, ref, goal, judge)
-		if errors.Is(err, ErrNoKind) {
+		done, err := watchOnce(limited, c, ref, goal, judge)
+		if errors.Is(err, client.ErrNoKind) {
 			done, err = judge(nil)
 		}
-		if done || err != nil && limited.Err() == nil && !isTransient(err) {
+		if done || err != nil && limited.Err() == nil && !client.IsTransient(err) {
 			return err
 		}
-		if err := pause.For(limited, delay); ctx.Err() != nil {
-			return context.Cause(ctx)
-		} else if err != nil {
+		if pause.For(limited, delay) != nil {
 			break
 		}
 	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	if laggard.Name != "" {
-		ref, reason = laggard, reason+c.podTrouble(ctx, laggard)
+		ref = laggard
+		reason += podTrouble(ctx, c, laggard)
 	}
 	return fmt.Errorf("timed out after %s waiting for %s: %s", c.Timeout, ref, reason)
 }
 
-func (c *Client) watchOnce(ctx context.Context, ref Ref, goal Goal, judge func(map[string]verdict) (bool, error)) (bool, error) {
-	api, located, err := c.locate(ctx, ref)
+func watchOnce(ctx context.Context, c *client.Client, ref kube.Ref, goal Goal, judge func(map[string]verdict) (bool, error)) (bool, error) {
+	api, located, err := c.Locate(ctx, ref)
 	if err != nil {
 		return false, err
 	}
@@ -72,9 +77,9 @@ func (c *Client) watchOnce(ctx context.Context, ref Ref, goal Goal, judge func(m
 		options.FieldSelector = fields.OneTermEqualSelector("metadata.name", ref.Name).String()
 	}
 	objects := map[string]verdict{}
-	version, err := c.eachListed(ctx, api, located, options, func(o *Object) { objects[RefOf(o).Identity()] = goal.judge(o) })
+	version, err := c.EachListed(ctx, api, located, options, func(o *kube.Object) { objects[kube.RefOf(o).Identity()] = goal.judge(o) })
 	if apierrors.IsNotFound(err) {
-		return false, ErrNoKind
+		return false, client.ErrNoKind
 	}
 	if err != nil {
 		return false, err
@@ -92,13 +97,13 @@ func (c *Client) watchOnce(ctx context.Context, ref Ref, goal Goal, judge func(m
 	}
 	defer watcher.Stop()
 	for event := range watcher.ResultChan() {
-		o, ok := event.Object.(*Object)
+		o, ok := event.Object.(*kube.Object)
 		if !ok || event.Type == watch.Error {
 			break
 		}
-		objects[RefOf(o).Identity()] = goal.judge(o)
+		objects[kube.RefOf(o).Identity()] = goal.judge(o)
 		if event.Type == watch.Deleted {
-			delete(objects, RefOf(o).Identity())
+			delete(objects, kube.RefOf(o).Identity())
 		}
 		if done, err := judge(objects); done || err != nil {
 			return done, err
@@ -108,29 +113,29 @@ func (c *Client) watchOnce(ctx context.Context, ref Ref, goal Goal, judge func(m
 }
 
 // podTrouble says why a workload's pods are not running, if they say.
-func (c *Client) podTrouble(ctx context.Context, ref Ref) string {
+func podTrouble(ctx context.Context, c *client.Client, ref kube.Ref) string {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	owner, _ := c.Get(ctx, ref)
 	if owner == nil {
 		return ""
 	}
-	pods := []*Object{owner}
+	pods := []*kube.Object{owner}
 	if selector, _, _ := unstructured.NestedStringMap(owner.Object, "spec", "selector", "matchLabels"); len(selector) > 0 {
 		pods = nil
-		_ = c.Each(ctx, Ref{APIVersion: "v1", Kind: "Pod", Namespace: ref.Namespace}, labels.Set(selector).String(), "",
-			func(pod *Object) { pods = append(pods, pod) })
+		_ = c.Each(ctx, kube.Ref{APIVersion: "v1", Kind: "Pod", Namespace: ref.Namespace}, labels.Set(selector).String(), "",
+			func(pod *kube.Object) { pods = append(pods, pod) })
 	}
 	var troubles []string
 	for _, pod := range pods {
 		if scheduled, why := hasCondition(pod, "PodScheduled=False"); scheduled {
 			troubles = append(troubles, fmt.Sprintf("; pod %s: %s", pod.GetName(), why))
 		}
-		for _, container := range append(listAt(pod.Object, "status", "initContainerStatuses"),
-			listAt(pod.Object, "status", "containerStatuses")...) {
-			if waiting := mapAt(container, "state", "waiting"); waiting != nil {
+		for _, container := range append(kube.ListAt(pod.Object, "status", "initContainerStatuses"),
+			kube.ListAt(pod.Object, "status", "containerStatuses")...) {
+			if waiting := kube.MapAt(container, "state", "waiting"); waiting != nil {
 				troubles = append(troubles,
-					strings.TrimSpace(fmt.Sprintf("; pod %s: %s %s", pod.GetName(), textAt(waiting, "reason"), textAt(waiting, "message"))))
+					strings.TrimSpace(fmt.Sprintf("; pod %s: %s %s", pod.GetName(), kube.TextAt(waiting, "reason"), kube.TextAt(waiting, "message"))))
 			}
 		}
 	}
@@ -138,22 +143,27 @@ func (c *Client) podTrouble(ctx context.Context, ref Ref) string {
 }
 
 // Unready returns the applied objects that were not ready when last seen.
-func Unready(changes []*Change) []Ref {
-	var refs []Ref
+func Unready(changes []*kube.Change) []kube.Ref {
+	var refs []kube.Ref
 	for _, change := range changes {
-		if done, _, _ := (Goal{}).reached(change.after); !done {
+		if !(Goal{}).HoldsFor(change.After) {
 			refs = append(refs, change.Ref)
 		}
 	}
 	return refs
 }
 
-// WaitReady waits for all refs at once.
-func (c *Client) WaitReady(ctx context.Context, refs []Ref) error {
-	return each(refs, func(_ int, ref Ref) error {
-		if err := c.Wait(ctx, ref, Goal{}); err != nil || ref.Kind != "APIService" {
+// Ready waits for all refs at once.
+func Ready(ctx context.Context, c *client.Client, refs []kube.Ref) error {
+	return client.InParallel(refs, func(_ int, ref kube.Ref) error {
+		if err := For(ctx, c, ref, Goal{}); err != nil || ref.Kind != "APIService" {
 			return err
 		}
-		return c.waitDiscovered(ctx, ref)
+		return discovered(ctx, c, ref)
 	})
+}
+
+// Established waits until a CRD's kind is served.
+func Established(ctx context.Context, c *client.Client, crd kube.Ref) error {
+	return For(ctx, c, crd, Goal{Condition: "Established"})
 }

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/kube/backup"
 	"github.com/runner/runner/internal/kube/etcd"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/module/fileplan"
@@ -51,14 +50,14 @@ func planBackup(ctx context.Context, c *module.Call) (plan module.Plan, err erro
 		return plan, err
 	}
 	now := time.Now()
-	b := backup.Backup{Description: backup.Description{
+	b := etcd.Backup{Description: etcd.Description{
 		Created: now.UTC().Truncate(time.Second), Host: c.Hostname, KubernetesVersion: h.pods[apiServer].Version(),
 	}}
 	dest, errDest := backupName(c.Args.String("dest"), now)
 	client, errClient := h.etcd(ctx)
 	b.Keys, err = h.readKeys(ctx)
-	if errors.Join(errDest, errClient, err) != nil {
-		return plan, errors.Join(errDest, errClient, err)
+	if err := errors.Join(errDest, errClient, err); err != nil {
+		return plan, err
 	}
 	plan.Changed, plan.Msg = true, dest
 	plan.SetText("dest", dest)
@@ -74,7 +73,7 @@ func planBackup(ctx context.Context, c *module.Call) (plan module.Plan, err erro
 	return plan, nil
 }
 
-func save(ctx context.Context, client *etcd.Client, b *backup.Backup, dest string) error {
+func save(ctx context.Context, client *etcd.Client, b *etcd.Backup, dest string) error {
 	dir := filepath.Dir(dest)
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		// Inventories are often kept in git, and a backup holds every key of the cluster.
@@ -103,7 +102,7 @@ func save(ctx context.Context, client *etcd.Client, b *backup.Backup, dest strin
 func (h host) readKeys(ctx context.Context) (keys map[string][]byte, err error) {
 	keys = map[string][]byte{}
 	if file := h.flag("encryption-provider-config"); file != "" {
-		keys[backup.Encryption], err = h.Host.ReadPrivileged(ctx, file)
+		keys[etcd.Encryption], err = h.Host.ReadPrivileged(ctx, file)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
@@ -115,11 +114,11 @@ func (h host) readKeys(ctx context.Context) (keys map[string][]byte, err error) 
 	err = fileplan.Walk(ctx, h.Call, dir, true, func(entry fileplan.Target) (bool, error) {
 		target, err := fileplan.Locate(ctx, h.Call, entry.Path, true)
 		if err == nil && target.Exists && target.IsRegular() {
-			keys[backup.PKI+strings.TrimPrefix(entry.Path, dir.Path+"/")], err = h.Host.ReadPrivileged(ctx, entry.Path)
+			keys[etcd.PKI+strings.TrimPrefix(entry.Path, dir.Path+"/")], err = h.Host.ReadPrivileged(ctx, entry.Path)
 		}
 		return true, err
 	})
-	if err == nil && keys[backup.PKI+"sa.key"] == nil {
+	if err == nil && keys[etcd.PKI+"sa.key"] == nil {
 		err = fmt.Errorf("%s has no sa.key, so it is not the cluster's PKI", dir.Path)
 	}
 	return keys, err

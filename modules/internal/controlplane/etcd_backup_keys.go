@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/runner/runner/internal/host/transport"
-	"github.com/runner/runner/internal/kube/backup"
+	"github.com/runner/runner/internal/kube/etcd"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/value"
@@ -27,21 +27,21 @@ func keysModule() *module.Module {
 			module.Path("encryption_file", "The file for the keys that encrypt Secrets.").AsRequired(),
 		},
 		Results: []string{"kubernetes_version", "encrypted"},
-		Check:   func(c *module.Call) error { _, err := backup.Read(c.Args.String("src"), io.Discard); return err },
+		Check:   func(c *module.Call) error { _, err := etcd.ReadBackup(c.Args.String("src"), io.Discard); return err },
 		Plan:    planKeys,
 	}
 }
 
 func planKeys(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-	b, err := backup.Read(c.Args.String("src"), io.Discard)
+	b, err := etcd.ReadBackup(c.Args.String("src"), io.Discard)
 	if err != nil {
 		return plan, err
 	}
 	plan.SetText("kubernetes_version", b.KubernetesVersion)
-	plan.Set("encrypted", value.Bool(b.Keys[backup.Encryption] != nil))
-	files := map[string][]byte{c.Args.String("encryption_file"): b.Keys[backup.Encryption]}
-	for _, name := range backup.Authorities() {
-		files[path.Join(c.Args.String("pki_dir"), name)] = b.Keys[backup.PKI+name]
+	plan.Set("encrypted", value.Bool(b.Keys[etcd.Encryption] != nil))
+	files := map[string][]byte{c.Args.String("encryption_file"): b.Keys[etcd.Encryption]}
+	for _, name := range etcd.Authorities() {
+		files[path.Join(c.Args.String("pki_dir"), name)] = b.Keys[etcd.PKI+name]
 	}
 	for _, file := range slices.Sorted(maps.Keys(files)) {
 		have, err := host{Call: c}.optional(ctx, file)

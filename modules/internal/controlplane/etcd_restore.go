@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/runner/runner/internal/host/transport"
-	"github.com/runner/runner/internal/kube/backup"
+	"github.com/runner/runner/internal/kube/etcd"
 	"github.com/runner/runner/internal/kube/kubeadm"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/module/fileplan"
@@ -46,7 +46,7 @@ func planRestore(ctx context.Context, c *module.Call) (plan module.Plan, err err
 			"Take snapshot.db out of the backup with tar, and restore it with etcdutl")
 	}
 	began, errTime := time.Parse(time.RFC3339, c.Args.String("time"))
-	b, errBackup := backup.Read(c.Args.String("src"), io.Discard)
+	b, errBackup := etcd.ReadBackup(c.Args.String("src"), io.Discard)
 	keys, err := h.readKeys(ctx)
 	if err := errors.Join(errTime, errBackup, err); err != nil {
 		return plan, err
@@ -77,7 +77,7 @@ func (h host) upload(ctx context.Context, work string) error {
 		return err
 	}
 	defer spool.Close()
-	if _, err := backup.Read(h.Args.String("src"), spool); err != nil {
+	if _, err := etcd.ReadBackup(h.Args.String("src"), spool); err != nil {
 		return err
 	}
 	size, errSize := spool.Seek(0, io.SeekCurrent)

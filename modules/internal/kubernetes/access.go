@@ -6,38 +6,17 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/runner/runner/internal/kube"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+
+	"github.com/runner/runner/internal/kube/client"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/value"
 )
-
-// setting is an argument or, as in Ansible, the variable of the task's environment that stands for it.
-func setting(c *module.Call, arg string, variables ...string) string {
-	text := c.Args.String(arg)
-	for i := 0; c.Ansible && c.Host != nil && i < len(variables); i++ {
-		text = cmp.Or(text, c.Host.Environment()[variables[i]])
-	}
-	return text
-}
-
-// selectAsAnsible looks for the kubeconfig on the task's host. The variable kubeconfig is a playbook's own there, and means nothing.
-func selectAsAnsible(c *module.Call) selection {
-	flagFile, flagContext := c.Env.Cluster()
-	s := selection{file: setting(c, "kubeconfig", "K8S_AUTH_KUBECONFIG", "KUBECONFIG"), context: setting(c, "context", "K8S_AUTH_CONTEXT")}
-	if s.file == "" {
-		s.context = cmp.Or(s.context, flagContext)
-		if flagFile != "" {
-			return selection{file: flagFile, context: s.context}
-		}
-	}
-	if !c.Env.IsLocal() {
-		s.host, s.file = c.Hostname, cmp.Or(s.file, "~/.kube/config")
-	} else if found, err := c.Env.FindFile(s.file); s.file != "" && err == nil {
-		s.file = found
-	}
-	return s
-}
 
 // withAccess adds what the arguments say of the way to the cluster. The files that they name are on the task's host.
 func withAccess(ctx context.Context, c *module.Call, s selection) (_ selection, err error) {
@@ -51,7 +30,7 @@ func withAccess(ctx context.Context, c *module.Call, s selection) (_ selection, 
 		return string(data)
 	}
 	verify, errVerify := value.String(cmp.Or(setting(c, "validate_certs", "K8S_AUTH_VERIFY_SSL"), "true")).ToBool()
-	s.access = kube.Access{
+	s.access = client.Access{
 		Server: setting(c, "host", "K8S_AUTH_HOST"), Token: setting(c, "api_key", "K8S_AUTH_API_KEY"), SkipVerify: !verify,
 		Username: setting(c, "username", "K8S_AUTH_USERNAME"), Password: setting(c, "password", "K8S_AUTH_PASSWORD"),
 		Authority: pem("ca_cert", "K8S_AUTH_SSL_CA_CERT"), Certificate: pem("client_cert", "K8S_AUTH_CERT_FILE"),
@@ -78,15 +57,53 @@ func readOnHost(ctx context.Context, c *module.Call, name string) ([]byte, error
 	return found.Output, err
 }
 
-func configure(ctx context.Context, c *module.Call, s selection) (config *kube.Config, err error) {
+func configure(ctx context.Context, c *module.Call, s selection) (config *client.Config, err error) {
 	if s.text != "" {
-		config, err = kube.EmbeddedConfig([]byte(s.text), s.context, "the argument kubeconfig",
+		config, err = client.EmbeddedConfig([]byte(s.text), s.context, "the argument kubeconfig",
 			func(file string) ([]byte, error) { return readOnHost(ctx, c, file) })
 	} else if !s.access.StandsAlone() || c.Args.Has("kubeconfig") {
 		config, err = loadConfig(ctx, c, s)
 	}
-	if err != nil || s.access == (kube.Access{}) {
+	if err != nil || s.access == (client.Access{}) {
 		return config, err
 	}
 	return s.access.Over(config), nil
+}
+
+func loadConfig(ctx context.Context, c *module.Call, s selection) (*client.Config, error) {
+	if s.host == "" {
+		if !fileplan.StartsAsVault(func() (io.ReadCloser, error) { return os.Open(s.file) }) {
+			return client.LocalConfig(s.file, s.context)
+		}
+		plain, err := c.Env.ReadFile(s.file)
+		if err != nil {
+			return nil, err
+		}
+		return client.EmbeddedConfig(plain, s.context, s.file, os.ReadFile)
+	}
+	places := []string{"/etc/kubernetes/admin.conf", "~/.kube/config", "/etc/rancher/k3s/k3s.yaml"}
+	if s.file != "" {
+		places = []string{s.file}
+	}
+	for _, place := range places {
+		name, err := c.Host.Expand(ctx, place)
+		var data []byte
+		if err == nil {
+			data, err = c.Host.ReadPrivileged(ctx, name)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		return client.EmbeddedConfig(data, s.context, name+" on "+s.host, func(file string) ([]byte, error) {
+			if !path.IsAbs(file) {
+				file = fileplan.Child(fileplan.ParentOf(name), file)
+			}
+			return c.Host.ReadPrivileged(ctx, file)
+		})
+	}
+	return nil, fmt.Errorf("%w on %s: %w", client.ErrNoKubeconfig, s.host,
+		module.Missingf("none of %s exists. Give --kubeconfig, or set the variable kubeconfig", strings.Join(places, ", ")))
 }

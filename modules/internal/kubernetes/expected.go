@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/prune"
 	"github.com/runner/runner/internal/module"
 )
 
@@ -84,15 +85,17 @@ func (cs *clusters) certainFor(s selection, ref kube.Ref) (manifests []*kube.Obj
 	return manifests
 }
 
-// whyNeeded says which task may yet apply an object that the role has not, or returns "".
-func (cs *clusters) whyNeeded(ctx context.Context, c *module.Call, live *kube.Object) string {
+// whyNeeded says which task may yet apply an object that the role has not.
+func (cs *clusters) whyNeeded(ctx context.Context, c *module.Call, live *kube.Object) prune.Need {
 	for _, e := range cs.expectedFor(kube.RefOf(live)) {
-		if (e.handler || e.block != c.Role.Block) && cs.mayBe(ctx, c, e, live) {
-			if e.handler && e.block == c.Role.Block {
-				return kube.StillApplied
-			}
-			return fmt.Sprintf("the task at %s applies it", e.where)
+		inRole := e.block == c.Role.Block
+		if inRole && !e.handler || !cs.mayBe(ctx, c, e, live) {
+			continue
 		}
+		if inRole {
+			return prune.Need{Own: true}
+		}
+		return prune.Need{Reason: fmt.Sprintf("the task at %s applies it", e.where)}
 	}
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
@@ -102,18 +105,18 @@ func (cs *clusters) whyNeeded(ctx context.Context, c *module.Call, live *kube.Ob
 			reason = max(reason, fmt.Sprintf("the handler at %s may apply it, and only running that would tell", handler.where))
 		}
 	}
-	return reason
+	return prune.Need{Reason: reason}
 }
 
 // mayBe is false only if an expected object is known to be another than live, such as its namesake in another cluster.
 func (cs *clusters) mayBe(ctx context.Context, c *module.Call, e expectation, live *kube.Object) bool {
-	if _, opened := cs.opened.Load(e.selection); !opened && e.selection.host != "" && e.selection.host != c.Hostname {
+	if e.selection.isOnOtherHost(c) && cs.lastReached(e.selection) == nil {
 		return true
 	}
-	client, err := cs.connectTo(ctx, c, e.selection)
+	cluster, err := cs.connectTo(ctx, c, e.selection)
 	if err != nil {
 		return true
 	}
-	o, err := client.Get(ctx, kube.RefOf(e.object))
+	o, err := cluster.Get(ctx, kube.RefOf(e.object))
 	return err != nil || o != nil && o.GetUID() == live.GetUID()
 }

@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"github.com/runner/runner/internal/kube"
-	"github.com/runner/runner/internal/kube/chart"
-	"github.com/runner/runner/internal/kube/release"
+	"github.com/runner/runner/internal/kube/apply"
+	"github.com/runner/runner/internal/kube/client"
+	"github.com/runner/runner/internal/kube/helm/chart"
+	"github.com/runner/runner/internal/kube/helm/release"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/value/schema"
@@ -52,9 +54,10 @@ func (cs *clusters) helmModule() *module.Module {
 				"Left out in a role, kube_wait_ready decides whether the role waits at its end.").WithAnsibleDefault(value.Bool(false)),
 			module.Duration("timeout", "How long to wait for each hook, and for readiness; by default kube_wait_timeout.").
 				WithAlias("wait_timeout"),
-			module.Path("kubeconfig", "A kubeconfig on the control machine, from inventory_dir. In YAML it is on the task's host.").
+			module.Path("kubeconfig", "A kubeconfig on the control machine, from inventory_dir. With on_host, it is on the task's host.").
 				WithAlias("kubeconfig_path"),
 			module.Text("context", "The context in the kubeconfig.").WithAlias("kube_context"),
+			onHostArg(),
 			onlyTrue("reset_values", "A release always gets just the values that its task gives."),
 			onlyTrue("purge", "An uninstalled release leaves no record."),
 			module.Ignored("binary_path", "no helm program is run."),
@@ -97,10 +100,10 @@ func checkHelmArgs(a module.Args) error {
 	return chart.CheckReleaseName(a.String("name"))
 }
 
-// apartFromRole keeps a release out of its role's record: Ansible's roles have none, and a server that only one task names
-// could not be reached again when the role ends.
+// apartFromRole keeps a release out of its role's record, if the cluster depends on the task's own
+// environment or server. It could not be reached again when the role ends.
 func apartFromRole(c *module.Call) *module.Call {
-	if !c.Ansible && !c.Args.Has("host") {
+	if !c.Args.Bool("on_host") && !c.Args.Has("host") {
 		return c
 	}
 	apart := *c
@@ -114,9 +117,9 @@ func (cs *clusters) checkHelm(c *module.Call) error {
 	if err := checkHelmArgs(c.Args); err != nil || c.Host != nil || c.Args.String("state") == "absent" {
 		return err
 	}
-	onHost := chart.Source{Ref: c.Args.String("chart_ref"), Repository: c.Args.String("chart_repo_url")}.IsLocal() ||
-		c.Args["values_files"].Len() > 0
-	if c.Ansible && onHost && !c.Env.IsLocal() {
+	from := chart.Source{Ref: c.Args.String("chart_ref"), Repository: c.Args.String("chart_repo_url")}
+	readsFiles := from.IsLocal() || c.Args["values_files"].Len() > 0
+	if readsFiles && c.Args.Bool("on_host") && !c.Env.IsLocal() {
 		return module.Lacking("Ansible reads a chart's folder and values_files on the task's host, and runner on the control machine. " +
 			"Run the task on localhost, or give chart_repo_url and values")
 	}
@@ -137,23 +140,25 @@ func (cs *clusters) checkHelm(c *module.Call) error {
 
 func (cs *clusters) planHelm(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 	c = apartFromRole(c)
-	client, s, err := cs.connect(ctx, c)
+	cluster, s, err := cs.connect(ctx, c)
 	if err != nil {
 		return plan, err
 	}
-	r := cs.release(client, c.Args.String("release_namespace"), c.Args.String("name"))
+	r := cs.release(cluster, c.Args.String("release_namespace"), c.Args.String("name"))
 	vars := variables{env: c.Env}
 	r.TakeOver = c.Args.Bool("take_ownership") || slices.Contains(vars.get("kube_take_over").Texts(), r.Name)
-	r.CreateNamespace, r.NoHooks, r.Prune = c.Args.Bool("create_namespace"), c.Args.Bool("disable_hook"), c.Prune
+	r.CreateNamespace = c.Args.Bool("create_namespace")
+	r.NoHooks = c.Args.Bool("disable_hook")
+	r.Prune = c.Prune
 	waitsNow, byDefault := waiting(c, &vars)
 	r.Wait = waitsNow
-	marker, err := cs.planMarker(ctx, c, client, s)
+	marker, err := cs.planMarker(ctx, c, cluster, s)
 	err = errors.Join(vars.err, err)
 	if err != nil {
 		return plan, err
 	}
 	planned, err := cs.planRelease(ctx, c, r)
-	if errors.Is(err, kube.ErrNoKind) || errors.Is(err, release.ErrNoNamespace) {
+	if errors.Is(err, client.ErrNoKind) || errors.Is(err, release.ErrNoNamespace) {
 		return plan, module.Missing(err.Error())
 	}
 	if err != nil {
@@ -161,7 +166,7 @@ func (cs *clusters) planHelm(ctx context.Context, c *module.Call) (plan module.P
 	}
 	waitLater := func() {
 		if byDefault && !r.Wait && !c.Checking {
-			cs.waitAtEndOfRole(c, client, planned.Unready())
+			cs.waitAtEndOfRole(c, cluster, planned.Unready())
 		}
 	}
 	describe := func(result *module.Result) { reportRelease(c, result, planned, marker.changes()) }
@@ -185,9 +190,9 @@ func (cs *clusters) planHelm(ctx context.Context, c *module.Call) (plan module.P
 
 type releaseKey struct{ cluster, namespace, name string }
 
-func (cs *clusters) release(client *kube.Client, namespace, name string) *release.Release {
-	turn, _ := cs.helm.turns.LoadOrStore(releaseKey{client.ID, namespace, name}, &release.Turn{})
-	return &release.Release{Client: client, Name: name, Namespace: namespace, Turn: turn.(*release.Turn)}
+func (cs *clusters) release(cluster *apply.Applier, namespace, name string) *release.Release {
+	turn, _ := cs.helm.turns.LoadOrStore(releaseKey{cluster.ID, namespace, name}, &release.Turn{})
+	return &release.Release{Cluster: cluster, Name: name, Namespace: namespace, Turn: turn.(*release.Turn)}
 }
 
 // wish is what one host wants of a release.
@@ -206,7 +211,7 @@ func (cs *clusters) planRelease(ctx context.Context, c *module.Call, r *release.
 		where string
 	}
 	own := wish{c.InventoryHostname, key.chart.String() + key.values}
-	first, _ := cs.helm.wishes.LoadOrStore(taskKey{releaseKey{r.Client.ID, r.Namespace, r.Name}, c.Where.String()}, own)
+	first, _ := cs.helm.wishes.LoadOrStore(taskKey{releaseKey{r.Cluster.ID, r.Namespace, r.Name}, c.Where.String()}, own)
 	if first := first.(wish); first.host != own.host && first.chartAndValues != own.chartAndValues {
 		return nil, fmt.Errorf("%s and %s want the release %s with different values, so each would undo the other. Run it on one host",
 			first.host, own.host, r)
@@ -226,14 +231,16 @@ func reportRelease(c *module.Call, result *module.Result, planned *release.Plan,
 	for _, hook := range planned.Hooks {
 		lines = append(lines, "ran "+hook)
 	}
-	result.Orphans = len(slices.DeleteFunc(changes, func(change *kube.Change) bool { return change.Action != kube.Orphaned }))
+	result.Orphans = countOrphans(changes)
 	if result.Orphans > 0 {
 		lines = append(lines, "The chart no longer renders the orphans. To delete them, run with --prune.")
 	} else if planned.Writes() && planned.Summary == "" {
 		lines = append(lines, "brought the release's record up to date")
 	}
 	result.Msg = strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
-	result.Changed, result.Show, result.Warnings = result.Changed || planned.Writes(), result.Orphans > 0, planned.Warnings
+	result.Changed = result.Changed || planned.Writes()
+	result.Show = result.Orphans > 0
+	result.Warnings = planned.Warnings
 	result.Set("hooks", value.Strings(planned.Hooks))
 	result.Set("revision", value.Int(planned.Revision))
 	if c.Args.String("state") != "absent" {

@@ -6,15 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"path/filepath"
 	"strings"
 	"sync"
 
 	"github.com/runner/runner/internal/concurrent/once"
-	"github.com/runner/runner/internal/kube/chart"
+	"github.com/runner/runner/internal/kube/helm/chart"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/source/download"
 )
 
 // helmRun is what the helm tasks of a run share. The zero value is ready.
@@ -45,15 +45,11 @@ func chartSource(c *module.Call) (s chart.Source, err error) {
 		UpdateDependencies: a.Bool("dependency_update"), Cache: chart.UserCache(),
 		Access: chart.Access{
 			Username: a.String("repo_username"), Password: a.String("repo_password"), PassCredentials: a.Bool("pass_credentials"),
-			SkipVerify: a.Bool("insecure_skip_tls_verify"), PlainHTTP: a.Bool("plain_http"),
+			Trust: download.Trust{SkipVerify: a.Bool("insecure_skip_tls_verify")}, PlainHTTP: a.Bool("plain_http"),
 		},
 	}
-	for _, address := range []string{s.Ref, s.Repository} {
-		if parsed, err := url.Parse(address); err == nil {
-			password, _ := parsed.User.Password()
-			c.Env.Secrets().Add(password)
-		}
-	}
+	hidePassword(c, s.Ref)
+	hidePassword(c, s.Repository)
 	checking, _ := c.Env.Variable("ansible_check_mode")
 	s.Cache.ReadOnly = checking.IsTrue()
 	if a.Has("chart_ca_cert") {

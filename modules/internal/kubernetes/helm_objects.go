@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"github.com/runner/runner/internal/kube"
-	"github.com/runner/runner/internal/kube/chart"
+	"github.com/runner/runner/internal/kube/helm/chart"
+	"github.com/runner/runner/internal/kube/manifest"
 	"github.com/runner/runner/internal/module"
 )
 
@@ -64,7 +65,7 @@ func (cs *clusters) adjust(c *module.Call, rendered *chart.Rendered, err error) 
 	}
 	all := rendered.All()
 	for i, o := range all {
-		all[i] = kube.InNamespace(o, c.Args.String("release_namespace"))
+		all[i] = manifest.InNamespace(o, c.Args.String("release_namespace"))
 	}
 	if err := cs.patch(c, all); err != nil {
 		return nil, err
@@ -96,14 +97,15 @@ func moveImages(c *module.Call, objects []*kube.Object) (logins []*kube.Object, 
 		return moved
 	}
 	for i, o := range objects {
-		if kube.HasPods(o) {
-			objects[i], namespaces = kube.WithImages(o, move, pullSecrets), append(namespaces, o.GetNamespace())
+		if manifest.HasPods(o) {
+			objects[i] = manifest.WithImages(o, move, pullSecrets)
+			namespaces = append(namespaces, o.GetNamespace())
 		}
 	}
 	if !vars.get("image_registry_auth").IsNull() {
 		// The text is the same as the roles write, since they share the Secret.
 		for _, namespace := range slices.Compact(slices.Sorted(slices.Values(namespaces))) {
-			logins = append(logins, kube.PullSecret(namespace, pullSecrets[0], vars.get("_docker_config").JSON()))
+			logins = append(logins, manifest.PullSecret(namespace, pullSecrets[0], vars.get("_docker_config").JSON()))
 		}
 	}
 	return logins, cmp.Or(vars.err, err)

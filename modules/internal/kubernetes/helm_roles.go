@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"github.com/runner/runner/internal/kube"
-	"github.com/runner/runner/internal/kube/release"
+	"github.com/runner/runner/internal/kube/apply"
+	"github.com/runner/runner/internal/kube/helm/release"
+	"github.com/runner/runner/internal/kube/prune"
 	"github.com/runner/runner/internal/module"
 )
 
@@ -22,14 +24,14 @@ func markerOf(c *module.Call) (*kube.Object, error) {
 
 // markerPlan is empty outside a role.
 type markerPlan struct {
-	client  *kube.Client
-	apply   *kube.ApplyPlan
+	cluster *apply.Applier
+	apply   *apply.Plan
 	removal []*kube.Change
 }
 
-func (cs *clusters) planMarker(ctx context.Context, c *module.Call, client *kube.Client, s selection) (plan markerPlan, err error) {
-	plan.client = client
-	set, err := cs.enterRole(ctx, c, client, s, nil)
+func (cs *clusters) planMarker(ctx context.Context, c *module.Call, cluster *apply.Applier, s selection) (plan markerPlan, err error) {
+	plan.cluster = cluster
+	set, err := cs.enterRole(ctx, c, cluster, s, nil)
 	if set == nil || err != nil {
 		return plan, err
 	}
@@ -38,17 +40,17 @@ func (cs *clusters) planMarker(ctx context.Context, c *module.Call, client *kube
 		return plan, err
 	}
 	if c.Args.String("state") == "absent" {
-		plan.removal, err = client.PlanDelete(ctx, []kube.Ref{kube.RefOf(marker)})
+		plan.removal, err = cluster.PlanDelete(ctx, []kube.Ref{kube.RefOf(marker)})
 	} else {
-		plan.apply, err = client.PlanApply(ctx, []*kube.Object{marker}, set)
+		plan.apply, err = cluster.PlanApply(ctx, []*kube.Object{marker}, set)
 	}
 	return plan, err
 }
 
 // changes is empty unless the marker changes, since it is none of the chart's objects.
 func (m markerPlan) changes() []*kube.Change {
-	if m.apply != nil && kube.AnyChange(m.apply.Changes) {
-		return m.apply.Changes
+	if m.apply != nil && kube.AnyChange(m.apply.Changes()) {
+		return m.apply.Changes()
 	}
 	if kube.AnyChange(m.removal) {
 		return m.removal
@@ -57,24 +59,24 @@ func (m markerPlan) changes() []*kube.Change {
 }
 
 func (m markerPlan) before(ctx context.Context) error {
-	if m.apply == nil || !kube.AnyChange(m.apply.Changes) {
+	if m.apply == nil || !kube.AnyChange(m.apply.Changes()) {
 		return nil
 	}
-	return m.client.Apply(ctx, m.apply)
+	return m.cluster.Apply(ctx, m.apply)
 }
 
-func (m markerPlan) after(ctx context.Context) error { return m.client.Delete(ctx, m.removal, false) }
+func (m markerPlan) after(ctx context.Context) error { return m.cluster.Delete(ctx, m.removal, false) }
 
 // planUninstalls plans the end of each release whose marker a role is about to delete.
-func (cs *clusters) planUninstalls(ctx context.Context, prunes []*kube.PrunePlan) (plans []*release.Plan, err error) {
-	for _, prune := range prunes {
-		for _, change := range prune.Changes {
+func (cs *clusters) planUninstalls(ctx context.Context, prunes []*prune.Plan) (plans []*release.Plan, err error) {
+	for _, pruned := range prunes {
+		for _, change := range pruned.Changes {
 			which, isMarker := strings.CutPrefix(change.Ref.Name, markerPrefix)
 			if !isMarker || change.Ref.Kind != "ConfigMap" || change.Action != kube.Deleted {
 				continue
 			}
 			namespace, name, _ := strings.Cut(which, ".")
-			plan, err := cs.release(prune.Client(), namespace, name).PlanUninstall(ctx)
+			plan, err := cs.release(pruned.Cluster(), namespace, name).PlanUninstall(ctx)
 			plans = append(plans, plan)
 			if err != nil {
 				return nil, err

@@ -10,6 +10,10 @@ import (
 	"time"
 
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/apply"
+	"github.com/runner/runner/internal/kube/client"
+	"github.com/runner/runner/internal/kube/edit"
+	"github.com/runner/runner/internal/kube/manifest"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/value/schema"
@@ -62,8 +66,9 @@ func k8sArgs(nameDoc string) []module.Arg {
 		module.Duration("wait_timeout", "How long to wait.").WithDefault("120"),
 		module.Duration("wait_sleep", "The pause between looks.").WithDefault("5"),
 		module.Anything("kubeconfig",
-			"A kubeconfig's path, or its content as a map. In YAML the path is on the task's host, and in HCL as for kube."),
+			"A kubeconfig's path, or its content as a map. With on_host the path is on the task's host, and otherwise as for kube."),
 		module.Text("context", "The context in the kubeconfig."),
+		onHostArg(),
 		module.Text("username", "A user for basic authentication."),
 		module.Text("password", "Its password.").AsSecret(),
 		module.Path("client_cert", "A client certificate's file, on the task's host.").WithAlias("cert_file"),
@@ -84,34 +89,34 @@ func serverArgs() []module.Arg {
 	}
 }
 
-func editOf(a module.Args, o *kube.Object) kube.Edit {
-	e := kube.Edit{Object: o, OnlyIfThere: a.String("state") == "patched" && !a.Bool("apply"), Deletion: []byte(a["delete_options"].JSON())}
+func editOf(a module.Args, o *kube.Object) edit.Edit {
+	e := edit.Edit{Object: o, OnlyIfThere: a.String("state") == "patched" && !a.Bool("apply"), Deletion: []byte(a["delete_options"].JSON())}
 	switch onServer := module.Args(a["server_side_apply"].Fields()); {
 	case a.String("state") == "absent":
-		e.Method = kube.Remove
+		e.Method = edit.Remove
 	case a.Bool("apply") && a.Has("server_side_apply"):
-		e.Method, e.Manager = kube.ApplyOnServer, onServer.String("field_manager")
+		e.Method, e.Manager = edit.ApplyOnServer, onServer.String("field_manager")
 		e.Force, _ = onServer["force_conflicts"].ToBool()
 	case a.Bool("apply"):
-		e.Method = kube.ApplyHere
+		e.Method = edit.ApplyHere
 	case a.Bool("force"):
-		e.Method = kube.Overwrite
+		e.Method = edit.Overwrite
 	case slices.Index(a.Strings("merge_type"), "merge") == 0:
-		e.Method = kube.MergeWholeLists
+		e.Method = edit.MergeWholeLists
 	}
 	return e
 }
 
 // methodName is Ansible's word for what was done.
-func methodName(e kube.Edit, change *kube.Change) string {
+func methodName(e edit.Edit, change *edit.Change) string {
 	switch {
-	case e.Method == kube.Remove:
+	case e.Method == edit.Remove:
 		return "delete"
-	case e.Method == kube.ApplyHere || e.Method == kube.ApplyOnServer:
+	case e.Method == edit.ApplyHere || e.Method == edit.ApplyOnServer:
 		return "apply"
 	case !change.Existed():
 		return "create"
-	case e.Method == kube.Overwrite:
+	case e.Method == edit.Overwrite:
 		return "replace"
 	}
 	return "update"
@@ -119,8 +124,8 @@ func methodName(e kube.Edit, change *kube.Change) string {
 
 // edited is one object's part of a k8s task.
 type edited struct {
-	kube.Edit
-	change *kube.Change
+	edit.Edit
+	change *edit.Change
 	// awaited is the object once a wait is over.
 	awaited *kube.Object
 	seconds int
@@ -147,7 +152,8 @@ func describeEdits(c *module.Call, result *module.Result, edits []*edited) {
 	var each []value.Value
 	result.Warnings = nil
 	for _, e := range edits {
-		changes, each = append(changes, e.change), append(each, value.Object(e.describe(c)))
+		changes = append(changes, &e.change.Change)
+		each = append(each, value.Object(e.describe(c)))
 		if e.OnlyIfThere && !e.change.Existed() && e.err == nil {
 			result.Warnings = append(result.Warnings, e.change.Ref.String()+" is not there, and the state patched does not make it")
 		}
@@ -166,9 +172,9 @@ func (cs *clusters) planK8s(ctx context.Context, c *module.Call) (plan module.Pl
 	if err != nil {
 		return plan, err
 	}
-	client, _, err := cs.connect(ctx, c)
+	cluster, _, err := cs.connect(ctx, c)
 	if err == nil {
-		objects, err = selectObjects(ctx, c, client, objects)
+		objects, err = selectObjects(ctx, c, cluster, objects)
 	}
 	if err != nil {
 		return plan, err
@@ -176,12 +182,13 @@ func (cs *clusters) planK8s(ctx context.Context, c *module.Call) (plan module.Pl
 	var edits []*edited
 	for _, o := range objects {
 		e := &edited{Edit: editOf(c.Args, o)}
-		e.change, e.err = client.PlanEdit(ctx, e.Edit)
+		e.change, e.err = e.Plan(ctx, cluster.Client)
 		// What follows a change is planned again once that is made, and may then succeed.
 		if e.err != nil && !plan.Changed && !c.Args.Bool("continue_on_error") {
 			return plan, missingKind(e.err)
 		}
-		edits, plan.Changed = append(edits, e), plan.Changed || e.change.Action.Changes()
+		edits = append(edits, e)
+		plan.Changed = plan.Changed || e.change.Action.Changes()
 	}
 	describeEdits(c, &plan.Result, edits)
 	if !plan.Changed && !c.Args.Bool("wait") {
@@ -189,7 +196,7 @@ func (cs *clusters) planK8s(ctx context.Context, c *module.Call) (plan module.Pl
 	}
 	return acting(ctx, c, plan, func(ctx context.Context, result *module.Result) error {
 		for i, e := range edits {
-			e.carryOut(ctx, c, client)
+			e.carryOutAndWait(ctx, c, cluster)
 			if e.err != nil && !c.Args.Bool("continue_on_error") {
 				describeEdits(c, result, edits[:i+1])
 				return missingKind(e.err)
@@ -201,38 +208,39 @@ func (cs *clusters) planK8s(ctx context.Context, c *module.Call) (plan module.Pl
 }
 
 func missingKind(err error) error {
-	if errors.Is(err, kube.ErrNoKind) {
+	if errors.Is(err, client.ErrNoKind) {
 		return module.Missing(err.Error())
 	}
 	return err
 }
 
-func (e *edited) carryOut(ctx context.Context, c *module.Call, client *kube.Client) {
-	e.change, e.err = client.PlanEdit(ctx, e.Edit)
+func (e *edited) carryOutAndWait(ctx context.Context, c *module.Call, cluster *apply.Applier) {
+	e.change, e.err = e.Plan(ctx, cluster.Client)
 	if e.err == nil {
-		e.err = client.CarryOut(ctx, e.Edit, e.change)
+		e.err = e.CarryOut(ctx, cluster.Client, e.change)
 	}
 	if e.err != nil || !c.Args.Bool("wait") || c.Checking || e.change.Outcome() == nil {
 		return
 	}
 	start := time.Now()
-	found, err := await(ctx, c, client, e.change.Ref, e.Method == kube.Remove)
-	e.seconds, e.err = int(time.Since(start).Seconds()), err
+	found, err := await(ctx, c, cluster, e.change.Ref, e.Method == edit.Remove)
+	e.seconds = int(time.Since(start).Seconds())
+	e.err = err
 	if len(found) > 0 {
 		e.awaited = found[0]
 	}
 }
 
 // selectObjects applies label_selectors: to the objects to write, or to the cluster's for a deletion that names none.
-func selectObjects(ctx context.Context, c *module.Call, client *kube.Client, given []*kube.Object) (objects []*kube.Object, err error) {
+func selectObjects(ctx context.Context, c *module.Call, cluster *apply.Applier, given []*kube.Object) (objects []*kube.Object, err error) {
 	selector, absent := strings.Join(c.Args.Strings("label_selectors"), ","), c.Args.String("state") == "absent"
 	for _, o := range given {
-		picked, errSelector := kube.HasLabels(o, selector)
+		picked, errSelector := manifest.HasLabels(o, selector)
 		switch {
 		case errSelector != nil:
 			return nil, fmt.Errorf("label_selectors: %w", errSelector)
 		case absent && o.GetName() == "":
-			err = cmp.Or(err, client.Each(ctx, kube.RefOf(o), selector, "", func(live *kube.Object) { objects = append(objects, live) }))
+			err = cmp.Or(err, cluster.Each(ctx, kube.RefOf(o), selector, "", func(live *kube.Object) { objects = append(objects, live) }))
 		case absent || picked:
 			objects = append(objects, o)
 		}

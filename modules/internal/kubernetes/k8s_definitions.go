@@ -10,9 +10,10 @@ import (
 	"unicode/utf16"
 
 	"github.com/runner/runner/internal/kube"
-	"github.com/runner/runner/internal/kube/kubesource"
+	"github.com/runner/runner/internal/kube/manifest"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/source/download"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -61,8 +62,8 @@ func renderTemplate(c *module.Call, template value.Value) ([]byte, error) {
 func readSource(ctx context.Context, c *module.Call) ([]byte, error) {
 	src := c.Args.String("src")
 	if source.IsURL(src) {
-		text, err := kubesource.Fetch(ctx, src)
-		return text.Data, err
+		hidePassword(c, src)
+		return download.Get(ctx, download.Request{URL: src, Limit: source.MaxSize})
 	}
 	if _, err := c.Env.FindFile(src); err == nil && c.Env.IsLocal() {
 		return readFile(c, src)
@@ -78,7 +79,8 @@ func definitionTexts(ctx context.Context, c *module.Call) (texts [][]byte, err e
 	case a.Has("template"):
 		for _, template := range itemsOrSelf(a["template"]) {
 			text, errRender := renderTemplate(c, template)
-			texts, err = append(texts, text), cmp.Or(err, errRender)
+			texts = append(texts, text)
+			err = cmp.Or(err, errRender)
 		}
 	case a.Has("resource_definition"):
 		for _, item := range itemsOrSelf(a["resource_definition"]) {
@@ -95,25 +97,39 @@ func definitions(ctx context.Context, c *module.Call) (objects []*kube.Object, e
 	texts, err := definitionTexts(ctx, c)
 	for i := 0; i < len(texts) && err == nil; i++ {
 		var parsed []*kube.Object
-		parsed, err = kube.ParseParts(texts[i])
+		parsed, err = manifest.ParseParts(texts[i])
 		objects = append(objects, parsed...)
 	}
-	a := c.Args
-	deletesMany := a.String("state") == "absent" && (a.Bool("delete_all") || len(a.Strings("label_selectors")) > 0)
 	for _, o := range objects {
-		kube.Complete(o, ref(a))
-		if a.Has("generate_name") && o.GetGenerateName() == "" {
-			o.SetGenerateName(a.String("generate_name"))
-		}
-		if o.GetKind() == "" || o.GetName() == "" && !deletesMany && (o.GetGenerateName() == "" || a.String("state") == "absent") {
-			return nil, cmp.Or(err, errors.New("each object needs a kind and a name, in its definition or as arguments"))
-		}
-		hideSecrets(c, o)
-		if a.Bool("append_hash") && (o.GetKind() == "ConfigMap" || o.GetKind() == "Secret") {
-			appendHash(o)
+		if errObject := complete(c, o); errObject != nil {
+			return nil, cmp.Or(err, errObject)
 		}
 	}
 	return objects, err
+}
+
+func complete(c *module.Call, o *kube.Object) error {
+	a := c.Args
+	manifest.Complete(o, ref(a))
+	if a.Has("generate_name") && o.GetGenerateName() == "" {
+		o.SetGenerateName(a.String("generate_name"))
+	}
+	if o.GetKind() == "" || o.GetName() == "" && !mayLackName(a, o) {
+		return errors.New("each object needs a kind and a name, in its definition or as arguments")
+	}
+	hideSecrets(c, o)
+	if a.Bool("append_hash") && (o.GetKind() == "ConfigMap" || o.GetKind() == "Secret") {
+		appendHash(o)
+	}
+	return nil
+}
+
+// mayLackName holds for the deletion of many objects, and for a new one that the server names.
+func mayLackName(a module.Args, o *kube.Object) bool {
+	if a.String("state") == "absent" {
+		return a.Bool("delete_all") || len(a.Strings("label_selectors")) > 0
+	}
+	return o.GetGenerateName() != ""
 }
 
 // appendHash names an object after its data, with the hash that kubectl and Ansible give it.
@@ -144,6 +160,7 @@ func appendHash(o *kube.Object) {
 			ascii = fmt.Appendf(ascii, `\u%04x`, unit)
 		}
 	}
-	rename(name + "-" + strings.NewReplacer("0", "g", "1", "h", "3", "k", "a", "m", "e",
-		"t").Replace(fmt.Sprintf("%.5x", sha256.Sum256(ascii))))
+	hash := fmt.Sprintf("%.5x", sha256.Sum256(ascii))
+	// kubectl replaces these, so that a hash spells no word.
+	rename(name + "-" + strings.NewReplacer("0", "g", "1", "h", "3", "k", "a", "m", "e", "t").Replace(hash))
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/runner/runner/internal/concurrent/pause"
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/apply"
+	"github.com/runner/runner/internal/kube/wait"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
 )
@@ -40,7 +42,7 @@ func checkAwaited(a module.Args) error {
 }
 
 func (cs *clusters) planK8sInfo(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-	client, _, err := cs.connect(ctx, c)
+	cluster, _, err := cs.connect(ctx, c)
 	if err != nil {
 		return plan, err
 	}
@@ -51,8 +53,8 @@ func (cs *clusters) planK8sInfo(ctx context.Context, c *module.Call) (plan modul
 		}
 		result.Set("resources", value.List(resources...))
 	}
-	served, errKind := client.Serves(ctx, ref(c.Args))
-	objects, why, err := lookOnce(ctx, c, client, ref(c.Args))
+	served, errKind := cluster.Serves(ctx, ref(c.Args))
+	objects, why, err := lookOnce(ctx, c, cluster, ref(c.Args))
 	describe(&plan.Result, objects)
 	plan.Set("api_found", value.Bool(served))
 	if !served {
@@ -60,7 +62,7 @@ func (cs *clusters) planK8sInfo(ctx context.Context, c *module.Call) (plan modul
 	} else if c.Args.Bool("wait") && why != "" {
 		plan.Unpredictable, plan.Rehearse = true, func(context.Context) error { return nil }
 		plan.Act = func(ctx context.Context, result *module.Result) error {
-			objects, err := await(ctx, c, client, ref(c.Args), false)
+			objects, err := await(ctx, c, cluster, ref(c.Args), false)
 			describe(result, objects)
 			if objects == nil && errors.Is(err, errWaitedInVain) {
 				return nil // As in Ansible, finding nothing is no failure.
@@ -72,14 +74,14 @@ func (cs *clusters) planK8sInfo(ctx context.Context, c *module.Call) (plan modul
 }
 
 // lookOnce also says why the objects are not as wait wants them, if they are not.
-func lookOnce(ctx context.Context, c *module.Call, client *kube.Client, ref kube.Ref) (objects []*kube.Object, why string, err error) {
+func lookOnce(ctx context.Context, c *module.Call, cluster *apply.Applier, ref kube.Ref) (objects []*kube.Object, why string, err error) {
 	condition := c.Args.StringMap("wait_condition")
-	awaited := kube.Awaited{Type: condition["type"], Status: condition["status"], Reason: condition["reason"]}
+	awaited := wait.Awaited{Type: condition["type"], Status: condition["status"], Reason: condition["reason"]}
 	if yes, err := value.String(awaited.Status).ToBool(); err == nil {
 		awaited.Status = strconv.FormatBool(yes)
 	}
 	labels, fields := strings.Join(c.Args.Strings("label_selectors"), ","), strings.Join(c.Args.Strings("field_selectors"), ",")
-	err = client.Each(ctx, ref, labels, fields, func(o *kube.Object) {
+	err = cluster.Each(ctx, ref, labels, fields, func(o *kube.Object) {
 		objects = append(objects, o)
 		if holds, reason := awaited.HoldsFor(o); !holds && why == "" {
 			why = kube.RefOf(o).String() + ": " + reason
@@ -93,17 +95,20 @@ func lookOnce(ctx context.Context, c *module.Call, client *kube.Client, ref kube
 
 var errWaitedInVain = errors.New("timed out")
 
-func await(ctx context.Context, c *module.Call, client *kube.Client, ref kube.Ref, gone bool) (objects []*kube.Object, err error) {
+func await(ctx context.Context, c *module.Call, cluster *apply.Applier, ref kube.Ref, gone bool) (objects []*kube.Object, err error) {
 	var why string
 	limit, between := c.Args.Duration("wait_timeout"), max(c.Args.Duration("wait_sleep"), time.Second/10)
 	done, err := pause.Until(ctx, limit, between, func(ctx context.Context) (bool, error) {
-		found, reason, err := lookOnce(ctx, c, client, ref)
+		found, reason, err := lookOnce(ctx, c, cluster, ref)
 		if err != nil && ctx.Err() != nil {
 			return false, nil
 		}
 		objects, why = found, reason
 		if gone {
-			why = strings.Join(module.Only(objects != nil, ref.String()+" is still there"), "")
+			why = ""
+			if objects != nil {
+				why = ref.String() + " is still there"
+			}
 		}
 		if why != "" {
 			c.Env.Progress("waiting: " + why)

@@ -6,9 +6,12 @@ import (
 	"slices"
 
 	"github.com/runner/runner/internal/kube"
-	"github.com/runner/runner/internal/kube/kubesource"
+	"github.com/runner/runner/internal/kube/apply"
+	"github.com/runner/runner/internal/kube/client"
+	"github.com/runner/runner/internal/kube/wait"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/source/download"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -71,7 +74,7 @@ func (cs *clusters) checkKube(c *module.Call) error {
 
 // checkChecksum refuses what a download could not be compared with.
 func checkChecksum(checksum value.Value) error {
-	return kubesource.CheckChecksum(checksum.Text())
+	return download.CheckChecksum(checksum.Text())
 }
 
 func (cs *clusters) planKube(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
@@ -82,17 +85,17 @@ func (cs *clusters) planKube(ctx context.Context, c *module.Call) (plan module.P
 			return plan, err
 		}
 	}
-	client, s, err := cs.connect(ctx, c)
+	cluster, s, err := cs.connect(ctx, c)
 	if err != nil {
 		return plan, err
 	}
 	if c.Args.String("state") == "absent" {
-		if _, err := cs.enterRole(ctx, c, client, s, nil); err != nil {
+		if _, err := cs.enterRole(ctx, c, cluster, s, nil); err != nil {
 			return plan, err
 		}
-		return planDeletion(ctx, c, client, objects)
+		return planDeletion(ctx, c, cluster, objects)
 	}
-	set, err := cs.enterRole(ctx, c, client, s, objects)
+	set, err := cs.enterRole(ctx, c, cluster, s, objects)
 	if err != nil {
 		return plan, err
 	}
@@ -100,16 +103,16 @@ func (cs *clusters) planKube(ctx context.Context, c *module.Call) (plan module.P
 	if err != nil {
 		return plan, err
 	}
-	return cs.planObjects(ctx, c, client, set, objects, saved)
+	return cs.planObjects(ctx, c, cluster, set, objects, saved)
 }
 
 // planObjects is the plan of any module that applies objects: under the record of set, if there is one, and waiting as the
 // task's wait says. also holds the files that the task writes besides.
 func (cs *clusters) planObjects(
-	ctx context.Context, c *module.Call, client *kube.Client, set *kube.ApplySet, objects []*kube.Object, also []module.FileChange,
+	ctx context.Context, c *module.Call, cluster *apply.Applier, set *apply.Set, objects []*kube.Object, also []module.FileChange,
 ) (plan module.Plan, err error) {
-	applying, err := client.PlanApply(ctx, objects, set)
-	if errors.Is(err, kube.ErrNoKind) {
+	applying, err := cluster.PlanApply(ctx, objects, set)
+	if errors.Is(err, client.ErrNoKind) {
 		return plan, module.Missing(err.Error())
 	}
 	if err != nil {
@@ -117,42 +120,42 @@ func (cs *clusters) planObjects(
 	}
 	vars := variables{env: c.Env}
 	waitsNow, byDefault := waiting(c, &vars)
-	wait := func(ctx context.Context, now bool) error {
-		refs := kube.Unready(applying.Changes)
+	awaitReady := func(ctx context.Context, now bool) error {
+		refs := wait.Unready(applying.Changes())
 		if len(refs) == 0 || c.Checking {
 			return nil
 		}
 		if now {
-			return client.WaitReady(ctx, refs)
+			return wait.Ready(ctx, cluster.Client, refs)
 		}
 		if byDefault {
-			cs.waitAtEndOfRole(c, client, refs)
+			cs.waitAtEndOfRole(c, cluster, refs)
 		}
 		return nil
 	}
 	describe := func(result *module.Result) {
-		report(c, result, applying.Changes)
+		report(c, result, applying.Changes())
 		result.Changed = result.Changed || len(also) > 0
 	}
 	plan.Files = also
 	describe(&plan.Result)
-	writes := kube.AnyChange(applying.Changes)
-	if vars.err != nil || !writes && (!waitsNow || len(kube.Unready(applying.Changes)) == 0) {
-		return plan, errors.Join(vars.err, wait(ctx, false))
+	writes := kube.AnyChange(applying.Changes())
+	if vars.err != nil || !writes && (!waitsNow || len(wait.Unready(applying.Changes())) == 0) {
+		return plan, errors.Join(vars.err, awaitReady(ctx, false))
 	}
 	return acting(ctx, c, plan, func(ctx context.Context, result *module.Result) error {
 		if writes {
-			err := client.Apply(ctx, applying)
+			err := cluster.Apply(ctx, applying)
 			describe(result)
 			if err != nil {
 				return err
 			}
 		}
-		return wait(ctx, waitsNow)
+		return awaitReady(ctx, waitsNow)
 	})
 }
 
-func planDeletion(ctx context.Context, c *module.Call, client *kube.Client, objects []*kube.Object) (plan module.Plan, err error) {
+func planDeletion(ctx context.Context, c *module.Call, cluster *apply.Applier, objects []*kube.Object) (plan module.Plan, err error) {
 	var refs []kube.Ref
 	if c.Args.Has("kind") {
 		refs = append(refs, ref(c.Args))
@@ -160,7 +163,7 @@ func planDeletion(ctx context.Context, c *module.Call, client *kube.Client, obje
 	for _, o := range objects {
 		refs = append(refs, kube.RefOf(o))
 	}
-	changes, err := client.PlanDelete(ctx, refs)
+	changes, err := cluster.PlanDelete(ctx, refs)
 	if err != nil {
 		return plan, err
 	}
@@ -169,6 +172,6 @@ func planDeletion(ctx context.Context, c *module.Call, client *kube.Client, obje
 		return plan, nil
 	}
 	return acting(ctx, c, plan, func(ctx context.Context, _ *module.Result) error {
-		return client.Delete(ctx, changes, c.Args.Bool("wait"))
+		return cluster.Delete(ctx, changes, c.Args.Bool("wait"))
 	})
 }

@@ -5,7 +5,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/node"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
 )
@@ -28,7 +28,7 @@ func (cs *clusters) drainModule() *module.Module {
 }
 
 func (cs *clusters) planDrain(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-	drain := kube.Drain{
+	drain := node.Drain{
 		Node: cmp.Or(c.Args.String("name"), c.InventoryHostname), PodSelector: c.Args.String("pod_selector"), GracePeriod: -1,
 		Force: c.Args.Bool("force"), DeleteEmptyDir: c.Args.Bool("delete_emptydir_data"),
 		IgnoreDaemonSets: c.Args.Bool("ignore_daemonsets"),
@@ -36,16 +36,16 @@ func (cs *clusters) planDrain(ctx context.Context, c *module.Call) (plan module.
 	if c.Args.Has("grace_period") {
 		drain.GracePeriod = c.Args.Int("grace_period")
 	}
-	client, _, err := cs.connect(ctx, c)
+	cluster, _, err := cs.connect(ctx, c)
 	if err != nil {
 		return plan, err
 	}
-	cordon := kube.NodeEdit{Name: drain.Node, Cordon: new(true)}
-	plan, err = planNodeEdit(ctx, c, client, cordon)
+	cordon := node.Edit{Name: drain.Node, Cordon: new(true)}
+	plan, err = planNodeEdit(ctx, c, cluster, cordon)
 	if err != nil {
 		return plan, err
 	}
-	pods, err := client.PodsToDrain(ctx, drain)
+	pods, err := drain.Pods(ctx, cluster.Client)
 	var names []string
 	for _, pod := range pods {
 		names = append(names, pod.Namespace+"/"+pod.Name)
@@ -59,9 +59,9 @@ func (cs *clusters) planDrain(ctx context.Context, c *module.Call) (plan module.
 		return plan, err
 	}
 	return acting(ctx, c, plan, func(ctx context.Context, _ *module.Result) error {
-		if err := client.EditNode(ctx, cordon); err != nil {
+		if err := cordon.CarryOut(ctx, cluster.Client); err != nil {
 			return err
 		}
-		return client.Evict(ctx, drain)
+		return drain.Evict(ctx, cluster.Client)
 	})
 }

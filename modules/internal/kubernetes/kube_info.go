@@ -21,12 +21,12 @@ func (cs *clusters) infoModule() *module.Module {
 }
 
 func (cs *clusters) planInfo(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-	client, _, err := cs.connect(ctx, c)
+	cluster, _, err := cs.connect(ctx, c)
 	if err != nil {
 		return plan, err
 	}
 	var resources []value.Value
-	err = client.Each(ctx, ref(c.Args), c.Args.String("selector"), c.Args.String("field_selector"), func(o *kube.Object) {
+	err = cluster.Each(ctx, ref(c.Args), c.Args.String("selector"), c.Args.String("field_selector"), func(o *kube.Object) {
 		hideSecrets(c, o)
 		o.SetManagedFields(nil)
 		resources = append(resources, value.FromGo(o.Object))

@@ -7,6 +7,8 @@ import (
 	"regexp"
 
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/apply"
+	"github.com/runner/runner/internal/kube/node"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/value/schema"
@@ -29,8 +31,8 @@ func (cs *clusters) nodeModule() *module.Module {
 
 var taintForm = regexp.MustCompile(`^([^=:\s]+?)(?:=([^:\s]*))?(?::(NoSchedule|PreferNoSchedule|NoExecute))?(-)?$`)
 
-func planNodeEdit(ctx context.Context, c *module.Call, client *kube.Client, edit kube.NodeEdit) (plan module.Plan, err error) {
-	change, err := client.PlanNode(ctx, edit)
+func planNodeEdit(ctx context.Context, c *module.Call, cluster *apply.Applier, edit node.Edit) (plan module.Plan, err error) {
+	change, err := edit.Plan(ctx, cluster.Client)
 	if err == nil {
 		report(c, &plan.Result, []*kube.Change{change})
 	}
@@ -38,7 +40,7 @@ func planNodeEdit(ctx context.Context, c *module.Call, client *kube.Client, edit
 }
 
 func (cs *clusters) planNode(ctx context.Context, c *module.Call) (module.Plan, error) {
-	edit := kube.NodeEdit{Name: cmp.Or(c.Args.String("name"), c.InventoryHostname), Labels: map[string]*string{}}
+	edit := node.Edit{Name: cmp.Or(c.Args.String("name"), c.InventoryHostname), Labels: map[string]*string{}}
 	for key, label := range c.Args["labels"].Fields() {
 		edit.Labels[key] = nil
 		if !label.IsNull() {
@@ -47,20 +49,20 @@ func (cs *clusters) planNode(ctx context.Context, c *module.Call) (module.Plan, 
 	}
 	for _, taint := range c.Args.Strings("taints") {
 		match := taintForm.FindStringSubmatch(taint)
-		edit.Taints = append(edit.Taints, kube.Taint{Key: match[1], Value: match[2], Effect: match[3], Absent: match[4] != ""})
+		edit.Taints = append(edit.Taints, node.Taint{Key: match[1], Value: match[2], Effect: match[3], Absent: match[4] != ""})
 	}
 	if c.Args.Has("cordon") {
 		edit.Cordon = new(c.Args.Bool("cordon"))
 	}
-	client, _, err := cs.connect(ctx, c)
+	cluster, _, err := cs.connect(ctx, c)
 	if err != nil {
 		return module.Plan{}, err
 	}
-	plan, err := planNodeEdit(ctx, c, client, edit)
+	plan, err := planNodeEdit(ctx, c, cluster, edit)
 	if !plan.Changed {
 		return plan, err
 	}
-	return acting(ctx, c, plan, func(ctx context.Context, _ *module.Result) error { return client.EditNode(ctx, edit) })
+	return acting(ctx, c, plan, func(ctx context.Context, _ *module.Result) error { return edit.CarryOut(ctx, cluster.Client) })
 }
 
 // checkTaints refuses what kubectl would not take for a taint.

@@ -3,6 +3,7 @@ package kubernetes
 import (
 	"context"
 
+	"github.com/runner/runner/internal/kube/record"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
 )
@@ -18,16 +19,16 @@ func (cs *clusters) roleInfoModule() *module.Module {
 }
 
 func (cs *clusters) planRoleInfo(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-	client, _, err := cs.connect(ctx, c)
+	cluster, _, err := cs.connect(ctx, c)
 	if err != nil {
 		return plan, err
 	}
-	records, err := client.Health(ctx)
+	records, err := record.Examine(ctx, cluster.Client)
 	roles := make([]value.Value, len(records))
-	for i, record := range records {
+	for i, health := range records {
 		roles[i] = value.Object(map[string]value.Value{
-			"name": value.String(record.Name), "id": value.String(record.ID), "objects": value.Int(record.Objects),
-			"healthy": value.Bool(len(record.Problems) == 0), "problems": value.Strings(record.Problems),
+			"name": value.String(health.Name), "id": value.String(health.ID), "objects": value.Int(health.Objects),
+			"healthy": value.Bool(len(health.Problems) == 0), "problems": value.Strings(health.Problems),
 		})
 	}
 	plan.Set("roles", value.List(roles...))

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/wait"
 	"github.com/runner/runner/internal/module"
 )
 
@@ -31,8 +31,8 @@ func (cs *clusters) waitModule() *module.Module {
 	}
 }
 
-func waitGoal(args module.Args) (goal kube.Goal, err error) {
-	goal = kube.Goal{
+func waitGoal(args module.Args) (goal wait.Goal, err error) {
+	goal = wait.Goal{
 		Absent: args.String("state") == "absent", Condition: args.String("condition"), Selector: args.String("selector"),
 		Fields: args.StringMap("fields"), FailFields: args.StringMap("fail_fields"), AtLeast: map[string]int64{},
 		Count: args.Int("count"), IgnoreGeneration: args.Bool("ignore_generation"),
@@ -55,7 +55,7 @@ func checkWait(c *module.Call) error {
 }
 
 func (cs *clusters) planWait(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-	client, _, err := cs.connect(ctx, c)
+	cluster, _, err := cs.connect(ctx, c)
 	if err != nil {
 		return plan, err
 	}
@@ -63,10 +63,12 @@ func (cs *clusters) planWait(ctx context.Context, c *module.Call) (plan module.P
 	if err != nil {
 		return plan, err
 	}
-	done, err := client.Reached(ctx, ref(c.Args), goal)
+	done, err := wait.Reached(ctx, cluster.Client, ref(c.Args), goal)
 	if !done {
 		plan.Unpredictable, plan.Rehearse = true, func(context.Context) error { return nil }
-		plan.Act = func(ctx context.Context, _ *module.Result) error { return client.Wait(ctx, ref(c.Args), goal) }
+		plan.Act = func(ctx context.Context, _ *module.Result) error {
+			return wait.For(ctx, cluster.Client, ref(c.Args), goal)
+		}
 	}
 	return plan, err
 }

@@ -5,7 +5,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/manifest"
+	"github.com/runner/runner/internal/kube/prune"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
@@ -75,7 +76,7 @@ func TestTaints(t *testing.T) {
 }
 
 func TestWhoMayStillNeedAnObject(t *testing.T) {
-	objects, err := kube.Parse([]byte("{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: web}}"))
+	objects, err := manifest.Parse([]byte("{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: web}}"))
 	require.NoError(t, err)
 	own, other := &module.Role{Block: "own"}, &module.Role{Block: "other"}
 	for name, c := range map[string]struct {
@@ -84,7 +85,7 @@ func TestWhoMayStillNeedAnObject(t *testing.T) {
 		want    string
 	}{
 		"a task of the role that was skipped": {module.Call{Role: own}, false, ""},
-		"its handler":                         {module.Call{Role: own, Handler: true}, false, kube.StillApplied},
+		"its handler":                         {module.Call{Role: own, Handler: true}, false, "own"},
 		"a task outside it":                   {module.Call{}, false, "the task at site.hcl:3 applies it"},
 		"another role":                        {module.Call{Role: other}, false, "the task at site.hcl:3 applies it"},
 		"a role that is to be removed":        {module.Call{Role: &module.Role{Block: "other", Absent: true}}, false, ""},
@@ -102,6 +103,10 @@ func TestWhoMayStillNeedAnObject(t *testing.T) {
 		} else {
 			require.NoError(t, cs.expect(&c.call, objects))
 		}
-		require.Equal(t, c.want, cs.whyNeeded(t.Context(), &module.Call{Role: own, Hostname: "near"}, objects[0]), name)
+		want := prune.Need{Reason: c.want}
+		if c.want == "own" {
+			want = prune.Need{Own: true}
+		}
+		require.Equal(t, want, cs.whyNeeded(t.Context(), &module.Call{Role: own, Hostname: "near"}, objects[0]), name)
 	}
 }

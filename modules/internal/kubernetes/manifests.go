@@ -11,15 +11,19 @@ import (
 	"slices"
 	"strings"
 
+	"errors"
+
 	"github.com/runner/runner/internal/kube"
-	"github.com/runner/runner/internal/kube/kubesource"
+	"github.com/runner/runner/internal/kube/directive"
+	"github.com/runner/runner/internal/kube/manifest"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/source/download"
 )
 
-func (cs *clusters) manifestTexts(ctx context.Context, c *module.Call) ([]kubesource.Text, error) {
-	text, err := kubesource.Text{Origin: "manifest"}, error(nil)
+func (cs *clusters) manifestTexts(ctx context.Context, c *module.Call) ([]manifest.Text, error) {
+	text, err := manifest.Text{Origin: "manifest"}, error(nil)
 	switch given, src := c.Args["manifest"], c.Args.String("src"); {
 	case c.Args.Has("template"):
 		text.Origin = c.Args.String("template")
@@ -29,7 +33,7 @@ func (cs *clusters) manifestTexts(ctx context.Context, c *module.Call) ([]kubeso
 	case c.Args.Has("src"):
 		src, err = c.Env.FindFile(src)
 		if err == nil {
-			return kubesource.Read(c.Env.Files(), src)
+			return manifest.Read(c.Env.Files(), src)
 		}
 	case c.Args.Has("kustomize"):
 		src, err = c.Env.FindFile(c.Args.String("kustomize"))
@@ -42,7 +46,7 @@ func (cs *clusters) manifestTexts(ctx context.Context, c *module.Call) ([]kubeso
 			return nil, err
 		}
 		found, err := c.Host.Look(ctx, module.Read(at.Path))
-		return []kubesource.Text{{Origin: at.Path, Data: found.Output}}, err
+		return []manifest.Text{{Origin: at.Path, Data: found.Output}}, err
 	case given.IsList():
 		for _, item := range given.Items() {
 			text.Data = fmt.Appendf(text.Data, "---\n%s\n", item.Text())
@@ -50,21 +54,35 @@ func (cs *clusters) manifestTexts(ctx context.Context, c *module.Call) ([]kubeso
 	default:
 		text.Data = []byte(given.Text())
 	}
-	return []kubesource.Text{text}, err
+	return []manifest.Text{text}, err
 }
 
-// download fetches a URL once for the whole run, since the checksum says that it has not changed.
-func (cs *clusters) download(ctx context.Context, c *module.Call, address string) (kubesource.Text, error) {
+// pinnedURL always has the same content.
+type pinnedURL struct{ address, checksum string }
+
+// download fetches a URL once for the whole run.
+func (cs *clusters) download(ctx context.Context, c *module.Call, address string) (manifest.Text, error) {
+	hidePassword(c, address)
+	key, origin := pinnedURL{address, c.Args.String("checksum")}, source.Redacted(address)
+	data, err := cs.downloads.Get(key, func() ([]byte, error) {
+		data, err := download.Get(ctx, download.Request{URL: address, Limit: source.MaxSize})
+		if err != nil {
+			return nil, err
+		}
+		return data, download.Verify(data, origin, key.checksum)
+	})
+	if err != nil && c.Host != nil {
+		cs.downloads.Forget(key) // the task may try again
+	}
+	return manifest.Text{Origin: origin, Data: data}, err
+}
+
+// hidePassword keeps a URL's password out of all output.
+func hidePassword(c *module.Call, address string) {
 	if parsed, err := url.Parse(address); err == nil {
 		password, _ := parsed.User.Password()
 		c.Env.Secrets().Add(password)
 	}
-	key := [2]string{address, c.Args.String("checksum")}
-	text, err := cs.downloads.Get(key, func() (kubesource.Text, error) { return kubesource.Download(ctx, key[0], key[1]) })
-	if err != nil && c.Host != nil {
-		cs.downloads.Forget(key) // the task may try again
-	}
-	return text, err
 }
 
 // objects renders and parses a task's manifest. The objects are shared, and must not be changed.
@@ -74,7 +92,7 @@ func (cs *clusters) objects(ctx context.Context, c *module.Call) (objects []*kub
 		return nil, err
 	}
 	for _, text := range texts {
-		parsed, err := cs.parsed.Get(string(text.Data), func() ([]*kube.Object, error) { return kube.Parse(text.Data) })
+		parsed, err := cs.parsed.Get(string(text.Data), func() ([]*kube.Object, error) { return manifest.Parse(text.Data) })
 		if err != nil {
 			return nil, placeError(c, text, err)
 		}
@@ -86,7 +104,7 @@ func (cs *clusters) objects(ctx context.Context, c *module.Call) (objects []*kub
 			objects[i].SetNamespace(c.Args.String("namespace"))
 		}
 		if c.Role != nil && !c.Args.Bool("prune") {
-			objects[i] = kube.AppliedOnce(objects[i])
+			objects[i] = directive.AppliedOnce(objects[i])
 		}
 	}
 	if c.Role != nil && c.Args.String("state") != "absent" {
@@ -106,7 +124,7 @@ func (cs *clusters) patch(c *module.Call, objects []*kube.Object) error {
 	}
 	for i, entry := range entries.Items() {
 		target := module.Args(entry.Field("target").Fields())
-		patch := kube.Patch{
+		patch := manifest.Patch{
 			Group: target.String("group"), Kind: target.String("kind"), Namespace: target.String("namespace"), Name: target.String("name"),
 			Text: entry.Field("patch").Text(),
 		}
@@ -159,4 +177,24 @@ func planSavedManifest(ctx context.Context, c *module.Call, objects []*kube.Obje
 	quiet.Diff = false
 	saved, err := fileplan.PlanFile(ctx, &quiet, fileplan.Child(dir, strings.ReplaceAll(name, "/", "-")+".yaml"), text, "0600")
 	return saved.Files, cmp.Or(errText, err)
+}
+
+// placeError points a mistake in a manifest at the line that the user has to change.
+func placeError(c *module.Call, text manifest.Text, err error) error {
+	var invalid *manifest.Error
+	if !errors.As(err, &invalid) {
+		return fmt.Errorf("%s: %w", text.Origin, err)
+	}
+	if c.Args.Has("src") && !source.IsURL(text.Origin) {
+		return source.Errorf(source.Line(text.Origin, invalid.Line), "Invalid manifest", "In document %d: %s.", invalid.Document, invalid.Cause)
+	}
+	if c.Args.Has("template") {
+		file, _ := c.Env.FindTemplate(text.Origin)
+		template, _ := c.Env.Files().Text(file)
+		if line := source.TemplateLine(string(template), string(source.Normalize(text.Data)), invalid.Line); line > 0 {
+			return source.Errorf(source.Line(file, line), "This template renders an invalid manifest",
+				"In line %d of the rendered text: %s.", invalid.Line, invalid.Cause)
+		}
+	}
+	return fmt.Errorf("%s: %w", text.Origin, err)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/manifest"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
 )
@@ -70,7 +71,7 @@ func hideSecrets(c *module.Call, o *kube.Object) {
 // preview hands runner render and runner images a task's objects.
 func preview(c *module.Call, objects []*kube.Object) {
 	for _, o := range objects {
-		for _, image := range kube.Images(o) {
+		for _, image := range manifest.Images(o) {
 			c.Env.UsedImage(image, image)
 		}
 	}
@@ -86,4 +87,13 @@ func preview(c *module.Call, objects []*kube.Object) {
 		}
 		return text, hidden
 	})
+}
+
+func countOrphans(changes []*kube.Change) (count int) {
+	for _, change := range changes {
+		if change.Action == kube.Orphaned {
+			count++
+		}
+	}
+	return count
 }

@@ -7,6 +7,10 @@ import (
 	"slices"
 
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/apply"
+	"github.com/runner/runner/internal/kube/client"
+	"github.com/runner/runner/internal/kube/record"
+	"github.com/runner/runner/internal/kube/wait"
 	"github.com/runner/runner/internal/module"
 )
 
@@ -15,15 +19,21 @@ type roleCall struct {
 	// selections holds its clusters in the order of their first use, and expected what the walk is certain that it applies to each.
 	selections []selection
 	expected   map[selection][]*kube.Object
-	// cleared holds the clusters on which nothing stands in the way of what is expected.
-	cleared []selection
+	// visits holds the clusters that its tasks have reached, and cleared those on which nothing stands in the way of what is expected.
+	visits, cleared []visit
 	// unready holds what to wait for at the role's end.
 	unready []unready
 }
 
+// visit is a cluster that a selection has led to.
+type visit struct {
+	selection selection
+	cluster   *client.Cluster
+}
+
 type unready struct {
-	client *kube.Client
-	refs   []kube.Ref
+	cluster *apply.Applier
+	refs    []kube.Ref
 }
 
 type (
@@ -38,7 +48,7 @@ type (
 
 // roleSet is a role's objects on one cluster, from all its hosts.
 type roleSet struct {
-	*kube.ApplySet
+	*apply.Set
 	block string
 	epoch int64
 }
@@ -78,22 +88,22 @@ func (cs *clusters) expectInRole(c *module.Call, s selection, objects []*kube.Ob
 }
 
 // roleSet returns the role's set on a cluster.
-func (cs *clusters) roleSet(c *module.Call, client *kube.Client, s selection) (*roleSet, error) {
+func (cs *clusters) roleSet(c *module.Call, cluster *apply.Applier, s selection) (*roleSet, error) {
 	vars := variables{env: c.Env}
 	takeOver := slices.Contains(vars.get("kube_take_over").Texts(), c.Role.Name)
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	cs.roleCall(c, s)
-	key := setKey[string]{client.ID, c.Role.Name, c.Role.ID}
+	key := setKey[string]{cluster.ID, c.Role.Name, c.Role.ID}
 	set := cs.sets[key]
-	if c.Role.Absent && (set != nil && set.block == c.Role.Block || cs.blocks[setKey[selection]{s, key.role, key.id}] == c.Role.Block) {
+	presentElsewhere := set != nil && set.block == c.Role.Block || cs.blocks[setKey[selection]{s, key.role, key.id}] == c.Role.Block
+	if c.Role.Absent && presentElsewhere {
 		return nil, fmt.Errorf("the role %s is absent for %s, and present for another host of the same cluster. "+
 			"Give it one state, or id = inventory_hostname", c.Role.Name, c.Role.Host)
 	}
 	if set == nil || c.Role.Absent {
-		set = &roleSet{block: c.Role.Block, epoch: c.Env.Epoch(), ApplySet: &kube.ApplySet{
-			Name: c.Role.Name, ID: c.Role.ID, Namespace: client.RecordNamespace, TakeOver: takeOver,
-		}}
+		name := record.Key{Name: c.Role.Name, ID: c.Role.ID, Namespace: cluster.RecordNamespace}
+		set = &roleSet{block: c.Role.Block, epoch: c.Env.Epoch(), Set: &apply.Set{Key: name, TakeOver: takeOver}}
 		cs.sets[key] = set
 		if c.Role.Absent {
 			delete(cs.sets, key)
@@ -107,32 +117,37 @@ func (cs *clusters) roleSet(c *module.Call, client *kube.Client, s selection) (*
 
 // enterRole returns the role's set, after checking all that the role will apply to the cluster. It is nil outside a role.
 func (cs *clusters) enterRole(
-	ctx context.Context, c *module.Call, client *kube.Client, s selection, rendered []*kube.Object,
-) (*kube.ApplySet, error) {
+	ctx context.Context, c *module.Call, cluster *apply.Applier, s selection, rendered []*kube.Object,
+) (*apply.Set, error) {
 	if c.Role == nil {
 		return nil, nil
 	}
-	set, err := cs.roleSet(c, client, s)
+	set, err := cs.roleSet(c, cluster, s)
 	if err != nil {
 		return nil, err
 	}
 	cs.mu.Lock()
 	call := cs.roleCall(c)
-	expected, cleared := call.expected[s], slices.Contains(call.cleared, s)
+	here := visit{s, cluster.Cluster}
+	if !slices.Contains(call.visits, here) {
+		call.visits = append(call.visits, here)
+	}
+	expected := call.expected[s]
+	cleared := slices.Contains(call.cleared, here)
 	delete(cs.unrenderedHandlers, handlerCall{c.Role.Block, c.Role.Host, c.Where.String()})
 	cs.mu.Unlock()
 	if !cleared {
-		err = client.Preflight(ctx, set.ApplySet, asRendered(expected, rendered))
+		err = cluster.Preflight(ctx, set.Set, asRendered(expected, rendered))
 		if err == nil {
 			cs.mu.Lock()
-			call.cleared = append(call.cleared, s)
+			call.cleared = append(call.cleared, here)
 			cs.mu.Unlock()
 		}
 	}
 	if set.epoch != c.Env.Epoch() {
 		set.Forget()
 	}
-	return set.ApplySet, err
+	return set.Set, err
 }
 
 // asRendered prefers a task's objects to those that the walk saw, since an earlier task may have written its file anew.
@@ -155,11 +170,11 @@ func waiting(c *module.Call, vars *variables) (now, byDefault bool) {
 	return c.Args.Bool("wait") || byDefault && c.Handler, byDefault
 }
 
-func (cs *clusters) waitAtEndOfRole(c *module.Call, client *kube.Client, refs []kube.Ref) {
+func (cs *clusters) waitAtEndOfRole(c *module.Call, cluster *apply.Applier, refs []kube.Ref) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	call := cs.roleCall(c)
-	call.unready = append(call.unready, unready{client, refs})
+	call.unready = append(call.unready, unready{cluster, refs})
 }
 
 // LeaveRole waits for what the role has applied. An object may need one from a later task to become ready, so no task waits itself.
@@ -171,14 +186,14 @@ func (cs *clusters) LeaveRole(ctx context.Context, role *module.Role, progress f
 	}
 	cs.mu.Unlock()
 	for _, applied := range pending {
-		client := *applied.client
-		client.Progress = progress
+		cluster := *applied.cluster.Client
+		cluster.Progress = progress
 		// A later task may have deleted it, or its own time to live.
 		refs := slices.DeleteFunc(applied.refs, func(ref kube.Ref) bool {
-			o, err := client.Get(ctx, ref)
+			o, err := cluster.Get(ctx, ref)
 			return o == nil && err == nil
 		})
-		if err := client.WaitReady(ctx, refs); err != nil {
+		if err := wait.Ready(ctx, &cluster, refs); err != nil {
 			return err
 		}
 	}

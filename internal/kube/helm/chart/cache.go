@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+
+	"github.com/runner/runner/internal/source/download"
 )
 
 // Cache keeps the archives of pinned charts. Each is named after its digest, so that a damaged one is fetched again.
@@ -47,7 +49,9 @@ func (c Cache) get(s Source) []byte {
 	dir := c.folder(s)
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if data, err := os.ReadFile(filepath.Join(dir, entry.Name())); err == nil && entry.Name() == digest(data)+".tgz" && s.accepts(data) {
+		data, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+		isWhole := err == nil && entry.Name() == digest(data)+".tgz"
+		if isWhole && download.Verify(data, s.Ref, s.Checksum) == nil {
 			return data
 		}
 	}
@@ -56,7 +60,11 @@ func (c Cache) get(s Source) []byte {
 
 // put may fail, as in a read-only container: the chart is then fetched again next time.
 func (c Cache) put(s Source, archive []byte) {
-	if dir := c.folder(s); dir != "" && !c.ReadOnly && os.RemoveAll(dir) == nil && os.MkdirAll(dir, 0o700) == nil {
+	dir := c.folder(s)
+	if dir == "" || c.ReadOnly {
+		return
+	}
+	if os.RemoveAll(dir) == nil && os.MkdirAll(dir, 0o700) == nil {
 		_ = os.WriteFile(filepath.Join(dir, digest(archive)+".tgz"), archive, 0o600)
 	}
 }

@@ -18,6 +18,7 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/source/download"
 )
 
 // Source says where a chart is, and how to get it.
@@ -47,6 +48,9 @@ func isOCI(ref string) bool { return strings.HasPrefix(ref, "oci://") }
 // Load gets the chart, and the dependencies that it does not bring along.
 func Load(ctx context.Context, s Source) (*Chart, error) {
 	loaded, err := s.load(ctx, 0)
+	if errors.Is(err, download.ErrNoCertificate) {
+		return nil, errors.New("chart_ca_cert holds no certificate in PEM form")
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -100,15 +104,15 @@ func (s Source) loadArchive(ctx context.Context) (*helmchart.Chart, error) {
 	case isOCI(s.Ref) || isOCI(s.Repository):
 		data, err = s.pull(ctx)
 	case source.IsURL(s.Ref):
-		data, err = s.download(ctx, s.Ref, s.Ref)
+		data, err = s.fetch(ctx, download.Request{URL: s.Ref, Exact: true}, s.Ref)
 	default:
 		data, err = s.fromRepository(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if !s.accepts(data) {
-		return nil, fmt.Errorf("the chart %s has the checksum sha256:%s, not %s", source.Redacted(s.Ref), digest(data), s.Checksum)
+	if err := download.Verify(data, "the chart "+source.Redacted(s.Ref), s.Checksum); err != nil {
+		return nil, err
 	}
 	loaded, err := loader.LoadArchive(bytes.NewReader(data))
 	if err != nil {
@@ -121,10 +125,6 @@ func (s Source) loadArchive(ctx context.Context) (*helmchart.Chart, error) {
 		s.Cache.put(s, data)
 	}
 	return loaded, nil
-}
-
-func (s Source) accepts(archive []byte) bool {
-	return s.Checksum == "" || strings.EqualFold(s.Checksum, "sha256:"+digest(archive))
 }
 
 func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }

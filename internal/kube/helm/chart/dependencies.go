@@ -41,14 +41,9 @@ func (s Source) addDependencies(ctx context.Context, c *helmchart.Chart, depth i
 		}) {
 			continue // under another alias
 		}
-		from := Source{Ref: wanted.Name, Repository: wanted.Repository, Version: wanted.Version, Cache: s.Cache}
-		from.Access = s.accessTo(wanted.Repository)
-		if path, local := strings.CutPrefix(wanted.Repository, "file://"); local {
-			from.Ref, from.Repository, from.Access = source.Join(s.Ref, path), "", s.Access
-		} else if wanted.Repository == "" {
-			return fmt.Errorf("the dependency %s of %s is not in its charts/, and names no repository", wanted.Name, c.Name())
-		} else if !s.UpdateDependencies {
-			from.Version = cmp.Or(lockedVersion(c, wanted), wanted.Version)
+		from, err := s.sourceOf(c, wanted)
+		if err != nil {
+			return err
 		}
 		loaded, err := from.load(ctx, depth+1)
 		if err != nil && depth > 0 {
@@ -60,6 +55,22 @@ func (s Source) addDependencies(ctx context.Context, c *helmchart.Chart, depth i
 		c.AddDependency(loaded)
 	}
 	return nil
+}
+
+// sourceOf says where to get a dependency of c.
+func (s Source) sourceOf(c *helmchart.Chart, wanted *helmchart.Dependency) (Source, error) {
+	if path, local := strings.CutPrefix(wanted.Repository, "file://"); local {
+		return Source{Ref: source.Join(s.Ref, path), Version: wanted.Version, Access: s.Access, Cache: s.Cache}, nil
+	}
+	if wanted.Repository == "" {
+		return Source{}, fmt.Errorf("the dependency %s of %s is not in its charts/, and names no repository", wanted.Name, c.Name())
+	}
+	from := Source{Ref: wanted.Name, Repository: wanted.Repository, Version: wanted.Version, Cache: s.Cache}
+	from.Access = s.accessTo(wanted.Repository)
+	if !s.UpdateDependencies {
+		from.Version = cmp.Or(lockedVersion(c, wanted), wanted.Version)
+	}
+	return from, nil
 }
 
 // lockedVersion is empty if Chart.lock has nothing that Chart.yaml still allows.

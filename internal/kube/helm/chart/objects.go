@@ -14,6 +14,7 @@ import (
 
 	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/manifest"
 )
 
 // parsedTexts spares a second render the parsing, which is most of the time of a chart with large CRDs.
@@ -50,7 +51,7 @@ func (c *Configured) parse(documents []document) ([]*kube.Object, error) {
 
 // parseDocument drops test hooks first, since they often have only a generateName.
 func parseDocument(text string) ([]*kube.Object, error) {
-	return kube.ParseRendered([]byte(text), func(o *kube.Object) bool {
+	return manifest.ParseRendered([]byte(text), func(o *kube.Object) bool {
 		_, isHook := o.GetAnnotations()[hookAnnotation]
 		return isHook && !(Hook{o}).everRuns()
 	})

@@ -11,6 +11,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"github.com/runner/runner/internal/source/download"
 )
 
 // chartLayer is the media type of a chart's archive in a registry.
@@ -33,17 +35,23 @@ func (s Source) pull(ctx context.Context) ([]byte, error) {
 	if !isOCI(ref) {
 		ref = strings.TrimRight(s.Repository, "/") + "/" + ref
 	}
-	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	ctx, cancel := context.WithTimeout(ctx, download.Timeout)
 	defer cancel()
 	data, err := s.pullRef(ctx, ref)
-	if refusal, ok := errors.AsType[*transport.Error](err); ok && refusal.StatusCode == http.StatusUnauthorized {
+	switch {
+	case hasStatus(err, http.StatusUnauthorized):
 		return nil, fmt.Errorf("the registry refuses %s. Check the name, and repo_username and repo_password", ref)
-	} else if ok && refusal.StatusCode == http.StatusNotFound {
+	case hasStatus(err, http.StatusNotFound):
 		return nil, fmt.Errorf("the registry has no chart %s", ref)
-	} else if err != nil {
+	case err != nil:
 		return nil, fmt.Errorf("the chart %s: %w", ref, err)
 	}
 	return data, nil
+}
+
+func hasStatus(err error, code int) bool {
+	refusal, ok := errors.AsType[*transport.Error](err)
+	return ok && refusal.StatusCode == code
 }
 
 func (s Source) pullRef(ctx context.Context, ref string) ([]byte, error) {
@@ -56,7 +64,7 @@ func (s Source) pullRef(ctx context.Context, ref string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	connections, err := s.transport()
+	connections, err := s.Transport()
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +85,7 @@ func (s Source) pullRef(ctx context.Context, ref string) ([]byte, error) {
 	}
 	if tag != "" || isExact(s.Version) {
 		data, err := pullArchive(ctx, puller, repository.Tag(strings.ReplaceAll(s.Version, "+", "_")))
-		if refusal, ok := errors.AsType[*transport.Error](err); !ok || refusal.StatusCode != http.StatusNotFound {
+		if !hasStatus(err, http.StatusNotFound) {
 			return data, err
 		}
 	}
@@ -116,7 +124,7 @@ func pullArchive(ctx context.Context, puller *remote.Puller, ref name.Reference)
 				return nil, err
 			}
 			defer body.Close()
-			return readAll(body, "its archive")
+			return download.ReadAll(body, "its archive", maxDownload)
 		}
 	}
 	return nil, errors.New("it is an image or another artifact, not a chart")

@@ -92,22 +92,32 @@ func (c *Configured) Render(ctx context.Context, options Options) (*Rendered, er
 	}
 	d := &drawer{draws: r.Draws, now: time.Now()}
 	files, err := c.execute(ctx, options, r, d, capabilities)
-	if offline := options.Cluster.Lookup == nil; err != nil && offline {
-		uncertain := slices.ContainsFunc(d.scopes, func(s *scope) bool { return s.lookedUp })
-		if !uncertain && len(options.Cluster.APIVersions) == 0 {
-			_, other := c.execute(ctx, options, r, d, everyAPI{capabilities, hasAll(capabilities.APIVersions)})
-			uncertain = other == nil || other.Error() != err.Error()
-		}
-		if uncertain {
+	offline := options.Cluster.Lookup == nil
+	if err != nil {
+		if offline && c.mayNeedCluster(ctx, options, r, d, capabilities, err) {
 			err = fmt.Errorf("%w: %w", ErrNeedsCluster, err)
 		}
-	} else if err == nil {
-		err = c.sortOut(files, r)
-		if err != nil && offline && r.LookedUp {
-			err = fmt.Errorf("%w: %w", ErrNeedsCluster, err)
-		}
+		return r, err
+	}
+	err = c.sortOut(files, r)
+	if err != nil && offline && r.LookedUp {
+		err = fmt.Errorf("%w: %w", ErrNeedsCluster, err)
 	}
 	return r, err
+}
+
+// mayNeedCluster reports whether a template failed after a lookup, or would not fail so if the cluster had every API.
+func (c *Configured) mayNeedCluster(
+	ctx context.Context, options Options, r *Rendered, d *drawer, have *common.Capabilities, err error,
+) bool {
+	if slices.ContainsFunc(d.scopes, func(s *scope) bool { return s.lookedUp }) {
+		return true
+	}
+	if len(options.Cluster.APIVersions) > 0 {
+		return false
+	}
+	_, other := c.execute(ctx, options, r, d, everyAPI{have, hasAll(have.APIVersions)})
+	return other == nil || other.Error() != err.Error()
 }
 
 func (c *Configured) execute(ctx context.Context, options Options, r *Rendered, d *drawer, capabilities any) (map[string]string, error) {

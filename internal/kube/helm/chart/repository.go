@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/source/download"
 )
 
 // index is what runner needs of a repository's index.yaml. Helm's own reader would bring in its plugins.
@@ -28,7 +29,7 @@ func (s Source) fromRepository(ctx context.Context) ([]byte, error) {
 		return nil, fmt.Errorf("the repository of %s must be a URL that starts with https://, http:// or oci://", s.Ref)
 	}
 	indexURL := base.JoinPath("index.yaml")
-	text, err := s.download(ctx, indexURL.String(), s.Repository)
+	text, err := s.fetch(ctx, download.Request{URL: indexURL.String()}, s.Repository)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +57,7 @@ func (s Source) fromRepository(ctx context.Context) ([]byte, error) {
 	if isOCI(address.String()) {
 		return Source{Ref: address.String(), Version: version, Access: s.accessTo(address.String())}.pull(ctx)
 	}
-	data, err := s.download(ctx, address.String(), s.Repository)
+	data, err := s.fetch(ctx, download.Request{URL: address.String(), Exact: true}, s.Repository)
 	if want := strings.TrimPrefix(entry.Digest, "sha256:"); err == nil && want != "" && !strings.EqualFold(want, digest(data)) {
 		return nil, fmt.Errorf("%s has the checksum sha256:%s, but the repository's index says sha256:%s", address.Redacted(), digest(data), want)
 	}

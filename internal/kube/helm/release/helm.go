@@ -14,7 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/runner/runner/internal/kube"
-	"github.com/runner/runner/internal/kube/chart"
+	"github.com/runner/runner/internal/kube/helm/chart"
+	"github.com/runner/runner/internal/kube/manifest"
 )
 
 // helmRecords is what the helm program has stored about a release of the same name.
@@ -30,7 +31,7 @@ func (r *Release) findHelm(ctx context.Context) (found helmRecords, err error) {
 	var refs []kube.Ref
 	var latest *kube.Object
 	secrets := kube.Ref{APIVersion: "v1", Kind: "Secret", Namespace: r.Namespace}
-	err = r.Client.Each(ctx, secrets, "owner=helm,name="+r.Name, "", func(secret *kube.Object) {
+	err = r.Cluster.Each(ctx, secrets, "owner=helm,name="+r.Name, "", func(secret *kube.Object) {
 		refs = append(refs, kube.RefOf(secret))
 		if revision, _ := strconv.Atoi(secret.GetLabels()["version"]); revision > found.revision {
 			found.revision, latest = revision, secret
@@ -40,7 +41,7 @@ func (r *Release) findHelm(ctx context.Context) (found helmRecords, err error) {
 		return helmRecords{}, err
 	}
 	found.manifest = manifestOf(latest)
-	found.secrets, err = r.Client.PlanDelete(ctx, refs)
+	found.secrets, err = r.Cluster.PlanDelete(ctx, refs)
 	return found, err
 }
 
@@ -59,7 +60,7 @@ func manifestOf(secret *kube.Object) string {
 func (h helmRecords) leftBehind(r *Release, rendered []*kube.Object) []string {
 	var names []string
 	for _, o := range chart.ObjectsOf(h.manifest) {
-		ref := kube.RefOf(kube.InNamespace(o, r.Namespace))
+		ref := kube.RefOf(manifest.InNamespace(o, r.Namespace))
 		if !slices.ContainsFunc(rendered, func(other *kube.Object) bool { return kube.RefOf(other).Identity() == ref.Identity() }) {
 			names = append(names, ref.String())
 		}

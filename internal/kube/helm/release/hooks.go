@@ -7,7 +7,8 @@ import (
 	"slices"
 
 	"github.com/runner/runner/internal/kube"
-	"github.com/runner/runner/internal/kube/chart"
+	"github.com/runner/runner/internal/kube/helm/chart"
+	"github.com/runner/runner/internal/kube/wait"
 )
 
 func (r *Release) hooksAt(hooks []chart.Hook, event chart.Event) []chart.Hook {
@@ -23,10 +24,11 @@ func (p *Plan) planHooks(ctx context.Context, hooks []chart.Hook, events ...char
 	var objects []*kube.Object
 	for _, event := range events {
 		for _, hook := range p.release.hooksAt(hooks, event) {
-			p.Hooks, objects = append(p.Hooks, describe(hook, event)), append(objects, hook.Object)
+			p.Hooks = append(p.Hooks, describe(hook, event))
+			objects = append(objects, hook.Object)
 		}
 	}
-	return p.release.Client.CheckHooks(ctx, objects)
+	return p.release.Cluster.ValidateNew(ctx, objects)
 }
 
 // runHooks runs one event's hooks, one at a time. Those that succeed stay until the last has ended, since a later one may need them.
@@ -49,10 +51,10 @@ func (p *Plan) runHooks(ctx context.Context, hooks []chart.Hook, event chart.Eve
 }
 
 // endOf returns what to wait for, if the hook is something that runs and ends.
-func endOf(hook chart.Hook) (goal kube.Goal, runs bool) {
+func endOf(hook chart.Hook) (goal wait.Goal, runs bool) {
 	if hook.GetAPIVersion() == "v1" && hook.GetKind() == "Pod" {
 		const path = "status.phase"
-		return kube.Goal{Fields: map[string]string{path: "Succeeded"}, FailFields: map[string]string{path: "Failed"}}, true
+		return wait.Goal{Fields: map[string]string{path: "Succeeded"}, FailFields: map[string]string{path: "Failed"}}, true
 	}
 	return goal, hook.GetAPIVersion() == "batch/v1" && hook.GetKind() == "Job"
 }
@@ -64,8 +66,8 @@ func (r *Release) runHook(ctx context.Context, hook chart.Hook) error {
 	if err := r.applyAlone(ctx, hook.Object); err != nil {
 		return err
 	}
-	if goal, runs := endOf(hook); runs && r.Client.Predictions == nil {
-		return r.Client.Wait(ctx, kube.RefOf(hook.Object), goal)
+	if goal, runs := endOf(hook); runs && !r.Cluster.InCheckMode() {
+		return wait.For(ctx, r.Cluster.Client, kube.RefOf(hook.Object), goal)
 	}
 	return nil
 }
@@ -73,8 +75,9 @@ func (r *Release) runHook(ctx context.Context, hook chart.Hook) error {
 // deleteHook obeys a policy. An old Job or Pod makes room under any policy, or its old result would count for the new run.
 func (r *Release) deleteHook(ctx context.Context, hook chart.Hook, policy chart.DeletePolicy) error {
 	_, runs := endOf(hook)
-	if ref := kube.RefOf(hook.Object); ctx.Err() == nil && !ref.HoldsData() && (hook.Has(policy) || runs && policy == chart.BeforeCreation) {
-		return r.deleteAlone(ctx, ref)
+	due := hook.Has(policy) || runs && policy == chart.BeforeCreation
+	if ref := kube.RefOf(hook.Object); due && ctx.Err() == nil && !ref.HoldsData() {
+		return r.Cluster.DeleteNow(ctx, ref, true)
 	}
 	return nil
 }

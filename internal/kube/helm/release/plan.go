@@ -9,7 +9,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/runner/runner/internal/kube"
-	"github.com/runner/runner/internal/kube/chart"
+	"github.com/runner/runner/internal/kube/helm/chart"
+	"github.com/runner/runner/internal/kube/manifest"
+	"github.com/runner/runner/internal/kube/prune"
 )
 
 // ErrNoNamespace says that the release's namespace is not there, or not yet.
@@ -27,27 +29,40 @@ func (r *Release) planInstall(ctx context.Context) (*Plan, error) {
 	p := &Plan{release: r}
 	p.cluster.Lookup = r.lookup(ctx)
 	var looking errgroup.Group
-	looking.Go(func() (err error) { p.stored, err = r.readState(ctx); return err })
 	looking.Go(func() (err error) {
-		p.cluster.KubeVersion, p.cluster.APIVersions, err = r.Client.Capabilities(ctx)
+		p.stored, err = r.readState(ctx)
+		return err
+	})
+	looking.Go(func() (err error) {
+		p.cluster.KubeVersion, p.cluster.APIVersions, err = r.Cluster.Capabilities(ctx)
 		return err
 	})
 	if err := looking.Wait(); err != nil {
 		return nil, err
 	}
 	draws := p.stored.Draws
-	if p.stored.Phase == deployed || p.stored.Phase == upgrading {
-		// An error here may be one of the old revision only; if not, it comes again below.
-		err := p.render(ctx, p.stored.Revision, draws)
-		if err == nil {
-			draws = p.rendered.Draws.ForUpgrade(p.rendered.All())
-		}
-		if err == nil && p.stored.Phase == deployed && hookDigest(p.rendered.Hooks) == p.stored.HookDigest &&
-			p.planObjects(ctx) == nil && !kube.AnyChange(p.Changes()) {
+	// An error in this render may be one of the old revision only. If not, the next revision's has it too.
+	if p.stored.wasDeployed() && p.render(ctx, p.stored.Revision, draws) == nil {
+		if p.isConverged(ctx) {
 			return p, nil
 		}
+		draws = p.rendered.Draws.ForUpgrade(p.rendered.All())
 	}
-	var err error
+	return p.planRevision(ctx, draws)
+}
+
+// isConverged plans the objects of the stored revision, and reports whether the cluster has them all as they are.
+func (p *Plan) isConverged(ctx context.Context) bool {
+	if p.stored.Phase != deployed || hookDigest(p.rendered.Hooks) != p.stored.HookDigest {
+		return false
+	}
+	err := p.planObjects(ctx)
+	return err == nil && !kube.AnyChange(p.Changes())
+}
+
+// planRevision plans an install or an upgrade.
+func (p *Plan) planRevision(ctx context.Context, draws chart.Draws) (_ *Plan, err error) {
+	r := p.release
 	p.helm, err = r.findHelm(ctx)
 	if err != nil {
 		return nil, err
@@ -81,7 +96,7 @@ func (r *Release) planInstall(ctx context.Context) (*Plan, error) {
 // nextRevision repeats an install that did not get to its end, and counts on from Helm's revision after a take-over.
 func nextRevision(stored state, helmRevision int) (phase, int) {
 	revision := helmRevision
-	if stored.Phase == deployed || stored.Phase == upgrading {
+	if stored.wasDeployed() {
 		revision = max(revision, stored.Revision)
 	}
 	if revision == 0 {
@@ -99,7 +114,7 @@ func (p *Plan) events() (before, after chart.Event) {
 
 func (r *Release) lookup(ctx context.Context) func(kube.Ref) ([]*kube.Object, error) {
 	return func(ref kube.Ref) (found []*kube.Object, err error) {
-		err = r.Client.Each(ctx, ref, "", "", func(o *kube.Object) { found = append(found, o) })
+		err = r.Cluster.Each(ctx, ref, "", "", func(o *kube.Object) { found = append(found, o) })
 		return found, err
 	}
 }
@@ -118,7 +133,7 @@ func inOrder(rendered *chart.Rendered) (objects []*kube.Object, first int) {
 	objects = slices.Clone(rendered.CRDs)
 	var rest []*kube.Object
 	for _, o := range rendered.Objects {
-		if o.GetAPIVersion() == "v1" && o.GetKind() == "Namespace" || kube.IsPullSecret(o) {
+		if o.GetAPIVersion() == "v1" && o.GetKind() == "Namespace" || manifest.IsPullSecret(o) {
 			objects = append(objects, o)
 		} else {
 			rest = append(rest, o)
@@ -131,12 +146,12 @@ func (p *Plan) planObjects(ctx context.Context) error {
 	r := p.release
 	p.set = r.newSet()
 	objects, first := inOrder(p.rendered)
-	plan, err := r.Client.PlanApply(ctx, objects, p.set)
+	plan, err := r.Cluster.PlanApply(ctx, objects, p.set)
 	if err != nil {
 		return err
 	}
 	p.first, p.rest = plan.Split(first)
-	p.prune, err = r.Client.PlanPrune(ctx, p.set, kube.Pruning{Delete: r.Prune})
+	p.prune, err = prune.PlanFor(ctx, r.Cluster, p.set, prune.Pruning{Delete: r.Prune})
 	return err
 }
 
@@ -147,7 +162,7 @@ func (p *Plan) planNamespace(ctx context.Context) error {
 	if p.stored.text != "" || slices.ContainsFunc(p.rendered.Objects, func(o *kube.Object) bool { return kube.RefOf(o) == ref }) {
 		return nil
 	}
-	live, err := r.Client.Get(ctx, ref)
+	live, err := r.Cluster.Get(ctx, ref)
 	switch {
 	case live != nil, err != nil && !r.CreateNamespace: // a user may well have no right to read it
 		return nil
@@ -156,6 +171,6 @@ func (p *Plan) planNamespace(ctx context.Context) error {
 	case !r.CreateNamespace:
 		return fmt.Errorf("the namespace %s %w", r.Namespace, ErrNoNamespace)
 	}
-	p.namespace, err = r.Client.PlanApply(ctx, []*kube.Object{ref.Object()}, nil)
+	p.namespace, err = r.Cluster.PlanApply(ctx, []*kube.Object{ref.Object()}, nil)
 	return err
 }

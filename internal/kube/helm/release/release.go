@@ -1,5 +1,5 @@
 // Package release installs, upgrades and uninstalls a chart: it decides which of these is due, runs the hooks around
-// package kube's apply, and stores what the next run needs to render the same objects again.
+// its objects, and stores what the next run needs to render the same objects again.
 package release
 
 import (
@@ -9,12 +9,16 @@ import (
 	"sync"
 
 	"github.com/runner/runner/internal/kube"
-	"github.com/runner/runner/internal/kube/chart"
+	"github.com/runner/runner/internal/kube/apply"
+	"github.com/runner/runner/internal/kube/helm/chart"
+	"github.com/runner/runner/internal/kube/prune"
+	"github.com/runner/runner/internal/kube/record"
+	"github.com/runner/runner/internal/kube/wait"
 )
 
 // Release is one release on one cluster, as one task wants it.
 type Release struct {
-	Client          *kube.Client
+	Cluster         *apply.Applier
 	Name, Namespace string
 	// Render renders the chart, and does to its objects what the user's variables say.
 	Render func(context.Context, chart.Options) (*chart.Rendered, error)
@@ -28,7 +32,7 @@ type Release struct {
 type Turn struct {
 	mu sync.Mutex
 	// set has the objects that were planned last.
-	set *kube.ApplySet
+	set *apply.Set
 }
 
 // Plan is what a task would do to a release and, after Apply, what it did.
@@ -46,29 +50,30 @@ type Plan struct {
 	next      state
 	rendered  *chart.Rendered
 	cluster   chart.Cluster
-	set       *kube.ApplySet
-	namespace *kube.ApplyPlan
+	set       *apply.Set
+	namespace *apply.Plan
 	// first holds crds/, Namespaces and pull secrets, which go before the hooks.
-	first, rest *kube.ApplyPlan
+	first, rest *apply.Plan
 	settled     []*kube.Change
-	prune       *kube.PrunePlan
+	prune       *prune.Plan
 	helm        helmRecords
 }
 
 func (r *Release) String() string { return r.Namespace + "/" + r.Name }
 
 // newSet starts the release's objects afresh.
-func (r *Release) newSet() *kube.ApplySet {
-	r.Client.Supersede(r.Turn.set)
-	r.Turn.set = &kube.ApplySet{Name: r.Name, ID: r.Namespace, Release: true, Namespace: r.Client.RecordNamespace, TakeOver: r.TakeOver}
+func (r *Release) newSet() *apply.Set {
+	r.Cluster.Supersede(r.Turn.set)
+	key := record.Key{Name: r.Name, ID: r.Namespace, Release: true, Namespace: r.Cluster.RecordNamespace}
+	r.Turn.set = &apply.Set{Key: key, TakeOver: r.TakeOver}
 	return r.Turn.set
 }
 
 // Changes lists the objects, with what happens to each.
 func (p *Plan) Changes() (changes []*kube.Change) {
-	for _, part := range []*kube.ApplyPlan{p.namespace, p.first, p.rest} {
+	for _, part := range []*apply.Plan{p.namespace, p.first, p.rest} {
 		if part != nil {
-			changes = append(changes, part.Changes...)
+			changes = append(changes, part.Changes()...)
 		}
 	}
 	for _, change := range p.settled {
@@ -96,10 +101,10 @@ func (p *Plan) Unready() []kube.Ref {
 	if p.rest == nil {
 		return nil
 	}
-	return kube.Unready(slices.Concat(p.rest.Changes, p.settled))
+	return wait.Unready(slices.Concat(p.rest.Changes(), p.settled))
 }
 
-// Apply carries the plan out. With the client's Predictions, it only predicts.
+// Apply carries the plan out. In check mode, it only predicts.
 func (p *Plan) Apply(ctx context.Context) error {
 	r := p.release
 	if !p.Writes() {
@@ -107,7 +112,7 @@ func (p *Plan) Apply(ctx context.Context) error {
 	}
 	r.Turn.mu.Lock()
 	defer r.Turn.mu.Unlock()
-	if err := r.Client.TakeLease(ctx); err != nil {
+	if err := r.Cluster.TakeLease(ctx); err != nil {
 		return err
 	}
 	// Another host or another run may have got there first, and its passwords are the ones that count.
@@ -141,10 +146,10 @@ func (p *Plan) Apply(ctx context.Context) error {
 }
 
 func (p *Plan) wait(ctx context.Context) error {
-	if !p.Waits() || p.release.Client.Predictions != nil {
+	if !p.Waits() || p.release.Cluster.InCheckMode() {
 		return nil
 	}
-	return p.release.Client.WaitReady(ctx, p.Unready())
+	return wait.Ready(ctx, p.release.Cluster.Client, p.Unready())
 }
 
 func (r *Release) ownedByHelm() error {

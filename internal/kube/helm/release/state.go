@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/runner/runner/internal/kube"
-	"github.com/runner/runner/internal/kube/chart"
+	"github.com/runner/runner/internal/kube/helm/chart"
 )
 
 const stateVersion = 1
@@ -25,7 +25,7 @@ const (
 	uninstalling phase = "uninstalling"
 )
 
-// state is a Secret in the release's namespace, so that it goes when the namespace does. The list of objects is in kube's record.
+// state is a Secret in the release's namespace, so that it goes when the namespace does. The list of objects is in the release's record.
 type state struct {
 	Version  int         `json:"version"`
 	Phase    phase       `json:"phase"`
@@ -40,12 +40,15 @@ type state struct {
 	text string
 }
 
+// wasDeployed reports whether some revision has been installed whole.
+func (s state) wasDeployed() bool { return s.Phase == deployed || s.Phase == upgrading }
+
 func (r *Release) stateRef() kube.Ref {
 	return kube.Ref{APIVersion: "v1", Kind: "Secret", Namespace: r.Namespace, Name: "runner-release." + r.Name}
 }
 
 func (r *Release) readState(ctx context.Context) (s state, err error) {
-	secret, err := r.Client.Get(ctx, r.stateRef())
+	secret, err := r.Cluster.Get(ctx, r.stateRef())
 	if secret == nil || err != nil {
 		return s, err
 	}
@@ -98,17 +101,9 @@ func hookDigest(hooks []chart.Hook) string {
 
 // applyAlone applies an object that is no member of the release.
 func (r *Release) applyAlone(ctx context.Context, o *kube.Object) error {
-	plan, err := r.Client.PlanApply(ctx, []*kube.Object{o}, nil)
+	plan, err := r.Cluster.PlanApply(ctx, []*kube.Object{o}, nil)
 	if err != nil {
 		return err
 	}
-	return r.Client.Apply(ctx, plan)
-}
-
-func (r *Release) deleteAlone(ctx context.Context, ref kube.Ref) error {
-	changes, err := r.Client.PlanDelete(ctx, []kube.Ref{ref})
-	if err != nil {
-		return err
-	}
-	return r.Client.Delete(ctx, changes, true)
+	return r.Cluster.Apply(ctx, plan)
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/runner/runner/internal/kube"
-	"github.com/runner/runner/internal/kube/chart"
+	"github.com/runner/runner/internal/kube/helm/chart"
+	"github.com/runner/runner/internal/kube/prune"
 )
 
 // PlanUninstall works out what it takes to remove the release. It needs no chart, and writes nothing.
@@ -21,12 +21,14 @@ func (r *Release) planUninstall(ctx context.Context) (p *Plan, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if helm, err := r.findHelm(ctx); err != nil {
+	helm, err := r.findHelm(ctx)
+	if err != nil {
 		return nil, err
-	} else if len(helm.secrets) > 0 {
+	}
+	if len(helm.secrets) > 0 {
 		return nil, fmt.Errorf("the release %s belongs to Helm. Uninstall it with helm, or take it over first", r)
 	}
-	p.prune, err = r.Client.PlanPrune(ctx, p.set, kube.Pruning{Uninstall: true})
+	p.prune, err = prune.PlanFor(ctx, r.Cluster, p.set, prune.Pruning{Uninstall: true})
 	if err != nil {
 		return nil, err
 	}
@@ -52,19 +54,26 @@ func (p *Plan) deleteEvents() []chart.Event {
 }
 
 func (p *Plan) uninstall(ctx context.Context) error {
-	r, hooks, prune := p.release, p.stored.deleteHooks(), p.prune
+	r, hooks := p.release, p.stored.deleteHooks()
+	// The plan gets its parts back as they are begun, so that a failure reports no change that was not made.
+	deletions := p.prune
 	p.prune, p.Hooks = nil, nil
-	return inTurn(
-		func() error {
-			if p.stored.text == "" || p.stored.Phase == uninstalling {
-				return nil
-			}
-			p.next = p.stored
-			p.next.Phase = uninstalling
-			return inTurn(func() error { return p.runHooks(ctx, hooks, chart.PreDelete) }, func() error { return r.writeState(ctx, p.next) })
-		},
-		func() error { p.prune = prune; return prune.Prune(ctx) },
-		func() error { return p.runHooks(ctx, hooks, chart.PostDelete) },
-		func() error { return r.deleteAlone(ctx, r.stateRef()) },
-	)
+	if p.stored.text != "" && p.stored.Phase != uninstalling {
+		if err := p.runHooks(ctx, hooks, chart.PreDelete); err != nil {
+			return err
+		}
+		p.next = p.stored
+		p.next.Phase = uninstalling
+		if err := r.writeState(ctx, p.next); err != nil {
+			return err
+		}
+	}
+	p.prune = deletions
+	if err := deletions.Prune(ctx); err != nil {
+		return err
+	}
+	if err := p.runHooks(ctx, hooks, chart.PostDelete); err != nil {
+		return err
+	}
+	return r.Cluster.DeleteNow(ctx, r.stateRef(), true)
 }
