@@ -40,7 +40,8 @@ func runVIP(p *labtest.Project, variables string, flags ...string) labtest.RunRe
 
 func vipEnvironment(p *labtest.Project) map[string]any {
 	env := map[string]any{}
-	for _, entry := range labtest.Dig(labtest.Dig(labtest.Documents(p.T, p.Read(vipFile))[0], "spec", "containers").([]any)[0], "env").([]any) {
+	for _, entry := range labtest.Dig(labtest.Dig(labtest.Documents(p.T, p.Read(vipFile))[0], "spec", "containers").([]any)[0],
+		"env").([]any) {
 		require.NotContains(p.T, env, labtest.Dig(entry, "name"))
 		env[labtest.Dig(entry, "name").(string)] = labtest.Dig(entry, "value")
 	}
@@ -98,7 +99,8 @@ kube_vip_extra_env: {vip_loglevel: -4, cp_namespace: null}`, "--diff")
 	require.Equal(t, "128", vipEnvironment(p)["vip_subnet"])
 
 	// Without ip, the router id is a fact, which the walk does not know.
-	require.Contains(t, p.Offline("images", labtest.PlaybookArgs("-e", `{"ip": null, "kube_vip_bgp_enabled": true, "kube_vip_bgp_peeraddress": "192.0.2.2"}`)...),
+	require.Contains(t, p.Offline("images",
+		labtest.PlaybookArgs("-e", `{"ip": null, "kube_vip_bgp_enabled": true, "kube_vip_bgp_peeraddress": "192.0.2.2"}`)...),
 		"kube-vip:v1.0")
 
 	p.Write("inventory/hosts", oneHost+"second\n")

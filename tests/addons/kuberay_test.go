@@ -76,6 +76,10 @@ func TestRayPatchVersionsGetTheirRights(t *testing.T) {
 	for setting, want := range map[string]bool{"": false, "kuberay_version: v1.5.1": true, "kuberay_image: r.example/operator:v1.5.2": true} {
 		variables := "kuberay_enabled: true\n" + setting
 		require.Equal(t, want, strings.Contains(fmt.Sprint(renderedObject(p, variables, "ClusterRole kuberay-operator")), "[secrets]"), setting)
-		require.Equal(t, map[bool]int{true: 3}[want], strings.Count(p.Offline("render", labtest.PlaybookArgs()...), "authOptions:"), setting)
+		count := 0
+		if want {
+			count = 3
+		}
+		require.Equal(t, count, strings.Count(p.Offline("render", labtest.PlaybookArgs()...), "authOptions:"), setting)
 	}
 }

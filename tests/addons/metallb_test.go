@@ -48,7 +48,8 @@ func TestMetalLBWarnsWhenNoNodeCanAnnounce(t *testing.T) {
 		p.Must("kubectl", "create", "-f", "node.yaml")
 	}
 	warning := func(variables string) string {
-		_, text, _ := strings.Cut(p.Run(labtest.PlaybookArgs("-t", "metallb", "--check", "-e", "{"+variables+"}")...).Output, "No node can announce")
+		_, text, _ := strings.Cut(p.Run(labtest.PlaybookArgs("-t", "metallb", "--check", "-e", "{"+variables+"}")...).Output,
+			"No node can announce")
 		return strings.Split(text, "\n")[0]
 	}
 	node("control", exclusionLabel, "node-role.kubernetes.io/control-plane")

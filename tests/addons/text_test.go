@@ -168,20 +168,28 @@ func TestEachTextVariableOfARoleIsRefusedOrStaysText(t *testing.T) {
 				assert.NotRegexp(t, "(?i)invalid manifest", string(out), variable.Name)
 				continue
 			}
-			for _, object := range labtest.Documents(t, string(out)) {
-				labtest.EveryField(object, func(_ string, v any) {
-					list, _ := v.([]any)
-					for _, item := range append(list, v) {
-						if found, _ := item.(string); strings.Contains(found, "MARK") {
-							arrived++
-							assert.Contains(t, found, text, variable.Name)
-						}
-					}
-				})
+			for _, found := range markedTexts(t, string(out)) {
+				arrived++
+				assert.Contains(t, found, text, variable.Name)
 			}
 		}
 	}
 	require.Greater(t, arrived, 20)
+}
+
+// markedTexts returns the strings in a manifest that hold MARK.
+func markedTexts(t *testing.T, manifest string) (texts []string) {
+	for _, object := range labtest.Documents(t, manifest) {
+		labtest.EveryField(object, func(_ string, v any) {
+			list, _ := v.([]any)
+			for _, item := range append(list, v) {
+				if found, _ := item.(string); strings.Contains(found, "MARK") {
+					texts = append(texts, found)
+				}
+			}
+		})
+	}
+	return texts
 }
 
 type declaredVariable struct{ Name, Type string }

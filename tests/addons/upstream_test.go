@@ -94,14 +94,16 @@ func TestRenderedLikeUpstream(t *testing.T) {
 	p := labtest.NewProject(t)
 	p.Write("inventory/hosts", "[kube_control_plane]\nlocalhost\n")
 	p.Write("inventory/group_vars/all.yml",
-		"metallb_enabled: true\nkuberay_enabled: true\nray_clusters:\n  rc-kuberay:\n    "+strings.ReplaceAll(read("ray-cluster-values.yaml"), "\n", "\n    "))
+		"metallb_enabled: true\nkuberay_enabled: true\nray_clusters:\n  rc-kuberay:\n    "+
+			strings.ReplaceAll(read("ray-cluster-values.yaml"), "\n", "\n    "))
 	ours := map[string]map[string]any{}
 	key := func(o map[string]any) string { return fmt.Sprint(o["kind"], " ", labtest.Dig(o, "metadata", "name")) }
 	for _, o := range labtest.Documents(t, p.Offline("render", labtest.PlaybookArgs()...)) {
 		ours[key(o)] = o
 	}
 	for _, theirs := range labtest.Documents(t,
-		read("releases/metallb-v0.16.1.yaml")+"\n---\n"+read("releases/kuberay-operator-v1.5.0.yaml")+"\n---\n"+read("releases/ray-cluster-v1.5.0.yaml")) {
+		read("releases/metallb-v0.16.1.yaml")+"\n---\n"+read("releases/kuberay-operator-v1.5.0.yaml")+"\n---\n"+
+			read("releases/ray-cluster-v1.5.0.yaml")) {
 		require.Contains(t, ours, key(theirs))
 		for _, path := range [][]string{{"rules"}, {"subjects"}, {"roleRef"}, {"data"}, {"webhooks"},
 			{"spec", "selector"}, {"spec", "template", "spec", "volumes"}} {

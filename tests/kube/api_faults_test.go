@@ -67,7 +67,8 @@ func TestAPIServerTrouble(t *testing.T) {
 		// The lease is freed on the way out, with no second try.
 		if strings.Contains(r.URL.Path, "leases/") || random.IntN(3) > 0 {
 			return 0
-		} else if r.URL.Query().Has("watch") {
+		}
+		if r.URL.Query().Has("watch") {
 			return http.StatusGone
 		}
 		return []int{429, 500, 409}[random.IntN(3)]

@@ -138,7 +138,8 @@ func (m maintained) checkRemoval(t *testing.T) {
 
 	// Without node3, etcd would not outlive node2's going.
 	m.Must("rm", "roots/node3/etc/manifests/etcd.yaml")
-	require.Eventually(t, func() bool { return m.Command("runner", withInventory("status")...).Run() != nil }, 3*time.Minute, 100*time.Millisecond)
+	require.Eventually(t, func() bool { return m.Command("runner", withInventory("status")...).Run() != nil }, 3*time.Minute,
+		100*time.Millisecond)
 	m.refused(2, "only 1 of the 2 other members are healthy", remove("node=node2")...)
 
 	m.Write("host_vars/node3.yml", "ansible_port: 1")

@@ -96,7 +96,8 @@ func (m maintained) killAndResume(t *testing.T) (log string) {
 	output.Reset()
 	for lines := json.NewDecoder(io.TeeReader(events, &output)); lines.More(); {
 		var event labtest.TaskEvent
-		if require.NoError(t, lines.Decode(&event)); event.Task == "Wait for its last command" {
+		require.NoError(t, lines.Decode(&event))
+		if event.Task == "Wait for its last command" {
 			_ = pause.Close()
 		}
 	}

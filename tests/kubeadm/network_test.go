@@ -52,7 +52,8 @@ func TestClusterGetsOneNetworkAndKeepsIt(t *testing.T) {
 	assert.Zero(t, run("-e", "kube_cni_manifest="+p.Path("own.yaml")).Changed)
 
 	// The first try fails after the chart, as no node gets ready; the next goes on.
-	assert.Equal(t, 2, p.Try(append(labtest.PlaybookArgs(), "-e", "kube_wait_ready=true kube_wait_timeout=1s enable_nodelocaldns=false")...).Code)
+	assert.Equal(t, 2, p.Try(append(labtest.PlaybookArgs(), "-e",
+		"kube_wait_ready=true kube_wait_timeout=1s enable_nodelocaldns=false")...).Code)
 	assert.NotContains(t, run().Output, "has a pod network")
 	installed := `["10.233.64.0/18","vxlan"]`
 	assert.Equal(t, installed, agent())

@@ -24,7 +24,8 @@ func TestJudgeUpstreamNetworks(t *testing.T) {
 	charts := os.Getenv("RUNNER_NETWORK_CHARTS")
 	require.NotEmpty(t, charts, "set RUNNER_NETWORK_CHARTS to a folder with upstream's charts as flannel/, calico/ and cilium/")
 	for plugin, subnets := range map[string]string{
-		"flannel": "-n kube-flannel configmap/kube-flannel-cfg", "calico": "installation/default", "cilium": "-n kube-system configmap/cilium-config",
+		"flannel": "-n kube-flannel configmap/kube-flannel-cfg", "calico": "installation/default",
+		"cilium": "-n kube-system configmap/cilium-config",
 	} {
 		t.Run(plugin, func(t *testing.T) {
 			p := labtest.NewProject(t)
@@ -46,7 +47,8 @@ func TestJudgeContainerd(t *testing.T) {
 	p := labtest.NewProject(t)
 	p.Write("inventory/hosts", "[kube_control_plane]\ncp1\n")
 	p.Write("inventory/group_vars/all.yml", "kube_bootstrap: true\n"+registrySettings)
-	p.Write("config.toml", renderedFiles(p.Offline("render", append(labtest.PlaybookArgs(), "--show-secrets")...))["/etc/containerd/config.toml"])
+	p.Write("config.toml", renderedFiles(p.Offline("render",
+		append(labtest.PlaybookArgs(), "--show-secrets")...))["/etc/containerd/config.toml"])
 	dump := p.Must("containerd", "--config", "config.toml", "config", "dump")
 	assert.Contains(t, dump, `config_path = "/etc/containerd/certs.d"`)
 	assert.Regexp(t, `configs."registry.example:5000".auth\][^\[]*password = "quoted\\"-canary"\s*username = "robot"`, dump)

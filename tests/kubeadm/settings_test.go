@@ -133,7 +133,8 @@ func TestSettingsReachKubeadmAndTheAPIServer(t *testing.T) {
 	assert.NotContains(t, first.Output, key)
 	assert.NotContains(t, first.Output, base64.StdEncoding.EncodeToString([]byte(keyFile)))
 	assert.FileExists(t, p.Path("inventory/artifacts/admin.conf"))
-	assert.Equal(t, "7 yes", p.Must("kubectl", "get", "node/w1", "-o", `jsonpath={.metadata.labels.rack} {.spec.taints[?(@.key=="db")].value}`))
+	assert.Equal(t, "7 yes", p.Must("kubectl", "get", "node/w1", "-o",
+		`jsonpath={.metadata.labels.rack} {.spec.taints[?(@.key=="db")].value}`))
 
 	kubeadmPhases(p, "certs ca", "certs apiserver", "control-plane all", "etcd local", "kubelet-start")
 	apiServer := flagsOf(p, "kube-apiserver")
@@ -142,7 +143,8 @@ func TestSettingsReachKubeadmAndTheAPIServer(t *testing.T) {
 		"profiling": "false", "feature-gates": "InPlacePodVerticalScaling=true",
 		"service-cluster-ip-range": "10.233.0.0/18,fd85:ee78:d8a6:8607::1000/116",
 	})
-	assert.Subset(t, flagsOf(p, "kube-controller-manager"), map[string]string{"terminated-pod-gc-threshold": "50", "node-cidr-mask-size-ipv6": "120"})
+	assert.Subset(t, flagsOf(p, "kube-controller-manager"),
+		map[string]string{"terminated-pod-gc-threshold": "50", "node-cidr-mask-size-ipv6": "120"})
 	assert.Equal(t, "SchedulerQueueingHints=true", flagsOf(p, "kube-scheduler")["feature-gates"])
 	assert.Contains(t, p.Read("made/kube-apiserver.yaml"), "mountPath: "+filepath.Dir(apiServer["audit-policy-file"]))
 	assert.Contains(t, p.Read("made/etcd.yaml"), "from: file")
@@ -155,7 +157,8 @@ func TestSettingsReachKubeadmAndTheAPIServer(t *testing.T) {
 	}
 
 	flags := map[string]string{"audit-log-path": p.Path("audit.log")}
-	for _, name := range []string{"audit-policy-file", "encryption-provider-config", "oidc-issuer-url", "oidc-client-id", "oidc-groups-prefix"} {
+	for _, name := range []string{"audit-policy-file", "encryption-provider-config", "oidc-issuer-url", "oidc-client-id",
+		"oidc-groups-prefix"} {
 		flags[name] = apiServer[name]
 	}
 	require.NoError(t, cluster.RestartWith(flags))
@@ -164,7 +167,8 @@ func TestSettingsReachKubeadmAndTheAPIServer(t *testing.T) {
 	stored := fromEtcd(t, cluster, "/registry/secrets/default/hidden")
 	assert.True(t, strings.HasPrefix(stored, "k8s:enc:secretbox:v1:key:"))
 	assert.NotContains(t, stored, "plain-canary")
-	p.Must("kubeadm", "init", "phase", "upload-config", "kubeadm", "--kubeconfig", cluster.Kubeconfig, "--config", "roots/cp1/etc/runner-kubeadm.yaml")
+	p.Must("kubeadm", "init", "phase", "upload-config", "kubeadm", "--kubeconfig", cluster.Kubeconfig, "--config",
+		"roots/cp1/etc/runner-kubeadm.yaml")
 	audit := p.Read("audit.log")
 	assert.Regexp(t, `"level":"Metadata".*"verb":"create".*"resource":"secrets".*"name":"hidden"`, audit)
 	assert.Regexp(t, `"level":"RequestResponse".*"requestObject":.*"name":"shown"`, audit)
@@ -207,7 +211,8 @@ func TestRenderShowsKubeadmsConfiguration(t *testing.T) {
 	out := p.Offline("render", labtest.PlaybookArgs()...)
 	assert.Contains(t, out, `# ==> "/etc/containerd/certs.d/docker.io/hosts.toml"`)
 	assert.NotContains(t, out, "canary")
-	assert.Contains(t, p.Offline("render", append(labtest.PlaybookArgs(), "--show-secrets")...), `Environment="HTTPS_PROXY=http://u:p%%40-canary@`)
+	assert.Contains(t, p.Offline("render", append(labtest.PlaybookArgs(), "--show-secrets")...),
+		`Environment="HTTPS_PROXY=http://u:p%%40-canary@`)
 }
 
 const registrySettings = `
@@ -263,7 +268,8 @@ func TestKubesprayCISettingsAreHonouredOrNamed(t *testing.T) {
 	}
 	p.Write("inventory/hosts", hosts)
 	p.Write("cni.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: cni}}")
-	args := append([]string{"validate", "-e", "kube_bootstrap=true", "-e", "kube_cni_manifest=" + p.Path("cni.yaml")}, labtest.PlaybookArgs()...)
+	args := append([]string{"validate", "-e", "kube_bootstrap=true", "-e", "kube_cni_manifest=" + p.Path("cni.yaml")},
+		labtest.PlaybookArgs()...)
 	out, err := p.Command("runner", args...).CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	declared := p.Must("cat", lab.Root()+"/docs/reference/role-variables.md")

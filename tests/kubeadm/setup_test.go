@@ -83,7 +83,8 @@ func TestProgramsAreDownloadedAndChecked(t *testing.T) {
 	assert.EqualValues(t, 0o755, info.Mode().Perm())
 
 	// Nothing but the proxy knows this name.
-	p.Run(append(args, "-e", "bin_dir="+p.Path("proxied"), "-l", "w1", "-e", "kube_download_url=http://programs.invalid/k8s http_proxy="+url)...)
+	p.Run(append(args, "-e", "bin_dir="+p.Path("proxied"), "-l", "w1", "-e",
+		"kube_download_url=http://programs.invalid/k8s http_proxy="+url)...)
 	assert.Equal(t, "the kubeadm", p.Read("proxied/kubeadm"))
 }
 
@@ -122,7 +123,8 @@ func TestUnfitHostsStopTheWholeRun(t *testing.T) {
 	assert.Equal(t, 2, r.Code)
 	assert.Regexp(t, `w1: Rocky has no package named containerd.*w1: firewalld is running.*w1: SELinux is enforcing`, r.Output)
 	assert.NotRegexp(t, `cp1: |went on`, r.Output)
-	assert.Contains(t, p.Run(append(args, "-e", "{kube_packages: [containerd.io], kube_ignore_host_checks: [firewalld, selinux]}")...).Output, "went on")
+	assert.Contains(t, p.Run(append(args, "-e",
+		"{kube_packages: [containerd.io], kube_ignore_host_checks: [firewalld, selinux]}")...).Output, "went on")
 }
 
 func TestTimerRenewsOnlyCertificatesThatExpire(t *testing.T) {
@@ -156,7 +158,8 @@ certificatesDir: %q`, p.Path("roots/cp1/etc/pki")))
 	assert.Equal(t, before, p.Read("roots/cp1/etc/pki/apiserver.crt"))
 	assert.Empty(t, p.Read("killed"))
 	p.Must("env", "DAYS=25", "sh", "-c", script)
-	assert.True(t, labtest.Certificate(t, p.Read("roots/cp1/etc/pki/apiserver.crt")).NotAfter.After(labtest.Certificate(t, before).NotAfter.AddDate(0, 6, 0)))
+	assert.True(t, labtest.Certificate(t,
+		p.Read("roots/cp1/etc/pki/apiserver.crt")).NotAfter.After(labtest.Certificate(t, before).NotAfter.AddDate(0, 6, 0)))
 	assert.Equal(t, "-n k8s.io tasks kill id-etcd\n", p.Read("killed"))
 }
 

@@ -78,7 +78,8 @@ func startGuests(t *testing.T, dir string, node, neighbor lab.Size) *cluster {
 func (c *cluster) logIn(guest *lab.Guest) {
 	c.write("kubeconfig", c.on(guest, "cat /etc/kubernetes/admin.conf"))
 	c.kubeconfig = c.path("kubeconfig")
-	c.kubectl("config", "set-cluster", "cluster.local", "--tls-server-name=kubernetes", fmt.Sprint("--server=https://127.0.0.1:", guest.APIPort))
+	c.kubectl("config", "set-cluster", "cluster.local", "--tls-server-name=kubernetes",
+		fmt.Sprint("--server=https://127.0.0.1:", guest.APIPort))
 	c.await("^ok$", "get", "--raw", "/readyz")
 }
 

@@ -19,7 +19,8 @@ spec:
     spec:
       restartPolicy: Never
       containers:
-        - {name: migrate, image: ` + busybox + `, command: [busybox, sh, -c, "echo revision {{ .Release.Revision }}; exit {{ .Values.status }}"]}
+        - {name: migrate, image: ` + busybox +
+	`, command: [busybox, sh, -c, "echo revision {{ .Release.Revision }}; exit {{ .Values.status }}"]}
 `
 
 const hookPlay = `play "Chart" {

@@ -30,7 +30,8 @@ func (c *cluster) upgrade() {
 	c.killUpgrade()
 	c.run("builtin:upgrade-cluster.hcl")
 	c.requireNodes("node1 v1.34.3 True\nnode2 v1.34.3 True")
-	c.await("^2 2$", "-n", "kube-system", "get", "daemonset/kube-proxy", "-o", "jsonpath={.status.updatedNumberScheduled} {.status.numberReady}")
+	c.await("^2 2$", "-n", "kube-system", "get", "daemonset/kube-proxy", "-o",
+		"jsonpath={.status.updatedNumberScheduled} {.status.numberReady}")
 	require.NotContains(c.t, c.kubectl("-n", "kube-system", "get", "pods", "-o", "jsonpath={..spec.containers[*].image}"), "v1.33")
 	require.Contains(c.t, c.kubectl("-n", "kube-system", "get", "pod/kube-apiserver-node1", "-o", "yaml"), "--event-ttl=2h")
 	require.Equal(c.t, "60", c.kubectl("get", "node/node2", "-o", "jsonpath={.status.capacity.pods}"))

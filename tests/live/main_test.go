@@ -27,7 +27,8 @@ func TestMain(m *testing.M) {
 	}
 	_ = os.Setenv("PATH", lab.Path())
 	labDir = cmp.Or(os.Getenv("LIVE_DIR"), dir)
-	if runnerProgram = os.Getenv("LIVE_RUNNER"); runnerProgram == "" {
+	runnerProgram = os.Getenv("LIVE_RUNNER")
+	if runnerProgram == "" {
 		runnerProgram = filepath.Join(dir, "runner")
 		if out, err := exec.Command("go", "build", "-o", runnerProgram, "../../cmd/runner").CombinedOutput(); err != nil {
 			log.Fatalf("%v: %s", err, out)

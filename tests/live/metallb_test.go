@@ -31,7 +31,8 @@ metallb_config:
         {peer_address: 192.0.2.3, peer_asn: 64513, my_asn: 64513, address_pool: [summed], aggregation_length: 24, localpref: 150}
 `
 
-// The neighbor is two routers: one outside the cluster's AS, and one inside. BIRD wants their neighbors to differ, if only by an unused port.
+// The neighbor is two routers: one outside the cluster's AS, and one inside.
+// BIRD wants their neighbors to differ, if only by an unused port.
 const startRouter = `set -e
 ip address replace 192.0.2.3/24 dev $(ip -o address show to 192.0.2.2 | cut -d' ' -f2)
 cat >/etc/bird/bird.conf <<END
@@ -95,7 +96,8 @@ func TestMetalLB(t *testing.T) {
 	c.requireConverged()
 
 	t.Log("An edit reaches the pods and the router")
-	edited := strings.Replace(liveMetalLB, "64512:100", "64512:200", 1) + "metallb_log_level: debug\n" + c.retag("metallb_image_tag", "metallb")
+	edited := strings.Replace(liveMetalLB, "64512:100", "64512:200", 1) + "metallb_log_level: debug\n" +
+		c.retag("metallb_image_tag", "metallb")
 	c.set(edited)
 	c.apply()
 	c.await(`^(true \S+:edited .*--log-level=debug.*\n?){2}$`, "-n", "metallb-system", "get", "pods", podSummary)

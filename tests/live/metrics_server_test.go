@@ -30,10 +30,12 @@ func TestMetricsServer(t *testing.T) {
 	c.requireConverged()
 
 	t.Log("An edit reaches the pods")
-	c.set(liveMetricsServer + "metrics_server_replicas: 2\nmetrics_server_metric_resolution: 20s\n" + c.retag("metrics_server_image_tag", "metrics-server"))
+	c.set(liveMetricsServer + "metrics_server_replicas: 2\nmetrics_server_metric_resolution: 20s\n" +
+		c.retag("metrics_server_image_tag", "metrics-server"))
 	c.apply()
 	requireMetrics()
-	c.await(`^(true \S+:edited .*--metric-resolution=20s.*\n?){2}$`, "-n", "kube-system", "get", "pods", "-l", "k8s-app=metrics-server", podSummary)
+	c.await(`^(true \S+:edited .*--metric-resolution=20s.*\n?){2}$`, "-n", "kube-system", "get", "pods", "-l",
+		"k8s-app=metrics-server", podSummary)
 	c.requireConverged()
 
 	t.Log("Nothing that blocks the cluster is left")

@@ -61,7 +61,8 @@ func (k *processKubelet) sync(ctx context.Context, pod *corev1.Pod) (err error) 
 		ready = false
 	case k.archives[image] != "" && process == nil:
 		ready = false
-		if process, err = k.start(ctx, pod); err != nil {
+		process, err = k.start(ctx, pod)
+		if err != nil {
 			return err
 		}
 		k.running[pod.UID] = process

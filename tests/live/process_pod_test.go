@@ -63,7 +63,8 @@ func (k *processKubelet) start(ctx context.Context, pod *corev1.Pod) (*podProces
 		Env: env, Dir: workDir, Stdout: log, Stderr: log,
 		SysProcAttr: &syscall.SysProcAttr{Chroot: root, Credential: &syscall.Credential{Uid: 65532, Gid: 65532}, Pdeathsig: syscall.SIGKILL},
 	}}
-	if p.network, err = newNetwork(k.reach); err != nil {
+	p.network, err = newNetwork(k.reach)
+	if err != nil {
 		return nil, err
 	}
 	if err := p.inside(p.cmd.Start); err != nil {

@@ -54,7 +54,8 @@ func widget(t *testing.T, metadata, spec string) *kube.Object {
 // appliedOn returns live, which may be nil, after a manager has applied a manifest.
 func appliedOn(t *testing.T, live *kube.Object, manager string, manifest *kube.Object) *kube.Object {
 	t.Helper()
-	after, err := applyLocally(widgets(t).mergeType(), &objectChange{Change: kube.Change{Ref: kube.RefOf(manifest), Live: live}, desired: manifest, manager: manager})
+	after, err := applyLocally(widgets(t).mergeType(),
+		&objectChange{Change: kube.Change{Ref: kube.RefOf(manifest), Live: live}, desired: manifest, manager: manager})
 	require.NoError(t, err)
 	return after
 }

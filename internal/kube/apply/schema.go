@@ -40,7 +40,8 @@ func (p *planner) schemaOf(ctx context.Context, ref kube.Ref) kindSchema {
 	definitions := p.Definitions(ctx, ref)
 	for name := range definitions {
 		for _, served := range kube.ListAt(definitions, name, "x-kubernetes-group-version-kind") {
-			if kube.TextAt(served, "group") == gvk.Group && kube.TextAt(served, "version") == gvk.Version && kube.TextAt(served, "kind") == gvk.Kind {
+			group, version, kind := kube.TextAt(served, "group"), kube.TextAt(served, "version"), kube.TextAt(served, "kind")
+			if group == gvk.Group && version == gvk.Version && kind == gvk.Kind {
 				return kindSchema{kube.MapAt(definitions, name), definitions}
 			}
 		}

@@ -125,8 +125,8 @@ func otherMinor(live, desired *kube.Object) (running, wanted string) {
 func coversCRD(live, ours *kube.Object) bool {
 	for _, version := range kube.ListAt(ours.Object, "spec", "versions") {
 		theirs := kube.VersionNamed(live.Object, kube.TextAt(version, "name"))
-		if kube.At(version, "served") == true &&
-			(theirs["served"] != true || !coversSchema(kube.At(theirs, "schema", "openAPIV3Schema"), kube.At(version, "schema", "openAPIV3Schema"))) {
+		covered := coversSchema(kube.At(theirs, "schema", "openAPIV3Schema"), kube.At(version, "schema", "openAPIV3Schema"))
+		if kube.At(version, "served") == true && (theirs["served"] != true || !covered) {
 			return false
 		}
 	}

@@ -113,7 +113,8 @@ func (v *validation) checkValue(path string, data any, schema map[string]any) {
 			v.add(path+"."+name, "is required")
 		}
 	}
-	if allowed := kube.ListAt(schema, "enum"); allowed != nil && !slices.ContainsFunc(allowed, func(a any) bool { return kube.SameScalar(a, data) }) {
+	allowed := kube.ListAt(schema, "enum")
+	if allowed != nil && !slices.ContainsFunc(allowed, func(a any) bool { return kube.SameScalar(a, data) }) {
 		v.add(path, "must be one of %v", allowed)
 	}
 	if text, ok := data.(string); ok {

@@ -134,7 +134,9 @@ func (c Client) Elsewhere(config *Config) (_ *Client, err error) {
 func (c *Cluster) REST() rest.Interface { return c.discovery.RESTClient() }
 
 // ServerSideApply sends o once, and forces conflicts.
-func ServerSideApply(ctx context.Context, api dynamic.ResourceInterface, o *kube.Object, manager string, dryRun []string) (*kube.Object, error) {
+func ServerSideApply(
+	ctx context.Context, api dynamic.ResourceInterface, o *kube.Object, manager string, dryRun []string,
+) (*kube.Object, error) {
 	body, err := kube.ApplyBody(o)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"bytes"
+
 	"github.com/runner/runner/internal/kube"
 )
 
@@ -57,6 +59,17 @@ func TestAnExpiredOIDCTokenIsRenewedAndSaved(t *testing.T) {
 	saved, err := os.ReadFile(file)
 	require.NoError(t, err)
 	require.Contains(t, string(saved), "refresh-token: second")
+
+	// A task logs in as somebody else, with the same issuer.
+	another := idToken(time.Now().Add(2 * time.Hour))
+	require.NoError(t, os.WriteFile(file, bytes.Replace(saved, []byte(renewed), []byte(another), 1), 0o600))
+	config, err = LocalConfig(file, "")
+	require.NoError(t, err)
+	again, err := session.Connect(nil, config, nil)
+	require.NoError(t, err)
+	require.Same(t, cluster, again)
+	require.Error(t, again.REST().Get().AbsPath("/none").Do(t.Context()).Error())
+	require.Equal(t, "Bearer "+another, <-bearers)
 
 	_, err = EmbeddedConfig(text, "", "a host", os.ReadFile)
 	require.ErrorContains(t, err, "the auth provider oidc")

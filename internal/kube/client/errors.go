@@ -50,7 +50,8 @@ func IsOtherUID(err error) bool { return apierrors.IsConflict(err) && says(err, 
 
 // IsExclusive reports a cause that is about two fields which exclude each other.
 func IsExclusive(cause metav1.StatusCause) bool {
-	return cause.Type == metav1.CauseTypeForbidden || says(errors.New(cause.Message), "may not be specified when", "may not have more than one")
+	return cause.Type == metav1.CauseTypeForbidden ||
+		strings.Contains(cause.Message, "may not be specified when") || strings.Contains(cause.Message, "may not have more than one")
 }
 
 // cannotDryRun reports that the server will not say: a webhook is down, or the credentials may only read.

@@ -92,7 +92,8 @@ func (c *Client) TakeLease(ctx context.Context) error {
 	if c.lease.held.Load() {
 		return c.CheckLease()
 	}
-	api, ref, err := c.Locate(ctx, kube.Ref{APIVersion: "coordination.k8s.io/v1", Kind: "Lease", Namespace: c.RecordNamespace, Name: leaseName})
+	ref := kube.Ref{APIVersion: "coordination.k8s.io/v1", Kind: "Lease", Namespace: c.RecordNamespace, Name: leaseName}
+	api, ref, err := c.Locate(ctx, ref)
 	if err != nil {
 		return err
 	}

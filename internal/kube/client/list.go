@@ -51,7 +51,9 @@ func (c *Client) Each(ctx context.Context, ref kube.Ref, labelSelector, fieldSel
 }
 
 // EachPredicted also visits what a check has predicted, whatever the field selector says.
-func (c *Client) EachPredicted(ctx context.Context, ref kube.Ref, labelSelector, fieldSelector string, visit func(*kube.Object, bool)) error {
+func (c *Client) EachPredicted(
+	ctx context.Context, ref kube.Ref, labelSelector, fieldSelector string, visit func(*kube.Object, bool),
+) error {
 	api, located, err := c.Locate(ctx, ref)
 	if err != nil {
 		return IgnoreMissing(err)

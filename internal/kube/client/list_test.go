@@ -38,7 +38,8 @@ func TestAListIsReadPageByPageAndAFailedPageAgain(t *testing.T) {
 	require.NoError(t, err)
 	var names []string
 	client := &Client{Cluster: cluster, Progress: func(string) {}}
-	err = client.Each(t.Context(), kube.Ref{APIVersion: "v1", Kind: "Node"}, "", "", func(o *kube.Object) { names = append(names, o.GetName()) })
+	err = client.Each(t.Context(), kube.Ref{APIVersion: "v1", Kind: "Node"}, "", "",
+		func(o *kube.Object) { names = append(names, o.GetName()) })
 	require.NoError(t, err)
 	require.Equal(t, []string{"n0", "n1", "n2"}, names)
 }

@@ -58,6 +58,9 @@ func (l *login) renew(config *rest.Config) error {
 	if l.tunneled {
 		config.Proxy = func(*http.Request) (*url.URL, error) { return nil, nil }
 	}
+	if err := useOwnAuthProvider(config); err != nil {
+		return err
+	}
 	transport, err := rest.TransportFor(config)
 	if err != nil {
 		return err
@@ -66,6 +69,22 @@ func (l *login) renew(config *rest.Config) error {
 	if old := l.current.Swap(&transport); old != nil {
 		utilnet.CloseIdleConnectionsFor(*old)
 	}
+	return nil
+}
+
+// useOwnAuthProvider keeps the tokens of different logins apart. client-go would share the first among all users of one server and issuer.
+func useOwnAuthProvider(config *rest.Config) error {
+	if config.AuthProvider == nil {
+		return nil
+	}
+	settings, _ := json.Marshal(config.AuthProvider)
+	cacheKey := fmt.Sprintf("%s %x", config.Host, sha256.Sum256(settings))
+	provider, err := rest.GetAuthProvider(cacheKey, config.AuthProvider, config.AuthConfigPersister)
+	if err != nil {
+		return err
+	}
+	config.AuthProvider = nil
+	config.Wrap(provider.WrapTransport)
 	return nil
 }
 

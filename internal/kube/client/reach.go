@@ -52,7 +52,8 @@ func KubeconfigForThisMachine(ctx context.Context, text []byte, addresses []stri
 		}
 		refusals = append(refusals, fmt.Sprintf("  %s: %v", cluster.Server, err))
 	}
-	return nil, fmt.Errorf("no API server accepts it from this machine:\n%s\nName one that does with --server, such as the near end of an SSH tunnel",
+	return nil, fmt.Errorf("no API server accepts it from this machine:\n%s\n"+
+		"Name one that does with --server, such as the near end of an SSH tunnel",
 		strings.Join(refusals, "\n"))
 }
 

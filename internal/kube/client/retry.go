@@ -62,7 +62,9 @@ func InParallel[T any](items []T, work func(int, T) error) error {
 }
 
 // DryRun returns nil, and no error, when the server cannot say.
-func (c *Client) DryRun(ctx context.Context, ref kube.Ref, request func(context.Context, []string) (*kube.Object, error)) (*kube.Object, error) {
+func (c *Client) DryRun(
+	ctx context.Context, ref kube.Ref, request func(context.Context, []string) (*kube.Object, error),
+) (*kube.Object, error) {
 	return Retry(ctx, c, ref, func(ctx context.Context) (*kube.Object, error) {
 		after, err := request(ctx, []string{metav1.DryRunAll})
 		if cannotDryRun(err) {

@@ -156,7 +156,8 @@ func (e Edit) predict(ctx context.Context, c *client.Client, change *Change) err
 		return nil
 	}
 	if _, predicted := c.Predicted(change.Ref); change.Action == kube.Created && !predicted {
-		_, err := c.DryRun(ctx, change.Ref, func(ctx context.Context, dryRun []string) (*kube.Object, error) { return e.send(ctx, change, dryRun) })
+		send := func(ctx context.Context, dryRun []string) (*kube.Object, error) { return e.send(ctx, change, dryRun) }
+		_, err := c.DryRun(ctx, change.Ref, send)
 		if apierrors.IsNotFound(err) { // Its namespace or its kind may be one that this check has predicted.
 			if namespace, _ := c.Get(ctx, kube.NamespaceRef(cmp.Or(change.Ref.Namespace, "default"))); namespace == nil {
 				return fmt.Errorf("%s: its namespace is missing: %w", change.Ref, fs.ErrNotExist)

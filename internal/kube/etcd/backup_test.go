@@ -44,7 +44,8 @@ func TestFormats(t *testing.T) {
 	var data bytes.Buffer
 	b, err := read(archive(t, "backup.json", version1, "pki/ca.crt", "ca", "snapshot.db", string(snapshot())), &data)
 	require.NoError(t, err)
-	assert.Equal(t, []any{"v1.34.3", 2026, "ca", snapshot()}, []any{b.KubernetesVersion, b.Created.Year(), string(b.Keys["pki/ca.crt"]), data.Bytes()})
+	assert.Equal(t, []any{"v1.34.3", 2026, "ca", snapshot()},
+		[]any{b.KubernetesVersion, b.Created.Year(), string(b.Keys["pki/ca.crt"]), data.Bytes()})
 
 	for want, file := range map[string]io.Reader{
 		"Use a newer runner": archive(t, "backup.json", `{"version": 2, "created": 5}`),

@@ -83,7 +83,8 @@ func CheckRemoval(members []Member, leaving Member) error {
 	}
 	if healthy := staying - len(sick); healthy <= staying/2 {
 		return fmt.Errorf("%s stays in etcd, since only %d of the %d other members are healthy (%s). "+
-			"Bring them back or, if most members are lost for good, run restore-etcd.hcl", leaving.Label(), healthy, staying, strings.Join(sick, "; "))
+			"Bring them back or, if most members are lost for good, run restore-etcd.hcl",
+			leaving.Label(), healthy, staying, strings.Join(sick, "; "))
 	}
 	return nil
 }

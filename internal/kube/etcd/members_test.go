@@ -12,7 +12,8 @@ import (
 
 func TestCheckRemoval(t *testing.T) {
 	// The first member leaves. + is healthy.
-	for health, allowed := range map[string]bool{"+": false, "++": true, "-+": true, "+-": false, "-++": true, "++-": false, "-++-+": true, "+++--": false} {
+	for health, allowed := range map[string]bool{"+": false, "++": true, "-+": true, "+-": false, "-++": true, "++-": false,
+		"-++-+": true, "+++--": false} {
 		var members []Member
 		for i, state := range health {
 			members = append(members, Member{ID: fmt.Sprint(i), Healthy: state == '+'})

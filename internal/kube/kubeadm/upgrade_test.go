@@ -61,8 +61,9 @@ func TestPlanUpgrade(t *testing.T) {
 		},
 		"a version of its own": {old, func(s *UpgradeSurvey) { s.Hosts[2].Target = old }, "", "Set it for all"},
 		"no such node":         {old, func(s *UpgradeSurvey) { delete(s.Nodes, "w") }, "", "no node w"},
-		"a sick etcd":          {old, func(s *UpgradeSurvey) { s.ControlPlanes["cp2"] = ControlPlane{Problems: []string{"etcd"}} }, "", "not healthy"},
-		"a sick worker":        {old, func(s *UpgradeSurvey) { s.Nodes["w"] = Node{Version: old} }, "", "leave it out with -l"},
+		"a sick etcd": {old, func(s *UpgradeSurvey) { s.ControlPlanes["cp2"] = ControlPlane{Problems: []string{"etcd"}} }, "",
+			"not healthy"},
+		"a sick worker": {old, func(s *UpgradeSurvey) { s.Nodes["w"] = Node{Version: old} }, "", "leave it out with -l"},
 		"a sick worker that is left out": {
 			old, func(s *UpgradeSurvey) { s.Nodes["w"] = Node{Version: old}; s.Hosts = s.Hosts[:2] }, "cp1: cp1 cp2", "",
 		},

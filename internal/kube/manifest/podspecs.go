@@ -37,7 +37,8 @@ func WithImages(o *kube.Object, replace func(image string) string, pullSecrets [
 			replaceIn(kube.MapAt(volume, "image"), "reference")
 		}
 		for _, name := range pullSecrets {
-			if named := kube.ListAt(spec, "imagePullSecrets"); !slices.ContainsFunc(named, func(s any) bool { return kube.TextAt(s, "name") == name }) {
+			named := kube.ListAt(spec, "imagePullSecrets")
+			if !slices.ContainsFunc(named, func(s any) bool { return kube.TextAt(s, "name") == name }) {
 				spec["imagePullSecrets"] = append(named, map[string]any{"name": name})
 			}
 		}

@@ -41,7 +41,8 @@ func (d Drain) judge(pod *kube.Object, orphaned bool) (evict bool, refusal strin
 	controller := metav1.GetControllerOf(pod)
 	ofDaemonSet := controller != nil && controller.Kind == "DaemonSet"
 	_, isMirror := pod.GetAnnotations()["kubernetes.io/config.mirror"]
-	hasEmptyDir := slices.ContainsFunc(kube.ListAt(pod.Object, "spec", "volumes"), func(volume any) bool { return kube.At(volume, "emptyDir") != nil })
+	hasEmptyDir := slices.ContainsFunc(kube.ListAt(pod.Object, "spec", "volumes"),
+		func(volume any) bool { return kube.At(volume, "emptyDir") != nil })
 	switch phase := kube.TextAt(pod.Object, "status", "phase"); {
 	case isMirror:
 		return false, ""

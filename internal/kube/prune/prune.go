@@ -135,8 +135,9 @@ func (plan *Plan) decide(ctx context.Context, change *kube.Change) error {
 		return err
 	}
 	o := leftover{
-		once:   live.GetAnnotations()[directive.Prune] == "false" || plan.set.Name == podNetworkRole,
-		spared: change.Ref.HoldsData() || live.GetAnnotations()["helm.sh/resource-policy"] == "keep", deleting: live.GetDeletionTimestamp() != nil,
+		once:     live.GetAnnotations()[directive.Prune] == "false" || plan.set.Name == podNetworkRole,
+		spared:   change.Ref.HoldsData() || live.GetAnnotations()["helm.sh/resource-policy"] == "keep",
+		deleting: live.GetDeletionTimestamp() != nil,
 	}
 	o.appliedBySet, o.appliedByAnyone = c.Run.AppliedBy(live, plan.set)
 	change.Action, change.Reason = plan.pruning.fate(o, func() Need { return plan.pruning.need(ctx, live) })

@@ -15,8 +15,10 @@ func TestTheFateOfARecordedObject(t *testing.T) {
 		needed Need
 		want   [3]kube.Action
 	}{
-		"an orphan":               {leftover{}, Need{}, [3]kube.Action{kube.Orphaned, kube.Deleted, kube.Deleted}},
-		"by another address":      {leftover{appliedBySet: true, appliedByAnyone: true}, Need{}, [3]kube.Action{kube.Unchanged, kube.Unchanged, kube.Deleted}},
+		"an orphan": {leftover{}, Need{}, [3]kube.Action{kube.Orphaned, kube.Deleted, kube.Deleted}},
+		"by another address": {
+			leftover{appliedBySet: true, appliedByAnyone: true}, Need{}, [3]kube.Action{kube.Unchanged, kube.Unchanged, kube.Deleted},
+		},
 		"applied once":            {leftover{once: true}, Need{}, [3]kube.Action{kube.Unchanged, kube.Unchanged, kube.Deleted}},
 		"applied by another task": {leftover{appliedByAnyone: true}, Need{}, [3]kube.Action{kube.Kept, kube.Kept, kube.Deleted}},
 		"needed later":            {leftover{}, Need{Reason: "a later task applies it"}, [3]kube.Action{kube.Kept, kube.Kept, kube.Deleted}},

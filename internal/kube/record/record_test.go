@@ -51,7 +51,8 @@ func TestARecordOfManyLongNamesFitsAConfigMap(t *testing.T) {
 	var refs []kube.Ref
 	for n := range 3000 {
 		name := fmt.Sprintf("%x", sha512.Sum512([]byte{byte(n), byte(n >> 8)}))
-		refs = append(refs, kube.Ref{APIVersion: "rbac.authorization.k8s.io/v1", Kind: "RoleBinding", Namespace: name[:63], Name: name + name[:125]})
+		refs = append(refs, kube.Ref{APIVersion: "rbac.authorization.k8s.io/v1", Kind: "RoleBinding", Namespace: name[:63],
+			Name: name + name[:125]})
 	}
 	record := (Key{Name: "r", ID: "r"}).encode(refs)
 	require.Equal(t, "2", kube.TextAt(record.Object, "data", "version"))

@@ -13,7 +13,8 @@ import (
 
 func TestProblems(t *testing.T) {
 	controlPlane := func(certificate string) string {
-		return `{"exists": true, "time": "2030-01-01T00:00:00Z", "certificates": [{"name": "x", "expires": "2031-01-01T00:00:00Z"}, ` + certificate + "]}"
+		return `{"exists": true, "time": "2030-01-01T00:00:00Z", "certificates": [{"name": "x", "expires": "2031-01-01T00:00:00Z"}, ` +
+			certificate + "]}"
 	}
 	for _, c := range []struct{ result, want string }{
 		{controlPlane(`{"name": "y", "expires": "2030-02-01T00:00:00Z"}`), ""},

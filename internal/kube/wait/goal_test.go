@@ -26,13 +26,14 @@ func TestGoalsForAnOperatorsObjects(t *testing.T) {
 		"a lagging generation": {Goal{Fields: isReady}, []*kube.Object{lagging}, "its controller has not seen the latest change"},
 		"ignored":              {Goal{Fields: isReady, IgnoreGeneration: true}, []*kube.Object{lagging}, ""},
 		"at least":             {Goal{AtLeast: map[string]int64{"status.ready": 1, "status.updated": 0}}, []*kube.Object{up}, ""},
-		"too few":              {Goal{Fields: isReady, AtLeast: map[string]int64{"status.ready": 3}}, []*kube.Object{up}, "status.ready is 2 of 3"},
-		"a number that lags":   {Goal{AtLeast: map[string]int64{"status.ready": 3}}, []*kube.Object{lagging}, "has not seen"},
-		"an item of a list":    {Goal{Fields: map[string]string{"spec.images.1": "new"}}, []*kube.Object{up}, ""},
-		"past the list's end":  {Goal{Fields: map[string]string{"spec.images.2": "new"}}, []*kube.Object{up}, "is not set"},
-		"enough":               {Goal{Fields: isReady, Count: 1}, []*kube.Object{up, down}, ""},
-		"not enough":           {Goal{Fields: isReady, Count: 2}, []*kube.Object{up, down, ending}, "1 of 2"},
-		"none yet":             {Goal{Fields: isReady, Count: 1}, nil, "0 of 1"},
+		"too few": {Goal{Fields: isReady, AtLeast: map[string]int64{"status.ready": 3}}, []*kube.Object{up},
+			"status.ready is 2 of 3"},
+		"a number that lags":  {Goal{AtLeast: map[string]int64{"status.ready": 3}}, []*kube.Object{lagging}, "has not seen"},
+		"an item of a list":   {Goal{Fields: map[string]string{"spec.images.1": "new"}}, []*kube.Object{up}, ""},
+		"past the list's end": {Goal{Fields: map[string]string{"spec.images.2": "new"}}, []*kube.Object{up}, "is not set"},
+		"enough":              {Goal{Fields: isReady, Count: 1}, []*kube.Object{up, down}, ""},
+		"not enough":          {Goal{Fields: isReady, Count: 2}, []*kube.Object{up, down, ending}, "1 of 2"},
+		"none yet":            {Goal{Fields: isReady, Count: 1}, nil, "0 of 1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			verdicts := map[string]verdict{}
