@@ -13,6 +13,7 @@ import (
 	"github.com/runner/runner/internal/playbook/yamlplaybook"
 	"github.com/runner/runner/internal/run/project"
 	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/modules/builtin"
 )
 
 // askPasswords asks only once, though a plan loads the project several times.
@@ -76,6 +77,7 @@ func (f *flags) load(ctx context.Context, playbook string) (*project.Project, er
 func (f *flags) projectOptions() project.Options {
 	options := f.Options
 	options.Modules = builtinModules()
+	options.Extensions = builtin.Extensions()
 	options.RolesPath = splitPaths(f.RolesPath)
 	return options
 }
