@@ -1,7 +1,6 @@
 package lab
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -18,14 +17,13 @@ type Box struct {
 	nspawn  *exec.Cmd
 	log     strings.Builder
 	ended   chan struct{} // closed when nspawn has ended, after which log may be read
-	cgroups []string
-	systemd string // the process ID, as this machine sees it
+	systemd string        // the process ID, as this machine sees it
 }
 
 // SystemFile names a file that tests/system/build.sh makes.
 func SystemFile(name string) string { return filepath.Join(Root(), ".lab", "system", name) }
 
-// bootBox takes the host's name, its address, the root image, its control groups, and then further flags for systemd-nspawn.
+// bootBox takes the host's name, its address, the root image, the control groups, and then further flags for systemd-nspawn.
 const bootBox = `name=$1 address=$2 image=$3 cgroups=$4
 shift 4
 ip netns add "$name"
@@ -42,7 +40,10 @@ mount -t overlay -o "lowerdir=$image,upperdir=$disk/upper,workdir=$disk/work" ov
 echo "$name" >"$disk/root/etc/hostname"
 printf '127.0.0.1 localhost\n%s %s.example.test %s\n' "$address" "$name" "$name" >"$disk/root/etc/hosts"
 
-for cgroup in $cgroups; do echo $$ >"$cgroup/cgroup.procs"; done
+for cgroup in $cgroups; do
+  mkdir -m 755 "$cgroup/$name"
+  echo $$ >"$cgroup/$name/cgroup.procs"
+done
 exec systemd-nspawn --quiet --boot --directory "$disk/root" --machine "$name" --network-namespace-path "/run/netns/$name" \
   --private-network --register=no --keep-unit --console=passive --link-journal=no --timezone=off --resolv-conf=off "$@"`
 
@@ -71,17 +72,13 @@ func (n *Network) Boot(count int, binds ...string) ([]*Box, error) {
 }
 
 func (n *Network) startBox(flags []string) error {
-	cgroups, err := makeCgroups()
-	if err != nil {
-		return err
-	}
 	number := strconv.Itoa(len(n.boxes) + 1)
-	box := &Box{Name: "node" + number, Address: "192.0.2." + number, cgroups: cgroups, ended: make(chan struct{})}
-	args := append([]string{box.Name, box.Address, SystemFile("root"), strings.Join(cgroups, " ")}, flags...)
+	box := &Box{Name: "node" + number, Address: "192.0.2." + number, ended: make(chan struct{})}
+	args := append([]string{box.Name, box.Address, SystemFile("root"), strings.Join(n.cgroups, " ")}, flags...)
 	box.nspawn = n.inside(bootBox, args...)
 	box.nspawn.Stderr = &box.log
 	if err := box.nspawn.Start(); err != nil {
-		return errors.Join(err, removeCgroups(cgroups))
+		return err
 	}
 	go func() {
 		_ = box.nspawn.Wait() // It ends by being killed.
@@ -149,9 +146,4 @@ func (b *Box) Run(script string) (string, error) {
 		return string(out), fmt.Errorf("%s: %w: %s", b.Name, err, &stderr)
 	}
 	return string(out), nil
-}
-
-func (b *Box) release() error {
-	<-b.ended
-	return removeCgroups(b.cgroups)
 }

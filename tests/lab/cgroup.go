@@ -3,35 +3,30 @@ package lab
 import (
 	"crypto/rand"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
-// makeCgroups gives a host's systemd control groups of its own. They lie below this process's, so that its limits still hold.
-func makeCgroups() ([]string, error) {
+// cgroupPaths names control groups for the hosts' systemd. They lie below this process's, so that its limits still hold.
+func cgroupPaths() ([]string, error) {
 	own, err := os.ReadFile("/proc/self/cgroup")
 	if err != nil {
 		return nil, err
 	}
 	// One name for all, since systemd-nspawn repeats one hierarchy's path in the other.
 	name := "runner-lab-" + rand.Text()
-	var made []string
+	var paths []string
 	for line := range strings.Lines(string(own)) {
 		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
-		mount := systemdHierarchy(fields[1])
-		if mount == "" {
-			continue
+		if mount := systemdHierarchy(fields[1]); mount != "" {
+			paths = append(paths, filepath.Join(mount, fields[2], name))
 		}
-		cgroup := filepath.Join(mount, fields[2], name)
-		if err := os.Mkdir(cgroup, 0o755); err != nil {
-			return nil, errors.Join(err, removeCgroups(made))
-		}
-		made = append(made, cgroup)
 	}
-	return made, nil
+	if len(paths) == 0 {
+		return nil, errors.New("found no control groups for systemd below /sys/fs/cgroup")
+	}
+	return paths, nil
 }
 
 // systemdHierarchy returns where a controller of /proc/self/cgroup is mounted, or "" if systemd keeps no processes there.
@@ -49,23 +44,4 @@ func systemdHierarchy(controller string) string {
 		}
 	}
 	return ""
-}
-
-// removeCgroups removes folders only, the deepest first. The kernel drops their files.
-func removeCgroups(cgroups []string) error {
-	var dirs []string
-	var problems []error
-	for _, cgroup := range cgroups {
-		err := filepath.WalkDir(cgroup, func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() {
-				dirs = append(dirs, name)
-			}
-			return err
-		})
-		problems = append(problems, err)
-	}
-	for _, dir := range slices.Backward(dirs) {
-		problems = append(problems, os.Remove(dir))
-	}
-	return errors.Join(problems...)
 }

@@ -2,7 +2,6 @@ package lab
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,15 +13,24 @@ import (
 // Network is a closed network for container hosts, 192.0.2.0/24, on which this machine is 192.0.2.254.
 //
 // It is a set of namespaces that one process holds. That process ends when its input closes, as it does when a test is killed.
-// The kernel then ends the hosts and drops their mounts and links, so nothing of it shows on this machine.
+// The kernel then ends the hosts and drops their mounts and links, so nothing of it stays on this machine.
 type Network struct {
-	holder *exec.Cmd
-	input  io.Closer
-	boxes  []*Box
+	holder  *exec.Cmd
+	input   io.Closer
+	stderr  strings.Builder
+	cgroups []string
+	boxes   []*Box
 }
 
+// holdNetwork takes firstProcess and the control groups. It outlasts Ctrl-C, to remove the groups when all hosts have ended.
+const holdNetwork = `trap '' INT
+sh -ec "$0" sh "$@"
+exec find "$@" -type d -delete`
+
 // The private /run holds the hosts' disks, and the names that ip and systemd-nspawn give out.
-const holdNetwork = `mount -t tmpfs -o mode=755 run /run
+const firstProcess = `mkdir -m 755 "$@"
+mount -t proc proc /proc
+mount -t tmpfs -o mode=755 run /run
 ip link add lab type bridge
 ip address add 192.0.2.254/24 dev lab
 ip link set lab up
@@ -32,35 +40,41 @@ exec cat`
 
 // StartNetwork needs root.
 func StartNetwork() (*Network, error) {
-	var stderr strings.Builder
-	holder := exec.Command("unshare", "--net", "--pid", "--fork", "--mount-proc", "sh", "-ec", holdNetwork)
-	holder.Env = []string{"PATH=" + Path()}
-	holder.Stderr = &stderr
-	input, err := holder.StdinPipe()
+	cgroups, err := cgroupPaths()
 	if err != nil {
 		return nil, err
 	}
-	output, err := holder.StdoutPipe()
+	n := &Network{cgroups: cgroups}
+	n.holder = exec.Command("unshare", append([]string{"--net", "--mount", "--pid", "sh", "-c", holdNetwork, firstProcess}, cgroups...)...)
+	n.holder.Env = []string{"PATH=" + Path()}
+	n.holder.Stderr = &n.stderr
+	n.input, err = n.holder.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
-	if err := holder.Start(); err != nil {
+	output, err := n.holder.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := n.holder.Start(); err != nil {
 		return nil, err
 	}
 	if _, err := bufio.NewReader(output).ReadString('\n'); err != nil {
-		ended := holder.Wait()
-		return nil, fmt.Errorf("cannot make a network, which needs root and iproute2: %w: %s", ended, &stderr)
+		_ = n.holder.Wait() // What it printed says more.
+		return nil, fmt.Errorf("cannot make a network, which needs root and iproute2: %s", &n.stderr)
 	}
-	return &Network{holder: holder, input: input}, nil
+	return n, nil
 }
 
 // Stop ends all hosts. Their changes are gone.
 func (n *Network) Stop() error {
-	problems := []error{n.input.Close(), n.holder.Wait()}
-	for _, box := range n.boxes {
-		problems = append(problems, box.release())
+	if err := n.input.Close(); err != nil {
+		return err
 	}
-	return errors.Join(problems...)
+	if err := n.holder.Wait(); err != nil {
+		return fmt.Errorf("cannot clean up after the hosts: %w: %s", err, &n.stderr)
+	}
+	return nil
 }
 
 func (n *Network) namespace(kind string) string {
