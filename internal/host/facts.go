@@ -2,6 +2,7 @@ package host
 
 import (
 	"cmp"
+	"context"
 	_ "embed"
 	"fmt"
 	"maps"
@@ -25,36 +26,64 @@ const basics = "basics"
 // Ask answers a probe for Facts.
 type Ask func(transport.Probe) (transport.Finding, error)
 
+// Prefetcher is a host that can be asked afresh.
+type Prefetcher interface {
+	Looker
+	Prefetch(context.Context, ...transport.Probe) error
+}
+
+// AskAfresh takes no earlier answer to the same question, which would be no gathering.
+func AskAfresh(ctx context.Context, host Prefetcher) Ask {
+	return func(probe transport.Probe) (transport.Finding, error) {
+		if err := host.Prefetch(ctx, probe); err != nil {
+			return transport.Finding{}, err
+		}
+		return host.Look(ctx, probe)
+	}
+}
+
 // Facts is what has been gathered of one host. The zero value is ready, and has nothing yet.
 type Facts struct {
 	// Python is the host's interpreter, if one is set. LocalFolder and Timeout are setup's fact_path and gather_timeout.
 	Python, LocalFolder string
 	Timeout             time.Duration
+	// Environment is that of the task which gathers.
+	Environment map[string]string
 
 	mu sync.Mutex
 	// byTopic has an entry for each topic that was gathered.
 	byTopic map[*factTopic]map[string]value.Value
+	// wasRead holds the topics that Renewed keeps, once one of their facts has been read.
+	wasRead map[*factTopic]bool
 }
 
-// GatherBasics gathers the facts that cost little, in one round trip.
-func (f *Facts) GatherBasics(ask Ask) error {
-	_, err := f.gather(ask, func(topic *factTopic) bool { return topic.part == basics })
+// Gather gathers some facts, and those that cost little, in one round trip.
+func (f *Facts) Gather(ask Ask, wanted *FactSet) error {
+	_, err := f.gather(ask, func(topic *factTopic) bool { return topic.part == basics || wanted.has(topic) })
 	return err
+}
+
+// Renewed returns facts that are to be gathered anew, but for a time or a user that has been read: a name may be made from those.
+func (f *Facts) Renewed() *Facts {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	renewed := &Facts{Python: f.Python, byTopic: map[*factTopic]map[string]value.Value{}, wasRead: maps.Clone(f.wasRead)}
+	for topic := range f.wasRead {
+		if facts, gathered := f.byTopic[topic]; gathered {
+			renewed.byTopic[topic] = facts
+		}
+	}
+	return renewed
 }
 
 // gather returns the facts of the wanted topics, and asks once for those that it lacks. With no ask, they are unknown.
 func (f *Facts) gather(ask Ask, wanted func(*factTopic) bool) (map[string]value.Value, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	var parts []string
-	for _, topic := range factTopics() {
-		if _, have := f.byTopic[topic]; !have && wanted(topic) && !slices.Contains(parts, topic.part) {
-			parts = append(parts, topic.part)
+	if parts := f.missingParts(wanted); parts != nil {
+		if ask == nil {
+			return nil, value.ErrUnknown
 		}
-	}
-	if parts != nil && ask == nil {
-		return nil, value.ErrUnknown
-	} else if parts != nil {
 		found, err := ask(f.probe(parts))
 		if err != nil {
 			return nil, err
@@ -71,10 +100,23 @@ func (f *Facts) gather(ask Ask, wanted func(*factTopic) bool) (map[string]value.
 	return facts, nil
 }
 
+func (f *Facts) missingParts(wanted func(*factTopic) bool) (parts []string) {
+	for _, topic := range factTopics() {
+		_, have := f.byTopic[topic]
+		if !have && wanted(topic) && !slices.Contains(parts, topic.part) {
+			parts = append(parts, topic.part)
+		}
+	}
+	return parts
+}
+
 func (f *Facts) probe(parts []string) transport.Probe {
 	pieces := strings.Split(factsScript, "\n## ")
 	var script strings.Builder
 	script.WriteString(pieces[0])
+	for _, name := range slices.Sorted(maps.Keys(f.Environment)) {
+		fmt.Fprintf(&script, "command export %s\n", shlex.Quote(name+"="+f.Environment[name]))
+	}
 	for _, piece := range pieces[1:] {
 		if name, code, _ := strings.Cut(piece, "\n"); slices.Contains(parts, name) {
 			fmt.Fprintf(&script, "section 'part %s'\n(%s%s)\n", name, f.settings(name), code)
@@ -107,7 +149,8 @@ func (f *Facts) read(parts []string, output string) {
 	}
 	answers := parseAnswers(output)
 	for _, topic := range factTopics() {
-		if slices.Contains(parts, topic.part) {
+		_, have := f.byTopic[topic]
+		if !have && slices.Contains(parts, topic.part) {
 			seen, facts := answers[topic.part], factMap{}
 			seen.localFolder = f.localFolder()
 			topic.read(seen, facts)
@@ -151,6 +194,12 @@ func (l *lazyFacts) Get(name string) (value.Value, error) {
 func (f *Facts) one(ask Ask, topic *factTopic, name string) (fact value.Value, found bool, err error) {
 	f.mu.Lock()
 	facts, have := f.byTopic[topic]
+	if ask != nil && topic.staysOnceRead() {
+		if f.wasRead == nil {
+			f.wasRead = map[*factTopic]bool{}
+		}
+		f.wasRead[topic] = true
+	}
 	f.mu.Unlock()
 	if !have {
 		facts, err = f.gather(ask, func(other *factTopic) bool { return other == topic })

@@ -31,7 +31,8 @@ func processorFacts(a answer, facts factMap) {
 	described, sockets, processors := []string{}, map[string]bool{}, 0
 	for line := range strings.Lines(a.sections["cpuinfo"]) {
 		key, text, _ := strings.Cut(line, ":")
-		switch key, text = strings.TrimSpace(key), strings.TrimSpace(text); key {
+		text = strings.TrimSpace(text)
+		switch strings.TrimSpace(key) {
 		case "physical id":
 			sockets[text] = true
 		case "processor":

@@ -152,12 +152,16 @@ func defaultRoute(text string, addresses []address, devices map[string]factMap) 
 }
 
 func localRoutes(text string) factMap {
-	found := map[bool][]string{}
+	found := map[string][]string{"ipv4": {}, "ipv6": {}}
 	for line := range strings.Lines(text) {
 		route := words(line, 2)
-		if is6 := strings.Contains(route[1], ":"); route[0] == "local" && !slices.Contains(found[is6], route[1]) {
-			found[is6] = append(found[is6], route[1])
+		family := "ipv4"
+		if strings.Contains(route[1], ":") {
+			family = "ipv6"
+		}
+		if route[0] == "local" && !slices.Contains(found[family], route[1]) {
+			found[family] = append(found[family], route[1])
 		}
 	}
-	return factMap{"ipv4": found[false], "ipv6": found[true]}
+	return factMap{"ipv4": found["ipv4"], "ipv6": found["ipv6"]}
 }

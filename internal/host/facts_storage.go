@@ -28,7 +28,8 @@ func mountsFact(a answer, facts factMap) {
 		device, point := unescapeMount(fields[0]), unescapeMount(fields[1])
 		if !strings.HasPrefix(device, "/") && !strings.HasPrefix(device, `\`) && !strings.Contains(device, ":/") || fields[2] == "none" {
 			continue
-		} else if binds[fields[1]] {
+		}
+		if binds[fields[1]] {
 			fields[3] += ",bind"
 		}
 		mount := factMap{
@@ -114,7 +115,8 @@ func describeDisk(a answer, links deviceLinks, name string) factMap {
 		"queue/rotational"} {
 		disk[path.Base(file)] = a.fileOrNull(name + "/" + file)
 	}
-	if disk["support_discard"] = a.fileOrNull(name + "/queue/discard_granularity"); a.files[name+"/queue/discard_max_hw_bytes"] == "0" {
+	disk["support_discard"] = a.fileOrNull(name + "/queue/discard_granularity")
+	if a.files[name+"/queue/discard_max_hw_bytes"] == "0" {
 		disk["support_discard"] = "0"
 	}
 	setIfAny(disk, "serial", a.files[name+"/device/serial"])

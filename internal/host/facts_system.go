@@ -114,7 +114,8 @@ func flagsOrValues(items []string, separator string) factMap {
 	found := factMap{}
 	for _, item := range items {
 		name, text, hasValue := strings.Cut(item, separator)
-		if found[name] = true; hasValue {
+		found[name] = true
+		if hasValue {
 			found[name] = text
 		}
 	}
@@ -129,7 +130,8 @@ func kernelArgumentFacts(a answer, facts factMap) {
 	every, repeats := flagsOrValues(arguments, "="), map[string][]string{}
 	for _, argument := range arguments {
 		if name, text, hasValue := strings.Cut(argument, "="); hasValue {
-			if repeats[name] = append(repeats[name], text); len(repeats[name]) > 1 {
+			repeats[name] = append(repeats[name], text)
+			if len(repeats[name]) > 1 {
 				every[name] = repeats[name]
 			}
 		}
@@ -156,7 +158,11 @@ func selinuxFacts(a answer, facts factMap) {
 }
 
 func apparmorFact(a answer, facts factMap) {
-	facts["apparmor"] = factMap{"status": map[bool]string{true: "enabled", false: "disabled"}[a.exists("/sys/kernel/security/apparmor")]}
+	status := "disabled"
+	if a.exists("/sys/kernel/security/apparmor") {
+		status = "enabled"
+	}
+	facts["apparmor"] = factMap{"status": status}
 }
 
 func fipsFact(a answer, facts factMap) {

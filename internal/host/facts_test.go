@@ -42,7 +42,7 @@ func TestACostlyFactIsGatheredOnceAndOnlyWhenRead(t *testing.T) {
 	var asked []string
 	var facts Facts
 	ask := recorded("§uname\nLinux a.b 6.1 #1 SMP x86_64\n", &asked)
-	require.NoError(t, facts.GatherBasics(ask))
+	require.NoError(t, facts.Gather(ask, nil))
 	assert.Equal(t, "a", factAt(t, facts.Map(ask), "hostname"))
 	unknown, err := facts.Map(nil).Step(value.String("mounts"), "")
 	assert.True(t, err == nil && !unknown.IsKnown(), "looking ahead must not ask")

@@ -24,6 +24,10 @@ type factTopic struct {
 	read         func(answer, factMap)
 }
 
+func (t *factTopic) staysOnceRead() bool {
+	return t.subset == "date_time" || t.subset == "user" || t.subset == "env"
+}
+
 const minimalSubsets = "apparmor caps cmdline date_time distribution dns env fips local lsb pkg_mgr platform python selinux " +
 	"service_mgr ssh_pub_keys user"
 
@@ -111,7 +115,8 @@ func IsFact(name string) bool {
 func subsetsNamed(word string) (subsets []string, err error) {
 	known := slices.Concat([]string{"all", "min", "facter", "ohai", "iscsi", "nvme", "fibre_channel_wwn"}, strings.Fields(minimalSubsets))
 	for _, topic := range factTopics() {
-		if known = append(known, topic.subset); word == "all" || slices.Contains(topic.names, word) {
+		known = append(known, topic.subset)
+		if word == "all" || slices.Contains(topic.names, word) {
 			subsets = append(subsets, topic.subset)
 		}
 	}
@@ -128,31 +133,33 @@ func subsetsNamed(word string) (subsets []string, err error) {
 
 // Subsets reads gather_subset. The minimal ones are there unless they are excluded by name, and what is asked for by name always is.
 func Subsets(words []string) (map[string]bool, error) {
-	chosen, named := map[string]bool{}, []string{}
-	var excluded []string
+	var included, excluded, named []string
 	for _, word := range append([]string{"min"}, words...) {
 		name, exclude := strings.CutPrefix(strings.TrimSpace(word), "!")
 		subsets, err := subsetsNamed(name)
 		switch {
 		case exclude && name == "all":
-			excluded = append(excluded, slices.DeleteFunc(subsets,
-				func(s string) bool { return slices.Contains(strings.Fields(minimalSubsets), s) })...)
+			excluded = append(excluded, slices.DeleteFunc(subsets, isMinimal)...)
 		case exclude:
 			excluded = append(excluded, subsets...)
 		case err != nil:
 			return nil, err
 		case name == "all" || name == "min":
-			for _, subset := range subsets {
-				chosen[subset] = true
-			}
+			included = append(included, subsets...)
 		default:
 			named = append(named, subsets...)
 		}
 	}
-	for _, subset := range excluded {
-		delete(chosen, subset)
-	}
-	for _, subset := range named {
+	included = slices.DeleteFunc(included, func(subset string) bool { return slices.Contains(excluded, subset) })
+	return withDependencies(slices.Concat(included, named)), nil
+}
+
+func isMinimal(subset string) bool { return slices.Contains(strings.Fields(minimalSubsets), subset) }
+
+// withDependencies adds the subsets that Ansible gathers for the sake of others.
+func withDependencies(subsets []string) map[string]bool {
+	chosen := map[string]bool{}
+	for _, subset := range subsets {
 		chosen[subset] = true
 	}
 	if chosen["hardware"] || chosen["network"] || chosen["service_mgr"] {
@@ -161,7 +168,7 @@ func Subsets(words []string) (map[string]bool, error) {
 	if chosen["network"] || chosen["service_mgr"] || chosen["pkg_mgr"] {
 		chosen["distribution"] = true
 	}
-	return chosen, nil
+	return chosen
 }
 
 // Select gathers for setup: the facts of some subsets whose names match a filter, if there is one. The names start with "ansible_".

@@ -24,15 +24,25 @@ type Module struct {
 	Results []string
 	// OpenResults says that a result may have any other key too.
 	OpenResults bool
+	// ArgsAsVariables maps the name of a variable that the task has in YAML to the argument that it stands for.
+	ArgsAsVariables map[string]string
 	// Offline marks a module whose only effect is on variables or the inventory. It also runs
 	// in the walk before the run, where its arguments may be unknown values.
 	Offline bool
 	// SetsVariables marks an offline module each of whose arguments becomes a variable. Any other changes the inventory.
 	SetsVariables bool
-	// ChangesFacts marks a module after whose change the host's facts are gathered anew.
+	// ChangesFacts marks a module after whose change the facts that are gathered on first use are gathered anew.
 	ChangesFacts bool
 	// ReturnsFacts marks a module whose result may have HostFacts.
 	ReturnsFacts bool
+	// GathersFacts marks the one after which a host's facts count as gathered.
+	GathersFacts bool
+	// OnlyTells marks a module that touches no host and sets nothing, though it is not Offline: it shows a message, or fails.
+	OnlyTells bool
+	// ShowsOutput marks a module that runs the user's own command, whose output is shown while it runs.
+	ShowsOutput bool
+	// CallsArgumentsOptions words the error of an unknown argument as Ansible's action plug-ins do.
+	CallsArgumentsOptions bool
 	// NoAsync marks a module that Ansible cannot run in the background.
 	NoAsync bool
 	// WritesHere marks a module that makes files on the control machine, which later tasks may read.

@@ -80,7 +80,7 @@ func resolve(steps, handlers []*Step) (problems source.Problems) {
 }
 
 func noteKeeper(task *Step) {
-	if task.Kind != TaskStep || task.Ansible || task.Role == nil || task.Module == nil || task.Module.Keeper == nil {
+	if task.Kind != TaskStep || task.Dialect.Roles.Inline || task.Role == nil || task.Module == nil || task.Module.Keeper == nil {
 		return
 	}
 	task.Role.HandlersKeep = task.Role.HandlersKeep || task.IsHandler
@@ -89,7 +89,6 @@ func noteKeeper(task *Step) {
 	}
 }
 
-// resolveNotify prefers a handler of the task's own role to one of the same name elsewhere.
 func resolveNotify(task *Step, handlers []*Step) (problems source.Problems) {
 	for _, name := range task.NotifyNames {
 		if task.Topics != nil {
@@ -97,20 +96,30 @@ func resolveNotify(task *Step, handlers []*Step) (problems source.Problems) {
 			task.Notify = append(task.Notify, Notified(handlers, name)...)
 			continue
 		}
-		var named *Step
-		found := len(task.Notify)
-		for _, handler := range handlers {
-			if slices.Contains(handler.Listen, name) {
-				task.Notify = append(task.Notify, handler)
-			} else if (handler.Name == name || handler.RoleName()+" : "+handler.Name == name) && (named == nil || named.Role != task.Role) {
-				named = handler
-			}
-		}
-		if named != nil {
-			task.Notify = append(task.Notify, named)
-		} else if len(task.Notify) == found {
+		found := answering(handlers, name, task.Role)
+		if len(found) == 0 {
 			problems = append(problems, UnknownHandler(handlers, name, task.NotifyWhere))
 		}
+		task.Notify = append(task.Notify, found...)
 	}
 	return problems
+}
+
+// answering lists the handlers that listen to a name, and the one that has it. That of the task's own role is preferred.
+func answering(handlers []*Step, name string, own *Role) (found []*Step) {
+	var named *Step
+	for _, handler := range handlers {
+		if slices.Contains(handler.Listen, name) {
+			found = append(found, handler)
+			continue
+		}
+		hasName := handler.Name == name || handler.RoleName()+" : "+handler.Name == name
+		if hasName && (named == nil || named.Role != own) {
+			named = handler
+		}
+	}
+	if named != nil {
+		found = append(found, named)
+	}
+	return found
 }

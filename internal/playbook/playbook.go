@@ -7,6 +7,7 @@ import (
 
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/playbook/dialect"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
@@ -24,8 +25,10 @@ type Playbook struct {
 	Defined map[string]bool
 	// Mentioned holds every name that one of its expressions may read.
 	Mentioned map[string]bool
-	// Ansible says that it was written in YAML. FactsCached, that facts count as gathered even where no play gathers them.
-	Ansible, FactsCached bool
+	// FactsCached says that facts count as gathered even where no play gathers them.
+	FactsCached bool
+	// GathersOnce says that a play gathers no facts of a host whose facts were gathered before.
+	GathersOnce bool
 	// MayLackHandlers makes it a warning to notify a handler that is not there.
 	MayLackHandlers bool
 	// ReadLater holds what includes have read since loading, and so is no candidate of theirs.
@@ -71,6 +74,8 @@ type Play struct {
 	Exports
 
 	Order, GatherFacts, ForceHandlers value.Expression
+	// Gathering is the task that gathers facts before all others, unless GatherFacts is false. It is nil in HCL.
+	Gathering *Step
 	// VarsFiles holds steps of VarsFileStep's kind, from the weakest to the strongest.
 	VarsFiles []*Step
 	Prompts   []Prompt
@@ -106,8 +111,9 @@ type Step struct {
 	Dir string
 	// Tags includes the inherited ones.
 	Tags []string
-	// Ansible says that the step was written in YAML. It then has Ansible's results, and looks for files in SearchPath.
-	Ansible    bool
+	// Dialect holds the decisions that depend on the step's language.
+	Dialect dialect.Dialect
+	// SearchPath is Ansible's: the folders in which the step looks for files first.
 	SearchPath []string
 	// Obstacles says why runner cannot do the step, though Ansible may. They refuse a run that may come to it.
 	Obstacles source.Problems
@@ -162,6 +168,8 @@ type Task struct {
 	Twin     int
 	// Nameless says that the step's Name was made up, as it has none of its own.
 	Nameless bool
+	// GathersWhatIsRead marks a play's Gathering that names no subset, so that it needs only the facts that the run may read.
+	GathersWhatIsRead bool
 }
 
 // LoopControl is the keyword loop_control.

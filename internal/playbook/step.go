@@ -62,7 +62,7 @@ func (s *Step) Dirs(kind string) (dirs []string) {
 	for _, dir := range s.SearchPath {
 		add(dir)
 	}
-	if s.Ansible {
+	if s.Dialect.Values.SearchPathOnly {
 		return dirs
 	}
 	for at := s; at != nil; at = at.Parent {
@@ -105,4 +105,18 @@ func (s *Step) Selection(only, skip []string) (some, narrowed bool) {
 		}
 	})
 	return some, narrowed
+}
+
+// AnySelected reports whether tags leave anything to do among some steps.
+func AnySelected(steps []*Step, only, skip []string) bool {
+	return slices.ContainsFunc(steps, func(s *Step) bool {
+		switch s.Kind {
+		case BlockStep, RoleStep, PhaseStep:
+			inner := slices.Concat(s.Steps, s.Rescue, s.Always)
+			if len(inner) > 0 {
+				return AnySelected(inner, only, skip)
+			}
+		}
+		return s.Selected(only, skip)
+	})
 }

@@ -32,6 +32,8 @@ type Settings struct {
 	Tags, SkipTags    []string
 	Strategy, Managed string
 	TaskTimeout       int
+	// SmartGathering says that a host's facts are gathered only once.
+	SmartGathering bool
 	// ExplicitGathering says that a play gathers facts only if it asks to, and FactsCached that they outlast a run.
 	ExplicitGathering, FactsCached             bool
 	Diff, NoLog, ForceHandlers, AnyErrorsFatal bool
@@ -114,6 +116,7 @@ func (r *reader) readLanguage(s *Settings) {
 	s.Managed = r.text("ansible_managed")
 	s.TaskTimeout = r.number("TASK_TIMEOUT task_timeout")
 	s.ExplicitGathering = r.text("GATHERING gathering") == "explicit"
+	s.SmartGathering = r.text("GATHERING gathering") == "smart"
 	s.FactsCached = !slices.Contains([]string{"", "memory", "ansible.builtin.memory"}, r.text("CACHE_PLUGIN fact_caching"))
 	s.Diff = r.flag("DIFF_ALWAYS diff.always", false)
 	s.NoLog = r.flag("NO_LOG no_log", false)

@@ -127,6 +127,10 @@ func (s *Scope) Holds(node *value.Node) (bool, error) {
 	} else if !v.IsKnown() {
 		return false, value.ErrUnknown
 	}
+	if spelt, err := v.ToBool(); v.IsString() && err == nil && !spelt && v.AsString() != "" && !python.IsFormerBool(v) {
+		return false, source.Errorf(node.Where, "A condition is a string, not true or false",
+			"It is the text %s, which would count as true. Add | bool.", v.Shown())
+	}
 	if python.IsFormerBool(v) {
 		s.Warnf(node.Where, "A condition is a string, not true or false", "It counts as what it spells, as before Ansible 2.19. Add | bool.")
 		return v.ToBool()

@@ -54,8 +54,8 @@ func (l *Loader) Load(ctx context.Context, name string) (*playbook.Playbook, sou
 	state := &loading.State{}
 	return state.Load(ctx, l.Env.Files, name, "A play starts with - hosts: all.", func() {
 		l.Join(state)
-		l.book.Ansible = true
 		l.book.FactsCached = l.Settings.FactsCached
+		l.book.GathersOnce = l.Settings.SmartGathering
 		l.book.MayLackHandlers = l.Settings.MayLackHandlers
 		l.Import(name, source.Position{})
 	})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/playbook/dialect"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
@@ -59,7 +60,7 @@ func inheritedKeywords() []string {
 func (l *Loader) step(kind playbook.Kind, node *value.Node, at place) (s *playbook.Step, inside place) {
 	l.state.Steps++
 	s = &playbook.Step{
-		Kind: kind, Where: node.Where, Parent: at.parent, Play: at.parent.Play, Role: at.parent.Role, Dir: at.baseDir, Ansible: true,
+		Kind: kind, Where: node.Where, Parent: at.parent, Play: at.parent.Play, Role: at.parent.Role, Dir: at.baseDir, Dialect: dialect.Ansible(),
 		When: conditions(node.Child("when")), Environment: environment(node.Child("environment")), Vars: l.variables(node.Child("vars")),
 	}
 	for r := at.role; r != nil; r = r.caller {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/playbook/dialect"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
@@ -54,7 +55,7 @@ func (l *Loader) importPlaybook(entry, named *value.Node, outer imported) {
 	play := &playbook.Play{}
 	// As in Ansible, the variables of an outer import win.
 	outer.vars = playbook.Merged(l.variables(entry.Child("vars")), outer.vars)
-	play.Step = &playbook.Step{Play: play, Vars: outer.vars, Ansible: true, SearchPath: []string{dir}, Dir: dir}
+	play.Step = &playbook.Step{Play: play, Vars: outer.vars, Dialect: dialect.Ansible(), SearchPath: []string{dir}, Dir: dir}
 	l.setMagic(play)
 	outer.when = slices.Concat(outer.when, oneOrMore(entry.Child("when")))
 	if tags := entry.Child("tags"); !tags.IsNull() {
@@ -189,7 +190,8 @@ func (l *Loader) sections(play *playbook.Play, node *value.Node, when []*value.N
 		}
 	}
 	play.Handlers = append(play.Handlers, l.handlers(node.Child("handlers"), at)...)
-	pre.Steps = append(l.preamble(play, node, inPre), l.tasks(node.Child("pre_tasks"), inPre)...)
+	play.Gathering = l.gathering(node, inPre)
+	pre.Steps = append(l.playValidation(play, node, inPre), l.tasks(node.Child("pre_tasks"), inPre)...)
 	post.Steps = l.tasks(node.Child("post_tasks"), inPost)
 	main.Steps = append(main.Steps, l.tasks(node.Child("tasks"), inMain)...)
 	flush := func(kind playbook.Meta) *playbook.Step {

@@ -25,7 +25,7 @@ func (l *Loader) setMagic(play *playbook.Play) {
 		"full": value.String("2.20.0"), "string": value.String("2.20.0"),
 		"major": value.Int(2), "minor": value.Int(20), "revision": value.Int(0),
 	})}
-	if play.Ansible {
+	if play.Dialect.Values.Jinja {
 		magic["playbook_dir"] = value.String(absolute(play.Dir))
 	}
 	if l.Settings.Managed != "" {
@@ -96,7 +96,7 @@ func VarsFile(env *eval.Env, play *playbook.Play, entry *value.Node) *playbook.S
 	}
 	return &playbook.Step{
 		Kind: playbook.VarsFileStep, Name: "vars_files", Where: entry.Where, Parent: play.Step, Play: play, Dir: play.Dir,
-		Ansible: play.Ansible, SearchPath: play.SearchPath, VarsFile: &playbook.VarsFile{Names: names, Read: read},
+		Dialect: play.Dialect, SearchPath: play.SearchPath, VarsFile: &playbook.VarsFile{Names: names, Read: read},
 	}
 }
 
@@ -122,22 +122,6 @@ func AddPrompts(book *playbook.Playbook, play *playbook.Play, list *value.Node) 
 		play.SetVariable(prompt.Name, value.Const(value.Unknown()))
 	}
 	return problems
-}
-
-// preamble is the tasks that a play's keywords stand for: gathering facts in a certain way, and checking its variables.
-func (l *Loader) preamble(play *playbook.Play, node *value.Node, at place) (steps []*playbook.Step) {
-	options := only(node, "gather_subset", "gather_timeout", "fact_path")
-	hasDefaults := slices.ContainsFunc(at.moduleDefaults,
-		func(entry moduleDefault) bool { return action{name: entry.name}.short() == "setup" })
-	if len(options.Items) > 0 || hasDefaults {
-		s := l.taskOrBlock(mapNode(node.Where, map[string]*value.Node{
-			"name": textNode("Gathering Facts", node.Where), "ansible.builtin.setup": options, "tags": textNode("always", node.Where),
-		}), at)
-		s.When = play.GatherFacts
-		play.GatherFacts = eval.Constant(value.Bool(false), node.Where)
-		steps = append(steps, s)
-	}
-	return append(steps, l.playValidation(play, node, at)...)
 }
 
 // playValidation is the task that validate_argspec asks for, if any. The keyword is a flag, or the name of a spec.

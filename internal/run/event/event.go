@@ -16,6 +16,7 @@ const (
 	TaskStarted  Kind = "task_start" // a task starts on Hosts hosts
 	TaskEnded    Kind = "task"       // a task has ended on one host
 	Progress     Kind = "progress"   // Msg says what a task is waiting for
+	Output       Kind = "output"     // Msg is lines that a command has printed to Stream, while it runs
 	Notice       Kind = "notice"     // Msg is worth knowing, such as which cluster is about to be touched
 	Warning      Kind = "warning"
 	ShardStarted Kind = "shard" // the first event under --shard; Msg is K/N, with K from 0
@@ -35,6 +36,9 @@ const (
 	Unreachable Status = "unreachable"
 )
 
+// IsFailure is also true for a failure that was ignored.
+func (s Status) IsFailure() bool { return s == Failed || s == Ignored || s == Unreachable }
+
 // Event is something that happened in a run. Its secrets are already hidden.
 type Event struct {
 	Kind                   Kind
@@ -44,6 +48,8 @@ type Event struct {
 	Hosts  int
 	Status Status
 	Msg    string
+	// Stream is "stdout" or "stderr", for Output.
+	Stream string
 	// Show says that Msg is meant to be seen even though nothing changed.
 	Show bool
 	// Rescued marks a failure that a rescue block takes on; Unpredictable, a skip because a check cannot tell.

@@ -43,7 +43,7 @@ func (a *attempt) runAsync(limit time.Duration, detached bool) task.Outcome {
 	}
 	a.job.executor.Tasks.Jobs.Add(id, module.Job{Result: o.Result, Detached: launcher.launched})
 	started := task.Outcome{Result: module.Result{Changed: true}}
-	if !launcher.launched && !a.job.Step.Ansible {
+	if !launcher.launched && !a.job.Step.Dialect.Results.BookkeepingChanges {
 		started.Changed = o.Changed
 	}
 	started.DescribeJob(id, dir, false)

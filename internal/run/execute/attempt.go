@@ -3,12 +3,16 @@ package execute
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
+	"time"
 
+	"github.com/runner/runner/internal/concurrent/pause"
 	"github.com/runner/runner/internal/host"
 	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/run/task"
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/value"
 )
 
 // attempt is one call of a module.
@@ -21,36 +25,46 @@ type attempt struct {
 	check          bool
 }
 
-func (j *job) newAttempt(item *task.Task, args module.Args) (a *attempt, err error) {
-	a = &attempt{job: j, item: item, ctx: j.ctx, check: j.executor.Check}
-	if a.delegate, err = item.Delegate(); err != nil {
+func (j *job) newAttempt(item *task.Task, args module.Args) (*attempt, error) {
+	delegate, err := item.Delegate()
+	if err != nil {
 		return nil, err
 	}
-	if a.session, err = j.session(item, a.delegate); err != nil {
+	session, err := j.session(item, delegate)
+	if err != nil {
 		return nil, err
 	}
-	if a.session.Env, err = item.Environment(); err != nil {
+	session.Env, err = item.Environment()
+	if err != nil && !j.needsOwnFactsForEnvironment(err) {
 		return nil, err
 	}
+	a := &attempt{job: j, item: item, delegate: delegate, session: session, ctx: j.ctx, check: j.executor.Check}
 	if j.Step.Task != nil {
-		if a.check, err = item.Flag(j.Step.CheckMode, a.check); err != nil {
+		a.check, err = item.Flag(j.Step.CheckMode, a.check)
+		if err != nil {
 			return nil, err
 		}
-		a.session.Ahead = a.probes
-		j.noteUse(a.delegate)
+		session.Ahead = a.probes
+		j.noteUse(delegate)
 	}
 	j.event.Predicted = a.check && (j.Step.Task == nil || !j.Step.Module.Offline)
-	a.session.Pretending = a.check && j.executor.Check
-	a.call = item.Call(args, a.delegate, &moduleRun{job: j, item: item})
-	a.call.Host, a.call.Role, a.call.Pretending, a.call.Checking = a.session, j.role(j.Step), a.session.Pretending, a.check
-	a.call.Prune = j.executor.Prune
+	session.Pretending = a.check && j.executor.Check
+	a.call = item.Call(args, delegate, &moduleRun{job: j, item: item})
+	a.call.Host, a.call.Role, a.call.Prune = session, j.role(j.Step), j.executor.Prune
+	a.call.Pretending, a.call.Checking = session.Pretending, a.check
 	return a, nil
+}
+
+// needsOwnFactsForEnvironment lets facts be gathered without an environment that is made from them, such as a longer PATH.
+func (j *job) needsOwnFactsForEnvironment(err error) bool {
+	return j.Step.Task != nil && j.Step.Module.GathersFacts && value.IsUndefined(err)
 }
 
 func (a *attempt) failure(err error) task.Outcome {
 	if a.ctx.Err() != nil {
 		return task.Failure(context.Cause(a.ctx))
-	} else if a.mayPassInRun(err) {
+	}
+	if a.mayPassInRun(err) {
 		return task.CannotPredict(err.Error())
 	}
 	return task.Failure(err)
@@ -60,63 +74,99 @@ type decideFunc func(context.Context, *module.Call) (module.Plan, error)
 
 func acts(plan module.Plan) bool { return len(plan.Files) > 0 || plan.Act != nil }
 
+// maxReplans bounds how often a task starts again because something else keeps editing its file.
+const maxReplans = 50
+
 // planAndAct has a module look and decide, and then carries the plan out, unless this is a check.
 func (a *attempt) planAndAct(decide decideFunc) task.Outcome {
 	defer a.session.Release()
 	decide = a.forReview(decide)
-	state, started := a.job.state, a.job.executor.clock.Now()
+	for replans := 0; ; replans++ {
+		reviewed := len(a.job.changes)
+		o := a.planAndActOnce(decide)
+		if !errors.Is(o.Err, transport.ErrChangedMeanwhile) || replans == maxReplans {
+			return o
+		}
+		a.job.changes = a.job.changes[:reviewed]
+		// Two runs that keep meeting would otherwise stay in step.
+		if err := pause.For(a.ctx, rand.N(time.Duration(replans+1)*10*time.Millisecond)); err != nil {
+			return a.failure(err)
+		}
+		a.session.Forget()
+	}
+}
+
+func (a *attempt) planAndActOnce(decide decideFunc) task.Outcome {
+	started := a.job.executor.clock.Now()
 	plan, err := decide(a.ctx, a.call)
+	// What was seen early, or before another host's edit, is good enough to do nothing, but never to change or to fail.
 	if !a.check && (err != nil || acts(plan)) && a.ctx.Err() == nil {
-		state.window = 0
+		a.job.state.window = 0
 		edit := a.lockEdits(plan)
 		defer edit.unlock()
-		// What was seen ahead of time, or before another host's edit, is good enough to do nothing, never to change or fail.
-		overtaken := edit.madeSince(started)
-		if overtaken {
-			a.session.Forget()
-		}
-		if overtaken || a.session.Distrust() {
+		if a.dropEarlyAnswers(edit.madeSince(started)) {
 			plan, err = decide(a.ctx, a.call)
 		}
 	}
-	// In a check, a Kubernetes module has rehearsed its change by now, and leaves nothing to act on.
-	if err == nil && (acts(plan) || a.check && plan.Changed) {
+	if err != nil {
+		o := a.failure(err)
+		if o.Failed {
+			o.Values = plan.Values
+		}
+		return o
+	}
+	return a.carryOut(plan)
+}
+
+// dropEarlyAnswers reports whether the plan rests on any.
+func (a *attempt) dropEarlyAnswers(overtaken bool) bool {
+	if overtaken {
+		a.session.Forget()
+		return true
+	}
+	return a.session.Distrust()
+}
+
+func (a *attempt) carryOut(plan module.Plan) task.Outcome {
+	// In check mode, a Kubernetes module has had its dry run by now, and leaves nothing to act on.
+	if acts(plan) || a.check && plan.Changed {
 		if err := a.review(plan); err != nil {
 			// As a problem, it is beyond failed_when.
 			return task.Failure(source.At(source.Position{}, err))
 		}
 	}
-	switch {
-	case err != nil:
-		o := a.failure(err)
-		if a.job.Step.Ansible && o.Failed {
-			o.Values = plan.Values
-		}
-		return o
-	case !acts(plan):
+	if !acts(plan) {
+		state := a.job.state
 		state.window = min(2*state.window+1, maxWindow)
 		return task.Outcome{Result: plan.Result, Skipped: plan.Declined}
-	case a.check:
-		return a.rehearse(plan)
+	}
+	if a.check {
+		return a.simulate(plan)
 	}
 	return a.act(plan)
 }
 
+func (a *attempt) mayReportChange(plan module.Plan) bool {
+	step := a.job.Step
+	return step.Task != nil && (plan.Changed || step.ChangedWhen != nil || plan.Unpredictable && plan.Rehearse == nil)
+}
+
 func (a *attempt) act(plan module.Plan) task.Outcome {
-	j, o := a.job, task.Outcome{Result: plan.Result}
-	if j.Step.Task != nil && (plan.Changed || j.Step.ChangedWhen != nil || plan.Unpredictable && plan.Rehearse == nil) {
-		if err := j.recordNotifications(a.ctx, a.delegate.Host); err != nil {
+	j := a.job
+	if a.mayReportChange(plan) {
+		if err := j.noteHandlers(a.ctx, a.delegate.Host); err != nil {
 			return a.failure(err)
 		}
 	}
 	var err error
 	if len(plan.Files) > 0 {
 		err = a.session.Apply(a.ctx, plan.Files...)
-		if refused := new(transport.Failed); errors.As(err, &refused) && refused.Done == 0 {
-			return a.failure(err)
-		}
+	}
+	if refused, ok := errors.AsType[*transport.Failed](err); ok && refused.Done == 0 {
+		return a.failure(err)
 	}
 	j.touched = true
+	o := task.Outcome{Result: plan.Result}
 	if err == nil && plan.Act != nil {
 		j.executor.clock.Tick()
 		err = plan.Act(a.ctx, &o.Result)
@@ -124,7 +174,7 @@ func (a *attempt) act(plan module.Plan) task.Outcome {
 		o.Skipped = o.Declined && err == nil
 	}
 	if j.Step.Task != nil && j.Step.Module.ChangesFacts {
-		j.executor.stateOf(a.delegate.Host).forgetFacts()
+		j.executor.stateOf(a.delegate.Host).facts.outdate()
 	}
 	if err != nil && a.ctx.Err() != nil {
 		err = context.Cause(a.ctx)

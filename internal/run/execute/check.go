@@ -9,7 +9,6 @@ import (
 	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/run/task"
-	"github.com/runner/runner/internal/source"
 )
 
 // checkState is what a check knows of the things that it has left undone.
@@ -18,33 +17,40 @@ type checkState struct {
 	controlMachineUnsure atomic.Bool
 }
 
-// rehearse stands in for act in a check. Later tasks see the files as they would have become.
-func (a *attempt) rehearse(plan module.Plan) task.Outcome {
+// simulate stands in for act in check mode. Later tasks see the files as they would have become.
+func (a *attempt) simulate(plan module.Plan) task.Outcome {
 	var err error
 	if a.session.Pretending {
 		err = a.session.Pretend(a.ctx, plan.Files...)
 		a.pretendOnControlMachine(plan.Files)
 	}
 	if plan.Rehearse != nil {
-		err = cmp.Or(err, plan.Rehearse(a.ctx))
+		errAction := plan.Rehearse(a.ctx)
+		err = cmp.Or(err, errAction)
 	} else if plan.Act != nil && (plan.Changed || !plan.Unpredictable) {
-		a.session.MarkUnsure()
-		if step := a.job.Step; a.session.IsLocal() || step.Task != nil && step.Module.WritesHere {
-			a.job.executor.check.controlMachineUnsure.Store(true)
-		}
+		a.markUnsure()
 	}
 	switch {
 	case err != nil:
 		return a.failure(err)
-	case plan.Unpredictable && a.job.Step.Ansible && !a.job.executor.Check:
-		// The run is real, so what follows must not take this result for one that is yet to come.
-		o := task.Outcome{Result: plan.Result, Skipped: true}
-		o.Changed, o.Msg = false, "Command would have run if not in check mode"
-		return o
-	case plan.Unpredictable:
+	case !plan.Unpredictable:
+		return task.Outcome{Result: plan.Result}
+	case a.job.executor.Check || !a.job.Step.Dialect.Results.CheckModeSkips:
 		return task.CannotPredict("only running it would tell")
 	}
-	return task.Outcome{Result: plan.Result}
+	// The run is real, so what follows must not take this result for one that is yet to come.
+	o := task.Outcome{Result: plan.Result, Skipped: true}
+	o.Changed, o.Msg = false, "Command would have run if not in check mode"
+	return o
+}
+
+// markUnsure follows an action that check mode has left out, and whose effects it cannot foresee.
+func (a *attempt) markUnsure() {
+	a.session.MarkUnsure()
+	step := a.job.Step
+	if a.session.IsLocal() || step.Task != nil && step.Module.WritesHere {
+		a.job.executor.check.controlMachineUnsure.Store(true)
+	}
 }
 
 // pretendOnControlMachine keeps a later template or manifest from being predicted from the file that an earlier run has left.
@@ -71,7 +77,7 @@ func (a *attempt) mayPassInRun(err error) bool {
 	}
 	// A mistake in the playbook stays one, and so does the refusal of a cluster, which nothing on the host accounts for.
 	step := a.job.Step
-	return a.session.Unsure() && step.Task != nil && step.Module.Keeper == nil && !errors.As(err, new(*source.Problem))
+	return a.session.Unsure() && step.Task != nil && step.Module.Keeper == nil && !isMistake(err)
 }
 
 // noteUnpredictable follows a task that a check could not foresee, and that may have changed anything within its reach.
@@ -82,9 +88,13 @@ func (j *job) noteUnpredictable(o *task.Outcome) {
 		if j.Step.Module.ReturnsFacts {
 			j.Host.ExpectVariables()
 		}
-	} else if delegate, err := j.task.Delegate(); err == nil && j.Step.ChangedWhen == nil {
-		if machine, err := j.executor.machineOf(delegate); err == nil {
-			machine.MarkUnsure()
-		}
+		return
+	}
+	delegate, err := j.task.Delegate()
+	if err != nil || j.Step.ChangedWhen != nil {
+		return
+	}
+	if machine, err := j.executor.machineOf(delegate); err == nil {
+		machine.MarkUnsure()
 	}
 }

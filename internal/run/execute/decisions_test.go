@@ -2,7 +2,6 @@ package execute
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,30 +10,6 @@ import (
 	"github.com/runner/runner/internal/secret"
 	"github.com/runner/runner/internal/value"
 )
-
-func TestWhichInventorySucceedsAnother(t *testing.T) {
-	id := func(project string, sources ...string) (id InventoryID) {
-		for _, name := range sources {
-			id.Absolute, id.Relative = append(id.Absolute, project+"/"+name), append(id.Relative, name)
-		}
-		return id
-	}
-	stillThere := func(name string) bool { return !strings.HasPrefix(name, "/gone/") }
-	for name, c := range map[string]struct {
-		earlier, now InventoryID
-		want         bool
-	}{
-		"the same":                     {id("/p", "prod"), id("/p", "prod"), true},
-		"named by its folder":          {id("/p", "prod/hosts.ini"), id("/p", "prod"), true},
-		"another beside it":            {id("/p", "prod.ini"), id("/p", "staging.ini"), false},
-		"another with a common part":   {id("/p", "common", "prod"), id("/p", "common", "staging"), false},
-		"checked out anew":             {id("/gone", "prod"), id("/p", "prod"), true},
-		"another of a former checkout": {id("/gone", "prod"), id("/p", "staging"), false},
-		"another project, laid out so": {id("/other", "inventory"), id("/p", "inventory"), false},
-	} {
-		assert.Equal(t, c.want, c.now.succeeds(c.earlier, stillThere), name)
-	}
-}
 
 func TestALoopLooksAheadAtEachItemOnce(t *testing.T) {
 	for _, most := range []int{0, 1, 7, 100, 1000} {

@@ -33,6 +33,15 @@ func (e *Executor) newEvent(kind event.Kind, batch *schedule.Batch, s *playbook.
 		Start: e.Log.Elapsed()}
 }
 
+func (e *Executor) setTitle(key stepKey, title string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.titles == nil {
+		e.titles = map[stepKey]string{}
+	}
+	e.titles[key] = title
+}
+
 // Planned takes the plan as it is.
 func (*Executor) Planned(*schedule.Plan) {}
 
@@ -61,32 +70,27 @@ func (j *job) report(o task.Outcome) schedule.Result {
 	if err := j.state.takeUnreachable(); err != nil {
 		o = task.Failure(err)
 	}
-	e, secrets := j.event, j.executor.Tasks.Env.Secrets
-	e.Duration = j.executor.Log.Elapsed() - e.Start
-	e.Status, e.Changed, e.Unpredictable, e.Orphans = o.Status(), o.Changed, o.Unpredictable, o.Orphans
-	bad := e.Status == event.Failed || e.Status == event.Ignored || e.Status == event.Unreachable
-	result := schedule.Result{Status: e.Status, Incomplete: bad || o.Unpredictable}
-	if j.Step.Task != nil {
-		result.Variables = j.task.Variables(&o)
-		if len(o.Definitions)+len(o.HostFacts) > 0 {
-			result.Share = (&task.Outcome{Result: o.Result}).ShareWith
-		}
-	}
-	if e.Rescued = e.Status == event.Failed && j.Rescuable && j.ctx.Err() == nil; e.Rescued {
+	result := j.resultOf(o)
+	rescued := result.Status == event.Failed && j.Rescuable && j.ctx.Err() == nil
+	secrets := j.executor.Tasks.Env.Secrets
+	if rescued {
 		j.Host.Set(secrets.Recognize(o.Value(j.Step)), "ansible_failed_result")
 		j.Host.Set(j.asFailedTask(), "ansible_failed_task")
 	}
+	e := j.event
+	e.Duration = j.executor.Log.Elapsed() - e.Start
+	e.Status, e.Rescued = result.Status, rescued
+	e.Changed, e.Unpredictable, e.Orphans = o.Changed, o.Unpredictable, o.Orphans
 	if o.NoLog {
-		o = task.Outcome{Result: module.Result{Changed: o.Changed, Failed: o.Failed}, Skipped: o.Skipped}
-		if bad {
-			o.Msg = "the output is hidden by no_log"
-		}
+		o = hidden(o)
 	}
-	e.Msg, e.Show, e.Output, e.Diff = o.Msg, o.Show, secrets.Hide(o.Output), unified(o.Diffs, secrets)
-	if bad {
+	e.Msg, e.Show = o.Msg, o.Show
+	e.Output = secrets.Hide(o.Output)
+	e.Diff = unified(o.Diffs, secrets)
+	e.Result = secrets.HideValue(o.Value(j.Step).UnknownAsNull())
+	if e.Status.IsFailure() {
 		e.Cause = o.Cause()
 	}
-	e.Result = secrets.HideValue(o.Value(j.Step).UnknownAsNull())
 	j.executor.Log.Emit(e)
 	if reviewer := j.executor.Reviewer; reviewer != nil {
 		e.Msg = secrets.Hide(e.Msg)
@@ -98,15 +102,39 @@ func (j *job) report(o task.Outcome) schedule.Result {
 	return result
 }
 
+func (j *job) resultOf(o task.Outcome) schedule.Result {
+	result := schedule.Result{Status: o.Status(), Incomplete: o.Status().IsFailure() || o.Unpredictable}
+	if j.Step.Task == nil {
+		return result
+	}
+	result.Variables = j.task.Variables(&o)
+	if len(o.Definitions)+len(o.HostFacts) > 0 {
+		result.Share = (&task.Outcome{Result: o.Result}).ShareWith
+	}
+	return result
+}
+
+// hidden is all that no_log leaves of an outcome.
+func hidden(o task.Outcome) task.Outcome {
+	shown := task.Outcome{Result: module.Result{Changed: o.Changed, Failed: o.Failed}, Skipped: o.Skipped}
+	if o.Status().IsFailure() {
+		shown.Msg = "the output is hidden by no_log"
+	}
+	return shown
+}
+
 func (j *job) asFailedTask() value.Value {
 	fields := map[string]value.Value{"name": value.String(j.Step.Name)}
-	if s := j.Step; s.Ansible && s.Task != nil {
+	if s := j.Step; s.Task != nil {
 		args := map[string]value.Value{}
 		for name, node := range s.Args {
 			args[name] = node.Raw().UnknownAsNull()
 		}
-		fields["name"], fields["action"], fields["args"] = value.String(j.event.Task), value.String(s.Action), value.Object(args)
-		fields["tags"], fields["register"] = value.Strings(s.Tags), value.String(s.Register)
+		fields["name"] = value.String(j.event.Task)
+		fields["action"] = value.String(cmp.Or(s.Action, s.Module.Name))
+		fields["args"] = value.Object(args)
+		fields["tags"] = value.Strings(s.Tags)
+		fields["register"] = value.String(s.Register)
 	}
 	return value.Object(fields)
 }
@@ -148,10 +176,8 @@ func (r *moduleRun) Progress(message string) {
 }
 
 func (j *job) progress(item *task.Task, message string) {
-	if j.Step.Task != nil {
-		if noLog, err := item.Flag(j.Step.NoLog, false); noLog || err != nil {
-			return
-		}
+	if item.HidesOutput() {
+		return
 	}
 	e := j.event
 	e.Kind, e.Msg, e.Start = event.Progress, message, j.executor.Log.Elapsed()

@@ -1,5 +1,5 @@
 // Package execute runs one task on one host for real: it connects, has the module look and decide, carries the plan out
-// or in a check does not, keeps the records of due handlers, and emits the events. It implements schedule's interfaces.
+// or in a check does not, keeps the notes of due handlers, and emits the events. It implements schedule's interfaces.
 package execute
 
 import (
@@ -11,6 +11,7 @@ import (
 	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/run/event"
+	"github.com/runner/runner/internal/run/notes"
 	"github.com/runner/runner/internal/run/schedule"
 	"github.com/runner/runner/internal/run/task"
 	"github.com/runner/runner/internal/run/vars"
@@ -22,8 +23,10 @@ type Options struct {
 	Check, Prune, NoLookAhead bool
 	Tags, SkipTags            []string
 	Forks                     int
-	// Inventory tells this run's due handlers from those that runs on other inventories have left.
-	Inventory InventoryID
+	// Origin tells this run's due handlers from those that other playbooks and inventories have left.
+	Origin notes.Origin
+	// FactsRead gives the facts that the run may read.
+	FactsRead func() *host.FactSet
 }
 
 // Executor is the real run. Close ends it.
@@ -55,6 +58,9 @@ type Executor struct {
 	titles map[stepKey]string
 }
 
+// ForgetEarlyAnswers follows a change that no module has made, such as that of a lookup.
+func (e *Executor) ForgetEarlyAnswers() { e.clock.Tick() }
+
 // Close ends all connections.
 func (e *Executor) Close() {
 	var closing sync.WaitGroup
@@ -78,9 +84,9 @@ type job struct {
 	ahead lookAhead
 	// runsOn is the host that the last item ran on: its own, or a delegate.
 	runsOn *vars.Host
-	// recorded is the notifications that this task has written down. touched says that it may have changed something.
-	recorded []record
-	touched  bool
+	// noted is the notes that this task has written. touched says that it may have changed something.
+	noted   []*note
+	touched bool
 	notifications
 	// changes, decision and cluster, the one that the task has reached, are for the reviewer.
 	decision decision
@@ -90,7 +96,7 @@ type job struct {
 
 func (e *Executor) start(ctx context.Context, scheduled schedule.Job) *job {
 	j := &job{Job: scheduled, executor: e, ctx: ctx, state: e.stateOf(scheduled.Host)}
-	j.task = j.taskOf(scheduled.Host, scheduled.Step, j.gatherFacts)
+	j.task = j.taskOf(scheduled.Host, scheduled.Step, j.facts)
 	j.event = e.newEvent(event.TaskEnded, scheduled.Batch, scheduled.Step)
 	j.event.Host = scheduled.Host.Name
 	return j

@@ -22,7 +22,8 @@ type factRound struct {
 func (j *job) expectToAskAll(probe transport.Probe) {
 	e := j.executor
 	asked, _ := e.factRounds.LoadOrStore(factRound{j.Batch, probe}, new(atomic.Int64))
-	if asked.(*atomic.Int64).Add(1) != manyOthers || e.NoLookAhead {
+	count := asked.(*atomic.Int64).Add(1)
+	if count != manyOthers || e.NoLookAhead {
 		return
 	}
 	var asking errgroup.Group

@@ -18,12 +18,7 @@ func (e *Executor) Policy(ctx context.Context, scheduled schedule.Job) (playbook
 	j := e.start(ctx, scheduled)
 	if j.Step.Title != nil {
 		j.event.Task = j.task.Title()
-		e.mu.Lock()
-		if e.titles == nil {
-			e.titles = map[stepKey]string{}
-		}
-		e.titles[stepKey{j.Step, j.Batch}] = j.event.Task
-		e.mu.Unlock()
+		e.setTitle(stepKey{j.Step, j.Batch}, j.event.Task)
 	}
 	policy, err := j.task.Policy()
 	if errors.Is(err, value.ErrUnknown) {
@@ -35,20 +30,9 @@ func (e *Executor) Policy(ctx context.Context, scheduled schedule.Job) (playbook
 // enterInclude evaluates what an include names. It is worth an event only if that cannot be told.
 func (j *job) enterInclude() (entry schedule.Entry) {
 	o := j.task.Each(j.ctx, func(item *task.Task, _ []value.Value) task.Outcome {
-		yes, err := item.When()
-		if !yes && err == nil {
-			return task.Skip()
-		}
-		var inclusion playbook.Inclusion
-		if err = cmp.Or(err, j.Step.Obstacles.Err()); err == nil {
-			inclusion, err = item.Inclusion()
-		}
-		o := task.Failure(err)
-		o.NoLog, _ = item.Flag(j.Step.NoLog, false)
-		if err == nil {
-			entry.Inclusions = append(entry.Inclusions, inclusion)
-		} else if !j.cannotRun(o) {
-			o.Ignored, _ = item.Flag(j.Step.IgnoreErrors, false)
+		inclusion, o := j.includeItem(item)
+		if inclusion != nil {
+			entry.Inclusions = append(entry.Inclusions, *inclusion)
 		}
 		return o
 	})
@@ -57,10 +41,33 @@ func (j *job) enterInclude() (entry schedule.Entry) {
 	}
 	if o.Failed || o.Unpredictable {
 		entry.Result = j.report(o)
-	} else if entry.Variables = j.task.Variables(&o); !o.Skipped {
+		return entry
+	}
+	entry.Variables = j.task.Variables(&o)
+	if !o.Skipped {
 		entry.Status = event.OK
 	}
 	return entry
+}
+
+func (j *job) includeItem(item *task.Task) (*playbook.Inclusion, task.Outcome) {
+	yes, err := item.When()
+	if !yes && err == nil {
+		return nil, task.Skip()
+	}
+	var inclusion playbook.Inclusion
+	err = cmp.Or(err, j.Step.Obstacles.Err())
+	if err == nil {
+		inclusion, err = item.Inclusion()
+	}
+	if err == nil {
+		return &inclusion, task.Outcome{}
+	}
+	o := task.Failure(err)
+	if !isUnsupported(o) {
+		o.Ignored, _ = item.Flag(j.Step.IgnoreErrors, false)
+	}
+	return nil, o
 }
 
 // Meta does the actions that concern a host's facts or failures, its connection or the inventory.
@@ -69,7 +76,7 @@ func (e *Executor) Meta(ctx context.Context, scheduled schedule.Job) schedule.Re
 	switch j.Step.Meta {
 	case playbook.ClearFacts:
 		j.Host.ClearFacts()
-		j.state.forgetFacts()
+		j.state.facts.clear()
 	case playbook.ClearHostErrors:
 		e.Log.Forgive(j.Host.Name)
 	case playbook.RefreshInventory:
@@ -87,7 +94,7 @@ func (e *Executor) Meta(ctx context.Context, scheduled schedule.Job) schedule.Re
 // Facts gathers the facts of a job's host for the walk, before anything is changed. They are unknown if that fails.
 func (e *Executor) Facts(ctx context.Context, scheduled schedule.Job) value.Value {
 	facts, _ := e.factsForWalk.Get(scheduled.Host, func() (value.Value, error) {
-		facts, err := e.start(ctx, scheduled).gatherFacts(scheduled.Host)
+		facts, err := e.start(ctx, scheduled).facts(scheduled.Host)
 		if err == nil {
 			// Facts may be lazy, and one of them shows whether the host answers.
 			_, err = facts.Step(value.String("system"), "ansible_facts")

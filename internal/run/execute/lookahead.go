@@ -46,31 +46,44 @@ func (a *attempt) probes() []module.Probe {
 	if declared := j.Step.Module.Probes; declared != nil {
 		g.probes = declared(a.call)
 	}
-	if j.executor.NoLookAhead || j.Step.DelegateTo != nil {
-		return g.probes
+	if !j.executor.NoLookAhead && j.Step.DelegateTo == nil {
+		g.addWhatFollows()
 	}
+	return g.probes
+}
+
+func (g *guess) addWhatFollows() {
+	j := g.job
 	// Even after a change the next task is looked at, which costs the host little and may save a round trip.
 	window := max(j.state.window, 1)
 	items, ok := j.ahead.next(window * itemsPerTask)
 	if !ok {
-		return g.probes
+		return
 	}
 	current := j.executor.Tasks.At(vars.Resolver{
 		Host: j.Host, Step: j.Step, Play: j.Batch.Play, PlayHosts: j.Batch, Facts: j.knownFacts, Offline: true,
 	})
 	if !g.addItems(current, items) || !j.ahead.done {
-		return g.probes
+		return
 	}
 	s := j.Step.Next
 	for ; s != nil && window > 0 && len(g.probes) < maxAheadProbes; window-- {
-		if s, ok = g.addStep(current.Sibling(s), window*itemsPerTask); !ok {
-			return g.probes
+		s, ok = g.addStep(current.Sibling(s), window*itemsPerTask)
+		if !ok {
+			return
 		}
 	}
-	if dir := j.state.handlers.dirs[j.Host]; s == nil && dir != nil && len(j.Batch.Handlers()) > 0 && g.user == "" {
+	if s == nil {
+		g.addNotes()
+	}
+}
+
+// addNotes asks for what the flush at the play's end will.
+func (g *guess) addNotes() {
+	dir := g.job.state.handlers.dirs[g.job.Host]
+	if dir != nil && len(g.job.Batch.Handlers()) > 0 && g.user == "" {
 		g.probes = append(g.probes, module.List(dir.path))
 	}
-	return g.probes
 }
 
 // guess collects the probes of what is to come, for one user. Its methods report whether looking further is of any use.
@@ -85,9 +98,11 @@ func (g *guess) addStep(t *task.Task, mostItems int) (*playbook.Step, bool) {
 	s, e := t.Step, g.job.executor
 	if s.Kind == playbook.FlushStep || !s.Selected(e.Tags, e.SkipTags) || isInSkipped(t) {
 		return s.Next, true
-	} else if s.Kind == playbook.IncludeStep {
+	}
+	if s.Kind == playbook.IncludeStep {
 		return g.enter(t)
-	} else if s.Loop == nil {
+	}
+	if s.Loop == nil {
 		return s.Next, g.add(t)
 	}
 	items, _ := t.Items()
@@ -96,7 +111,7 @@ func (g *guess) addStep(t *task.Task, mostItems int) (*playbook.Step, bool) {
 
 // isInSkipped is for HCL. In YAML, a task has the conditions of all that is around it.
 func isInSkipped(t *task.Task) bool {
-	for around := t.Step.Parent; around != nil && !t.Step.Ansible; around = around.Parent {
+	for around := t.Step.Parent; around != nil && !t.Step.Dialect.Roles.Inline; around = around.Parent {
 		if around.Kind != playbook.BlockStep {
 			if yes, err := t.Sibling(around).When(); !yes && err == nil {
 				return true
@@ -135,7 +150,8 @@ func (g *guess) addItems(t *task.Task, items []value.Value) bool {
 func (g *guess) add(t *task.Task) bool {
 	if yes, _ := t.When(); !yes {
 		return true
-	} else if t.Step.Module.Probes == nil {
+	}
+	if t.Step.Module.Probes == nil {
 		return false
 	}
 	become, errBecome := t.Become(t)

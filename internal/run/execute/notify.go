@@ -2,12 +2,9 @@ package execute
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
-	"github.com/runner/runner/internal/host"
 	"github.com/runner/runner/internal/host/transport"
-	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/run/event"
 	"github.com/runner/runner/internal/run/task"
@@ -37,12 +34,13 @@ func (j *job) findHandlers(item *task.Task) error {
 		if len(found) == 0 {
 			j.unanswered = playbook.UnknownHandler(j.Batch.Handlers(), topic, j.Step.NotifyWhere)
 		}
-		j.topics, j.handlersToRun = append(j.topics, topic), append(j.handlersToRun, found...)
+		j.topics = append(j.topics, topic)
+		j.handlersToRun = append(j.handlersToRun, found...)
 	}
 	return err
 }
 
-// noteUse remembers where a task runs, since that is where its records are, also those of earlier runs.
+// noteUse remembers where a task runs, since that is where its notes are, also those of earlier runs.
 func (j *job) noteUse(delegate *task.Task) {
 	j.runsOn = delegate.Host
 	if len(j.handlersToRun) > 0 {
@@ -50,70 +48,47 @@ func (j *job) noteUse(delegate *task.Task) {
 	}
 }
 
-// recordNotifications writes down the task's handlers on the machine that it is about to change.
-// Ansible keeps no such record, so a task in YAML does without one where it cannot be written.
-func (j *job) recordNotifications(ctx context.Context, on *vars.Host) error {
+// noteHandlers writes down the task's handlers on the machine that it is about to change.
+func (j *job) noteHandlers(ctx context.Context, on *vars.Host) error {
 	if len(j.handlersToRun) == 0 || j.executor.Check {
 		return nil
 	}
-	err := j.writeRecords(ctx, on)
-	if err != nil && j.Step.Ansible && ctx.Err() == nil {
+	err := j.writeNotes(ctx, on)
+	if err != nil && j.Step.Dialect.Handlers.NotesOptional && ctx.Err() == nil {
 		j.executor.Say(event.Warning, "Notified handlers will not outlast a failed run, as they cannot be recorded. See runner_state_dir.")
 		return nil
 	}
 	return err
 }
 
-func (j *job) writeRecords(ctx context.Context, on *vars.Host) error {
-	dir, err := j.readRecords(ctx, on)
-	if err != nil {
-		return err
+// settleNotifications returns a task's handlers if it has reported a change. Otherwise it takes back the task's notes,
+// unless nobody has seen the task end.
+func (j *job) settleNotifications(o task.Outcome) (_ task.Outcome, notify []*playbook.Step) {
+	if o.Status() == event.Changed {
+		return j.notify(o)
 	}
-	h, id := j.handlers(), j.executor.Inventory
-	changes := []module.FileChange{{Op: transport.MakeDir, Path: dir.path}}
-	var added []record
-	for _, handler := range j.handlersToRun {
-		if !slices.ContainsFunc(h.records, func(r record) bool { return playbook.IsSameHandler(r.handler, handler) }) {
-			r := record{handler, dir, id.recordName(handlerKey(j.Host.Name, handler))}
-			added = append(added, r)
-			changes = append(changes, module.FileChange{
-				Op: transport.Write, Path: r.path(), Content: id.recordContent(j.Host.Name, handler), Mode: 0o600, HasMode: true,
-			})
-		}
+	endIsUnseen := transport.IsUnreachable(o.Err) || j.ctx.Err() != nil
+	if endIsUnseen || len(j.noted) == 0 {
+		return o, nil
 	}
-	if len(added) == 0 {
-		return nil
-	} else if err := (&host.Session{Machine: dir.machine}).Apply(ctx, changes...); err != nil {
-		return fmt.Errorf("cannot record the notification, so the change was not made (see runner_state_dir): %w", err)
-	}
-	h.records, j.recorded = append(h.records, added...), append(j.recorded, added...)
-	return nil
+	return o.With(j.dropNotes(func(n *note) bool { return slices.Contains(j.noted, n) })), nil
 }
 
-// settleNotifications returns a task's handlers if it has changed something, and takes back its records if it surely has not.
-func (j *job) settleNotifications(o task.Outcome) (_ task.Outcome, notify []*playbook.Step) {
-	h := j.handlers()
-	switch status := o.Status(); {
-	case status == event.Changed:
-		h.doubtful = slices.DeleteFunc(h.doubtful, func(r record) bool { return slices.Contains(j.handlersToRun, r.handler) })
-		if j.unanswered != nil && !j.executor.Tasks.Vars.Playbook().MayLackHandlers {
-			o.Ignored = false
-			return o.With(j.unanswered), nil
-		} else if j.unanswered != nil {
-			o.Warnings = append(o.Warnings, j.unanswered.Error())
-		}
-		if j.touched || !j.Step.Ansible {
-			o = o.With(j.recordNotifications(j.ctx, j.runsOn))
-		}
-		return o, j.handlersToRun
-	case status == event.Unreachable || j.ctx.Err() != nil || len(j.recorded) == 0:
-	case status == event.Failed && j.touched:
-		// It may have got halfway, so the records stay for the next run, unless a rescue goes well.
-		if j.Rescuable {
-			h.doubtful = append(h.doubtful, j.recorded...)
-		}
-	default:
-		return o.With(j.dropRecords(func(r record) bool { return slices.Contains(j.recorded, r) })), nil
+func (j *job) notify(o task.Outcome) (task.Outcome, []*playbook.Step) {
+	if j.unanswered != nil && !j.executor.Tasks.Vars.Playbook().MayLackHandlers {
+		o.Ignored = false
+		return o.With(j.unanswered), nil
 	}
-	return o, nil
+	if j.unanswered != nil {
+		o.Warnings = append(o.Warnings, j.unanswered.Error())
+	}
+	if j.touched || !j.Step.Dialect.Handlers.NotesOptional {
+		o = o.With(j.noteHandlers(j.ctx, j.runsOn))
+	}
+	for _, handler := range j.handlersToRun {
+		if n := j.handlers().noteOf(handler); n != nil {
+			n.isLeft, n.waits = false, false
+		}
+	}
+	return o, j.handlersToRun
 }

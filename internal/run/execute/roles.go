@@ -25,7 +25,7 @@ type roleRun struct {
 
 // role returns the role block that a step is in, as this host has entered it, or nil. A role in YAML keeps no record of its objects.
 func (j *job) role(s *playbook.Step) *module.Role {
-	if s.Ansible {
+	if s.Dialect.Roles.Inline {
 		return nil
 	}
 	entered, _ := j.executor.roles.Load(roleKey{s.Role, j.Host})
@@ -34,37 +34,51 @@ func (j *job) role(s *playbook.Step) *module.Role {
 }
 
 // Enter evaluates the condition of a step that holds others. A block's is left to each of its tasks.
-func (e *Executor) Enter(ctx context.Context, scheduled schedule.Job) (entry schedule.Entry) {
-	s := scheduled.Step
-	if s.Kind == playbook.BlockStep {
+func (e *Executor) Enter(ctx context.Context, scheduled schedule.Job) schedule.Entry {
+	if scheduled.Step.Kind == playbook.BlockStep {
 		return schedule.Entry{Entered: true}
 	}
 	j := e.start(ctx, scheduled)
-	if s.Kind == playbook.IncludeStep {
+	if j.Step.Kind == playbook.IncludeStep {
 		return j.enterInclude()
 	}
 	yes, err := j.task.When()
-	switch {
-	case yes && s.Kind == playbook.RoleStep:
-		entry.Remove, err = j.enterRole()
-	case yes && s.Kind == playbook.VarsFileStep:
-		err = j.task.ReadVarsFile()
-	}
-	if entry.Entered = yes && err == nil && !entry.Remove; entry.Entered {
-		return entry
-	}
-	o := task.Skip()
 	if err != nil {
-		o, entry.Remove = task.Failure(err), false
+		return j.failToEnter(err)
 	}
+	if !yes {
+		return j.passOver()
+	}
+	absent := false
+	switch j.Step.Kind {
+	case playbook.RoleStep:
+		absent, err = j.enterRole()
+	case playbook.VarsFileStep:
+		err = j.task.ReadVarsFile(j.BeforeFacts)
+	}
+	if err != nil {
+		return j.failToEnter(err)
+	}
+	if absent {
+		j.task.RegisterSkipped(task.Skip())
+	}
+	return schedule.Entry{Entered: !absent, Remove: absent}
+}
+
+func (j *job) failToEnter(err error) schedule.Entry {
+	o := task.Failure(err)
 	j.task.RegisterSkipped(o)
-	if !yes && err == nil && s.Kind == playbook.RoleStep {
-		j.noteSwitchedOff()
+	return schedule.Entry{Result: j.report(o)}
+}
+
+// passOver follows a condition that does not hold. Only that of a role is worth an event.
+func (j *job) passOver() schedule.Entry {
+	j.task.RegisterSkipped(task.Skip())
+	if j.Step.Kind != playbook.RoleStep {
+		return schedule.Entry{}
 	}
-	if err != nil || !yes && s.Kind == playbook.RoleStep {
-		entry.Result = j.report(o)
-	}
-	return entry
+	j.noteSwitchedOff()
+	return schedule.Entry{Result: j.report(task.Skip())}
 }
 
 // enterRole evaluates the block's attributes and, for a role that will run, validates its variables.
@@ -74,7 +88,8 @@ func (j *job) enterRole() (absent bool, err error) {
 		return false, err
 	}
 	e := j.executor
-	if role.Prune = e.Prune && len(e.Tags)+len(e.SkipTags) == 0; e.Prune && !role.Prune {
+	role.Prune = e.Prune && len(e.Tags)+len(e.SkipTags) == 0
+	if e.Prune && !role.Prune {
 		e.Say(event.Notice, "A run that is narrowed by tags never prunes.")
 	}
 	e.roles.Store(roleKey{j.Step.Role, j.Host}, role)
@@ -113,7 +128,8 @@ func (e *Executor) FinishRole(ctx context.Context, scheduled schedule.Job) (resu
 		} else if o.Msg == "" || o.Unpredictable {
 			continue
 		}
-		if result = j.report(o); o.Failed {
+		result = j.report(o)
+		if o.Failed {
 			break
 		}
 	}

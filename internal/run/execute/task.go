@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
-	"github.com/runner/runner/internal/concurrent/pause"
 	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/run/schedule"
 	"github.com/runner/runner/internal/run/task"
@@ -22,12 +20,15 @@ func (e *Executor) RunTask(ctx context.Context, scheduled schedule.Job) schedule
 	if o.Unpredictable {
 		j.noteUnpredictable(&o)
 	}
-	o, notify := j.settleNotifications(o)
-	result := j.report(o)
-	if result.Notify = notify; notify != nil {
-		result.Topics = j.topics
+	if o.Failed {
+		j.task.UndoEffects(&o)
 	}
-	if j.Step.Ansible && j.Step.Role != nil && !o.Skipped {
+	o, notify := j.settleNotifications(j.explainLeftHandler(o))
+	result := j.report(o)
+	if notify != nil {
+		result.Notify, result.Topics = notify, j.topics
+	}
+	if j.Step.Dialect.Roles.Inline && j.Step.Role != nil && !o.Skipped {
 		e.rolesRun.LoadOrStore(roleRun{j.Batch.Play, j.Step.Role.Name, j.Host}, true)
 	}
 	return result
@@ -39,173 +40,121 @@ func (j *job) runItem(item *task.Task, rest []value.Value) task.Outcome {
 	if !yes && err == nil {
 		return item.Skipped()
 	}
-	noLog, errNoLog := item.Flag(j.Step.NoLog, false)
-	_, errDiff := item.Flag(j.Step.Diff, false)
-	if err = cmp.Or(err, errNoLog, errDiff, j.Step.Obstacles.Err()); err == nil {
-		err = j.findHandlers(item)
-	}
-	o := task.Failure(err)
 	if err == nil {
-		o = j.untilDone(item)
+		err = j.prepare(item)
 	}
-	o.NoLog = noLog || errNoLog != nil
+	if err != nil {
+		return j.applyIgnoring(item, task.Failure(err))
+	}
+	return j.applyIgnoring(item, j.untilDone(item))
+}
+
+// prepare finds what would keep an item from being reported rightly, before it changes anything.
+func (j *job) prepare(item *task.Task) error {
+	if _, err := item.Flag(j.Step.NoLog, false); err != nil {
+		return err
+	}
+	if _, err := item.Flag(j.Step.Diff, false); err != nil {
+		return err
+	}
+	if err := j.Step.Obstacles.Err(); err != nil {
+		return err
+	}
+	return j.findHandlers(item)
+}
+
+// applyIgnoring applies ignore_unreachable and ignore_errors.
+func (j *job) applyIgnoring(item *task.Task, o task.Outcome) task.Outcome {
 	if transport.IsUnreachable(o.Err) {
-		if o.IgnoredUnreachable, _ = item.Flag(j.Step.IgnoreUnreachable, false); o.IgnoredUnreachable {
+		o.IgnoredUnreachable, _ = item.Flag(j.Step.IgnoreUnreachable, false)
+		if o.IgnoredUnreachable {
 			_ = j.state.takeUnreachable()
 		}
-	} else if o.Failed && j.ctx.Err() == nil && !j.cannotRun(o) {
-		if o.Ignored, err = item.FlagAfter(&o, j.Step.IgnoreErrors, false); err != nil {
-			o = o.With(err)
-		}
+		return o
 	}
-	return o
+	if !o.Failed || j.ctx.Err() != nil || isUnsupported(o) {
+		return o
+	}
+	ignored, err := item.FlagAfter(&o, j.Step.IgnoreErrors, false)
+	o.Ignored = ignored
+	return o.With(err)
 }
 
-// cannotRun reports whether a task has failed only because runner lacks something. A playbook that expects failures does not mean that.
-func (j *job) cannotRun(o task.Outcome) bool {
-	return j.Step.Ansible && errors.Is(o.Err, errors.ErrUnsupported)
-}
+// isUnsupported reports whether a task has failed only because runner lacks something. A playbook that expects failures does not mean that.
+func isUnsupported(o task.Outcome) bool { return errors.Is(o.Err, errors.ErrUnsupported) }
 
-func (j *job) untilDone(item *task.Task) task.Outcome {
-	retries, delay, err := item.Retries()
-	if err != nil {
-		return task.Failure(err)
-	}
-	for tries := 1; ; tries++ {
-		o := j.try(item, tries > 1)
-		if j.Step.Ansible && retries > 0 && !o.Skipped {
-			o.Set("attempts", value.Int(tries))
-		}
-		o = j.judge(item, o)
-		if j.Step.Until == nil && j.Step.Retries == nil || o.Skipped || transport.IsUnreachable(o.Err) || j.ctx.Err() != nil {
-			return o
-		} else if j.Step.Ansible && (retries <= 0 || errors.As(o.Err, new(*source.Problem)) || j.cannotRun(o)) {
-			return o
-		}
-		o.Set("attempts", value.Int(tries))
-		done, err := item.FlagAfter(&o, j.Step.Until, !o.Failed)
-		switch {
-		case done || err != nil && o.Err == nil:
-			return o.With(err)
-		case j.executor.Check && !o.Failed:
-			return task.CannotPredict("it waits for something to happen")
-		case tries > retries && j.Step.Ansible:
-			// Ansible counts one try too few here, and keeps the module's message.
-			o.Set("attempts", value.Int(retries))
-			if _, has := o.Values["msg"]; !has && o.Msg != "" {
-				o.SetText("msg", o.Msg)
-			}
-			// failed_when has the last word on the task, though not on its result.
-			if o.OutOfTries = true; j.Step.FailedWhen != nil && !o.Failed {
-				return o
-			}
-			fallthrough
-		case tries > retries:
-			o.Failed = true
-			o.Msg = strings.TrimSuffix(fmt.Sprintf("still not done after %d tries: %s", tries, o.Msg), ": ")
-			return o
-		}
-		j.progress(item, fmt.Sprintf("not done yet; %d more tries", retries-tries+1))
-		if pause.For(j.ctx, delay) != nil {
-			return task.Failure(j.ctx.Err())
-		}
-		j.executor.clock.Tick()
-		item = item.Again()
-	}
-}
+// isMistake reports whether an error lies in the playbook, and not on the host.
+func isMistake(err error) bool { return errors.As(err, new(*source.Problem)) }
 
 var errTimeout = errors.New("timed out")
 
-// hasResult is false when the module never got to do its work, so that failed_when has nothing to overrule.
-func hasResult(o task.Outcome) bool {
-	return !o.Skipped && !errors.As(o.Err, new(*source.Problem)) && !transport.IsUnreachable(o.Err) && !errors.Is(o.Err, errTimeout) &&
-		!errors.Is(o.Err, transport.ErrBecome)
-}
-
-// judge applies changed_when and failed_when.
-func (j *job) judge(item *task.Task, o task.Outcome) task.Outcome {
-	if !hasResult(o) || j.cannotRun(o) || j.ctx.Err() != nil {
-		return o
-	}
-	changed, err := item.FlagAfter(&o, j.Step.ChangedWhen, o.Changed)
-	if err != nil {
-		return j.misjudged(o, "changed_when_result", err)
-	}
-	o.Changed = changed
-	failed, err := item.FlagAfter(&o, j.Step.FailedWhen, o.Failed)
-	if err != nil {
-		return j.misjudged(o, "failed_when_result", err)
-	}
-	if j.Step.Ansible && j.Step.FailedWhen != nil {
-		o.Set("failed_when_result", value.Bool(failed))
-		if _, has := o.Values["msg"]; !has && o.Msg != "" {
-			o.SetText("msg", o.Msg)
+// try calls the module once, within the task's timeout.
+func (j *job) try(item *task.Task, again bool) (o task.Outcome) {
+	defer func() {
+		if r := recover(); r != nil {
+			o = task.Failure(fmt.Errorf("the module %s has a bug: %v", j.Step.Module.Name, r))
 		}
+	}()
+	limit, err := item.Timeout()
+	if err != nil {
+		return task.Failure(err)
 	}
-	if failed && !o.Failed {
-		o.Msg = strings.TrimSpace("failed_when holds. " + o.Msg)
+	if limit == 0 {
+		return j.callModule(j.ctx, item, again)
 	}
-	o.Failed = failed
+	ctx, cancel := context.WithTimeoutCause(j.ctx, limit, fmt.Errorf("%w after %s", errTimeout, limit))
+	defer cancel()
+	o = j.callModule(ctx, item.WithContext(ctx), again)
+	if errors.Is(o.Err, errTimeout) {
+		o.Set("timedout", value.Object(map[string]value.Value{"period": value.Int(int(limit.Seconds()))}))
+	}
 	return o
 }
 
-// misjudged fails a task whose changed_when or failed_when has a mistake. Ansible puts that under key.
-func (j *job) misjudged(o task.Outcome, key string, err error) task.Outcome {
-	if j.Step.Ansible {
-		o.SetText(key, err.Error())
-	}
-	return o.With(cmp.Or(o.Err, err))
-}
-
-// try calls the module once.
-func (j *job) try(item *task.Task, again bool) (o task.Outcome) {
-	m := j.Step.Module
-	defer func() {
-		if r := recover(); r != nil {
-			o = task.Failure(fmt.Errorf("the module %s has a bug: %v", m.Name, r))
-		}
-	}()
-	limit, errTimeLimit := item.Timeout()
-	ctx := j.ctx
-	if limit > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(j.ctx, limit, fmt.Errorf("%w after %s", errTimeout, limit))
-		defer cancel()
-		item = item.WithContext(ctx)
-	}
+func (j *job) callModule(ctx context.Context, item *task.Task, again bool) task.Outcome {
 	args, err := item.Args()
 	// An expression may have caught the error of a lookup that was stopped.
-	err = cmp.Or(context.Cause(ctx), err)
-	if err == nil && !m.Offline && !args.AreKnown() {
-		err = value.ErrUnknown
+	if err := cmp.Or(context.Cause(ctx), err); err != nil {
+		return task.Failure(err)
 	}
+	if !j.Step.Module.Offline && !args.AreKnown() {
+		return task.Failure(value.ErrUnknown)
+	}
+	a, err := j.newAttempt(item, args)
 	if err != nil {
 		return task.Failure(err)
 	}
-	a, err := j.newAttempt(item, args)
-	asyncLimit, detached, errAsync := item.Async()
-	if err = cmp.Or(err, errTimeLimit, errAsync); err != nil {
-		return task.Failure(err)
-	} else if asyncLimit > 0 && (m.NoAsync || m.Offline) {
-		return task.Failure(fmt.Errorf("This action (%s) does not support async.", m.Name))
-	}
+	a.ctx = ctx
 	if again {
 		a.session.Forget()
 	}
-	a.ctx = ctx
-	if m.Check != nil && args.AreKnown() {
+	o := a.run()
+	err = item.TakeEffect(&o)
+	return o.With(err)
+}
+
+func (a *attempt) run() task.Outcome {
+	m := a.job.Step.Module
+	asyncLimit, detached, err := a.item.Async()
+	if err != nil {
+		return task.Failure(err)
+	}
+	if asyncLimit > 0 && (m.NoAsync || m.Offline) {
+		return task.Failure(fmt.Errorf("This action (%s) does not support async.", m.Name))
+	}
+	if m.Check != nil && a.call.Args.AreKnown() {
 		if err := m.Check(a.call); err != nil {
 			return a.failure(err)
 		}
 	}
-	if asyncLimit > 0 {
-		o = a.runAsync(asyncLimit, detached)
-	} else {
-		o = a.planAndAct(m.Plan)
+	if m.ShowsOutput && !a.item.HidesOutput() {
+		defer a.showOutput()()
 	}
-	if errors.Is(o.Err, errTimeout) && asyncLimit == 0 && j.Step.Ansible {
-		o.Set("timedout", value.Object(map[string]value.Value{"period": value.Int(int(limit.Seconds()))}))
+	switch {
+	case asyncLimit > 0:
+		return a.runAsync(asyncLimit, detached)
+	case a.job.Step.GathersWhatIsRead:
+		return a.planAndAct(a.gatherForPlay)
 	}
-	err = item.TakeEffect(&o)
-	return o.With(err)
+	return a.planAndAct(m.Plan)
 }

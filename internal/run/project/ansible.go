@@ -17,7 +17,7 @@ import (
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/module/catalog"
 	"github.com/runner/runner/internal/playbook/yamlplaybook"
-	"github.com/runner/runner/internal/run/execute"
+	"github.com/runner/runner/internal/run/notes"
 	"github.com/runner/runner/internal/run/vars"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
@@ -94,7 +94,7 @@ func (p *Project) newCatalog(files *source.Files) *catalog.Catalog {
 
 // yamlLoader is the front end for YAML. inputsRead waits until the inventory and -e are there.
 func (p *Project) yamlLoader(inputsRead func()) *yamlplaybook.Loader {
-	sources := execute.NewInventoryID(p.options.Inventories, ".")
+	sources := notes.NewOrigin(p.options.Inventories, "").Inventory
 	fallbacks := map[string]value.Value{
 		"ansible_connection": value.String(cmp.Or(p.options.Connection, "ssh")), "ansible_inventory_sources": value.Strings(sources.Absolute),
 	}
@@ -119,7 +119,7 @@ func (p *Project) readBeside(ctx context.Context) (problems source.Problems) {
 	}
 	p.beside = map[string]*inventory.Inventory{}
 	for _, play := range p.book.Plays {
-		isNewFolder := play.Ansible && play.Dir != p.book.Dir && p.beside[play.Dir] == nil
+		isNewFolder := play.Dialect.Values.Jinja && play.Dir != p.book.Dir && p.beside[play.Dir] == nil
 		if isNewFolder && (hasVariables(play.Dir) || hasVariables(p.book.Dir)) {
 			hosts, err := p.reloadInventory(ctx, play.Dir)
 			p.beside[play.Dir] = hosts

@@ -7,7 +7,7 @@ func (p *Project) dormantVariables(read map[string]bool) map[string]string {
 	dormant, awake := map[string]string{}, map[string]bool{}
 	for _, play := range p.book.Plays {
 		for _, role := range play.Roles {
-			if role.Step.Ansible || role.Step.Parent.Role != nil {
+			if role.Step.Dialect.Roles.Inline || role.Step.Parent.Role != nil {
 				continue
 			}
 			name := switchOf(role)

@@ -18,7 +18,8 @@ func (p *Project) obstacles(walker *walk.Walker) source.Problems {
 	p.needsFacts = walker.NeedsFacts()
 	if p.listUnread && !p.strict {
 		return append(blocked, walker.Unreached()...)
-	} else if blocked.Err() != nil {
+	}
+	if blocked.Err() != nil {
 		return blocked
 	}
 	return nil

@@ -87,9 +87,10 @@ func said(t *testing.T, steps ...string) (messages []string) {
 }
 
 func TestFactsAreGatheredAnewAfterAModuleThatChangesThem(t *testing.T) {
-	now := step("say { it = ansible_date_time.epoch }")
-	messages := said(t, now, step("restart {}"), now)
-	assert.Less(t, messages[0], messages[2])
+	uptime, now := step("say { it = ansible_uptime_seconds }"), step("say { it = ansible_date_time.epoch }")
+	messages := said(t, uptime, now, step("restart {}"), uptime, now)
+	assert.NotEqual(t, messages[0], messages[3])
+	assert.Equal(t, messages[1], messages[4], "a time that was read does not move")
 }
 
 func TestEachItemSeesWhatTheLastHasSet(t *testing.T) {

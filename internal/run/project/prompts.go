@@ -33,39 +33,57 @@ func (p *Project) askPrompts() error {
 	return p.refuse(problems)
 }
 
-func (p *Project) answer(prompt playbook.Prompt, settings value.Value) (_ value.Value, err error) {
-	flag := func(name string, byDefault bool) bool {
-		yes, err := settings.Field(name).ToBool()
-		return yes || err != nil && byDefault
-	}
+func (p *Project) answer(prompt playbook.Prompt, settings value.Value) (value.Value, error) {
 	byDefault, _ := python.Str(settings.Field("default"))
-	hasDefault, question := !settings.Field("default").IsNull(), cmp.Or(settings.Field("prompt").AsString(), prompt.Name)
-	if hasDefault {
-		question += " [" + byDefault + "]"
-	}
-	text, private := "", flag("private", true)
+	hasDefault := !settings.Field("default").IsNull()
 	if p.options.Ask == nil && !hasDefault {
 		return value.Null(), errors.New("there is no terminal to ask for " + prompt.Name + ". Give it with -e, or give the prompt a default")
 	}
-	for asking := p.options.Ask != nil; asking && err == nil; {
-		text, err = p.options.Ask(question+": ", private)
-		if asking = err == nil && flag("confirm", false); asking {
-			var again string
-			again, err = p.options.Ask("confirm "+question+": ", private)
-			asking = again != text
-		}
+	question := cmp.Or(settings.Field("prompt").AsString(), prompt.Name)
+	if hasDefault {
+		question += " [" + byDefault + "]"
 	}
-	isSecret := private && text != ""
-	if text == "" && hasDefault {
+	private := promptFlag(settings, "private", true)
+	typed, err := p.ask(question, private, promptFlag(settings, "confirm", false))
+	if err != nil {
+		return value.Null(), err
+	}
+	text := typed
+	if typed == "" && hasDefault {
 		text = byDefault
 	}
-	if scheme := settings.Field("encrypt").AsString(); scheme != "" && err == nil {
+	if scheme := settings.Field("encrypt").AsString(); scheme != "" {
 		hash := filters.PasswordHash{Password: text, Scheme: scheme}
 		hash.Salt = cmp.Or(settings.Field("salt").AsString(), hash.NewSalt(int(settings.Field("salt_size").AsFloat())))
 		text, err = hash.Sum()
 	}
-	if isSecret {
+	if private && typed != "" {
 		return p.env.Secrets.Mark(value.String(text)), err
 	}
 	return value.String(text), err
+}
+
+func promptFlag(settings value.Value, name string, byDefault bool) bool {
+	yes, err := settings.Field(name).ToBool()
+	if err != nil {
+		return byDefault
+	}
+	return yes
+}
+
+// ask gives "" where there is no terminal. With confirm, it asks until it gets the same answer twice.
+func (p *Project) ask(question string, private, confirm bool) (string, error) {
+	if p.options.Ask == nil {
+		return "", nil
+	}
+	for {
+		text, err := p.options.Ask(question+": ", private)
+		if err != nil || !confirm {
+			return text, err
+		}
+		again, err := p.options.Ask("confirm "+question+": ", private)
+		if err != nil || again == text {
+			return text, err
+		}
+	}
 }

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/run/event"
 	"github.com/runner/runner/internal/run/execute"
+	"github.com/runner/runner/internal/run/notes"
 	"github.com/runner/runner/internal/run/schedule"
 	"github.com/runner/runner/internal/run/task"
 	"github.com/runner/runner/internal/run/vars"
@@ -52,7 +54,8 @@ func (p *Project) walk(ctx context.Context, tasks *task.Evaluator, walker *walk.
 func (p *Project) Validate(ctx context.Context) error {
 	if p.preview != nil {
 		return nil
-	} else if p.book == nil {
+	}
+	if p.book == nil {
 		return &Refusal{text: "Error: No playbook was named\n"}
 	}
 	var inShard func(string) bool
@@ -94,9 +97,11 @@ func (p *Project) Validate(ctx context.Context) error {
 func (p *Project) Run(ctx context.Context, emit func(event.Event)) (*event.Recap, error) {
 	if err := p.askPrompts(); err != nil {
 		return nil, err
-	} else if err := p.Validate(ctx); err != nil {
+	}
+	if err := p.Validate(ctx); err != nil {
 		return nil, err
-	} else if err := p.checkWithFacts(ctx); err != nil {
+	}
+	if err := p.checkWithFacts(ctx); err != nil {
 		return nil, err
 	}
 	o, tasks := &p.options, p.newPass()
@@ -109,6 +114,7 @@ func (p *Project) Run(ctx context.Context, emit func(event.Event)) (*event.Recap
 	}
 	p.logWarnings(log)
 	executor := p.newExecutor(tasks, log)
+	p.env.AfterEffect = executor.ForgetEarlyAnswers
 	selects := func(host string) bool { return p.inLimit(host) && p.shard.has(host) }
 	(&schedule.Scheduler{
 		Options: schedule.Options{
@@ -128,7 +134,8 @@ func (p *Project) newExecutor(tasks *task.Evaluator, log *event.Log) *execute.Ex
 	o := &p.options
 	return &execute.Executor{
 		Options: execute.Options{
-			Check: o.Check, Prune: o.Prune, Forks: o.Forks, NoLookAhead: o.NoLookAhead, Tags: o.Tags, SkipTags: o.SkipTags, Inventory: p.inventoryID(),
+			Check: o.Check, Prune: o.Prune, Forks: o.Forks, NoLookAhead: o.NoLookAhead, Tags: o.Tags, SkipTags: o.SkipTags, Origin: p.origin(),
+			FactsRead: sync.OnceValue(p.factsRead),
 		},
 		Tasks: tasks, Log: log, Reviewer: p.reviewer,
 		Dialer: &transport.Dialer{Timeout: o.Timeout, KnownHosts: o.KnownHosts, HostKeyChecking: o.HostKeyChecking, ReadOnly: o.Check,
@@ -136,15 +143,12 @@ func (p *Project) newExecutor(tasks *task.Evaluator, log *event.Log) *execute.Ex
 	}
 }
 
-func (p *Project) inventoryID() execute.InventoryID {
+func (p *Project) origin() notes.Origin {
 	var sources []string
 	for _, name := range p.options.Inventories {
 		sources = append(sources, source.ExpandHome(name))
 	}
-	if source.IsBuiltin(p.book.Dir) {
-		return execute.NewInventoryID(sources, ".")
-	}
-	return execute.NewInventoryID(sources, p.book.Dir)
+	return notes.NewOrigin(sources, p.options.Playbook)
 }
 
 func (p *Project) keepers() (keepers []module.Keeper) {

@@ -24,7 +24,11 @@ func saidByMany(t *testing.T, files map[string]string, attributes string, steps 
 	files = maps.Clone(files)
 	files["site.hcl"] = "locals { mine = zone }\nplay \"p\" {\nhosts = \"all\"\n" + attributes + "\n" + strings.Join(steps, "\n") + "\n}\n"
 	for n := range 70 {
-		files["hosts"] += fmt.Sprintf("h%d n=%d zone=z%d %s\n", n, n, n%3, map[bool]string{true: "extra=x"}[n == 60])
+		files["hosts"] += fmt.Sprintf("h%d n=%d zone=z%d", n, n, n%3)
+		if n == 60 {
+			files["hosts"] += " extra=x"
+		}
+		files["hosts"] += "\n"
 	}
 	for name, text := range files {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))

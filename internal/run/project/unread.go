@@ -44,7 +44,7 @@ func (p *Project) templates() []string {
 func (p *Project) templateNames() []string {
 	names := slices.DeleteFunc(p.env.Files.Opened(), func(name string) bool { return !isNamedAsTemplate(name) })
 	hasYAML := map[string]bool{}
-	p.book.WalkAll(func(s *playbook.Step) { hasYAML[s.Dir] = hasYAML[s.Dir] || s.Ansible })
+	p.book.WalkAll(func(s *playbook.Step) { hasYAML[s.Dir] = hasYAML[s.Dir] || s.Dialect.Values.Jinja })
 	for dir := range hasYAML {
 		folders := []string{"templates"}
 		if hasYAML[dir] {

@@ -16,6 +16,8 @@ type Job struct {
 	Batch *Batch
 	// Rescuable says that a block around the step will take on a failure; InRescue, that the step is doing so.
 	Rescuable, InRescue bool
+	// BeforeFacts marks an entry of vars_files that is read once more when the facts are there.
+	BeforeFacts bool
 }
 
 // Executor does jobs, and tells the user how they went. There are two: the real run, and the offline walk before it.
@@ -39,14 +41,14 @@ type Executor interface {
 	NeedsRescue(failed bool) bool
 }
 
-// HandlerRecords keeps notifications beyond the end of a run.
-type HandlerRecords interface {
+// HandlerNotes keeps notifications beyond the end of a run.
+type HandlerNotes interface {
 	// LeftDue returns the handlers that earlier runs have left due, each once.
 	LeftDue(context.Context, Job) ([]*playbook.Step, Result)
 	// Done forgets the notification of the job's handler.
 	Done(context.Context, Job) Result
-	// Rescued follows a rescue that went well, after which the task that failed notifies nothing.
-	Rescued(context.Context, Job) Result
+	// Dropped forgets all that this run has notified and not run, as the playbook has ended the play for the job's host without it.
+	Dropped(context.Context, Job) Result
 }
 
 // Observer hears of the scheduler's decisions.

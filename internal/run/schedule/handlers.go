@@ -50,7 +50,8 @@ func (b *Batch) renotify(ctx context.Context, h *hostState, at position) {
 	}
 	var before, now []*playbook.Step
 	for topic, answered := range h.topics {
-		before, now = append(before, answered...), append(now, playbook.Notified(b.Handlers(), topic)...)
+		before = append(before, answered...)
+		now = append(now, playbook.Notified(b.Handlers(), topic)...)
 	}
 	h.topics = nil
 	for _, old := range before {
@@ -70,33 +71,48 @@ func (b *Batch) forget(ctx context.Context, h *hostState, handler *playbook.Step
 }
 
 // runHandlers runs what is due, in the order of the handlers' definitions, and with takeLeft what earlier runs have left due.
-// One that a later handler notifies runs again: at once in HCL, and at the next flush in YAML.
 func (b *Batch) runHandlers(ctx context.Context, hosts []*hostState, takeLeft bool, at position) {
-	if hosts = running(hosts); len(b.Handlers()) == 0 || b.halted(ctx, at) {
+	hosts = running(hosts)
+	if len(b.Handlers()) == 0 || b.halted(ctx, at) {
 		return
 	}
-	b.stage(b.Play.Step, hosts, at, func(i int, job Job) (result Result) {
-		var left []*playbook.Step
-		if b.renotify(ctx, hosts[i], at); takeLeft {
-			left, result = b.scheduler.Handlers.LeftDue(ctx, job)
+	b.stage(b.Play.Step, hosts, at, func(i int, job Job) Result {
+		b.renotify(ctx, hosts[i], at)
+		if !takeLeft {
+			return Result{}
 		}
-		for _, handler := range left {
-			if !hosts[i].isDue(handler) {
-				b.notify(ctx, hosts[i], handler, at)
-			}
-		}
-		return result
+		return b.notifyLeftDue(ctx, hosts[i], job, at)
 	})
-	for again := true; again; {
-		again = false
-		for _, handler := range b.Handlers() {
-			due := where(running(hosts), func(h *hostState) bool { _, due := h.due[handler]; return due })
-			if len(due) > 0 && !b.halted(ctx, at) {
-				b.runHandler(ctx, handler, due, at)
-				again = !b.Play.Ansible
-			}
+	for {
+		ranAny := b.runDueHandlers(ctx, hosts, at)
+		if !ranAny || b.Play.Dialect.Handlers.OncePerFlush {
+			return
 		}
 	}
+}
+
+func (b *Batch) notifyLeftDue(ctx context.Context, h *hostState, job Job, at position) Result {
+	left, result := b.scheduler.Handlers.LeftDue(ctx, job)
+	for _, handler := range left {
+		if !h.isDue(handler) {
+			b.notify(ctx, h, handler, at)
+		}
+	}
+	return result
+}
+
+func (b *Batch) runDueHandlers(ctx context.Context, hosts []*hostState, at position) (ranAny bool) {
+	for _, handler := range b.Handlers() {
+		due := where(running(hosts), func(h *hostState) bool {
+			_, isDue := h.due[handler]
+			return isDue
+		})
+		if len(due) > 0 && !b.halted(ctx, at) {
+			b.runHandler(ctx, handler, due, at)
+			ranAny = true
+		}
+	}
+	return ranAny
 }
 
 func (h *hostState) isDue(handler *playbook.Step) bool {
@@ -110,7 +126,7 @@ func (h *hostState) isDue(handler *playbook.Step) bool {
 
 func (b *Batch) runHandler(ctx context.Context, handler *playbook.Step, hosts []*hostState, at position) {
 	for _, h := range hosts {
-		if !b.Play.Ansible {
+		if !b.Play.Dialect.Handlers.OncePerFlush {
 			h.causes = append(slices.Clip(h.due[handler]), handler)
 		}
 	}
@@ -122,7 +138,7 @@ func (b *Batch) runHandler(ctx context.Context, handler *playbook.Step, hosts []
 				delete(h.topics, topic)
 			}
 		}
-		if b.Play.Ansible {
+		if b.Play.Dialect.Handlers.OncePerFlush {
 			delete(h.due, handler)
 		}
 	}
@@ -153,4 +169,14 @@ func (b *Batch) lastFlush(ctx context.Context, hosts []*hostState) {
 			}
 		}
 	}
+}
+
+// dropHandlers ends a batch. What is still due on a host that has not failed, the playbook itself has dropped:
+// by a meta step, or by rescuing a handler's failure.
+func (b *Batch) dropHandlers(ctx context.Context) {
+	if len(b.Handlers()) == 0 || b.halted(ctx, position{}) {
+		return
+	}
+	hosts := where(b.hosts, func(h *hostState) bool { return !h.isOut() || isForgiven(h) && !h.unreachable })
+	b.stage(b.Play.Step, hosts, position{}, func(_ int, job Job) Result { return b.scheduler.Handlers.Dropped(ctx, job) })
 }

@@ -22,21 +22,12 @@ func (b *Batch) runInclude(ctx context.Context, s *playbook.Step, hosts []*hostS
 	for i, answer := range entries.answers {
 		b.share(hosts[i], hosts[i], answer.Result, at)
 	}
-	read := map[string]*playbook.Included{}
 	turns := entries.turns()
 	// All is read first, so that the handlers of a later turn are there for an earlier one.
+	read := map[string]*playbook.Included{}
 	for _, t := range turns {
-		if read[t.Target] != nil {
-			continue
-		} else if included, err := s.Include.Load(ctx, t.Target); err != nil {
-			b.stage(s, active(t.hosts), at, func(_ int, job Job) Result { return b.scheduler.Executor.Fail(job, err) })
-		} else {
-			read[t.Target] = included
-			for i := 0; i < len(included.Warnings) && b.scheduler.Env.OnWarning != nil; i++ {
-				b.scheduler.Env.OnWarning(included.Warnings[i])
-			}
-			b.addHandlers(included.Handlers)
-			b.scheduler.Vars.Export(b.Play, &included.Exports)
+		if read[t.Target] == nil {
+			read[t.Target] = b.load(ctx, s, t, at)
 		}
 	}
 	at.fatal = false
@@ -48,6 +39,23 @@ func (b *Batch) runInclude(ctx context.Context, s *playbook.Step, hosts []*hostS
 			b.runSteps(ctx, included.Steps, t.hosts, at)
 		}
 	}
+}
+
+// load fails the hosts of a turn whose target has a mistake, and then returns nil.
+func (b *Batch) load(ctx context.Context, s *playbook.Step, t *turn, at position) *playbook.Included {
+	included, err := s.Include.Load(ctx, t.Target)
+	if err != nil {
+		b.stage(s, active(t.hosts), at, func(_ int, job Job) Result { return b.scheduler.Executor.Fail(job, err) })
+		return nil
+	}
+	if warn := b.scheduler.Env.OnWarning; warn != nil {
+		for _, warning := range included.Warnings {
+			warn(warning)
+		}
+	}
+	b.addHandlers(included.Handlers)
+	b.scheduler.Vars.Export(b.Play, &included.Exports)
+	return included
 }
 
 // turns groups the hosts by what they include and with which item, in the order in which each first comes up, as Ansible does.
@@ -63,7 +71,8 @@ func (e entries) turns() (turns []*turn) {
 		for _, inclusion := range answer.Inclusions {
 			first := key{target: inclusion.Target, item: inclusion.Key}
 			k := key{first.target, first.item, repeats[first]}
-			if repeats[first]++; known[k] == nil {
+			repeats[first]++
+			if known[k] == nil {
 				known[k] = &turn{Inclusion: inclusion}
 				turns = append(turns, known[k])
 			}

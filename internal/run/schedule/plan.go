@@ -57,9 +57,11 @@ func (noHosts) BatchHosts() value.Value  { return value.List() }
 
 // plan returns the hosts that are selected and have not failed in an earlier play.
 func (s *Scheduler) plan(ctx context.Context, play *playbook.Play) (plan *Plan, hosts []*hostState, err error) {
-	if err = s.Vars.StartPlay(ctx, play); err != nil {
+	if err := s.Vars.StartPlay(ctx, play); err != nil {
 		return nil, nil, err
-	} else if plan, err = Match(s.Env, s.Vars, play); err != nil {
+	}
+	plan, err = Match(s.Env, s.Vars, play)
+	if err != nil {
 		return nil, nil, err
 	}
 	for _, name := range plan.Matched {
@@ -71,7 +73,8 @@ func (s *Scheduler) plan(ctx context.Context, play *playbook.Play) (plan *Plan, 
 		return plan, hosts, nil
 	}
 	scope := playScope(s.Env, s.Vars, play)
-	plan.GatherFacts, plan.ForceHandlers = play.Ansible, s.ForceHandlers
+	plan.GatherFacts = play.Gathering != nil
+	plan.ForceHandlers = s.ForceHandlers
 	err = cmp.Or(
 		setting(scope, play.Order, &hosts, func(v value.Value) ([]*hostState, error) { return ordered(hosts, v.Text()) }),
 		setting(scope, play.MaxFailPercentage, &plan.MaxFailPercentage, value.Value.ToInt),

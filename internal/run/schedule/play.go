@@ -55,7 +55,7 @@ func (b *Batch) BatchHosts() value.Value { return b.active.get(b.hosts, b.schedu
 // runPlay reports whether the playbook goes on.
 func (s *Scheduler) runPlay(ctx context.Context, play *playbook.Play) bool {
 	plan, hosts, err := s.plan(ctx, play)
-	state := &playState{plan: plan, hosts: hosts, all: sync.OnceValue(func() value.Value { return names(hosts) })}
+	state := &playState{plan: plan, hosts: hosts, all: sync.OnceValue(func() value.Value { return s.allHosts(plan, hosts) })}
 	b := &Batch{Play: play, scheduler: s, state: state}
 	if err != nil {
 		return s.Executor.Fail(Job{Step: play.Step, Host: s.Vars.Host("localhost"), Batch: b}, err).Status == ""
@@ -66,10 +66,10 @@ func (s *Scheduler) runPlay(ctx context.Context, play *playbook.Play) bool {
 	for _, share := range batches {
 		b = &Batch{Play: play, scheduler: s, state: state, hosts: share}
 		b.run(ctx)
-		// As in Ansible, a batch that fails whole ends the playbook.
-		if ctx.Err() != nil || b.stopped.Load() || len(active(share)) == 0 && !slices.ContainsFunc(share, isForgiven) {
+		if ctx.Err() != nil || b.endsPlaybook() {
 			return false
-		} else if state.ended.Load() {
+		}
+		if state.ended.Load() {
 			break
 		}
 	}
@@ -78,10 +78,23 @@ func (s *Scheduler) runPlay(ctx context.Context, play *playbook.Play) bool {
 	return !b.stopped.Load() && (len(hosts) == 0 || len(active(hosts)) > 0)
 }
 
+func (s *Scheduler) allHosts(plan *Plan, left []*hostState) value.Value {
+	if plan == nil || !plan.Play.Dialect.Values.AllHostsAsMatched {
+		return names(left)
+	}
+	return value.Strings(slices.DeleteFunc(slices.Clone(plan.Matched), func(name string) bool { return !s.Selects(name) }))
+}
+
+// endsPlaybook is also true for a batch that has failed whole, as in Ansible.
+func (b *Batch) endsPlaybook() bool {
+	return b.stopped.Load() || len(active(b.hosts)) == 0 && !slices.ContainsFunc(b.hosts, isForgiven)
+}
+
 func (b *Batch) run(ctx context.Context) {
 	b.scheduler.Observer.BatchStarted(b)
 	b.start(ctx)
 	defer b.resume()
+	defer b.dropHandlers(ctx)
 	whole := func(hosts []*hostState) {
 		b.runSteps(ctx, b.Play.Steps, hosts, position{})
 		b.lastFlush(ctx, hosts)
@@ -101,13 +114,27 @@ func (b *Batch) run(ctx context.Context) {
 func (b *Batch) start(ctx context.Context) {
 	for _, h := range b.hosts {
 		h.due, h.topics, h.roles = nil, nil, nil
-		if b.state.plan.GatherFacts {
-			h.GatherFacts()
-		}
 	}
+	// The files may say how to connect, and their names may hold facts.
+	if hosts := b.hostsToGather(); len(hosts) > 0 {
+		b.readVarsFiles(ctx, position{beforeFacts: true})
+		b.runLeaf(ctx, b.Play.Gathering, active(hosts), position{})
+	}
+	b.readVarsFiles(ctx, position{})
+}
+
+func (b *Batch) hostsToGather() []*hostState {
+	if !b.state.plan.GatherFacts || !b.scheduler.selected(b.Play.Gathering) {
+		return nil
+	}
+	gathersOnce := b.scheduler.Vars.Playbook().GathersOnce
+	return where(b.hosts, func(h *hostState) bool { return !gathersOnce || !h.HasGathered() })
+}
+
+func (b *Batch) readVarsFiles(ctx context.Context, at position) {
 	for _, file := range b.Play.VarsFiles {
 		if file.VarsFile != nil {
-			b.enter(ctx, file, active(b.hosts), position{})
+			b.enter(ctx, file, active(b.hosts), at)
 		}
 	}
 }
@@ -115,7 +142,8 @@ func (b *Batch) start(ctx context.Context) {
 // settle takes a job's result into the state of its host.
 func (b *Batch) settle(h *hostState, job Job, result Result) {
 	failed := result.Status == event.Failed
-	h.failed, h.unreachable = h.failed || failed, h.unreachable || result.Status == event.Unreachable
+	h.failed = h.failed || failed
+	h.unreachable = h.unreachable || result.Status == event.Unreachable
 	if h.unreachable || failed && !job.Rescuable {
 		b.lose(h)
 	}

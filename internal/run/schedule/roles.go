@@ -51,8 +51,8 @@ func (l *roleLedger) postpone(s *playbook.Step, hosts []*hostState) {
 
 func (b *Batch) runRole(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
 	defer leave(s.Role, hosts)
-	if s.Ansible {
-		b.runAnsibleRole(ctx, s, hosts, at)
+	if s.Dialect.Roles.Inline {
+		b.runInlineRole(ctx, s, hosts, at)
 		return
 	}
 	selected := b.scheduler.selected(s)
@@ -75,8 +75,8 @@ func (b *Batch) runRole(ctx context.Context, s *playbook.Step, hosts []*hostStat
 	}
 }
 
-// runAnsibleRole passes over a role that has run on a host, unless it allows duplicates. Its dependencies decide for themselves.
-func (b *Batch) runAnsibleRole(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
+// runInlineRole passes over a role that has run on a host, unless it allows duplicates. Its dependencies decide for themselves.
+func (b *Batch) runInlineRole(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
 	role := s.Role
 	b.runSteps(ctx, s.Steps[:role.Dependencies], hosts, at)
 	hosts = where(hosts, func(h *hostState) bool { return !role.Once || !h.roles[role.Identity] })
@@ -142,7 +142,8 @@ func (b *Batch) whyNotWhole(s *playbook.Step) string {
 	for _, name := range b.state.plan.Matched {
 		if !scheduler.Selects(name) {
 			return fmt.Sprintf("--limit or --shard leaves out %s, which may apply objects too", name)
-		} else if h := scheduler.hosts[name]; h.lost.Load() || h.isOut() {
+		}
+		if h := scheduler.hosts[name]; h.lost.Load() || h.isOut() {
 			return fmt.Sprintf("%s has failed, and may apply objects too", name)
 		}
 	}

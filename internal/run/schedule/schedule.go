@@ -34,7 +34,7 @@ type Scheduler struct {
 	Env      *eval.Env
 	Vars     *vars.Store
 	Executor Executor
-	Handlers HandlerRecords
+	Handlers HandlerNotes
 	Observer Observer
 
 	hosts map[string]*hostState
@@ -62,7 +62,8 @@ func (s *Scheduler) each(step *playbook.Step, hosts []*hostState, work func(i in
 	forks := s.Forks
 	if s.InOrder != nil && len(hosts) > 0 {
 		work(0, hosts[0])
-		if next.Store(1); len(hosts) == 1 || s.InOrder(step, len(hosts)) {
+		next.Store(1)
+		if len(hosts) == 1 || s.InOrder(step, len(hosts)) {
 			forks = 1
 		}
 	}
@@ -89,7 +90,8 @@ func (b *Batch) takes(step *playbook.Step) bool {
 	s := b.scheduler
 	if !s.selected(step) {
 		return false
-	} else if s.Started() {
+	}
+	if s.Started() {
 		return true
 	}
 	for _, name := range []string{step.Name, step.RoleName() + " : " + step.Name} {

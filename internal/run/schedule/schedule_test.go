@@ -37,7 +37,8 @@ func (r *recorder) do(prefix string, job Job) Result {
 	if slices.Contains(r.fails, entry) {
 		r.log = append(r.log, entry+"!")
 		return Result{Status: event.Failed, Incomplete: true}
-	} else if prefix != "enter:" {
+	}
+	if prefix != "enter:" {
 		r.log = append(r.log, entry)
 	}
 	return Result{Status: event.OK}
@@ -67,7 +68,7 @@ func (*recorder) Fail(Job, error) Result                                        
 func (*recorder) NeedsRescue(failed bool) bool                                  { return failed }
 func (*recorder) LeftDue(context.Context, Job) (due []*playbook.Step, _ Result) { return nil, Result{} }
 func (*recorder) Done(context.Context, Job) Result                              { return Result{} }
-func (r *recorder) Rescued(_ context.Context, job Job) Result                   { return r.do("rescued:", job) }
+func (*recorder) Dropped(context.Context, Job) Result                           { return Result{} }
 func (*recorder) Planned(*Plan)                                                 {}
 func (*recorder) BatchStarted(*Batch)                                           {}
 func (*recorder) TaskStarted(*Batch, *playbook.Step, int)                       {}
@@ -144,7 +145,7 @@ func TestOrderAndFailures(t *testing.T) {
 		"all share the fate of run_once":        {steps: steps{once, task("2")}, fails: "once@a", want: "once@a!"},
 		"rescue and always": {
 			steps: steps{{Name: "block", Steps: steps{task("1")}, Rescue: steps{task("r")}, Always: steps{task("al")}}, task("2")},
-			fails: "1@a 1@b r@b", want: "1@a! 1@b! 1@c r@a r@b! rescued:block@a al@a al@b al@c 2@a 2@c",
+			fails: "1@a 1@b r@b", want: "1@a! 1@b! 1@c r@a r@b! al@a al@b al@c 2@a 2@c",
 		},
 		"any_errors_fatal at a role's entry": {
 			play: playbook.Play{AnyErrorsFatal: true}, steps: steps{role(task("1"))}, fails: "enter:r@b", want: "enter:r@b!", says: "1 of 3 hosts failed",
@@ -198,7 +199,7 @@ func TestARoleIsFinishedOnlyAfterEveryHostHasRunItWhole(t *testing.T) {
 		"not if a rescue has passed it over": {
 			play: playbook.Play{Serial: number(1)}, steps: steps{{Steps: steps{task("0"), role(task("1"))},
 				Rescue: steps{task("r")}}}, fails: "0@a",
-			want: "0@a! r@a rescued:@a 0@b 1@b 0@c 1@c", says: "a step failed",
+			want: "0@a! r@a 0@b 1@b 0@c 1@c", says: "a step failed",
 		},
 	} {
 		t.Run(name, c.check)

@@ -12,11 +12,12 @@ type position struct {
 	// inAlways is set inside always, which runs even when the play has stopped.
 	inAlways bool
 	// fatal is the any_errors_fatal of the task under way.
-	fatal bool
+	fatal       bool
+	beforeFacts bool
 }
 
 func (b *Batch) job(s *playbook.Step, h *hostState, at position) Job {
-	return Job{Step: s, Host: h.Host, Batch: b, Rescuable: at.rescuable, InRescue: at.inRescue}
+	return Job{Step: s, Host: h.Host, Batch: b, Rescuable: at.rescuable, InRescue: at.inRescue, BeforeFacts: at.beforeFacts}
 }
 
 func (b *Batch) halted(ctx context.Context, at position) bool {
@@ -44,7 +45,7 @@ func (b *Batch) runSteps(ctx context.Context, steps []*playbook.Step, hosts []*h
 				b.runSteps(ctx, s.Steps, b.enter(ctx, s, hosts, at).entered(), at)
 			}
 		case playbook.FlushStep:
-			if !s.Ansible || b.takes(s) {
+			if !s.Dialect.Handlers.FlushObeysTags || b.takes(s) {
 				b.runHandlers(ctx, b.enter(ctx, s, hosts, at).entered(), s.Meta != playbook.FlushNew, at)
 			}
 		}
@@ -57,22 +58,32 @@ func (b *Batch) runLeaf(ctx context.Context, s *playbook.Step, hosts []*hostStat
 		b.runMeta(ctx, s, hosts, at)
 		return
 	}
-	var policy playbook.Policy
-	for ; s.HasPolicy() && len(hosts) > 0; hosts = hosts[1:] {
-		job := b.job(s, hosts[0], at)
-		answer, result := b.scheduler.Executor.Policy(ctx, job)
-		if b.settle(hosts[0], job, result); !hosts[0].isOut() {
-			policy = answer
-			break
-		}
-	}
-	if at.fatal = policy.AnyErrorsFatal; len(hosts) == 0 {
+	policy, hosts := b.policy(ctx, s, hosts, at)
+	if len(hosts) == 0 {
 		return
-	} else if s.Kind == playbook.IncludeStep {
+	}
+	at.fatal = policy.AnyErrorsFatal
+	if s.Kind == playbook.IncludeStep {
 		b.runInclude(ctx, s, hosts, policy, at)
 	} else {
 		b.runTask(ctx, s, hosts, policy, at)
 	}
+}
+
+// policy asks the first host that can tell, and returns the hosts from that one on. Those before it have failed.
+func (b *Batch) policy(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) (playbook.Policy, []*hostState) {
+	if !s.HasPolicy() {
+		return playbook.Policy{}, hosts
+	}
+	for i, h := range hosts {
+		job := b.job(s, h, at)
+		policy, result := b.scheduler.Executor.Policy(ctx, job)
+		b.settle(h, job, result)
+		if !h.isOut() {
+			return policy, hosts[i:]
+		}
+	}
+	return playbook.Policy{}, nil
 }
 
 // stage does one job on each host, and then sees whether the play goes on.
@@ -113,13 +124,15 @@ func (e entries) entered() []*hostState {
 }
 
 func (b *Batch) runBlock(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
-	if s.When != nil && !s.Ansible {
+	if s.When != nil && !s.Dialect.Roles.Inline {
 		hosts = b.enter(ctx, s, hosts, at).entered()
 	}
 	body := at
-	body.rescuable = at.rescuable || len(s.Rescue) > 0
+	// A rescue of which the tags leave nothing makes nothing good.
+	hasRescue := playbook.AnySelected(s.Rescue, b.scheduler.Tags, b.scheduler.SkipTags)
+	body.rescuable = at.rescuable || hasRescue
 	b.runSteps(ctx, s.Steps, hosts, body)
-	if len(s.Rescue) > 0 {
+	if hasRescue {
 		b.runRescue(ctx, s, hosts, at)
 	}
 	if len(s.Always) > 0 {
@@ -137,7 +150,4 @@ func (b *Batch) runRescue(ctx context.Context, s *playbook.Step, hosts []*hostSt
 	setFailed(failed, false)
 	at.inRescue = true
 	b.runSteps(ctx, s.Rescue, failed, at)
-	if !b.halted(ctx, at) {
-		b.stage(s, active(failed), at, func(_ int, job Job) Result { return b.scheduler.Handlers.Rescued(ctx, job) })
-	}
 }

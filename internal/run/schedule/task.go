@@ -22,13 +22,21 @@ func (b *Batch) runTask(ctx context.Context, s *playbook.Step, hosts []*hostStat
 		b.noteTopics(h, result.Topics)
 		sharing := hosts[i : i+1]
 		if policy.RunOnce {
-			sharing = hosts
+			sharing = b.sharingRunOnce(s, hosts, h.isOut() && at.rescuable)
 		}
 		for _, other := range sharing {
 			b.share(h, other, result, at)
 		}
 	})
 	b.enforceThresholds(hosts, at)
+}
+
+// sharingRunOnce lists the hosts for which a task has run once. Only those that have reached it can take its rescue.
+func (b *Batch) sharingRunOnce(s *playbook.Step, reached []*hostState, isRescued bool) []*hostState {
+	if !s.Dialect.Results.RunOnceForBatch || isRescued || b.state.plan.Free {
+		return reached
+	}
+	return where(b.hosts, func(h *hostState) bool { return h == reached[0] || !h.unreachable })
 }
 
 // share gives a host the variables that a task has set. Under run_once, it also shares the fate of the host that ran the task.

@@ -44,30 +44,45 @@ type arguments struct {
 }
 
 func (a *arguments) add(name string, v value.Value, where source.Position, err error) {
-	m := a.Step.Module
-	arg, declared := m.Arg(name)
+	arg, declared := a.Step.Module.Arg(name)
 	if _, stronger := a.args[arg.Name]; stronger || slices.Contains(a.omitted, arg.Name) {
 		return
-	} else if err == nil && v.IsOmitted() && a.Step.Ansible {
+	}
+	if err == nil && v.IsOmitted() && a.Step.Dialect.Values.OmitStopsDefaults {
 		a.omitted = append(a.omitted, arg.Name)
 		return
 	}
-	if err == nil && !declared && !m.OpenArgs {
-		err = unknownArgument(m, name, where)
-	}
-	if err == nil && !declared && m.SetsVariables && a.Step.Ansible {
-		arg.Name, err = a.variableName(name, where)
-	}
-	if err == nil && arg.Secret {
-		v = a.evaluator.Env.Secrets.Mark(v)
+	if err == nil && !declared {
+		arg.Name, err = a.undeclaredName(name, where)
 	}
 	if err == nil {
-		v, err = arg.Convert(v, where)
+		v, err = a.convert(arg, v, where)
 	}
-	a.problems = append(a.problems, source.At(where, err)...)
-	if err == nil && (!v.IsNull() || !declared) {
+	if err != nil {
+		a.problems = append(a.problems, source.At(where, err)...)
+		return
+	}
+	if !v.IsNull() || !declared {
 		a.args[arg.Name] = v
 	}
+}
+
+func (a *arguments) convert(arg module.Arg, v value.Value, where source.Position) (value.Value, error) {
+	if arg.Secret {
+		v = a.evaluator.Env.Secrets.Mark(v)
+	}
+	return arg.Convert(v, where)
+}
+
+func (a *arguments) undeclaredName(name string, where source.Position) (string, error) {
+	m := a.Step.Module
+	if !m.OpenArgs {
+		return "", unknownArgument(m, name, where)
+	}
+	if m.SetsVariables && a.Step.Dialect.Values.Jinja {
+		return a.variableName(name, where)
+	}
+	return name, nil
 }
 
 func (a *arguments) addWeaker(layer *value.Node) {
@@ -94,7 +109,8 @@ func (a *arguments) variableName(key string, where source.Position) (string, err
 	name, err := a.Scope.Node(value.TextNode(key, where))
 	if err != nil {
 		return "", err
-	} else if !name.IsKnown() {
+	}
+	if !name.IsKnown() {
 		return "", value.ErrUnknown
 	}
 	return name.Text(), value.CheckName(name)
@@ -109,7 +125,7 @@ func unknownArgument(m *module.Module, name string, where source.Position) *sour
 		names = append(names, arg.Name)
 	}
 	summary := fmt.Sprintf("Unsupported parameters for (%s) module: %s", m.Name, name)
-	if slices.Contains([]string{"fail", "group_by", "set_stats", "wait_for_connection", "reboot"}, m.Name) {
+	if m.CallsArgumentsOptions {
 		summary = fmt.Sprintf("Invalid options for %s: %s", m.Name, name)
 	}
 	return &source.Problem{Summary: summary, Detail: source.SuggestOrList(name, names), Where: where, Cause: errUnknownArgument}

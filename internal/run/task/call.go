@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
@@ -21,7 +22,7 @@ func (t *Task) Call(args module.Args, delegate *Task, run module.Run) *module.Ca
 		diff, _ = t.Flag(t.Step.Diff, diff)
 	}
 	return &module.Call{
-		Args: args, Hostname: delegate.Host.Name, InventoryHostname: t.Host.Name, Env: &moduleEnv{run, t, delegate},
+		Args: args, Hostname: delegate.Host.Name, InventoryHostname: t.Host.Name, Env: &moduleEnv{Run: run, task: t, delegate: delegate},
 		Diff: diff, Handler: t.Step.Task != nil && t.Step.IsHandler, Where: t.Step.Where,
 	}
 }
@@ -54,6 +55,8 @@ func (t *Task) Role() (*module.Role, error) {
 type moduleEnv struct {
 	module.Run
 	task, delegate *Task
+	// templates keeps each template, since a module may plan twice, and a lookup in it must run once.
+	templates once.Map[string, []byte]
 }
 
 func (e *moduleEnv) Variable(name string) (value.Value, error) {
@@ -68,12 +71,14 @@ func (e *moduleEnv) Secrets() *secret.Set                 { return e.task.evalua
 func (e *moduleEnv) ReadFile(path string) ([]byte, error) { return e.Files().Read(path) }
 
 func (e *moduleEnv) TemplateWith(name string, settings map[string]string) ([]byte, error) {
-	text, err := e.task.Scope.TemplateWith(name, settings)
+	text, err := e.templates.Get(fmt.Sprintf("%q %q", name, settings), func() ([]byte, error) {
+		return e.task.Scope.TemplateWith(name, settings)
+	})
 	return e.rendered(name, text, err)
 }
 
 func (e *moduleEnv) Template(name string) ([]byte, error) {
-	text, err := e.task.Scope.Template(name)
+	text, err := e.templates.Get(name, func() ([]byte, error) { return e.task.Scope.Template(name) })
 	return e.rendered(name, text, err)
 }
 

@@ -65,7 +65,7 @@ func becomeMethod(s *playbook.Step) value.Expression { return s.BecomeMethod }
 
 // MayReachOtherwise says that the task's Target may differ from that of the host's other tasks.
 func (t *Task) MayReachOtherwise() bool {
-	return t.Step != nil && t.Step.Ansible ||
+	return t.Step != nil && t.Step.Dialect.Values.ConnectionPerTask ||
 		t.Step.Inherited(func(s *playbook.Step) value.Expression { return cmp.Or(s.Connection, s.RemoteUser, s.Port) }) != nil
 }
 
@@ -113,7 +113,7 @@ func (t *Task) Target() (transport.Target, error) {
 	}
 	target := transport.Target{
 		Address:       cmp.Or(s.text("ansible_ssh_host", "ansible_host"), t.Host.Name),
-		User:          cmp.Or(s.orKeyword(cmp.Or(s.text("ansible_ssh_user"), t.defined(&s, "ansible_user")), t, remoteUser), flags.User),
+		User:          cmp.Or(s.orKeyword(cmp.Or(t.defined(&s, "ansible_ssh_user"), t.defined(&s, "ansible_user")), t, remoteUser), flags.User),
 		Password:      cmp.Or(s.text("ansible_ssh_password", "ansible_ssh_pass", "ansible_password"), flags.Password),
 		KeyFile:       cmp.Or(s.text("ansible_ssh_private_key_file", "ansible_private_key_file"), flags.PrivateKey),
 		KeyPassphrase: s.text("ansible_private_key_passphrase"),
@@ -125,7 +125,7 @@ func (t *Task) Target() (transport.Target, error) {
 	if checking, set := s.flag("ansible_ssh_host_key_checking", "ansible_host_key_checking"); set && !checking {
 		target.HostKeyChecking = "off"
 	}
-	if port := cmp.Or(s.orKeyword(cmp.Or(s.text("ansible_ssh_port"), t.defined(&s, "ansible_port")), t, remotePort),
+	if port := cmp.Or(s.orKeyword(cmp.Or(t.defined(&s, "ansible_ssh_port"), t.defined(&s, "ansible_port")), t, remotePort),
 		flags.Port); port != "" {
 		if target.Port, err = strconv.Atoi(port); err != nil || target.Port < 1 || target.Port > 65535 {
 			return target, fmt.Errorf("the ansible_port of %s is %q, which is not a port", t.Host.Name, port)

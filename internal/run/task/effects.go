@@ -5,17 +5,14 @@ import (
 
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/run/vars"
+	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
 
 // TakeEffect sets the variables and facts, and adds the hosts, that a module's result asks for.
 // What goes to a delegate is taken out of the outcome.
 func (t *Task) TakeEffect(o *Outcome) error {
-	for _, added := range o.AddHosts {
-		// Ansible counts a change to the inventory as a change.
-		o.Changed = t.evaluator.Vars.AddHost(added.Name, added.Groups, added.Vars) && t.Step.Ansible || o.Changed
-		t.evaluator.Vars.AddParents(added.Groups, added.Parents)
-	}
+	t.addHosts(o)
 	if len(o.Facts)+len(o.Definitions)+len(o.HostFacts) == 0 {
 		return nil
 	}
@@ -26,17 +23,37 @@ func (t *Task) TakeEffect(o *Outcome) error {
 	if err != nil {
 		return err
 	}
+	t.undo.Remember(to, o.Facts, o.Definitions)
 	for name, fact := range o.Facts {
 		if declared := t.resolver.Declaration(name); declared != nil {
 			declared.Hide(value.Const(fact), t.evaluator.Env.Secrets)
 		}
 		to.Set(fact, name)
 	}
-	if o.ShareWith(to); to != t.Host {
-		o.Facts, o.Definitions, o.HostFacts = nil, nil, nil
+	o.ShareWith(to)
+	if delegated, _ := t.Flag(t.Step.DelegateFacts, false); delegated && t.Step.DelegateTo != nil {
+		o.dropEffects()
 	}
 	return nil
 }
+
+func (t *Task) addHosts(o *Outcome) {
+	for _, added := range o.AddHosts {
+		differs := t.evaluator.Vars.AddHost(added.Name, added.Groups, added.Vars)
+		if differs && t.Step.Dialect.Results.BookkeepingChanges {
+			o.Changed = true
+		}
+		t.evaluator.Vars.AddParents(added.Groups, added.Parents)
+	}
+}
+
+// UndoEffects takes back the variables and facts of a task that has failed. Each item has seen those of the items before it.
+func (t *Task) UndoEffects(o *Outcome) {
+	t.undo.Apply()
+	o.dropEffects()
+}
+
+func (o *Outcome) dropEffects() { o.Facts, o.Definitions, o.HostFacts = nil, nil, nil }
 
 // ShareWith gives a host the definitions and facts of an outcome.
 func (o *Outcome) ShareWith(host *vars.Host) {
@@ -62,7 +79,8 @@ func (t *Task) UnknownFacts() map[string]value.Value {
 	for key, node := range t.Step.Args {
 		if _, declared := t.Step.Module.Arg(key); declared {
 			continue
-		} else if name, err := t.Scope.Node(value.TextNode(key, t.Step.Where)); err == nil && name.IsString() {
+		}
+		if name, err := t.Scope.Node(value.TextNode(key, t.Step.Where)); err == nil && name.IsString() {
 			facts[name.AsString()] = t.eitherWay(name.AsString(), node)
 		}
 	}
@@ -71,13 +89,14 @@ func (t *Task) UnknownFacts() map[string]value.Value {
 
 // eitherWay is a variable's value if setting it would make no difference, and else unknown.
 func (t *Task) eitherWay(name string, definition *value.Node) value.Value {
-	if !t.Step.Ansible {
+	if !t.Step.Dialect.Walk.OnlySureFailures {
 		return value.Unknown()
 	}
 	after, errAfter := t.Scope.Node(definition)
 	if errAfter != nil || !after.IsWhollyKnown() {
 		return value.Unknown()
-	} else if before, err := t.Scope.Variable(name); err != nil || !before.IsWhollyKnown() || !value.Equal(before, after) {
+	}
+	if before, err := t.Scope.Variable(name); err != nil || !before.IsWhollyKnown() || !value.Equal(before, after) {
 		return value.Unknown()
 	}
 	return after
@@ -85,7 +104,8 @@ func (t *Task) eitherWay(name string, definition *value.Node) value.Value {
 
 // ExpectFacts follows a module that may return facts, and that has not been run.
 func (t *Task) ExpectFacts() {
-	if to, _ := t.FactsHost(); t.Step.Module.Name == "setup" {
+	to, _ := t.FactsHost()
+	if t.Step.Module.GathersFacts {
 		to.GatherFacts()
 	} else if t.Step.Module.ReturnsFacts {
 		to.ExpectFacts()
@@ -108,7 +128,8 @@ func (t *Task) Variables(o *Outcome) map[string]value.Value {
 func (t *Task) RegisterSkipped(o Outcome) {
 	if len(t.Step.Registers) == 0 {
 		return
-	} else if skipped := Skip(); !o.Unpredictable {
+	}
+	if skipped := Skip(); !o.Unpredictable {
 		t.Host.Set(skipped.Value(nil), t.Step.Registers...)
 	} else {
 		t.Host.Set(value.Unknown(), t.Step.Registers...)
@@ -116,14 +137,21 @@ func (t *Task) RegisterSkipped(o Outcome) {
 }
 
 // ReadVarsFile reads the first file that exists of those that an entry of vars_files names for this host.
-func (t *Task) ReadVarsFile() error {
+// With beforeFacts, it will be asked again, so finding none is no cause for a warning.
+func (t *Task) ReadVarsFile(beforeFacts bool) error {
+	passOver := func(where source.Position, why string) error {
+		if !beforeFacts {
+			t.Scope.Warnf(where, "This entry of vars_files is passed over", "%s", why)
+		}
+		return nil
+	}
 	t.Host.Bind(t.Step, value.Vars{})
 	for _, e := range t.Step.VarsFile.Names {
 		name, err := t.Scope.Text(e)
 		if value.IsUndefined(err) {
-			t.Scope.Warnf(e.Where(), "This entry of vars_files is passed over", "Its name needs a variable that is not defined.")
-			return nil
-		} else if err != nil {
+			return passOver(e.Where(), "Its name needs a variable that is not defined.")
+		}
+		if err != nil {
 			return err
 		}
 		if variables, err := t.Step.VarsFile.Read(name); variables != nil || err != nil {
@@ -131,8 +159,7 @@ func (t *Task) ReadVarsFile() error {
 			return err
 		}
 	}
-	t.Scope.Warnf(t.Step.Where, "This entry of vars_files is passed over", "There is no such file.")
-	return nil
+	return passOver(t.Step.Where, "There is no such file.")
 }
 
 // Inclusion evaluates what an include names, for one item of its loop.

@@ -11,7 +11,7 @@ import (
 
 // Flag evaluates an optional attribute that is true or false.
 func (t *Task) Flag(e value.Expression, byDefault bool) (bool, error) {
-	if e == nil || t.Step.Ansible {
+	if e == nil || t.Step.Dialect.Values.LooseKeywords {
 		return optional(t, e, byDefault, value.Value.ToBool)
 	}
 	return t.Scope.Condition(e)
@@ -23,11 +23,20 @@ func optional[T any](t *Task, e value.Expression, byDefault T, convert func(valu
 		return byDefault, nil
 	}
 	return eval.As(t.Scope, e, func(v value.Value) (T, error) {
-		if v.IsNull() && t.Step.Ansible {
+		if v.IsNull() && t.Step.Dialect.Values.LooseKeywords {
 			return byDefault, nil
 		}
 		return convert(v)
 	})
+}
+
+// HidesOutput is no_log. One that cannot be evaluated hides too.
+func (t *Task) HidesOutput() bool {
+	if t.Step.Task == nil {
+		return false
+	}
+	noLog, err := t.Flag(t.Step.NoLog, false)
+	return noLog || err != nil
 }
 
 // FlagAfter is Flag for an attribute that may look at the task's own result, under its registered name.
@@ -43,7 +52,8 @@ func (t *Task) Retries() (count int, delay time.Duration, err error) {
 	s := t.Step
 	if s.Until == nil && s.Retries == nil {
 		return 0, 0, nil
-	} else if s.Until != nil {
+	}
+	if s.Until != nil {
 		count = 3
 	}
 	count, err = optional(t, s.Retries, count, value.Value.ToInt)

@@ -8,42 +8,67 @@ import (
 	"strings"
 
 	"github.com/runner/runner/internal/concurrent/pause"
-	"github.com/runner/runner/internal/host/transport"
+	"github.com/runner/runner/internal/run/event"
 	"github.com/runner/runner/internal/value"
 )
 
 // Each calls do for the task, or for each item of its loop, and sums up. rest holds the items that follow.
 func (t *Task) Each(ctx context.Context, do func(item *Task, rest []value.Value) Outcome) Outcome {
 	if t.Step.Loop == nil {
-		return do(t, nil)
+		return t.applyNoLog(do(t, nil))
 	}
 	items, err := t.Items()
 	if err != nil {
-		return Failure(err)
-	} else if items == nil && t.Step.Ansible && t.skipsWholeLoop() {
-		return t.Skipped()
+		return t.applyNoLog(Failure(err))
+	}
+	if items == nil && t.Step.Dialect.Results.Sparse && t.skipsWholeLoop() {
+		return t.applyNoLog(t.Skipped())
 	}
 	sum := loopSum{Outcome: Outcome{Skipped: true, Items: make([]value.Value, 0, len(items))}}
+	err = t.loop(ctx, items, &sum, do)
+	sum.Msg = strings.Join(sum.messages, "\n")
+	sum.Output = strings.Join(sum.outputs, "\n")
+	return sum.With(err)
+}
+
+func (t *Task) applyNoLog(o Outcome) Outcome {
+	o.NoLog = t.HidesOutput()
+	return o
+}
+
+func (t *Task) loop(ctx context.Context, items []value.Value, sum *loopSum, do func(*Task, []value.Value) Outcome) error {
 	turns, err := t.turns(items)
-	for i, stop := 0, false; i < len(items) && err == nil && !stop && (!transport.IsUnreachable(sum.Err) || sum.IgnoredUnreachable); i++ {
+	if err != nil {
+		return err
+	}
+	for i := range items {
 		if i > 0 && !t.resolver.Offline && pause.For(ctx, turns.pause) != nil {
-			err = ctx.Err()
-			break
+			return ctx.Err()
 		}
 		item := t.turnOf(turns.variables(i))
-		if t.Step.Ansible && t.Step.Register != "" && i > 0 {
+		if t.Step.Dialect.Results.LastItemDecides && t.Step.Register != "" && i > 0 {
 			item = item.With(t.Step.Register, sum.Items[i-1])
 		}
-		one := do(item, items[i+1:])
+		one := item.applyNoLog(do(item, items[i+1:]))
 		sum.add(item, one)
-		// An item that may be the last is walked as if it were not.
-		if stop, err = item.FlagAfter(&one, t.Step.LoopControl.BreakWhen, false); t.resolver.Offline && errors.Is(err, value.ErrUnknown) {
-			err = nil
+		stop, err := item.breaksLoop(&one)
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
-		err = cmp.Or(ctx.Err(), err)
+		if stop || err != nil || sum.Status() == event.Unreachable {
+			return err
+		}
 	}
-	sum.Msg, sum.Output = strings.Join(sum.messages, "\n"), strings.Join(sum.outputs, "\n")
-	return sum.With(err)
+	return nil
+}
+
+func (t *Task) breaksLoop(o *Outcome) (bool, error) {
+	stop, err := t.FlagAfter(o, t.Step.LoopControl.BreakWhen, false)
+	// An item that may be the last is walked as if it were not.
+	if t.resolver.Offline && errors.Is(err, value.ErrUnknown) {
+		return false, nil
+	}
+	return stop, err
 }
 
 // skipsWholeLoop tells a loop that cannot be evaluated, in a task that is skipped anyway, from one that is empty.
@@ -61,29 +86,17 @@ type loopSum struct {
 }
 
 func (sum *loopSum) add(t *Task, one Outcome) {
-	item := t.turn[t.Step.LoopVar()]
-	if one.isWhollyUnknown(t.Step) {
-		sum.Items = append(sum.Items, value.Unknown())
-	} else {
-		fields := one.fields(t.Step)
-		maps.Copy(fields, t.turn)
-		sum.Items = append(sum.Items, value.Object(fields))
-	}
+	sum.Items = append(sum.Items, t.itemResult(one))
 	sum.Diffs = append(sum.Diffs, one.Diffs...)
 	sum.Warnings = append(sum.Warnings, one.Warnings...)
-	mayIgnore := !sum.Failed || sum.Ignored || !t.Step.Ansible
+	if one.Failed {
+		sum.addFailure(t, one)
+	}
 	sum.Changed = sum.Changed || one.Changed
-	sum.Failed = sum.Failed || one.Failed
 	sum.Show = sum.Show || one.Show
 	sum.NoLog = sum.NoLog || one.NoLog
 	sum.Skipped = sum.Skipped && one.Skipped
 	sum.Unpredictable = sum.Unpredictable || one.Unpredictable
-	if one.Failed {
-		sum.Err, sum.Ignored, sum.IgnoredUnreachable = cmp.Or(one.Err, sum.Err), one.Ignored && mayIgnore, one.IgnoredUnreachable
-	}
-	if one.Failed && one.Output != "" {
-		sum.outputs = append(sum.outputs, one.Output)
-	}
 	addTo(&sum.Facts, one.Facts)
 	addTo(&sum.HostFacts, one.HostFacts)
 	addTo(&sum.Definitions, one.Definitions)
@@ -91,12 +104,43 @@ func (sum *loopSum) add(t *Task, one Outcome) {
 	case one.Show:
 		sum.messages = append(sum.messages, one.Msg)
 	case one.Failed || one.Changed || one.Unpredictable:
-		if written := t.Step.LoopControl.Label; written != nil {
-			item, _ = written.Eval(t.Scope)
-		}
-		label := itemLabel(t.evaluator.Env.Secrets.HideValue(item))
-		sum.messages = append(sum.messages, strings.TrimSuffix(label+": "+one.Msg, ": "))
+		sum.messages = append(sum.messages, t.labelled(one.Msg))
 	}
+}
+
+func (sum *loopSum) addFailure(t *Task, one Outcome) {
+	mayIgnore := !sum.Failed || sum.Ignored || !t.Step.Dialect.Results.LastItemDecides
+	sum.Failed = true
+	sum.Err = cmp.Or(one.Err, sum.Err)
+	sum.Ignored = one.Ignored && mayIgnore
+	sum.IgnoredUnreachable = one.IgnoredUnreachable
+	sum.causes = append(sum.causes, t.labelled(cmp.Or(one.Cause(), one.Msg)))
+	if one.Output != "" {
+		sum.outputs = append(sum.outputs, one.Output)
+	}
+}
+
+// itemResult is an entry of a loop's results.
+func (t *Task) itemResult(o Outcome) value.Value {
+	if o.isWhollyUnknown(t.Step) {
+		return value.Unknown()
+	}
+	fields := o.fields(t.Step)
+	maps.Copy(fields, t.turn)
+	return value.Object(fields)
+}
+
+// labelled puts the item's label before a message.
+func (t *Task) labelled(message string) string {
+	item := t.turn[t.Step.LoopVar()]
+	if written := t.Step.LoopControl.Label; written != nil {
+		item, _ = written.Eval(t.Scope)
+	}
+	label := itemLabel(t.evaluator.Env.Secrets.HideValue(item))
+	if message == "" {
+		return label
+	}
+	return label + ": " + message
 }
 
 func addTo[M ~map[string]V, V any](into *M, more M) {

@@ -48,11 +48,14 @@ type Task struct {
 	resolver  vars.Resolver
 	// turn holds the variables of the loop's current item.
 	turn map[string]value.Value
+	// undo is shared by the items of a loop. delegate is set once delegate_to has been evaluated, as it may draw anew.
+	undo     *vars.Undo
+	delegate *Task
 }
 
 // At returns the task of the resolver's host and step.
 func (e *Evaluator) At(resolver vars.Resolver) *Task {
-	t := &Task{Step: resolver.Step, Host: resolver.Host, evaluator: e, resolver: resolver}
+	t := &Task{Step: resolver.Step, Host: resolver.Host, evaluator: e, resolver: resolver, undo: &vars.Undo{}}
 	t.Scope = e.Env.Scope(&t.resolver, varyingNames(resolver.Step)...)
 	return t
 }
@@ -83,6 +86,7 @@ func (t *Task) With(name string, v value.Value) *Task {
 func (t *Task) Again() *Task {
 	again := *t
 	again.Scope = t.Scope.Again()
+	again.delegate = nil
 	return &again
 }
 
@@ -111,29 +115,27 @@ func (t *Task) Delegate() (*Task, error) {
 	if t.Step.Task == nil || t.Step.DelegateTo == nil {
 		return t, nil
 	}
-	to, err := eval.As(t.Scope, t.Step.DelegateTo, func(to value.Value) (value.Value, error) { return to, nil })
-	if err == nil && t.Step.Ansible && !to.IsNull() && to.Text() == "" {
-		err = source.Errorf(t.Step.DelegateTo.Where(), "delegate_to is empty", "Name a host, or use omit.")
+	if t.delegate != nil {
+		return t.delegate, nil
 	}
+	to, err := eval.As(t.Scope, t.Step.DelegateTo, func(to value.Value) (value.Value, error) { return to, nil })
 	if err != nil || to.IsNull() {
 		return t, err
 	}
+	if to.Text() == "" {
+		return t, source.Errorf(t.Step.DelegateTo.Where(), "delegate_to is empty", "Name a host, or use omit.")
+	}
 	resolver := t.resolver
 	resolver.Host = t.evaluator.Vars.Host(to.Text())
-	return t.from(resolver), nil
+	t.delegate = t.from(resolver)
+	return t.delegate, nil
 }
 
 // When evaluates the condition of the step and of the blocks around it. As in Ansible, a block's holds for each of
 // its tasks anew, and so does that of a role in YAML. That of a role in HCL, a phase or an include was decided once, on entering it.
 func (t *Task) When() (bool, error) {
-	var conditions []value.Expression
-	for s := t.Step; s != nil && (s == t.Step || s.Kind == playbook.BlockStep || s.Ansible); s = s.Parent {
-		if s.When != nil && (s == t.Step || s.Kind != playbook.IncludeStep) {
-			conditions = append(conditions, s.When)
-		}
-	}
 	var unknown error
-	for _, condition := range slices.Backward(conditions) {
+	for _, condition := range slices.Backward(t.conditions()) {
 		yes, err := t.Scope.Condition(condition)
 		switch {
 		case errors.Is(err, value.ErrUnknown):
@@ -145,6 +147,19 @@ func (t *Task) When() (bool, error) {
 		}
 	}
 	return unknown == nil, unknown
+}
+
+// conditions starts with the step's own.
+func (t *Task) conditions() (all []value.Expression) {
+	if t.Step.When != nil {
+		all = append(all, t.Step.When)
+	}
+	for s := t.Step.Parent; s != nil && (s.Kind == playbook.BlockStep || s.Dialect.Roles.Inline); s = s.Parent {
+		if s.When != nil && s.Kind != playbook.IncludeStep {
+			all = append(all, s.When)
+		}
+	}
+	return all
 }
 
 // Items evaluates the task's loop.

@@ -34,7 +34,7 @@ func (t *Task) turns(items []value.Value) (turns, error) {
 func (l *turns) variables(i int) map[string]value.Value {
 	name, index, count := l.step.LoopVar(), l.step.LoopControl.IndexVar, len(l.items)
 	variables := map[string]value.Value{name: l.items[i]}
-	if l.step.Ansible {
+	if l.step.Dialect.Values.AllMagic {
 		variables["ansible_loop_var"] = value.String(name)
 	}
 	if index != "" {
@@ -63,13 +63,14 @@ func (l *turns) variables(i int) map[string]value.Value {
 func (t *Task) turnOf(variables map[string]value.Value) *Task {
 	inner := *t
 	inner.Scope, inner.turn = t.Scope.WithAll(variables), variables
+	inner.delegate = nil
 	return &inner
 }
 
 // Item returns the task for an item whose place in the loop is not known.
 func (t *Task) Item(item value.Value) *Task {
 	variables := map[string]value.Value{t.Step.LoopVar(): item}
-	if t.Step.Ansible {
+	if t.Step.Dialect.Values.AllMagic {
 		variables["ansible_loop_var"] = value.String(t.Step.LoopVar())
 	}
 	if index := t.Step.LoopControl.IndexVar; index != "" {

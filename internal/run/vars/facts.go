@@ -9,7 +9,7 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-// hostFacts is what a host has of facts, besides those that are gathered on use. Its maps are replaced, never changed.
+// hostFacts is what a host has of facts, besides those that the executor gathers. Its maps are replaced, never changed.
 type hostFacts struct {
 	// returned holds the facts that modules have returned, as they spell them.
 	returned value.Vars
@@ -46,12 +46,18 @@ func (h *Host) AddFacts(facts map[string]value.Value) {
 	})
 }
 
-// GatherFacts is the start of a play that gathers facts. They are still fetched only when they are read.
+// GatherFacts follows the gathering of facts, which take the place of those that setup has returned.
 func (h *Host) GatherFacts() {
 	h.changeFacts(func(f *hostFacts) {
 		f.gathered, f.returned = true, maps.Clone(f.returned)
 		maps.DeleteFunc(f.returned, func(name string, _ *value.Node) bool { return isGathered(name) })
 	})
+}
+
+// HasGathered reports whether a play or a task has gathered the host's facts.
+func (h *Host) HasGathered() bool {
+	facts := h.factState()
+	return facts.gathered || facts.returned["module_setup"] != nil
 }
 
 // ExpectFacts makes the facts unknown that a module might have returned, had it run.
@@ -73,28 +79,31 @@ func isReturned(name string) bool {
 	return name == "packages" || name == "services" || strings.HasPrefix(name, "getent_") || isGathered(name)
 }
 
-// seesGathered reports whether the facts that are gathered on use are there to be read.
+// seesGathered reports whether the facts that the executor gathers are there to be read.
 func (r *Resolver) seesGathered(facts hostFacts) bool {
-	return facts.gathered || !r.inAnsiblePlay() || r.Host.store.inputs.Playbook.FactsCached
+	return facts.gathered || !r.gathersAtStart() || r.Host.store.inputs.Playbook.FactsCached
 }
 
-func (r *Resolver) inAnsiblePlay() bool { return r.Play != nil && r.Play.Ansible }
+func (r *Resolver) gathersAtStart() bool { return r.Play != nil && r.Play.Dialect.Facts.AtPlayStart }
 
 // fact gives a variable that is a fact, or one of the defaults that Ansible has for a name with its prefix.
 func (r *Resolver) fact(name string) (*value.Node, error) {
 	facts := r.Host.factState()
-	short, prefixed := strings.CutPrefix(name, "ansible_")
-	switch {
-	case name == "ansible_facts" && (len(facts.returned) > 0 || facts.pending || !r.seesGathered(facts)):
+	seesGathered := r.seesGathered(facts)
+	if name == "ansible_facts" && (len(facts.returned) > 0 || facts.pending || !seesGathered) {
 		return value.Const(value.LazyMap(allFacts{r, facts})), nil
-	case facts.returned[name] != nil && !isConnectionSetting(name):
-		return facts.returned[name], nil
-	case facts.pending && isReturned(name) && (!prefixed || !r.seesGathered(facts)):
-		return value.Const(value.Unknown()), nil
-	case !prefixed || host.IsFact(short) && !r.seesGathered(facts):
-		return nil, nil
 	}
-	return r.fallback(short)
+	if facts.returned[name] != nil && !isConnectionSetting(name) {
+		return facts.returned[name], nil
+	}
+	short, prefixed := strings.CutPrefix(name, "ansible_")
+	if prefixed && (seesGathered || !host.IsFact(short)) {
+		return r.fallback(short)
+	}
+	if facts.pending && isReturned(name) {
+		return value.Const(value.Unknown()), nil
+	}
+	return nil, nil
 }
 
 // isConnectionSetting reports whether a name says how to reach a host, which no host may decide by returning a fact.

@@ -77,7 +77,8 @@ func (r *Resolver) aroundStep(yield func(value.Vars) bool) bool {
 func (r *Resolver) ofPlay(yield func(value.Vars) bool) bool {
 	if r.Step == nil || r.Play == nil {
 		return true
-	} else if !yield(r.Host.store.exportsOf(r.Play).RoleVars) {
+	}
+	if !yield(r.Host.store.exportsOf(r.Play).RoleVars) {
 		return false
 	}
 	for i := len(r.Play.VarsFiles) - 1; i >= 0; i-- {
@@ -115,22 +116,34 @@ func (r *Resolver) written(name string) *value.Node {
 		return r.Step.Role.Magic[name]
 	case r.Play != nil && r.Play.Magic[name] != nil:
 		return r.Play.Magic[name]
-	case !r.IsAnsible():
-	case name == "template_destpath" && r.Step.Task != nil && r.Step.Module.Name == "template":
-		return r.Step.Args["dest"]
-	case name == "play_hosts" && r.PlayHosts != nil:
-		return value.Const(r.PlayHosts.BatchHosts())
-	case name == "role_names" || name == "ansible_play_role_names":
-		return value.Const(value.Strings(r.Host.store.exportsOf(r.Play).RoleNames))
-	case name == "ansible_dependent_role_names" || name == "ansible_role_names":
-		exports := r.Host.store.exportsOf(r.Play)
-		names := slices.Clone(exports.DependencyNames)
-		if name == "ansible_role_names" {
-			names = append(names, exports.RoleNames...)
-		}
-		return value.Const(value.Strings(slices.Compact(slices.Sorted(slices.Values(names)))))
-	case name == "ansible_search_path":
-		return value.Const(value.Strings(r.Step.SearchPath).MapLeaves(func(dir value.Value) value.Value { return absolute(dir.AsString()) }))
+	case r.hasAllMagic():
+		return r.ansibleMagic(name)
 	}
 	return nil
+}
+
+func (r *Resolver) ansibleMagic(name string) *value.Node {
+	switch name {
+	case "play_hosts":
+		if r.PlayHosts != nil {
+			return value.Const(r.PlayHosts.BatchHosts())
+		}
+	case "role_names", "ansible_play_role_names":
+		return value.Const(value.Strings(r.Host.store.exportsOf(r.Play).RoleNames))
+	case "ansible_dependent_role_names":
+		return sortedNames(r.Host.store.exportsOf(r.Play).DependencyNames)
+	case "ansible_role_names":
+		exports := r.Host.store.exportsOf(r.Play)
+		return sortedNames(slices.Concat(exports.DependencyNames, exports.RoleNames))
+	case "ansible_search_path":
+		return value.Const(value.Strings(r.Step.SearchPath).MapLeaves(func(dir value.Value) value.Value { return absolute(dir.AsString()) }))
+	}
+	if r.Step.Task != nil && r.Step.Module.ArgsAsVariables[name] != "" {
+		return r.Step.Args[r.Step.Module.ArgsAsVariables[name]]
+	}
+	return nil
+}
+
+func sortedNames(names []string) *value.Node {
+	return value.Const(value.Strings(slices.Compact(slices.Sorted(slices.Values(names)))))
 }

@@ -22,50 +22,71 @@ func magicNames() []string {
 
 // magic gives the variables that nothing can override.
 func (r *Resolver) magic(name string) (value.Value, bool) {
-	store := r.Host.store
-	switch flags := &store.inputs.Flags; name {
+	switch name {
 	case "inventory_hostname":
 		return value.String(r.Host.Name), true
 	case "inventory_hostname_short":
-		short, _, _ := strings.Cut(r.Host.Name, ".")
-		if net.ParseIP(r.Host.Name) != nil {
-			short = r.Host.Name
-		}
-		return value.String(short), true
+		return value.String(shortName(r.Host.Name)), true
 	case "inventory_dir":
 		return value.String(r.Host.Entry().Dir), true
 	case "inventory_file":
 		return value.String(r.Host.Entry().File), true
 	case "groups", "group_names":
-		if store.GroupsUnknown() {
-			return value.Unknown(), true
-		} else if name == "groups" {
-			return r.groups(), true
-		}
-		return value.Strings(r.Host.Entry().Groups), true
+		return r.groupMagic(name), true
 	case "playbook_dir":
-		if book := store.inputs.Playbook; book != nil && !source.IsBuiltin(book.Dir) {
-			return absolute(book.Dir), true
-		}
-		return absolute("."), true
+		return r.playbookDir(), true
 	case "omit":
 		return value.Omitted(), true
-	case "ansible_check_mode":
-		return value.Bool(flags.Check), true
-	case "ansible_diff_mode":
-		return value.Bool(flags.Diff), true
-	case "ansible_verbosity":
-		return value.Int(flags.Verbosity), true
-	case "ansible_forks":
-		return value.Int(flags.Forks), true
-	case "ansible_run_tags":
-		return value.Strings(strings.Split(cmp.Or(strings.Join(flags.Tags, ","), "all"), ",")), true
-	case "ansible_skip_tags":
-		return value.Strings(flags.SkipTags), true
-	case "ansible_limit":
-		return value.String(flags.Limit), flags.Limit != ""
+	}
+	if v, ok := r.Host.store.inputs.Flags.magic(name); ok {
+		return v, true
 	}
 	return r.playMagic(name)
+}
+
+func shortName(hostname string) string {
+	if net.ParseIP(hostname) != nil {
+		return hostname
+	}
+	short, _, _ := strings.Cut(hostname, ".")
+	return short
+}
+
+func (r *Resolver) groupMagic(name string) value.Value {
+	if r.Host.store.GroupsUnknown() {
+		return value.Unknown()
+	}
+	if name == "groups" {
+		return r.groups()
+	}
+	return value.Strings(r.Host.Entry().Groups)
+}
+
+func (r *Resolver) playbookDir() value.Value {
+	if book := r.Host.store.inputs.Playbook; book != nil && !source.IsBuiltin(book.Dir) {
+		return absolute(book.Dir)
+	}
+	return absolute(".")
+}
+
+func (f *Flags) magic(name string) (value.Value, bool) {
+	switch name {
+	case "ansible_check_mode":
+		return value.Bool(f.Check), true
+	case "ansible_diff_mode":
+		return value.Bool(f.Diff), true
+	case "ansible_verbosity":
+		return value.Int(f.Verbosity), true
+	case "ansible_forks":
+		return value.Int(f.Forks), true
+	case "ansible_run_tags":
+		return value.Strings(strings.Split(cmp.Or(strings.Join(f.Tags, ","), "all"), ",")), true
+	case "ansible_skip_tags":
+		return value.Strings(f.SkipTags), true
+	case "ansible_limit":
+		return value.String(f.Limit), f.Limit != ""
+	}
+	return value.Null(), false
 }
 
 func (r *Resolver) playMagic(name string) (value.Value, bool) {
@@ -97,14 +118,9 @@ func absolute(dir string) value.Value {
 
 // fallback gives ansible_NAME when nothing defines it: a fact, or a default that Ansible has.
 func (r *Resolver) fallback(name string) (*value.Node, error) {
-	user := r.Host.store.inputs.Flags.User
 	switch {
 	case name == "managed":
 		return value.Const(value.String("Ansible managed")), nil
-	case name == "host" && r.Step != nil:
-		return value.Const(value.String(r.Host.Name)), nil
-	case name == "user" && user != "":
-		return value.Const(value.String(user)), nil
 	case name != "facts" && !host.IsFact(name) || r.Host.Name == "":
 		return nil, nil
 	case r.Facts == nil:

@@ -31,12 +31,14 @@ func (s *Store) Refresh(ctx context.Context) error {
 // StartPlay gives the hosts the group_vars and host_vars that are beside a play's own file, as Ansible does.
 func (s *Store) StartPlay(ctx context.Context, play *playbook.Play) error {
 	dir, hosts := "", s.inputs.Inventory
-	if beside := s.inputs.Beside[play.Dir]; beside != nil && play.Ansible {
+	if beside := s.inputs.Beside[play.Dir]; beside != nil && play.Dialect.Values.Jinja {
 		dir, hosts = play.Dir, beside
 	}
 	if dir == s.besideDir {
 		return nil
-	} else if s.besideDir = dir; s.refreshed {
+	}
+	s.besideDir = dir
+	if s.refreshed {
 		return s.Refresh(ctx)
 	}
 	s.replace(hosts.Clone())

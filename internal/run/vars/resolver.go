@@ -49,8 +49,10 @@ type Observer interface {
 	CannotRun(source.Problems)
 }
 
-// IsAnsible reports whether the step was written in YAML.
-func (r *Resolver) IsAnsible() bool { return r.Step != nil && r.Step.Ansible }
+// IsAnsible reports whether the step's templates and errors are Jinja's.
+func (r *Resolver) IsAnsible() bool { return r.Step != nil && r.Step.Dialect.Values.Jinja }
+
+func (r *Resolver) hasAllMagic() bool { return r.Step != nil && r.Step.Dialect.Values.AllMagic }
 
 // Volatile tells the observer.
 func (r *Resolver) Volatile() {
@@ -102,36 +104,56 @@ func (r *Resolver) Definition(name string) (*value.Node, error) {
 	}
 	if node := r.written(name); node != nil {
 		return node, nil
-	} else if v, ok := r.magic(name); ok {
+	}
+	if v, ok := r.magic(name); ok {
 		return value.Const(v), nil
 	}
 	if r.Observer != nil {
 		r.Observer.Read(name, r.other)
 	}
-	var node *value.Node
-	lacks := func(layer value.Vars) bool { node = layer[name]; return node == nil }
-	if !r.aboveFacts(lacks) {
+	if node := strongest(r.aboveFacts, name); node != nil {
 		return node, nil
 	}
-	// In Ansible a fact beats the inventory and defaults. In HCL, any variable beats a fact.
-	if r.belowFacts(lacks); node != nil && r.inAnsiblePlay() && (isGathered(name) || r.Host.factState().returned[name] != nil) {
+	node := strongest(r.belowFacts, name)
+	if node == nil {
+		return r.byDefault(name)
+	}
+	if r.factOverrides(name) {
 		if fact, err := r.fact(name); fact != nil || err != nil {
 			return fact, err
 		}
 	}
-	if node != nil {
-		return node, nil
-	}
+	return node, nil
+}
+
+func strongest(layers func(yield func(value.Vars) bool) bool, name string) (node *value.Node) {
+	layers(func(layer value.Vars) bool {
+		node = layer[name]
+		return node == nil
+	})
+	return node
+}
+
+// factOverrides reports whether a name is that of a fact which overrides the inventory and a role's defaults.
+func (r *Resolver) factOverrides(name string) bool {
+	return r.gathersAtStart() && (isGathered(name) || r.Host.factState().returned[name] != nil)
+}
+
+// byDefault gives a name that no layer of variables has.
+func (r *Resolver) byDefault(name string) (*value.Node, error) {
 	for variables := range r.declarations {
 		if declared := variables.ByName[name]; declared != nil && declared.Default != nil {
 			return declared.Default, nil
 		}
 	}
-	if r.IsAnsible() && r.Play.Fallbacks[name] != nil {
-		return r.Play.Fallbacks[name], nil
-	} else if fact, err := r.fact(name); fact != nil || err != nil || !r.IsAnsible() {
+	if node := r.connectionDefault(name); node != nil {
+		return node, nil
+	}
+	fact, err := r.fact(name)
+	if fact != nil || err != nil || !r.IsAnsible() {
 		return fact, err
-	} else if r.Host.factState().anyPending && !strings.HasPrefix(name, "ansible_") && !jinja.IsGlobal(name) {
+	}
+	if r.Host.factState().anyPending && !strings.HasPrefix(name, "ansible_") && !jinja.IsGlobal(name) {
 		return value.Const(value.Unknown()), nil
 	}
 	return nil, nil
@@ -205,7 +227,7 @@ func (r *Resolver) Names() []string {
 		}
 	}
 	slices.Sort(names)
-	if r.IsAnsible() {
+	if r.hasAllMagic() {
 		names = append(r.inOrder(), names...)
 	}
 	seen := make(map[string]bool, len(names))
@@ -226,11 +248,12 @@ func (r *Resolver) Dirs(kind string) []string {
 	key := dirsKey{r.Step, kind, r.Host.Entry().Dir}
 	if r.Step == nil && r.Play == nil {
 		return []string{".", key.inventory}
-	} else if r.Step == nil {
+	}
+	if r.Step == nil {
 		key.step = r.Play.Step
 	}
 	dirs, _ := r.Host.store.dirs.Get(key, func() ([]string, error) {
-		if kind == "files" && key.inventory != "" && !key.step.Ansible {
+		if kind == "files" && key.inventory != "" && !key.step.Dialect.Values.SearchPathOnly {
 			return slices.Clip(append(key.step.Dirs(kind), key.inventory)), nil
 		}
 		return slices.Clip(key.step.Dirs(kind)), nil

@@ -45,7 +45,7 @@ func (r *Resolver) checkShard(name string) error {
 		return nil
 	case sharding.Runtime[name] || r.Host.hasFromTask(name):
 		return sharding.Refuse(where, fmt.Sprintf("it reads %s, another host's result, through hostvars", name))
-	case IsFact(name) && r.inAnsiblePlay():
+	case IsFact(name) && r.gathersAtStart():
 		// HCL asks any host for its facts, whichever shard it is in.
 		return sharding.Refuse(where, fmt.Sprintf("it reads %s, another host's fact, through hostvars", name))
 	}

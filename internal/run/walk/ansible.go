@@ -69,18 +69,18 @@ func (j *job) Volatile() { j.volatile = true }
 
 // CannotRun notes a plug-in that is missing, even where its error would not come through.
 func (j *job) CannotRun(problems source.Problems) {
-	if j.Step.Ansible {
+	if j.isLenient() {
 		j.report(problems)
 	}
 }
 
 // mayDiffer says that the job has read something on the control machine that an earlier task may have changed.
-func (j *job) mayDiffer() bool { return j.Step.Ansible && j.volatile && j.walker.wroteHere.Load() }
+func (j *job) mayDiffer() bool { return j.isLenient() && j.volatile && j.walker.wroteHere.Load() }
 
 // when is Task.When. In YAML, a condition that fails or may come out otherwise is unknown, so that the step is still walked.
 func (j *job) when(item *task.Task) (bool, error) {
 	yes, err := item.When()
-	if j.Step.Ansible && (err != nil || j.mayDiffer()) {
+	if j.isLenient() && (err != nil || j.mayDiffer()) {
 		j.report(err)
 		return false, value.ErrUnknown
 	}
@@ -102,20 +102,31 @@ func (j *job) findHandlers(item *task.Task) {
 // noteEffects follows what a task may do to the things that later ones read.
 func (j *job) noteEffects(ctx context.Context, item *task.Task, call *module.Call, errArgs error) {
 	m := j.Step.Module
-	switch {
-	case m.Offline:
-	case m.Name == "fail" || m.Name == "assert":
-		if j.Step.Ansible && errArgs == nil && call.Args.AreKnown() && !j.uncertain && !j.expectsFailure() {
-			plan, _ := m.Plan(ctx, call)
-			j.notes().open = j.notes().open || plan.Failed
-		}
-	case m.Name != "debug":
-		item.ExpectFacts()
-		j.notes().open = j.notes().open || m.ReturnsFacts && m.OpenResults
-		if wrote := &j.walker.wroteHere; !wrote.Load() && (m.WritesHere || call.Env.IsLocal() || errArgs != nil) {
-			wrote.Store(true)
-		}
+	if m.Offline {
+		return
 	}
+	if m.OnlyTells {
+		if errArgs == nil && j.surelyFails(ctx, call) {
+			j.notes().open = true
+		}
+		return
+	}
+	item.ExpectFacts()
+	if m.ReturnsFacts && m.OpenResults {
+		j.notes().open = true
+	}
+	if wrote := &j.walker.wroteHere; !wrote.Load() && (m.WritesHere || call.Env.IsLocal() || errArgs != nil) {
+		wrote.Store(true)
+	}
+}
+
+// surelyFails finds a task that stops its host on purpose, after which nothing is sure to run.
+func (j *job) surelyFails(ctx context.Context, call *module.Call) bool {
+	if !j.isLenient() || !call.Args.AreKnown() || j.uncertain || j.expectsFailure() {
+		return false
+	}
+	plan, _ := j.Step.Module.Plan(ctx, call)
+	return plan.Failed
 }
 
 func (j *job) expectsFailure() bool {
@@ -126,23 +137,35 @@ func (j *job) expectsFailure() bool {
 	return ignored || err != nil || j.Step.FailedWhen != nil
 }
 
-func (j *job) reportAnsible(where source.Position, err error) {
-	w, open := j.walker, j.notes().open || j.walker.allOpen
-	_, guessed := err.(value.Uncertain) //nolint:errorlint // Only the outermost error speaks for all inside it.
+// reportLeniently makes a mistake a warning unless the run is sure to fail on it.
+func (j *job) reportLeniently(where source.Position, err error) {
+	open := j.notes().open || j.walker.allOpen
 	for _, p := range source.At(where, err) {
-		unsure := j.uncertain || guessed || open || errors.As(p, new(value.Uncertain))
-		undefined, isUndefined := errors.AsType[*value.Undefined](p)
-		switch {
-		case errors.Is(p, errors.ErrUnsupported):
-			w.block(p, unsure && j.notes().lacksFacts)
-		case errors.Is(p, value.ErrUnknown) || isUndefined && open || j.expectsFailure():
-		case w.wroteHere.Load() && (errors.Is(p, fs.ErrNotExist) || j.volatile && (!isUndefined || undefined.Variable == "")):
-		default:
-			found := *p
-			found.Warning = unsure
-			w.add(where, &found, unsure)
+		unsure := j.uncertain || open || isGuessed(err) || errors.As(p, new(value.Uncertain))
+		if errors.Is(p, errors.ErrUnsupported) {
+			j.walker.block(p, unsure && j.notes().lacksFacts)
+			continue
 		}
+		if j.mayPassInRun(p, open) || j.expectsFailure() {
+			continue
+		}
+		found := *p
+		found.Warning = unsure
+		j.walker.add(where, &found, unsure)
 	}
+}
+
+// mayPassInRun reports whether a problem may come only from what the walk cannot see: a variable or a file that the run makes.
+func (j *job) mayPassInRun(p *source.Problem, mayHaveMoreVariables bool) bool {
+	undefined, isUndefined := errors.AsType[*value.Undefined](p)
+	if errors.Is(p, value.ErrUnknown) || isUndefined && mayHaveMoreVariables {
+		return true
+	}
+	if !j.walker.wroteHere.Load() {
+		return false
+	}
+	lacksVariable := isUndefined && undefined.Variable != ""
+	return errors.Is(p, fs.ErrNotExist) || j.volatile && !lacksVariable
 }
 
 func (w *Walker) block(p *source.Problem, dependsOnFacts bool) {

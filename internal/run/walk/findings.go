@@ -54,7 +54,6 @@ func (f *findings) add(where source.Position, err error, uncertain bool) {
 	if err == nil || len(f.problems) > most {
 		return
 	}
-	_, guessed := err.(value.Uncertain) //nolint:errorlint // Only the outermost error speaks for all inside it.
 	for _, p := range source.At(where, err) {
 		// A run that may never need what a server has must also work where that server is out of reach.
 		if uncertain && errors.As(p, new(*url.Error)) {
@@ -62,15 +61,30 @@ func (f *findings) add(where source.Position, err error, uncertain bool) {
 			warning.Warning = true
 			p = &warning
 		}
-		repeat := slices.IndexFunc(f.problems, func(known *source.Problem) bool {
-			return known.Where == p.Where && known.Summary == p.Summary && known.Detail == p.Detail
-		})
-		if repeat < 0 && f.isMistake(p, uncertain || guessed) {
-			f.problems = append(f.problems, p)
-		} else if repeat >= 0 && f.problems[repeat].Warning && !p.Warning && f.isMistake(p, uncertain || guessed) {
-			f.problems[repeat] = p
-		}
+		f.addOnce(p, uncertain || isGuessed(err))
 	}
+}
+
+// addOnce lets an error take the place of the same problem as a warning.
+func (f *findings) addOnce(p *source.Problem, uncertain bool) {
+	repeat := slices.IndexFunc(f.problems, func(known *source.Problem) bool {
+		return known.Where == p.Where && known.Summary == p.Summary && known.Detail == p.Detail
+	})
+	isNews := repeat < 0 || f.problems[repeat].Warning && !p.Warning
+	if !isNews || !f.isMistake(p, uncertain) {
+		return
+	}
+	if repeat < 0 {
+		f.problems = append(f.problems, p)
+	} else {
+		f.problems[repeat] = p
+	}
+}
+
+// isGuessed reports whether all of an error lies in a part that the real run may never reach.
+func isGuessed(err error) bool {
+	_, guessed := err.(value.Uncertain) //nolint:errorlint // Only the outermost error speaks for all inside it.
+	return guessed
 }
 
 func (f *findings) isMistake(p *source.Problem, uncertain bool) bool {

@@ -84,7 +84,8 @@ func (j *job) enterInclude(ctx context.Context) (entry schedule.Entry) {
 	})
 	j.uncertain = j.uncertain || unsure || j.mayDiffer()
 	j.walker.visits[stepOnHost{s, j.Host}] = j.visit
-	if entry.Variables = j.task.Variables(&o); len(entry.Inclusions) > 0 && !j.uncertain {
+	entry.Variables = j.task.Variables(&o)
+	if len(entry.Inclusions) > 0 && !j.uncertain {
 		entry.Status = event.OK
 	}
 	return entry

@@ -39,7 +39,7 @@ func (w *Walker) Enter(ctx context.Context, scheduled schedule.Job) (entry sched
 	case playbook.MetaStep:
 		entry.Entered = j.enterMeta()
 	case playbook.VarsFileStep:
-		err = j.task.ReadVarsFile()
+		err = j.task.ReadVarsFile(j.BeforeFacts)
 		j.report(err)
 		j.notes().open = j.notes().open || err != nil
 	}
@@ -49,7 +49,8 @@ func (w *Walker) Enter(ctx context.Context, scheduled schedule.Job) (entry sched
 
 func (j *job) enterRole() (entered bool) {
 	role, err := j.task.Role()
-	if j.report(err); err != nil {
+	j.report(err)
+	if err != nil {
 		return false
 	}
 	j.role = role
@@ -81,8 +82,8 @@ func (w *Walker) LeftDue(_ context.Context, scheduled schedule.Job) (due []*play
 	return due, schedule.Result{}
 }
 
-// Done has no record to remove.
+// Done has no note to remove.
 func (*Walker) Done(context.Context, schedule.Job) schedule.Result { return schedule.Result{} }
 
-// Rescued has no record to remove.
-func (*Walker) Rescued(context.Context, schedule.Job) schedule.Result { return schedule.Result{} }
+// Dropped has no note to remove.
+func (*Walker) Dropped(context.Context, schedule.Job) schedule.Result { return schedule.Result{} }

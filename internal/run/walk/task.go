@@ -17,7 +17,11 @@ import (
 func (w *Walker) RunTask(ctx context.Context, scheduled schedule.Job) (result schedule.Result) {
 	j, s := w.start(scheduled), scheduled.Step
 	j.task = j.task.WithContext(ctx)
-	if s.IsHandler && !s.Ansible {
+	if s == j.Batch.Play.Gathering {
+		j.walkGathering()
+		return result
+	}
+	if s.IsHandler && !j.isLenient() {
 		j.uncertain, j.quiet = true, j.quiet || !w.notified[stepOnHost{s, j.Host}]
 	}
 	mayRun := false
@@ -28,7 +32,8 @@ func (w *Walker) RunTask(ctx context.Context, scheduled schedule.Job) (result sc
 	}
 	o := j.each(ctx, walkItem)
 	if mayRun && !j.quiet {
-		if result.Notify = s.Notify; s.Topics != nil {
+		result.Notify = s.Notify
+		if s.Topics != nil {
 			result.Notify = j.handlers
 		}
 		w.mu.Lock()
@@ -44,14 +49,23 @@ func (w *Walker) RunTask(ctx context.Context, scheduled schedule.Job) (result sc
 	return result
 }
 
+func (j *job) walkGathering() {
+	if yes, err := j.task.When(); !yes && err == nil {
+		return
+	}
+	_, err := j.task.Args()
+	j.report(err)
+	j.Host.GatherFacts()
+}
+
 // each walks the items of a loop or, if they are not known, one that stands for them all.
 func (j *job) each(ctx context.Context, walkItem func(*task.Task, []value.Value) task.Outcome) task.Outcome {
 	o := j.task.Each(ctx, walkItem)
 	if o.Items == nil {
 		j.report(o.Err)
 	}
-	isUnsettled := o.Unpredictable || j.Step.Ansible && (o.Err != nil || j.mayDiffer())
-	if j.Step.Loop != nil && isUnsettled && (o.Items == nil || j.Step.Ansible && len(o.Items) == 0) {
+	isUnsettled := o.Unpredictable || j.isLenient() && (o.Err != nil || j.mayDiffer())
+	if j.Step.Loop != nil && isUnsettled && (o.Items == nil || j.isLenient() && len(o.Items) == 0) {
 		j.uncertain = true
 		o = task.Outcome{Result: walkItem(j.task.Item(value.Unknown()), nil).Result, Unpredictable: true}
 	}
@@ -72,7 +86,8 @@ func (j *job) walkItem(ctx context.Context, item *task.Task) task.Outcome {
 		return task.Skip()
 	}
 	o := task.Outcome{Unpredictable: true}
-	if j.report(err); err != nil && !errors.Is(err, value.ErrUnknown) {
+	j.report(err)
+	if err != nil && !errors.Is(err, value.ErrUnknown) {
 		if m.Keeper != nil {
 			call, _ := j.call(item)
 			j.noteUnchecked(call)
@@ -85,28 +100,31 @@ func (j *job) walkItem(ctx context.Context, item *task.Task) task.Outcome {
 	j.report(j.Step.Obstacles.Err())
 	j.findHandlers(item)
 	j.report(checkKeywords(item, &o))
+	o.Result = j.walkCall(ctx, item)
+	return o
+}
+
+// walkCall has the module check its arguments, and returns what an offline one sets.
+func (j *job) walkCall(ctx context.Context, item *task.Task) module.Result {
+	m := j.Step.Module
 	call, err := j.call(item)
 	j.report(err)
 	j.noteShardedCall(call, err)
 	j.noteEffects(ctx, item, call, err)
-	switch {
-	case m.Offline:
-		o.Result = j.takeEffect(ctx, item, call, err == nil)
-		return o
-	case err != nil:
-		j.noteUnchecked(call)
-		return o
-	case m.Check != nil && call.Args.AreKnown():
+	if m.Offline {
+		return j.takeEffect(ctx, item, call, err == nil)
+	}
+	if err == nil && m.Check != nil && call.Args.AreKnown() {
 		j.report(m.Check(call))
-	default:
+	} else {
 		j.noteUnchecked(call)
 	}
-	if (m.WritesHere || call.Env.IsLocal()) && m.Keeper == nil && !j.Step.Ansible {
+	if err == nil && (m.WritesHere || call.Env.IsLocal()) && m.Keeper == nil && !j.isLenient() {
 		j.walker.mu.Lock()
 		defer j.walker.mu.Unlock()
 		j.walker.madeHere = append(j.walker.madeHere, call.Args)
 	}
-	return o
+	return module.Result{}
 }
 
 func (j *job) noteUnchecked(call *module.Call) {
@@ -121,7 +139,8 @@ func (j *job) call(item *task.Task) (*module.Call, error) {
 	args, errArgs := item.Args()
 	delegate, err := item.Delegate()
 	call := item.Call(args, delegate, j)
-	if call.Uncertain = j.uncertain; j.role != nil {
+	call.Uncertain = j.uncertain
+	if j.role != nil {
 		role := *j.role
 		role.Certain = !j.uncertain
 		call.Role = &role
@@ -131,37 +150,50 @@ func (j *job) call(item *task.Task) (*module.Call, error) {
 
 // takeEffect runs a module that touches only variables and the inventory, if its inputs are known. It returns what it sets.
 func (j *job) takeEffect(ctx context.Context, item *task.Task, call *module.Call, usable bool) module.Result {
-	m, sure := j.Step.Module, !j.uncertain && !j.mayDiffer()
 	if j.quiet {
 		return module.Result{}
 	}
+	m := j.Step.Module
+	sure := !j.uncertain && !j.mayDiffer()
 	var plan module.Plan
 	err := value.ErrUnknown
 	if usable && (sure || m.ReturnsFacts) {
-		if plan, err = m.Plan(ctx, call); m.ReturnsFacts {
-			j.report(err)
-		}
+		plan, err = m.Plan(ctx, call)
+	}
+	if usable && m.ReturnsFacts {
+		j.report(err)
 	}
 	o := task.Outcome{Result: module.Result{Facts: plan.Facts, HostFacts: plan.HostFacts, Definitions: plan.Definitions, AddHosts: plan.AddHosts}}
-	switch {
-	case err == nil && sure:
-	case m.ReturnsFacts:
-		o.Definitions = value.Vars{}
-		for name := range plan.Definitions {
-			o.Definitions[name] = value.Const(value.Unknown())
-		}
-		j.notes().open = j.notes().open || err != nil || j.mayDiffer()
-	case m.SetsVariables:
-		o.Facts = item.UnknownFacts()
-		j.notes().open = j.notes().open || j.Step.Ansible && len(o.Facts) < len(j.Step.Args)+len(j.Step.WeakerArgs)
-	default:
-		o.AddHosts = nil
-		j.walker.tasks.Vars.ForgetGroups()
+	if err != nil || !sure {
+		j.makeEffectsUnknown(item, &o, err)
 	}
 	if errors.Is(item.TakeEffect(&o), value.ErrUnknown) {
 		j.notes().open = true
 	}
 	return o.Result
+}
+
+// makeEffectsUnknown is for a task that may not run, or whose module has failed with err.
+func (j *job) makeEffectsUnknown(item *task.Task, o *task.Outcome, err error) {
+	switch m := j.Step.Module; {
+	case m.ReturnsFacts:
+		unknown := value.Vars{}
+		for name := range o.Definitions {
+			unknown[name] = value.Const(value.Unknown())
+		}
+		o.Definitions = unknown
+		if err != nil || j.mayDiffer() {
+			j.notes().open = true
+		}
+	case m.SetsVariables:
+		o.Facts = item.UnknownFacts()
+		if j.isLenient() && len(o.Facts) < len(j.Step.Args)+len(j.Step.WeakerArgs) {
+			j.notes().open = true
+		}
+	default:
+		o.AddHosts = nil
+		j.walker.tasks.Vars.ForgetGroups()
+	}
 }
 
 // checkKeywords evaluates all but the condition and the arguments, for its mistakes.

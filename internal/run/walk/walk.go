@@ -162,7 +162,7 @@ func (w *Walker) start(scheduled schedule.Job) *job {
 	j.noteSharding()
 	play := j.Batch.Play
 	j.task = w.tasks.At(vars.Resolver{Host: j.Host, Step: j.Step, Play: play, PlayHosts: j.Batch, Observer: j, Offline: true, Facts: j.facts})
-	j.uncertain = j.uncertain || j.Step.Ansible && (j.Rescuable || j.Step.Task != nil && j.Step.IsHandler)
+	j.uncertain = j.uncertain || j.isLenient() && (j.Rescuable || j.Step.Task != nil && j.Step.IsHandler)
 	for s := j.Step; s != nil && len(w.visits) > 0; s = s.Parent {
 		around := w.visits[stepOnHost{s, j.Host}]
 		j.uncertain, j.quiet = j.uncertain || around.uncertain, j.quiet || around.quiet
@@ -173,6 +173,9 @@ func (w *Walker) start(scheduled schedule.Job) *job {
 	return j
 }
 
+// isLenient says that a mistake refuses the step only where the run is sure to fail on it.
+func (j *job) isLenient() bool { return j.Step.Dialect.Walk.OnlySureFailures }
+
 func (j *job) report(err error) {
 	where := j.Step.Where
 	if j.Step.Task != nil {
@@ -180,8 +183,9 @@ func (j *job) report(err error) {
 	}
 	if err == nil || j.quiet {
 		return
-	} else if j.Step.Ansible {
-		j.reportAnsible(where, err)
+	}
+	if j.isLenient() {
+		j.reportLeniently(where, err)
 	} else {
 		j.walker.add(where, err, j.uncertain)
 	}

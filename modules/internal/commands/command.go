@@ -17,8 +17,9 @@ import (
 
 func commandModule() *module.Module {
 	return processModule(&module.Module{
-		Name:    "command",
-		Summary: "Runs a program. No shell reads the arguments, so $HOME, * and | are plain text.",
+		Name:        "command",
+		ShowsOutput: true,
+		Summary:     "Runs a program. No shell reads the arguments, so $HOME, * and | are plain text.",
 		Args: []module.Arg{
 			module.TextList("argv", "The program and its arguments."),
 			module.Text("cmd", "The same as one string, split at spaces outside quotes."),

@@ -30,8 +30,9 @@ func scriptModule() *module.Module {
 		return file, args[1:], err
 	}
 	return processModule(&module.Module{
-		Name:    "script",
-		Summary: "Sends a script from the control machine, runs it, and removes it.",
+		Name:        "script",
+		ShowsOutput: true,
+		Summary:     "Sends a script from the control machine, runs it, and removes it.",
 		Args: []module.Arg{
 			module.Text("cmd", "The script, looked for in files/, and its arguments, split as a shell would."),
 			module.Path("src", "The script alone."),

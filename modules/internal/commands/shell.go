@@ -12,10 +12,11 @@ import (
 
 func shellModule() *module.Module {
 	return processModule(&module.Module{
-		Name:     "shell",
-		FreeForm: "cmd",
-		Summary:  "Runs a shell script. Pass values that you do not control through quote(), or in environment.",
-		Args:     shellArgs(),
+		Name:        "shell",
+		ShowsOutput: true,
+		FreeForm:    "cmd",
+		Summary:     "Runs a shell script. Pass values that you do not control through quote(), or in environment.",
+		Args:        shellArgs(),
 	}, runInShell)
 }
 

@@ -11,8 +11,9 @@ import (
 
 func waitForConnectionModule() *module.Module {
 	return &module.Module{
-		Name:    "wait_for_connection",
-		Summary: "Waits until a new connection to the host can be made, and its shell answers.",
+		Name:                  "wait_for_connection",
+		CallsArgumentsOptions: true,
+		Summary:               "Waits until a new connection to the host can be made, and its shell answers.",
 		Args: []module.Arg{
 			module.Duration("timeout", "How long to wait.").WithDefault("600s"),
 			module.Duration("connect_timeout", "How long one try may take at least; each that runs out gives the next twice as long.").

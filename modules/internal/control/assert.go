@@ -11,8 +11,9 @@ import (
 
 func assertModule() *module.Module {
 	return &module.Module{
-		Name:    "assert",
-		Summary: "Fails unless conditions hold. To refuse before anything is touched, use a variable's validation.",
+		Name:      "assert",
+		OnlyTells: true,
+		Summary:   "Fails unless conditions hold. To refuse before anything is touched, use a variable's validation.",
 		Args: []module.Arg{
 			module.Anything("that", "A condition, or a list of them.").AsRequired(),
 			module.Anything("fail_msg", "What to say when one does not hold.").WithAlias("msg"),

@@ -10,8 +10,9 @@ import (
 
 func debugModule() *module.Module {
 	return &module.Module{
-		Name:    "debug",
-		Summary: "Prints a value.",
+		Name:      "debug",
+		OnlyTells: true,
+		Summary:   "Prints a value.",
 		Args: []module.Arg{
 			module.Anything("msg", "Any value. A list or map is shown as JSON."),
 			module.Anything("var", "A variable, or its name as a string."),

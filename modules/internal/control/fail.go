@@ -11,10 +11,12 @@ func failModule() *module.Module {
 	why := module.Anything("msg", "Why.").WithDefault("failed as the playbook asked")
 	why.AnsibleDefault = value.String("Failed as requested from task")
 	return &module.Module{
-		Name:    "fail",
-		Summary: "Fails the host.",
-		Args:    []module.Arg{why},
-		Probes:  module.NoProbes,
+		Name:                  "fail",
+		CallsArgumentsOptions: true,
+		OnlyTells:             true,
+		Summary:               "Fails the host.",
+		Args:                  []module.Arg{why},
+		Probes:                module.NoProbes,
 		Plan: func(_ context.Context, c *module.Call) (plan module.Plan, err error) {
 			plan.Failed, plan.Msg = true, c.Args.String("msg")
 			plan.Set("msg", c.Args["msg"])

@@ -10,8 +10,9 @@ import (
 
 func groupByModule() *module.Module {
 	return &module.Module{
-		Name:    "group_by",
-		Summary: "Puts the host in a group, for later plays and for group_vars. In HCL it is no change, since no host differs.",
+		Name:                  "group_by",
+		CallsArgumentsOptions: true,
+		Summary:               "Puts the host in a group, for later plays and for group_vars. In HCL it is no change, since no host differs.",
 		Args: []module.Arg{
 			module.Path("key", "The group. Spaces become dashes.").AsRequired(),
 			module.TextList("parents", "The groups to make it a child of."),

@@ -10,8 +10,9 @@ import (
 
 func setStatsModule() *module.Module {
 	return &module.Module{
-		Name:    "set_stats",
-		Summary: "Puts figures of your own into the task's result, for whatever reads --output json.",
+		Name:                  "set_stats",
+		CallsArgumentsOptions: true,
+		Summary:               "Puts figures of your own into the task's result, for whatever reads --output json.",
 		Args: []module.Arg{
 			{Name: "data", Type: schema.MapOf(schema.Any()), Default: value.Object(nil), Doc: "The figures, by name."},
 			module.Flag("per_host", false, "Tells the reader that they are this host's own."),

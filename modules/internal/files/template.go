@@ -41,8 +41,9 @@ func templateModule() *module.Module {
 		return fileplan.Encode(string(text), c.Args.String("output_encoding"))
 	}
 	return &module.Module{
-		Name:    "template",
-		Summary: "Renders a template into a file on the host: Jinja if its name ends in .j2, else pongo2.",
+		Name:            "template",
+		ArgsAsVariables: map[string]string{"template_destpath": "dest"},
+		Summary:         "Renders a template into a file on the host: Jinja if its name ends in .j2, else pongo2.",
 		Args: slices.Concat([]module.Arg{
 			module.Path("src", "The template, looked for in templates/.").AsRequired(),
 			module.Path("dest", "Where it goes.").AsRequired(),

@@ -18,8 +18,9 @@ import (
 
 func rebootModule() *module.Module {
 	return &module.Module{
-		Name:    "reboot",
-		Summary: "Reboots the host, and waits until it is back with a new boot id.",
+		Name:                  "reboot",
+		CallsArgumentsOptions: true,
+		Summary:               "Reboots the host, and waits until it is back with a new boot id.",
 		Args: []module.Arg{
 			module.Duration("reboot_timeout", "How long it may take.").WithDefault("600s"),
 			module.Duration("pre_reboot_delay", "How long to wait first."),

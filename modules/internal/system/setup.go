@@ -15,7 +15,7 @@ func setupModule() *module.Module {
 	return &module.Module{
 		Name:    "setup",
 		Aliases: []string{"gather_facts"},
-		Summary: "Gathers facts now, in place of those that were gathered before. Without it, each is gathered when it is first read.",
+		Summary: "Gathers facts now, in place of those that were gathered before.",
 		Args: []module.Arg{
 			subset,
 			module.CommaList("filter", "Names or globs of the only facts to gather."),
@@ -24,10 +24,12 @@ func setupModule() *module.Module {
 			module.Ignored("parallel", "all facts are gathered in one round trip."),
 		},
 		ReturnsFacts: true,
+		GathersFacts: true,
 		Plan: func(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 			subsets, _ := host.Subsets(c.Args.Strings("gather_subset"))
 			filters := c.Args.Strings("filter")
-			if plan.HostFacts, err = gatherFacts(ctx, c, subsets, filters); err == nil && len(filters) == 0 {
+			plan.HostFacts, err = gatherFacts(ctx, c, subsets, filters)
+			if err == nil && len(filters) == 0 {
 				plan.HostFacts["gather_subset"], plan.HostFacts["module_setup"] = c.Args["gather_subset"], value.Bool(true)
 			}
 			return plan, err
@@ -36,15 +38,9 @@ func setupModule() *module.Module {
 }
 
 func gatherFacts(ctx context.Context, c *module.Call, subsets map[string]bool, filters []string) (map[string]value.Value, error) {
-	facts := host.Facts{LocalFolder: c.Args.String("fact_path"), Timeout: c.Args.Duration("gather_timeout")}
+	facts := host.Facts{LocalFolder: c.Args.String("fact_path"), Timeout: c.Args.Duration("gather_timeout"), Environment: c.Host.Environment()}
 	if python, err := c.Env.Variable("ansible_python_interpreter"); err == nil {
 		facts.Python = python.AsString()
 	}
-	return facts.Select(func(probe module.Probe) (module.Finding, error) {
-		// An earlier answer to the same question would be no gathering.
-		if err := c.Host.Prefetch(ctx, probe); err != nil {
-			return module.Finding{}, err
-		}
-		return c.Host.Look(ctx, probe)
-	}, subsets, filters)
+	return facts.Select(host.AskAfresh(ctx, c.Host), subsets, filters)
 }

@@ -25,7 +25,6 @@ func (t *Text) details(e event.Event) string {
 		}
 	}
 	plain := func(string) string { return "" }
-	bad := e.Status == event.Failed || e.Status == event.Unreachable || e.Status == event.Ignored
 	if e.Show || e.Status != event.OK || t.Verbose {
 		add(e.Told(), plain)
 	}
@@ -33,7 +32,7 @@ func (t *Text) details(e event.Event) string {
 		add(string(value.JSONStyle{Indent: 2}.Append(nil, e.Result, 0)), func(string) string { return faint })
 	} else if t.OutputOnly {
 		add(e.Output, plain)
-	} else if bad {
+	} else if e.Status.IsFailure() {
 		add(tail(e.Output), plain)
 	}
 	if e.Rescued {

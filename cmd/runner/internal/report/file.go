@@ -38,7 +38,8 @@ func (f *File) Event(e event.Event) {
 	if e.Kind == event.RunEnded {
 		f.recap = e.Recap
 	} else if e.Kind == event.TaskEnded {
-		if e.Msg = e.Told(); e.Status == event.Failed || e.Status == event.Ignored {
+		e.Msg = e.Told()
+		if e.Status == event.Failed || e.Status == event.Ignored {
 			e.Msg = strings.TrimSpace(e.Msg + "\n" + tail(e.Output))
 		}
 		e.Msg = Safe(e.Msg)

@@ -29,6 +29,16 @@ type taskLine struct {
 	Seconds       float64         `json:"seconds"`
 }
 
+type outputLine struct {
+	Event  event.Kind `json:"event"`
+	Play   string     `json:"play"`
+	Role   string     `json:"role"`
+	Task   string     `json:"task"`
+	Host   string     `json:"host"`
+	Stream string     `json:"stream"`
+	Msg    string     `json:"msg"`
+}
+
 type recapLine struct {
 	Event event.Kind `json:"event"`
 	event.Counts
@@ -58,6 +68,8 @@ func (j JSON) Event(e event.Event) {
 			e.Kind, e.Play, e.Role, e.Task, e.Host, e.Status, e.Msg, json.RawMessage(e.Result.JSON()),
 			e.Diff, e.Rescued, e.Unpredictable, seconds(e.Duration),
 		}
+	case event.Output:
+		line = outputLine{e.Kind, e.Play, e.Role, e.Task, e.Host, e.Stream, e.Msg}
 	case event.RunEnded:
 		line = recapLine{e.Kind, e.Recap.Counts, e.Recap.Orphans, e.Recap.Hosts, e.Recap.Check, e.Recap.Interrupted, seconds(e.Recap.Duration)}
 	}

@@ -113,9 +113,11 @@ func codeSpan(text string) string {
 }
 
 func codeBlock(language, text string) string {
-	if text = strings.TrimRight(text, "\n"); text == "" {
+	text = strings.TrimRight(text, "\n")
+	if text == "" {
 		return ""
-	} else if len(text) > maxMarkdownItem {
+	}
+	if len(text) > maxMarkdownItem {
 		text = fmt.Sprintf("%s\n(%d bytes are left out)", strings.ToValidUTF8(text[:maxMarkdownItem], ""), len(text)-maxMarkdownItem)
 	}
 	return fmt.Sprintf("\n%s%s\n%s\n%[1]s\n", fence(text, 3), language, text)

@@ -59,9 +59,12 @@ func (t *Text) recap(r *event.Recap) {
 		c := *r.Hosts[name]
 		if t.Width == 0 {
 			t.printf("  %s  %s\n", oneLine(name), counts(c))
-		} else if alike[c] = append(alike[c], name); len(alike[c]) == 1 {
+			continue
+		}
+		if alike[c] == nil {
 			order = append(order, c)
 		}
+		alike[c] = append(alike[c], name)
 	}
 	label := func(c event.Counts) string { return strings.Trim(t.hostList(alike[c], 40), "[]") }
 	width := 0

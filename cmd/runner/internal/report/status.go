@@ -13,7 +13,6 @@ import (
 
 // Status writes a table for each part of the cluster that it has, and then the problems.
 func Status(w io.Writer, s status.Status) {
-	either := func(condition bool, yes, no string) string { return map[bool]string{true: yes, false: no}[condition] }
 	var nodes, controlPlane, members, roles [][]string
 	for _, node := range s.Nodes {
 		state := either(node.Ready, "ready", "NOT READY") + either(node.Cordoned, ", cordoned", "")
@@ -56,4 +55,11 @@ func statusTable(w io.Writer, heading string, rows [][]string) {
 	}
 	fmt.Fprintln(table)
 	_ = table.Flush()
+}
+
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/runner/runner/internal/run/event"
 )
@@ -26,10 +25,7 @@ type Text struct {
 	// current holds the results of the task under way, until all its hosts have one.
 	current  []event.Event
 	start    event.Event
-	live     bool
-	drawn    time.Time
-	waiting  string
-	said     map[string]time.Time
+	live     liveArea
 	finished []summary
 	// heading is that of the play under way, until there is something to show below it.
 	heading string
@@ -71,28 +67,20 @@ func (t *Text) openPlay() {
 	}
 }
 
-func (t *Text) clear() {
-	if t.live {
-		fmt.Fprint(t.Out, "\r\x1b[K")
-		t.live = false
-	}
-}
-
 // Event shows one event.
 func (t *Text) Event(e event.Event) {
-	if len(t.current) > 0 && e.Kind != event.Progress && e.Step != t.current[0].Step {
+	t.live.mu.Lock()
+	defer t.live.mu.Unlock()
+	isInterim := e.Kind == event.Progress || e.Kind == event.Output
+	if len(t.current) > 0 && !isInterim && e.Step != t.current[0].Step {
 		t.flush()
 	}
 	switch e.Kind {
 	case event.PlayStarted:
-		if !t.OutputOnly {
-			t.heading = fmt.Sprintf("\n%s %s\n", t.paint(bold, "PLAY "+oneLine(e.Play)), t.paint(faint, "("+plural(e.Hosts, "host")+")"))
-		}
-		if t.Verbose {
-			t.openPlay()
-		}
+		t.startPlay(e)
 	case event.TaskStarted:
-		t.start, t.waiting = e, ""
+		t.start = e
+		t.live.waiting, t.live.lines = "", nil
 		t.draw(true)
 	case event.TaskEnded:
 		t.roles.note(e)
@@ -104,6 +92,8 @@ func (t *Text) Event(e event.Event) {
 		}
 	case event.Progress:
 		t.progress(e)
+	case event.Output:
+		t.output(e)
 	case event.Notice:
 		t.openPlay()
 		t.printf("  %s\n", t.paint(cyan, oneLine(e.Msg)))
@@ -115,75 +105,72 @@ func (t *Text) Event(e event.Event) {
 	}
 }
 
-// progress goes to standard error in a pipe, and seldom, so that standard output stays the same from run to run.
-func (t *Text) progress(e event.Event) {
-	if t.Width > 0 {
-		t.waiting = e.Msg
-		t.draw(true)
-	} else if key := fmt.Sprint(e.Step, e.Host); time.Since(t.said[key]) > 15*time.Second {
-		if t.said == nil {
-			t.said = map[string]time.Time{}
-		}
-		t.said[key] = time.Now()
-		fmt.Fprintf(t.Err, "  ...         [%s] %s\n", oneLine(e.Host), oneLine(e.Msg))
+func (t *Text) startPlay(e event.Event) {
+	if !t.OutputOnly {
+		t.heading = fmt.Sprintf("\n%s %s\n", t.paint(bold, "PLAY "+oneLine(e.Play)), t.paint(faint, "("+plural(e.Hosts, "host")+")"))
+	}
+	if t.Verbose {
+		t.openPlay()
 	}
 }
 
-func (t *Text) draw(now bool) {
-	if t.Width == 0 || !now && time.Since(t.drawn) < 50*time.Millisecond {
-		return
-	}
-	line := []rune(fmt.Sprintf("  %-11s %s", fmt.Sprintf("%d/%d", len(t.current), t.start.Hosts),
-		cmp.Or(oneLine(t.waiting), title(t.start))))
-	t.printf("%s", t.paint(faint, string(line[:min(len(line), t.Width-1)])))
-	t.live, t.drawn = true, time.Now()
+// sameResult is the hosts whose task has ended alike. On a terminal they share a line.
+type sameResult struct {
+	first   event.Event
+	details string
+	hosts   []string
 }
 
 func (t *Text) flush() {
 	events := t.current
 	t.current = nil
+	t.live.lines = nil
 	slices.SortStableFunc(events, func(a, b event.Event) int { return naturally(a.Host, b.Host) })
-	type group struct {
-		first   event.Event
-		details string
-		hosts   []string
-	}
-	var groups []*group
-	byResult := map[string]*group{}
-	for _, e := range events {
-		if e.Status == event.Skipped && !e.Unpredictable && !t.Verbose {
-			continue
-		}
+	for _, group := range t.groupResults(events) {
 		t.openPlay()
-		details := t.details(e)
-		key := string(e.Status) + details
-		if byResult[key] == nil || t.Width == 0 {
-			byResult[key] = &group{first: e, details: details}
-			groups = append(groups, byResult[key])
-		}
-		byResult[key].hosts = append(byResult[key].hosts, e.Host)
-	}
-	for _, g := range groups {
-		status := g.first.Status
-		heading := title(g.first) + " "
-		if t.OutputOnly {
-			heading = ""
-		}
-		t.printf("  %s %s%s\n%s", t.paint(colorOf(status), fmt.Sprintf("%-11s", status)), heading,
-			t.paint(faint, t.hostList(g.hosts, len(heading))), g.details)
-		// A line that holds only a count must still say which hosts failed.
-		if (status == event.Failed || status == event.Unreachable) && len(g.hosts) > 1 &&
-			!strings.Contains(t.hostList(g.hosts, len(heading)), g.hosts[len(g.hosts)-1]) {
-			t.printf("%s\n", t.paint(faint, Wrap(Safe("on "+strings.Join(g.hosts, " ")), indent, t.Width)))
-		}
+		t.printResult(group)
 	}
 	t.finished = append(t.finished, summarize(events))
 }
 
+func (t *Text) groupResults(events []event.Event) (groups []*sameResult) {
+	byResult := map[string]*sameResult{}
+	for _, e := range events {
+		if e.Status == event.Skipped && !e.Unpredictable && !t.Verbose {
+			continue
+		}
+		details := t.details(e)
+		key := string(e.Status) + details
+		if byResult[key] == nil || t.Width == 0 {
+			byResult[key] = &sameResult{first: e, details: details}
+			groups = append(groups, byResult[key])
+		}
+		byResult[key].hosts = append(byResult[key].hosts, e.Host)
+	}
+	return groups
+}
+
+func (t *Text) printResult(group *sameResult) {
+	status := group.first.Status
+	heading := title(group.first) + " "
+	if t.OutputOnly {
+		heading = ""
+	}
+	hosts := t.hostList(group.hosts, len(heading))
+	t.printf("  %s %s%s\n%s", t.paint(colorOf(status), fmt.Sprintf("%-11s", status)), heading, t.paint(faint, hosts), group.details)
+	// A line that holds only a count must still say which hosts failed.
+	if t.showsOnlyCount(group.hosts, len(heading)) && (status == event.Failed || status == event.Unreachable) {
+		t.printf("%s\n", t.paint(faint, Wrap(Safe("on "+strings.Join(group.hosts, " ")), indent, t.Width)))
+	}
+}
+
 func (t *Text) hostList(hosts []string, used int) string {
-	list := "[" + oneLine(strings.Join(hosts, ", ")) + "]"
-	if len(hosts) > 1 && len(indent)+used+len(list) >= cmp.Or(t.Width, 100) {
+	if t.showsOnlyCount(hosts, used) {
 		return "[" + plural(len(hosts), "host") + "]"
 	}
-	return list
+	return "[" + oneLine(strings.Join(hosts, ", ")) + "]"
+}
+
+func (t *Text) showsOnlyCount(hosts []string, used int) bool {
+	return len(hosts) > 1 && len(indent)+used+len("[]")+len(oneLine(strings.Join(hosts, ", "))) >= cmp.Or(t.Width, 100)
 }

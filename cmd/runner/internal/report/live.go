@@ -1,0 +1,124 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/text/width"
+
+	"github.com/runner/runner/internal/run/event"
+)
+
+const (
+	// liveLines is how many of the last lines that commands have printed stand below the progress line.
+	liveLines = 5
+	redrawGap = 50 * time.Millisecond
+	// pipeGap is the least time between two lines of progress for one task and host, where there is no terminal.
+	pipeGap = 15 * time.Second
+)
+
+// liveArea is the lines at the bottom of a terminal that are drawn again and again.
+type liveArea struct {
+	// mu keeps a late redraw apart from the events.
+	mu sync.Mutex
+	// height is how many lines are on the screen now.
+	height int
+	drawn  time.Time
+	// isRedrawDue says that a timer will draw what came too soon after the last drawing.
+	isRedrawDue bool
+	waiting     string
+	lines       []string
+	said        map[string]time.Time
+}
+
+func (t *Text) clear() {
+	if t.live.height > 0 {
+		fmt.Fprint(t.Out, "\r\x1b[K"+strings.Repeat("\x1b[A\x1b[K", t.live.height-1))
+		t.live.height = 0
+	}
+}
+
+// progress goes to standard error in a pipe, and seldom, so that standard output stays the same from run to run.
+func (t *Text) progress(e event.Event) {
+	if t.Width > 0 {
+		t.live.waiting = e.Msg
+		t.draw(true)
+		return
+	}
+	key := fmt.Sprint(e.Step, e.Host)
+	if time.Since(t.live.said[key]) <= pipeGap {
+		return
+	}
+	if t.live.said == nil {
+		t.live.said = map[string]time.Time{}
+	}
+	t.live.said[key] = time.Now()
+	fmt.Fprintf(t.Err, "  ...         [%s] %s\n", oneLine(e.Host), oneLine(e.Msg))
+}
+
+// output shows what a command is printing: all of it with Verbose, and else its last lines on a terminal.
+func (t *Text) output(e event.Event) {
+	var lines []string
+	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", " ").Replace(e.Msg)) {
+		lines = append(lines, fmt.Sprintf("  |           [%s] %s", oneLine(e.Host), Safe(strings.TrimSuffix(line, "\n"))))
+	}
+	if t.Verbose {
+		t.clear()
+		fmt.Fprintln(t.Err, strings.Join(lines, "\n"))
+		t.draw(true)
+		return
+	}
+	t.live.lines = append(t.live.lines, lines...)
+	t.live.lines = t.live.lines[max(0, len(t.live.lines)-liveLines):]
+	t.draw(false)
+}
+
+func (t *Text) draw(now bool) {
+	if t.Width == 0 {
+		return
+	}
+	if !now && time.Since(t.live.drawn) < redrawGap {
+		t.drawSoon()
+		return
+	}
+	count := fmt.Sprintf("%d/%d", len(t.current), t.start.Hosts)
+	lines := append([]string{fmt.Sprintf("  %-11s %s", count, cmp.Or(oneLine(t.live.waiting), title(t.start)))}, t.live.lines...)
+	for i, line := range lines {
+		lines[i] = t.paint(faint, cutToWidth(line, t.Width-1))
+	}
+	t.printf("%s", strings.Join(lines, "\n"))
+	t.live.height = len(lines)
+	t.live.drawn = time.Now()
+}
+
+func (t *Text) drawSoon() {
+	if t.live.isRedrawDue {
+		return
+	}
+	t.live.isRedrawDue = true
+	time.AfterFunc(redrawGap, func() {
+		t.live.mu.Lock()
+		defer t.live.mu.Unlock()
+		t.live.isRedrawDue = false
+		if t.live.height > 0 {
+			t.draw(true)
+		}
+	})
+}
+
+// cutToWidth keeps a line from wrapping, after which it could not be cleared.
+func cutToWidth(line string, columns int) string {
+	for i, r := range line {
+		columns--
+		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+			columns--
+		}
+		if columns < 0 {
+			return line[:i]
+		}
+	}
+	return line
+}
