@@ -132,7 +132,8 @@ func (e *Exporter) List(hosts []string) ([]byte, error) {
 // Graph draws a group's tree, as for --graph.
 func (inv *Inventory) Graph(name string) (string, error) {
 	if inv.groups[name] == nil {
-		return "", source.Errorf(source.Position{}, fmt.Sprintf("Unknown group %q", name), "%s", source.SuggestOrList(name, inv.groupOrder))
+		return "", source.Errorf(source.Position{}, fmt.Sprintf("Unknown group %q", name), "%s",
+			source.SuggestOrList(name, inv.groupOrder))
 	}
 	out := source.Buffer{Limit: value.MaxSize}
 	line := func(depth int, text string) {

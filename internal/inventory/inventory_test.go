@@ -16,7 +16,8 @@ func fromINI(text string) (*Inventory, error) {
 	return l.Inventory, l.problems.Err()
 }
 
-const sample = "[web]\nw[01:03]:22 a='[1, \"x\"]'\n[db]\nd1\n[2001:db8::1]:22\n[prod:children]\nweb\n[prod]\nd1\n[web:vars]\nb = {'c': (1,)}\n"
+const sample = "[web]\nw[01:03]:22 a='[1, \"x\"]'\n[db]\nd1\n[2001:db8::1]:22\n" +
+	"[prod:children]\nweb\n[prod]\nd1\n[web:vars]\nb = {'c': (1,)}\n"
 
 func TestPatterns(t *testing.T) {
 	inv, err := fromINI(sample)

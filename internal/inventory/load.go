@@ -40,7 +40,8 @@ func Load(ctx context.Context, env *eval.Env, sources []string, playbookDir stri
 	}
 	l.settle()
 	if len(l.hosts) == 0 && len(sources) > 0 && l.problems.Err() == nil {
-		l.problems = append(l.problems, source.Warnf(source.Line(sources[0], 0), "The inventory has no host", "Only localhost can be used."))
+		l.problems = append(l.problems, source.Warnf(source.Line(sources[0], 0), "The inventory has no host",
+			"Only localhost can be used."))
 	}
 	l.dir, _ = os.Getwd()
 	if len(dirs) > 0 {
@@ -71,7 +72,8 @@ func (l *loader) read(name string) (dir string) {
 		}
 		return ""
 	case err != nil:
-		l.fail("", 0, fmt.Errorf("there is no inventory %q. Give a file or a folder, or hosts with a comma: -i %s,", name, filepath.Base(name)))
+		l.fail("", 0, fmt.Errorf("there is no inventory %q. Give a file or a folder, or hosts with a comma: -i %s,", name,
+			filepath.Base(name)))
 		return ""
 	case info.IsDir():
 		l.folder(name, 0)

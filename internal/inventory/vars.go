@@ -118,7 +118,8 @@ func (inv *Inventory) CheckGroupVars(groupsPending bool) source.Problems {
 				problems = append(problems, dir.problems[name]...)
 				continue
 			}
-			problems = append(problems, source.Warnf(source.Line(dir.paths[name], 0), fmt.Sprintf("group_vars for %q match no group", name),
+			problems = append(problems, source.Warnf(source.Line(dir.paths[name], 0),
+				fmt.Sprintf("group_vars for %q match no group", name),
 				"These variables reach no host. %s", source.Suggest(name, inv.groupOrder)))
 		}
 	}

@@ -159,7 +159,8 @@ func (v *validator) checkChoices(name string, option, own value.Value, path []st
 	switch {
 	case !choices.IsList():
 	case len(others) > 0:
-		v.failf("value of %s must be one or more of: %s. Got no match for: %s%s", name, texts(choices.Items()), texts(others), foundIn(path))
+		v.failf("value of %s must be one or more of: %s. Got no match for: %s%s", name, texts(choices.Items()), texts(others),
+			foundIn(path))
 	case !own.IsList() && !isChoice(own):
 		v.failf("value of %s must be one of: %s, got: %s%s", name, texts(choices.Items()), text(own), foundIn(path))
 	}

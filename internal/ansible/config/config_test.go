@@ -61,7 +61,8 @@ func TestSettings(t *testing.T) {
 			text: "[defaults]\ntimeout = 5\n[ssh_connection]\ntimeout = 7", pick: func(s *Settings) any { return s.Timeout }, want: 7,
 		},
 		"a % stays": {
-			text: "[ssh_connection]\nssh_args = -o ControlPath=%h", pick: func(s *Settings) any { return s.SSHArgs }, want: "-o ControlPath=%h",
+			text: "[ssh_connection]\nssh_args = -o ControlPath=%h", pick: func(s *Settings) any { return s.SSHArgs },
+			want: "-o ControlPath=%h",
 		},
 		"vault identities": {
 			text: "[defaults]\nvault_identity_list = a@file, b@prompt",

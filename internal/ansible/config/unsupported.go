@@ -40,7 +40,8 @@ func AllUnsupported() []Unsupported {
 		{"EXECUTABLE executable", "/bin/sh", false, "shell runs /bin/sh, unless the task gives executable."},
 		{"INJECT_FACT_VARS inject_facts_as_vars", "true", false, "Facts are variables too, such as ansible_kernel."},
 		{"FACTS_MODULES facts_modules", "smart setup", false, "Only the facts of setup are gathered."},
-		{"CACHE_PLUGIN fact_caching", "memory", false, "Facts are fetched when they are read. What set_fact sets does not outlast the run."},
+		{"CACHE_PLUGIN fact_caching", "memory", false,
+			"Facts are fetched when they are read. What set_fact sets does not outlast the run."},
 		{"YAML_FILENAME_EXT yaml_valid_extensions", "yml yaml json", false, "Files of variables end in .yml, .yaml or .json."},
 		{"INVENTORY_IGNORE inventory.ignore_extensions inventory_ignore_extensions", "", false,
 			"In a folder of inventories, only Ansible's usual extensions are passed over."},
@@ -49,7 +50,8 @@ func AllUnsupported() []Unsupported {
 		{"INVENTORY_ENABLED inventory.enable_plugins", "host_list script auto yaml ini", false,
 			"An inventory is INI, YAML, a list or a program."},
 		{"HOST_PATTERN_MISMATCH inventory.host_pattern_mismatch", "warning ignore", false, "A pattern that matches nothing is a warning."},
-		{"BECOME_ALLOW_SAME_USER privilege_escalation.become_allow_same_user", "false", false, "sudo is not used to become the login user."},
+		{"BECOME_ALLOW_SAME_USER privilege_escalation.become_allow_same_user", "false", false,
+			"sudo is not used to become the login user."},
 		{"ENABLE_TASK_DEBUGGER enable_task_debugger", "false", false, "There is no debugger."},
 		{"LOG_PATH log_path", "", false, "No log is written. Use --report, or --output json."},
 	}
@@ -61,7 +63,8 @@ func (r *reader) nameUnsupported() {
 		if !ok || isHarmless(found.text, strings.Fields(u.Harmless)) {
 			continue
 		}
-		problem := source.Errorf(found.where, fmt.Sprintf("runner does not have the setting %s = %s", u.Key(), found.text), "%s", u.Instead)
+		problem := source.Errorf(found.where, fmt.Sprintf("runner does not have the setting %s = %s", u.Key(), found.text), "%s",
+			u.Instead)
 		problem.Warning = !u.Refuses
 		r.problems = append(r.problems, problem)
 	}

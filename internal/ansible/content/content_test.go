@@ -35,7 +35,8 @@ plugin_routing:
 		"site/ansible/modules/ping.py":                                 "", "site/ansible/plugins/lookup/env.py": "",
 		"book/roles/web/tasks/main.yml": "", "book/roles/web/lookup_plugins/own.py": "", "book/roles/web/module_utils/a.py": "",
 		"book/lookup_plugins/own.py": "", "lookups/own.py": "", "lookups/set.py": "",
-		"book/filter_plugins/f.py": "class FilterModule:\n  def filters(self):\n    return {'a': f, \"b\": f}\ndef f(x):\n  return {'c': x}\n",
+		"book/filter_plugins/f.py": "class FilterModule:\n  def filters(self):\n    return {'a': f, \"b\": f}\n" +
+			"def f(x):\n  return {'c': x}\n",
 	} {
 		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o755))
 		require.NoError(t, os.WriteFile(name, []byte(text), 0o644))
@@ -74,7 +75,8 @@ func TestRoles(t *testing.T) {
 func TestPlaybooks(t *testing.T) {
 	x, in := sample(t)
 	for name, want := range map[string]string{
-		"my.near.site": near + "playbooks/site.yaml", "my.near.ops.up.yml": near + "playbooks/ops/up.yml", "my.near.no": "", "site.yml": "",
+		"my.near.site": near + "playbooks/site.yaml", "my.near.ops.up.yml": near + "playbooks/ops/up.yml", "my.near.no": "",
+		"site.yml": "",
 	} {
 		file, _ := x.Playbook(name, in)
 		assert.Equal(t, want, file, name)

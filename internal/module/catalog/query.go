@@ -137,8 +137,9 @@ func needsPlugin(name, file string) error {
 
 func (q *query) load(name, importedAs, file string) (*module.Module, error) {
 	from := external.Source{
-		Name: name, Import: importedAs, File: file, ModuleUtils: q.Content.ModuleUtils(q.in), Interpreter: q.Content.Settings().Interpreter,
-		Collection: func(name string) string { return q.Content.Collection(name, q.in) },
+		Name: name, Import: importedAs, File: file, ModuleUtils: q.Content.ModuleUtils(q.in),
+		Interpreter: q.Content.Settings().Interpreter,
+		Collection:  func(name string) string { return q.Content.Collection(name, q.in) },
 	}
 	return q.loaded.Get(fmt.Sprint(name, file, from.ModuleUtils, q.forAnsible), func() (*module.Module, error) {
 		m, err := q.loader.Load(from)

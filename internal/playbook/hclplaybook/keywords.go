@@ -138,7 +138,8 @@ func (f *file) meta(block *hclsyntax.Block, parent *playbook.Step) *playbook.Ste
 	s.Meta = playbook.Meta(s.Name)
 	switch {
 	case !slices.Contains(playbook.MetaActions(), s.Name):
-		f.Errorf(block.DefRange(), fmt.Sprintf("Unknown meta action %q", s.Name), "%s", source.SuggestOrList(s.Name, playbook.MetaActions()))
+		f.Errorf(block.DefRange(), fmt.Sprintf("Unknown meta action %q", s.Name), "%s",
+			source.SuggestOrList(s.Name, playbook.MetaActions()))
 	case s.Meta == playbook.EndRole && s.Role == nil:
 		f.Errorf(block.DefRange(), "end_role is outside a role", "")
 	case s.Name == "flush_handlers":

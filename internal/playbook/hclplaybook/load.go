@@ -125,7 +125,8 @@ func (l *Loader) playbookFile(name string, from source.Position) {
 	again := l.imported[name]
 	l.imported[name] = true
 	l.read(name, from, l.playbookNames(name), func(f *file, body *hclsyntax.Body) {
-		defer l.parseAhead(body)()
+		stop := l.parseAhead(body)
+		defer stop()
 		f.attributes(body, "a playbook")
 		f.typeBlocks(body)
 		for _, block := range body.Blocks {

@@ -17,8 +17,10 @@ import (
 )
 
 func load(text string) (*playbook.Playbook, source.Problems) {
-	files := fstest.MapFS{"site.hcl": {Data: []byte(text)}, "roles/web/main.hcl": {Data: []byte("handler \"h\" {\n put { path = 1 }\n}\n")}}
-	put := &module.Module{Name: "put", Args: []module.Arg{module.Path("path", "Where.").AsRequired().WithAlias("dest"), {Name: "mode", Octal: true}}}
+	files := fstest.MapFS{"site.hcl": {Data: []byte(text)},
+		"roles/web/main.hcl": {Data: []byte("handler \"h\" {\n put { path = 1 }\n}\n")}}
+	put := &module.Module{Name: "put", Args: []module.Arg{module.Path("path", "Where.").AsRequired().WithAlias("dest"),
+		{Name: "mode", Octal: true}}}
 	loader := &Loader{Env: eval.NewEnv(source.NewFiles(files), &vault.Keyring{}), Modules: []*module.Module{put}}
 	return loader.Load(context.Background(), "builtin:site.hcl")
 }
@@ -56,7 +58,8 @@ func TestMistakes(t *testing.T) {
 }
 
 func TestANamedTypeMayStandBelowItsUse(t *testing.T) {
-	book, problems := load("variable \"v\" { type = map(peer) }\ntype \"peer\" { is = object({ port = port }) }\ntype \"port\" { is = number }\n" + play())
+	book, problems := load("variable \"v\" { type = map(peer) }\ntype \"peer\" { is = object({ port = port }) }\n" +
+		"type \"port\" { is = number }\n" + play())
 	require.Empty(t, problems)
 	assert.Equal(t, "map(object({port=number}))", book.Variables.ByName["v"].Type.String())
 	assert.Equal(t, "map(peer)\npeer = object({ port = port })\nport = number", book.Variables.ByName["v"].TypeText)
@@ -72,7 +75,8 @@ func TestObjectTypesMerge(t *testing.T) {
 func TestStepsAreLinked(t *testing.T) {
 	task := func(name, more string) string { return "task \"" + name + "\" {\nput { path = 1 }\n" + more + "\n}" }
 	book, problems := load(play(
-		"block {\ntags = [\"outer\"]", task("a", `notify = ["web : h"]`), "rescue {", task("r", `register = "r"`), "}\nalways {", task("b", ""), "}\n}",
+		"block {\ntags = [\"outer\"]", task("a", `notify = ["web : h"]`), "rescue {", task("r", `register = "r"`), "}\nalways {",
+		task("b", ""), "}\n}",
 		`role "web" {}`, task("c", "")))
 	require.Empty(t, problems)
 	block := book.Plays[0].Steps[0]

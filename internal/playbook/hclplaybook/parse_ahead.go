@@ -50,7 +50,10 @@ func (l *Loader) parseAhead(book *hclsyntax.Body) (stop func()) {
 			}
 		})
 	}
-	return func() { stopped.Store(true); workers.Wait() }
+	return func() {
+		stopped.Store(true)
+		workers.Wait()
+	}
 }
 
 // builtinRoleFiles lists the variables and the main.hcl of each such role, in the order in which they will be read.

@@ -22,13 +22,17 @@ func (l *Loader) RoleDirs(dir string) []string {
 
 // FindRole returns a role's folder, or the names of the roles that there are.
 func (l *Loader) FindRole(dirs []string, name string) (found string, known []string) {
+	isRole := func(dir, name string) bool {
+		_, err := l.Env.Files.Stat(source.Join(dir, name+"/main.hcl"))
+		return err == nil
+	}
 	for _, dir := range dirs {
-		if _, err := l.Env.Files.Stat(source.Join(dir, name+"/main.hcl")); err == nil {
+		if isRole(dir, name) {
 			return source.Join(dir, name), nil
 		}
 		entries, _ := l.Env.Files.ReadDir(dir)
 		for _, entry := range entries {
-			if _, err := l.Env.Files.Stat(source.Join(dir, entry.Name()+"/main.hcl")); err == nil && !slices.Contains(known, entry.Name()) {
+			if isRole(dir, entry.Name()) && !slices.Contains(known, entry.Name()) {
 				known = append(known, entry.Name())
 			}
 		}
@@ -40,7 +44,8 @@ func (f *file) role(block *hclsyntax.Block, parent *playbook.Step) *playbook.Ste
 	s := f.step(playbook.RoleStep, block, parent, "state", "id")
 	f.noBlocks(block)
 	role := &playbook.Role{
-		Name: s.Name, Step: s, ID: f.expression(block.Body, "id"), State: f.expression(block.Body, "state"), Variables: &playbook.Variables{},
+		Name: s.Name, Step: s, ID: f.expression(block.Body, "id"), State: f.expression(block.Body, "state"),
+		Variables: &playbook.Variables{},
 	}
 	s.Role = role
 	dirs := f.roleDirsOf(parent.Play)
@@ -50,7 +55,8 @@ func (f *file) role(block *hclsyntax.Block, parent *playbook.Step) *playbook.Ste
 		return s
 	}
 	if role.Dir == "" {
-		f.Errorf(block.DefRange(), fmt.Sprintf("Unknown role %q", s.Name), "A role is a folder with a main.hcl or a tasks/main.yml, in %s. %s",
+		f.Errorf(block.DefRange(), fmt.Sprintf("Unknown role %q", s.Name),
+			"A role is a folder with a main.hcl or a tasks/main.yml, in %s. %s",
 			strings.Join(dirs, " or "), source.SuggestOrList(s.Name, known))
 		return s
 	}

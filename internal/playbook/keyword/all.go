@@ -38,11 +38,13 @@ func ofPlays() []Keyword {
 		declare("fact_path", "play", "", "The folder of the host's local facts.").instead("a task with setup"),
 		declare("vars_files", "play", "play", "Files of variables. Of a list in the list, the first that exists is read."),
 		declare("vars_prompt", "play", "play", "Variables to ask for before the run, unless -e gives them."),
-		declare("validate_argspec", "play", "", "Checks the play's variables against the playbook's .meta.yml file.").instead("variable blocks"),
+		declare("validate_argspec", "play", "", "Checks the play's variables against the playbook's .meta.yml file.").
+			instead("variable blocks"),
 		declare("roles", "play", "", "The roles that run after pre_tasks.").instead("role blocks"),
 		declare("pre_tasks", "play", "", "Tasks that run first, followed by their handlers.").instead("tasks, and then flush_handlers {}"),
 		declare("tasks", "play", "", "Tasks that run after the roles.").instead("task blocks"),
-		declare("post_tasks", "play", "", "Tasks that run last, after the handlers of the others.").instead("flush_handlers {}, and then tasks"),
+		declare("post_tasks", "play", "", "Tasks that run last, after the handlers of the others.").
+			instead("flush_handlers {}, and then tasks"),
 		declare("handlers", "play", "", "Tasks that run when they are notified.").instead("handler blocks"),
 		declare("import_playbook", "import_playbook", "", "Puts the plays of another file in place.").instead("an import block"),
 		declare("block", "block", "", "Tasks that share keywords, a rescue or an always.").instead("a block block"),
@@ -77,7 +79,8 @@ func inherited() []Keyword {
 		declare("run_once", all+"include", tasks, "Runs on the batch's first host, and gives all hosts the result."),
 		declare("throttle", all, tasks, "How many hosts may run the task at a time."),
 		declare("timeout", all+"include", tasks, "Seconds after which the task fails."),
-		declare("debugger", all+"include", "", "When Ansible's debugger starts.").refusing("any but never gives a warning, as there is no debugger"),
+		declare("debugger", all+"include", "", "When Ansible's debugger starts.").
+			refusing("any but never gives a warning, as there is no debugger"),
 		declare("delegate_to", inside, tasks, "The host to run on instead."),
 		declare("delegate_facts", inside, tasks, "Gives the task's facts to the host that it is delegated to."),
 		declare("notify", tasks+"block", tasks, "The handlers to run if the task changes something."),

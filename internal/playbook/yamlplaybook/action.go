@@ -43,7 +43,8 @@ func (l *Loader) findAction(node *value.Node, at place) (found action, ok bool) 
 		if likely := slices.DeleteFunc(slices.Clone(all), func(a action) bool { return !l.isKnownAction(a, at) }); len(likely) == 1 {
 			return likely[0], true
 		}
-		l.errorf(all[1].where, fmt.Sprintf("Conflicting action statements: %s, %s", all[0].name, all[1].name), "A task calls one module. %s",
+		l.errorf(all[1].where, fmt.Sprintf("Conflicting action statements: %s, %s", all[0].name, all[1].name),
+			"A task calls one module. %s",
 			cmp.Or(source.Suggest(all[1].name, l.keywordsOf("handler")), source.Suggest(all[0].name, l.keywordsOf("handler"))))
 		return found, false
 	}

@@ -27,7 +27,8 @@ func FuzzPlaybook(f *testing.F) {
 	}
 	for _, text := range []string{
 		"", "- ", "[[]]", "- hosts:", "- {hosts: a, tasks: 1, roles: [{}], handlers: [1], vars: [1], vars_files: [[{}]], vars_prompt: 1}",
-		"- {action: {module: }}", "- local_action: []", "- meta: {}", "- include_role: {name: [r]}", "- include_tasks: {apply: 1, file: main.yml}",
+		"- {action: {module: }}", "- local_action: []", "- meta: {}", "- include_role: {name: [r]}",
+		"- include_tasks: {apply: 1, file: main.yml}",
 		"- {block: , rescue: [{import_role: {name: r}}]}", `- command: a='b {{`, "- {debug: , loop: 1, loop_control: [1], register: {}}",
 		"- import_playbook: site.yml", "- {hosts: a, gather_subset: 1, validate_argspec: true, module_defaults: {group/x: 1}}",
 	} {

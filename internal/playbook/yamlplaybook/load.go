@@ -125,7 +125,8 @@ func (l *Loader) static(s *playbook.Step, node *value.Node) (value.Value, error)
 	scope := l.Env.Scope(&vars.Resolver{Host: l.store.NoHost(), Step: s, Play: s.Play, Offline: true})
 	v, err := scope.WithContext(l.state.Context()).Node(node)
 	if err == nil && !v.IsWhollyKnown() {
-		err = source.Errorf(node.Where, "This is needed before the run", "It cannot come from a prompt, or from a lookup that runs a command.")
+		err = source.Errorf(node.Where, "This is needed before the run",
+			"It cannot come from a prompt, or from a lookup that runs a command.")
 	}
 	return v, err
 }

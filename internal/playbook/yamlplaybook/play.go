@@ -77,7 +77,8 @@ func (l *Loader) importPlaybook(entry, named *value.Node, outer imported) {
 func (l *Loader) play(node *value.Node, outer imported) {
 	play := &playbook.Play{}
 	var fromTasks []*playbook.Step
-	at := place{baseDir: source.Dir(outer.file()), files: []string{outer.file()}, tags: outer.tags, gains: &gains{&fromTasks, &play.Exports}}
+	at := place{baseDir: source.Dir(outer.file()), files: []string{outer.file()}, tags: outer.tags}
+	at.gains = &gains{&fromTasks, &play.Exports}
 	at = l.withSettings(at, node)
 	if outer.collection != "" {
 		at.collections = []string{outer.collection}

@@ -52,7 +52,8 @@ func (l *Loader) varsFiles(play *playbook.Play, list *value.Node) {
 		isPlain := true
 		for _, name := range oneOrMore(entry) {
 			if !name.Value.IsString() {
-				l.errorf(name.Where, "Invalid `vars_files` value", "It must be a file's name or a list of them, not %s.", name.Raw().Describe())
+				l.errorf(name.Where, "Invalid `vars_files` value", "It must be a file's name or a list of them, not %s.",
+					name.Raw().Describe())
 			}
 			if name.Form != value.LiteralForm {
 				isPlain = false

@@ -41,7 +41,8 @@ func TestWhatIsRefusedBeforeTheFirstChange(t *testing.T) {
 			"hash_behaviour|ansible.cfg line 2"},
 		"a handler that is not there": {withTasks("{command: 'true', notify: nobody}"), `Unknown handler "nobody"`},
 		"an argument spec": {
-			withTasks("import_role: name=r") + "-- roles/r/meta/argument_specs.yml --\nargument_specs: {main: {options: {port: {required: true}}}}\n",
+			withTasks("import_role: name=r") + "-- roles/r/meta/argument_specs.yml --\n" +
+				"argument_specs: {main: {options: {port: {required: true}}}}\n",
 			"missing required arguments: port",
 		},
 		"imports in a cycle":        {withTasks("import_tasks: x.yml") + "-- x.yml --\n- import_tasks: x.yml\n", "in a cycle"},
@@ -83,7 +84,8 @@ func TestWhatDoesNotStandInTheWay(t *testing.T) {
 			"assert: {that: r.results is undefined}")},
 		"a listener by its role's name": {files: withTasks("import_role: name=r", "{command: 'true', notify: 'r : topic'}") +
 			"-- roles/r/handlers/main.yml --\n- {listen: topic, ping: }\n"},
-		"an until that failed_when excuses": {files: withTasks("{ping: , until: false, retries: 1, delay: 0, failed_when: false, register: r}",
+		"an until that failed_when excuses": {files: withTasks(
+			"{ping: , until: false, retries: 1, delay: 0, failed_when: false, register: r}",
 			"assert: {that: r.failed}")},
 		"braces in a condition": {withTasks("{fail: , when: '{{ 1 }} == 2'}"), "has {{ }} inside it"},
 	} {

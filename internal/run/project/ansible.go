@@ -87,7 +87,9 @@ func (p *Project) newCatalog(files *source.Files) *catalog.Catalog {
 			return p.settings
 		}
 		all, _ := config.Load(files.Sibling())
-		return &config.Settings{RolesPath: all.RolesPath, CollectionsPath: all.CollectionsPath, ModuleUtils: all.ModuleUtils, Plugins: all.Plugins}
+		return &config.Settings{
+			RolesPath: all.RolesPath, CollectionsPath: all.CollectionsPath, ModuleUtils: all.ModuleUtils, Plugins: all.Plugins,
+		}
 	})
 	return catalog.New(p.options.Modules, files, settings)
 }
@@ -96,7 +98,8 @@ func (p *Project) newCatalog(files *source.Files) *catalog.Catalog {
 func (p *Project) yamlLoader(inputsRead func()) *yamlplaybook.Loader {
 	sources := notes.NewOrigin(p.options.Inventories, "").Inventory
 	fallbacks := map[string]value.Value{
-		"ansible_connection": value.String(cmp.Or(p.options.Connection, "ssh")), "ansible_inventory_sources": value.Strings(sources.Absolute),
+		"ansible_connection":        value.String(cmp.Or(p.options.Connection, "ssh")),
+		"ansible_inventory_sources": value.Strings(sources.Absolute),
 	}
 	python := sync.OnceValue(external.ControllerPython)
 	definitions := value.Consts(fallbacks)
