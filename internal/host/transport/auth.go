@@ -58,7 +58,8 @@ func indexOfKey(signers []ssh.Signer, key ssh.PublicKey) int {
 
 func (i *identities) add(signer ssh.Signer, name string) {
 	if indexOfKey(i.signers, signer.PublicKey()) < 0 {
-		i.signers, i.names = append(i.signers, signer), append(i.names, name)
+		i.signers = append(i.signers, signer)
+		i.names = append(i.names, name)
 	}
 }
 
@@ -66,19 +67,11 @@ func (i *identities) add(signer ssh.Signer, name string) {
 func (d *Dialer) identities(s *settings) (*identities, error) {
 	inAgent, _ := d.agents.Get(s.agent, func() ([]ssh.Signer, error) { return d.agentKeys(s.agent) })
 	keys := &identities{}
-	addCertified := func(signer ssh.Signer, files ...string) {
-		for _, file := range append(files, s.options.Paths("CertificateFile")...) {
-			if certificate, ok := d.publicKey(file).(*ssh.Certificate); ok {
-				if certified, err := ssh.NewCertSigner(certificate, signer); err == nil {
-					keys.add(certified, file)
-				}
-			}
-		}
-	}
+	certificates := s.options.Paths("CertificateFile")
 	addFile := func(file string) error {
 		signer, err := d.signerFor(file, s.target.KeyPassphrase, inAgent)
 		if err == nil {
-			addCertified(signer, file+"-cert.pub")
+			d.addCertified(keys, signer, append([]string{file + "-cert.pub"}, certificates...))
 			keys.add(signer, file)
 		}
 		return err
@@ -94,7 +87,7 @@ func (d *Dialer) identities(s *settings) (*identities, error) {
 		}
 	}
 	for _, signer := range inAgent {
-		addCertified(signer)
+		d.addCertified(keys, signer, certificates)
 		if !s.options.Flag("IdentitiesOnly", false) {
 			keys.add(signer, "a key from the agent")
 		}
@@ -105,6 +98,19 @@ func (d *Dialer) identities(s *settings) (*identities, error) {
 		}
 	}
 	return keys, nil
+}
+
+// addCertified adds a key once for each of the files that holds a certificate for it.
+func (d *Dialer) addCertified(keys *identities, signer ssh.Signer, files []string) {
+	for _, file := range files {
+		certificate, ok := d.publicKey(file).(*ssh.Certificate)
+		if !ok {
+			continue
+		}
+		if certified, err := ssh.NewCertSigner(certificate, signer); err == nil {
+			keys.add(certified, file)
+		}
+	}
 }
 
 // signerFor prefers the agent's copy of a key. So the file may be a public key, a key on a token, or only there as FILE.pub.

@@ -25,7 +25,8 @@ func (d *Dialer) bastion(ctx context.Context, s *settings, jumps int) (*sshLink,
 	hop, err := d.resolveJump(ctx, s)
 	if err != nil {
 		return nil, err
-	} else if jumps == maxJumps {
+	}
+	if jumps == maxJumps {
 		return nil, fmt.Errorf("more than %d jumps: ProxyJump for %s leads back to itself", maxJumps, s.host)
 	}
 	key := fmt.Sprint(jumps, s.jump, "\x00", s.configFile)
@@ -41,11 +42,14 @@ func (d *Dialer) bastion(ctx context.Context, s *settings, jumps int) (*sshLink,
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	// The hosts that queued behind a failed attempt share its error, rather than each waiting out its own.
-	if (b.link == nil || b.link.broken() != nil) && time.Since(b.failed) > hop.timeout {
-		if b.link, b.err = d.connectTo(ctx, hop, jumps+1); b.err != nil {
-			b.err = fmt.Errorf("jump host %s: %w", hop.host, b.err)
-			b.failed = time.Now()
-		}
+	works := b.link != nil && b.link.broken() == nil
+	if works || time.Since(b.failed) <= hop.timeout {
+		return b.link, b.err
+	}
+	b.link, b.err = d.connectTo(ctx, hop, jumps+1)
+	if b.err != nil {
+		b.err = fmt.Errorf("jump host %s: %w", hop.host, b.err)
+		b.failed = time.Now()
 	}
 	return b.link, b.err
 }

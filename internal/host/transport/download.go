@@ -21,9 +21,11 @@ func (s *Shell) Download(ctx context.Context, path string, w io.Writer) error {
 	var status int
 	var stderr []byte
 	err := s.request(ctx, new(script).call("r_query", "cat", safePath(path)), nil, func(r *replies) (err error) {
-		if status, err = r.frame(localWriter{w}); err == nil {
-			stderr, _, err = r.bytes()
+		status, err = r.frame(localWriter{w})
+		if err != nil {
+			return err
 		}
+		stderr, _, err = r.bytes()
 		return err
 	})
 	if err == nil && status != 0 {

@@ -57,6 +57,7 @@ func (h *handshakeLimit) leave(dropped bool) {
 func (h *handshakeLimit) admit() {
 	for len(h.waiting) > 0 && (h.limit == 0 || h.active < int(h.limit)) {
 		close(h.waiting[0])
-		h.waiting, h.active = h.waiting[1:], h.active+1
+		h.waiting = h.waiting[1:]
+		h.active++
 	}
 }

@@ -47,7 +47,8 @@ func (d *Dialer) readKey(file, passphrase string) (ssh.Signer, error) {
 	data, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrPermission) {
 		return nil, fmt.Errorf("cannot read the key: %w. In a container, run as the key's owner with --user", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cannot read the key: %w", err)
 	}
 	data = source.Normalize(data)
@@ -63,7 +64,8 @@ func (d *Dialer) readKey(file, passphrase string) (ssh.Signer, error) {
 		public: locked.PublicKey, unlock: sync.OnceValues(func() (ssh.Signer, error) { return d.unlock(file, data, passphrase) }),
 	}
 	if key.public == nil {
-		if key.public, err = readPublicKey(file + ".pub"); err != nil {
+		key.public, err = readPublicKey(file + ".pub")
+		if err != nil {
 			return key.unlock()
 		}
 	}

@@ -73,20 +73,27 @@ func ask(body *script, probe Probe, found map[Probe]Finding) func(*replies) erro
 	body.code("\n")
 	return func(r *replies) (err error) {
 		var f Finding
-		if f.Output, f.Status, err = r.bytes(); err == nil && probe.Kind == QueryProbe {
+		f.Output, f.Status, err = r.bytes()
+		if err == nil && probe.Kind == QueryProbe {
 			f.Errors, _, err = r.bytes()
 		}
-		if probe.Kind == RealPathProbe {
-			f.Output = bytes.TrimSuffix(f.Output, []byte("\n"))
-		} else if len(f.Output) > MaxOutput {
-			f.Output = nil
-			f.Err = fmt.Errorf("%s is over the limit of %d MiB", strings.ReplaceAll(probe.Subject, "\x00", " "), MaxOutput>>20)
-		} else if f.Status != 0 && (probe.Kind == ReadProbe || probe.Kind == ListProbe) {
-			f.Output, f.Err = nil, denied(probe.Subject)
-		}
-		found[probe] = f
+		found[probe] = interpret(probe, f)
 		return err
 	}
+}
+
+func interpret(probe Probe, f Finding) Finding {
+	switch {
+	case probe.Kind == RealPathProbe:
+		f.Output = bytes.TrimSuffix(f.Output, []byte("\n"))
+	case len(f.Output) > MaxOutput:
+		f.Output = nil
+		f.Err = fmt.Errorf("%s is over the limit of %d MiB", strings.ReplaceAll(probe.Subject, "\x00", " "), MaxOutput>>20)
+	case f.Status != 0 && (probe.Kind == ReadProbe || probe.Kind == ListProbe):
+		f.Output = nil
+		f.Err = denied(probe.Subject)
+	}
+	return f
 }
 
 func denied(path string) error {
@@ -130,7 +137,7 @@ func parsePaths(batch []Probe, out string, status int, targets []string, found m
 	if len(presence) != len(batch) {
 		return errGarbled
 	}
-	links := 0
+	var links []Probe
 	for i, probe := range batch {
 		var f Finding
 		switch {
@@ -141,30 +148,37 @@ func parsePaths(batch []Probe, out string, status int, targets []string, found m
 			f.Err = fmt.Errorf("%w: %s", ErrMoved, lastLine(out))
 		case probe.Kind == SumProbe:
 			sum, _, _ := strings.Cut(strings.TrimPrefix(lines[0], `\`), " ")
-			f.Output, lines = []byte(sum), lines[1:]
+			f.Output = []byte(sum)
+			lines = lines[1:]
 		default:
-			var ok bool
-			if f.Info, ok = parseInfo(lines[0]); !ok {
+			info, ok := parseInfo(lines[0])
+			if !ok {
 				return errGarbled
 			}
-			f.Info.Access, lines = uint32(presence[i]-'0'), lines[1:]
-			if f.Info.IsLink() {
-				links++
-				if links <= len(targets) {
-					f.Info.Target = targets[links-1]
-				}
-			}
+			info.Access = uint32(presence[i] - '0')
+			f.Info = info
+			lines = lines[1:]
+		}
+		if f.Info.IsLink() {
+			links = append(links, probe)
 		}
 		found[probe] = f
 	}
-	if links != len(targets) {
-		for _, probe := range batch {
-			if found[probe].Info.IsLink() {
-				found[probe] = Finding{Err: ErrMoved}
-			}
-		}
-	}
+	addTargets(links, targets, found)
 	return nil
+}
+
+// addTargets cannot pair links and targets if a link came or went between stat and readlink.
+func addTargets(links []Probe, targets []string, found map[Probe]Finding) {
+	for i, probe := range links {
+		if len(links) != len(targets) {
+			found[probe] = Finding{Err: ErrMoved}
+			continue
+		}
+		f := found[probe]
+		f.Info.Target = targets[i]
+		found[probe] = f
+	}
 }
 
 func lastLine(text string) string {

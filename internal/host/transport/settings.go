@@ -47,7 +47,8 @@ func (d *Dialer) resolve(ctx context.Context, t Target) (*settings, error) {
 	options, err := config.For(ctx, t.Address, localUser(), flags)
 	if err != nil {
 		return nil, err
-	} else if options.User() == "" {
+	}
+	if options.User() == "" {
 		return nil, errors.New("there is no user to log in as. Give -u, or set ansible_user")
 	}
 	s := &settings{
@@ -59,26 +60,38 @@ func (d *Dialer) resolve(ctx context.Context, t Target) (*settings, error) {
 		s.agent = cmp.Or(options.Paths("IdentityAgent")...)
 	}
 	if d.KnownHosts == "" {
-		// New keys go to the first file, which must never be the system's.
-		if s.knownHosts = options.Paths("UserKnownHostsFile", "~/.ssh/known_hosts", "~/.ssh/known_hosts2"); s.knownHosts == nil {
-			s.knownHosts = []string{os.DevNull}
-		}
-		s.knownHosts = append(s.knownHosts, options.Paths("GlobalKnownHostsFile", "/etc/ssh/ssh_known_hosts", "/etc/ssh/ssh_known_hosts2")...)
+		s.knownHosts = knownHostsFiles(options)
 	}
 	configured := map[string]string{"no": "off", "off": "off", "false": "off", "accept-new": "accept-new"}
 	s.checking = cmp.Or(d.HostKeyChecking, t.HostKeyChecking, configured[strings.ToLower(options.Get("StrictHostKeyChecking"))], "strict")
 	return s, nil
 }
 
+// knownHostsFiles starts with the file that gets new keys, which must never be the system's.
+func knownHostsFiles(options *sshconfig.Options) []string {
+	own := options.Paths("UserKnownHostsFile", "~/.ssh/known_hosts", "~/.ssh/known_hosts2")
+	if own == nil {
+		own = []string{os.DevNull}
+	}
+	return append(own, options.Paths("GlobalKnownHostsFile", "/etc/ssh/ssh_known_hosts", "/etc/ssh/ssh_known_hosts2")...)
+}
+
 // dialDirectly obeys AddressFamily and BindAddress.
 func (s *settings) dialDirectly(ctx context.Context) (net.Conn, error) {
+	network := "tcp"
+	switch strings.ToLower(s.options.Get("AddressFamily")) {
+	case "inet":
+		network = "tcp4"
+	case "inet6":
+		network = "tcp6"
+	}
 	var dialer net.Dialer
-	network := "tcp" + map[string]string{"inet": "4", "inet6": "6"}[strings.ToLower(s.options.Get("AddressFamily"))]
 	if local := s.options.Get("BindAddress"); local != "" {
-		var err error
-		if dialer.LocalAddr, err = net.ResolveTCPAddr(network, net.JoinHostPort(local, "0")); err != nil {
+		address, err := net.ResolveTCPAddr(network, net.JoinHostPort(local, "0"))
+		if err != nil {
 			return nil, err
 		}
+		dialer.LocalAddr = address
 	}
 	return dialer.DialContext(ctx, network, s.address())
 }

@@ -54,7 +54,8 @@ func (o *Options) match(ctx context.Context, words []string) (bool, error) {
 		criterion, argument, hasArgument := strings.Cut(words[i], "=")
 		criterion, negated := strings.CutPrefix(strings.ToLower(criterion), "!")
 		if !hasArgument && !slices.Contains([]string{"all", "final", "canonical"}, criterion) {
-			if i++; i == len(words) {
+			i++
+			if i == len(words) {
 				return false, fmt.Errorf("the criterion %q of Match needs an argument", criterion)
 			}
 			argument = words[i]
@@ -111,14 +112,19 @@ func shellWord(text string) string { return shellquote.Join(text) }
 
 func onNetwork(networks []string) (bool, error) {
 	addresses, err := net.InterfaceAddrs()
-	for i := 0; i < len(networks) && err == nil; i++ {
-		var network *net.IPNet
-		if _, network, err = net.ParseCIDR(networks[i]); err == nil && slices.ContainsFunc(addresses, func(address net.Addr) bool {
-			own, ok := address.(*net.IPNet)
-			return ok && network.Contains(own.IP)
-		}) {
-			return true, nil
+	if err != nil {
+		return false, err
+	}
+	for _, cidr := range networks {
+		_, network, err := net.ParseCIDR(cidr)
+		if err != nil {
+			return false, err
+		}
+		for _, address := range addresses {
+			if own, ok := address.(*net.IPNet); ok && network.Contains(own.IP) {
+				return true, nil
+			}
 		}
 	}
-	return false, err
+	return false, nil
 }

@@ -40,7 +40,8 @@ func (c Config) For(ctx context.Context, host, localUser string, flags Flags) (*
 		})
 	}
 	o.values["hostname"] = []string{strings.ReplaceAll(name, "%", "%%")}
-	if o.finalPass = o.wantsFinalPass || canonicalize; o.finalPass {
+	o.finalPass = o.wantsFinalPass || canonicalize
+	if o.finalPass {
 		return o, o.apply(ctx, c, name, true)
 	}
 	return o, nil
@@ -56,7 +57,8 @@ func (o *Options) apply(ctx context.Context, files Config, host string, reachabl
 			case line.keyword == "host":
 				active = reachable && matchPatterns(line.words, host)
 			case line.keyword == "match":
-				if active, err = o.match(ctx, line.words); err != nil {
+				active, err = o.match(ctx, line.words)
+				if err != nil {
 					err = fmt.Errorf("%s: %w", line.place, err)
 				}
 				active = active && reachable

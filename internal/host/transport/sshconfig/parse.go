@@ -66,7 +66,8 @@ func readFile(file, dir string, depth int) (lines []Line, err error) {
 		}
 		if err != nil {
 			return nil, err
-		} else if len(line.words) > 0 {
+		}
+		if len(line.words) > 0 {
 			lines = append(lines, line)
 		}
 	}
@@ -102,21 +103,29 @@ func parseLine(text, place string) (Line, error) {
 	if strings.HasSuffix(line.keyword, "command") { // It is for a shell to take apart.
 		return line, nil
 	}
-	var closed bool
-	if line.words, closed = splitWords(match[2]); !closed {
+	words, closed := splitWords(match[2])
+	if !closed {
 		return Line{}, fmt.Errorf("%s: a quote is not closed", place)
 	}
+	line.words = words
 	return line, nil
 }
 
-// splitWords differs from a shell: a backslash escapes only a quote, a space or itself.
+// startsWithEscape differs from a shell: a backslash escapes only a quote, itself, or a space outside quotes.
+func startsWithEscape(text string, quoted bool) bool {
+	if len(text) < 2 || text[0] != '\\' {
+		return false
+	}
+	return strings.IndexByte(`\'"`, text[1]) >= 0 || !quoted && text[1] == ' '
+}
+
 func splitWords(text string) (words []string, closed bool) {
 	var word []byte
 	var quote byte
 	inWord := false
 	for i := 0; i < len(text) && (inWord || text[i] != '#'); i++ {
 		switch c := text[i]; {
-		case c == '\\' && i+1 < len(text) && (strings.IndexByte(`\'"`, text[i+1]) >= 0 || quote == 0 && text[i+1] == ' '):
+		case startsWithEscape(text[i:], quote != 0):
 			i++
 			word = append(word, text[i])
 		case quote == 0 && (c == ' ' || c == '\t'):
@@ -163,7 +172,8 @@ func (f *Flags) Parse(text string) error {
 			letter, argument := letters[0], ""
 			letters = letters[1:]
 			if strings.IndexByte(takeArgument, letter) >= 0 {
-				if argument, letters = letters, ""; argument == "" && i+1 < len(words) {
+				argument, letters = letters, ""
+				if argument == "" && i+1 < len(words) {
 					i++
 					argument = words[i]
 				}
@@ -178,20 +188,21 @@ func (f *Flags) Parse(text string) error {
 }
 
 func (f *Flags) addFlag(letter byte, argument string) error {
-	if keyword, ok := map[byte]string{
-		'J': "ProxyJump", 'i': "IdentityFile", 'p': "Port", 'l': "User", 'b': "BindAddress", 'P': "Tag",
-	}[letter]; ok {
+	keywords := map[byte]string{'J': "ProxyJump", 'i': "IdentityFile", 'p': "Port", 'l': "User", 'b': "BindAddress", 'P': "Tag"}
+	if keyword, ok := keywords[letter]; ok {
 		f.Add(keyword, argument)
-	} else if option, ok := map[byte]string{
-		'o': argument, '4': "AddressFamily inet", '6': "AddressFamily inet6", 'A': "ForwardAgent yes", 'a': "ForwardAgent no",
-	}[letter]; ok {
-		line, err := parseLine(option, "-o "+option)
-		if len(line.words) > 0 {
-			f.options = append(f.options, line)
-		}
-		return err
-	} else if letter == 'F' {
-		f.ConfigFile = argument
+		return nil
 	}
-	return nil
+	if letter == 'F' {
+		f.ConfigFile = argument
+		return nil
+	}
+	options := map[byte]string{
+		'o': argument, '4': "AddressFamily inet", '6': "AddressFamily inet6", 'A': "ForwardAgent yes", 'a': "ForwardAgent no",
+	}
+	line, err := parseLine(options[letter], "-o "+options[letter])
+	if len(line.words) > 0 {
+		f.options = append(f.options, line)
+	}
+	return err
 }
