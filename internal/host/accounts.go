@@ -23,7 +23,7 @@ type Looker interface {
 
 func whoAmIProbe() transport.Probe { return query("r_whoami") }
 
-// WhoAmI costs a round trip only once for each user.
+// WhoAmI costs a round trip only once for each shell.
 func WhoAmI(ctx context.Context, s Looker) (Login, error) {
 	found, err := s.Look(ctx, whoAmIProbe())
 	ids, dir, _ := strings.Cut(strings.TrimSuffix(string(found.Output), "\n"), "\n")
@@ -34,17 +34,14 @@ func WhoAmI(ctx context.Context, s Looker) (Login, error) {
 	return me, err
 }
 
-// login keeps its answer through changes, which cannot alter a shell's own ids.
-func (s *Session) login(ctx context.Context) (found transport.Finding, err error) {
-	s.mu.Lock()
-	found, known := s.logins[s.Become.User]
-	s.mu.Unlock()
-	if !known {
-		if found, err = s.look(ctx, whoAmIProbe()); err == nil {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.logins[s.Become.User] = found
-		}
+// login keeps its answer through the changes that cannot alter a shell's own ids.
+func (s *Session) login(ctx context.Context) (transport.Finding, error) {
+	if found, known := s.logins.get(s); known {
+		return found, nil
+	}
+	found, err := s.look(ctx, whoAmIProbe())
+	if err == nil {
+		s.logins.set(s, found)
 	}
 	return found, err
 }
@@ -61,17 +58,21 @@ func Account(ctx context.Context, s Looker, database, key string) (name string, 
 	if fields := strings.Split(string(found.Output), ":"); len(fields) > 2 {
 		id, _ = strconv.ParseInt(fields[2], 10, 64)
 		return fields[0], id, err
-	} else if id, notNumber := strconv.ParseInt(key, 10, 64); notNumber == nil {
+	}
+	if id, notNumber := strconv.ParseInt(key, 10, 64); notNumber == nil {
 		return Unnamed, id, err
 	}
 	return key, -1, err
 }
 
-// Expand replaces a leading "~", "~USER" or "$HOME" with that home folder.
+// Expand replaces a leading "~", "~USER" or "$HOME" with that home folder. A HOME in the task's environment overrides the user's own.
 func (s *Session) Expand(ctx context.Context, path string) (string, error) {
 	first, _, _ := strings.Cut(path, "/")
 	switch {
 	case first == "~" || first == "$HOME" || first == "${HOME}":
+		if home, isSet := s.Env["HOME"]; isSet {
+			return home + path[len(first):], nil
+		}
 		home, _, err := s.Identity(ctx)
 		return home + path[len(first):], err
 	case !strings.HasPrefix(first, "~"):
@@ -80,7 +81,8 @@ func (s *Session) Expand(ctx context.Context, path string) (string, error) {
 	found, err := s.look(ctx, AccountProbe("passwd", first[1:]))
 	if fields := strings.Split(string(found.Output), ":"); len(fields) > 5 {
 		return fields[5] + path[len(first):], err
-	} else if err == nil && first != path {
+	}
+	if err == nil && first != path {
 		err = fmt.Errorf("the home folder of %s: %w", first[1:], fs.ErrNotExist)
 	}
 	return path, err

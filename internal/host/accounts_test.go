@@ -23,4 +23,8 @@ func TestExpand(t *testing.T) {
 	}
 	_, err = s.Expand(t.Context(), "~not-yet-made/a")
 	require.ErrorIs(t, err, fs.ErrNotExist)
+	s.Env = map[string]string{"HOME": "/other"}
+	got, err := s.Expand(t.Context(), "~/a")
+	require.NoError(t, err)
+	require.Equal(t, "/other/a", got)
 }

@@ -23,10 +23,23 @@ type Clock struct {
 	// anything is the tick of the last change that could have reached anywhere. touched has those of the changes since.
 	anything int64
 	touched  map[place]int64
+	// logins is the last change that may alter what a login or sudo gives: groups, limits, variables.
+	logins moment
+}
+
+type moment struct {
+	tick int64
+	time time.Time
 }
 
 // Tick marks a change that may be anywhere.
 func (c *Clock) Tick() { c.touch(nil) }
+
+func (c *Clock) lastLoginChange() moment {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.logins
+}
 
 // Now is equal at two moments only if nothing was changed between them.
 func (c *Clock) Now() int64 { return c.ticks.Load() }
@@ -36,6 +49,9 @@ func (c *Clock) touch(places []place) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now := c.ticks.Add(1)
+	if len(places) == 0 || slices.Contains(places, loginSettings()) {
+		c.logins = moment{now, time.Now()}
+	}
 	if len(places) == 0 {
 		c.anything, c.touched = now, nil
 	} else if c.touched == nil {

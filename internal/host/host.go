@@ -25,9 +25,9 @@ type Machine struct {
 	caches map[string]cache
 	unsure bool
 
-	// logins holds each user's answer to WhoAmI, and identities that of their shell, until Reconnect.
-	logins     map[string]transport.Finding
-	identities map[string]transport.Identity
+	// logins holds each user's answer to WhoAmI, and identities that of their shell.
+	logins     perLogin[transport.Finding]
+	identities perLogin[transport.Identity]
 
 	overlay overlay
 }
@@ -35,9 +35,7 @@ type Machine struct {
 // New returns a machine that is not yet connected.
 func New(conn *transport.Conn, clock *Clock) *Machine {
 	clock.machines.Add(1)
-	return &Machine{
-		conn: conn, clock: clock, caches: map[string]cache{}, logins: map[string]transport.Finding{}, identities: map[string]transport.Identity{},
-	}
+	return &Machine{conn: conn, clock: clock, caches: map[string]cache{}}
 }
 
 // Close ends the connection.
@@ -75,6 +73,8 @@ type Session struct {
 	own map[transport.Probe]transport.Finding
 	// distrusts says that only those count. asked says that the task has added to the machine's findings.
 	distrusts, asked bool
+	// loginChange is nil until the task first needs a shell. See lastLoginChange.
+	loginChange *moment
 }
 
 // IsLocal reports whether the host is the control machine.
@@ -88,31 +88,25 @@ func (s *Session) As(become transport.Become) *Session {
 	return &Session{Machine: s.Machine, Become: become, Env: s.Env, Pretending: s.Pretending}
 }
 
-func (s *Session) knownIdentity() (transport.Identity, bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	identity, known := s.identities[s.Become.User]
-	return identity, known
-}
+func (s *Session) knownIdentity() (transport.Identity, bool) { return s.identities.get(s) }
 
 // identity is kept, so that a task whose findings are at hand needs no connection.
 func (s *Session) identity(ctx context.Context) (identity transport.Identity, err error) {
 	identity, known := s.knownIdentity()
-	if !known {
-		err = s.conn.Use(ctx, s.Become, func(shell *transport.Shell) (err error) {
-			identity, err = s.identify(ctx, shell)
-			return err
-		})
+	if known {
+		return identity, nil
 	}
+	err = s.use(ctx, func(shell *transport.Shell) (err error) {
+		identity, err = s.identify(ctx, shell)
+		return err
+	})
 	return identity, err
 }
 
 func (s *Session) identify(ctx context.Context, shell *transport.Shell) (transport.Identity, error) {
 	identity, err := shell.Identity(ctx)
 	if err == nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.identities[s.Become.User] = identity
+		s.identities.set(s, identity)
 	}
 	return identity, err
 }
@@ -143,7 +137,10 @@ func (s *Session) Run(ctx context.Context, command transport.Command) (out trans
 	maps.Copy(env, command.Env)
 	command.Env = env
 	command.Watch = s.Watch
-	err = s.conn.Use(ctx, s.Become, func(shell *transport.Shell) (err error) {
+	err = s.use(ctx, func(shell *transport.Shell) (err error) {
+		if err := s.conn.EndGuests(ctx, shell); err != nil {
+			return err
+		}
 		defer s.changing()()
 		out, err = shell.Run(ctx, command)
 		return err
@@ -160,7 +157,7 @@ func (s *Session) Download(ctx context.Context, path string, w io.Writer) error 
 }
 
 func (s *Session) download(ctx context.Context, path string, w io.Writer) error {
-	return s.conn.Use(ctx, s.Become, func(shell *transport.Shell) error { return shell.Download(ctx, path, w) })
+	return s.use(ctx, func(shell *transport.Shell) error { return shell.Download(ctx, path, w) })
 }
 
 // Dial opens a TCP connection from the host.
@@ -170,31 +167,33 @@ func (s *Session) Dial(ctx context.Context, network, address string) (net.Conn, 
 
 // Reconnect drops the connection; the next use opens a new one.
 func (s *Session) Reconnect() {
-	defer s.changing()()
 	s.conn.Reset()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	clear(s.logins)
-	clear(s.identities)
+	s.clock.Tick()
+	s.own, s.loginChange = nil, nil
 }
 
 // ReadPrivileged reads a file as this user or, failing that, through sudo. The error is fs.ErrNotExist if it is not there.
 func (s *Session) ReadPrivileged(ctx context.Context, path string) ([]byte, error) {
-	read := func(as *Session) ([]byte, error) {
-		stat := transport.Probe{Kind: transport.StatProbe, Subject: path}
-		content := transport.Probe{Kind: transport.ReadProbe, Subject: path}
-		found, err := as.lookAll(ctx, []transport.Probe{stat, content})
-		if err = cmp.Or(err, found[stat].Err, found[content].Err); err == nil && !found[stat].Info.Exists {
-			err = fs.ErrNotExist
-		}
-		return found[content].Output, err
+	data, err := s.readAfresh(ctx, path)
+	if !errors.Is(err, fs.ErrPermission) {
+		return data, err
 	}
-	data, err := read(s)
-	if errors.Is(err, fs.ErrPermission) {
-		if data, err = read(s.As(transport.Become{User: "root", Password: s.Become.Password})); err != nil &&
-			!errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("cannot read %s, even with sudo: %w", path, err)
-		}
+	data, err = s.As(transport.Become{User: "root", Password: s.Become.Password}).readAfresh(ctx, path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot read %s, even with sudo: %w", path, err)
 	}
 	return data, err
+}
+
+func (s *Session) readAfresh(ctx context.Context, path string) ([]byte, error) {
+	stat := statProbe(path)
+	content := transport.Probe{Kind: transport.ReadProbe, Subject: path}
+	found, err := s.lookAll(ctx, []transport.Probe{stat, content})
+	if err := cmp.Or(err, found[stat].Err, found[content].Err); err != nil {
+		return nil, err
+	}
+	if !found[stat].Info.Exists {
+		return nil, fs.ErrNotExist
+	}
+	return found[content].Output, nil
 }

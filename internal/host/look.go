@@ -31,7 +31,7 @@ func (s *Session) cached(probe transport.Probe) (transport.Finding, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c := s.caches[s.Become.User]
-	if seen := c[probe]; seen != nil && !s.distrusts && s.clock.holds(seen.stamp) {
+	if seen := c[probe]; seen != nil && !s.distrusts && s.clock.holds(seen.stamp) && s.hasSameRights(seen.stamp) {
 		return seen.Finding, true
 	}
 	delete(c, probe)
@@ -52,7 +52,8 @@ func (s *Session) Distrust() (reused bool) {
 func (s *Session) Look(ctx context.Context, probe transport.Probe) (transport.Finding, error) {
 	if probe == whoAmIProbe() {
 		return s.login(ctx)
-	} else if probe.Kind != transport.QueryProbe && s.seesOverlay() {
+	}
+	if probe.Kind != transport.QueryProbe && s.seesOverlay() {
 		return s.lookThroughOverlay(ctx, probe)
 	}
 	return s.look(ctx, probe)
@@ -93,11 +94,13 @@ func (s *Session) notAsked(probes []transport.Probe) []transport.Probe {
 func (s *Session) lookAll(ctx context.Context, probes []transport.Probe) (found map[transport.Probe]transport.Finding, err error) {
 	var identity transport.Identity
 	var tick int64
-	err = s.conn.Use(ctx, s.Become, func(shell *transport.Shell) (err error) {
+	err = s.use(ctx, func(shell *transport.Shell) (err error) {
 		tick = s.clock.Now()
-		if found, err = shell.Look(ctx, withSurroundings(probes)); err == nil {
-			identity, err = s.identify(ctx, shell)
+		found, err = shell.Look(ctx, withSurroundings(probes))
+		if err != nil {
+			return err
 		}
+		identity, err = s.identify(ctx, shell)
 		return err
 	})
 	if err != nil {

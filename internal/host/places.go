@@ -71,9 +71,9 @@ func (s survey) of(info transport.Info) (place, bool) {
 func (s survey) locate(name string) (places []place, info transport.Info) {
 	info, known := s.stat(name)
 	for below := name; known && isPlain(below); below = path.Dir(below) {
-		var folder transport.Info
-		if folder, known = s.stat(path.Dir(below)); !folder.Exists {
-			known = known && !info.Exists
+		folder, folderKnown := s.stat(path.Dir(below))
+		if !folder.Exists {
+			known = folderKnown && !info.Exists
 			continue
 		}
 		entry, private := s.of(folder)
@@ -108,12 +108,17 @@ func (s survey) restsOn(probe transport.Probe) []place {
 func (s survey) changedBy(changes []transport.Change) (all []place) {
 	for _, change := range changes {
 		places, info := s.locate(change.Path)
-		if places == nil || info.Exists && !info.IsRegular() || change.Op == transport.HardLink || change.Validate != nil || change.Backup != "" {
+		leadsToOthers := info.Exists && !info.IsRegular()
+		involvesMore := change.Op == transport.HardLink || change.Validate != nil || change.Backup != ""
+		if places == nil || leadsToOthers || involvesMore {
 			return nil
 		}
 		folder := places[0]
 		folder.name = ""
 		all = append(append(all, folder), places...)
+		if change.Op == transport.Symlink || s.mayBeReadAtLogin(change.Path) {
+			all = append(all, loginSettings())
+		}
 	}
 	return all
 }

@@ -2,11 +2,9 @@ package transport
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sync"
-
-	"golang.org/x/crypto/ssh"
+	"time"
 )
 
 const (
@@ -46,7 +44,7 @@ func (d *Dialer) Conn(target Target) *Conn {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.local == nil {
-		d.local = &Conn{target: target, dialer: d, room: max(1, min(maxLocalShells, fileBudget()*3/5/filesPerProcess))}
+		d.local = &Conn{target: target, dialer: d, room: max(1, min(maxLocalShells, localFiles()/filesPerProcess))}
 	}
 	return d.local
 }
@@ -63,12 +61,13 @@ func (c *Conn) open(ctx context.Context) (link, error) {
 	case c.link != nil:
 		return c.link, nil
 	case c.target.Local:
-		c.link = &localLink{localUser()}
+		c.link = &localLink{login: localUser()}
 	default:
 		connected, err := c.dialer.connect(ctx, c.target)
 		if ctx.Err() != nil && err != nil {
 			return nil, context.Cause(ctx)
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, &Unreachable{err}
 		}
 		c.link = connected
@@ -79,16 +78,24 @@ func (c *Conn) open(ctx context.Context) (link, error) {
 
 // Use gives work a shell of a user, which nothing else uses meanwhile.
 func (c *Conn) Use(ctx context.Context, become Become, work func(*Shell) error) error {
-	defer c.dialer.open.hold(c)()
+	return c.UseSince(ctx, become, time.Time{}, work)
+}
+
+// UseSince is Use for a shell that was started after some moment, and so has what a login and sudo have given since.
+func (c *Conn) UseSince(ctx context.Context, become Become, since time.Time, work func(*Shell) error) error {
+	leave, err := c.dialer.open.enter(ctx, c)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	for {
-		shell, freed, err := c.take(ctx, become)
+		shell, freed, err := c.take(ctx, become, since)
 		if err != nil {
 			return err
-		} else if shell != nil {
+		}
+		if shell != nil {
 			defer c.giveBack(shell)
 			return work(shell)
-		} else if freed == nil {
-			continue
 		}
 		select {
 		case <-freed:
@@ -99,7 +106,7 @@ func (c *Conn) Use(ctx context.Context, become Become, work func(*Shell) error) 
 }
 
 // take returns a shell or, if there is no room for one, what to wait for before trying again.
-func (c *Conn) take(ctx context.Context, become Become) (shell *Shell, freed <-chan struct{}, err error) {
+func (c *Conn) take(ctx context.Context, become Become, since time.Time) (shell *Shell, freed <-chan struct{}, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	l, err := c.open(ctx)
@@ -109,21 +116,20 @@ func (c *Conn) take(ctx context.Context, become Become) (shell *Shell, freed <-c
 	if become.User == "" || become.User == l.user() {
 		become = Become{}
 	}
+	c.endIdle(func(s *Shell) bool {
+		// Without SSH and sudo, a shell has only what it inherits from this program, which never changes.
+		inherits := c.target.Local && s.become.User == ""
+		return s.started.Before(since) && !inherits
+	})
 	if i := slices.IndexFunc(c.idle, func(s *Shell) bool { return s.become == become }); i >= 0 {
-		shell, c.busy = c.idle[i], c.busy+1
+		shell = c.idle[i]
 		c.idle = slices.Delete(c.idle, i, i+1)
+		c.busy++
 		return shell, nil, nil
 	}
 	if c.busy < c.room {
 		shell, err = c.start(ctx, l, become)
-		// A server with a low MaxSessions has refused one more, so those that it has must do.
-		if !errors.As(err, new(*ssh.OpenChannelError)) || c.busy+len(c.idle) == 0 {
-			return shell, nil, err
-		}
-		c.room = c.busy + len(c.idle)
-		if len(c.idle) > 0 {
-			return nil, nil, nil
-		}
+		return shell, nil, err
 	}
 	if c.freed == nil {
 		c.freed = make(chan struct{})
@@ -131,10 +137,22 @@ func (c *Conn) take(ctx context.Context, become Become) (shell *Shell, freed <-c
 	return nil, c.freed, nil
 }
 
+// endIdle needs the lock, and keeps it until the shells have gone.
+func (c *Conn) endIdle(which func(*Shell) bool) {
+	c.idle = slices.DeleteFunc(c.idle, func(s *Shell) bool {
+		if !which(s) {
+			return false
+		}
+		s.end()
+		return true
+	})
+}
+
 // start lets go of the lock meanwhile, so that shells start side by side.
 func (c *Conn) start(ctx context.Context, l link, become Become) (*Shell, error) {
-	if c.busy++; c.busy+len(c.idle) > c.room {
-		c.idle[0].close()
+	c.busy++
+	if c.busy+len(c.idle) > c.room {
+		c.idle[0].end()
 		c.idle = slices.Delete(c.idle, 0, 1)
 	}
 	c.mu.Unlock()
@@ -149,15 +167,20 @@ func (c *Conn) start(ctx context.Context, l link, become Become) (*Shell, error)
 func (c *Conn) giveBack(shell *Shell) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.vacate(); shell.link == c.link && !shell.dead.Load() {
-		c.idle = append(c.idle, shell)
-	} else {
+	c.vacate()
+	if shell.link != c.link || shell.isClosed() || !shell.greeted.Load() {
 		shell.close()
+		return
+	}
+	c.idle = append(c.idle, shell)
+	if shell.isGuest() {
+		c.dialer.guests.add(shell.identity.Kernel, c)
 	}
 }
 
 func (c *Conn) vacate() {
-	if c.busy--; c.freed != nil {
+	c.busy--
+	if c.freed != nil {
 		close(c.freed)
 		c.freed = nil
 	}

@@ -35,30 +35,59 @@ func (d *Dialer) checkHostKeys(s *settings, config *ssh.ClientConfig) error {
 	if alias := s.options.Get("HostKeyAlias"); alias != "" {
 		name = net.JoinHostPort(strings.ToLower(alias), "22")
 	}
-	// Without this, a server that offers another kind of key first would look like an impostor.
-	config.HostKeyAlgorithms = db.HostKeyAlgorithms(name)
+	config.HostKeyAlgorithms = preferredAlgorithms(db, name)
 	config.HostKeyCallback = func(_ string, _ net.Addr, key ssh.PublicKey) error {
-		err := db.HostKeyCallback()(name, &net.TCPAddr{}, key)
-		if certificate, ok := key.(*ssh.Certificate); ok && err != nil {
-			key = certificate.Key
-			err = db.HostKeyCallback()(name, &net.TCPAddr{}, key)
-		}
-		switch revoked := checkRevoked(s.options.Paths("RevokedHostKeys"), name, key); {
-		case revoked != nil:
-			err = revoked
-		case err == nil:
-			return nil
-		case knownhosts.IsHostUnknown(err):
-			err = d.acceptNew(s, name, key)
-		case knownhosts.IsHostKeyChanged(err):
-			err = changedKey(name, key)
-		}
-		if err != nil {
+		if err := d.checkHostKey(s, db, name, key); err != nil {
 			return &hostKeyError{err}
 		}
 		return nil
 	}
 	return nil
+}
+
+// withoutPort is the name under which known_hosts has a host when its line names no port.
+func withoutPort(name string) string {
+	host, _, _ := net.SplitHostPort(name)
+	return net.JoinHostPort(host, "22")
+}
+
+// preferredAlgorithms keeps a server that offers another kind of key first from looking like an impostor.
+func preferredAlgorithms(db *knownhosts.HostKeyDB, name string) []string {
+	if known := db.HostKeyAlgorithms(name); len(known) > 0 {
+		return known
+	}
+	known := db.HostKeyAlgorithms(withoutPort(name))
+	if len(known) == 0 {
+		return nil
+	}
+	// The server on this port may be another, with other kinds of key.
+	return slices.Concat(known, ssh.SupportedAlgorithms().HostKeys, ssh.InsecureAlgorithms().HostKeys)
+}
+
+func (d *Dialer) checkHostKey(s *settings, db *knownhosts.HostKeyDB, name string, offered ssh.PublicKey) error {
+	key := offered
+	if certificate, ok := offered.(*ssh.Certificate); ok {
+		key = certificate.Key
+	}
+	if err := checkRevoked(s.options.Paths("RevokedHostKeys"), name, key); err != nil {
+		return err
+	}
+	lookUp := func(name string) error {
+		if db.HostKeyCallback()(name, &net.TCPAddr{}, offered) == nil {
+			return nil
+		}
+		return db.HostKeyCallback()(name, &net.TCPAddr{}, key)
+	}
+	err := lookUp(name)
+	switch {
+	case knownhosts.IsHostKeyChanged(err):
+		return changedKey(name, key)
+	case !knownhosts.IsHostUnknown(err):
+		return err
+	case lookUp(withoutPort(name)) == nil: // As with ssh, such a line can vouch for a key, but not speak against one.
+		return nil
+	}
+	return d.acceptNew(s, name, key)
 }
 
 func checkRevoked(files []string, name string, key ssh.PublicKey) error {
@@ -85,10 +114,12 @@ func (d *Dialer) acceptNew(s *settings, name string, key ssh.PublicKey) error {
 	d.askMu.Lock()
 	defer d.askMu.Unlock()
 	fingerprint := ssh.FingerprintSHA256(key)
-	if earlier, ok := d.accepted[name]; ok && earlier != fingerprint {
-		return changedKey(name, key)
-	} else if ok {
+	earlier, accepted := d.accepted[name]
+	if earlier == fingerprint {
 		return nil
+	}
+	if accepted {
+		return changedKey(name, key)
 	}
 	if s.checking != "accept-new" {
 		answer := ""

@@ -8,14 +8,20 @@ import (
 	"os"
 	"os/exec"
 	"os/user"
+	"sync"
 	"syscall"
 	"time"
 )
 
-// localLink is not empty, so that a new one differs from the one before.
-type localLink struct{ login string }
+type localLink struct {
+	login string
+	// starting has shells start in turn, since each needs twice its open files until it has.
+	starting sync.Mutex
+}
 
-func (localLink) start(context.Context) (*process, error) {
+func (l *localLink) start(context.Context) (*process, error) {
+	l.starting.Lock()
+	defer l.starting.Unlock()
 	p, err := spawn(exec.Command("sh"))
 	if err != nil {
 		return nil, fmt.Errorf("a task on a local host needs sh: %w", err)
@@ -46,14 +52,14 @@ func spawn(cmd *exec.Cmd) (*process, error) {
 	}}, nil
 }
 
-func (localLink) dial(ctx context.Context, network, address string) (net.Conn, error) {
+func (*localLink) dial(ctx context.Context, network, address string) (net.Conn, error) {
 	return new(net.Dialer).DialContext(ctx, network, address)
 }
 
-func (l localLink) user() string { return l.login }
-func (localLink) files() int     { return 0 }
-func (localLink) broken() error  { return nil }
-func (localLink) close()         {}
+func (l *localLink) user() string { return l.login }
+func (*localLink) files() int     { return 0 }
+func (*localLink) broken() error  { return nil }
+func (*localLink) close()         {}
 
 // localUser is empty in a container that runs under an id with no name.
 func localUser() string {

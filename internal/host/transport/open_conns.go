@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"context"
 	"slices"
 	"sync"
 	"syscall"
@@ -23,6 +24,11 @@ type openConns struct {
 	idle []*Conn
 	// oneTimers is how many of those have been made only once.
 	oneTimers int
+	// reserved is the part of the budget that is set aside for local shells, once there are any.
+	reserved    int
+	reserveOnce sync.Once
+	// turns limits the hosts that are in use at once.
+	turns chan struct{}
 }
 
 // tenancy is what openConns knows of one connection. cost is 0 while it is closed.
@@ -35,12 +41,50 @@ func fileBudget() int {
 	return int(min(limit.Cur, 1<<20)) * 3 / 4
 }
 
+// localFiles is the part of that which local shells may use.
+func localFiles() int { return fileBudget() / 3 }
+
+// enter is hold for the use of a shell. It waits while those in use leave no room for another connection.
+func (o *openConns) enter(ctx context.Context, c *Conn) (leave func(), err error) {
+	if c.target.Local {
+		return o.hold(c), nil
+	}
+	o.mu.Lock()
+	if o.turns == nil {
+		o.turns = make(chan struct{}, max(1, fileBudget()-localFiles()))
+	}
+	o.mu.Unlock()
+	select {
+	case o.turns <- struct{}{}:
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	release := o.hold(c)
+	return func() {
+		release()
+		<-o.turns
+	}, nil
+}
+
 // hold keeps a connection open until release is called. Others may be closed for it.
 func (o *openConns) hold(c *Conn) (release func()) {
 	if c.target.Local {
+		o.reserveOnce.Do(o.reserveForLocal)
 		return func() {}
 	}
 	o.update(c, func() { c.holders++ })
+	o.makeRoom()
+	return func() { o.update(c, func() { c.holders-- }) }
+}
+
+func (o *openConns) reserveForLocal() {
+	o.mu.Lock()
+	o.reserved = localFiles()
+	o.mu.Unlock()
+	o.makeRoom()
+}
+
+func (o *openConns) makeRoom() {
 	for victim := o.victim(); victim != nil; victim = o.victim() {
 		victim.mu.Lock()
 		if o.isUnheld(victim) {
@@ -48,12 +92,16 @@ func (o *openConns) hold(c *Conn) (release func()) {
 		}
 		victim.mu.Unlock()
 	}
-	return func() { o.update(c, func() { c.holders-- }) }
 }
 
 // connected notes what a connection costs from now on.
 func (o *openConns) connected(c *Conn, cost int) {
-	o.update(c, func() { c.cost, c.logins = cost, c.logins+min(cost, 1) })
+	o.update(c, func() {
+		c.cost = cost
+		if cost > 0 {
+			c.logins++
+		}
+	})
 }
 
 func (o *openConns) update(c *Conn, change func()) {
@@ -64,7 +112,8 @@ func (o *openConns) update(c *Conn, change func()) {
 	change()
 	o.heldFiles += c.heldCost()
 	if c.holders == 0 && c.cost > 0 {
-		o.idle, o.idleFiles = append(o.idle, c), o.idleFiles+c.cost
+		o.idle = append(o.idle, c)
+		o.idleFiles += c.cost
 		o.oneTimers += c.asOneTimer()
 	}
 }
@@ -79,7 +128,8 @@ func (o *openConns) unlist(c *Conn) {
 		return
 	}
 	if i := slices.Index(o.idle, c); i >= 0 {
-		o.idle, o.idleFiles = slices.Delete(o.idle, i, i+1), o.idleFiles-c.cost
+		o.idle = slices.Delete(o.idle, i, i+1)
+		o.idleFiles -= c.cost
 		o.oneTimers -= c.asOneTimer()
 	}
 }
@@ -98,7 +148,7 @@ func (o *openConns) victim() (victim *Conn) {
 	if o.budget == 0 {
 		o.budget = fileBudget()
 	}
-	overBudget := o.idleFiles+o.heldFiles > o.budget
+	overBudget := o.idleFiles+o.heldFiles+o.reserved > o.budget
 	if len(o.idle) == 0 || !overBudget && o.oneTimers <= maxOneTimers {
 		return nil
 	}

@@ -17,11 +17,16 @@ type script struct {
 	err  error
 	// takesInput is for the last script of a shell, which reads what follows it as data.
 	takesInput bool
+	// awaitsLine is for a script that reads one more line from the shell's input, as descriptor 9.
+	awaitsLine bool
 }
 
 func (b *script) input() string {
 	if b.takesInput {
 		return "; exit"
+	}
+	if b.awaitsLine {
+		return " 9<&0 </dev/null"
 	}
 	return " </dev/null"
 }
@@ -91,6 +96,12 @@ func (r *replies) frame(w io.Writer) (int, error) {
 			}
 		}
 	}
+}
+
+// skip passes over a frame.
+func (r *replies) skip() error {
+	_, err := r.frame(io.Discard)
+	return err
 }
 
 // capped keeps one byte more than the limit, so that callers can tell when it was passed.

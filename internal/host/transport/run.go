@@ -5,11 +5,9 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"time"
 )
 
@@ -19,6 +17,8 @@ type Command struct {
 	Dir   string
 	Env   map[string]string
 	Stdin []byte
+	// LoginPath is for the user's own commands, whose PATH gets no folders added. A module's program is also found in sbin.
+	LoginPath bool
 	// Watch, if set, is handed the output in pieces while the command runs. It must not keep a piece.
 	Watch func(stream Stream, piece []byte)
 	// file is put on the host for as long as the command runs. Its path replaces Argv[fileAt], unless that is 0.
@@ -40,6 +40,7 @@ const (
 // The host removes the file afterwards, even if the connection is gone by then.
 func WithFile(c Command, content []byte, args ...string) Command {
 	c.file, c.fileAt = content, len(c.Argv)
+	c.LoginPath = true
 	c.Argv = slices.Concat(c.Argv, []string{""}, args)
 	return c
 }
@@ -63,79 +64,70 @@ var environmentName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 var errTooMuchOutput = fmt.Errorf("its output is over the limit of %d MiB. Redirect it to a file", MaxOutput>>20)
 
-// pidWatch reads a command's first frame as it arrives: the process id, and perhaps word of too much output.
-type pidWatch struct {
-	pid  chan string
-	full func()
-	text []byte
-}
-
-func (w *pidWatch) Write(p []byte) (int, error) {
-	if n, err := strconv.Atoi(string(p)); err == nil && n > 1 && w.text == nil {
-		w.pid <- string(p)
-	} else if string(p) == "full" {
-		w.full()
-	}
-	w.text = append(w.text, p[:min(len(p), max(0, 1024-len(w.text)))]...)
-	return len(p), nil
-}
+// ErrNoFolder is the error of a command whose Dir cannot be entered. It has not run.
+var ErrNoFolder = errors.New("Unable to change directory before execution")
 
 const stopGrace = 5 * time.Second
 
 // Run runs a command to its end. When ctx ends first, the command's process group is stopped.
+// A command that leaves a process behind which holds its output open costs the shell, which is closed afterwards.
 func (s *Shell) Run(ctx context.Context, c Command) (Output, error) {
 	id := rand.Text()
-	args := []string{id, strconv.Itoa(MaxOutput + 1), "", printable(c.Stdin)}
-	file, err := s.fileWord(ctx, c)
+	body, err := s.runScript(ctx, c, id)
 	if err != nil {
 		return Output{}, err
 	}
-	if c.Dir != "" {
-		args[2] = safePath(c.Dir)
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
-		if !environmentName.MatchString(name) {
-			return Output{}, fmt.Errorf("%q is not a valid name for an environment variable", name)
-		}
-		args = append(args, name+"="+c.Env[name])
-	}
-	if len(c.Argv) == 0 || c.Argv[0] == "" || c.Argv[0][0] == '-' {
-		return Output{}, errors.New("the command has no program name")
-	}
-	if c.fileAt > 0 {
-		c.Argv = slices.Replace(slices.Clone(c.Argv), c.fileAt, c.fileAt+1, id)
-	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	var out Output
-	watch := &pidWatch{pid: make(chan string, 1), full: func() { cancel(fmt.Errorf("the command was stopped: %w", errTooMuchOutput)) }}
-	ended := make(chan struct{})
-	err = s.request(ctx, new(script).call("r_run", args[:4]...).call(" "+file, slices.Concat(args[4:], []string{"--"}, c.Argv)...),
-		func() { s.stop(context.WithoutCancel(ctx), watch.pid, ended) },
-		func(r *replies) (err error) {
-			defer close(ended)
-			if out.Status, err = r.frame(watch); err != nil || out.Status < 0 {
-				return err
-			}
-			if out.Stdout, _, err = r.bytes(); err == nil {
-				out.Stderr, _, err = r.bytes()
-			}
-			return err
-		})
+	output := newCapture(s, id, c.Watch, func() { cancel(fmt.Errorf("the command was stopped: %w", errTooMuchOutput)) })
+	s.stderr.command.Store(output.stderr.splitter)
+	defer s.stderr.command.Store(nil)
+	stop := func() { s.stop(context.WithoutCancel(ctx), output.pid, output.ended) }
+	err = s.request(ctx, body, stop, output.read)
+	out, errOutput := output.result()
 	switch {
 	case IsUnreachable(err):
-		err = fmt.Errorf("%w. The command may have run, and is not repeated", err)
+		return out, fmt.Errorf("%w. The command may have run, and is not repeated", err)
 	case errors.Is(err, errTooMuchOutput):
 		return Output{}, err
 	case err != nil:
-	case out.Status < 0:
-		// The watcher of a command whose shell was killed could still write into later replies.
-		s.close()
-		err = errors.New(lastLine(string(watch.text)))
-	case len(out.Stdout) > MaxOutput || len(out.Stderr) > MaxOutput:
-		return Output{Status: out.Status}, fmt.Errorf("the command ran, but %w", errTooMuchOutput)
+		return out, err
+	case errors.Is(errOutput, ErrNoFolder):
+		return Output{}, fmt.Errorf("%w: %s does not exist, or may not be entered", ErrNoFolder, c.Dir)
 	}
-	return out, err
+	return out, errOutput
+}
+
+func (s *Shell) runScript(ctx context.Context, c Command, id string) (*script, error) {
+	if len(c.Argv) == 0 || c.Argv[0] == "" || c.Argv[0][0] == '-' {
+		return nil, errors.New("the command has no program name")
+	}
+	var variables []string
+	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
+		if !environmentName.MatchString(name) {
+			return nil, fmt.Errorf("%q is not a valid name for an environment variable", name)
+		}
+		variables = append(variables, name+"="+c.Env[name])
+	}
+	file, err := s.fileWord(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	argv := slices.Clone(c.Argv)
+	if c.fileAt > 0 {
+		argv[c.fileAt] = id
+	}
+	dir := ""
+	if c.Dir != "" {
+		dir = safePath(c.Dir)
+	}
+	extraPath := ` "$r_sbin" `
+	if c.LoginPath {
+		extraPath = ` '' `
+	}
+	body := &script{awaitsLine: true}
+	body.call("r_run", id, dir, printable(c.Stdin)).code(extraPath + file)
+	return body.call("", variables...).call(" --", argv...), nil
 }
 
 // stop ends a command from a second shell, since the first is waiting for it.
@@ -145,10 +137,7 @@ func (s *Shell) stop(ctx context.Context, pid <-chan string, ended <-chan struct
 	select {
 	case id := <-pid:
 		if helper, err := startShell(ctx, s.link, s.become, s.timeout); err == nil {
-			_ = helper.request(ctx, new(script).call("r_stop", id).code("; r_mark"), nil, func(r *replies) error {
-				_, err := r.frame(io.Discard)
-				return err
-			})
+			_ = helper.request(ctx, new(script).call("r_stop", id).code("; r_mark"), nil, (*replies).skip)
 			helper.close()
 		}
 	case <-ended:

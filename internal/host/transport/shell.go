@@ -18,13 +18,16 @@ import (
 )
 
 //go:embed shell.sh
-var lookAndRun string
+var lookAtHost string
+
+//go:embed run.sh
+var runCommands string
 
 //go:embed change.sh
 var changeFiles string
 
 // library is the functions that each shell is given first.
-var library = lookAndRun + changeFiles
+var library = lookAtHost + runCommands + changeFiles
 
 // MaxOutput is the most that is captured from one stream of a command, or read from one file.
 const MaxOutput = 16 << 20
@@ -37,7 +40,8 @@ type Shell struct {
 	process *process
 	reader  *bufio.Reader
 	stderr  *stderrWatch
-	dead    atomic.Bool
+	started time.Time
+	closed  chan struct{}
 	closing sync.Once
 	kept    sync.Map
 
@@ -55,12 +59,15 @@ type Identity struct {
 }
 
 func startShell(ctx context.Context, l link, become Become, timeout time.Duration) (*Shell, error) {
+	started := time.Now()
 	p, err := l.start(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s := &Shell{link: l, become: become, timeout: timeout, process: p, reader: bufio.NewReader(p.stdout)}
-	s.stderr = watchStderr(p, become.Password)
+	s := &Shell{
+		link: l, become: become, timeout: timeout, process: p, started: started, closed: make(chan struct{}),
+		reader: bufio.NewReader(p.stdout), stderr: watchStderr(p, become.Password),
+	}
 	if become.User != "" {
 		if err := s.sudo(ctx); err != nil {
 			s.close()
@@ -71,8 +78,31 @@ func startShell(ctx context.Context, l link, become Become, timeout time.Duratio
 }
 
 func (s *Shell) close() {
-	s.dead.Store(true)
-	s.closing.Do(s.process.close)
+	s.closing.Do(func() {
+		close(s.closed)
+		s.process.close()
+	})
+}
+
+func (s *Shell) isClosed() bool {
+	select {
+	case <-s.closed:
+		return true
+	default:
+		return false
+	}
+}
+
+// end closes an idle shell. It waits until a guest has left the host's list of processes.
+func (s *Shell) end() {
+	if s.isGuest() && s.process.exited != nil {
+		_ = s.process.stdin.Close()
+		select {
+		case <-s.process.exited:
+		case <-time.After(silenceFactor * s.timeout):
+		}
+	}
+	s.close()
 }
 
 // request sends a script and hands its frames to read, which must take them all.
@@ -107,26 +137,19 @@ func (s *Shell) request(ctx context.Context, body *script, cancel func(), read f
 func (s *Shell) exchange(body *script, read func(*replies) error) error {
 	nonce := rand.Text()
 	r := &replies{reader: s.reader, nonce: []byte(nonce + " ")}
-	head, greeted := "{ r_begin "+nonce+"\n", s.greeted.Load()
-	if !greeted {
+	head := "{ r_begin " + nonce + "\n"
+	begin := r.skip
+	if !s.greeted.Load() {
+		begin = func() error { return s.greetInTime(r) }
 		head = library + head + "r_hello\n"
 	}
 	// Writing goes on beside reading, so that a login shell's long banner cannot block both sides.
 	written := make(chan error, 1)
 	go func() {
-		_, err := s.process.stdin.Write(append(append([]byte(head), body.text.Bytes()...), "\n}"+body.input()+"\n"...))
+		_, err := io.WriteString(s.process.stdin, head+body.text.String()+"\n}"+body.input()+"\n")
 		written <- err
 	}()
-	if !greeted {
-		silent := time.AfterFunc(silenceFactor*s.timeout, s.close)
-		err := s.greet(r)
-		if !silent.Stop() {
-			err = errors.New("the login shell does not answer")
-		}
-		if err != nil {
-			return err
-		}
-	} else if _, err := r.frame(io.Discard); err != nil {
+	if err := begin(); err != nil {
 		return err
 	}
 	if err := read(r); err != nil {
@@ -135,8 +158,17 @@ func (s *Shell) exchange(body *script, read func(*replies) error) error {
 	return <-written
 }
 
+func (s *Shell) greetInTime(r *replies) error {
+	silent := time.AfterFunc(silenceFactor*s.timeout, s.close)
+	err := s.greet(r)
+	if !silent.Stop() {
+		return errors.New("the login shell does not answer")
+	}
+	return err
+}
+
 func (s *Shell) greet(r *replies) error {
-	if _, err := r.frame(io.Discard); err != nil {
+	if err := r.skip(); err != nil {
 		return err
 	}
 	hello, _, err := r.bytes()
@@ -148,7 +180,8 @@ func (s *Shell) greet(r *replies) error {
 	if len(lines) != 4 || err != nil {
 		return errGarbled
 	}
-	s.pid, s.identity = lines[1], Identity{User: s.User(), Umask: fs.FileMode(umask), Kernel: lines[2], Home: lines[3]}
+	s.pid = lines[1]
+	s.identity = Identity{User: s.User(), Umask: fs.FileMode(umask), Kernel: lines[2], Home: lines[3]}
 	s.greeted.Store(true)
 	return nil
 }

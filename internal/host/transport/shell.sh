@@ -1,13 +1,26 @@
 # shellcheck shell=sh
-# The shell code that looks at a host and runs commands there. Decisions are made in Go.
+# The shell code that looks at a host. Decisions are made in Go.
 # A reply is a series of frames: some output, then a line with the request's nonce and a status.
-unset r_nonce r_tmp r_path r_dir r_error r_status r_stdin r_id r_limit r_content r_word
-PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin
+unset r_nonce r_tmp r_path r_dir r_error r_status r_stdin r_id r_content r_word r_found r_setsid r_sbin r_login_path r_extra_path
+
+# Modules find their programs in sbin too. The user's own commands get the login's PATH back.
+r_login_path=$PATH
+r_sbin=:/usr/local/sbin:/usr/sbin:/sbin
+PATH=$PATH$r_sbin
+
+# After sudo, the working folder may be closed to this user.
+if [ ! -r "$PWD" ]; then
+  for r_dir in "${HOME-}" "${TMPDIR:-/tmp}" /; do
+    if [ -r "$r_dir" ] && cd "$r_dir" 2>/dev/null; then break; fi
+  done
+  unset OLDPWD
+fi
 
 r_mark() { printf '\n%s %s\n' "$r_nonce" "${1-0}"; }
 
 r_begin() {
   r_nonce=$1
+  hash -r 2>/dev/null
   r_mark
 }
 
@@ -78,6 +91,9 @@ r_query() {
   r_mark
 }
 
+# r_environment: the login's variables, each followed by NUL.
+r_environment() { env -0 "PATH=$r_login_path"; }
+
 # r_glob PATTERN: succeeds when something has that name, or matches it.
 r_glob() (
   IFS=
@@ -95,96 +111,6 @@ r_list() {
   done
   [ ! -d "$1" ] || [ -r "$1" ]
 }
-
-# Output goes to files that are unlinked at once, so a daemon that keeps them open holds nothing up.
-r_capture() {
-  for r_dir in "${TMPDIR:-/tmp}" /dev/shm /var/tmp "${HOME-}"; do
-    if [ ! -d "$r_dir" ] || [ ! -w "$r_dir" ]; then continue; fi
-    r_path=$r_dir/.runner-$1
-    r_status=$(umask)
-    umask 077
-    set -C
-    # shellcheck disable=SC2094
-    command exec 4>"$r_path.out" 5<"$r_path.out" 6>"$r_path.err" 7<"$r_path.err"
-    r_error=$?
-    set +C
-    umask "$r_status"
-    rm -f "$r_path.out" "$r_path.err"
-    [ "$r_error" != 0 ] || return 0
-  done
-  echo 'no folder for temporary files can be written: set TMPDIR'
-  return 1
-}
-
-# r_watch LIMIT: speaks up when the captured output reaches the limit, before it fills the disk.
-# It never ends before it is told to while the shell lives, so its process id cannot have gone to another.
-r_watch() {
-  trap 'kill $!; wait; exit' TERM
-  trap '' PIPE
-  r_path=0.25 r_word=
-  while kill -s 0 $$; do
-    sleep $r_path >/dev/null &
-    wait $! || sleep 1
-    r_error=$(stat -L -c %s /proc/self/fd/5 /proc/self/fd/7)
-    # While the output does not grow, looking less often spares a slow host's CPU.
-    if [ "$r_error" != "$r_word" ]; then r_path=0.25; elif [ $r_path = 0.25 ]; then r_path=1; else r_path=2; fi
-    r_word=$r_error
-    for r_status in $r_error; do
-      [ "$r_status" -lt "$1" ] || echo full
-    done
-  done
-} 2>/dev/null
-
-# r_run ID LIMIT FOLDER STDIN FILE [NAME=VALUE]... -- COMMAND...
-# FILE is the content of a private file that lasts as long as the command, where ID stands for its path.
-# Three frames: the process id, which also names its process group; output; errors.
-r_run() {
-  r_supervise "$@" || { echo 'the shell that ran the command was killed'; r_mark -1; r_mark; r_mark; }
-}
-
-r_supervise() (
-  r_capture "$1" || { r_mark -1; exit; }
-  r_id=$1 r_limit=$2 r_dir=$3 r_stdin=$4 r_content=$5 r_tmp=
-  shift 5
-  case $* in *"$r_id"*)
-    r_tmp=$r_path
-    (umask 077; set -C; r_text "$r_content" && chmod 700 "$r_tmp") 2>&1 || { rm -f "$r_tmp"; r_mark -1; exit; }
-    for r_word do
-      shift
-      [ "$r_word" != "$r_id" ] || r_word=$r_tmp
-      set -- "$@" "$r_word"
-    done
-  esac
-  r_watch "$r_limit" &
-  printf '%b' "$r_stdin" 2>/dev/null | (
-    [ -z "$r_dir" ] || cd "$r_dir" || exit
-    r_path=$(command -v sh) r_error=$(command -v setsid)
-    while [ "$1" != -- ]; do
-      export "${1?}"
-      shift
-    done
-    shift
-    # shellcheck disable=SC2016
-    exec ${r_error:+"$r_error"} "$r_path" -c 'echo $$ >&3; exec 3>&-; exec "$@"' sh "$@"
-  ) 3>&1 >&4 2>&6 4>&- 5<&- 6>&- 7<&-
-  r_status=$?
-  [ -z "$r_tmp" ] || rm -f "$r_tmp"
-  { kill -s 0 $$ && kill $!; wait $!; } 2>/dev/null
-  r_mark $r_status
-  head -c "$r_limit" <&5
-  r_mark
-  head -c "$r_limit" <&7
-  r_mark
-)
-
-r_stop() {
-  kill -s TERM -- "-$1" || kill -s TERM "$1" || return
-  for r_status in 1 2 3 4 5 6 7 8 9 10; do
-    kill -s 0 -- "-$1" || kill -s 0 "$1" || return
-    sleep 0.2 || sleep 1
-  done
-  kill -s KILL -- "-$1" || kill -s KILL "$1"
-} 2>/dev/null
 
 # r_account passwd|group NAME-OR-ID: its line.
 r_account() {

@@ -51,6 +51,7 @@ type Dialer struct {
 	accepted   map[string]string
 	handshakes handshakeLimit
 	open       openConns
+	guests     guests
 	local      *Conn
 	mu         sync.Mutex
 	bastions   map[string]*bastion
@@ -76,7 +77,12 @@ func (d *Dialer) connect(ctx context.Context, target Target) (*sshLink, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.connectTo(ctx, settings, 0)
+	l, err := d.connectTo(ctx, settings, 0)
+	if err != nil {
+		return nil, err
+	}
+	l.connectAgain = func(ctx context.Context) (*sshLink, error) { return d.connect(ctx, target) }
+	return l, nil
 }
 
 // connectTo tries again only when the server hung up before saying a word, as sshd does under load.
@@ -85,9 +91,10 @@ func (d *Dialer) connectTo(ctx context.Context, s *settings, jumps int) (*sshLin
 	for attempt := 1; ; attempt++ {
 		var err error
 		if s.jump != "" {
-			if via, err = d.bastion(ctx, s, jumps); err != nil {
-				return nil, err
-			}
+			via, err = d.bastion(ctx, s, jumps)
+		}
+		if err != nil {
+			return nil, err
 		}
 		if err := d.handshakes.enter(ctx); err != nil {
 			return nil, err

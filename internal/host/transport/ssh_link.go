@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"golang.org/x/crypto/ssh"
+
+	"github.com/runner/runner/internal/concurrent/pause"
 )
 
 // commandConn is the connection that a ProxyCommand provides.
@@ -57,6 +59,13 @@ type sshLink struct {
 	cause  atomic.Pointer[error]
 
 	forwardsAgent bool
+
+	// hadSession tells a server that allows no more sessions from one that allows none.
+	hadSession atomic.Bool
+	// overflow is a further connection, for the sessions that MaxSessions does not allow on this one. ssh does the same.
+	overflow     *sshLink
+	overflowMu   sync.Mutex
+	connectAgain func(context.Context) (*sshLink, error)
 }
 
 func (l *sshLink) fail(err error) {
@@ -92,20 +101,78 @@ func (l *sshLink) watch(timeout time.Duration) {
 }
 
 func (l *sshLink) start(ctx context.Context) (*process, error) {
-	defer context.AfterFunc(ctx, func() { l.fail(context.Cause(ctx)) })()
-	channel, requests, err := l.client.OpenChannel("session", nil)
+	p, err := l.startSession(ctx)
+	if l.isFull(err) {
+		// sshd frees a session a moment after it was closed.
+		_ = pause.For(ctx, 20*time.Millisecond)
+		p, err = l.startSession(ctx)
+	}
+	if l.isFull(err) {
+		return l.startOnOverflow(ctx)
+	}
 	if err == nil {
-		go ssh.DiscardRequests(requests)
-		if l.forwardsAgent {
-			_, _ = channel.SendRequest("auth-agent-req@openssh.com", false, nil)
-		}
-		// Not waiting for the answer saves a round trip; a refusal shows as a closed channel.
-		_, err = channel.SendRequest("exec", false, ssh.Marshal(struct{ Command string }{"exec sh"}))
+		return p, nil
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
-	} else if err != nil {
-		return nil, &Unreachable{fmt.Errorf("cannot start a shell: %w", cmp.Or(l.broken(), err))}
+	}
+	return nil, &Unreachable{fmt.Errorf("cannot start a shell: %w", cmp.Or(l.broken(), err))}
+}
+
+func (l *sshLink) isFull(err error) bool {
+	return errors.As(err, new(*ssh.OpenChannelError)) && l.hadSession.Load()
+}
+
+func (l *sshLink) startOnOverflow(ctx context.Context) (*process, error) {
+	l.overflowMu.Lock()
+	defer l.overflowMu.Unlock()
+	if err := l.broken(); err != nil {
+		return nil, &Unreachable{err}
+	}
+	if l.overflow == nil {
+		overflow, err := l.connectAgain(ctx)
+		if err != nil {
+			return nil, &Unreachable{fmt.Errorf("sshd allows no more sessions on one connection, and a further one failed: %w", err)}
+		}
+		l.overflow = overflow
+	}
+	p, err := l.overflow.start(ctx)
+	if l.overflow.broken() != nil {
+		l.fail(l.overflow.broken())
+	}
+	return p, err
+}
+
+// watchExit returns a channel that is closed when the session's process has ended, or the session itself.
+func watchExit(requests <-chan *ssh.Request) <-chan struct{} {
+	exited := make(chan struct{})
+	go func() {
+		for request := range requests {
+			_ = request.Reply(false, nil)
+			if strings.HasPrefix(request.Type, "exit-") {
+				break
+			}
+		}
+		close(exited)
+		ssh.DiscardRequests(requests)
+	}()
+	return exited
+}
+
+func (l *sshLink) startSession(ctx context.Context) (*process, error) {
+	defer context.AfterFunc(ctx, func() { l.fail(context.Cause(ctx)) })()
+	channel, requests, err := l.client.OpenChannel("session", nil)
+	if err != nil {
+		return nil, err
+	}
+	l.hadSession.Store(true)
+	exited := watchExit(requests)
+	if l.forwardsAgent {
+		_, _ = channel.SendRequest("auth-agent-req@openssh.com", false, nil)
+	}
+	// Not waiting for the answer saves a round trip; a refusal shows as a closed channel.
+	if _, err := channel.SendRequest("exec", false, ssh.Marshal(struct{ Command string }{"exec sh"})); err != nil {
+		return nil, err
 	}
 	// Reads go through a pipe, so that closing ends them even when the host is silent.
 	stdout, feed := io.Pipe()
@@ -113,7 +180,7 @@ func (l *sshLink) start(ctx context.Context) (*process, error) {
 		_, err := io.CopyBuffer(feed, channel, make([]byte, 8<<10))
 		feed.CloseWithError(err)
 	}()
-	return &process{stdin: channelInput{channel}, stdout: stdout, stderr: channel.Stderr(), close: func() {
+	return &process{stdin: channelInput{channel}, stdout: stdout, stderr: channel.Stderr(), exited: exited, close: func() {
 		_, _ = stdout.Close(), channel.Close()
 	}}, nil
 }
@@ -154,4 +221,9 @@ func (l *sshLink) broken() error {
 func (l *sshLink) close() {
 	l.fail(errors.New("the connection was closed"))
 	<-l.done
+	l.overflowMu.Lock()
+	defer l.overflowMu.Unlock()
+	if l.overflow != nil {
+		l.overflow.close()
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -20,6 +21,8 @@ var ErrBecome = errors.New("cannot become")
 type stderrWatch struct {
 	prompt string
 	done   chan struct{}
+	// command gets the stream while a command runs.
+	command atomic.Pointer[splitter]
 
 	mu      sync.Mutex
 	tail    string
@@ -28,23 +31,34 @@ type stderrWatch struct {
 
 func watchStderr(p *process, password string) *stderrWatch {
 	w := &stderrWatch{prompt: "password-" + rand.Text() + ":", done: make(chan struct{})}
-	go func() {
-		defer close(w.done)
-		buffer := make([]byte, 512)
-		for {
-			n, err := p.stderr.Read(buffer)
-			switch prompts := w.add(string(buffer[:n])); {
-			case prompts == 1:
-				_, _ = io.WriteString(p.stdin, password+"\n")
-			case prompts > 1:
-				_ = p.stdin.Close()
-			}
-			if err != nil {
-				return
-			}
-		}
-	}()
+	go w.read(p, password)
 	return w
+}
+
+func (w *stderrWatch) read(p *process, password string) {
+	defer close(w.done)
+	buffer := make([]byte, 4<<10)
+	for {
+		n, err := p.stderr.Read(buffer)
+		if command := w.command.Load(); command != nil {
+			command.feed(buffer[:n])
+		} else {
+			answer(p.stdin, w.add(string(buffer[:n])), password)
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+// answer gives the password at the first prompt, and gives up at the second.
+func answer(stdin io.WriteCloser, prompt int, password string) {
+	switch {
+	case prompt == 1:
+		_, _ = io.WriteString(stdin, password+"\n")
+	case prompt > 1:
+		_ = stdin.Close()
+	}
 }
 
 // add returns the number of the prompt that text completes, or 0.
@@ -96,7 +110,7 @@ func (s *Shell) sudo(ctx context.Context) error {
 	defer time.AfterFunc(silenceFactor*s.timeout, s.close).Stop()
 	_, err := s.process.stdin.Write(line.text.Bytes())
 	if err == nil {
-		_, err = (&replies{reader: s.reader, nonce: []byte(nonce + " ")}).frame(io.Discard)
+		err = (&replies{reader: s.reader, nonce: []byte(nonce + " ")}).skip()
 	}
 	if err == nil {
 		return nil

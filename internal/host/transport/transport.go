@@ -43,6 +43,8 @@ type process struct {
 	stdout io.Reader
 	stderr io.Reader
 	close  func()
+	// exited is closed when the process has ended. It is nil where close waits for that.
+	exited <-chan struct{}
 }
 
 // link is one way to a machine.
