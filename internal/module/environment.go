@@ -12,8 +12,7 @@ import (
 // Environment is the variables that a process on a host has.
 type Environment map[string]string
 
-// ParseEnvironment reads what "env -0" prints.
-func ParseEnvironment(output []byte) Environment {
+func parseEnvironment(output []byte) Environment {
 	variables := Environment{}
 	for entry := range strings.SplitSeq(string(output), "\x00") {
 		if name, text, ok := strings.Cut(entry, "="); ok {
@@ -37,8 +36,8 @@ func (e Environment) Expand(text string) string {
 
 // Environment returns what a command of this task would have.
 func (c *Call) Environment(ctx context.Context) (Environment, error) {
-	found, err := c.Host.Look(ctx, Query("env", "-0"))
-	variables := ParseEnvironment(found.Output)
+	found, err := c.Host.Look(ctx, Query("r_environment"))
+	variables := parseEnvironment(found.Output)
 	maps.Copy(variables, c.Host.Environment())
 	return variables, err
 }

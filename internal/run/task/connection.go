@@ -22,7 +22,7 @@ func SettingNames() []string {
 		"ansible_private_key_file", "ansible_ssh_private_key_file", "ansible_ssh_args", "ansible_ssh_common_args", "ansible_ssh_extra_args",
 		"ansible_host_key_checking", "ansible_ssh_host_key_checking", "ansible_timeout", "ansible_ssh_timeout",
 		"ansible_become", "ansible_become_method", "ansible_become_user", "ansible_python_interpreter", "ansible_async_dir",
-		"kubeconfig", "kube_context",
+		"ansible_shell_executable", "kubeconfig", "kube_context",
 	}
 }
 
@@ -97,7 +97,8 @@ func (t *Task) Setting(name string) (string, error) {
 func (t *Task) IsLocal() (bool, error) {
 	s := settings{scope: t.Scope}
 	kind := cmp.Or(s.orKeyword(t.defined(&s, "ansible_connection"), t, connection), t.evaluator.Options.Connection, "ssh")
-	switch kind = strings.TrimPrefix(strings.TrimPrefix(kind, "ansible.builtin."), "ansible.legacy."); kind {
+	kind = strings.TrimPrefix(strings.TrimPrefix(kind, "ansible.builtin."), "ansible.legacy.")
+	switch kind {
 	case "local", "ssh", "smart", "paramiko", "paramiko_ssh":
 		return kind == "local", s.err
 	}
@@ -125,9 +126,10 @@ func (t *Task) Target() (transport.Target, error) {
 	if checking, set := s.flag("ansible_ssh_host_key_checking", "ansible_host_key_checking"); set && !checking {
 		target.HostKeyChecking = "off"
 	}
-	if port := cmp.Or(s.orKeyword(cmp.Or(t.defined(&s, "ansible_ssh_port"), t.defined(&s, "ansible_port")), t, remotePort),
-		flags.Port); port != "" {
-		if target.Port, err = strconv.Atoi(port); err != nil || target.Port < 1 || target.Port > 65535 {
+	portVariable := cmp.Or(t.defined(&s, "ansible_ssh_port"), t.defined(&s, "ansible_port"))
+	if port := cmp.Or(s.orKeyword(portVariable, t, remotePort), flags.Port); port != "" {
+		target.Port, err = strconv.Atoi(port)
+		if err != nil || target.Port < 1 || target.Port > 65535 {
 			return target, fmt.Errorf("the ansible_port of %s is %q, which is not a port", t.Host.Name, port)
 		}
 	}
@@ -165,7 +167,8 @@ func (t *Task) Become(delegate *Task) (transport.Become, error) {
 	result.User = cmp.Or(s.orKeyword(s.text("ansible_become_user"), t, becomeUser), flags.BecomeUser, "root")
 	if method == "" || strings.HasSuffix(method, "sudo") {
 		return result, s.err
-	} else if !delegate.logsInAs(result.User) {
+	}
+	if !delegate.logsInAs(result.User) {
 		return result, unsupported(fmt.Sprintf("the become method %q is not supported. There is only sudo", method))
 	}
 	// Ansible does not become the user that it already is either.

@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,39 +15,52 @@ import (
 )
 
 func commandModule() *module.Module {
-	return processModule(&module.Module{
-		Name:        "command",
-		ShowsOutput: true,
-		Summary:     "Runs a program. No shell reads the arguments, so $HOME, * and | are plain text.",
+	m := &module.Module{
+		Name:    "command",
+		Summary: "Runs a program. No shell reads the arguments, so $HOME, * and | are plain text.",
 		Args: []module.Arg{
 			module.TextList("argv", "The program and its arguments."),
 			module.Text("cmd", "The same as one string, split at spaces outside quotes."),
 			module.Flag("expand_argument_vars", false, "Fill in $NAME from the host's environment, and a leading ~.").
 				WithAnsibleDefault(value.Bool(true)),
 			module.Ignored("executable", "no shell runs. Use the module shell."),
+			stripEmptyEnds(),
 		},
 		OneOf:    []string{"argv", "cmd"},
 		FreeForm: "cmd",
 		Check: func(c *module.Call) error {
-			if argv, err := commandWords(c.Args); err != nil || len(argv) == 0 {
-				return cmp.Or(err, errors.New("the command is empty"))
+			argv, err := commandWords(c.Args)
+			if err == nil && len(argv) == 0 {
+				return errors.New("the command is empty")
 			}
-			return nil
+			return err
 		},
-	}, func(ctx context.Context, c *module.Call, command module.Command) (_ module.Output, err error) {
-		command.Argv, err = commandWords(c.Args)
-		if err == nil && c.Args.Bool("expand_argument_vars") {
-			err = expand(ctx, c, command.Argv)
-		}
-		if err != nil {
-			return module.Output{}, err
-		}
-		out, err := c.Host.Run(ctx, command)
-		if failure := startFailure(command.Argv[0], out); c.Ansible && failure != nil {
-			return module.Output{}, failure
-		}
+	}
+	return process{run: runProgram, describe: describeProgram, heldBack: didNotRun}.declare(m)
+}
+
+func runProgram(ctx context.Context, c *module.Call, command module.Command) (module.Output, error) {
+	argv, err := commandWords(c.Args)
+	if err == nil && c.Args.Bool("expand_argument_vars") {
+		err = expand(ctx, c, argv)
+	}
+	if err != nil {
+		return module.Output{}, err
+	}
+	command.Argv = argv
+	out, err := c.Host.Run(ctx, command)
+	if err != nil {
 		return out, err
-	})
+	}
+	return out, startFailure(argv[0], out)
+}
+
+func describeProgram(a module.Args, result *module.Result) {
+	words, _ := commandWords(a) // Check has refused what cannot be split.
+	result.Set("cmd", value.Strings(words))
+	if a.String("executable") != "" {
+		result.Warnings = append(result.Warnings, "executable is no longer supported with the module command, and is not used")
+	}
 }
 
 func commandWords(a module.Args) ([]string, error) {
@@ -60,17 +72,24 @@ func commandWords(a module.Args) ([]string, error) {
 
 // expand asks for the environment only if a word needs it.
 func expand(ctx context.Context, c *module.Call, words []string) (err error) {
-	var environment module.Output
+	var variables module.Environment
 	if strings.Contains(strings.Join(words, ""), "$") {
-		environment, err = c.Host.Run(ctx, module.Argv("env", "-0"))
-	}
-	variables := module.ParseEnvironment(environment.Stdout)
-	for i := 0; i < len(words) && err == nil; i++ {
-		if words[i] = variables.Expand(words[i]); strings.HasPrefix(words[i], "~") {
-			words[i], err = c.Host.Expand(ctx, words[i])
+		variables, err = c.Environment(ctx)
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	for i, word := range words {
+		word = variables.Expand(word)
+		if strings.HasPrefix(word, "~") {
+			word, err = c.Host.Expand(ctx, word)
+		}
+		if err != nil {
+			return err
+		}
+		words[i] = word
+	}
+	return nil
 }
 
 // notStarted is a program that could not be started. As in Ansible, rc is then the system's number for the error.

@@ -1,38 +1,50 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
 
 	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/value"
 )
 
 func shellModule() *module.Module {
-	return processModule(&module.Module{
-		Name:        "shell",
-		ShowsOutput: true,
-		FreeForm:    "cmd",
-		Summary:     "Runs a shell script. Pass values that you do not control through quote(), or in environment.",
-		Args:        shellArgs(),
-	}, runInShell)
+	m := &module.Module{
+		Name:     "shell",
+		FreeForm: "cmd",
+		Summary:  "Runs a shell script. Pass values that you do not control through quote(), or in environment.",
+		Args: []module.Arg{
+			module.Text("cmd", "The script.").AsRequired(),
+			module.Path("executable", "The shell; by default, ansible_shell_executable or /bin/sh.").OrEmpty(),
+			stripEmptyEnds(),
+		},
+	}
+	return process{run: runShell, describe: describeText, heldBack: didNotRun}.declare(m)
 }
 
-func runInShell(ctx context.Context, c *module.Call, command module.Command) (module.Output, error) {
-	shell, text := c.Args.String("executable"), c.Args.String("cmd")
-	script := transport.Script(shell, text)
-	if c.Ansible && !slices.Contains([]string{"sh", "ash", "bash", "dash", "ksh", "mksh", "zsh"}, path.Base(shell)) {
-		script = module.Argv(shell, "-c", text) // Such as python or expect, which have no eval of that kind.
+func runShell(ctx context.Context, c *module.Call, command module.Command) (module.Output, error) {
+	shell, err := hostShell(c)
+	if err != nil {
+		return module.Output{}, err
+	}
+	return runText(ctx, c, command, cmp.Or(c.Args.String("executable"), shell))
+}
+
+// hostShell is the shell for a task that names none.
+func hostShell(c *module.Call) (string, error) {
+	shell, err := c.Env.Variable("ansible_shell_executable")
+	return cmp.Or(shell.AsString(), "/bin/sh"), err
+}
+
+// runText has a shell run the argument cmd.
+func runText(ctx context.Context, c *module.Call, command module.Command, shell string) (module.Output, error) {
+	text := c.Args.String("cmd")
+	script := module.Argv(shell, "-c", text) // for such as python or expect, which have no eval of sh's kind
+	if slices.Contains([]string{"sh", "ash", "bash", "dash", "ksh", "mksh", "zsh"}, path.Base(shell)) {
+		script = transport.Script(shell, text)
 	}
 	command.Argv, command.Env = script.Argv, script.Env
 	return c.Host.Run(ctx, command)
-}
-
-func shellArgs() []module.Arg {
-	return []module.Arg{
-		module.Text("cmd", "The script.").AsRequired(),
-		module.Path("executable", "The shell.").WithDefault("sh").WithAnsibleDefault(value.String("/bin/sh")).OrEmpty(),
-	}
 }
