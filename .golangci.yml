@@ -1,42 +1,31 @@
 version: "2"
 run:
-  build-tags: [vm, live, system]
+  build-tags: [vm, live, system, settings, upstream]
 linters:
-  enable: [bodyclose, depguard, errorlint, misspell, unconvert, unparam, wastedassign]
+  # The borders between packages are held by tests/design, over all dependencies.
+  enable: [bodyclose, errorlint, gocognit, gocyclo, misspell, nestif, revive, unconvert, unparam, wastedassign]
   settings:
-    depguard:
-      rules:
-        imports-go-one-way:
-          files: ["**/internal/**", "!**/modules/internal/**", "!**/cmd/runner/internal/**", "!$test"]
-          deny:
-            - {pkg: github.com/runner/runner/engine, desc: the public API stands on the internal packages}
-            - {pkg: github.com/runner/runner/modules, desc: the engine is handed its modules}
-        modules-know-no-engine:
-          files: ["**/modules/**", "**/internal/module/**", "**/internal/kube/kubemodule/**", "!$test"]
-          deny:
-            - {pkg: github.com/runner/runner/engine, desc: a module knows only its contract}
-            - {pkg: github.com/runner/runner/internal/run/execute, desc: a module knows only its contract}
-            - {pkg: github.com/runner/runner/internal/playbook, desc: a module knows only its contract}
-            - {pkg: github.com/runner/runner/internal/run/schedule, desc: a module knows only its contract}
-        modules-need-no-client:
-          files: ["**/modules/**", "!$test"]
-          deny:
-            - {pkg: k8s.io/client-go, desc: put the work behind kubernetes.Clusters}
-            - {pkg: github.com/runner/runner/internal/kube$, desc: put the work behind kubernetes.Clusters}
-        the-engine-knows-no-language:
-          files:
-            ["**/internal/playbook/*.go", "**/internal/run/vars/**", "**/internal/run/schedule/**", "**/internal/run/task/**",
-             "**/internal/run/execute/**", "**/internal/run/walk/**", "**/internal/value/*.go", "**/internal/module/**", "!$test"]
-          deny:
-            - {pkg: github.com/hashicorp/hcl, desc: expressions are behind value.Expression}
-            - {pkg: github.com/runner/runner/internal/lang/hclexpr, desc: expressions are behind value.Expression}
-            - {pkg: github.com/zclconf/go-cty, desc: cty stays at the edge}
+    gocognit:
+      min-complexity: 20
+    gocyclo:
+      min-complexity: 15
     misspell:
       ignore-rules: [matallb]
+    revive:
+      rules:
+        - name: early-return
+        - name: if-return
+        - name: indent-error-flow
+        - name: superfluous-else
+        - name: unreachable-code
+        - name: useless-break
     staticcheck:
       # An error's second sentence is advice for the user, so it may end in punctuation. The QF checks are matters of taste.
       checks: [all, -ST1005, -QF1002, -QF1003, -QF1008]
   exclusions:
     presets: [std-error-handling]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
 formatters:
   enable: [gofmt]

@@ -57,14 +57,6 @@ func (s *Step) isCalled(name, topic string) bool {
 	return ok && (prefix == "" || s.Role != nil && (prefix == s.Role.Name+" : " || prefix == s.Role.ShortName()+" : "))
 }
 
-// ShortName is the name without that of the role's collection.
-func (r *Role) ShortName() string {
-	if short := r.Magic["role_name"]; short != nil {
-		return short.Value.AsString()
-	}
-	return r.Name
-}
-
 // IsSameHandler reports whether two handlers are one, or copies that two calls of a role in YAML have brought.
 func IsSameHandler(a, b *Step) bool {
 	if !a.Dialect.Handlers.ByName || !b.Dialect.Handlers.ByName {

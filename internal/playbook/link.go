@@ -83,7 +83,7 @@ func noteKeeper(task *Step) {
 	if task.Kind != TaskStep || task.Dialect.Roles.Inline || task.Role == nil || task.Module == nil || task.Module.Keeper == nil {
 		return
 	}
-	task.Role.HandlersKeep = task.Role.HandlersKeep || task.IsHandler
+	task.Role.HandlersKeep = task.Role.HandlersKeep || task.IsHandler()
 	if !slices.Contains(task.Role.Keepers, task.Module.Keeper) {
 		task.Role.Keepers = append(task.Role.Keepers, task.Module.Keeper)
 	}

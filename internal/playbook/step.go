@@ -1,12 +1,92 @@
 package playbook
 
 import (
-	"cmp"
 	"slices"
 
+	"github.com/runner/runner/internal/playbook/dialect"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
+
+// Kind is the sort of a Step.
+type Kind int
+
+// The kinds of Step. A play, a phase and a hook are blocks.
+const (
+	BlockStep Kind = iota
+	TaskStep
+	RoleStep
+	PhaseStep
+	FlushStep
+	IncludeStep
+	MetaStep
+	VarsFileStep
+)
+
+// Step is a node of the tree. What it does not set, it takes from its Parent.
+type Step struct {
+	Kind Kind
+	Name string
+	// Nameless says that Name was made up, as the step has none of its own.
+	Nameless bool
+	Where    source.Position
+	Parent   *Step
+	Play     *Play
+	// Role is the role that the step is in or, for a RoleStep, calls.
+	Role *Role
+	// Dir is the folder of the playbook or role that holds the step.
+	Dir string
+	// SearchPath is Ansible's: the folders in which the step looks for files first.
+	SearchPath []string
+	// Dialect holds the decisions that depend on the step's language.
+	Dialect dialect.Dialect
+	// Obstacles says why runner cannot do the step, though Ansible may. They refuse a run that may come to it.
+	Obstacles source.Problems
+	// Tags includes the inherited ones.
+	Tags []string
+	When value.Expression
+	// Locals is what the step's templates read as local.NAME.
+	Vars, Locals value.Vars
+	Login
+
+	// Each kind has its own part, and leaves the others empty.
+	Body
+	*Task
+	*Handler
+	Include  *Include
+	VarsFile *VarsFile
+	Meta     Meta
+
+	// Next is the task or other leaf that follows if nothing fails.
+	Next *Step
+	// brought is set on the steps at the top of an include: the handlers that came with them.
+	brought []*Step
+}
+
+// Login is the keywords that say how a host is reached, and as whom a task runs there.
+type Login struct {
+	Connection, RemoteUser, Port     value.Expression
+	Become, BecomeUser, BecomeMethod value.Expression
+	Environment                      value.Expression
+}
+
+// Body is what a block, a role or a phase holds.
+type Body struct {
+	Steps, Rescue, Always []*Step
+	// Registers lists the names that the tasks in it register.
+	Registers []string
+}
+
+// Handler is what a handler has besides its Task.
+type Handler struct {
+	Listen []string
+	// Siblings is the same for the handlers of one list in YAML. Twin counts the earlier ones there that have the same name.
+	Siblings *[]*Step
+	Twin     int
+}
+
+// IsHandler is also true for the tasks that a handler includes.
+func (s *Step) IsHandler() bool { return s.Handler != nil }
 
 // Walk visits a step and all below it, in source order.
 func (s *Step) Walk(visit func(*Step)) {
@@ -24,32 +104,6 @@ func (s *Step) RoleName() string {
 		return ""
 	}
 	return s.Role.Name
-}
-
-// Selected applies -t and --skip-tags as Ansible does.
-func (s *Step) Selected(only, skip []string) bool {
-	if s.Task != nil && s.IsHandler {
-		return true
-	}
-	has := func(tag string) bool { return slices.Contains(s.Tags, tag) }
-	matches := func(tag string) bool {
-		switch tag {
-		case "all":
-			return !has("never")
-		case "tagged":
-			return len(s.Tags) > 0 && !has("never")
-		case "untagged":
-			return len(s.Tags) == 0
-		}
-		return has(tag)
-	}
-	if len(only) == 0 {
-		only = []string{"all"}
-	}
-	if slices.Contains(skip, "all") {
-		return has("always") && !slices.Contains(skip, "always")
-	}
-	return (has("always") || slices.ContainsFunc(only, matches)) && !slices.ContainsFunc(skip, matches)
 }
 
 // Dirs lists where the step looks for "templates", "files" or "vars".
@@ -85,38 +139,4 @@ func (s *Step) Inherited(pick func(*Step) value.Expression) value.Expression {
 		}
 	}
 	return nil
-}
-
-// LoopVar is the name of the variable that holds a loop's item.
-func (t *Task) LoopVar() string { return cmp.Or(t.LoopControl.Var, "item") }
-
-// HasPolicy is false for a task whose Policy is the zero one, and whose name has no variables.
-func (t *Task) HasPolicy() bool {
-	return cmp.Or(t.Title, t.RunOnce, t.Throttle, t.AnyErrorsFatal) != nil
-}
-
-// Selection says whether tags leave any of the tasks below a step to run, and whether they leave out any that would otherwise run.
-func (s *Step) Selection(only, skip []string) (some, narrowed bool) {
-	s.Walk(func(inner *Step) {
-		if inner.Kind == TaskStep || inner.Kind == IncludeStep {
-			selected := inner.Selected(only, skip)
-			some = some || selected
-			narrowed = narrowed || !selected && inner.Selected(nil, nil)
-		}
-	})
-	return some, narrowed
-}
-
-// AnySelected reports whether tags leave anything to do among some steps.
-func AnySelected(steps []*Step, only, skip []string) bool {
-	return slices.ContainsFunc(steps, func(s *Step) bool {
-		switch s.Kind {
-		case BlockStep, RoleStep, PhaseStep:
-			inner := slices.Concat(s.Steps, s.Rescue, s.Always)
-			if len(inner) > 0 {
-				return AnySelected(inner, only, skip)
-			}
-		}
-		return s.Selected(only, skip)
-	})
 }

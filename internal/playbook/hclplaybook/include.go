@@ -30,8 +30,8 @@ func (f *file) include(block *hclsyntax.Block, parent *playbook.Step) *playbook.
 	}
 	s := f.step(playbook.IncludeStep, block, parent, attribute)
 	s.Task = &playbook.Task{
-		Module: &module.Module{Name: block.Type}, ModuleWhere: s.Where,
 		Loop: f.expression(block.Body, "loop"), LoopControl: f.loopControl(block.Body),
+		Call: playbook.Call{Module: &module.Module{Name: block.Type}, ModuleWhere: s.Where},
 	}
 	i.step = s
 	f.state.Include(s, f.expression(block.Body, attribute), reader)

@@ -134,7 +134,7 @@ func (f *file) readVarsFile(s *playbook.Step, name string) {
 func (f *file) meta(block *hclsyntax.Block, parent *playbook.Step) *playbook.Step {
 	f.noBlocks(block)
 	s := f.step(playbook.MetaStep, block, parent)
-	s.Task = &playbook.Task{Module: &module.Module{Name: "meta"}, ModuleWhere: s.Where}
+	s.Task = &playbook.Task{Call: playbook.Call{Module: &module.Module{Name: "meta"}, ModuleWhere: s.Where}}
 	s.Meta = playbook.Meta(s.Name)
 	switch {
 	case !slices.Contains(playbook.MetaActions(), s.Name):

@@ -22,11 +22,16 @@ func (f *file) step(kind playbook.Kind, block *hclsyntax.Block, parent *playbook
 	f.state.Steps++
 	f.attributes(body, "a "+block.Type, slices.Concat(own, f.keywordsOf(block.Type))...)
 	s := &playbook.Step{
-		Kind: kind, Name: strings.Join(block.Labels, ""), Where: position(block), Parent: parent, Dir: f.dir, Locals: f.Locals,
-		Play: parent.Play, Role: parent.Role, Tags: slices.Concat(parent.Tags, f.names(body, "tags")),
-		When: f.expression(body, "when"), Become: f.expression(body, "become"), BecomeUser: f.expression(body, "become_user"),
-		Environment: f.expression(body, "environment"), Connection: f.expression(body, "connection"),
-		RemoteUser: f.expression(body, "remote_user"), Port: f.expression(body, "port"),
+		Kind: kind, Name: strings.Join(block.Labels, ""), Where: position(block), Parent: parent, Dir: f.dir,
+		Locals: f.Locals, Play: parent.Play, Role: parent.Role, Tags: slices.Concat(parent.Tags, f.names(body, "tags")), When: f.expression(body, "when"),
+		Login: playbook.Login{
+			Become:      f.expression(body, "become"),
+			BecomeUser:  f.expression(body, "become_user"),
+			Environment: f.expression(body, "environment"),
+			Connection:  f.expression(body, "connection"),
+			RemoteUser:  f.expression(body, "remote_user"),
+			Port:        f.expression(body, "port"),
+		},
 	}
 	f.moduleDefaults(body, s)
 	if attr := body.Attributes["vars"]; attr != nil {
@@ -110,7 +115,7 @@ func (f *file) section(block *hclsyntax.Block, parent *playbook.Step) []*playboo
 
 func (f *file) handler(block *hclsyntax.Block, parent *playbook.Step) {
 	handler := f.task(block, parent)
-	handler.IsHandler = true
+	handler.Handler = &playbook.Handler{Listen: f.names(block.Body, "listen")}
 	if f.including != nil {
 		f.including.Handlers = append(f.including.Handlers, handler)
 	} else {

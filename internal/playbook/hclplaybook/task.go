@@ -69,7 +69,6 @@ func (f *file) task(block *hclsyntax.Block, parent *playbook.Step) *playbook.Ste
 	if f.flag(body, "run_once") {
 		t.RunOnce = f.expression(body, "run_once")
 	}
-	t.Listen = f.names(body, "listen")
 	if most := int(f.constant(body, "throttle", schema.Number()).AsFloat()); most > 0 {
 		t.Throttle = eval.Constant(value.Int(most), s.Where)
 	}

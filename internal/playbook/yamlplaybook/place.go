@@ -60,8 +60,9 @@ func inheritedKeywords() []string {
 func (l *Loader) step(kind playbook.Kind, node *value.Node, at place) (s *playbook.Step, inside place) {
 	l.state.Steps++
 	s = &playbook.Step{
-		Kind: kind, Where: node.Where, Parent: at.parent, Play: at.parent.Play, Role: at.parent.Role, Dir: at.baseDir, Dialect: dialect.Ansible(),
-		When: conditions(node.Child("when")), Environment: environment(node.Child("environment")), Vars: l.variables(node.Child("vars")),
+		Kind: kind, Where: node.Where, Parent: at.parent, Play: at.parent.Play,
+		Role: at.parent.Role, Dir: at.baseDir, Dialect: dialect.Ansible(), When: conditions(node.Child("when")), Vars: l.variables(node.Child("vars")),
+		Login: playbook.Login{Environment: environment(node.Child("environment"))},
 	}
 	for r := at.role; r != nil; r = r.caller {
 		s.SearchPath = append(s.SearchPath, r.Dir)

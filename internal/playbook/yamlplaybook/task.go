@@ -105,16 +105,36 @@ func (l *Loader) task(kind playbook.Kind, node *value.Node, a action, at place) 
 	if a.key == "local_action" {
 		inside = inside.with("delegate_to", eval.Constant(value.String("localhost"), a.where))
 	}
+	if at.inHandler {
+		s.Handler = &playbook.Handler{Listen: l.names(node.Child("listen"))}
+	}
 	inherited := inside.keywords
 	s.Task = &playbook.Task{
-		Module: standIn(a.short()), Action: a.name, ModuleWhere: a.where, IsHandler: at.inHandler, Listen: l.names(node.Child("listen")),
-		Until: conditions(node.Child("until")), Retries: written(node.Child("retries")), Delay: written(node.Child("delay")),
-		ChangedWhen: conditions(node.Child("changed_when")), FailedWhen: conditions(node.Child("failed_when")),
-		Async: written(node.Child("async")), Poll: written(node.Child("poll")),
-		IgnoreErrors: inherited["ignore_errors"], IgnoreUnreachable: inherited["ignore_unreachable"], Timeout: inherited["timeout"],
-		CheckMode: inherited["check_mode"], Diff: inherited["diff"], NoLog: inherited["no_log"],
-		DelegateTo: inherited["delegate_to"], DelegateFacts: inherited["delegate_facts"],
-		RunOnce: inherited["run_once"], Throttle: inherited["throttle"], AnyErrorsFatal: inherited["any_errors_fatal"],
+		Call: playbook.Call{Module: standIn(a.short()), Action: a.name, ModuleWhere: a.where},
+		Verdict: playbook.Verdict{
+			Until:             conditions(node.Child("until")),
+			Retries:           written(node.Child("retries")),
+			Delay:             written(node.Child("delay")),
+			ChangedWhen:       conditions(node.Child("changed_when")),
+			FailedWhen:        conditions(node.Child("failed_when")),
+			IgnoreErrors:      inherited["ignore_errors"],
+			IgnoreUnreachable: inherited["ignore_unreachable"],
+		},
+		Manner: playbook.Manner{
+			Async:         written(node.Child("async")),
+			Poll:          written(node.Child("poll")),
+			Timeout:       inherited["timeout"],
+			CheckMode:     inherited["check_mode"],
+			Diff:          inherited["diff"],
+			NoLog:         inherited["no_log"],
+			DelegateTo:    inherited["delegate_to"],
+			DelegateFacts: inherited["delegate_facts"],
+		},
+		ForAllHosts: playbook.ForAllHosts{
+			RunOnce:        inherited["run_once"],
+			Throttle:       inherited["throttle"],
+			AnyErrorsFatal: inherited["any_errors_fatal"],
+		},
 	}
 	if name := node.Child("name"); s.Name == "" {
 		s.Name, s.Nameless = a.name, true

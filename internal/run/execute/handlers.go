@@ -146,7 +146,7 @@ func (j *job) explainLeftHandler(o task.Outcome) task.Outcome {
 // leftNote finds the note for whose sake the job runs. A handler may be an include, whose tasks are below it.
 func (j *job) leftNote() *note {
 	for s := j.Step; s != nil; s = s.Parent {
-		if s.Task == nil || !s.IsHandler {
+		if !s.IsHandler() {
 			continue
 		}
 		if n := j.handlers().noteOf(s); n != nil && n.isLeft {

@@ -48,7 +48,7 @@ func (p *Project) writtenObstacles() (problems source.Problems) {
 	p.book.WalkAll(func(s *playbook.Step) {
 		guarded := false
 		for around := s; around != nil; around = around.Parent {
-			guarded = guarded || around.When != nil || around.Task != nil && (around.Loop != nil || around.IsHandler) ||
+			guarded = guarded || around.When != nil || around.Task != nil && (around.Loop != nil || around.IsHandler()) ||
 				around != s && around.Include != nil && len(around.Include.Candidates) > 1 || slices.Contains(around.Tags, "never")
 		}
 		for _, obstacle := range s.Obstacles {

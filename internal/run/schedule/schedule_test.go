@@ -89,11 +89,11 @@ type (
 type keeper struct{ module.Keeper }
 
 func task(name string, notify ...string) *step {
-	return &step{Kind: playbook.TaskStep, Name: name, Task: &playbook.Task{Module: &module.Module{Keeper: keeper{}}, NotifyNames: notify}}
+	return &step{Kind: playbook.TaskStep, Name: name, Task: &playbook.Task{Call: playbook.Call{Module: &module.Module{Keeper: keeper{}}}, Notifying: playbook.Notifying{NotifyNames: notify}}}
 }
 
 func role(inner ...*step) *step {
-	s := &step{Kind: playbook.RoleStep, Name: "r", Steps: inner, Role: &playbook.Role{}}
+	s := &step{Kind: playbook.RoleStep, Name: "r", Role: &playbook.Role{}, Body: playbook.Body{Steps: inner}}
 	s.Role.Step = s
 	return s
 }
@@ -118,7 +118,7 @@ type scenario struct {
 // check runs the play on the hosts a, b and c, one job at a time.
 func (c scenario) check(t *testing.T) {
 	play := &c.play
-	play.Step, play.Hosts = &step{Play: play, Steps: c.steps}, constant{value.String("all")}
+	play.Step, play.Hosts = &step{Play: play, Body: playbook.Body{Steps: c.steps}}, constant{value.String("all")}
 	adopt(play.Step, slices.Concat(c.steps, play.Handlers))
 	require.Empty(t, play.Link())
 	env := eval.NewEnv(source.NewFiles(nil), &vault.Keyring{})
@@ -185,7 +185,7 @@ func TestHandlers(t *testing.T) {
 func TestARoleIsFinishedOnlyAfterEveryHostHasRunItWhole(t *testing.T) {
 	handler := task("h")
 	withHandler := role(task("1", "h"))
-	handler.IsHandler, handler.Role = true, withHandler.Role
+	handler.Role = withHandler.Role
 	const all = "finish:r@a finish:r@b finish:r@c"
 	for name, c := range map[string]scenario{
 		"in place":             {steps: steps{role(task("1")), task("2")}, want: "1@a 1@b 1@c " + all + " 2@a 2@b 2@c"},

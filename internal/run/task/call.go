@@ -23,7 +23,7 @@ func (t *Task) Call(args module.Args, delegate *Task, run module.Run) *module.Ca
 	}
 	return &module.Call{
 		Args: args, Hostname: delegate.Host.Name, InventoryHostname: t.Host.Name, Env: &moduleEnv{Run: run, task: t, delegate: delegate},
-		Diff: diff, Handler: t.Step.Task != nil && t.Step.IsHandler, Where: t.Step.Where,
+		Diff: diff, Handler: t.Step.IsHandler(), Where: t.Step.Where,
 	}
 }
 

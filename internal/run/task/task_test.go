@@ -68,9 +68,9 @@ func TestAVariableBeatsAKeywordAndAKeywordAFlag(t *testing.T) {
 	}{
 		{want: ""},
 		{flags: Options{Become: true}, want: "root"},
-		{flags: Options{Become: true}, around: playbook.Step{Become: json("false")}, want: ""},
-		{flags: Options{BecomeUser: "flag"}, around: playbook.Step{Become: json("true"), BecomeUser: json(`"keyword"`)}, want: "keyword"},
-		{around: playbook.Step{Become: json("false"), BecomeUser: json(`"keyword"`)}, variables: "ansible_become=yes ansible_become_user=v", want: "v"},
+		{flags: Options{Become: true}, around: playbook.Step{Login: playbook.Login{Become: json("false")}}, want: ""},
+		{flags: Options{BecomeUser: "flag"}, around: playbook.Step{Login: playbook.Login{Become: json("true"), BecomeUser: json(`"keyword"`)}}, want: "keyword"},
+		{around: playbook.Step{Login: playbook.Login{Become: json("false"), BecomeUser: json(`"keyword"`)}}, variables: "ansible_become=yes ansible_become_user=v", want: "v"},
 	} {
 		task := taskOf(t, &playbook.Step{Parent: &c.around}, c.variables, c.flags)
 		become, err := task.Become(task)
@@ -106,7 +106,7 @@ func TestALoopSumsUpItsItems(t *testing.T) {
 		`["fail", "change"]`: {event.Failed, "fail: no\nchange"}, `"text"`: {event.Failed, "A loop needs a list or a map, not a string"},
 		`?`: {event.Skipped, "cannot predict: it needs a result that only a real run has"},
 	} {
-		step := &playbook.Step{Task: &playbook.Task{Loop: loop, Module: &module.Module{}}}
+		step := &playbook.Step{Task: &playbook.Task{Loop: loop, Call: playbook.Call{Module: &module.Module{}}}}
 		o := taskOf(t, step, "", Options{}).Each(t.Context(), func(item *Task, _ []value.Value) Outcome {
 			name, _ := item.Setting("item")
 			return outcomes[name]

@@ -23,7 +23,7 @@ const (
 // InOrder says whether hosts must take a step one after the other: all but the tasks that leave nothing behind whose order shows.
 func (w *Walker) InOrder(s *playbook.Step, hosts int) bool {
 	w.sortFoundInParallel()
-	if hosts < minParallelHosts || s.Kind != playbook.TaskStep || s.IsHandler || s.Module == nil || s.Module.Keeper != nil ||
+	if hosts < minParallelHosts || s.Kind != playbook.TaskStep || s.IsHandler() || s.Module == nil || s.Module.Keeper != nil ||
 		s.Module.Offline && !s.Module.SetsVariables || s.DelegateFacts != nil {
 		return true
 	}

@@ -21,7 +21,7 @@ func (w *Walker) RunTask(ctx context.Context, scheduled schedule.Job) (result sc
 		j.walkGathering()
 		return result
 	}
-	if s.IsHandler && !j.isLenient() {
+	if s.IsHandler() && !j.isLenient() {
 		j.uncertain, j.quiet = true, j.quiet || !w.notified[stepOnHost{s, j.Host}]
 	}
 	mayRun := false

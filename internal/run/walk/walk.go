@@ -162,7 +162,7 @@ func (w *Walker) start(scheduled schedule.Job) *job {
 	j.noteSharding()
 	play := j.Batch.Play
 	j.task = w.tasks.At(vars.Resolver{Host: j.Host, Step: j.Step, Play: play, PlayHosts: j.Batch, Observer: j, Offline: true, Facts: j.facts})
-	j.uncertain = j.uncertain || j.isLenient() && (j.Rescuable || j.Step.Task != nil && j.Step.IsHandler)
+	j.uncertain = j.uncertain || j.isLenient() && (j.Rescuable || j.Step.IsHandler())
 	for s := j.Step; s != nil && len(w.visits) > 0; s = s.Parent {
 		around := w.visits[stepOnHost{s, j.Host}]
 		j.uncertain, j.quiet = j.uncertain || around.uncertain, j.quiet || around.quiet
