@@ -6,6 +6,7 @@ package dialect
 type Dialect struct {
 	Values   Values
 	Results  Results
+	Hosts    Hosts
 	Roles    Roles
 	Handlers Handlers
 	Facts    Facts
@@ -22,8 +23,6 @@ type Values struct {
 	OmitStopsDefaults bool
 	// AllMagic defines the magic variables that only Ansible has, such as ansible_loop_var and role_names.
 	AllMagic bool
-	// AllHostsAsMatched has ansible_play_hosts_all in the inventory's order, with the hosts that failed in earlier plays.
-	AllHostsAsMatched bool
 	// SearchPathOnly looks for files in the step's SearchPath and nowhere else.
 	SearchPathOnly bool
 	// ConnectionPerTask reads the connection variables anew for each task.
@@ -45,6 +44,13 @@ type Results struct {
 	RunOnceForBatch bool
 	// CheckModeSkips gives a command with check_mode, in a real run, a known result: skipped.
 	CheckModeSkips bool
+}
+
+// Hosts is which hosts a play counts.
+type Hosts struct {
+	// AsMatched counts the hosts that failed in earlier plays too: in ansible_play_hosts_all, in the batches of serial and in
+	// max_fail_percentage. It also lists the play's hosts in the inventory's order, whatever order says.
+	AsMatched bool
 }
 
 // Roles is what a call of a role means.
@@ -83,12 +89,12 @@ type Walk struct {
 func Ansible() Dialect {
 	return Dialect{
 		Values: Values{
-			Jinja: true, LooseKeywords: true, OmitStopsDefaults: true, AllMagic: true, AllHostsAsMatched: true,
-			SearchPathOnly: true, ConnectionPerTask: true,
+			Jinja: true, LooseKeywords: true, OmitStopsDefaults: true, AllMagic: true, SearchPathOnly: true, ConnectionPerTask: true,
 		},
 		Results: Results{
 			Sparse: true, AnsibleRetries: true, LastItemDecides: true, BookkeepingChanges: true, RunOnceForBatch: true, CheckModeSkips: true,
 		},
+		Hosts:    Hosts{AsMatched: true},
 		Roles:    Roles{Inline: true},
 		Handlers: Handlers{ByName: true, OncePerFlush: true, FlushObeysTags: true, NotesOptional: true},
 		Facts:    Facts{AtPlayStart: true},

@@ -64,7 +64,7 @@ func (j *job) noteHandlers(ctx context.Context, on *vars.Host) error {
 // settleNotifications returns a task's handlers if it has reported a change. Otherwise it takes back the task's notes,
 // unless nobody has seen the task end.
 func (j *job) settleNotifications(o task.Outcome) (_ task.Outcome, notify []*playbook.Step) {
-	if o.Status() == event.Changed {
+	if o.Status() == event.Changed && !j.onlyChangesInventory() {
 		return j.notify(o)
 	}
 	endIsUnseen := transport.IsUnreachable(o.Err) || j.ctx.Err() != nil
@@ -72,6 +72,12 @@ func (j *job) settleNotifications(o task.Outcome) (_ task.Outcome, notify []*pla
 		return o, nil
 	}
 	return o.With(j.dropNotes(func(n *note) bool { return slices.Contains(j.noted, n) })), nil
+}
+
+// onlyChangesInventory is true for add_host and group_by, whose own change notifies nothing in Ansible.
+func (j *job) onlyChangesInventory() bool {
+	m := j.Step.Module
+	return m.Offline && !m.SetsVariables && !m.ReturnsFacts && j.Step.ChangedWhen == nil
 }
 
 func (j *job) notify(o task.Outcome) (task.Outcome, []*playbook.Step) {

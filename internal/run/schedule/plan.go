@@ -55,7 +55,7 @@ func (noHosts) AllHosts() value.Value    { return value.List() }
 func (noHosts) ActiveHosts() value.Value { return value.List() }
 func (noHosts) BatchHosts() value.Value  { return value.List() }
 
-// plan returns the hosts that are selected and have not failed in an earlier play.
+// plan also returns the hosts that the play counts, in its order.
 func (s *Scheduler) plan(ctx context.Context, play *playbook.Play) (plan *Plan, hosts []*hostState, err error) {
 	if err := s.Vars.StartPlay(ctx, play); err != nil {
 		return nil, nil, err
@@ -65,7 +65,7 @@ func (s *Scheduler) plan(ctx context.Context, play *playbook.Play) (plan *Plan, 
 		return nil, nil, err
 	}
 	for _, name := range plan.Matched {
-		if s.Selects(name) && !s.host(name).isOut() {
+		if s.Selects(name) && (play.Dialect.Hosts.AsMatched || !s.host(name).isOut()) {
 			hosts = append(hosts, s.host(name))
 		}
 	}

@@ -35,6 +35,8 @@ type Batch struct {
 	scheduler *Scheduler
 	state     *playState
 	hosts     []*hostState
+	// size also counts the hosts of this share that have failed in earlier plays.
+	size      int
 	active    nameList
 	throttles once.Map[*playbook.Step, chan struct{}]
 	// stopped ends the playbook.
@@ -54,17 +56,20 @@ func (b *Batch) BatchHosts() value.Value { return b.active.get(b.hosts, b.schedu
 
 // runPlay reports whether the playbook goes on.
 func (s *Scheduler) runPlay(ctx context.Context, play *playbook.Play) bool {
-	plan, hosts, err := s.plan(ctx, play)
-	state := &playState{plan: plan, hosts: hosts, all: sync.OnceValue(func() value.Value { return s.allHosts(plan, hosts) })}
+	plan, counted, err := s.plan(ctx, play)
+	state := s.newPlayState(plan, counted)
 	b := &Batch{Play: play, scheduler: s, state: state}
 	if err != nil {
 		return s.Executor.Fail(Job{Step: play.Step, Host: s.Vars.Host("localhost"), Batch: b}, err).Status == ""
 	}
 	s.Observer.Planned(plan)
-	batches := plan.batches(hosts)
-	state.inStep = len(batches) == 1 && (!plan.Free || len(hosts) == 1)
+	batches := plan.batches(counted)
+	state.inStep = len(batches) == 1 && (!plan.Free || len(state.hosts) == 1)
 	for _, share := range batches {
-		b = &Batch{Play: play, scheduler: s, state: state, hosts: share}
+		if len(active(share)) == 0 {
+			continue
+		}
+		b = &Batch{Play: play, scheduler: s, state: state, hosts: active(share), size: len(share)}
 		b.run(ctx)
 		if ctx.Err() != nil || b.endsPlaybook() {
 			return false
@@ -75,19 +80,26 @@ func (s *Scheduler) runPlay(ctx context.Context, play *playbook.Play) bool {
 	}
 	b.finishRoles(ctx)
 	s.forgive()
-	return !b.stopped.Load() && (len(hosts) == 0 || len(active(hosts)) > 0)
+	failedWhole := len(counted) > 0 && len(state.hosts) == len(counted) && len(active(counted)) == 0
+	return !b.stopped.Load() && !failedWhole
 }
 
-func (s *Scheduler) allHosts(plan *Plan, left []*hostState) value.Value {
-	if plan == nil || !plan.Play.Dialect.Values.AllHostsAsMatched {
-		return names(left)
+func (s *Scheduler) newPlayState(plan *Plan, counted []*hostState) *playState {
+	if plan != nil && plan.Play.Order != nil && plan.Play.Dialect.Hosts.AsMatched {
+		counted = nil
+		for _, name := range plan.Matched {
+			if s.Selects(name) {
+				counted = append(counted, s.host(name))
+			}
+		}
 	}
-	return value.Strings(slices.DeleteFunc(slices.Clone(plan.Matched), func(name string) bool { return !s.Selects(name) }))
+	return &playState{plan: plan, hosts: active(counted), all: sync.OnceValue(func() value.Value { return names(counted) })}
 }
 
 // endsPlaybook is also true for a batch that has failed whole, as in Ansible.
 func (b *Batch) endsPlaybook() bool {
-	return b.stopped.Load() || len(active(b.hosts)) == 0 && !slices.ContainsFunc(b.hosts, isForgiven)
+	failedWhole := len(b.hosts) == b.size && len(active(b.hosts)) == 0
+	return b.stopped.Load() || failedWhole && !slices.ContainsFunc(b.hosts, isForgiven)
 }
 
 func (b *Batch) run(ctx context.Context) {
@@ -176,7 +188,7 @@ func (b *Batch) enforceThresholds(hosts []*hostState, at position) {
 		return
 	}
 	lost := len(where(b.hosts, func(h *hostState) bool { return h.lost.Load() }))
-	if (fatal || lost*100 > limit*len(b.hosts)) && !b.stopped.Swap(true) {
+	if (fatal || lost*100 > limit*b.size) && !b.stopped.Swap(true) {
 		b.scheduler.Observer.Say(event.Notice, fmt.Sprintf("Stopping: %d of %d hosts failed in the play %q.", lost, len(b.hosts), b.Play.Name))
 	}
 }

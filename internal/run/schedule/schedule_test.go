@@ -119,6 +119,9 @@ type scenario struct {
 func (c scenario) check(t *testing.T) {
 	play := &c.play
 	play.Step, play.Hosts = &step{Play: play, Body: playbook.Body{Steps: c.steps}}, constant{value.String("all")}
+	for _, handler := range play.Handlers {
+		handler.Handler = &playbook.Handler{}
+	}
 	adopt(play.Step, slices.Concat(c.steps, play.Handlers))
 	require.Empty(t, play.Link())
 	env := eval.NewEnv(source.NewFiles(nil), &vault.Keyring{})
@@ -144,7 +147,7 @@ func TestOrderAndFailures(t *testing.T) {
 		"a batch that fails whole ends the run": {play: playbook.Play{Serial: number(1)}, steps: steps{task("1")}, fails: "1@a", want: "1@a!"},
 		"all share the fate of run_once":        {steps: steps{once, task("2")}, fails: "once@a", want: "once@a!"},
 		"rescue and always": {
-			steps: steps{{Name: "block", Steps: steps{task("1")}, Rescue: steps{task("r")}, Always: steps{task("al")}}, task("2")},
+			steps: steps{{Body: playbook.Body{Steps: steps{task("1")}, Rescue: steps{task("r")}, Always: steps{task("al")}}}, task("2")},
 			fails: "1@a 1@b r@b", want: "1@a! 1@b! 1@c r@a r@b! al@a al@b al@c 2@a 2@c",
 		},
 		"any_errors_fatal at a role's entry": {
@@ -197,9 +200,9 @@ func TestARoleIsFinishedOnlyAfterEveryHostHasRunItWhole(t *testing.T) {
 			steps: steps{task("0"), role(task("1"))}, fails: "0@a", want: "0@a! 0@b 0@c 1@b 1@c", says: "a has failed",
 		},
 		"not if a rescue has passed it over": {
-			play: playbook.Play{Serial: number(1)}, steps: steps{{Steps: steps{task("0"), role(task("1"))},
-				Rescue: steps{task("r")}}}, fails: "0@a",
-			want: "0@a! r@a 0@b 1@b 0@c 1@c", says: "a step failed",
+			play: playbook.Play{Serial: number(1)}, fails: "0@a",
+			steps: steps{{Body: playbook.Body{Steps: steps{task("0"), role(task("1"))}, Rescue: steps{task("r")}}}},
+			want:  "0@a! r@a 0@b 1@b 0@c 1@c", says: "a step failed",
 		},
 	} {
 		t.Run(name, c.check)

@@ -88,7 +88,7 @@ func (w *Walker) Planned(plan *schedule.Plan) {
 // BatchStarted adds a play to the preview, and checks the hosts that it is the first to have.
 func (w *Walker) BatchStarted(batch *schedule.Batch) {
 	preview := inspect.Play{Name: batch.Play.Name}
-	for _, name := range batch.AllHosts().Texts() {
+	for _, name := range batch.BatchHosts().Texts() {
 		if w.inShard == nil || w.inShard(name) {
 			preview.Hosts = append(preview.Hosts, name)
 		}
