@@ -2,12 +2,17 @@ package host
 
 import (
 	"context"
+	"slices"
 
 	"github.com/runner/runner/internal/host/transport"
 )
 
-// Apply changes files.
+// Apply changes files. A command that validates one gets the task's environment.
 func (s *Session) Apply(ctx context.Context, changes ...transport.Change) error {
+	changes = slices.Clone(changes)
+	for i := range changes {
+		changes[i].Env = s.Env
+	}
 	started := false
 	err := s.conn.Use(ctx, s.Become, func(shell *transport.Shell) error {
 		started = true

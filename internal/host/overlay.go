@@ -3,6 +3,7 @@ package host
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path"
 	"strings"
@@ -85,3 +86,9 @@ var errWouldFail = errors.New("cannot change")
 func wouldFail(name, format string, args ...any) error {
 	return fmt.Errorf("%w %s: %s", errWouldFail, name, fmt.Sprintf(format, args...))
 }
+
+// missingFolder is the error of a new path in a folder that is not there.
+type missingFolder string
+
+func (m missingFolder) Error() string { return fmt.Sprintf("the folder %s does not exist", string(m)) }
+func (m missingFolder) Unwrap() error { return fs.ErrNotExist }

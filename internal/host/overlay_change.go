@@ -18,7 +18,9 @@ const setgid = 0o2000
 // may have prepared the host.
 func (s *Session) Pretend(ctx context.Context, changes ...transport.Change) error {
 	for _, c := range changes {
-		if err := s.simulate(ctx, c); err != nil && (!errors.Is(err, errWouldFail) || !s.Unsure()) {
+		err := s.simulate(ctx, c)
+		mayPass := errors.Is(err, errWouldFail) && s.Unsure()
+		if err != nil && !mayPass {
 			return err
 		}
 	}
@@ -30,40 +32,88 @@ func (s *Session) simulate(ctx context.Context, c transport.Change) error {
 		return s.simulateMakeDir(ctx, c)
 	}
 	at, err := s.locate(ctx, c.Path, c.Op == transport.Touch)
+	exists := at.inode != nil
 	switch {
-	case err != nil || c.Op == transport.Remove && at.inode == nil:
+	case err != nil || c.Op == transport.Remove && !exists:
 		return err
-	case at.path == "" || c.Op == transport.SetAttrs && at.inode == nil:
+	case c.Op == transport.SetAttrs && !exists:
 		return wouldFail(c.Path, "there is no such file or folder")
-	case c.Op == transport.SetAttrs || c.Op == transport.Touch && at.inode != nil:
+	case c.Op == transport.SetAttrs || c.Op == transport.Touch && exists:
 		return s.setAttributes(ctx, at.inode, c)
+	case at.path == "":
+		at, err = s.assumeFolder(ctx, c.Path)
+		if err != nil {
+			return err
+		}
 	}
+	return s.simulateEntry(ctx, at, c)
+}
+
+// assumeFolder locates a path whose folder is missing. A step that the check skipped, such as a package, may make that folder.
+func (s *Session) assumeFolder(ctx context.Context, name string) (location, error) {
+	folder := path.Dir(name)
+	if !s.Unsure() {
+		return location{}, missingFolder(folder)
+	}
+	if err := s.simulateMakeDir(ctx, transport.Change{Op: transport.MakeDir, Path: folder}); err != nil {
+		return location{}, err
+	}
+	at, err := s.locate(ctx, name, false)
+	if err == nil && at.path == "" {
+		err = missingFolder(folder)
+	}
+	return at, err
+}
+
+// simulateEntry makes, replaces or removes an entry of a folder.
+func (s *Session) simulateEntry(ctx context.Context, at location, c transport.Change) error {
 	if err := s.needWritable(ctx, at); err != nil && !c.UnsafeWrite {
 		return err
 	}
 	var created *inode
+	var err error
 	switch c.Op {
 	case transport.Remove:
 		s.overlay.link(at, nil)
 		return nil
 	case transport.HardLink:
-		source, err := s.locate(ctx, c.Source, false)
-		if err != nil || source.inode == nil || source.info().IsDir() {
-			return cmp.Or(err, wouldFail(c.Path, "%s is not a file", c.Source))
-		}
-		created = source.inode
+		created, err = s.hardLinkSource(ctx, c)
 	case transport.Symlink:
-		if created, err = s.newInode(ctx, at, fs.ModeSymlink); err == nil {
-			created.info.Mode, created.info.Target, created.info.Size = 0o777, c.Source, int64(len(c.Source))
-			c.HasMode = false
-		}
+		c.HasMode = false
+		created, err = s.newLink(ctx, at, c.Source)
 	default:
 		created, err = s.newFile(ctx, at, c)
 	}
-	if err = cmp.Or(err, s.setAttributes(ctx, created, c)); err == nil {
-		s.overlay.link(at, created)
+	if err != nil {
+		return err
 	}
-	return err
+	return s.place(ctx, at, created, c)
+}
+
+// place gives an inode the attributes of a change, and a path.
+func (s *Session) place(ctx context.Context, at location, target *inode, c transport.Change) error {
+	if err := s.setAttributes(ctx, target, c); err != nil {
+		return err
+	}
+	s.overlay.link(at, target)
+	return nil
+}
+
+func (s *Session) hardLinkSource(ctx context.Context, c transport.Change) (*inode, error) {
+	source, err := s.locate(ctx, c.Source, false)
+	if err != nil {
+		return nil, err
+	}
+	if source.inode == nil || source.info().IsDir() {
+		return nil, wouldFail(c.Path, "%s is not a file", c.Source)
+	}
+	return source.inode, nil
+}
+
+func (s *Session) newLink(ctx context.Context, at location, target string) (*inode, error) {
+	link, err := s.newInode(ctx, at, fs.ModeSymlink)
+	link.info.Mode, link.info.Target, link.info.Size = 0o777, target, int64(len(target))
+	return link, err
 }
 
 // simulateMakeDir gives the parents that it makes the same mode and owner, as the host does.
@@ -82,14 +132,18 @@ func (s *Session) simulateMakeDir(ctx context.Context, c transport.Change) error
 	at, err := s.locate(ctx, name, false)
 	if err != nil || at.info().IsDir() {
 		return err
-	} else if at.inode != nil || at.path == "" {
+	}
+	if at.inode != nil || at.path == "" {
 		return wouldFail(name, "it exists and is not a folder")
 	}
-	folder, err := s.newInode(ctx, at, fs.ModeDir)
-	if err = cmp.Or(err, s.needWritable(ctx, at), s.setAttributes(ctx, folder, c)); err == nil {
-		s.overlay.link(at, folder)
+	if err := s.needWritable(ctx, at); err != nil {
+		return err
 	}
-	return err
+	folder, err := s.newInode(ctx, at, fs.ModeDir)
+	if err != nil {
+		return err
+	}
+	return s.place(ctx, at, folder, c)
 }
 
 // needWritable asks the host about a real folder, since its mode does not tell of ACLs or a read-only file system.

@@ -91,7 +91,8 @@ func (s *Session) globMatches(ctx context.Context, prefix, pattern string) (bool
 	start := strings.LastIndexByte(pattern[:wildcard], '/') + 1
 	prefix += pattern[:start]
 	part, _, _ := strings.Cut(pattern[start:], "/")
-	if at, err = s.locate(ctx, prefix+".", true); err != nil {
+	at, err = s.locate(ctx, prefix+".", true)
+	if err != nil {
 		return false, err
 	}
 	names, _ := s.names(ctx, at)

@@ -46,6 +46,33 @@ func describe(ctx context.Context, s *Session, root string, names []string) (lin
 	return lines
 }
 
+// below moves a change's paths into root.
+func below(root string, c transport.Change) transport.Change {
+	c.Path = root + c.Path
+	if c.Source != "" && c.Op != transport.Symlink {
+		c.Source = root + c.Source
+	}
+	return c
+}
+
+// isEverPlanned is false for the changes that no module plans, since the host's tools would go into a folder or through a link.
+func isEverPlanned(c transport.Change) bool {
+	through, errThrough := os.Stat(c.Path)
+	itself, errItself := os.Lstat(c.Path)
+	source, _ := os.Lstat(c.Source)
+	switch c.Op {
+	case transport.HardLink:
+		return (errThrough != nil || !through.IsDir()) && !os.SameFile(itself, source)
+	case transport.Symlink:
+		return errItself != nil || !itself.IsDir()
+	case transport.Touch:
+		return errThrough == nil || errItself != nil
+	case transport.SetAttrs:
+		return errItself == nil
+	}
+	return true
+}
+
 // Whatever is changed, through links, folders and hard links, the overlay shows what the real file system shows.
 func TestOverlayAgreesWithTheFileSystem(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
@@ -60,34 +87,20 @@ func TestOverlayAgreesWithTheFileSystem(t *testing.T) {
 		require.NoError(t, exec.Command("sh", "-c", setup, "sh", realRoot, checkRoot).Run())
 		var history []string
 		for step := range 10 {
-			c := transport.Change{Op: transport.Op(random.IntN(7)), Path: pick(), Mode: 0o700 | random.Uint32N(0o100), HasMode: true}
+			c := transport.Change{Op: transport.Op(random.IntN(7)), Path: pick(), Mode: 0o700 | random.Uint32N(0o100)}
 			if c.Op == transport.HardLink || c.Op == transport.Symlink || c.Op == transport.Write && random.IntN(2) == 0 {
 				c.Source = pick()
 			} else if c.Op == transport.Write {
 				c.Content = fmt.Append(nil, "step ", step)
 			}
-			// No module plans these: the host's tools would go into the folder, or through the link.
-			through, errThrough := os.Stat(realRoot + c.Path)
-			itself, err := os.Lstat(realRoot + c.Path)
-			source, errSource := os.Lstat(realRoot + c.Source)
-			if errThrough == nil && (c.Op == transport.HardLink && through.IsDir() || c.Op == transport.Symlink && itself.IsDir()) ||
-				err == nil && c.Op == transport.HardLink && errSource == nil && os.SameFile(itself, source) {
+			if !isEverPlanned(below(realRoot, c)) {
 				continue
 			}
-			isLink := err == nil && itself.Mode()&os.ModeSymlink != 0
-			c.HasMode = c.Op != transport.HardLink && (c.Op != transport.SetAttrs || !isLink)
-			if errThrough != nil && err == nil && c.Op == transport.Touch || err != nil && c.Op == transport.SetAttrs {
-				continue
-			}
-			below := func(root string) transport.Change {
-				c := c
-				if c.Path = root + c.Path; c.Source != "" && c.Op != transport.Symlink {
-					c.Source = root + c.Source
-				}
-				return c
-			}
+			_, notLink := os.Readlink(realRoot + c.Path)
+			c.HasMode = c.Op != transport.HardLink && (c.Op != transport.SetAttrs || notLink != nil)
 			history = append(history, fmt.Sprint(c.Op, " ", c.Path, " ", c.Source))
-			errReal, errCheck := run.Apply(t.Context(), below(realRoot)), check.Pretend(t.Context(), below(checkRoot))
+			errReal := run.Apply(t.Context(), below(realRoot, c))
+			errCheck := check.Pretend(t.Context(), below(checkRoot, c))
 			require.Equal(t, errReal == nil, errCheck == nil, "%q: %v; %v", history, errReal, errCheck)
 		}
 		require.Equal(t, describe(t.Context(), run, realRoot, looked), describe(t.Context(), check, checkRoot, looked), "%q", history)

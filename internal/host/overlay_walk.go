@@ -47,13 +47,17 @@ func (s *Session) locate(ctx context.Context, name string, follow bool) (locatio
 			next, err := s.child(ctx, here, part, rest)
 			if err != nil {
 				return location{}, err
-			} else if !next.info().IsLink() || len(rest) == 0 && !follow {
+			}
+			follows := next.info().IsLink() && (follow || len(rest) > 0)
+			if !follows {
 				trail = append(trail, next)
 				continue
-			} else if path.IsAbs(next.info().Target) {
+			}
+			if path.IsAbs(next.info().Target) {
 				trail = trail[:1]
 			}
-			rest, links = append(strings.Split(next.info().Target, "/"), rest...), links+1
+			rest = append(strings.Split(next.info().Target, "/"), rest...)
+			links++
 		}
 	}
 	return trail[len(trail)-1], nil
@@ -76,12 +80,14 @@ func (s *Session) child(ctx context.Context, folder location, name string, rest 
 	found, err := s.look(ctx, statProbe(at.path), below...)
 	if err != nil || !found.Info.Exists {
 		return at, err
-	} else if at.path == "/proc/self" { // It leads somewhere else for each process that asks.
+	}
+	if at.path == "/proc/self" { // It leads somewhere else for each process that asks.
 		found.Info.Type = fs.ModeDir
 	}
 	s.overlay.mu.Lock()
 	defer s.overlay.mu.Unlock()
-	if at.inode = s.overlay.altered[inodeNumber{found.Info.Dev, found.Info.Inode}]; at.inode == nil {
+	at.inode = s.overlay.altered[inodeNumber{found.Info.Dev, found.Info.Inode}]
+	if at.inode == nil {
 		at.inode = &inode{info: found.Info, content: transport.Change{Source: at.path}}
 	}
 	return at, nil
@@ -91,7 +97,8 @@ func (s *Session) child(ctx context.Context, folder location, name string, rest 
 func (s *Session) names(ctx context.Context, folder location) (names []string, err error) {
 	if !folder.info().IsDir() {
 		return nil, nil
-	} else if !folder.inode.isNew() {
+	}
+	if !folder.inode.isNew() {
 		var found transport.Finding
 		found, err = s.look(ctx, transport.Probe{Kind: transport.ListProbe, Subject: folder.path})
 		names = strings.FieldsFunc(string(found.Output), func(r rune) bool { return r == 0 })

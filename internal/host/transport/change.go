@@ -47,9 +47,27 @@ type Change struct {
 	Old Info
 	// Validate is run on the new file before it is put in place; "%s" stands for its path.
 	Validate []string
+	// Env is the task's environment, for Validate.
+	Env map[string]string
 	// Backup is where the old file is copied first.
 	Backup string
+	// Edit, if set, makes a Write or a Remove fail with ErrChangedMeanwhile unless the file is as it was read.
+	Edit Edit
 }
+
+// Edit is the SHA-256 of a file's content as it was read, and as it was edited. A missing file counts as empty.
+type Edit struct{ From, To string }
+
+// expected is what the file must hold. A change that writes back what the edit has read undoes the edit.
+func (c Change) expected() string {
+	if c.SHA256 == c.Edit.From {
+		return c.Edit.To
+	}
+	return c.Edit.From
+}
+
+// statusChanged is the exit status of a change whose file is not as expected. None of the programs that change files has it.
+const statusChanged = 75
 
 // Timestamp is a time to give a file. The zero value leaves the file's own.
 type Timestamp struct {
@@ -84,21 +102,32 @@ func (s *Shell) Apply(ctx context.Context, changes []Change) error {
 		return err
 	}
 	for done := 0; done < len(changes); {
-		end, size := done+1, len(changes[done].Content)
-		for !changes[done].streams() && end < len(changes) && !changes[end].streams() && size < 8*maxInline {
-			size += len(changes[end].Content)
-			end++
+		var err error
+		count := countInline(changes[done:])
+		if count > 0 {
+			err = s.applyInline(ctx, changes[done:done+count], done)
+		} else {
+			count = 1
+			err = s.upload(ctx, changes[done], done)
 		}
-		apply := s.applyInline
-		if changes[done].streams() {
-			apply = s.upload
-		}
-		if err := apply(ctx, changes[done:end], done); err != nil {
+		if err != nil {
 			return err
 		}
-		done = end
+		done += count
 	}
 	return nil
+}
+
+// countInline says how many of the first changes fit in one request.
+func countInline(changes []Change) int {
+	size := 0
+	for i, c := range changes {
+		if c.streams() || size >= 8*maxInline {
+			return i
+		}
+		size += len(c.Content)
+	}
+	return len(changes)
 }
 
 func (s *Shell) applyInline(ctx context.Context, changes []Change, before int) error {
@@ -122,24 +151,31 @@ func (s *Shell) applyInline(ctx context.Context, changes []Change, before int) e
 	return failure
 }
 
+// outcome reads how one change went. failure is the host's refusal, and err a fault of the connection.
 func (s *Shell) outcome(r *replies, c Change, index int) (failure, err error) {
 	output, status, err := r.bytes()
-	if err == nil && status != 0 {
-		message := strings.ReplaceAll(strings.TrimSpace(string(output)), stagePrefix(c.Path)+"."+s.pid, c.Path)
-		failure = &Failed{Done: index, Message: fmt.Sprintf("cannot change %s: %s", c.Path, message)}
+	if err != nil || status == 0 {
+		return nil, err
 	}
-	return failure, err
+	if status == statusChanged {
+		return &Failed{Done: index, Message: fmt.Sprintf("cannot change %s: %v", c.Path, ErrChangedMeanwhile), Cause: ErrChangedMeanwhile}, nil
+	}
+	said := strings.ReplaceAll(strings.TrimSpace(string(output)), s.staged(c.Path), c.Path)
+	return &Failed{Done: index, Message: fmt.Sprintf("cannot change %s: %s", c.Path, said)}, nil
+}
+
+func (c Change) open() (io.ReadCloser, error) {
+	if c.Open != nil {
+		return c.Open()
+	}
+	return io.NopCloser(bytes.NewReader(c.Content)), nil
 }
 
 // upload streams through a shell of its own, which exits afterwards: the data can never be read as code.
-func (s *Shell) upload(ctx context.Context, changes []Change, before int) error {
-	c := changes[0]
-	content := io.NopCloser(bytes.NewReader(c.Content))
-	if c.Open != nil {
-		var err error
-		if content, err = c.Open(); err != nil {
-			return &Failed{Done: before, Message: err.Error()}
-		}
+func (s *Shell) upload(ctx context.Context, c Change, before int) error {
+	content, err := c.open()
+	if err != nil {
+		return &Failed{Done: before, Message: err.Error()}
 	}
 	defer content.Close()
 	helper, err := startShell(ctx, s.link, s.become, s.timeout)
@@ -160,7 +196,8 @@ func (s *Shell) upload(ctx context.Context, changes []Change, before int) error 
 			_ = helper.process.stdin.Close()
 			sent <- err
 		}()
-		if failure, err = helper.outcome(r, c, before); failure != nil || err != nil {
+		failure, err = helper.outcome(r, c, before)
+		if failure != nil || err != nil {
 			helper.close()
 		}
 		<-sent

@@ -1,17 +1,22 @@
 # shellcheck shell=sh
 # The shell code that changes files. These functions run in a subshell, joined by &&.
 
-# r_stage PREFIX: opens a private file beside the target, and clears those of runs that died.
-r_stage() {
-  for r_path in "$1".*; do
-    [ ! -e "$r_path" ] || kill -s 0 "${r_path##*.}" 2>/dev/null || rm -f "$r_path"
-  done
-  r_tmp=$1.$$
-  trap '[ -z "$r_tmp" ] || rm -f "$r_tmp"' EXIT
+# r_prepare: what a change makes for itself is private, never replaces a file, and goes when the change ends.
+r_prepare() {
+  r_tmp='' r_locked=''
+  trap '[ -z "$r_tmp$r_locked" ] || rm -f ${r_tmp:+"$r_tmp"} ${r_locked:+"$r_locked"}' EXIT
   trap 'exit 1' HUP INT PIPE TERM
   trap '' XFSZ
   umask 077
   set -C
+}
+
+# r_stage PREFIX: opens a private file beside the target, and clears those of runs that died.
+r_stage() {
+  for r_path in "$1".*; do
+    [ ! -e "$r_path" ] || kill -s 0 "${r_path##*.}" 2>/dev/null || [ -d "/proc/${r_path##*.}" ] || rm -f "$r_path"
+  done
+  r_tmp=$1.$$
 }
 
 r_text() { printf '%b' "$1" >"$r_tmp" || { echo 'the disk may be full or read-only'; return 1; }; }
@@ -23,6 +28,45 @@ r_receive() {
   cat >"$r_tmp" || return
   r_status=$(sha256sum <"$r_tmp")
   [ "${r_status%% *}" = "$1" ] || { echo 'the content changed or was cut short on its way'; return 1; }
+}
+
+# r_sync TARGET: has the new content on the disk before it replaces TARGET. Some hosts' sync would flush every disk.
+r_sync() {
+  [ -e "$1" ] || return 0
+  r_error=$(dd if=/dev/null conv=fsync 2>&1 >>"$r_tmp") || { echo "$r_error"; return 1; }
+}
+
+# r_lock FILE: waits for the other runs that edit the same file. Not every host has flock, so the lock is a file of its own.
+# It is held only for a checksum and a rename, so a holder that stays for 10 seconds has died.
+r_lock() {
+  r_holder='' r_waits=0
+  until { true >"$1"; } 2>/dev/null; do
+    r_word=
+    if [ -f "$1" ]; then
+      { read -r r_word <"$1"; } 2>/dev/null
+    else
+      # Either the lock has just gone, or it cannot be made, and then the shell says why.
+      r_error=$({ true >"$1"; } 2>&1) && break
+      [ "$r_waits" -lt 20 ] || [ -f "$1" ] || { echo "$r_error"; return 1; }
+    fi
+    [ "$r_word" = "$r_holder" ] || r_holder=$r_word r_waits=0
+    r_waits=$((r_waits + 1))
+    if [ $r_waits -gt 500 ]; then
+      rm -f "$1" || return
+      r_waits=0
+    fi
+    sleep 0.02 2>/dev/null || { sleep 1; r_waits=$((r_waits + 50)); }
+  done
+  r_locked=$1
+  echo "$$ ${r_nonce-}" >>"$1" 2>/dev/null || :
+}
+
+# r_unchanged PATH SHA256 STATUS: returns STATUS unless the file has that content. A missing one counts as empty.
+r_unchanged() {
+  r_path=/dev/null
+  [ ! -e "$1" ] || r_path=$1
+  r_status=$(sha256sum <"$r_path") || return
+  [ "${r_status%% *}" = "$2" ] || return "$3"
 }
 
 # r_own PATH MODE OWNER GROUP [FLAG]: the owner comes first, since changing it clears setuid.
@@ -58,7 +102,17 @@ r_xattrs_narrowed() {
   return $r_status
 }
 
-r_validate() { "$@" </dev/null || { echo 'the new content failed validation'; return 1; }; }
+# r_validate [NAME=VALUE]... -- COMMAND...
+r_validate() {
+  (
+    while [ "$1" != -- ]; do
+      export "${1?}"
+      shift
+    done
+    shift
+    exec "$@"
+  ) </dev/null || { echo 'the new content failed validation'; return 1; }
+}
 
 r_commit() {
   if [ -d "$1" ]; then rm "$1" || return; fi

@@ -3,7 +3,10 @@ package transport
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -11,6 +14,9 @@ func stagePrefix(target string) string {
 	dir, name := path.Split(safePath(target))
 	return fmt.Sprintf("%s.runner-%.6x", dir, sha256.Sum256([]byte(name)))
 }
+
+// staged is where this shell writes a file's new content first.
+func (s *Shell) staged(target string) string { return stagePrefix(target) + "." + s.pid }
 
 func (s *Shell) write(b *script, c Change) {
 	target, mode := safePath(c.Path), ""
@@ -24,7 +30,9 @@ func (s *Shell) write(b *script, c Change) {
 	case MakeDir:
 		b.call("r_mkdir", target, mode, c.Owner, c.Group)
 	case Remove:
-		b.call("rm -rf", target)
+		b.code("r_prepare")
+		guardEdit(b, c)
+		b.call(" && rm -rf", target)
 	case Symlink:
 		b.call("ln -sfn --", c.Source, target).call(" && r_own", target, "", c.Owner, c.Group, "-h")
 	case HardLink:
@@ -55,9 +63,8 @@ func setTime(b *script, which string, to Timestamp, target string) {
 }
 
 func (s *Shell) writeFile(b *script, c Change, mode string) {
-	target, prefix := safePath(c.Path), stagePrefix(c.Path)
-	staged := prefix + "." + s.pid
-	b.call("r_stage", prefix)
+	staged := s.staged(c.Path)
+	b.call("r_prepare && r_stage", stagePrefix(c.Path))
 	switch {
 	case c.streams():
 		b.call(" && r_receive", c.SHA256)
@@ -66,6 +73,17 @@ func (s *Shell) writeFile(b *script, c Change, mode string) {
 	default:
 		b.call(" && r_text", printable(c.Content))
 	}
+	b.call(" && r_sync", safePath(c.Path))
+	ownStaged(b, c, staged, mode)
+	validate(b, c, staged)
+	guardEdit(b, c)
+	backUp(b, c)
+	commit(b, c, mode)
+}
+
+// ownStaged gives the new file its owner, the old file's extended attributes, and its mode.
+func ownStaged(b *script, c Change, staged, mode string) {
+	target := safePath(c.Path)
 	if c.Old.IsRegular() {
 		b.call(" && r_inherit", target, fmt.Sprintf("%d:%d", c.Old.UID, c.Old.GID))
 	}
@@ -76,18 +94,46 @@ func (s *Shell) writeFile(b *script, c Change, mode string) {
 		b.call(" && r_xattrs", target, staged)
 	}
 	b.call(" && r_own", staged, mode, "", "")
-	if len(c.Validate) > 0 {
-		b.code(" && r_validate")
-		for _, word := range c.Validate {
-			b.call("", strings.ReplaceAll(word, "%s", staged))
-		}
+}
+
+func validate(b *script, c Change, staged string) {
+	if len(c.Validate) == 0 {
+		return
 	}
-	if c.Backup != "" && (c.Old.Links > 1 || c.UnsafeWrite) {
-		b.call(" && cp -p", target, safePath(c.Backup))
-	} else if c.Backup != "" {
-		// A second name for a file that nothing can write to any more is as good as a copy, and cannot be half-written.
-		b.call(" && { ln -f", target, safePath(c.Backup)).call(" 2>/dev/null || cp -p", target, safePath(c.Backup)).code("; }")
+	b.code(" && r_validate")
+	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
+		b.call("", name+"="+c.Env[name])
 	}
+	b.code(" --")
+	for _, word := range c.Validate {
+		b.call("", strings.ReplaceAll(word, "%s", staged))
+	}
+}
+
+// guardEdit stops an edit whose file has changed. The lock keeps other runs out until the change has ended.
+func guardEdit(b *script, c Change) {
+	if c.Edit == (Edit{}) {
+		return
+	}
+	b.call(" && r_lock", stagePrefix(c.Path)+"-lock")
+	b.call(" && r_unchanged", safePath(c.Path), c.expected(), strconv.Itoa(statusChanged))
+}
+
+func backUp(b *script, c Change) {
+	if c.Backup == "" {
+		return
+	}
+	target, backup := safePath(c.Path), safePath(c.Backup)
+	if c.Old.Links > 1 || c.UnsafeWrite {
+		b.call(" && cp -p", target, backup)
+		return
+	}
+	// A second name for a file that nothing can write to any more is as good as a copy, and cannot be half-written.
+	b.call(" && { ln -f", target, backup).call(" 2>/dev/null || cp -p", target, backup).code("; }")
+}
+
+func commit(b *script, c Change, mode string) {
+	target := safePath(c.Path)
 	b.call(" && { r_commit", target)
 	if c.UnsafeWrite {
 		b.call(" || { r_overwrite", target)

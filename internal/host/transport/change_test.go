@@ -3,16 +3,22 @@
 package transport
 
 import (
+	"context"
+	"crypto/sha256"
 	"encoding/binary"
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -114,4 +120,112 @@ func TestChanges(t *testing.T) {
 		left, _ := filepath.Glob(at("*"))
 		require.True(t, slices.Equal([]string{at("a"), at("h"), at("l")}, left), left)
 	})
+}
+
+func editOf(path, before, after string) Change {
+	sum := func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+	return Change{
+		Op: Write, Path: path, Content: []byte(after), SHA256: sum(after), Mode: 0o644, HasMode: true, Edit: Edit{sum(before), sum(after)},
+	}
+}
+
+func TestAnEditNoticesThatItsFileHasChanged(t *testing.T) {
+	withEachToolbox(t, func(t *testing.T, shell *Shell, dir string) {
+		file := filepath.Join(dir, "f")
+		large := strings.Repeat("x", maxInline+1)
+		undo := editOf(file, "two", "one")
+		undo.Edit = editOf(file, "one", "two").Edit
+		duringValidation := editOf(file, "one", "lost")
+		duringValidation.Validate = []string{"sh", "-c", `printf other >"$0"`, file}
+		for i, step := range []struct {
+			change  Change
+			refused bool
+			want    string
+		}{
+			{editOf(file, "gone", "lost"), true, ""},
+			{editOf(file, "", "one"), false, "one"},
+			{editOf(file, "", "lost"), true, "one"},
+			{editOf(file, "old", large), true, "one"},
+			{undo, true, "one"},
+			{editOf(file, "one", "two"), false, "two"},
+			{undo, false, "one"},
+			{duringValidation, true, "other"},
+			{Change{Op: Remove, Path: file, Edit: editOf(file, "one", "").Edit}, true, "other"},
+			{Change{Op: Remove, Path: file, Edit: editOf(file, "other", "").Edit}, false, ""},
+		} {
+			err := shell.Apply(t.Context(), []Change{step.change})
+			if step.refused {
+				require.ErrorIs(t, err, ErrChangedMeanwhile, i)
+			} else {
+				require.NoError(t, err, i)
+			}
+			content, _ := os.ReadFile(file)
+			require.Equal(t, step.want, string(content), i)
+		}
+		left, _ := os.ReadDir(dir)
+		require.Empty(t, left)
+	})
+}
+
+// addLine edits as a run does: it reads and writes again for as long as another gets there first.
+func addLine(ctx context.Context, conn *Conn, file, line string) error {
+	for {
+		before, _ := os.ReadFile(file)
+		err := conn.Use(ctx, Become{}, func(shell *Shell) error {
+			return shell.Apply(ctx, []Change{editOf(file, string(before), string(before)+line)})
+		})
+		if !errors.Is(err, ErrChangedMeanwhile) {
+			return err
+		}
+	}
+}
+
+func TestEditsAtOnceLoseNothing(t *testing.T) {
+	withEachToolbox(t, func(t *testing.T, _ *Shell, dir string) {
+		const runs, lines = 4, 10
+		file := filepath.Join(dir, "f")
+		var all sync.WaitGroup
+		for run := range runs {
+			all.Go(func() {
+				conn := (&Dialer{Timeout: time.Minute}).Conn(Target{Local: true})
+				defer conn.Reset()
+				for line := range lines {
+					assert.NoError(t, addLine(t.Context(), conn, file, fmt.Sprintln(run, line)))
+				}
+			})
+		}
+		all.Wait()
+		content, err := os.ReadFile(file)
+		require.NoError(t, err)
+		require.Equal(t, runs*lines, strings.Count(string(content), "\n"))
+	})
+}
+
+// shadow puts a script before the program of that name, for the shells that start afterwards.
+func shadow(t *testing.T, program, script string) *Conn {
+	bin := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(bin, program), []byte("#!/bin/sh\n"+script), 0o755))
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	conn := (&Dialer{Timeout: time.Minute}).Conn(Target{Local: true})
+	t.Cleanup(conn.Reset)
+	return conn
+}
+
+func TestTheLockOfARunThatDiedIsTakenOver(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "f")
+	lock := stagePrefix(file) + "-lock"
+	require.NoError(t, os.WriteFile(lock, []byte("1 dead\n"), 0o600))
+	// A sleep that takes only whole seconds, and does not wait.
+	require.NoError(t, addLine(t.Context(), shadow(t, "sleep", `[ "$1" = 1 ]`), file, "new"))
+	require.FileExists(t, file)
+	require.NoFileExists(t, lock)
+}
+
+func TestAFileThatCannotBeSyncedReplacesNothing(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "f")
+	require.NoError(t, os.WriteFile(file, []byte("old"), 0o600))
+	err := addLine(t.Context(), shadow(t, "dd", `echo "failed: $*" >&2; exit 1`), file, "new")
+	require.ErrorContains(t, err, "conv=fsync")
+	content, _ := os.ReadFile(file)
+	require.Equal(t, "old", string(content))
 }

@@ -47,51 +47,70 @@ func Own(ctx context.Context, c *module.Call, change *module.FileChange, have tr
 	if err != nil {
 		return false, err
 	}
-	isDir := have.IsDir() || change.Op == transport.MakeDir
-	change.Mode = have.Mode
-	if !have.Exists || have.IsLink() {
-		change.Mode = 0o666 &^ uint32(umask)
-		if isDir {
-			change.Mode = 0o777 &^ uint32(umask)
-		}
+	modeDiffers, err := setMode(change, have, want.Mode, uint32(umask))
+	if err != nil {
+		return false, err
 	}
-	isLink := change.Op == transport.Symlink || have.IsLink() && change.Op == transport.SetAttrs
-	differs := false
-	if want.Mode != "" && want.Mode != "preserve" && !isLink {
-		if change.Mode, err = ResolveMode(want.Mode, change.Mode, isDir, uint32(umask)); err != nil {
-			return false, err
-		}
-		change.HasMode, differs = true, change.Mode != have.Mode
-	}
-	is := func(want, name string, id int64) bool {
-		return want == "" || want == name || want == strconv.FormatInt(id, 10)
-	}
-	owned := is(want.Owner, have.Owner, have.UID) && is(want.Group, have.Group, have.GID)
+	owned := isAccount(want.Owner, have.Owner, have.UID) && isAccount(want.Group, have.Group, have.GID)
 	if change.Op != transport.SetAttrs || !owned {
 		change.Owner, change.Group = want.Owner, want.Group
 	}
-	change.HasMode = change.HasMode || change.Op == transport.Write
 	change.MTime, change.ATime = want.MTime, want.ATime
-	moves := func(want transport.Timestamp, have int64) bool { return want.Now || want.Set && want.Unix != have }
-	return differs || !owned || moves(want.MTime, have.MTime) || moves(want.ATime, have.ATime), nil
+	return modeDiffers || !owned || moves(want.MTime, have.MTime) || moves(want.ATime, have.ATime), nil
+}
+
+// setMode starts from the present mode or, for something new, from the umask.
+func setMode(change *module.FileChange, have transport.Info, want string, umask uint32) (differs bool, err error) {
+	isDir := have.IsDir() || change.Op == transport.MakeDir
+	switch {
+	case have.Exists && !have.IsLink():
+		change.Mode = have.Mode
+	case isDir:
+		change.Mode = 0o777 &^ umask
+	default:
+		change.Mode = 0o666 &^ umask
+	}
+	if change.Op == transport.Write {
+		change.HasMode = true
+	}
+	isLink := change.Op == transport.Symlink || have.IsLink() && change.Op == transport.SetAttrs
+	if want == "" || want == "preserve" || isLink {
+		return false, nil
+	}
+	change.HasMode = true
+	change.Mode, err = ResolveMode(want, change.Mode, isDir, umask)
+	return change.Mode != have.Mode, err
+}
+
+func isAccount(want, name string, id int64) bool {
+	return want == "" || want == name || want == strconv.FormatInt(id, 10)
+}
+
+func moves(want transport.Timestamp, have int64) bool {
+	return want.Now || want.Set && want.Unix != have
 }
 
 // PlanAttributes adds a change of mode, owner or times to the plan, if one is needed.
 func PlanAttributes(ctx context.Context, c *module.Call, plan *module.Plan, at Target, want Attributes) error {
 	change := module.FileChange{Op: transport.SetAttrs, Path: at.Path}
 	differs, err := Own(ctx, c, &change, at.Info, want)
-	if differs {
-		const form = "mode: %04o\nowner: %s\ngroup: %s\n"
-		PlanChange(c, plan, change, fmt.Sprintf(form, at.Mode, at.Owner, at.Group),
-			fmt.Sprintf(form, change.Mode, cmp.Or(change.Owner, at.Owner), cmp.Or(change.Group, at.Group))+
-				strings.Join(module.Only(change.MTime.Set || change.ATime.Set, "times: set\n"), ""))
+	if !differs {
+		return err
 	}
-	return err
+	const form = "mode: %04o\nowner: %s\ngroup: %s\n"
+	before := fmt.Sprintf(form, at.Mode, at.Owner, at.Group)
+	after := fmt.Sprintf(form, change.Mode, cmp.Or(change.Owner, at.Owner), cmp.Or(change.Group, at.Group))
+	if change.MTime.Set || change.ATime.Set {
+		after += "times: set\n"
+	}
+	PlanChange(c, plan, change, before, after)
+	return nil
 }
 
 // PlanChange adds a change and its diff to the plan.
 func PlanChange(c *module.Call, plan *module.Plan, change module.FileChange, before, after string) {
-	plan.Files, plan.Changed = append(plan.Files, change), true
+	plan.Files = append(plan.Files, change)
+	plan.Changed = true
 	if c.Diff {
 		plan.Diffs = append(plan.Diffs, module.Diff{Name: change.Path, Before: before, After: after})
 	}

@@ -8,8 +8,10 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 	"time"
@@ -26,6 +28,9 @@ type Content struct {
 	OnHost            string
 	Size              int64
 	SHA256, SHA1, MD5 string
+	// Private keeps both the new and the old text out of a diff. It is for what the playbook does not hold itself,
+	// as the files of a host or of an archive, whose secrets nothing masks.
+	Private bool
 }
 
 // ContentOf is content that is in memory.
@@ -70,13 +75,15 @@ func PlanContent(ctx context.Context, c *module.Call, plan *module.Plan, at Targ
 	switch {
 	case at.Exists && how.KeepExisting:
 		return nil
+	case how.KeepExisting:
+		how.editedFrom = ContentOf(nil).SHA256 // Another run may make the file first.
 	case at.IsRegular():
-		sum, err := c.ReadText(ctx, module.Sum(at.Path, "sha256"))
-		if err == nil && sum == "" && at.Mode&0o444 != 0 {
-			_, err = c.ReadText(ctx, module.Read(at.Path)) // says why it cannot be read
+		sum, err := sumOf(ctx, c, at)
+		if err != nil {
+			return err
 		}
-		if err != nil || sum == want.SHA256 {
-			return cmp.Or(err, PlanAttributes(ctx, c, plan, at, how.Attributes))
+		if sum == want.SHA256 {
+			return PlanAttributes(ctx, c, plan, at, how.Attributes)
 		}
 	case at.Exists && !at.IsLink():
 		return fmt.Errorf("%s exists and is not a regular file", at.Path)
@@ -84,17 +91,34 @@ func PlanContent(ctx context.Context, c *module.Call, plan *module.Plan, at Targ
 	return planWrite(ctx, c, plan, at, want, how)
 }
 
+// sumOf is empty for a file whose mode lets nobody read it.
+func sumOf(ctx context.Context, c *module.Call, at Target) (string, error) {
+	sum, err := c.ReadText(ctx, module.Sum(at.Path, "sha256"))
+	if err == nil && sum == "" && at.Mode&0o444 != 0 {
+		_, err = c.ReadText(ctx, module.Read(at.Path)) // This says why it cannot be read.
+	}
+	return sum, err
+}
+
 func planWrite(ctx context.Context, c *module.Call, plan *module.Plan, at Target, want Content, how Writing) error {
 	if !at.Exists && !how.parentIsPlanned {
-		if err := NeedParent(ctx, c, plan, at.Path, how); err != nil {
+		if err := PlanParent(ctx, c, plan, at.Path, how); err != nil {
 			return err
 		}
 	}
+	validate, err := expandWords(ctx, c, how.validate)
+	if err != nil {
+		return err
+	}
 	change := module.FileChange{
 		Op: transport.Write, Path: at.Path, Content: want.data, Open: want.open, Source: want.OnHost, SHA256: want.SHA256, Size: want.Size,
-		Old: at.Info, Validate: how.validate, UnsafeWrite: how.unsafe,
+		Old: at.Info, Validate: validate, UnsafeWrite: how.unsafe,
 	}
-	if now := time.Now(); how.Backup && at.IsRegular() {
+	if how.editedFrom != "" {
+		change.Edit = transport.Edit{From: how.editedFrom, To: want.SHA256}
+	}
+	if how.Backup && at.IsRegular() {
+		now := time.Now()
 		change.Backup = fmt.Sprintf("%s.%d.%s~", cmp.Or(how.backupOf, at.Path), now.Nanosecond()/1000, now.Format("2006-01-02@15:04:05"))
 		plan.SetText("backup_file", change.Backup)
 	}
@@ -103,6 +127,35 @@ func planWrite(ctx context.Context, c *module.Call, plan *module.Plan, at Target
 	}
 	before, after, err := texts(ctx, c, at, want)
 	PlanChange(c, plan, change, before, after)
+	return err
+}
+
+// expandWords fills in $NAME and a leading "~", as Ansible does for each command that a module runs.
+func expandWords(ctx context.Context, c *module.Call, words []string) (expanded []string, err error) {
+	var variables module.Environment
+	if strings.Contains(strings.Join(words, ""), "$") {
+		variables, err = c.Environment(ctx)
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, word := range words {
+		word, err = c.Host.Expand(ctx, variables.Expand(word))
+		if err != nil {
+			return nil, err
+		}
+		expanded = append(expanded, word)
+	}
+	return expanded, nil
+}
+
+// PlanParent is NeedParent for a path that is made by one of the plan's Files. In check mode a missing folder is left to the engine,
+// which knows whether a step that it skipped may make the folder, and then shows the change.
+func PlanParent(ctx context.Context, c *module.Call, plan *module.Plan, name string, how Writing) error {
+	err := NeedParent(ctx, c, plan, name, how)
+	if c.Checking && errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
 	return err
 }
 
@@ -125,20 +178,29 @@ func NeedParent(ctx context.Context, c *module.Call, plan *module.Plan, name str
 
 const maxDiff = 256 << 10
 
+// texts returns the two sides of a file's diff.
 func texts(ctx context.Context, c *module.Call, at Target, want Content) (before, after string, err error) {
 	if !c.Diff {
 		return "", "", nil
 	}
-	after = string(want.data)
-	if want.OnHost != "" && want.Size <= maxDiff {
-		after, err = c.ReadText(ctx, module.Read(want.OnHost))
+	sizesOnly := func(why string) (string, string, error) {
+		return fmt.Sprintf("(%d bytes)\n", at.Size), fmt.Sprintf("(%d bytes, %s)\n", want.Size, why), nil
 	}
-	if at.IsRegular() && at.Size <= maxDiff && err == nil {
+	if want.Private || want.OnHost != "" {
+		return sizesOnly("not shown")
+	}
+	if at.Size > maxDiff || want.Size > maxDiff || want.open != nil {
+		return sizesOnly("binary or too large to show")
+	}
+	if at.IsRegular() {
 		before, err = c.ReadText(ctx, module.Read(at.Path))
+		if err != nil {
+			return "", "", err
+		}
 	}
-	if both := before + after; at.Size > maxDiff || want.Size > maxDiff || want.open != nil ||
-		!utf8.ValidString(both) || strings.Contains(both, "\x00") {
-		return fmt.Sprintf("(%d bytes)\n", at.Size), fmt.Sprintf("(%d bytes, binary or too large to show)\n", want.Size), err
+	after = string(want.data)
+	if !utf8.ValidString(before+after) || strings.Contains(before+after, "\x00") {
+		return sizesOnly("binary or too large to show")
 	}
-	return before, after, err
+	return before, after, nil
 }

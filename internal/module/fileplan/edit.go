@@ -1,8 +1,8 @@
 package fileplan
 
 import (
-	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +19,7 @@ func EditProbes(name string) []module.Probe {
 type Edit func(text string) (string, error)
 
 // PlanEdit passes a file's text through edit. Without create, the file must exist.
+// The write fails with transport.ErrChangedMeanwhile if the file is by then no longer as it was read.
 func PlanEdit(ctx context.Context, c *module.Call, plan *module.Plan, name string, create bool, how Writing, edit Edit) error {
 	at, err := Locate(ctx, c, name, true)
 	switch {
@@ -29,27 +30,46 @@ func PlanEdit(ctx context.Context, c *module.Call, plan *module.Plan, name strin
 	case at.Exists && !at.IsRegular():
 		return fmt.Errorf("%s is not a regular file", at.Path)
 	}
-	stored, errRead := c.ReadText(ctx, module.Read(at.Path))
-	before, errDecode := Decode(stored, how.encoding)
-	after, errEdit := edit(before)
-	if err := cmp.Or(errRead, errDecode, errEdit); err != nil {
+	stored, err := c.ReadText(ctx, module.Read(at.Path))
+	if err != nil {
 		return err
 	}
-	if after != before || !at.Exists && how.CreateEmpty {
-		how.MakeParents, how.Parents = true, Attributes{}
-		how.backupOf, _ = c.Host.Expand(ctx, name) // Locate has done so already.
-		data, err := Encode(after, how.encoding)
-		if how.ReplaceLink && at.Path != how.backupOf && err == nil {
-			if at.Exists {
-				how.IfWritten.Mode = Octal(at.Mode)
-			}
-			at, err = Locate(ctx, c, name, false)
-		}
-		return cmp.Or(err, planWrite(ctx, c, plan, at, ContentOf(data), how))
-	} else if at.Exists {
+	before, err := Decode(stored, how.encoding)
+	if err != nil {
+		return err
+	}
+	after, err := edit(before)
+	switch {
+	case err != nil:
+		return err
+	case after != before || !at.Exists && how.CreateEmpty:
+		how.editedFrom = fmt.Sprintf("%x", sha256.Sum256([]byte(stored)))
+		return planEditedText(ctx, c, plan, name, at, after, how)
+	case at.Exists:
 		return PlanAttributes(ctx, c, plan, at, how.Attributes)
 	}
 	return nil
+}
+
+// planEditedText writes to at, which is where name leads.
+func planEditedText(ctx context.Context, c *module.Call, plan *module.Plan, name string, at Target, text string, how Writing) error {
+	data, err := Encode(text, how.encoding)
+	if err != nil {
+		return err
+	}
+	named, err := Locate(ctx, c, name, false)
+	if err != nil {
+		return err
+	}
+	how.MakeParents, how.Parents = true, Attributes{}
+	how.backupOf = named.Path
+	if how.ReplaceLink && named.IsLink() {
+		if at.Exists {
+			how.IfWritten.Mode = Octal(at.Mode)
+		}
+		at = named
+	}
+	return planWrite(ctx, c, plan, at, ContentOf(data), how)
 }
 
 // withLine adds a line at the end of text.

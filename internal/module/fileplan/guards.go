@@ -25,7 +25,8 @@ func Guarded(ctx context.Context, c *module.Call) (reason string, err error) {
 			continue
 		}
 		probe := guardProbe(c.Args, guard)
-		if probe.Subject, err = c.Host.Expand(ctx, probe.Subject); err != nil {
+		probe.Subject, err = c.Host.Expand(ctx, probe.Subject)
+		if err != nil {
 			return "", err
 		}
 		found, err := c.Host.Look(ctx, probe)

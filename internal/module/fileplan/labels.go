@@ -67,8 +67,11 @@ func planLabels(ctx context.Context, c *module.Call, plan *module.Plan) error {
 			}
 		}
 		commands, err := labelCommands(ctx, c, *result)
-		result.Changed = result.Changed || len(commands) > 0
-		return cmp.Or(err, c.RunAll(ctx, commands...))
+		if err != nil || len(commands) == 0 {
+			return err
+		}
+		result.Changed = true
+		return c.RunAll(ctx, commands...)
 	}
 	if first == nil && !plan.Unpredictable {
 		plan.Rehearse = func(context.Context) error { return nil } // No later task depends on a label.
@@ -117,7 +120,9 @@ func selinuxCommands(ctx context.Context, c *module.Call, name string) ([]module
 		want := c.Args.String(part[0])
 		if want == "_default" {
 			usual, errUsual := label("matchpathcon", "-n", name)
-			if want, err = usual[i], cmp.Or(err, errUsual); usual[1] == "" {
+			err = cmp.Or(err, errUsual)
+			want = usual[i]
+			if usual[1] == "" {
 				want = "" // The policy has no label for this path.
 			}
 		}

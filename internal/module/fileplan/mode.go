@@ -26,7 +26,8 @@ func ModeArg(name, doc string) module.Arg {
 func ModeText(v value.Value) string {
 	if n, err := v.ToInt(); err == nil && v.IsNumber() {
 		return fmt.Sprintf("%04o", n)
-	} else if v.IsNull() {
+	}
+	if v.IsNull() {
 		return ""
 	}
 	return v.Text()

@@ -23,7 +23,8 @@ func ParentOf(name string) string {
 	dir, _ := path.Split(strings.TrimRight(name, "/"))
 	if trimmed := strings.TrimRight(dir, "/"); trimmed != "" {
 		return trimmed
-	} else if strings.HasPrefix(name, "/") {
+	}
+	if strings.HasPrefix(name, "/") {
 		return "/"
 	}
 	return "."
@@ -36,20 +37,21 @@ func Child(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" 
 func Locate(ctx context.Context, c *module.Call, name string, follow bool) (Target, error) {
 	const maxLinks = 40
 	name, err := c.Host.Expand(ctx, name)
-	for links := 0; err == nil; links++ {
-		var found module.Finding
-		if found, err = c.Host.Look(ctx, module.Stat(name)); err != nil || !follow || !found.Info.IsLink() {
+	if err != nil {
+		return Target{}, err
+	}
+	for range maxLinks + 1 {
+		found, err := c.Host.Look(ctx, module.Stat(name))
+		if err != nil || !follow || !found.Info.IsLink() {
 			return Target{name, found.Info}, err
 		}
-		if links == maxLinks {
-			err = fmt.Errorf("%s is a link that leads back to itself", name)
-		} else if path.IsAbs(found.Info.Target) {
+		if path.IsAbs(found.Info.Target) {
 			name = found.Info.Target
 		} else {
 			name = Child(ParentOf(name), found.Info.Target)
 		}
 	}
-	return Target{}, err
+	return Target{}, fmt.Errorf("%s is a link that leads back to itself", name)
 }
 
 // Entries looks at everything in a folder, in name order.
@@ -76,25 +78,50 @@ func Entries(ctx context.Context, c *module.Call, dir string) ([]Target, error) 
 	return found, err
 }
 
-// Walk visits everything below dir. visit says whether to enter a folder. With follow, it may enter one through a link,
-// unless the walk is inside that folder already.
+// Walk visits everything below dir: all entries of a folder, and then what is in them. visit says whether to enter a folder.
+// With follow, it may enter one through a link, unless the walk is inside that folder already.
 func Walk(ctx context.Context, c *module.Call, dir Target, follow bool, visit func(entry Target) (bool, error)) error {
-	var walk func(dir string, above []Target) error
-	walk = func(dir string, above []Target) error {
-		entries, err := Entries(ctx, c, dir)
-		for i := 0; i < len(entries) && err == nil; i++ {
-			var enter bool
-			folder := entries[i]
-			if enter, err = visit(folder); enter && err == nil && follow && folder.IsLink() {
-				folder, err = Locate(ctx, c, folder.Path, true)
-			}
-			if enter && err == nil && folder.IsDir() && !slices.ContainsFunc(above, folder.IsSameFile) {
-				err = walk(entries[i].Path, append(above, folder))
-			}
-		}
+	return walker{c, follow, visit}.walk(ctx, dir.Path, []Target{dir})
+}
+
+type walker struct {
+	call   *module.Call
+	follow bool
+	visit  func(entry Target) (bool, error)
+}
+
+func (w walker) walk(ctx context.Context, dir string, above []Target) error {
+	entries, err := Entries(ctx, w.call, dir)
+	if err != nil {
 		return err
 	}
-	return walk(dir.Path, []Target{dir})
+	var toEnter []Target
+	for _, entry := range entries {
+		enter, err := w.visit(entry)
+		if err != nil {
+			return err
+		}
+		if enter {
+			toEnter = append(toEnter, entry)
+		}
+	}
+	for _, entry := range toEnter {
+		if err := w.enter(ctx, entry, above); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w walker) enter(ctx context.Context, entry Target, above []Target) (err error) {
+	folder := entry
+	if w.follow && entry.IsLink() {
+		folder, err = Locate(ctx, w.call, entry.Path, true)
+	}
+	if err != nil || !folder.IsDir() || slices.ContainsFunc(above, folder.IsSameFile) {
+		return err
+	}
+	return w.walk(ctx, entry.Path, append(above, folder))
 }
 
 // IsSameFile reports whether both are names of one file or folder.
@@ -111,4 +138,13 @@ func RegularFile(ctx context.Context, c *module.Call, name string) (Target, erro
 		err = fmt.Errorf("%s is not a regular file", name)
 	}
 	return at, err
+}
+
+// ReadFile returns the content of a file that must be there.
+func ReadFile(ctx context.Context, c *module.Call, name string) (string, error) {
+	at, err := RegularFile(ctx, c, name)
+	if err != nil {
+		return "", err
+	}
+	return c.ReadText(ctx, module.Read(at.Path))
 }

@@ -65,10 +65,7 @@ func planEntry(ctx context.Context, c *module.Call, plan *module.Plan, name stri
 	case entry.Kind == fs.ModeDir && at.Path != name:
 		return fmt.Errorf("%s is a link to a folder that does not exist", name)
 	case entry.Kind == fs.ModeDir:
-		if how.MakeParents = true; entry.Name == "" {
-			err = NeedParent(ctx, c, plan, name, how)
-		}
-		return cmp.Or(err, PlanDirectory(ctx, c, plan, name, entry.Want.or(entry.IfWritten)))
+		return planNewFolder(ctx, c, plan, name, entry, how)
 	case at.IsDir():
 		return fmt.Errorf("%s is a folder, and cannot become a file or a link", name)
 	case entry.Kind == fs.ModeSymlink:
@@ -80,14 +77,26 @@ func planEntry(ctx context.Context, c *module.Call, plan *module.Plan, name stri
 	return PlanContent(ctx, c, plan, at, entry.Content, how)
 }
 
+func planNewFolder(ctx context.Context, c *module.Call, plan *module.Plan, name string, entry TreeEntry, how Writing) error {
+	if isTop := entry.Name == ""; isTop {
+		how.MakeParents = true
+		if err := NeedParent(ctx, c, plan, name, how); err != nil {
+			return err
+		}
+	}
+	return PlanDirectory(ctx, c, plan, name, entry.Want.or(entry.IfWritten))
+}
+
 func planHardLink(ctx context.Context, c *module.Call, plan *module.Plan, name, original string, rewritten bool) error {
 	at, errAt := Locate(ctx, c, name, false)
 	source, errSource := Locate(ctx, c, original, false)
 	if err := cmp.Or(errAt, errSource); err != nil || !rewritten && at.IsSameFile(source) {
 		return err
-	} else if at.IsDir() {
+	}
+	if at.IsDir() {
 		return fmt.Errorf("%s is a folder, and cannot become a file or a link", name)
-	} else if at.IsLink() {
+	}
+	if at.IsLink() {
 		plan.Files = append(plan.Files, module.FileChange{Op: transport.Remove, Path: name})
 	}
 	change := module.FileChange{Op: transport.HardLink, Path: name, Source: original}

@@ -26,8 +26,11 @@ type Writing struct {
 	ReplaceLink bool
 
 	validate []string
+	encoding string
 	// backupOf is the name that the task gave, if that is a link.
-	encoding, backupOf      string
+	backupOf string
+	// editedFrom is the SHA-256 of the content that the write rests on, if it rests on any.
+	editedFrom              string
 	unsafe, parentIsPlanned bool
 }
 
@@ -59,7 +62,8 @@ func Placement(ctx context.Context, c *module.Call, name string) (Target, error)
 	folder, err := Locate(ctx, c, dest, true)
 	if err != nil {
 		return folder, err
-	} else if folder.IsDir() || strings.HasSuffix(dest, "/") {
+	}
+	if folder.IsDir() || strings.HasSuffix(dest, "/") {
 		if name == "" {
 			return folder, fmt.Errorf("%s is a folder, and content needs the name of a file", dest)
 		}
@@ -70,8 +74,15 @@ func Placement(ctx context.Context, c *module.Call, name string) (Target, error)
 
 // PlanPlacement puts one file at its Placement, and reports as copy and template do.
 func PlanPlacement(ctx context.Context, c *module.Call, at Target, want Content, how Writing) (plan module.Plan, err error) {
-	how.MakeParents, how.KeepExisting = strings.HasSuffix(c.Args.String("dest"), "/"), !c.Args.Bool("force")
-	if err = PlanContent(ctx, c, &plan, at, want, how); err == nil {
+	how.MakeParents = strings.HasSuffix(c.Args.String("dest"), "/")
+	how.KeepExisting = !c.Args.Bool("force")
+	return PlanReported(ctx, c, at, want, how)
+}
+
+// PlanReported is PlanContent with the result that PlacementResults names.
+func PlanReported(ctx context.Context, c *module.Call, at Target, want Content, how Writing) (plan module.Plan, err error) {
+	err = PlanContent(ctx, c, &plan, at, want, how)
+	if err == nil {
 		err = ReportPath(ctx, c, &plan, at)
 	}
 	plan.SetText("dest", at.Path)
