@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
@@ -37,6 +38,15 @@ func serveCases(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, "SHA256 (other) = %064d\nSHA256 (app.bin) = %x\n", 0, sha256.Sum256([]byte(download)))
 	case "/gnu-sums":
 		fmt.Fprintf(w, "# sums\n\n%064d  old/app.bin\n%x *app.bin\n", 0, sha256.Sum256([]byte(download)))
+	case "/guarded":
+		if r.Header.Get("Authorization") == "" {
+			w.Header().Set("WWW-Authenticate", `Basic realm="r"`)
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		_, _ = io.Copy(w, r.Body)
+	case "/old":
+		http.ServeContent(w, r, "", sceneTime.Add(-time.Hour), strings.NewReader(download))
 	case "/missing":
 		http.NotFound(w, r)
 	case "/echo", "/echo/app-2.bin":
@@ -46,8 +56,10 @@ func serveCases(w http.ResponseWriter, r *http.Request) {
 		kind := r.Header.Get("Content-Type")
 		if r.ParseMultipartForm(1<<20) == nil {
 			kind, body = "multipart", fmt.Append(nil, r.MultipartForm.Value, len(r.MultipartForm.File))
-		} else if body, _ = io.ReadAll(r.Body); len(r.PostForm) > 0 {
+		} else if len(r.PostForm) > 0 {
 			body = []byte(r.PostForm.Encode())
+		} else {
+			body, _ = io.ReadAll(r.Body)
 		}
 		_ = json.NewEncoder(w).Encode([]string{r.Method, kind, string(body), r.Header.Get("Authorization"), r.UserAgent()})
 	default:
@@ -73,6 +85,15 @@ func TestHTTPModulesSameAsAnsible(t *testing.T) {
 		"url": urls("/app.bin"), "dest": inRoot("new file empty"), "backup": {nil, true},
 		"checksum": {"sha256:" + web.URL + "/bsd-sums", "sha256:" + web.URL + "/gnu-sums", "sha256:" + strings.Repeat("0", 64)},
 	})
+	for _, address := range urls("/old /app.bin") {
+		g.add("get_url", 1, choices{"url": {address}, "dest": inRoot("file")})
+	}
+	for _, address := range urls("/guarded /echo") {
+		g.add("uri", 1, choices{
+			"url": {address}, "method": {"POST"}, "body": {"a=b"}, "return_content": {true},
+			"user": {"someone"}, "password": {"http-canary"}, "force_basic_auth": {false},
+		})
+	}
 	common := choices{
 		"url": urls("/echo /echo /echo /moved /kept"), "method": {"POST", "PUT"}, "status_code": {"200,302,307", []any{200}},
 		"follow_redirects": {nil, nil, "all", "none"}, "return_content": {nil, true},
@@ -89,7 +110,8 @@ func TestHTTPModulesSameAsAnsible(t *testing.T) {
 	} {
 		all := maps.Clone(common)
 		maps.Copy(all, body)
-		g.add("uri", 6, all)
+		// Ansible names the body of a redirect that it does not follow after the place that it would have led to.
+		g.add("uri", 6, all, func(a object) bool { return a["dest"] != "ROOT/empty" || a["follow_redirects"] == "all" })
 	}
 	newParity(t, fileScene, "src stdout connection content_length", g.cases).compareModules()
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -38,7 +37,7 @@ func getURLModule() *module.Module {
 					}
 					return nil
 				}),
-			module.Flag("force", false, "With no checksum, download a file that is there already, and replace it if it differs."),
+			module.Flag("force", false, "With no checksum, download a file that is there already, even if the server has no newer one."),
 			module.Flag("backup", false, "Keep the old file beside it."),
 			module.Ignored("tmp_dest", "the file is written beside dest."),
 		}, fileplan.AttributeArgs()),
@@ -48,94 +47,111 @@ func getURLModule() *module.Module {
 	}
 }
 
-func planDownload(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+// download is one get_url task.
+type download struct {
+	*module.Call
+	// dest is the task's dest. file is the file itself, as far as it can be told before the server has named it.
+	dest, file fileplan.Target
+	want       checksum
+}
+
+func newDownload(ctx context.Context, c *module.Call) (*download, error) {
 	address, _ := url.Parse(c.Args.String("url"))
 	dest, err := fileplan.Locate(ctx, c, c.Args.String("dest"), true)
-	at := dest
-	if err == nil && dest.IsDir() {
-		at, err = fileplan.Locate(ctx, c, fileplan.Child(dest.Path, web.NameIn(address)), true)
-	} else if err == nil && strings.HasSuffix(dest.Path, "/") {
+	if err != nil {
+		return nil, err
+	}
+	d := &download{Call: c, dest: dest, file: dest}
+	if dest.IsDir() {
+		d.file, err = fileplan.Locate(ctx, c, fileplan.Child(dest.Path, web.NameIn(address)), true)
+	} else if strings.HasSuffix(dest.Path, "/") {
 		err = module.Missingf("the folder %s does not exist", dest.Path)
 	}
 	if err != nil {
-		return plan, err
+		return nil, err
 	}
-	plan.SetText("dest", at.Path)
-	plan.SetText("url", source.Redacted(c.Args.String("url")))
-	want, errWanted := wantedChecksum(ctx, c, web.NameIn(address))
-	if errWanted != nil {
-		return plan, errWanted
-	}
-	have, err := c.ReadText(ctx, module.Sum(at.Path, want.algorithm))
-	anyWillDo := want.digest == "" && !c.Args.Bool("force") && !dest.IsDir()
-	var since time.Time
-	if c.Ansible && anyWillDo && at.IsRegular() { // Ansible asks the server whether it has a newer one.
-		anyWillDo, since = false, time.Unix(at.MTime, 0)
-	}
-	if err != nil || at.IsRegular() && (anyWillDo || want.digest != "" && want.digest == have) {
-		err = cmp.Or(err, fileplan.PlanAttributes(ctx, c, &plan, at, fileplan.AttributesOf(c.Args)), fileplan.ReportPath(ctx, c, &plan, at))
-		plan.Msg = c.Wording("", "file already exists"+strings.Join(module.Only(plan.Changed, " but file attributes changed"), ""))
-		return plan, err
-	}
-	plan.Changed, plan.Unpredictable = true, at.Exists && want.digest == ""
-	if dest.IsDir() { // Any file in it may be the one that the server names.
-		var names string
-		names, err = c.ReadText(ctx, module.List(dest.Path))
-		plan.Unpredictable = names != ""
-	}
-	plan.Act = func(ctx context.Context, result *module.Result) error {
-		result.Changed = false
-		return download(ctx, c, result, dest, want, since)
-	}
-	return plan, cmp.Or(err, fileplan.NeedParent(ctx, c, &module.Plan{}, at.Path, fileplan.Writing{}))
+	d.want, err = wantedChecksum(ctx, c, web.NameIn(address))
+	return d, err
 }
 
-func download(ctx context.Context, c *module.Call, result *module.Result, dest fileplan.Target, want checksum, since time.Time) error {
-	file, err := fileplan.Spool()
+func planDownload(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+	plan.SetText("url", source.Redacted(c.Args.String("url")))
+	plan.SetText("dest", c.Args.String("dest"))
+	d, err := newDownload(ctx, c)
+	if err != nil {
+		return plan, err
+	}
+	plan.SetText("dest", d.file.Path)
+	have, err := c.ReadText(ctx, module.Sum(d.file.Path, d.want.algorithm))
+	if err != nil {
+		return plan, err
+	}
+	if d.want.digest != "" && d.want.digest == have {
+		err = d.keep(ctx, &plan)
+		plan.Msg = "file already exists"
+		if plan.Changed {
+			plan.Msg += " but file attributes changed"
+		}
+		return plan, err
+	}
+	if err := fileplan.NeedParent(ctx, c, &plan, d.file.Path, fileplan.Writing{}); err != nil {
+		return plan, err
+	}
+	plan.Changed = true
+	plan.Act = d.act
+	plan.Unpredictable, err = d.mayBeThere(ctx)
+	return plan, err
+}
+
+// mayBeThere reports whether the download may turn out to be what the host has already.
+func (d *download) mayBeThere(ctx context.Context) (bool, error) {
+	if !d.dest.IsDir() {
+		return d.file.Exists && d.want.digest == "", nil
+	}
+	// Any file in the folder may be the one that the server names.
+	names, err := d.ReadText(ctx, module.List(d.dest.Path))
+	return names != "", err
+}
+
+// keep plans only the mode and owner of the file that is there.
+func (d *download) keep(ctx context.Context, plan *module.Plan) error {
+	if err := fileplan.PlanAttributes(ctx, d.Call, plan, d.file, fileplan.AttributesOf(d.Args)); err != nil {
+		return err
+	}
+	return fileplan.ReportPath(ctx, d.Call, plan, d.file)
+}
+
+// since is the time of a file that need be replaced only by a newer one, or else zero.
+func (d *download) since() time.Time {
+	if d.want.digest != "" || d.Args.Bool("force") || !d.dest.IsRegular() {
+		return time.Time{}
+	}
+	return time.Unix(d.dest.MTime, 0)
+}
+
+func (d *download) act(ctx context.Context, result *module.Result) error {
+	result.Changed = false
+	spool, err := fileplan.Spool()
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	hash, _ := funcs.Hash(want.algorithm)
+	defer spool.Close()
+	hash, _ := funcs.Hash(d.want.algorithm)
 	start := time.Now()
-	response, err := web.DownloadSince(ctx, c, c.Args.String("url"), since, io.MultiWriter(file, hash))
+	response, err := web.DownloadSince(ctx, d.Call, d.Args.String("url"), d.since(), io.MultiWriter(spool, hash))
 	result.Set("status_code", value.Int(cmp.Or(response.Code, -1)))
 	result.Set("elapsed", value.Int(int(time.Since(start).Seconds())))
-	if got := hex.EncodeToString(hash.Sum(nil)); err == nil && want.digest != "" && got != want.digest {
-		err = fmt.Errorf("the %s checksum of %s is %s, not %s", want.algorithm, source.Redacted(c.Args.String("url")), got, want.digest)
-	}
 	if err != nil {
 		return err
 	}
-	if result.Msg = c.Wording("", response.Message()); response.Code == http.StatusNotModified {
-		fileplan.ReportInfo(result, dest.Info)
-		return nil
+	if got := hex.EncodeToString(hash.Sum(nil)); d.want.digest != "" && got != d.want.digest {
+		return fmt.Errorf("the %s checksum of %s is %s, not %s", d.want.algorithm, source.Redacted(d.Args.String("url")), got, d.want.digest)
 	}
-	saved, err := save(ctx, c, result, dest, response, io.NewSectionReader(file, 0, math.MaxInt64))
+	result.Msg = response.Message()
+	if response.Code == http.StatusNotModified {
+		return applyNow(ctx, d.Call, result, func(plan *module.Plan) error { return d.keep(ctx, plan) })
+	}
+	saved, err := save(ctx, d.Call, result, response, spool)
 	result.SetText("dest", saved)
 	return err
-}
-
-// save puts an answer's body at dest or, if that is a folder, in it. It returns the path.
-func save(
-	ctx context.Context, c *module.Call, result *module.Result, dest fileplan.Target, response web.Response, body *io.SectionReader,
-) (_ string, err error) {
-	if dest.IsDir() { // The server chooses this name, so a link that has it is not followed.
-		if dest, err = fileplan.Locate(ctx, c, fileplan.Child(dest.Path, response.FileName()), false); err != nil {
-			return "", err
-		}
-	}
-	plan := module.Plan{Result: *result}
-	data, err := fileplan.Streamed(func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(body, 0, body.Size())), nil })
-	plan.SetText("checksum_src", data.SHA1)
-	plan.SetText("md5sum", data.MD5)
-	if plan.Set("checksum_dest", value.Null()); dest.IsRegular() {
-		old, _ := c.ReadText(ctx, module.Sum(dest.Path, "sha1"))
-		plan.SetText("checksum_dest", old)
-	}
-	err = cmp.Or(err, fileplan.PlanContent(ctx, c, &plan, dest, data, fileplan.WritingOf(c.Args)), fileplan.ReportPath(ctx, c, &plan, dest))
-	if err == nil {
-		*result, err = plan.Result, c.Host.Apply(ctx, plan.Files...)
-	}
-	return dest.Path, err
 }

@@ -21,13 +21,15 @@ func wantedChecksum(ctx context.Context, c *module.Call, name string) (checksum,
 	match := checksumForm.FindStringSubmatch(c.Args.String("checksum"))
 	if match == nil {
 		return checksum{algorithm: "sha256"}, nil
-	} else if !source.IsURL(match[2]) {
+	}
+	if !source.IsURL(match[2]) {
 		return checksum{match[1], strings.ToLower(match[2])}, nil
 	}
 	listing := source.Buffer{Limit: transport.MaxOutput}
 	if _, err := web.Download(ctx, c, match[2], &listing); err != nil {
 		return checksum{}, err
-	} else if digest := digestIn(string(listing.Bytes()), name); digest != "" {
+	}
+	if digest := digestIn(string(listing.Bytes()), name); digest != "" {
 		return checksum{match[1], digest}, nil
 	}
 	return checksum{}, fmt.Errorf("%s has no checksum for %s", source.Redacted(match[2]), name)
@@ -50,7 +52,8 @@ func digestIn(listing, name string) (fallback string) {
 			listed, digest := path.Clean(match[form.SubexpIndex("name")]), strings.ToLower(match[form.SubexpIndex("digest")])
 			if listed == name || listed == unescaped {
 				return digest
-			} else if listed == "." || path.Base(listed) == name {
+			}
+			if listed == "." || path.Base(listed) == name {
 				fallback = cmp.Or(fallback, digest)
 			}
 		}

@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"mime"
 	"net/http"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,32 +47,38 @@ func uriModule() *module.Module {
 		}, fileplan.AttributeArgs()),
 		Results: []string{
 			"status", "url", "redirected", "content", "json", "content_type", "location", "headers", "cookies", "cookies_string", "elapsed", "path",
+			"body",
 		},
 		Check: func(c *module.Call) error { return cmp.Or(c.Args.AtMostOne("body", "src"), fileplan.CheckSource(c)) },
-		Plan: func(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-			if plan.Msg, err = fileplan.Guarded(ctx, c); plan.Msg != "" || err != nil {
-				plan.SetText("stdout", plan.Msg)
-				return plan, err
-			}
-			plan.Changed, plan.Unpredictable = c.Args.Has("dest"), true
-			plan.Act = func(ctx context.Context, result *module.Result) error {
-				result.Changed = false
-				return callURI(ctx, c, result)
-			}
-			return plan, nil
-		},
+		Plan:  planURI,
 	}
+}
+
+func planURI(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+	plan.Msg, err = fileplan.Guarded(ctx, c)
+	if plan.Msg != "" || err != nil {
+		plan.SetText("stdout", plan.Msg)
+		return plan, err
+	}
+	plan.Changed = c.Args.Has("dest")
+	plan.Unpredictable = true
+	plan.Act = func(ctx context.Context, result *module.Result) error {
+		result.Changed = false
+		return callURI(ctx, c, result)
+	}
+	return plan, nil
 }
 
 // answerBody keeps what a result can hold in memory, and all of it in a file if there is one.
 type answerBody struct {
 	start bytes.Buffer
-	file  io.Writer
+	file  *os.File
 	size  int64
 }
 
 func (b *answerBody) Write(p []byte) (int, error) {
-	if b.size += int64(len(p)); b.size <= transport.MaxOutput {
+	b.size += int64(len(p))
+	if b.size <= transport.MaxOutput {
 		b.start.Write(p)
 	} else if b.file == nil {
 		return 0, fmt.Errorf("the answer is over the limit of %d MiB. Give dest, or use get_url", transport.MaxOutput>>20)
@@ -83,96 +90,126 @@ func (b *answerBody) Write(p []byte) (int, error) {
 }
 
 func callURI(ctx context.Context, c *module.Call, result *module.Result) error {
-	result.Set("status", value.Int(-1))
+	result.Set("status", value.Int(noAnswer))
 	result.SetText("url", c.Args.String("url"))
+	if c.Args.Bool("return_content") {
+		result.SetText("content", "")
+	}
 	request := web.Request{Method: strings.ToUpper(c.Args.String("method")), URL: c.Args.String("url")}
 	if err := setBody(ctx, c, &request); err != nil {
 		return err
 	}
 	var body answerBody
-	var stored io.ReaderAt
 	if c.Args.Has("dest") {
-		file, err := fileplan.Spool()
+		spool, err := fileplan.Spool()
 		if err != nil {
 			return err
 		}
-		defer file.Close()
-		body.file, stored = file, file
+		defer spool.Close()
+		body.file = spool
 	}
-	start, expected := time.Now(), strings.Fields(strings.Join(c.Args.Strings("status_code"), " "))
+	start := time.Now()
 	response, err := web.Do(ctx, c, request, &body)
 	result.Set("elapsed", value.Int(int(time.Since(start).Seconds())))
-	unexpected := "Status code was %d and not [" + strings.Join(expected, ", ") + "]: "
-	if c.Ansible && c.Args.Bool("return_content") {
-		result.SetText("content", "")
-	}
-	if err != nil && response.Code == 0 && slices.Contains(expected, "-1") && !transport.IsUnreachable(err) && ctx.Err() == nil {
-		result.Msg = err.Error()
+	if err != nil && response.Code == 0 && ctx.Err() == nil && wasTried(err) {
+		judge(c.Args, result, noAnswer, "Request failed: "+err.Error())
 		return nil
-	} else if err != nil && c.Ansible && response.Code == 0 {
-		return fmt.Errorf(unexpected+"Request failed: %w", -1, err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	describeResponse(c.Args, result, response, &body)
-	result.Msg = c.Wording("", response.Message())
-	if !slices.Contains(expected, strconv.Itoa(response.Code)) {
-		result.Failed, result.Msg = true, c.Wording(fmt.Sprintf("the status was %s, not %s", response.Status, strings.Join(expected, " or ")),
-			fmt.Sprintf(unexpected, response.Code)+result.Msg)
-	} else if stored != nil && response.Code != http.StatusNotModified {
-		dest, err := fileplan.Locate(ctx, c, c.Args.String("dest"), true)
-		if err == nil {
-			dest.Path, err = save(ctx, c, result, dest, response, io.NewSectionReader(stored, 0, body.size))
-		}
-		result.SetText("path", dest.Path)
-		return err
+	judge(c.Args, result, response.Code, response.Message())
+	// Ansible leaves the text of an expected error in body, unless it has read it for another key.
+	isExpectedError := !result.Failed && response.Code >= http.StatusMultipleChoices
+	if isExpectedError && result.Values["content"].IsNull() && result.Values["json"].IsNull() {
+		result.SetText("body", body.start.String())
 	}
-	return nil
+	if result.Failed || body.file == nil || response.Code == http.StatusNotModified {
+		return nil
+	}
+	saved, err := save(ctx, c, result, response, body.file)
+	result.SetText("path", saved)
+	return err
+}
+
+// noAnswer is the status of a request that the server has not answered.
+const noAnswer = -1
+
+// wasTried reports whether an error tells of the server, and not of the way to the host or of what runner can do.
+func wasTried(err error) bool {
+	untried := errors.Is(err, transport.ErrNoForwarding) || errors.Is(err, transport.ErrNotTried) || errors.Is(err, errors.ErrUnsupported)
+	return !untried && !transport.IsUnreachable(err) && !errors.Is(err, transport.ErrBecome)
+}
+
+// judge fails the result unless the task expects the status.
+func judge(a module.Args, result *module.Result, status int, message string) {
+	expected := strings.Fields(strings.Join(a.Strings("status_code"), " "))
+	result.Msg = message
+	if !slices.Contains(expected, strconv.Itoa(status)) {
+		result.Failed = true
+		result.Msg = fmt.Sprintf("Status code was %d and not [%s]: %s", status, strings.Join(expected, ", "), message)
+	}
 }
 
 func describeResponse(a module.Args, result *module.Result, response web.Response, body *answerBody) {
-	own := map[string]value.Value{
-		"status": value.Int(response.Code), "url": value.String(response.URL.Redacted()), "elapsed": result.Values["elapsed"],
-		"redirected": value.Bool(response.Redirected),
+	describeHeaders(result, response)
+	describeCookies(result, response.Cookies)
+	result.Set("status", value.Int(response.Code))
+	result.SetText("url", response.URL.Redacted())
+	result.Set("redirected", value.Bool(response.Redirected))
+	if body.size <= transport.MaxOutput {
+		describeBody(a, result, response.Header.Get("Content-Type"), body.start.String())
 	}
-	headers, cookies, pairs := map[string]value.Value{}, map[string]value.Value{}, []string(nil)
+}
+
+func describeHeaders(result *module.Result, response web.Response) {
+	// A server must not be able to set the keys by which a result is judged.
+	reserved := []string{"changed", "failed", "skipped", "msg", "json", "content", "results", "elapsed"}
+	headers := map[string]value.Value{}
 	result.SetText("content_type", "")
 	result.SetText("location", "")
 	for name, texts := range response.Header {
-		headers[strings.ToLower(name)] = value.String(strings.Join(texts, ", "))
-		// A server must not be able to set the keys by which a result is judged.
-		key := strings.ReplaceAll(strings.ToLower(name), "-", "_")
-		reserved := []string{"changed", "failed", "skipped", "msg", "json", "content", "results"}
+		name = strings.ToLower(name)
+		headers[name] = value.String(strings.Join(texts, ", "))
+		key := strings.ReplaceAll(name, "-", "_")
 		if !slices.Contains(reserved, key) && !strings.HasPrefix(key, "ansible") {
-			result.Set(key, headers[strings.ToLower(name)])
+			result.Set(key, headers[name])
 		}
 	}
-	for _, cookie := range response.Cookies {
+	result.Set("headers", value.Object(headers))
+	given := response.Header.Get("Location")
+	if location, err := response.URL.Parse(given); err == nil && given != "" {
+		result.SetText("location", location.Redacted())
+	}
+}
+
+func describeCookies(result *module.Result, received []*http.Cookie) {
+	cookies := map[string]value.Value{}
+	for _, cookie := range received {
 		cookies[cookie.Name] = value.String(cookie.Value)
 	}
+	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(cookies)) {
 		pairs = append(pairs, name+"="+cookies[name].AsString())
 	}
-	own["headers"], own["cookies"] = value.Object(headers), value.Object(cookies)
-	own["cookies_string"] = value.String(strings.Join(pairs, "; "))
-	if location, err := response.URL.Parse(response.Header.Get("Location")); err == nil && response.Header.Get("Location") != "" {
-		own["location"] = value.String(location.Redacted())
-	}
-	result.SetAll(own)
-	if body.size > transport.MaxOutput {
-		return
-	}
-	kind, parameters, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
-	text, err := fileplan.Decode(body.start.String(), parameters["charset"])
+	result.Set("cookies", value.Object(cookies))
+	result.SetText("cookies_string", strings.Join(pairs, "; "))
+}
+
+func describeBody(a module.Args, result *module.Result, contentType, body string) {
+	kind, parameters, _ := mime.ParseMediaType(contentType)
+	text, err := fileplan.Decode(body, parameters["charset"])
 	if err != nil {
-		text = body.start.String()
+		text = body
 	}
 	if a.Bool("return_content") {
 		result.SetText("content", text)
 	}
-	if strings.Contains(kind, "json") || strings.HasSuffix(kind, "/javascript") {
-		if parsed, err := value.FromJSON(text); err == nil {
-			result.Set("json", parsed)
-		}
+	if !strings.Contains(kind, "json") && !strings.HasSuffix(kind, "/javascript") {
+		return
+	}
+	if parsed, err := value.FromJSON(text); err == nil {
+		result.Set("json", parsed)
 	}
 }

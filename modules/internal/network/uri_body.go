@@ -48,11 +48,7 @@ func setBody(ctx context.Context, c *module.Call, request *web.Request) (err err
 
 func fileToSend(ctx context.Context, c *module.Call, name string) (string, error) {
 	if c.Args.Bool("remote_src") {
-		at, err := fileplan.RegularFile(ctx, c, name)
-		if err != nil {
-			return "", err
-		}
-		return c.ReadText(ctx, module.Read(at.Path))
+		return fileplan.ReadFile(ctx, c, name)
 	}
 	file, err := c.Env.FindFile(name)
 	if err != nil {
@@ -79,9 +75,11 @@ func encodeForm(body value.Value) (string, error) {
 			items = given.Items()
 		}
 		for _, item := range items {
-			if text, err := python.Str(item); err != nil || item.IsMap() {
+			text, err := python.Str(item)
+			if err != nil || item.IsMap() {
 				return "", cmp.Or(err, fmt.Errorf("the field %s of a form cannot be a map", name.KeyName()))
-			} else if !item.IsNull() {
+			}
+			if !item.IsNull() {
 				fields = append(fields, url.QueryEscape(name.KeyName())+"="+url.QueryEscape(text))
 			}
 		}
@@ -97,27 +95,35 @@ func encodeMultipart(body value.Value, read func(name string) (string, error)) (
 	var out bytes.Buffer
 	writer := multipart.NewWriter(&out)
 	for name, field := range body.Sorted() {
-		content, kind, disposition := field.AsString(), "text/plain", map[string]string{"name": name}
-		if !field.IsString() {
-			file := field.Field("filename").AsString()
-			if content = field.Field("content").AsString(); content == "" && file == "" {
-				return "", "", fmt.Errorf("the field %s must be a string, or a map with content or filename", name)
-			} else if content == "" {
-				if content, err = read(file); err != nil {
-					return "", "", err
-				}
-			}
-			if file != "" {
-				disposition["filename"] = path.Base(file)
-			}
-			kind = cmp.Or(field.Field("mime_type").AsString(), mime.TypeByExtension(path.Ext(file)), "application/octet-stream")
+		header, content, err := formPart(name, field, read)
+		if err != nil {
+			return "", "", err
 		}
 		// Writing to a buffer cannot fail.
-		part, _ := writer.CreatePart(textproto.MIMEHeader{
-			"Content-Disposition": {mime.FormatMediaType("form-data", disposition)}, "Content-Type": {kind},
-		})
+		part, _ := writer.CreatePart(header)
 		_, _ = io.WriteString(part, content)
 	}
 	err = writer.Close()
 	return out.String(), writer.FormDataContentType(), err
+}
+
+func formPart(name string, field value.Value, read func(name string) (string, error)) (_ textproto.MIMEHeader, content string, err error) {
+	disposition := map[string]string{"name": name}
+	header := func(kind string) textproto.MIMEHeader {
+		return textproto.MIMEHeader{"Content-Disposition": {mime.FormatMediaType("form-data", disposition)}, "Content-Type": {kind}}
+	}
+	if field.IsString() {
+		return header("text/plain"), field.AsString(), nil
+	}
+	file, content := field.Field("filename").AsString(), field.Field("content").AsString()
+	if content == "" && file == "" {
+		return nil, "", fmt.Errorf("the field %s must be a string, or a map with content or filename", name)
+	}
+	if content == "" {
+		content, err = read(file)
+	}
+	if file != "" {
+		disposition["filename"] = path.Base(file)
+	}
+	return header(cmp.Or(field.Field("mime_type").AsString(), mime.TypeByExtension(path.Ext(file)), "application/octet-stream")), content, err
 }

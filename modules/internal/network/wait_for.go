@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"time"
 
@@ -27,7 +26,9 @@ func waitForModule() *module.Module {
 			module.Path("path", "A file."),
 			module.Choice("state", "started and present wait for it to be there, stopped and absent for it to be gone, "+
 				"and drained for the port's connections to end.", "started", "present", "stopped", "absent", "drained"),
-			patterns.Arg("search_regex", "What the file, or the port's greeting, must contain; with absent or stopped, must not."),
+			patterns.Arg("search_regex", "What the file, or the port's greeting, must contain."),
+			module.Flag("search_until_gone", true, "With absent or stopped, it is enough that search_regex is no longer found.").
+				WithAnsibleDefault(value.Bool(false)),
 			module.CommaList("exclude_hosts", "With drained, the addresses whose connections do not count."),
 			module.CommaList("active_connection_states", "With drained, the TCP states that count; by default those that Ansible counts."),
 			module.Duration("timeout", "How long to wait.").WithDefault("300s"),
@@ -60,8 +61,11 @@ type waiter struct {
 func (w *waiter) wait(ctx context.Context, result *module.Result) error {
 	a, start := w.Args, time.Now()
 	defer func() { w.describe(ctx, result, time.Since(start)) }()
-	if err := pause.For(ctx, a.Duration("delay")); err != nil || !a.Has("port") && !a.Has("path") {
-		return cmp.Or(err, pause.For(ctx, a.Duration("timeout")))
+	if err := pause.For(ctx, a.Duration("delay")); err != nil {
+		return err
+	}
+	if !a.Has("port") && !a.Has("path") {
+		return pause.For(ctx, a.Duration("timeout"))
 	}
 	what, isThere := a.String("path"), w.fileIsThere
 	if a.Has("port") {
@@ -73,15 +77,25 @@ func (w *waiter) wait(ctx context.Context, result *module.Result) error {
 	w.Env.Progress("waiting for " + what)
 	done, err := pause.Until(ctx, a.Duration("timeout"), a.Duration("sleep"), func(ctx context.Context) (bool, error) {
 		there, err := isThere(ctx, what)
-		return err == nil && ctx.Err() == nil && there == (a.String("state") == "started" || a.String("state") == "present"), err
+		if errors.Is(err, transport.ErrNotTried) {
+			return false, nil
+		}
+		return err == nil && ctx.Err() == nil && there == w.wantsIt(), err
 	})
 	if !done && err == nil {
 		result.Failed = true
-		result.Msg = cmp.Or(a.String("msg"), w.Wording(
-			fmt.Sprintf("timed out after %s waiting for %s to be %s", a.Duration("timeout"), what, a.String("state")),
-			"Timeout when waiting for "+awaited(a, what)))
+		result.Msg = cmp.Or(a.String("msg"), "Timeout when waiting for "+awaited(a, what))
 	}
 	return err
+}
+
+// wantsIt says that the wait is for something to be there, and not for it to go.
+func (w *waiter) wantsIt() bool {
+	return w.Args.String("state") == "started" || w.Args.String("state") == "present"
+}
+
+func (w *waiter) searches() bool {
+	return w.Args.Has("search_regex") && (w.wantsIt() || w.Args.Bool("search_until_gone"))
 }
 
 // awaited is Ansible's words for what did not happen.
@@ -113,7 +127,8 @@ func (w *waiter) describe(ctx context.Context, result *module.Result, elapsed ti
 		if text, tookPart := w.match.Group(n); tookPart {
 			group = value.String(text)
 		}
-		if groups = append(groups, group); w.pattern.GroupName(n) != "" {
+		groups = append(groups, group)
+		if w.pattern.GroupName(n) != "" {
 			named[w.pattern.GroupName(n)] = group
 		}
 	}
@@ -133,44 +148,69 @@ func (w *waiter) finds(text []byte) (_ bool, err error) {
 
 func (w *waiter) fileIsThere(ctx context.Context, name string) (bool, error) {
 	name, err := w.Host.Expand(ctx, name)
+	if err != nil {
+		return false, err
+	}
 	// A glob would tell whether a link leads anywhere, but the name may have wildcards of its own.
-	probes := []module.Probe{module.Query("test", "-e", name), module.Stat(name)}
-	if w.Args.Has("search_regex") {
+	exists := module.Query("test", "-e", name)
+	probes := []module.Probe{exists, module.Stat(name)}
+	if w.searches() {
 		probes = append(probes, module.Read(name))
 	}
-	if err = cmp.Or(err, w.Host.Prefetch(ctx, probes...)); err != nil {
+	if err := w.Host.Prefetch(ctx, probes...); err != nil {
 		return false, err
-	} else if _, err := w.Host.Look(ctx, probes[1]); err != nil {
-		return false, err
-	} else if found, err := w.Host.Look(ctx, probes[0]); err != nil || found.Status != 0 || !w.Args.Has("search_regex") {
-		return found.Status == 0, err
 	}
-	found, errRead := w.Host.Look(ctx, probes[2])
-	matches, err := w.finds(found.Output)
-	return matches, cmp.Or(errRead, err)
+	// Unlike test, this fails for a path that a folder's mode hides.
+	if _, err := w.Host.Look(ctx, module.Stat(name)); err != nil {
+		return false, err
+	}
+	found, err := w.Host.Look(ctx, exists)
+	if err != nil || found.Status != 0 {
+		return false, err
+	}
+	if !w.searches() {
+		return true, nil
+	}
+	found, err = w.Host.Look(ctx, module.Read(name))
+	if err != nil {
+		return false, err
+	}
+	return w.finds(found.Output)
 }
 
 func (w *waiter) portIsThere(ctx context.Context, address string) (bool, error) {
 	dialing, stop := context.WithTimeout(ctx, w.Args.Duration("connect_timeout"))
 	defer stop()
 	conn, err := w.Host.Dial(dialing, "tcp", address)
-	if transport.IsUnreachable(err) || errors.Is(err, transport.ErrNoForwarding) {
-		return false, err
-	} else if err != nil {
+	if err != nil && wasTried(err) {
 		return false, nil
 	}
+	if err != nil {
+		return false, err
+	}
 	defer conn.Close()
-	if state := w.Args.String("state"); state == "stopped" || state == "absent" {
+	if !w.searches() {
+		return true, nil
+	}
+	if !w.wantsIt() {
 		ctx = dialing // A greeting that does not come is waited for only if it is wanted.
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	return w.greetingMatches(conn)
+}
+
+// greetingMatches reads until the pattern is found, or the server has no more to say.
+func (w *waiter) greetingMatches(conn net.Conn) (bool, error) {
+	const maxGreeting = 1 << 20
 	var greeting []byte
-	for buffer := make([]byte, 4096); ; {
-		if found, errSearch := w.finds(greeting); found || errSearch != nil || err != nil || len(greeting) > 1<<20 {
-			return found, errSearch
+	buffer := make([]byte, 4096)
+	for ended := false; ; {
+		found, err := w.finds(greeting)
+		if found || err != nil || ended {
+			return found, err
 		}
-		var n int
-		n, err = conn.Read(buffer)
+		n, err := conn.Read(buffer)
 		greeting = append(greeting, buffer[:n]...)
+		ended = err != nil || len(greeting) > maxGreeting
 	}
 }

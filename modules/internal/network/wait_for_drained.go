@@ -1,7 +1,6 @@
 package network
 
 import (
-	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
@@ -41,9 +40,10 @@ func newDrain(a module.Args) (d drain, err error) {
 		states = known
 	}
 	for _, state := range states {
-		if d.states = append(d.states, int64(slices.Index(known, state)+1)); !slices.Contains(known, state) {
+		if !slices.Contains(known, state) {
 			return d, fmt.Errorf("the connection state %q is not one of %s", state, strings.Join(known, ", "))
 		}
+		d.states = append(d.states, int64(slices.Index(known, state)+1))
 	}
 	return d, nil
 }
@@ -73,12 +73,17 @@ func kernelAddress(text string) netip.AddrPort {
 }
 
 func (w *waiter) hasConnections(ctx context.Context, _ string) (bool, error) {
+	d, err := newDrain(w.Args)
+	if err != nil {
+		return false, err
+	}
 	probe := module.Query("cat", "/proc/net/tcp", "/proc/net/tcp6")
-	d, errArgs := newDrain(w.Args)
-	errAsk := w.Host.Prefetch(ctx, probe)
+	if err := w.Host.Prefetch(ctx, probe); err != nil {
+		return false, err
+	}
 	table, err := w.ReadText(ctx, probe)
 	if err == nil && table == "" {
 		err = errors.New("the host has no /proc/net/tcp")
 	}
-	return slices.ContainsFunc(strings.Split(table, "\n"), d.holdsUp), cmp.Or(errArgs, errAsk, err)
+	return slices.ContainsFunc(strings.Split(table, "\n"), d.holdsUp), err
 }

@@ -24,21 +24,24 @@ func loginIn(netrc, server string) (user, password string) {
 	}
 	type login struct{ user, password string }
 	entries, current := map[string]*login{}, &login{}
-	for i := 0; i < len(words); i++ {
-		if words[i] == "default" {
+	for len(words) > 1 {
+		if words[0] == "default" {
 			current = &login{}
 			entries[""] = current
-		} else if i++; i < len(words) {
-			switch text := strings.Trim(words[i], `"`); words[i-1] {
-			case "machine":
-				current = &login{}
-				entries[text] = current
-			case "login", "user":
-				current.user = text
-			case "password":
-				current.password = text
-			}
+			words = words[1:]
+			continue
 		}
+		text := strings.Trim(words[1], `"`)
+		switch words[0] {
+		case "machine":
+			current = &login{}
+			entries[text] = current
+		case "login", "user":
+			current.user = text
+		case "password":
+			current.password = text
+		}
+		words = words[2:]
 	}
 	found := cmp.Or(entries[server], entries[""], &login{})
 	return found.user, found.password

@@ -12,7 +12,6 @@ import (
 	"net/http/cookiejar"
 	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/runner/runner/internal/module"
@@ -56,43 +55,50 @@ func DownloadSince(ctx context.Context, c *module.Call, address string, since ti
 
 // Do makes one request, and copies the answer's body to w.
 func Do(ctx context.Context, c *module.Call, r Request, w io.Writer) (answer Response, err error) {
-	timeout := cmp.Or(c.Args.Duration("timeout"), defaultTimeout)
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	silence := time.AfterFunc(timeout, func() { cancel(fmt.Errorf("the server was silent for %s", timeout)) })
-	defer silence.Stop()
-	transport, errTransport := newTransport(ctx, c, func() { silence.Reset(timeout) })
-	request, errRequest := newRequest(ctx, c, r)
-	if err := errors.Join(errTransport, errRequest); err != nil {
+	request, err := newRequest(ctx, c, r)
+	if err != nil {
 		return answer, err
 	}
+	transport, err := newTransport(ctx, c, cancel)
+	if err != nil {
+		return answer, err
+	}
+	defer transport.silence.Stop()
 	jar, _ := cookiejar.New(nil)
 	client := &http.Client{Transport: transport, Jar: jar, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 		err := checkRedirect(c.Args, next, earlier)
 		if err == nil {
+			answer.Redirected = true
 			answer.Cookies = append(answer.Cookies, next.Response.Cookies()...)
 		}
 		return err
 	}}
-	response, err := client.Do(request)
+	response, err := send(c, client, request)
 	if err != nil {
 		return answer, err
 	}
 	defer response.Body.Close()
-	answer = Response{
-		Code: response.StatusCode, Status: response.Status, Header: response.Header, URL: response.Request.URL,
-		Redirected: response.Request.Response != nil, Cookies: append(answer.Cookies, response.Cookies()...),
+	answer.Code, answer.Status, answer.Header, answer.URL = response.StatusCode, response.Status, response.Header, response.Request.URL
+	answer.Cookies = append(answer.Cookies, response.Cookies()...)
+	return answer, copyBody(w, response, !isOff(c.Args, "decompress"))
+}
+
+func copyBody(w io.Writer, response *http.Response, decompress bool) error {
+	if !decompress || response.Header.Get("Content-Encoding") != "gzip" {
+		_, err := io.Copy(w, response.Body)
+		return err
 	}
-	var body io.Reader = response.Body
-	if response.Header.Get("Content-Encoding") == "gzip" && !isOff(c.Args, "decompress") {
-		if body, err = gzip.NewReader(body); errors.Is(err, io.EOF) {
-			return answer, nil
-		} else if err != nil {
-			return answer, err
-		}
+	unpacked, err := gzip.NewReader(response.Body)
+	if errors.Is(err, io.EOF) {
+		return nil // It is empty, as the answer to HEAD is.
 	}
-	_, err = io.Copy(w, body)
-	return answer, err
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(w, unpacked)
+	return err
 }
 
 func newRequest(ctx context.Context, c *module.Call, r Request) (*http.Request, error) {
@@ -112,25 +118,14 @@ func newRequest(ctx context.Context, c *module.Call, r Request) (*http.Request, 
 	if c.Args.Bool("force") {
 		request.Header.Set("Cache-Control", "no-cache")
 	}
-	if c.Args.String("url_username") != "" {
-		request.SetBasicAuth(c.Args.String("url_username"), c.Args.String("url_password"))
-	} else if c.Args.Bool("use_netrc") && request.URL.User == nil {
-		if user, password := netrcLogin(ctx, c, request.URL.Hostname()); user != "" && password != "" {
-			request.SetBasicAuth(user, password)
-		}
-	}
+	offerLogin(c, request)
 	if !r.Since.IsZero() {
 		request.Header.Set("If-Modified-Since", r.Since.UTC().Format(http.TimeFormat))
 	}
 	for key, text := range c.Args.StringMap("headers") {
 		request.Header.Set(key, text)
 	}
-	if credential := request.Header.Get("Authorization"); credential != "" {
-		c.Env.Secrets().Add(credential[strings.IndexByte(credential, ' ')+1:])
-	}
-	if password, ok := request.URL.User.Password(); ok {
-		c.Env.Secrets().Add(password)
-	}
+	hideCredentials(c, request)
 	request.Host = cmp.Or(request.Header.Get("Host"), request.Host)
 	return request, nil
 }
