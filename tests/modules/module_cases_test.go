@@ -3,9 +3,12 @@ package modules
 import (
 	"flag"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	_ "pgregory.net/rapid" // for its flags
 )
 
 // generator makes cases from the seed and the number of checks that the property tests use, so `make soak` tries many more.
@@ -117,6 +120,18 @@ echo file >file; echo out >outside/f; chmod 600 dir/a.txt; chmod 750 dir/sub/b.l
 echo first >first; ln first second
 ln -s file link; ln -s dir dirlink; ln -s nowhere dangling; ln -s ../outside dir/out; ln -s a.txt dir/alias`
 
+// isComparableFileTask leaves out what Ansible gets wrong, or refuses for no reason of runner's.
+func isComparableFileTask(a object) bool {
+	path, timed, recurses := a["path"].(string), a["modification_time"] != nil, a["recurse"] != nil
+	// Without follow, Ansible reports a link's mode as changed, and sets times through it.
+	onLinks := a["follow"] != nil && (recurses || strings.Contains(path, "l"))
+	touchesDangling := path == "ROOT/dangling" && (a["state"] == "touch" || timed)
+	timesNewParents := path == "ROOT/new/deeper" && timed
+	strayRecurse := recurses && a["state"] != "directory"
+	closesFolder := (a["mode"] == "=r" || a["mode"] == "0640") && path != "ROOT/file"
+	return !slices.Contains([]bool{onLinks, touchesDangling, timesNewParents, strayRecurse, closesFolder}, true)
+}
+
 func TestFileModulesSameAsAnsible(t *testing.T) {
 	g := newGenerator()
 	paths := inRoot("file dir empty link dirlink dangling second new new/deeper file/below")
@@ -125,14 +140,7 @@ func TestFileModulesSameAsAnsible(t *testing.T) {
 		"path": paths, "state": {nil, "file", "directory", "directory", "touch", "absent"}, "mode": modes, "follow": {nil, nil, nil, false},
 		"recurse": {nil, nil, nil, nil, true}, "modification_time": {nil, nil, nil, "202001021314.15", "now"},
 		"access_time": {nil, nil, "preserve"},
-	}, func(a object) bool {
-		// Without follow, Ansible reports a link's mode as changed and sets times through it. It cannot time the parents that it makes.
-		timed, onLinks := a["modification_time"] != nil, a["follow"] != nil && (a["recurse"] != nil || strings.Contains(a["path"].(string), "l"))
-		// It also refuses a recurse that runner has no use for.
-		return !onLinks && (a["path"] != "ROOT/dangling" || a["state"] != "touch" && !timed) &&
-			(a["recurse"] == nil || a["state"] == "directory") &&
-			(a["path"] != "ROOT/new/deeper" || !timed) && (a["mode"] != "=r" && a["mode"] != "0640" || a["path"] == "ROOT/file")
-	})
+	}, isComparableFileTask)
 	g.add("file", 40, choices{
 		"path": paths, "state": {"link", "hard"}, "src": append(inRoot("file first dir missing"), nil), "force": {nil, true},
 		"mode": {nil, nil, "0750"},
@@ -166,6 +174,7 @@ func TestLookingModulesSameAsAnsible(t *testing.T) {
 	g.add("find", 5, choices{
 		"paths": inRoot("dir"), "use_regex": {true}, "recurse": {true}, "patterns": {`(?!a).*\.`, "txt", `.\.(txt|log)$`},
 	})
+	g.add("find", 1, choices{"paths": inRoot("."), "recurse": {true}, "patterns": {"a.txt,file"}, "limit": {1}})
 	g.add("command", 15, choices{
 		"cmd":   {`printf '%s|' a\ b "c\$d" ''`, `printf 'a\rb\fc\n\n'`, "cat", "false", "ls"},
 		"chdir": inRoot("dir"), "stdin": {nil, "", "in"}, "stdin_add_newline": {nil, false}, "strip_empty_ends": {nil, false},

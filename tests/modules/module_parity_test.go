@@ -111,7 +111,8 @@ func (p parity) runCases(flags ...string) (events []moduleEvent) {
 	p.Write("site.hcl", text+"}\n")
 	for line := range strings.Lines(p.Must("runner", append(flags, "-i", "h,", "-c", "local", "--output", "json", "site.hcl")...)) {
 		var event moduleEvent
-		if require.NoError(p.T, json.Unmarshal([]byte(line), &event)); event.Event == "task" {
+		require.NoError(p.T, json.Unmarshal([]byte(line), &event))
+		if event.Event == "task" {
 			events = append(events, event)
 		}
 	}
@@ -127,10 +128,7 @@ func (p parity) compare(ansibleResults []byte) {
 	for i, c := range p.cases {
 		args, _ := json.Marshal(c.Args)
 		name := fmt.Sprintf("case %d: %s %s\nAnsible: %v\nrunner: %s", i, c.Module, args, want[i]["msg"], ran[i].Msg)
-		status := map[bool]string{true: "changed", false: "ok"}[want[i]["changed"] == true]
-		if want[i]["failed"] == true {
-			status = "ignored"
-		}
+		status := statusOf(want[i])
 		if !assert.Equal(p.T, status, ran[i].Status, name) {
 			continue
 		}
@@ -147,6 +145,17 @@ func (p parity) compare(ansibleResults []byte) {
 			assert.Equal(p.T, wanted, got, name)
 		}
 	}
+}
+
+// statusOf is the status that runner gives a task with Ansible's result, under ignore_errors.
+func statusOf(result object) string {
+	switch {
+	case result["failed"] == true:
+		return "ignored"
+	case result["changed"] == true:
+		return "changed"
+	}
+	return "ok"
 }
 
 var backupName = regexp.MustCompile(`\.\d+\.\d{4}-[-\d@:]+~`)

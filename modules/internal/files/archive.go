@@ -65,48 +65,81 @@ func (u *unpacker) read(archive io.ReaderAt, size int64) error {
 		u.handler = "TarZstdArchive"
 		stream, err = zstd.NewReader(stream, zstd.WithDecoderConcurrency(1))
 	}
-	u.selection.anyDepth = true
-	for reader := tar.NewReader(stream); err == nil; {
-		var header *tar.Header
-		if header, err = reader.Next(); errors.Is(err, io.EOF) {
-			return nil
-		} else if err == nil && header.Typeflag != tar.TypeXGlobalHeader {
-			err = u.add(sourceEntry{name: header.Name, kind: header.FileInfo().Mode().Type(),
-				mode: uint32(header.Mode & 0o7777), link: header.Linkname, mtime: header.ModTime.Unix(),
-				owner: [2]string{header.Uname, strconv.Itoa(header.Uid)}, group: [2]string{header.Gname, strconv.Itoa(header.Gid)},
-			}, header.Size, reader)
-		}
+	if err != nil {
+		return err
+	}
+	if err := u.readTar(tar.NewReader(stream)); err != nil {
+		return err
+	}
+	// A compressed stream's checksum comes after the tar's end. Padding may follow that, which gzip takes for a bad header.
+	_, err = io.Copy(io.Discard, io.LimitReader(stream, maxArchiveMemory))
+	if errors.Is(err, gzip.ErrHeader) {
+		return nil
 	}
 	return err
+}
+
+func (u *unpacker) readTar(reader *tar.Reader) error {
+	u.selection.anyDepth = true
+	for {
+		header, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if header.Typeflag == tar.TypeXGlobalHeader {
+			continue
+		}
+		entry := sourceEntry{
+			name: header.Name, kind: header.FileInfo().Mode().Type(), mode: uint32(header.Mode & 0o7777),
+			link: header.Linkname, mtime: header.ModTime.Unix(),
+			owner: tarAccount{header.Uname, strconv.Itoa(header.Uid)}, group: tarAccount{header.Gname, strconv.Itoa(header.Gid)},
+		}
+		if err := u.add(entry, header.Size, reader); err != nil {
+			return err
+		}
+	}
 }
 
 func (u *unpacker) readZip(archive io.ReaderAt, size int64) error {
 	reader, err := zip.NewReader(archive, size)
-	for i := 0; err == nil && i < len(reader.File); i++ {
-		file := reader.File[i]
-		var body io.ReadCloser
-		if body, err = file.Open(); err != nil {
-			break
-		}
-		entry := sourceEntry{name: file.Name, kind: file.Mode().Type(), mode: uint32(file.Mode().Perm()), mtime: file.Modified.Unix()}
-		if madeOnUnix := file.CreatorVersion>>8 == 3; !madeOnUnix {
-			entry.mode &^= 0o022
-			if entry.kind == fs.ModeDir {
-				entry.mode = 0o755
-			}
-		}
-		if entry.kind == fs.ModeSymlink {
-			link, _ := io.ReadAll(io.LimitReader(body, 4096))
-			entry.link = string(link)
-		}
-		err = errors.Join(u.add(entry, file.FileInfo().Size(), body), body.Close())
+	if err != nil {
+		return err
 	}
-	return err
+	for _, file := range reader.File {
+		if err := u.addZipped(file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (u *unpacker) addZipped(file *zip.File) error {
+	body, err := file.Open()
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	entry := sourceEntry{name: file.Name, kind: file.Mode().Type(), mode: uint32(file.Mode().Perm()), mtime: file.Modified.Unix()}
+	if madeOnUnix := file.CreatorVersion>>8 == 3; !madeOnUnix {
+		entry.mode &^= 0o022
+		if entry.kind == fs.ModeDir {
+			entry.mode = 0o755
+		}
+	}
+	if entry.kind == fs.ModeSymlink {
+		link, _ := io.ReadAll(io.LimitReader(body, 4096))
+		entry.link = string(link)
+	}
+	return u.add(entry, file.FileInfo().Size(), body)
 }
 
 func (u *unpacker) add(entry sourceEntry, size int64, body io.Reader) (err error) {
 	spelt := entry.name
-	if entry.name, err = u.selection.place(spelt); entry.name == "" {
+	entry.name, err = u.selection.place(spelt)
+	if entry.name == "" {
 		return err
 	}
 	u.listed = append(u.listed, spelt)
@@ -115,39 +148,65 @@ func (u *unpacker) add(entry sourceEntry, size int64, body io.Reader) (err error
 		return fmt.Errorf("it is over the limit of %d entries or %d GiB", maxArchiveEntries, maxArchiveSize>>30)
 	case entry.kind == fs.ModeSymlink:
 		entry.link = u.selection.transformed(entry.link, true)
-	case entry.kind != 0:
-	case entry.link != "":
-		original, _ := u.selection.place(entry.link)
-		at, ok := u.index[original]
-		if !ok || u.entries[at].kind == fs.ModeDir {
-			return fmt.Errorf("the entry %q is a hard link to %q, which is not an unpacked file", entry.name, entry.link)
-		} else if original == entry.name { // tar was given the file twice.
-			return nil
-		}
-		entry.kind, entry.link = u.entries[at].kind, cmp.Or(u.entries[at].link, original)
-	case size <= maxInMemory && u.inMemory < maxArchiveMemory:
-		var data []byte
-		data, err = io.ReadAll(io.LimitReader(body, size))
-		entry.content, u.inMemory = fileplan.ContentOf(data), u.inMemory+size
-	default:
-		if _, err = io.CopyN(u.store, body, size); err == nil {
-			entry.content, err = fileplan.Streamed(fileplan.Section(u.store, u.stored, size))
-		}
-		u.stored += size
+	case entry.kind == 0 && entry.link != "":
+		return u.addHardLink(entry)
+	case entry.kind == 0:
+		entry.content, err = u.keep(body, size)
 	}
-	return cmp.Or(err, u.put(entry))
+	if err != nil {
+		return err
+	}
+	return u.put(entry)
+}
+
+func (u *unpacker) addHardLink(entry sourceEntry) error {
+	original, _ := u.selection.place(entry.link)
+	at, ok := u.index[original]
+	if !ok || u.entries[at].kind == fs.ModeDir {
+		return fmt.Errorf("the entry %q is a hard link to %q, which is not an unpacked file", entry.name, entry.link)
+	}
+	if original == entry.name { // tar was given the file twice.
+		return nil
+	}
+	entry.kind = u.entries[at].kind
+	entry.link = cmp.Or(u.entries[at].link, original)
+	return u.put(entry)
+}
+
+// keep reads a file's content into memory or, if it is large, into the store.
+func (u *unpacker) keep(body io.Reader, size int64) (fileplan.Content, error) {
+	if size <= maxInMemory && u.inMemory < maxArchiveMemory {
+		u.inMemory += size
+		data, err := io.ReadAll(body)
+		return fileplan.ContentOf(data), err
+	}
+	// Reading to the end is what makes a zip compare the entry with its checksum. Neither format gives more than size.
+	if _, err := io.Copy(u.store, body); err != nil {
+		return fileplan.Content{}, err
+	}
+	start := u.stored
+	u.stored += size
+	return fileplan.Streamed(fileplan.Section(u.store, start, size))
+}
+
+// needFolder adds a folder that the archive only implies. It keeps its mode, or gets the usual one.
+func (u *unpacker) needFolder(name string) error {
+	dir := path.Dir(name)
+	at, known := u.index[dir]
+	switch {
+	case dir == ".":
+		return nil
+	case !known:
+		return u.put(sourceEntry{name: dir, kind: fs.ModeDir, implied: true})
+	case u.entries[at].kind != fs.ModeDir:
+		return fmt.Errorf("the entry %q would be written through %q, which is not a folder", name, dir)
+	}
+	return nil
 }
 
 func (u *unpacker) put(entry sourceEntry) error {
-	if dir := path.Dir(entry.name); dir != "." {
-		if at, ok := u.index[dir]; ok && u.entries[at].kind != fs.ModeDir {
-			return fmt.Errorf("the entry %q would be written through %q, which is not a folder", entry.name, dir)
-		} else if !ok {
-			// A folder that the archive only implies keeps its mode, or gets the usual one.
-			if err := u.put(sourceEntry{name: dir, kind: fs.ModeDir, implied: true}); err != nil {
-				return err
-			}
-		}
+	if err := u.needFolder(entry.name); err != nil {
+		return err
 	}
 	at, again := u.index[entry.name]
 	switch {

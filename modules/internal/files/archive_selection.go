@@ -27,32 +27,52 @@ func newSelection(a module.Args) (*selection, error) {
 	s := &selection{include: a.Strings("include"), exclude: a.Strings("exclude"), strip: a.Int("strip_components"), found: map[string]bool{}}
 	for options := a.Strings("extra_opts"); len(options) > 0; options = options[1:] {
 		name, argument, hasArgument := strings.Cut(options[0], "=")
-		isStrip := len(name) >= len("--strip") && strings.HasPrefix("--strip-components", name)
-		isTransform := name == "--transform" || name == "--xform"
-		if (isStrip || isTransform || name == "--exclude") && !hasArgument && len(options) > 1 {
+		name = fullOptionName(name)
+		takesArgument := name == "--strip-components" || name == "--transform" || name == "--exclude"
+		if takesArgument && !hasArgument && len(options) > 1 {
 			options = options[1:]
 			argument = options[0]
 		}
-		var err error
-		switch {
-		case isStrip:
-			if s.strip, err = strconv.Atoi(argument); err != nil {
-				return nil, fmt.Errorf("%s in extra_opts needs a number", name)
-			}
-		case name == "--exclude":
-			s.exclude = append(s.exclude, argument)
-		case isTransform:
-			s.transforms = append(s.transforms, transform{})
-			if s.transforms[len(s.transforms)-1], err = parseTransform(argument); err != nil {
-				return nil, err
-			}
-		case name == "-j":
-			s.flatten = true
-		case !slices.Contains([]string{"--no-same-owner", "--wildcards", "--show-transformed-names", "--show-stored-names"}, name):
-			return nil, module.Lackingf("%s in extra_opts is not supported, as no tar or unzip runs. Use a command", name)
+		if err := s.setOption(name, argument); err != nil {
+			return nil, err
 		}
 	}
 	return s, nil
+}
+
+func fullOptionName(name string) string {
+	switch {
+	case name == "--xform":
+		return "--transform"
+	case strings.HasPrefix(name, "--strip") && strings.HasPrefix("--strip-components", name):
+		return "--strip-components"
+	}
+	return name
+}
+
+func (s *selection) setOption(name, argument string) error {
+	switch name {
+	case "--strip-components":
+		count, err := strconv.Atoi(argument)
+		if err != nil {
+			return fmt.Errorf("%s in extra_opts needs a number", name)
+		}
+		s.strip = count
+	case "--exclude":
+		s.exclude = append(s.exclude, argument)
+	case "--transform":
+		parsed, err := parseTransform(argument)
+		if err != nil {
+			return err
+		}
+		s.transforms = append(s.transforms, parsed)
+	case "-j":
+		s.flatten = true
+	case "--no-same-owner", "--wildcards", "--show-transformed-names", "--show-stored-names":
+	default:
+		return module.Lackingf("%s in extra_opts is not supported, as no tar or unzip runs. Use a command", name)
+	}
+	return nil
 }
 
 // matchesEntry tries the entry and each folder that it is in. As in tar, "*" also matches "/".
@@ -92,7 +112,8 @@ func (s *selection) place(name string) (string, error) {
 	placed := path.Join(parts[strip:]...)
 	if !filepath.IsLocal(placed) {
 		return "", fmt.Errorf("the entry %q would land outside the destination", name)
-	} else if placed == "." {
+	}
+	if placed == "." {
 		return "", nil
 	}
 	return placed, nil

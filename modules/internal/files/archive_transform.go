@@ -33,36 +33,44 @@ func parseTransform(text string) (t transform, err error) {
 	}
 	pattern, flags := parts[0], parts[2]
 	if !strings.Contains(flags, "x") {
-		pattern = basicOperator.ReplaceAllStringFunc(pattern, func(found string) string {
-			if len(found) == 1 {
-				return `\` + found
-			} else if found[0] == '\\' && strings.Contains("(){}|+?", found[1:]) {
-				return found[1:]
-			}
-			return found
-		})
+		pattern = basicOperator.ReplaceAllStringFunc(pattern, extendedOperator)
 	}
 	if strings.Contains(flags, "i") {
 		pattern = "(?i)" + pattern
 	}
-	if t.pattern, err = regexp.Compile(strings.ReplaceAll(pattern, "\x00", regexp.QuoteMeta(text[1:2]))); err != nil {
+	t.pattern, err = regexp.Compile(strings.ReplaceAll(pattern, "\x00", regexp.QuoteMeta(text[1:2])))
+	if err != nil {
 		return t, fmt.Errorf("--transform %s: %w", text, err)
 	}
 	t.pattern.Longest()
-	t.replacement = sedReplacement.ReplaceAllStringFunc(parts[1], func(found string) string {
-		switch last := found[len(found)-1]; {
-		case found == "&":
-			return "${0}"
-		case last == '$':
-			return "$$"
-		case last >= '0' && last <= '9':
-			return "${" + found[1:] + "}"
-		}
-		return found[1:]
-	})
+	t.replacement = sedReplacement.ReplaceAllStringFunc(parts[1], goReplacement)
 	t.replacement = strings.ReplaceAll(t.replacement, "\x00", text[1:2])
 	t.all, t.sparesLinks = strings.Contains(flags, "g"), strings.Contains(flags, "S")
 	return t, nil
+}
+
+// extendedOperator respells what basicOperator has found.
+func extendedOperator(found string) string {
+	switch {
+	case len(found) == 1:
+		return `\` + found
+	case found[0] == '\\' && strings.Contains("(){}|+?", found[1:]):
+		return found[1:]
+	}
+	return found
+}
+
+// goReplacement respells what sedReplacement has found.
+func goReplacement(found string) string {
+	switch last := found[len(found)-1]; {
+	case found == "&":
+		return "${0}"
+	case last == '$':
+		return "$$"
+	case last >= '0' && last <= '9':
+		return "${" + found[1:] + "}"
+	}
+	return found[1:]
 }
 
 func (s *selection) transformed(name string, isLinkTarget bool) string {

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"io/fs"
 	"slices"
@@ -15,45 +14,77 @@ import (
 // archiveTree applies the task's mode on top of each entry's own.
 func archiveTree(ctx context.Context, c *module.Call, sources []sourceEntry) (entries []fileplan.TreeEntry, err error) {
 	_, umask, err := c.Host.Identity(ctx)
-	me, errWho := host.WhoAmI(ctx, c.Host)
-	err = cmp.Or(err, errWho)
-	keepsOwners := c.Ansible && me.UID == 0 && !slices.Contains(c.Args.Strings("extra_opts"), "--no-same-owner")
-	for i := 0; i < len(sources) && err == nil; i++ {
-		source, want := sources[i], fileplan.AttributesOf(c.Args)
-		if source.implied {
-			want.Mode = ""
-		} else if want.Mode != "" && want.Mode != "preserve" {
-			source.mode, err = fileplan.ResolveMode(want.Mode, source.mode, source.kind == fs.ModeDir, uint32(umask))
+	if err != nil {
+		return nil, err
+	}
+	keeps, err := keepsOwners(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	for _, source := range sources {
+		entry, err := source.unpacked(c.Args, uint32(umask))
+		if err == nil && keeps {
+			err = takeOwners(ctx, c, source, &entry.Want)
 		}
-		if keepsOwners && err == nil {
-			err = takeOwners(ctx, c, source, &want)
-		}
-		entry := fileplan.TreeEntry{
-			Name: source.name, Kind: source.kind, Link: source.link, Content: source.content, Want: want, KeepNewer: c.Args.Bool("keep_newer"),
-		}
-		if !source.implied {
-			entry.Want.Mode = fileplan.Octal(source.mode)
-		}
-		if source.kind == 0 && source.mtime >= 0 {
-			entry.IfWritten.MTime = transport.Timestamp{Set: true, Unix: source.mtime}
+		if err != nil {
+			return nil, err
 		}
 		entries = append(entries, entry)
 	}
-	return entries, err
+	return entries, nil
 }
 
-// takeOwners does as tar does for root: an entry's owner goes by its name if the host knows that, else by its id.
-func takeOwners(ctx context.Context, c *module.Call, source sourceEntry, want *fileplan.Attributes) (err error) {
-	choose := func(database, given string, own [2]string) string {
-		if given != "" || own[0] == "" {
-			return cmp.Or(given, own[1])
-		}
-		_, id, errLook := host.Account(ctx, c.Host, database, own[0])
-		if err = cmp.Or(err, errLook); id < 0 {
-			return own[1]
-		}
-		return own[0]
+// unpacked is the entry as a part of an archive that is unpacked.
+func (e sourceEntry) unpacked(a module.Args, umask uint32) (entry fileplan.TreeEntry, err error) {
+	entry = fileplan.TreeEntry{
+		Name: e.name, Kind: e.kind, Link: e.link, Content: e.content, Want: fileplan.AttributesOf(a), KeepNewer: a.Bool("keep_newer"),
 	}
-	want.Owner, want.Group = choose("passwd", want.Owner, source.owner), choose("group", want.Group, source.group)
+	entry.Content.Private = true
+	if e.kind == 0 && e.mtime >= 0 {
+		entry.IfWritten.MTime = transport.Timestamp{Set: true, Unix: e.mtime}
+	}
+	if e.implied {
+		entry.Want.Mode = ""
+		return entry, nil
+	}
+	mode := e.mode
+	if entry.Want.Mode != "" && entry.Want.Mode != "preserve" {
+		mode, err = fileplan.ResolveMode(entry.Want.Mode, mode, e.kind == fs.ModeDir, umask)
+	}
+	entry.Want.Mode = fileplan.Octal(mode)
+	return entry, err
+}
+
+func keepsOwners(ctx context.Context, c *module.Call) (bool, error) {
+	if !c.Args.Bool("same_owner") || slices.Contains(c.Args.Strings("extra_opts"), "--no-same-owner") {
+		return false, nil
+	}
+	me, err := host.WhoAmI(ctx, c.Host)
+	return me.UID == 0, err
+}
+
+// takeOwners fills in the owner and group that the task does not give.
+func takeOwners(ctx context.Context, c *module.Call, source sourceEntry, want *fileplan.Attributes) (err error) {
+	if want.Owner == "" {
+		want.Owner, err = source.owner.onHost(ctx, c, "passwd")
+	}
+	if want.Group == "" && err == nil {
+		want.Group, err = source.group.onHost(ctx, c, "group")
+	}
 	return err
+}
+
+// tarAccount is the owner or group of a tar's entry.
+type tarAccount struct{ name, id string }
+
+// onHost does as tar does for root: an account goes by its name if the host knows that, else by its id.
+func (a tarAccount) onHost(ctx context.Context, c *module.Call, database string) (string, error) {
+	if a.name == "" {
+		return a.id, nil
+	}
+	_, id, err := host.Account(ctx, c.Host, database, a.name)
+	if id < 0 {
+		return a.id, err
+	}
+	return a.name, err
 }

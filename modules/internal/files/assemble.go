@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -46,8 +45,11 @@ func planAssemble(ctx context.Context, c *module.Call, patterns *module.Patterns
 		read = remoteFragments
 	}
 	fragments, err := read(ctx, c, wanted)
-	at, errDest := fileplan.Locate(ctx, c, c.Args.String("dest"), c.Args.Bool("follow"))
-	if err = cmp.Or(err, errDest); err != nil {
+	if err != nil {
+		return plan, err
+	}
+	at, err := fileplan.Locate(ctx, c, c.Args.String("dest"), c.Args.Bool("follow"))
+	if err != nil {
 		return plan, err
 	}
 	delimiter := unescape(c.Args.String("delimiter"))
@@ -59,14 +61,10 @@ func planAssemble(ctx context.Context, c *module.Call, patterns *module.Patterns
 		fragments[i] = strings.TrimSuffix(fragments[i], "\n") + "\n"
 	}
 	content := fileplan.ContentOf([]byte(strings.Join(fragments, delimiter)))
-	if err = fileplan.PlanContent(ctx, c, &plan, at, content, fileplan.WritingOf(c.Args)); err == nil {
-		err = fileplan.ReportPath(ctx, c, &plan, at)
-	}
-	for key, text := range map[string]string{
-		"src": c.Args.String("src"), "dest": at.Path, "path": at.Path, "checksum": content.SHA1, "md5sum": content.MD5, "msg": "OK",
-	} {
-		plan.SetText(key, text)
-	}
+	content.Private = c.Args.Bool("remote_src")
+	plan, err = fileplan.PlanReported(ctx, c, at, content, fileplan.WritingOf(c.Args))
+	plan.SetText("src", c.Args.String("src"))
+	plan.SetText("msg", "OK")
 	return plan, err
 }
 
@@ -85,25 +83,47 @@ func unescape(text string) string {
 
 func remoteFragments(ctx context.Context, c *module.Call, wanted func(string) bool) (fragments []string, err error) {
 	dir, err := fileplan.Locate(ctx, c, c.Args.String("src"), true)
-	if err != nil || !dir.Exists {
-		return nil, cmp.Or(err, module.Missingf("Source (%s) does not exist", dir.Path))
-	} else if !dir.IsDir() {
+	switch {
+	case err != nil:
+		return nil, err
+	case !dir.Exists:
+		return nil, module.Missingf("Source (%s) does not exist", dir.Path)
+	case !dir.IsDir():
 		return nil, fmt.Errorf("%s is not a directory", dir.Path)
 	}
 	entries, err := fileplan.Entries(ctx, c, dir.Path)
+	if err != nil {
+		return nil, err
+	}
 	var reads []module.Probe
-	for i := 0; i < len(entries) && err == nil; i++ {
-		var end fileplan.Target
-		if end, err = fileplan.Locate(ctx, c, entries[i].Path, true); end.IsRegular() && wanted(path.Base(entries[i].Path)) {
+	for _, entry := range entries {
+		end, err := fileplan.Locate(ctx, c, entry.Path, true)
+		if err != nil {
+			return nil, err
+		}
+		if end.IsRegular() && wanted(path.Base(entry.Path)) {
 			reads = append(reads, module.Read(end.Path))
 		}
 	}
-	err = cmp.Or(err, c.Host.Prefetch(ctx, reads...))
-	fragments = make([]string, len(reads))
-	for i := 0; i < len(reads) && err == nil; i++ {
-		fragments[i], err = c.ReadText(ctx, reads[i])
+	return readAll(ctx, c, reads)
+}
+
+// readAll answers probes in one round trip.
+func readAll(ctx context.Context, c *module.Call, probes []module.Probe) (texts []string, err error) {
+	if len(probes) == 0 {
+		return nil, nil
 	}
-	return fragments, err
+	if err := c.Host.Prefetch(ctx, probes...); err != nil {
+		return nil, err
+	}
+	for _, probe := range probes {
+		text, err := c.ReadText(ctx, probe)
+		if err != nil {
+			return nil, err
+		}
+		texts = append(texts, text)
+	}
+	return texts, nil
 }
 
 func localFragments(_ context.Context, c *module.Call, wanted func(string) bool) (fragments []string, err error) {

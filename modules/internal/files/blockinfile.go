@@ -26,7 +26,7 @@ func blockinfileModule() *module.Module {
 			module.Flag("prepend_newline", false, "Keep an empty line before the block, unless it starts the file."),
 			module.Flag("append_newline", false, "Keep an empty line after the block, unless it ends the file."),
 		}, insertionArgs(patterns)...)...),
-		Results: []string{"backup_file"},
+		Results: []string{"rc", "backup_file"},
 		Check: func(c *module.Call) error {
 			if marker(c.Args, "marker_begin") == marker(c.Args, "marker_end") {
 				return errors.New("marker must contain {mark}, and marker_begin must differ from marker_end")
@@ -37,11 +37,23 @@ func blockinfileModule() *module.Module {
 		Plan: func(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 			how := fileplan.WritingOf(c.Args)
 			how.CreateEmpty = c.Args.String("state") == "present"
-			err = fileplan.PlanEdit(ctx, c, &plan, c.Args.String("path"), c.Args.Bool("create") || !how.CreateEmpty, how,
-				func(text string) (string, error) { return editBlock(patterns, c.Args, text) })
+			err = planTextEdit(ctx, c, &plan, "Path", how, func(text string) (string, error) {
+				edited, err := editBlock(patterns, c.Args, text)
+				if edited != text {
+					plan.Msg = blockMessage(c.Args)
+				}
+				return edited, err
+			})
 			return plan, err
 		},
 	}
+}
+
+func blockMessage(a module.Args) string {
+	if a.String("state") == "absent" || a.String("block") == "" {
+		return "Block removed"
+	}
+	return "Block inserted"
 }
 
 func marker(a module.Args, which string) string {
@@ -55,7 +67,10 @@ func editBlock(patterns *module.Patterns, a module.Args, text string) (edited st
 	at := min(first, last)
 	if at >= 0 {
 		lines = slices.Delete(lines, at, max(first, last)+1)
-	} else if at, err = blockInsertionPoint(patterns, a, lines); err != nil {
+	} else {
+		at, err = blockInsertionPoint(patterns, a, lines)
+	}
+	if err != nil {
 		return text, err
 	}
 	var block []string

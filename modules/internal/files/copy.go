@@ -24,7 +24,7 @@ func copyModule() *module.Module {
 			"What is copied from a folder on the host itself keeps its modes and times, unless mode or directory_mode is given.",
 		Args: slices.Concat([]module.Arg{
 			module.Path("src", `A file or folder, looked for in files/. A folder that ends in "/" stands for what is in it.`),
-			module.Anything("content", "The text itself. A list or map is written as JSON, in key order."),
+			module.Anything("content", "The text itself. A list or map is written as JSON."),
 			module.Path("dest", `Where it goes. A folder that ends in "/" is made if need be.`).AsRequired(),
 			module.Flag("remote_src", false, "src is on the host."),
 			module.Flag("force", true, "Replace a file whose content differs."),
@@ -44,30 +44,36 @@ func copyModule() *module.Module {
 }
 
 func (s *sourceCache) planCopy(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+	if c.Args.Has("content") {
+		return planOneFile(ctx, c, sourceEntry{content: fileplan.ContentOf(contentBytes(c.Args["content"]))})
+	}
 	var entries []sourceEntry
-	switch given := c.Args["content"]; {
-	case c.Ansible && given.Kind() == value.BoolKind:
-		text, _ := python.Str(given)
-		return planOneFile(ctx, c, sourceEntry{content: fileplan.ContentOf([]byte(text))})
-	case given.IsScalar():
-		return planOneFile(ctx, c, sourceEntry{content: fileplan.ContentOf([]byte(given.Text()))})
-	case !given.IsNull():
-		data := value.JSONStyle{Spaced: true, ASCII: true, AsWritten: c.Ansible}.Append(nil, given, 0)
-		return planOneFile(ctx, c, sourceEntry{content: fileplan.ContentOf(data)})
-	case c.Args.Bool("remote_src"):
+	if c.Args.Bool("remote_src") {
 		entries, err = remoteTree(ctx, c)
-	default:
+	} else {
 		entries, err = s.localTree(c)
 	}
 	if err != nil {
 		return plan, err
-	} else if entries[0].kind == fs.ModeDir {
+	}
+	if entries[0].kind == fs.ModeDir {
 		plan, err = planFolderCopy(ctx, c, entries)
 	} else {
 		plan, err = planOneFile(ctx, c, entries[0])
 	}
 	plan.SetText("src", c.Args.String("src"))
 	return plan, err
+}
+
+func contentBytes(given value.Value) []byte {
+	switch {
+	case given.Kind() == value.BoolKind:
+		text, _ := python.Str(given)
+		return []byte(text)
+	case given.IsScalar():
+		return []byte(given.Text())
+	}
+	return value.JSONStyle{Spaced: true, ASCII: true, AsWritten: true}.Append(nil, given, 0)
 }
 
 // attributes returns what a copy of the entry must have, and what it gets only when it is written.
@@ -85,28 +91,31 @@ func (e sourceEntry) attributes(a module.Args) (want, ifWritten fileplan.Attribu
 	return want, ifWritten
 }
 
-func planOneFile(ctx context.Context, c *module.Call, source sourceEntry) (module.Plan, error) {
+func planOneFile(ctx context.Context, c *module.Call, source sourceEntry) (plan module.Plan, err error) {
 	at, err := fileplan.Placement(ctx, c, c.Args.String("src"))
-	if want := c.Args.String("checksum"); err == nil && want != "" && !strings.EqualFold(want, source.content.SHA1) {
-		err = fmt.Errorf("the checksum of the content is %s, not %s", source.content.SHA1, want)
-	} else if err == nil && source.kind != 0 {
-		err = fmt.Errorf("%s is not a regular file", c.Args.String("src"))
-	}
-	if err != nil {
-		return module.Plan{}, err
+	switch want := c.Args.String("checksum"); {
+	case err != nil:
+		return plan, err
+	case want != "" && !strings.EqualFold(want, source.content.SHA1):
+		return plan, fmt.Errorf("the checksum of the content is %s, not %s", source.content.SHA1, want)
+	case source.kind != 0:
+		return plan, fmt.Errorf("%s is not a regular file", c.Args.String("src"))
 	}
 	how := fileplan.WritingOf(c.Args)
+	how.Attributes, how.IfWritten = source.attributes(c.Args)
 	// As in Ansible, one file from the host gives its mode to a file that it replaces, and not to a new one.
-	if how.Attributes, how.IfWritten = source.attributes(c.Args); !at.Exists {
+	if !at.Exists {
 		how.IfWritten.Mode = ""
 	}
 	return fileplan.PlanPlacement(ctx, c, at, source.content, how)
 }
 
 func planFolderCopy(ctx context.Context, c *module.Call, sources []sourceEntry) (plan module.Plan, err error) {
-	src := c.Args.String("src")
 	dest, err := c.Host.Expand(ctx, c.Args.String("dest"))
-	if !strings.HasSuffix(src, "/") {
+	if err != nil {
+		return plan, err
+	}
+	if src := c.Args.String("src"); !strings.HasSuffix(src, "/") {
 		dest = fileplan.Child(dest, path.Base(src))
 	}
 	dest = cmp.Or(strings.TrimRight(dest, "/"), "/")
@@ -114,22 +123,33 @@ func planFolderCopy(ctx context.Context, c *module.Call, sources []sourceEntry) 
 	plan.SetText("path", dest)
 	entries := make([]fileplan.TreeEntry, len(sources))
 	for i, source := range sources {
-		entry := fileplan.TreeEntry{Name: source.name, Kind: source.kind, Link: source.link, Content: source.content}
-		entry.Want, entry.IfWritten = source.attributes(c.Args)
-		if source.kind == fs.ModeDir {
-			// A folder that is there already, such as /etc, keeps its mode, and its owner too unless the copy is within the host.
-			entry.IfWritten = fileplan.Attributes{
-				Mode: cmp.Or(entry.Want.Mode, entry.IfWritten.Mode), Owner: entry.Want.Owner, Group: entry.Want.Group,
-			}
-			if entry.Want.Mode = ""; !c.Args.Bool("remote_src") {
-				entry.Want = fileplan.Attributes{}
-			}
-		}
-		entries[i] = entry
+		entries[i] = source.copied(c.Args)
 	}
 	how := fileplan.WritingOf(c.Args)
 	how.KeepExisting = !c.Args.Bool("force")
-	top, errTop := fileplan.Locate(ctx, c, dest, true)
-	err = cmp.Or(err, errTop, fileplan.PlanTree(ctx, c, &plan, dest, entries, how), fileplan.ReportPath(ctx, c, &plan, top))
+	if err := fileplan.PlanTree(ctx, c, &plan, dest, entries, how); err != nil {
+		return plan, err
+	}
+	top, err := fileplan.Locate(ctx, c, dest, true)
+	if err != nil {
+		return plan, err
+	}
+	err = fileplan.ReportPath(ctx, c, &plan, top)
 	return plan, err
+}
+
+// copied is the entry as a part of a folder's copy.
+func (e sourceEntry) copied(a module.Args) fileplan.TreeEntry {
+	entry := fileplan.TreeEntry{Name: e.name, Kind: e.kind, Link: e.link, Content: e.content}
+	entry.Want, entry.IfWritten = e.attributes(a)
+	if e.kind != fs.ModeDir {
+		return entry
+	}
+	// A folder that is there already, such as /etc, keeps its mode, and its owner too unless the copy is within the host.
+	entry.IfWritten = fileplan.Attributes{Mode: cmp.Or(entry.Want.Mode, entry.IfWritten.Mode), Owner: entry.Want.Owner, Group: entry.Want.Group}
+	entry.Want.Mode = ""
+	if !a.Bool("remote_src") {
+		entry.Want = fileplan.Attributes{}
+	}
+	return entry
 }

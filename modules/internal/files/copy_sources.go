@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -24,13 +23,12 @@ func decrypts(a module.Args) bool { return !a.Has("decrypt") || a.Bool("decrypt"
 
 // sourceEntry is a file, folder or link to copy or unpack, named from the top of its tree.
 type sourceEntry struct {
-	name, link string
-	kind       fs.FileMode
-	mode       uint32
-	mtime      int64
-	content    fileplan.Content
-	// owner and group are a tar entry's: its name, and its id.
-	owner, group [2]string
+	name, link   string
+	kind         fs.FileMode
+	mode         uint32
+	mtime        int64
+	content      fileplan.Content
+	owner, group tarAccount
 	// implied is a folder that an archive has no entry for.
 	implied bool
 }
@@ -47,7 +45,8 @@ func (s *sourceCache) content(c *module.Call, name string, info fs.FileInfo) (fi
 		open := func() (io.ReadCloser, error) { return c.Env.Files().Open(name) }
 		if !info.Mode().IsRegular() {
 			return fileplan.Content{}, fmt.Errorf("%s is not a regular file", name)
-		} else if !decrypts(c.Args) || info.Size() > maxInMemory && !fileplan.StartsAsVault(open) {
+		}
+		if !decrypts(c.Args) || info.Size() > maxInMemory && !fileplan.StartsAsVault(open) {
 			return fileplan.Streamed(open)
 		}
 		data, err := c.Env.ReadFile(name)
@@ -55,40 +54,44 @@ func (s *sourceCache) content(c *module.Call, name string, info fs.FileInfo) (fi
 	})
 }
 
-func (s *sourceCache) localTree(c *module.Call) (entries []sourceEntry, err error) {
-	const maxDepth = 64
-	follow := !c.Args.Has("local_follow") || c.Args.Bool("local_follow")
-	var add func(file, name string, above []fs.FileInfo) error
-	add = func(file, name string, above []fs.FileInfo) error {
-		info, err := c.Env.Files().Stat(file)
-		// As in Ansible, a link that leads nowhere, or back to a folder that is being copied, stays a link.
-		leadsBack := c.Ansible && slices.ContainsFunc(above, func(folder fs.FileInfo) bool { return os.SameFile(folder, info) })
-		if link, notLink := os.Readlink(file); notLink == nil && name != "" && (!follow || err != nil || leadsBack) {
-			entries = append(entries, sourceEntry{name: name, kind: fs.ModeSymlink, link: link})
-			return nil
-		} else if err != nil {
-			return err
-		} else if strings.Count(name, "/") > maxDepth {
-			return fmt.Errorf("%s is nested more than %d deep; a link may lead back up", c.Args.String("src"), maxDepth)
-		}
-		entry := sourceEntry{name: name, kind: info.Mode().Type(), mode: modeBits(info.Mode())}
-		if !info.IsDir() {
-			entry.content, err = s.content(c, file, info)
-			entries = append(entries, entry)
-			return err
-		}
-		entries = append(entries, entry)
-		children, err := c.Env.Files().ReadDir(file)
-		for i := 0; i < len(children) && err == nil; i++ {
-			err = add(fileplan.Child(file, children[i].Name()), path.Join(name, children[i].Name()), append(above, info))
-		}
-		return err
-	}
+func (s *sourceCache) localTree(c *module.Call) ([]sourceEntry, error) {
 	root, err := c.Env.FindFile(c.Args.String("src"))
-	if err == nil {
-		err = add(root, "", nil)
+	if err != nil {
+		return nil, err
 	}
-	return entries, err
+	return s.localEntries(c, root, "", nil)
+}
+
+// localEntries lists a file of the control machine under a name, and all that is below it. above is the folders that it is in.
+func (s *sourceCache) localEntries(c *module.Call, file, name string, above []fs.FileInfo) ([]sourceEntry, error) {
+	info, err := c.Env.Files().Stat(file)
+	// As in Ansible, a link that leads nowhere, or back to a folder that is being copied, stays a link.
+	leadsBack := slices.ContainsFunc(above, func(folder fs.FileInfo) bool { return os.SameFile(folder, info) })
+	follows := !c.Args.Has("local_follow") || c.Args.Bool("local_follow")
+	staysLink := name != "" && (!follows || err != nil || leadsBack)
+	if link, notLink := os.Readlink(file); notLink == nil && staysLink {
+		return []sourceEntry{{name: name, kind: fs.ModeSymlink, link: link}}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	entries := []sourceEntry{{name: name, kind: info.Mode().Type(), mode: modeBits(info.Mode())}}
+	if !info.IsDir() {
+		entries[0].content, err = s.content(c, file, info)
+		return entries, err
+	}
+	children, err := c.Env.Files().ReadDir(file)
+	if err != nil {
+		return nil, err
+	}
+	for _, child := range children {
+		below, err := s.localEntries(c, fileplan.Child(file, child.Name()), path.Join(name, child.Name()), append(above, info))
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, below...)
+	}
+	return entries, nil
 }
 
 func modeBits(mode fs.FileMode) uint32 {
@@ -101,41 +104,73 @@ func modeBits(mode fs.FileMode) uint32 {
 	return bits
 }
 
-func remoteTree(ctx context.Context, c *module.Call) (entries []sourceEntry, err error) {
+func remoteTree(ctx context.Context, c *module.Call) ([]sourceEntry, error) {
 	root, err := fileplan.Locate(ctx, c, c.Args.String("src"), true)
-	if err != nil || !root.Exists {
-		return nil, cmp.Or(err, module.Missingf("%s does not exist on the host", c.Args.String("src")))
+	if err != nil {
+		return nil, err
+	}
+	if !root.Exists {
+		return nil, module.Missingf("%s does not exist on the host", c.Args.String("src"))
+	}
+	entries := []sourceEntry{remoteEntry("", root)}
+	if !root.IsDir() {
+		return entries, addAllSums(ctx, c, &entries[0])
 	}
 	follow := c.Args.Bool("local_follow")
-	var sums []module.Probe
-	add := func(at fileplan.Target) (_ bool, err error) {
+	err = fileplan.Walk(ctx, c, root, follow, func(at fileplan.Target) (bool, error) {
 		name := strings.TrimPrefix(strings.TrimPrefix(at.Path, root.Path), "/")
-		if at.IsLink() && follow {
-			var end fileplan.Target
-			if end, err = fileplan.Locate(ctx, c, at.Path, true); end.Exists {
-				at = end
-			}
+		end, err := fileplan.Locate(ctx, c, at.Path, follow)
+		if end.Exists {
+			at = end
 		}
-		entries = append(entries, sourceEntry{
-			name: name, kind: at.Type, mode: at.Mode, mtime: at.MTime, link: at.Target, content: fileplan.Content{OnHost: at.Path, Size: at.Size},
-		})
-		sums = append(sums, module.Sum(at.Path, "sha256"))
+		entries = append(entries, remoteEntry(name, at))
 		return true, err
-	}
-	if _, err = add(root); err != nil {
+	})
+	if err != nil {
 		return nil, err
-	} else if root.IsDir() {
-		err = fileplan.Walk(ctx, c, root, follow, add)
-		err = cmp.Or(err, c.Host.Prefetch(ctx, sums...))
-	} else if err = c.Host.Prefetch(ctx, sums[0], module.Sum(root.Path, "sha1"), module.Sum(root.Path, "md5")); err == nil {
-		entries[0].content.SHA1, err = c.ReadText(ctx, module.Sum(root.Path, "sha1"))
-		entries[0].content.MD5, _ = c.ReadText(ctx, module.Sum(root.Path, "md5")) // A host in FIPS mode has none.
 	}
-	for i := 0; i < len(entries) && err == nil; i++ {
-		entries[i].content.SHA256, err = c.ReadText(ctx, sums[i])
-		if entries[i].kind == 0 && entries[i].content.SHA256 == "" {
-			err = cmp.Or(err, fmt.Errorf("cannot read %s on the host", sums[i].Subject))
+	return entries, addSHA256(ctx, c, entries)
+}
+
+func remoteEntry(name string, at fileplan.Target) sourceEntry {
+	content := fileplan.Content{OnHost: at.Path, Size: at.Size}
+	return sourceEntry{name: name, kind: at.Type, mode: at.Mode, mtime: at.MTime, link: at.Target, content: content}
+}
+
+// addAllSums is for a single file, whose checksums are in the result.
+func addAllSums(ctx context.Context, c *module.Call, entry *sourceEntry) (err error) {
+	name := entry.content.OnHost
+	if err := c.Host.Prefetch(ctx, module.Sum(name, "sha256"), module.Sum(name, "sha1"), module.Sum(name, "md5")); err != nil {
+		return err
+	}
+	entry.content.MD5, _ = c.ReadText(ctx, module.Sum(name, "md5")) // A host in FIPS mode has none.
+	entry.content.SHA1, err = c.ReadText(ctx, module.Sum(name, "sha1"))
+	if err != nil {
+		return err
+	}
+	return entry.readSHA256(ctx, c)
+}
+
+func addSHA256(ctx context.Context, c *module.Call, entries []sourceEntry) error {
+	var sums []module.Probe
+	for _, entry := range entries {
+		sums = append(sums, module.Sum(entry.content.OnHost, "sha256"))
+	}
+	if err := c.Host.Prefetch(ctx, sums...); err != nil {
+		return err
+	}
+	for i := range entries {
+		if err := entries[i].readSHA256(ctx, c); err != nil {
+			return err
 		}
 	}
-	return entries, err
+	return nil
+}
+
+func (e *sourceEntry) readSHA256(ctx context.Context, c *module.Call) (err error) {
+	e.content.SHA256, err = c.ReadText(ctx, module.Sum(e.content.OnHost, "sha256"))
+	if err == nil && e.kind == 0 && e.content.SHA256 == "" {
+		return fmt.Errorf("cannot read %s on the host", e.content.OnHost)
+	}
+	return err
 }

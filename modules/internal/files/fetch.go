@@ -54,48 +54,79 @@ func fetchDestination(c *module.Call) (string, error) {
 }
 
 func planFetch(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-	at, err := fileplan.RegularFile(ctx, c, c.Args.String("src"))
-	if errors.Is(err, fs.ErrNotExist) && !c.Args.Bool("fail_on_missing") {
-		plan.Msg = err.Error()
-		return plan, nil
-	} else if err != nil {
+	plan.SetText("file", c.Args.String("src"))
+	at, err := fileplan.Locate(ctx, c, c.Args.String("src"), true)
+	if err != nil {
 		return plan, err
 	}
-	dest, errDest := fetchDestination(c)
-	sum, errSum := c.ReadText(ctx, module.Sum(at.Path, "sha256"))
-	have := func() fileplan.Content {
-		found, _ := fileplan.Streamed(func() (io.ReadCloser, error) { return os.Open(dest) })
-		return found
+	if !at.IsRegular() {
+		plan.Msg, err = nothingToFetch(at, c.Args.Bool("fail_on_missing"))
+		return plan, err
+	}
+	dest, err := fetchDestination(c)
+	if err != nil {
+		return plan, err
+	}
+	sum, err := c.ReadText(ctx, module.Sum(at.Path, "sha256"))
+	if err != nil {
+		return plan, err
 	}
 	plan.SetText("dest", dest)
-	plan.SetText("file", c.Args.String("src"))
-	if old := have(); old.SHA256 == sum && sum != "" {
+	if old := localContent(dest); sum != "" && old.SHA256 == sum {
 		setChecksums(&plan.Result, old)
-		return plan, errDest
+		return plan, nil
 	}
 	plan.Changed = true
 	plan.Act = func(ctx context.Context, result *module.Result) error {
-		if err := os.MkdirAll(filepath.Dir(dest), 0o755); err != nil {
-			return err
-		}
-		// An older copy would hand its mode on.
-		if old, err := os.Stat(dest); err == nil && old.Mode().IsRegular() {
-			if err := os.Chmod(dest, old.Mode().Perm()&fs.FileMode(at.Mode|0o700)); err != nil {
-				return err
-			}
-		}
-		err := source.WriteFile(dest, fs.FileMode(at.Mode&0o644|0o600), func(w io.Writer) error {
-			hash := sha256.New()
-			err := c.Host.Download(ctx, at.Path, io.MultiWriter(w, hash))
-			if err == nil && c.Args.Bool("validate_checksum") && hex.EncodeToString(hash.Sum(nil)) != sum {
-				err = fmt.Errorf("%s changed while it was fetched. To take it anyway, set validate_checksum = false", at.Path)
-			}
-			return err
-		})
-		setChecksums(result, have())
+		err := fetch(ctx, c, at, dest, sum)
+		setChecksums(result, localContent(dest))
 		return err
 	}
-	return plan, errors.Join(errDest, errSum)
+	return plan, nil
+}
+
+// nothingToFetch returns Ansible's message for a src that is no regular file, as an error if that fails the task.
+func nothingToFetch(at fileplan.Target, fails bool) (msg string, err error) {
+	const isFolder = "remote file is a directory, fetch cannot work on directories"
+	switch {
+	case at.IsDir() && fails:
+		return "", errors.New(isFolder)
+	case at.IsDir():
+		return isFolder, nil
+	case at.Exists:
+		return "", fmt.Errorf("%s is not a regular file", at.Path)
+	case fails:
+		return "", module.Missingf("the remote file does not exist: %s", at.Path)
+	}
+	return "the remote file does not exist, not transferring, ignored", nil
+}
+
+// localContent has no checksums for a file that cannot be read.
+func localContent(name string) fileplan.Content {
+	content, _ := fileplan.Streamed(func() (io.ReadCloser, error) { return os.Open(name) })
+	return content
+}
+
+func fetch(ctx context.Context, c *module.Call, at fileplan.Target, dest, sum string) error {
+	if err := os.MkdirAll(filepath.Dir(dest), 0o755); err != nil {
+		return err
+	}
+	// An older copy would hand its mode on.
+	if old, err := os.Stat(dest); err == nil && old.Mode().IsRegular() {
+		if err := os.Chmod(dest, old.Mode().Perm()&fs.FileMode(at.Mode|0o700)); err != nil {
+			return err
+		}
+	}
+	return source.WriteFile(dest, fs.FileMode(at.Mode&0o644|0o600), func(w io.Writer) error {
+		hash := sha256.New()
+		if err := c.Host.Download(ctx, at.Path, io.MultiWriter(w, hash)); err != nil {
+			return err
+		}
+		if c.Args.Bool("validate_checksum") && hex.EncodeToString(hash.Sum(nil)) != sum {
+			return fmt.Errorf("%s changed while it was fetched. To take it anyway, set validate_checksum = false", at.Path)
+		}
+		return nil
+	})
 }
 
 func setChecksums(result *module.Result, content fileplan.Content) {

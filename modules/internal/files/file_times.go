@@ -18,7 +18,7 @@ const defaultTimeFormat = "%Y%m%d%H%M.%S"
 
 // parseTime returns the time that an argument spells out, as date takes it, or "".
 func parseTime(a module.Args, name string) (string, error) {
-	if text := a.String(name); text == "" || text == "now" || text == "preserve" {
+	if text := a.String(name); text == "" || text == "now" || text == "preserve" || text == "auto" {
 		return "", nil
 	}
 	parsed, err := python.Strptime(a.String(name), cmp.Or(a.String(name+"_format"), defaultTimeFormat))
@@ -28,27 +28,38 @@ func parseTime(a module.Args, name string) (string, error) {
 	return parsed.At.Format(time.DateTime), nil
 }
 
-func wantedAttributes(ctx context.Context, c *module.Call, state string) (fileplan.Attributes, error) {
-	byDefault := "preserve"
-	if state == "touch" && c.Args.String("modification_time") != "preserve" {
-		byDefault = "now"
+func wantedAttributes(ctx context.Context, c *module.Call, state string) (want fileplan.Attributes, err error) {
+	want = fileplan.AttributesOf(c.Args)
+	want.MTime, err = wantedTime(ctx, c, "modification_time", state)
+	if err != nil {
+		return want, err
 	}
-	timestamp := func(name string) (transport.Timestamp, error) {
-		local, err := parseTime(c.Args, name)
-		if now := cmp.Or(c.Args.String(name), byDefault) == "now"; local == "" {
-			return transport.Timestamp{Set: now, Now: now}, err
-		}
-		// Only the host knows its zone.
-		seconds, errHost := c.ReadText(ctx, module.Query("date", "-d", local, "+%s"))
-		unix, err := strconv.ParseInt(strings.TrimSpace(seconds), 10, 64)
-		if err != nil {
-			err = fmt.Errorf("%s: the host has no such time as %s", name, local)
-		}
-		return transport.Timestamp{Set: true, Unix: unix}, cmp.Or(errHost, err)
+	want.ATime, err = wantedTime(ctx, c, "access_time", state)
+	return want, err
+}
+
+func wantedTime(ctx context.Context, c *module.Call, name, state string) (transport.Timestamp, error) {
+	given := c.Args.String(name)
+	isDefault := given == "" || given == "auto" && c.Args.String("modification_time") != "preserve"
+	if given == "now" || isDefault && state == "touch" {
+		return transport.Timestamp{Set: true, Now: true}, nil
 	}
-	want := fileplan.AttributesOf(c.Args)
-	var errModified, errAccessed error
-	want.MTime, errModified = timestamp("modification_time")
-	want.ATime, errAccessed = timestamp("access_time")
-	return want, cmp.Or(errModified, errAccessed)
+	local, err := parseTime(c.Args, name)
+	if local == "" {
+		return transport.Timestamp{}, err
+	}
+	// Only the host knows its zone, which the task's environment may set too.
+	date := []string{"date", "-d", local, "+%s"}
+	if zone, isSet := c.Host.Environment()["TZ"]; isSet {
+		date = append([]string{"env", "TZ=" + zone}, date...)
+	}
+	seconds, err := c.ReadText(ctx, module.Query(date...))
+	if err != nil {
+		return transport.Timestamp{}, err
+	}
+	unix, err := strconv.ParseInt(strings.TrimSpace(seconds), 10, 64)
+	if err != nil {
+		return transport.Timestamp{}, fmt.Errorf("%s: the host has no such time as %s", name, local)
+	}
+	return transport.Timestamp{Set: true, Unix: unix}, nil
 }

@@ -1,8 +1,14 @@
 package files
 
 import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"errors"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -58,17 +64,20 @@ func TestArchiveSelection(t *testing.T) {
 		{`extra_opts: ['--xform=s,^\(a\)P+*p,\1-&,i'], include: app/run`, "a-app/run", "a-app/run"},
 		{`extra_opts: -j`, "README.md x run", "README.md x run"},
 	} {
-		for anyDepth, want := range map[bool]string{true: c.tar, false: c.zip} {
+		for _, format := range []struct {
+			anyDepth bool
+			want     string
+		}{{true, c.tar}, {false, c.zip}} {
 			selection, err := newSelection(moduletest.Args(t, unarchiveModule(), c.args))
 			require.NoError(t, err)
-			selection.anyDepth = anyDepth
+			selection.anyDepth = format.anyDepth
 			var placed []string
 			for _, name := range []string{"app/README.md", "app/lib/cache/x", "app/run"} {
 				name, err := selection.place(name)
 				require.NoError(t, err)
 				placed = append(placed, module.Only(name != "", name)...)
 			}
-			assert.Equal(t, want, strings.Join(placed, " "), c.args)
+			assert.Equal(t, format.want, strings.Join(placed, " "), c.args)
 		}
 	}
 	for _, name := range []string{"../a", "/a", "a/../b"} {
@@ -88,8 +97,49 @@ func TestFindFilter(t *testing.T) {
 	} {
 		filter, err := newFindFilter(&module.Patterns{}, moduletest.Args(t, findModule(), args))
 		require.NoError(t, err)
+		filter.now = 2e9
 		got, err := filter.wantsEntry(file)
 		require.NoError(t, err)
 		assert.Equal(t, want, got, args)
+	}
+}
+
+func TestAFractionBelongsToOneTimeOfOneFile(t *testing.T) {
+	known := parseFractions("1 2 10 20 30 1970-01-01 00:00:10.500000000 +0000 1970-01-01 00:00:20.250000000 +0000 " +
+		"1970-01-01 00:00:30.125000000 +0000\nstat: gone\n")
+	fields := statFields(fileplan.Target{Info: transport.Info{Dev: 1, Inode: 2, ATime: 10, MTime: 20, CTime: 31}}, known)
+	assert.Equal(t, []float64{10.5, 20.25, 31}, []float64{fields["atime"].AsFloat(), fields["mtime"].AsFloat(), fields["ctime"].AsFloat()})
+}
+
+func TestAgeGoesByTheClockOfTheHost(t *testing.T) {
+	host := moduletest.Host{Files: map[string]string{"/d/": "", "/d/f": ""}}
+	for now, want := range map[string]string{"3599": "0", "3600": "1"} {
+		host.Queries = map[string]string{"date +%s": now}
+		plan, problem := host.Do(t, findModule(), "paths: /d, age: 1h")
+		require.Empty(t, problem)
+		assert.Equal(t, want, plan.Values["matched"].Text())
+	}
+}
+
+func TestADamagedArchiveIsRefused(t *testing.T) {
+	files := fstest.MapFS{"f": {Data: []byte("intact")}}
+	var tarred, zipped bytes.Buffer
+	compressor, _ := gzip.NewWriterLevel(&tarred, gzip.NoCompression)
+	tarWriter := tar.NewWriter(compressor)
+	require.NoError(t, errors.Join(tarWriter.AddFS(files), tarWriter.Close(), compressor.Close()))
+	zipWriter := zip.NewWriter(&zipped)
+	entry, err := zipWriter.CreateHeader(&zip.FileHeader{Name: "f", Method: zip.Store})
+	require.NoError(t, err)
+	_, err = entry.Write(files["f"].Data)
+	require.NoError(t, errors.Join(err, zipWriter.Close()))
+
+	read := func(archive string) error {
+		u := &unpacker{selection: &selection{}, index: map[string]int{}}
+		return u.read(strings.NewReader(archive), int64(len(archive)))
+	}
+	assert.NoError(t, read(tarred.String()+strings.Repeat("\x00", 512)))
+	for _, archive := range []string{tarred.String(), zipped.String()} {
+		assert.NoError(t, read(archive))
+		assert.ErrorContains(t, read(strings.Replace(archive, "intact", "broken", 1)), "checksum")
 	}
 }

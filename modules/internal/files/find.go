@@ -1,11 +1,12 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/runner/runner/internal/module"
@@ -20,7 +21,7 @@ func findModule() *module.Module {
 	}
 	return &module.Module{
 		Name:    "find",
-		Summary: "Lists what is in folders, in the order of the names. Each of files is as stat describes it.",
+		Summary: "Lists what is in folders by name, each folder before those in it. Each of files is as stat describes it.",
 		Args: []module.Arg{
 			module.CommaList("paths", "The folders. One that is missing goes to skipped_paths.").AsRequired().WithAlias("path", "name"),
 			module.Anything("patterns", "A list of globs, of which a name must match one.").WithAlias("pattern"),
@@ -42,6 +43,8 @@ func findModule() *module.Module {
 			module.Flag("get_checksum", false, "Add each regular file's checksum."),
 			checksumAlgorithmArg(),
 			module.Number("limit", "Stop at this many."),
+			module.Choice("on_error", "With fail, a folder or file that cannot be read fails the task, and a missing folder gets no warning. "+
+				"With skip, the one is left out, and the other gets a warning.", "fail", "skip").WithAnsibleDefault(value.String("skip")),
 		},
 		Results: []string{"files", "matched", "examined", "skipped_paths"},
 		Check: func(c *module.Call) error {
@@ -61,86 +64,152 @@ func findModule() *module.Module {
 	}
 }
 
-func planFind(ctx context.Context, c *module.Call, filter *findFilter) (plan module.Plan, err error) {
-	var found []fileplan.Target
-	examined, skipped := 0, map[string]value.Value{}
-	var folders []module.Probe
-	for _, dir := range c.Args.Strings("paths") {
-		folders = append(folders, module.Stat(dir), module.List(dir))
-	}
-	err = c.Host.Prefetch(ctx, folders...)
-	for _, given := range c.Args.Strings("paths") {
-		dir, errHome := c.Host.Expand(ctx, given)
-		root, errRoot := fileplan.Locate(ctx, c, dir, true)
-		if err = cmp.Or(err, errHome, errRoot); err != nil {
-			return plan, err
-		} else if root.Path = dir; !root.IsDir() {
-			skipped[dir] = value.String(c.Wording(dir+" is not a folder", "'"+dir+"' is not a directory"))
-			if c.Ansible {
-				plan.Warnings = append(plan.Warnings, fmt.Sprintf("Skipped '%s' path due to this access issue: %s", dir, skipped[dir].Text()))
-			}
-			continue
-		}
-		err = fileplan.Walk(ctx, c, root, c.Args.Bool("follow"), func(at fileplan.Target) (bool, error) {
-			if c.Args.Has("limit") && len(found) == c.Args.Int("limit") {
-				return false, nil
-			}
-			examined++
-			wanted, err := filter.wants(ctx, c, at)
-			if wanted {
-				found = append(found, at)
-			}
-			depth := strings.Count(at.Path[len(strings.TrimSuffix(dir, "/")):], "/")
-			enter := c.Args.Bool("recurse") && (c.Args.Int("depth") == 0 || depth < c.Args.Int("depth"))
-			if enter && c.Ansible && isClosed(at) {
-				enter, skipped[at.Path] = false, value.String("[Errno 13] Permission denied: '"+at.Path+"'")
-			}
-			return enter, err
-		})
-	}
-	if c.Ansible {
-		plan.SetText("msg", findMessage(len(plan.Warnings) > 0, c.Args.Has("limit") && len(found) == c.Args.Int("limit")))
-	}
-	files, errFiles := describeFound(ctx, c, found)
-	plan.SetAll(map[string]value.Value{
-		"files": files, "matched": value.Int(len(found)), "examined": value.Int(examined), "skipped_paths": value.Object(skipped),
-	})
-	return plan, cmp.Or(err, errFiles)
+// search is one find task on its way through the folders.
+type search struct {
+	*module.Call
+	filter   *findFilter
+	found    []fileplan.Target
+	examined int
+	skipped  map[string]value.Value
+	warnings []string
 }
 
-// isClosed reports whether a folder cannot be listed and entered.
-func isClosed(at fileplan.Target) bool { return at.IsDir() && at.Access&5 != 5 }
+func planFind(ctx context.Context, c *module.Call, filter *findFilter) (plan module.Plan, err error) {
+	var probes []module.Probe
+	for _, dir := range c.Args.Strings("paths") {
+		probes = append(probes, module.Stat(dir), module.List(dir))
+	}
+	if c.Args.Has("age") {
+		probes = append(probes, clockProbe())
+	}
+	if err := c.Host.Prefetch(ctx, probes...); err != nil {
+		return plan, err
+	}
+	if err := filter.readClock(ctx, c); err != nil {
+		return plan, err
+	}
+	s := &search{Call: c, filter: filter, skipped: map[string]value.Value{}}
+	for _, dir := range c.Args.Strings("paths") {
+		if err := s.lookIn(ctx, dir); err != nil {
+			return plan, err
+		}
+	}
+	files, err := describeFound(ctx, c, s.found)
+	plan.Warnings = s.warnings
+	plan.SetAll(map[string]value.Value{
+		"files": files, "matched": value.Int(len(s.found)), "examined": value.Int(s.examined), "skipped_paths": value.Object(s.skipped),
+		"msg": value.String(s.message()),
+	})
+	return plan, err
+}
 
-func findMessage(skippedSome, atLimit bool) string {
-	if skippedSome {
+func (s *search) lookIn(ctx context.Context, given string) error {
+	dir, err := s.Host.Expand(ctx, given)
+	if err != nil {
+		return err
+	}
+	root, err := fileplan.Locate(ctx, s.Call, dir, true)
+	if err != nil && !s.skips(err) {
+		return err
+	}
+	root.Path = dir
+	if !root.IsDir() {
+		s.skipMissing(dir)
+		return nil
+	}
+	if s.skipsClosed(root) {
+		return nil
+	}
+	return fileplan.Walk(ctx, s.Call, root, s.Args.Bool("follow"), func(at fileplan.Target) (bool, error) {
+		depth := strings.Count(strings.TrimPrefix(at.Path, strings.TrimSuffix(dir, "/")), "/")
+		return s.visit(ctx, at, depth)
+	})
+}
+
+func (s *search) visit(ctx context.Context, at fileplan.Target, depth int) (enter bool, err error) {
+	if s.isAtLimit() {
+		return false, nil
+	}
+	s.examined++
+	wanted, err := s.filter.wants(ctx, s.Call, at)
+	if err != nil && !s.skips(err) {
+		return false, err
+	}
+	if wanted {
+		s.found = append(s.found, at)
+	}
+	goesDeeper := s.Args.Int("depth") == 0 || depth < s.Args.Int("depth")
+	if !s.Args.Bool("recurse") || !goesDeeper {
+		return false, nil
+	}
+	return !s.skipsClosed(at), nil
+}
+
+func (s *search) isAtLimit() bool { return s.Args.Has("limit") && len(s.found) == s.Args.Int("limit") }
+
+func (s *search) skips(err error) bool {
+	return s.Args.String("on_error") == "skip" && errors.Is(err, fs.ErrPermission)
+}
+
+func (s *search) skipMissing(dir string) {
+	why := "'" + dir + "' is not a directory"
+	s.skipped[dir] = value.String(why)
+	if s.Args.String("on_error") == "skip" {
+		s.warnings = append(s.warnings, fmt.Sprintf("Skipped '%s' path due to this access issue: %s", dir, why))
+	}
+}
+
+// skipsClosed leaves out a folder that cannot be listed and entered, if the task allows that.
+func (s *search) skipsClosed(at fileplan.Target) bool {
+	const readAndEnter = 5
+	isClosed := at.IsDir() && at.Access&readAndEnter != readAndEnter
+	if !isClosed || !s.skips(fs.ErrPermission) {
+		return false
+	}
+	s.skipped[at.Path] = value.String("[Errno 13] Permission denied: '" + at.Path + "'")
+	return true
+}
+
+func (s *search) message() string {
+	switch {
+	case len(s.warnings) > 0:
 		return "Not all paths examined, check warnings for details"
-	} else if atLimit {
+	case s.isAtLimit():
 		return "Limit of matches reached"
 	}
 	return "All paths examined"
 }
 
-func describeFound(ctx context.Context, c *module.Call, found []fileplan.Target) (_ value.Value, err error) {
-	var sums []module.Probe
-	for i := 0; i < len(found) && c.Args.Bool("get_checksum"); i++ {
-		sums = append(sums, checksumProbe(c.Args, found[i].Path))
+func describeFound(ctx context.Context, c *module.Call, found []fileplan.Target) (value.Value, error) {
+	const pathsPerProcess = 200
+	var names []string
+	var sumProbes, timeProbes []module.Probe
+	for _, at := range found {
+		names = append(names, at.Path)
+		if c.Args.Bool("get_checksum") {
+			sumProbes = append(sumProbes, checksumProbe(c.Args, at.Path))
+		}
 	}
-	if sums != nil {
-		err = c.Host.Prefetch(ctx, sums...)
+	for some := range slices.Chunk(names, pathsPerProcess) {
+		timeProbes = append(timeProbes, timesProbe(some...))
 	}
+	answers, err := readAll(ctx, c, slices.Concat(sumProbes, timeProbes))
+	if err != nil {
+		return value.List(), err
+	}
+	sums, times := answers[:len(sumProbes)], answers[len(sumProbes):]
+	known := parseFractions(strings.Join(times, ""))
 	files := make([]value.Value, len(found))
 	for i, at := range found {
-		fields := statFields(at)
+		fields := statFields(at, known)
 		fields["path"] = value.String(path.Clean(at.Path))
 		for _, key := range []string{"pw_name", "gr_name"} {
 			fields[key] = value.String(fields[key].AsString())
 		}
-		if sums != nil && at.IsRegular() && err == nil {
-			var sum string
-			sum, err = c.ReadText(ctx, sums[i])
-			fields["checksum"] = value.String(sum)
+		if len(sums) > 0 && at.IsRegular() {
+			fields["checksum"] = value.String(sums[i])
 		}
 		files[i] = value.Object(fields)
 	}
-	return value.List(files...), err
+	return value.List(files...), nil
 }

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/runner/runner/internal/lang/python/pyre"
 	"github.com/runner/runner/internal/module"
@@ -21,14 +20,15 @@ type findFilter struct {
 	patterns           *module.Patterns
 	args               module.Args
 	included, excluded []string
-	now                int64
+	// now is by the host's clock, as the times of its files are.
+	now int64
 }
 
 // repetition is a{1,3}. Ansible would split a regular expression at that comma too, and then match nothing.
 var repetition = regexp.MustCompile(`\{\d*,\d*\}`)
 
 func newFindFilter(patterns *module.Patterns, a module.Args) (*findFilter, error) {
-	f := &findFilter{patterns: patterns, args: a, now: time.Now().Unix()}
+	f := &findFilter{patterns: patterns, args: a}
 	for name, into := range map[string]*[]string{"patterns": &f.included, "excludes": &f.excluded} {
 		switch given := a[name]; {
 		case given.IsMap():
@@ -47,6 +47,20 @@ func newFindFilter(patterns *module.Patterns, a module.Args) (*findFilter, error
 		}
 	}
 	return f, nil
+}
+
+func clockProbe() module.Probe { return module.Query("date", "+%s") }
+
+func (f *findFilter) readClock(ctx context.Context, c *module.Call) error {
+	if !f.args.Has("age") {
+		return nil
+	}
+	seconds, err := c.Ask(ctx, clockProbe())
+	if err != nil {
+		return err
+	}
+	f.now, err = strconv.ParseInt(strings.TrimSpace(seconds), 10, 64)
+	return err
 }
 
 func (f *findFilter) matchesAny(patterns []string, name string) (bool, error) {
@@ -81,13 +95,20 @@ func (f *findFilter) wantsEntry(at fileplan.Target) (bool, error) {
 }
 
 func (f *findFilter) wants(ctx context.Context, c *module.Call, at fileplan.Target) (bool, error) {
-	if wanted, err := f.wantsEntry(at); !wanted || err != nil || !f.args.Has("contains") || f.args.String("file_type") != "file" {
+	wanted, err := f.wantsEntry(at)
+	needsContent := f.args.Has("contains") && f.args.String("file_type") == "file"
+	if !wanted || err != nil || !needsContent {
 		return wanted, err
 	}
-	stored, errRead := c.ReadText(ctx, module.Read(at.Path))
-	text, errDecode := fileplan.Decode(stored, f.args.String("encoding"))
-	found, err := f.contains(strings.ReplaceAll(text, "\r\n", "\n"))
-	return found, cmp.Or(errRead, errDecode, err)
+	stored, err := c.ReadText(ctx, module.Read(at.Path))
+	if err != nil {
+		return false, err
+	}
+	text, err := fileplan.Decode(stored, f.args.String("encoding"))
+	if err != nil {
+		return false, err
+	}
+	return f.contains(strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
 func (f *findFilter) contains(text string) (bool, error) {

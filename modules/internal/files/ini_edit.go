@@ -38,7 +38,8 @@ type iniSetting struct {
 func settingOf(option, line string) (s iniSetting, ok bool) {
 	const blank = " \t"
 	rest := strings.TrimLeft(strings.TrimSuffix(line, "\n"), blank)
-	if s.inactive = !strings.HasPrefix(rest, option) && strings.IndexAny(rest, "#;") == 0; s.inactive {
+	s.inactive = !strings.HasPrefix(rest, option) && strings.IndexAny(rest, "#;") == 0
+	if s.inactive {
 		rest = strings.TrimLeft(rest[1:], blank)
 	}
 	rest, named := strings.CutPrefix(rest, option)
@@ -55,34 +56,42 @@ func (e iniEdit) assignment(option, text string) string {
 }
 
 func (e iniEdit) apply(text string) (edited, msg string) {
-	body, hadBOM := strings.CutPrefix(text, "\ufeff")
-	// As in Ansible, a new file starts with an empty line.
-	lines := slices.Collect(strings.Lines(strings.TrimSuffix(body, "\n") + "\n"))
-	whole, present := strings.Join(lines, ""), e.args.String("state") == "present"
-	start, end, found := e.findSection(lines)
-	switch msg = "OK"; {
-	case !found && present:
-		added := e.newSection()
-		lines, msg = append(lines, added...), "section and option added"
-		if e.option == "" {
-			msg = "only section added"
-		}
-	case !found || present && e.option == "":
-	case e.option == "":
-		lines, msg = slices.Delete(lines, max(start-1, 0), end), "section removed"
-	case present:
-		var section []string
-		section, msg = e.set(slices.Clone(lines[start:end]))
-		lines = slices.Replace(lines, start, end, section...)
-	default:
-		lines, msg = slices.Replace(lines, start, end, e.unset(slices.Clone(lines[start:end]))...), "option changed"
-	}
-	if edited = strings.Join(lines, ""); edited == whole && (body == "" || body == whole) {
-		return text, "OK"
-	} else if edited == whole {
+	const byteOrderMark = "\ufeff"
+	body, hadMark := strings.CutPrefix(text, byteOrderMark)
+	// As in Ansible, a new file starts with an empty line, and the last line gets an end.
+	ended := strings.TrimSuffix(body, "\n") + "\n"
+	lines, msg := e.editLines(slices.Collect(strings.Lines(ended)))
+	edited = strings.Join(lines, "")
+	if edited == ended {
 		msg = "OK"
 	}
-	return strings.Join(module.Only(hadBOM, "\ufeff"), "") + edited, msg
+	if edited == ended && body == "" {
+		return text, msg
+	}
+	if hadMark {
+		edited = byteOrderMark + edited
+	}
+	return edited, msg
+}
+
+func (e iniEdit) editLines(lines []string) (_ []string, msg string) {
+	present := e.args.String("state") == "present"
+	start, end, found := e.findSection(lines)
+	section := slices.Clone(lines[start:end])
+	switch {
+	case !found && present && e.option == "":
+		return append(lines, e.newSection()...), "only section added"
+	case !found && present:
+		return append(lines, e.newSection()...), "section and option added"
+	case !found || present && e.option == "":
+		return lines, "OK"
+	case e.option == "":
+		return slices.Delete(lines, max(start-1, 0), end), "section removed"
+	case present:
+		section, msg = e.set(section)
+		return slices.Replace(lines, start, end, section...), msg
+	}
+	return slices.Replace(lines, start, end, e.unset(section)...), "option changed"
 }
 
 // findSection returns the lines after the section's heading.
@@ -95,7 +104,8 @@ func (e iniEdit) findSection(lines []string) (start, end int, found bool) {
 		}
 		if found && e.hasValues(lines[start:end]) {
 			return start, end, true
-		} else if end < len(lines) {
+		}
+		if end < len(lines) {
 			after, named := strings.CutPrefix(strings.TrimSpace(lines[end][1:]), name)
 			found = name != "" && named && strings.HasPrefix(strings.TrimSpace(after), "]")
 		}
@@ -135,39 +145,64 @@ func (e iniEdit) linesOf(option string, values []string) (lines []string) {
 
 // set keeps the lines that have a wanted value, gives the other values to the option's other lines, and adds what is left.
 func (e iniEdit) set(section []string) (_ []string, msg string) {
-	missing, mayBeBare := slices.Clone(e.values), e.args.Bool("allow_no_value")
-	needsBare := mayBeBare && len(missing) == 0
-	var spare []int
-	for i, line := range section {
-		s, ok := settingOf(e.option, line)
-		switch at := slices.Index(missing, s.value); {
-		case !ok || s.inactive && !e.args.Bool("modify_inactive_option"):
-		case needsBare && at < 0:
-			section[i], needsBare = e.option+"\n", false
-		case at < 0:
-			spare = append(spare, i)
-		default:
-			missing = slices.Delete(missing, at, at+1)
-			if s.value == "" && mayBeBare {
-				section[i] = e.option + "\n"
-			} else if s.inactive || !e.args.Bool("ignore_spaces") {
-				section[i] = e.assignment(e.option, s.value)
-			}
-		}
+	missing, spare, needsBare := e.keepWanted(section)
+	if !e.args.Bool("exclusive") || e.args.Bool("allow_no_value") {
+		spare = nil
 	}
-	for n := 0; n < len(spare) && e.args.Bool("exclusive") && !mayBeBare; n++ {
-		if section[spare[n]] = ""; len(missing) > 0 {
-			section[spare[n]], missing = e.assignment(e.option, missing[0]), missing[1:]
+	for _, i := range spare {
+		section[i] = ""
+		if len(missing) > 0 {
+			section[i] = e.assignment(e.option, missing[0])
+			missing = missing[1:]
 		}
 	}
 	if len(missing) == 0 && !needsBare {
 		return section, "option changed"
 	}
 	end := len(section)
-	for end > 0 && strings.ContainsAny((strings.TrimSpace(section[end-1]) + "#")[:1], "#;") {
+	for end > 0 && isBlankOrComment(section[end-1]) {
 		end--
 	}
 	return slices.Insert(section, end, e.linesOf(e.option, missing)...), "option added"
+}
+
+func isBlankOrComment(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "" || line[0] == '#' || line[0] == ';'
+}
+
+// keepWanted respells the lines that have a wanted value. It returns the values that no line has, the option's other lines,
+// and whether a line with no value is still to be added.
+func (e iniEdit) keepWanted(section []string) (missing []string, spare []int, needsBare bool) {
+	missing = slices.Clone(e.values)
+	needsBare = e.args.Bool("allow_no_value") && len(missing) == 0
+	for i, line := range section {
+		s, ok := settingOf(e.option, line)
+		if !ok || s.inactive && !e.args.Bool("modify_inactive_option") {
+			continue
+		}
+		switch at := slices.Index(missing, s.value); {
+		case at >= 0:
+			missing = slices.Delete(missing, at, at+1)
+			section[i] = e.respell(line, s)
+		case needsBare:
+			section[i] = e.option + "\n"
+			needsBare = false
+		default:
+			spare = append(spare, i)
+		}
+	}
+	return missing, spare, needsBare
+}
+
+func (e iniEdit) respell(line string, s iniSetting) string {
+	switch {
+	case s.value == "" && e.args.Bool("allow_no_value"):
+		return e.option + "\n"
+	case s.inactive || !e.args.Bool("ignore_spaces"):
+		return e.assignment(e.option, s.value)
+	}
+	return line
 }
 
 func (e iniEdit) unset(section []string) []string {

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -54,12 +53,17 @@ func planINI(ctx context.Context, c *module.Call) (plan module.Plan, err error) 
 	how.ReplaceLink = !c.Args.Bool("follow")
 	// As in Ansible, the result describes a link itself, also with follow.
 	at, err := fileplan.Locate(ctx, c, c.Args.String("path"), false)
-	err = cmp.Or(err, fileplan.PlanEdit(ctx, c, &plan, c.Args.String("path"), c.Args.Bool("create"), how,
-		keepingCRLF(c.Args, func(text string) (edited string, _ error) {
-			edited, plan.Msg = newINIEdit(c.Args).apply(text)
-			return edited, nil
-		})))
+	if err != nil {
+		return plan, err
+	}
 	plan.SetText("path", c.Args.String("path"))
-	err = cmp.Or(err, fileplan.ReportPath(ctx, c, &plan, at))
+	edit := func(text string) (edited string, _ error) {
+		edited, plan.Msg = newINIEdit(c.Args).apply(text)
+		return edited, nil
+	}
+	if err := fileplan.PlanEdit(ctx, c, &plan, c.Args.String("path"), c.Args.Bool("create"), how, keepingCRLF(c.Args, edit)); err != nil {
+		return plan, err
+	}
+	err = fileplan.ReportPath(ctx, c, &plan, at)
 	return plan, err
 }

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/rand"
@@ -14,7 +13,6 @@ import (
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/text/fnmatch"
-	"github.com/runner/runner/internal/value"
 )
 
 func knownHostsModule() *module.Module {
@@ -28,26 +26,35 @@ func knownHostsModule() *module.Module {
 			module.Flag("hash_host", false, "Write a hash in place of the host's name."),
 			module.Choice("state", "Whether it should be there.", "present", "absent"),
 		},
-		Results: fileplan.PathResults("name", "key", "path", "hash_host"),
+		Results: fileplan.PathResults("name", "key", "path", "hash_host", "diff"),
 		Check:   func(c *module.Call) error { _, err := wantedHostKeys(c.Args); return err },
 		Probes:  editProbes,
-		Plan: func(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-			at, err := fileplan.Locate(ctx, c, c.Args.String("path"), true)
-			err = cmp.Or(err, fileplan.PlanEdit(ctx, c, &plan, at.Path, true, fileplan.Writing{}, func(text string) (string, error) {
-				edited, err := editKnownHosts(c.Args, text)
-				// Host keys are public, so the result has them with or without --diff.
-				plan.Set("diff", value.Object(map[string]value.Value{
-					"before": value.String(text), "after": value.String(edited), "after_header": value.String(at.Path),
-					"before_header": value.String(map[bool]string{true: at.Path, false: "/dev/null"}[at.Exists]),
-				}))
-				return edited, err
-			}))
-			plan.SetAll(c.Args)
-			plan.SetText("path", at.Path)
-			err = cmp.Or(err, fileplan.ReportPath(ctx, c, &plan, at))
-			return plan, err
-		},
+		Plan:    planKnownHosts,
 	}
+}
+
+func planKnownHosts(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+	at, err := fileplan.Locate(ctx, c, c.Args.String("path"), true)
+	if err != nil {
+		return plan, err
+	}
+	plan.SetAll(c.Args)
+	plan.SetText("path", at.Path)
+	oldName := at.Path
+	if !at.Exists {
+		oldName = "/dev/null"
+	}
+	err = fileplan.PlanEdit(ctx, c, &plan, at.Path, true, fileplan.Writing{}, func(text string) (string, error) {
+		edited, err := editKnownHosts(c.Args, text)
+		// Host keys are public, so the result has them with or without --diff.
+		plan.Set("diff", diffValue(module.Diff{Name: at.Path, Before: text, After: edited}, oldName))
+		return edited, err
+	})
+	if err != nil {
+		return plan, err
+	}
+	err = fileplan.ReportPath(ctx, c, &plan, at)
+	return plan, err
 }
 
 // hostKey is one line of the file.
@@ -105,8 +112,13 @@ func wantedHostKeys(a module.Args) (lines []string, err error) {
 	}
 	matched := false
 	for line := range strings.Lines(a.String("key")) {
-		if k, ok := parseHostKey(line); ok {
-			lines, matched = append(lines, strings.TrimRight(line, "\r\n")), matched || k.isFor(name) || a.Bool("hash_host")
+		k, ok := parseHostKey(line)
+		if !ok {
+			continue
+		}
+		lines = append(lines, strings.TrimRight(line, "\r\n"))
+		if k.isFor(name) || a.Bool("hash_host") {
+			matched = true
 		}
 	}
 	if !matched {
@@ -116,44 +128,63 @@ func wantedHostKeys(a module.Args) (lines []string, err error) {
 }
 
 func editKnownHosts(a module.Args, text string) (string, error) {
-	name, lines := strings.ToLower(a.String("name")), slices.Collect(strings.Lines(text))
 	wanted, err := wantedHostKeys(a)
-	find := func(holds func(hostKey) bool) int {
-		return slices.IndexFunc(lines, func(line string) bool { k, ok := parseHostKey(line); return ok && holds(k) })
+	if err != nil {
+		return text, err
 	}
+	name, present := strings.ToLower(a.String("name")), a.String("state") == "present"
+	lines := slices.Collect(strings.Lines(text))
 	if wanted == nil {
-		lines = slices.DeleteFunc(lines, func(line string) bool {
-			k, ok := parseHostKey(line)
-			return ok && k.marker == "" && k.isFor(name)
-		})
+		lines = slices.DeleteFunc(lines, lineWith(func(k hostKey) bool { return k.marker == "" && k.isFor(name) }))
 	}
 	var added []string
 	for _, line := range wanted {
-		want, _ := parseHostKey(line)
 		if a.Bool("hash_host") {
-			salt := make([]byte, sha1.Size)
-			_, _ = rand.Read(salt)
-			hash := hashHost(name, salt)
-			line, want.hosts = strings.Replace(line, want.hosts, hash, 1), hash
+			line = withHashedHost(line, name)
 		}
-		at := find(func(k hostKey) bool {
-			if k.isFor(name) && strings.HasPrefix(k.hosts, hashedHost) && strings.HasPrefix(want.hosts, hashedHost) {
-				k.hosts = want.hosts
-			}
-			return k == want
-		})
-		if at >= 0 && a.String("state") == "present" {
+		at, same := findHostKey(lines, line, name)
+		if same && present {
 			continue
-		} else if at < 0 && want.marker == "" {
-			at = find(func(k hostKey) bool { return k.marker == "" && k.kind == want.kind && k.isFor(name) })
 		}
 		if at >= 0 {
 			lines = slices.Delete(lines, at, at+1)
 		}
-		added = append(added, module.Only(a.String("state") == "present", line+"\n")...)
+		if present {
+			added = append(added, line+"\n")
+		}
 	}
 	if len(added) > 0 {
 		lines = fileplan.InsertLines(lines, len(lines), added...)
 	}
-	return strings.Join(lines, ""), err
+	return strings.Join(lines, ""), nil
+}
+
+func lineWith(holds func(hostKey) bool) func(line string) bool {
+	return func(line string) bool {
+		k, ok := parseHostKey(line)
+		return ok && holds(k)
+	}
+}
+
+func withHashedHost(line, name string) string {
+	k, _ := parseHostKey(line)
+	salt := make([]byte, sha1.Size)
+	_, _ = rand.Read(salt)
+	return strings.Replace(line, k.hosts, hashHost(name, salt), 1)
+}
+
+// findHostKey returns the index of the same key as line's or else of the key that line would replace, or -1.
+func findHostKey(lines []string, line, name string) (at int, same bool) {
+	want, _ := parseHostKey(line)
+	at = slices.IndexFunc(lines, lineWith(func(k hostKey) bool {
+		bothHashed := strings.HasPrefix(k.hosts, hashedHost) && strings.HasPrefix(want.hosts, hashedHost)
+		if bothHashed && k.isFor(name) {
+			k.hosts = want.hosts // Two hashes of one name differ by their salt.
+		}
+		return k == want
+	}))
+	if at >= 0 || want.marker != "" {
+		return at, at >= 0
+	}
+	return slices.IndexFunc(lines, lineWith(func(k hostKey) bool { return k.marker == "" && k.kind == want.kind && k.isFor(name) })), false
 }

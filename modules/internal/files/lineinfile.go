@@ -25,31 +25,35 @@ func lineinfileModule() *module.Module {
 			module.Flag("backrefs", false, `line may use the groups of regexp, as \1. If nothing matches, nothing is added.`),
 			module.Flag("firstmatch", false, "Take the first line that matches, not the last."),
 		}, insertionArgs(patterns)...)...),
-		Results: []string{"found", "backup", "backup_file"},
+		Results: []string{"found", "rc", "backup", "backup_file"},
 		Check:   func(c *module.Call) error { return lineEdit{patterns, c.Args}.check() },
 		Probes:  editProbes,
-		Plan: func(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-			edit, absent := lineEdit{patterns, c.Args}, c.Args.String("state") == "absent"
-			err = fileplan.PlanEdit(ctx, c, &plan, c.Args.String("path"), absent || c.Args.Bool("create"), fileplan.WritingOf(c.Args),
-				keepingCRLF(c.Args, func(text string) (edited string, err error) {
-					if !absent {
-						edited, plan.Msg, err = edit.put(text)
-						return edited, err
-					}
-					edited, removed, err := edit.remove(text)
-					if plan.Set("found", value.Int(removed)); removed > 0 {
-						plan.Msg = fmt.Sprintf("%d line(s) removed", removed)
-					}
-					return edited, err
-				}))
-			plan.SetText("backup", plan.Values["backup_file"].AsString())
-			if c.Args.Has("regexp") && c.Args.String("regexp") == "" || c.Args.Has("search_string") && c.Args.String("search_string") == "" {
-				plan.Warnings = []string{c.Wording("lineinfile got an empty regexp or search_string, which matches every line",
-					emptyPatternWarning(c.Args))}
-			}
-			return plan, err
+		Plan: func(ctx context.Context, c *module.Call) (module.Plan, error) {
+			return lineEdit{patterns, c.Args}.plan(ctx, c)
 		},
 	}
+}
+
+func (e lineEdit) plan(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+	edit := func(text string) (edited string, err error) {
+		if e.args.String("state") == "present" {
+			edited, plan.Msg, err = e.put(text)
+			return edited, err
+		}
+		edited, removed, err := e.remove(text)
+		plan.Set("found", value.Int(removed))
+		if removed > 0 {
+			plan.Msg = fmt.Sprintf("%d line(s) removed", removed)
+		}
+		return edited, err
+	}
+	err = planTextEdit(ctx, c, &plan, "Destination", fileplan.WritingOf(e.args), keepingCRLF(e.args, edit))
+	plan.SetText("backup", plan.Values["backup_file"].AsString())
+	hasPattern := e.args.Has("regexp") || e.args.Has("search_string")
+	if hasPattern && e.args.String("regexp")+e.args.String("search_string") == "" {
+		plan.Warnings = []string{emptyPatternWarning(e.args)}
+	}
+	return plan, err
 }
 
 func emptyPatternWarning(a module.Args) string {
@@ -84,7 +88,8 @@ func (e lineEdit) check() error {
 func (e lineEdit) sought() func(string) (bool, error) {
 	if e.args.Has("regexp") {
 		return matching(e.patterns, e.args.String("regexp"))
-	} else if e.args.Has("search_string") {
+	}
+	if e.args.Has("search_string") {
 		return func(line string) (bool, error) { return strings.Contains(line, e.args.String("search_string")), nil }
 	}
 	return nil
@@ -110,9 +115,11 @@ func (e lineEdit) remove(text string) (edited string, removed int, err error) {
 	}
 	var kept strings.Builder
 	for line := range strings.Lines(text) {
-		if found, err := matches(line); err != nil {
+		found, err := matches(line)
+		if err != nil {
 			return text, 0, err
-		} else if found {
+		}
+		if found {
 			removed++
 		} else {
 			kept.WriteString(line)
@@ -121,33 +128,48 @@ func (e lineEdit) remove(text string) (edited string, removed int, err error) {
 	return kept.String(), removed, nil
 }
 
-func (e lineEdit) put(text string) (edited, msg string, err error) {
-	lines, line, at := slices.Collect(strings.Lines(text)), e.args.String("line"), -1
+// match finds the line that regexp or search_string means, if any, and returns the wanted line with its groups filled in.
+func (e lineEdit) match(lines []string) (at int, line string, err error) {
+	at, line = -1, e.args.String("line")
 	if sought := e.sought(); sought != nil {
 		at, err = findLine(lines, e.args.Bool("firstmatch"), sought)
 	}
 	if at >= 0 && err == nil && e.args.Bool("backrefs") {
 		line, err = e.withGroups(lines[at])
 	}
-	line = strings.TrimSuffix(line, "\n")
-	insertAt, anchored, errAnchor := insertionPoint(e.patterns, e.args, lines)
-	if at < 0 && anchored && e.args.Bool("firstmatch") { // Ansible looks no further than the place where the line would go.
-		at, _ = findLine(lines[:min(insertAt+1, len(lines))], false, equalTo(line))
-	} else if at < 0 {
-		at, _ = findLine(lines, false, equalTo(line))
+	return at, strings.TrimSuffix(line, "\n"), err
+}
+
+// isWanted takes a line that ends in CRLF for the wanted one, unless regexp speaks of CR.
+func (e lineEdit) isWanted(have, want string) bool {
+	return have == want+"\n" || have == want+"\r\n" && !strings.Contains(e.args.String("regexp"), `\r`)
+}
+
+func (e lineEdit) put(text string) (edited, msg string, err error) {
+	lines := slices.Collect(strings.Lines(text))
+	at, line, err := e.match(lines)
+	if err != nil {
+		return text, "", err
 	}
-	switch {
-	case err != nil || errAnchor != nil:
-		return text, "", cmp.Or(err, errAnchor)
-	case strings.Contains(line, "\n") && (at < 0 || !e.args.Bool("backrefs")) && strings.Contains("\n"+text, "\n"+line+"\n"):
-		return text, "", nil // A "line" of several lines matches no single one, and would be added on every run.
-	case at >= 0 && (lines[at] == line+"\n" || lines[at] == line+"\r\n" && !strings.Contains(e.args.String("regexp"), `\r`)):
+	insertAt, anchored, err := insertionPoint(e.patterns, e.args, lines)
+	if err != nil {
+		return text, "", err
+	}
+	if at < 0 {
+		searched := lines
+		if anchored && e.args.Bool("firstmatch") { // Ansible looks no further than the place where the line would go.
+			searched = lines[:min(insertAt+1, len(lines))]
+		}
+		at, _ = findLine(searched, false, equalTo(line))
+	}
+	// A "line" of several lines matches no single one, and would be added on every run.
+	hasAllLines := strings.Contains(line, "\n") && strings.Contains("\n"+text, "\n"+line+"\n")
+	switch backrefs := e.args.Bool("backrefs"); {
+	case hasAllLines && !backrefs, at < 0 && backrefs, at >= 0 && e.isWanted(lines[at], line):
 		return text, "", nil
 	case at >= 0:
 		lines[at] = line + "\n"
 		return strings.Join(lines, ""), "line replaced", nil
-	case e.args.Bool("backrefs"):
-		return text, "", nil
 	}
 	return strings.Join(fileplan.InsertLines(lines, insertAt, line+"\n"), ""), "line added", nil
 }

@@ -9,17 +9,8 @@ import (
 // Modules declares them, with fresh state for one run.
 func Modules() []*module.Module {
 	return fileplan.WithLabels(
-		withAnsibleResults(assembleModule(), withDiff),
-		withAnsibleResults(blockinfileModule(), blockResult, editResult("Path"), withDiffList),
-		withAnsibleResults(copyModule(), withDiffList),
-		withAnsibleResults(fetchModule(), fetchResult),
-		withAnsibleResults(fileModule(), fileResult),
-		withAnsibleResults(iniFileModule(), withDiff),
-		withAnsibleResults(lineinfileModule(), editResult("Destination"), withDiffList),
-		withAnsibleResults(replaceModule(), editResult("Path"), withDiff),
-		withAnsibleResults(slurpModule(), slurpResult),
-		withAnsibleResults(templateModule(), withDiffList),
-		withAnsibleResults(unarchiveModule(), unarchiveResult),
-		findModule(), knownHostsModule(), statModule(), tempfileModule(),
+		withDiff(assembleModule()), withDiff(iniFileModule()), withDiff(replaceModule()),
+		withDiffList(blockinfileModule()), withDiffList(copyModule()), withDiffList(lineinfileModule()), withDiffList(templateModule()),
+		fetchModule(), fileModule(), findModule(), knownHostsModule(), slurpModule(), statModule(), tempfileModule(), unarchiveModule(),
 	)
 }

@@ -28,20 +28,20 @@ func replaceModule() *module.Module {
 			if err == nil {
 				_, err = pattern.Replacement(c.Args.String("replace"))
 			}
-			if err != nil && c.Ansible {
+			if err != nil {
 				return fmt.Errorf("Unable to process replace due to error: %w", err)
 			}
-			return err
+			return nil
 		},
 		Probes: editProbes,
 		Plan: func(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 			plan.Set("rc", value.Int(0))
-			err = fileplan.PlanEdit(ctx, c, &plan, c.Args.String("path"), false, fileplan.WritingOf(c.Args),
+			err = planTextEdit(ctx, c, &plan, "Path", fileplan.WritingOf(c.Args),
 				keepingCRLF(c.Args, func(text string) (string, error) {
 					edited, count, err := replaceAll(patterns, c.Args, text)
 					if edited != text {
 						plan.Msg = fmt.Sprintf("%d replacements made", count)
-					} else if count < 0 && c.Ansible {
+					} else if count < 0 {
 						plan.Msg = "Pattern for before/after params did not match the given file"
 					}
 					return edited, err
@@ -69,10 +69,11 @@ var leadingFlags = regexp.MustCompile(`^\(\?([aimsx]+)\)`)
 
 // sectionOf finds the text between two patterns, either of which may be empty. start is -1 if they do not match.
 func sectionOf(patterns *module.Patterns, after, before, text string) (start, end int, err error) {
-	between := ".*"
 	if after+before == "" {
 		return 0, len(text), nil
-	} else if after != "" && before != "" {
+	}
+	between := ".*"
+	if after != "" && before != "" {
 		between = ".*?"
 	} else if after == "" {
 		after = `\A` // Without it, a search that fails would start again at each character.

@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
-	"strconv"
-	"strings"
 
 	"github.com/runner/runner/internal/host"
 	"github.com/runner/runner/internal/module"
@@ -17,34 +14,36 @@ import (
 )
 
 func statModule() *module.Module {
-	mentioned := &mentions{}
 	return &module.Module{
-		Name: "stat",
-		Summary: "Describes a path: stat.exists, isreg, isdir, islnk, mode, size, uid, pw_name, mtime, checksum, lnk_target and more. " +
-			"In HCL, times are whole seconds.",
+		Name:    "stat",
+		Summary: "Describes a path: stat.exists, isreg, isdir, islnk, mode, size, uid, pw_name, mtime, checksum, lnk_target and more.",
 		Args: []module.Arg{
 			module.Path("path", "The path.").AsRequired().WithAlias("dest", "name"),
 			module.Flag("follow", false, "Describe what a link points to."),
 			module.Flag("get_checksum", true, "Add the checksum of a regular file."),
 			checksumAlgorithmArg(),
-			module.OptionalFlag("get_mime", "Add mimetype and charset, from the host's program file.").WithAlias("mime", "mime_type", "mime-type"),
-			module.OptionalFlag("get_attributes", "Add attr_flags, attributes and version, from lsattr.").WithAlias("attr", "attributes"),
+			module.Flag("get_mime", false, "Add mimetype and charset, from the host's program file.").
+				WithAnsibleDefault(value.Bool(true)).WithAlias("mime", "mime_type", "mime-type"),
+			module.Flag("get_attributes", false, "Add attr_flags, attributes and version, from lsattr.").
+				WithAnsibleDefault(value.Bool(true)).WithAlias("attr", "attributes"),
 			module.OptionalFlag("get_selinux_context", "Add selinux_context."),
 		},
 		Results: []string{"stat"},
-		Probes: func(c *module.Call) []module.Probe {
-			if name := c.Args.String("path"); c.Args.Bool("get_checksum") {
-				return []module.Probe{module.Stat(name), checksumProbe(c.Args, name)}
-			}
-			return []module.Probe{module.Stat(c.Args.String("path"))}
-		},
-		Plan: func(ctx context.Context, c *module.Call) (module.Plan, error) {
-			if c.Ansible {
-				mentioned.turnOnTools(c)
-			}
-			return planStat(ctx, c)
-		},
+		Probes:  statProbes,
+		Plan:    planStat,
 	}
+}
+
+func statProbes(c *module.Call) []module.Probe {
+	name := c.Args.String("path")
+	probes := []module.Probe{module.Stat(name), timesProbe(name)}
+	if c.Args.Bool("get_checksum") {
+		probes = append(probes, checksumProbe(c.Args, name))
+	}
+	for _, tool := range wantedTools(c.Args) {
+		probes = append(probes, tool.probe(name))
+	}
+	return probes
 }
 
 func checksumAlgorithmArg() module.Arg {
@@ -57,40 +56,61 @@ func checksumProbe(a module.Args, name string) module.Probe {
 }
 
 func planStat(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-	name, errHome := c.Host.Expand(ctx, c.Args.String("path"))
+	name, err := c.Host.Expand(ctx, c.Args.String("path"))
+	if err != nil {
+		return plan, err
+	}
 	at, err := fileplan.Locate(ctx, c, name, c.Args.Bool("follow"))
-	if err = cmp.Or(errHome, err); err != nil || !at.Exists {
+	if err != nil || !at.Exists {
 		plan.Set("stat", value.Object(map[string]value.Value{"exists": value.Bool(false)}))
 		return plan, err
 	}
-	fields := statFields(at)
+	times, err := c.ReadText(ctx, timesProbe(at.Path))
+	if err != nil {
+		return plan, err
+	}
+	fields := statFields(at, parseFractions(times))
 	fields["path"] = value.String(name)
 	for bit, key := range []string{"executable", "writeable", "readable"} {
 		fields[key] = value.Bool(at.Access>>bit&1 == 1)
 	}
-	if at.IsRegular() && c.Args.Bool("get_checksum") {
-		var sum string
-		if sum, err = c.ReadText(ctx, checksumProbe(c.Args, at.Path)); sum != "" {
-			fields["checksum"] = value.String(sum)
-		}
-	} else if at.IsLink() {
-		end, _ := fileplan.Locate(ctx, c, at.Path, true)
-		var resolved string
-		resolved, err = c.ReadText(ctx, module.RealPath(at.Path))
-		fields["lnk_target"], fields["lnk_source"] = value.String(at.Target), value.String(cmp.Or(resolved, path.Clean(end.Path)))
+	if err := addContentFields(ctx, c, at, fields); err != nil {
+		return plan, err
 	}
-	err = cmp.Or(err, addToolFields(ctx, c, name, fields))
+	err = addToolFields(ctx, c, name, fields)
 	plan.Set("stat", value.Object(fields))
 	return plan, err
 }
 
-func statFields(at fileplan.Target) map[string]value.Value {
+// addContentFields adds a file's checksum, or where a link leads.
+func addContentFields(ctx context.Context, c *module.Call, at fileplan.Target, fields map[string]value.Value) error {
+	if at.IsLink() {
+		end, _ := fileplan.Locate(ctx, c, at.Path, true)
+		resolved, err := c.ReadText(ctx, module.RealPath(at.Path))
+		fields["lnk_target"] = value.String(at.Target)
+		fields["lnk_source"] = value.String(cmp.Or(resolved, path.Clean(end.Path)))
+		return err
+	}
+	if !at.IsRegular() || !c.Args.Bool("get_checksum") {
+		return nil
+	}
+	sum, err := c.ReadText(ctx, checksumProbe(c.Args, at.Path))
+	if sum != "" {
+		fields["checksum"] = value.String(sum)
+	}
+	return err
+}
+
+func statFields(at fileplan.Target, known fractions) map[string]value.Value {
 	fields := map[string]value.Value{"path": value.String(at.Path), "mode": value.String(fmt.Sprintf("%04o", at.Mode))}
 	for key, number := range map[string]int64{
-		"size": at.Size, "uid": at.UID, "gid": at.GID, "mtime": at.MTime, "atime": at.ATime, "ctime": at.CTime, "inode": at.Inode,
+		"size": at.Size, "uid": at.UID, "gid": at.GID, "inode": at.Inode,
 		"nlink": at.Links, "dev": at.Dev, "blocks": at.Blocks, "block_size": at.BlockSize,
 	} {
 		fields[key] = value.Int(number)
+	}
+	for key, seconds := range map[string]int64{"atime": at.ATime, "mtime": at.MTime, "ctime": at.CTime} {
+		fields[key] = value.Float(float64(seconds) + known[fileTime{at.Dev, at.Inode, key, seconds}])
 	}
 	for key, holds := range map[string]bool{
 		"exists": true, "isreg": at.IsRegular(), "isdir": at.IsDir(), "islnk": at.IsLink(), "issock": at.Type == fs.ModeSocket,
@@ -107,59 +127,4 @@ func statFields(at fileplan.Target) map[string]value.Value {
 		}
 	}
 	return fields
-}
-
-// addToolFields adds what takes a program of its own, and so only when it is asked for.
-func addToolFields(ctx context.Context, c *module.Call, name string, fields map[string]value.Value) (err error) {
-	ask := func(words ...string) string {
-		found, errLook := c.Host.Look(ctx, module.Query(append(words, "--", name)...))
-		if err = cmp.Or(err, errLook); found.Status != 0 {
-			return ""
-		}
-		return strings.TrimSpace(string(found.Output))
-	}
-	if c.Args.Bool(exactTimes) {
-		words := append([]string{"stat", "-c", "%x %y %z"}, module.Only(c.Args.Bool("follow"), "-L")...)
-		fractions := fraction.FindAllString(ask(words...), -1)
-		for i, key := range module.Only(len(fractions) == 3, "atime", "mtime", "ctime") {
-			part, _ := strconv.ParseFloat(fractions[i], 64)
-			fields[key] = value.Float(fields[key].AsFloat() + part)
-		}
-	}
-	if c.Args.Bool("get_mime") {
-		kind, charset, known := strings.Cut(ask("file", "--brief", "--mime-type", "--mime-encoding"), "; charset=")
-		if !known {
-			kind, charset = "unknown", "unknown"
-		}
-		fields["mimetype"], fields["charset"] = value.String(kind), value.String(charset)
-	}
-	if c.Args.Bool("get_attributes") {
-		words := append(strings.Fields(ask("lsattr", "-vd")), "", "")
-		flags := strings.ReplaceAll(words[1], "-", "")
-		fields["version"], fields["attr_flags"], fields["attributes"] = value.String(words[0]), value.String(flags), attributeNames(flags)
-	}
-	if c.Args.Bool("get_selinux_context") {
-		fields["selinux_context"] = value.List(value.Null(), value.Null(), value.Null())
-		if parts := strings.SplitN(ask("stat", "-c", "%C"), ":", 4); len(parts) > 2 {
-			fields["selinux_context"] = value.Strings(parts)
-		}
-	}
-	return err
-}
-
-var fraction = regexp.MustCompile(`\.\d+`)
-
-func attributeNames(flags string) value.Value {
-	known := map[rune]string{
-		'A': "noatime", 'a': "append", 'c': "compressed", 'C': "nocow", 'd': "nodump", 'D': "dirsync", 'e': "extents", 'E': "encrypted",
-		'h': "blocksize", 'i': "immutable", 'I': "indexed", 'j': "journalled", 'N': "inline", 's': "zero", 'S': "synchronous",
-		't': "notail", 'T': "blockroot", 'u': "undelete",
-	}
-	var names []string
-	for _, flag := range flags {
-		if known[flag] != "" {
-			names = append(names, known[flag])
-		}
-	}
-	return value.Strings(names)
 }

@@ -51,9 +51,15 @@ func planTempfile(ctx context.Context, c *module.Call) (plan module.Plan, err er
 // temporaryFolder is absolute.
 func temporaryFolder(ctx context.Context, c *module.Call) (string, error) {
 	variables, err := c.Environment(ctx)
-	dir, errHome := c.Host.Expand(ctx, cmp.Or(c.Args.String("path"), variables["TMPDIR"], variables["TEMP"], variables["TMP"], "/tmp"))
-	at, errLook := fileplan.Locate(ctx, c, dir, true)
-	switch err = cmp.Or(err, errHome, errLook); {
+	if err != nil {
+		return "", err
+	}
+	dir, err := c.Host.Expand(ctx, cmp.Or(c.Args.String("path"), variables["TMPDIR"], variables["TEMP"], variables["TMP"], "/tmp"))
+	if err != nil {
+		return "", err
+	}
+	at, err := fileplan.Locate(ctx, c, dir, true)
+	switch {
 	case err != nil:
 		return "", err
 	case !at.IsDir() && !c.Args.Has("path"):

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -65,9 +64,12 @@ func templateModule() *module.Module {
 			if err != nil {
 				return module.Plan{}, err
 			}
-			how, errMode := templateWriting(c)
+			how, err := templateWriting(c)
+			if err != nil {
+				return module.Plan{}, err
+			}
 			at, err := fileplan.Placement(ctx, c, c.Args.String("src"))
-			if err = cmp.Or(errMode, err); err != nil {
+			if err != nil {
 				return module.Plan{}, err
 			}
 			plan, err := fileplan.PlanPlacement(ctx, c, at, fileplan.ContentOf(data), how)

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/runner/runner/internal/module"
@@ -23,8 +21,7 @@ func unarchiveModule() *module.Module {
 	return &module.Module{
 		Name: "unarchive",
 		Summary: "Unpacks a zip or a tar (plain, gzip, bzip2, xz or zstd) into a folder. It is read on the control machine, " +
-			"and only the files that differ are written. dest keeps its own mode. " +
-			"The owners in a tar are kept only in a YAML task that runs as root.",
+			"and only the files that differ are written. dest keeps its own mode.",
 		Args: append([]module.Arg{
 			module.Path("src", "The archive, looked for in files/. With remote_src it may be an http or https URL.").AsRequired(),
 			module.Path("dest", "The folder, which must exist.").AsRequired(),
@@ -37,7 +34,8 @@ func unarchiveModule() *module.Module {
 			module.CommaList("extra_opts", "Of tar's options: --strip-components, --transform, --exclude, --no-same-owner and --wildcards; "+
 				"of unzip's, -j."),
 			module.Flag("keep_newer", false, "Leave a file alone that is newer than the archive's."),
-			module.Flag("list_files", false, "Give files as the archive spells and orders them."),
+			module.Flag("same_owner", false, "As root, keep the owners that a tar names.").WithAnsibleDefault(value.Bool(true)),
+			module.Flag("list_files", false, "Add files to the result: the entries, as the archive spells and orders them."),
 			module.Flag("validate_certs", true, "Check the certificate of an https server."),
 			module.Ignored("io_buffer_size", "no archive is unpacked on the host."),
 			decryptArg(),
@@ -57,59 +55,92 @@ func unarchiveModule() *module.Module {
 func isRemote(a module.Args) bool { return a.Bool("remote_src") || a.Has("copy") && !a.Bool("copy") }
 
 func planUnarchive(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-	if plan.Msg, err = fileplan.Guarded(ctx, c); plan.Msg != "" || err != nil {
+	plan.Msg, err = fileplan.Guarded(ctx, c)
+	if plan.Msg != "" || err != nil {
+		plan.Declined = err == nil
 		return plan, err
 	}
 	dest, err := fileplan.Locate(ctx, c, c.Args.String("dest"), true)
-	if err != nil || !dest.IsDir() {
-		return plan, cmp.Or(err, module.Missingf("the folder %s does not exist", c.Args.String("dest")))
-	}
-	// The plan's changes read from this file, so it is closed when they are collected.
-	store, errStore := fileplan.Spool()
-	selection, err := newSelection(c.Args)
-	if err = cmp.Or(errStore, err); err != nil {
+	if err != nil {
 		return plan, err
 	}
-	unpacked := &unpacker{selection: selection, store: store, index: map[string]int{}}
-	if err := cmp.Or(withArchive(ctx, c, unpacked.read), selection.missing()); err != nil {
-		return plan, fmt.Errorf("cannot unpack %s: %w", source.Redacted(c.Args.String("src")), err)
+	if !dest.IsDir() {
+		return plan, module.Missingf("the folder %s does not exist", c.Args.String("dest"))
+	}
+	src := source.Redacted(c.Args.String("src"))
+	unpacked, err := unpack(ctx, c)
+	if err != nil {
+		return plan, fmt.Errorf("cannot unpack %s: %w", src, err)
 	}
 	entries, err := archiveTree(ctx, c, unpacked.entries)
-	if err = cmp.Or(err, refuseEscapes(ctx, c, dest.Path, entries)); err != nil {
+	if err != nil {
+		return plan, err
+	}
+	if err := refuseEscapes(ctx, c, dest.Path, entries); err != nil {
 		return plan, err
 	}
 	plan.SetText("dest", dest.Path)
-	plan.SetText("src", source.Redacted(c.Args.String("src")))
+	plan.SetText("src", src)
 	plan.SetText("handler", unpacked.handler)
-	if plan.Set("files", value.Strings(unpacked.listed)); !c.Args.Bool("list_files") {
-		plan.Set("files", value.Strings(slices.Sorted(maps.Keys(unpacked.index))))
+	if c.Args.Bool("list_files") {
+		plan.Set("files", value.Strings(unpacked.listed))
 	}
-	err = cmp.Or(fileplan.PlanTree(ctx, c, &plan, dest.Path, entries, fileplan.WritingOf(c.Args)), fileplan.ReportPath(ctx, c, &plan, dest))
+	if err := fileplan.PlanTree(ctx, c, &plan, dest.Path, entries, fileplan.WritingOf(c.Args)); err != nil {
+		return plan, err
+	}
+	err = fileplan.ReportPath(ctx, c, &plan, dest)
 	return plan, err
 }
 
-func withArchive(ctx context.Context, c *module.Call, use func(io.ReaderAt, int64) error) error {
-	src := c.Args.String("src")
-	if !isRemote(c.Args) {
-		return withLocalArchive(c, use)
+func unpack(ctx context.Context, c *module.Call) (*unpacker, error) {
+	selection, err := newSelection(c.Args)
+	if err != nil {
+		return nil, err
 	}
+	// The plan's changes read from this file, so it is closed only when they are collected as garbage.
+	store, err := fileplan.Spool()
+	if err != nil {
+		return nil, err
+	}
+	unpacked := &unpacker{selection: selection, store: store, index: map[string]int{}}
+	if isRemote(c.Args) {
+		err = withRemoteArchive(ctx, c, unpacked.read)
+	} else {
+		err = withLocalArchive(c, unpacked.read)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return unpacked, selection.missing()
+}
+
+func withRemoteArchive(ctx context.Context, c *module.Call, use func(io.ReaderAt, int64) error) error {
 	file, err := fileplan.Spool()
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if source.IsURL(src) {
-		_, err = web.Download(ctx, c, src, file)
-	} else if at, errFind := fileplan.RegularFile(ctx, c, src); errFind != nil {
-		err = errFind
-	} else {
-		err = c.Host.Download(ctx, at.Path, file)
+	if err := downloadArchive(ctx, c, file); err != nil {
+		return err
 	}
-	size, errSize := file.Seek(0, io.SeekEnd)
-	if err = cmp.Or(err, errSize); err != nil {
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
 		return err
 	}
 	return use(file, size)
+}
+
+func downloadArchive(ctx context.Context, c *module.Call, w io.Writer) error {
+	src := c.Args.String("src")
+	if source.IsURL(src) {
+		_, err := web.Download(ctx, c, src, w)
+		return err
+	}
+	at, err := fileplan.RegularFile(ctx, c, src)
+	if err != nil {
+		return err
+	}
+	return c.Host.Download(ctx, at.Path, w)
 }
 
 func withLocalArchive(c *module.Call, use func(io.ReaderAt, int64) error) error {
@@ -148,15 +179,25 @@ func refuseEscapes(ctx context.Context, c *module.Call, dest string, entries []f
 		return err
 	}
 	root, err := c.ReadText(ctx, module.RealPath(dest))
-	for i := 0; i < len(probes) && err == nil; i++ {
-		var at fileplan.Target
-		if at, err = fileplan.Locate(ctx, c, probes[i].Subject, false); !at.IsLink() {
-			continue
+	if err != nil {
+		return err
+	}
+	for _, probe := range probes {
+		if err := refuseLinkOutside(ctx, c, probe.Subject, root); err != nil {
+			return err
 		}
-		var end string
-		if end, err = c.ReadText(ctx, module.RealPath(at.Path)); !strings.HasPrefix(fileplan.Child(end, ""), fileplan.Child(root, "")) {
-			err = cmp.Or(err, fmt.Errorf("%s is a link that leads outside %s", at.Path, dest))
-		}
+	}
+	return nil
+}
+
+func refuseLinkOutside(ctx context.Context, c *module.Call, name, root string) error {
+	at, err := fileplan.Locate(ctx, c, name, false)
+	if err != nil || !at.IsLink() {
+		return err
+	}
+	end, err := c.ReadText(ctx, module.RealPath(at.Path))
+	if err == nil && !strings.HasPrefix(fileplan.Child(end, ""), fileplan.Child(root, "")) {
+		return fmt.Errorf("%s is a link that leads outside %s", at.Path, root)
 	}
 	return err
 }

@@ -4,6 +4,7 @@ package moduletest
 import (
 	"context"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -55,6 +56,10 @@ func (h *Host) Look(_ context.Context, probe module.Probe) (module.Finding, erro
 			info.Type = fs.ModeDir
 		}
 		return module.Finding{Info: info}, nil
+	case transport.ListProbe:
+		if isFolder {
+			return module.Finding{Output: h.listing(probe.Subject)}, nil
+		}
 	case transport.RealPathProbe:
 		return module.Finding{Output: []byte(probe.Subject)}, nil
 	case transport.QueryProbe:
@@ -67,6 +72,22 @@ func (h *Host) Look(_ context.Context, probe module.Probe) (module.Finding, erro
 	}
 	return module.Finding{Output: []byte(content)}, nil
 }
+
+// listing names the files in a folder.
+func (h *Host) listing(dir string) (names []byte) {
+	for name := range h.Files {
+		if folder, base := path.Split(name); folder == dir+"/" && base != "" {
+			names = append(names, base+"\x00"...)
+		}
+	}
+	return names
+}
+
+// Prefetch implements module.Host.
+func (h *Host) Prefetch(context.Context, ...module.Probe) error { return nil }
+
+// Environment implements module.Host.
+func (h *Host) Environment() map[string]string { return nil }
 
 // Expand implements module.Host.
 func (h *Host) Expand(_ context.Context, path string) (string, error) { return path, nil }
