@@ -3,10 +3,7 @@ package secret
 
 import (
 	"encoding/base64"
-	"encoding/json"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -33,10 +30,11 @@ type Set struct {
 	// byStart holds each form under its first minInsideWords bytes, so that a thousand hosts' passwords cost no more than one.
 	byStart map[string][]string
 	// pairs marks the two bytes that a form may start with.
-	pairs [256][256]bool
+	pairs   [256][256]bool
+	wrapped wrapped
 }
 
-// Add registers a secret in its plain, escaped and base64 forms.
+// Add registers a secret. It is then hidden where it stands plain, escaped or in base64.
 func (s *Set) Add(text string) {
 	text = strings.TrimSpace(text)
 	s.mu.Lock()
@@ -45,9 +43,14 @@ func (s *Set) Add(text string) {
 		return
 	}
 	if s.known == nil {
-		s.known, s.byStart = map[string]bool{}, map[string][]string{}
+		s.known = map[string]bool{}
+		s.byStart = map[string][]string{}
+		s.wrapped = wrapped{}
 	}
 	s.known[text] = true
+	for _, encoding := range encodings(text) {
+		s.wrapped.add(encoding)
+	}
 	for _, form := range slices.Compact(slices.Sorted(slices.Values(forms(text)))) {
 		start := form[:min(len(form), minInsideWords)]
 		s.byStart[start] = append(s.byStart[start], form)
@@ -59,71 +62,69 @@ func (s *Set) Add(text string) {
 	}
 }
 
-// escapes spells text as it stands inside quotes: Go's, JSON's in three styles, YAML's and the shell's.
-func escapes(text string) []string {
-	forHTML, _ := json.Marshal(text)
-	all := []string{
-		strconv.Quote(text), string(forHTML), string(value.JSONStyle{}.Quote(nil, text)),
-		string(value.JSONStyle{ASCII: true}.Quote(nil, text)),
-	}
-	for i, quoted := range all {
-		all[i] = quoted[1 : len(quoted)-1]
-	}
-	return slices.Compact(append(all, strings.ReplaceAll(text, "'", "''"), strings.ReplaceAll(text, "'", `'"'"'`)))
-}
-
 func forms(text string) []string {
-	const longestPassword = 1024
-	all := append(escapes(text), text, url.QueryEscape(text), base64.StdEncoding.EncodeToString([]byte(text)))
-	// A JSON document may itself be a string in one that is printed.
-	if len(text) <= longestPassword {
-		for _, once := range escapes(text) {
-			all = append(all, escapes(once)...)
-		}
+	all := spellings(text)
+	forURL := strings.NewReplacer("+", "-", "/", "_")
+	for _, encoding := range append(encodings(text), base64.StdEncoding.EncodeToString([]byte(text))) {
+		all = append(all, encoding, forURL.Replace(encoding))
 	}
-	// Inside a longer base64 text the secret starts at one of three offsets.
-	for shift, skip := range []int{0, 2, 3} {
-		padded := append(make([]byte, shift), text...)
-		encoded := base64.RawStdEncoding.EncodeToString(padded)
-		if stable := len(padded) * 8 / 6; stable-skip >= minInsideWords {
-			all = append(all, encoded[skip:stable])
-		}
-	}
-	// An excerpt, stdout_lines or an indented diff shows a secret of several lines one line at a time.
+	// An excerpt, stdout_lines, live output or an indented diff shows a secret of several lines one line at a time.
 	if strings.Contains(text, "\n") {
 		for line := range strings.Lines(text) {
 			line = strings.TrimSpace(line)
 			if isTelling(line) {
-				all = append(append(all, line), escapes(line)...)
+				all = append(all, spellings(line)...)
 			}
 		}
 	}
 	return all
 }
 
-// Hide replaces every secret in text. Secrets that overlap become one mask.
+// span is the bytes of a text from start up to end.
+type span struct{ start, end int }
+
+// Hide replaces every secret in text, which may be a single line of a longer one. Secrets that touch become one mask.
 func (s *Set) Hide(text string) string {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
+	found := s.find(text)
+	if len(found) == 0 {
+		return text
+	}
+	slices.SortFunc(found, func(a, b span) int { return a.start - b.start })
 	var out strings.Builder
 	done := 0 // text up to here is in out, or behind its last mask
-	for at := 0; at < len(text) && s.known != nil; at++ {
+	for i, secret := range found {
+		if i == 0 || secret.start > done {
+			out.WriteString(text[done:secret.start] + Mask)
+		}
+		done = max(done, secret.end)
+	}
+	return out.String() + text[done:]
+}
+
+func (s *Set) find(text string) (found []span) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if s.known == nil {
+		return nil
+	}
+	for v := range views(text) {
+		for _, inView := range append(s.findForms(v.text), s.wrapped.find(v.text)...) {
+			found = append(found, span{v.originOf(inView.start), v.originOf(inView.end)})
+		}
+	}
+	return found
+}
+
+func (s *Set) findForms(text string) (found []span) {
+	for at := range len(text) {
 		if !s.pairs[text[at]][text[min(at+1, len(text)-1)]] {
 			continue
 		}
-		end := s.longestAt(text, at)
-		if end == at {
-			continue
+		if end := s.longestAt(text, at); end > at {
+			found = append(found, span{at, end})
 		}
-		if at > done || done == 0 {
-			out.WriteString(text[done:at] + Mask)
-		}
-		done = max(done, end)
 	}
-	if done == 0 {
-		return text
-	}
-	return out.String() + text[done:]
+	return found
 }
 
 // longestAt returns the end of the longest secret that starts at a place, or that place.

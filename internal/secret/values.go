@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/runner/runner/internal/value"
@@ -43,11 +44,7 @@ func (s *Set) Recognize(v value.Value) value.Value {
 // every secret can still be found, as after joining or quoting, is only marked. Any other may spell a secret in a way
 // that no search would find, so it becomes a secret itself.
 func (s *Set) Derive(result value.Value, inputs ...value.Value) value.Value {
-	secret := false
-	for _, input := range inputs {
-		secret = secret || input.HasSecret()
-	}
-	if !secret {
+	if !slices.ContainsFunc(inputs, value.Value.HasSecret) {
 		return result
 	}
 	from := s.survey(inputs)
@@ -102,12 +99,7 @@ func (o *origin) note(v value.Value) {
 
 func (o *origin) derive(v value.Value) value.Value {
 	if v.IsMap() {
-		// A key is not marked, but one that spells a secret anew must be found by the search.
-		for _, key := range v.Keys() {
-			if text := key.Text(); len(text) >= minDerived && !o.plain[text] && !o.seenInInput(text) {
-				o.set.Add(text)
-			}
-		}
+		o.addNewKeys(v)
 	}
 	if v.IsMap() || v.IsList() {
 		return v.MapItems(func(_, item value.Value) value.Value { return o.derive(item) })
@@ -125,6 +117,15 @@ func (o *origin) derive(v value.Value) value.Value {
 		o.set.Add(text)
 	}
 	return v.MarkSecret()
+}
+
+// addNewKeys registers the keys that may spell a secret anew. A key is not marked, so only a search finds it.
+func (o *origin) addNewKeys(v value.Value) {
+	for _, key := range v.Keys() {
+		if text := key.Text(); len(text) >= minDerived && !o.plain[text] && !o.seenInInput(text) {
+			o.set.Add(text)
+		}
+	}
 }
 
 // seenInInput reports whether text stands in the open part of an input that also holds a secret, as the other
@@ -165,7 +166,8 @@ func (s *Set) HideValue(v value.Value) value.Value {
 	text := v.Text()
 	if hidden := s.Hide(text); hidden != text {
 		return value.String(hidden)
-	} else if v.HasSecret() && strings.TrimSpace(text) != "" {
+	}
+	if v.HasSecret() && strings.TrimSpace(text) != "" {
 		return value.String(Mask)
 	}
 	return v

@@ -13,6 +13,9 @@ import (
 
 // Explain says why a variable has its value.
 func (p *Project) Explain(hostName, name string) (inspect.Explanation, error) {
+	if p.book == nil {
+		p.hideBuiltinSecrets()
+	}
 	p.inventory.DeriveKubesprayGroups()
 	store := p.newPass().Vars
 	resolver, err := p.resolver(store, hostName)

@@ -2,7 +2,6 @@ package project
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/playbook/hclplaybook"
@@ -12,21 +11,18 @@ import (
 
 // hideDeclared registers secrets as they are written, so that even an excerpt or an unused value hides them.
 func (p *Project) hideDeclared(variables []*eval.Variable) {
-	var sensitive []*eval.Variable
+	byName := map[string][]*eval.Variable{}
 	for _, name := range passwordVariables() {
-		sensitive = append(sensitive, &eval.Variable{Name: name, Sensitive: [][]string{nil}})
+		byName[name] = []*eval.Variable{{Name: name, Sensitive: [][]string{nil}}}
 	}
 	for _, declared := range variables {
-		if len(declared.Sensitive) > 0 {
-			sensitive = append(sensitive, declared)
-			if declared.Default != nil {
-				declared.Hide(declared.Default, p.env.Secrets)
-			}
+		if len(declared.Sensitive) == 0 {
+			continue
 		}
-	}
-	byName := map[string][]*eval.Variable{}
-	for _, declared := range sensitive {
 		byName[declared.Name] = append(byName[declared.Name], declared)
+		if declared.Default != nil {
+			declared.Hide(declared.Default, p.env.Secrets)
+		}
 	}
 	hide := func(layer value.Vars) {
 		for name, node := range layer {
@@ -56,27 +52,13 @@ func passwordVariables() []string {
 
 // hideBuiltinSecrets applies the built-in roles' sensitive paths, for a command that has no playbook to name them.
 func (p *Project) hideBuiltinSecrets() {
+	const roles = source.BuiltinPrefix + "roles"
 	loader := &hclplaybook.Loader{Env: p.env}
-	_, names := loader.FindRole(loader.RoleDirs(source.BuiltinPrefix), "")
-	dirs := []string{source.BuiltinPrefix + "roles"}
-	for _, name := range names {
-		dirs = append(dirs, source.Join(dirs[0], name))
-	}
-	used := map[string]bool{}
-	p.inventory.EachLayer(func(layer value.Vars) {
-		for name := range layer {
-			used[name] = true
-		}
-	})
-	var declared []*eval.Variable
-	for _, dir := range dirs {
-		// Parsing takes longer than a small inventory does, so a role of which nothing is set is passed over.
-		text, _ := p.env.Files.Bytes(source.Join(dir, "variables.hcl"))
-		if slices.ContainsFunc(strings.Split(string(text), `variable "`), func(block string) bool {
-			name, rest, _ := strings.Cut(block, `"`)
-			return used[name] && strings.Contains(rest, "sensitive")
-		}) {
-			declared = append(declared, loader.RoleVariables(dir).List...)
+	declared := slices.Clone(loader.RoleVariables(roles).List)
+	entries, _ := p.env.Files.ReadDir(roles)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			declared = append(declared, loader.RoleVariables(source.Join(roles, entry.Name())).List...)
 		}
 	}
 	p.hideDeclared(declared)
