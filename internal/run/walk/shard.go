@@ -66,7 +66,12 @@ func (j *job) noteSharding() {
 	}
 }
 
-const stopsOneShard = "any_errors_fatal and max_fail_percentage would stop only the shard that fails"
+const (
+	stopsOneShard  = "any_errors_fatal and max_fail_percentage would stop only the shard that fails"
+	addsToOneShard = "this task would add hosts or groups only for those"
+)
+
+func changesInventory(m *module.Module) bool { return m.Offline && !m.SetsVariables && !m.ReturnsFacts }
 
 func playAcrossHosts(play *playbook.Play) string {
 	switch {
@@ -84,6 +89,8 @@ func stepAcrossHosts(s *playbook.Step) string {
 		return ""
 	case s.Kind == playbook.MetaStep && !s.Meta.IsPerHost():
 		return "the first host of each would decide on " + string(s.Meta)
+	case s.RunOnce != nil && changesInventory(s.Module):
+		return addsToOneShard
 	case s.RunOnce != nil:
 		return "run_once would run this task once in each"
 	case s.Throttle != nil:
@@ -99,9 +106,9 @@ func (j *job) noteShardedCall(call *module.Call, errArgs error) {
 	if j.walker.inShard == nil || j.quiet {
 		return
 	}
-	sharding, m := &j.walker.sharding, j.Step.Module
-	if changesInventory := m.Offline && !m.SetsVariables && !m.ReturnsFacts; changesInventory {
-		sharding.refuse(j.Step.Where, "this task would add hosts or groups only for those")
+	sharding := &j.walker.sharding
+	if changesInventory(j.Step.Module) {
+		sharding.refuse(j.Step.Where, addsToOneShard)
 	}
 	if j.Step.DelegateFacts != nil {
 		sharding.refuse(j.Step.Where, "delegate_facts would not reach a host in another")

@@ -12,6 +12,7 @@ import (
 	"github.com/runner/runner/internal/run/event"
 	"github.com/runner/runner/internal/run/execute"
 	"github.com/runner/runner/internal/run/project"
+	"github.com/runner/runner/internal/source"
 )
 
 // The ways in which a step of a fresh check differs from the plan.
@@ -68,17 +69,20 @@ func (f *File) differingInputs(p *project.Project) (reasons []string) {
 		reasons = append(reasons, "the playbook, the hosts, or a flag such as -e, --limit, --tags or --prune is another")
 	}
 	for _, name := range p.FilesRead() {
-		if f.Inputs[name] == "" {
+		if f.Inputs[name] == "" && f.binds(name) {
 			reasons = append(reasons, name+" is new")
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Inputs)) {
-		if f.Salt.digest(p.FileSum(name)) != f.Inputs[name] {
+		if f.Salt.digest(p.FileSum(name)) != f.Inputs[name] && f.binds(name) {
 			reasons = append(reasons, name+" has changed, or is gone")
 		}
 	}
 	return reasons
 }
+
+// binds is false for the built-in files in a plan of version 1. Another release has made that, so only its steps can be compared.
+func (f *File) binds(file string) bool { return f.Version > 1 || !source.IsBuiltin(file) }
 
 func (f *File) differingVariables(p *project.Project) (reasons []string) {
 	if f.Variables == nil {
