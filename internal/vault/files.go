@@ -2,7 +2,6 @@ package vault
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -42,25 +41,35 @@ func (k *Keyring) OpenFile(name string) ([]byte, Password, error) {
 }
 
 // rewrite converts all files first, so that a wrong password changes none of them.
-func rewrite(names []string, convert func(name string) ([]byte, error)) (err error) {
-	results := make([][]byte, len(names))
-	for i := 0; i < len(names) && err == nil; i++ {
-		results[i], err = convert(names[i])
+func rewrite(names []string, convert func(name string) ([]byte, error)) error {
+	var results [][]byte
+	for _, name := range names {
+		result, err := convert(name)
+		if err != nil {
+			return err
+		}
+		results = append(results, result)
 	}
-	for i := 0; i < len(names) && err == nil; i++ {
-		if err = os.Chmod(names[i], 0o600); err == nil {
-			err = source.WriteBytes(names[i], 0o600, results[i])
+	for i, name := range names {
+		if err := os.Chmod(name, 0o600); err != nil {
+			return err
+		}
+		if err := source.WriteBytes(name, 0o600, results[i]); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // EncryptFiles encrypts in place, with the first password.
 func (k *Keyring) EncryptFiles(names []string) error {
 	return rewrite(names, func(name string) ([]byte, error) {
 		plain, err := os.ReadFile(name)
-		if err != nil || IsEncrypted(plain) {
-			return nil, cmp.Or(err, fmt.Errorf("%s is encrypted already", name))
+		if err != nil {
+			return nil, err
+		}
+		if IsEncrypted(plain) {
+			return nil, fmt.Errorf("%s is encrypted already", name)
 		}
 		return encrypt(plain, k.Passwords[0])
 	})

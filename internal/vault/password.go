@@ -27,7 +27,8 @@ func (k *Keyring) addPassword(ctx context.Context, id string) error {
 	text, err := read(file)
 	if err != nil {
 		return err
-	} else if len(text) == 0 {
+	}
+	if len(text) == 0 {
 		return fmt.Errorf("the vault password in %s is empty", file)
 	}
 	k.Passwords = append(k.Passwords, Password{Label: label, Text: string(text)})

@@ -114,7 +114,8 @@ func unpack(envelope []byte) (parts, error) {
 		return parts{}, errDamaged
 	}
 	for i, field := range fields {
-		if fields[i], err = hex.AppendDecode(nil, field); err != nil || len(field) == 0 {
+		fields[i], err = hex.AppendDecode(nil, field)
+		if err != nil || len(field) == 0 {
 			return parts{}, errDamaged
 		}
 	}

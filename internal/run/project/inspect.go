@@ -36,29 +36,38 @@ func (p *Project) InventoryJSON(hostName string, showSecrets bool) ([]byte, erro
 	}
 	store := p.newPass().Vars
 	exporter := inventory.Exporter{Inventory: p.inventory, Leaf: func(hostName string, leaf *value.Node) (value.Value, error) {
-		result := leaf.Value
-		if leaf.Form == value.ExpressionForm {
-			resolver, err := p.resolver(store, hostName)
-			if err == nil {
-				result, err = p.env.Scope(resolver).Node(leaf)
-			}
-			if err != nil {
-				return result, p.refuse(source.At(leaf.Where, err))
-			}
+		result, err := p.exported(store, hostName, leaf)
+		if err != nil || showSecrets {
+			return result, err
 		}
-		if showSecrets {
-			return result, nil
-		} else if leaf.Secret && !result.IsNull() && result.Kind() != value.BoolKind {
+		if leaf.Secret && !result.IsNull() && result.Kind() != value.BoolKind {
 			return value.String(secret.Mask), nil
 		}
 		return p.env.Secrets.HideValue(result), nil
 	}}
 	if hostName == "" {
 		return exporter.List(slices.DeleteFunc(p.inventory.Hosts(), func(name string) bool { return !p.inLimit(name) }))
-	} else if _, err := p.resolver(store, hostName); err != nil {
+	}
+	if _, err := p.resolver(store, hostName); err != nil {
 		return nil, err
 	}
 	return exporter.HostVars(nil, hostName, 0)
+}
+
+// exported evaluates an HCL expression, which JSON cannot hold. Anything else stays as it was written.
+func (p *Project) exported(store *vars.Store, hostName string, leaf *value.Node) (value.Value, error) {
+	if leaf.Form != value.ExpressionForm {
+		return leaf.Value, nil
+	}
+	resolver, err := p.resolver(store, hostName)
+	if err != nil {
+		return leaf.Value, err
+	}
+	result, err := p.env.Scope(resolver).Node(leaf)
+	if err != nil {
+		return result, p.refuse(source.At(leaf.Where, err))
+	}
+	return result, nil
 }
 
 // InventoryGraph is what ansible-inventory prints for --graph.

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -10,18 +9,22 @@ import (
 
 func (p *Project) applyLimit() error {
 	pattern := p.options.Limit
+	if pattern == "" {
+		return nil
+	}
 	if file, ok := strings.CutPrefix(pattern, "@"); ok {
 		text, err := p.env.Files.Text(file)
 		if err != nil {
 			return err
 		}
 		pattern = strings.Join(strings.Fields(string(text)), ",")
-	} else if pattern == "" {
-		return nil
 	}
 	hosts, unknown, err := p.inventory.Match(pattern)
-	if err != nil || len(hosts) == 0 {
-		return cmp.Or(err, fmt.Errorf("the limit %q matches no host. %s", p.options.Limit, p.inventory.Suggest(unknown)))
+	if err != nil {
+		return err
+	}
+	if len(hosts) == 0 {
+		return fmt.Errorf("the limit %q matches no host. %s", p.options.Limit, p.inventory.Suggest(unknown))
 	}
 	for _, name := range unknown {
 		p.warnings = append(p.warnings,

@@ -39,7 +39,8 @@ func kubesprayDefault(name string) (byDefault string, known bool) {
 func isDefault(v value.Value, byDefault string) bool {
 	if yes, err := v.ToBool(); err == nil && (byDefault == "true" || byDefault == "false") {
 		return yes == (byDefault == "true")
-	} else if !v.IsScalar() {
+	}
+	if !v.IsScalar() {
 		return byDefault == "" && v.Len() == 0
 	}
 	return strings.TrimSpace(v.Text()) == byDefault

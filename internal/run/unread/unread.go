@@ -77,7 +77,8 @@ func Find(s Search) (found []Variable) {
 	}
 	for name, nodes := range r.unread {
 		v := describe(name, nodes, s.Known)
-		if v.Switch = dormant[name]; v.Switch != "" {
+		v.Switch = dormant[name]
+		if v.Switch != "" {
 			v.Suggestion = ""
 		}
 		found = append(found, v)
@@ -111,7 +112,10 @@ func patterns(v value.Value) []string {
 }
 
 func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { matches, _ := path.Match(pattern, name); return matches })
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matches, _ := path.Match(pattern, name)
+		return matches
+	})
 }
 
 func compare(a, b source.Position) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) }
@@ -179,7 +183,8 @@ func (r reach) readTags(text string) {
 		case strings.HasPrefix(text[i:], "{{") || strings.HasPrefix(text[i:], "{%"):
 			start, depth = i, 1
 		case text[i] == '}' && depth > 0:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				r.read(source.Words(text[start:i])...)
 			}
 		}

@@ -47,7 +47,8 @@ func (w *Workspace) Check(ctx context.Context) map[string]source.Problems {
 func (t target) placed(p source.Problem, file string) (_ *source.Problem, shown bool) {
 	shown = p.Where.File != "" || !p.Warning || t.forInventory
 	if at := p.Where.File; !strings.HasPrefix(at, "/") || t.standIn != "" && at == t.playbook {
-		p.Summary, p.Where = strings.TrimPrefix(p.Where.String()+": "+p.Summary, ": "), source.Line(file, 1)
+		p.Summary = strings.TrimPrefix(p.Where.String()+": "+p.Summary, ": ")
+		p.Where = source.Line(file, 1)
 	}
 	return &p, shown
 }
@@ -78,13 +79,15 @@ func (w *Workspace) validate(ctx context.Context, t target) (problems source.Pro
 	ctx = source.OnlyPrograms(ctx, slices.Concat(w.Settings.Inventories, w.Settings.VaultPasswordFiles)...)
 	p, err := project.Load(ctx, options)
 	if err == nil {
-		if places = p.Places(); t.inventories != nil {
-			err = p.Validate(ctx)
-		}
+		places = p.Places()
+	}
+	if err == nil && t.inventories != nil {
+		err = p.Validate(ctx)
 	}
 	if refusal, ok := errors.AsType[*project.Refusal](err); ok {
 		return refusal.Problems, places
-	} else if err != nil {
+	}
+	if err != nil {
 		return source.At(source.Position{}, err), places
 	}
 	return p.Doubts(), places

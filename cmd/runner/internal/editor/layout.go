@@ -40,24 +40,55 @@ func above(file string, names ...string) (dir, below string) {
 	return "", ""
 }
 
+func isBelow(file string, folders ...string) bool {
+	dir, _ := above(file, folders...)
+	return dir != ""
+}
+
 func kindOf(file, text string) fileKind {
-	in := func(names ...string) bool { dir, _ := above(file, names...); return dir != "" }
-	folder, stem := filepath.Base(filepath.Dir(file)), strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+	folder := filepath.Base(filepath.Dir(file))
+	kind := otherFile
 	switch {
-	case in("group_vars", "host_vars") || isYAML(file) && (folder == "defaults" || folder == "vars"):
+	case isBelow(file, "group_vars", "host_vars"):
 		return valuesFile
 	case filepath.Ext(file) == ".j2" || filepath.Ext(file) == ".tpl":
 		return templateFile
-	case isHCL(file) && (stem == "variables" || folder == "variables"):
-		return declarationsFile
-	case isHCL(file) && stem == "main" && in("roles"), isYAML(file) && in("tasks", "handlers"):
-		return stepsFile
-	case isHCL(file) && (strings.TrimSpace(text) == "" || regexp.MustCompile(`(?m)^\W*(play|import|hook) +"`).MatchString(text)),
-		isYAML(file) && regexp.MustCompile(`(?m)^[- ]+(hosts|[\w.]*import_playbook):`).MatchString(text) &&
-			!regexp.MustCompile(`(?m)^\w+:`).MatchString(text):
-		return playbookFile
-	case slices.Contains(inventoryNames(), filepath.Base(file)) || folder == "inventory":
+	case isHCL(file):
+		kind = kindOfHCL(file, text)
+	case isYAML(file):
+		kind = kindOfYAML(file, text)
+	}
+	isNamedAsInventory := slices.Contains(inventoryNames(), filepath.Base(file)) || folder == "inventory"
+	if kind == otherFile && isNamedAsInventory {
 		return inventoryFile
+	}
+	return kind
+}
+
+func kindOfHCL(file, text string) fileKind {
+	switch {
+	case filepath.Base(file) == "variables.hcl" || filepath.Base(filepath.Dir(file)) == "variables":
+		return declarationsFile
+	case filepath.Base(file) == "main.hcl" && isBelow(file, "roles"):
+		return stepsFile
+	case strings.TrimSpace(text) == "" || regexp.MustCompile(`(?m)^\W*(play|import|hook) +"`).MatchString(text):
+		return playbookFile
+	}
+	return otherFile
+}
+
+func kindOfYAML(file, text string) fileKind {
+	folder := filepath.Base(filepath.Dir(file))
+	if folder == "defaults" || folder == "vars" {
+		return valuesFile
+	}
+	if isBelow(file, "tasks", "handlers") {
+		return stepsFile
+	}
+	hasPlay := regexp.MustCompile(`(?m)^[- ]+(hosts|[\w.]*import_playbook):`).MatchString(text)
+	isMap := regexp.MustCompile(`(?m)^\w+:`).MatchString(text)
+	if hasPlay && !isMap {
+		return playbookFile
 	}
 	return otherFile
 }
@@ -89,12 +120,15 @@ func (w *Workspace) targetOf(file string) target {
 	case kind == playbookFile:
 		t.playbook = file
 	case kind == inventoryFile || varsIn != "":
-		t.root, t.forInventory = cmp.Or(varsIn, t.root), true
+		t.root = cmp.Or(varsIn, t.root)
+		t.forInventory = true
 		t.playbook = cmp.Or(w.Settings.Playbook, w.usualPlaybook(t.root), source.BuiltinPrefix+"cluster.hcl")
 	case rolesIn != "":
 		t.root = rolesIn
-		if t.playbook = cmp.Or(w.playbookNaming(rolesIn, role), w.Settings.Playbook); t.playbook == "" {
-			t.playbook, t.standIn = filepath.Join(rolesIn, ".editor.hcl"), "play \"\" {\nhosts = \"all\"\nrole \""+role+"\" {}\n}\n"
+		t.playbook = cmp.Or(w.playbookNaming(rolesIn, role), w.Settings.Playbook)
+		if t.playbook == "" {
+			t.playbook = filepath.Join(rolesIn, ".editor.hcl")
+			t.standIn = "play \"\" {\nhosts = \"all\"\nrole \"" + role + "\" {}\n}\n"
 			t.inventories = nil
 			return t
 		}

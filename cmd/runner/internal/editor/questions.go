@@ -34,7 +34,8 @@ func (w *Workspace) Complete(at Cursor) (words []Word, start int) {
 	words, start = q.at(q.spot), q.start
 	if dot := strings.LastIndexByte(q.typed, '.'); dot >= 0 && !strings.HasPrefix(q.typed, value.LocalsName+".") {
 		// What is before the dot is a variable, or the collection of a module or a filter.
-		if start += dot + 1; q.namesVariable() {
+		start += dot + 1
+		if q.namesVariable() {
 			words = q.valueKeys(strings.Split(q.typed[:dot], "."))
 		}
 	}
@@ -51,7 +52,8 @@ func (q question) variable() string {
 	parts := strings.Split(q.whole, ".")
 	if len(parts) > 1 && parts[0] == value.LocalsName {
 		return parts[0] + "." + parts[1]
-	} else if len(parts) > 1 && parts[0] == "ansible_facts" {
+	}
+	if len(parts) > 1 && parts[0] == "ansible_facts" {
 		return "ansible_" + parts[1]
 	}
 	return parts[0]
@@ -67,11 +69,13 @@ func (w *Workspace) Hover(at Cursor) string {
 		name = m.Name
 	}
 	for _, word := range q.at(q.spot) {
-		if entry, err := q.library.Entry(name); word.Name == name && word.Kind == Module && err == nil {
-			return entry.Text()
-		} else if word.Name == name {
-			return strings.TrimSpace(word.Heading() + "\n\n" + word.Doc)
+		if word.Name != name {
+			continue
 		}
+		if entry, err := q.library.Entry(name); word.Kind == Module && err == nil {
+			return entry.Text()
+		}
+		return strings.TrimSpace(word.Heading() + "\n\n" + word.Doc)
 	}
 	return ""
 }
@@ -85,7 +89,8 @@ func (w *Workspace) Definitions(at Cursor) (places []source.Position) {
 	q := w.ask(at)
 	if q.expected == roleName && q.library.RoleFile(q.whole) != "" {
 		return []source.Position{source.Line(q.library.RoleFile(q.whole), 1)}
-	} else if !q.namesVariable() && (q.expected != valueKey || len(q.within) > 0) {
+	}
+	if !q.namesVariable() && (q.expected != valueKey || len(q.within) > 0) {
 		return nil
 	}
 	name := q.variable()

@@ -45,9 +45,12 @@ func wordAround(text string, offset int) (start, end int) {
 	inWord := func(c byte) bool {
 		return c == '_' || c == '-' || c == '.' || c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
 	}
-	for start = offset; start > 0 && inWord(text[start-1]); start-- {
+	start, end = offset, offset
+	for start > 0 && inWord(text[start-1]) {
+		start--
 	}
-	for end = offset; end < len(text) && inWord(text[end]); end++ {
+	for end < len(text) && inWord(text[end]) {
+		end++
 	}
 	return start, end
 }
@@ -69,7 +72,8 @@ func templateSpot(before string, isPongo bool) spot {
 	open := max(strings.LastIndex(before, "{{"), strings.LastIndex(before, "{%"))
 	if open < 0 || strings.Contains(before[open:], "}}") || strings.Contains(before[open:], "%}") {
 		return spot{}
-	} else if isPongo {
+	}
+	if isPongo {
 		return spot{expected: expression}
 	}
 	return jinjaSpot(before[open:])

@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,7 +27,8 @@ func readYAMLLine(line string) yamlLine {
 func keysAround(above []string, depth int) (keys []string, inText bool) {
 	for _, text := range slices.Backward(above) {
 		if l := readYAMLLine(text); l.key != "" && l.depth < depth {
-			keys, depth = append([]string{l.key}, keys...), l.depth
+			keys = append([]string{l.key}, keys...)
+			depth = l.depth
 			inText = inText || strings.HasPrefix(l.rest, "|") || strings.HasPrefix(l.rest, ">")
 		}
 	}
@@ -35,30 +37,51 @@ func keysAround(above []string, depth int) (keys []string, inText bool) {
 
 func yamlSpot(before string, kind fileKind) spot {
 	lines := strings.Split(before, "\n")
-	line := readYAMLLine(lines[len(lines)-1])
+	last := lines[len(lines)-1]
+	line := readYAMLLine(last)
 	keys, inText := keysAround(lines[:len(lines)-1], line.depth)
 	found := spot{within: keys, attribute: line.key}
-	conditions := []string{"when", "until", "changed_when", "failed_when", "that"}
-	isCondition := slices.Contains(conditions, line.key) || line.key == "" && slices.Contains(conditions, found.innermost(0))
-	switch inTemplate := templateSpot(lines[len(lines)-1], false); {
-	case regexp.MustCompile(`(^|\s)#`).MatchString(lines[len(lines)-1]):
-	case inTemplate.expected != nothing:
+	if isComment := regexp.MustCompile(`(^|\s)#`).MatchString(last); isComment {
+		return found
+	}
+	if inTemplate := templateSpot(last, false); inTemplate.expected != nothing {
 		return inTemplate
-	case kind != valuesFile && isCondition:
+	}
+	if kind != valuesFile && line.isCondition(found.innermost(0)) {
 		return jinjaSpot(line.rest)
-	case inText || strings.Trim(line.rest, ` "'`) != "":
-	case kind == valuesFile && line.key == "":
-		found.expected = valueKey
-	case kind == valuesFile:
-	case found.innermost(0) == "roles" && (line.key == "role" || line.key == "" && line.isItem),
-		strings.HasSuffix(found.innermost(0), "_role") && line.key == "name":
-		found.expected = roleName
-	case line.key != "":
-		found.expected = choice
-	case kind == stepsFile:
-		found.expected, found.within = yamlKey, append([]string{"tasks"}, keys...)
-	default:
-		found.expected = yamlKey
+	}
+	if inValue := inText || strings.Trim(line.rest, ` "'`) != ""; inValue {
+		return found
+	}
+	found.expected = line.expects(kind, found.innermost(0))
+	if found.expected == yamlKey && kind == stepsFile {
+		found.within = append([]string{"tasks"}, keys...)
 	}
 	return found
+}
+
+func (l yamlLine) isCondition(parent string) bool {
+	return slices.Contains([]string{"when", "until", "changed_when", "failed_when", "that"}, cmp.Or(l.key, parent))
+}
+
+func (l yamlLine) namesRole(parent string) bool {
+	if parent == "roles" {
+		return l.key == "role" || l.key == "" && l.isItem
+	}
+	return strings.HasSuffix(parent, "_role") && l.key == "name"
+}
+
+// expects says what may follow on a line that has no value yet.
+func (l yamlLine) expects(kind fileKind, parent string) expected {
+	switch {
+	case kind == valuesFile && l.key == "":
+		return valueKey
+	case kind == valuesFile:
+		return nothing
+	case l.namesRole(parent):
+		return roleName
+	case l.key != "":
+		return choice
+	}
+	return yamlKey
 }

@@ -2,7 +2,6 @@ package images
 
 import (
 	"archive/tar"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,14 +67,7 @@ func (m *Mover) Load(ctx context.Context, images []Image, file string) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	var index v1.ImageIndex
-	var manifest *v1.IndexManifest
-	if err = unpack(file, dir); err == nil {
-		index, err = layout.ImageIndexFromPath(dir)
-	}
-	if err == nil {
-		manifest, err = index.IndexManifest()
-	}
+	index, manifest, err := openArchive(file, dir)
 	if err != nil {
 		return fmt.Errorf("cannot read %s as an OCI archive: %w", file, err)
 	}
@@ -105,6 +97,19 @@ func (m *Mover) Load(ctx context.Context, images []Image, file string) error {
 	})
 }
 
+// openArchive unpacks an archive into an empty folder.
+func openArchive(file, dir string) (v1.ImageIndex, *v1.IndexManifest, error) {
+	if err := unpack(file, dir); err != nil {
+		return nil, nil, err
+	}
+	index, err := layout.ImageIndexFromPath(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	manifest, err := index.IndexManifest()
+	return index, manifest, err
+}
+
 func unpack(file, dir string) error {
 	archive, err := os.Open(file)
 	if err != nil {
@@ -116,24 +121,29 @@ func unpack(file, dir string) error {
 		return err
 	}
 	defer root.Close()
-	for reader := tar.NewReader(archive); ; {
+	reader := tar.NewReader(archive)
+	for {
 		header, err := reader.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
-			return err
-		} else if header.Typeflag != tar.TypeReg {
-			continue
 		}
-		if err := root.MkdirAll(path.Dir(header.Name), 0o700); err != nil {
-			return err
+		if err == nil && header.Typeflag == tar.TypeReg {
+			err = create(root, header.Name, reader)
 		}
-		out, err := root.Create(header.Name)
 		if err != nil {
 			return err
 		}
-		if _, err := io.Copy(out, reader); errors.Join(err, out.Close()) != nil {
-			return cmp.Or(err, fmt.Errorf("cannot write in %s", dir))
-		}
 	}
+}
+
+func create(root *os.Root, name string, content io.Reader) error {
+	if err := root.MkdirAll(path.Dir(name), 0o700); err != nil {
+		return err
+	}
+	out, err := root.Create(name)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, content)
+	return errors.Join(err, out.Close())
 }

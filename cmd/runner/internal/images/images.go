@@ -88,9 +88,11 @@ func (m *Mover) each(ctx context.Context, images []Image, move func(Image, func(
 	for i, image := range images {
 		progress := func(done, size int64) { m.Progress(i+1, len(images), image.Target, done, size) }
 		progress(0, 0)
-		if err := move(image, progress); ctx.Err() != nil {
+		err := move(image, progress)
+		if ctx.Err() != nil {
 			return ctx.Err()
-		} else if err != nil {
+		}
+		if err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", image.Source, err))
 		}
 	}

@@ -56,10 +56,12 @@ func (j Job) files() *podFiles {
 // add takes a file or a folder, if it is there.
 func (f *podFiles) add(from, to string) {
 	f.err = errors.Join(f.err, filepath.WalkDir(from, func(name string, entry fs.DirEntry, err error) error {
-		if rest, _ := filepath.Rel(from, name); err == nil && !entry.IsDir() {
-			f.sources[path.Join(to, rest)] = name
-		} else if errors.Is(err, fs.ErrNotExist) {
+		if errors.Is(err, fs.ErrNotExist) {
 			return nil
+		}
+		if err == nil && !entry.IsDir() {
+			rest, _ := filepath.Rel(from, name)
+			f.sources[path.Join(to, rest)] = name
 		}
 		return err
 	}))
@@ -90,12 +92,14 @@ func (f *podFiles) addInventory(name, to string) string {
 func (f *podFiles) addPlaybook(book string, read []string) (root string) {
 	dir, to := filepath.Dir(book), "playbook"
 	root = dir
-	if rest, ok := source.Below(".", dir); ok && slices.ContainsFunc(read, func(name string) bool {
+	readsAbove := slices.ContainsFunc(read, func(name string) bool {
 		_, inOwn := source.Below(dir, name)
 		_, inWorking := source.Below(".", name)
 		return inWorking && !inOwn
-	}) {
-		root, to = ".", path.Join(to, rest)
+	})
+	if rest, ok := source.Below(".", dir); ok && readsAbove {
+		root = "."
+		to = path.Join(to, rest)
 	}
 	neighbors := slices.Clone(playbookFolders)
 	entries, _ := os.ReadDir(dir)

@@ -76,8 +76,12 @@ func onDisk(file, text string) (string, error) {
 	file = filepath.Join(cache, "runner", "builtin", fmt.Sprintf("%.6x", sha256.Sum256([]byte(text))), name)
 	if _, err := os.Stat(file); err == nil {
 		return file, nil
-	} else if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+	}
+	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 		return "", err
 	}
-	return file, source.WriteFile(file, 0o444, func(w io.Writer) error { _, err := io.WriteString(w, text); return err })
+	return file, source.WriteFile(file, 0o444, func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
 }

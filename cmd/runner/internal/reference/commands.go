@@ -28,9 +28,10 @@ func describeCommand(b *strings.Builder, cmd, root *cobra.Command) {
 	fmt.Fprintf(b, "\n## %s\n\n`%s`\n\n%s\n", cmd.CommandPath(), strings.TrimSuffix(cmd.UseLine(), " [flags]"), prose(about))
 	var own, shared []string
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		if same := root.Flags().Lookup(flag.Name); flag.Hidden || flag.Name == "help" {
+		if flag.Hidden || flag.Name == "help" {
 			return
-		} else if cmd != root && same != nil && same.Usage == flag.Usage {
+		}
+		if same := root.Flags().Lookup(flag.Name); cmd != root && same != nil && same.Usage == flag.Usage {
 			shared = append(shared, "`--"+flag.Name+"`")
 		} else {
 			own = append(own, describeFlag(flag))

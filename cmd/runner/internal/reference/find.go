@@ -27,17 +27,26 @@ func (l *Library) find(name string) (found []Entry, err error) {
 	known := l.Names()
 	add := func(heading string, items []Item, prefix string) {
 		for _, item := range items {
-			if known = append(known, item.Name); item.Name == name || item.Name == prefix+name {
+			known = append(known, item.Name)
+			if item.Name == name || item.Name == prefix+name {
 				found = append(found, Entry{Name: heading, Items: []Item{item}})
 			}
 		}
 	}
 	for _, role := range append([]string{common}, l.Roles()...) {
 		entry, _ := l.roleNamed(role)
-		add("A variable of "+strings.Replace("the role "+role, "the role "+common, "all roles", 1)+":", entry.Items, "")
+		owner := "the role " + role
+		if role == common {
+			owner = "all roles"
+		}
+		add("A variable of "+owner+":", entry.Items, "")
 	}
 	for _, t := range topics() {
-		add(t.one+":", t.items(), map[string]string{"facts": "ansible_"}[t.name])
+		prefix := ""
+		if t.name == "facts" {
+			prefix = "ansible_"
+		}
+		add(t.one+":", t.items(), prefix)
 	}
 	if found == nil {
 		return nil, fmt.Errorf("there is no module, role, variable, function, fact or keyword %q. %s", name,

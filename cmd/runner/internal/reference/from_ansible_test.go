@@ -62,8 +62,11 @@ func keywordTable() string {
 		if k.HCL && k.Refused == "" {
 			same = append(same, k.Name)
 		} else if k.YAML {
-			table += fmt.Sprintf("| `%s` | %s | %s |\n", k.Name, cmp.Or(k.Instead, map[bool]string{true: "the same", false: "none"}[k.HCL]),
-				k.Refused)
+			inHCL := "none"
+			if k.HCL {
+				inHCL = "the same"
+			}
+			table += fmt.Sprintf("| `%s` | %s | %s |\n", k.Name, cmp.Or(k.Instead, inHCL), k.Refused)
 		}
 	}
 	return table + fmt.Sprintf("| `with_NAME`, for each [lookup](jinja.md#filters-tests-and-lookups) | `loop` | |\n| %s | the same | |\n", inCode(same))
@@ -72,7 +75,11 @@ func keywordTable() string {
 func settingTable() string {
 	table := "\n| setting that runner lacks | gives | since |\n| --- | --- | --- |\n"
 	for _, u := range config.AllUnsupported() {
-		table += fmt.Sprintf("| `%s` | %s | %s |\n", u.Key(), map[bool]string{true: "a refusal", false: "a warning"}[u.Refuses], u.Instead)
+		gives := "a warning"
+		if u.Refuses {
+			gives = "a refusal"
+		}
+		table += fmt.Sprintf("| `%s` | %s | %s |\n", u.Key(), gives, u.Instead)
 	}
 	return table + "\n"
 }

@@ -40,7 +40,8 @@ func (e Entry) markdown(b *strings.Builder) {
 	code := func(text string) string {
 		if strings.Contains(text, "\n") {
 			return "see `runner doc " + e.Name + "`"
-		} else if text == "" || text == "required" {
+		}
+		if text == "" || text == "required" {
 			return text
 		}
 		return "`" + strings.ReplaceAll(text, "|", `\|`) + "`"

@@ -58,9 +58,11 @@ const common = "common"
 func (l *Library) Entry(name string) (Entry, error) {
 	if m := l.Module(name); m != nil {
 		return moduleEntry(m), nil
-	} else if i := slices.Index(topicNames(), name); i >= 0 {
+	}
+	if i := slices.Index(topicNames(), name); i >= 0 {
 		return topics()[i].entry(), nil
-	} else if entry, ok := l.roleNamed(name); ok {
+	}
+	if entry, ok := l.roleNamed(name); ok {
 		return entry, nil
 	}
 	return Entry{}, fmt.Errorf("there is no module or role %q", name)

@@ -42,7 +42,8 @@ func (l *Library) RoleFile(name string) string { return source.Join(l.findRole(n
 func (l *Library) roleNamed(name string) (Entry, bool) {
 	if dir, file := l.findRole(name); dir != "" {
 		return l.roleEntry(name, dir, file), true
-	} else if name == common {
+	}
+	if name == common {
 		return l.roleEntry(name, source.BuiltinPrefix+"roles", "variables.hcl"), true
 	}
 	return Entry{}, false

@@ -15,46 +15,50 @@ func (m *Merger) Emit(emit func(event.Event)) (*event.Recap, error) {
 	if m.count == 0 {
 		return nil, errors.New("there is no output of a shard here. Run each with --shard K/N and --output json")
 	}
-	var run table
-	var sum event.Recap
-	var first *attempt
 	byShard := map[int][]*attempt{}
 	for _, a := range m.attempts {
 		byShard[a.index] = append(byShard[a.index], a)
 	}
+	var run table
+	var whole []*attempt
 	for index := range m.count {
 		last, err := lastOf(byShard[index])
 		if err != nil {
 			return nil, err
 		}
-		for _, a := range byShard[index] {
-			if a != last {
-				run.add(a.events, true)
-			}
-		}
-		if last != nil {
-			run.add(last.events, false)
-		}
-		if last == nil || !last.isWhole() {
+		run.addAttempts(byShard[index], last)
+		if last != nil && last.isWhole() {
+			whole = append(whole, last)
+		} else {
 			run.addLoss(index, m.count, last != nil)
-			continue
 		}
-		if first == nil {
-			first = last
-		} else if first.recap.Check != last.recap.Check {
-			return nil, source.Errorf(last.where, "The shards are of different runs", "Only one of this and that at %s is a check.", first.where)
-		}
-		sum.Check, sum.Orphans, sum.Duration = last.recap.Check, sum.Orphans+last.recap.Orphans, max(sum.Duration, last.recap.duration())
 	}
-	var recap *event.Recap
+	sum, err := sumOf(whole)
+	if err != nil {
+		return nil, err
+	}
 	log := event.NewLog(func(e event.Event) {
-		if recap = e.Recap; recap != nil {
-			recap.Orphans, recap.Duration = sum.Orphans, sum.Duration
+		if e.Recap != nil {
+			e.Recap.Orphans = sum.Orphans
+			e.Recap.Duration = sum.Duration
 		}
 		emit(e)
 	}, func(text string) string { return text }, sum.Check)
 	run.emit(log)
 	return log.End(false), nil
+}
+
+// sumOf gives the parts of a recap that no event tells.
+func sumOf(whole []*attempt) (sum event.Recap, _ error) {
+	for _, a := range whole {
+		if a.recap.Check != whole[0].recap.Check {
+			return sum, source.Errorf(a.where, "The shards are of different runs", "Only one of this and that at %s is a check.", whole[0].where)
+		}
+		sum.Check = a.recap.Check
+		sum.Orphans += a.recap.Orphans
+		sum.Duration = max(sum.Duration, a.recap.duration())
+	}
+	return sum, nil
 }
 
 func (a *attempt) isWhole() bool { return a.recap != nil && !a.recap.Interrupted }
@@ -66,7 +70,8 @@ func lastOf(attempts []*attempt) (last *attempt, err error) {
 		case a.isWhole() && a.damage != nil:
 			return nil, a.damage
 		case last != nil && last.isWhole() && a.isWhole():
-			return nil, source.Errorf(a.where, fmt.Sprintf("Shard %d is there twice", a.index), "The other is at %s. Leave out the older.", last.where)
+			return nil, source.Errorf(a.where, fmt.Sprintf("Shard %d is there twice", a.index),
+				"The other is at %s. Leave out the older.", last.where)
 		case last == nil || a.isWhole() || !last.isWhole() && len(a.events) > len(last.events):
 			last = a
 		}
@@ -92,6 +97,18 @@ type row struct {
 	byHost map[string]int
 }
 
+// addAttempts takes the changes of a shard's earlier attempts, and then all of its last.
+func (t *table) addAttempts(attempts []*attempt, last *attempt) {
+	for _, a := range attempts {
+		if a != last {
+			t.add(a.events, true)
+		}
+	}
+	if last != nil {
+		t.add(last.events, false)
+	}
+}
+
 // add lays the events of one attempt over those before it. What an earlier one has changed stays a change.
 func (t *table) add(events []event.Event, onlyChanges bool) {
 	type hostTask struct {
@@ -102,21 +119,32 @@ func (t *table) add(events []event.Event, onlyChanges bool) {
 	for _, e := range events {
 		if e.Kind == event.Notice || e.Kind == event.Warning {
 			t.notes = append(t.notes, e)
-		} else if e.Kind == event.TaskEnded {
-			key := rowKey{play: e.Play, role: e.Role, task: e.Task}
-			seen[hostTask{e.Host, key}]++
-			key.nth = seen[hostTask{e.Host, key}]
-			if onlyChanges && e.Status != event.Changed {
-				continue
-			}
-			r := t.row(key, previous[e.Host])
-			previous[e.Host] = r
-			if at, again := r.byHost[e.Host]; !again {
-				r.byHost[e.Host], r.ended = len(r.ended), append(r.ended, e)
-			} else if r.ended[at].Status != event.Changed || e.Status != event.OK && e.Status != event.Skipped {
-				r.ended[at] = e
-			}
 		}
+		if e.Kind != event.TaskEnded {
+			continue
+		}
+		key := rowKey{play: e.Play, role: e.Role, task: e.Task}
+		seen[hostTask{e.Host, key}]++
+		key.nth = seen[hostTask{e.Host, key}]
+		if onlyChanges && e.Status != event.Changed {
+			continue
+		}
+		r := t.row(key, previous[e.Host])
+		r.put(e)
+		previous[e.Host] = r
+	}
+}
+
+func (r *row) put(e event.Event) {
+	at, again := r.byHost[e.Host]
+	if !again {
+		r.byHost[e.Host] = len(r.ended)
+		r.ended = append(r.ended, e)
+		return
+	}
+	didNothing := e.Status == event.OK || e.Status == event.Skipped
+	if r.ended[at].Status != event.Changed || !didNothing {
+		r.ended[at] = e
 	}
 }
 

@@ -52,17 +52,20 @@ func (m *Merger) Read(name, text string) error {
 	for raw := range strings.Lines(text) {
 		number++
 		where := source.Line(name, number)
-		if raw = strings.TrimSpace(raw); !strings.HasPrefix(raw, "{") {
-			if raw != "" {
-				m.Stray = append(m.Stray, raw)
-			}
+		raw = strings.TrimSpace(raw)
+		if raw == "" {
+			continue
+		}
+		if !strings.HasPrefix(raw, "{") {
+			m.Stray = append(m.Stray, raw)
 			continue
 		}
 		var l line
 		err := json.Unmarshal([]byte(raw), &l)
 		switch {
 		case err == nil && l.Event == event.ShardStarted:
-			if current, err = m.start(l.Msg, where); err != nil {
+			current, err = m.start(l.Msg, where)
+			if err != nil {
 				return err
 			}
 		case current == nil || current.recap != nil:
@@ -83,11 +86,13 @@ func (m *Merger) start(share string, where source.Position) (*attempt, error) {
 	a, count := &attempt{where: where}, 0
 	if _, err := fmt.Sscanf(share, "%d/%d", &a.index, &count); err != nil || a.index < 0 || a.index >= count {
 		return nil, source.Errorf(where, "This line is damaged", "%q is no shard.", share)
-	} else if m.count != 0 && m.count != count {
+	}
+	if m.count != 0 && m.count != count {
 		return nil, source.Errorf(where, "The shards are of different runs", "This is one of %d, and that at %s is one of %d.",
 			count, m.attempts[0].where, m.count)
 	}
-	m.count, m.attempts = count, append(m.attempts, a)
+	m.count = count
+	m.attempts = append(m.attempts, a)
 	return a, nil
 }
 
