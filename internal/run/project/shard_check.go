@@ -46,7 +46,7 @@ func (p *Project) checkSharding(walker *walk.Walker, found source.Problems) sour
 // It goes by the names on each line, so it errs towards refusing.
 func (p *Project) unwalkedCrossing(walker *walk.Walker) *source.Problem {
 	walked := p.texts(p.env.Files.Opened())
-	unwalked := p.unwalkedTexts(walked, walker.MayRenderAnyFile() || walker.MayLackVariables())
+	unwalked := p.unwalkedTexts(walked, walker.MayRenderAnyFile())
 	all := maps.Clone(walked)
 	maps.Copy(all, unwalked)
 	for _, name := range slices.Sorted(maps.Keys(all)) {

@@ -19,6 +19,8 @@ type sharding struct {
 	readsResult sync.Map
 	// unnamedSource says that only the run can tell the name of some task's template or file.
 	unnamedSource atomic.Bool
+	// unnamedVariables says the same of the variables that some task sets.
+	unnamedVariables atomic.Bool
 }
 
 // Unshardable is the mistake of sharding a playbook. why goes on from "Each shard sees only its own hosts, and".
@@ -34,20 +36,10 @@ func (s *sharding) refuse(where source.Position, why string) {
 
 // ShardRefusal is the first reason why the playbook cannot be split into shards, or nil.
 func (w *Walker) ShardRefusal() *source.Problem {
-	if reader := w.sharding.readsOthers.Load(); reader != nil && w.MayLackVariables() {
+	if reader := w.sharding.readsOthers.Load(); reader != nil && w.sharding.unnamedVariables.Load() {
 		w.sharding.refuse(reader.Where, "this step reads hostvars, in which earlier steps may have set any variable")
 	}
 	return w.sharding.refusal.Load()
-}
-
-// MayLackVariables reports whether some host may have variables that the walk does not know of.
-func (w *Walker) MayLackVariables() bool {
-	for _, notes := range w.hosts {
-		if notes.open {
-			return true
-		}
-	}
-	return false
 }
 
 // MayRenderAnyFile reports whether only the run can tell the name of some task's template or file.
@@ -60,6 +52,9 @@ func (j *job) noteSharding() {
 	}
 	if why := playAcrossHosts(j.Batch.Play); why != "" {
 		j.walker.sharding.refuse(j.Batch.Play.Where, why)
+	}
+	if j.Step.Kind == playbook.VarsFileStep {
+		j.walker.sharding.unnamedSource.Store(true)
 	}
 	if why := stepAcrossHosts(j.Step); why != "" {
 		j.walker.sharding.refuse(j.Step.Where, why)
@@ -112,6 +107,11 @@ func (j *job) noteShardedCall(call *module.Call, errArgs error) {
 	}
 	if j.Step.DelegateFacts != nil {
 		sharding.refuse(j.Step.Where, "delegate_facts would not reach a host in another")
+	}
+	includesVariables := j.Step.Module.Offline && j.Step.Module.ReturnsFacts
+	if includesVariables && (errArgs != nil || !call.Args.AreKnown()) {
+		sharding.unnamedVariables.Store(true)
+		sharding.unnamedSource.Store(true)
 	}
 	for _, name := range []string{"src", "template"} {
 		if j.Step.Args[name] != nil && (errArgs != nil || !call.Args[name].IsKnown()) {
