@@ -20,15 +20,22 @@ const (
 	factForks = 100
 )
 
-// InOrder says whether hosts must take a step one after the other: all but the tasks that leave nothing behind whose order shows.
+// InOrder says whether hosts must take a step one after the other. Many hosts take a task side by side, unless their order would show.
 func (w *Walker) InOrder(s *playbook.Step, hosts int) bool {
 	w.sortFoundInParallel()
-	if hosts < minParallelHosts || s.Kind != playbook.TaskStep || s.IsHandler() || s.Module == nil || s.Module.Keeper != nil ||
-		s.Module.Offline && !s.Module.SetsVariables || s.DelegateFacts != nil {
+	if hosts < minParallelHosts || orderShows(s) {
 		return true
 	}
 	w.unsorted = new(len(w.problems))
 	return false
+}
+
+func orderShows(s *playbook.Step) bool {
+	if s.Kind != playbook.TaskStep || s.IsHandler() || s.Module == nil {
+		return true
+	}
+	changesMoreThanVariables := s.Module.Offline && !s.Module.SetsVariables
+	return changesMoreThanVariables || s.Module.Keeper != nil || s.DelegateFacts != nil
 }
 
 // sortFoundInParallel gives the same order on every run.

@@ -36,6 +36,7 @@ type check struct {
 // checked is a step with its changes as they are, secrets included.
 type checked struct {
 	Step
+	source  *playbook.Step
 	changes []execute.Change
 	// mayRun says that the real run may come to the step more often than the check did.
 	mayRun bool
@@ -95,7 +96,9 @@ func (step *checked) add(change execute.Change) {
 func (c *check) step(s *playbook.Step, host string) *checked {
 	key := c.numbers.key(s, host)
 	if c.steps[key] == nil {
-		c.steps[key] = &checked{Step: Step{Number: key.number, Place: key.place, Play: s.Play.Name, Role: s.RoleName(), Task: s.Name, Host: host}}
+		c.steps[key] = &checked{
+			Step: Step{Number: key.number, Place: key.place, Play: s.Play.Name, Role: s.RoleName(), Task: s.Name, Host: host}, source: s,
+		}
 	}
 	return c.steps[key]
 }

@@ -24,7 +24,7 @@ type pattern []part
 // part is a gap of free bytes, and the bound ones that follow it. The first part has no gap.
 type part struct {
 	Gap gap `json:"gap,omitempty"`
-	// Length is left out in the last part, which takes the rest. So a plan does not tell how long a secret is.
+	// Length is left out in the last part, which takes the rest.
 	Length int    `json:"length,omitempty"`
 	Digest string `json:"digest"`
 }

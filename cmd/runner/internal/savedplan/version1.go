@@ -1,9 +1,14 @@
 package savedplan
 
 import (
+	_ "embed"
 	"fmt"
+	"maps"
+	"path"
 	"slices"
 
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/run/execute"
 	"github.com/runner/runner/internal/value"
 )
@@ -14,8 +19,8 @@ import (
 // differingFromVersion1 compares a step of a fresh check with the plan's.
 func (s salt) differingFromVersion1(then Step, now *checked) string {
 	var before, after string
-	unpredictable := now.Unpredictable
 	for _, change := range now.changes {
+		change.Args = argsOfVersion1(now.source, change.Args)
 		found, left := spellVersion1(change)
 		before = s.digest(before + found)
 		after = s.digest(after + left)
@@ -23,7 +28,7 @@ func (s salt) differingFromVersion1(then Step, now *checked) string {
 	switch {
 	case then.Unpredictable && (then.After == "" || after == ""):
 		return ""
-	case unpredictable && !then.Unpredictable:
+	case now.Unpredictable && !then.Unpredictable:
 		return noLongerPredictable
 	case before != then.Before:
 		return otherState
@@ -31,6 +36,35 @@ func (s salt) differingFromVersion1(then Step, now *checked) string {
 		return otherChange
 	}
 	return ""
+}
+
+// version1Defaults holds each module's defaults as those digests have them, and under "yaml" the modules that had others there.
+//
+//go:embed version1_defaults.json
+var version1Defaults string
+
+// argsOfVersion1 puts the defaults of that time in place of today's.
+func argsOfVersion1(s *playbook.Step, args module.Args) module.Args {
+	if s.Task == nil {
+		return args
+	}
+	all, _ := value.FromJSON(version1Defaults)
+	defaults := all.Field("hcl").Field(s.Module.Name)
+	if inYAML := all.Field("yaml").Field(s.Module.Name); inYAML.IsMap() && path.Ext(s.Where.File) != ".hcl" {
+		defaults = inYAML
+	}
+	if !defaults.IsMap() {
+		return args
+	}
+	then := module.Args{}
+	maps.Copy(then, defaults.Fields())
+	for name, v := range args {
+		declared, _ := s.Module.Arg(name)
+		if isGiven := s.Args[name] != nil || !value.Equal(v, declared.Default); isGiven {
+			then[name] = v
+		}
+	}
+	return then
 }
 
 func spellVersion1(change execute.Change) (before, after string) {
