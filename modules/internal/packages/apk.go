@@ -2,7 +2,6 @@ package packages
 
 import (
 	"context"
-	"slices"
 
 	"github.com/runner/runner/internal/module"
 )
@@ -28,13 +27,16 @@ func (m apk) decide(_ context.Context, have installed) (t transaction, _ error) 
 			t.due = append(t.due, spec)
 		}
 	}
-	switch t.unsure = m.state() == "latest"; {
+	t.unsure = m.state() == "latest"
+	switch {
 	case m.wantsEverything():
 		t.run([]string{"apk", "upgrade"})
 	case t.unsure && m.names() != nil:
 		t.run([]string{"apk", "add", "--upgrade"}, m.names())
+	case t.due != nil && absent:
+		t.run([]string{"apk", "del"}, t.due)
 	case t.due != nil:
-		t.run(slices.Concat([]string{"apk"}, module.Only(absent, "del"), module.Only(!absent, "add")), t.due)
+		t.run([]string{"apk", "add"}, t.due)
 	}
 	return t, nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/runner/runner/internal/module"
@@ -22,7 +23,7 @@ func aptModule() *module.Module {
 			return append(listsProbes(), dpkgList(), module.Read(autoMarksFile))
 		},
 		Plan: func(ctx context.Context, c *module.Call) (module.Plan, error) {
-			r := request{c, true}
+			r := request{c}
 			return planWith(ctx, r, &apt{request: r})
 		},
 	}
@@ -46,8 +47,8 @@ func aptArgs() []module.Arg {
 		module.Flag("allow_unauthenticated", false, "Allow packages that are not signed.").WithAlias("allow-unauthenticated"),
 		module.Flag("allow_change_held_packages", false, "Allow a change to a package that is on hold."),
 		module.Flag("force", false, "Allow all that apt-get would ask about, even removing essential packages."),
-		module.Flag("autoclean", false, "Remove the downloaded files that no repository offers any more."),
-		module.Flag("clean", false, "Remove all downloaded files. With nothing else to do, it is always a change."),
+		module.Flag("autoclean", false, "With nothing else to do, remove the downloaded files that no repository offers any more."),
+		module.Flag("clean", false, "Remove all downloaded files. Without name, deb or upgrade, it does only that, and is a change."),
 		module.Line("dpkg_options", "dpkg's options, between commas and without dashes.").WithDefault("force-confdef,force-confold"),
 		module.Number("policy_rc_d", "The exit code of policy-rc.d for this task. 101 keeps packages from starting their services."),
 		module.Ignored("force_apt_get", "apt-get is always used, never aptitude."),
@@ -56,10 +57,9 @@ func aptArgs() []module.Arg {
 }
 
 func checkApt(c *module.Call) error {
-	r := request{Call: c}
+	r := request{c}
 	for _, spec := range r.names() {
-		if w := parseWish(spec); strings.HasSuffix(w.name, "-") || strings.ContainsAny(w.name[:min(1, len(w.name))], "?~^@") ||
-			!slices.Contains([]string{"", "=", ">="}, w.comparison) || strings.Contains(w.version, "=") {
+		if !isAptPackage(parseWish(spec)) {
 			return fmt.Errorf("%q is no package for apt. Write name, name=version or name>=version", spec)
 		}
 	}
@@ -70,6 +70,12 @@ func checkApt(c *module.Call) error {
 		return errors.New("give only one of name, deb and upgrade")
 	}
 	return nil
+}
+
+// isAptPackage refuses what apt-get would take for a removal, a search or a task.
+func isAptPackage(w wish) bool {
+	isSpecial := strings.HasSuffix(w.name, "-") || strings.IndexAny(w.name, "?~^@") == 0
+	return !isSpecial && slices.Contains([]string{"", "=", ">="}, w.comparison) && !strings.Contains(w.version, "=")
 }
 
 func upgradeVerb(a module.Args) []string {
@@ -90,11 +96,20 @@ type apt struct {
 
 func (*apt) list() module.Probe { return dpkgList() }
 
-func (*apt) describe(*module.Result, installed, installed) {}
+// describe warns of what the task asks for in vain.
+func (m *apt) describe(result *module.Result, _, _ installed) {
+	passedOver := m.flag("autoclean", "autoclean")
+	if chores := m.chores(); m.isHousekeeping() && chores != nil {
+		passedOver = chores[1:]
+	}
+	if len(passedOver) > 0 {
+		result.Warnings = []string{"As in Ansible, this apt task passes over " + strings.Join(passedOver, " and ") + ". Give each its own task"}
+	}
+}
 
 func (m *apt) aptGet(words ...[]string) []string {
 	argv := []string{
-		"apt-get", "-y", "-q", "-o", "DPkg::Lock::Timeout=" + cmp.Or(m.Args.String("lock_timeout"), "120"),
+		"apt-get", "-y", "-q", "-o", "DPkg::Lock::Timeout=" + strconv.Itoa(lockTimeout(m.Args)),
 		// Without this, apt-get takes a name that it does not know for a regular expression.
 		"-o", "APT::Cmd::Pattern-Only=true",
 	}
@@ -117,35 +132,60 @@ func (m *apt) adding(words ...string) []string {
 }
 
 func (m *apt) decide(ctx context.Context, have installed) (t transaction, err error) {
-	names, alone := m.names(), false
 	if m.Args.Bool("clean") {
-		t.run([]string{"apt-get", "clean"})
+		t.commands = append(t.commands, module.Command{Argv: []string{"apt-get", "clean"}, Env: aptEnvironment()})
 	}
 	switch {
+	case m.isHousekeeping():
+		err = m.keepHouse(ctx, &t)
 	case m.Args.Has("deb"):
 		err = m.installFiles(ctx, &t, have)
 	case upgradeVerb(m.Args) != nil:
+		t.dependsOnLists = true
 		err = m.ifItChanges(ctx, &t, m.adding(upgradeVerb(m.Args)...))
 	case m.wantsEverything():
 		err = m.ifItChanges(ctx, &t, m.adding("upgrade", "--with-new-pkgs"))
-	case names == nil && m.state() != "fixed":
-		if alone = true; m.Args.Bool("autoremove") {
-			err = m.ifItChanges(ctx, &t, m.aptGet(m.flag("purge", "--purge"), []string{"autoremove"}))
-		}
 	case m.state() == "absent":
 		err = m.remove(ctx, &t, have)
 	case m.state() == "build-dep":
-		err = m.ifItChanges(ctx, &t, m.adding(append([]string{"build-dep"}, names...)...))
+		err = m.ifItChanges(ctx, &t, m.adding(append([]string{"build-dep"}, m.names()...)...))
 	default:
 		err = m.install(ctx, &t, have.whole())
 	}
-	if err == nil && m.Args.Bool("autoclean") {
-		err = m.ifItChanges(ctx, &t, m.aptGet([]string{"autoclean"}))
-	}
-	if alone && m.Args.Bool("clean") {
-		t.due, t.beyondList = append(t.due, "no downloaded files"), true
-	}
 	return t, err
+}
+
+// isHousekeeping reports whether the task names nothing to install, remove or upgrade.
+func (m *apt) isHousekeeping() bool {
+	return m.names() == nil && !m.Args.Has("deb") && upgradeVerb(m.Args) == nil
+}
+
+// chores lists what such a task asks for, in Ansible's order. Ansible does only the first.
+func (m *apt) chores() []string {
+	refreshes := m.Args.Bool("update_cache") || m.Args.Int("cache_valid_time") > 0
+	return slices.Concat(m.flag("clean", "clean"), module.Only(refreshes, "update_cache"), m.flag("autoclean", "autoclean"),
+		m.flag("autoremove", "autoremove"), module.Only(m.state() == "fixed", "fixed"))
+}
+
+func (m *apt) keepHouse(ctx context.Context, t *transaction) error {
+	chores := m.chores()
+	if chores == nil {
+		return nil
+	}
+	switch chores[0] {
+	case "clean":
+		t.due = []string{"no downloaded files"}
+		t.beyondList = true
+	case "update_cache":
+		t.refreshIsChange = true
+	case "autoclean":
+		return m.ifItChanges(ctx, t, m.aptGet([]string{"autoclean"}))
+	case "autoremove":
+		return m.ifItChanges(ctx, t, m.aptGet(m.flag("purge", "--purge"), []string{"autoremove"}))
+	case "fixed":
+		return m.ifItChanges(ctx, t, m.adding("install"))
+	}
+	return nil
 }
 
 func (m *apt) remove(ctx context.Context, t *transaction, have installed) error {

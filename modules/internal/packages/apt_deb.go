@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -63,10 +62,12 @@ func (m *apt) installFiles(ctx context.Context, t *transaction, have installed) 
 		case deb.upload != nil:
 			t.uploads = append(t.uploads, *deb.upload)
 		}
-		paths, t.due, t.diff.After = append(paths, deb.path), append(t.due, name), t.diff.After+name+" "+version+"\n"
+		paths = append(paths, deb.path)
+		t.due = append(t.due, name)
+		t.diff.After += name + " " + version + "\n"
 	}
 	if paths != nil {
-		t.commands = append(t.commands, m.changing(m.adding(slices.Concat([]string{"install"}, paths)...)))
+		t.commands = append(t.commands, m.changing(m.installing(paths)))
 	}
 	return nil
 }
@@ -86,7 +87,8 @@ func (m *apt) openDeb(ctx context.Context, place string) (deb *debFile, err erro
 	if !path.IsAbs(deb.path) {
 		deb.path = "./" + deb.path
 	}
-	if deb.control, err = m.Ask(ctx, module.Query("dpkg-deb", "--field", deb.path)); !strings.HasSuffix(place, ".deb") {
+	deb.control, err = m.Ask(ctx, module.Query("dpkg-deb", "--field", deb.path))
+	if !strings.HasSuffix(place, ".deb") { // apt-get takes only such a name for a file.
 		deb.uploadAs(module.FileChange{Source: at.Path})
 	}
 	return deb, err
@@ -97,7 +99,8 @@ func fetchDeb(ctx context.Context, c *module.Call, address string) (*debFile, er
 	spool, err := fileplan.Spool() // It has no name, and is closed once nothing refers to it.
 	if err != nil {
 		return nil, err
-	} else if _, err := web.Download(ctx, c, address, spool); err != nil {
+	}
+	if _, err := web.Download(ctx, c, address, spool); err != nil {
 		return nil, err
 	}
 	size, errSize := spool.Seek(0, io.SeekCurrent)
@@ -130,12 +133,17 @@ func readControl(deb io.Reader) (_ string, err error) {
 	case ".zst":
 		member, err = zstd.NewReader(member, zstd.WithDecoderConcurrency(1))
 	}
-	for archive := tar.NewReader(member); err == nil; {
-		var entry *tar.Header
-		if entry, err = archive.Next(); err == nil && path.Clean(entry.Name) == "control" {
+	if err != nil {
+		return "", err
+	}
+	for archive := tar.NewReader(member); ; {
+		entry, err := archive.Next()
+		if err != nil {
+			return "", err
+		}
+		if path.Clean(entry.Name) == "control" {
 			control, err := io.ReadAll(io.LimitReader(archive, transport.MaxOutput))
 			return string(control), err
 		}
 	}
-	return "", err
 }

@@ -3,7 +3,6 @@ package packages
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -47,7 +46,9 @@ func (m *apt) ifItChanges(ctx context.Context, t *transaction, argv []string) er
 		if verb == "Inst" {
 			t.diff.After += name + " " + to + "\n"
 		}
-		t.beyondList = t.beyondList || verb == "Del"
+		if verb == "Del" {
+			t.beyondList = true
+		}
 	}
 	if steps != nil {
 		t.commands = append(t.commands, m.changing(argv))
@@ -65,8 +66,13 @@ printf '#!/bin/sh\nexit %d\n' "$0" >$file && chmod 755 $file && "$@"`
 func (m *apt) changing(argv []string) module.Command {
 	return module.Command{
 		Argv: append(module.Only(m.Args.Has("policy_rc_d"), "sh", "-c", withPolicy, m.Args.String("policy_rc_d")), argv...),
-		Env:  map[string]string{"DEBIAN_FRONTEND": "noninteractive", "DEBIAN_PRIORITY": "critical", "LC_ALL": "C.UTF-8"},
+		Env:  aptEnvironment(),
 	}
+}
+
+// aptEnvironment keeps apt from asking questions, and from translating the messages that are read here.
+func aptEnvironment() map[string]string {
+	return map[string]string{"DEBIAN_FRONTEND": "noninteractive", "DEBIAN_PRIORITY": "critical", "LC_ALL": "C.UTF-8", "LANGUAGE": "C"}
 }
 
 // wishes has every package that the lists know in place of a glob.
@@ -94,25 +100,50 @@ func (m *apt) install(ctx context.Context, t *transaction, have installed) error
 	if err != nil {
 		return err
 	}
-	var due []string
-	has := func(spec string) bool { return have.matching(spec, compareDebian) != nil }
-	for _, w := range wishes {
-		if (has(w.name) || !m.Args.Bool("only_upgrade")) && (!has(w.name+w.comparison+w.version) || m.state() == "latest") {
-			due = append(due, w.name+strings.Join(module.Only(w.comparison == "=", "=", w.version), ""))
-		}
-	}
-	command := func() []string { return m.adding(append([]string{"install"}, due...)...) }
+	due := m.unmet(wishes, have)
 	if due != nil && m.state() != "latest" {
-		// A name that an installed package provides is met, and that package must not be upgraded for it.
-		said, _ := m.simulate(ctx, command())
-		for _, note := range provider.FindAllStringSubmatch(said, -1) {
-			due = slices.DeleteFunc(due, func(name string) bool { return name == note[2] && has(note[1]) })
-		}
+		due = m.withoutProvided(ctx, due, have)
 	}
 	if len(due) > 0 || m.state() == "fixed" {
-		err = cmp.Or(m.ifItChanges(ctx, t, command()), checkLeastVersions(wishes, due, have, t.diff.After))
+		if err := m.ifItChanges(ctx, t, m.installing(due)); err != nil {
+			return err
+		}
+		if err := checkLeastVersions(wishes, due, have, t.diff.After); err != nil {
+			return err
+		}
 	}
-	return cmp.Or(err, m.markAsManual(ctx, t, wishes, have))
+	return m.markAsManual(ctx, t, wishes, have)
+}
+
+func (m *apt) installing(names []string) []string {
+	return m.adding(append([]string{"install"}, names...)...)
+}
+
+// unmet spells the wishes that need apt-get as it takes them.
+func (m *apt) unmet(wishes []wish, have installed) (due []string) {
+	for _, w := range wishes {
+		isInstalled := have.matching(w.name, compareDebian) != nil
+		isMet := m.state() != "latest" && have.matching(w.name+w.comparison+w.version, compareDebian) != nil
+		switch {
+		case isMet, m.Args.Bool("only_upgrade") && !isInstalled:
+		case w.comparison == "=":
+			due = append(due, w.name+"="+w.version)
+		default:
+			due = append(due, w.name)
+		}
+	}
+	return due
+}
+
+// withoutProvided drops the names that an installed package provides. That package must not be upgraded for them.
+func (m *apt) withoutProvided(ctx context.Context, due []string, have installed) []string {
+	said, _ := m.simulate(ctx, m.installing(due)) // The caller's own simulation reports a failure.
+	for _, note := range provider.FindAllStringSubmatch(said, -1) {
+		if have.matching(note[1], compareDebian) != nil {
+			due = slices.DeleteFunc(due, func(name string) bool { return name == note[2] })
+		}
+	}
+	return due
 }
 
 // checkLeastVersions stands in for apt-get, which has no way to ask for one.
@@ -123,7 +154,7 @@ func checkLeastVersions(wishes []wish, due []string, have installed, coming stri
 		}
 		_, rest, _ := strings.Cut("\n"+coming, "\n"+w.name+" ")
 		if version, _, found := strings.Cut(rest, "\n"); !found || !w.allows(version, compareDebian) {
-			return module.Missing(fmt.Sprintf("no available installation candidate for %s>=%s", w.name, w.version))
+			return module.Missingf("no available installation candidate for %s>=%s", w.name, w.version)
 		}
 	}
 	return nil
@@ -136,13 +167,14 @@ func (m *apt) markAsManual(ctx context.Context, t *transaction, wishes []wish, h
 	for _, w := range wishes {
 		for _, p := range have.matching(w.name, compareDebian) {
 			_, rest, _ := strings.Cut("\n"+marks, "\nPackage: "+p.name+"\n")
-			if entry, _, _ := strings.Cut(rest, "\n\n"); strings.Contains(entry, "Auto-Installed: 1") &&
-				(p.architecture == "all" || strings.Contains(entry, "Architecture: "+p.architecture)) {
+			entry, _, _ := strings.Cut(rest, "\n\n")
+			isThisOne := p.architecture == "all" || strings.Contains(entry, "Architecture: "+p.architecture)
+			if isThisOne && strings.Contains(entry, "Auto-Installed: 1") {
 				names = append(names, w.name)
 			}
 		}
 	}
-	if names != nil && m.asAnsible {
+	if names != nil {
 		t.run([]string{"apt-mark", "manual"}, names)
 	}
 	return err

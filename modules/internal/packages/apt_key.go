@@ -75,24 +75,36 @@ func lastDigits(id string, count int) string { return id[max(0, len(id)-count):]
 func keyContent(ctx context.Context, c *module.Call) ([]byte, error) {
 	if c.Args.Has("url") {
 		return download(ctx, c, c.Args.String("url"))
-	} else if !c.Args.Has("file") {
+	}
+	if !c.Args.Has("file") {
 		return []byte(c.Args.String("data")), nil
 	}
-	at, errFile := fileplan.RegularFile(ctx, c, c.Args.String("file"))
+	at, err := fileplan.RegularFile(ctx, c, c.Args.String("file"))
+	if err != nil {
+		return nil, err
+	}
 	text, err := c.ReadText(ctx, module.Read(at.Path))
-	return []byte(text), cmp.Or(errFile, err)
+	return []byte(text), err
 }
 
-func addingKey(c *module.Call, id string, content []byte) (module.Command, error) {
+// keyCommand adds or removes the key. content is nil if it has not been read yet.
+func keyCommand(ctx context.Context, c *module.Call, id string, content []byte) (_ module.Command, err error) {
+	if c.Args.String("state") == "absent" {
+		return module.Argv(aptKey(c.Args, "del", lastDigits(id, 8))...), nil
+	}
 	if c.Args.Has("keyserver") {
 		env := c.Host.Environment()
 		proxy := cmp.Or(env["HTTPS_PROXY"], env["https_proxy"], env["HTTP_PROXY"], env["http_proxy"])
 		return module.Argv(slices.Concat(aptKey(c.Args, "adv", "--no-tty", "--keyserver", c.Args.String("keyserver")),
 			module.Only(proxy != "", "--keyserver-options", "http-proxy="+proxy), []string{"--recv", id})...), nil
-	} else if len(content) == 0 {
-		return module.Command{}, errors.New("the key is not there, and nothing says where to get it: give data, file, url or keyserver")
 	}
-	return module.Command{Argv: aptKey(c.Args, "add", "-"), Stdin: content}, nil
+	if content == nil {
+		content, err = keyContent(ctx, c)
+	}
+	if err == nil && len(content) == 0 {
+		err = errors.New("the key is not there, and nothing says where to get it: give data, file, url or keyserver")
+	}
+	return module.Command{Argv: aptKey(c.Args, "add", "-"), Stdin: content}, err
 }
 
 func planAptKey(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
@@ -116,24 +128,17 @@ func planAptKey(ctx context.Context, c *module.Call) (plan module.Plan, err erro
 	if err != nil || slices.Contains(before, listed) == present {
 		return plan, err
 	}
-	command := module.Argv(aptKey(c.Args, "del", lastDigits(id, 8))...)
-	if present {
-		var errContent error
-		if content == nil {
-			content, errContent = keyContent(ctx, c)
-		}
-		command, err = addingKey(c, id, content)
-		err = cmp.Or(errContent, err)
-	}
+	command, err := keyCommand(ctx, c, id, content)
 	plan.Changed = true
 	plan.Act = func(ctx context.Context, result *module.Result) error {
 		errRun := c.RunAll(ctx, command)
-		after, err := trustedKeys(ctx, c, len(listed))
+		after, errList := trustedKeys(ctx, c, len(listed))
 		result.Set("after", value.Strings(after))
-		if result.Changed = !slices.Equal(before, after); cmp.Or(errRun, err) == nil && slices.Contains(after, listed) != present {
-			err = fmt.Errorf("apt-key ran, but the key %s is as it was. The id may be wrong, or that of an expired key", id)
+		result.Changed = !slices.Equal(before, after)
+		if err := cmp.Or(errRun, errList); err != nil || slices.Contains(after, listed) == present {
+			return err
 		}
-		return cmp.Or(errRun, err)
+		return fmt.Errorf("apt-key ran, but the key %s is as it was. The id may be wrong, or that of an expired key", id)
 	}
 	return plan, err
 }

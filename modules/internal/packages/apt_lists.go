@@ -42,6 +42,9 @@ func lastRefresh(ctx context.Context, c *module.Call, result *module.Result) (in
 func (m *apt) listsAreDue(ctx context.Context, result *module.Result) (bool, error) {
 	result.Set("cache_updated", value.Bool(false))
 	when, err := lastRefresh(ctx, m.Call, result)
+	if m.isHousekeeping() && m.Args.Bool("clean") {
+		return false, err
+	}
 	valid := int64(m.Args.Int("cache_valid_time"))
 	if err != nil || valid <= 0 {
 		return m.Args.Bool("update_cache"), err
@@ -53,7 +56,7 @@ func (m *apt) listsAreDue(ctx context.Context, result *module.Result) (bool, err
 
 func (m *apt) refresh(ctx context.Context, result *module.Result) error {
 	before := result.Values["cache_update_time"]
-	if err := refreshLists(ctx, m.request, result); err != nil {
+	if err := refreshLists(ctx, m.Call); err != nil {
 		return err
 	}
 	_, err := lastRefresh(ctx, m.Call, result)
@@ -62,24 +65,27 @@ func (m *apt) refresh(ctx context.Context, result *module.Result) error {
 }
 
 // refreshLists runs apt-get update. That only warns of a server which it cannot reach, where Ansible fails.
-func refreshLists(ctx context.Context, r request, result *module.Result) error {
-	tries, longest := cmp.Or(r.Args.Int("update_cache_retries"), 5), cmp.Or(r.Args.String("update_cache_retry_max_delay"), "12")
-	limit, _ := time.ParseDuration(longest + "s")
-	for try, delay := 1, time.Second; ; try, delay = try+1, min(2*delay, time.Hour) {
-		out, err := r.Host.Run(ctx, module.Command{Argv: []string{"apt-get", "-q", "update"}, Env: map[string]string{"LC_ALL": "C"}})
+func refreshLists(ctx context.Context, c *module.Call) error {
+	tries := cmp.Or(c.Args.Int("update_cache_retries"), 5)
+	longestDelay := 12 * time.Second
+	if c.Args.Has("update_cache_retry_max_delay") {
+		longestDelay = time.Duration(c.Args.Int("update_cache_retry_max_delay")) * time.Second
+	}
+	delay := time.Second
+	for try := 1; ; try++ {
+		out, err := runOnceUnlocked(ctx, c, module.Command{Argv: []string{"apt-get", "-q", "update"}, Env: aptEnvironment()})
 		incomplete := bytes.Contains(out.Stderr, []byte("W: Some index files failed to download"))
-		switch {
-		case err != nil || out.Status == 0 && !incomplete:
-			return err
-		case out.Status == 0 && !r.asAnsible:
-			result.Warnings = append(result.Warnings, "apt-get could not refresh all its lists on "+r.Hostname)
-			return nil
-		case try >= tries || bytes.Contains(out.Stderr, []byte("Permission denied")):
-			return fmt.Errorf("the package lists could not be refreshed: %s", r.LastWords(out))
-		}
-		r.Env.Progress("apt-get update failed, and will be tried again")
-		if err := pause.For(ctx, min(delay, limit)); err != nil {
+		if err != nil || out.Status == 0 && !incomplete {
 			return err
 		}
+		if try >= tries || isLockedOut(out) || bytes.Contains(out.Stderr, []byte("Permission denied")) {
+			return fmt.Errorf("the package lists could not be refreshed: %s", c.LastWords(out))
+		}
+		c.Env.Progress("apt-get update failed, and will be tried again")
+		delay = min(delay, longestDelay)
+		if err := pause.For(ctx, delay); err != nil {
+			return err
+		}
+		delay *= 2
 	}
 }

@@ -55,13 +55,17 @@ func (p ppa) planKey(ctx context.Context, c *module.Call, plan *module.Plan) err
 		Fingerprint string `json:"signing_key_fingerprint"`
 	}
 	answer, err := download(ctx, c, fmt.Sprintf("https://api.launchpad.net/1.0/~%s/+archive/%s", p.owner, p.archive))
-	if err = cmp.Or(err, json.Unmarshal(answer, &info)); err != nil {
+	if err == nil {
+		err = json.Unmarshal(answer, &info)
+	}
+	if err != nil {
 		return fmt.Errorf("cannot ask Launchpad about the PPA: %w", err)
 	}
 	key, err := download(ctx, c, "https://keyserver.ubuntu.com/pks/lookup?op=get&options=mr&search=0x"+info.Fingerprint)
 	if err != nil {
 		return err
-	} else if keys := fingerprints(key); len(keys) != 1 || !strings.EqualFold(keys[0], info.Fingerprint) {
+	}
+	if keys := fingerprints(key); len(keys) != 1 || !strings.EqualFold(keys[0], info.Fingerprint) {
 		return fmt.Errorf("the key server did not give the PPA's key %s", info.Fingerprint)
 	}
 	return planKeyFile(ctx, c, plan, fmt.Sprintf("/etc/apt/trusted.gpg.d/%s-ubuntu-%s%s", p.owner, p.archive, keyExtension(key)), key)

@@ -76,7 +76,10 @@ func editSources(text, entry string, present bool) (edited string, found bool) {
 	var out strings.Builder
 	for line := range strings.Lines(text) {
 		have, enabled := parseSource(line)
-		switch found = found || have == entry; {
+		if have == entry {
+			found = true
+		}
+		switch {
 		case have != entry || enabled == present:
 			out.WriteString(line)
 		case present:
@@ -95,66 +98,97 @@ func sourceFiles(ctx context.Context, c *module.Call) ([]string, error) {
 	return files, err
 }
 
-// sourceEdits is changes to apt's sources, and those that undo them.
+// sourceEdits is changes to apt's sources, with the files as they were before.
 type sourceEdits struct {
 	*module.Plan
-	undo           []module.FileChange
+	before         []fileplan.Snapshot
 	added, removed []string
 }
 
 // edit removes a file that it leaves empty.
 func (e *sourceEdits) edit(ctx context.Context, c *module.Call, file string, how fileplan.Writing, edit func(string) string) error {
-	var before string
 	planned := len(e.Files)
-	err := fileplan.PlanEdit(ctx, c, e.Plan, file, true, how, func(text string) (string, error) { before = text; return edit(text), nil })
+	err := fileplan.PlanEdit(ctx, c, e.Plan, file, true, how, func(text string) (string, error) { return edit(text), nil })
 	if err != nil || len(e.Files) == planned {
 		return err
 	}
+	old, err := fileplan.TakeSnapshot(ctx, c, file)
 	change := &e.Files[len(e.Files)-1]
-	old := *change
-	old.Content, old.SHA256 = []byte(before), fileplan.ContentOf([]byte(before)).SHA256
-	if !change.Old.Exists {
-		old, e.added = module.FileChange{Op: transport.Remove, Path: change.Path}, append(e.added, file)
-	} else if len(change.Content) == 0 {
-		*change, old.Old, e.removed = module.FileChange{Op: transport.Remove, Path: file}, transport.Info{}, append(e.removed, file)
+	switch {
+	case !old.Exists:
+		e.added = append(e.added, file)
+	case change.Op == transport.Write && len(change.Content) == 0:
+		*change = module.FileChange{Op: transport.Remove, Path: file}
+		e.removed = append(e.removed, file)
 		old.Path = file
 	}
-	e.undo = append(e.undo, old)
-	return nil
+	e.before = append(e.before, old)
+	return err
+}
+
+// editAll reports whether any file has the entry, be it as a comment.
+func (e *sourceEdits) editAll(ctx context.Context, c *module.Call, entry string) (found bool, err error) {
+	files, err := sourceFiles(ctx, c)
+	if err != nil {
+		return false, err
+	}
+	edit := func(text string) string {
+		edited, here := editSources(text, entry, c.Args.String("state") == "present")
+		if here {
+			found = true
+		}
+		return edited
+	}
+	for _, file := range files {
+		if err := e.edit(ctx, c, file, fileplan.Writing{}, edit); err != nil {
+			return false, err
+		}
+	}
+	return found, nil
+}
+
+func (e *sourceEdits) add(ctx context.Context, c *module.Call, entry string, archive ppa) error {
+	if err := archive.planKey(ctx, c, e.Plan); err != nil {
+		return err
+	}
+	file := newSourceFile(c.Args, cmp.Or(archive.name, sourceAddress.FindStringSubmatch(entry)[1]))
+	return e.edit(ctx, c, file, fileplan.Writing{Attributes: fileplan.AttributesOf(c.Args)}, func(text string) string {
+		return fileplan.SetEntry(text, entry, func(string) bool { return false }, nil)
+	})
+}
+
+// refreshOrUndo keeps a source that cannot be read from failing every later refresh.
+func (e *sourceEdits) refreshOrUndo(ctx context.Context, c *module.Call, result *module.Result) error {
+	err := refreshLists(ctx, c)
+	if err == nil || ctx.Err() != nil || transport.IsUnreachable(err) {
+		return err
+	}
+	for _, old := range e.before {
+		if errUndo := old.Restore(ctx, c); errUndo != nil {
+			return errors.Join(err, errUndo)
+		}
+	}
+	result.Changed = false
+	return err
 }
 
 func planAptRepository(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-	present, edits, found := c.Args.String("state") == "present", sourceEdits{Plan: &plan}, false
 	archive, err := ppaOf(ctx, c)
-	entry, _ := parseSource(cmp.Or(archive.line, c.Args.String("repo")))
-	files, errFiles := sourceFiles(ctx, c)
-	for i := 0; i < len(files) && cmp.Or(err, errFiles) == nil; i++ {
-		err = edits.edit(ctx, c, files[i], fileplan.Writing{}, func(text string) string {
-			edited, here := editSources(text, entry, present)
-			found = found || here
-			return edited
-		})
+	if err != nil {
+		return plan, err
 	}
-	if err = cmp.Or(err, errFiles); err == nil && present && !found {
-		file := newSourceFile(c.Args, cmp.Or(archive.name, sourceAddress.FindStringSubmatch(entry)[1]))
-		err = cmp.Or(archive.planKey(ctx, c, &plan), edits.edit(ctx, c, file, fileplan.Writing{Attributes: fileplan.AttributesOf(c.Args)},
-			func(text string) string {
-				return fileplan.SetEntry(text, entry, func(string) bool { return false }, nil)
-			}))
+	entry, _ := parseSource(cmp.Or(archive.line, c.Args.String("repo")))
+	edits := sourceEdits{Plan: &plan}
+	found, err := edits.editAll(ctx, c, entry)
+	if err == nil && !found && c.Args.String("state") == "present" {
+		err = edits.add(ctx, c, entry, archive)
 	}
 	plan.SetAll(map[string]value.Value{
 		"repo": c.Args["repo"], "state": c.Args["state"], "sources_added": value.Strings(edits.added),
 		"sources_removed": value.Strings(edits.removed),
 	})
 	if plan.Changed && c.Args.Bool("update_cache") {
-		plan.Act = func(ctx context.Context, result *module.Result) error {
-			err := refreshLists(ctx, request{c, true}, result)
-			if err != nil && ctx.Err() == nil && !transport.IsUnreachable(err) {
-				errUndo := c.Host.Apply(ctx, edits.undo...)
-				result.Changed, err = errUndo != nil, errors.Join(err, errUndo)
-			}
-			return err
-		}
+		plan.Act = func(ctx context.Context, result *module.Result) error { return edits.refreshOrUndo(ctx, c, result) }
 	}
 	return plan, err
 }

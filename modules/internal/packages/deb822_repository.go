@@ -72,27 +72,45 @@ func deb822File(a module.Args) string {
 func deb822Stanza(a module.Args) string {
 	var stanza strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(a)) {
-		text := a.String(name)
-		switch v := a[name]; {
-		case v.IsNull() || name == "state" || name == "mode" || name == "install_python_debian":
-			continue
-		case v.Kind() == value.BoolKind:
-			text = map[bool]string{true: "yes", false: "no"}[v.IsTrue()]
-		case v.IsList():
-			text = strings.Join(v.Texts(), " ")
+		if a.Has(name) && !slices.Contains([]string{"state", "mode", "install_python_debian"}, name) {
+			stanza.WriteString(deb822FieldName(name) + ":" + deb822FieldValue(a[name]) + "\n")
 		}
-		stanza.WriteString(cmp.Or(map[string]string{"name": "X-Repolib-Name", "uris": "URIs"}[name],
-			wordStart.ReplaceAllStringFunc(strings.ReplaceAll(name, "_", "-"), strings.ToUpper)) + ":")
-		if strings.Contains(text, "\n") {
-			for line := range strings.Lines(strings.TrimSpace(text)) {
-				stanza.WriteString("\n    " + cmp.Or(strings.TrimSpace(line), "."))
-			}
-		} else if text != "" {
-			stanza.WriteString(" " + text)
-		}
-		stanza.WriteString("\n")
 	}
 	return stanza.String()
+}
+
+func deb822FieldName(arg string) string {
+	switch arg {
+	case "name":
+		return "X-Repolib-Name"
+	case "uris":
+		return "URIs"
+	}
+	return wordStart.ReplaceAllStringFunc(strings.ReplaceAll(arg, "_", "-"), strings.ToUpper)
+}
+
+// deb822FieldValue is what follows the colon.
+func deb822FieldValue(v value.Value) string {
+	text := v.Text()
+	switch {
+	case v.IsTrue():
+		text = "yes"
+	case v.Kind() == value.BoolKind:
+		text = "no"
+	case v.IsList():
+		text = strings.Join(v.Texts(), " ")
+	}
+	if text == "" {
+		return ""
+	}
+	if !strings.Contains(text, "\n") {
+		return " " + text
+	}
+	var folded strings.Builder
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		folded.WriteString("\n    " + cmp.Or(strings.TrimSpace(line), "."))
+	}
+	return folded.String()
 }
 
 func planDeb822(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
@@ -101,13 +119,16 @@ func planDeb822(ctx context.Context, c *module.Call) (plan module.Plan, err erro
 	plan.SetAll(map[string]value.Value{"dest": value.String(file), "repo": value.Null(), "key_filename": value.Null()})
 	if a.String("state") == "absent" {
 		for _, name := range []string{file, keyring + ".asc", keyring + ".gpg"} {
-			at, errLook := fileplan.Locate(ctx, c, name, false)
-			if err = cmp.Or(err, errLook); at.Exists {
+			at, err := fileplan.Locate(ctx, c, name, false)
+			if err != nil {
+				return plan, err
+			}
+			if at.Exists {
 				fileplan.PlanChange(c, &plan, module.FileChange{Op: transport.Remove, Path: name}, "state: file\n", "state: absent\n")
 			}
 		}
 		plan.SetText("key_filename", keyring+".gpg")
-		return plan, err
+		return plan, nil
 	}
 	if source.IsURL(a.String("signed_by")) {
 		key, err := download(ctx, c, a.String("signed_by"))
@@ -129,5 +150,8 @@ func planDeb822(ctx context.Context, c *module.Call) (plan module.Plan, err erro
 		err = fileplan.PlanContent(ctx, c, &plan, at, fileplan.ContentOf([]byte(stanza)),
 			fileplan.Writing{Attributes: fileplan.AttributesOf(a)})
 	}
-	return plan, cmp.Or(err, fileplan.ReportPath(ctx, c, &plan, at))
+	if err == nil {
+		err = fileplan.ReportPath(ctx, c, &plan, at)
+	}
+	return plan, err
 }

@@ -30,7 +30,8 @@ func debconfModule() *module.Module {
 			}
 			if c.Args.Has("question") != c.Args.Has("vtype") || c.Args.Has("question") != c.Args.Has("value") {
 				return errors.New("question, vtype and value go together")
-			} else if strings.ContainsAny(debconfAnswer(c.Args), "\r\n") {
+			}
+			if strings.ContainsAny(debconfAnswer(c.Args), "\r\n") {
 				return errors.New("value must be a single line")
 			}
 			return nil
@@ -45,7 +46,8 @@ func debconfModule() *module.Module {
 func debconfAnswer(a module.Args) string {
 	if a["value"].IsList() {
 		return strings.Join(slices.Sorted(slices.Values(a.Strings("value"))), ", ")
-	} else if a.String("vtype") == "boolean" {
+	}
+	if a.String("vtype") == "boolean" {
 		return strings.ToLower(a.String("value"))
 	}
 	return a.String("value")
@@ -64,13 +66,12 @@ func storedPassword(ctx context.Context, c *module.Call, question string) (strin
 func planDebconf(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 	a, question, want := c.Args, c.Args.String("question"), debconfAnswer(c.Args)
 	shown, err := c.Ask(ctx, module.Query("debconf-show", a.String("name")))
-	answers := map[string]value.Value{}
+	var answers value.MapBuilder
 	for line := range strings.Lines(shown) {
 		name, answer, _ := strings.Cut(line, ":")
-		answers[strings.Trim(name, "* ")] = value.String(strings.TrimSpace(answer))
+		answers.Set(strings.Trim(name, "* "), value.String(strings.TrimSpace(answer)))
 	}
-	plan.Set("current", value.Object(answers))
-	old, known := answers[question]
+	old, known := answers.Get(value.String(question))
 	have := old.AsString()
 	if a.String("vtype") == "password" && known && err == nil {
 		have, err = storedPassword(ctx, c, question)
@@ -78,15 +79,16 @@ func planDebconf(ctx context.Context, c *module.Call) (plan module.Plan, err err
 		have = strings.Join(slices.Sorted(slices.Values(splitNames([]string{have}))), ", ")
 	}
 	if err != nil || question == "" || known && have == want {
+		plan.Set("current", answers.Value())
 		return plan, err
 	}
-	if known {
-		clear(answers)
+	if known { // Ansible gives the other answers only for a new question.
+		answers = value.MapBuilder{}
 	}
-	answers[question] = value.String(old.AsString())
-	plan.Set("previous", value.Object(answers))
+	answers.Set(question, value.String(old.AsString()))
+	plan.Set("previous", answers.Value())
 	plan.Set("current", value.Object(map[string]value.Value{question: value.String(want)}))
-	plan.Diffs = []module.Diff{{Name: question, Before: old.AsString() + "\n", After: want + "\n"}}
+	c.AddDiff(&plan.Result, module.Diff{Name: question, Before: old.AsString() + "\n", After: want + "\n"})
 	return c.Running(plan, []module.Command{{
 		Argv:  append([]string{"debconf-set-selections"}, module.Only(a.Bool("unseen"), "-u")...),
 		Stdin: []byte(strings.Join([]string{a.String("name"), question, a.String("vtype"), cmp.Or(want, " ")}, " ") + "\n"),

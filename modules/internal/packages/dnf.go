@@ -23,7 +23,7 @@ func dnfModule() *module.Module {
 		Check:   func(c *module.Call) error { return cmp.Or(checkNames(c), checkDnf(c)) },
 		Probes:  func(c *module.Call) []module.Probe { return []module.Probe{rpmList(c.Args.String("installroot"))} },
 		Plan: func(ctx context.Context, c *module.Call) (module.Plan, error) {
-			r := request{c, true}
+			r := request{c}
 			return planWith(ctx, r, dnf{r})
 		},
 	}
@@ -79,17 +79,21 @@ func (m dnf) refresh(ctx context.Context, _ *module.Result) error {
 }
 
 func (dnf) describe(result *module.Result, gone, come installed) {
-	var lines []string
-	for i, p := range slices.Concat(come, gone) {
-		version := strings.TrimPrefix(p.epoch+":"+p.version, ":")
-		if verb := map[bool]string{true: "Installed", false: "Removed"}[i < len(come)]; p.name != "gpg-pubkey" {
-			lines = append(lines, fmt.Sprintf("%s: %s-%s.%s", verb, p.name, version, p.architecture))
-		}
-	}
+	lines := slices.Concat(resultLines("Installed", come), resultLines("Removed", gone))
 	result.SetAll(map[string]value.Value{"results": value.Strings(lines), "failures": value.List()})
 	if _, failed := result.Values["rc"]; !failed {
 		result.Set("rc", value.Int(0))
 	}
+}
+
+func resultLines(verb string, packages installed) (lines []string) {
+	for _, p := range packages {
+		if p.name != "gpg-pubkey" { // rpm lists its keys as packages.
+			version := strings.TrimPrefix(p.epoch+":"+p.version, ":")
+			lines = append(lines, fmt.Sprintf("%s: %s-%s.%s", verb, p.name, version, p.architecture))
+		}
+	}
+	return lines
 }
 
 func (m dnf) command(words ...string) []string {
@@ -97,7 +101,7 @@ func (m dnf) command(words ...string) []string {
 	// What is both disabled and enabled, as with disablerepo = "*", is enabled.
 	for _, option := range [][2]string{
 		{"conf_file", "config"}, {"installroot", "installroot"}, {"releasever", "releasever"}, {"disablerepo", "disablerepo"},
-		{"enablerepo", "enablerepo"}, {"exclude", "exclude"}, {"disable_excludes", "disableexcludes"}, {"disable_plugin", "disableplugin"},
+		{"enablerepo", "enablerepo"}, {"exclude", "exclude"}, {"disable_plugin", "disableplugin"},
 		{"enable_plugin", "enableplugin"},
 	} {
 		text := a.String(option[0])
@@ -106,6 +110,12 @@ func (m dnf) command(words ...string) []string {
 		}
 		argv = append(argv, module.Only(text != "", "--"+option[1]+"="+text)...)
 	}
+	// Only dnf 4 has a flag for this, but both have the setting. dnf 5 spells all as *.
+	excludes := a.String("disable_excludes")
+	if excludes == "all" {
+		excludes = "all,*"
+	}
+	argv = append(argv, module.Only(excludes != "", "--setopt=disable_excludes="+excludes)...)
 	best := a.Bool("best") || a.Has("nobest") && !a.Bool("nobest")
 	return slices.Concat(argv, m.flag("cacheonly", "--cacheonly"),
 		module.Only(a.Has("best") || a.Has("nobest"), fmt.Sprint("--setopt=best=", best)),
@@ -117,7 +127,7 @@ func (m dnf) command(words ...string) []string {
 func (m dnf) adding(verb string, names []string) []string {
 	unsigned, downloads := m.Args.Bool("disable_gpg_check"), m.Args.Bool("download_only")
 	return slices.Concat(m.command(verb), module.Only(unsigned, "--nogpgcheck"),
-		module.Only(!unsigned && m.asAnsible, "--setopt=localpkg_gpgcheck=true"), m.flag("allowerasing", "--allowerasing"),
+		module.Only(!unsigned, "--setopt=localpkg_gpgcheck=true"), m.flag("allowerasing", "--allowerasing"),
 		m.flag("skip_broken", "--setopt=strict=false"), module.Only(downloads, "--downloadonly"),
 		module.Only(downloads && m.Args.Has("download_dir"), "--destdir="+m.Args.String("download_dir")),
 		module.Only(verb == "upgrade", slices.Concat(m.flag("security", "--security"), m.flag("bugfix", "--bugfix"))...), names)
@@ -125,7 +135,6 @@ func (m dnf) adding(verb string, names []string) []string {
 
 // holds says whether the host has what a name asks for. Only dnf can tell for a group.
 func (m dnf) holds(ctx context.Context, have installed, spec string) (bool, error) {
-	absent := m.state() == "absent" || m.Args.Bool("autoremove")
 	if file, isFile := strings.CutSuffix(spec, ".rpm"); isFile && strings.Contains(spec, "://") {
 		spec = path.Base(file)
 	} else if isFile {
@@ -135,9 +144,11 @@ func (m dnf) holds(ctx context.Context, have installed, spec string) (bool, erro
 		}
 		spec = inside
 	}
-	if have.matching(spec, compareRPM) != nil || !absent && m.asAnsible && !m.Args.Bool("allow_downgrade") && hasNewer(have, spec) {
+	newerWillDo := !m.removes() && !m.Args.Bool("allow_downgrade")
+	if have.matching(spec, compareRPM) != nil || newerWillDo && hasNewer(have, spec) {
 		return true, nil
-	} else if absent && !path.IsAbs(spec) {
+	}
+	if m.removes() && !path.IsAbs(spec) {
 		return false, nil
 	}
 	found, err := m.Host.Look(ctx, module.Query("rpm", "--root", cmp.Or(m.Args.String("installroot"), "/"), "-q", "--whatprovides", spec))
@@ -148,8 +159,9 @@ func (m dnf) holds(ctx context.Context, have installed, spec string) (bool, erro
 func hasNewer(have installed, spec string) bool {
 	return slices.ContainsFunc(have, func(p installedPackage) bool {
 		version, found := strings.CutPrefix(strings.TrimSuffix(spec, "."+p.architecture), p.name+"-")
-		if !found || strings.IndexAny(version, "0123456789") != 0 || !strings.Contains(version, ".") &&
-			strings.Trim(version, "0123456789-") != "" {
+		startsWithDigit := strings.IndexAny(version, "0123456789") == 0
+		isVersion := strings.Contains(version, ".") || strings.Trim(version, "0123456789-") == "" // Not, as in foo-3d, a name.
+		if !found || !startsWithDigit || !isVersion {
 			return false
 		}
 		_, version, release := splitVersion(version)
@@ -157,36 +169,52 @@ func hasNewer(have installed, spec string) bool {
 	})
 }
 
+func (m dnf) removes() bool { return m.state() == "absent" || m.Args.Bool("autoremove") }
+
 func (m dnf) decide(ctx context.Context, have installed) (t transaction, err error) {
-	absent, latest := m.state() == "absent" || m.Args.Bool("autoremove"), m.state() == "latest"
-	var held, due []string
-	for _, spec := range slices.DeleteFunc(m.names(), func(spec string) bool { return spec == "*" }) {
-		holds, err := m.holds(ctx, have, spec)
-		switch unnamed := spec[0] == '@' || !holds && strings.Contains(spec, "://"); {
-		case err != nil:
-			return t, err
-		case holds != absent && !unnamed:
-			held = append(held, spec)
-		case latest && m.Args.Bool("update_only"):
-		case unnamed:
-			due, held, t.unsure = append(due, spec), append(held, module.Only(spec[0] == '@', spec)...), true
-		default:
-			due, t.due = append(due, spec), append(t.due, spec)
-		}
+	due, upgradable, err := m.sortNames(ctx, have, &t)
+	if err != nil {
+		return t, err
 	}
-	if due != nil && absent {
-		keep := module.Only(m.asAnsible, fmt.Sprint("--setopt=clean_requirements_on_remove=", m.Args.Bool("autoremove")))
-		t.run(m.command("remove"), keep, due)
-	} else if due != nil {
+	switch {
+	case due != nil && m.removes():
+		t.run(m.command("remove", fmt.Sprint("--setopt=clean_requirements_on_remove=", m.Args.Bool("autoremove"))), due)
+	case due != nil:
 		t.run(m.adding("install", due))
 	}
-	if latest && (held != nil || m.wantsEverything()) {
-		t.run(m.adding("upgrade", held))
+	switch {
+	case m.state() == "latest" && (upgradable != nil || m.wantsEverything()):
+		t.run(m.adding("upgrade", upgradable))
 		t.unsure = true
-	} else if m.Args.Bool("autoremove") {
+	case m.Args.Bool("autoremove"):
 		t.run(m.command("autoremove"))
 		t.unsure = true
 	}
 	t.beyondList = t.due != nil && m.Args.Bool("download_only")
 	return t, nil
+}
+
+// sortNames returns the names to install or remove, and those that latest would upgrade. It notes in t what will change.
+func (m dnf) sortNames(ctx context.Context, have installed, t *transaction) (due, upgradable []string, err error) {
+	for _, spec := range slices.DeleteFunc(m.names(), func(spec string) bool { return spec == "*" }) {
+		holds, err := m.holds(ctx, have, spec)
+		if err != nil {
+			return nil, nil, err
+		}
+		isGroup := spec[0] == '@'
+		onlyDnfCanTell := isGroup || !holds && strings.Contains(spec, "://")
+		switch {
+		case holds != m.removes() && !onlyDnfCanTell:
+			upgradable = append(upgradable, spec)
+		case m.state() == "latest" && m.Args.Bool("update_only"):
+		case onlyDnfCanTell:
+			due = append(due, spec)
+			upgradable = append(upgradable, module.Only(isGroup, spec)...)
+			t.unsure = true
+		default:
+			due = append(due, spec)
+			t.due = append(t.due, spec)
+		}
+	}
+	return due, upgradable, nil
 }

@@ -29,10 +29,11 @@ func selectionsModule() *module.Module {
 				return plan, cmp.Or(err, module.Missingf("Failed to find package '%s' to perform selection '%s'.", name, want))
 			}
 			plan.SetText("before", fields[1])
-			if plan.SetText("after", want); fields[1] == want {
+			plan.SetText("after", want)
+			if fields[1] == want {
 				return plan, nil
 			}
-			plan.Diffs = []module.Diff{{Name: name, Before: fields[1] + "\n", After: want + "\n"}}
+			c.AddDiff(&plan.Result, module.Diff{Name: name, Before: fields[1] + "\n", After: want + "\n"})
 			return c.Running(plan, []module.Command{{Argv: []string{"dpkg", "--set-selections"}, Stdin: []byte(name + " " + want + "\n")}}), nil
 		},
 	}

@@ -55,7 +55,8 @@ func cutPacket(data []byte) (tag byte, body, rest []byte) {
 	default:
 		start, size = 5, int64(binary.BigEndian.Uint32(data[1:]))
 	}
-	if tag = data[0] & 0x3f; data[0]&0x40 == 0 {
+	tag = data[0] & 0x3f
+	if data[0]&0x40 == 0 {
 		tag >>= 2
 	}
 	if size == 0 || start+size > int64(len(data)) {

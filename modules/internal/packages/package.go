@@ -14,15 +14,9 @@ import (
 )
 
 func packageModule() *module.Module {
-	ofApt, ofDnf := aptArgs(), dnfArgs()
 	args := slices.Concat(sharedArgs("present", "absent", "latest", "installed", "removed", "build-dep", "fixed"),
-		[]module.Arg{module.Choice("use", "The package manager.", "auto", "apt", "dnf", "apk", "yum", "dnf5")})
-	for i, arg := range slices.Concat(ofApt, ofDnf) {
-		if !arg.Unsupported {
-			arg.Doc = map[bool]string{true: "As in apt.", false: "As in dnf."}[i < len(ofApt)]
-		}
-		args = append(args, arg)
-	}
+		[]module.Arg{module.Choice("use", "The package manager.", "auto", "apt", "dnf", "apk", "yum", "dnf5")},
+		withDoc("As in apt.", aptArgs()), withDoc("As in dnf.", dnfArgs()))
 	return &module.Module{
 		Name:    "package",
 		Summary: "Installs or removes packages with apt, dnf or apk. It also takes the arguments of the host's own package module.",
@@ -30,20 +24,46 @@ func packageModule() *module.Module {
 		Results: slices.Concat(aptResults(), []string{"results", "failures"}),
 		Check:   checkNames,
 		Probes:  func(*module.Call) []module.Probe { return []module.Probe{host.ManagersProbe()} },
-		Plan: func(ctx context.Context, c *module.Call) (module.Plan, error) {
-			found, err := host.FindManagers(ctx, c.Host)
-			r := request{c, c.Ansible}
-			switch name := strings.NewReplacer("auto", found.Packages(), "yum", "dnf", "dnf5", "dnf").Replace(c.Args.String("use")); {
-			case err != nil || name == "":
-				return module.Plan{}, cmp.Or(err, errors.New("the host has none of apt, dnf and apk"))
-			case name == "apt":
-				return planWith(ctx, r, &apt{request: r}, refuseArgs(c.Args, name, ofDnf), checkApt(c))
-			case name == "dnf":
-				return planWith(ctx, r, dnf{r}, refuseArgs(c.Args, name, ofApt), checkDnf(c))
-			}
-			return planWith(ctx, r, apk{r}, refuseArgs(c.Args, "apk", slices.Concat(ofApt, ofDnf, aptAndDnfArgs())), r.needsPlainState("apk"))
-		},
+		Plan:    planPackage,
 	}
+}
+
+func withDoc(doc string, args []module.Arg) []module.Arg {
+	for i := range args {
+		if !args[i].Unsupported {
+			args[i].Doc = doc
+		}
+	}
+	return args
+}
+
+func planPackage(ctx context.Context, c *module.Call) (module.Plan, error) {
+	found, err := host.FindManagers(ctx, c.Host)
+	if err != nil {
+		return module.Plan{}, err
+	}
+	name := c.Args.String("use")
+	if name == "auto" {
+		name = found.Packages()
+	}
+	m, err := managerFor(request{c}, name)
+	if err != nil {
+		return module.Plan{}, err
+	}
+	return planWith(ctx, request{c}, m)
+}
+
+// managerFor also refuses what that manager cannot do.
+func managerFor(r request, name string) (manager, error) {
+	switch name {
+	case "apt":
+		return &apt{request: r}, cmp.Or(refuseArgs(r.Args, "apt", dnfArgs()), checkApt(r.Call))
+	case "dnf", "dnf5", "yum":
+		return dnf{r}, cmp.Or(refuseArgs(r.Args, "dnf", aptArgs()), checkDnf(r.Call))
+	case "apk":
+		return apk{r}, cmp.Or(refuseArgs(r.Args, "apk", slices.Concat(aptArgs(), dnfArgs(), aptAndDnfArgs())), r.needsPlainState("apk"))
+	}
+	return nil, errors.New("the host has none of apt, dnf and apk")
 }
 
 func sharedArgs(states ...string) []module.Arg {
@@ -72,8 +92,8 @@ func aptAndDnfArgs() []module.Arg {
 }
 
 // refuseArgs is for the arguments of another package manager than the host's.
-func refuseArgs(a module.Args, manager string, foreign []module.Arg) error {
-	for _, arg := range foreign {
+func refuseArgs(a module.Args, manager string, others []module.Arg) error {
+	for _, arg := range others {
 		if a.Has(arg.Name) && !value.Equal(a[arg.Name], arg.Default) {
 			return fmt.Errorf("the host has %s, which does not take %s", manager, arg.Name)
 		}
@@ -83,7 +103,8 @@ func refuseArgs(a module.Args, manager string, foreign []module.Arg) error {
 
 func splitNames(items []string) (names []string) {
 	for name := range strings.SplitSeq(strings.Join(items, ","), ",") {
-		if name = strings.TrimSpace(name); name != "" {
+		name = strings.TrimSpace(name)
+		if name != "" {
 			names = append(names, name)
 		}
 	}
@@ -98,11 +119,7 @@ func checkNames(c *module.Call) error {
 }
 
 // request is a task of any of the three modules.
-type request struct {
-	*module.Call
-	// asAnsible is false only for package in HCL, which refreshes the lists only when it needs them, and never counts that as a change.
-	asAnsible bool
-}
+type request struct{ *module.Call }
 
 func (r request) names() []string { return splitNames(r.Args.Strings("name")) }
 

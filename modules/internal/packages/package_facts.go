@@ -43,19 +43,29 @@ func factSources(managers []string) (sources []string, err error) {
 }
 
 func describePackage(source string, p installedPackage) value.Value {
-	fields := map[string]any{"name": p.name, "source": source}
-	if source == "apt" {
-		fields["version"], fields["arch"], fields["category"] = p.version, p.architecture, p.section
-		return value.FromGo(fields)
-	}
-	_, fields["version"], fields["release"] = splitVersion(p.version)
-	if source == "rpm" {
-		fields["epoch"], fields["arch"] = nil, p.architecture
+	var fields value.MapBuilder
+	set := func(name, text string) { fields.Set(name, value.String(text)) }
+	set("name", p.name)
+	_, version, release := splitVersion(p.version)
+	switch source {
+	case "apt":
+		set("version", p.version)
+		set("arch", p.architecture)
+		set("category", p.section)
+	case "apk":
+		set("version", version)
+		set("release", release)
+	case "rpm":
+		set("version", version)
+		set("release", release)
+		fields.Set("epoch", value.Null())
 		if epoch, err := value.String(p.epoch).ToNumber(); err == nil {
-			fields["epoch"] = epoch
+			fields.Set("epoch", epoch)
 		}
+		set("arch", p.architecture)
 	}
-	return value.FromGo(fields)
+	set("source", source)
+	return fields.Value()
 }
 
 func planPackageFacts(ctx context.Context, c *module.Call) (plan module.Plan, err error) {

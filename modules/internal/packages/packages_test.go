@@ -46,7 +46,7 @@ func TestVersionsInOrder(t *testing.T) {
 func TestApk(t *testing.T) {
 	host := moduletest.Host{Queries: map[string]string{"r_managers": "apk", "apk info": "curl-8.1-r0\n"}}
 	for args, want := range map[string]string{
-		`name: curl, update_cache: true`: "", `name: "curl, git"`: "apk add git", `name: [curl, git], state: removed`: "apk del curl",
+		`name: curl, update_cache: true`: "apk update", `name: "curl, git"`: "apk add git", `name: [curl, git], state: removed`: "apk del curl",
 		`name: git, update_cache: true`: "apk update; apk add git", `name: "*", state: latest`: "apk upgrade",
 		`name: curl, state: latest`: "apk add --upgrade curl",
 		`name: "*", state: absent`:  `the name "*" must stand alone, with state "latest"`,
@@ -71,6 +71,9 @@ func TestApt(t *testing.T) {
 		{"name: gone, state: absent", "Purg gone", ""},
 		{"name: 'g*', state: absent, purge: true", "Purg gone", "apt-get --purge remove gone"},
 		{"upgrade: dist, autoremove: true", "Remv curl [7]", "apt-get --auto-remove dist-upgrade"},
+		{"autoremove: true", "Remv curl [7]", "apt-get autoremove"},
+		{"autoremove: true, update_cache: true", "Remv curl [7]", "apt-get -q update"},
+		{"clean: true, update_cache: true", "", "apt-get clean"},
 		{"name: curl-", "", `"curl-" is no package for apt. Write name, name=version or name>=version`},
 		{"name: curl, upgrade: 'yes'", "", "give only one of name, deb and upgrade"},
 	} {
@@ -94,6 +97,7 @@ func TestDnf(t *testing.T) {
 		`name: git, enablerepo: a, disablerepo: "*", disable_gpg_check: on`: "dnf -y --disablerepo=* --enablerepo=a install --nogpgcheck git",
 		`name: [git, vim], state: absent`:                                   "dnf -y remove --setopt=clean_requirements_on_remove=false vim",
 		`name: "@Development Tools"`:                                        "dnf -y install" + signed + "@Development Tools",
+		`autoremove: true, disable_excludes: all`:                           "dnf -y --setopt=disable_excludes=all,* autoremove",
 		`autoremove: true`:                                                  "dnf -y autoremove",
 	} {
 		_, ran := host.Do(t, dnfModule(), args)

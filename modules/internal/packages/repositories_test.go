@@ -28,7 +28,11 @@ func TestAptSources(t *testing.T) {
 		var got string
 		for _, change := range plan.Files {
 			got += strings.TrimPrefix(change.Path, "/etc/apt/")
-			got += map[bool]string{true: " goes", false: ": " + string(change.Content)}[change.Op == transport.Remove]
+			if change.Op == transport.Remove {
+				got += " goes"
+			} else {
+				got += ": " + string(change.Content)
+			}
 		}
 		assert.Equal(t, want, got, args)
 		assert.Equal(t, want != "", ran == "apt-get -q update", "%s: %s", args, ran)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
 )
@@ -35,61 +36,93 @@ type transaction struct {
 	// beyondList says that the commands change something which the list of packages does not show.
 	beyondList bool
 	diff       module.Diff
+	// dependsOnLists says that fresh lists may make more due.
+	dependsOnLists bool
+	// refreshIsChange says that the task is about the lists alone, so it is changed if they are.
+	refreshIsChange bool
 }
 
 func (t *transaction) run(words ...[]string) {
 	t.commands = append(t.commands, module.Argv(slices.Concat(words...)...))
 }
 
+// packageTask is a request on its way through a manager.
+type packageTask struct {
+	request
+	manager   manager
+	before    installed
+	refreshes bool
+	transaction
+}
+
 // planWith decides on the lists that the host has. If it refreshes them, it decides once more.
-func planWith(ctx context.Context, r request, m manager, refusals ...error) (plan module.Plan, err error) {
-	if err := cmp.Or(refusals...); err != nil {
+func planWith(ctx context.Context, r request, m manager) (plan module.Plan, err error) {
+	task := &packageTask{request: r, manager: m}
+	task.before, err = listInstalled(ctx, r.Call, m.list())
+	if err != nil {
 		return plan, err
 	}
-	before, errList := listInstalled(ctx, r.Call, m.list())
-	refresh, err := m.listsAreDue(ctx, &plan.Result)
-	if err = cmp.Or(errList, err); err != nil {
+	task.refreshes, err = m.listsAreDue(ctx, &plan.Result)
+	if err != nil {
 		return plan, err
 	}
-	t, err := m.decide(ctx, before)
-	if refresh && errors.Is(err, fs.ErrNotExist) && r.names() != nil {
-		t, err = transaction{due: r.names()}, nil // Fresh lists may have it.
+	m.describe(&plan.Result, nil, nil)
+	task.transaction, err = m.decide(ctx, task.before)
+	if task.refreshes && errors.Is(err, fs.ErrNotExist) && r.names() != nil {
+		task.transaction, err = transaction{due: r.names()}, nil // Fresh lists may have it.
 	}
-	dependsOnLists := r.state() == "latest" || r.names() == nil && r.Args.Has("upgrade")
-	refresh = refresh && (r.asAnsible || r.state() != "absent" && (t.due != nil || r.names() == nil || dependsOnLists))
-	if m.describe(&plan.Result, nil, nil); err != nil || t.commands == nil && !refresh {
+	if err != nil || task.commands == nil && !task.refreshes {
 		return plan, err
 	}
-	if plan.Changed = t.due != nil; plan.Changed {
-		plan.Msg = r.state() + ": " + strings.Join(t.due, ", ")
-		if t.diff.Before+t.diff.After != "" {
-			plan.Diffs = []module.Diff{{Name: "packages", Before: t.diff.Before, After: t.diff.After}}
+	task.predict(&plan)
+	plan.Act = task.act
+	return plan, nil
+}
+
+func (task *packageTask) predict(plan *module.Plan) {
+	switch {
+	case task.due != nil:
+		plan.Changed = true
+		plan.Msg = task.state() + ": " + strings.Join(task.due, ", ")
+		if task.diff.Before+task.diff.After != "" {
+			task.AddDiff(&plan.Result, module.Diff{Name: "packages", Before: task.diff.Before, After: task.diff.After})
 		}
-	}
-	_, countsRefresh := plan.Values["cache_updated"]
-	countsRefresh = countsRefresh && refresh && r.asAnsible && r.names() == nil && !r.Args.Has("deb") && !dependsOnLists
-	if plan.Unpredictable = !plan.Changed && (t.unsure || refresh && dependsOnLists || countsRefresh); !plan.Changed && !refresh &&
-		!t.unsure {
+	case task.unsure:
+		plan.Unpredictable = true
+	case task.refreshes:
+		plan.Unpredictable = task.state() == "latest" || task.dependsOnLists || task.refreshIsChange
+	default:
 		plan.Rehearse = func(context.Context) error { return nil } // Only the manager's own notes change.
 	}
-	plan.Act = func(ctx context.Context, result *module.Result) (err error) {
-		if result.Changed = false; refresh {
-			if err = m.refresh(ctx, result); err == nil {
-				t, err = m.decide(ctx, before)
-			}
-		}
-		if err == nil {
-			err = t.carryOut(ctx, r.Call, result)
-		}
-		after, errList := listInstalled(ctx, r.Call, m.list())
-		if errList == nil {
-			m.describe(result, before.without(after), after.without(before))
-			result.Changed = !slices.Equal(before, after) || err == nil && t.beyondList || countsRefresh &&
-				result.Values["cache_updated"].IsTrue()
-		}
-		return cmp.Or(err, errList)
+}
+
+// act reports what has changed also when it fails half-way.
+func (task *packageTask) act(ctx context.Context, result *module.Result) error {
+	result.Changed = false
+	errRun := task.refreshAndCarryOut(ctx, result)
+	after, err := listInstalled(ctx, task.Call, task.manager.list())
+	if err != nil {
+		return cmp.Or(errRun, err)
 	}
-	return plan, nil
+	task.manager.describe(result, task.before.without(after), after.without(task.before))
+	listsChanged := task.refreshIsChange && result.Values["cache_updated"].IsTrue()
+	othersChanged := task.beyondList && errRun == nil
+	result.Changed = !slices.Equal(task.before, after) || listsChanged || othersChanged
+	return errRun
+}
+
+func (task *packageTask) refreshAndCarryOut(ctx context.Context, result *module.Result) error {
+	if task.refreshes {
+		if err := task.manager.refresh(ctx, result); err != nil {
+			return err
+		}
+		fresh, err := task.manager.decide(ctx, task.before)
+		if err != nil {
+			return err
+		}
+		task.transaction = fresh
+	}
+	return task.carryOut(ctx, task.Call, result)
 }
 
 func (t transaction) carryOut(ctx context.Context, c *module.Call, result *module.Result) (err error) {
@@ -97,15 +130,22 @@ func (t transaction) carryOut(ctx context.Context, c *module.Call, result *modul
 		if err := c.Host.Apply(ctx, upload); err != nil {
 			return err
 		}
-		defer func() { err = cmp.Or(err, c.RunAll(ctx, module.Argv("rm", "-f", "--", upload.Path))) }()
+		defer func() {
+			errRemove := c.RunAll(ctx, module.Argv("rm", "-f", "--", upload.Path))
+			err = cmp.Or(err, errRemove)
+		}()
 	}
-	var stdout, stderr []byte
+	var stdout, stderr string
 	for _, command := range t.commands {
-		out, err := c.Host.Run(ctx, command)
-		stdout, stderr = append(stdout, out.Stdout...), append(stderr, out.Stderr...)
-		if setOutput(result, string(stdout), string(stderr)); err != nil {
+		out, err := runOnceUnlocked(ctx, c, command)
+		stdout += string(out.Stdout)
+		stderr += string(out.Stderr)
+		setOutput(result, "stdout", stdout)
+		setOutput(result, "stderr", stderr)
+		if err != nil {
 			return err
-		} else if out.Status != 0 {
+		}
+		if out.Status != 0 {
 			result.Set("rc", value.Int(out.Status))
 			return fmt.Errorf("the package manager exited with %d: %s", out.Status, c.LastWords(out))
 		}
@@ -113,9 +153,7 @@ func (t transaction) carryOut(ctx context.Context, c *module.Call, result *modul
 	return nil
 }
 
-func setOutput(result *module.Result, stdout, stderr string) {
-	for key, text := range map[string]string{"stdout": stdout, "stderr": stderr} {
-		result.SetText(key, text)
-		result.Set(key+"_lines", value.Strings(strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })))
-	}
+func setOutput(result *module.Result, stream, text string) {
+	result.SetText(stream, text)
+	result.Set(stream+"_lines", value.Strings(python.SplitLines(text, false)))
 }

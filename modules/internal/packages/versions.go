@@ -61,7 +61,8 @@ func compareRPMPart(a, b string) int {
 	rank := func(piece string) int {
 		if at := slices.Index([]string{"~", "", "^"}, piece); at >= 0 {
 			return at
-		} else if piece[0] > '9' {
+		}
+		if piece[0] > '9' {
 			return 3
 		}
 		return 4

@@ -74,8 +74,10 @@ func repoSettings(a module.Args, options []module.Arg) map[string]string {
 	settings := map[string]string{"name": a.String("description")}
 	for _, option := range options {
 		switch v := a[option.Name]; {
+		case v.IsTrue():
+			settings[option.Name] = "1"
 		case v.Kind() == value.BoolKind:
-			settings[option.Name] = map[bool]string{true: "1", false: "0"}[v.IsTrue()]
+			settings[option.Name] = "0"
 		case v.IsList() && (option.Name == "baseurl" || option.Name == "gpgkey"):
 			settings[option.Name] = strings.Join(v.Texts(), "\n")
 		case v.IsList():
@@ -94,10 +96,11 @@ func cutSection(text, id string) (rest string, settings map[string]string, other
 		trimmed := strings.TrimSpace(line)
 		if strings.HasPrefix(line, "[") {
 			inside = strings.HasPrefix(line, "["+id+"]")
-			if others = others || !inside; inside {
+			if inside {
 				settings = map[string]string{}
 				continue
 			}
+			others = true
 		}
 		switch at := strings.IndexAny(line, "=:"); {
 		case !inside:

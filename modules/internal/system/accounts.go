@@ -72,13 +72,13 @@ func (rows accounts) find(key string) account {
 	return rows.with(idColumn, key)
 }
 
-// managingAccounts is Running for commands of the shadow tools, which BusyBox alone does not have.
-func managingAccounts(ctx context.Context, c *module.Call, plan module.Plan, commands []module.Command) (module.Plan, error) {
+// needShadowTools fails if there are commands to run and the host has only BusyBox's tools for accounts.
+func needShadowTools(ctx context.Context, c *module.Call, commands []module.Command) error {
 	found, err := host.FindManagers(ctx, c.Host)
 	if err == nil && len(commands) > 0 && !slices.Contains(found, "useradd") {
-		err = module.Missingf("the host has no useradd. Install the package shadow or passwd")
+		return module.Missingf("the host has no useradd. Install the package shadow or passwd")
 	}
-	return c.Running(plan, commands), err
+	return err
 }
 
 // option is a flag with the text of an argument, if that was given.

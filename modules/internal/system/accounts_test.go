@@ -35,7 +35,7 @@ func TestUserCommands(t *testing.T) {
 		`name: ann, password_expire_min: 0, password_expire_max: 9`: "chage -M 9 ann",
 		`name: ann, state: absent, remove: true, force: true`:       "userdel -f -r ann",
 		`name: "1000", state: absent`:                               "",
-		`name: web, system: true, create_home: false`:               "useradd -r -g web -M web",
+		`name: web, system: true, create_home: false`:               "useradd -r -N -M web",
 		`name: new, home: /srv/a/new, uid_min: 5000`:                "mkdir -p -- /srv/a; useradd -d /srv/a/new -K UID_MIN=5000 -m new",
 		`name: new, groups: [nobody]`:                               "there is no group nobody",
 	} {
@@ -89,7 +89,9 @@ func TestAuthorizedKeys(t *testing.T) {
 		`key: "` + one + ` old", comment: new`:            "# note\n" + one + " new\n",
 		`key: "pty ` + one + `", key_options: "restrict"`: "# note\nrestrict " + one + "\n",
 		`key: "` + two + `"`:                              "# note\n" + one + "  old\n" + two + "\n",
-		`key: "` + two + `", exclusive: true`:             "# note\n" + two + "\n",
+		`key: "` + two + `", exclusive: true`:             two + "\n",
+		`key: "rsa-sha2-256 damaged"`:                     "# note\n" + one + "  old\nrsa-sha2-256 damaged\n",
+		`key: ""`:                                         "# note\n" + one + "  old\n",
 		`key: "` + one + `", state: absent`:               "# note\n",
 	} {
 		a := moduletest.Args(t, authorizedKeyModule(), args)
@@ -97,4 +99,18 @@ func TestAuthorizedKeys(t *testing.T) {
 		assert.NoError(t, err)
 		assert.Equal(t, want, editAuthorizedKeys(a, keys, "# note\n"+one+"  old\n"), args)
 	}
+}
+
+func TestParseKey(t *testing.T) {
+	for line, want := range map[string]authorizedKey{
+		"ssh-rsa cut":                              {key: "ssh-rsa cut"},
+		"  ssh-rsa\tAAAA a  ssh-rsa b\r\n":         {key: "ssh-rsa AAAA", comment: "a ssh-rsa b"},
+		`command="exec  ssh-agent sh" ssh-dss A c`: {`command="exec  ssh-agent sh"`, "ssh-dss A", "c"},
+		"sk-ssh-ed25519-cert-v01@openssh.com A":    {key: "sk-ssh-ed25519-cert-v01@openssh.com A"},
+		"# ssh-rsa AAAA":                           {},
+		"ssh-rsa":                                  {},
+	} {
+		assert.Equal(t, want, parseKey(line), line)
+	}
+	assert.True(t, parseKey(`pty,from="a,b" ssh-rsa A`).equals(parseKey(`from="a,b",pty ssh-rsa A`)))
 }

@@ -105,7 +105,9 @@ func (all alternatives) installing(a module.Args) []string {
 		paths = map[string]string{}
 		for _, item := range a["subcommands"].Items() {
 			name, link := item.Field("name").Text(), item.Field("link").Text()
-			differs = differs || cmp.Or(links[name], link) != link
+			if links[name] != "" && links[name] != link {
+				differs = true
+			}
 			paths[name], links[name] = item.Field("path").Text(), link
 		}
 	}
@@ -120,33 +122,57 @@ func (all alternatives) installing(a module.Args) []string {
 	return append(words, option(a, "family", "--family", "")...)
 }
 
-func planAlternatives(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-	a, name, path, state := c.Args, c.Args.String("name"), c.Args.String("path"), c.Args.String("state")
-	shown, err := c.ReadText(ctx, alternativesProbe(a))
+func planAlternatives(ctx context.Context, c *module.Call) (module.Plan, error) {
+	shown, err := c.ReadText(ctx, alternativesProbe(c.Args))
+	if err != nil {
+		return module.Plan{}, err
+	}
 	all := parseAlternatives(shown)
+	var install []string
+	if c.Args.String("state") != "absent" {
+		install = all.installing(c.Args)
+	}
+	if install != nil {
+		err = all.checkInstallable(ctx, c)
+	}
 	var commands []module.Command
-	run := func(words ...string) {
-		commands = append(commands, module.Argv(append([]string{"update-alternatives"}, words...)...))
-	}
-	if _, known := all.byPath[path]; err != nil || state == "absent" {
-		if known {
-			run("--remove", name, path)
+	for _, words := range [][]string{install, all.choosing(c.Args)} {
+		if words != nil {
+			commands = append(commands, module.Argv(append([]string{"update-alternatives"}, words...)...))
 		}
-		return c.Running(plan, commands), err
 	}
-	if words := all.installing(a); words != nil {
-		if program, err := fileplan.Locate(ctx, c, path, true); err != nil || !program.Exists {
-			return plan, cmp.Or(err, module.Missingf("%s does not exist", path))
-		} else if words[1] == "" {
-			return plan, errors.New("link is required, since the host does not say where the link of " + name + " is")
-		}
-		run(words...)
+	if err != nil {
+		return module.Plan{}, err
 	}
-	chosen := path != "" && all.current == path || a.Has("family") && all.byPath[all.current].family == a.String("family")
-	if state == "selected" && !chosen {
-		run("--set", name, cmp.Or(path, a.String("family")))
-	} else if state == "auto" && all.manual {
-		run("--auto", name)
+	return c.Running(module.Plan{}, commands), nil
+}
+
+func (all alternatives) checkInstallable(ctx context.Context, c *module.Call) error {
+	program, err := fileplan.Locate(ctx, c, c.Args.String("path"), true)
+	switch {
+	case err != nil:
+		return err
+	case !program.Exists:
+		return module.Missingf("%s does not exist", c.Args.String("path"))
+	case !c.Args.Has("link") && all.link == "":
+		return errors.New("link is required, since the host does not say where the link of " + c.Args.String("name") + " is")
 	}
-	return c.Running(plan, commands), nil
+	return nil
+}
+
+// choosing is the arguments that select or remove the program, or nil if the choice is as it should be.
+func (all alternatives) choosing(a module.Args) []string {
+	name, path, state := a.String("name"), a.String("path"), a.String("state")
+	_, known := all.byPath[path]
+	isCurrent := path != "" && all.current == path
+	isCurrentFamily := a.Has("family") && all.byPath[all.current].family == a.String("family")
+	switch {
+	case state == "absent" && known:
+		return []string{"--remove", name, path}
+	case state == "selected" && !isCurrent && !isCurrentFamily:
+		return []string{"--set", name, cmp.Or(path, a.String("family"))}
+	case state == "auto" && all.manual:
+		return []string{"--auto", name}
+	}
+	return nil
 }

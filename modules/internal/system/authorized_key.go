@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
-
-	"golang.org/x/crypto/ssh"
 
 	"github.com/runner/runner/internal/host"
 	"github.com/runner/runner/internal/host/transport"
@@ -25,19 +25,14 @@ func authorizedKeyModule() *module.Module {
 		Summary: "Adds or removes keys in a user's authorized_keys.",
 		Args: []module.Arg{
 			module.Word("user", "The user.").AsRequired(),
-			module.Text("key", "Public keys, one on each line, or a URL that the host gets them from.").AsRequired().
-				WithCheck(func(v value.Value) (err error) {
-					if !source.IsURL(v.AsString()) {
-						_, err = parseKeys(v.AsString())
-					}
-					return err
-				}),
+			module.Text("key", "Public keys, one on each line, or a URL that the host gets them from. file:// names a file on the host.").
+				AsRequired().WithCheck(checkKeys),
 			module.Choice("state", "Whether they should be there.", "present", "absent"),
 			module.Line("key_options", "The options of each key, in place of its own."),
 			module.Line("comment", "The comment of each key, in place of its own."),
-			module.Flag("exclusive", false, "Remove all other keys."),
+			module.Flag("exclusive", false, "Remove all other lines."),
 			module.Path("path", "The file; by default .ssh/authorized_keys in the user's home folder."),
-			module.Flag("manage_dir", true, "Make the file's folder, and keep it private to the user."),
+			module.Flag("manage_dir", true, "When the file is written, make its folder, private to the user."),
 			module.Flag("follow", false, "Write through a link at the file or its folder, which is otherwise refused."),
 			module.Flag("validate_certs", true, "Check the certificate of an https server."),
 		},
@@ -50,58 +45,115 @@ func authorizedKeyModule() *module.Module {
 	}
 }
 
-// authorizedKey is a line of the file. key is empty if the line holds none.
+// authorizedKey is a line of the file. key is its type and its text, and is empty if the line holds none.
 type authorizedKey struct{ options, key, comment string }
 
+var (
+	keyLine = regexp.MustCompile(`^(?:([^#].*?)\s+)??` +
+		`((?:webauthn-)?(?:sk-)?(?:ssh-(?:rsa|dss|ed25519|xmss)|ecdsa-sha2-nistp\d+|rsa-sha2-\d+)(?:-cert-v01)?(?:@openssh\.com)?)` +
+		`\s+(\S+)\s*(.*)$`)
+	keyOption = regexp.MustCompile(`(?:[^,"]|"[^"]*")+`)
+)
+
+// parseKey does not decode the key, so that a damaged one can be found and removed.
 func parseKey(line string) authorizedKey {
-	key, comment, options, _, err := ssh.ParseAuthorizedKey([]byte(line))
-	if err != nil {
+	match := keyLine.FindStringSubmatch(strings.TrimSpace(line))
+	if match == nil {
 		return authorizedKey{}
 	}
-	return authorizedKey{strings.Join(options, ","), strings.TrimSpace(string(ssh.MarshalAuthorizedKey(key))), comment}
+	return authorizedKey{options: match[1], key: match[2] + " " + match[3], comment: strings.Join(strings.Fields(match[4]), " ")}
 }
 
 func (k authorizedKey) String() string {
 	return strings.TrimSpace(k.options + " " + k.key + " " + k.comment)
 }
 
+// isSameKey goes by the text alone, since an RSA key has several names for its type.
+func (k authorizedKey) isSameKey(other authorizedKey) bool {
+	_, text, _ := strings.Cut(k.key, " ")
+	return text != "" && strings.HasSuffix(other.key, " "+text)
+}
+
+// equals takes the options in any order.
+func (k authorizedKey) equals(other authorizedKey) bool {
+	sorted := func(options string) []string {
+		return slices.Sorted(slices.Values(keyOption.FindAllString(options, -1)))
+	}
+	return k.key == other.key && k.comment == other.comment && slices.Equal(sorted(k.options), sorted(other.options))
+}
+
 func parseKeys(text string) (keys []authorizedKey, err error) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
-		} else if keys = append(keys, parseKey(line)); keys[len(keys)-1].key == "" {
+		}
+		key := parseKey(line)
+		if key.key == "" {
 			return nil, errors.New("each line must be an SSH public key")
 		}
-	}
-	if keys == nil {
-		return nil, errors.New("there must be at least one SSH public key")
+		keys = append(keys, key)
 	}
 	return keys, nil
 }
 
+func checkKeys(v value.Value) error {
+	if source.IsURL(v.AsString()) || strings.HasPrefix(v.AsString(), "file://") {
+		return nil
+	}
+	_, err := parseKeys(v.AsString())
+	return err
+}
+
 func editAuthorizedKeys(a module.Args, keys []authorizedKey, text string) string {
-	wanted, present := map[string]bool{}, a.String("state") == "present"
+	lines := slices.Collect(strings.Lines(text))
+	present := a.String("state") == "present"
 	for _, key := range keys {
-		wanted[key.key] = true
-		key.options, key.comment = cmp.Or(a.String("key_options"), key.options), cmp.Or(a.String("comment"), key.comment)
-		text = fileplan.SetEntry(text, strings.Join(module.Only(present, key.String()), ""),
-			func(line string) bool { return parseKey(line).key == key.key }, func(line string) bool { return parseKey(line) == key })
+		if a.Has("key_options") {
+			key.options = a.String("key_options")
+		}
+		if a.Has("comment") {
+			key.comment = a.String("comment")
+		}
+		holdsKey := func(line string) bool { return key.isSameKey(parseKey(line)) }
+		lines = slices.DeleteFunc(lines, func(line string) bool { return holdsKey(line) && (!present || !key.equals(parseKey(line))) })
+		if present && !slices.ContainsFunc(lines, holdsKey) {
+			lines = fileplan.InsertLines(lines, len(lines), key.String()+"\n")
+		}
 	}
-	if a.Bool("exclusive") && present {
-		text = fileplan.SetEntry(text, "", func(line string) bool { return !wanted[parseKey(line).key] }, nil)
+	if present && a.Bool("exclusive") {
+		lines = slices.DeleteFunc(lines, func(line string) bool { return !slices.ContainsFunc(keys, parseKey(line).isSameKey) })
 	}
-	return text
+	return strings.Join(lines, "")
+}
+
+func readKeys(ctx context.Context, c *module.Call) (string, error) {
+	given := c.Args.String("key")
+	if file, isFile := strings.CutPrefix(given, "file://"); isFile {
+		at, err := fileplan.RegularFile(ctx, c, file)
+		if err != nil {
+			return "", err
+		}
+		return c.ReadText(ctx, module.Read(at.Path))
+	}
+	if !source.IsURL(given) {
+		return given, nil
+	}
+	listing := source.Buffer{Limit: transport.MaxOutput}
+	_, err := web.Download(ctx, c, given, &listing)
+	return string(listing.Bytes()), err
 }
 
 func wantedKeys(ctx context.Context, c *module.Call) ([]authorizedKey, error) {
-	if !source.IsURL(c.Args.String("key")) {
-		return parseKeys(c.Args.String("key"))
-	}
-	listing := source.Buffer{Limit: transport.MaxOutput}
-	if _, err := web.Download(ctx, c, c.Args.String("key"), &listing); err != nil {
+	text, err := readKeys(ctx, c)
+	if err != nil {
 		return nil, err
 	}
-	return parseKeys(string(listing.Bytes()))
+	keys, err := parseKeys(text)
+	if err == nil && keys == nil && c.Args.Bool("exclusive") && c.Args.String("state") == "present" {
+		return nil, errors.New("key holds no key, so exclusive would lock the user out. To mean that, remove the file")
+	}
+	return keys, err
 }
 
 func planAuthorizedKey(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
@@ -109,26 +161,37 @@ func planAuthorizedKey(ctx context.Context, c *module.Call) (plan module.Plan, e
 	if err != nil || users == nil {
 		return plan, cmp.Or(err, module.Missingf("there is no user %s", c.Args.String("user")))
 	}
-	user := users[0]
-	file := cmp.Or(c.Args.String("path"), fileplan.Child(user[homeColumn], ".ssh/authorized_keys"))
+	file := cmp.Or(c.Args.String("path"), fileplan.Child(users[0][homeColumn], ".ssh/authorized_keys"))
 	plan.SetAll(c.Args)
-	if plan.SetText("keyfile", file); !c.Ansible {
-		plan.SetText("path", file)
+	plan.SetText("keyfile", file)
+	keys, err := wantedKeys(ctx, c)
+	if err != nil {
+		return plan, err
 	}
+	old, err := fileplan.TakeSnapshot(ctx, c, file)
+	edited := editAuthorizedKeys(c.Args, keys, old.Text)
+	if err != nil || edited == old.Text { // As in Ansible, owners and modes are set only with a write.
+		return plan, err
+	}
+	err = planKeysFile(ctx, c, &plan, file, users[0], edited)
+	return plan, err
+}
+
+func planKeysFile(ctx context.Context, c *module.Call, plan *module.Plan, file string, user account, text string) error {
 	// The user controls these paths, and a link there would turn root's write and chown on any other file.
 	for _, name := range module.Only(!c.Args.Bool("follow"), file, fileplan.ParentOf(file)) {
 		if at, err := fileplan.Locate(ctx, c, name, false); err != nil || at.IsLink() {
-			return plan, cmp.Or(err, fmt.Errorf("%s is a link. Give the real file as path, or set follow = true", name))
+			return cmp.Or(err, fmt.Errorf("%s is a link. Give the real file as path, or set follow = true", name))
 		}
 	}
-	keys, err := wantedKeys(ctx, c)
-	private := fileplan.Attributes{Mode: "0700", Owner: user[idColumn], Group: user[gidColumn]}
-	if err == nil && c.Args.Bool("manage_dir") && c.Args.String("state") == "present" {
-		err = fileplan.PlanDirectory(ctx, c, &plan, fileplan.ParentOf(file), private)
+	private := func(mode string) fileplan.Attributes {
+		return fileplan.Attributes{Mode: mode, Owner: user[idColumn], Group: user[gidColumn]}
 	}
-	if private.Mode = "0600"; err == nil {
-		err = fileplan.PlanEdit(ctx, c, &plan, file, true, fileplan.Writing{Attributes: private},
-			func(text string) (string, error) { return editAuthorizedKeys(c.Args, keys, text), nil })
+	if c.Args.Bool("manage_dir") {
+		if err := fileplan.PlanDirectory(ctx, c, plan, fileplan.ParentOf(file), private("0700")); err != nil {
+			return err
+		}
 	}
-	return plan, err
+	how := fileplan.Writing{Attributes: private("0600")}
+	return fileplan.PlanEdit(ctx, c, plan, file, true, how, func(string) (string, error) { return text, nil })
 }

@@ -82,7 +82,8 @@ func editCronJob(a module.Args, lines []string) []string {
 	entry := module.Only(present, marker, job)
 	if at := slices.Index(lines, marker); at >= 0 {
 		return slices.Replace(lines, at, min(at+2, len(lines)), entry...)
-	} else if at := slices.Index(lines, job); present && at >= 0 && (at == 0 || !strings.HasPrefix(lines[at-1], cronMarker)) {
+	}
+	if at := slices.Index(lines, job); present && at >= 0 && (at == 0 || !strings.HasPrefix(lines[at-1], cronMarker)) {
 		return slices.Insert(lines, at, marker) // The same job, written by hand, is taken over, or it would run twice.
 	}
 	return append(lines, entry...)
@@ -92,22 +93,26 @@ func editCronVariable(a module.Args, lines []string) ([]string, error) {
 	sets := func(name string) func(string) bool {
 		return func(line string) bool { return strings.HasPrefix(line, name+"=") }
 	}
-	entry, at := a.String("name")+`="`+cronJob(a)+`"`, slices.IndexFunc(lines, sets(a.String("name")))
-	switch anchor := cmp.Or(a.String("insertafter"), a.String("insertbefore")); {
-	case a.String("state") == "absent":
-		return slices.DeleteFunc(lines, sets(a.String("name"))), nil
-	case at >= 0:
-		return slices.Replace(lines, at, at+1, entry), nil
-	case anchor == "":
-		return slices.Insert(lines, 0, entry), nil
-	default:
-		if at = slices.IndexFunc(lines, sets(anchor)); at < 0 {
-			return lines, fmt.Errorf("the crontab has no variable %s", anchor)
-		} else if a.Has("insertafter") {
-			at++
-		}
-		return slices.Insert(lines, at, entry), nil
+	name := a.String("name")
+	if a.String("state") == "absent" {
+		return slices.DeleteFunc(lines, sets(name)), nil
 	}
+	entry := name + `="` + cronJob(a) + `"`
+	if at := slices.IndexFunc(lines, sets(name)); at >= 0 {
+		return slices.Replace(lines, at, at+1, entry), nil
+	}
+	anchor := cmp.Or(a.String("insertafter"), a.String("insertbefore"))
+	if anchor == "" {
+		return slices.Insert(lines, 0, entry), nil
+	}
+	at := slices.IndexFunc(lines, sets(anchor))
+	if at < 0 {
+		return lines, fmt.Errorf("the crontab has no variable %s", anchor)
+	}
+	if a.Has("insertafter") {
+		at++
+	}
+	return slices.Insert(lines, at, entry), nil
 }
 
 // editCrontab also lists the jobs and variables in the result.
@@ -156,7 +161,8 @@ func planCron(ctx context.Context, c *module.Call) (plan module.Plan, err error)
 
 func planCronFile(ctx context.Context, c *module.Call, plan *module.Plan, edit fileplan.Edit) error {
 	file := c.Args.String("cron_file")
-	if plan.SetText("cron_file", file); !path.IsAbs(file) {
+	plan.SetText("cron_file", file)
+	if !path.IsAbs(file) {
 		file = "/etc/cron.d/" + file
 	}
 	err := fileplan.PlanEdit(ctx, c, plan, file, true, fileplan.Writing{}, edit)
@@ -170,13 +176,14 @@ func planCrontab(ctx context.Context, c *module.Call, plan *module.Plan, edit fi
 	crontab := append([]string{"crontab"}, option(c.Args, "user", "-u", "")...)
 	found, err := c.Host.Look(ctx, module.Query(slices.Concat(crontab, []string{"-l"})...))
 	// Any other failure must not be taken for an empty crontab, which would then replace the real one.
-	if stderr := string(found.Errors); err != nil ||
-		found.Status != 0 && !strings.Contains(stderr, "no crontab") && !strings.Contains(stderr, "No such file") {
+	stderr := string(found.Errors)
+	hasNone := strings.Contains(stderr, "no crontab") || strings.Contains(stderr, "No such file")
+	if err != nil || found.Status != 0 && !hasNone {
 		return cmp.Or(err, module.Missingf("cannot read the crontab: %s", stderr))
 	}
 	after, err := edit(string(found.Output))
 	if err == nil && after != string(found.Output) {
-		plan.Diffs = []module.Diff{{Name: "crontab", Before: string(found.Output), After: after}}
+		c.AddDiff(&plan.Result, module.Diff{Name: "crontab", Before: string(found.Output), After: after})
 		*plan = c.Running(*plan, []module.Command{{Argv: append(crontab, "-"), Stdin: []byte(after)}})
 	}
 	return err

@@ -34,23 +34,27 @@ func getentProbe(a module.Args) module.Probe {
 		module.Only(strings.HasPrefix(a.String("key"), "-"), "--"), module.Only(a.Has("key"), a.String("key")))...)
 }
 
-// parseEntries has a list of lists for a first field that comes more than once.
-func parseEntries(text, separator string) map[string]value.Value {
-	entries, rows := map[string]value.Value{}, map[string][]value.Value{}
+// parseEntries keeps the database's order. A first field that comes more than once gets a list of lists.
+func parseEntries(text, separator string) *value.MapBuilder {
+	var entries value.MapBuilder
+	rows := map[string][]value.Value{}
 	for line := range strings.Lines(text) {
 		fields := strings.Fields(line)
 		if separator != "" {
 			fields = strings.Split(strings.TrimSuffix(line, "\n"), separator)
-		} else if len(fields) == 0 {
+		}
+		if len(fields) == 0 {
 			continue
 		}
 		key := fields[0]
 		rows[key] = append(rows[key], value.Strings(fields[1:]))
-		if entries[key] = rows[key][0]; len(rows[key]) > 1 {
-			entries[key] = value.List(slices.Clone(rows[key])...)
+		if len(rows[key]) == 1 {
+			entries.Set(key, rows[key][0])
+		} else {
+			entries.Set(key, value.List(slices.Clone(rows[key])...))
 		}
 	}
-	return entries
+	return &entries
 }
 
 func planGetent(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
@@ -64,16 +68,17 @@ func planGetent(ctx context.Context, c *module.Call) (plan module.Plan, err erro
 	switch {
 	case err != nil || found.Status == 0:
 	case found.Status == noSuchKey:
-		if plan.Msg = "One or more supplied key could not be found in the database."; c.Args.Bool("fail_key") {
+		plan.Msg = "One or more supplied key could not be found in the database."
+		if c.Args.Bool("fail_key") {
 			return plan, module.Missing(plan.Msg)
 		}
-		entries[c.Args.String("key")] = value.Null()
+		entries.Set(c.Args.String("key"), value.Null())
 	case found.Status == cannotList:
 		return plan, errors.New("the database " + database + " cannot be listed. Give key")
 	default:
 		first, _, _ := strings.Cut(string(found.Errors), "\n")
 		return plan, fmt.Errorf("getent exited with %d: %s", found.Status, first)
 	}
-	plan.HostFacts = map[string]value.Value{"getent_" + database: value.Object(entries)}
+	plan.HostFacts = map[string]value.Value{"getent_" + database: entries.Value()}
 	return plan, err
 }

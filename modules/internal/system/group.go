@@ -1,7 +1,6 @@
 package system
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -27,22 +26,25 @@ func groupModule() *module.Module {
 		},
 		Results: []string{"name", "state", "gid", "system"},
 		Probes:  accountProbes,
-		Plan: func(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-			have, err := readGroup(ctx, c, &plan.Result)
-			if err != nil {
-				return plan, err
-			}
-			commands := groupCommands(c.Args, have)
-			if plan, err = managingAccounts(ctx, c, plan, commands); plan.Changed {
-				plan.Act = func(ctx context.Context, result *module.Result) error {
-					errRun := c.RunAll(ctx, commands...)
-					_, err := readGroup(ctx, c, result)
-					return cmp.Or(errRun, err)
-				}
-			}
-			return plan, err
-		},
+		Plan:    planGroup,
 	}
+}
+
+func planGroup(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+	have, err := readGroup(ctx, c, &plan.Result)
+	commands := groupCommands(c.Args, have)
+	if err != nil || commands == nil {
+		return plan, err
+	}
+	plan.Changed = true
+	plan.Act = func(ctx context.Context, result *module.Result) error {
+		if err := c.RunAll(ctx, commands...); err != nil {
+			return err
+		}
+		_, err := readGroup(ctx, c, result)
+		return err
+	}
+	return plan, needShadowTools(ctx, c, commands)
 }
 
 // readGroup also describes the group in the result.

@@ -1,7 +1,6 @@
 package system
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -9,8 +8,9 @@ import (
 	"github.com/runner/runner/internal/module/fileplan"
 )
 
+const hostnameFile = "/etc/hostname"
+
 func hostnameModule() *module.Module {
-	const file = "/etc/hostname"
 	return &module.Module{
 		Name:    "hostname",
 		Summary: "Sets the host's name, now and in /etc/hostname. It leaves /etc/hosts alone.",
@@ -22,33 +22,43 @@ func hostnameModule() *module.Module {
 		},
 		Results: []string{"name"},
 		Probes: func(*module.Call) []module.Probe {
-			return append(fileplan.EditProbes(file), module.Query("uname", "-n"))
+			return append(fileplan.EditProbes(hostnameFile), module.Query("uname", "-n"))
 		},
 		ChangesFacts: true,
 		ReturnsFacts: true,
-		Plan: func(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-			name := c.Args.String("name")
-			current, err := c.ReadText(ctx, module.Query("uname", "-n"))
-			err = cmp.Or(err, fileplan.PlanEdit(ctx, c, &plan, file, true, fileplan.Writing{}, func(text string) (string, error) {
-				return fileplan.SetEntry(text, name, func(string) bool { return true }, func(line string) bool { return line == name }), nil
-			}))
-			plan.SetText("name", name)
-			if err != nil || strings.TrimSpace(current) == name {
-				return plan, cmp.Or(err, describeName(ctx, c, &plan.Result))
-			}
-			plan.Changed = true
-			plan.Act = func(ctx context.Context, result *module.Result) error {
-				return cmp.Or(c.RunAll(ctx, module.Argv("hostname", name)), describeName(ctx, c, result))
-			}
-			return plan, nil
-		},
+		Plan:         planHostname,
 	}
 }
 
-// describeName keeps the facts that setup has stored from going stale. In HCL, they are simply gathered anew.
-func describeName(ctx context.Context, c *module.Call, result *module.Result) (err error) {
-	if c.Ansible {
-		result.HostFacts, err = gatherFacts(ctx, c, map[string]bool{"platform": true}, []string{"hostname", "nodename", "fqdn", "domain"})
+func planHostname(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+	name := c.Args.String("name")
+	plan.SetText("name", name)
+	current, err := c.ReadText(ctx, module.Query("uname", "-n"))
+	if err != nil {
+		return plan, err
 	}
+	err = fileplan.PlanEdit(ctx, c, &plan, hostnameFile, true, fileplan.Writing{}, func(text string) (string, error) {
+		return fileplan.SetEntry(text, name, func(string) bool { return true }, func(line string) bool { return line == name }), nil
+	})
+	if err != nil {
+		return plan, err
+	}
+	if strings.TrimSpace(current) == name {
+		err = describeName(ctx, c, &plan.Result)
+		return plan, err
+	}
+	plan.Changed = true
+	plan.Act = func(ctx context.Context, result *module.Result) error {
+		if err := c.RunAll(ctx, module.Argv("hostname", name)); err != nil {
+			return err
+		}
+		return describeName(ctx, c, result)
+	}
+	return plan, nil
+}
+
+// describeName returns the facts that depend on the name, so that those gathered before do not go stale.
+func describeName(ctx context.Context, c *module.Call, result *module.Result) (err error) {
+	result.HostFacts, err = gatherFacts(ctx, c, map[string]bool{"platform": true}, []string{"hostname", "nodename", "fqdn", "domain"})
 	return err
 }

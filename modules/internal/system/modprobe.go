@@ -1,7 +1,6 @@
 package system
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -9,11 +8,9 @@ import (
 
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/module/fileplan"
-	"github.com/runner/runner/internal/value"
 )
 
 func modprobeModule() *module.Module {
-	loaded := module.Query("cat", "/proc/modules")
 	return &module.Module{
 		Name:    "modprobe",
 		Aliases: []string{"community.general.modprobe"},
@@ -25,68 +22,105 @@ func modprobeModule() *module.Module {
 			module.Choice("persistent", "Whether it is loaded at boot, by a file in /etc/modules-load.d.", "disabled", "present", "absent"),
 		},
 		Results: []string{"name", "state", "params"},
-		Probes:  func(*module.Call) []module.Probe { return []module.Probe{loaded} },
-		Plan: func(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-			name := c.Args.String("name")
-			modules, err := c.ReadText(ctx, loaded)
-			if err != nil {
-				return plan, err
-			}
-			plan.SetAll(map[string]value.Value{"name": c.Args["name"], "state": c.Args["state"],
-				"params": value.String(c.Args.String("params"))})
-			var commands []module.Command
-			if isLoaded := strings.Contains("\n"+modules, "\n"+strings.ReplaceAll(name, "-", "_")+" "); isLoaded &&
-				c.Args.String("state") == "absent" {
-				commands = append(commands, module.Argv("modprobe", "-r", name))
-			} else if !isLoaded && c.Args.String("state") == "present" {
-				// For a module that is built into the kernel, a dry run succeeds and has nothing to insert.
-				found, err := c.Host.Look(ctx, module.Query("modprobe", "-n", "-v", name))
-				if err != nil {
-					return plan, err
-				} else if found.Status != 0 || len(found.Output) > 0 {
-					commands = append(commands, module.Argv(append([]string{"modprobe", name}, strings.Fields(c.Args.String("params"))...)...))
-				}
-			}
-			if c.Args.String("persistent") != "disabled" {
-				err = planModuleFiles(ctx, c, &plan, name, c.Args.String("persistent") == "present")
-			}
-			return c.Running(plan, commands), err
-		},
+		Probes:  func(*module.Call) []module.Probe { return []module.Probe{loadedModulesProbe()} },
+		Plan:    planModprobe,
 	}
 }
 
-// planModuleFiles keeps the module's line at boot, and that of its options, each in the file that has it or else in one of its own.
-func planModuleFiles(ctx context.Context, c *module.Call, plan *module.Plan, name string, present bool) error {
-	keep := func(dir, start, entry string) error {
-		sets := func(line string) bool {
-			return strings.HasPrefix(strings.Join(strings.Fields(line), " ")+" ", start+" ")
-		}
-		files, err := filesWith(ctx, c, dir, sets)
-		if len(files) == 0 {
-			files = []string{dir + "/" + path.Base(name) + ".conf"}
-		}
-		for _, file := range files {
-			err = cmp.Or(err, fileplan.PlanEdit(ctx, c, plan, file, true, fileplan.Writing{}, func(text string) (string, error) {
-				return fileplan.SetEntry(text, entry, sets, func(line string) bool { return line == entry }), nil
-			}))
-		}
+func loadedModulesProbe() module.Probe { return module.Query("cat", "/proc/modules") }
+
+func planModprobe(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+	for _, name := range []string{"name", "state", "params"} {
+		plan.SetText(name, c.Args.String(name))
+	}
+	commands, err := modprobeCommands(ctx, c)
+	if err == nil && c.Args.String("persistent") != "disabled" {
+		err = planModuleFiles(ctx, c, &plan)
+	}
+	return c.Running(plan, commands), err
+}
+
+func modprobeCommands(ctx context.Context, c *module.Call) ([]module.Command, error) {
+	name := c.Args.String("name")
+	loaded, err := c.ReadText(ctx, loadedModulesProbe())
+	isLoaded := strings.Contains("\n"+loaded, "\n"+strings.ReplaceAll(name, "-", "_")+" ")
+	if err != nil || isLoaded == (c.Args.String("state") == "present") {
+		return nil, err
+	}
+	if isLoaded {
+		return []module.Command{module.Argv("modprobe", "-r", name)}, nil
+	}
+	found, err := c.Host.Look(ctx, module.Query("modprobe", "-n", "-v", name))
+	if isBuiltIn := found.Status == 0 && len(found.Output) == 0; err != nil || isBuiltIn {
+		return nil, err
+	}
+	return []module.Command{module.Argv(append([]string{"modprobe", name}, strings.Fields(c.Args.String("params"))...)...)}, nil
+}
+
+// planModuleFiles keeps the line that loads the module at boot, and that of its options.
+func planModuleFiles(ctx context.Context, c *module.Call, plan *module.Plan) error {
+	name, params := c.Args.String("name"), c.Args.String("params")
+	err := planModuleLine(ctx, c, plan, "/etc/modules-load.d", name, name)
+	if err != nil || params == "" && c.Args.String("persistent") == "present" {
 		return err
 	}
-	err := keep("/etc/modules-load.d", name, strings.Join(module.Only(present, name), ""))
-	if err == nil && (c.Args.String("params") != "" || !present) {
-		err = keep("/etc/modprobe.d", "options "+name, strings.Join(module.Only(present, "options", name, c.Args.String("params")), " "))
+	return planModuleLine(ctx, c, plan, "/etc/modprobe.d", "options "+name, "options "+name+" "+params)
+}
+
+// planModuleLine edits the files that have a line with this start, or else one that is named after the module.
+func planModuleLine(ctx context.Context, c *module.Call, plan *module.Plan, dir, start, entry string) error {
+	isMeant := func(line string) bool {
+		return strings.HasPrefix(strings.Join(strings.Fields(line), " ")+" ", start+" ")
 	}
-	return err
+	files, err := filesWith(ctx, c, dir, isMeant)
+	if err != nil {
+		return err
+	}
+	if len(files) == 0 {
+		files = []string{dir + "/" + path.Base(c.Args.String("name")) + ".conf"}
+	}
+	edit := func(text string) (string, error) {
+		if c.Args.String("persistent") == "absent" {
+			return commentOut(text, isMeant), nil
+		}
+		return fileplan.SetEntry(text, entry, isMeant, func(line string) bool { return line == entry }), nil
+	}
+	for _, file := range files {
+		if err := fileplan.PlanEdit(ctx, c, plan, file, true, fileplan.Writing{}, edit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func commentOut(text string, isMeant func(line string) bool) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		if isMeant(line) {
+			out.WriteByte('#')
+		}
+		out.WriteString(line)
+	}
+	return out.String()
 }
 
 // filesWith lists a folder's .conf files that have such a line.
 func filesWith(ctx context.Context, c *module.Call, dir string, has func(line string) bool) (files []string, err error) {
 	names, err := c.ReadText(ctx, module.List(dir))
+	if err != nil {
+		return nil, err
+	}
 	for name := range strings.SplitSeq(names, "\x00") {
-		if strings.HasSuffix(name, ".conf") {
-			text, errRead := c.ReadText(ctx, module.Read(dir+"/"+name))
-			files, err = append(files, module.Only(slices.ContainsFunc(strings.Split(text, "\n"), has), dir+"/"+name)...), cmp.Or(err, errRead)
+		if !strings.HasSuffix(name, ".conf") {
+			continue
+		}
+		text, err := c.ReadText(ctx, module.Read(dir+"/"+name))
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(strings.Split(text, "\n"), has) {
+			files = append(files, dir+"/"+name)
 		}
 	}
-	return files, err
+	return files, nil
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/runner/runner/internal/module/fileplan"
 )
 
+const systemFstab = "/etc/fstab"
+
 func mountModule() *module.Module {
 	return &module.Module{
 		Name:    "mount",
@@ -31,7 +33,7 @@ func mountModule() *module.Module {
 			module.Flag("boot", true, "With false, add the option noauto."),
 			module.Word("dump", "fstab's fifth field.").WithDefault("0"),
 			module.Word("passno", "fstab's sixth field.").WithDefault("0"),
-			module.Path("fstab", "The file.").WithDefault("/etc/fstab"),
+			module.Path("fstab", "The file.").WithDefault(systemFstab),
 			module.Flag("backup", false, "Keep the old fstab beside it."),
 		},
 		Results: []string{"name", "src", "fstype", "opts", "dump", "passno", "fstab", "boot", "backup_file"},
@@ -55,127 +57,234 @@ func mountModule() *module.Module {
 
 func mountsProbe() module.Probe { return module.Query("cat", "/proc/self/mounts") }
 
-// fstabEntry is a line of fstab or /proc/mounts, with its fields escaped.
-type fstabEntry struct{ src, point, fstype, opts, dump, passno string }
-
-func escapeField(text string) string {
-	return strings.NewReplacer(`\`, `\134`, " ", `\040`, "\t", `\011`, "\n", `\012`).Replace(text)
-}
-
-// parseFstabEntry leaves out Unicode's other spaces, which are part of a name.
-func parseFstabEntry(line string) fstabEntry {
-	fields := strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' || r == '\n' })
-	if comment := slices.IndexFunc(fields, func(field string) bool { return field[0] == '#' }); comment >= 0 {
-		fields = fields[:comment]
-	}
-	f := append(fields, "0", "0", "0", "0", "0", "0")
-	return fstabEntry{f[0], path.Clean(f[1]), f[2], f[3], f[4], f[5]}
-}
-
-func mountOptions(a module.Args) string {
-	opts := cmp.Or(a.String("opts"), "defaults")
-	if !a.Bool("boot") && !slices.Contains(strings.Split(opts, ","), "noauto") {
-		opts += ",noauto"
-	}
-	return opts
-}
-
 func wantedEntry(a module.Args) fstabEntry {
-	return fstabEntry{
-		escapeField(a.String("src")), escapeField(path.Clean(a.String("path"))), a.String("fstype"), escapeField(mountOptions(a)),
-		a.String("dump"), a.String("passno"),
+	want := fstabEntry{
+		src: a.String("src"), point: path.Clean(a.String("path")), fstype: a.String("fstype"), opts: cmp.Or(a.String("opts"), "defaults"),
+		dump: a.String("dump"), passno: a.String("passno"),
 	}
-}
-
-// editFstab also returns the entry that was there, if it is kept or replaced.
-func editFstab(a module.Args, text string) (edited string, old *fstabEntry) {
-	want, state := wantedEntry(a), a.String("state")
-	fields := module.Only(state == "mounted" || state == "present", want.src, want.point, want.fstype, want.opts, want.dump, want.passno)
-	edited = fileplan.SetEntry(text, strings.Join(fields, " "), func(line string) bool {
-		have := parseFstabEntry(line) // Swap entries all share one mount point, so src tells them apart if it is given.
-		return have.point == want.point && (have.fstype != "swap" || want.src == "" || have.src == want.src)
-	}, func(line string) bool {
-		old = new(parseFstabEntry(line))
-		return *old == want
-	})
-	return edited, old
-}
-
-// mountCommands takes what fstab had and what is mounted now, each of which may be nil.
-func mountCommands(a module.Args, old, mounted *fstabEntry) ([]module.Command, error) {
-	want, state, point, opts := wantedEntry(a), a.String("state"), path.Clean(a.String("path")), mountOptions(a)
-	mount := module.Argv("mount", "-t", want.fstype, "-o", opts, "--", a.String("src"), point)
-	unmount, remount := module.Argv("umount", "--", point), module.Argv("mount", "-o", "remount,"+opts, "--", point)
-	switch {
-	case state == "present" || state == "absent_from_fstab" || mounted == nil && (state == "absent" || state == "unmounted"):
-		return nil, nil
-	case state == "absent" || state == "unmounted":
-		return []module.Command{unmount}, nil
-	case state == "remounted" && mounted == nil:
-		return []module.Command{module.Argv("mount", "--", point)}, nil
-	case state == "remounted" && opts == "defaults":
-		return []module.Command{module.Argv("mount", "-o", "remount", "--", point)}, nil
-	case mounted == nil:
-		return []module.Command{mount}, nil
-	case state == "ephemeral" && mounted.src != want.src && !strings.Contains(opts, "bind"):
-		return nil, fmt.Errorf("%s is mounted from %s. Unmount it first", point, mounted.src)
-	case old != nil && (old.src != want.src || old.fstype != want.fstype):
-		return []module.Command{unmount, mount}, nil
-	case state != "mounted" || old != nil && old.opts != want.opts || old == nil && opts != "defaults":
-		return []module.Command{remount}, nil
+	if !a.Bool("boot") && !want.hasOption("noauto") {
+		want.opts += ",noauto"
 	}
-	return nil, nil
+	return want
 }
 
-func mountedAt(ctx context.Context, c *module.Call, point string) (mounted *fstabEntry, err error) {
-	table, errTable := c.ReadText(ctx, mountsProbe())
-	resolved, err := c.ReadText(ctx, module.RealPath(point))
-	for line := range strings.Lines(table) {
-		if entry := parseFstabEntry(line); entry.point == escapeField(resolved) {
-			mounted = &entry
+// mountTask is one task of the module mount.
+type mountTask struct {
+	*module.Call
+	plan  module.Plan
+	state string
+	want  fstabEntry
+	// mounted is what is at the mount point now, or nil.
+	mounted *fstabEntry
+	point   fileplan.Target
+	// oldFstab is nil unless the task changes fstab.
+	oldFstab *fileplan.Snapshot
+	// newFolders are those that the task makes for the mount point, outermost first.
+	newFolders []string
+}
+
+func planMount(ctx context.Context, c *module.Call) (module.Plan, error) {
+	m := &mountTask{Call: c, state: c.Args.String("state"), want: wantedEntry(c.Args)}
+	m.describe()
+	if err := m.planFstab(ctx); err != nil || m.state == "present" || m.state == "absent_from_fstab" {
+		return m.plan, err
+	}
+	if err := m.lookAtPoint(ctx); err != nil {
+		return m.plan, err
+	}
+	var err error
+	switch m.state {
+	case "mounted", "ephemeral":
+		err = m.planMounted(ctx)
+	case "remounted":
+		err = m.planRemounted()
+	case "unmounted":
+		if m.mounted != nil {
+			m.acting(m.unmount)
+		}
+	case "absent":
+		// As in Ansible, a mount that fstab does not know is left alone.
+		if m.oldFstab != nil {
+			m.planAbsent()
 		}
 	}
-	return mounted, cmp.Or(errTable, err)
+	return m.plan, err
 }
 
-func planMount(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-	a, state, point := c.Args, c.Args.String("state"), path.Clean(c.Args.String("path"))
+func (m *mountTask) describe() {
 	for _, name := range []string{"src", "fstype", "dump", "passno", "fstab"} {
-		plan.Set(name, a[name])
+		m.plan.Set(name, m.Args[name])
 	}
-	plan.SetText("name", a.String("path"))
-	plan.SetText("opts", mountOptions(a))
-	plan.SetText("boot", map[bool]string{true: "yes", false: "no"}[a.Bool("boot")])
-	plan.SetText("backup_file", "")
-	var old *fstabEntry
-	var before string
-	if state != "unmounted" && state != "remounted" && state != "ephemeral" {
-		err = fileplan.PlanEdit(ctx, c, &plan, a.String("fstab"), true, fileplan.WritingOf(a), func(text string) (edited string, _ error) {
-			before = text
-			edited, old = editFstab(a, text)
-			return edited, nil
-		})
+	m.plan.SetText("name", m.Args.String("path"))
+	m.plan.SetText("opts", m.want.opts)
+	m.plan.SetText("boot", yesOrNo(m.Args.Bool("boot")))
+	m.plan.SetText("backup_file", "")
+}
+
+func yesOrNo(yes bool) string {
+	if yes {
+		return "yes"
 	}
-	edits := slices.Clone(plan.Files)
-	mounted, errMounts := mountedAt(ctx, c, point)
-	commands, errCommands := mountCommands(a, old, mounted)
-	if err = cmp.Or(err, errMounts, errCommands); err != nil || commands == nil {
-		return plan, err
+	return "no"
+}
+
+func (m *mountTask) planFstab(ctx context.Context) error {
+	if slices.Contains([]string{"unmounted", "remounted", "ephemeral"}, m.state) {
+		return nil
 	}
-	if at, _ := fileplan.Locate(ctx, c, point, true); !at.Exists && state != "remounted" { // A file can be a mount point too.
-		err = fileplan.PlanDirectory(ctx, c, &plan, point, fileplan.Attributes{})
-	}
-	plan.Changed = true
-	plan.Act = func(ctx context.Context, _ *module.Result) error {
-		err := c.RunAll(ctx, commands...)
-		if last := len(edits) - 1; err != nil && last >= 0 && !transport.IsUnreachable(err) {
-			// An entry that cannot be mounted would stop the next boot.
-			edits[last].Content, edits[last].SHA256, edits[last].Backup = []byte(before), fileplan.ContentOf([]byte(before)).SHA256, ""
-			err = errors.Join(err, c.Host.Apply(ctx, edits[last]))
-		} else if err == nil && state == "absent" {
-			_, err = c.Host.Run(ctx, module.Argv("rmdir", "--", point)) // What was hidden below the mount stays.
-		}
+	file := m.Args.String("fstab")
+	err := fileplan.PlanEdit(ctx, m.Call, &m.plan, file, true, fileplan.WritingOf(m.Args), func(text string) (string, error) {
+		return editFstab(text, m.want, m.state == "mounted" || m.state == "present"), nil
+	})
+	if err != nil || !m.plan.Changed {
 		return err
 	}
-	return plan, err
+	old, err := fileplan.TakeSnapshot(ctx, m.Call, file)
+	m.oldFstab = &old
+	return err
+}
+
+func (m *mountTask) lookAtPoint(ctx context.Context) error {
+	table, err := m.ReadText(ctx, mountsProbe())
+	if err != nil {
+		return err
+	}
+	resolved, err := m.ReadText(ctx, module.RealPath(m.want.point))
+	if err != nil {
+		return err
+	}
+	for line := range strings.Lines(table) {
+		if entry := parseFstabEntry(line); entry.point == resolved {
+			m.mounted = &entry
+		}
+	}
+	m.point, err = fileplan.Locate(ctx, m.Call, m.want.point, true)
+	return err
+}
+
+func (m *mountTask) planMounted(ctx context.Context) error {
+	if m.mounted == nil {
+		m.acting(m.mount)
+		return m.planPoint(ctx)
+	}
+	isSameSource := m.mounted.src == m.want.src
+	isBind := m.want.hasOption("bind", "rbind")
+	if isBind {
+		src, err := fileplan.Locate(ctx, m.Call, m.want.src, true)
+		if err != nil {
+			return err
+		}
+		isSameSource = src.IsSameFile(m.point)
+	}
+	switch {
+	case m.state == "ephemeral" && !isSameSource:
+		return fmt.Errorf("%s is mounted from %s. Unmount it first", m.want.point, m.mounted.src)
+	case m.state == "mounted" && m.oldFstab == nil:
+		return nil
+	case isBind && !isSameSource:
+		// A remount cannot change what is bound. As in Ansible, the new mount hides the old one.
+		m.acting(m.mount)
+		return nil
+	}
+	if !isSameSource && path.IsAbs(m.want.src) {
+		m.plan.Warnings = []string{fmt.Sprintf("%s is mounted from %s. If %s is another device, unmount it for that to take effect",
+			m.want.point, m.mounted.src, m.want.src)}
+	}
+	m.acting(m.remount)
+	return nil
+}
+
+// planPoint makes a folder if nothing is there. A file can be a mount point too.
+func (m *mountTask) planPoint(ctx context.Context) error {
+	if m.point.Exists {
+		return nil
+	}
+	planned := len(m.plan.Files)
+	err := fileplan.PlanDirectory(ctx, m.Call, &m.plan, m.want.point, fileplan.Attributes{})
+	for _, change := range m.plan.Files[planned:] {
+		if change.Op == transport.MakeDir {
+			m.newFolders = append(m.newFolders, change.Path)
+		}
+	}
+	return err
+}
+
+func (m *mountTask) planRemounted() error {
+	if m.mounted == nil {
+		return module.Missingf("%s is not mounted, so it cannot be remounted", m.want.point)
+	}
+	m.acting(m.remount)
+	return nil
+}
+
+func (m *mountTask) planAbsent() {
+	if m.mounted == nil && !m.point.IsDir() {
+		return
+	}
+	m.plan.Act = func(ctx context.Context, _ *module.Result) error {
+		if m.mounted != nil {
+			if err := m.unmount(ctx); err != nil {
+				return m.undo(ctx, err)
+			}
+		}
+		return m.RunAll(ctx, module.Argv("rmdir", "--", m.want.point))
+	}
+}
+
+// acting makes the plan changed, with an action whose failure is undone.
+func (m *mountTask) acting(act func(context.Context) error) {
+	m.plan.Changed = true
+	m.plan.Act = func(ctx context.Context, _ *module.Result) error {
+		if err := act(ctx); err != nil {
+			return m.undo(ctx, err)
+		}
+		return nil
+	}
+}
+
+// undo puts fstab back, since an entry that cannot be mounted would stop the next boot.
+func (m *mountTask) undo(ctx context.Context, cause error) error {
+	if transport.IsUnreachable(cause) {
+		return cause
+	}
+	errs := []error{cause}
+	if m.oldFstab != nil {
+		errs = append(errs, m.oldFstab.Restore(ctx, m.Call))
+	}
+	for _, folder := range slices.Backward(m.newFolders) {
+		errs = append(errs, m.RunAll(ctx, module.Argv("rmdir", "--", folder)))
+	}
+	return errors.Join(errs...)
+}
+
+// byFstab is the command mount with whatever it is not told taken from fstab.
+func (m *mountTask) byFstab(flags ...string) module.Command {
+	file := m.Args.String("fstab")
+	otherFile := module.Only(file != systemFstab && m.state != "ephemeral", "-T", file)
+	return module.Argv(slices.Concat([]string{"mount"}, otherFile, flags, []string{"--", m.want.point})...)
+}
+
+func (m *mountTask) mount(ctx context.Context) error {
+	if m.state == "remounted" {
+		return m.RunAll(ctx, m.byFstab())
+	}
+	return m.RunAll(ctx, module.Argv("mount", "-t", m.want.fstype, "-o", m.want.opts, "--", m.want.src, m.want.point))
+}
+
+func (m *mountTask) unmount(ctx context.Context) error {
+	return m.RunAll(ctx, module.Argv("umount", "--", m.want.point))
+}
+
+// remount falls back on unmounting and mounting, as Ansible does, but not where that would lose the files.
+func (m *mountTask) remount(ctx context.Context) error {
+	err := m.RunAll(ctx, m.byFstab("-o", strings.TrimSuffix("remount,"+m.want.opts, ",defaults")))
+	isInMemory := m.mounted.fstype == "tmpfs" || m.mounted.fstype == "ramfs"
+	wouldLoseOptions := m.state == "remounted" && m.want.opts != "defaults"
+	if err == nil || transport.IsUnreachable(err) || isInMemory || wouldLoseOptions {
+		return err
+	}
+	if errUnmount := m.unmount(ctx); errUnmount != nil {
+		return errors.Join(err, errUnmount)
+	}
+	return m.mount(ctx)
 }

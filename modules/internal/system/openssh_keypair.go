@@ -129,7 +129,8 @@ func planKeypair(ctx context.Context, c *module.Call) (plan module.Plan, err err
 	}
 	generates, err := old.needsNewKey(c.Args)
 	if err == nil && generates {
-		plan.Changed, err = true, fileplan.NeedParent(ctx, c, &plan, old.private.Path, fileplan.Writing{})
+		plan.Changed = true
+		err = fileplan.NeedParent(ctx, c, &plan, old.private.Path, fileplan.Writing{})
 	} else if err == nil {
 		err = old.planKeyFiles(ctx, c, &plan, old)
 	}
@@ -138,17 +139,28 @@ func planKeypair(ctx context.Context, c *module.Call) (plan module.Plan, err err
 	}
 	plan.Act = func(ctx context.Context, result *module.Result) error {
 		if generates {
-			if err := c.RunAll(ctx, module.Argv("sh", "-c", generateKey, old.private.Path,
-				"-t", c.Args.String("type"), "-b", strconv.Itoa(keySize(c.Args)), "-C", c.Args.String("comment"))); err != nil {
-				return err
-			}
+			return replaceKeypair(ctx, c, result, old)
 		}
-		var rest module.Plan
-		k, err := readKeypair(ctx, c, result)
-		if err == nil && generates {
-			err = k.planKeyFiles(ctx, c, &rest, old)
-		}
-		return cmp.Or(err, c.Host.Apply(ctx, rest.Files...))
+		_, err := readKeypair(ctx, c, result)
+		return err
 	}
 	return plan, nil
+}
+
+func replaceKeypair(ctx context.Context, c *module.Call, result *module.Result, old keypair) error {
+	a := c.Args
+	generate := module.Argv("sh", "-c", generateKey, old.private.Path,
+		"-t", a.String("type"), "-b", strconv.Itoa(keySize(a)), "-C", a.String("comment"))
+	if err := c.RunAll(ctx, generate); err != nil {
+		return err
+	}
+	generated, err := readKeypair(ctx, c, result)
+	if err != nil {
+		return err
+	}
+	var attributes module.Plan
+	if err := generated.planKeyFiles(ctx, c, &attributes, old); err != nil {
+		return err
+	}
+	return c.Host.Apply(ctx, attributes.Files...)
 }

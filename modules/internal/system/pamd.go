@@ -112,10 +112,8 @@ func withArguments(have, want []string) []string {
 	have = slices.Clone(have)
 	for _, argument := range want {
 		name, _, hasValue := strings.Cut(argument, "=")
-		if at := slices.IndexFunc(have, func(old string) bool {
-			return old == argument || hasValue &&
-				strings.HasPrefix(old, name+"=")
-		}); at >= 0 {
+		isSame := func(old string) bool { return old == argument || hasValue && strings.HasPrefix(old, name+"=") }
+		if at := slices.IndexFunc(have, isSame); at >= 0 {
 			have[at] = argument
 		} else {
 			have = append(have, argument)
@@ -144,8 +142,9 @@ func editRule(a module.Args, lines []pamLine, at int) []pamLine {
 		rule.arguments = slices.DeleteFunc(slices.Clone(rule.arguments),
 			func(old string) bool { return slices.Contains(given.arguments, old) })
 	case state == "updated":
-		rule.kind, rule.control, rule.module = cmp.Or(given.kind, rule.kind), cmp.Or(given.control, rule.control),
-			cmp.Or(given.module, rule.module)
+		rule.kind = cmp.Or(given.kind, rule.kind)
+		rule.control = cmp.Or(given.control, rule.control)
+		rule.module = cmp.Or(given.module, rule.module)
 		if a.Has("module_arguments") {
 			rule.arguments = given.arguments
 		}
@@ -175,7 +174,8 @@ func editPam(a module.Args, text string, now time.Time) (edited string, changes 
 	}
 	if changes == 0 {
 		return text, 0
-	} else if len(out) < 2 {
+	}
+	if len(out) < 2 {
 		out = slices.Insert(out, 0, "")
 	} else if strings.HasPrefix(out[1], stamp) {
 		out = slices.Delete(out, 1, 2)

@@ -1,7 +1,6 @@
 package system
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -39,12 +38,8 @@ func rebootModule() *module.Module {
 			if c.Env.IsLocal() {
 				return module.Plan{}, errors.New("refusing to reboot the control machine")
 			}
-			return module.Plan{
-				Result: module.Result{Changed: true}, Act: func(ctx context.Context,
-					result *module.Result) error {
-					return reboot(ctx, c, result)
-				},
-			}, nil
+			act := func(ctx context.Context, result *module.Result) error { return reboot(ctx, c, result) }
+			return module.Plan{Result: module.Result{Changed: true}, Act: act}, nil
 		},
 	}
 }
@@ -71,17 +66,15 @@ func reboot(ctx context.Context, c *module.Call, result *module.Result) error {
 	}
 	// The host may take the connection, or the command itself, down before it answers.
 	out, err := c.Host.Run(ctx, rebootCommand(c.Args))
-	if err != nil && !transport.IsUnreachable(err) || err == nil && out.Status > 0 && out.Status < 128 {
-		return cmp.Or(err, fmt.Errorf("cannot reboot: %s", bytes.TrimSpace(out.Stderr)))
+	if err != nil && !transport.IsUnreachable(err) {
+		return err
+	}
+	if wasKilled := out.Status >= 128; err == nil && out.Status > 0 && !wasKilled {
+		return fmt.Errorf("cannot reboot: %s", c.LastWords(out))
 	}
 	c.Env.Progress("waiting for the host to come back")
 	back, err := pause.Until(ctx, c.Args.Duration("reboot_timeout"), time.Second, func(ctx context.Context) (bool, error) {
-		c.Host.Reconnect()
-		try, cancel := context.WithTimeout(ctx, cmp.Or(c.Args.Duration("connect_timeout"), c.Args.Duration("reboot_timeout")))
-		defer cancel()
-		now, err := c.ReadText(try, bootID)
-		back := err == nil && now != "" && now != before
-		return back && (!c.Args.Has("test_command") || c.RunAll(ctx, transport.Script("sh", c.Args.String("test_command"))) == nil), nil
+		return isBack(ctx, c, bootID, before), nil
 	})
 	result.Set("rebooted", value.Bool(back))
 	if !back {
@@ -89,4 +82,19 @@ func reboot(ctx context.Context, c *module.Call, result *module.Result) error {
 	}
 	result.Set("elapsed", value.Int(int(time.Since(start).Seconds())))
 	return pause.For(ctx, c.Args.Duration("post_reboot_delay"))
+}
+
+// isBack takes any failure for a host that is still down.
+func isBack(ctx context.Context, c *module.Call, bootID module.Probe, before string) bool {
+	c.Host.Reconnect()
+	try, cancel := context.WithTimeout(ctx, cmp.Or(c.Args.Duration("connect_timeout"), c.Args.Duration("reboot_timeout")))
+	defer cancel()
+	now, err := c.ReadText(try, bootID)
+	if err != nil || now == "" || now == before {
+		return false
+	}
+	if !c.Args.Has("test_command") {
+		return true
+	}
+	return c.RunAll(ctx, transport.Script("sh", c.Args.String("test_command"))) == nil
 }

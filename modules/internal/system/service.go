@@ -28,14 +28,9 @@ func serviceModule() *module.Module {
 			module.Line("pattern", "With init scripts, a text in the list of processes which says that it runs, instead of its status."),
 		}),
 		Results: serviceResults(),
-		Check: func(c *module.Call) error {
-			if !c.Ansible && !asksOfService(c.Args) && !reloadsSystemd(c.Args) {
-				return errors.New("give name with state or enabled, or daemon_reload")
-			}
-			return checkService(c)
-		},
-		Probes: func(c *module.Call) []module.Probe { return append(unitProbes(c), host.ManagersProbe()) },
-		Plan:   planService,
+		Check:   checkService,
+		Probes:  func(c *module.Call) []module.Probe { return append(unitProbes(c), host.ManagersProbe()) },
+		Plan:    planService,
 	}
 }
 
@@ -75,8 +70,8 @@ func planService(ctx context.Context, c *module.Call) (plan module.Plan, err err
 	case err != nil || manager == "":
 		return plan, cmp.Or(err, errors.New("the host has none of systemd, OpenRC and Debian's init scripts"))
 	case manager == "systemd":
-		plan, err = planUnit(ctx, c, c.Ansible)
-		for _, name := range module.Only(c.Ansible, "sleep", "arguments", "pattern") {
+		plan, err = planUnit(ctx, c)
+		for _, name := range []string{"sleep", "arguments", "pattern"} {
 			plan.Warnings = append(plan.Warnings, module.Only(a.String(name) != "", "systemd has no use for service's argument "+name)...)
 		}
 		return plan, err
@@ -94,7 +89,7 @@ func planService(ctx context.Context, c *module.Call) (plan module.Plan, err err
 
 func describeService(c *module.Call, result *module.Result) {
 	for _, name := range []string{"name", "enabled", "state"} {
-		if c.Args.Has(name) || !c.Ansible || name == "name" {
+		if c.Args.Has(name) || name == "name" {
 			result.Set(name, c.Args[name])
 		}
 	}
@@ -104,9 +99,8 @@ func describeService(c *module.Call, result *module.Result) {
 }
 
 // noSuchService has Ansible's words, which playbooks look for.
-func noSuchService(c *module.Call) error {
-	name := c.Args.String("name")
-	return module.Missing(c.Wording("there is no service "+name, "Could not find the requested service "+name+": host"))
+func noSuchService(a module.Args) error {
+	return module.Missingf("Could not find the requested service %s: host", a.String("name"))
 }
 
 // serviceVerb is what brings a service to state, or "".
@@ -129,12 +123,14 @@ func scriptCommands(a module.Args, program string, active bool) []module.Command
 	run := func(verb string) module.Command {
 		return module.Argv(append([]string{program, a.String("name"), verb}, strings.Fields(a.String("arguments"))...)...)
 	}
-	if verb := serviceVerb(a.String("state"), active); verb == "restart" && a.Has("sleep") {
+	verb := serviceVerb(a.String("state"), active)
+	switch {
+	case verb == "":
+		return nil
+	case verb == "restart" && a.Has("sleep"):
 		return []module.Command{run("stop"), module.Argv("sleep", fmt.Sprint(int(a.Duration("sleep").Seconds()))), run("start")}
-	} else if verb != "" {
-		return []module.Command{run(verb)}
 	}
-	return nil
+	return []module.Command{run(verb)}
 }
 
 func openRCCommands(ctx context.Context, c *module.Call) (commands []module.Command, err error) {
@@ -143,10 +139,14 @@ func openRCCommands(ctx context.Context, c *module.Call) (commands []module.Comm
 	status, errStatus := c.Host.Look(ctx, module.Query("rc-service", name, "status"))
 	link, errLink := fileplan.Locate(ctx, c, "/etc/runlevels/"+level+"/"+name, false)
 	if err := errors.Join(errExists, errStatus, errLink); err != nil || exists.Status != 0 {
-		return nil, cmp.Or(err, noSuchService(c))
+		return nil, cmp.Or(err, noSuchService(c.Args))
 	}
 	if c.Args.Has("enabled") && c.Args.Bool("enabled") != link.Exists {
-		commands = append(commands, module.Argv("rc-update", map[bool]string{true: "del", false: "add"}[link.Exists], name, level))
+		verb := "add"
+		if link.Exists {
+			verb = "del"
+		}
+		commands = append(commands, module.Argv("rc-update", verb, name, level))
 	}
 	return append(commands, scriptCommands(c.Args, "rc-service", status.Status == 0)...), nil
 }
@@ -155,7 +155,7 @@ func initScriptCommands(ctx context.Context, c *module.Call) (commands []module.
 	name := c.Args.String("name")
 	script, err := fileplan.Locate(ctx, c, "/etc/init.d/"+name, true)
 	if err != nil || !script.Exists {
-		return nil, cmp.Or(err, noSuchService(c))
+		return nil, cmp.Or(err, noSuchService(c.Args))
 	}
 	links, errLinks := c.Host.Look(ctx, module.Probe{Kind: transport.GlobProbe, Subject: "/etc/rc?.d/S??" + name})
 	if enabled := links.Status == 0; c.Args.Bool("enabled") && !enabled {

@@ -21,57 +21,79 @@ func serviceFactsModule() *module.Module {
 	}
 }
 
-// serviceList has each service's fields, by its name.
-type serviceList map[string]any
+// serviceList has each service's fields by its name, in the order in which the host lists them.
+type serviceList struct{ value.MapBuilder }
+
+// add takes the fields that follow name and state as keys and values in turn.
+func (services *serviceList) add(name, state string, more ...any) {
+	var fields value.MapBuilder
+	fields.Set("name", value.String(name))
+	fields.Set("state", value.String(state))
+	for pair := range slices.Chunk(more, 2) {
+		fields.Put(value.FromGo(pair[0]), value.FromGo(pair[1]))
+	}
+	services.Set(name, fields.Value())
+}
+
+func runningOrStopped(running bool) string {
+	if running {
+		return "running"
+	}
+	return "stopped"
+}
 
 var (
 	initScriptStatus = regexp.MustCompile(`(?m)^\s*\[ ([+-]) \]\s+(.+)$`)
 	openRCStatus     = regexp.MustCompile(`(?m)^ ([^*\s]\S*)\s+\[\s*(\w+)`)
 )
 
-func (services serviceList) addInitScripts(statuses string) {
+func (services *serviceList) addInitScripts(statuses string) {
 	for _, match := range initScriptStatus.FindAllStringSubmatch(statuses, -1) {
-		services[match[2]] = map[string]any{"name": match[2], "state": map[string]string{"+": "running", "-": "stopped"}[match[1]],
-			"source": "sysv"}
+		services.add(match[2], runningOrStopped(match[1] == "+"), "source", "sysv")
 	}
 }
 
-func (services serviceList) addOpenRC(statuses, levels string) {
-	for _, match := range openRCStatus.FindAllStringSubmatch(statuses, -1) {
-		service := map[string]any{"name": match[1], "state": match[2], "source": "openrc", "runlevels": nil}
-		for line := range strings.Lines(levels) {
-			if name, in, _ := strings.Cut(line, "|"); strings.TrimSpace(name) == match[1] && strings.TrimSpace(in) != "" {
-				service["runlevels"] = strings.Fields(in)
-			}
+func (services *serviceList) addOpenRC(statuses, levels string) {
+	runlevels := map[string]any{}
+	for line := range strings.Lines(levels) {
+		if name, in, _ := strings.Cut(line, "|"); strings.TrimSpace(in) != "" {
+			runlevels[strings.TrimSpace(name)] = strings.Fields(in)
 		}
-		services[match[1]] = service
+	}
+	for _, match := range openRCStatus.FindAllStringSubmatch(statuses, -1) {
+		services.add(match[1], match[2], "runlevels", runlevels[match[1]], "source", "openrc")
 	}
 }
 
 // addUnits has, as a unit's status, what is wrong with it; else whether it is enabled; else whether it is active.
-func (services serviceList) addUnits(loaded, files, others string) {
-	wrong := map[string]bool{}
+// others has the state of each of unlistedUnits.
+func (services *serviceList) addUnits(loaded, files, others string) {
+	add := func(name, state, status string) { services.add(name, state, "status", status, "source", "systemd") }
 	for line := range strings.Lines(loaded) {
-		if f := strings.Fields(line); len(f) > 3 {
-			state, status := map[bool]string{true: "running", false: "stopped"}[f[3] == "running"], f[2]
-			if f[1] == "not-found" || f[1] == "masked" {
-				status = f[1]
-			}
-			wrong[f[0]] = slices.Contains([]string{"not-found", "masked", "failed"}, status)
-			services[f[0]] = map[string]any{"name": f[0], "state": state, "status": status, "source": "systemd"}
+		f := strings.Fields(line)
+		if len(f) < 4 {
+			continue
 		}
+		name, load, status := f[0], f[1], f[2]
+		if load == "not-found" || load == "masked" {
+			status = load
+		}
+		add(name, runningOrStopped(f[3] == "running"), status)
 	}
 	states := strings.Fields(others)
 	for line := range strings.Lines(files) {
 		f := append(strings.Fields(line), "", "")
-		if service, isLoaded := services[f[0]].(map[string]any); isLoaded && !wrong[f[0]] {
-			service["status"] = f[1]
-		} else if !isLoaded {
-			state := "unknown"
-			if !isTemplate(f[0]) && len(states) > 0 {
-				state, states = states[0], states[1:]
-			}
-			services[f[0]] = map[string]any{"name": f[0], "state": state, "status": f[1], "source": "systemd"}
+		name, fileState := f[0], f[1]
+		service, isLoaded := services.Get(value.String(name))
+		switch {
+		case slices.Contains([]string{"not-found", "masked", "failed"}, service.Field("status").AsString()):
+		case isLoaded:
+			add(name, service.Field("state").AsString(), fileState)
+		case isTemplate(name) || len(states) == 0:
+			add(name, "unknown", fileState)
+		default:
+			add(name, states[0], fileState)
+			states = states[1:]
 		}
 	}
 }
@@ -94,7 +116,7 @@ func planServiceFacts(ctx context.Context, c *module.Call) (plan module.Plan, er
 		err = cmp.Or(err, errAsk)
 		return text
 	}
-	services := serviceList{}
+	var services serviceList
 	if slices.Contains(managers, "rc-service") {
 		services.addOpenRC(ask("rc-status", "--servicelist", "--nocolor"), ask("rc-update", "show", "-v"))
 	} else {
@@ -105,10 +127,10 @@ func planServiceFacts(ctx context.Context, c *module.Call) (plan module.Plan, er
 		files := ask("systemctl", "list-unit-files", "--type=service", "--all", "--no-legend", "--no-pager")
 		services.addUnits(loaded, files, ask(append([]string{"systemctl", "is-active", "--"}, unlistedUnits(loaded, files)...)...))
 	}
-	if len(services) == 0 {
+	if services.Len() == 0 {
 		plan.Declined, plan.Msg = true, "The host has no service that this user can see."
 	} else {
-		plan.HostFacts = map[string]value.Value{"services": value.FromGo(map[string]any(services))}
+		plan.HostFacts = map[string]value.Value{"services": services.Value()}
 	}
 	return plan, err
 }

@@ -33,7 +33,9 @@ func TestUnits(t *testing.T) {
 		{"masked inactive masked", "enabled: true, masked: false", "systemctl unmask -- a; systemctl enable -- a"},
 		{"loaded inactive disabled", "state: started, no_block: true", "systemctl --no-block start -- a"},
 		{"not-found inactive", "masked: true", "systemctl mask -- a"},
-		{"not-found inactive", "state: started", "there is no service a"},
+		{"not-found inactive", "state: started", "Could not find the requested service a: host"},
+		{"not-found inactive", "state: stopped", "Could not find the requested service a: host"},
+		{"masked inactive masked", "masked: true, enabled: false, state: stopped", ""},
 	} {
 		for _, m := range Modules() {
 			if m.Name == "service" || m.Name == "systemd_service" {
@@ -43,13 +45,6 @@ func TestUnits(t *testing.T) {
 			}
 		}
 	}
-}
-
-func TestStoppingAUnitThatIsNotThereFailsOnlyAsInAnsible(t *testing.T) {
-	_, ran := hostWithUnit("not-found inactive").Do(t, serviceModule(), "name: a, state: stopped")
-	assert.Empty(t, ran)
-	_, ran = hostWithUnit("not-found inactive").Do(t, serviceModule().ForAnsible(), "name: a, state: stopped")
-	assert.Equal(t, "Could not find the requested service a: host", ran)
 }
 
 func TestServicesWithoutSystemd(t *testing.T) {

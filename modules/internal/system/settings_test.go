@@ -85,8 +85,9 @@ func TestTimezoneWithAndWithoutSystemd(t *testing.T) {
 	assert.Contains(t, ran, "no time zone Asia/Tokio")
 }
 
-func TestGetentKeepsRepeatedKeys(t *testing.T) {
-	assert.JSONEq(t, `{"a": [["1"], ["2", "x"]], "b": []}`, value.Object(parseEntries("a 1\na  2 x\nb\n", "")).JSON())
+func TestGetentKeepsOrderAndRepeatedKeys(t *testing.T) {
+	entries := parseEntries("z 1\nz  2 x\nb\n", "").Value()
+	assert.Equal(t, `{"z":[["1"],["2","x"]],"b":[]}`, string(value.JSONStyle{AsWritten: true}.Append(nil, entries, 0)))
 }
 
 func TestAModuleThatAnotherFileLoadsGetsNoFileOfItsOwn(t *testing.T) {
@@ -98,6 +99,6 @@ func TestAModuleThatAnotherFileLoadsGetsNoFileOfItsOwn(t *testing.T) {
 	assert.False(t, plan.Changed)
 	plan, _ = host.Do(t, modprobeModule(), "name: dummy, persistent: absent")
 	if assert.Len(t, plan.Files, 1) {
-		assert.Equal(t, "overlay\n", string(plan.Files[0].Content))
+		assert.Equal(t, "overlay\n#dummy\n", string(plan.Files[0].Content))
 	}
 }

@@ -23,7 +23,10 @@ func TestMounts(t *testing.T) {
 	for args, want := range map[string][2]string{
 		`path: /data/, src: /dev/a, state: mounted`:          {},
 		`path: /data, src: /dev/a, state: mounted, opts: ro`: {"/dev/a /data ext4 ro 0 0\n/s1", "mount -o remount,ro -- /data"},
-		`path: /data, src: /dev/b, state: mounted`:           {"/dev/b /data", "umount -- /data; mount -t ext4 -o defaults -- /dev/b /data"},
+		`path: /data, src: /dev/b, state: mounted`:           {"/dev/b /data", "mount -o remount -- /data"},
+		`path: /new, state: remounted`:                       {"", "/new is not mounted, so it cannot be remounted"},
+		`path: /data, state: absent, fstab: /etc/other`:      {},
+		`path: /a&b c, src: x, state: present`:               {line + " # ours\n/s1 none swap sw\n/s2 none swap sw\nx /a\\046b\\040c ext4", ""},
 		`path: /data, src: /dev/b, state: ephemeral`:         {"", "/data is mounted from /dev/a. Unmount it first"},
 		`path: /new, src: /dev/b, state: ephemeral`:          {"", "mount -t ext4 -o defaults -- /dev/b /new"},
 		`path: /data, state: remounted`:                      {"", "mount -o remount -- /data"},
@@ -66,7 +69,7 @@ func TestAMountThatFailsLeavesTheOldFstab(t *testing.T) {
 
 func TestKernelAndCrontab(t *testing.T) {
 	host := moduletest.Host{
-		Files: map[string]string{"/etc/": "", "/etc/sysctl.conf": "a.b = 1\n"},
+		Files: map[string]string{"/etc/": "", "/etc/sysctl.conf": "a.b = 1\n", "/proc/sys/a/flush": ""},
 		Queries: map[string]string{
 			"cat /proc/sys/a/b": "0\n", "cat /proc/sys/a/eth0.1/c": "1\t2\n", "cat /proc/modules": "br_netfilter 1\n",
 			"modprobe -n -v builtin": "",
@@ -81,6 +84,11 @@ func TestKernelAndCrontab(t *testing.T) {
 		{sysctlModule(), `name: a.eth0/1.c, value: 1 2`, ""},
 		{sysctlModule(), `name: x.y, value: 1`, "the kernel has no parameter x.y. Is its module loaded?"},
 		{sysctlModule(), `name: x.y, value: 1, ignoreerrors: true`, ""},
+		{sysctlModule(), `name: a.flush, value: 1`, "sysctl -w a.flush=1"},
+		{sysctlModule(), `name: a.b, value: " "`, "value is required"},
+		{sysctlModule().ForAnsible(), `name: a.b, value: 1`, "sysctl -p /etc/sysctl.conf"},
+		{sysctlModule().ForAnsible(), `name: a.*.c, value: 1`, "sysctl -p /etc/sysctl.conf"},
+		{sysctlModule().ForAnsible(), `name: a.b, value: 1, sysctl_set: true`, "sysctl -w a.b=1; sysctl -p /etc/sysctl.conf"},
 		{modprobeModule(), `name: br-netfilter`, ""},
 		{modprobeModule(), `name: builtin`, ""},
 		{modprobeModule(), `name: dummy, params: a=1 b=2`, "modprobe dummy a=1 b=2"},

@@ -7,13 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/runner/runner/internal/host"
 	"github.com/runner/runner/internal/module"
-	"github.com/runner/runner/internal/value"
 )
 
 func systemdModule() *module.Module {
@@ -25,7 +22,7 @@ func systemdModule() *module.Module {
 		Results: serviceResults(),
 		Check:   checkService,
 		Probes:  unitProbes,
-		Plan:    func(ctx context.Context, c *module.Call) (module.Plan, error) { return planUnit(ctx, c, true) },
+		Plan:    planUnit,
 	}
 }
 
@@ -55,7 +52,7 @@ func unitProbes(c *module.Call) []module.Probe {
 	if !c.Args.Has("name") || c.Args.String("scope") != "system" {
 		return []module.Probe{}
 	}
-	return systemctl{"systemctl"}.probes(c.Args.String("name"))
+	return systemctl{"systemctl"}.probes(unitName(c.Args))
 }
 
 func systemctlFor(ctx context.Context, c *module.Call) (systemctl, error) {
@@ -68,153 +65,72 @@ func systemctlFor(ctx context.Context, c *module.Call) (systemctl, error) {
 	return systemctl{"env", "XDG_RUNTIME_DIR=" + folder, "systemctl", "--user"}, err
 }
 
-// unit has no properties if systemd does not run. fileState is what is-enabled says, and complaint what show does.
-type unit struct {
-	properties           map[string]string
-	fileState, complaint string
-}
-
-var unitProperty = regexp.MustCompile(`^[A-Z]\w*=`)
-
-func readUnit(ctx context.Context, c *module.Call, s systemctl) (u unit, err error) {
-	u.properties = map[string]string{}
-	if !c.Args.Has("name") {
-		return u, nil
-	}
-	probes := s.probes(c.Args.String("name"))
-	shown, errShow := c.Host.Look(ctx, probes[0])
-	u.fileState, err = c.ReadText(ctx, probes[1])
-	u.fileState, u.complaint = strings.TrimSpace(u.fileState), string(bytes.TrimSpace(shown.Errors))
-	var key string
-	for line := range strings.Lines(string(shown.Output)) {
-		if start := unitProperty.FindString(line); start != "" {
-			key = start[:len(start)-1]
-			u.properties[key] = strings.TrimSpace(line[len(start):])
-		} else if key != "" {
-			u.properties[key] += "\n" + strings.TrimRight(line, "\n")
-		}
-	}
-	if shown.Status == 127 {
-		err = module.Missing("the host has no systemctl")
-	}
-	return u, cmp.Or(errShow, err)
-}
-
-func (u unit) is(property string, values ...string) bool {
-	return slices.Contains(values, u.properties[property])
-}
-
-func (u unit) isInChroot() bool { return strings.Contains(u.complaint, "ignoring") }
-
-// unitSteps is the verbs that a unit needs, each with the name to use.
-type unitSteps struct {
-	verbs [][2]string
-	// unsure is a verb for a unit that only enables others, which may or may not be as they should.
-	unsure string
-}
-
-// decide is strict where Ansible is: a unit must exist even to be stopped.
-func (u unit) decide(c *module.Call, strict bool) (steps unitSteps, err error) {
-	a, name, state, fileState := c.Args, c.Args.String("name"), c.Args.String("state"), u.fileState
-	active := u.is("ActiveState", "active", "activating", "reloading") || state == "stopped" && u.is("ActiveState", "deactivating")
-	missing := u.is("LoadState", "not-found") && !active || u.is("LoadState", "") && (fileState == "" || fileState == "not-found")
-	needed := a.Bool("enabled") || serviceVerb(state, false) != "" || strict && (a.Has("enabled") || a.Has("state"))
-	switch {
-	case u.is("ActiveState", "") && state != "" && !u.isInChroot():
-		return steps, fmt.Errorf("systemctl: %s", u.complaint)
-	case missing && needed:
-		return steps, noSuchService(c)
-	case strict && !u.is("LoadError", "") && !u.is("LoadState", "not-found", "masked"):
-		return steps, fmt.Errorf("systemd cannot load %s: %s", name, u.properties["LoadError"])
-	case a.Bool("masked") && fileState != "masked":
-		steps.verbs, fileState = append(steps.verbs, [2]string{"mask", name}), "masked"
-	case a.Has("masked") && !a.Bool("masked") && fileState == "masked":
-		steps.verbs, fileState = append(steps.verbs, [2]string{"unmask", name}),
-			map[bool]string{true: "disabled", false: "enabled"}[a.Bool("enabled")]
-	}
-	file, verb := name, map[bool]string{true: "enable", false: "disable"}[a.Bool("enabled")]
-	if fileState == "alias" { // systemctl enables a unit only by its own name.
-		file, fileState = cmp.Or(u.properties["Id"], name), cmp.Or(u.properties["UnitFileState"], "enabled")
-	}
-	switch {
-	case !a.Has("enabled") || slices.Contains([]string{"static", "generated", "transient"}, fileState):
-	case fileState == "indirect":
-		steps.unsure = strings.Join(module.Only(strict, verb), "")
-	case a.Bool("enabled") != (fileState == "enabled"):
-		steps.verbs = append(steps.verbs, [2]string{verb, file})
-	}
-	if verb := serviceVerb(state, active); verb != "" && !u.isInChroot() {
-		steps.verbs = append(steps.verbs, [2]string{verb, name})
-	}
-	return steps, nil
-}
-
-func (u unit) describe(c *module.Call, result *module.Result) {
-	describeService(c, result)
-	status := map[string]value.Value{}
-	for key, text := range u.properties {
-		status[key] = value.String(text)
-	}
-	if result.Set("status", value.Object(status)); u.isInChroot() && c.Args.Has("state") {
-		result.Warnings = []string{"systemd does not run in a chroot, so no service is started or stopped on " + c.Hostname}
-	}
-}
-
-func planUnit(ctx context.Context, c *module.Call, strict bool) (plan module.Plan, err error) {
+func planUnit(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 	s, err := systemctlFor(ctx, c)
-	decide := func(ctx context.Context, result *module.Result) (unitSteps, error) {
-		u, errRead := readUnit(ctx, c, s)
-		steps, err := u.decide(c, strict)
-		u.describe(c, result)
-		result.Changed = steps.verbs != nil
-		return steps, cmp.Or(errRead, err)
+	if err != nil {
+		return plan, err
 	}
-	steps, errDecide := decide(ctx, &plan.Result)
-	if err != nil || errDecide != nil && !reloadsSystemd(c.Args) || !plan.Changed && steps.unsure == "" && !reloadsSystemd(c.Args) {
-		return plan, cmp.Or(err, errDecide)
+	steps, err := decideUnit(ctx, c, s, &plan.Result)
+	if reloadsSystemd(c.Args) {
+		// A unit that systemd does not know yet, or cannot load, may be there after the reload.
+		plan.Changed = plan.Changed || errors.Is(err, fs.ErrNotExist)
+		plan.Unpredictable = !plan.Changed && (steps.unsure != "" || err != nil)
+		plan.Act = func(ctx context.Context, result *module.Result) error { return reloadAndChangeUnit(ctx, c, s, result) }
+		return plan, nil
 	}
-	// A unit that systemd does not know yet, or cannot load, may be there after the reload.
-	plan.Changed = plan.Changed || errors.Is(errDecide, fs.ErrNotExist)
-	plan.Unpredictable = !plan.Changed && (steps.unsure != "" || errDecide != nil)
-	plan.Act = func(ctx context.Context, result *module.Result) (err error) {
-		if reloadsSystemd(c.Args) {
-			result.Changed = false
-			if err = reloadSystemd(ctx, c, s); err == nil {
-				steps, err = decide(ctx, result)
-			}
-		}
-		if err != nil {
-			return err
-		}
-		return steps.carryOut(ctx, c, s.with(slices.Concat(module.Only(c.Args.Bool("no_block"), "--no-block"),
-			module.Only(c.Args.Bool("force"), "--force"))...), result)
+	if err != nil || !plan.Changed && steps.unsure == "" {
+		return plan, err
+	}
+	plan.Unpredictable = !plan.Changed
+	plan.Act = func(ctx context.Context, result *module.Result) error { return steps.carryOut(ctx, c, s, result) }
+	if steps.failure != nil {
+		plan.Rehearse = func(context.Context) error { return steps.failure }
 	}
 	return plan, nil
 }
 
-func reloadSystemd(ctx context.Context, c *module.Call, s systemctl) (err error) {
-	for _, verb := range []string{"reload", "reexec"} {
-		if err == nil && c.Args.Bool("daemon_"+verb) {
-			err = c.RunAll(ctx, module.Argv(s.with("daemon-"+verb)...))
-		}
+func decideUnit(ctx context.Context, c *module.Call, s systemctl, result *module.Result) (unitSteps, error) {
+	u, err := readUnit(ctx, c, s)
+	if err != nil {
+		return unitSteps{}, err
 	}
-	return err
+	u.describe(c, result)
+	steps, err := u.decide(c.Args)
+	result.Changed = steps.verbs != nil
+	return steps, err
 }
 
-func (steps unitSteps) carryOut(ctx context.Context, c *module.Call, s systemctl, result *module.Result) error {
-	if steps.unsure != "" {
-		out, err := c.Host.Run(ctx, module.Command{Argv: s.with(steps.unsure, "--", c.Args.String("name")),
-			Env: map[string]string{"LC_ALL": "C"}})
-		if err != nil || out.Status != 0 {
-			return cmp.Or(err, fmt.Errorf("systemctl exited with %d: %s", out.Status, c.LastWords(out)))
-		}
-		result.Changed = result.Changed || bytes.Contains(out.Stderr, []byte("Created symlink")) ||
-			bytes.Contains(out.Stderr, []byte("Removed"))
-	}
-	for _, step := range steps.verbs {
-		if err := c.RunAll(ctx, module.Argv(s.with(step[0], "--", step[1])...)); err != nil {
+func reloadAndChangeUnit(ctx context.Context, c *module.Call, s systemctl, result *module.Result) error {
+	result.Changed = false
+	for _, verb := range slices.Concat(module.Only(c.Args.Bool("daemon_reload"), "daemon-reload"),
+		module.Only(c.Args.Bool("daemon_reexec"), "daemon-reexec")) {
+		if err := c.RunAll(ctx, module.Argv(s.with(verb)...)); err != nil {
 			return err
 		}
 	}
-	return nil
+	steps, err := decideUnit(ctx, c, s, result)
+	if err != nil {
+		return err
+	}
+	return steps.carryOut(ctx, c, s, result)
+}
+
+func (steps unitSteps) carryOut(ctx context.Context, c *module.Call, s systemctl, result *module.Result) error {
+	s = s.with(slices.Concat(module.Only(c.Args.Bool("no_block"), "--no-block"), module.Only(c.Args.Bool("force"), "--force"))...)
+	if steps.unsure != "" {
+		command := module.Command{Argv: s.with(steps.unsure, "--", c.Args.String("name")), Env: map[string]string{"LC_ALL": "C"}}
+		out, err := c.Host.Run(ctx, command)
+		if err != nil || out.Status != 0 {
+			return cmp.Or(err, fmt.Errorf("systemctl exited with %d: %s", out.Status, c.LastWords(out)))
+		}
+		if bytes.Contains(out.Stderr, []byte("Created symlink")) || bytes.Contains(out.Stderr, []byte("Removed")) {
+			result.Changed = true
+		}
+	}
+	for _, step := range steps.verbs {
+		if err := c.RunAll(ctx, module.Argv(s.with(step.verb, "--", step.unit)...)); err != nil {
+			return err
+		}
+	}
+	return steps.failure
 }

@@ -50,39 +50,52 @@ func planTimezone(ctx context.Context, c *module.Call) (plan module.Plan, err er
 	found, err := c.Host.Look(ctx, clockProbe())
 	if err != nil {
 		return plan, err
-	} else if found.Status != 0 {
+	}
+	if found.Status != 0 {
 		return planZoneFiles(ctx, c, zone, local)
 	}
 	var commands []module.Command
 	_, rest, _ := strings.Cut(string(found.Output), "Timezone=")
 	if current, _, _ := strings.Cut(rest, "\n"); zone != "" && zone != current {
 		commands = append(commands, module.Argv("timedatectl", "set-timezone", zone))
-		plan.Diffs = []module.Diff{{Name: "time zone", Before: current + "\n", After: zone + "\n"}}
+		c.AddDiff(&plan.Result, module.Diff{Name: "time zone", Before: current + "\n", After: zone + "\n"})
 	}
 	if c.Args.Has("hwclock") && local != strings.Contains(string(found.Output), "LocalRTC=yes") {
-		commands = append(commands, module.Argv("timedatectl", "set-local-rtc", map[bool]string{true: "yes", false: "no"}[local]))
+		commands = append(commands, module.Argv("timedatectl", "set-local-rtc", yesOrNo(local)))
 	}
 	return c.Running(plan, commands), nil
 }
 
 func planZoneFiles(ctx context.Context, c *module.Call, zone string, local bool) (plan module.Plan, err error) {
 	if zone != "" {
-		link, errLink := fileplan.Locate(ctx, c, localTime, false)
-		if err = errLink; err == nil && !strings.HasSuffix(link.Target, zonesFolder+zone) {
-			err = fileplan.PlanLink(ctx, c, &plan, link, zonesFolder+zone, fileplan.Attributes{})
+		err = planZoneLink(ctx, c, &plan, zone)
+	}
+	if err != nil || !c.Args.Has("hwclock") {
+		return plan, err
+	}
+	adjustment, err := c.ReadText(ctx, module.Read("/etc/adjtime"))
+	if err != nil || local == strings.Contains(adjustment, "LOCAL") {
+		return plan, err
+	}
+	flag := "--utc"
+	if local {
+		flag = "--localtime"
+	}
+	return c.Running(plan, []module.Command{module.Argv("hwclock", "--systohc", flag)}), nil
+}
+
+func planZoneLink(ctx context.Context, c *module.Call, plan *module.Plan, zone string) error {
+	link, err := fileplan.Locate(ctx, c, localTime, false)
+	if err == nil && !strings.HasSuffix(link.Target, zonesFolder+zone) {
+		err = fileplan.PlanLink(ctx, c, plan, link, zonesFolder+zone, fileplan.Attributes{})
+	}
+	if err != nil {
+		return err
+	}
+	return fileplan.PlanEdit(ctx, c, plan, "/etc/timezone", true, fileplan.Writing{}, func(text string) (string, error) {
+		if text == "" || strings.TrimSpace(text) == zone { // Only some systems have this file.
+			return text, nil
 		}
-		// Only some systems have this file.
-		err = cmp.Or(err, fileplan.PlanEdit(ctx, c, &plan, "/etc/timezone", true, fileplan.Writing{}, func(text string) (string, error) {
-			if text == "" || strings.TrimSpace(text) == zone {
-				return text, nil
-			}
-			return zone + "\n", nil
-		}))
-	}
-	adjustment, errRead := c.ReadText(ctx, module.Read("/etc/adjtime"))
-	if c.Args.Has("hwclock") && local != strings.Contains(adjustment, "LOCAL") {
-		plan = c.Running(plan, []module.Command{module.Argv("hwclock", "--systohc",
-			map[bool]string{true: "--localtime", false: "--utc"}[local])})
-	}
-	return plan, cmp.Or(err, errRead)
+		return zone + "\n", nil
+	})
 }

@@ -17,7 +17,7 @@ import (
 func userModule() *module.Module {
 	return &module.Module{
 		Name:    "user",
-		Summary: "Makes, changes or removes a user. In HCL, a new one whose name is a group's gets that as its primary group.",
+		Summary: "Makes, changes or removes a user.",
 		Args: slices.Concat([]module.Arg{
 			module.Word("name", "The user.").AsRequired().WithAlias("user"),
 			module.Choice("state", "Whether it should exist.", "present", "absent"),
@@ -62,32 +62,39 @@ func userModule() *module.Module {
 type userState struct {
 	passwd, shadow account
 	groups         accounts
-	// forAnsible has a new user whose name is a group's get the system's default group instead of that one.
-	forAnsible bool
 }
 
 func readUser(ctx context.Context, c *module.Call) (have userState, err error) {
-	name := c.Args.String("name")
-	var errUsers error
-	have.passwd, errUsers = findAccount(ctx, c, passwdFile)
-	have.forAnsible = c.Ansible
-	have.groups, err = readAccounts(ctx, c, module.Read(groupFile))
-	if err = errors.Join(errUsers, err); err != nil || c.Args.String("state") == "absent" {
+	have.passwd, err = findAccount(ctx, c, passwdFile)
+	if err != nil || c.Args.String("state") == "absent" {
 		return have, err
 	}
-	for _, key := range append(wantedGroups(c.Args), module.Only(c.Args.Has("group"), c.Args.String("group"))...) {
-		if have.groups.find(key) == nil && err == nil { // A directory service may have it.
-			var elsewhere accounts
-			elsewhere, err = readAccounts(ctx, c, host.AccountProbe("group", key))
-			have.groups = append(have.groups, elsewhere...)
-		}
+	have.groups, err = readGroups(ctx, c)
+	if err != nil || have.passwd == nil || !needsShadow(c.Args) {
+		return have, err
 	}
-	if err == nil && have.passwd != nil && needsShadow(c.Args) {
-		var hashes accounts
-		hashes, err = readAccounts(ctx, c, module.Read(shadowFile))
-		have.shadow = hashes.with(nameColumn, name)
-	}
+	hashes, err := readAccounts(ctx, c, module.Read(shadowFile))
+	have.shadow = hashes.with(nameColumn, c.Args.String("name"))
 	return have, err
+}
+
+// readGroups returns the local groups, and those that the task names and only a directory service has.
+func readGroups(ctx context.Context, c *module.Call) (accounts, error) {
+	groups, err := readAccounts(ctx, c, module.Read(groupFile))
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range append(wantedGroups(c.Args), module.Only(c.Args.Has("group"), c.Args.String("group"))...) {
+		if groups.find(key) != nil {
+			continue
+		}
+		elsewhere, err := readAccounts(ctx, c, host.AccountProbe("group", key))
+		if err != nil {
+			return nil, err
+		}
+		groups = append(groups, elsewhere...)
+	}
+	return groups, nil
 }
 
 func planUser(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
@@ -98,25 +105,36 @@ func planUser(ctx context.Context, c *module.Call) (plan module.Plan, err error)
 	if err != nil {
 		return plan, err
 	}
-	commands, err := userCommands(a, have)
 	echoArgs(a, &plan.Result, have.passwd != nil)
-	if err != nil || a.String("state") == "absent" {
-		plan, errTools := managingAccounts(ctx, c, plan, commands)
-		return plan, cmp.Or(err, errTools)
+	commands, err := userCommands(a, have)
+	if err != nil {
+		return plan, err
 	}
-	if hash := a.String("password"); hash != "" && !strings.ContainsAny(hash[:1], "$!*") && len(hash) != 13 {
+	err = needShadowTools(ctx, c, commands)
+	if err != nil || a.String("state") == "absent" {
+		return c.Running(plan, commands), err
+	}
+	if !looksHashed(a.String("password")) {
 		plan.Warnings = []string{"The password of the user " + name + " does not look hashed. Use password_hash"}
 	}
 	var inHome []module.Command
 	if have.passwd != nil {
 		inHome, err = homeCommands(ctx, c, have.passwd)
-		err = cmp.Or(err, describeUser(ctx, c, &plan.Result, have.passwd))
+		if err != nil {
+			return plan, err
+		}
+		err = describeUser(ctx, c, &plan.Result, have.passwd)
 	}
-	plan, errTools := managingAccounts(ctx, c, plan, commands)
-	if plan.Changed = plan.Changed || len(inHome) > 0; plan.Changed {
+	if len(commands)+len(inHome) > 0 {
+		plan.Changed = true
 		plan.Act = func(ctx context.Context, result *module.Result) error { return changeUser(ctx, c, result, commands) }
 	}
-	return plan, cmp.Or(err, errTools)
+	return plan, err
+}
+
+// looksHashed also takes no password, a locked one, and the 13 characters of a DES hash.
+func looksHashed(password string) bool {
+	return password == "" || strings.ContainsAny(password[:1], "$!*") || len(password) == 13
 }
 
 // echoArgs repeats the arguments that Ansible's result does.
@@ -142,10 +160,13 @@ func changeUser(ctx context.Context, c *module.Call, result *module.Result, comm
 		return cmp.Or(err, errors.New("the user is not in "+passwdFile+" afterwards"))
 	}
 	inHome, err := homeCommands(ctx, c, user)
-	if err == nil {
-		err = c.RunAll(ctx, inHome...)
+	if err != nil {
+		return err
 	}
-	return cmp.Or(err, describeUser(ctx, c, result, user))
+	if err := c.RunAll(ctx, inHome...); err != nil {
+		return err
+	}
+	return describeUser(ctx, c, result, user)
 }
 
 func describeUser(ctx context.Context, c *module.Call, result *module.Result, user account) error {

@@ -75,11 +75,10 @@ func userCommands(a module.Args, have userState) (commands []module.Command, err
 }
 
 func creationFlags(a module.Args, have userState) []string {
-	name := a.String("name")
-	taken := !a.Has("group") && have.groups.with(nameColumn, name) != nil
+	// useradd would fail to make a group of the user's name. As in Ansible, the user gets the system's default group.
+	nameIsTaken := !a.Has("group") && have.groups.with(nameColumn, a.String("name")) != nil
 	return slices.Concat(module.Only(a.Bool("system"), "-r"), option(a, "seuser", "-Z", ""),
-		option(a, "uid_min", "-K", "UID_MIN="), option(a, "uid_max", "-K", "UID_MAX="),
-		module.Only(taken && !have.forAnsible, "-g", name), module.Only(taken && have.forAnsible, "-N"))
+		option(a, "uid_min", "-K", "UID_MIN="), option(a, "uid_max", "-K", "UID_MAX="), module.Only(nameIsTaken, "-N"))
 }
 
 func expiryFlag(a module.Args, shadow account) []string {
@@ -93,21 +92,31 @@ func expiryFlag(a module.Args, shadow account) []string {
 
 // passwordCommands sends the hash on standard input, where no other user sees it. A password that is right but locked stays locked.
 func passwordCommands(a module.Args, have userState) []module.Command {
-	name, hash, current := a.String("name"), a.String("password"), "!"
+	current := "!"
 	if have.shadow != nil {
 		current = have.shadow[hashColumn]
 	}
-	switch locked := strings.HasPrefix(current, "!"); {
-	case a.Has("password") && (have.passwd == nil ||
-		a.String("update_password") == "always" && strings.TrimLeft(current, "!") != strings.TrimLeft(hash, "!")):
-		if a.Bool("password_lock") {
-			hash = "!" + strings.TrimLeft(hash, "!")
-		}
-		return []module.Command{{Argv: []string{"chpasswd", "-e"}, Stdin: []byte(name + ":" + hash + "\n")}}
-	case a.Bool("password_lock") && !locked, a.Has("password") && have.shadow != nil && strings.HasPrefix(hash, "!") && !locked:
-		return []module.Command{module.Argv("usermod", "-L", name)}
-	case a.Has("password_lock") && !a.Bool("password_lock") && locked && strings.Trim(current, "!") != "":
-		return []module.Command{module.Argv("usermod", "-U", name)} // usermod refuses to leave an empty password.
+	hash := a.String("password")
+	differs := strings.TrimLeft(current, "!") != strings.TrimLeft(hash, "!")
+	maySet := have.passwd == nil || a.String("update_password") == "always" && differs
+	if !a.Has("password") || !maySet {
+		return lockCommands(a, current)
+	}
+	if a.Bool("password_lock") {
+		hash = "!" + strings.TrimLeft(hash, "!")
+	}
+	return []module.Command{{Argv: []string{"chpasswd", "-e"}, Stdin: []byte(a.String("name") + ":" + hash + "\n")}}
+}
+
+func lockCommands(a module.Args, currentHash string) []module.Command {
+	isLocked := strings.HasPrefix(currentHash, "!")
+	givesLockedHash := a.String("update_password") == "always" && strings.HasPrefix(a.String("password"), "!")
+	wantsUnlocked := a.Has("password_lock") && !a.Bool("password_lock")
+	switch {
+	case !isLocked && (a.Bool("password_lock") || givesLockedHash):
+		return []module.Command{module.Argv("usermod", "-L", a.String("name"))}
+	case isLocked && wantsUnlocked && strings.Trim(currentHash, "!") != "": // usermod refuses to leave an empty password.
+		return []module.Command{module.Argv("usermod", "-U", a.String("name"))}
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ func sshKeyArgs() []module.Arg {
 		module.Word("ssh_key_type", "The key's type.").WithDefault("rsa"),
 		module.Number("ssh_key_bits", "Its size."),
 		module.Path("ssh_key_file", "Its file, from the home folder; by default .ssh/id_TYPE."),
-		module.Line("ssh_key_comment", "Its comment."),
+		module.Line("ssh_key_comment", `Its comment; by default "ansible-generated on HOST".`),
 	}, module.Unsupported("ssh-keygen would show it among its arguments.", "ssh_key_passphrase")...)
 }
 
@@ -31,39 +31,67 @@ func sshKeyFile(a module.Args, user account) string {
 }
 
 // homeCommands makes a home folder that is missing, and the SSH key.
-func homeCommands(ctx context.Context, c *module.Call, user account) (commands []module.Command, err error) {
-	a, owner := c.Args, user[idColumn]+":"+user[gidColumn]
-	exists := func(name string) bool {
-		at, errLook := fileplan.Locate(ctx, c, name, false)
-		err = cmp.Or(err, errLook)
-		return at.Exists
+func homeCommands(ctx context.Context, c *module.Call, user account) ([]module.Command, error) {
+	folder, err := homeFolderCommands(ctx, c, user)
+	if err != nil || !c.Args.Bool("generate_ssh_key") {
+		return folder, err
 	}
-	if home := user[homeColumn]; a.Bool("create_home") && path.IsAbs(home) && !exists(home) {
-		defaults, errRead := c.ReadText(ctx, module.Read("/etc/login.defs"))
-		err = cmp.Or(err, errRead)
-		commands = append(commands, module.Argv("mkdir", "-p", "--", home))
-		if skeleton := cmp.Or(a.String("skeleton"), "/etc/skel"); exists(skeleton) && skeleton != "/dev/null" {
-			commands = append(commands, module.Argv("cp", "-RPp", "--", skeleton+"/.", home))
+	key, err := sshKeyCommands(ctx, c, user)
+	return append(folder, key...), err
+}
+
+func ownerOf(user account) string { return user[idColumn] + ":" + user[gidColumn] }
+
+func exists(ctx context.Context, c *module.Call, name string) (bool, error) {
+	at, err := fileplan.Locate(ctx, c, name, false)
+	return at.Exists, err
+}
+
+func homeFolderCommands(ctx context.Context, c *module.Call, user account) ([]module.Command, error) {
+	home := user[homeColumn]
+	if !c.Args.Bool("create_home") || !path.IsAbs(home) {
+		return nil, nil
+	}
+	if hasHome, err := exists(ctx, c, home); err != nil || hasHome {
+		return nil, err
+	}
+	defaults, err := c.ReadText(ctx, module.Read("/etc/login.defs"))
+	if err != nil {
+		return nil, err
+	}
+	commands := []module.Command{module.Argv("mkdir", "-p", "--", home)}
+	skeleton := cmp.Or(c.Args.String("skeleton"), "/etc/skel")
+	hasSkeleton, err := exists(ctx, c, skeleton)
+	if hasSkeleton && skeleton != "/dev/null" {
+		commands = append(commands, module.Argv("cp", "-RPp", "--", skeleton+"/.", home))
+	}
+	return append(commands, module.Argv("chmod", "--", homeMode(defaults, c.Args.String("umask")), home),
+		module.Argv("chown", "-hR", "--", ownerOf(user), home)), err
+}
+
+func sshKeyCommands(ctx context.Context, c *module.Call, user account) (commands []module.Command, err error) {
+	a, key := c.Args, sshKeyFile(c.Args, user)
+	for _, file := range module.Only(!a.Bool("force"), key, key+".pub") {
+		if hasFile, err := exists(ctx, c, file); err != nil || hasFile {
+			return nil, err
 		}
-		commands = append(commands, module.Argv("chmod", "--", homeMode(defaults, a.String("umask")), home),
-			module.Argv("chown", "-hR", "--", owner, home))
 	}
-	key := sshKeyFile(a, user)
-	if !a.Bool("generate_ssh_key") || !a.Bool("force") && (exists(key) || exists(key+".pub")) {
-		return commands, err
+	folder := path.Dir(key)
+	hasFolder, err := exists(ctx, c, folder)
+	if err != nil {
+		return nil, err
 	}
-	if folder := path.Dir(key); !exists(folder) {
-		commands = append(commands, module.Argv("mkdir", "-m", "700", "--", folder), module.Argv("chown", "-h", "--", owner, folder))
+	if !hasFolder {
+		commands = append(commands, module.Argv("mkdir", "-m", "700", "--", folder), module.Argv("chown", "-h", "--", ownerOf(user), folder))
 	}
-	comment := option(a, "ssh_key_comment", "-C", "")
-	if comment == nil && c.Ansible {
-		machine, errName := c.ReadText(ctx, module.Query("uname", "-n"))
-		comment, err = []string{"-C", "ansible-generated on " + strings.TrimSpace(machine)}, cmp.Or(err, errName)
+	machine, err := c.ReadText(ctx, module.Query("uname", "-n"))
+	comment := "ansible-generated on " + strings.TrimSpace(machine)
+	if a.Has("ssh_key_comment") {
+		comment = a.String("ssh_key_comment")
 	}
-	generate := slices.Concat([]string{"ssh-keygen", "-q", "-t", a.String("ssh_key_type"), "-N", "", "-f", key},
-		module.Only(a.Int("ssh_key_bits") > 0, "-b", a.String("ssh_key_bits")), comment)
-	return append(commands, module.Argv("rm", "-f", "--", key, key+".pub"), module.Argv(generate...),
-		module.Argv("chown", "-h", "--", owner, key, key+".pub")), err
+	generate := slices.Concat([]string{"sh", "-c", generateKey, key, "-t", a.String("ssh_key_type"), "-C", comment},
+		module.Only(a.Int("ssh_key_bits") > 0, "-b", a.String("ssh_key_bits")))
+	return append(commands, module.Argv(generate...), module.Argv("chown", "-h", "--", ownerOf(user), key, key+".pub")), err
 }
 
 // homeMode reads login.defs as useradd does.
