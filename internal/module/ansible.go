@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Named finds a module by any of its names, with or without ansible.builtin or ansible.legacy. Of two, the later counts.
+// Named finds a module by any of its names, with or without ansible.builtin or ansible.legacy. A later one overrides an earlier.
 func Named(all []*Module, name string) *Module {
 	name = strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
 	for _, m := range slices.Backward(all) {
@@ -24,7 +24,7 @@ func Named(all []*Module, name string) *Module {
 // and are converted by Ansible's rules, and its calls have Ansible set.
 func (m *Module) ForAnsible() *Module {
 	adapted := *m
-	adapted.Args, adapted.forAnsible = slices.Clone(m.Args), true
+	adapted.Args = slices.Clone(m.Args)
 	for i, arg := range m.Args {
 		adapted.Args[i].coerces = true
 		if !arg.AnsibleDefault.IsNull() {
@@ -49,7 +49,9 @@ func (m *Module) planForAnsible(ctx context.Context, c *Call) (Plan, error) {
 	plan, err := m.Plan(ctx, c)
 	if plan.Unpredictable && c.Checking && !c.Pretending {
 		// Under check_mode in a real run, the tasks that follow need a result that is known.
-		plan.Changed, plan.Declined, plan.Msg = false, true, cmp.Or(plan.Msg, "Check mode is not supported for this task.")
+		plan.Changed = false
+		plan.Declined = true
+		plan.Msg = cmp.Or(plan.Msg, "Check mode is not supported for this task.")
 		plan = Plan{Result: plan.Result}
 	}
 	return plan, err

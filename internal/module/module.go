@@ -1,5 +1,4 @@
-// Package module is the contract between the engine and a module, over our own values. The public package modules
-// has the same contract over cty's.
+// Package module is the contract between the engine and a module. The public package modules exposes it.
 //
 // A module looks, decides, and returns the difference as a Plan. The engine carries the plan out,
 // or in a check does not, so no module has a check mode of its own that could disagree.
@@ -57,9 +56,6 @@ type Module struct {
 	Plan func(context.Context, *Call) (Plan, error)
 	// Keeper is set by a module that holds state for the length of a run.
 	Keeper Keeper
-
-	// forAnsible is set by ForAnsible.
-	forAnsible bool
 }
 
 // Keeper follows a module's tasks across a run.

@@ -33,7 +33,7 @@ func TestMistakes(t *testing.T) {
 	task := func(body string) string { return play("task \"t\" {\n" + body + "\n}") }
 	for text, want := range map[string]string{
 		task(`pit {}`):                                                     `:4: Unknown module "pit". Did you mean "put"?`,
-		task(`put {}`):                                                     `:4: put needs the argument "path"`,
+		task(`put {}`):                                                     `:4: missing required arguments: path`,
 		task(`put { pth = 1 }`):                                            `:4: Unknown argument "pth" for put. Did you mean "path"?`,
 		task("put {\npath = 1\ndest = 2\n}"):                               `:5: path is given twice`,
 		task("put {\npath = 1\nmode = 644\n}"):                             `:6: A mode needs quotes. Write mode = "0644".`,

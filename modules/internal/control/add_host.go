@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"net"
+	"strconv"
 	"strings"
 
 	"github.com/runner/runner/internal/module"
@@ -15,38 +16,34 @@ func addHostModule() *module.Module {
 		Name:    "add_host",
 		Summary: "Adds a host to the inventory for later plays. Other arguments become its variables.",
 		Args: []module.Arg{
-			module.Word("name", "The host, with an optional :port.").AsRequired().WithAlias("host", "hostname"),
+			module.Word("name", "The host. A :port after it becomes ansible_ssh_port.").AsRequired().WithAlias("host", "hostname"),
 			module.TextList("groups", "The groups to put it in.").WithAlias("group", "groupname"),
 		},
 		OpenArgs: true,
 		Results:  []string{"add_host"},
 		Offline:  true,
 		Probes:   module.NoProbes,
-		Plan: func(_ context.Context, c *module.Call) (plan module.Plan, err error) {
-			if !c.Args["name"].IsKnown() || c.Args.Has("groups") && !c.Args["groups"].IsWhollyKnown() {
-				return plan, value.ErrUnknown
-			}
-			added := module.NewHost{Name: c.Args.String("name"), Vars: maps.Clone(c.Args)}
-			delete(added.Vars, "name")
-			delete(added.Vars, "groups")
-			if name, port, err := net.SplitHostPort(added.Name); err == nil {
-				added.Name = name
-				added.Vars["ansible_port"] = value.String(port)
-				if number, err := value.String(port).ToNumber(); err == nil {
-					added.Vars["ansible_port"] = number
-				}
-				if c.Ansible {
-					added.Vars["ansible_ssh_port"] = added.Vars["ansible_port"]
-					delete(added.Vars, "ansible_port")
-				}
-			}
-			added.Groups = strings.FieldsFunc(strings.Join(c.Args.Strings("groups"), ","),
-				func(r rune) bool { return r == ',' || r == ' ' })
-			plan.AddHosts = []module.NewHost{added}
-			plan.Set("add_host", value.Object(map[string]value.Value{
-				"host_name": value.String(added.Name), "groups": value.Strings(added.Groups), "host_vars": value.Object(added.Vars),
-			}))
-			return plan, nil
-		},
+		Plan:     planAddHost,
 	}
+}
+
+func planAddHost(_ context.Context, c *module.Call) (plan module.Plan, err error) {
+	if !c.Args["name"].IsKnown() || !c.Args["groups"].IsWhollyKnown() {
+		return plan, value.ErrUnknown
+	}
+	added := module.NewHost{Name: c.Args.String("name"), Vars: maps.Clone(c.Args)}
+	delete(added.Vars, "name")
+	delete(added.Vars, "groups")
+	name, port, _ := net.SplitHostPort(added.Name)
+	if number, err := strconv.Atoi(port); err == nil {
+		added.Name = name
+		added.Vars["ansible_ssh_port"] = value.Int(number)
+	}
+	groups := strings.Join(c.Args.Strings("groups"), ",")
+	added.Groups = strings.FieldsFunc(groups, func(r rune) bool { return r == ',' || r == ' ' })
+	plan.AddHosts = []module.NewHost{added}
+	plan.Set("add_host", value.Object(map[string]value.Value{
+		"host_name": value.String(added.Name), "groups": value.Strings(added.Groups), "host_vars": value.Object(added.Vars),
+	}))
+	return plan, nil
 }

@@ -1,7 +1,6 @@
 package control
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -21,44 +20,53 @@ func assertModule() *module.Module {
 			module.Flag("quiet", false, "Do not print success_msg."),
 		},
 		Probes: module.NoProbes,
-		Plan: func(_ context.Context, c *module.Call) (plan module.Plan, err error) {
-			if c.Ansible {
-				return module.Plan{Result: assertAsAnsible(c)}, nil
-			}
-			conditions := []value.Value{c.Args["that"]}
-			if conditions[0].IsList() {
-				conditions = conditions[0].Items()
-			}
-			for i, condition := range conditions {
-				if holds, err := condition.ToBool(); !holds {
-					plan.Failed = true
-					plan.Msg = cmp.Or(c.Args.String("fail_msg"), fmt.Sprintf("assertion %d of %d does not hold", i+1, len(conditions)))
-					return plan, err
-				}
-			}
-			plan.Msg = c.Args.String("success_msg")
-			plan.Show = c.Args.Has("success_msg") && !c.Args.Bool("quiet")
-			return plan, nil
-		},
+		Plan:   planAssert,
 	}
 }
 
-// assertAsAnsible takes that as the front end for YAML gives it: a map with the first assertion that does not hold, if there is one.
-func assertAsAnsible(c *module.Call) (result module.Result) {
-	assertion, failed := c.Args["that"].Lookup("assertion")
-	name, message := "success_msg", value.String("All assertions passed")
+func planAssert(_ context.Context, c *module.Call) (plan module.Plan, err error) {
+	assertion, failed, err := failedAssertion(c.Args["that"])
+	if err != nil {
+		return plan, err
+	}
 	if failed {
-		name, message = "fail_msg", value.String("Assertion failed")
+		message := argOr(c.Args, "fail_msg", "Assertion failed")
+		plan.SetAll(map[string]value.Value{"msg": message, "assertion": assertion, "evaluated_to": value.Bool(false)})
+		plan.Failed = true
+		plan.Msg = message.Text() + ": " + assertion.Text()
+		return plan, nil
 	}
-	if c.Args.Has(name) {
-		message = c.Args[name]
+	message := argOr(c.Args, "success_msg", "All assertions passed")
+	plan.Set("msg", message)
+	if c.Args.Has("success_msg") && !c.Args.Bool("quiet") {
+		plan.Msg = message.Text()
+		plan.Show = true
 	}
-	result.Set("msg", message)
-	if failed {
-		result.SetAll(map[string]value.Value{"assertion": assertion, "evaluated_to": value.Bool(false)})
-		result.Failed, result.Msg = true, message.Text()+": "+assertion.Text()
-	} else if c.Args.Has(name) && !c.Args.Bool("quiet") {
-		result.Msg, result.Show = message.Text(), true
+	return plan, nil
+}
+
+func argOr(a module.Args, name, otherwise string) value.Value {
+	if a.Has(name) {
+		return a[name]
 	}
-	return result
+	return value.String(otherwise)
+}
+
+// failedAssertion takes conditions that are already true or false. YAML's are texts, which its loader evaluates one by one.
+// It passes a map with the first that does not hold as "assertion", or an empty map.
+func failedAssertion(that value.Value) (assertion value.Value, failed bool, err error) {
+	assertion, failed = that.Lookup("assertion")
+	if failed || that.IsMap() && that.Len() == 0 {
+		return assertion, failed, nil
+	}
+	conditions := []value.Value{that}
+	if that.IsList() {
+		conditions = that.Items()
+	}
+	for i, condition := range conditions {
+		if holds, err := condition.ToBool(); !holds {
+			return value.String(fmt.Sprintf("condition %d of %d", i+1, len(conditions))), true, err
+		}
+	}
+	return value.Null(), false, nil
 }

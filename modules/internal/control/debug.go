@@ -15,59 +15,55 @@ func debugModule() *module.Module {
 		Summary:   "Prints a value.",
 		Args: []module.Arg{
 			module.Anything("msg", "Any value. A list or map is shown as JSON."),
-			module.Anything("var", "A variable, or its name as a string."),
+			module.Anything("var", "A variable, or its name as a string. A map of one entry is shown as name: value."),
 			module.Number("verbosity", "Print only with at least this many -v."),
 		},
 		Check:  func(c *module.Call) error { return c.Args.AtMostOne("msg", "var") },
 		Probes: module.NoProbes,
-		Plan: func(_ context.Context, c *module.Call) (plan module.Plan, err error) {
-			if c.Ansible {
-				return debugAsAnsible(c)
-			}
-			shown := c.Args["msg"]
-			if c.Args.Has("var") {
-				shown = namedOrItself(c, c.Args["var"])
-			}
-			verbosity, err := c.Env.Variable("ansible_verbosity")
-			if c.Args.Int("verbosity") <= int(verbosity.AsFloat()) {
-				plan.Msg, plan.Show = shown.Text(), true
-			}
-			return plan, err
-		},
+		Plan:   planDebug,
 	}
 }
 
-// debugAsAnsible takes var as the front end for YAML gives it: a map of the expression to its value.
-func debugAsAnsible(c *module.Call) (plan module.Plan, err error) {
+func planDebug(_ context.Context, c *module.Call) (plan module.Plan, err error) {
 	verbosity, err := c.Env.Variable("ansible_verbosity")
+	if err != nil {
+		return plan, err
+	}
 	if c.Args.Int("verbosity") > int(verbosity.AsFloat()) {
 		plan.Declined = true
 		plan.SetText("skipped_reason", "Verbosity threshold not met.")
-		return plan, err
+		return plan, nil
 	}
-	message := value.String("Hello world!")
-	if c.Args.Has("msg") {
-		message = c.Args["msg"]
+	plan.Show = true
+	if name, v, isNamed := namedValue(c, c.Args["var"]); isNamed {
+		plan.Msg = name + ": " + v.Text()
+		plan.Set(name, v)
+		return plan, nil
 	}
-	plan.Msg, plan.Show = message.Text(), true
-	for expression, v := range c.Args["var"].Sorted() {
-		plan.Msg = expression + ": " + v.Text()
-		plan.Set(expression, v)
+	message := argOr(c.Args, "msg", "Hello world!")
+	if c.Args.Has("var") {
+		message = c.Args["var"]
 	}
-	if !c.Args.Has("var") {
-		plan.Set("msg", message)
-	}
-	return plan, err
+	plan.Msg = message.Text()
+	plan.Set("msg", message)
+	return plan, nil
 }
 
-func namedOrItself(c *module.Call, given value.Value) value.Value {
-	keys := strings.Split(given.Text(), ".")
+// namedValue takes the name of a variable, or a map of one entry. YAML's loader passes var so, with the expression as the key.
+func namedValue(c *module.Call, given value.Value) (name string, v value.Value, isNamed bool) {
+	if given.IsMap() && given.Len() == 1 {
+		return given.Keys()[0].Text(), given.Values()[0], true
+	}
+	if !given.IsString() {
+		return "", given, false
+	}
+	keys := strings.Split(given.AsString(), ".")
 	v, err := c.Env.Variable(keys[0])
 	for i := 1; i < len(keys) && err == nil; i++ {
 		v, err = v.Step(value.String(keys[i]), "")
 	}
 	if err != nil || v.IsNull() {
-		return given
+		return "", given, false
 	}
-	return v.Force()
+	return given.AsString(), v.Force(), true
 }

@@ -31,7 +31,8 @@ func groupByModule() *module.Module {
 			}
 			plan.AddHosts = []module.NewHost{added}
 			plan.SetText("add_group", added.Groups[0])
-			if plan.Set("parent_groups", value.Strings(added.Parents)); added.Parents == nil {
+			plan.Set("parent_groups", value.Strings(added.Parents))
+			if added.Parents == nil {
 				plan.Set("parent_groups", value.Strings([]string{"all"}))
 			}
 			return plan, nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -40,7 +39,8 @@ func includeVarsModule() *module.Module {
 			if !c.Args.AreKnown() {
 				return plan, value.ErrUnknown
 			}
-			if plan.Result, err = includeVars(c); err != nil {
+			plan.Result, err = includeVars(c)
+			if err != nil {
 				plan.SetText("message", err.Error())
 			}
 			return plan, err
@@ -52,28 +52,35 @@ func includeVars(c *module.Call) (result module.Result, err error) {
 	language := c.Env.(module.Language)
 	result.SetAll(map[string]value.Value{"ansible_facts": value.Object(nil), "ansible_included_var_files": value.List()})
 	files, err := varsFiles(c, language)
-	all := &value.Node{Form: value.MapForm}
-	for i := 0; i < len(files) && err == nil; i++ {
-		var node *value.Node
-		node, err = language.ReadVars(files[i])
-		all.Keys, all.Items, all.Where = append(all.Keys, node.Keys...), append(all.Items, node.Items...), node.Where
-		files[i], _ = filepath.Abs(files[i])
-	}
 	if err != nil {
 		return result, err
 	}
-	result.Definitions = all.Vars()
-	if c.Args.Has("name") {
-		result.Definitions = value.Vars{c.Args.String("name"): all}
-	}
-	shown := map[string]value.Value{}
-	for _, name := range slices.Sorted(maps.Keys(result.Definitions)) {
-		if c.Args.String("hash_behaviour") == "merge" {
-			result.Definitions[name] = mergedNode(language.Definition(name), result.Definitions[name])
+	all := &value.Node{Form: value.MapForm}
+	for i, file := range files {
+		node, err := language.ReadVars(file)
+		if err != nil {
+			return result, err
 		}
-		shown[name], _ = result.Definitions[name].Build(asWritten)
+		all.Keys = append(all.Keys, node.Keys...)
+		all.Items = append(all.Items, node.Items...)
+		all.Where = node.Where
+		files[i], _ = filepath.Abs(file)
 	}
-	result.SetAll(map[string]value.Value{"ansible_facts": value.Object(shown), "ansible_included_var_files": value.Strings(files)})
+	if c.Args.Has("name") {
+		all = &value.Node{Form: value.MapForm, Keys: []value.Value{value.String(c.Args.String("name"))}, Items: []*value.Node{all}}
+	}
+	result.Definitions = all.Vars()
+	if c.Args.String("hash_behaviour") == "merge" {
+		for name, node := range result.Definitions {
+			result.Definitions[name] = mergedNode(language.Definition(name), node)
+		}
+	}
+	var shown value.MapBuilder
+	for _, name := range all.KeyNames() {
+		v, _ := result.Definitions[name].Build(asWritten) // asWritten cannot fail.
+		shown.Set(name, v)
+	}
+	result.SetAll(map[string]value.Value{"ansible_facts": shown.Value(), "ansible_included_var_files": value.Strings(files)})
 	return result, nil
 }
 
@@ -95,66 +102,80 @@ func mergedNode(earlier, later *value.Node) *value.Node {
 	if earlier == nil || earlier.Form != value.MapForm || later.Form != value.MapForm {
 		return later
 	}
-	// Of two entries with one key, the later counts when the map is built.
 	merged := &value.Node{Form: value.MapForm, Where: later.Where, Keys: slices.Clone(earlier.Keys), Items: slices.Clone(earlier.Items)}
 	for i, name := range later.KeyNames() {
 		if at := slices.Index(merged.KeyNames(), name); at >= 0 {
 			merged.Items[at] = mergedNode(merged.Items[at], later.Items[i])
 		} else {
-			merged.Keys, merged.Items = append(merged.Keys, later.Keys[i]), append(merged.Items, later.Items[i])
+			merged.Keys = append(merged.Keys, later.Keys[i])
+			merged.Items = append(merged.Items, later.Items[i])
 		}
 	}
 	return merged
 }
 
 func varsFiles(c *module.Call, language module.Language) ([]string, error) {
-	ofDir := slices.ContainsFunc([]string{"dir", "depth", "files_matching", "ignore_files", "extensions", "ignore_unknown_extensions"},
-		c.Args.Has)
-	if ofDir && c.Args.Has("file") {
+	dirArgs := []string{"dir", "depth", "files_matching", "ignore_files", "extensions", "ignore_unknown_extensions"}
+	switch ofDir := slices.ContainsFunc(dirArgs, c.Args.Has); {
+	case ofDir && c.Args.Has("file"):
 		return nil, errors.New("you are mixing file only and dir only arguments, these are incompatible")
-	} else if !c.Args.Has("dir") && c.Args.String("file") == "" {
+	case !c.Args.Has("dir") && c.Args.String("file") == "":
 		return nil, errors.New("include_vars needs a file or a dir")
-	} else if !ofDir {
+	case !ofDir:
 		file, err := c.Env.Files().Find(language.Dirs("vars"), c.Args.String("file"))
 		return []string{file}, err
 	}
-	dir, role := c.Args.String("dir"), language.RoleDir()
-	if first, _, _ := strings.Cut(dir, "/"); role == "" {
-		dir = source.Join(source.Dir(c.Where.File), dir)
-	} else if first == "vars" {
-		dir = source.Join(role, dir)
-	} else {
-		dir = source.Join(source.Join(role, "vars"), dir)
-	}
-	if info, err := c.Env.Files().Stat(dir); err != nil {
+	dir := varsDir(c, language.RoleDir())
+	info, err := c.Env.Files().Stat(dir)
+	if err != nil {
 		return nil, module.Missingf("%s directory does not exist", dir)
-	} else if !info.IsDir() {
+	}
+	if !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a directory", dir)
 	}
 	return filesBelow(c, dir, 1)
 }
 
+func varsDir(c *module.Call, role string) string {
+	dir := c.Args.String("dir")
+	first, _, _ := strings.Cut(dir, "/")
+	switch {
+	case role == "":
+		return source.Join(source.Dir(c.Where.File), dir)
+	case first == "vars":
+		return source.Join(role, dir)
+	}
+	return source.Join(source.Join(role, "vars"), dir)
+}
+
 // filesBelow lists a folder's own files, and then those of the folders in it.
-func filesBelow(c *module.Call, dir string, depth int) (files []string, _ error) {
+func filesBelow(c *module.Call, dir string, depth int) ([]string, error) {
 	const deepest = 16
 	entries, err := c.Env.Files().ReadDir(dir)
-	var below []string
-	for i := 0; i < len(entries) && err == nil; i++ {
-		name, wanted := source.Join(dir, entries[i].Name()), false
-		if info, errStat := c.Env.Files().Stat(name); errStat != nil {
-			continue
-		} else if !info.IsDir() {
-			wanted, err = isWanted(c.Args, name)
-		} else if depth != c.Args.Int("depth") && depth < deepest {
-			var more []string
-			more, err = filesBelow(c, name, depth+1)
+	if err != nil {
+		return nil, err
+	}
+	var files, below []string
+	for _, entry := range entries {
+		name := source.Join(dir, entry.Name())
+		info, err := c.Env.Files().Stat(name)
+		switch {
+		case err != nil: // A link that leads nowhere.
+		case !info.IsDir():
+			wanted, err := isWanted(c.Args, name)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, module.Only(wanted, name)...)
+		case depth != c.Args.Int("depth") && depth < deepest:
+			more, err := filesBelow(c, name, depth+1)
+			if err != nil {
+				return nil, err
+			}
 			below = append(below, more...)
 		}
-		if wanted {
-			files = append(files, name)
-		}
 	}
-	return append(files, below...), err
+	return append(files, below...), nil
 }
 
 func isWanted(args module.Args, file string) (bool, error) {

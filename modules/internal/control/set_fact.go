@@ -26,13 +26,14 @@ func setFactModule() *module.Module {
 			plan.Facts = maps.Clone(c.Args)
 			delete(plan.Facts, "cacheable")
 			for name, v := range plan.Facts {
-				if c.Ansible && slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(v.AsString())) {
+				if slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(v.AsString())) {
 					plan.Facts[name] = python.AsFormerBool(v)
 				}
 			}
-			if len(plan.Facts) == 0 && c.Ansible {
+			if len(plan.Facts) == 0 {
 				return plan, errors.New("no key/value pairs provided, at least one is required for this action to succeed")
-			} else if c.Args.Bool("cacheable") {
+			}
+			if c.Args.Bool("cacheable") {
 				plan.HostFacts = plan.Facts
 			}
 			plan.Set("ansible_facts", value.Object(plan.Facts))

@@ -49,7 +49,9 @@ func validateArguments(c *module.Call) (result module.Result, err error) {
 		v, err := c.Env.Variable(name.Text())
 		if err != nil {
 			return result, err
-		} else if !v.IsNull() || !v.IsOmitted() && c.Env.(module.Language).Definition(name.Text()) != nil {
+		}
+		isSetToNull := v.IsNull() && !v.IsOmitted() && c.Env.(module.Language).Definition(name.Text()) != nil
+		if !v.IsNull() || isSetToNull {
 			given.Put(name, v)
 		}
 	}
