@@ -3,7 +3,6 @@ package external
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -71,7 +70,7 @@ func (l *Loader) folder(dir, prefix string) (*bundle, error) {
 }
 
 // pack gathers whole folders, not only what the module imports, so that all modules share them and a host gets each once.
-// Of two files with one name, the later counts.
+// A later file overrides an earlier one of the same name.
 func (l *Loader) pack(p *program) error {
 	core, err := l.Core()
 	if err != nil {
@@ -86,28 +85,52 @@ func (l *Loader) pack(p *program) error {
 	if err != nil {
 		return err
 	}
-	wanted := own.collections
+	p.needCollections(own.collections...)
 	if parts := strings.Split(p.Import, "."); parts[0] == "ansible_collections" {
-		wanted = append(wanted, parts[1]+"."+parts[2])
+		p.needCollections(parts[1] + "." + parts[2])
 	}
-	add := func(dir, prefix string) {
-		found, errFolder := l.folder(dir, prefix)
-		if err = cmp.Or(err, errFolder); found != nil {
-			p.parts, wanted = append(p.parts, found.kept), append(wanted, found.collections...)
-		}
-	}
-	add(filepath.Join(core.Dir, "module_utils"), "ansible/module_utils")
-	for _, dir := range slices.Backward(p.ModuleUtils) {
-		add(dir, "ansible/module_utils")
-	}
-	for i := 0; i < len(wanted); i++ {
-		if slices.Index(wanted, wanted[i]) < i {
-			continue
-		} else if dir := p.Collection(wanted[i]); dir != "" {
-			const utils = "plugins/module_utils"
-			add(filepath.Join(dir, utils), path.Join("ansible_collections", strings.Replace(wanted[i], ".", "/", 1), utils))
-		}
+	if err := l.addModuleUtils(p, core); err != nil {
+		return err
 	}
 	p.parts = append(p.parts, own.kept)
+	return nil
+}
+
+func (p *program) needCollections(names ...string) {
+	for _, name := range names {
+		if !slices.Contains(p.collections, name) {
+			p.collections = append(p.collections, name)
+		}
+	}
+}
+
+func (l *Loader) addModuleUtils(p *program, core *Core) error {
+	nearestFirst := slices.Concat(p.ModuleUtils, []string{filepath.Join(core.Dir, "module_utils")})
+	for _, dir := range slices.Backward(nearestFirst) {
+		if err := l.addFolder(p, dir, "ansible/module_utils"); err != nil {
+			return err
+		}
+	}
+	// The list grows, as one collection may import from another.
+	for i := 0; i < len(p.collections); i++ {
+		const utils = "plugins/module_utils"
+		dir := p.Collection(p.collections[i])
+		if dir == "" {
+			continue
+		}
+		prefix := path.Join("ansible_collections", strings.Replace(p.collections[i], ".", "/", 1), utils)
+		if err := l.addFolder(p, filepath.Join(dir, utils), prefix); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Loader) addFolder(p *program, dir, prefix string) error {
+	found, err := l.folder(dir, prefix)
+	if found != nil {
+		p.parts = append(p.parts, found.kept)
+		p.needCollections(found.collections...)
+	}
 	return err
 }

@@ -26,10 +26,11 @@ func findCore() (*Core, error) {
 		_, err := os.Stat(filepath.Join(dir, "module_utils", "basic.py"))
 		return err == nil
 	}
-	if dir := os.Getenv(CoreVariable); dir != "" && isCore(dir) {
+	if dir := os.Getenv(CoreVariable); dir != "" {
+		if !isCore(dir) {
+			return nil, module.Lackingf("%s is %s, which has no module_utils/basic.py", CoreVariable, dir)
+		}
 		return &Core{Dir: dir, SitePackages: []string{filepath.Dir(filepath.Clean(dir))}}, nil
-	} else if dir != "" {
-		return nil, module.Lackingf("%s is %s, which has no module_utils/basic.py", CoreVariable, dir)
 	}
 	// With -c, the first entry is the working folder, whose files are not ansible-core.
 	out, _ := exec.Command(ControllerPython(), "-c", "import sys; print('\\n'.join(p for p in sys.path if p))").Output()

@@ -85,7 +85,10 @@ type program struct {
 	// shebang is the words of its first line.
 	shebang []string
 	// parts is all that a host needs to run it.
-	parts   []*transport.Kept
+	parts []*transport.Kept
+	// collections are those whose module_utils it needs.
+	collections []string
+	// version is ansible-core's.
 	version string
 }
 
@@ -117,27 +120,39 @@ func (l *Loader) Load(from Source) (*module.Module, error) {
 	}
 	return &module.Module{
 		Name: from.Name, Summary: "Runs " + from.File + " on the host.", OpenArgs: true, OpenResults: true,
-		ReturnsFacts: bytes.Contains(text, []byte("facts")), Plan: p.plan,
+		ReturnsFacts: true, Plan: p.plan,
 	}, nil
 }
 
-// plan has to start the module in a check, since only the module can look at the host.
-func (p *program) plan(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+// plan has to start the module in check mode, since only the module can look at the host.
+func (p *program) plan(ctx context.Context, c *module.Call) (module.Plan, error) {
 	act := func(ctx context.Context, result *module.Result) (err error) {
 		*result, err = p.run(ctx, c)
 		return err
 	}
-	// AnsibleModule itself stops a module that has no check mode. Any other would go ahead.
-	if !c.Checking || p.style != ansibleModule && !bytes.Contains(p.text, []byte("_ansible_check_mode")) {
+	if !c.Checking || !p.obeysCheckMode() {
 		return module.Plan{Result: module.Result{Changed: true}, Unpredictable: true, Act: act}, nil
 	}
-	switch err = act(ctx, &plan.Result); {
-	case err == nil && plan.Failed: // As an error, it may be put down to something that the check has left undone.
-		err = errors.New(plan.Msg)
-	case plan.Declined:
-		plan.Changed, plan.Declined, plan.Unpredictable, plan.Act = true, false, true, act
-	case plan.Changed:
+	result, err := p.run(ctx, c)
+	plan := module.Plan{Result: result}
+	switch {
+	case err != nil:
+		return plan, err
+	case plan.Failed: // As an error, it may be put down to something that check mode has left undone.
+		return plan, errors.New(plan.Msg)
+	case plan.Declined: // The module has no check mode.
+		plan.Declined = false
+		plan.Changed = true
+		plan.Unpredictable = true
+	}
+	if plan.Changed {
 		plan.Act = act
 	}
-	return plan, err
+	return plan, nil
+}
+
+// obeysCheckMode is true for every AnsibleModule, which stops itself if it has no check mode.
+// Any other module declares it by a marker, as it does the form of its arguments.
+func (p *program) obeysCheckMode() bool {
+	return p.style == ansibleModule || bytes.Contains(p.text, []byte("_ansible_check_mode"))
 }

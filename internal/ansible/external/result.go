@@ -28,7 +28,8 @@ func answerIn(output string) (value.Value, bool) {
 func resultOf(out module.Output) (result module.Result, answered bool) {
 	answer, answered := answerIn(string(out.Stdout))
 	if !answered {
-		result.Failed, result.Output = true, strings.TrimSpace(string(out.Stdout)+"\n"+string(out.Stderr))
+		result.Failed = true
+		result.Output = strings.TrimSpace(string(out.Stdout) + "\n" + string(out.Stderr))
 		result.SetText("module_stdout", string(out.Stdout))
 		result.SetText("module_stderr", string(out.Stderr))
 		result.Set("rc", value.Int(out.Status))
@@ -112,8 +113,12 @@ func diffsIn(v value.Value) (diffs []module.Diff) {
 		return text
 	}
 	for _, d := range all {
-		diff := module.Diff{Name: cmp.Or(d.Field("after_header").AsString(), "state"), Before: side(d.Field("before"))}
-		if diff.After = side(d.Field("after")) + d.Field("prepared").AsString(); diff.After != diff.Before {
+		diff := module.Diff{
+			Name:   cmp.Or(d.Field("after_header").AsString(), "state"),
+			Before: side(d.Field("before")),
+			After:  side(d.Field("after")) + d.Field("prepared").AsString(),
+		}
+		if diff.After != diff.Before {
 			diffs = append(diffs, diff)
 		}
 	}

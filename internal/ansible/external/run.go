@@ -68,16 +68,18 @@ func (p *program) run(ctx context.Context, c *module.Call) (module.Result, error
 // command never has an argument of the task's among its words.
 func (p *program) command(c *module.Call, interpreter []string) module.Command {
 	args := p.arguments(c)
-	command := module.Command{Argv: []string{"sh", "-c", withArgsFile, "sh"}, Stdin: []byte(args.JSON())}
+	// The order of a map may mean something to the module, as that of a firewall's rules does.
+	json := value.JSONStyle{AsWritten: true}.Append(nil, args, 0)
+	command := module.Command{Argv: []string{"sh", "-c", withArgsFile, "sh"}, Stdin: json}
 	switch p.style {
 	case ansibleModule:
 		command.Argv = slices.Concat(interpreter, []string{"-c", launcher})
-		command.Stdin = []byte(`{"ANSIBLE_MODULE_ARGS":` + args.JSON() + "}")
+		command.Stdin = fmt.Appendf(nil, `{"ANSIBLE_MODULE_ARGS":%s}`, json)
 		limit, _ := c.Env.Variable("ansible_python_module_rlimit_nofile")
 		mostFiles, _ := limit.ToInt() // 0 leaves the limit as it is.
 		return transport.WithKeptFile(command, p.parts, p.Import, strconv.Itoa(mostFiles))
 	case jsonInSource:
-		return transport.WithFile(module.Argv(interpreter...), bytes.ReplaceAll(p.text, []byte(argsMarker), command.Stdin))
+		return transport.WithFile(module.Argv(interpreter...), bytes.ReplaceAll(p.text, []byte(argsMarker), json))
 	case keyValueFile:
 		command.Stdin = nil
 		for name, item := range args.Sorted() {
@@ -105,20 +107,25 @@ func (p *program) arguments(c *module.Call) value.Value {
 
 // interpreter lets ansible_NAME_interpreter replace the program of the #! line. Ansible discovers only the one called python.
 func (p *program) interpreter(c *module.Call) ([]string, error) {
-	shebang := p.shebang
 	if p.style == binary {
 		return nil, nil
-	} else if len(shebang) == 0 {
+	}
+	shebang := p.shebang
+	if len(shebang) == 0 {
 		shebang = []string{"python"}
 	}
 	name := path.Base(shebang[0])
 	given, err := c.Env.Variable("ansible_" + name + "_interpreter")
+	if err != nil {
+		return nil, err
+	}
 	chosen := given.AsString()
 	if name == "python" {
-		if chosen = cmp.Or(chosen, p.Interpreter, "auto"); strings.HasPrefix(chosen, "auto") {
-			return slices.Concat([]string{"sh", "-c", discover, "sh"}, shebang[1:]), err
+		chosen = cmp.Or(chosen, p.Interpreter, "auto")
+		if strings.HasPrefix(chosen, "auto") {
+			return slices.Concat([]string{"sh", "-c", discover, "sh"}, shebang[1:]), nil
 		}
 	}
-	words, errWords := shlex.Split(cmp.Or(chosen, shebang[0]))
-	return append(words, shebang[1:]...), cmp.Or(err, errWords)
+	words, err := shlex.Split(cmp.Or(chosen, shebang[0]))
+	return append(words, shebang[1:]...), err
 }
