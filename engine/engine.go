@@ -3,15 +3,12 @@
 //	r, err := engine.Load(ctx, engine.Options{Inventories: []string{"inventory"}, Playbook: "site.hcl"})
 //	recap, err := r.Run(ctx, func(e engine.Event) { … })
 //
-// It prints nothing. Values are cty's here, which normalizes text and keeps no order of keys; a run itself keeps both.
+// It prints nothing.
 package engine
 
 import (
 	"context"
-	"errors"
 
-	"github.com/runner/runner/internal/run/event"
-	"github.com/runner/runner/internal/run/inspect"
 	"github.com/runner/runner/internal/run/project"
 )
 
@@ -19,42 +16,25 @@ import (
 type Runner struct{ project *project.Project }
 
 // Refusal is the mistakes that were found before anything was touched, each with its excerpt.
-type Refusal struct{ text string }
-
-func (r *Refusal) Error() string { return r.text }
-
-func publicError(err error) error {
-	if refusal, ok := errors.AsType[*project.Refusal](err); ok {
-		return &Refusal{refusal.Error()}
-	}
-	return err
-}
+type Refusal = project.Refusal
 
 // Load reads the inventory and the playbook, if one is named. Mistakes come back as a *Refusal.
 func Load(ctx context.Context, options Options) (*Runner, error) {
 	loaded, err := project.Load(ctx, options.internal())
 	if err != nil {
-		return nil, publicError(err)
+		return nil, err
 	}
 	return &Runner{loaded}, nil
 }
 
 // Validate walks the playbook with no connection. The error is a *Refusal with every mistake found.
-func (r *Runner) Validate(ctx context.Context) error { return publicError(r.project.Validate(ctx)) }
+func (r *Runner) Validate(ctx context.Context) error { return r.project.Validate(ctx) }
 
 // Warnings returns what is doubtful but does not stop a run, so far.
 func (r *Runner) Warnings() []string { return r.project.Warnings() }
 
 // Run checks all that it can with no connection, and then runs the playbook. emit is called for one event at a time.
 // The error is a *Refusal, in which case nothing was touched. Failures of tasks and hosts are in the recap.
-func (r *Runner) Run(ctx context.Context, emit func(Event)) (recap *Recap, err error) {
-	_, err = r.project.Run(ctx, func(e event.Event) {
-		public := publicEvent(e)
-		recap = public.Recap
-		emit(public)
-	})
-	return recap, publicError(err)
+func (r *Runner) Run(ctx context.Context, emit func(Event)) (*Recap, error) {
+	return r.project.Run(ctx, emit)
 }
-
-// Inspect is for the runner command alone. It is no part of the public API, and other programs cannot call it.
-func (r *Runner) Inspect(inspect.Key) *project.Project { return r.project }

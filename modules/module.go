@@ -1,21 +1,46 @@
-// Package modules is the public contract of a module. The built-in modules are in the folders below, grouped by subject.
+// Package modules lets a Go program add modules of its own. The built-in modules are in the folders below, grouped by subject.
 //
 // A module looks, decides, and returns the difference as a Plan. The engine carries the plan out,
-// or in a check does not, so no module has a check mode of its own that could disagree.
+// or in check mode does not, so no module has a check mode of its own that could disagree.
+//
+// The contract is that of the built-in modules. Only the arguments differ: they are declared and passed as cty values.
 package modules
 
 import (
 	"context"
-	"io"
-	"io/fs"
-	"net"
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/runner/runner/internal/host/transport"
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/fileplan"
+	"github.com/runner/runner/internal/value"
+	"github.com/runner/runner/internal/value/ctyvalue"
 )
 
-// Module is one kind of task. Validation and the reference both come from its declaration.
+type (
+	// Plan is what a task would do: its Result, the Files to change, and an Act that does the rest.
+	Plan = module.Plan
+	// Result is what a task reports.
+	Result = module.Result
+	// Diff is something before and after, as text.
+	Diff = module.Diff
+	// Host is the machine that a task runs on. Look belongs in Module.Plan, and Run and Apply in Plan.Act.
+	Host = module.Host
+	// Probe is a question about a host. See Stat, Read and Query.
+	Probe = module.Probe
+	// Finding answers a Probe.
+	Finding = module.Finding
+	// Command is a program to run; no shell reads its arguments.
+	Command = module.Command
+	// Output is how a Command ended.
+	Output = module.Output
+	// FileChange is a change to a host's files. PlanFile makes them.
+	FileChange = module.FileChange
+	// Value is an entry of a result, a fact or a variable. ValueOf makes one.
+	Value = value.Value
+)
+
+// Module is one kind of task.
 type Module struct {
 	Name    string
 	Summary string
@@ -26,154 +51,78 @@ type Module struct {
 	OpenArgs bool
 	// Results names the keys of a registered result, besides changed, failed, skipped and msg.
 	Results []string
-	// Offline marks a module whose only effect is on variables or the inventory. It also runs
-	// in the walk before the run, where its arguments may be unknown values.
-	Offline bool
+	// ReturnsFacts marks a module whose result may have HostFacts.
+	ReturnsFacts bool
 	// WritesHere marks a module that makes files on the control machine, which later tasks may read.
 	WritesHere bool
 
-	// Check, if set, finds mistakes in arguments that are all known. It is called in the walk before
-	// the run, with no Host, and again before Plan.
+	// Check, if set, finds mistakes in the arguments. It is called before the run, with no Host, and again before Plan.
 	Check func(*Call) error
 	// Probes, if set, lists what Plan will look at, so that several tasks can share a round trip. It has no Host.
 	Probes func(*Call) []Probe
 	// Plan looks and decides. It must change nothing.
 	Plan func(context.Context, *Call) (Plan, error)
-	// Keeper is set by a module that holds state for the length of a run.
-	Keeper Keeper
 }
 
-// Keeper follows a module's tasks across a run.
-type Keeper interface {
-	// Review returns warnings once Check has seen every task.
-	Review() []string
-	// FinishRole follows a role that ran whole, or stands in for one with state "absent".
-	// A plan with no message and nothing to do is not reported.
-	FinishRole(context.Context, *Call) (Plan, error)
-	// Close ends the run.
-	Close()
+// Arg declares one argument. One whose name ends in "mode" takes YAML's 0644 as octal.
+type Arg struct {
+	Name    string
+	Aliases []string
+	// Type is what the value is brought to. A list of strings also takes a single string.
+	Type     cty.Type
+	Required bool
+	Default  cty.Value
+	Choices  []string
+	Doc      string
+	// Secret hides the value in all output.
+	Secret bool
+	// Check, if set, refuses a value of the right type.
+	Check func(cty.Value) error
 }
 
-// Call is one task on one host.
+// Call is one task on one host. It has all that a built-in module's call has, such as Hostname, Host, Env and RunAll.
 type Call struct {
+	*module.Call
+	// Args hides Call.Args, which has the same arguments with their exact bytes, and with maps in their own order.
 	Args Args
-	// Hostname is the inventory name of the host that the task runs on.
-	Hostname string
-	Host     Host
-	Env      Env
-	// Role is nil outside a role.
-	Role *Role
-	// Diff asks for Result.Diffs.
-	Diff bool
 }
 
-// Role is one role block.
-type Role struct {
-	Name, ID string
-	// Block tells two blocks of the same role apart.
-	Block string
-	// Host is the host that the role runs for, even where a task is delegated.
-	Host string
-	// Certain is false, during Check, for a task that the run may skip.
-	Certain bool
-	// Absent and Prune say what FinishRole is to delete: everything, or the orphans.
-	Absent, Prune bool
+// PlanFile plans for a file on the host to hold data. mode may be empty, to keep the file's own.
+func (c *Call) PlanFile(ctx context.Context, path string, data []byte, mode string) (Plan, error) {
+	return fileplan.PlanFile(ctx, c.Call, path, data, mode)
 }
 
-// Env is the playbook's side of a call.
-type Env interface {
-	// Variable returns a variable as the task sees it. It is null when undefined.
-	Variable(name string) (cty.Value, error)
-	// Template renders a template file.
-	Template(name string) ([]byte, error)
-	// FindFile finds a file on the control machine, for ReadFile, which decrypts a vault.
-	FindFile(name string) (string, error)
-	ReadFile(path string) ([]byte, error)
-	// Secrets takes the values that must not be shown.
-	Secrets() Secrets
-	// Progress says what the task is waiting for.
-	Progress(message string)
-}
+// Stat asks about a path, without following a link. The answer is in Finding.Info.
+func Stat(path string) Probe { return module.Stat(path) }
 
-// Host is the machine that a task runs on, as the task's user. Run and Apply belong in Plan.Act.
-type Host interface {
-	Look(context.Context, Probe) (Finding, error)
-	Prefetch(context.Context, ...Probe) error
-	Expand(ctx context.Context, path string) (string, error)
-	Identity(context.Context) (home string, umask fs.FileMode, err error)
-	Environment() map[string]string
-	ReadPrivileged(ctx context.Context, path string) ([]byte, error)
-	Download(ctx context.Context, path string, to io.Writer) error
-	Dial(ctx context.Context, network, address string) (net.Conn, error)
-	Run(context.Context, Command) (Output, error)
-	Apply(context.Context, ...FileChange) error
-	Reconnect()
-}
+// Read asks for a file's content, which is empty if the file is missing. The answer is in Finding.Output.
+func Read(path string) Probe { return module.Read(path) }
 
-type (
-	// Probe is a question about a host. See Stat, Read and Query.
-	Probe = transport.Probe
-	// Finding answers a Probe.
-	Finding = transport.Finding
-	// Command is a program to run; no shell reads its arguments.
-	Command = transport.Command
-	// Output is how a Command ended.
-	Output = transport.Output
-	// FileChange is a change to a host's files. PlanFile makes them.
-	FileChange = transport.Change
-)
+// Query runs a command that changes nothing. It may be run ahead of its task, or more than once.
+func Query(argv ...string) Probe { return module.Query(argv...) }
 
-// Secrets registers secrets, and hides them in text.
-type Secrets interface {
-	Add(text string)
-	Hide(text string) string
-}
+// ValueOf converts a cty value, for a result.
+func ValueOf(v cty.Value) Value { return ctyvalue.From(v) }
 
-// Plan is what a task would do. An error that wraps fs.ErrNotExist is reported in a check as
-// "cannot predict" if an earlier task, which the check skipped, might have made the missing thing.
-type Plan struct {
-	Result
-	// Files are changed first. A check remembers them, so that later tasks see them.
-	Files []FileChange
-	// Act does everything else, and corrects the result to what really happened.
-	Act func(context.Context, *Result) error
-	// Rehearse, if set, is what a check calls instead of Act. Without it, the check cannot foresee Act's effects.
-	Rehearse func(context.Context) error
-	// Unpredictable says that only Act can tell the result.
-	Unpredictable bool
-}
+// Args is a call's arguments, converted to their types and with their defaults. An absent one reads as its zero value.
+type Args map[string]cty.Value
 
-// Result is what a task reports.
-type Result struct {
-	Changed, Failed bool
-	Msg             string
-	Values          map[string]cty.Value
-	Diffs           []Diff
-	// Show asks for Msg to be printed even when nothing changed.
-	Show bool
-	// Facts become variables of the host, and AddHosts changes the inventory.
-	Facts    map[string]cty.Value
-	AddHosts []NewHost
-}
+func (a Args) one(name string) module.Args { return module.Args{name: ValueOf(a[name])} }
 
-// NewHost is a host to add, or to put in more groups.
-type NewHost struct {
-	Name   string
-	Groups []string
-	Vars   map[string]cty.Value
-}
+// Has reports whether an argument was given or has a default.
+func (a Args) Has(name string) bool { return !a[name].IsNull() }
 
-// Diff is something before and after, as text.
-type Diff struct {
-	Name, Before, After string
-	// Masked says that the module has hidden the secrets on the old side itself.
-	Masked bool
-}
+// String returns an argument as text.
+func (a Args) String(name string) string { return a.one(name).String(name) }
 
-// Set adds one key to the result.
-func (r *Result) Set(key string, v cty.Value) {
-	if r.Values == nil {
-		r.Values = map[string]cty.Value{}
-	}
-	r.Values[key] = v
-}
+// Bool returns true or false.
+func (a Args) Bool(name string) bool { return a.one(name).Bool(name) }
+
+// Int returns a whole number.
+func (a Args) Int(name string) int { return a.one(name).Int(name) }
+
+// Strings returns a list of strings.
+func (a Args) Strings(name string) []string { return a.one(name).Strings(name) }
+
+// StringMap returns a map of strings.
+func (a Args) StringMap(name string) map[string]string { return a.one(name).StringMap(name) }

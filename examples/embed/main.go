@@ -44,7 +44,8 @@ func main() {
 	})
 	if err != nil {
 		log.Fatal(err)
-	} else if recap.Failed+recap.Unreachable > 0 {
+	}
+	if recap.Failed+recap.Unreachable > 0 {
 		os.Exit(2)
 	}
 }

@@ -1,4 +1,4 @@
-// Package builtin lists the built-in modules for the engine and the command. Other programs use modules.Builtin.
+// Package builtin lists the built-in modules for the engine and the command.
 package builtin
 
 import (

@@ -18,7 +18,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/runner/runner/modules"
+	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/modules/builtin"
 	"github.com/runner/runner/tests/lab"
 	"github.com/runner/runner/tests/lab/labtest"
 )
@@ -207,8 +208,8 @@ func (p parity) flatten(tool string, i int, result object, ignored []string) map
 // Each argument, alias and choice that Ansible documents is declared here, if only to be refused by name.
 func TestEveryArgumentOfAnsibleIsDeclared(t *testing.T) {
 	t.Parallel()
-	ours := map[string]*modules.Module{}
-	for _, m := range modules.Builtin() {
+	ours := map[string]*module.Module{}
+	for _, m := range builtin.Modules() {
 		if !strings.HasPrefix(m.Name, "kube") && !strings.HasPrefix(m.Name, "etcd_") &&
 			!slices.Contains([]string{"helm", "preview", "warn"}, m.Name) {
 			ours[m.Name] = m
@@ -217,17 +218,17 @@ func TestEveryArgumentOfAnsibleIsDeclared(t *testing.T) {
 	var theirs map[string]map[string]struct{ Aliases, Choices []string }
 	require.NoError(t, json.Unmarshal(ansiblePython(labtest.NewProject(t), nil, append([]string{"--arguments"}, sortedKeys(ours)...)...), &theirs))
 	require.Len(t, theirs, len(ours))
-	for module, options := range theirs {
-		declared := map[string]modules.Arg{"free_form": {}, "free-form": {}, "key_value": {}} // Those stand for a way to write arguments.
-		for _, arg := range ours[module].Args {
+	for moduleName, options := range theirs {
+		declared := map[string]module.Arg{"free_form": {}, "free-form": {}, "key_value": {}} // Those stand for a way to write arguments.
+		for _, arg := range ours[moduleName].Args {
 			for _, name := range append([]string{arg.Name}, arg.Aliases...) {
 				declared[name] = arg
 			}
 		}
 		for name, option := range options {
-			assert.Subset(t, sortedKeys(declared), append(option.Aliases, name), module)
+			assert.Subset(t, sortedKeys(declared), append(option.Aliases, name), moduleName)
 			if declared[name].Choices != nil {
-				assert.Subset(t, declared[name].Choices, option.Choices, "%s %s", module, name)
+				assert.Subset(t, declared[name].Choices, option.Choices, "%s %s", moduleName, name)
 			}
 		}
 	}

@@ -3,9 +3,6 @@ package inspect
 
 import "github.com/runner/runner/internal/value"
 
-// Key opens an engine.Runner for the command. No program outside this module can make one.
-type Key struct{ _ struct{} }
-
 // Task is one task of a playbook.
 type Task struct {
 	Play, Role, Name string

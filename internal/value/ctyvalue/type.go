@@ -33,20 +33,3 @@ func FromType(t cty.Type) schema.Type {
 	}
 	return schema.Any()
 }
-
-// ToType converts the types that the arguments of built-in modules have: scalars, and lists and maps of them.
-func ToType(t schema.Type) cty.Type {
-	switch t.Kind {
-	case schema.StringKind:
-		return cty.String
-	case schema.NumberKind:
-		return cty.Number
-	case schema.BoolKind:
-		return cty.Bool
-	case schema.ListKind:
-		return cty.List(ToType(t.Elements[0]))
-	case schema.MapKind:
-		return cty.Map(ToType(t.Elements[0]))
-	}
-	return cty.DynamicPseudoType
-}
