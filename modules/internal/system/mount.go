@@ -79,7 +79,7 @@ type mountTask struct {
 	point   fileplan.Target
 	// oldFstab is nil unless the task changes fstab.
 	oldFstab *fileplan.Snapshot
-	// newFolders are those that the task makes for the mount point, outermost first.
+	// newFolders are those that the task makes for the mount point, innermost first.
 	newFolders []string
 }
 
@@ -199,14 +199,17 @@ func (m *mountTask) planPoint(ctx context.Context) error {
 	if m.point.Exists {
 		return nil
 	}
-	planned := len(m.plan.Files)
-	err := fileplan.PlanDirectory(ctx, m.Call, &m.plan, m.want.point, fileplan.Attributes{})
-	for _, change := range m.plan.Files[planned:] {
-		if change.Op == transport.MakeDir {
-			m.newFolders = append(m.newFolders, change.Path)
+	for folder := m.point.Path; folder != path.Dir(folder); folder = path.Dir(folder) {
+		isThere, err := exists(ctx, m.Call, folder)
+		if err != nil {
+			return err
 		}
+		if isThere {
+			break
+		}
+		m.newFolders = append(m.newFolders, folder)
 	}
-	return err
+	return fileplan.PlanDirectory(ctx, m.Call, &m.plan, m.want.point, fileplan.Attributes{})
 }
 
 func (m *mountTask) planRemounted() error {
@@ -251,7 +254,7 @@ func (m *mountTask) undo(ctx context.Context, cause error) error {
 	if m.oldFstab != nil {
 		errs = append(errs, m.oldFstab.Restore(ctx, m.Call))
 	}
-	for _, folder := range slices.Backward(m.newFolders) {
+	for _, folder := range m.newFolders {
 		errs = append(errs, m.RunAll(ctx, module.Argv("rmdir", "--", folder)))
 	}
 	return errors.Join(errs...)
