@@ -25,15 +25,18 @@ func assertModule() *module.Module {
 }
 
 func planAssert(_ context.Context, c *module.Call) (plan module.Plan, err error) {
-	assertion, failed, err := failedAssertion(c.Args["that"])
+	failed, err := firstFailure(c.Args["that"])
 	if err != nil {
 		return plan, err
 	}
-	if failed {
+	if failed != nil {
 		message := argOr(c.Args, "fail_msg", "Assertion failed")
-		plan.SetAll(map[string]value.Value{"msg": message, "assertion": assertion, "evaluated_to": value.Bool(false)})
+		plan.SetAll(map[string]value.Value{"msg": message, "assertion": failed.assertion, "evaluated_to": value.Bool(false)})
 		plan.Failed = true
-		plan.Msg = message.Text() + ": " + assertion.Text()
+		plan.Msg = message.Text()
+		if failed.isAsWritten || !c.Args.Has("fail_msg") {
+			plan.Msg += ": " + failed.assertion.Text()
+		}
 		return plan, nil
 	}
 	message := argOr(c.Args, "success_msg", "All assertions passed")
@@ -52,12 +55,20 @@ func argOr(a module.Args, name, otherwise string) value.Value {
 	return value.String(otherwise)
 }
 
-// failedAssertion takes conditions that are already true or false. YAML's are texts, which its loader evaluates one by one.
+// failure names an assertion that does not hold: as it was written, or else by its place in the list.
+type failure struct {
+	assertion   value.Value
+	isAsWritten bool
+}
+
+// firstFailure takes conditions that are already true or false. YAML's are texts, which its loader evaluates one by one.
 // It passes a map with the first that does not hold as "assertion", or an empty map.
-func failedAssertion(that value.Value) (assertion value.Value, failed bool, err error) {
-	assertion, failed = that.Lookup("assertion")
-	if failed || that.IsMap() && that.Len() == 0 {
-		return assertion, failed, nil
+func firstFailure(that value.Value) (*failure, error) {
+	if assertion, failed := that.Lookup("assertion"); failed {
+		return &failure{assertion: assertion, isAsWritten: true}, nil
+	}
+	if that.IsMap() && that.Len() == 0 {
+		return nil, nil
 	}
 	conditions := []value.Value{that}
 	if that.IsList() {
@@ -65,8 +76,8 @@ func failedAssertion(that value.Value) (assertion value.Value, failed bool, err 
 	}
 	for i, condition := range conditions {
 		if holds, err := condition.ToBool(); !holds {
-			return value.String(fmt.Sprintf("condition %d of %d", i+1, len(conditions))), true, err
+			return &failure{assertion: value.String(fmt.Sprintf("condition %d of %d", i+1, len(conditions)))}, err
 		}
 	}
-	return value.Null(), false, nil
+	return nil, nil
 }

@@ -11,8 +11,8 @@ import (
 )
 
 func TestAlternatives(t *testing.T) {
-	const debian = "ed - manual mode\n  link best version is /b\n  link currently points to /a\n  link ed is /bin/ed\n  slave ed.1 is /man/ed.1\n" +
-		"/a - priority 10\n  slave ed.1: /man/a.1\n/b - priority 20\n"
+	const debian = "ed - manual mode\n  link best version is /b\n  link currently points to /a\n  link ed is /bin/ed\n" +
+		"  slave ed.1 is /man/ed.1\n/a - priority 10\n  slave ed.1: /man/a.1\n/b - priority 20\n"
 	const redHat = "ed - status is auto.\n link currently points to /a\n/a - family one priority 10\n/b - family two priority 5\n"
 	for _, c := range []struct{ shown, args, want string }{
 		{debian, "path: /a", ""},
