@@ -169,15 +169,14 @@ func planAuthorizedKey(ctx context.Context, c *module.Call) (plan module.Plan, e
 		return plan, err
 	}
 	old, err := fileplan.TakeSnapshot(ctx, c, file)
-	edited := editAuthorizedKeys(c.Args, keys, old.Text)
-	if err != nil || edited == old.Text { // As in Ansible, owners and modes are set only with a write.
+	if err != nil || editAuthorizedKeys(c.Args, keys, old.Text) == old.Text { // As in Ansible, owners and modes are set only with a write.
 		return plan, err
 	}
-	err = planKeysFile(ctx, c, &plan, file, users[0], edited)
+	err = planKeysFile(ctx, c, &plan, file, users[0], keys)
 	return plan, err
 }
 
-func planKeysFile(ctx context.Context, c *module.Call, plan *module.Plan, file string, user account, text string) error {
+func planKeysFile(ctx context.Context, c *module.Call, plan *module.Plan, file string, user account, keys []authorizedKey) error {
 	// The user controls these paths, and a link there would turn root's write and chown on any other file.
 	for _, name := range module.Only(!c.Args.Bool("follow"), file, fileplan.ParentOf(file)) {
 		if at, err := fileplan.Locate(ctx, c, name, false); err != nil || at.IsLink() {
@@ -193,5 +192,7 @@ func planKeysFile(ctx context.Context, c *module.Call, plan *module.Plan, file s
 		}
 	}
 	how := fileplan.Writing{Attributes: private("0600")}
-	return fileplan.PlanEdit(ctx, c, plan, file, true, how, func(string) (string, error) { return text, nil })
+	return fileplan.PlanEdit(ctx, c, plan, file, true, how, func(text string) (string, error) {
+		return editAuthorizedKeys(c.Args, keys, text), nil
+	})
 }
