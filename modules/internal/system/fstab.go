@@ -34,6 +34,8 @@ func (e fstabEntry) hasOption(names ...string) bool {
 	return slices.ContainsFunc(strings.Split(e.opts, ","), func(option string) bool { return slices.Contains(names, option) })
 }
 
+func (e fstabEntry) isBind() bool { return e.hasOption("bind", "rbind") }
+
 // editFstab sets or removes the entry of a mount point.
 func editFstab(text string, want fstabEntry, present bool) string {
 	isMeant := func(line string) bool {

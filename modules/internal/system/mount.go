@@ -168,7 +168,7 @@ func (m *mountTask) planMounted(ctx context.Context) error {
 		return m.planPoint(ctx)
 	}
 	isSameSource := m.mounted.src == m.want.src
-	isBind := m.want.hasOption("bind", "rbind")
+	isBind := m.want.isBind()
 	if isBind {
 		src, err := fileplan.Locate(ctx, m.Call, m.want.src, true)
 		if err != nil {
@@ -182,8 +182,7 @@ func (m *mountTask) planMounted(ctx context.Context) error {
 	case m.state == "mounted" && m.oldFstab == nil:
 		return nil
 	case isBind && !isSameSource:
-		// A remount cannot change what is bound. As in Ansible, the new mount hides the old one.
-		m.acting(m.mount)
+		m.acting(m.rebind)
 		return nil
 	}
 	if !isSameSource && path.IsAbs(m.want.src) {
@@ -276,6 +275,19 @@ func (m *mountTask) mount(ctx context.Context) error {
 
 func (m *mountTask) unmount(ctx context.Context) error {
 	return m.RunAll(ctx, module.Argv("umount", "--", m.want.point))
+}
+
+// rebind unmounts an old bind mount, as a mount on top of it would hide its source too. Any other mount keeps its files below.
+func (m *mountTask) rebind(ctx context.Context) error {
+	for line := range strings.Lines(m.oldFstab.Text) {
+		if old := parseFstabEntry(line); old.point == m.want.point && old.isBind() {
+			if err := m.unmount(ctx); err != nil {
+				return err
+			}
+			break
+		}
+	}
+	return m.mount(ctx)
 }
 
 // remount falls back on unmounting and mounting, as Ansible does, but not where that would lose the files.
