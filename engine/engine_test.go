@@ -139,11 +139,11 @@ func TestNoGoroutineOutlivesARun(t *testing.T) {
 	require.NotContains(t, strings.Join(messages, "\n"), "failed")
 }
 
-func TestFactsAreGatheredAnewForALaterPlay(t *testing.T) {
+func TestATimeThatWasReadDoesNotMove(t *testing.T) {
 	show := "task \"show\" {\ndebug { msg = ansible_date_time.epoch }\n}\n"
 	messages, err := run(t, engine.Options{},
 		"play \"p\" {\nhosts = \"a\"\n"+show+"task \"wait\" {\ncommand { argv = [\"sleep\", 1] }\n}\n"+show+"}\nplay \"q\" {\nhosts = \"a\"\n"+show+"}\n")
 	require.NoError(t, err)
 	assert.Equal(t, messages[0], messages[2])
-	assert.Less(t, messages[2], messages[3])
+	assert.Equal(t, messages[0], messages[3])
 }
