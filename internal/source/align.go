@@ -42,8 +42,10 @@ func (l templateLine) likeness(rendered string) (likeness int) {
 		before, after, found := strings.Cut(rendered, text)
 		if i == 0 && (!found || strings.TrimSpace(before) != "") {
 			return -1
-		} else if found {
-			rendered, likeness = after, likeness+len(text)
+		}
+		if found {
+			rendered = after
+			likeness += len(text)
 		}
 	}
 	if !inPlace {
@@ -57,39 +59,51 @@ func (l templateLine) likeness(rendered string) (likeness int) {
 // It needs no help from the template's language. Of all the ways to pair the rendered lines nearby with lines of the template, it
 // takes that in which most text agrees, and which jumps least: a condition jumps forward, a loop back, and a long value stays.
 func TemplateLine(template, rendered string, line int) int {
-	const nearby, jump, stay, foreign = 40, 2, 1, 30
+	const nearby = 40
 	lines, printed := printingLines(template), strings.Split(rendered, "\n")
 	if len(lines) == 0 || line < 1 || line > len(printed) {
 		return 0
 	}
-	// way is the best pairing that ends at one line of the template. found is what it has paired the wanted line with.
-	type way struct{ score, found int }
-	better := func(a, b way) int { return a.score - b.score }
 	ways := make([]way, len(lines))
 	for at := max(line-nearby, 1); at <= min(line+nearby, len(printed)); at++ {
 		text := strings.TrimRight(printed[at-1], " \t")
 		if text == "" && at != line {
 			continue
 		}
-		best, next := slices.MaxFunc(ways, better), make([]way, len(lines))
-		for i, l := range lines {
-			next[i] = way{best.score - jump, best.found}
-			if i > 0 {
-				next[i] = slices.MaxFunc([]way{ways[i-1], next[i]}, better)
-			}
-			if likeness := l.likeness(text); likeness >= 0 {
-				next[i].score += likeness
-			} else {
-				next[i].score -= foreign
-			}
-			if staying := (way{ways[i].score - stay, ways[i].found}); len(l.texts) > 1 && staying.score >= next[i].score {
-				next[i] = staying
-			}
-			if at == line {
-				next[i].found = l.number
+		ways = extend(ways, lines, text)
+		if at == line {
+			for i := range ways {
+				ways[i].found = lines[i].number
 			}
 		}
-		ways = next
 	}
-	return slices.MaxFunc(ways, better).found
+	return slices.MaxFunc(ways, way.compare).found
+}
+
+// way is the best pairing that ends at one line of the template. found is what it has paired the wanted line with.
+type way struct{ score, found int }
+
+func (w way) compare(other way) int { return w.score - other.score }
+
+// extend pairs one more rendered line with each line of the template.
+func extend(ways []way, lines []templateLine, text string) []way {
+	const jumpCost, stayCost, mismatchCost = 2, 1, 30
+	best := slices.MaxFunc(ways, way.compare)
+	next := make([]way, len(lines))
+	for i, l := range lines {
+		next[i] = way{best.score - jumpCost, best.found}
+		if i > 0 && ways[i-1].score >= next[i].score {
+			next[i] = ways[i-1]
+		}
+		if likeness := l.likeness(text); likeness >= 0 {
+			next[i].score += likeness
+		} else {
+			next[i].score -= mismatchCost
+		}
+		staying := way{ways[i].score - stayCost, ways[i].found}
+		if len(l.texts) > 1 && staying.score >= next[i].score {
+			next[i] = staying
+		}
+	}
+	return next
 }

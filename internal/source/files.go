@@ -28,7 +28,7 @@ type Files struct {
 	builtin fs.FS
 	mu      sync.Mutex
 	texts   map[string][]byte
-	// opened holds the names of the files that were read, secret those of vaults, and pending what a check would have written.
+	// opened holds the names of the files that were read, secret those of vaults, and pending what check mode left unwritten.
 	opened, secret, pending sync.Map
 	anyPending              atomic.Bool
 }
@@ -129,7 +129,8 @@ func (f *Files) Find(dirs []string, name string) (string, error) {
 		candidate := Join(dir, name)
 		if _, err := f.Stat(candidate); err == nil {
 			return candidate, nil
-		} else if _, ok := f.pretended(candidate); ok {
+		}
+		if _, ok := f.pendingContent(candidate); ok {
 			return candidate, nil
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -52,8 +53,21 @@ func RunProgram(ctx context.Context, stderr io.Writer, name string, args ...stri
 	cmd.Stdout, cmd.Stderr = &out, stderr
 	// An agent that the program starts may keep its output open for good.
 	cmd.WaitDelay = time.Second
-	if err = cmd.Run(); errors.Is(err, exec.ErrWaitDelay) {
+	stopChildrenToo(cmd)
+	err = cmd.Run()
+	if errors.Is(err, exec.ErrWaitDelay) {
 		err = nil
 	}
 	return out.Bytes(), cmp.Or(out.Err(), err)
+}
+
+// stopChildrenToo gives a program a process group, all of which is killed when the context ends. On a terminal the program
+// stays in ours, where it can ask for a password and hears Ctrl-C itself.
+func stopChildrenToo(cmd *exec.Cmd) {
+	if terminal, err := os.Open("/dev/tty"); err == nil {
+		_ = terminal.Close()
+		return
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 }

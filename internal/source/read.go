@@ -18,14 +18,15 @@ type Vault interface {
 	Decrypt(data []byte) ([]byte, error)
 }
 
-// ErrPending is the error of reading a file that a step which the check left out would have rewritten.
+// ErrPending is the error of reading a file that a step which check mode left out would have rewritten.
 var ErrPending = errors.New("an earlier task would change it first")
 
 // Bytes returns a file exactly as it is stored. It is for telling what a file is; Read gives what it says.
 func (f *Files) Bytes(name string) ([]byte, error) {
-	if data, ok := f.pretended(name); ok && data == nil {
-		return nil, fmt.Errorf("%s: %w", name, ErrPending)
-	} else if ok {
+	if data, ok := f.pendingContent(name); ok {
+		if data == nil {
+			return nil, fmt.Errorf("%s: %w", name, ErrPending)
+		}
 		return data, nil
 	}
 	file, err := f.Open(name)
@@ -53,19 +54,25 @@ func (f *Files) Read(name string) ([]byte, error) {
 // Text is Read for a file that is about to be parsed: it gives UTF-8 with LF line ends, and keeps it for excerpts.
 // Which parts of a vault are secrets is left to the caller, who asks IsSecret.
 func (f *Files) Text(name string) ([]byte, error) {
-	data, secret, err := f.decrypted(name)
+	text, _, err := f.text(name)
+	return text, err
+}
+
+func (f *Files) text(name string) (text, stored []byte, err error) {
+	stored, secret, err := f.decrypted(name)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	text := Normalize(data)
+	text = Normalize(stored)
 	if !secret {
 		f.Remember(name, text)
 	}
-	return text, nil
+	return text, stored, nil
 }
 
 func (f *Files) decrypted(name string) (data []byte, secret bool, err error) {
-	if data, err = f.Bytes(name); err != nil || f.Vault == nil {
+	data, err = f.Bytes(name)
+	if err != nil || f.Vault == nil {
 		return data, false, err
 	}
 	const longestHeader = 64
@@ -73,7 +80,8 @@ func (f *Files) decrypted(name string) (data []byte, secret bool, err error) {
 		return data, false, nil
 	}
 	f.secret.Store(name, true)
-	if data, err = f.Vault.Decrypt(Normalize(data)); err != nil {
+	data, err = f.Vault.Decrypt(Normalize(data))
+	if err != nil {
 		return nil, true, fmt.Errorf("%s: %w", name, err)
 	}
 	return data, true, nil
@@ -85,7 +93,7 @@ func (f *Files) IsSecret(name string) bool {
 	return secret
 }
 
-// Pretend makes later reads see what a check would have written to a file. data is nil if that is not known.
+// Pretend makes later reads see what a step in check mode would have written to a file. data is nil if that is not known.
 func (f *Files) Pretend(name string, data []byte) {
 	if absolute, err := filepath.Abs(name); err == nil {
 		f.pending.Store(absolute, data)
@@ -93,7 +101,7 @@ func (f *Files) Pretend(name string, data []byte) {
 	}
 }
 
-func (f *Files) pretended(name string) (data []byte, ok bool) {
+func (f *Files) pendingContent(name string) (data []byte, ok bool) {
 	if !f.anyPending.Load() {
 		return nil, false
 	}
@@ -115,4 +123,14 @@ func Normalize(data []byte) []byte {
 		}
 	}
 	return data
+}
+
+// Template is Text, but keeps the byte order mark of UTF-8, which a Jinja template prints.
+func (f *Files) Template(name string) ([]byte, error) {
+	const mark = "\ufeff"
+	text, stored, err := f.text(name)
+	if bytes.HasPrefix(stored, []byte(mark)) {
+		text = append([]byte(mark), text...)
+	}
+	return text, err
 }

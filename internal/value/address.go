@@ -8,7 +8,8 @@ type Address struct{ ref any }
 func (v Value) Address() Address {
 	if l, ok := v.ref.(*list); ok && l.was.ref != nil {
 		return l.was
-	} else if t, ok := v.ref.(*table); ok && t.was.ref != nil {
+	}
+	if t, ok := v.ref.(*table); ok && t.was.ref != nil {
 		return t.was
 	}
 	return Address{v.ref}

@@ -65,7 +65,8 @@ func (v Value) wholeText() string {
 func (v Value) ToInt() (int, error) {
 	if !v.IsKnown() {
 		return 0, ErrUnknown
-	} else if n, ok := v.AsInt(); ok && v.kind == IntKind {
+	}
+	if n, ok := v.AsInt(); ok && v.kind == IntKind {
 		return int(n), nil
 	}
 	n, err := strconv.Atoi(strings.TrimSpace(v.wholeText()))
@@ -84,7 +85,8 @@ func (v Value) ToNumber() (Value, error) {
 	if text := strings.TrimSpace(v.AsString()); len(text) <= longest && strings.Trim(text, "+-.0123456789eE") == "" {
 		if n, ok := new(big.Int).SetString(text, 10); ok {
 			return v.Like(BigInt(n)), nil
-		} else if f, err := strconv.ParseFloat(text, 64); err == nil {
+		}
+		if f, err := strconv.ParseFloat(text, 64); err == nil {
 			return v.Like(Number(f)), nil
 		}
 	}
@@ -102,7 +104,8 @@ func Number(f float64) Value {
 
 // Like returns converted, which is v in another form, with v's position and secret mark.
 func (v Value) Like(converted Value) Value {
-	if converted.at = v.at; v.IsScalar() && v.HasSecret() {
+	converted.at = v.at
+	if v.IsScalar() && v.HasSecret() {
 		return converted.MarkSecret()
 	}
 	return converted
@@ -191,27 +194,23 @@ func FromGo(data any) Value {
 func Equal(a, b Value) bool {
 	switch {
 	case a.IsNumber() && b.IsNumber():
-		if a.kind == b.kind && a.ref == nil && b.ref == nil && a.bits == b.bits {
-			return true
-		}
-		return a.Identity() == b.Identity()
+		sameBits := a.kind == b.kind && a.ref == nil && b.ref == nil && a.bits == b.bits
+		return sameBits || a.Identity() == b.Identity()
 	case a.kind != b.kind || a.Len() != b.Len():
 		return false
 	case a.IsList():
-		others := b.Items()
-		for i, item := range a.Items() {
-			if !Equal(item, others[i]) {
-				return false
-			}
-		}
-		return true
+		return slices.EqualFunc(a.Items(), b.Items(), Equal)
 	case a.IsMap():
-		for key, item := range a.Entries() {
-			if other, ok := b.Lookup(key.KeyName()); !ok || !Equal(item, other) {
-				return false
-			}
-		}
-		return true
+		return hasEntriesOf(b, a)
 	}
 	return a.IsTrue() == b.IsTrue() && a.AsString() == b.AsString()
+}
+
+func hasEntriesOf(v, other Value) bool {
+	for key, wanted := range other.Entries() {
+		if item, ok := v.Lookup(key.KeyName()); !ok || !Equal(wanted, item) {
+			return false
+		}
+	}
+	return true
 }

@@ -53,7 +53,8 @@ func (s JSONStyle) appendFloat(out []byte, f float64) []byte {
 	text := strconv.FormatFloat(f, 'f', -1, 64)
 	if math.IsInf(f, 0) || math.IsNaN(f) {
 		return s.Quote(out, text)
-	} else if !strings.Contains(text, ".") {
+	}
+	if !strings.Contains(text, ".") {
 		text += ".0"
 	}
 	return append(out, text...)
@@ -67,7 +68,8 @@ func (s JSONStyle) appendMap(out []byte, v Value, depth int) []byte {
 		if s.Spaced || s.Indent > 0 {
 			out = append(out, ' ')
 		}
-		out, first = s.Append(out, item, depth+1), false
+		out = s.Append(out, item, depth+1)
+		first = false
 		return true
 	}
 	if s.AsWritten {
@@ -116,7 +118,7 @@ func (s JSONStyle) Quote(out []byte, text string) []byte {
 			out = append(out, `\t`...)
 		case r == '\r':
 			out = append(out, `\r`...)
-		case s.ASCII || r <= 0x9f || r == 0x2028 || r == 0x2029 || r == 0xfeff || r == 0xfffe || r == 0xffff:
+		case s.ASCII || upsetsYAML(r):
 			for _, unit := range utf16.AppendRune(nil, r) {
 				out = fmt.Appendf(out, `\u%04x`, unit)
 			}
@@ -125,6 +127,11 @@ func (s JSONStyle) Quote(out []byte, text string) []byte {
 		}
 	}
 	return append(out, '"')
+}
+
+// upsetsYAML is true of the characters beyond printable ASCII that YAML takes for a line end, or refuses.
+func upsetsYAML(r rune) bool {
+	return r <= 0x9f || r == 0x2028 || r == 0x2029 || r == 0xfeff || r == 0xfffe || r == 0xffff
 }
 
 // FormatFloat prints a float as Python does: with the fewest digits that tell it from its neighbours, and never as a whole number.

@@ -33,7 +33,7 @@ func (f Flavor) Of(items ...Value) Value {
 	}
 	v := Value{kind: ListKind, ref: l}
 	if f == Tuple || f == Group {
-		v.marks = foreignMark
+		v.marks = specialMark
 	}
 	for _, item := range items {
 		v.marks |= item.marks
@@ -132,7 +132,8 @@ func (v Value) MapItems(replace func(key, item Value) Value) Value {
 func (v Value) UnknownAsNull() Value {
 	if v.IsWhollyKnown() {
 		return v
-	} else if !v.IsKnown() {
+	}
+	if !v.IsKnown() {
 		return Null()
 	}
 	return v.MapItems(func(_, item Value) Value { return item.UnknownAsNull() })

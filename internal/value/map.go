@@ -98,7 +98,8 @@ func (b *MapBuilder) Put(key, item Value) {
 		t.values[i] = item
 		return
 	}
-	t.keys, t.values = append(t.keys, key), append(t.values, item)
+	t.keys = append(t.keys, key)
+	t.values = append(t.values, item)
 	if t.index != nil {
 		t.index[key.Identity()] = len(t.keys) - 1
 	} else {
@@ -120,7 +121,8 @@ func (b *MapBuilder) Get(key Value) (Value, bool) {
 // Delete removes an entry, if it is there.
 func (b *MapBuilder) Delete(key Value) {
 	if i := b.t.find(key); i >= 0 {
-		b.t.keys, b.t.values = slices.Delete(b.t.keys, i, i+1), slices.Delete(b.t.values, i, i+1)
+		b.t.keys = slices.Delete(b.t.keys, i, i+1)
+		b.t.values = slices.Delete(b.t.values, i, i+1)
 		b.t.reindex()
 	}
 }

@@ -129,25 +129,9 @@ func (n *Node) Vars() Vars {
 func (n *Node) Build(leaf func(*Node) (Value, error)) (v Value, err error) {
 	switch n.Form {
 	case ListForm:
-		items := make([]Value, 0, len(n.Items))
-		for _, item := range n.Items {
-			if v, err = item.Build(leaf); err != nil {
-				return Value{}, err
-			} else if !v.IsOmitted() || item.Form != TemplateForm {
-				items = append(items, v)
-			}
-		}
-		v = List(items...)
+		v, err = n.buildList(leaf)
 	case MapForm:
-		entries := MapBuilder{table{keys: make([]Value, 0, len(n.Keys)), values: make([]Value, 0, len(n.Keys))}}
-		for i, item := range n.Items {
-			if v, err = item.Build(leaf); err != nil {
-				return Value{}, err
-			} else if !v.IsOmitted() || item.Form != TemplateForm {
-				entries.Put(n.Keys[i], v)
-			}
-		}
-		v = entries.Value()
+		v, err = n.buildMap(leaf)
 	default:
 		v, err = leaf(n)
 	}
@@ -156,6 +140,37 @@ func (n *Node) Build(leaf func(*Node) (Value, error)) (v Value, err error) {
 	}
 	return v, err
 }
+
+func (n *Node) buildList(leaf func(*Node) (Value, error)) (Value, error) {
+	items := make([]Value, 0, len(n.Items))
+	for _, item := range n.Items {
+		v, err := item.Build(leaf)
+		if err != nil {
+			return Value{}, err
+		}
+		if !item.dropsOut(v) {
+			items = append(items, v)
+		}
+	}
+	return List(items...), nil
+}
+
+func (n *Node) buildMap(leaf func(*Node) (Value, error)) (Value, error) {
+	entries := MapBuilder{table{keys: make([]Value, 0, len(n.Keys)), values: make([]Value, 0, len(n.Keys))}}
+	for i, item := range n.Items {
+		v, err := item.Build(leaf)
+		if err != nil {
+			return Value{}, err
+		}
+		if !item.dropsOut(v) {
+			entries.Put(n.Keys[i], v)
+		}
+	}
+	return entries.Value(), nil
+}
+
+// dropsOut reports whether n is Jinja that came to omit.
+func (n *Node) dropsOut(v Value) bool { return v.IsOmitted() && n.Form == TemplateForm }
 
 // Raw is the value with its templates left as text.
 func (n *Node) Raw() Value {

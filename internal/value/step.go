@@ -44,7 +44,7 @@ type Lazy interface {
 }
 
 // LazyMap wraps a Lazy. Step looks inside it, and Force turns it into a plain map.
-func LazyMap(lazy Lazy) Value { return Value{kind: LazyKind, marks: foreignMark, ref: lazy} }
+func LazyMap(lazy Lazy) Value { return Value{kind: LazyKind, marks: specialMark, ref: lazy} }
 
 // AsLazy unwraps what LazyMap made.
 func (v Value) AsLazy() (Lazy, bool) {

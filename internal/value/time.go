@@ -28,7 +28,8 @@ func (t Time) TypeName() string {
 func (t Time) ISO(separator, clock string) string {
 	if t.DateOnly {
 		return t.At.Format(time.DateOnly)
-	} else if clock == "" && t.At.Nanosecond() == 0 {
+	}
+	if clock == "" && t.At.Nanosecond() == 0 {
 		clock = time.TimeOnly
 	} else if clock == "" {
 		clock = time.TimeOnly + ".000000"

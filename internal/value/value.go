@@ -36,7 +36,7 @@ const (
 	// A list or map has the marks of everything in it.
 	secretMark marks = 1 << iota
 	unknownMark
-	foreignMark // a lazy map, an opaque thing or a tuple
+	specialMark // a lazy map, an opaque thing or a tuple
 )
 
 // Value is an immutable piece of data. The zero Value is null.
@@ -97,7 +97,7 @@ func Float(f float64) Value { return Value{kind: FloatKind, bits: math.Float64bi
 func String(text string) Value { return Value{kind: StringKind, text: text} }
 
 // Wrap makes a value of OpaqueKind.
-func Wrap(thing Opaque) Value { return Value{kind: OpaqueKind, marks: foreignMark, ref: thing} }
+func Wrap(thing Opaque) Value { return Value{kind: OpaqueKind, marks: specialMark, ref: thing} }
 
 // Spelled makes a string that stands for a thing which only Jinja has, such as a date. Meaning gives the thing back.
 func Spelled(text string, thing Opaque) Value { return Value{kind: StringKind, text: text, ref: thing} }
@@ -109,7 +109,7 @@ func (v Value) Meaning() Opaque {
 }
 
 // IsPlain reports whether v has no lazy map, opaque thing or tuple in it. It takes no time to ask.
-func (v Value) IsPlain() bool { return v.marks&foreignMark == 0 }
+func (v Value) IsPlain() bool { return v.marks&specialMark == 0 }
 
 // Kind returns the sort of value that v is.
 func (v Value) Kind() Kind { return v.kind }
@@ -170,7 +170,8 @@ func (v Value) AsBigInt() *big.Int {
 func (v Value) AsFloat() float64 {
 	if v.kind == FloatKind {
 		return math.Float64frombits(v.bits)
-	} else if n, ok := v.ref.(*big.Int); ok {
+	}
+	if n, ok := v.ref.(*big.Int); ok {
 		f, _ := n.Float64()
 		return f
 	}

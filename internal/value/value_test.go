@@ -82,7 +82,8 @@ func TestConversionsTakeWhatPeopleWrite(t *testing.T) {
 		show := func(result any, err error) string {
 			if number, ok := result.(Value); err == nil && ok {
 				return number.Text()
-			} else if err == nil {
+			}
+			if err == nil {
 				return fmt.Sprint(result)
 			}
 			return "-"

@@ -25,7 +25,8 @@ func ParseYAML(file string, text []byte) (*Node, source.Problems) {
 	if len(documents) > 1 {
 		return result, source.Problems{source.Errorf(documents[1].Where, "More than one YAML document",
 			"Remove this --- line, or split the file.")}
-	} else if len(documents) == 1 {
+	}
+	if len(documents) == 1 {
 		result = documents[0]
 	}
 	return result, problems
@@ -41,11 +42,14 @@ func ParseYAMLDocuments(file string, text []byte) (documents []*Node, _ source.P
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for {
 		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
 			return documents, reader.problems
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, source.Problems{syntaxProblem(file, err)}
-		} else if problem := checkExpansion(file, &document); problem != nil {
+		}
+		if problem := checkExpansion(file, &document); problem != nil {
 			return nil, source.Problems{problem}
 		}
 		if slashesHidden {
@@ -54,7 +58,8 @@ func ParseYAMLDocuments(file string, text []byte) (documents []*Node, _ source.P
 		node := reader.read(document.Content[0], false)
 		if reader.problems.Err() != nil {
 			return nil, reader.problems
-		} else if documents != nil {
+		}
+		if documents != nil {
 			node.Where.Line = document.Line
 		}
 		documents = append(documents, node)
@@ -127,7 +132,8 @@ func (r *yamlReader) mapping(node *Node, y *yaml.Node, unsafe bool) {
 			node.Items[at] = item
 		} else {
 			index[key.Identity()] = len(node.Keys)
-			node.Keys, node.Items = append(node.Keys, key), append(node.Items, item)
+			node.Keys = append(node.Keys, key)
+			node.Items = append(node.Items, item)
 		}
 	}
 	for _, from := range r.merged(y, unsafe) {
@@ -194,13 +200,15 @@ func (r *yamlReader) scalar(node *Node, y *yaml.Node, unsafe bool) {
 	case "":
 		if y.Style != 0 {
 			break
-		} else if v, ok := plainScalar(y.Value); ok {
+		}
+		if v, ok := plainScalar(y.Value); ok {
 			node.Value = v
 			return
 		}
 	case "!!int", "!!float", "!!bool", "!!null", "!!timestamp", "!!binary":
 		var ok bool
-		if node.Value, ok = taggedScalar(tag, y.Value); !ok {
+		node.Value, ok = taggedScalar(tag, y.Value)
+		if !ok {
 			r.stop(y, fmt.Sprintf("This value is no %s", tag), "Correct it, or remove the tag.")
 		}
 		return

@@ -94,7 +94,9 @@ func (p *yamlPrinter) bullet(margin int, text string) {
 }
 
 func (p *yamlPrinter) lineBreak(text string) {
-	p.out, p.column, p.atMargin = append(p.out, text...), 0, true
+	p.out = append(p.out, text...)
+	p.column = 0
+	p.atMargin = true
 }
 
 // lineAt moves to a margin, on a new line unless this one is still short of it.
@@ -114,11 +116,8 @@ func (p *yamlPrinter) node(v Value, at yamlPlace) {
 		p.scalar(v, at, deeper)
 		return
 	}
-	isNested := func(item Value) bool { return item.IsList() || item.IsMap() || p.Quote != 0 }
-	innermost := !slices.ContainsFunc(v.Items(), isNested) && !slices.ContainsFunc(v.Keys(), isNested) &&
-		!slices.ContainsFunc(v.Values(), isNested)
 	switch {
-	case at.inFlow || v.Len() == 0 || p.Flow == FlowAlways || p.Flow == FlowInnermost && innermost:
+	case at.inFlow || p.flows(v):
 		p.flow(v, yamlPlace{margin: deeper, inFlow: true})
 	case at.margin < 0:
 		p.block(v, 0)
@@ -127,6 +126,16 @@ func (p *yamlPrinter) node(v Value, at yamlPlace) {
 	default:
 		p.block(v, deeper)
 	}
+}
+
+// flows reports whether a list or map is written in brackets.
+func (p *yamlPrinter) flows(v Value) bool {
+	if v.Len() == 0 || p.Flow == FlowAlways {
+		return true
+	}
+	isNested := func(item Value) bool { return item.IsList() || item.IsMap() || p.Quote != 0 }
+	return p.Flow == FlowInnermost &&
+		!slices.ContainsFunc(v.Items(), isNested) && !slices.ContainsFunc(v.Keys(), isNested) && !slices.ContainsFunc(v.Values(), isNested)
 }
 
 func (p *yamlPrinter) block(v Value, margin int) {
@@ -174,7 +183,8 @@ func (p *yamlPrinter) flow(v Value, inside yamlPlace) {
 		if i > 0 {
 			p.write(",")
 		}
-		if fold(); v.IsMap() && isShortKey(v.Keys()[i]) {
+		fold()
+		if v.IsMap() && isShortKey(v.Keys()[i]) {
 			p.shortKey(v.Keys()[i], inside)
 		} else if v.IsMap() {
 			p.sign("?")

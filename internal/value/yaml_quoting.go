@@ -21,13 +21,15 @@ func isYAMLPrintable(r rune) bool {
 func (p *yamlPrinter) yamlText(v Value) (text string, isString bool) {
 	if t, ok := v.Meaning().(Time); ok {
 		return t.String(), false
-	} else if !v.IsScalar() && !v.IsNull() || !utf8.ValidString(v.text) {
+	}
+	if !v.IsScalar() && !v.IsNull() || !utf8.ValidString(v.text) {
 		p.err = errors.New("YAML can hold only lists, maps, numbers, dates and text that is valid UTF-8")
 	}
 	if v.kind != FloatKind {
 		return v.Text(), v.IsString()
 	}
-	if text = FormatFloat(v.AsFloat()); !strings.Contains(text, ".") {
+	text = FormatFloat(v.AsFloat())
+	if !strings.Contains(text, ".") {
 		text = strings.NewReplacer("e", ".0e", "inf", ".inf", "nan", ".nan").Replace(text)
 	}
 	return text, false
@@ -44,25 +46,38 @@ func canBePlain(text string, inFlow bool) bool {
 
 // quoteFor picks a scalar's style: 0 for none, or the sign that it starts with.
 func (p *yamlPrinter) quoteFor(text string, isString bool, at yamlPlace) byte {
-	var spaceAfterBreak, needsEscapes bool
-	previous := 'x'
-	for _, r := range text {
-		spaceAfterBreak = spaceAfterBreak || r == ' ' && isYAMLBreak(previous)
-		needsEscapes = needsEscapes || !isYAMLPrintable(r) || isYAMLBreak(r) && (previous == ' ' || at.isShort)
-		previous = r
-	}
+	spaceAfterBreak, needsEscapes := survey(text, at)
+	canBeLiteral := !needsEscapes && text != "" && !strings.HasSuffix(text, " ") && !at.inFlow && !at.isShort
 	switch {
-	case p.Quote == '|' && !needsEscapes && text != "" && previous != ' ' && !at.inFlow && !at.isShort:
+	case p.Quote == '|' && canBeLiteral:
 		return '|'
 	case p.Quote == '|' || p.Quote == '"' || needsEscapes || spaceAfterBreak:
 		return '"'
-	case p.Quote == '\'' || !canBePlain(text, at.inFlow):
-		return '\''
-	}
-	if _, meansMore := plainScalar(text); isString && (meansMore || text == "<<" || text == "=") {
+	case p.Quote == '\'' || !canBePlain(text, at.inFlow) || isString && meansMore(text):
 		return '\''
 	}
 	return 0
+}
+
+// survey finds what only double quotes can hold.
+func survey(text string, at yamlPlace) (spaceAfterBreak, needsEscapes bool) {
+	previous := 'x'
+	for _, r := range text {
+		if r == ' ' && isYAMLBreak(previous) {
+			spaceAfterBreak = true
+		}
+		if !isYAMLPrintable(r) || isYAMLBreak(r) && (previous == ' ' || at.isShort) {
+			needsEscapes = true
+		}
+		previous = r
+	}
+	return spaceAfterBreak, needsEscapes
+}
+
+// meansMore reports whether a text without quotes would be read as something other than a string.
+func meansMore(text string) bool {
+	_, isTyped := plainScalar(text)
+	return isTyped || text == "<<" || text == "="
 }
 
 func (p *yamlPrinter) scalar(v Value, at yamlPlace, margin int) {
@@ -71,40 +86,67 @@ func (p *yamlPrinter) scalar(v Value, at yamlPlace, margin int) {
 	if quote != 0 && !isString {
 		p.sign("!")
 	}
-	if p.keptBreaks = false; quote == '|' {
+	p.keptBreaks = false
+	if quote == '|' {
 		p.literal(text, margin)
 		return
 	}
 	mark := strings.Trim(string(quote), "\x00")
 	p.sign(mark)
-	characters := []rune(text)
-	is := func(i int, holds func(rune) bool) bool { return i >= 0 && i < len(characters) && holds(characters[i]) }
-	isSpace := func(r rune) bool { return r == ' ' }
-	for i, r := range characters {
-		folds := r == ' ' && !at.isShort && p.column > p.Width && i > 0 && i < len(characters)-1 && !is(i-1, isSpace)
-		switch {
-		case folds && !is(i+1, isSpace):
-			p.lineAt(margin)
-		case folds && quote == '"':
-			p.lineAt(margin)
-			p.write(`\`)
-		case quote == '"':
-			p.write(escapeYAML(r))
-		case isYAMLBreak(r):
-			// One line break alone would be read as a space.
-			if r == '\n' && !is(i-1, isYAMLBreak) {
-				p.lineBreak("\n")
-			}
-			if p.lineBreak(string(r)); !is(i+1, isYAMLBreak) {
-				p.lineAt(margin)
-			}
-		case r == '\'' && quote != 0:
-			p.write("''")
-		default:
-			p.write(string(r))
+	characters := runes(text)
+	for i := range characters {
+		if at.isShort || !p.fold(characters, i, quote, margin) {
+			p.character(characters, i, quote, margin)
 		}
 	}
 	p.write(mark)
+}
+
+type runes []rune
+
+// at is 0 outside the text.
+func (r runes) at(i int) rune {
+	if i < 0 || i >= len(r) {
+		return 0
+	}
+	return r[i]
+}
+
+// fold writes a space as a line end if the line is full, and reports whether it did.
+func (p *yamlPrinter) fold(text runes, i int, quote byte, margin int) bool {
+	isInner := i > 0 && i < len(text)-1
+	if text[i] != ' ' || p.column <= p.Width || !isInner || text[i-1] == ' ' {
+		return false
+	}
+	moreSpaces := text[i+1] == ' '
+	if moreSpaces && quote != '"' {
+		return false
+	}
+	p.lineAt(margin)
+	if moreSpaces {
+		p.write(`\`)
+	}
+	return true
+}
+
+func (p *yamlPrinter) character(text runes, i int, quote byte, margin int) {
+	switch r := text[i]; {
+	case quote == '"':
+		p.write(escapeYAML(r))
+	case isYAMLBreak(r):
+		// One line break alone would be read as a space.
+		if r == '\n' && !isYAMLBreak(text.at(i-1)) {
+			p.lineBreak("\n")
+		}
+		p.lineBreak(string(r))
+		if !isYAMLBreak(text.at(i + 1)) {
+			p.lineAt(margin)
+		}
+	case r == '\'' && quote != 0:
+		p.write("''")
+	default:
+		p.write(string(r))
+	}
 }
 
 func escapeYAML(r rune) string {
@@ -127,17 +169,20 @@ func (p *yamlPrinter) literal(text string, margin int) {
 		p.write(strconv.Itoa(p.Indent))
 	}
 	body := strings.TrimRightFunc(text, isYAMLBreak)
-	if p.keptBreaks = body == "" || utf8.RuneCountInString(text[len(body):]) > 1; p.keptBreaks {
+	p.keptBreaks = body == "" || utf8.RuneCountInString(text[len(body):]) > 1
+	if p.keptBreaks {
 		p.write("+")
 	} else if body == text {
 		p.write("-")
 	}
 	p.lineBreak("\n")
 	for _, r := range text {
-		if p.spaced = true; isYAMLBreak(r) {
+		p.spaced = true
+		if isYAMLBreak(r) {
 			p.lineBreak(string(r))
 			continue
-		} else if p.column == 0 {
+		}
+		if p.column == 0 {
 			p.lineAt(margin)
 		}
 		p.write(string(r))

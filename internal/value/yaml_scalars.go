@@ -35,7 +35,8 @@ func plainScalar(text string) (Value, bool) {
 	}
 	if strings.IndexByte("+-.0123456789", text[0]) < 0 || len(text) > 4300 || strings.Count(text, ".") > 1 {
 		return Value{}, false
-	} else if n, err := strconv.ParseInt(text, 10, 64); err == nil && (text[0] > '0' || text == "0") {
+	}
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil && (text[0] > '0' || text == "0") {
 		return Int(n), true
 	}
 	digits := strings.ReplaceAll(text, "_", "")

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
@@ -52,34 +51,49 @@ func (c *conformer) convert(v value.Value, t Type, at place) value.Value {
 		return v
 	}
 	at = at.at(v)
-	// A key with nothing after it is null in YAML, and Helm values write {} for an empty list.
-	empty := !v.IsScalar() && v.Len() == 0
-	wanted := "a map"
 	switch {
 	case v.IsNull() && (at.top || t.Kind != ObjectKind):
 		return v
-	case t.IsScalar():
-		if converted, ok := scalar(v, t.Kind); ok {
-			return converted
-		}
-		wanted = strings.Replace("a "+string(t.Kind), "a bool", "true or false", 1)
-	case t.Kind == ObjectKind:
-		if empty || v.IsMap() {
-			return v.Like(c.object(v, t, at))
-		}
-	case t.Kind == MapKind && empty:
-		return v.Like(value.Object(nil))
-	case t.Kind == MapKind:
-		if v.IsMap() {
-			return c.elements(v, t, at)
-		}
-	case !empty && !v.IsList():
-		wanted = "a list"
-	case t.Kind == TupleKind && v.Len() != len(t.Elements):
-		return c.refuse(at, "Wrong length for "+at.name, fmt.Sprintf("It must have %d items.", len(t.Elements)))
-	default:
-		return c.elements(v.Like(value.List(v.Items()...)), t, at)
+	case t.Kind == ObjectKind || t.Kind == MapKind:
+		return c.mapping(v, t, at)
+	case !t.IsScalar():
+		return c.list(v, t, at)
 	}
+	if converted, ok := scalar(v, t.Kind); ok {
+		return converted
+	}
+	if t.Kind == BoolKind {
+		return c.wrongType(v, "true or false", at)
+	}
+	return c.wrongType(v, "a "+string(t.Kind), at)
+}
+
+// isEmpty suits any list or map: a key with nothing after it is null in YAML, and Helm values write {} for an empty list.
+func isEmpty(v value.Value) bool { return !v.IsScalar() && v.Len() == 0 }
+
+func (c *conformer) mapping(v value.Value, t Type, at place) value.Value {
+	switch {
+	case !isEmpty(v) && !v.IsMap():
+		return c.wrongType(v, "a map", at)
+	case t.Kind == ObjectKind:
+		return v.Like(c.object(v, t, at))
+	case isEmpty(v):
+		return v.Like(value.Object(nil))
+	}
+	return c.elements(v, t, at)
+}
+
+func (c *conformer) list(v value.Value, t Type, at place) value.Value {
+	if !isEmpty(v) && !v.IsList() {
+		return c.wrongType(v, "a list", at)
+	}
+	if t.Kind == TupleKind && v.Len() != len(t.Elements) {
+		return c.refuse(at, "Wrong length for "+at.name, fmt.Sprintf("It must have %d items.", len(t.Elements)))
+	}
+	return c.elements(v.Like(value.List(v.Items()...)), t, at)
+}
+
+func (c *conformer) wrongType(v value.Value, wanted string, at place) value.Value {
 	got := v.Describe()
 	if v.IsScalar() {
 		got = v.Shown()
