@@ -119,3 +119,14 @@ func TestAContextStopsAnEvaluation(t *testing.T) {
 		assert.ErrorIs(t, err, errStopped, text)
 	}
 }
+
+func TestAnIfWithNoElseIsAnEmptyTextAndAWarning(t *testing.T) {
+	env, host := hostWith(t, "")
+	host.vars["maybe"] = value.TextNode("{{ 'a' if false }}", source.Line("vars.yml", 3))
+	var warnings []string
+	env.OnWarning = func(p *source.Problem) { warnings = append(warnings, p.Summary) }
+	v, err := render(env.Scope(host), "{{ [maybe, maybe is defined] }}")
+	require.NoError(t, err)
+	assert.JSONEq(t, `["", true]`, v.JSON())
+	assert.Equal(t, []string{"An if with no else gives an empty text"}, warnings)
+}

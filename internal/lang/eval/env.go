@@ -39,7 +39,8 @@ type Env struct {
 // NewEnv returns an environment with no secrets yet, in which files opens vaults with keyring.
 func NewEnv(files *source.Files, keyring *vault.Keyring) *Env {
 	e := &Env{
-		Files: files, Secrets: &secret.Set{}, vault: keyring, pongo: &pongo.Renderer{Files: files}, jinja: jinja.New(), functions: funcs.Table(),
+		Files: files, Secrets: &secret.Set{}, vault: keyring,
+		pongo: &pongo.Renderer{Files: files}, jinja: jinja.New(), functions: funcs.Table(),
 	}
 	files.Vault, files.OnSecret = fileVault{keyring}, e.Secrets.Add
 	return e

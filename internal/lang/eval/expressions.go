@@ -3,6 +3,7 @@ package eval
 import (
 	"fmt"
 
+	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
@@ -11,7 +12,8 @@ import (
 func (s *Scope) Node(node *value.Node) (value.Value, error) {
 	if len(node.Items) == 0 {
 		return node.Build(s.leaf)
-	} else if known, ok := s.env.constants.Load(node); ok {
+	}
+	if known, ok := s.env.constants.Load(node); ok {
 		return known.(value.Value), nil
 	}
 	constant := true
@@ -29,6 +31,10 @@ func (s *Scope) leaf(leaf *value.Node) (v value.Value, err error) {
 	switch leaf.Form {
 	case value.TemplateForm:
 		v, err = s.reuseValue(leaf, func() (value.Value, error) { return s.env.jinja.Value(leaf.Value.AsString(), leaf.Where, s) })
+		if python.IsAbsent(v) {
+			s.Warnf(leaf.Where, "An if with no else gives an empty text", "Ansible 2.20 refuses that. Add else ''.")
+			v = value.String("")
+		}
 	case value.ExpressionForm:
 		v, err = s.reuseValue(leaf, func() (value.Value, error) { return leaf.Expr.Eval(s) })
 	case value.EncryptedForm:
@@ -65,7 +71,8 @@ func As[T any](s *Scope, e value.Expression, convert func(value.Value) (T, error
 	v, err := e.Eval(s)
 	if err != nil {
 		return result, err
-	} else if !v.IsWhollyKnown() {
+	}
+	if !v.IsWhollyKnown() {
 		return result, value.ErrUnknown
 	}
 	result, err = convert(v)

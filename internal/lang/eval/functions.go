@@ -38,7 +38,8 @@ func (s *Scope) Function(name string) (value.Func, bool) {
 		inputs := slices.AppendSeq(slices.Clip(args), maps.Values(named))
 		if err == nil {
 			return s.Derive(v, inputs...), nil
-		} else if slices.ContainsFunc(inputs, value.Value.HasSecret) && !errors.As(err, new(*source.Problem)) && !value.IsUndefined(err) {
+		}
+		if slices.ContainsFunc(inputs, value.Value.HasSecret) && !errors.As(err, new(*source.Problem)) && !value.IsUndefined(err) {
 			return v, errWithSecret
 		}
 		return v, err
@@ -80,7 +81,8 @@ func (s *Scope) file(function, name string) (value.Value, error) {
 	found, err := s.Files().Find(s.Dirs("files"), name)
 	if function == "fileexists" && (err == nil || errors.Is(err, fs.ErrNotExist)) {
 		return value.Bool(err == nil), nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return value.Null(), err
 	}
 	data, err := s.Files().Read(found)

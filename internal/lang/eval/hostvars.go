@@ -1,10 +1,8 @@
 package eval
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
@@ -52,8 +50,7 @@ type oneHost struct{ *Scope }
 func (h oneHost) Keys() []string {
 	without := []string{"hostvars", "groups"}
 	for _, link := range h.trail.chain {
-		_, ofOther, _ := strings.Cut(link, "].")
-		without = append(without, cmp.Or(ofOther, link))
+		without = append(without, link.name)
 	}
 	return slices.DeleteFunc(h.source.Names(), func(name string) bool { return slices.Contains(without, name) })
 }

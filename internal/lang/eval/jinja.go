@@ -20,10 +20,11 @@ type Func struct {
 // Eval needs a *Scope.
 func (f Func) Eval(scope value.Scope) (value.Value, error) {
 	v, err := f.Do(scope.(*Scope))
-	if err != nil && !errors.Is(err, value.ErrUnknown) {
-		return value.Null(), source.At(f.At, err)
-	} else if err != nil {
+	if errors.Is(err, value.ErrUnknown) {
 		return value.Unknown(), nil
+	}
+	if err != nil {
+		return value.Null(), source.At(f.At, err)
 	}
 	return v, nil
 }
@@ -124,7 +125,8 @@ func (s *Scope) Holds(node *value.Node) (bool, error) {
 	s.trail.lastCondition = node
 	if err != nil || v.Kind() == value.BoolKind {
 		return v.IsTrue(), err
-	} else if !v.IsKnown() {
+	}
+	if !v.IsKnown() {
 		return false, value.ErrUnknown
 	}
 	if spelt, err := v.ToBool(); v.IsString() && err == nil && !spelt && v.AsString() != "" && !python.IsFormerBool(v) {

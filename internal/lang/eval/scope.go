@@ -60,7 +60,7 @@ const (
 // trail is the evaluation that is under way. The scopes that hostvars opens share it, so that a cycle through them is seen.
 type trail struct {
 	ctx         context.Context
-	chain       []string
+	chain       []link
 	evaluations int
 	others      map[string]*Scope
 	// varies says that the value being worked out has read something that may differ for the next item.
@@ -282,11 +282,11 @@ func (s *Scope) cache(key cacheKey, result outcome) {
 }
 
 func (s *Scope) evaluate(name string, node *value.Node, declared *Variable) (value.Value, error) {
-	link := name
+	next := link{name: name}
 	if s.trail.others[s.source.Hostname()] == s {
-		link = "hostvars[" + s.source.Hostname() + "]." + name
+		next.host = s.source.Hostname()
 	}
-	if err := s.enter(link, node.Where); err != nil {
+	if err := s.enter(next, node.Where); err != nil {
 		return value.Null(), err
 	}
 	defer s.leave()
@@ -303,7 +303,17 @@ func (s *Scope) evaluate(name string, node *value.Node, declared *Variable) (val
 	return declared.Type.Conform(declared.mark(v, s.env.Secrets), name, node.Where)
 }
 
-func (s *Scope) enter(name string, where source.Position) error {
+// link is a variable or a template that is being evaluated. host is set for one that was reached through hostvars.
+type link struct{ host, name string }
+
+func (l link) String() string {
+	if l.host == "" {
+		return l.name
+	}
+	return "hostvars[" + l.host + "]." + l.name
+}
+
+func (s *Scope) enter(next link, where source.Position) error {
 	t := s.trail
 	if t.ctx.Err() != nil {
 		return source.At(where, context.Cause(t.ctx))
@@ -313,11 +323,15 @@ func (s *Scope) enter(name string, where source.Position) error {
 		return &source.Problem{Summary: "Variables refer to each other too deeply", Where: where, Cause: value.ErrCycle,
 			Detail: fmt.Sprintf("The limit is a chain of %d, and %d look-ups in one step.", maxChain, maxEvaluations)}
 	}
-	if at := slices.Index(t.chain, name); at >= 0 {
+	if at := slices.Index(t.chain, next); at >= 0 {
+		cycle := ""
+		for _, earlier := range t.chain[at:] {
+			cycle += earlier.String() + " -> "
+		}
 		return &source.Problem{Summary: "A value is defined in terms of itself", Where: where, Cause: value.ErrCycle,
-			Detail: strings.Join(append(slices.Clone(t.chain[at:]), name), " -> ")}
+			Detail: cycle + next.String()}
 	}
-	t.chain = append(t.chain, name)
+	t.chain = append(t.chain, next)
 	return nil
 }
 

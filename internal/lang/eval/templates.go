@@ -44,15 +44,16 @@ func (s *Scope) TemplateWith(name string, settings map[string]string) (text []by
 	if err != nil {
 		return nil, err
 	}
-	if err := s.enter(file, source.Line(file, 0)); err != nil {
+	if err := s.enter(link{name: file}, source.Line(file, 0)); err != nil {
 		return nil, err
 	}
 	defer s.leave()
-	if strings.HasSuffix(file, ".j2") || s.source.IsAnsible() {
+	switch {
+	case strings.HasSuffix(file, ".j2") || s.source.IsAnsible():
 		text, err = s.jinjaFile(file, settings)
-	} else if len(settings) > 0 {
+	case len(settings) > 0:
 		return nil, fmt.Errorf("%s is a pongo2 template, and takes none of Jinja's settings", name)
-	} else {
+	default:
 		text, err = s.pongoFile(file, dirs)
 	}
 	if s.env.Files.IsSecret(file) && !errors.Is(err, value.ErrUnknown) {

@@ -117,8 +117,10 @@ func TestNoFunctionShowsASecret(t *testing.T) {
 			function, _ := shared.Scope(host).Function(name)
 			v, err := function(args.Items(), nil)
 			shown := shared.Secrets.HideValue(v).JSON()
-			if answered++; err != nil {
-				shown, answered = shared.Secrets.Hide(err.Error()), answered-1
+			answered++
+			if err != nil {
+				shown = shared.Secrets.Hide(err.Error())
+				answered--
 			}
 			for _, piece := range []string{"zq7", "xw9", "kp3", "7qz", "3pk"} {
 				assert.NotContains(t, strings.ToLower(shown), piece, "%s(%s)", name, arguments)

@@ -119,7 +119,8 @@ func (s *Scope) checkRule(d *Variable, given *value.Node, rule Validation) sourc
 	where := rule.Condition.Where()
 	if err != nil {
 		return source.At(where, err)
-	} else if given != nil && at.IsList() {
+	}
+	if given != nil && at.IsList() {
 		where = given.Nearest(at.Texts()).Where
 	}
 	text := s.env.Secrets.HideValue(message).Text()

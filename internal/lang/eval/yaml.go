@@ -33,7 +33,8 @@ func (e *Env) readYAML(key yamlKey) (*value.Node, source.Problems) {
 	text, err := e.Files.Text(key.name)
 	if err != nil {
 		return &value.Node{}, source.At(source.Position{}, err)
-	} else if known, ok := e.yaml.Load(key); ok && bytes.Equal(known.(yamlFile).text, text) {
+	}
+	if known, ok := e.yaml.Load(key); ok && bytes.Equal(known.(yamlFile).text, text) {
 		return known.(yamlFile).node, known.(yamlFile).problems
 	}
 	node, problems := value.ParseYAML(key.name, text)
@@ -45,7 +46,8 @@ func (e *Env) readYAML(key yamlKey) (*value.Node, source.Problems) {
 	if e.Files.IsSecret(key.name) {
 		problems = problems.Conceal(key.name)
 		node.Walk(func(inner *value.Node) {
-			if inner.Secret = key.asVars; inner.Secret {
+			inner.Secret = key.asVars
+			if key.asVars {
 				e.HideFromVault(inner)
 			}
 		})

@@ -15,58 +15,74 @@ import (
 // collections holds the functions on lists and maps. Unlike cty's, they take mixed items, as YAML gives them.
 func collections() map[string]value.Func {
 	return map[string]value.Func{
-		"length": Define("value", func(a Args) (value.Value, error) {
-			if v := a.Value("value"); v.IsList() || v.IsMap() {
-				return value.Int(v.Len()), nil
-			}
-			return value.Int(utf8.RuneCountInString(a.Text("value"))), nil
-		}),
+		"length": Define("value", length),
 		"contains": Define("list value", func(a Args) (value.Value, error) {
 			return value.Bool(a.indexOf("list", a.Value("value")) >= 0), nil
 		}),
-		"index": Define("list value", func(a Args) (value.Value, error) {
-			if i := a.indexOf("list", a.Value("value")); i >= 0 {
-				return value.Int(i), nil
-			}
-			return value.Null(), errors.New("the list has no such item")
-		}),
-		"lookup": Define("map key default...", func(a Args) (value.Value, error) {
-			found, err := a.Value("map").Step(a.Value("key"), "the map")
-			if value.IsUndefined(err) && len(a.rest) == 1 {
-				return a.rest[0], nil
-			}
-			return found, err
-		}),
-		"coalesce": Define("values...", func(a Args) (value.Value, error) {
-			for _, v := range a.rest {
-				if !v.IsNull() && v.Text() != "" {
-					return v, nil
-				}
-			}
-			return value.Null(), errors.New("every argument is null or empty")
-		}),
-		"one": Define("list", func(a Args) (value.Value, error) {
-			if items := append(a.List("list"), value.Null()); len(items) <= 2 {
-				return items[0], nil
-			}
-			return value.Null(), errors.New("the list has more than one item")
-		}),
-		"sum": Define("list", func(a Args) (value.Value, error) {
-			total := cty.Zero // Its sums are decimal, as those of + are.
-			for _, item := range a.List("list") {
-				n, err := item.ToNumber()
-				if err != nil {
-					return value.Null(), err
-				}
-				total = total.Add(ctyvalue.To(n))
-			}
-			return ctyvalue.From(total), nil
-		}),
+		"index":     Define("list value", index),
+		"lookup":    Define("map key default?", lookup),
+		"coalesce":  Define("*values", coalesce),
+		"one":       Define("list", one),
+		"sum":       Define("list", sum),
 		"alltrue":   quantifier(false),
 		"anytrue":   quantifier(true),
 		"transpose": Define("map", transpose),
 		"prune":     Define("value", func(a Args) (value.Value, error) { return prune(a.Value("value")), nil }),
 	}
+}
+
+func length(a Args) (value.Value, error) {
+	if v := a.Value("value"); v.IsList() || v.IsMap() {
+		return value.Int(v.Len()), nil
+	}
+	return value.Int(utf8.RuneCountInString(a.Text("value"))), nil
+}
+
+func index(a Args) (value.Value, error) {
+	if i := a.indexOf("list", a.Value("value")); i >= 0 {
+		return value.Int(i), nil
+	}
+	return value.Null(), errors.New("the list has no such item")
+}
+
+func lookup(a Args) (value.Value, error) {
+	found, err := a.Value("map").Step(a.Value("key"), "the map")
+	if value.IsUndefined(err) && a.Given("default") {
+		return a.Value("default"), nil
+	}
+	return found, err
+}
+
+func coalesce(a Args) (value.Value, error) {
+	for _, v := range a.Rest {
+		if !v.IsNull() && v.Text() != "" {
+			return v, nil
+		}
+	}
+	return value.Null(), errors.New("every argument is null or empty")
+}
+
+func one(a Args) (value.Value, error) {
+	switch items := a.items("list"); len(items) {
+	case 0:
+		return value.Null(), nil
+	case 1:
+		return items[0], nil
+	}
+	return value.Null(), errors.New("the list has more than one item")
+}
+
+// sum is decimal, as + is.
+func sum(a Args) (value.Value, error) {
+	total := cty.Zero
+	for _, item := range a.items("list") {
+		n, err := item.ToNumber()
+		if err != nil {
+			return value.Null(), err
+		}
+		total = total.Add(ctyvalue.To(n))
+	}
+	return ctyvalue.From(total), nil
 }
 
 func (a Args) indexOf(list string, wanted value.Value) int {

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/runner/runner/internal/lang/signature"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
@@ -35,83 +35,44 @@ func Call(scope value.Scope, name string, args []value.Value) (value.Value, erro
 	return v, err
 }
 
-// Args is the arguments of one call. A getter that meets the wrong type ends the call with an error.
-type Args struct {
-	names  []string
-	values []value.Value
-	// rest is what a final "name..." parameter took.
-	rest []value.Value
-}
+// Args is the arguments of one call, with HCL's conversions. A getter that meets the wrong type ends the call with an error.
+type Args struct{ *signature.Args }
 
-type argError struct{ error }
-
-// Define makes a function from a signature such as "text pattern flags? more... keyword=".
-// A name with "?" is optional, and one with "=" can only be passed by name.
-// A call with an unknown argument has an unknown result.
-func Define(signature string, body func(Args) (value.Value, error)) value.Func {
-	return define(signature, value.Value.IsWhollyKnown, body)
+// Define makes a function whose parameters are written as for signature.Parse. A call with an unknown argument has an unknown result.
+func Define(parameters string, body func(Args) (value.Value, error)) value.Func {
+	return define(signature.Parse(parameters), value.Value.IsWhollyKnown, body)
 }
 
 // DefineShallow is Define for a function that does not look into its arguments' items, so that those may be unknown.
-func DefineShallow(signature string, body func(Args) (value.Value, error)) value.Func {
-	return define(signature, value.Value.IsKnown, body)
+func DefineShallow(parameters string, body func(Args) (value.Value, error)) value.Func {
+	return define(signature.Parse(parameters), value.Value.IsKnown, body)
 }
 
-func define(signature string, isUsable func(value.Value) bool, body func(Args) (value.Value, error)) value.Func {
-	var names []string
-	required := 0
-	positional := 0
-	variadic := false
-	for word := range strings.FieldsSeq(signature) {
-		switch {
-		case strings.HasSuffix(word, "..."):
-			variadic = true
-			continue
-		case strings.HasSuffix(word, "?"):
-			positional++
-		case !strings.HasSuffix(word, "="):
-			required, positional = required+1, positional+1
-		}
-		names = append(names, strings.TrimRight(word, "?="))
-	}
+func define(parameters *signature.Signature, isUsable func(value.Value) bool, body func(Args) (value.Value, error)) value.Func {
 	return func(args []value.Value, named map[string]value.Value) (result value.Value, err error) {
-		if len(args)+len(named) < required || !variadic && len(args) > positional {
-			return value.Null(), fmt.Errorf("it takes (%s), but got %d arguments", strings.ReplaceAll(signature, " ", ", "), len(args))
-		}
-		a := Args{names: names, values: make([]value.Value, len(names))}
-		a.rest = args[copy(a.values[:positional], args):]
-		for name, v := range named {
-			i := slices.Index(names, name)
-			if i < 0 {
-				return value.Null(), fmt.Errorf("it has no argument %q", name)
-			}
-			a.values[i] = v
+		bound, err := parameters.Bind(args, asMap(named))
+		if err != nil {
+			return value.Null(), err
 		}
 		if slices.ContainsFunc(args, func(v value.Value) bool { return !isUsable(v) }) {
 			return value.Unknown(), nil
 		}
-		defer func() {
-			if r := recover(); r != nil {
-				failed, ok := r.(argError)
-				if !ok {
-					panic(r)
-				}
-				err = failed.error
-			}
-		}()
-		return body(a)
+		defer signature.Catch(&err)
+		return body(Args{&bound})
 	}
 }
 
-// Value returns an argument as it is; null when it was left out.
-func (a Args) Value(name string) value.Value { return a.values[slices.Index(a.names, name)] }
-
-// Has reports whether an optional argument was given.
-func (a Args) Has(name string) bool { return !a.Value(name).IsNull() }
+// asMap is null for no named arguments, which saves most calls an allocation.
+func asMap(named map[string]value.Value) value.Value {
+	if len(named) == 0 {
+		return value.Null()
+	}
+	return value.Object(named)
+}
 
 func (a Args) need(ok bool, name, kind string) {
 	if !ok {
-		panic(argError{fmt.Errorf("%s must be %s, not %s", name, kind, a.Value(name).Describe())})
+		signature.Refuse(fmt.Errorf("%s must be %s, not %s", name, kind, a.Value(name).Describe()))
 	}
 }
 
@@ -170,9 +131,9 @@ func (a Args) items(name string) []value.Value {
 }
 
 func (a Args) restLists() (lists [][]value.Value) {
-	for _, list := range a.rest {
+	for _, list := range a.Rest {
 		if !list.IsList() {
-			panic(argError{fmt.Errorf("only lists can be given, not %s", list.Describe())})
+			signature.Refuse(fmt.Errorf("only lists can be given, not %s", list.Describe()))
 		}
 		lists = append(lists, list.Items())
 	}

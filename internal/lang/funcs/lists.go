@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/runner/runner/internal/lang/signature"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/value/ctyvalue"
 )
@@ -13,18 +14,19 @@ import (
 // lists holds Terraform's functions that pick, order and join items without looking into them.
 func lists() map[string]value.Func {
 	return map[string]value.Func{
-		"concat": DefineShallow("lists...", func(a Args) (value.Value, error) {
+		"concat": DefineShallow("*lists", func(a Args) (value.Value, error) {
 			var items []value.Value
 			for _, list := range a.restLists() {
 				items = append(items, list...)
 			}
 			return value.List(items...), nil
 		}),
-		"coalescelist": DefineShallow("lists...", func(a Args) (value.Value, error) {
-			for _, list := range a.rest {
+		"coalescelist": DefineShallow("*lists", func(a Args) (value.Value, error) {
+			for _, list := range a.Rest {
 				if list.IsList() && list.Len() > 0 {
 					return list, nil
-				} else if !list.IsList() && !list.IsNull() {
+				}
+				if !list.IsList() && !list.IsNull() {
 					return value.Null(), fmt.Errorf("only lists can be given, not %s", list.Describe())
 				}
 			}
@@ -66,7 +68,7 @@ func lists() map[string]value.Func {
 		}),
 		"zipmap": DefineShallow("keys values", zipMap),
 		"range":  Define("first second? step?", numberRange),
-		"join": Define("separator list lists...", func(a Args) (value.Value, error) {
+		"join": Define("separator list *lists", func(a Args) (value.Value, error) {
 			items := slices.Concat(append([][]value.Value{a.items("list")}, a.restLists()...)...)
 			return value.String(strings.Join(value.List(asStrings(items)...).Texts(), a.Text("separator"))), nil
 		}),
@@ -80,7 +82,7 @@ func asStrings(items []value.Value) []value.Value {
 	texts := make([]value.Value, len(items))
 	for i, item := range items {
 		if !item.IsScalar() {
-			panic(argError{fmt.Errorf("item %d must be a string, not %s", i, item.Describe())})
+			signature.Refuse(fmt.Errorf("item %d must be a string, not %s", i, item.Describe()))
 		}
 		texts[i] = item.Like(value.String(item.Text()))
 	}
@@ -99,7 +101,8 @@ func chunkList(a Args) (value.Value, error) {
 	items, size := a.items("list"), a.Int("size")
 	if size < 0 {
 		return value.Null(), errors.New("the size must not be negative")
-	} else if size == 0 {
+	}
+	if size == 0 {
 		size = max(len(items), 1)
 	}
 	var chunks []value.Value
@@ -113,7 +116,8 @@ func zipMap(a Args) (value.Value, error) {
 	keys, items := a.items("keys"), a.items("values")
 	if len(keys) != len(items) {
 		return value.Null(), fmt.Errorf("there are %d keys and %d values", len(keys), len(items))
-	} else if !a.Value("keys").IsWhollyKnown() {
+	}
+	if !a.Value("keys").IsWhollyKnown() {
 		return value.Unknown(), nil
 	}
 	var entries value.MapBuilder

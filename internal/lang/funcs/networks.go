@@ -28,7 +28,7 @@ func networks() map[string]value.Func {
 			subnet, err := cidr.Subnet(network, a.IntOr("newbits", 0), a.IntOr("number", 0))
 			return value.String(subnet.String()), err
 		}),
-		"cidrsubnets": withNetwork("newbits...", subnets),
+		"cidrsubnets": withNetwork("*newbits", subnets),
 		"cidrcontains": withNetwork("address", func(a Args, network *net.IPNet) (value.Value, error) {
 			first, last, err := bounds(a.Text("address"))
 			return value.Bool(network.Contains(first.AsSlice()) && network.Contains(last.AsSlice())), err
@@ -67,7 +67,7 @@ func subnets(a Args, network *net.IPNet) (value.Value, error) {
 	var found []string
 	var current *net.IPNet
 	ones, bits := network.Mask.Size()
-	for _, arg := range a.rest {
+	for _, arg := range a.Rest {
 		extra, err := arg.ToInt()
 		if err != nil || extra < 1 || ones+extra > bits {
 			return value.Null(), fmt.Errorf("%s cannot be extended by %s bits", network, arg.Text())

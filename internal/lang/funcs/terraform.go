@@ -58,10 +58,11 @@ func wrap(fn function.Function) value.Func {
 			if !arg.IsWhollyKnown() {
 				return value.Unknown(), nil
 			}
-			var err error
-			if converted[i], err = convert.Convert(ctyvalue.To(arg.MapLeaves(guard.protect)), param.Type); err != nil {
+			v, err := convert.Convert(ctyvalue.To(arg.MapLeaves(guard.protect)), param.Type)
+			if err != nil {
 				return value.Null(), fmt.Errorf("argument %d: %w", i+1, err)
 			}
+			converted[i] = v
 		}
 		result, err := fn.Call(converted)
 		if err != nil {
@@ -115,7 +116,8 @@ func (g *byteGuard) standIn(original string) rune {
 func (g *byteGuard) restore(v value.Value) (value.Value, error) {
 	if len(g.originals) == 0 {
 		return v, nil
-	} else if g.clash {
+	}
+	if g.clash {
 		return value.Null(), errors.New("it cannot keep the bytes of a text with both combining and private-use characters")
 	}
 	var pairs []string

@@ -49,7 +49,8 @@ type try []node
 
 func (t try) eval(f frame) (v value.Value, err error) {
 	for _, attempt := range t {
-		if v, err = attempt.eval(f); err == nil {
+		v, err = attempt.eval(f)
+		if err == nil {
 			break
 		}
 	}

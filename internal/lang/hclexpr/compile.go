@@ -16,11 +16,9 @@ import (
 
 // compile builds our tree from the library's. An optional part that is absent gives nil.
 func (p *Parser) compile(e hclsyntax.Expression) node {
-	if e == nil {
-		return nil
-	}
-	where := Position(e.Range())
 	switch e := e.(type) {
+	case nil:
+		return nil
 	case *hclsyntax.LiteralValueExpr:
 		return p.literal(e)
 	case *hclsyntax.ScopeTraversalExpr, *hclsyntax.RelativeTraversalExpr, *hclsyntax.IndexExpr:
@@ -30,18 +28,25 @@ func (p *Parser) compile(e hclsyntax.Expression) node {
 	case *hclsyntax.TemplateWrapExpr:
 		return p.compile(e.Wrapped)
 	case *hclsyntax.TemplateExpr:
-		parts := p.compileAll(e.Parts)
-		if e.IsStringLiteral() {
-			return parts[0]
-		}
-		for _, part := range parts {
-			if n := bareName(part); n != nil {
-				n.within = e.Range().SliceBytes(p.text)
-			}
-		}
-		return &text{tuple(parts), where}
+		return p.template(e)
 	case *hclsyntax.TemplateJoinExpr:
-		return &text{p.compile(e.Tuple), where}
+		return &text{p.compile(e.Tuple), Position(e.Range())}
+	case *hclsyntax.ConditionalExpr:
+		return &choice{p.condition(e.Condition), p.compile(e.TrueResult), p.compile(e.FalseResult)}
+	case *hclsyntax.UnaryOpExpr:
+		return p.unary(e)
+	case *hclsyntax.BinaryOpExpr:
+		return p.binary(e)
+	case *hclsyntax.FunctionCallExpr:
+		return p.call(e)
+	}
+	return p.collection(e)
+}
+
+// collection compiles what makes a list or a map, and the parts of that.
+func (p *Parser) collection(e hclsyntax.Expression) node {
+	where := Position(e.Range())
+	switch e := e.(type) {
 	case *hclsyntax.TupleConsExpr:
 		return tuple(p.compileAll(e.Exprs))
 	case *hclsyntax.ObjectConsExpr:
@@ -51,23 +56,7 @@ func (p *Parser) compile(e hclsyntax.Expression) node {
 		}
 		return o
 	case *hclsyntax.ObjectConsKeyExpr:
-		if name := hcl.ExprAsKeyword(e.Wrapped); name != "" && !e.ForceNonLiteral {
-			return literal{value.String(name)}
-		} else if _, bare := e.Wrapped.(*hclsyntax.ScopeTraversalExpr); bare && !e.ForceNonLiteral {
-			return invalid{source.Errorf(where, "Ambiguous attribute key", "Put it in quotes if it is text, or in parentheses if it is a variable.")}
-		}
-		return p.compile(e.Wrapped)
-	case *hclsyntax.ConditionalExpr:
-		return &choice{p.condition(e.Condition), p.compile(e.TrueResult), p.compile(e.FalseResult)}
-	case *hclsyntax.UnaryOpExpr:
-		if e.Op == hclsyntax.OpLogicalNot {
-			return not{p.condition(e.Val)}
-		}
-		return &arithmetic{hclsyntax.OpSubtract, tuple{literal{value.Int(0)}, p.compile(e.Val)}, where}
-	case *hclsyntax.BinaryOpExpr:
-		return p.binary(e)
-	case *hclsyntax.FunctionCallExpr:
-		return p.call(e)
+		return p.key(e)
 	case *hclsyntax.ForExpr:
 		return &loop{
 			keyName: e.KeyVar, itemName: e.ValVar, over: p.compile(e.CollExpr), key: p.compile(e.KeyExpr), item: p.compile(e.ValExpr),
@@ -79,6 +68,40 @@ func (p *Parser) compile(e hclsyntax.Expression) node {
 		return &name{name: splatItem}
 	}
 	return invalid{source.Errorf(where, "Invalid expression", "")}
+}
+
+func (p *Parser) template(e *hclsyntax.TemplateExpr) node {
+	parts := p.compileAll(e.Parts)
+	if e.IsStringLiteral() {
+		return parts[0]
+	}
+	for _, part := range parts {
+		if n := bareName(part); n != nil {
+			n.within = e.Range().SliceBytes(p.text)
+		}
+	}
+	return &text{tuple(parts), Position(e.Range())}
+}
+
+func (p *Parser) key(e *hclsyntax.ObjectConsKeyExpr) node {
+	if e.ForceNonLiteral {
+		return p.compile(e.Wrapped)
+	}
+	if name := hcl.ExprAsKeyword(e.Wrapped); name != "" {
+		return literal{value.String(name)}
+	}
+	if _, bare := e.Wrapped.(*hclsyntax.ScopeTraversalExpr); bare {
+		const advice = "Put it in quotes if it is text, or in parentheses if it is a variable."
+		return invalid{source.Errorf(Position(e.Range()), "Ambiguous attribute key", advice)}
+	}
+	return p.compile(e.Wrapped)
+}
+
+func (p *Parser) unary(e *hclsyntax.UnaryOpExpr) node {
+	if e.Op == hclsyntax.OpLogicalNot {
+		return not{p.condition(e.Val)}
+	}
+	return &arithmetic{hclsyntax.OpSubtract, tuple{literal{value.Int(0)}, p.compile(e.Val)}, Position(e.Range())}
 }
 
 func (p *Parser) compileAll(all []hclsyntax.Expression) []node {

@@ -101,7 +101,8 @@ func (p *path) eval(f frame) (value.Value, error) {
 	v, err := p.start.eval(f)
 	for i := 0; i < len(p.steps) && err == nil; i++ {
 		var key value.Value
-		if key, err = p.steps[i].key.eval(f); err == nil {
+		key, err = p.steps[i].key.eval(f)
+		if err == nil {
 			v, err = v.Step(key, p.steps[i].of)
 		}
 	}
@@ -119,7 +120,8 @@ func (t tuple) items(f frame) ([]value.Value, error) {
 	var errs []error
 	for i, item := range t {
 		var err error
-		if items[i], err = item.eval(f); err != nil {
+		items[i], err = item.eval(f)
+		if err != nil {
 			errs = append(errs, err)
 		}
 	}
@@ -147,7 +149,8 @@ func (o *object) eval(f frame) (value.Value, error) {
 		key, err := mapKey(parts[i])
 		if err != nil {
 			return failAt(o.where, err)
-		} else if !key.IsKnown() {
+		}
+		if !key.IsKnown() {
 			return key, nil
 		}
 		entries.Put(key, parts[i+1])
@@ -158,7 +161,8 @@ func (o *object) eval(f frame) (value.Value, error) {
 func mapKey(key value.Value) (value.Value, error) {
 	if !key.IsKnown() {
 		return key, nil
-	} else if !key.IsScalar() {
+	}
+	if !key.IsScalar() {
 		return key, fmt.Errorf("a key must be a string, not %s", key.Describe())
 	}
 	return key.Like(value.String(key.Text())), nil

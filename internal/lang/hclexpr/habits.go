@@ -70,7 +70,8 @@ func adviceOnLine(line string, column int) string {
 	for _, at := range regexp.MustCompile(`([$%])\{([^}]*)\}?`).FindAllStringSubmatchIndex(line, -1) {
 		if column <= at[0] || column > at[1]+1 {
 			continue
-		} else if advice := spelling(line[at[4]:at[5]]); advice != "" {
+		}
+		if advice := spelling(line[at[4]:at[5]]); advice != "" {
 			return advice
 		}
 		return strings.ReplaceAll("In a string, HCL reads ${…} itself. If it is meant for a shell or another program, write $${…}.",

@@ -39,7 +39,8 @@ func (l *loop) eval(f frame) (value.Value, error) {
 	over, err := l.over.eval(f)
 	if err != nil || !over.IsKnown() {
 		return over, err
-	} else if !over.IsList() && !over.IsMap() {
+	}
+	if !over.IsList() && !over.IsMap() {
 		return failAt(l.where, fmt.Errorf("a for expression needs a list or a map, not %s", over.Describe()))
 	}
 	var keys, items []value.Value
@@ -51,7 +52,9 @@ func (l *loop) eval(f frame) (value.Value, error) {
 		}
 		known = known && kept.IsKnown() && key.IsKnown()
 		if kept.IsTrue() {
-			keys, items, size = append(keys, key), append(items, item), size+item.Size()
+			keys = append(keys, key)
+			items = append(items, item)
+			size += item.Size()
 		}
 		if size > value.MaxSize {
 			return failAt(l.where, value.ErrTooLarge)
@@ -59,7 +62,8 @@ func (l *loop) eval(f frame) (value.Value, error) {
 	}
 	if !known {
 		return value.Unknown(), nil
-	} else if l.key == nil {
+	}
+	if l.key == nil {
 		return value.List(items...), nil
 	}
 	return l.collect(keys, items)
@@ -68,19 +72,29 @@ func (l *loop) eval(f frame) (value.Value, error) {
 func (l *loop) once(f frame) (key, item, kept value.Value, err error) {
 	kept = value.Bool(true)
 	if l.keep != nil {
-		if kept, err = l.keep.eval(f); err != nil || !kept.IsTrue() {
-			return key, item, kept, err
-		}
+		kept, err = l.keep.eval(f)
 	}
-	if l.key != nil {
-		if key, err = l.key.eval(f); err == nil {
-			key, err = mapKey(key)
-		}
+	if err != nil || !kept.IsTrue() {
+		return key, item, kept, err
 	}
-	if err == nil {
-		item, err = l.item.eval(f)
+	key, err = l.evalKey(f)
+	if err != nil {
+		return key, item, kept, err
 	}
+	item, err = l.item.eval(f)
 	return key, item, kept, err
+}
+
+// evalKey is null for a loop that makes a list.
+func (l *loop) evalKey(f frame) (value.Value, error) {
+	if l.key == nil {
+		return value.Null(), nil
+	}
+	key, err := l.key.eval(f)
+	if err != nil {
+		return key, err
+	}
+	return mapKey(key)
 }
 
 func (l *loop) collect(keys, items []value.Value) (value.Value, error) {
@@ -90,7 +104,8 @@ func (l *loop) collect(keys, items []value.Value) (value.Value, error) {
 		if _, twice := entries.Get(key); twice && !l.group {
 			return failAt(l.where, source.Errorf(l.where, "Duplicate object key",
 				"Two items give the key %s. To gather their values in a list, write ... after the value.", key.Shown()))
-		} else if l.group {
+		}
+		if l.group {
 			groups[key.AsString()] = append(groups[key.AsString()], items[i])
 		}
 		entries.Put(key, items[i])
@@ -110,12 +125,14 @@ func (s *splat) eval(f frame) (value.Value, error) {
 	over, err := s.over.eval(f)
 	if err != nil || !over.IsKnown() {
 		return over, err
-	} else if !over.IsList() && !over.IsNull() {
+	}
+	if !over.IsList() && !over.IsNull() {
 		over = value.List(over)
 	}
 	items := make([]value.Value, over.Len())
 	for i, item := range over.Items() {
-		if items[i], err = s.each.eval(f.bind(splatItem, item)); err != nil {
+		items[i], err = s.each.eval(f.bind(splatItem, item))
+		if err != nil {
 			return value.Null(), err
 		}
 	}

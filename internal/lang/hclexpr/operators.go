@@ -119,9 +119,11 @@ func (a *arithmetic) eval(f frame) (value.Value, error) {
 	right, errRight := operands[1].ToNumber()
 	if err := errors.Join(errLeft, errRight); err != nil {
 		return failAt(a.where, err)
-	} else if !left.IsKnown() || !right.IsKnown() {
+	}
+	if !left.IsKnown() || !right.IsKnown() {
 		return value.Unknown(), nil
-	} else if a.op == hclsyntax.OpDivide && right.AsFloat() == 0 {
+	}
+	if a.op == hclsyntax.OpDivide && right.AsFloat() == 0 {
 		return failAt(a.where, errors.New("division by zero"))
 	}
 	sum, err := a.op.Impl.Call([]cty.Value{ctyvalue.To(left), ctyvalue.To(right)})

@@ -59,7 +59,7 @@ func ParseVars(file string, text []byte, functions []string) (value.Vars, source
 	return vars, p.Problems
 }
 
-// Errorf records a mistake.
+// Errorf notes a mistake.
 func (p *Parser) Errorf(where hcl.Range, summary, detail string, args ...any) {
 	p.Problems = append(p.Problems, source.Errorf(Position(where), summary, detail, args...))
 }

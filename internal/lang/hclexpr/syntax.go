@@ -10,6 +10,8 @@ import (
 	"github.com/runner/runner/internal/source"
 )
 
+// HCL's library tells its kinds of error apart only by their summaries.
+
 // syntaxProblems keeps one error for each mistake: the first of its line, and none that only follows from an earlier one.
 func syntaxProblems(file, text string, diagnostics hcl.Diagnostics) (problems source.Problems) {
 	lines := strings.Split(text, "\n")
@@ -40,7 +42,8 @@ func isUnclosed(d *hcl.Diagnostic) bool {
 func syntaxProblem(d *hcl.Diagnostic, where source.Position, line string, column int) *source.Problem {
 	if d.Summary == "Invalid escape sequence" {
 		return source.Errorf(where, d.Summary, `%s Double the backslash, as in "\\d".`, d.Detail)
-	} else if advice := adviceOnLine(line, column); advice != "" {
+	}
+	if advice := adviceOnLine(line, column); advice != "" {
 		return source.Errorf(where, "This is not how HCL writes it", "%s", advice)
 	}
 	return source.Errorf(where, d.Summary, "%s", d.Detail)

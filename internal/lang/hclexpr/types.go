@@ -35,10 +35,14 @@ func keywordTypes() map[string]schema.Type {
 func (p *Parser) NameType(types Types, name string, where hcl.Range, is hclsyntax.Expression) bool {
 	if _, taken := keywordTypes()[name]; taken || !hclsyntax.ValidIdentifier(name) {
 		p.Errorf(where, fmt.Sprintf("%q cannot name a type", name), "Use letters, digits and underscores, and no built-in type's name.")
-	} else if earlier := types[name]; earlier == nil {
+		return false
+	}
+	earlier := types[name]
+	if earlier == nil {
 		types[name] = &NamedType{Where: Position(where), Text: p.Source(is), parser: p, is: is}
 		return true
-	} else if earlier.Where != Position(where) {
+	}
+	if earlier.Where != Position(where) {
 		p.Errorf(where, fmt.Sprintf("The type %q is declared twice", name), "The other is at %s.", earlier.Where)
 	}
 	return false
@@ -53,7 +57,8 @@ func (types Types) UsedBy(e hclsyntax.Expression) (names []string) {
 				name = attr.Name
 			}
 			if named := types[name]; named != nil && !slices.Contains(names, name) {
-				names, queue = append(names, name), append(queue, named.is)
+				names = append(names, name)
+				queue = append(queue, named.is)
 			}
 		}
 	}

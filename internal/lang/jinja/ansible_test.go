@@ -18,7 +18,8 @@ func verdict(t testing.TB, s *scope, text string) (string, error) {
 	v, err := s.value(text)
 	if value.IsUndefined(err) {
 		return "undefined", err
-	} else if err != nil {
+	}
+	if err != nil {
 		return "error", err
 	}
 	shown, err := python.Repr(v)

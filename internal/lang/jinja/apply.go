@@ -3,11 +3,11 @@ package jinja
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/runner/runner/internal/lang/jinja/syntax"
 	"github.com/runner/runner/internal/lang/python"
+	"github.com/runner/runner/internal/lang/signature"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -17,17 +17,19 @@ func (r *run) apply(at syntax.At, name string, isTest bool, args []value.Value, 
 	if isTest {
 		own, table, kind = r.ownTest, r.library().Tests, "test"
 	}
-	if err := r.foreign(kind, name); err != nil {
+	if err := r.external(kind, name); err != nil {
 		return r.fail(at, r.cannotRun(at, err))
 	}
 	// A collection's name, as in ansible.utils.ipaddr, adds nothing: no two have the same filter.
-	name = name[strings.LastIndexByte(name, '.')+1:]
+	name = ShortName(name)
 	if fn := table[name]; fn != nil {
 		return r.invoke(at, name, fn, args, named)
-	} else if fn := own(at, name); fn != nil {
+	}
+	if fn := own(at, name); fn != nil {
 		result, err := fn(args, named)
 		return r.deferred(at, result, callError(name, err))
-	} else if !isTest {
+	}
+	if !isTest {
 		if result, ok := r.shared(at, name, args, named); ok {
 			return result
 		}
@@ -68,7 +70,7 @@ func (r *run) ownTest(at syntax.At, name string) ownFunction {
 			return value.Bool(name == "defined"), python.Check(args[0])
 		}
 	case "callable":
-		test = func(v value.Value) bool { return isA[callable](v) }
+		test = isCallable
 	case "filter":
 		test = func(v value.Value) bool {
 			return r.library().Filters[v.AsString()] != nil || r.ownFilter(at, v.AsString()) != nil
@@ -83,78 +85,71 @@ func (r *run) ownTest(at syntax.At, name string) ownFunction {
 	return func(args []value.Value, _ value.Value) (value.Value, error) {
 		v := args[0]
 		if text := v.AsString(); strings.Count(text, ".") == 2 {
-			v = value.String(text[strings.LastIndexByte(text, '.')+1:])
+			v = value.String(ShortName(text))
 		}
 		return value.Bool(test(v)), python.Check(v)
 	}
 }
 
-func isA[T any](v value.Value) bool {
-	_, ok := v.AsOpaque().(T)
+func isCallable(v value.Value) bool {
+	_, ok := v.AsOpaque().(callable)
 	return ok
 }
 
-// bindLoosely puts arguments in the order of names, without looking at them. Those left out are the defaults,
-// which go with the last names.
-func bindLoosely(args []value.Value, named value.Value, names []string, defaults ...value.Value) ([]value.Value, error) {
-	used := 0
-	for i := len(args); i < len(names); i++ {
-		v, ok := named.Get(value.String(names[i]))
-		if optional := i - len(names) + len(defaults); ok {
-			used++
-		} else if optional >= 0 {
-			v = defaults[optional]
-		} else {
-			break
-		}
-		args = append(args, v)
-	}
-	if len(args) != len(names) || used != named.Len() {
-		return nil, fmt.Errorf("it takes (%s)", strings.Join(names, ", "))
-	}
-	return args, nil
-}
+var (
+	defaultSignature   = signature.Parse("value default_value? boolean?")
+	mandatorySignature = signature.Parse("a msg?")
+	ternarySignature   = signature.Parse("value true_val false_val none_val?")
+)
 
 func (r *run) defaultFilter(args []value.Value, named value.Value) (value.Value, error) {
-	args, err := bindLoosely(args, named, []string{"value", "default_value", "boolean"}, value.String(""), value.Bool(false))
-	switch {
-	case err != nil:
+	a, err := defaultSignature.Bind(args, named)
+	if err != nil {
 		return value.Null(), err
-	case args[2].Kind() != value.BoolKind:
-		return value.Null(), cmp.Or(python.Check(args[2]), errors.New("boolean must be true or false"))
-	case python.IsUndefined(args[0]):
-		return args[1], nil
-	case !args[2].IsTrue():
-		return args[0], nil
 	}
-	if holds, err := python.Truth(r.current(args[0])); holds || err != nil {
-		return args[0], err
+	v, fallback, boolean := a.Value("value"), a.Or("default_value", value.String("")), a.Or("boolean", value.Bool(false))
+	switch {
+	case boolean.Kind() != value.BoolKind:
+		return value.Null(), cmp.Or(python.Check(boolean), errors.New("boolean must be true or false"))
+	case python.IsUndefined(v):
+		return fallback, nil
+	case !boolean.IsTrue():
+		return v, nil
 	}
-	return args[1], nil
+	if holds, err := python.Truth(r.current(v)); holds || err != nil {
+		return v, err
+	}
+	return fallback, nil
 }
 
 func mandatory(args []value.Value, named value.Value) (value.Value, error) {
-	args, err := bindLoosely(args, named, []string{"a", "msg"}, value.Null())
+	a, err := mandatorySignature.Bind(args, named)
 	if err != nil {
 		return value.Null(), err
-	} else if !python.IsUndefined(args[0]) {
-		return args[0], nil
-	} else if args[1].IsNull() {
-		return args[0], errors.New(python.FailureOf(args[0]).Error())
 	}
-	return args[0], errors.New(strings.Trim(args[1].Shown(), `"`))
+	v := a.Value("a")
+	if !python.IsUndefined(v) {
+		return v, nil
+	}
+	// A new error, so that default does not take it for an undefined value.
+	if !a.Has("msg") {
+		return v, errors.New(python.FailureOf(v).Error())
+	}
+	return v, errors.New(strings.Trim(a.Value("msg").Shown(), `"`))
 }
 
 func (r *run) ternary(args []value.Value, named value.Value) (value.Value, error) {
-	args, err := bindLoosely(args, named, []string{"value", "true_val", "false_val", "none_val"}, value.Null())
+	a, err := ternarySignature.Bind(args, named)
 	if err != nil {
 		return value.Null(), err
-	} else if args[0].IsNull() && !args[3].IsNull() {
-		return args[3], nil
-	} else if holds, err := python.Truth(r.current(args[0])); holds || err != nil {
-		return args[1], err
 	}
-	return args[2], nil
+	if !a.Has("value") && a.Has("none_val") {
+		return a.Value("none_val"), nil
+	}
+	if holds, err := python.Truth(r.current(a.Value("value"))); holds || err != nil {
+		return a.Value("true_val"), err
+	}
+	return a.Value("false_val"), nil
 }
 
 func typeDebug(args []value.Value, _ value.Value) (value.Value, error) {

@@ -49,7 +49,8 @@ func (r *run) layer(t *template, p *page) {
 	}
 	r.execute(t.Body, p.top, p.out)
 	if parent := p.parent; parent != nil && r.err == nil {
-		p.parent, r.chain = nil, append(r.chain, path.Base(parent.where.File))
+		p.parent = nil
+		r.chain = append(r.chain, path.Base(parent.where.File))
 		r.nested(0, parent, func() { r.layer(parent, p) })
 		r.chain = r.chain[:len(r.chain)-1]
 	}
@@ -61,17 +62,22 @@ func (r *run) extend(s *syntax.Extends, f *frame, out *output) {
 		return
 	}
 	parent, known := r.find(s.Template, f, false)
-	f.page.parent, out.unknown = parent, out.unknown || !known
+	f.page.parent = parent
+	if !known {
+		out.unknown = true
+	}
 }
 
 func (r *run) blockInPlace(s *syntax.Block, f *frame, out *output) {
 	p := f.top().page
 	if f.extended(out) {
 		return
-	} else if s.Required && len(p.blocks[s.Name]) < 2 {
+	}
+	if s.Required && len(p.blocks[s.Name]) < 2 {
 		r.failf(s.At, "the block %s is required, and no template gives it", s.Name)
 		return
-	} else if !s.Scoped {
+	}
+	if !s.Scoped {
 		f = p.top
 	}
 	r.block(s.At, p.blocks[s.Name], f, out)

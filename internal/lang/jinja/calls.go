@@ -46,7 +46,8 @@ func (r *run) arguments(a *syntax.Arguments, f *frame, first ...value.Value) ([]
 	}
 	if a.Star != nil {
 		more, err := python.Iterate(r.current(r.eval(a.Star, f)))
-		if args = append(args, more...); err != nil {
+		args = append(args, more...)
+		if err != nil {
 			args = append(args, r.fail(a.Star.Offset(), err))
 		}
 	}
@@ -69,34 +70,48 @@ func (r *run) arguments(a *syntax.Arguments, f *frame, first ...value.Value) ([]
 
 // call evaluates a call. caller is the body of {% call %}, or null.
 func (r *run) call(e *syntax.Call, f *frame, caller value.Value) value.Value {
-	var target value.Value
-	if attribute, ok := e.Of.(*syntax.Attribute); !ok {
-		target = r.eval(e.Of, f)
-	} else if of := r.eval(attribute.Of, f); python.Method(of, attribute.Name) != nil || isMutator(of, attribute.Name) {
+	attribute, isAttribute := e.Of.(*syntax.Attribute)
+	if !isAttribute {
+		return r.callValue(e, r.eval(e.Of, f), f, caller)
+	}
+	of := r.eval(attribute.Of, f)
+	if hasMethod(of, attribute.Name) {
 		args, named := r.arguments(&e.Arguments, f)
 		return r.method(e.At, of, attribute.Name, args, named)
-	} else if target = r.item(attribute.Of, of, value.String(attribute.Name)); python.LacksMethod(of, attribute.Name) {
+	}
+	if python.LacksMethod(of, attribute.Name) {
 		return r.deferred(e.At, of, fmt.Errorf("the method %s of %s is not supported", attribute.Name, python.Describe(of)))
 	}
+	return r.callValue(e, r.item(attribute.Of, of, value.String(attribute.Name)), f, caller)
+}
+
+func hasMethod(v value.Value, name string) bool {
+	return python.Method(v, name) != nil || isMutator(v, name)
+}
+
+// callValue calls target. If that is a name which is no function here, it may be one of those that HCL has too.
+func (r *run) callValue(e *syntax.Call, target value.Value, f *frame, caller value.Value) value.Value {
 	args, named := r.arguments(&e.Arguments, f)
 	if !caller.IsNull() {
 		entries := named.Edit()
 		entries.Set("caller", caller)
 		named = entries.Value()
 	}
-	if name, ok := e.Of.(*syntax.Name); ok {
+	name, isName := e.Of.(*syntax.Name)
+	if isName {
 		r.renderTerms(name.Name, e.Positional, args, f)
-		if _, callable := target.AsOpaque().(callable); !callable {
-			if result, ok := r.shared(e.At, name.Name, args, named); ok {
-				return result
-			}
-		}
 	}
-	if fn, ok := target.AsOpaque().(callable); ok && r.err == nil {
+	fn, isFunction := target.AsOpaque().(callable)
+	if isFunction && r.err == nil {
 		return fn.call(e.At, args, named)
 	}
-	return r.deferred(e.At, target, cmp.Or(r.err, python.Check(target),
-		fmt.Errorf("%s is %s, not a function", spell(e.Of), target.Describe())))
+	if isName && !isFunction {
+		if result, ok := r.shared(e.At, name.Name, args, named); ok {
+			return result
+		}
+	}
+	notCallable := fmt.Errorf("%s is %s, not a function", spell(e.Of), target.Describe())
+	return r.deferred(e.At, target, cmp.Or(r.err, python.Check(target), notCallable))
 }
 
 func (r *run) method(at syntax.At, of value.Value, name string, args []value.Value, named value.Value) value.Value {

@@ -29,7 +29,7 @@ type cell struct {
 }
 
 func (c *changes) cellOf(v value.Value) *cell {
-	if c.cells == nil || !v.IsList() && !v.IsMap() {
+	if c.cells == nil || !isListOrMap(v) {
 		return nil
 	}
 	return c.cells[v.Address()]
@@ -71,52 +71,67 @@ func (c *changes) settled(v value.Value) value.Value {
 		return v
 	}
 	left := 2 * value.MaxValues
-	if v, _ = c.settle(v, 0, &left); left < 0 {
+	v, _ = c.settle(v, 0, &left)
+	if left < 0 {
 		return python.Fail(errors.New("a list or map contains itself, or is too large"))
 	}
 	return v
 }
 
 func (c *changes) settle(v value.Value, depth int, left *int) (_ value.Value, changed bool) {
-	const long = 32
-	if *left--; depth > 2*maxDepth {
+	*left--
+	if depth > 2*maxDepth {
 		*left = -1
 	}
-	if *left < 0 || !v.IsList() && !v.IsMap() {
+	if *left < 0 || !isListOrMap(v) {
 		return v, false
 	}
-	if changed = c.cellOf(v) != nil; !changed && v.Len() > long && c.flat[v.Address()] {
+	changed = c.cellOf(v) != nil
+	if !changed && v.Len() > longList && c.flat[v.Address()] {
 		return v, false
 	}
 	v = c.current(v)
-	inner, flat := v.Items(), true
-	if v.IsMap() {
-		inner = v.Values()
-	}
-	var fresh []value.Value
-	for i, item := range inner {
-		flat = flat && !item.IsList() && !item.IsMap()
-		if now, differs := c.settle(item, depth+1, left); differs {
-			if fresh == nil {
-				fresh = slices.Clone(inner)
-			}
-			fresh[i] = now
-		}
-	}
-	if flat && len(inner) > long {
-		c.flat[v.Address()] = true
-	}
-	if fresh == nil {
+	settled := c.settleItems(v, depth, left)
+	if settled == nil {
 		return v, changed
 	}
 	return v.MapItems(func(_, _ value.Value) (item value.Value) {
-		item, fresh = fresh[0], fresh[1:]
+		item, settled = settled[0], settled[1:]
 		return item
 	}).At(v.Address()), true
 }
 
+// settleItems returns the items or values of v as they are now, or nil if none has changed.
+func (c *changes) settleItems(v value.Value, depth int, left *int) (settled []value.Value) {
+	items := v.Items()
+	if v.IsMap() {
+		items = v.Values()
+	}
+	flat := true
+	for i, item := range items {
+		flat = flat && !isListOrMap(item)
+		now, changed := c.settle(item, depth+1, left)
+		if !changed {
+			continue
+		}
+		if settled == nil {
+			settled = slices.Clone(items)
+		}
+		settled[i] = now
+	}
+	if flat && len(items) > longList {
+		c.flat[v.Address()] = true
+	}
+	return settled
+}
+
+// longList is the length above which it pays to remember that a list or map holds no other.
+const longList = 32
+
+func isListOrMap(v value.Value) bool { return v.IsList() || v.IsMap() }
+
 func (r *run) literal(v value.Value) value.Value {
-	if r.template.Mutates && (v.IsList() || v.IsMap()) {
+	if r.template.Mutates && isListOrMap(v) {
 		if r.literals == nil {
 			r.literals = map[value.Address]bool{}
 		}
@@ -126,7 +141,7 @@ func (r *run) literal(v value.Value) value.Value {
 }
 
 func (c *changes) isLiteral(v value.Value) bool {
-	return c.literals != nil && (v.IsList() || v.IsMap()) && c.literals[v.Address()]
+	return c.literals != nil && isListOrMap(v) && c.literals[v.Address()]
 }
 
 // passed returns v as it goes into a call or comes out of one. Ansible copies a literal there, so that a later change
@@ -182,8 +197,10 @@ func (r *run) mutate(v value.Value, name string, args []value.Value, named value
 		changed.frozen = value.Unknown()
 		return value.Unknown(), nil
 	}
-	if changed.size += named.Size(); changed.size > 2*value.MaxSize {
-		if changed.size = r.current(v).Size(); changed.size > value.MaxSize {
+	changed.size += named.Size()
+	if changed.size > 2*value.MaxSize {
+		changed.size = r.current(v).Size()
+		if changed.size > value.MaxSize {
 			r.exceed(0, "%w", python.ErrTooLarge)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var record = flag.Bool("record", false, "rewrite the answers from real Ansible, which needs netaddr, jmespath and passlib")
+var update = flag.Bool("record", false, "rewrite the answers from real Ansible, which needs netaddr, jmespath and passlib")
 
 // TestConformance runs testdata/*.txt. A case is the lines of a text, and then a line "=> " with what ansible-core 2.20 made of it.
 func TestConformance(t *testing.T) {
@@ -23,7 +23,7 @@ func TestConformance(t *testing.T) {
 	for _, file := range files {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			texts, wants := readCases(t, file)
-			if *record {
+			if *update {
 				wants = askAnsible(t, texts)
 				var out bytes.Buffer
 				for i, text := range texts {
@@ -47,7 +47,9 @@ func readCases(t testing.TB, file string) (texts, wants []string) {
 	text := ""
 	for line := range strings.Lines(string(data)) {
 		if want, ok := strings.CutPrefix(line, "=>"); ok {
-			texts, wants, text = append(texts, strings.TrimSuffix(text, "\n")), append(wants, strings.TrimSpace(want)), ""
+			texts = append(texts, strings.TrimSuffix(text, "\n"))
+			wants = append(wants, strings.TrimSpace(want))
+			text = ""
 		} else {
 			text += line
 		}

@@ -35,7 +35,8 @@ func (t *template) syntaxProblem(invalid *syntax.Error) *source.Problem {
 	if t.isFile {
 		where.Line, where.Column = invalid.Line, invalid.Column
 		return source.Errorf(where, "Invalid Jinja", "At column %d: %s.", invalid.Column, invalid.Message)
-	} else if invalid.Line > 1 {
+	}
+	if invalid.Line > 1 {
 		return source.Errorf(where, "Invalid Jinja", "At line %d, column %d of the text: %s.", invalid.Line, invalid.Column,
 			invalid.Message)
 	}
@@ -113,7 +114,8 @@ func (r *run) exceed(at syntax.At, format string, args ...any) {
 // caught turns the error that stopped a macro or a block into its result.
 func (r *run) caught(result value.Value) value.Value {
 	if r.err != nil {
-		if result = python.Fail(r.err); !r.overLimit {
+		result = python.Fail(r.err)
+		if !r.overLimit {
 			r.err = nil
 		}
 	}

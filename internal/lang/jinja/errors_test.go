@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/runner/runner/internal/lang/jinja/syntax"
 	"github.com/runner/runner/internal/source"
 )
 
@@ -20,8 +21,8 @@ func renderFile(t *testing.T, s *scope, text string, others ...string) (string, 
 	for file := range slices.Chunk(append(others, "main.j2", text), 2) {
 		require.NoError(t, os.WriteFile(file[0], []byte(file[1]), 0o600))
 	}
-	out, err := s.renderer.File("main.j2", s)
-	return string(out), err
+	out, err := s.renderer.Template("main.j2", syntax.Defaults(), s)
+	return out.AsString(), err
 }
 
 func TestErrorsSayWhereAndWhy(t *testing.T) {
@@ -96,7 +97,7 @@ func TestFiles(t *testing.T) {
 	s := newScope(t, "n: 1")
 	for text, want := range map[string]string{
 		"": "", "\n": "", "{{ n }}\n": "1", "{{ [n] }}": "[1]", "n={{ n }}\n\n": "n=1\n\n",
-		"\ufeffa\r\n{% if n %}\r\nb\r\n{% endif %}\r\n": "a\nb\n",
+		"\ufeffa\r\n{% if n %}\r\nb\r\n{% endif %}\r\n": "\ufeffa\nb\n",
 		`{{ 'a\tb' }}.`: "a\tb.", "\xff{{ n }}": "\xff1", "<{{ 'a' if not n }}>": "<>",
 		"{% for x in [1, 2, 3, 4] %}{% if x == 2 %}{% continue %}{% elif x == 4 %}{% break %}{% endif %}{{ x }}{% endfor %}": "13",
 		"{% set l = [] %}{% do l.append(n) %}{{ l }}": "[1]",

@@ -1,6 +1,8 @@
 package jinja
 
 import (
+	"fmt"
+
 	"github.com/runner/runner/internal/lang/jinja/syntax"
 	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/value"
@@ -10,23 +12,17 @@ import (
 func (r *run) eval(e syntax.Expr, f *frame) value.Value {
 	switch e := e.(type) {
 	case *syntax.Const:
-		if r.inCondition {
-			return r.embedded(e, f)
-		}
-		return e.Value
+		return r.constant(e, f)
 	case *syntax.Name:
 		return r.name(e, f)
 	case *syntax.Attribute:
-		return r.ownPart(e, f, r.item(e.Of, r.eval(e.Of, f), value.String(e.Name)))
+		return r.attribute(e, f)
 	case *syntax.Item:
 		return r.ownPart(e, f, r.item(e.Of, r.eval(e.Of, f), r.eval(e.Key, f)))
 	case *syntax.Slice:
 		return r.slice(e, f)
 	case *syntax.List:
-		if e.Tuple {
-			return r.immediate(e.At, r.literal(value.Tuple.Of(r.evalAll(e.Items, f)...)), nil)
-		}
-		return r.immediate(e.At, r.literal(value.List(r.evalAll(e.Items, f)...)), nil)
+		return r.list(e, f)
 	case *syntax.Dict:
 		return r.dict(e, f)
 	case *syntax.Unary:
@@ -48,12 +44,38 @@ func (r *run) eval(e syntax.Expr, f *frame) value.Value {
 	return value.Null()
 }
 
-func (r *run) evalAll(all []syntax.Expr, f *frame) []value.Value {
-	values := make([]value.Value, len(all))
-	for i, e := range all {
-		values[i] = r.eval(e, f)
+func (r *run) constant(e *syntax.Const, f *frame) value.Value {
+	if r.inCondition {
+		return r.embedded(e, f)
 	}
-	return values
+	return e.Value
+}
+
+func (r *run) list(e *syntax.List, f *frame) value.Value {
+	flavor := value.PlainList
+	if e.Tuple {
+		flavor = value.Tuple
+	}
+	items := make([]value.Value, len(e.Items))
+	for i, item := range e.Items {
+		items[i] = r.eval(item, f)
+	}
+	return r.immediate(e.At, r.literal(flavor.Of(items...)), nil)
+}
+
+// attribute evaluates a.b. After a dot, a map's method wins over its entry of that name.
+func (r *run) attribute(e *syntax.Attribute, f *frame) value.Value {
+	of := r.eval(e.Of, f)
+	if e.IsMapMethod && python.IsMapping(of) && hasMethod(of, e.Name) {
+		return r.boundMethod(fmt.Sprintf("%s (for an entry of that name, write ['%[1]s'])", e.Name), of, e.Name)
+	}
+	return r.ownPart(e, f, r.item(e.Of, of, value.String(e.Name)))
+}
+
+func (r *run) boundMethod(shown string, of value.Value, name string) value.Value {
+	return function(shown, func(at syntax.At, args []value.Value, named value.Value) value.Value {
+		return r.method(at, of, name, args, named)
+	})
 }
 
 // truth evaluates a test. known is false also when it failed.
@@ -71,14 +93,13 @@ func (r *run) item(written syntax.Expr, of, key value.Value) value.Value {
 	}
 	of = r.current(of)
 	found := python.Item(of, key, func() string { return spell(written) })
-	if found.IsOmitted() {
+	switch {
+	case found.IsOmitted():
 		return python.Omit()
-	} else if python.FailureOf(found) == nil {
+	case python.FailureOf(found) == nil:
 		return found
-	} else if name := key.AsString(); python.Method(of, name) != nil || isMutator(of, name) {
-		return function(name, func(at syntax.At, args []value.Value, named value.Value) value.Value {
-			return r.method(at, of, name, args, named)
-		})
+	case hasMethod(of, key.AsString()):
+		return r.boundMethod(key.AsString(), of, key.AsString())
 	}
 	return r.deferred(written.Offset(), found, nil)
 }

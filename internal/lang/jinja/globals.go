@@ -65,7 +65,8 @@ func (r *run) aboutTemplate(name string) (value.Value, bool) {
 	stat, ok := info.Sys().(*syscall.Stat_t)
 	if !ok {
 		return value.Null(), false
-	} else if owner, err := user.LookupId(fmt.Sprint(stat.Uid)); err == nil {
+	}
+	if owner, err := user.LookupId(fmt.Sprint(stat.Uid)); err == nil {
 		return value.String(owner.Username), true
 	}
 	return value.Int(stat.Uid), true
@@ -73,7 +74,8 @@ func (r *run) aboutTemplate(name string) (value.Value, bool) {
 
 // IsGlobal reports whether a template has a name even if no variable does.
 func IsGlobal(name string) bool {
-	if strings.HasPrefix(name, "template_") {
+	switch name {
+	case "template_host", "template_uid", "template_mtime", "template_run_date", "template_path", "template_fullpath", "template_destpath":
 		return true
 	}
 	_, ok := (&run{root: &template{isFile: true}}).global(name, &frame{page: &page{}})
@@ -125,7 +127,8 @@ func (r *run) globalFunction(name string) *python.Function {
 
 func numberRange(a *python.Args) (value.Value, error) {
 	start, stop, step := a.Int("start", 0), a.Int("stop", 0), a.Int("step", 1)
-	if a.Need("start", python.IsInteger, "a whole number"); !a.Has("stop") {
+	a.Need("start", python.IsInteger, "a whole number")
+	if !a.Has("stop") {
 		start, stop = 0, start
 	}
 	if step == 0 {
@@ -133,7 +136,8 @@ func numberRange(a *python.Args) (value.Value, error) {
 	}
 	var items []value.Value
 	for n := start; step > 0 && n < stop || step < 0 && n > stop; n += step {
-		if items = append(items, value.Int(n)); len(items) > maxRange {
+		items = append(items, value.Int(n))
+		if len(items) > maxRange {
 			return value.Null(), errors.New("a range holds at most 100,000 numbers")
 		}
 	}
@@ -162,10 +166,12 @@ func (c *cycler) Attribute(name string) (value.Value, bool) {
 		return c.items[c.index], name == "current"
 	}
 	return function(name, func(syntax.At, []value.Value, value.Value) value.Value {
-		item := c.items[c.index]
-		if c.index = (c.index + 1) % len(c.items); name == "reset" {
-			c.index, item = 0, value.Null()
+		if name == "reset" {
+			c.index = 0
+			return value.Null()
 		}
+		item := c.items[c.index]
+		c.index = (c.index + 1) % len(c.items)
 		return item
 	}), true
 }

@@ -19,10 +19,11 @@ func (r *run) load(file string, options syntax.Options) (*template, error) {
 	if t := r.files[file]; t != nil && t.options == options {
 		return t, nil
 	}
-	text, err := r.scope.Files().Text(file)
+	text, err := r.scope.Files().Template(file)
 	if errors.Is(err, source.ErrPending) {
 		return nil, value.ErrUnknown
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	t, err := r.parse(string(text), options, template{where: source.Position{File: file}, isFile: true,
@@ -43,26 +44,32 @@ func (r *run) find(e syntax.Expr, f *frame, optional bool) (t *template, known b
 	if !names.IsList() {
 		names = value.List(names)
 	}
+	if err == nil {
+		t, err = r.loadFirst(names.Items())
+	}
+	mayBeMissing := optional && errors.Is(err, fs.ErrNotExist)
+	if err != nil && !mayBeMissing {
+		r.fail(e.Offset(), err)
+	}
+	return t, !errors.Is(err, value.ErrUnknown)
+}
+
+func (r *run) loadFirst(names []value.Value) (t *template, notFound error) {
 	dirs := r.scope.Dirs("templates")
 	if r.root.isFile {
 		dirs = append([]string{source.Dir(r.root.where.File)}, dirs...)
 	}
-	for _, name := range names.Items() {
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-		var file string
+	for _, name := range names {
 		if clean := path.Clean(name.Text()); path.IsAbs(clean) || strings.HasPrefix(clean, "..") || strings.HasPrefix(clean, "~") {
-			err = fmt.Errorf("%s is outside the template folders", name.Shown())
-		} else if file, err = r.scope.Files().Find(dirs, name.Text()); err == nil {
-			t, err = r.load(file, r.root.Inherited)
-			break
+			return nil, fmt.Errorf("%s is outside the template folders", name.Shown())
 		}
+		file, err := r.scope.Files().Find(dirs, name.Text())
+		if err == nil {
+			return r.load(file, r.root.Inherited)
+		}
+		notFound = err
 	}
-	if err != nil && (!optional || !errors.Is(err, fs.ErrNotExist)) {
-		r.fail(e.Offset(), err)
-	}
-	return t, !errors.Is(err, value.ErrUnknown)
+	return nil, notFound
 }
 
 // enter runs another template, with or without the names that f sees.

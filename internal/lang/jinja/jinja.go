@@ -63,13 +63,7 @@ func New() *Renderer {
 	return &Renderer{library: sync.OnceValue(filters.Ansible.Library), lookups: sync.OnceValue(lookups.Table)}
 }
 
-// File renders a template file. The error is value.ErrUnknown when the text depends on an unknown value.
-func (r *Renderer) File(path string, scope Scope) ([]byte, error) {
-	text, err := r.Template(path, syntax.Defaults(), scope)
-	return []byte(text.AsString()), err
-}
-
-// Template is File with options, and with the secret mark on its result.
+// Template renders a template file. The error is value.ErrUnknown when the text depends on an unknown value.
 func (r *Renderer) Template(path string, options syntax.Options, scope Scope) (value.Value, error) {
 	run := r.start(scope)
 	t, err := run.load(path, options)

@@ -23,11 +23,15 @@ func (r *run) loop(s *syntax.For, over value.Value, depth int, f *frame, out *ou
 	state := &loopState{run: r, statement: s, outer: f, items: items, depth: depth}
 	for ; state.index < len(state.items) && r.err == nil && !r.stopped(s.At); state.index++ {
 		turn := f.child()
-		turn.names, turn.values = append(make([]string, 0, 3), "loop"), append(make([]value.Value, 0, 3), value.Wrap(state))
+		// There is room for loop and two names of the template's.
+		turn.names, turn.values = make([]string, 0, 3), make([]value.Value, 0, 3)
+		turn.set("loop", value.Wrap(state))
 		r.assign(s.Target, state.items[state.index], turn)
-		if ended := r.execute(s.Body, turn, out); ended == mayHaveLeft {
+		ended := r.execute(s.Body, turn, out)
+		if ended == mayHaveLeft {
 			return r.guessLoop(s, f, out)
-		} else if ended == broke {
+		}
+		if ended == broke {
 			break
 		}
 		// As in Python, the loop goes on through what its body adds to the list.
@@ -43,7 +47,8 @@ func (r *run) loop(s *syntax.For, over value.Value, depth int, f *frame, out *ou
 }
 
 func (r *run) countItems(at syntax.At, count int) {
-	if r.loopItems += count; r.loopItems > maxLoopItems {
+	r.loopItems += count
+	if r.loopItems > maxLoopItems {
 		r.exceed(at, "the template is over the limit of %d loop items", maxLoopItems)
 	}
 }
@@ -53,9 +58,11 @@ func (r *run) passing(s *syntax.For, items []value.Value, f *frame) (passed []va
 	turn := f.child()
 	for _, item := range items {
 		r.assign(s.Target, item, turn)
-		if holds, known := r.truth(s.Test.Offset(), r.eval(s.Test, turn)); !known || r.err != nil {
+		holds, known := r.truth(s.Test.Offset(), r.eval(s.Test, turn))
+		if !known || r.err != nil {
 			return nil, false
-		} else if holds {
+		}
+		if holds {
 			passed = append(passed, item)
 		}
 	}

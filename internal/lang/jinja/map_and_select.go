@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/runner/runner/internal/lang/jinja/filters"
 	"github.com/runner/runner/internal/lang/jinja/syntax"
@@ -17,9 +16,11 @@ import (
 func (r *run) eachItem(args []value.Value, named value.Value, name int) ([]value.Value, error) {
 	if err := python.Check(slices.Concat(args, named.Values())...); err != nil {
 		return nil, err
-	} else if name < len(args) && args[name].HasSecret() {
+	}
+	if name < len(args) && args[name].HasSecret() {
 		return nil, errors.New("a secret cannot be the name of a filter or a test")
-	} else if holds, _ := python.Truth(r.current(args[0])); !holds {
+	}
+	if holds, _ := python.Truth(r.current(args[0])); !holds {
 		return nil, nil
 	}
 	return python.Iterate(r.settled(args[0]))
@@ -38,7 +39,8 @@ func (r *run) mapFilter(at syntax.At, args []value.Value, named value.Value) (va
 		} else {
 			mapped[i] = r.apply(at, args[1].AsString(), false, append([]value.Value{item}, args[2:]...), named)
 		}
-		if size += mapped[i].Size(); size > value.MaxSize {
+		size += mapped[i].Size()
+		if size > value.MaxSize {
 			return value.Null(), python.ErrTooLarge
 		}
 	}
@@ -46,9 +48,18 @@ func (r *run) mapFilter(at syntax.At, args []value.Value, named value.Value) (va
 }
 
 func (r *run) selectFilter(at syntax.At, name string, args []value.Value, named value.Value) (value.Value, error) {
-	items, err := r.eachItem(args, named, 1+strings.Count(name, "attr"))
+	byAttribute := name == "selectattr" || name == "rejectattr"
+	selects := name == "select" || name == "selectattr"
+	testAt := 1
+	if byAttribute {
+		testAt = 2
+	}
+	items, err := r.eachItem(args, named, testAt)
+	if err != nil {
+		return value.Null(), err
+	}
 	test, attribute := args[1:], value.Null()
-	if strings.HasSuffix(name, "attr") && err == nil {
+	if byAttribute {
 		if len(test) == 0 {
 			return value.Null(), errors.New("it needs the name of an attribute")
 		}
@@ -60,11 +71,13 @@ func (r *run) selectFilter(at syntax.At, name string, args []value.Value, named 
 		if len(test) > 0 {
 			verdict = r.apply(at, test[0].AsString(), true, append([]value.Value{verdict}, test[1:]...), named)
 		}
-		if holds, err := python.Truth(verdict); err != nil {
+		holds, err := python.Truth(verdict)
+		if err != nil {
 			return value.Null(), err
-		} else if holds == strings.HasPrefix(name, "select") {
+		}
+		if holds == selects {
 			kept = append(kept, item)
 		}
 	}
-	return value.List(kept...), err
+	return value.List(kept...), nil
 }

@@ -15,8 +15,8 @@ func (c *cell) method(name string, isMap bool) *python.Function {
 	if isMap {
 		return c.mapMethod(name)
 	}
-	change := func(signature string, items func(a *python.Args) []value.Value) *python.Function {
-		return python.DefineLazy(signature, func(a *python.Args) (value.Value, error) {
+	change := func(parameters string, items func(a *python.Args) []value.Value) *python.Function {
+		return python.DefineLazy(parameters, func(a *python.Args) (value.Value, error) {
 			c.items = items(a)
 			return value.Null(), nil
 		})
@@ -77,10 +77,12 @@ func (c *cell) mapMethod(name string) *python.Function {
 		})
 	case "pop":
 		return python.DefineLazy("key default?", func(a *python.Args) (value.Value, error) {
-			if found, ok := c.entries.Get(a.Value("key")); ok {
+			found, ok := c.entries.Get(a.Value("key"))
+			if ok {
 				c.entries.Delete(a.Value("key"))
 				return found, nil
-			} else if !a.Given("default") {
+			}
+			if !a.Given("default") {
 				return found, fmt.Errorf("there is no key %s", a.Value("key").Shown())
 			}
 			return a.Value("default"), nil
@@ -90,7 +92,8 @@ func (c *cell) mapMethod(name string) *python.Function {
 		pairs := python.Pairs(c.entries.Value())
 		if name == "clear" {
 			return value.Null(), nil
-		} else if len(pairs) == 0 {
+		}
+		if len(pairs) == 0 {
 			return value.Null(), errors.New("the map is empty")
 		}
 		return pairs[len(pairs)-1], python.Update(c.entries, value.List(pairs[:len(pairs)-1]...))
@@ -101,7 +104,8 @@ func (c *cell) mapMethod(name string) *python.Function {
 func updateFrom(entries *value.MapBuilder, a *python.Args) error {
 	if len(a.Rest) > 1 {
 		return errors.New("it takes one map or list of pairs, and named arguments")
-	} else if len(a.Rest) == 1 {
+	}
+	if len(a.Rest) == 1 {
 		if err := python.Update(entries, a.Rest[0]); err != nil {
 			return err
 		}

@@ -27,7 +27,8 @@ func (f *frame) set(name string, v value.Value) {
 	if i := slices.Index(f.names, name); i >= 0 {
 		f.values[i] = v
 	} else {
-		f.names, f.values = append(f.names, name), append(f.values, v)
+		f.names = append(f.names, name)
+		f.values = append(f.values, v)
 	}
 }
 
@@ -45,18 +46,26 @@ func (r *run) name(e *syntax.Name, f *frame) value.Value {
 	if v, ok := f.get(e.Name); ok {
 		return v
 	}
-	var v value.Value
 	if f.isolated {
-		v = undefined("%s is not defined in a template that is imported without context. Add \"with context\" to the import", e.Name)
-	} else if v = r.variable(e.Name); python.FailureOf(v) == nil {
-		return v
-	} else if !value.IsUnset(python.FailureOf(v), e.Name) {
-		return r.deferred(e.At, v, nil)
+		const advice = "%s is not defined in a template that is imported without context. Add \"with context\" to the import"
+		return r.globalOr(e, f, undefined(advice, e.Name))
 	}
+	v := r.variable(e.Name)
+	failure := python.FailureOf(v)
+	switch {
+	case failure == nil:
+		return v
+	case value.IsUnset(failure, e.Name):
+		return r.globalOr(e, f, v)
+	}
+	return r.deferred(e.At, v, nil)
+}
+
+func (r *run) globalOr(e *syntax.Name, f *frame, failure value.Value) value.Value {
 	if global, ok := r.global(e.Name, f); ok {
 		return global
 	}
-	return r.deferred(e.At, v, nil)
+	return r.deferred(e.At, failure, nil)
 }
 
 // variable asks the scope once, so that a list which the template changes stays the same list.
@@ -90,7 +99,7 @@ func (r *run) read(name string) (v value.Value, volatile bool) {
 		return python.Omit(), volatile
 	case volatile && r.template.Mutates:
 		// Only a map that is not lazy can be changed.
-		return python.Shallow(v), true
+		return forced(v), true
 	}
 	return v, volatile
 }
@@ -128,24 +137,28 @@ func (r *run) assign(target syntax.Expr, v value.Value, f *frame) {
 	case *syntax.Name:
 		f.set(target.Name, v)
 	case *syntax.Attribute:
-		if owner := r.eval(target.Of, f); owner.IsKnown() {
-			if space, ok := owner.AsOpaque().(*namespace); ok {
-				space.entries.Set(target.Name, v)
-			} else {
-				r.failf(target.At, "only the attributes of a namespace() can be set, and %s is %s", spell(target.Of), owner.Describe())
-			}
+		owner := r.eval(target.Of, f)
+		if space, ok := owner.AsOpaque().(*namespace); ok {
+			space.entries.Set(target.Name, v)
+		} else if owner.IsKnown() {
+			r.failf(target.At, "only the attributes of a namespace() can be set, and %s is %s", spell(target.Of), owner.Describe())
 		}
 	case *syntax.List:
-		parts, err := python.Iterate(r.current(v))
-		if !v.IsKnown() {
-			parts = slices.Repeat([]value.Value{v}, len(target.Items))
-		} else if len(parts) != len(target.Items) {
-			r.fail(target.At, cmp.Or(err, fmt.Errorf("there are %d values for %d names", len(parts), len(target.Items))))
-			return
-		}
-		for i, part := range parts {
-			r.assign(target.Items[i], part, f)
-		}
+		r.unpack(target, v, f)
+	}
+}
+
+func (r *run) unpack(target *syntax.List, v value.Value, f *frame) {
+	parts, err := python.Iterate(r.current(v))
+	if !v.IsKnown() {
+		parts = slices.Repeat([]value.Value{v}, len(target.Items))
+	}
+	if len(parts) != len(target.Items) {
+		r.fail(target.At, cmp.Or(err, fmt.Errorf("there are %d values for %d names", len(parts), len(target.Items))))
+		return
+	}
+	for i, part := range parts {
+		r.assign(target.Items[i], part, f)
 	}
 }
 

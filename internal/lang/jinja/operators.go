@@ -2,7 +2,6 @@ package jinja
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/runner/runner/internal/lang/jinja/syntax"
 	"github.com/runner/runner/internal/lang/python"
@@ -14,7 +13,8 @@ func (r *run) unary(e *syntax.Unary, f *frame) value.Value {
 	if e.Operator != "not" {
 		result, err := python.Sign(e.Operator, operand)
 		return r.immediate(e.At, r.scope.Derive(result, operand), err)
-	} else if holds, known := r.truth(e.At, operand); known {
+	}
+	if holds, known := r.truth(e.At, operand); known {
 		return value.Bool(!holds)
 	}
 	return value.Unknown()
@@ -23,12 +23,7 @@ func (r *run) unary(e *syntax.Unary, f *frame) value.Value {
 func (r *run) binary(e *syntax.Binary, f *frame) value.Value {
 	left := r.eval(e.Left, f)
 	if e.Operator == "and" || e.Operator == "or" {
-		if holds, known := r.truth(e.At, left); !known {
-			return r.guessEach(f, e.Right)
-		} else if holds == (e.Operator == "or") {
-			return left
-		}
-		return r.eval(e.Right, f)
+		return r.logical(e, left, f)
 	}
 	right := r.settled(r.eval(e.Right, f))
 	left = r.settled(left)
@@ -39,7 +34,7 @@ func (r *run) binary(e *syntax.Binary, f *frame) value.Value {
 	var err error
 	if e.Operator == "~" || e.Operator == "%" {
 		// Both print their operands, and a secret in a lazy map shows only once that is computed.
-		left, right = left.MapLeaves(value.Value.Force), right.MapLeaves(value.Value.Force)
+		left, right = forced(left), forced(right)
 	}
 	if e.Operator == "~" {
 		result, err = concatenate(left, right)
@@ -52,6 +47,17 @@ func (r *run) binary(e *syntax.Binary, f *frame) value.Value {
 		result = r.literal(result)
 	}
 	return r.immediate(e.At, result, err)
+}
+
+func (r *run) logical(e *syntax.Binary, left value.Value, f *frame) value.Value {
+	holds, known := r.truth(e.At, left)
+	if !known {
+		return r.guessEach(f, e.Right)
+	}
+	if holds == (e.Operator == "or") {
+		return left
+	}
+	return r.eval(e.Right, f)
 }
 
 func concatenate(left, right value.Value) (value.Value, error) {
@@ -74,7 +80,7 @@ func (r *run) compare(e *syntax.Compare, f *frame) value.Value {
 }
 
 func (r *run) holds(operator string, left, right value.Value) (bool, error) {
-	if changed := r.changedMap(right); changed != nil && strings.HasSuffix(operator, "in") {
+	if changed := r.changedMap(right); changed != nil && (operator == "in" || operator == "not in") {
 		_, found := changed.Get(left)
 		return found == (operator == "in"), python.Hashable(left)
 	}
@@ -103,4 +109,10 @@ func (r *run) guessEach(f *frame, all ...syntax.Expr) value.Value {
 		})
 	}
 	return value.Unknown()
+}
+
+// forced computes the lazy maps in v. A failure stays in its place, and counts when it is used.
+func forced(v value.Value) value.Value {
+	v, _ = python.Force(v)
+	return v
 }

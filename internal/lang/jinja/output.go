@@ -29,17 +29,20 @@ type secretPiece struct {
 func (r *run) print(out *output, at syntax.At, v value.Value) {
 	if r.err != nil || v.IsNull() {
 		return
-	} else if failure := python.FailureOf(v); failure != nil {
+	}
+	if failure := python.FailureOf(v); failure != nil {
 		r.fail(at, failure)
 		return
-	} else if module, ok := v.AsOpaque().(*module); ok {
+	}
+	if module, ok := v.AsOpaque().(*module); ok {
 		r.print(out, at, module.body)
 		return
 	}
 	if r.template.isSecret && strings.TrimSpace(v.Text()) != "" {
 		v = r.scope.Derive(v, value.String(r.template.Source).MarkSecret()).MarkSecret()
 	}
-	switch out.pieces++; out.pieces {
+	out.pieces++
+	switch out.pieces {
 	case 1:
 		out.first, out.firstAt = v, at
 		return
@@ -62,7 +65,8 @@ func (r *run) write(out *output, at syntax.At, v value.Value) {
 	if err != nil {
 		out.unknown = !r.fail(at, err).IsKnown()
 	}
-	if r.printed += len(text); r.printed > value.MaxSize {
+	r.printed += len(text)
+	if r.printed > value.MaxSize {
 		r.exceed(at, "the template's output is over the limit of %d MiB", value.MaxSize>>20)
 		return
 	}
@@ -146,7 +150,8 @@ func asData(v value.Value) (value.Value, error) {
 		item, err := asData(item)
 		if err != nil {
 			return v, err
-		} else if v.IsList() {
+		}
+		if v.IsList() {
 			items = append(items, item)
 		} else {
 			entries.Put(v.Keys()[i], item)

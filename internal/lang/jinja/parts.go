@@ -19,7 +19,8 @@ func (r *run) ownPart(e syntax.Expr, f *frame, found value.Value) value.Value {
 	definition, name, missing := r.definition(e, f)
 	if missing {
 		return r.deferred(e.Offset(), undefined("%s is not defined", name), nil)
-	} else if definition == nil {
+	}
+	if definition == nil {
 		return found
 	}
 	v, err := r.scope.Resolve(name, definition)

@@ -25,46 +25,38 @@ func (r *Renderer) AddPythonPlugin(kind, name, file string) {
 	r.anyPython.Store(true)
 }
 
-// foreign returns the error of a plug-in that is the user's own, or that of a collection whose plug-ins we have none of.
-func (r *Renderer) foreign(kind, name string) error {
-	at := strings.LastIndexByte(name, '.')
-	if at >= 0 && !slices.Contains([]string{
-		"ansible.builtin", "ansible.legacy", "ansible.utils", "ansible.netcommon", "community.general", "community.crypto",
-	}, name[:at]) {
-		return missingPlugin(fmt.Sprintf("there is no %s %q. runner cannot run the Python plug-ins of %s.", kind, name, name[:at]))
-	} else if !r.anyPython.Load() {
-		return nil
-	} else if file, ok := r.python.Load(kind + " " + strings.TrimPrefix(name, "ansible.legacy.")); ok {
-		return missingPlugin(fmt.Sprintf("the %s %q is written in Python. runner cannot run %s.", kind, name, file))
-	}
-	return nil
-}
-
 func (r *Renderer) unknownPlugin(kind, name string) error {
-	names := maps.Keys(r.library().Filters)
-	if kind == "test" {
-		names = maps.Keys(r.library().Tests)
-	} else if kind == "lookup" {
-		return missingPlugin(fmt.Sprintf("there is no lookup %q. %s", name,
-			source.SuggestOrList(name, slices.Collect(maps.Keys(r.lookups())))))
+	var advice string
+	switch kind {
+	case "lookup":
+		advice = source.SuggestOrList(name, slices.Collect(maps.Keys(r.lookups())))
+	case "test":
+		advice = source.Suggest(name, slices.Collect(maps.Keys(r.library().Tests)))
+	default:
+		advice = source.Suggest(name, slices.Collect(maps.Keys(r.library().Filters)))
 	}
-	return missingPlugin(fmt.Sprintf("there is no %s %q. %s", kind, name, source.Suggest(name, slices.Collect(names))))
+	return missingPlugin(fmt.Sprintf("there is no %s %q. %s", kind, name, advice))
 }
 
 // CheckPlugin returns the error that using a filter, a test or a lookup would give. isFunction tells of the shared functions.
 func (r *Renderer) CheckPlugin(kind, name string, isFunction func(string) bool) error {
-	if err := r.foreign(kind, name); err != nil {
+	if err := r.external(kind, name); err != nil {
 		return err
 	}
-	short, own := name[strings.LastIndexByte(name, '.')+1:], r.start(nil)
-	switch {
-	case kind == "lookup" && r.lookups()[short] != nil:
-	case kind == "test" && (r.library().Tests[short] != nil || own.ownTest(0, short) != nil):
-	case kind == "filter" && (r.library().Filters[short] != nil || own.ownFilter(0, short) != nil || isFunction(short)):
-	default:
-		return r.unknownPlugin(kind, short)
+	if !r.has(kind, ShortName(name), isFunction) {
+		return r.unknownPlugin(kind, ShortName(name))
 	}
 	return nil
+}
+
+func (r *Renderer) has(kind, name string, isFunction func(string) bool) bool {
+	switch kind {
+	case "lookup":
+		return r.lookups()[name] != nil
+	case "test":
+		return r.library().Tests[name] != nil || r.start(nil).ownTest(0, name) != nil
+	}
+	return r.library().Filters[name] != nil || r.start(nil).ownFilter(0, name) != nil || isFunction(name)
 }
 
 // MissingPlugins finds the filters, tests and lookups in a text, or in a bare expression, that cannot run.
@@ -74,8 +66,11 @@ func (r *Renderer) MissingPlugins(text string, bare bool, where source.Position,
 		options = valueOptions()
 	}
 	t, err := r.parse(text, options, template{where: where})
-	for i := 0; err == nil && i < len(t.Plugins); i++ {
-		problems = append(problems, source.At(where, r.CheckPlugin(t.Plugins[i].Kind, t.Plugins[i].Name, isFunction))...)
+	if err != nil {
+		return nil
+	}
+	for _, plugin := range t.Plugins {
+		problems = append(problems, source.At(where, r.CheckPlugin(plugin.Kind, plugin.Name, isFunction))...)
 	}
 	return problems
 }
@@ -100,7 +95,8 @@ func (r *Renderer) With(name string, terms []value.Value, where source.Position,
 	for i, term := range append([]value.Value{value.String(name)}, terms...) {
 		// A term goes in as a variable, since a constant would be rendered once more.
 		hidden := fmt.Sprint("term ", i)
-		run.variables[hidden], call.Positional = term, append(call.Positional, &syntax.Name{Name: hidden})
+		run.variables[hidden] = term
+		call.Positional = append(call.Positional, &syntax.Name{Name: hidden})
 	}
 	run.variables["query"] = python.Fail(&value.Undefined{Variable: "query"})
 	return run.evaluate(&template{Template: &syntax.Template{Body: []syntax.Statement{&syntax.Print{Value: call}}}, where: where})
@@ -108,3 +104,23 @@ func (r *Renderer) With(name string, terms []value.Value, where source.Position,
 
 // ShortName is a plug-in's name without that of its collection.
 func ShortName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+
+// external returns the error of a plug-in that is the user's own, or that of a collection whose plug-ins we have none of.
+func (r *Renderer) external(kind, name string) error {
+	if at := strings.LastIndexByte(name, '.'); at >= 0 && !isBuiltinCollection(name[:at]) {
+		return missingPlugin(fmt.Sprintf("there is no %s %q. runner cannot run the Python plug-ins of %s.", kind, name, name[:at]))
+	}
+	if !r.anyPython.Load() {
+		return nil
+	}
+	if file, ok := r.python.Load(kind + " " + strings.TrimPrefix(name, "ansible.legacy.")); ok {
+		return missingPlugin(fmt.Sprintf("the %s %q is written in Python. runner cannot run %s.", kind, name, file))
+	}
+	return nil
+}
+
+func isBuiltinCollection(name string) bool {
+	return slices.Contains([]string{
+		"ansible.builtin", "ansible.legacy", "ansible.utils", "ansible.netcommon", "community.general", "community.crypto",
+	}, name)
+}

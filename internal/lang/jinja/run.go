@@ -96,7 +96,8 @@ func (r *run) guess(branch func()) {
 	outer := r.guessing
 	r.guessing = true
 	branch()
-	if r.guessing = outer; r.err == nil || r.overLimit && outer {
+	r.guessing = outer
+	if r.err == nil || r.overLimit && outer {
 		return
 	}
 	var undefined *value.Undefined
@@ -116,20 +117,26 @@ func (r *run) evaluate(t *template) (result value.Value, err error) {
 		}
 	}()
 	result = r.render(t, &frame{})
-	if r.err == nil && python.IsOmit(result) {
-		result = value.Omitted()
-	} else if r.err == nil {
-		data, err := asData(result)
-		if result = data; err != nil {
-			r.fail(0, err)
-		}
+	if r.err == nil {
+		result = r.finalize(result)
 	}
-	if r.err == nil && r.cells != nil {
+	if r.err != nil {
+		return value.Null(), r.place(0, r.err).problems()
+	}
+	return result, nil
+}
+
+func (r *run) finalize(result value.Value) value.Value {
+	if python.IsOmit(result) {
+		return value.Omitted()
+	}
+	result, err := asData(result)
+	if err != nil {
+		r.fail(0, err)
+	}
+	if r.cells != nil {
 		// A copy has an address of its own, which no other rendering takes for that of the variable it was made from.
 		result = result.MapLeaves(func(leaf value.Value) value.Value { return leaf })
 	}
-	if r.err == nil {
-		return result, nil
-	}
-	return value.Null(), r.place(0, r.err).problems()
+	return result
 }

@@ -11,7 +11,9 @@ import (
 // of each host's own as well, so it is the loop that can be shared and not the whole.
 func (r *run) sharedLoop(s *syntax.For, f *frame, out *output) (ended jump) {
 	t := r.template
-	if r.guessing || r.inLoop || r.cells != nil || t.Mutates || t.isSecret || len(t.Blocks) > 0 || f.isolated || f.extended(out) {
+	changesValues := r.cells != nil || t.Mutates
+	inherits := len(t.Blocks) > 0 || f.extended(out)
+	if r.guessing || r.inLoop || changesValues || inherits || t.isSecret || f.isolated {
 		return r.loop(s, r.eval(s.Items, f), 0, f, out)
 	}
 	printed := r.printed
@@ -49,7 +51,8 @@ func (r *run) splice(out *output, at syntax.At, body *output) {
 	if body.pieces < 2 {
 		r.print(out, body.firstAt, body.first)
 		return
-	} else if out.pieces == 1 {
+	}
+	if out.pieces == 1 {
 		r.write(out, out.firstAt, out.first)
 	}
 	out.pieces += body.pieces

@@ -44,12 +44,7 @@ func (r *run) statement(statement syntax.Statement, f *frame, out *output) jump 
 			r.print(out, s.At, r.settled(r.eval(s.Value, f)))
 		}
 	case *syntax.If:
-		if holds, known := r.truth(s.Test.Offset(), r.eval(s.Test, f)); !known {
-			return r.guessBodies(f, out, s.Then, s.Else)
-		} else if holds {
-			return r.execute(s.Then, f, out)
-		}
-		return r.execute(s.Else, f, out)
+		return r.ifStatement(s, f, out)
 	case *syntax.For:
 		return r.sharedLoop(s, f, out)
 	case *syntax.Jump:
@@ -60,11 +55,16 @@ func (r *run) statement(statement syntax.Statement, f *frame, out *output) jump 
 	case *syntax.Set:
 		r.set(s, f)
 	case *syntax.With:
-		inner := f.child()
-		for i, target := range s.Targets {
-			r.assign(target, r.eval(s.Values[i], f), inner)
-		}
-		return r.execute(s.Body, inner, out)
+		return r.with(s, f, out)
+	default:
+		r.reuseStatement(statement, f, out)
+	}
+	return ranThrough
+}
+
+// reuseStatement runs a statement that defines or uses a macro, a block or another template.
+func (r *run) reuseStatement(statement syntax.Statement, f *frame, out *output) {
+	switch s := statement.(type) {
 	case *syntax.Macro:
 		f.set(s.Name, r.macro(s, f))
 	case *syntax.CallBlock:
@@ -78,7 +78,25 @@ func (r *run) statement(statement syntax.Statement, f *frame, out *output) jump 
 	case *syntax.Block:
 		r.blockInPlace(s, f, out)
 	}
-	return ranThrough
+}
+
+func (r *run) ifStatement(s *syntax.If, f *frame, out *output) jump {
+	holds, known := r.truth(s.Test.Offset(), r.eval(s.Test, f))
+	switch {
+	case !known:
+		return r.guessBodies(f, out, s.Then, s.Else)
+	case holds:
+		return r.execute(s.Then, f, out)
+	}
+	return r.execute(s.Else, f, out)
+}
+
+func (r *run) with(s *syntax.With, f *frame, out *output) jump {
+	inner := f.child()
+	for i, target := range s.Targets {
+		r.assign(target, r.eval(s.Values[i], f), inner)
+	}
+	return r.execute(s.Body, inner, out)
 }
 
 func (r *run) set(s *syntax.Set, f *frame) {

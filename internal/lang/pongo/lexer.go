@@ -44,8 +44,9 @@ type token struct {
 
 var (
 	openers   = regexp.MustCompile(`\{[{%#]`)
-	tokenForm = regexp.MustCompile(`(?s)^(?:([A-Za-z_]\w*)|(\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)|("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|(\*\*|//|==|!=|<=|>=|<>|&&|\|\||[^"']))`)
-	rawEnd    = regexp.MustCompile(`\{%[-+]?\s*end(?:raw|verbatim|comment)\s*[-+]?%\}`)
+	tokenForm = regexp.MustCompile(`(?s)^(?:([A-Za-z_]\w*)|(\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)|` +
+		`("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|(\*\*|//|==|!=|<=|>=|<>|&&|\|\||[^"']))`)
+	rawEnd = regexp.MustCompile(`\{%[-+]?\s*end(?:raw|verbatim|comment)\s*[-+]?%\}`)
 )
 
 func split(file, text string) ([]piece, error) {
@@ -65,7 +66,8 @@ func split(file, text string) ([]piece, error) {
 		if tokens > maxTokens {
 			return nil, source.Errorf(source.Line(file, line), "The template has too many tags",
 				"The limit is %d words and signs in them.", maxTokens)
-		} else if depth > maxDepth {
+		}
+		if depth > maxDepth {
 			return nil, source.Errorf(source.Line(file, line), "Tags are nested too deeply", "The limit is %d levels.", maxDepth)
 		}
 		pieces = append(pieces, next)
@@ -93,41 +95,58 @@ func (p *piece) scan(text string) string {
 	if len(text) > 2 && (text[2] == '-' || text[2] == '+') {
 		p.open = text[:3]
 	}
-	rest, depth := text[len(p.open):], 0
-	for p.close == "" {
-		rest = strings.TrimLeft(rest, " \t\r\n")
-		if rest == "" {
-			return "This " + text[:2] + " is never closed, or a bracket inside it is not"
-		}
-		if bare := strings.TrimLeft(rest[:1], "-+") + rest[1:min(3, len(rest))]; depth == 0 && strings.HasPrefix(bare, closer) {
-			p.close = rest[:strings.Index(rest, closer)+2]
-			break
-		}
-		at := tokenForm.FindStringSubmatchIndex(rest)
-		if at == nil {
-			return "A quote is never closed"
-		}
-		next := token{kind: tokenKind(slices.Index(at[2:], 0)/2 + 1), text: rest[:at[1]]}
-		if next.kind == numberToken && len(p.tokens) > 0 && p.tokens[len(p.tokens)-1].text == "." {
-			next.text, _, _ = strings.Cut(next.text, ".") // xs.0.1 holds two indexes
-		}
-		depth += nesting(next)
-		if depth < 0 {
-			return "This " + next.text + " closes nothing"
-		} else if depth > maxDepth || len(p.tokens) > 100*maxDepth {
-			return "The expression is too long or nested too deeply"
-		}
-		p.tokens, rest = append(p.tokens, next), rest[len(next.text):]
+	rest, problem := p.scanTokens(text[len(p.open):], closer)
+	if problem != "" {
+		return problem
 	}
-	p.text = text[:len(text)-len(rest)+len(p.close)]
+	p.text = text[:len(text)-len(rest)]
 	if word := p.keyword(); word == "raw" || word == "verbatim" || word == "comment" {
-		at := rawEnd.FindStringIndex(text[len(p.text):])
+		at := rawEnd.FindStringIndex(rest)
 		if at == nil {
 			return "This " + word + " block is never closed"
 		}
 		p.kind, p.text = rawPiece, text[:len(p.text)+at[1]]
 	}
 	return ""
+}
+
+// scanTokens reads the inside of a tag, and returns what follows its closer.
+func (p *piece) scanTokens(text, closer string) (rest, problem string) {
+	for depth := 0; ; {
+		text = strings.TrimLeft(text, " \t\r\n")
+		if text == "" {
+			return "", "This " + p.open[:2] + " is never closed, or a bracket inside it is not"
+		}
+		withoutSign := strings.TrimLeft(text[:1], "-+") + text[1:min(3, len(text))]
+		if depth == 0 && strings.HasPrefix(withoutSign, closer) {
+			p.close = text[:strings.Index(text, closer)+2]
+			return text[len(p.close):], ""
+		}
+		next := p.nextToken(text)
+		depth += nesting(next)
+		switch {
+		case next.kind == noToken:
+			return "", "A quote is never closed"
+		case depth < 0:
+			return "", "This " + next.text + " closes nothing"
+		case depth > maxDepth || len(p.tokens) > 100*maxDepth:
+			return "", "The expression is too long or nested too deeply"
+		}
+		p.tokens = append(p.tokens, next)
+		text = text[len(next.text):]
+	}
+}
+
+func (p *piece) nextToken(text string) token {
+	at := tokenForm.FindStringSubmatchIndex(text)
+	if at == nil {
+		return token{}
+	}
+	next := token{kind: tokenKind(slices.Index(at[2:], 0)/2 + 1), text: text[:at[1]]}
+	if next.kind == numberToken && len(p.tokens) > 0 && p.tokens[len(p.tokens)-1].text == "." {
+		next.text, _, _ = strings.Cut(next.text, ".") // xs.0.1 holds two indexes
+	}
+	return next
 }
 
 func (p *piece) keyword() string {

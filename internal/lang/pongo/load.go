@@ -64,7 +64,8 @@ func (l *pongoLoader) load(name string) (string, error) {
 	file := name
 	if len(l.chain) > 1 {
 		var err error
-		if file, err = findInclude(l.files, l.dirs, name); err != nil {
+		file, err = findInclude(l.files, l.dirs, name)
+		if err != nil {
 			return "", err
 		}
 	}

@@ -44,76 +44,105 @@ func (w *pongoRewriter) rewrite(text string) (string, []mark, error) {
 		return "", nil, err
 	}
 	trimAroundTags(pieces)
-	w.macros = map[string]bool{}
-	for _, p := range pieces {
-		for i, t := range p.tokens {
-			if p.keyword() == "import" || p.keyword() == "macro" && i == 1 {
-				w.macros[t.text] = true
-			}
-		}
-	}
+	w.macros = macroNames(pieces)
 	var out strings.Builder
 	var marks []mark
 	for _, p := range pieces {
-		w.line, marks = p.line, append(marks, mark{out.Len(), p.line})
+		w.line = p.line
+		marks = append(marks, mark{out.Len(), p.line})
 		switch p.kind {
 		case outputPiece:
-			if at := find(p.tokens, "or", "||"); at >= 0 && at+1 < len(p.tokens) && p.tokens[at+1].kind != nameToken {
-				w.refuse(`"or" gives true or false in pongo2`, "For a fallback, write coalesce(a, b) or a|default:b.")
-			}
-			fmt.Fprintf(&out, "{{ _out(%s, %s) }}", w.site(""), w.oneExpression(p.tokens))
+			out.WriteString(w.output(p))
 		case tagPiece:
-			fmt.Fprintf(&out, "{%% %s %%}", w.tag(p))
+			out.WriteString("{% " + w.tag(p) + " %}")
 		case textPiece, rawPiece:
-			// Trimming may have brought a brace next to a tag.
-			if before, ok := strings.CutSuffix(p.text, "{"); ok {
-				p.text = before + "{% templatetag openbrace %}"
-			}
-			if p.kind == textPiece && len(p.text) >= longText {
-				p.text = metered(p.text, "_plain("+w.site("")+", ")
-			}
-			out.WriteString(p.text)
+			out.WriteString(w.text(p))
 		case commentPiece:
 		}
 	}
 	return out.String(), marks, w.problems.Err()
 }
 
+func macroNames(pieces []piece) map[string]bool {
+	names := map[string]bool{}
+	for _, p := range pieces {
+		for i, t := range p.tokens {
+			if p.keyword() == "import" || p.keyword() == "macro" && i == 1 {
+				names[t.text] = true
+			}
+		}
+	}
+	return names
+}
+
+func (w *pongoRewriter) output(p piece) string {
+	if at := find(p.tokens, "or", "||"); at >= 0 && at+1 < len(p.tokens) && p.tokens[at+1].kind != nameToken {
+		w.refuse(`"or" gives true or false in pongo2`, "For a fallback, write coalesce(a, b) or a|default:b.")
+	}
+	return fmt.Sprintf("{{ _out(%s, %s) }}", w.site(""), w.oneExpression(p.tokens))
+}
+
+func (w *pongoRewriter) text(p piece) string {
+	// Trimming may have brought a brace next to a tag.
+	if before, ok := strings.CutSuffix(p.text, "{"); ok {
+		p.text = before + "{% templatetag openbrace %}"
+	}
+	if p.kind == textPiece && len(p.text) >= longText {
+		return metered(p.text, "_plain("+w.site("")+", ")
+	}
+	return p.text
+}
+
 // trimAroundTags honours "-", and removes the line of a tag that stands alone on it.
 func trimAroundTags(pieces []piece) {
-	trimStart := make([]string, len(pieces)+1)
-	trimEnd := make([]string, len(pieces)+1)
-	textAt := func(i int) (string, bool) {
-		if i < 0 || i >= len(pieces) {
-			return "\n", true
-		}
-		return pieces[i].text, pieces[i].kind == textPiece
+	// The tags on both sides of a text see it as it was written.
+	alone := make([]bool, len(pieces))
+	for i := range pieces {
+		alone[i] = standsAlone(pieces, i)
 	}
 	for i, p := range pieces {
-		before, textBefore := textAt(i - 1)
-		after, textAfter := textAt(i + 1)
-		before = strings.TrimRight(before, " \t")
-		startsLine := textBefore && (strings.HasSuffix(before, "\n") || i == 1 && before == "")
-		if (p.kind == tagPiece || p.kind == commentPiece) && startsLine && textAfter &&
-			strings.HasPrefix(strings.TrimLeft(after, " \t"), "\n") {
-			trimEnd[i], trimStart[i+1] = " \t", "line"
+		if i > 0 {
+			pieces[i-1].trimEnd(strings.HasSuffix(p.open, "-"), alone[i])
 		}
-		if strings.HasSuffix(p.open, "-") {
-			trimEnd[i] = " \t\n"
-		}
-		if strings.HasPrefix(p.close, "-") {
-			trimStart[i+1] = " \t\n"
+		if i+1 < len(pieces) {
+			pieces[i+1].trimStart(strings.HasPrefix(p.close, "-"), alone[i])
 		}
 	}
-	for i := range pieces {
-		if p := &pieces[i]; p.kind == textPiece {
-			if trimStart[i] == "line" {
-				_, p.text, _ = strings.Cut(p.text, "\n")
-			} else {
-				p.text = strings.TrimLeft(p.text, trimStart[i])
-			}
-			p.text = strings.TrimRight(p.text, trimEnd[i+1])
-		}
+}
+
+// standsAlone reports whether a piece is a tag or a comment with nothing else on its line.
+func standsAlone(pieces []piece, i int) bool {
+	if pieces[i].kind != tagPiece && pieces[i].kind != commentPiece {
+		return false
+	}
+	startsLine, endsLine := i == 0, i == len(pieces)-1
+	if !startsLine && pieces[i-1].kind == textPiece {
+		before := strings.TrimRight(pieces[i-1].text, " \t")
+		startsLine = strings.HasSuffix(before, "\n") || i == 1 && before == ""
+	}
+	if !endsLine && pieces[i+1].kind == textPiece {
+		endsLine = strings.HasPrefix(strings.TrimLeft(pieces[i+1].text, " \t"), "\n")
+	}
+	return startsLine && endsLine
+}
+
+func (p *piece) trimEnd(allSpace, indentation bool) {
+	switch {
+	case p.kind != textPiece:
+	case allSpace:
+		p.text = strings.TrimRight(p.text, " \t\n")
+	case indentation:
+		p.text = strings.TrimRight(p.text, " \t")
+	}
+}
+
+func (p *piece) trimStart(allSpace, restOfLine bool) {
+	switch {
+	case p.kind != textPiece:
+	case allSpace:
+		p.text = strings.TrimLeft(p.text, " \t\n")
+	case restOfLine:
+		_, p.text, _ = strings.Cut(p.text, "\n")
 	}
 }
 

@@ -117,7 +117,8 @@ func (r *pongoRun) get(s site, args []*pongo2.Value) (v value.Value, err error) 
 			if !ok {
 				break
 			}
-			root, name = inner, name+"."+keys[0].String()
+			root = inner
+			name = name + "." + keys[0].String()
 		}
 		v = r.fromPongo(root)
 	}

@@ -2,53 +2,25 @@ package python
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/runner/runner/internal/lang/signature"
 	"github.com/runner/runner/internal/value"
 )
 
-// Args is the arguments of one call. A getter that meets the wrong type ends the call with an error.
-type Args struct {
-	// Rest is what *name took, and Keywords what **name took.
-	Rest     []value.Value
-	Keywords value.Value
-	names    []string
-	values   []value.Value
-	given    uint64
-}
-
-type refusal struct{ error }
+// Args is the arguments of one call, with Python's conversions. A getter that meets the wrong type ends the call with an error.
+type Args struct{ signature.Args }
 
 // Must ends the call that is under way with err, unless it is nil. It is only for the body of a Function.
 func Must[T any](result T, err error) T {
-	if err != nil {
-		panic(refusal{err})
-	}
+	signature.Refuse(err)
 	return result
 }
-
-// Given reports whether an argument was passed, even as none.
-func (a *Args) Given(name string) bool { return a.given&(1<<slices.Index(a.names, name)) != 0 }
-
-// Value returns an argument as it is; null when it was left out.
-func (a *Args) Value(name string) value.Value { return a.Or(name, value.Null()) }
-
-// Or is Value with a default.
-func (a *Args) Or(name string, fallback value.Value) value.Value {
-	if i := slices.Index(a.names, name); a.given&(1<<i) != 0 {
-		return a.values[i]
-	}
-	return fallback
-}
-
-// Has reports whether an argument was passed, and is not none.
-func (a *Args) Has(name string) bool { return !a.Value(name).IsNull() }
 
 // Need returns an argument that passes a check; kind says what would.
 func (a *Args) Need(name string, check func(value.Value) bool, kind string) value.Value {
 	v := a.Value(name)
 	if !check(v) {
-		panic(refusal{fmt.Errorf("%s must be %s, not %s", name, kind, Describe(v))})
+		signature.Refuse(fmt.Errorf("%s must be %s, not %s", name, kind, Describe(v)))
 	}
 	return v
 }
@@ -74,7 +46,7 @@ func (a *Args) Int(name string, fallback int) int {
 	}
 	n, fits := a.Need(name, IsInteger, "a whole number").AsInt()
 	if !fits {
-		panic(refusal{fmt.Errorf("%s is too large", name)})
+		signature.Refuse(fmt.Errorf("%s is too large", name))
 	}
 	return int(n)
 }

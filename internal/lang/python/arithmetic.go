@@ -22,33 +22,50 @@ func Operate(operator string, a, b value.Value) (value.Value, error) {
 	case IsInteger(a) && IsInteger(b):
 		return onIntegers(operator, a, b)
 	case IsNumber(a) && IsNumber(b):
-		if IsInteger(a) && math.IsInf(a.AsFloat(), 0) || IsInteger(b) && math.IsInf(b.AsFloat(), 0) {
+		if overflowsFloat(a) || overflowsFloat(b) {
 			return value.Null(), errors.New("the number is too large for a float")
 		}
 		f, err := onFloats(operator, a.AsFloat(), b.AsFloat())
 		return value.Float(f), err
-	case operator == "%" && IsText(a):
-		text, err := Percent(a.AsString(), b)
-		return value.String(text), err
-	case operator == "+" && IsText(a) && IsText(b):
-		return value.String(a.AsString() + b.AsString()), nil
-	case operator == "+" && a.IsList() && b.IsList() && IsTuple(a) == IsTuple(b):
-		return sameSort(a, slices.Concat(a.Items(), b.Items())), nil
-	case operator == "*" && IsInteger(b) && (IsText(a) || a.IsList()):
-		return repeat(a, b)
-	case operator == "*" && IsInteger(a) && (IsText(b) || b.IsList()):
+	case isSequence(a):
+		return onSequence(operator, a, b)
+	case operator == "*" && IsInteger(a) && isSequence(b):
 		return repeat(b, a)
 	}
 	if result, ok := onTimes(operator, a, b); ok {
 		return result, nil
-	} else if err := Check(a, b); err != nil {
-		return value.Null(), err
+	}
+	return value.Null(), cannotOperate(operator, a, b)
+}
+
+func overflowsFloat(v value.Value) bool { return IsInteger(v) && math.IsInf(v.AsFloat(), 0) }
+
+func isSequence(v value.Value) bool { return IsText(v) || v.IsList() }
+
+// onSequence is Operate with a text or a list on the left.
+func onSequence(operator string, a, b value.Value) (value.Value, error) {
+	switch {
+	case operator == "%" && IsText(a):
+		return Text(Percent(a.AsString(), b))
+	case operator == "+" && IsText(a) && IsText(b):
+		return value.String(a.AsString() + b.AsString()), nil
+	case operator == "+" && a.IsList() && b.IsList() && IsTuple(a) == IsTuple(b):
+		return sameSort(a, slices.Concat(a.Items(), b.Items())), nil
+	case operator == "*" && IsInteger(b):
+		return repeat(a, b)
+	}
+	return value.Null(), cannotOperate(operator, a, b)
+}
+
+func cannotOperate(operator string, a, b value.Value) error {
+	if err := Check(a, b); err != nil {
+		return err
 	}
 	hint := ""
 	if operator == "+" && (a.IsString() || b.IsString()) {
 		hint = ". Join texts with ~, or make a number with | int"
 	}
-	return value.Null(), fmt.Errorf("cannot use %s on %s and %s%s", operator, Describe(a), Describe(b), hint)
+	return fmt.Errorf("cannot use %s on %s and %s%s", operator, Describe(a), Describe(b), hint)
 }
 
 // Sign applies - or + to one number.
@@ -75,56 +92,81 @@ func repeat(v, times value.Value) (value.Value, error) {
 	count := int(max(n, 0))
 	if !ok || Fits(count, v.Size()-ItemSize) != nil {
 		return v, ErrTooLarge
-	} else if v.IsString() {
+	}
+	if v.IsString() {
 		return value.String(strings.Repeat(v.AsString(), count)), nil
 	}
 	return sameSort(v, slices.Repeat(v.Items(), count)), nil
 }
 
 func onIntegers(operator string, a, b value.Value) (value.Value, error) {
-	if x, y := a.AsFloat(), b.AsFloat(); math.Abs(x) < 1<<26 && math.Abs(y) < 1<<26 && operator != "/" && operator != "**" {
+	areSmall := math.Abs(a.AsFloat()) < 1<<26 && math.Abs(b.AsFloat()) < 1<<26
+	switch {
+	case operator == "/":
+		return divideIntegers(a, b)
+	case operator == "**":
+		return integerPower(a, b)
+	case areSmall:
 		// Floats are exact here, and quicker than big numbers.
-		f, err := onFloats(operator, x, y)
+		f, err := onFloats(operator, a.AsFloat(), b.AsFloat())
 		return value.Int(int64(f)), err
 	}
-	x, y, z := a.AsBigInt(), b.AsBigInt(), new(big.Int)
-	if y.Sign() == 0 && (operator[0] == '/' || operator == "%") {
-		return a, errZeroDivision
-	}
+	x, y := a.AsBigInt(), b.AsBigInt()
 	switch operator {
 	case "+":
-		z.Add(x, y)
+		return bounded(new(big.Int).Add(x, y))
 	case "-":
-		z.Sub(x, y)
+		return bounded(new(big.Int).Sub(x, y))
 	case "*":
-		z.Mul(x, y)
-	case "/":
-		f, _ := new(big.Rat).SetFrac(x, y).Float64()
-		if x.Sign() == 0 {
-			f = math.Copysign(0, b.AsFloat())
-		}
-		return value.Float(f), nil
-	case "**":
-		if y.Sign() < 0 {
-			return Operate("**", a, value.Float(b.AsFloat()))
-		} else if float64(x.BitLen()-1)*b.AsFloat() > maxBits {
-			return a, ErrTooLarge
-		}
-		z.Exp(x, y, nil)
-	default:
-		quotient, rest := z.QuoRem(x, y, new(big.Int))
-		if rest.Sign() != 0 && rest.Sign() != y.Sign() {
-			quotient.Sub(quotient, big.NewInt(1))
-			rest.Add(rest, y)
-		}
-		if operator == "%" {
-			z = rest
-		}
+		return bounded(new(big.Int).Mul(x, y))
 	}
-	if z.BitLen() > maxBits {
+	if y.Sign() == 0 {
+		return a, errZeroDivision
+	}
+	quotient, rest := floorDivide(x, y)
+	if operator == "%" {
+		return bounded(rest)
+	}
+	return bounded(quotient)
+}
+
+func bounded(n *big.Int) (value.Value, error) {
+	if n.BitLen() > maxBits {
+		return value.Null(), ErrTooLarge
+	}
+	return value.BigInt(n), nil
+}
+
+func divideIntegers(a, b value.Value) (value.Value, error) {
+	switch {
+	case b.AsFloat() == 0:
+		return a, errZeroDivision
+	case a.AsFloat() == 0:
+		return value.Float(math.Copysign(0, b.AsFloat())), nil
+	}
+	f, _ := new(big.Rat).SetFrac(a.AsBigInt(), b.AsBigInt()).Float64()
+	return value.Float(f), nil
+}
+
+func integerPower(a, b value.Value) (value.Value, error) {
+	if b.AsFloat() < 0 {
+		return Operate("**", a, value.Float(b.AsFloat()))
+	}
+	base := a.AsBigInt()
+	if float64(base.BitLen()-1)*b.AsFloat() > maxBits {
 		return a, ErrTooLarge
 	}
-	return value.BigInt(z), nil
+	return bounded(new(big.Int).Exp(base, b.AsBigInt(), nil))
+}
+
+// floorDivide rounds down, where Go rounds towards zero.
+func floorDivide(x, y *big.Int) (quotient, rest *big.Int) {
+	quotient, rest = new(big.Int).QuoRem(x, y, new(big.Int))
+	if rest.Sign() != 0 && rest.Sign() != y.Sign() {
+		quotient.Sub(quotient, big.NewInt(1))
+		rest.Add(rest, y)
+	}
+	return quotient, rest
 }
 
 func onFloats(operator string, x, y float64) (float64, error) {
@@ -145,7 +187,8 @@ func onFloats(operator string, x, y float64) (float64, error) {
 	rest := math.Mod(x, y)
 	quotient := math.Round((x - rest) / y)
 	if rest != 0 && rest < 0 != (y < 0) {
-		rest, quotient = rest+y, quotient-1
+		rest += y
+		quotient--
 	}
 	if operator == "%" {
 		return math.Copysign(rest, y), nil

@@ -35,7 +35,8 @@ func Truth(v value.Value) (bool, error) {
 func Equal(a, b value.Value) (bool, error) {
 	if IsText(a) && IsText(b) {
 		return a.AsString() == b.AsString() && IsAbsent(a) == IsAbsent(b), nil
-	} else if err := Check(a, b); err != nil {
+	}
+	if err := Check(a, b); err != nil {
 		return false, err
 	}
 	switch {
@@ -63,7 +64,8 @@ func equalMaps(a, b value.Value) (bool, error) {
 		other, ok := b.Get(key)
 		if !ok {
 			return false, nil
-		} else if same, err := Equal(item, other); !same {
+		}
+		if same, err := Equal(item, other); !same {
 			return false, err
 		}
 	}
@@ -86,7 +88,8 @@ func compareNumbers(a, b value.Value) int {
 	x, small := a.AsInt()
 	if y, ok := b.AsInt(); ok && small {
 		return cmp.Compare(x, y)
-	} else if math.IsNaN(a.AsFloat()) || math.IsNaN(b.AsFloat()) {
+	}
+	if math.IsNaN(a.AsFloat()) || math.IsNaN(b.AsFloat()) {
 		return unordered
 	}
 	exact := func(v value.Value) *big.Float {
@@ -114,7 +117,8 @@ func Order(a, b value.Value) (int, error) {
 	}
 	if order, ok := compareTimes(a, b); ok {
 		return order, nil
-	} else if err := Check(a, b); err != nil {
+	}
+	if err := Check(a, b); err != nil {
 		return 0, err
 	}
 	return 0, fmt.Errorf("cannot tell which is greater of %s and %s", Describe(a), Describe(b))
@@ -131,7 +135,15 @@ func Compare(operator string, a, b value.Value) (bool, error) {
 		return found == (operator == "in"), err
 	}
 	order, err := Order(a, b)
-	return order == -1 && operator[0] == '<' || order == 1 && operator[0] == '>' || order == 0 && len(operator) == 2, err
+	switch order {
+	case -1:
+		return operator == "<" || operator == "<=", err
+	case 0:
+		return operator == "<=" || operator == ">=", err
+	case 1:
+		return operator == ">" || operator == ">=", err
+	}
+	return false, err
 }
 
 // Contains is item in container.

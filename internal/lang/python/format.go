@@ -28,7 +28,8 @@ func (f *formatter) format(format string, depth int) (string, error) {
 			return out.String() + format, nil
 		}
 		out.WriteString(format[:at])
-		if format = format[at:]; len(format) > 1 && format[1] == format[0] {
+		format = format[at:]
+		if len(format) > 1 && format[1] == format[0] {
 			out.WriteByte(format[0])
 			format = format[2:]
 			continue
@@ -38,7 +39,8 @@ func (f *formatter) format(format string, depth int) (string, error) {
 			return "", errors.New("the braces of the format do not match. Write {{ or }} for one of its own")
 		}
 		text, err := f.field(format[1:end], depth)
-		if out.WriteString(text); err != nil || out.Len() > value.MaxSize {
+		out.WriteString(text)
+		if err != nil || out.Len() > value.MaxSize {
 			return "", cmp.Or(err, ErrTooLarge)
 		}
 		format = format[end+1:]
@@ -48,13 +50,16 @@ func (f *formatter) format(format string, depth int) (string, error) {
 func closingBrace(text string) int {
 	open := 0
 	for i := range len(text) {
-		if text[i] == '{' {
+		switch text[i] {
+		case '{':
 			open++
-		} else if text[i] == '}' {
-			if open--; open == 0 {
+		case '}':
+			open--
+			if open == 0 {
 				return i
-			} else if open < 0 {
-				break
+			}
+			if open < 0 {
+				return -1
 			}
 		}
 	}
@@ -67,15 +72,19 @@ func (f *formatter) field(field string, depth int) (string, error) {
 	v, err := f.find(field)
 	if err != nil {
 		return "", err
-	} else if converts && conversion != "r" && conversion != "s" && conversion != "a" {
+	}
+	if converts && conversion != "r" && conversion != "s" && conversion != "a" {
 		return "", errors.New("after ! in a format comes r, s or a")
-	} else if converts {
+	}
+	if converts {
 		text, err := converted(v, conversion[0])
-		if v = value.String(text); err != nil {
+		if err != nil {
 			return "", err
 		}
+		v = value.String(text)
 	}
-	if spec, err = f.format(spec, depth+1); err != nil {
+	spec, err = f.format(spec, depth+1)
+	if err != nil {
 		return "", err
 	}
 	return Format(v, spec)
@@ -91,13 +100,7 @@ func (f *formatter) find(field string) (value.Value, error) {
 	first := split()
 	v, ok := f.named.Get(value.String(first))
 	if digitsAt(first) == len(first) {
-		index, _ := strconv.Atoi(first)
-		if f.numbered = f.numbered || first != ""; first == "" {
-			index, f.next = f.next, f.next+1
-		}
-		if ok = index < len(f.args) && (!f.numbered || f.next == 0); ok {
-			v = f.args[index]
-		}
+		v, ok = f.positional(first)
 	}
 	if !ok {
 		return v, errors.New("the format has a place for which there is no value, or mixes {} and {0}")
@@ -114,27 +117,55 @@ func (f *formatter) find(field string) (value.Value, error) {
 	return v, Check(v)
 }
 
+// positional returns the value of {number}, or of the next {}.
+func (f *formatter) positional(number string) (value.Value, bool) {
+	index := f.next
+	if number == "" {
+		f.next++
+	} else {
+		index, _ = strconv.Atoi(number)
+		f.numbered = true
+	}
+	if mixed := f.numbered && f.next > 0; mixed || index >= len(f.args) {
+		return value.Null(), false
+	}
+	return f.args[index], true
+}
+
 // Format is format(v, spec).
 func Format(v value.Value, spec string) (string, error) {
 	if spec == "" {
 		return Str(v)
-	} else if moment, ok := v.Meaning().(Time); ok {
+	}
+	if moment, ok := v.Meaning().(Time); ok {
 		return Strftime(moment, spec)
 	}
 	l, zero, ok := parseLayout(spec)
-	isOneOf := func(verbs string) bool { return ok && strings.IndexByte(verbs, l.verb) >= 0 }
 	if zero && l.align == 0 && IsNumber(v) {
 		l.align = '='
 	}
 	switch {
-	case IsText(v) && isOneOf("\x00s") && l.sign == 0 && l.grouping == 0 && !l.alternate && l.align != '=':
+	case !ok:
+	case IsText(v) && l.suitsText():
 		return l.text(v.AsString())
-	case IsInteger(v) && (isOneOf("\x00dn") || isOneOf("bcoxX") && l.grouping != ',') && l.precision < 0:
+	case IsInteger(v) && l.suitsInteger():
 		return l.integer(v.AsBigInt())
-	case IsNumber(v) && isOneOf("eEfFgG%") || v.Kind() == value.FloatKind && isOneOf("\x00n"):
+	case IsNumber(v) && l.hasVerb("eEfFgG%"), v.Kind() == value.FloatKind && l.hasVerb(noVerb+"n"):
 		return l.float(v.AsFloat())
 	}
 	return "", fmt.Errorf("what follows the colon in the format cannot print %s", Describe(v))
+}
+
+const noVerb = "\x00"
+
+func (l layout) hasVerb(verbs string) bool { return strings.IndexByte(verbs, l.verb) >= 0 }
+
+func (l layout) suitsText() bool {
+	return l.hasVerb(noVerb+"s") && l.sign == 0 && l.grouping == 0 && !l.alternate && l.align != '='
+}
+
+func (l layout) suitsInteger() bool {
+	return l.precision < 0 && (l.hasVerb(noVerb+"dn") || l.hasVerb("bcoxX") && l.grouping != ',')
 }
 
 func parseLayout(spec string) (l layout, zero, ok bool) {
@@ -143,11 +174,17 @@ func parseLayout(spec string) (l layout, zero, ok bool) {
 	if _, size := utf8.DecodeRuneInString(spec); size < len(spec) && strings.IndexByte(alignments, spec[size]) >= 0 {
 		l.fill, s.rest = spec[:size], spec[size:]
 	}
-	l.align, l.sign, l.alternate = s.take(alignments), s.take("+- "), s.take("#") != 0
-	if zero = l.fill == "" && s.take("0") != 0; zero {
+	l.align = s.take(alignments)
+	l.sign = s.take("+- ")
+	l.alternate = s.take("#") != 0
+	zero = l.fill == "" && s.take("0") != 0
+	if zero {
 		l.fill = "0"
 	}
-	l.fill, l.width, l.grouping, l.precision = cmp.Or(l.fill, " "), s.number(), s.take(",_"), -1
+	l.fill = cmp.Or(l.fill, " ")
+	l.width = s.number()
+	l.grouping = s.take(",_")
+	l.precision = -1
 	if s.take(".") != 0 {
 		l.precision = s.number()
 	}

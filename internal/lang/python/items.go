@@ -19,9 +19,11 @@ func Characters(text string) []string { return strings.Split(text, "") }
 func Len(v value.Value) (int, error) {
 	if lazy, ok := v.AsLazy(); ok {
 		return len(lazy.Keys()), nil
-	} else if IsText(v) {
+	}
+	if IsText(v) {
 		return utf8.RuneCountInString(v.AsString()), nil
-	} else if v.IsList() || v.IsMap() {
+	}
+	if v.IsList() || v.IsMap() {
 		return v.Len(), nil
 	}
 	return 0, cmp.Or(Check(v), fmt.Errorf("%s has no length", Describe(v)))
@@ -102,29 +104,41 @@ func Item(v, key value.Value, name func() string) value.Value {
 			Hint:    func() string { return suggestKey(v, key) },
 		})
 	}
-	if object, ok := v.Meaning().(Object); ok {
-		if found, ok := object.Attribute(key.AsString()); ok {
-			return found
-		}
-	} else if part, ok := timeAttribute(v, key.AsString()); ok {
-		return part
-	} else if i := slices.Index([]string{"grouper", "list"}, key.AsString()); i >= 0 && v.Flavor() == value.Group {
-		return v.Items()[i]
-	} else if IsInteger(key) && (v.IsList() || IsText(v)) {
-		items, err := Iterate(v)
-		if i, ok := Position(key, len(items)); ok {
-			return items[i]
-		}
-		return Fail(cmp.Or[error](err, &value.Undefined{Message: fmt.Sprintf("there is no item %s in %s, which has %d",
-			key.Shown(), name(), len(items))}))
+	if IsInteger(key) && isSequence(v) {
+		return itemAt(v, key, name)
+	}
+	if found, ok := attribute(v, key.AsString()); ok {
+		return found
 	}
 	return Fail(&value.Undefined{Message: fmt.Sprintf("there is no %s in %s, which is %s", key.Shown(), name(), Describe(v))})
+}
+
+func itemAt(sequence, index value.Value, name func() string) value.Value {
+	items, err := Iterate(sequence)
+	if err != nil {
+		return Fail(err)
+	}
+	if i, ok := Position(index, len(items)); ok {
+		return items[i]
+	}
+	return Fail(&value.Undefined{Message: fmt.Sprintf("there is no item %s in %s, which has %d", index.Shown(), name(), len(items))})
+}
+
+func attribute(v value.Value, name string) (value.Value, bool) {
+	if object, ok := v.Meaning().(Object); ok {
+		return object.Attribute(name)
+	}
+	if i := slices.Index([]string{"grouper", "list"}, name); i >= 0 && v.Flavor() == value.Group {
+		return v.Items()[i], true
+	}
+	return timeAttribute(v, name)
 }
 
 func suggestKey(v, key value.Value) string {
 	if _, ok := v.Lookup(key.Text()); ok {
 		return "There is one that looks the same, but a number and a string are different keys."
-	} else if key.HasSecret() || v.HasSecret() && slices.ContainsFunc(v.Keys(), value.Value.HasSecret) {
+	}
+	if key.HasSecret() || v.HasSecret() && slices.ContainsFunc(v.Keys(), value.Value.HasSecret) {
 		return ""
 	}
 	return source.SuggestOrList(key.Text(), value.List(v.Keys()...).Texts())
@@ -143,7 +157,8 @@ func Update(into *value.MapBuilder, from value.Value) error {
 		both, err := Iterate(pair)
 		if len(both) != 2 {
 			return cmp.Or(err, fmt.Errorf("each item must be a key and a value, but one has %d parts", len(both)))
-		} else if err := Hashable(both[0]); err != nil {
+		}
+		if err := Hashable(both[0]); err != nil {
 			return err
 		}
 		into.Put(both[0], both[1])

@@ -74,7 +74,8 @@ func (p *jsonPrinter) print(v value.Value, depth int) {
 func jsonScalar(v value.Value) string {
 	if t, ok := v.Meaning().(Time); ok {
 		return t.ISO("T", "")
-	} else if v.Kind() == value.FloatKind {
+	}
+	if v.Kind() == value.FloatKind {
 		return strings.Replace(strings.Replace(value.FormatFloat(v.AsFloat()), "inf", "Infinity", 1), "nan", "NaN", 1)
 	}
 	return v.Text()
@@ -97,7 +98,8 @@ func (p *jsonPrinter) collection(opener string, items []value.Value, closer stri
 
 func (p *jsonPrinter) newline(depth int) {
 	if p.Indent != nil && p.err == nil {
-		if p.err = Fits(depth, len(*p.Indent)); p.err == nil {
+		p.err = Fits(depth, len(*p.Indent))
+		if p.err == nil {
 			p.add("\n" + strings.Repeat(*p.Indent, depth))
 		}
 	}

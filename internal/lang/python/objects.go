@@ -15,7 +15,8 @@ type Failure struct{ Err error }
 func Fail(err error) value.Value {
 	if failure, ok := err.(*Failure); ok { //nolint:errorlint // A wrapper adds to the message.
 		return value.Wrap(failure)
-	} else if errors.Is(err, value.ErrUnknown) {
+	}
+	if errors.Is(err, value.ErrUnknown) {
 		return value.Unknown()
 	}
 	return value.Wrap(&Failure{err})
@@ -43,7 +44,8 @@ func Check(values ...value.Value) (err error) {
 	for _, v := range values {
 		if failure := FailureOf(v); failure != nil {
 			return failure
-		} else if !v.IsKnown() {
+		}
+		if !v.IsKnown() {
 			err = value.ErrUnknown
 		}
 	}
@@ -71,9 +73,11 @@ type Object interface {
 func Force(v value.Value) (forced value.Value, err error) {
 	if v.IsPlain() {
 		return v, nil
-	} else if v.Kind() == value.LazyKind {
+	}
+	if v.Kind() == value.LazyKind {
 		return Force(v.Force())
-	} else if !v.IsList() && !v.IsMap() {
+	}
+	if !v.IsList() && !v.IsMap() {
 		return v, Check(v)
 	}
 	forced = v.MapItems(func(_, item value.Value) value.Value {

@@ -24,11 +24,13 @@ func Percent(format string, args value.Value) (string, error) {
 	for {
 		before, rest, found := strings.Cut(p.rest, "%")
 		out.WriteString(before)
-		if p.rest = rest; !found {
+		p.rest = rest
+		if !found {
 			break
 		}
 		text, err := p.field()
-		if out.WriteString(text); cmp.Or(p.err, err) != nil || out.Len() > value.MaxSize {
+		out.WriteString(text)
+		if cmp.Or(p.err, err) != nil || out.Len() > value.MaxSize {
 			return "", cmp.Or(p.err, err, ErrTooLarge)
 		}
 	}
@@ -68,7 +70,8 @@ func (p *percent) count() int {
 func (p *percent) field() (string, error) {
 	if p.take("%") != 0 {
 		return "%", nil
-	} else if p.take("(") != 0 {
+	}
+	if p.take("(") != 0 {
 		key, rest, _ := strings.Cut(p.rest, ")")
 		found, ok := p.whole.Get(value.String(key))
 		if !ok {
@@ -101,21 +104,22 @@ func (p *percent) field() (string, error) {
 }
 
 func (l layout) percent(v value.Value) (text string, err error) {
-	isOneOf := func(verbs string) bool { return strings.IndexByte(verbs, l.verb) >= 0 }
 	switch {
-	case isOneOf("sra") || l.verb == 'c' && utf8.RuneCountInString(v.AsString()) == 1:
-		if text, err = converted(v, l.verb); err != nil {
+	case l.hasVerb("sra") || l.verb == 'c' && utf8.RuneCountInString(v.AsString()) == 1:
+		text, err = converted(v, l.verb)
+		if err != nil {
 			return "", err
 		}
 		return l.text(text)
-	case isOneOf("diu") && v.Kind() == value.FloatKind:
-		if v, err = Truncate(v.AsFloat()); err != nil {
+	case l.hasVerb("diu") && v.Kind() == value.FloatKind:
+		v, err = Truncate(v.AsFloat())
+		if err != nil {
 			return "", err
 		}
 		return l.integer(v.AsBigInt())
-	case isOneOf("cdiuoxX") && IsInteger(v):
+	case l.hasVerb("cdiuoxX") && IsInteger(v):
 		return l.integer(v.AsBigInt())
-	case isOneOf("eEfFgG") && IsNumber(v):
+	case l.hasVerb("eEfFgG") && IsNumber(v):
 		return l.float(v.AsFloat())
 	}
 	return "", fmt.Errorf("%%%c cannot print %s", l.verb, Describe(v))

@@ -9,7 +9,8 @@ import (
 
 // SortKeys returns v with each map in the order of its keys, but for one whose keys cannot be compared.
 func SortKeys(v value.Value) value.Value {
-	if v = v.MapItems(func(_, item value.Value) value.Value { return SortKeys(item) }); !v.IsMap() {
+	v = v.MapItems(func(_, item value.Value) value.Value { return SortKeys(item) })
+	if !v.IsMap() {
 		return v
 	}
 	pairs, err := Sorted(Pairs(v), v.Keys(), false)
@@ -38,9 +39,11 @@ func Pretty(v value.Value) (string, error) {
 				room -= len(")")
 			}
 			if piece != "" && utf8.RuneCountInString(Quote(piece+word, false)) > room {
-				pieces, piece = append(pieces, Quote(piece, false)), ""
+				pieces = append(pieces, Quote(piece, false))
+				piece = ""
 			}
-			piece, rest = piece+word, after
+			piece += word
+			rest = after
 		}
 		pieces = append(pieces, Quote(piece, false))
 	}

@@ -16,7 +16,8 @@ import (
 func Str(v value.Value) (string, error) {
 	if thing, ok := v.Meaning().(fmt.Stringer); ok {
 		return thing.String(), nil
-	} else if v.IsString() {
+	}
+	if v.IsString() {
 		return v.AsString(), nil
 	}
 	return Repr(v)

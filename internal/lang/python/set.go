@@ -23,7 +23,8 @@ func OperateOnSets(operator byte, a, b []value.Value) ([]value.Value, bool) {
 		result.merge(second)
 		for _, v := range first.items() {
 			if slot := result.find(v); slot.state == taken {
-				slot.state, result.count = vacated, result.count-1
+				slot.state = vacated
+				result.count--
 			} else {
 				result.add(v)
 			}
@@ -92,10 +93,12 @@ func (s *numberSet) add(v value.Value) {
 	place := s.find(v)
 	if place.state == taken {
 		return
-	} else if place.state == untouched {
+	}
+	if place.state == untouched {
 		s.touched++
 	}
-	*place, s.count = slot{v, taken}, s.count+1
+	*place = slot{v, taken}
+	s.count++
 	if s.count > 50000 {
 		s.reserve(0, 2)
 	} else {
@@ -115,7 +118,8 @@ func (s *numberSet) reserve(more, factor int) {
 }
 
 func (s *numberSet) merge(other *numberSet) *numberSet {
-	if s.reserve(other.count, 2); s.touched == 0 && len(s.slots) == len(other.slots) {
+	s.reserve(other.count, 2)
+	if s.touched == 0 && len(s.slots) == len(other.slots) {
 		s.slots, s.count, s.touched = slices.Clone(other.slots), other.count, other.count
 	}
 	for _, v := range other.items() {

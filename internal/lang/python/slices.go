@@ -14,10 +14,12 @@ import (
 func Slice(v value.Value, bounds [3]value.Value) (value.Value, error) {
 	if err := Check(v, bounds[0], bounds[1], bounds[2]); err != nil {
 		return v, err
-	} else if v.IsList() {
+	}
+	if v.IsList() {
 		items, err := sliced(v.Items(), bounds)
 		return sameSort(v, items), err
-	} else if !IsText(v) {
+	}
+	if !IsText(v) {
 		return v, fmt.Errorf("cannot take a slice of %s", Describe(v))
 	}
 	characters, err := sliced(Characters(v.AsString()), bounds)

@@ -62,7 +62,8 @@ func title(text string) string { return MapWords(text, isCased, Capitalize) }
 func swapCase(text string) string {
 	characters := Characters(text)
 	for i, character := range characters {
-		if characters[i] = Lower(character); characters[i] == character {
+		characters[i] = Lower(character)
+		if characters[i] == character {
 			characters[i] = Upper(character)
 		}
 	}
@@ -90,7 +91,8 @@ func SplitLines(text string, keepEnds bool) (lines []string) {
 		if keepEnds {
 			line = text[:at+size]
 		}
-		lines, text = append(lines, line), text[at+size:]
+		lines = append(lines, line)
+		text = text[at+size:]
 	}
 	return lines
 }
@@ -105,10 +107,12 @@ func split(text, separator string, limit int) (parts []string) {
 		end := strings.IndexFunc(text, IsSpace)
 		if text == "" {
 			return parts
-		} else if end < 0 || len(parts) == limit {
+		}
+		if end < 0 || len(parts) == limit {
 			return append(parts, text)
 		}
-		parts, text = append(parts, text[:end]), text[end:]
+		parts = append(parts, text[:end])
+		text = text[end:]
 	}
 }
 
@@ -154,7 +158,8 @@ func expandTabs(text string, size int) (string, error) {
 	}
 	characters, column := Characters(text), 0
 	for i, character := range characters {
-		switch column++; {
+		column++
+		switch {
 		case character == "\n" || character == "\r":
 			column = 0
 		case character == "\t" && size > 0:

@@ -129,10 +129,13 @@ func splitter(cut func(text, separator string, limit int) []string) *Function {
 
 func partitioner(index func(string, string) int, placeIfAbsent int) *Function {
 	return Define("text sep", func(a *Args) (value.Value, error) {
-		text, separator, parts := a.Text("text"), a.Text("sep"), make([]string, 3)
-		if at := index(text, separator); separator == "" {
+		text, separator := a.Text("text"), a.Text("sep")
+		if separator == "" {
 			return value.Null(), errEmptySeparator
-		} else if parts[placeIfAbsent] = text; at >= 0 {
+		}
+		parts := make([]string, 3)
+		parts[placeIfAbsent] = text
+		if at := index(text, separator); at >= 0 {
 			parts = []string{text[:at], separator, text[at+len(separator):]}
 		}
 		return value.Tuple.Of(value.Strings(parts).Items()...), nil
@@ -173,7 +176,8 @@ func finder(index func(string, string) int, mustFind bool) *Function {
 		part, start, ok := window(a)
 		if at := index(part, a.Text("sub")); ok && at >= 0 {
 			return value.Int(start + utf8.RuneCountInString(part[:at])), nil
-		} else if mustFind {
+		}
+		if mustFind {
 			return value.Null(), errors.New("the text does not have that part")
 		}
 		return value.Int(-1), nil

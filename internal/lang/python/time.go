@@ -39,7 +39,8 @@ func (d Duration) String() string {
 	}
 	if days == 1 || days == -1 {
 		return fmt.Sprintf("%d day, %s", days, text)
-	} else if days != 0 {
+	}
+	if days != 0 {
 		return fmt.Sprintf("%d days, %s", days, text)
 	}
 	return text
@@ -74,31 +75,62 @@ func compareTimes(a, b value.Value) (int, bool) {
 }
 
 func onTimes(operator string, a, b value.Value) (value.Value, bool) {
-	from, isTime := a.Meaning().(Time)
-	to, otherIsTime := b.Meaning().(Time)
-	span, isSpan := a.Meaning().(Duration)
-	other, otherIsSpan := b.Meaning().(Duration)
-	if operator == "-" {
-		other.micros = -other.micros
+	switch left := a.Meaning().(type) {
+	case Time:
+		return onTime(operator, left, b)
+	case Duration:
+		return onDuration(operator, left, b)
 	}
-	switch adds := operator == "+" || operator == "-"; {
-	case operator == "-" && isTime && otherIsTime && from.Zoned == to.Zoned && from.DateOnly == to.DateOnly:
-		return Duration{from.At.UnixMicro() - to.At.UnixMicro()}.Value(), true
-	case adds && isTime && otherIsSpan:
-		from.At = time.UnixMicro(from.At.UnixMicro() + other.micros).In(from.At.Location())
-		return from.Value(), true
-	case adds && isSpan && otherIsSpan:
-		return Duration{span.micros + other.micros}.Value(), true
-	case operator == "+" && isSpan && otherIsTime, operator == "*" && IsNumber(a) && otherIsSpan:
-		return onTimes(operator, b, a)
-	case isSpan && otherIsSpan && (operator == "/" || operator == "//"):
-		ratio, err := Operate(operator, value.Int(span.micros), value.Int(other.micros))
-		return ratio, err == nil
-	case isSpan && IsNumber(b) && (operator == "*" || operator == "/" || operator == "//"):
-		scaled, err := Operate(operator, value.Int(span.micros), b)
-		return Duration{int64(math.RoundToEven(scaled.AsFloat()))}.Value(), err == nil && math.Abs(scaled.AsFloat()) < 1<<62
+	if span, isSpan := b.Meaning().(Duration); isSpan && operator == "*" && IsNumber(a) {
+		return onDuration(operator, span, a)
 	}
 	return a, false
+}
+
+func onTime(operator string, t Time, other value.Value) (value.Value, bool) {
+	switch other := other.Meaning().(type) {
+	case Time:
+		if operator == "-" && t.Zoned == other.Zoned && t.DateOnly == other.DateOnly {
+			return Duration{t.At.UnixMicro() - other.At.UnixMicro()}.Value(), true
+		}
+	case Duration:
+		if micros, ok := other.signed(operator); ok {
+			t.At = time.UnixMicro(t.At.UnixMicro() + micros).In(t.At.Location())
+			return t.Value(), true
+		}
+	}
+	return value.Null(), false
+}
+
+// signed is what + or - adds for d. It is false for another operator.
+func (d Duration) signed(operator string) (micros int64, ok bool) {
+	if operator == "-" {
+		return -d.micros, true
+	}
+	return d.micros, operator == "+"
+}
+
+func onDuration(operator string, d Duration, other value.Value) (value.Value, bool) {
+	divides := operator == "/" || operator == "//"
+	if IsNumber(other) && (divides || operator == "*") {
+		scaled, err := Operate(operator, value.Int(d.micros), other)
+		return Duration{int64(math.RoundToEven(scaled.AsFloat()))}.Value(), err == nil && math.Abs(scaled.AsFloat()) < 1<<62
+	}
+	switch other := other.Meaning().(type) {
+	case Time:
+		if operator == "+" {
+			return onTime(operator, other, d.Value())
+		}
+	case Duration:
+		if divides {
+			ratio, err := Operate(operator, value.Int(d.micros), value.Int(other.micros))
+			return ratio, err == nil
+		}
+		if micros, ok := other.signed(operator); ok {
+			return Duration{d.micros + micros}.Value(), true
+		}
+	}
+	return value.Null(), false
 }
 
 // Now is datetime.now(), which has no zone.
@@ -123,8 +155,8 @@ var TimeMethods = sync.OnceValue(func() Table {
 	table := Table{"timedelta.total_seconds": Define("span", func(a *Args) (value.Value, error) {
 		return value.Float(float64(a.Value("span").Meaning().(Duration).micros) / 1e6), nil
 	})}
-	add := func(name, signature string, body func(Time, *Args) value.Value) {
-		method := Define("time "+signature, func(a *Args) (value.Value, error) { return body(a.Value("time").Meaning().(Time), a), nil })
+	add := func(name, parameters string, body func(Time, *Args) value.Value) {
+		method := Define("time "+parameters, func(a *Args) (value.Value, error) { return body(a.Value("time").Meaning().(Time), a), nil })
 		table["datetime."+name], table["date."+name] = method, method
 	}
 	add("strftime", "format", func(t Time, a *Args) value.Value { return Must(Text(Strftime(t, a.Text("format")))) })
@@ -151,7 +183,8 @@ func isoFormat(t Time, a *Args) value.Value {
 
 func replaceParts(t Time, a *Args) value.Value {
 	at, zone := t.At, t.At.Location()
-	if a.Need("tzinfo", value.Value.IsNull, "none"); a.Given("tzinfo") {
+	a.Need("tzinfo", value.Value.IsNull, "none")
+	if a.Given("tzinfo") {
 		t.Zoned, zone = false, time.UTC
 	}
 	t.At = Must(exactDate([7]int{

@@ -22,7 +22,8 @@ func Strftime(t Time, format string) (string, error) {
 	s := scanner{expandTimeFormat(format)}
 	for {
 		before, rest, _ := strings.Cut(s.rest, "%")
-		if out.WriteString(before); rest == "" {
+		out.WriteString(before)
+		if rest == "" {
 			return out.String() + s.rest[len(before):], nil
 		}
 		s.rest = rest
@@ -30,7 +31,8 @@ func Strftime(t Time, format string) (string, error) {
 		text, ok := timeDirective(t, s.take(s.rest), flag)
 		if !ok {
 			return "", errors.New("the format has a % directive that is not supported")
-		} else if flag == '^' {
+		}
+		if flag == '^' {
 			text = strings.ToUpper(text)
 		}
 		out.WriteString(text)
@@ -42,7 +44,8 @@ func timeDirective(t Time, letter, flag byte) (string, bool) {
 	if i := strings.IndexByte("aAbBpPzZ%", letter); i >= 0 {
 		if letter|0x20 == 'z' && !t.Zoned {
 			return "", true
-		} else if letter == 'z' && flag == ':' {
+		}
+		if letter == 'z' && flag == ':' {
 			return at.Format("-07:00"), true
 		}
 		return at.Format([...]string{"Mon", "Monday", "Jan", "January", "PM", "pm", "-0700", "MST", "%"}[i]), true
@@ -114,14 +117,21 @@ func Strptime(text, format string) (Time, error) {
 	pattern, letters := "", ""
 	for s := (scanner{expandTimeFormat(format)}); s.rest != ""; {
 		if trimmed := strings.TrimLeftFunc(s.rest, IsSpace); trimmed != s.rest {
-			pattern, s.rest = pattern+`\s+`, trimmed
-		} else if s.take("%") == 0 {
-			pattern, s.rest = pattern+regexp.QuoteMeta(s.rest[:1]), s.rest[1:]
-		} else if letter := s.take(s.rest); timePattern(letter) == "" {
-			return Time{}, errors.New("the format has a % directive that is not supported")
-		} else {
-			pattern, letters = pattern+"("+timePattern(letter)+")", letters+string(letter)
+			pattern += `\s+`
+			s.rest = trimmed
+			continue
 		}
+		if s.take("%") == 0 {
+			pattern += regexp.QuoteMeta(s.rest[:1])
+			s.rest = s.rest[1:]
+			continue
+		}
+		letter := s.take(s.rest)
+		if timePattern(letter) == "" {
+			return Time{}, errors.New("the format has a % directive that is not supported")
+		}
+		pattern += "(" + timePattern(letter) + ")"
+		letters += string(letter)
 	}
 	compiled, err := regexp.Compile(`(?i)^` + pattern + `$`)
 	if err != nil || !compiled.MatchString(text) {
@@ -154,13 +164,15 @@ func assembleTime(letters string, fields []string) (t Time, err error) {
 		case 'f':
 			parts[6], _ = strconv.Atoi((field + "00000")[:6])
 		case 'z':
-			if t.Zoned = true; n != 0 {
+			t.Zoned = true
+			if n != 0 {
 				zone = time.FixedZone(fmt.Sprintf("UTC%s%02d:%s", field[:1], max(n, -n)/100, field[len(field)-2:]), n/100*3600+n%100*60)
 			}
 		}
 	}
 	parts[3] += afternoon
-	if t.At, err = exactDate(parts, zone); yearDay > 0 {
+	t.At, err = exactDate(parts, zone)
+	if yearDay > 0 {
 		t.At = t.At.AddDate(0, 0, yearDay-t.At.YearDay())
 	}
 	return t, err

@@ -96,7 +96,8 @@ func Hash(algorithm string) (hash.Hash, error) {
 	i := slices.Index(names, strings.Replace(strings.Replace(strings.ToLower(algorithm), "sha-", "sha", 1), "-", "_", 1))
 	if i < 0 {
 		return nil, fmt.Errorf("unknown hash algorithm. Choose from: %s", strings.Join(names, ", "))
-	} else if i < 6 {
+	}
+	if i < 6 {
 		return [...]func() hash.Hash{md5.New, sha1.New, sha256.New224, sha256.New, sha512.New384, sha512.New}[i](), nil
 	}
 	return [...]func() *sha3.SHA3{sha3.New224, sha3.New256, sha3.New384, sha3.New512}[i-6](), nil

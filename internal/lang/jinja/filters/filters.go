@@ -10,19 +10,21 @@ import (
 
 	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/lang/python/pyre"
+	"github.com/runner/runner/internal/lang/signature"
 	"github.com/runner/runner/internal/value"
 )
 
 // Library is the filters and tests by name. Each takes its subject as its first argument.
 type Library struct{ Filters, Tests python.Table }
 
-// Dialect is the few ways in which HCL and pongo2 have always differed from Ansible.
+// Dialect is the few ways in which HCL and pongo2 differ from Ansible.
 type Dialect uint8
 
 const (
 	// Ansible is exact.
 	Ansible Dialect = iota
-	// Native reads a pattern as RE2 does where that can, keeps numbers in the order of their lists, and compares any two versions, with or without a v.
+	// Native reads a pattern as RE2 does where that can, and keeps numbers in the order of their lists.
+	// It compares any two versions, with or without a v.
 	Native
 )
 
@@ -66,7 +68,8 @@ func volatile(table python.Table) python.Table {
 // and a fallback that is not null replaces what is missing.
 func Attribute(item, steps, fallback value.Value) value.Value {
 	step := func(key value.Value) {
-		if item = python.Item(item, key, func() string { return "an item" }); !fallback.IsNull() && python.IsUndefined(item) {
+		item = python.Item(item, key, func() string { return "an item" })
+		if !fallback.IsNull() && python.IsUndefined(item) {
 			item = fallback
 		}
 	}
@@ -90,11 +93,11 @@ func onAny(change func(string) string) *python.Function {
 }
 
 // method defines a filter that is a string's method, called on the text of any value.
-func method(name, signature string, defaults ...value.Value) *python.Function {
-	return python.Define("value "+signature, func(a *python.Args) (value.Value, error) {
+func method(name, parameters string, defaults ...value.Value) *python.Function {
+	return python.Define("value "+parameters, func(a *python.Args) (value.Value, error) {
 		args := []value.Value{value.String(a.Str("value"))}
-		for i, parameter := range strings.Fields(signature) {
-			args = append(args, a.Or(strings.TrimSuffix(parameter, "?"), defaults[i]))
+		for i, parameter := range a.Names()[1:] {
+			args = append(args, a.Or(parameter, defaults[i]))
 		}
 		return python.TextMethods()[name].Call(args, value.Null())
 	})
@@ -104,7 +107,7 @@ func method(name, signature string, defaults ...value.Value) *python.Function {
 func choice(a *python.Args, name string, words ...string) string {
 	word := a.TextOr(name, words[0])
 	if !slices.Contains(words, word) {
-		python.Must(0, fmt.Errorf("%s must be one of %s, not %s", name, strings.Join(words, ", "), a.Value(name).Shown()))
+		signature.Refuse(fmt.Errorf("%s must be one of %s, not %s", name, strings.Join(words, ", "), a.Value(name).Shown()))
 	}
 	return word
 }
@@ -116,8 +119,9 @@ type collector struct {
 }
 
 func (c *collector) add(item value.Value) {
-	if c.size += item.Size(); c.size > value.MaxSize {
-		python.Must(0, python.ErrTooLarge)
+	c.size += item.Size()
+	if c.size > value.MaxSize {
+		signature.Refuse(python.ErrTooLarge)
 	}
 	c.items = append(c.items, item)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/runner/runner/internal/lang/python"
+	"github.com/runner/runner/internal/lang/signature"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -41,11 +42,14 @@ func formats() python.Table {
 		"from_yaml": python.Define("data", func(a *python.Args) (value.Value, error) {
 			if !a.Value("data").IsString() {
 				return a.Value("data"), nil
-			} else if documents := yamlDocuments(a); len(documents) > 1 {
-				return value.Null(), errors.New("the text has several documents. Use from_yaml_all")
-			} else {
-				return append(documents, value.Null())[0], nil
 			}
+			switch documents := yamlDocuments(a); len(documents) {
+			case 0:
+				return value.Null(), nil
+			case 1:
+				return documents[0], nil
+			}
+			return value.Null(), errors.New("the text has several documents. Use from_yaml_all")
 		}),
 		"from_yaml_all": python.Define("data", func(a *python.Args) (value.Value, error) {
 			if a.Has("data") && !a.Value("data").IsString() {
@@ -62,10 +66,10 @@ func formats() python.Table {
 func yamlDocuments(a *python.Args) (documents []value.Value) {
 	nodes, problems := value.ParseYAMLDocuments("", []byte(a.Value("data").AsString()))
 	if problems.Err() != nil && a.Value("data").HasSecret() {
-		python.Must(0, errors.New("invalid YAML"))
+		signature.Refuse(errors.New("invalid YAML"))
 	} else if problems.Err() != nil {
 		last := problems[len(problems)-1]
-		python.Must(0, fmt.Errorf("line %d of the text: %s", last.Where.Line, last.Error()))
+		signature.Refuse(fmt.Errorf("line %d of the text: %s", last.Where.Line, last.Error()))
 	}
 	for _, node := range nodes {
 		documents = append(documents, node.Raw())
@@ -78,7 +82,8 @@ func toYAML(a *python.Args, indent int, flow value.Value) (value.Value, error) {
 	if a.Has("width") {
 		style.Width = int(min(a.Float("width"), math.MaxInt32))
 	}
-	if flow = a.Or("default_flow_style", flow); python.Must(python.Truth(flow)) {
+	flow = a.Or("default_flow_style", flow)
+	if python.Must(python.Truth(flow)) {
 		style.Flow = value.FlowAlways
 	} else if !flow.IsNull() {
 		style.Flow = value.FlowNever
@@ -94,7 +99,8 @@ func toYAML(a *python.Args, indent int, flow value.Value) (value.Value, error) {
 func margin(indent value.Value) *string {
 	if indent.IsNull() {
 		return nil
-	} else if indent.IsString() {
+	}
+	if indent.IsString() {
 		return new(indent.AsString())
 	}
 	return new(python.Must(python.Operate("*", value.String(" "), indent)).AsString())
@@ -103,7 +109,8 @@ func margin(indent value.Value) *string {
 func toJSON(a *python.Args, indent value.Value, sortKeys bool, separators value.Value) (value.Value, error) {
 	options := python.JSONOptions{Indent: margin(indent), SortKeys: sortKeys, KeysAsText: true, ASCII: a.FlagOr("ensure_ascii", true)}
 	if !separators.IsNull() {
-		if options.Separators = value.List(python.Must(python.Iterate(separators))...).Texts(); len(options.Separators) != 2 {
+		options.Separators = value.List(python.Must(python.Iterate(separators))...).Texts()
+		if len(options.Separators) != 2 {
 			return separators, errors.New("separators must be two strings")
 		}
 	}

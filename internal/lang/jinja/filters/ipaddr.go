@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/runner/runner/internal/lang/python"
+	"github.com/runner/runner/internal/lang/signature"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -29,16 +30,16 @@ func ipaddr(v value.Value, question string, version int) value.Value {
 			return answer
 		}
 	}
-	if index, ok := new(big.Int).SetString(question, 10); ok && n.hostBits() == 0 {
-		return ipaddr(v, "", version)
-	} else if ok && n.nth(index).IsValid() {
-		return printed("%s/%d", n.nth(index), n.Bits())
-	} else if ok {
-		return value.Bool(false)
+	if index, ok := new(big.Int).SetString(question, 10); ok {
+		if n.hostBits() == 0 {
+			return ipaddr(v, "", version)
+		}
+		address := n.nth(index)
+		return either(address.IsValid(), printed("%s/%d", address, n.Bits()), value.Bool(false))
 	}
 	outer, ok := parseNetwork(value.String(question), 0)
 	if !ok {
-		python.Must(0, errors.New("the query is not one that it knows, nor a number or a network"))
+		signature.Refuse(errors.New("the query is not one that it knows, nor a number or a network"))
 	}
 	return onlyIf(outer.covers(n), n.given)
 }
@@ -144,8 +145,9 @@ func (n network) neighbour(question string) (value.Value, bool) {
 	i := slices.Index([]string{"first_usable", "last_usable", "next_usable", "previous_usable", "range_usable", "peer"}, question)
 	if i < 0 {
 		return value.Null(), false
-	} else if !n.hasPrefix {
-		python.Must(0, fmt.Errorf("%s needs an address with a prefix", question))
+	}
+	if !n.hasPrefix {
+		signature.Refuse(fmt.Errorf("%s needs an address with a prefix", question))
 	}
 	first, last := n.usable()
 	switch {
@@ -155,7 +157,7 @@ func (n network) neighbour(question string) (value.Value, bool) {
 		address := [...]netip.Addr{first, last, n.Addr().Next(), n.Addr().Prev()}[i]
 		return onlyIf(n.isUsable(address), printed("%s", address)), true
 	case n.hostBits() > 2 || !n.isUsable(n.Addr()):
-		python.Must(0, errors.New("only a host in a network of two hosts has a peer"))
+		signature.Refuse(errors.New("only a host in a network of two hosts has a peer"))
 	}
 	return either(n.Addr() == first, printed("%s", last), printed("%s", first)), true
 }

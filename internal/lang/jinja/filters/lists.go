@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/runner/runner/internal/lang/python"
+	"github.com/runner/runner/internal/lang/signature"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -94,7 +95,7 @@ func withLost(total value.Value, lost float64) value.Value {
 // flatten appends items to into. levels below zero is all of them.
 func flatten(into, items []value.Value, levels int, skipNulls bool) []value.Value {
 	for _, item := range items {
-		python.Must(0, python.Check(item))
+		signature.Refuse(python.Check(item))
 		switch {
 		case skipNulls && (item.IsNull() || item.AsString() == "None" || item.AsString() == "null"):
 		case item.IsList() && levels != 0:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/runner/runner/internal/lang/python"
+	"github.com/runner/runner/internal/lang/signature"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -60,10 +61,10 @@ func mappings() python.Table {
 
 // member is item[key], where a missing one is an error that default does not catch.
 func member(item, key value.Value) value.Value {
-	python.Must(0, python.Check(item))
+	signature.Refuse(python.Check(item))
 	found := python.Item(item, key, func() string { return "an item" })
 	if _, has := python.Entry(item, key); !has && python.IsUndefined(found) {
-		python.Must(0, errors.New(python.FailureOf(found).Error()))
+		signature.Refuse(errors.New(python.FailureOf(found).Error()))
 	}
 	return found
 }

@@ -31,7 +31,8 @@ func markup() python.Table {
 			for key, item := range a.Map("d").Entries() {
 				if strings.ContainsAny(key.Text(), " \t\n\r\f\v/>=") {
 					return key, fmt.Errorf("%s cannot be the name of an attribute", key.Shown())
-				} else if !item.IsNull() {
+				}
+				if !item.IsNull() {
 					text += " " + html.EscapeString(key.Text()) + `="` + html.EscapeString(python.Must(python.Str(item))) + `"`
 				}
 			}
@@ -106,7 +107,8 @@ func splitURL(text string) (value.Value, error) {
 	text = strings.NewReplacer("\t", "", "\r", "", "\n", "").Replace(strings.TrimLeftFunc(text, func(r rune) bool { return r <= ' ' }))
 	scheme, rest, found := strings.Cut(text, ":")
 	const letters = "abcdefghijklmnopqrstuvwxyz"
-	if scheme = strings.ToLower(scheme); !found || strings.IndexAny(scheme, letters) != 0 ||
+	scheme = strings.ToLower(scheme)
+	if !found || strings.IndexAny(scheme, letters) != 0 ||
 		strings.Trim(scheme, letters+"0123456789+-.") != "" {
 		scheme, rest = "", text
 	}
@@ -124,13 +126,15 @@ func splitURL(text string) (value.Value, error) {
 	at := strings.LastIndexByte(netloc, '@')
 	if at >= 0 {
 		name, password, has := strings.Cut(netloc[:at], ":")
-		if parts["username"] = value.String(name); has {
+		parts["username"] = value.String(name)
+		if has {
 			parts["password"] = value.String(password)
 		}
 	}
 	host, port, _ := strings.Cut(netloc[at+1:], ":")
 	if inside, ok := strings.CutPrefix(netloc[at+1:], "["); ok {
-		if host, port, ok = strings.Cut(inside, "]"); !ok {
+		host, port, ok = strings.Cut(inside, "]")
+		if !ok {
 			return value.Null(), errors.New("the URL has a [ with no ]")
 		}
 		port = strings.TrimPrefix(port, ":")

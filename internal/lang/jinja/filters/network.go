@@ -30,8 +30,10 @@ func parseNetwork(v value.Value, version int) (n network, ok bool) {
 	text, mask, hasPrefix := strings.Cut(v.Text(), "/")
 	address, err := netip.ParseAddr(text)
 	number, isNumber := new(big.Int).SetString(text, 10)
-	if isNumber = isNumber && isDigits(text); isNumber {
-		if address = addressOf(number, 32); !address.IsValid() || version == 6 && !hasPrefix {
+	isNumber = isNumber && isDigits(text)
+	if isNumber {
+		address = addressOf(number, 32)
+		if !address.IsValid() || version == 6 && !hasPrefix {
 			address = addressOf(number, 128)
 		}
 	} else if err != nil || address.Zone() != "" {
@@ -41,7 +43,8 @@ func parseNetwork(v value.Value, version int) (n network, ok bool) {
 	if hasPrefix {
 		bits = prefixLength(mask, address.BitLen())
 	}
-	if n = (network{netip.PrefixFrom(address, bits), v, hasPrefix}); isNumber {
+	n = network{netip.PrefixFrom(address, bits), v, hasPrefix}
+	if isNumber {
 		n.given = value.String(n.String())
 	}
 	return n, n.IsValid()
@@ -51,12 +54,15 @@ func parseNetwork(v value.Value, version int) (n network, ok bool) {
 func prefixLength(mask string, width int) int {
 	if n, err := strconv.Atoi(mask); err == nil {
 		return n
-	} else if address, err := netip.ParseAddr(mask); err == nil && address.BitLen() == width {
-		for _, spell := range []func(network) netip.Addr{network.netmask, network.hostmask} {
-			for bits := range width + 1 {
-				if spell(network{Prefix: netip.PrefixFrom(address, bits)}) == address {
-					return bits
-				}
+	}
+	address, err := netip.ParseAddr(mask)
+	if err != nil || address.BitLen() != width {
+		return -1
+	}
+	for _, spell := range []func(network) netip.Addr{network.netmask, network.hostmask} {
+		for bits := range width + 1 {
+			if spell(network{Prefix: netip.PrefixFrom(address, bits)}) == address {
+				return bits
 			}
 		}
 	}

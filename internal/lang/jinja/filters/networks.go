@@ -9,13 +9,14 @@ import (
 	"strings"
 
 	"github.com/runner/runner/internal/lang/python"
+	"github.com/runner/runner/internal/lang/signature"
 	"github.com/runner/runner/internal/value"
 )
 
 // networks are the filters of ansible.utils for addresses.
 func networks() python.Table {
-	ask := func(signature string, version int) *python.Function {
-		return python.Define(signature, func(a *python.Args) (value.Value, error) {
+	ask := func(parameters string, version int) *python.Function {
+		return python.Define(parameters, func(a *python.Args) (value.Value, error) {
 			v := a.Need("value", func(v value.Value) bool { return v.IsString() || v.IsList() || python.IsInteger(v) },
 				"an address or a list")
 			question := ""
@@ -73,8 +74,8 @@ func networks() python.Table {
 }
 
 // ofNetwork defines a filter that is false of what is no address.
-func ofNetwork(signature string, answer func(network, *python.Args) value.Value) *python.Function {
-	return python.Define("value "+signature, func(a *python.Args) (value.Value, error) {
+func ofNetwork(parameters string, answer func(network, *python.Args) value.Value) *python.Function {
+	return python.Define("value "+parameters, func(a *python.Args) (value.Value, error) {
 		if n, ok := parseNetwork(a.Value("value"), 0); ok {
 			return answer(n, a), nil
 		}
@@ -85,7 +86,7 @@ func ofNetwork(signature string, answer func(network, *python.Args) value.Value)
 func networkArgument(a *python.Args, name string) network {
 	n, ok := parseNetwork(a.Value(name), 0)
 	if !ok {
-		python.Must(0, fmt.Errorf("%s is not an address or a network", a.Value(name).Shown()))
+		signature.Refuse(fmt.Errorf("%s is not an address or a network", a.Value(name).Shown()))
 	}
 	return n
 }
@@ -107,10 +108,11 @@ func usableAt(direction int64) *python.Function {
 func subnet(n network, a *python.Args) value.Value {
 	if !a.Has("query") || a.Str("query") == "" {
 		return printed("%s", n.Masked())
-	} else if !isDigits(a.Str("query")) {
+	}
+	if !isDigits(a.Str("query")) {
 		outer := networkArgument(a, "query")
 		if !outer.covers(n) {
-			python.Must(0, errors.New("the address is not in that network"))
+			signature.Refuse(errors.New("the address is not in that network"))
 		}
 		place := new(big.Int).Sub(numberOf(n.first()), numberOf(outer.first()))
 		return printed("%d", place.Rsh(place, uint(n.hostBits())).Add(place, big.NewInt(1)))
@@ -126,7 +128,7 @@ func subnet(n network, a *python.Args) value.Value {
 		i, ok := python.Position(value.BigInt(index), n.width()-bits)
 		return either(ok, printed("%s", netip.PrefixFrom(n.Addr(), bits+i).Masked()), value.Bool(false))
 	case bits < n.Bits():
-		python.Must(0, errors.New("a subnet cannot be larger than its network"))
+		signature.Refuse(errors.New("a subnet cannot be larger than its network"))
 	case !a.Has("index"):
 		return printed("%d", powerOfTwo(bits-n.Bits()))
 	}
@@ -136,8 +138,8 @@ func subnet(n network, a *python.Args) value.Value {
 
 // networkTests are those of ansible.utils, which take neither a number nor, for a network, one with a host's bits.
 func networkTests() python.Table {
-	test := func(signature string, holds func(network, *python.Args) bool) *python.Function {
-		return python.Define("ip "+signature, func(a *python.Args) (value.Value, error) {
+	test := func(parameters string, holds func(network, *python.Args) bool) *python.Function {
+		return python.Define("ip "+parameters, func(a *python.Args) (value.Value, error) {
 			n, ok := parseNetwork(a.Value("ip"), 0)
 			return value.Bool(ok && strings.ContainsAny(a.Value("ip").AsString(), ".:") && n.Addr() == n.first() && holds(n, a)), nil
 		})

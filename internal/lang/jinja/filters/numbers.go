@@ -74,9 +74,11 @@ func toInt(a *python.Args) (value.Value, error) {
 	v := a.Value("value")
 	if python.IsInteger(v) {
 		return python.Sign("+", v)
-	} else if n, ok := python.ParseInt(v.AsString(), a.Int("base", 10)); ok {
+	}
+	if n, ok := python.ParseInt(v.AsString(), a.Int("base", 10)); ok {
 		return n, nil
-	} else if f, ok := toFloat(v); ok && (!math.IsInf(f, 0) || !v.IsString()) && !math.IsNaN(f) {
+	}
+	if f, ok := toFloat(v); ok && (!math.IsInf(f, 0) || !v.IsString()) && !math.IsNaN(f) {
 		return python.Truncate(f)
 	}
 	return a.Or("default", value.Int(0)), nil

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/runner/runner/internal/lang/python"
+	"github.com/runner/runner/internal/lang/signature"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -46,7 +47,8 @@ func orderings() python.Table {
 }
 
 func sortKey(a *python.Args, key value.Value) value.Value {
-	if python.Must(0, python.Check(key)); python.IsText(key) && !a.Flag("case_sensitive") {
+	signature.Refuse(python.Check(key))
+	if python.IsText(key) && !a.Flag("case_sensitive") {
 		return value.String(python.Lower(key.AsString()))
 	}
 	return key

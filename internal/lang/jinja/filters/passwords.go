@@ -117,7 +117,8 @@ func (h PasswordHash) Sum() (string, error) {
 	}
 	if rounds < 1000 || rounds > 10_000_000 || len(password) > 4096 {
 		return "", errors.New("rounds must be from 1000 to 10000000, and the password at most 4096 bytes")
-	} else if rounds != 5000 {
+	}
+	if rounds != 5000 {
 		id += fmt.Sprintf("$rounds=%d", rounds)
 	}
 	return fmt.Sprintf("$%s$%s$%s", id, salt, crypt.KeySHACrypt(digest, password, salt, rounds)), nil

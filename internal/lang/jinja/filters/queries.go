@@ -20,7 +20,8 @@ func queries() python.Table {
 		tree, err := parsing.NewParser().Parse(quoteBareLiterals(a.Text("expr")))
 		if err != nil && a.Value("expr").HasSecret() {
 			return value.Null(), errors.New("invalid query")
-		} else if err != nil {
+		}
+		if err != nil {
 			return value.Null(), fmt.Errorf("invalid query: %w", err)
 		}
 		return query(tree, a.Value("data")), nil
@@ -58,21 +59,15 @@ func query(node parsing.ASTNode, v value.Value) value.Value {
 	case parsing.ASTLiteral:
 		return python.Must(value.FromJSON(string(python.Must(json.Marshal(node.Value)))))
 	case parsing.ASTField:
-		if found, ok := python.Entry(v, value.String(node.Value.(string))); ok {
-			return python.Must(found, python.Check(found))
-		}
+		return queryField(node.Value.(string), v)
 	case parsing.ASTIndex:
-		if i, ok := python.Position(value.Int(node.Value.(int)), len(v.Items())); ok {
-			return v.Items()[i]
-		}
+		return queryIndex(node.Value.(int), v)
 	case parsing.ASTSlice:
 		return querySlice(node.Value.([]*int), v)
 	case parsing.ASTSubexpression, parsing.ASTIndexExpression, parsing.ASTPipe:
 		return query(node.Children[1], child(0))
 	case parsing.ASTFlatten:
-		if list := child(0); list.IsList() {
-			return value.List(flatten(nil, list.Items(), 1, false)...)
-		}
+		return queryFlatten(child(0))
 	case parsing.ASTProjection, parsing.ASTFilterProjection, parsing.ASTValueProjection:
 		return project(node, child(0))
 	case parsing.ASTMultiSelectList, parsing.ASTMultiSelectHash:
@@ -88,10 +83,32 @@ func query(node parsing.ASTNode, v value.Value) value.Value {
 		return queryCompare(node.Value.(parsing.TokType), child(0), child(1))
 	case parsing.ASTFunctionExpression:
 		return queryFunction(node.Value.(string), node.Children, v)
-	default:
-		python.Must(0, errors.New("the query has arithmetic, a variable or an & that JMESPath does not allow there"))
 	}
-	return python.Must(value.Null(), python.Check(v))
+	return python.Must(value.Null(), errors.New("the query has arithmetic, a variable or an & that JMESPath does not allow there"))
+}
+
+// nothingIn is the null that JMESPath gives for what v does not have, unless v is a failure or unknown.
+func nothingIn(v value.Value) value.Value { return python.Must(value.Null(), python.Check(v)) }
+
+func queryField(name string, v value.Value) value.Value {
+	if found, ok := python.Entry(v, value.String(name)); ok {
+		return python.Must(found, python.Check(found))
+	}
+	return nothingIn(v)
+}
+
+func queryIndex(index int, v value.Value) value.Value {
+	if i, ok := python.Position(value.Int(index), len(v.Items())); ok {
+		return v.Items()[i]
+	}
+	return nothingIn(v)
+}
+
+func queryFlatten(v value.Value) value.Value {
+	if !v.IsList() {
+		return nothingIn(v)
+	}
+	return value.List(flatten(nil, v.Items(), 1, false)...)
 }
 
 // matches is JMESPath's truth, in which 0 is true.
@@ -115,13 +132,14 @@ func project(node parsing.ASTNode, over value.Value) value.Value {
 	if ofValues := node.NodeType == parsing.ASTValueProjection; ofValues && python.IsMapping(over) {
 		items = python.Shallow(over).Values()
 	} else if ofValues || !over.IsList() {
-		return python.Must(value.Null(), python.Check(over))
+		return nothingIn(over)
 	}
 	var found collector
 	for _, item := range items {
 		if node.NodeType == parsing.ASTFilterProjection && !matches(query(node.Children[2], item)) {
 			continue
-		} else if result := query(node.Children[1], item); !result.IsNull() {
+		}
+		if result := query(node.Children[1], item); !result.IsNull() {
 			found.add(result)
 		}
 	}
@@ -151,7 +169,8 @@ func selectSeveral(node parsing.ASTNode, v value.Value) value.Value {
 func queryCompare(operator parsing.TokType, a, b value.Value) value.Value {
 	if operator == parsing.TOKEQ || operator == parsing.TOKNE {
 		return value.Bool((python.Must(python.Equal(a, b)) && a.IsNumber() == b.IsNumber()) == (operator == parsing.TOKEQ))
-	} else if !a.IsNumber() && !a.IsString() || !b.IsNumber() && !b.IsString() {
+	}
+	if !a.IsNumber() && !a.IsString() || !b.IsNumber() && !b.IsString() {
 		return python.Must(value.Null(), python.Check(a, b))
 	}
 	i := slices.Index([]parsing.TokType{parsing.TOKLT, parsing.TOKLTE, parsing.TOKGT, parsing.TOKGTE}, operator)

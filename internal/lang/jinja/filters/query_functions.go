@@ -11,6 +11,7 @@ import (
 	"github.com/jmespath-community/go-jmespath/pkg/parsing"
 
 	"github.com/runner/runner/internal/lang/python"
+	"github.com/runner/runner/internal/lang/signature"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -27,13 +28,13 @@ func queryFunction(name string, written []parsing.ASTNode, v value.Value) value.
 	}
 	function := queryFunctions()[name]
 	if function == nil || (perItem != nil) != (name == "map" || strings.HasSuffix(name, "_by")) {
-		python.Must(0, fmt.Errorf("JMESPath has no function %s with those arguments", name))
+		signature.Refuse(fmt.Errorf("JMESPath has no function %s with those arguments", name))
 	} else if perItem != nil && len(args) == 1 {
 		args = append(args, args[0].MapItems(func(_, item value.Value) value.Value { return query(*perItem, item) }))
 	}
 	result, err := function.Call(args, value.Null())
 	if err != nil {
-		python.Must(0, fmt.Errorf("%s: %w", name, err))
+		signature.Refuse(fmt.Errorf("%s: %w", name, err))
 	}
 	// The caller passes the mark on only from what it can see, which is nothing inside a lazy map.
 	if result.IsScalar() && value.List(args...).HasSecret() {
@@ -43,8 +44,8 @@ func queryFunction(name string, written []parsing.ASTNode, v value.Value) value.
 }
 
 var queryFunctions = sync.OnceValue(func() python.Table {
-	of := func(signature string, body func(a *python.Args) value.Value) *python.Function {
-		return python.Define(signature, func(a *python.Args) (value.Value, error) { return body(a), nil })
+	of := func(parameters string, body func(a *python.Args) value.Value) *python.Function {
+		return python.Define(parameters, func(a *python.Args) (value.Value, error) { return body(a), nil })
 	}
 	rounded := func(round func(float64) float64) *python.Function {
 		return of("x", func(a *python.Args) value.Value { return python.Must(python.Truncate(round(a.Float("x")))) })
@@ -52,11 +53,11 @@ var queryFunctions = sync.OnceValue(func() python.Table {
 	total := func(a *python.Args) value.Value {
 		return python.Must(lists()["sum"].Call([]value.Value{value.List(a.List("list")...)}, value.Null()))
 	}
-	ordered := func(signature string, reverse, firstOnly bool) *python.Function {
-		return of(signature, func(a *python.Args) value.Value {
-			keys := a.List(signature[strings.LastIndexByte(signature, ' ')+1:])
+	ordered := func(parameters string, reverse, firstOnly bool) *python.Function {
+		return of(parameters, func(a *python.Args) value.Value {
+			keys := a.List(a.Names()[len(a.Names())-1])
 			if slices.ContainsFunc(keys, func(key value.Value) bool { return !key.IsNumber() && !key.IsString() }) {
-				python.Must(0, errors.New("it can order only numbers or strings"))
+				signature.Refuse(errors.New("it can order only numbers or strings"))
 			}
 			sorted := python.Must(python.Sorted(a.List("list"), keys, reverse))
 			if firstOnly {
@@ -103,9 +104,11 @@ var queryFunctions = sync.OnceValue(func() python.Table {
 		"to_number": of("x", func(a *python.Args) value.Value {
 			if n, ok := python.ParseInt(a.Value("x").AsString(), 10); ok {
 				return n
-			} else if f, ok := python.ParseFloat(a.Value("x").AsString()); ok {
+			}
+			if f, ok := python.ParseFloat(a.Value("x").AsString()); ok {
 				return value.Float(f)
-			} else if a.Value("x").IsNumber() {
+			}
+			if a.Value("x").IsNumber() {
 				return a.Value("x")
 			}
 			return value.Null()

@@ -79,7 +79,8 @@ func search(pattern *pyre.Pattern, text string, references []value.Value) (value
 	match, err := pattern.Search(text)
 	if match == nil {
 		return value.Null(), err
-	} else if len(references) == 0 {
+	}
+	if len(references) == 0 {
 		whole, _ := match.Group(0)
 		return value.String(whole), nil
 	}
@@ -89,7 +90,8 @@ func search(pattern *pyre.Pattern, text string, references []value.Value) (value
 		n, err := pattern.Group(strings.TrimSuffix(strings.TrimPrefix(name, "g<"), ">"))
 		if !ok || err != nil {
 			return value.Null(), fmt.Errorf(`%s is no group of the pattern. Write one as \1 or \g<name>`, reference.Shown())
-		} else if group, ok := match.Group(n); ok {
+		}
+		if group, ok := match.Group(n); ok {
 			groups[i] = value.String(group)
 		}
 	}

@@ -68,7 +68,8 @@ func distinct(items, keys []value.Value) (kept []value.Value) {
 	seen := make(map[string]bool, len(items))
 	for i, item := range items {
 		if key := identity(keys[i]); !seen[key] {
-			seen[key], kept = true, append(kept, item)
+			seen[key] = true
+			kept = append(kept, item)
 		}
 	}
 	return kept

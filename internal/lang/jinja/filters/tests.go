@@ -62,9 +62,9 @@ func urlTest(holds func(parts value.Value) bool) *python.Function {
 	})
 }
 
-func relation(signature string, holds func(a, b value.Value) (bool, error)) *python.Function {
-	first, second, _ := strings.Cut(signature, " ")
-	return python.DefineLazy(signature, func(a *python.Args) (value.Value, error) {
+func relation(parameters string, holds func(a, b value.Value) (bool, error)) *python.Function {
+	first, second, _ := strings.Cut(parameters, " ")
+	return python.DefineLazy(parameters, func(a *python.Args) (value.Value, error) {
 		result, err := holds(a.Value(first), a.Value(second))
 		return value.Bool(result), err
 	})

@@ -32,7 +32,8 @@ func texts() python.Table {
 		"format": python.Define("value *args **kwargs", func(a *python.Args) (value.Value, error) {
 			if a.Keywords.Len() == 0 {
 				return python.Text(python.Percent(a.Str("value"), value.Tuple.Of(a.Rest...)))
-			} else if len(a.Rest) > 0 {
+			}
+			if len(a.Rest) > 0 {
 				return value.Null(), errors.New("the values must all have names, or none")
 			}
 			return python.Text(python.Percent(a.Str("value"), a.Keywords))
@@ -82,7 +83,8 @@ func truncate(a *python.Args) (value.Value, error) {
 	room := length - utf8.RuneCountInString(end)
 	if room < 0 || leeway < 0 {
 		return value.Null(), errors.New("length must have room for end, and leeway cannot be negative")
-	} else if python.Must(python.Len(a.Value("s")))-leeway <= length {
+	}
+	if python.Must(python.Len(a.Value("s")))-leeway <= length {
 		return a.Value("s"), nil
 	}
 	text := strings.Join(python.Characters(a.Text("s"))[:room], "")

@@ -23,13 +23,17 @@ func zip(lists []value.Value, fill *value.Value, strict bool) (value.Value, erro
 		for j, items := range all {
 			if i < len(items) {
 				row[j] = items[i]
-			} else if ended++; fill != nil {
+				continue
+			}
+			ended++
+			if fill != nil {
 				row[j] = *fill
 			}
 		}
 		if strict && ended > 0 && ended < len(all) {
 			return value.Null(), errors.New("the lists differ in length")
-		} else if ended == len(all) || ended > 0 && fill == nil {
+		}
+		if ended == len(all) || ended > 0 && fill == nil {
 			return rows.list()
 		}
 		rows.add(value.Tuple.Of(row...))
@@ -55,8 +59,8 @@ func product(a *python.Args) (value.Value, error) {
 }
 
 // selections picks r items in every way: in any order, or only in their own.
-func selections(signature string, anyOrder bool) *python.Function {
-	return python.DefineLazy(signature, func(a *python.Args) (value.Value, error) {
+func selections(parameters string, anyOrder bool) *python.Function {
+	return python.DefineLazy(parameters, func(a *python.Args) (value.Value, error) {
 		var rows collector
 		var pick func(row, left []value.Value, wanted int)
 		pick = func(row, left []value.Value, wanted int) {

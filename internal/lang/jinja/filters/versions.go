@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/runner/runner/internal/lang/python"
+	"github.com/runner/runner/internal/lang/signature"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -28,16 +29,17 @@ func versionTests(dialect Dialect) python.Table {
 			key := func(name string) value.Value {
 				text := a.Str(name)
 				if dialect == Native {
-					if text = strings.TrimPrefix(text, "v"); scheme == "loose" {
+					text = strings.TrimPrefix(text, "v")
+					if scheme == "loose" {
 						return value.List(ranked(runs(text, isLetter, isDigit), true)...)
 					}
 				}
 				if !a.Flag(name) {
-					python.Must(0, errors.New("a version cannot be empty"))
+					signature.Refuse(errors.New("a version cannot be empty"))
 				}
 				key := schemes()[scheme](text)
 				if key == nil {
-					python.Must(0, fmt.Errorf("%s is not a %s version", a.Value(name).Shown(), scheme))
+					signature.Refuse(fmt.Errorf("%s is not a %s version", a.Value(name).Shown(), scheme))
 				}
 				return value.List(key...)
 			}
@@ -93,7 +95,8 @@ func runs(text string, classes ...func(byte) bool) (found []string) {
 	for start, end := 0, 1; end <= len(text); end++ {
 		if end < len(text) && class(text[end]) == class(text[start]) {
 			continue
-		} else if class(text[start]) >= 0 {
+		}
+		if class(text[start]) >= 0 {
 			found = append(found, text[start:end])
 		}
 		start = end

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/runner/runner/internal/lang/python"
+	"github.com/runner/runner/internal/lang/signature"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -18,7 +19,7 @@ func csvFile(c Controller) *python.Function {
 			cell := func(n int) string {
 				i, ok := python.Position(value.Int(n), len(row))
 				if !ok {
-					python.Must(0, fmt.Errorf("a row has no column %d", n))
+					signature.Refuse(fmt.Errorf("a row has no column %d", n))
 				}
 				return row[i]
 			}
@@ -48,7 +49,8 @@ func csvRows(text, delimiter string) (rows [][]string) {
 			row = append(row, cell.String())
 			cell.Reset()
 		case previous != "\n":
-			rows, row = append(rows, append(row, cell.String())), nil
+			rows = append(rows, append(row, cell.String()))
+			row = nil
 			cell.Reset()
 		}
 		previous = character

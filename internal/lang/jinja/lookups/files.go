@@ -21,7 +21,8 @@ func read(c Controller, name string) (value.Value, error) {
 	data, err := c.Files().Read(path)
 	if errors.Is(err, source.ErrPending) {
 		return value.Unknown(), value.ErrUnknown
-	} else if c.Files().IsSecret(path) {
+	}
+	if c.Files().IsSecret(path) {
 		return value.String(string(data)).MarkSecret(), err
 	}
 	return value.String(string(data)), err
@@ -71,15 +72,19 @@ func fileGlob(c Controller) *python.Function {
 func firstFound(c Controller) *python.Function {
 	return python.Define("*terms files= paths= skip=", func(a *python.Args) (value.Value, error) {
 		search := candidates{paths: a.Value("paths"), skip: a.Value("skip")}
-		if search.add(value.List(a.Rest...)); len(a.Rest) == 0 {
+		search.add(value.List(a.Rest...))
+		if len(a.Rest) == 0 {
 			search.add(a.Value("files"))
 		}
 		for _, name := range search.names {
-			if found, err := c.Files().Find(c.Dirs("files"), name); err == nil && source.IsBuiltin(found) {
-				return value.List(value.String(found)), nil
-			} else if err == nil {
-				return value.List(value.String(python.Must(filepath.Abs(found)))), nil
+			found, err := c.Files().Find(c.Dirs("files"), name)
+			if err != nil {
+				continue
 			}
+			if !source.IsBuiltin(found) {
+				found = python.Must(filepath.Abs(found))
+			}
+			return value.List(value.String(found)), nil
 		}
 		if skip, _ := search.skip.ToBool(); skip {
 			return value.List(), nil

@@ -94,7 +94,8 @@ func subelements(Controller) *python.Function {
 // without takes what is at a path out of a map.
 func without(v value.Value, steps []string) (rest, taken value.Value, found bool) {
 	key, entries := value.String(steps[0]), v.Edit()
-	if taken, found = v.Get(key); found && len(steps) > 1 {
+	taken, found = v.Get(key)
+	if found && len(steps) > 1 {
 		rest, taken, found = without(taken, steps[1:])
 		entries.Put(key, rest)
 	} else {

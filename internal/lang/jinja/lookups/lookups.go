@@ -12,6 +12,7 @@ import (
 	"github.com/runner/runner/internal/lang/jinja/syntax"
 	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/lang/python/pyre"
+	"github.com/runner/runner/internal/lang/signature"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
@@ -55,7 +56,8 @@ func perTerm(options string, find func(term value.Value, a *python.Args) ([]valu
 		size := 0
 		for _, term := range a.Rest {
 			found := python.Must(find(term, a))
-			if size += value.List(found...).Size(); size > value.MaxSize {
+			size += value.List(found...).Size()
+			if size > value.MaxSize {
 				return value.Null(), python.ErrTooLarge
 			}
 			all = append(all, found...)
@@ -74,7 +76,7 @@ func perText(options string, find func(term string, a *python.Args) (value.Value
 
 func textOf(term value.Value) string {
 	if !term.IsString() {
-		python.Must(0, fmt.Errorf("a term must be a string, not %s", term.Describe()))
+		signature.Refuse(fmt.Errorf("a term must be a string, not %s", term.Describe()))
 	}
 	return term.AsString()
 }
@@ -115,17 +117,13 @@ func environment(Controller) *python.Function {
 		found := make([]value.Value, len(a.Rest))
 		for i, term := range a.Rest {
 			name, _, _ := strings.Cut(strings.TrimSpace(textOf(term)), " ")
-			if found[i] = a.Or("default", value.String("")); isSet(name) {
-				found[i] = value.String(os.Getenv(name))
+			found[i] = a.Or("default", value.String(""))
+			if text, isSet := os.LookupEnv(name); isSet {
+				found[i] = value.String(text)
 			}
 		}
 		return value.List(found...), nil
 	})
-}
-
-func isSet(name string) bool {
-	_, set := os.LookupEnv(name)
-	return set
 }
 
 func hostNames(c Controller) *python.Function {

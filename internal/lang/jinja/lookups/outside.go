@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/runner/runner/internal/lang/python"
+	"github.com/runner/runner/internal/lang/signature"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
@@ -40,7 +41,7 @@ func shell(c Controller, command string) string {
 	out, err := source.RunProgram(c.Context(), &stderr, "/bin/sh", "-c", `cd -- "$1" && exec /bin/sh -c "$2"`, "sh",
 		playbookDir(c), command)
 	if err != nil {
-		python.Must(0, fmt.Errorf("the command failed: %w. %s", err, bytes.TrimSpace(stderr.Bytes())))
+		signature.Refuse(fmt.Errorf("the command failed: %w. %s", err, bytes.TrimSpace(stderr.Bytes())))
 	}
 	return string(out)
 }
@@ -92,9 +93,11 @@ func download(c Controller) *python.Function {
 		}
 		defer response.Body.Close()
 		body := source.Buffer{Limit: source.MaxSize}
-		if python.Must(io.Copy(&body, response.Body)); response.StatusCode >= http.StatusBadRequest {
+		python.Must(io.Copy(&body, response.Body))
+		if response.StatusCode >= http.StatusBadRequest {
 			return nil, fmt.Errorf("the server answered %s", response.Status)
-		} else if a.FlagOr("split_lines", true) {
+		}
+		if a.FlagOr("split_lines", true) {
 			return splitLines(string(body.Bytes()))
 		}
 		return []value.Value{value.String(string(body.Bytes()))}, nil

@@ -54,19 +54,28 @@ func (p *parser) not() Expr {
 
 func (p *parser) compare() Expr {
 	first := p.sum()
-	chain := Compare{At: p.peek().at}
-	for {
-		if p.peek().is("==", "!=", "<", "<=", ">", ">=", "in") {
-			chain.Operators = append(chain.Operators, p.next().text)
-		} else if p.accept("not", "in") {
-			chain.Operators = append(chain.Operators, "not in")
-		} else if chain.Operands == nil {
-			return first
-		} else {
-			return &Compare{chain.At, chain.Operators, append([]Expr{first}, chain.Operands...)}
-		}
-		chain.Operands = append(chain.Operands, p.sum())
+	at := p.peek().at
+	var operators []string
+	var others []Expr
+	for operator := p.comparison(); operator != ""; operator = p.comparison() {
+		operators = append(operators, operator)
+		others = append(others, p.sum())
 	}
+	if operators == nil {
+		return first
+	}
+	return &Compare{at, operators, append([]Expr{first}, others...)}
+}
+
+// comparison reads an operator that compares, if one comes next.
+func (p *parser) comparison() string {
+	if p.peek().is("==", "!=", "<", "<=", ">", ">=", "in") {
+		return p.next().text
+	}
+	if p.accept("not", "in") {
+		return "not in"
+	}
+	return ""
 }
 
 func (p *parser) filtered() Expr {

@@ -9,7 +9,8 @@ import (
 
 // nested counts one more open bracket, until its result is called.
 func (p *parser) nested() func() {
-	if p.brackets++; p.brackets > maxDepth {
+	p.brackets++
+	if p.brackets > maxDepth {
 		p.fail(p.peek().at, "brackets are nested too deeply. The limit is %d", maxDepth)
 	}
 	return func() { p.brackets-- }
@@ -81,9 +82,14 @@ func (p *parser) postfix(e Expr) Expr {
 		default:
 			p.template.Mutates = p.template.Mutates ||
 				p.peek().is("append", "extend", "insert", "remove", "reverse", "sort", "update", "setdefault", "pop", "popitem", "clear")
-			e = &Attribute{e.Offset(), e, p.name()}
+			e = p.attribute(e)
 		}
 	}
+}
+
+func (p *parser) attribute(of Expr) *Attribute {
+	isMapMethod := p.peek().is("items", "keys", "values", "get", "copy", "fromkeys", "update", "setdefault", "pop", "popitem", "clear")
+	return &Attribute{At: of.Offset(), Of: of, Name: p.name(), IsMapMethod: isMapMethod}
 }
 
 func (p *parser) subscript(of Expr) Expr {

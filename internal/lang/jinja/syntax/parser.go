@@ -124,7 +124,8 @@ func (p *parser) endTag() { p.expectKind(tagEnd, "the end of the tag") }
 // separated reads items with commas between them, up to and with closer.
 func (p *parser) separated(closer string, item func()) {
 	for !p.accept(closer) {
-		if item(); !p.accept(",") && !p.sees(closer) {
+		item()
+		if !p.accept(",") && !p.sees(closer) {
 			p.unexpected(fmt.Sprintf(`"," or %q`, closer))
 		}
 	}
@@ -134,7 +135,8 @@ func (p *parser) separated(closer string, item func()) {
 func (p *parser) enclosed(opener token, ends ...string) ([]Statement, token) {
 	p.accept(":")
 	p.endTag()
-	if p.blocks++; p.blocks > maxDepth {
+	p.blocks++
+	if p.blocks > maxDepth {
 		p.fail(opener.at, "blocks are nested too deeply. The limit is %d", maxDepth)
 	}
 	defer func() { p.blocks-- }()

@@ -12,7 +12,8 @@ func (p *parser) parameters(macro *Macro) {
 		} else if last := len(macro.Defaults) - 1; last >= 0 && macro.Defaults[last] != nil {
 			p.fail(at, "%s needs a default, as the parameter before it has one", name)
 		}
-		macro.Parameters, macro.Defaults = append(macro.Parameters, name), append(macro.Defaults, fallback)
+		macro.Parameters = append(macro.Parameters, name)
+		macro.Defaults = append(macro.Defaults, fallback)
 	})
 }
 
@@ -54,7 +55,8 @@ func (p *parser) importStatement(word token) Statement {
 			} else if p.accept("as") {
 				alias = p.name()
 			}
-			statement.Names, statement.Aliases = append(statement.Names, name), append(statement.Aliases, alias)
+			statement.Names = append(statement.Names, name)
+			statement.Aliases = append(statement.Aliases, alias)
 		}
 	}
 	statement.Context = p.context(false)

@@ -8,10 +8,7 @@ func (p *parser) statement(word token) Statement {
 	case "for":
 		return p.forStatement(word)
 	case "break", "continue":
-		if p.loops == 0 {
-			p.fail(word.at, "%s is only allowed in a loop", word.text)
-		}
-		return &Jump{word.at, word.text == "break"}
+		return p.jump(word)
 	case "set":
 		return p.set(word)
 	case "do":
@@ -21,15 +18,18 @@ func (p *parser) statement(word token) Statement {
 	case "with":
 		return p.with(word)
 	case "filter":
-		capture := &Capture{At: word.at}
-		filtered := p.filters(p.filter(capture, "filter"))
-		capture.Body = p.apart(word, "endfilter")
-		return &Print{word.at, filtered}
+		return p.filterBlock(word)
+	case "autoescape":
+		return p.autoescape(word)
+	}
+	return p.reuseStatement(word)
+}
+
+// reuseStatement reads a tag that defines or uses a macro, a block or another template.
+func (p *parser) reuseStatement(word token) Statement {
+	switch word.text {
 	case "macro":
-		macro := &Macro{At: word.at, Name: p.name()}
-		p.parameters(macro)
-		p.macroBody(macro, word, "endmacro")
-		return macro
+		return p.macro(word)
 	case "call":
 		return p.callBlock(word)
 	case "include":
@@ -40,14 +40,38 @@ func (p *parser) statement(word token) Statement {
 		return &Extends{word.at, p.expression()}
 	case "block":
 		return p.block(word)
-	case "autoescape":
-		if !p.accept("false") && !p.accept("False") {
-			p.fail(word.at, "autoescape is not supported. Use the filter escape")
-		}
-		body, _ := p.enclosed(word, "endautoescape")
-		return &With{At: word.at, Body: body}
 	}
 	return nil
+}
+
+func (p *parser) macro(word token) Statement {
+	macro := &Macro{At: word.at, Name: p.name()}
+	p.parameters(macro)
+	p.macroBody(macro, word, "endmacro")
+	return macro
+}
+
+func (p *parser) jump(word token) Statement {
+	if p.loops == 0 {
+		p.fail(word.at, "%s is only allowed in a loop", word.text)
+	}
+	return &Jump{word.at, word.text == "break"}
+}
+
+func (p *parser) filterBlock(word token) Statement {
+	capture := &Capture{At: word.at}
+	filtered := p.filters(p.filter(capture, "filter"))
+	capture.Body = p.apart(word, "endfilter")
+	return &Print{word.at, filtered}
+}
+
+func (p *parser) autoescape(word token) Statement {
+	if !p.peek().is("false", "False") {
+		p.fail(word.at, "autoescape is not supported. Use the filter escape")
+	}
+	p.next()
+	body, _ := p.enclosed(word, "endautoescape")
+	return &With{At: word.at, Body: body}
 }
 
 // apart reads a body that is not run in line, so that break cannot leave it.
@@ -93,7 +117,7 @@ func (p *parser) forStatement(word token) Statement {
 func (p *parser) target() Expr {
 	target := p.primary()
 	if name, ok := target.(*Name); ok && p.accept(".") {
-		return &Attribute{name.At, name, p.name()}
+		return p.attribute(name)
 	}
 	p.checkTarget(target)
 	return target

@@ -68,6 +68,8 @@ type (
 		At
 		Of   Expr
 		Name string
+		// IsMapMethod says that a map has a method of that name.
+		IsMapMethod bool
 	}
 	// Item is Of[Key].
 	Item struct {

@@ -29,25 +29,33 @@ func (l *lexer) scanWords(start int, end tokenKind) {
 			}
 			return
 		}
-		if l.words++; l.words > maxTokens {
+		l.words++
+		if l.words > maxTokens {
 			l.emit(overLimit, at, "")
 			l.at = len(l.text)
 			return
 		}
-		switch first, _ := utf8.DecodeRuneInString(l.text[at:]); {
-		case first >= '0' && first <= '9':
-			l.number()
-		case first == '"' || first == '\'':
-			l.quoted(end == printEnd && l.LiteralBackslashes)
-		case first == '_' || unicode.IsLetter(first):
-			l.at = len(l.text) - len(strings.TrimLeftFunc(l.text[at:], inName))
-			l.emit(nameToken, at, l.text[at:l.at])
-		case strings.ContainsRune("+-*/%~[](){}=<>.:|,", first) || strings.HasPrefix(l.text[at:], "!="):
-			brackets = max(brackets+l.sign(), 0)
-		default:
-			l.fail(at, "unexpected character %q", first)
-		}
+		brackets = max(brackets+l.word(end == printEnd && l.LiteralBackslashes), 0)
 	}
+}
+
+// word reads a number, a string, a name or a sign, and returns how it changes the number of open brackets.
+func (l *lexer) word(literalBackslashes bool) int {
+	at := l.at
+	switch first, _ := utf8.DecodeRuneInString(l.text[at:]); {
+	case first >= '0' && first <= '9':
+		l.number()
+	case first == '"' || first == '\'':
+		l.quoted(literalBackslashes)
+	case first == '_' || unicode.IsLetter(first):
+		l.at = len(l.text) - len(strings.TrimLeftFunc(l.text[at:], inName))
+		l.emit(nameToken, at, l.text[at:l.at])
+	case strings.ContainsRune("+-*/%~[](){}=<>.:|,", first) || strings.HasPrefix(l.text[at:], "!="):
+		return l.sign()
+	default:
+		l.fail(at, "unexpected character %q", first)
+	}
+	return 0
 }
 
 func inName(r rune) bool {
@@ -131,7 +139,8 @@ func (l *lexer) quoted(literalBackslashes bool) {
 	l.at++
 	if !literalBackslashes {
 		var ok bool
-		if text, ok = unescape(text); !ok {
+		text, ok = unescape(text)
+		if !ok {
 			l.fail(at, `this string has a \x, \u, \U or \N that is incomplete or not supported`)
 		}
 	}
@@ -146,27 +155,32 @@ func unescape(text string) (string, bool) {
 		if !found || rest == "" {
 			return out.String() + text, true
 		}
-		out.WriteString(before)
-		text = rest[1:]
-		if simple := strings.IndexByte(`\'"abfnrtv`, rest[0]); simple >= 0 {
-			out.WriteByte("\\'\"\a\b\f\n\r\t\v"[simple])
-		} else if kind := strings.IndexByte("xuU", rest[0]); kind >= 0 {
-			width := 2 << kind
-			code, err := strconv.ParseUint(text[:min(width, len(text))], 16, 31)
-			if err != nil || len(text) < width || !utf8.ValidRune(rune(code)) {
-				return "", false
-			}
-			out.WriteRune(rune(code))
-			text = text[width:]
-		} else if width := min(len(rest)-len(strings.TrimLeft(rest, "01234567")), 3); width > 0 {
-			code, _ := strconv.ParseUint(rest[:width], 8, 31)
-			out.WriteRune(rune(code))
-			text = rest[width:]
-		} else if rest[0] == 'N' {
+		meaning, width, ok := escape(rest)
+		if !ok {
 			return "", false
-		} else if rest[0] != '\n' {
-			out.WriteByte('\\')
-			text = rest
 		}
+		out.WriteString(before)
+		out.WriteString(meaning)
+		text = rest[width:]
 	}
+}
+
+// escape reads what follows a backslash, and says how many bytes of it belong to the escape.
+func escape(text string) (meaning string, width int, ok bool) {
+	if simple := strings.IndexByte(`\'"abfnrtv`, text[0]); simple >= 0 {
+		return "\\'\"\a\b\f\n\r\t\v"[simple : simple+1], 1, true
+	}
+	if kind := strings.IndexByte("xuU", text[0]); kind >= 0 {
+		width = 1 + 2<<kind
+		code, err := strconv.ParseUint(text[1:min(width, len(text))], 16, 31)
+		return string(rune(code)), width, err == nil && len(text) >= width && utf8.ValidRune(rune(code))
+	}
+	if digits := min(len(text)-len(strings.TrimLeft(text, "01234567")), 3); digits > 0 {
+		code, _ := strconv.ParseUint(text[:digits], 8, 31)
+		return string(rune(code)), digits, true
+	}
+	if text[0] == '\n' {
+		return "", 1, true
+	}
+	return `\`, 0, text[0] != 'N'
 }

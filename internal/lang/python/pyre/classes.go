@@ -45,18 +45,26 @@ func (t *translator) character() rune {
 		t.fail("it ends with a backslash")
 		return 0
 	}
-	base, width := 8, min(leading(t.rest, decimal[:8]), 3)
 	if kind := strings.IndexByte("xuU", t.rest[0]); kind >= 0 {
-		base, width, t.rest = 16, 2<<kind, t.rest[1:]
-	} else if simple := strings.IndexByte("abfnrtv", t.rest[0]); simple >= 0 {
+		t.next()
+		return t.code(16, 2<<kind)
+	}
+	if simple := strings.IndexByte("abfnrtv", t.rest[0]); simple >= 0 {
 		t.next()
 		return rune("\a\b\f\n\r\t\v"[simple])
-	} else if width == 0 && (isLetter(t.rest[0]) || leading(t.rest, decimal) > 0) {
+	}
+	if width := min(leading(t.rest, decimal[:8]), 3); width > 0 {
+		return t.code(8, width)
+	}
+	if isLetter(t.rest[0]) || leading(t.rest, decimal) > 0 {
 		t.fail(`the bad escape \%c`, t.rest[0])
 		return 0
-	} else if width == 0 {
-		return t.next()
 	}
+	return t.next()
+}
+
+// code reads a character's number.
+func (t *translator) code(base, width int) rune {
 	code, err := strconv.ParseUint(t.rest[:min(width, len(t.rest))], base, 31)
 	if err != nil || len(t.rest) < width || code > utf8.MaxRune {
 		t.fail("an incomplete escape")
@@ -69,22 +77,29 @@ func (t *translator) character() rune {
 // class reads what follows an opening square bracket.
 func (t *translator) class() string {
 	negated := t.skip("^")
-	inside := ""
-	// \D, \S and \W cannot be spelled among other members, so each becomes an alternative.
-	var alternatives []string
+	inside, alternatives := t.classMembers()
+	if alternatives == nil && negated {
+		return "[^" + inside + "]"
+	}
+	if inside != "" {
+		alternatives = append(alternatives, "["+inside+"]")
+	}
+	if negated {
+		return "(?:(?!" + strings.Join(alternatives, "|") + ")(?s:.))"
+	}
+	return "(?:" + strings.Join(alternatives, "|") + ")"
+}
+
+// classMembers reads up to the closing bracket. \D, \S and \W cannot be spelled among other members, so each becomes an alternative.
+func (t *translator) classMembers() (inside string, alternatives []string) {
 	for first := true; first || !t.skip("]"); first = false {
 		switch {
 		case t.rest == "":
-			return t.fail("missing ]")
-		case len(t.rest) > 1 && t.rest[0] == '\\' && strings.IndexByte("dswDSW", t.rest[1]) >= 0:
-			if letter := t.rest[1]; letter >= 'a' {
-				inside += t.members(letter)
-			} else {
-				alternatives = append(alternatives, "[^"+t.members(letter)+"]")
-			}
-			if t.rest = t.rest[2:]; strings.HasPrefix(t.rest, "-") && !strings.HasPrefix(t.rest, "-]") {
-				return t.fail("a bad range of characters")
-			}
+			return t.fail("missing ]"), nil
+		case t.seesEscape("dsw"):
+			inside += t.shorthand()
+		case t.seesEscape("DSW"):
+			alternatives = append(alternatives, "[^"+t.shorthand()+"]")
 		default:
 			inside += t.member()
 			if len(t.rest) > 1 && t.rest[1] != ']' && t.skip("-") {
@@ -92,15 +107,21 @@ func (t *translator) class() string {
 			}
 		}
 	}
-	if alternatives == nil && negated {
-		return "[^" + inside + "]"
-	} else if inside != "" {
-		alternatives = append(alternatives, "["+inside+"]")
+	return inside, alternatives
+}
+
+func (t *translator) seesEscape(letters string) bool {
+	return len(t.rest) > 1 && t.rest[0] == '\\' && strings.IndexByte(letters, t.rest[1]) >= 0
+}
+
+// shorthand reads \d or the like inside brackets, where it cannot start a range.
+func (t *translator) shorthand() string {
+	letter := t.rest[1]
+	t.rest = t.rest[2:]
+	if strings.HasPrefix(t.rest, "-") && !strings.HasPrefix(t.rest, "-]") {
+		return t.fail("a bad range of characters")
 	}
-	if negated {
-		return "(?:(?!" + strings.Join(alternatives, "|") + ")(?s:.))"
-	}
-	return "(?:" + strings.Join(alternatives, "|") + ")"
+	return t.members(letter)
 }
 
 func (t *translator) member() string {

@@ -19,14 +19,20 @@ type lazyRegexp struct {
 }
 
 func (l *lazyRegexp) get() (*regexp2.Regexp, error) {
-	l.once.Do(func() {
-		if l.compiled, l.err = regexp2.Compile(l.text); l.err == nil {
-			l.compiled.MatchTimeout = timeLimit
-		} else if invalid := (*syntax.Error)(nil); errors.As(l.err, &invalid) {
-			l.err = fmt.Errorf("invalid regular expression: %s", fmt.Sprintf(string(invalid.Code), invalid.Args...))
-		}
-	})
+	l.once.Do(func() { l.compiled, l.err = compileRegexp2(l.text) })
 	return l.compiled, l.err
+}
+
+func compileRegexp2(text string) (*regexp2.Regexp, error) {
+	compiled, err := regexp2.Compile(text)
+	if invalid, ok := errors.AsType[*syntax.Error](err); ok {
+		return nil, fmt.Errorf("invalid regular expression: %s", fmt.Sprintf(string(invalid.Code), invalid.Args...))
+	}
+	if err != nil {
+		return nil, err
+	}
+	compiled.MatchTimeout = timeLimit
+	return compiled, nil
 }
 
 // compileRE2 is nil without the flag RE2, or for a pattern that needs more than RE2 has.

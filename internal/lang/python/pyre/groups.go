@@ -6,7 +6,8 @@ import (
 )
 
 func (t *translator) group() string {
-	if t.depth++; t.depth > 100 {
+	t.depth++
+	if t.depth > 100 {
 		return t.fail("groups are nested too deeply")
 	}
 	defer func(outer Flags) { t.depth, t.flags = t.depth-1, outer }(t.flags)
@@ -58,7 +59,8 @@ func (t *translator) name(name string) {
 func (t *translator) reference(name string) string {
 	n, known := t.names[name]
 	if !known {
-		if n, _ = strconv.Atoi(name); n < 1 || n > t.groups {
+		n, _ = strconv.Atoi(name)
+		if n < 1 || n > t.groups {
 			return t.fail("there is no group %s", name)
 		}
 	}

@@ -105,12 +105,16 @@ func (p *Pattern) Search(text string) (*Match, error) {
 
 // FindAll returns up to limit matches, or all for 0.
 func (p *Pattern) FindAll(text string, limit int) (matches []*Match, err error) {
-	if p.linear != nil {
-		for _, spans := range p.linear.FindAllStringSubmatchIndex(text, cmp.Or(limit, -1)) {
-			matches = append(matches, &Match{text, spans})
-		}
-		return matches, nil
+	if p.linear == nil {
+		return p.backtrack(text, limit)
 	}
+	for _, spans := range p.linear.FindAllStringSubmatchIndex(text, cmp.Or(limit, -1)) {
+		matches = append(matches, &Match{text, spans})
+	}
+	return matches, nil
+}
+
+func (p *Pattern) backtrack(text string, limit int) (matches []*Match, err error) {
 	runes, offset := decode(text)
 	engine, deadline := p.plain, time.Now().Add(timeLimit)
 	for at := 0; limit <= 0 || len(matches) < limit; {
@@ -119,23 +123,31 @@ func (p *Pattern) FindAll(text string, limit int) (matches []*Match, err error) 
 			return nil, err
 		}
 		found, err := compiled.FindRunesMatchStartingAt(runes, at)
-		if errors.Is(err, regexp2.ErrMatchTimeout) || len(matches)%64 == 63 && time.Now().After(deadline) {
+		isLate := len(matches)%64 == 63 && time.Now().After(deadline)
+		if isLate || errors.Is(err, regexp2.ErrMatchTimeout) {
 			return nil, fmt.Errorf("the regular expression is over the limit of %s", timeLimit)
-		} else if found == nil || err != nil {
+		}
+		if found == nil || err != nil {
 			return matches, err
 		}
-		match := &Match{text, slices.Repeat([]int{-1}, 2*p.groups+2)}
-		for n := 0; n <= p.groups; n++ {
-			if group := found.GroupByNumber(n); group != nil && len(group.Captures) > 0 {
-				match.spans[2*n], match.spans[2*n+1] = offset(group.RuneIndex), offset(group.RuneIndex+group.RuneLength)
-			}
-		}
-		matches = append(matches, match)
-		if at, engine = found.RuneIndex+found.RuneLength, p.plain; found.RuneLength == 0 {
+		matches = append(matches, &Match{text, p.spans(found, offset)})
+		at = found.RuneIndex + found.RuneLength
+		engine = p.plain
+		if found.RuneLength == 0 {
 			engine = p.advancing
 		}
 	}
 	return matches, nil
+}
+
+func (p *Pattern) spans(found *regexp2.Match, offset func(index int) int) []int {
+	spans := slices.Repeat([]int{-1}, 2*p.groups+2)
+	for n := 0; n <= p.groups; n++ {
+		if group := found.GroupByNumber(n); group != nil && len(group.Captures) > 0 {
+			spans[2*n], spans[2*n+1] = offset(group.RuneIndex), offset(group.RuneIndex+group.RuneLength)
+		}
+	}
+	return spans
 }
 
 // decode returns text's characters, and the place in bytes of each. A byte that is not UTF-8 is one character.

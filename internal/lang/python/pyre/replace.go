@@ -23,41 +23,64 @@ func (p *Pattern) Replacement(template string) (*Replacement, error) {
 	text := ""
 	for {
 		before, rest, found := strings.Cut(template, `\`)
-		if text += before; !found {
+		text += before
+		if !found {
 			r.texts = append(r.texts, text)
 			return r, nil
-		} else if rest == "" {
-			return nil, errors.New("the replacement ends with a backslash")
 		}
-		group, length := "", 1
-		if code, width := octal(rest); width > 0 {
-			text, length = text+string(code), width
-		} else if digits := min(leading(rest, decimal), 2); digits > 0 {
-			group, length = rest[:digits], digits
-		} else if end := strings.IndexByte(rest, '>'); strings.HasPrefix(rest, "g<") && end > 2 {
-			group, length = rest[2:end], end+1
-		} else if simple := strings.IndexByte(`\abfnrtv`, rest[0]); simple >= 0 {
-			text += string("\\\a\b\f\n\r\t\v"[simple])
-		} else if isLetter(rest[0]) {
-			return nil, fmt.Errorf(`the replacement has the bad escape \%c`, rest[0])
-		} else {
-			text, length = text+`\`, 0
+		e, err := readEscape(rest)
+		if err != nil {
+			return nil, err
 		}
-		if template = rest[length:]; group != "" {
-			n, err := p.Group(group)
-			if err != nil {
-				return nil, err
-			}
-			r.texts, r.groups, text = append(r.texts, text), append(r.groups, n), ""
+		template = rest[e.length:]
+		if e.group == "" {
+			text += e.text
+			continue
 		}
+		n, err := p.Group(e.group)
+		if err != nil {
+			return nil, err
+		}
+		r.texts = append(r.texts, text)
+		r.groups = append(r.groups, n)
+		text = ""
 	}
+}
+
+// escape is what a backslash in a replacement stands for: a text or a group. length counts the bytes after the backslash.
+type escape struct {
+	text, group string
+	length      int
+}
+
+func readEscape(rest string) (escape, error) {
+	if rest == "" {
+		return escape{}, errors.New("the replacement ends with a backslash")
+	}
+	if code, width := octal(rest); width > 0 {
+		return escape{text: string(code), length: width}, nil
+	}
+	if digits := min(leading(rest, decimal), 2); digits > 0 {
+		return escape{group: rest[:digits], length: digits}, nil
+	}
+	if end := strings.IndexByte(rest, '>'); strings.HasPrefix(rest, "g<") && end > 2 {
+		return escape{group: rest[2:end], length: end + 1}, nil
+	}
+	if simple := strings.IndexByte(`\abfnrtv`, rest[0]); simple >= 0 {
+		return escape{text: "\\\a\b\f\n\r\t\v"[simple : simple+1], length: 1}, nil
+	}
+	if isLetter(rest[0]) {
+		return escape{}, fmt.Errorf(`the replacement has the bad escape \%c`, rest[0])
+	}
+	return escape{text: `\`}, nil
 }
 
 // Group finds a group by its name, or by its number in digits.
 func (p *Pattern) Group(name string) (int, error) {
 	if n, ok := p.names[name]; ok {
 		return n, nil
-	} else if n, err := strconv.Atoi(name); err == nil && n >= 0 && n <= p.groups {
+	}
+	if n, err := strconv.Atoi(name); err == nil && n >= 0 && n <= p.groups {
 		return n, nil
 	}
 	return 0, fmt.Errorf("the regular expression has no group %s", name)
@@ -96,7 +119,8 @@ func (p *Pattern) Replace(text, template string, limit int) (string, int, error)
 		start, end := match.Span()
 		out.WriteString(text[done:start])
 		replacement.write(&out, match)
-		if done = end; out.Len() > maxResult {
+		done = end
+		if out.Len() > maxResult {
 			return "", 0, fmt.Errorf("the result is over the limit of %d MiB", maxResult>>20)
 		}
 	}

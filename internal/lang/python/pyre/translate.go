@@ -33,7 +33,8 @@ func (t *translator) skip(prefix string) (found bool) {
 
 func (t *translator) until(closer string) string {
 	inner, rest, found := strings.Cut(t.rest, closer)
-	if t.rest = rest; !found {
+	t.rest = rest
+	if !found {
 		return t.fail("missing %s", closer)
 	}
 	return inner
@@ -95,7 +96,8 @@ func (t *translator) sequence() string {
 		switch last := len(parts) - 1; {
 		case repeat == "":
 			atom := t.atom()
-			parts, repeatable = append(parts, atom), atom != "|" && atom != "^" && atom != "$"
+			parts = append(parts, atom)
+			repeatable = atom != "|" && atom != "^" && atom != "$"
 			continue
 		case !repeatable:
 			return t.fail("nothing to repeat")
@@ -128,13 +130,15 @@ func (t *translator) skipComment() bool {
 func (t *translator) repeat() string {
 	if strings.IndexByte("*+?", t.rest[0]) >= 0 {
 		return string(t.next())
-	} else if t.rest[0] != '{' {
+	}
+	if t.rest[0] != '{' {
 		return ""
 	}
 	bounds := t.rest[1 : 1+leading(t.rest[1:], decimal+",")]
 	if bounds == "" || strings.Count(bounds, ",") > 1 || !t.skip("{"+bounds+"}") {
 		return ""
-	} else if bounds[0] == ',' {
+	}
+	if bounds[0] == ',' {
 		bounds = "0" + bounds
 	}
 	return "{" + bounds + "}"
