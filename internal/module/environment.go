@@ -54,3 +54,22 @@ func (m *Module) expandPaths(ctx context.Context, c *Call) error {
 	}
 	return nil
 }
+
+// WithLoginHome has a leading "~" in an argument mean the user's own home folder, whatever HOME the task's environment sets.
+// So it is in the modules whose path Ansible expands before it runs them, such as copy.
+func (m *Module) WithLoginHome(arg string) *Module {
+	plan := m.Plan
+	m.Plan = func(ctx context.Context, c *Call) (Plan, error) {
+		given := c.Args[arg]
+		first, _, _ := strings.Cut(given.AsString(), "/")
+		if _, overridden := c.Host.Environment()["HOME"]; overridden && first == "~" {
+			home, _, err := c.Host.Identity(ctx)
+			if err != nil {
+				return Plan{}, err
+			}
+			c.Args[arg] = given.Like(value.String(home + given.AsString()[1:]))
+		}
+		return plan(ctx, c)
+	}
+	return m
+}

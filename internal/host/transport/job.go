@@ -50,23 +50,29 @@ func (j Job) Start(ctx context.Context, command Command, limit time.Duration) er
 }
 
 // State does not wait.
-func (j Job) State(ctx context.Context) (JobState, error) { return j.ask(ctx, "state") }
-
-func (j Job) ask(ctx context.Context, verb string) (JobState, error) {
-	out, err := j.Run(ctx, Command{Argv: j.argv(verb)})
+func (j Job) State(ctx context.Context) (JobState, error) {
+	out, err := j.Run(ctx, Command{Argv: j.argv("state")})
 	if err != nil {
 		return 0, err
 	}
+	return j.stateOf(out)
+}
+
+func (j Job) stateOf(out Output) (JobState, error) {
 	switch state := JobState(out.Status); state {
 	case JobFinished, JobMissing, JobRunning, JobDamaged:
 		return state, nil
 	}
-	return 0, fmt.Errorf("cannot ask after the job in %s: exit code %d: %s", j.Dir, out.Status, bytes.TrimSpace(out.Stderr))
+	return 0, fmt.Errorf("cannot ask after the job in %s: exit code %d: %s", j.Dir, out.Status, lastLine(string(out.Stderr)))
 }
 
-// Wait returns how the job's command ended, once it has. It may be called again.
+// Wait returns how the job's command ended, once it has. Its output can be watched meanwhile. Wait may be called again.
 func (j Job) Wait(ctx context.Context) (Output, error) {
-	state, err := j.ask(ctx, "wait")
+	out, err := j.Run(ctx, Command{Argv: j.argv("follow")})
+	if err != nil {
+		return Output{}, err
+	}
+	state, err := j.stateOf(out)
 	switch {
 	case err != nil:
 		return Output{}, err
@@ -75,7 +81,15 @@ func (j Job) Wait(ctx context.Context) (Output, error) {
 	case state == JobDamaged:
 		return Output{}, fmt.Errorf("the job has ended, but its output could not be written to %s. The disk may be full", j.Dir)
 	}
-	return j.Run(ctx, Command{Argv: j.argv("replay")})
+	exit, err := j.Run(ctx, Command{Argv: j.argv("exit")})
+	out.Status = exit.Status
+	return out, err
+}
+
+// Stop asks the job's command to end, if it still runs.
+func (j Job) Stop(ctx context.Context) error {
+	_, err := j.Run(ctx, Command{Argv: j.argv("stop")})
+	return err
 }
 
 // Remove deletes what the host keeps of the job.

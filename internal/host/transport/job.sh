@@ -26,7 +26,8 @@ job_run() {
 }
 
 job_command() {
-  (exec timeout -s KILL "$@" <"$job_dir/in" 2>&4 4>&-)
+  # shellcheck disable=SC2016
+  (exec sh -c 'echo $$ >"$0"; exec timeout -s KILL "$@"' "$job_dir/pid" "$@" <"$job_dir/in" 2>&4 4>&-)
   echo $? >"$job_dir/ending"
   exec >/dev/null 4>&-
   # A daemon may keep the pipes open, so the job also ends a second after its command.
@@ -40,7 +41,7 @@ job_keep() {
 }
 
 job_finish() {
-  rm -f "$job_dir/in" "$job_dir/timer"
+  rm -f "$job_dir/in" "$job_dir/timer" "$job_dir/pid"
   mv "$job_dir/ending" "$job_dir/rc"
 }
 
@@ -51,15 +52,36 @@ job_state() {
   [ -s "$job_dir/rc" ] && [ -e "$job_dir/out" ] && [ -e "$job_dir/err" ] || exit 5
 }
 
-job_wait() {
-  while [ -d "$job_dir" ] && [ ! -e "$job_dir/rc" ]; do sleep 0.1 || sleep 1; done
+# job_follow prints the job's output from its start and as it grows, and then tells its state.
+job_follow() {
+  if [ ! -e "$job_dir/out" ] || [ ! -e "$job_dir/err" ]; then job_wait; fi
+  exec 5<"$job_dir/out" 6<"$job_dir/err"
+  job_pause=0.05
+  while job_runs; do
+    job_print
+    sleep $job_pause || sleep 1
+    job_pause=0.5
+  done
+  job_print
   job_state
 }
 
-# job_replay ends as the job's command did.
-job_replay() {
-  cat "$job_dir/out" && cat "$job_dir/err" >&2 && read -r job_status <"$job_dir/rc" && exit "$job_status"
+job_runs() { [ -d "$job_dir" ] && [ ! -e "$job_dir/rc" ]; }
+
+job_wait() {
+  while job_runs; do sleep 1; done
+  job_state
 }
+
+job_print() {
+  [ ! -s "$job_dir/out" ] || cat <&5 || exit
+  [ ! -s "$job_dir/err" ] || cat <&6 >&2 || exit
+}
+
+# job_exit ends as the job's command did.
+job_exit() { read -r job_status <"$job_dir/rc" && exit "$job_status"; }
+
+job_stop() { job_runs && read -r job_pid <"$job_dir/pid" && kill "$job_pid"; }
 
 job_verb=$1 job_dir=$2
 shift 2

@@ -143,6 +143,14 @@ func TestJobs(t *testing.T) {
 		require.Equal(t, Output{Status: 137}, out)
 		require.NoError(t, job.Remove(t.Context()))
 
+		require.NoError(t, job.Start(t.Context(), Script("sh", "touch "+dir+"/runs; exec sleep 600"), time.Minute))
+		waitForFile(t, dir+"/runs")
+		require.NoError(t, job.Stop(t.Context()))
+		out, err = job.Wait(t.Context())
+		require.NoError(t, err)
+		require.Equal(t, Output{Status: 143}, out)
+		require.NoError(t, job.Remove(t.Context()))
+
 		require.NoError(t, os.Mkdir(job.Dir, 0o700))
 		require.NoError(t, os.Symlink("/dev/full", job.Dir+"/out"))
 		require.NoError(t, job.Start(t.Context(), Command{Argv: []string{"echo", "lost"}}, time.Minute))

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net"
+	"os"
 	"os/exec"
 	"strings"
 	"sync"
@@ -136,6 +137,7 @@ func (d *Dialer) handshake(ctx context.Context, s *settings, via *sshLink) (l *s
 	if s.options.Flag("ForwardAgent", false) && s.agent != "" {
 		l.forwardsAgent = agent.ForwardToRemote(l.client, s.agent) == nil
 	}
+	l.environment = s.options.Environment(os.Environ())
 	go l.watch(s.timeout)
 	return l, false, nil
 }

@@ -59,6 +59,7 @@ type sshLink struct {
 	cause  atomic.Pointer[error]
 
 	forwardsAgent bool
+	environment   []string
 
 	// hadSession tells a server that allows no more sessions from one that allows none.
 	hadSession atomic.Bool
@@ -169,6 +170,10 @@ func (l *sshLink) startSession(ctx context.Context) (*process, error) {
 	exited := watchExit(requests)
 	if l.forwardsAgent {
 		_, _ = channel.SendRequest("auth-agent-req@openssh.com", false, nil)
+	}
+	for _, pair := range l.environment {
+		name, value, _ := strings.Cut(pair, "=")
+		_, _ = channel.SendRequest("env", false, ssh.Marshal(struct{ Name, Value string }{name, value}))
 	}
 	// Not waiting for the answer saves a round trip; a refusal shows as a closed channel.
 	if _, err := channel.SendRequest("exec", false, ssh.Marshal(struct{ Command string }{"exec sh"})); err != nil {

@@ -17,6 +17,16 @@ import (
 // ErrBecome is the error of a sudo that refused. Nothing has run.
 var ErrBecome = errors.New("cannot become")
 
+// IsPlainSudo reports whether a program's name or some flags ask for no more than is done anyway.
+func IsPlainSudo(words string) bool {
+	for word := range strings.FieldsSeq(words) {
+		if !slices.Contains([]string{"sudo", "/usr/bin/sudo", "-H", "-S", "-n"}, word) {
+			return false
+		}
+	}
+	return true
+}
+
 // stderrWatch keeps the end of what a shell says on standard error, and answers sudo's prompt once.
 type stderrWatch struct {
 	prompt string

@@ -87,6 +87,12 @@ func (l *launcher) Run(ctx context.Context, command module.Command) (module.Outp
 	if err == nil {
 		_ = l.job.Remove(ctx) // The result is here, and a folder that stays does no harm.
 	}
+	// Ctrl-C and the task's timeout stop a job as any other command. One that is only late lives on until it is killed.
+	if ctx.Err() != nil && !errors.Is(context.Cause(ctx), errAsyncTimeout) {
+		stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+		defer cancel()
+		_ = l.job.Stop(stopping)
+	}
 	return out, err
 }
 

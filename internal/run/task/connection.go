@@ -22,6 +22,7 @@ func SettingNames() []string {
 		"ansible_private_key_file", "ansible_ssh_private_key_file", "ansible_ssh_args", "ansible_ssh_common_args", "ansible_ssh_extra_args",
 		"ansible_host_key_checking", "ansible_ssh_host_key_checking", "ansible_timeout", "ansible_ssh_timeout",
 		"ansible_become", "ansible_become_method", "ansible_become_user", "ansible_python_interpreter", "ansible_async_dir",
+		"ansible_become_exe", "ansible_become_flags", "ansible_sudo_exe", "ansible_sudo_flags", "ansible_sudo_user",
 		"ansible_shell_executable", "kubeconfig", "kube_context",
 	}
 }
@@ -163,17 +164,30 @@ func (t *Task) Become(delegate *Task) (transport.Become, error) {
 	if !become || err != nil {
 		return result, err
 	}
-	method := cmp.Or(s.orKeyword(s.text("ansible_become_method"), t, becomeMethod), flags.BecomeMethod)
-	result.User = cmp.Or(s.orKeyword(s.text("ansible_become_user"), t, becomeUser), flags.BecomeUser, "root")
-	if method == "" || strings.HasSuffix(method, "sudo") {
+	refusal := s.checkPlainSudo(cmp.Or(s.orKeyword(s.text("ansible_become_method"), t, becomeMethod), flags.BecomeMethod))
+	result.User = cmp.Or(s.orKeyword(s.text("ansible_sudo_user", "ansible_become_user"), t, becomeUser), flags.BecomeUser, "root")
+	if refusal == nil {
 		return result, s.err
 	}
 	if !delegate.logsInAs(result.User) {
-		return result, unsupported(fmt.Sprintf("the become method %q is not supported. There is only sudo", method))
+		return result, refusal
 	}
 	// Ansible does not become the user that it already is either.
 	result.User = ""
 	return result, s.err
+}
+
+// checkPlainSudo refuses a way to become that would give something else than sudo -H does.
+func (s *settings) checkPlainSudo(method string) error {
+	if method != "" && !strings.HasSuffix(method, "sudo") {
+		return unsupported(fmt.Sprintf("the become method %q is not supported. There is only sudo", method))
+	}
+	for _, name := range []string{"ansible_become_exe", "ansible_become_flags", "ansible_sudo_exe", "ansible_sudo_flags"} {
+		if words := s.text(name); !transport.IsPlainSudo(words) {
+			return unsupported(fmt.Sprintf("%s is %q, which is not supported. runner runs sudo -H", name, words))
+		}
+	}
+	return nil
 }
 
 func (t *Task) logsInAs(name string) bool {

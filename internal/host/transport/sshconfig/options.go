@@ -82,6 +82,15 @@ func (o *Options) set(line Line) {
 		if !slices.Contains(have, line.words[0]) {
 			o.values[line.keyword] = append(have, line.words[0])
 		}
+	case "sendenv":
+		for _, pattern := range line.words {
+			if dropped, drops := strings.CutPrefix(pattern, "-"); drops {
+				have = slices.DeleteFunc(have, func(earlier string) bool { return matchWildcards(dropped, earlier) })
+			} else {
+				have = append(have, pattern)
+			}
+		}
+		o.values[line.keyword] = have
 	case "proxyjump", "proxycommand": // They compete.
 		if o.Get("ProxyJump")+o.Get("ProxyCommand") == "" {
 			o.values[line.keyword] = line.words
@@ -123,6 +132,17 @@ func (o *Options) Flag(keyword string, byDefault bool) bool {
 		return false
 	}
 	return byDefault
+}
+
+// Environment returns the NAME=VALUE pairs for a session: those of own that SendEnv names, and then those of SetEnv.
+func (o *Options) Environment(own []string) (pairs []string) {
+	for _, pair := range own {
+		name, _, _ := strings.Cut(pair, "=")
+		if matchPatterns(o.List("SendEnv"), name) {
+			pairs = append(pairs, pair)
+		}
+	}
+	return append(pairs, o.List("SetEnv")...)
 }
 
 // HostName is the name or address to connect to.

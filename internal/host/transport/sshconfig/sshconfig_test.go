@@ -117,3 +117,10 @@ func TestSameAsOpenSSH(t *testing.T) {
 		}
 	}
 }
+
+func TestEnvironment(t *testing.T) {
+	options, err := optionsFor(t, "SendEnv LANG LC_* TOKEN\nSendEnv -TO* TZ\nSetEnv A=1 B=\"2 3\"\nSetEnv C=4\n", "", "host")
+	require.NoError(t, err)
+	own := []string{"LANG=de", "LANGUAGE=en", "LC_TIME=C", "TOKEN=secret", "TZ=UTC"}
+	require.Equal(t, []string{"LANG=de", "LC_TIME=C", "TZ=UTC", "A=1", "B=2 3"}, options.Environment(own))
+}
