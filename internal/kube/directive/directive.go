@@ -63,8 +63,9 @@ func FollowLive(desired, live *kube.Object) error {
 // keepStoredVersions adds the versions in which objects may still be stored, since dropping one would lose them.
 func keepStoredVersions(desired *kube.Object, live map[string]any) {
 	for _, name := range kube.ListAt(live, "status", "storedVersions") {
-		if old := kube.VersionNamed(live, name); old != nil && kube.VersionNamed(desired.Object, name) == nil &&
-			kube.MapAt(desired.Object, "spec") != nil {
+		old := kube.VersionNamed(live, name)
+		dropped := old != nil && kube.VersionNamed(desired.Object, name) == nil
+		if dropped && kube.MapAt(desired.Object, "spec") != nil {
 			old = runtime.DeepCopyJSON(old)
 			old["storage"] = false
 			kube.MapAt(desired.Object, "spec")["versions"] = append(kube.ListAt(desired.Object, "spec", "versions"), old)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/runner/runner/internal/kube"
 	"github.com/runner/runner/internal/kube/apply"
-	"github.com/runner/runner/internal/kube/client"
 	"github.com/runner/runner/internal/kube/edit"
 	"github.com/runner/runner/internal/kube/manifest"
 	"github.com/runner/runner/internal/module"
@@ -205,13 +204,6 @@ func (cs *clusters) planK8s(ctx context.Context, c *module.Call) (plan module.Pl
 		describeEdits(c, result, edits)
 		return nil
 	})
-}
-
-func missingKind(err error) error {
-	if errors.Is(err, client.ErrNoKind) {
-		return module.Missing(err.Error())
-	}
-	return err
 }
 
 func (e *edited) carryOutAndWait(ctx context.Context, c *module.Call, cluster *apply.Applier) {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/runner/runner/internal/kube"
 	"github.com/runner/runner/internal/kube/apply"
-	"github.com/runner/runner/internal/kube/client"
 	"github.com/runner/runner/internal/kube/wait"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
@@ -112,11 +111,8 @@ func (cs *clusters) planObjects(
 	ctx context.Context, c *module.Call, cluster *apply.Applier, set *apply.Set, objects []*kube.Object, also []module.FileChange,
 ) (plan module.Plan, err error) {
 	applying, err := cluster.PlanApply(ctx, objects, set)
-	if errors.Is(err, client.ErrNoKind) {
-		return plan, module.Missing(err.Error())
-	}
 	if err != nil {
-		return plan, err
+		return plan, missingKind(err)
 	}
 	vars := variables{env: c.Env}
 	waitsNow, byDefault := waiting(c, &vars)
@@ -140,7 +136,8 @@ func (cs *clusters) planObjects(
 	plan.Files = also
 	describe(&plan.Result)
 	writes := kube.AnyChange(applying.Changes())
-	if vars.err != nil || !writes && (!waitsNow || len(wait.Unready(applying.Changes())) == 0) {
+	mustWait := waitsNow && len(wait.Unready(applying.Changes())) > 0
+	if vars.err != nil || !writes && !mustWait {
 		return plan, errors.Join(vars.err, awaitReady(ctx, false))
 	}
 	return acting(ctx, c, plan, func(ctx context.Context, result *module.Result) error {

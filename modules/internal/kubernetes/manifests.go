@@ -23,38 +23,42 @@ import (
 )
 
 func (cs *clusters) manifestTexts(ctx context.Context, c *module.Call) ([]manifest.Text, error) {
-	text, err := manifest.Text{Origin: "manifest"}, error(nil)
-	switch given, src := c.Args["manifest"], c.Args.String("src"); {
-	case c.Args.Has("template"):
-		text.Origin = c.Args.String("template")
-		text.Data, err = c.Env.Template(text.Origin)
-	case source.IsURL(src):
-		text, err = cs.download(ctx, c, src)
-	case c.Args.Has("src"):
-		src, err = c.Env.FindFile(src)
-		if err == nil {
-			return manifest.Read(c.Env.Files(), src)
-		}
-	case c.Args.Has("kustomize"):
-		src, err = c.Env.FindFile(c.Args.String("kustomize"))
-		if err == nil {
-			text, err = cs.kustomizer.Build(c.Env.Files(), src)
-		}
-	case c.Args.Has("filename"):
-		at, err := fileplan.RegularFile(ctx, c, c.Args.String("filename"))
-		if err != nil {
-			return nil, err
-		}
-		found, err := c.Host.Look(ctx, module.Read(at.Path))
-		return []manifest.Text{{Origin: at.Path, Data: found.Output}}, err
-	case given.IsList():
-		for _, item := range given.Items() {
-			text.Data = fmt.Appendf(text.Data, "---\n%s\n", item.Text())
-		}
-	default:
-		text.Data = []byte(given.Text())
+	if !c.Args.Has("src") || source.IsURL(c.Args.String("src")) {
+		text, err := cs.manifestText(ctx, c)
+		return []manifest.Text{text}, err
 	}
-	return []manifest.Text{text}, err
+	fileOrFolder, err := c.Env.FindFile(c.Args.String("src"))
+	if err != nil {
+		return nil, err
+	}
+	return manifest.Read(c.Env.Files(), fileOrFolder)
+}
+
+// manifestText reads the sources that give one text.
+func (cs *clusters) manifestText(ctx context.Context, c *module.Call) (manifest.Text, error) {
+	switch a := c.Args; {
+	case a.Has("template"):
+		data, err := c.Env.Template(a.String("template"))
+		return manifest.Text{Origin: a.String("template"), Data: data}, err
+	case a.Has("src"):
+		return cs.download(ctx, c, a.String("src"))
+	case a.Has("kustomize"):
+		dir, err := c.Env.FindFile(a.String("kustomize"))
+		if err != nil {
+			return manifest.Text{}, err
+		}
+		return cs.kustomizer.Build(c.Env.Files(), dir)
+	case a.Has("filename"):
+		data, err := readOnHost(ctx, c, a.String("filename"))
+		return manifest.Text{Origin: a.String("filename"), Data: data}, err
+	case !a["manifest"].IsList():
+		return manifest.Text{Origin: "manifest", Data: []byte(a["manifest"].Text())}, nil
+	}
+	text := manifest.Text{Origin: "manifest"}
+	for _, item := range c.Args["manifest"].Items() {
+		text.Data = fmt.Appendf(text.Data, "---\n%s\n", item.Text())
+	}
+	return text, nil
 }
 
 // pinnedURL always has the same content.

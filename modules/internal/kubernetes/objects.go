@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/client"
 	"github.com/runner/runner/internal/kube/manifest"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
@@ -96,4 +97,12 @@ func countOrphans(changes []*kube.Change) (count int) {
 		}
 	}
 	return count
+}
+
+// missingKind marks a kind that an earlier task may yet bring.
+func missingKind(err error) error {
+	if errors.Is(err, client.ErrNoKind) {
+		return module.Missing(err.Error())
+	}
+	return err
 }
