@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/runner/runner/internal/value"
 )
@@ -13,14 +14,23 @@ import (
 // Mask stands in for a secret.
 const Mask = value.Mask
 
-// A shorter secret is hidden only where it stands as a word, or it would shred all output.
+// A shorter secret may be part of any word or number, and hiding it there would shred all output.
 const minInsideWords = 6
+
+// standsOut reports whether a text is hidden inside words too. A short one does if it mixes letters with other signs.
+func standsOut(text string) bool {
+	const minMixed = 4
+	isOther := func(r rune) bool { return !unicode.IsLetter(r) }
+	isMixed := strings.ContainsFunc(text, unicode.IsLetter) && strings.ContainsFunc(text, isOther)
+	return len(text) >= minInsideWords || len(text) >= minMixed && isMixed
+}
 
 // isTelling picks the lines of a longer secret that are hidden on their own too: all but those that any file might have.
 func isTelling(line string) bool {
 	const shortest = 4
-	return len(line) >= shortest && !strings.HasSuffix(line, ":") &&
-		!strings.HasPrefix(line, "apiVersion: ") && !strings.HasPrefix(line, "kind: ")
+	key, endsInColon := strings.CutSuffix(line, ":")
+	isKey := endsInColon && !strings.ContainsFunc(key, func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune("_-. ", r) })
+	return len(line) >= shortest && !isKey && !strings.HasPrefix(line, "apiVersion: ") && !strings.HasPrefix(line, "kind: ")
 }
 
 // Set is the secrets of one run. The zero value is empty and ready.
@@ -84,8 +94,9 @@ func forms(text string) []string {
 type span struct{ start, end int }
 
 // Hide replaces every secret in text, which may be a single line of a longer one. Secrets that touch become one mask.
-func (s *Set) Hide(text string) string {
-	found := s.find(text)
+func (s *Set) Hide(text string) string { return mask(text, s.find(text)) }
+
+func mask(text string, found []span) string {
 	if len(found) == 0 {
 		return text
 	}
@@ -99,6 +110,23 @@ func (s *Set) Hide(text string) string {
 		done = max(done, secret.end)
 	}
 	return out.String() + text[done:]
+}
+
+// hideWords is Hide for each word of a command, where a secret with spaces in it spans several.
+func (s *Set) hideWords(words []string) (hidden []string) {
+	found := s.find(strings.Join(words, " "))
+	start := 0
+	for _, word := range words {
+		var inside []span
+		for _, secret := range found {
+			if part := (span{max(secret.start-start, 0), min(secret.end-start, len(word))}); part.start < part.end {
+				inside = append(inside, part)
+			}
+		}
+		hidden = append(hidden, mask(word, inside))
+		start += len(word) + 1
+	}
+	return hidden
 }
 
 func (s *Set) find(text string) (found []span) {
@@ -131,11 +159,9 @@ func (s *Set) findForms(text string) (found []span) {
 func (s *Set) longestAt(text string, at int) int {
 	end := at
 	for length := 1; length <= min(minInsideWords, len(text)-at); length++ {
-		if length < minInsideWords && (inWord(text, at-1) || inWord(text, at+length)) {
-			continue
-		}
+		isWord := !inWord(text, at-1) && !inWord(text, at+length)
 		for _, form := range s.byStart[text[at:at+length]] {
-			if strings.HasPrefix(text[at:], form) {
+			if strings.HasPrefix(text[at:], form) && (isWord || standsOut(form)) {
 				end = max(end, at+len(form))
 			}
 		}

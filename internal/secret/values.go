@@ -159,7 +159,7 @@ func (s *Set) HideValue(v value.Value) value.Value {
 		}
 		return hidden.Value()
 	case v.IsList():
-		return v.MapItems(func(_, item value.Value) value.Value { return s.HideValue(item) })
+		return s.hideList(v)
 	case !v.IsString() && !v.IsNumber():
 		return v
 	}
@@ -171,6 +171,23 @@ func (s *Set) HideValue(v value.Value) value.Value {
 		return value.String(Mask)
 	}
 	return v
+}
+
+func (s *Set) hideList(v value.Value) value.Value {
+	const mostWords = 1000
+	items := v.Items()
+	if len(items) > mostWords || slices.ContainsFunc(items, func(item value.Value) bool { return !item.IsString() }) {
+		return v.MapItems(func(_, item value.Value) value.Value { return s.HideValue(item) })
+	}
+	words := s.hideWords(v.Texts())
+	return v.MapItems(func(_, item value.Value) value.Value {
+		word := words[0]
+		words = words[1:]
+		if word != item.AsString() {
+			return value.String(s.Hide(word))
+		}
+		return s.HideValue(item)
+	})
 }
 
 func (s *Set) isEmpty() bool {

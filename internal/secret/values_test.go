@@ -41,3 +41,17 @@ func TestEachLineOfASecretIsHidden(t *testing.T) {
 	s.Add("apiVersion: v1\nuser=admin\npass=\"Zq8\"\n")
 	assert.Equal(t, "apiVersion: v1\n  ********\n[\"********\"]", s.Hide("apiVersion: v1\n  user=admin\n[\"pass=\\\"Zq8\\\"\"]"))
 }
+
+func TestASecretThatIsSplitIntoWordsIsHidden(t *testing.T) {
+	var s Set
+	s.Add("correct horse battery")
+	assert.Equal(t, `["login","-p********","********","********","horse"]`,
+		s.HideValue(value.Strings([]string{"login", "-pcorrect", "horse", "battery", "horse"})).JSON())
+}
+
+func TestAShortSecretIsHiddenInsideWordsIfItStandsOut(t *testing.T) {
+	var s Set
+	s.Add("Zq8x")
+	s.Add("admin")
+	assert.Equal(t, "-p******** administrator ********", s.Hide("-pZq8x administrator admin"))
+}

@@ -50,9 +50,6 @@ func (j *job) noteSharding() {
 	if j.walker.inShard == nil {
 		return
 	}
-	if why := playAcrossHosts(j.Batch.Play); why != "" {
-		j.walker.sharding.refuse(j.Batch.Play.Where, why)
-	}
 	if j.Step.Kind == playbook.VarsFileStep {
 		j.walker.sharding.unnamedSource.Store(true)
 	}
@@ -102,6 +99,9 @@ func (j *job) noteShardedCall(call *module.Call, errArgs error) {
 		return
 	}
 	sharding := &j.walker.sharding
+	if why := playAcrossHosts(j.Batch.Play); why != "" {
+		sharding.refuse(j.Batch.Play.Where, why)
+	}
 	if changesInventory(j.Step.Module) {
 		sharding.refuse(j.Step.Where, addsToOneShard)
 	}
