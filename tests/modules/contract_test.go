@@ -150,7 +150,8 @@ func TestHTTPThroughTheHost(t *testing.T) {
 	defer web.Close()
 	p.Write("site.hcl", labtest.PlayOf([]labtest.ContractCase{
 		{
-			Name: "post", Module: `uri { url = url ; method = "POST" ; body = tomap({a = 1}) ; body_format = "json" ; user = "u" ; password = "http-canary" }` + "\nregister = \"r\"",
+			Name: "post", Module: `uri { url = url ; method = "POST" ; body = tomap({a = 1}) ; body_format = "json" ; ` +
+				`user = "u" ; password = "http-canary" }` + "\nregister = \"r\"",
 		},
 		{Name: "same", Module: `assert { that = [r.json.method == "POST", r.json.body.a == 1, r.json.password == "http-canary"] }`},
 		{Name: "status", Module: `uri { url = url ; status_code = 201 }` + "\nignore_errors = true"},

@@ -216,7 +216,8 @@ func TestEveryArgumentOfAnsibleIsDeclared(t *testing.T) {
 		}
 	}
 	var theirs map[string]map[string]struct{ Aliases, Choices []string }
-	require.NoError(t, json.Unmarshal(ansiblePython(labtest.NewProject(t), nil, append([]string{"--arguments"}, sortedKeys(ours)...)...), &theirs))
+	documented := ansiblePython(labtest.NewProject(t), nil, append([]string{"--arguments"}, sortedKeys(ours)...)...)
+	require.NoError(t, json.Unmarshal(documented, &theirs))
 	require.Len(t, theirs, len(ours))
 	for moduleName, options := range theirs {
 		declared := map[string]module.Arg{"free_form": {}, "free-form": {}, "key_value": {}} // Those stand for a way to write arguments.

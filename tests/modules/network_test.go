@@ -105,11 +105,28 @@ func TestTheKubernetesAPIWithoutForwarding(t *testing.T) {
 	p, _ := hardenedHost(t, "bash")
 	cluster := p.Cluster(t, "cluster")
 	p.Write("site.yml", yamlPlay(`
-    - kubernetes.core.k8s: {kubeconfig: "{{ config }}", definition: {apiVersion: v1, kind: ConfigMap, metadata: {name: m, namespace: default}}}
+    - kubernetes.core.k8s:
+        kubeconfig: "{{ config }}"
+        definition: {apiVersion: v1, kind: ConfigMap, metadata: {name: m, namespace: default}}
 `))
 	p.Run("-i", "hosts", "site.yml", "-e", "config="+cluster.Kubeconfig)
 	require.Len(t, labtest.ConfigMaps(t, cluster), 1)
 	require.Contains(t, p.Read("sshd/sshd.log"), "refused local port forward")
+}
+
+func TestARelayThatNeverConnectsIsEnded(t *testing.T) {
+	t.Parallel()
+	p, _ := hardenedHost(t)
+	// This stands for a bash whose packets a firewall drops.
+	p.Write("bin/bash", "#!/bin/sh\necho $$ >"+p.Path("pid")+"\nexec sleep 300\n")
+	p.Must("chmod", "+x", "bin/bash")
+	p.Write("site.yml", yamlPlay(`
+    - wait_for: {port: "{{ ansible_port }}", state: stopped, connect_timeout: 3}
+    - shell: while kill -0 "$(cat {{ playbook_dir }}/pid)"; do sleep 0.1; done
+      timeout: 60
+`))
+	p.Run("-i", "hosts", "site.yml")
+	require.NotEmpty(t, p.Read("pid"))
 }
 
 func TestForbiddenIsNeverTakenForClosed(t *testing.T) {

@@ -51,19 +51,9 @@ type Change struct {
 	Env map[string]string
 	// Backup is where the old file is copied first.
 	Backup string
-	// Edit, if set, makes a Write or a Remove fail with ErrChangedMeanwhile unless the file is as it was read.
-	Edit Edit
-}
-
-// Edit is the SHA-256 of a file's content as it was read, and as it was edited. A missing file counts as empty.
-type Edit struct{ From, To string }
-
-// expected is what the file must hold. A change that writes back what the edit has read undoes the edit.
-func (c Change) expected() string {
-	if c.SHA256 == c.Edit.From {
-		return c.Edit.To
-	}
-	return c.Edit.From
+	// EditedFrom, if set, is the SHA-256 of the content that a Write or a Remove rests on. If the file has another by then,
+	// the change fails with ErrChangedMeanwhile. A missing file counts as empty.
+	EditedFrom string
 }
 
 // statusChanged is the exit status of a change whose file is not as expected. None of the programs that change files has it.
@@ -158,7 +148,8 @@ func (s *Shell) outcome(r *replies, c Change, index int) (failure, err error) {
 		return nil, err
 	}
 	if status == statusChanged {
-		return &Failed{Done: index, Message: fmt.Sprintf("cannot change %s: %v", c.Path, ErrChangedMeanwhile), Cause: ErrChangedMeanwhile}, nil
+		message := fmt.Sprintf("cannot change %s: %v", c.Path, ErrChangedMeanwhile)
+		return &Failed{Done: index, Message: message, Cause: ErrChangedMeanwhile}, nil
 	}
 	said := strings.ReplaceAll(strings.TrimSpace(string(output)), s.staged(c.Path), c.Path)
 	return &Failed{Done: index, Message: fmt.Sprintf("cannot change %s: %s", c.Path, said)}, nil

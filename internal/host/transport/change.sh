@@ -105,6 +105,8 @@ r_xattrs_narrowed() {
 # r_validate [NAME=VALUE]... -- COMMAND...
 r_validate() {
   (
+    # shellcheck disable=SC2154
+    PATH=$r_login_path
     while [ "$1" != -- ]; do
       export "${1?}"
       shift

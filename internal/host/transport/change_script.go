@@ -112,11 +112,11 @@ func validate(b *script, c Change, staged string) {
 
 // guardEdit stops an edit whose file has changed. The lock keeps other runs out until the change has ended.
 func guardEdit(b *script, c Change) {
-	if c.Edit == (Edit{}) {
+	if c.EditedFrom == "" {
 		return
 	}
 	b.call(" && r_lock", stagePrefix(c.Path)+"-lock")
-	b.call(" && r_unchanged", safePath(c.Path), c.expected(), strconv.Itoa(statusChanged))
+	b.call(" && r_unchanged", safePath(c.Path), c.EditedFrom, strconv.Itoa(statusChanged))
 }
 
 func backUp(b *script, c Change) {

@@ -125,7 +125,7 @@ func TestChanges(t *testing.T) {
 func editOf(path, before, after string) Change {
 	sum := func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 	return Change{
-		Op: Write, Path: path, Content: []byte(after), SHA256: sum(after), Mode: 0o644, HasMode: true, Edit: Edit{sum(before), sum(after)},
+		Op: Write, Path: path, Content: []byte(after), SHA256: sum(after), Mode: 0o644, HasMode: true, EditedFrom: sum(before),
 	}
 }
 
@@ -133,8 +133,6 @@ func TestAnEditNoticesThatItsFileHasChanged(t *testing.T) {
 	withEachToolbox(t, func(t *testing.T, shell *Shell, dir string) {
 		file := filepath.Join(dir, "f")
 		large := strings.Repeat("x", maxInline+1)
-		undo := editOf(file, "two", "one")
-		undo.Edit = editOf(file, "one", "two").Edit
 		duringValidation := editOf(file, "one", "lost")
 		duringValidation.Validate = []string{"sh", "-c", `printf other >"$0"`, file}
 		for i, step := range []struct {
@@ -146,12 +144,9 @@ func TestAnEditNoticesThatItsFileHasChanged(t *testing.T) {
 			{editOf(file, "", "one"), false, "one"},
 			{editOf(file, "", "lost"), true, "one"},
 			{editOf(file, "old", large), true, "one"},
-			{undo, true, "one"},
-			{editOf(file, "one", "two"), false, "two"},
-			{undo, false, "one"},
 			{duringValidation, true, "other"},
-			{Change{Op: Remove, Path: file, Edit: editOf(file, "one", "").Edit}, true, "other"},
-			{Change{Op: Remove, Path: file, Edit: editOf(file, "other", "").Edit}, false, ""},
+			{Change{Op: Remove, Path: file, EditedFrom: editOf(file, "one", "").EditedFrom}, true, "other"},
+			{Change{Op: Remove, Path: file, EditedFrom: editOf(file, "other", "").EditedFrom}, false, ""},
 		} {
 			err := shell.Apply(t.Context(), []Change{step.change})
 			if step.refused {

@@ -112,10 +112,7 @@ func planWrite(ctx context.Context, c *module.Call, plan *module.Plan, at Target
 	}
 	change := module.FileChange{
 		Op: transport.Write, Path: at.Path, Content: want.data, Open: want.open, Source: want.OnHost, SHA256: want.SHA256, Size: want.Size,
-		Old: at.Info, Validate: validate, UnsafeWrite: how.unsafe,
-	}
-	if how.editedFrom != "" {
-		change.Edit = transport.Edit{From: how.editedFrom, To: want.SHA256}
+		Old: at.Info, Validate: validate, UnsafeWrite: how.unsafe, EditedFrom: how.editedFrom,
 	}
 	if how.Backup && at.IsRegular() {
 		now := time.Now()

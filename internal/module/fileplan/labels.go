@@ -89,21 +89,32 @@ func labelCommands(ctx context.Context, c *module.Call, result module.Result) (c
 	if err != nil || !at.Exists {
 		return nil, err
 	}
-	targets := []Target{at}
 	if at.IsDir() && !c.Args.Has("path") {
-		// unarchive and copy name the folder that they fill, which may hold other things too.
-		if relabels, err := selinuxCommands(ctx, c, at.Path); err != nil || relabels != nil || c.Args.String("attributes") != "" {
-			return nil, cmp.Or(err, module.Lackingf("labels and attributes cannot be set on a whole tree here. Use file with recurse"))
-		}
-	} else if at.IsDir() && c.Args.Bool("recurse") {
-		err = Walk(ctx, c, at, false, func(entry Target) (bool, error) { targets = append(targets, entry); return true, nil })
+		return nil, refuseTreeLabels(ctx, c, at)
 	}
-	for i := 0; i < len(targets) && err == nil; i++ {
-		relabel, errLabel := selinuxCommands(ctx, c, targets[i].Path)
-		flags, errFlags := chattrCommands(ctx, c, targets[i])
-		commands, err = slices.Concat(commands, relabel, flags), cmp.Or(errLabel, errFlags)
+	label := func(target Target) (enter bool, err error) {
+		relabel, err := selinuxCommands(ctx, c, target.Path)
+		if err != nil {
+			return false, err
+		}
+		flags, err := chattrCommands(ctx, c, target)
+		commands = slices.Concat(commands, relabel, flags)
+		return true, err
+	}
+	_, err = label(at)
+	if err == nil && at.IsDir() && c.Args.Bool("recurse") {
+		err = Walk(ctx, c, at, false, label)
 	}
 	return commands, err
+}
+
+// refuseTreeLabels is for unarchive and copy, whose result names the folder that they fill. That may hold other things too.
+func refuseTreeLabels(ctx context.Context, c *module.Call, folder Target) error {
+	relabel, err := selinuxCommands(ctx, c, folder.Path)
+	if err == nil && (relabel != nil || c.Args.String("attributes") != "") {
+		return module.Lacking("labels and attributes cannot be set on a whole tree here. Use file with recurse")
+	}
+	return err
 }
 
 func selinuxCommands(ctx context.Context, c *module.Call, name string) ([]module.Command, error) {

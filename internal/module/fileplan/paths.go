@@ -55,8 +55,11 @@ func Locate(ctx context.Context, c *module.Call, name string, follow bool) (Targ
 }
 
 // Entries looks at everything in a folder, in name order.
-func Entries(ctx context.Context, c *module.Call, dir string) ([]Target, error) {
+func Entries(ctx context.Context, c *module.Call, dir string) (found []Target, err error) {
 	listing, err := c.ReadText(ctx, module.List(dir))
+	if err != nil || listing == "" {
+		return nil, err
+	}
 	var probes []module.Probe
 	for _, name := range slices.Sorted(strings.FieldsFuncSeq(listing, func(r rune) bool { return r == 0 })) {
 		if name == "." || name == ".." || strings.Contains(name, "/") {
@@ -64,18 +67,19 @@ func Entries(ctx context.Context, c *module.Call, dir string) ([]Target, error) 
 		}
 		probes = append(probes, module.Stat(Child(dir, name)))
 	}
-	if err == nil && len(probes) > 0 {
-		err = c.Host.Prefetch(ctx, probes...)
+	if err := c.Host.Prefetch(ctx, probes...); err != nil {
+		return nil, err
 	}
-	var found []Target
-	for i := 0; i < len(probes) && err == nil; i++ {
-		var entry Target
-		entry, err = Locate(ctx, c, probes[i].Subject, false)
+	for _, probe := range probes {
+		entry, err := Locate(ctx, c, probe.Subject, false)
+		if err != nil {
+			return nil, err
+		}
 		if entry.Exists {
 			found = append(found, entry)
 		}
 	}
-	return found, err
+	return found, nil
 }
 
 // Walk visits everything below dir: all entries of a folder, and then what is in them. visit says whether to enter a folder.

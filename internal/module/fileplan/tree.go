@@ -34,24 +34,32 @@ func PlanTree(ctx context.Context, c *module.Call, plan *module.Plan, dest strin
 	for _, entry := range entries {
 		probes = append(probes, module.Stat(pathOf(entry.Name)), module.Sum(pathOf(entry.Name), "sha256"))
 	}
-	err := c.Host.Prefetch(ctx, probes...)
+	if err := c.Host.Prefetch(ctx, probes...); err != nil {
+		return err
+	}
 	how.parentIsPlanned = true
-	for i := 0; i < len(entries) && err == nil; i++ {
-		if !entries[i].isHardLink() {
-			err = planEntry(ctx, c, plan, pathOf(entries[i].Name), entries[i], how)
+	var hardLinks []TreeEntry
+	for _, entry := range entries {
+		if entry.isHardLink() {
+			hardLinks = append(hardLinks, entry)
+			continue
+		}
+		if err := planEntry(ctx, c, plan, pathOf(entry.Name), entry, how); err != nil {
+			return err
 		}
 	}
 	rewritten := map[string]bool{}
 	for _, change := range plan.Files {
 		rewritten[change.Path] = change.Op == transport.Write
 	}
-	for i := 0; i < len(entries) && err == nil; i++ {
-		if original := pathOf(entries[i].Link); entries[i].isHardLink() {
-			err = planHardLink(ctx, c, plan, pathOf(entries[i].Name), original, rewritten[original])
+	for _, link := range hardLinks {
+		original := pathOf(link.Link)
+		if err := planHardLink(ctx, c, plan, pathOf(link.Name), original, rewritten[original]); err != nil {
+			return err
 		}
 	}
 	plan.Files = closeFoldersLast(plan.Files)
-	return err
+	return nil
 }
 
 func planEntry(ctx context.Context, c *module.Call, plan *module.Plan, name string, entry TreeEntry, how Writing) error {

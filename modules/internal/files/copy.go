@@ -146,7 +146,8 @@ func (e sourceEntry) copied(a module.Args) fileplan.TreeEntry {
 		return entry
 	}
 	// A folder that is there already, such as /etc, keeps its mode, and its owner too unless the copy is within the host.
-	entry.IfWritten = fileplan.Attributes{Mode: cmp.Or(entry.Want.Mode, entry.IfWritten.Mode), Owner: entry.Want.Owner, Group: entry.Want.Group}
+	mode := cmp.Or(entry.Want.Mode, entry.IfWritten.Mode)
+	entry.IfWritten = fileplan.Attributes{Mode: mode, Owner: entry.Want.Owner, Group: entry.Want.Group}
 	entry.Want.Mode = ""
 	if !a.Bool("remote_src") {
 		entry.Want = fileplan.Attributes{}

@@ -46,8 +46,8 @@ func uriModule() *module.Module {
 			module.Path("removes", "Do nothing unless this path exists.").OrEmpty(),
 		}, fileplan.AttributeArgs()),
 		Results: []string{
-			"status", "url", "redirected", "content", "json", "content_type", "location", "headers", "cookies", "cookies_string", "elapsed", "path",
-			"body",
+			"status", "url", "redirected", "content", "json", "content_type", "location", "headers", "cookies", "cookies_string",
+			"elapsed", "path", "body",
 		},
 		Check: func(c *module.Call) error { return cmp.Or(c.Args.AtMostOne("body", "src"), fileplan.CheckSource(c)) },
 		Plan:  planURI,
@@ -120,17 +120,21 @@ func callURI(ctx context.Context, c *module.Call, result *module.Result) error {
 	}
 	describeResponse(c.Args, result, response, &body)
 	judge(c.Args, result, response.Code, response.Message())
-	// Ansible leaves the text of an expected error in body, unless it has read it for another key.
-	isExpectedError := !result.Failed && response.Code >= http.StatusMultipleChoices
-	if isExpectedError && result.Values["content"].IsNull() && result.Values["json"].IsNull() {
-		result.SetText("body", body.start.String())
-	}
+	addErrorBody(result, response.Code, body.start.String())
 	if result.Failed || body.file == nil || response.Code == http.StatusNotModified {
 		return nil
 	}
 	saved, err := save(ctx, c, result, response, body.file)
 	result.SetText("path", saved)
 	return err
+}
+
+// addErrorBody does as Ansible, which leaves the text of an expected error in body unless it has read it for another key.
+func addErrorBody(result *module.Result, status int, text string) {
+	isExpectedError := !result.Failed && status >= http.StatusMultipleChoices
+	if isExpectedError && result.Values["content"].IsNull() && result.Values["json"].IsNull() {
+		result.SetText("body", text)
+	}
 }
 
 // noAnswer is the status of a request that the server has not answered.
