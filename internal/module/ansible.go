@@ -21,7 +21,7 @@ func Named(all []*Module, name string) *Module {
 }
 
 // ForAnsible returns the module as a task that was written for Ansible uses it: its arguments have Ansible's defaults
-// and are converted by Ansible's rules, and its calls have Ansible set.
+// and are converted by Ansible's rules. The module itself cannot tell the languages apart.
 func (m *Module) ForAnsible() *Module {
 	adapted := *m
 	adapted.Args = slices.Clone(m.Args)
@@ -31,18 +31,11 @@ func (m *Module) ForAnsible() *Module {
 			adapted.Args[i].Default = arg.AnsibleDefault
 		}
 	}
-	if m.Check != nil {
-		adapted.Check = func(c *Call) error { c.Ansible = true; return m.Check(c) }
-	}
-	if m.Probes != nil {
-		adapted.Probes = func(c *Call) []Probe { c.Ansible = true; return m.Probes(c) }
-	}
 	adapted.Plan = m.planForAnsible
 	return &adapted
 }
 
 func (m *Module) planForAnsible(ctx context.Context, c *Call) (Plan, error) {
-	c.Ansible = true
 	if err := m.expandPaths(ctx, c); err != nil {
 		return Plan{}, err
 	}
@@ -65,11 +58,3 @@ func (l Lacking) Unwrap() error { return errors.ErrUnsupported }
 
 // Lackingf formats a Lacking.
 func Lackingf(format string, args ...any) error { return Lacking(fmt.Sprintf(format, args...)) }
-
-// Wording picks a message. Ansible's tasks get Ansible's, since they may look for words in it.
-func (c *Call) Wording(ours, ansibles string) string {
-	if c.Ansible {
-		return ansibles
-	}
-	return ours
-}

@@ -30,8 +30,6 @@ type Call struct {
 	Handler, Pretending bool
 	// Checking says that the plan will not be carried out, in a check or under check_mode.
 	Checking bool
-	// Ansible says that the task was written for Ansible. Where the two differ, it gets Ansible's result and not HCL's.
-	Ansible bool
 	// Prune is --prune.
 	Prune bool
 	// Uncertain says, in the walk, that the run may skip the task.
