@@ -44,7 +44,7 @@ func (b *Batch) noteTopics(h *hostState, topics []string) {
 
 // renotify finds the handlers of a host's topics anew, since one that an include has brought takes the place of an earlier one.
 func (b *Batch) renotify(ctx context.Context, h *hostState, at position) {
-	if b.state.handlers.Load() == nil {
+	if b.handlers.Load() == nil {
 		h.topics = nil
 		return
 	}

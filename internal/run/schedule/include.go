@@ -84,7 +84,7 @@ func (e entries) turns() (turns []*turn) {
 
 // Handlers lists the play's handlers, and those that includes have brought so far.
 func (b *Batch) Handlers() []*playbook.Step {
-	if grown := b.state.handlers.Load(); grown != nil {
+	if grown := b.handlers.Load(); grown != nil {
 		return *grown
 	}
 	return b.Play.Handlers
@@ -92,12 +92,12 @@ func (b *Batch) Handlers() []*playbook.Step {
 
 func (b *Batch) addHandlers(more []*playbook.Step) {
 	for len(more) > 0 {
-		before, all := b.state.handlers.Load(), b.Handlers()
+		before, all := b.handlers.Load(), b.Handlers()
 		if len(all) >= len(more) && slices.Equal(all[len(all)-len(more):], more) {
 			return
 		}
 		all = append(slices.DeleteFunc(slices.Clone(all), func(h *playbook.Step) bool { return slices.Contains(more, h) }), more...)
-		if b.state.handlers.CompareAndSwap(before, &all) {
+		if b.handlers.CompareAndSwap(before, &all) {
 			return
 		}
 	}

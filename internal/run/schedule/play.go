@@ -22,8 +22,6 @@ type playState struct {
 	roles  roleLedger
 	all    func() value.Value
 	active nameList
-	// handlers is set once an include has brought more than the play's own.
-	handlers atomic.Pointer[[]*playbook.Step]
 	// ended is set by end_play, and cutShort by any meta step that has stopped a host.
 	ended, cutShort atomic.Bool
 }
@@ -39,6 +37,8 @@ type Batch struct {
 	size      int
 	active    nameList
 	throttles once.Map[*playbook.Step, chan struct{}]
+	// handlers is set once an include has brought more than the play's own.
+	handlers atomic.Pointer[[]*playbook.Step]
 	// stopped ends the playbook.
 	stopped atomic.Bool
 }
@@ -124,6 +124,7 @@ func (b *Batch) run(ctx context.Context) {
 
 // start readies the hosts for the play.
 func (b *Batch) start(ctx context.Context) {
+	b.scheduler.Vars.StartBatch(b.Play)
 	for _, h := range b.hosts {
 		h.due, h.topics, h.roles = nil, nil, nil
 	}

@@ -110,6 +110,14 @@ func (s *Store) AddParents(groups, parents []string) {
 	}
 }
 
+// StartBatch takes back what the includes of an earlier batch have lent to the play.
+func (s *Store) StartBatch(play *playbook.Play) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.exports.Delete(play)
+	s.lastExport = nil
+}
+
 // Export lends the variables of an included role to all steps of a play, from now on.
 func (s *Store) Export(play *playbook.Play, more *playbook.Exports) {
 	s.mu.Lock()
