@@ -57,6 +57,8 @@ type Step struct {
 	VarsFile *VarsFile
 	Meta     Meta
 
+	// Needs lists the steps of the same parallel block that must have ended before this one starts.
+	Needs []*Step
 	// Next is the task or other leaf that follows if nothing fails.
 	Next *Step
 	// brought is set on the steps at the top of an include: the handlers that came with them.
@@ -73,6 +75,8 @@ type Login struct {
 // Body is what a block, a role or a phase holds.
 type Body struct {
 	Steps, Rescue, Always []*Step
+	// Parallel starts the Steps together. They are in an order in which each follows those that it needs.
+	Parallel bool
 	// Registers lists the names that the tasks in it register.
 	Registers []string
 }

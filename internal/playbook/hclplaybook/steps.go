@@ -34,6 +34,7 @@ func (f *file) step(kind playbook.Kind, block *hclsyntax.Block, parent *playbook
 		},
 	}
 	f.moduleDefaults(body, s)
+	f.noteNeeds(body, s)
 	if attr := body.Attributes["vars"]; attr != nil {
 		node := f.Node(attr.Expr)
 		s.Vars = node.Vars()
@@ -89,9 +90,7 @@ func (f *file) children(body *hclsyntax.Body, parent *playbook.Step, where strin
 		case "role":
 			steps = append(steps, f.role(block, parent))
 		case "block":
-			s := f.step(playbook.BlockStep, block, parent)
-			s.Steps = f.children(block.Body, s, "a block", "rescue", "always")
-			steps = append(steps, s)
+			steps = append(steps, f.block(block, parent))
 		case "rescue":
 			parent.Rescue = append(parent.Rescue, f.section(block, parent)...)
 		case "always":
@@ -105,6 +104,16 @@ func (f *file) children(body *hclsyntax.Body, parent *playbook.Step, where strin
 		}
 	}
 	return steps
+}
+
+func (f *file) block(block *hclsyntax.Block, parent *playbook.Step) *playbook.Step {
+	s := f.step(playbook.BlockStep, block, parent)
+	s.Parallel = f.flag(block.Body, "parallel")
+	s.Steps = f.children(block.Body, s, "a block", "rescue", "always")
+	if s.Parallel {
+		f.linkParallel(s)
+	}
+	return s
 }
 
 // section reads the rescue or always of a block.

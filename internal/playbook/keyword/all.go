@@ -32,7 +32,7 @@ func ofPlays() []Keyword {
 		declare("order", "play", "play", "The order of the hosts: inventory, reverse_inventory, sorted, reverse_sorted or shuffle."),
 		declare("max_fail_percentage", "play", "play", "The playbook stops once more than this share of a batch has failed."),
 		declare("force_handlers", "play", "play", "Runs the notified handlers on hosts that have failed, too."),
-		declare("gather_facts", "play", "play", "In YAML, whether the play sees facts. They are fetched only when they are read."),
+		declare("gather_facts", "play", "play", "In YAML, whether the play gathers facts at its start."),
 		declare("gather_subset", "play", "", "Gathers only these facts, with setup.").instead("a task with setup"),
 		declare("gather_timeout", "play", "", "How long gathering facts may take.").instead("a task with setup"),
 		declare("fact_path", "play", "", "The folder of the host's local facts.").instead("a task with setup"),
@@ -48,6 +48,8 @@ func ofPlays() []Keyword {
 		declare("handlers", "play", "", "Tasks that run when they are notified.").instead("handler blocks"),
 		declare("import_playbook", "import_playbook", "", "Puts the plays of another file in place.").instead("an import block"),
 		declare("block", "block", "", "Tasks that share keywords, a rescue or an always.").instead("a block block"),
+		declare("parallel", "", "block", "Starts the block's steps together on each host."),
+		declare("needs", "", "task block role", "In a parallel block, the labels of the steps that must end before this one starts."),
 		declare("rescue", "block", "", "Tasks that run when one of the block has failed.").instead("a rescue block"),
 		declare("always", "block", "", "Tasks that run whether or not the block has failed.").instead("an always block"),
 	}

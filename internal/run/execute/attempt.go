@@ -101,7 +101,7 @@ func (a *attempt) planAndActOnce(decide decideFunc) task.Outcome {
 	plan, err := decide(a.ctx, a.call)
 	// What was seen early, or before another host's edit, is good enough to do nothing, but never to change or to fail.
 	if !a.check && (err != nil || acts(plan)) && a.ctx.Err() == nil {
-		a.job.state.window = 0
+		a.job.state.window.Store(0)
 		edit := a.lockEdits(plan)
 		defer edit.unlock()
 		if a.dropEarlyAnswers(edit.madeSince(started)) {
@@ -136,8 +136,8 @@ func (a *attempt) carryOut(plan module.Plan) task.Outcome {
 		}
 	}
 	if !acts(plan) {
-		state := a.job.state
-		state.window = min(2*state.window+1, maxWindow)
+		window := &a.job.state.window
+		window.Store(min(2*window.Load()+1, maxWindow))
 		return task.Outcome{Result: plan.Result, Skipped: plan.Declined}
 	}
 	if a.check {

@@ -84,7 +84,7 @@ type job struct {
 	ahead lookAhead
 	// runsOn is the host that the last item ran on: its own, or a delegate.
 	runsOn *vars.Host
-	// noted is the notes that this task has written. touched says that it may have changed something.
+	// noted is the notes that this task relies on. touched says that it may have changed something.
 	noted   []*note
 	touched bool
 	notifications

@@ -35,6 +35,8 @@ type note struct {
 	name    string
 	// isLeft says that only an earlier run has notified the handler, and handedOut that the scheduler has heard of it.
 	isLeft, handedOut bool
+	// reliedOn counts the tasks that have notified the handler, or may yet.
+	reliedOn int
 	// waits says that the handler could not be evaluated in this run, and stays due.
 	waits bool
 }

@@ -27,14 +27,19 @@ type hostState struct {
 	// unreachable is the error of facts that could not be gathered, which try() must not hide.
 	unreachable atomic.Pointer[error]
 
-	// These belong to the host's own tasks, which run one at a time.
+	// notesMu guards handlers among the tasks of a parallel block. Handlers themselves run one at a time.
+	notesMu  sync.Mutex
 	handlers handlerState
 	// window is how many tasks to look ahead; it shrinks while the host keeps changing.
-	window int
+	window atomic.Int64
 }
 
 func (e *Executor) stateOf(h *vars.Host) *hostState {
-	state, _ := e.hosts.Get(h, func() (*hostState, error) { return &hostState{window: maxWindow}, nil })
+	state, _ := e.hosts.Get(h, func() (*hostState, error) {
+		state := &hostState{}
+		state.window.Store(maxWindow)
+		return state, nil
+	})
 	return state
 }
 

@@ -55,7 +55,7 @@ func (a *attempt) probes() []module.Probe {
 func (g *guess) addWhatFollows() {
 	j := g.job
 	// Even after a change the next task is looked at, which costs the host little and may save a round trip.
-	window := max(j.state.window, 1)
+	window := max(int(j.state.window.Load()), 1)
 	items, ok := j.ahead.next(window * itemsPerTask)
 	if !ok {
 		return
@@ -80,6 +80,10 @@ func (g *guess) addWhatFollows() {
 
 // addNotes asks for what the flush at the play's end will.
 func (g *guess) addNotes() {
+	if !g.job.state.notesMu.TryLock() {
+		return
+	}
+	defer g.job.state.notesMu.Unlock()
 	dir := g.job.state.handlers.dirs[g.job.Host]
 	if dir != nil && len(g.job.Batch.Handlers()) > 0 && g.user == "" {
 		g.probes = append(g.probes, module.List(dir.path))

@@ -119,6 +119,8 @@ func (j *job) claimNotesOf(ctx context.Context, dir *noteDir, handler *playbook.
 
 // writeNotes notes the task's handlers that have no note yet.
 func (j *job) writeNotes(ctx context.Context, on *vars.Host) error {
+	j.state.notesMu.Lock()
+	defer j.state.notesMu.Unlock()
 	dir, err := j.readNotes(ctx, on)
 	if err != nil {
 		return err
@@ -127,7 +129,8 @@ func (j *job) writeNotes(ctx context.Context, on *vars.Host) error {
 	changes := []module.FileChange{{Op: transport.MakeDir, Path: dir.path}}
 	var added []*note
 	for _, handler := range j.handlersToRun {
-		if h.noteOf(handler) != nil {
+		if known := h.noteOf(handler); known != nil {
+			j.relyOn(known)
 			continue
 		}
 		stored := j.newNote(handler)
@@ -142,11 +145,22 @@ func (j *job) writeNotes(ctx context.Context, on *vars.Host) error {
 		return fmt.Errorf("cannot note the handler, so the change was not made (see runner_state_dir): %w", err)
 	}
 	h.notes = append(h.notes, added...)
-	j.noted = append(j.noted, added...)
+	for _, n := range added {
+		j.relyOn(n)
+	}
 	return nil
 }
 
+func (j *job) relyOn(n *note) {
+	if !slices.Contains(j.noted, n) {
+		j.noted = append(j.noted, n)
+		n.reliedOn++
+	}
+}
+
 func (j *job) dropNotes(which func(*note) bool) error {
+	j.state.notesMu.Lock()
+	defer j.state.notesMu.Unlock()
 	h := j.handlers()
 	byDir := map[*noteDir][]module.FileChange{}
 	for _, n := range h.notes {

@@ -44,6 +44,8 @@ func (j *job) findHandlers(item *task.Task) error {
 func (j *job) noteUse(delegate *task.Task) {
 	j.runsOn = delegate.Host
 	if len(j.handlersToRun) > 0 {
+		j.state.notesMu.Lock()
+		defer j.state.notesMu.Unlock()
 		j.handlers().used[delegate.Host] = true
 	}
 }
@@ -71,7 +73,16 @@ func (j *job) settleNotifications(o task.Outcome) (_ task.Outcome, notify []*pla
 	if endIsUnseen || len(j.noted) == 0 {
 		return o, nil
 	}
-	return o.With(j.dropNotes(func(n *note) bool { return slices.Contains(j.noted, n) })), nil
+	j.releaseNotes()
+	return o.With(j.dropNotes(func(n *note) bool { return n.reliedOn == 0 && !n.isLeft && slices.Contains(j.noted, n) })), nil
+}
+
+func (j *job) releaseNotes() {
+	j.state.notesMu.Lock()
+	defer j.state.notesMu.Unlock()
+	for _, n := range j.noted {
+		n.reliedOn--
+	}
 }
 
 // onlyChangesInventory is true for add_host and group_by, whose own change notifies nothing in Ansible.
@@ -91,8 +102,11 @@ func (j *job) notify(o task.Outcome) (task.Outcome, []*playbook.Step) {
 	if j.touched || !j.Step.Dialect.Handlers.NotesOptional {
 		o = o.With(j.noteHandlers(j.ctx, j.runsOn))
 	}
+	j.state.notesMu.Lock()
+	defer j.state.notesMu.Unlock()
 	for _, handler := range j.handlersToRun {
 		if n := j.handlers().noteOf(handler); n != nil {
+			j.relyOn(n)
 			n.isLeft, n.waits = false, false
 		}
 	}

@@ -13,6 +13,8 @@ import (
 // hostState is how a host is doing.
 type hostState struct {
 	*vars.Host
+	// whole is set in a step of a parallel block, and is the state of the host outside that step.
+	whole *hostState
 	// failed is set from a failure until its rescue, and cleared for the length of always.
 	failed      bool
 	unreachable bool

@@ -169,6 +169,9 @@ func (b *Batch) settle(h *hostState, job Job, result Result) {
 }
 
 func (b *Batch) lose(h *hostState) {
+	for h.whole != nil {
+		h = h.whole
+	}
 	if !h.lost.Swap(true) {
 		b.scheduler.losses.Add(1)
 	}

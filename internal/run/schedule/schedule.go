@@ -25,6 +25,7 @@ type Options struct {
 	StartAt       string
 	ForceHandlers bool
 	// InOrder, if set, has the first host take each step alone and, where it says so, the others too.
+	// The steps of a parallel block then go one by one.
 	InOrder func(step *playbook.Step, hosts int) bool
 }
 
@@ -41,6 +42,8 @@ type Scheduler struct {
 	forks chan struct{}
 	// losses counts the hosts that have failed for good, so that lists of the others can be kept until it changes.
 	losses atomic.Int64
+	// sideBySide counts the parallel blocks under way, in which hosts do not take one step at a time.
+	sideBySide atomic.Int32
 	// started is set once the task that StartAt names has been met.
 	started atomic.Bool
 }
@@ -57,7 +60,9 @@ func (s *Scheduler) Run(ctx context.Context, plays []*playbook.Play) {
 
 // each calls work for all hosts, at most Forks at a time. With one fork, it goes in order.
 func (s *Scheduler) each(step *playbook.Step, hosts []*hostState, work func(i int, host *hostState)) {
-	defer s.Vars.StartStage(len(hosts))()
+	if s.sideBySide.Load() == 0 {
+		defer s.Vars.StartStage(len(hosts))()
+	}
 	var next atomic.Int64
 	forks := s.Forks
 	if s.InOrder != nil && len(hosts) > 0 {

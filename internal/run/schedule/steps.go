@@ -131,7 +131,11 @@ func (b *Batch) runBlock(ctx context.Context, s *playbook.Step, hosts []*hostSta
 	// A rescue of which the tags leave nothing makes nothing good.
 	hasRescue := playbook.AnySelected(s.Rescue, b.scheduler.Tags, b.scheduler.SkipTags)
 	body.rescuable = at.rescuable || hasRescue
-	b.runSteps(ctx, s.Steps, hosts, body)
+	if s.Parallel && b.scheduler.InOrder == nil && b.scheduler.Started() {
+		b.runParallel(ctx, s.Steps, hosts, body)
+	} else {
+		b.runSteps(ctx, s.Steps, hosts, body)
+	}
 	if hasRescue {
 		b.runRescue(ctx, s, hosts, at)
 	}

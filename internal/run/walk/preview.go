@@ -1,10 +1,12 @@
 package walk
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/run/inspect"
+	"github.com/runner/runner/internal/source"
 )
 
 // UsedImage adds an image that a task names to the preview.
@@ -22,6 +24,13 @@ func (j *job) UsedImage(original, rewritten string) {
 func (j *job) Read(name string, ofOtherHost bool) {
 	j.walker.read.add(name)
 	j.noteShardedRead(name, ofOtherHost)
+	if !j.walker.book.Runtime[name] {
+		return
+	}
+	if setter := j.Step.RacingSetter(name); setter != nil {
+		j.report(source.Errorf(j.Step.Where, fmt.Sprintf("This step reads %s while %q may be setting it", name, setter.Name),
+			"The two start together. Add needs = [%q].", setter.Name))
+	}
 }
 
 // Manifest adds a task's objects to the preview.

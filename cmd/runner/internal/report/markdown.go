@@ -23,30 +23,35 @@ type finding struct {
 }
 
 // markdown sums a run up for a pull request: what failed, what changes with its diff, and what cannot be predicted.
+// A list of all changes comes first, so that a few long diffs cannot crowd the others out.
 func (f *File) markdown(w io.Writer) error {
 	changed := "Changed"
 	if f.recap.Check {
 		changed = "Would change"
 	}
-	text, leftOut := markdownHeading(f.recap), 0
+	changes := f.findings(func(e event.Event) bool { return e.Status == event.Changed || e.Status == event.Ignored && e.Changed })
+	text := markdownHeading(f.recap) + markdownList(changes)
+	leftOut := 0
 	for _, section := range []struct {
-		heading string
-		has     func(event.Event) bool
+		heading  string
+		findings []*finding
 	}{
-		{"Failed", func(e event.Event) bool {
+		{"Failed", f.findings(func(e event.Event) bool {
 			return e.Status == event.Unreachable || e.Status == event.Failed && !e.Rescued
-		}},
-		{changed, func(e event.Event) bool { return e.Status == event.Changed || e.Status == event.Ignored && e.Changed }},
-		{"Cannot be predicted", func(e event.Event) bool { return e.Unpredictable && e.Status == event.Skipped }},
-		{"Notes", func(e event.Event) bool { return e.Status == event.OK && e.Show }},
+		})},
+		{changed, changes},
+		{"Cannot be predicted", f.findings(func(e event.Event) bool { return e.Unpredictable && e.Status == event.Skipped })},
+		{"Notes", f.findings(func(e event.Event) bool { return e.Status == event.OK && e.Show })},
 	} {
 		heading := "\n### " + section.heading + "\n"
-		for _, found := range f.findings(section.has) {
-			if item := heading + found.markdown(); len(text)+len(item) <= maxMarkdown {
-				text, heading = text+item, ""
-			} else {
+		for _, found := range section.findings {
+			item := heading + found.markdown()
+			if len(text)+len(item) > maxMarkdown {
 				leftOut++
+				continue
 			}
+			text += item
+			heading = ""
 		}
 	}
 	if leftOut > 0 {
@@ -54,6 +59,22 @@ func (f *File) markdown(w io.Writer) error {
 	}
 	_, err := io.WriteString(w, text)
 	return err
+}
+
+// markdownList gives each change one line, in at most half of the report.
+func markdownList(changes []*finding) string {
+	if len(changes) < 2 {
+		return ""
+	}
+	list := "\n"
+	for i, change := range changes {
+		if len(list) > maxMarkdown/2 {
+			return list + fmt.Sprintf("- and %d more\n", len(changes)-i)
+		}
+		summary, _, _ := strings.Cut(change.Told(), "\n")
+		list += "- " + codeSpan(cutToWidth(strings.TrimSuffix(title(change.Event)+": "+summary, ": "), 200)) + "\n"
+	}
+	return list
 }
 
 func markdownHeading(r *event.Recap) string {
