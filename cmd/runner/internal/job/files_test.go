@@ -23,7 +23,7 @@ func TestPodsGetWhatThePlaybookReads(t *testing.T) {
 			want:   "inventory/group_vars/all.yml inventory/hosts playbook/site.hcl playbook/vars/Debian.yml", playbook: "/work/playbook/site.hcl",
 		},
 		"an import and ansible.cfg": {
-			job:  Job{Playbook: "site.yml", Config: "ansible.cfg", FilesRead: []string{"site.yml", "web/play.yml", "ansible.cfg", "builtin:roles/x"}},
+			job:  Job{Playbook: "site.yml", Config: "ansible.cfg", FilesRead: strings.Fields("site.yml web/play.yml ansible.cfg builtin:x")},
 			want: "playbook/ansible.cfg playbook/site.yml playbook/web/play.yml", playbook: "/work/playbook/site.yml",
 			config: "/work/playbook/ansible.cfg",
 		},

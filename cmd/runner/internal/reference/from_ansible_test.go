@@ -69,7 +69,8 @@ func keywordTable() string {
 			table += fmt.Sprintf("| `%s` | %s | %s |\n", k.Name, cmp.Or(k.Instead, inHCL), k.Refused)
 		}
 	}
-	return table + fmt.Sprintf("| `with_NAME`, for each [lookup](jinja.md#filters-tests-and-lookups) | `loop` | |\n| %s | the same | |\n", inCode(same))
+	table += "| `with_NAME`, for each [lookup](jinja.md#filters-tests-and-lookups) | `loop` | |\n"
+	return table + fmt.Sprintf("| %s | the same | |\n", inCode(same))
 }
 
 func settingTable() string {

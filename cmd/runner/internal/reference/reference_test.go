@@ -15,7 +15,7 @@ func builtinLibrary() *Library { return New(builtin.Modules(), nil) }
 
 func TestTheReferenceIsCurrent(t *testing.T) {
 	for name, text := range builtinLibrary().Markdown() {
-		file := filepath.Join("..", "..", "docs", "reference", name)
+		file := filepath.Join("../../../../docs/reference", name)
 		if os.Getenv("RUNNER_UPDATE") != "" {
 			require.NoError(t, os.WriteFile(file, []byte(text), 0o644))
 		}

@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
+
+	"github.com/runner/runner/tests/lab/labtest"
 )
 
 func TestTheSchemaTakesWhatRolesTake(t *testing.T) {
@@ -27,19 +29,20 @@ func TestTheSchemaTakesWhatRolesTake(t *testing.T) {
 		return compiled.Validate(variables)
 	}
 
-	for _, pattern := range []string{
-		"../../../../inventory/group_vars/*/*.yml", "../../../../examples/*/group_vars/*.yml", "../../../../../shared/testdata/kubespray-sample/group_vars/*/*.yml",
-	} {
+	accepts := func(t *testing.T, pattern string) {
 		files, _ := filepath.Glob(pattern)
-		if len(files) == 0 {
-			t.Log("Not judged, as nothing is there:", pattern)
-		}
+		require.NotEmpty(t, files, pattern)
 		for _, file := range files {
 			text, err := os.ReadFile(file)
 			require.NoError(t, err)
 			assert.NoError(t, validate(string(text)), file)
 		}
 	}
+	accepts(t, "../../../../inventory/group_vars/*/*.yml")
+	accepts(t, "../../../../examples/*/group_vars/*.yml")
+	t.Run("Kubespray's sample", func(t *testing.T) {
+		accepts(t, labtest.OutsideData(t, "testdata/kubespray-sample")+"/group_vars/*/*.yml")
+	})
 	for _, text := range []string{
 		`metallb_enabled: "yes"`, `metallb_config: "{{ mine }}"`, `metallb_port: "7472"`, `my_own: [1]`, `metallb_config:`,
 	} {
