@@ -18,7 +18,8 @@ func TestFind(t *testing.T) {
 		"ntp_enabled: 'False'\nbgp_enabled: 1":  {"f:1: ntp_enabled", "f:2: bgp_enabled"},
 		"node_labels: {}":                       {"f:1: node_labels"},
 		"other: 1\nkubernetes_audit: yes\nmetalb_enabled: true": {
-			`f:3: metalb_enabled. Did you mean "metallb_enabled"?`, "f:2: kubernetes_audit. Kubespray would act on it: its default is false.", "f:1: other",
+			`f:3: metalb_enabled. Did you mean "metallb_enabled"?`, "f:2: kubernetes_audit. Kubespray would act on it: its default is false.",
+			"f:1: other",
 		},
 		"runner_ignore_variables: ['docker_*', a]\ndocker_x: 1\na: 1\nab: 1": {"f:4: ab"},
 		"dns_domain: x\nip: 1":                      {"f:1: dns_domain. It takes effect only with kube_bootstrap: true."},
