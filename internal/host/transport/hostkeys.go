@@ -106,7 +106,8 @@ func checkRevoked(files []string, name string, key ssh.PublicKey) error {
 }
 
 func changedKey(name string, key ssh.PublicKey) error {
-	return fmt.Errorf("the host key of %s has changed; it is now %s. Someone may be in between. If the host was reinstalled, run: ssh-keygen -R '%s'",
+	return fmt.Errorf("the host key of %s has changed; it is now %s. Someone may be in between. "+
+		"If the host was reinstalled, run: ssh-keygen -R '%s'",
 		name, ssh.FingerprintSHA256(key), knownhosts.Normalize(name))
 }
 
