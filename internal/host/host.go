@@ -64,8 +64,8 @@ type Session struct {
 	Ahead func() []transport.Probe
 	// Watch, if set, is handed what the task's commands print, while they run.
 	Watch func(stream transport.Stream, piece []byte)
-	// Pretending makes looks see what a check would have changed.
-	Pretending bool
+	// CheckRun makes looks see what a check would have changed.
+	CheckRun bool
 
 	// reused lists the probes that were answered from before this task began.
 	reused []transport.Probe
@@ -85,7 +85,7 @@ func (s *Session) Environment() map[string]string { return s.Env }
 
 // As returns a session on the same machine for another user.
 func (s *Session) As(become transport.Become) *Session {
-	return &Session{Machine: s.Machine, Become: become, Env: s.Env, Pretending: s.Pretending}
+	return &Session{Machine: s.Machine, Become: become, Env: s.Env, CheckRun: s.CheckRun}
 }
 
 func (s *Session) knownIdentity() (transport.Identity, bool) { return s.identities.get(s) }

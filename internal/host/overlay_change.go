@@ -14,9 +14,9 @@ import (
 
 const setgid = 0o2000
 
-// Pretend makes changes in the overlay only. It fails where the host would refuse, unless a step that the check skipped
+// Simulate makes changes in the overlay only. It fails where the host would refuse, unless a step that the check skipped
 // may have prepared the host.
-func (s *Session) Pretend(ctx context.Context, changes ...transport.Change) error {
+func (s *Session) Simulate(ctx context.Context, changes ...transport.Change) error {
 	for _, c := range changes {
 		err := s.simulate(ctx, c)
 		mayPass := errors.Is(err, errWouldFail) && s.Unsure()

@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/runner/runner/internal/host/transport"
-	"github.com/runner/runner/internal/lang/funcs"
+	"github.com/runner/runner/internal/text/checksum"
 )
 
-func (s *Session) seesOverlay() bool { return s.Pretending && !s.overlay.isEmpty() }
+func (s *Session) seesOverlay() bool { return s.CheckRun && !s.overlay.isEmpty() }
 
 // lookThroughOverlay answers any probe about files.
 func (s *Session) lookThroughOverlay(ctx context.Context, probe transport.Probe) (transport.Finding, error) {
@@ -46,7 +46,7 @@ func (s *Session) lookThroughOverlay(ctx context.Context, probe transport.Probe)
 		err := at.inode.writeTo(&data)
 		return transport.Finding{Output: data.Bytes()}, err
 	}
-	hash, err := funcs.Hash(probe.Detail)
+	hash, err := checksum.New(probe.Detail)
 	if err != nil {
 		return transport.Finding{}, err
 	}

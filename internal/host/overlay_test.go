@@ -17,10 +17,10 @@ import (
 	"github.com/runner/runner/internal/host/transport"
 )
 
-func localSession(t *testing.T, pretending bool) *Session {
+func localSession(t *testing.T, checkRun bool) *Session {
 	machine := New((&transport.Dialer{Timeout: time.Minute}).Conn(transport.Target{Local: true}), &Clock{})
 	t.Cleanup(machine.Close)
-	return &Session{Machine: machine, Pretending: pretending}
+	return &Session{Machine: machine, CheckRun: checkRun}
 }
 
 // describe is all that a module can learn about the names below root.
@@ -100,7 +100,7 @@ func TestOverlayAgreesWithTheFileSystem(t *testing.T) {
 			c.HasMode = c.Op != transport.HardLink && (c.Op != transport.SetAttrs || notLink != nil)
 			history = append(history, fmt.Sprint(c.Op, " ", c.Path, " ", c.Source))
 			errReal := run.Apply(t.Context(), below(realRoot, c))
-			errCheck := check.Pretend(t.Context(), below(checkRoot, c))
+			errCheck := check.Simulate(t.Context(), below(checkRoot, c))
 			require.Equal(t, errReal == nil, errCheck == nil, "%q: %v; %v", history, errReal, errCheck)
 		}
 		require.Equal(t, describe(t.Context(), run, realRoot, looked), describe(t.Context(), check, checkRoot, looked), "%q", history)
@@ -113,9 +113,9 @@ func TestOverlayAgreesWithTheFileSystem(t *testing.T) {
 func TestAnUnknownOwnerFailsUnlessASkippedStepMayMakeIt(t *testing.T) {
 	s := localSession(t, true)
 	change := transport.Change{Op: transport.Write, Path: t.TempDir() + "/f", Content: []byte("new"), Owner: "not-yet-made"}
-	require.ErrorContains(t, s.Pretend(t.Context(), change), `the host has no "not-yet-made" in passwd`)
+	require.ErrorContains(t, s.Simulate(t.Context(), change), `the host has no "not-yet-made" in passwd`)
 	s.MarkUnsure()
-	require.NoError(t, s.Pretend(t.Context(), change))
+	require.NoError(t, s.Simulate(t.Context(), change))
 	found, err := s.Look(t.Context(), statProbe(change.Path))
 	require.NoError(t, err)
 	require.Equal(t, "not-yet-made", found.Info.Owner)

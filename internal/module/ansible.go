@@ -31,6 +31,7 @@ func (m *Module) ForAnsible() *Module {
 			adapted.Args[i].Default = arg.AnsibleDefault
 		}
 	}
+	adapted.RunsOnce = m.RunsOnce || m.RunsOnceInAnsible
 	adapted.Plan = m.planForAnsible
 	return &adapted
 }
@@ -40,7 +41,7 @@ func (m *Module) planForAnsible(ctx context.Context, c *Call) (Plan, error) {
 		return Plan{}, err
 	}
 	plan, err := m.Plan(ctx, c)
-	if plan.Unpredictable && c.Checking && !c.Pretending {
+	if plan.Unpredictable && c.CheckMode && !c.CheckRun {
 		// Under check_mode in a real run, the tasks that follow need a result that is known.
 		plan.Changed = false
 		plan.Declined = true
@@ -50,11 +51,13 @@ func (m *Module) planForAnsible(ctx context.Context, c *Call) (Plan, error) {
 	return plan, err
 }
 
-// Lacking is the error for something that Ansible can do and runner cannot. No ignore_errors lets it pass.
-type Lacking string
+// NotSupported is the error for something that Ansible can do and runner cannot. No ignore_errors lets it pass.
+type NotSupported string
 
-func (l Lacking) Error() string { return string(l) }
-func (l Lacking) Unwrap() error { return errors.ErrUnsupported }
+func (l NotSupported) Error() string { return string(l) }
+func (l NotSupported) Unwrap() error { return errors.ErrUnsupported }
 
-// Lackingf formats a Lacking.
-func Lackingf(format string, args ...any) error { return Lacking(fmt.Sprintf(format, args...)) }
+// NotSupportedf formats a NotSupported.
+func NotSupportedf(format string, args ...any) error {
+	return NotSupported(fmt.Sprintf(format, args...))
+}

@@ -32,6 +32,8 @@ type Arg struct {
 	MayBeEmpty bool
 	// Unsupported marks an argument of Ansible's that is refused by name. Doc says what to do instead.
 	Unsupported bool
+	// Bare says what the argument is in YAML, if that is Jinja with no {{ }} around it.
+	Bare Bare
 	// Check, if set, refuses a value of the right type.
 	Check func(value.Value) error
 
@@ -40,6 +42,17 @@ type Arg struct {
 	// isPath has $NAME filled in from the host's environment, in a task that was written for Ansible.
 	isPath bool
 }
+
+// Bare is a kind of argument that YAML writes as Jinja with no {{ }} around it.
+type Bare int
+
+// The kinds of Bare.
+const (
+	// BareConditions reaches the module as a map with the first that does not hold, under "assertion".
+	BareConditions Bare = iota + 1
+	// BareVariable reaches the module as a map of the expression to its value.
+	BareVariable
+)
 
 // Args is a call's arguments, converted to their types and with their defaults.
 type Args map[string]value.Value

@@ -26,10 +26,10 @@ type Call struct {
 	Role *Role
 	// Diff asks for Result.Diffs.
 	Diff bool
-	// Handler says that the task is a handler. Pretending says that the whole run is a check, and that this task obeys it.
-	Handler, Pretending bool
-	// Checking says that the plan will not be carried out, in a check or under check_mode.
-	Checking bool
+	// Handler says that the task is a handler. CheckRun says that the whole run is a check, and that this task obeys it.
+	Handler, CheckRun bool
+	// CheckMode says that the plan will not be carried out, in a check or under check_mode.
+	CheckMode bool
 	// Prune is --prune.
 	Prune bool
 	// Uncertain says, in the walk, that the run may skip the task.

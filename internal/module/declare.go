@@ -121,3 +121,9 @@ func (a Arg) WithAlias(names ...string) Arg { a.Aliases = names; return a }
 
 // WithCheck refuses the values for which check has an error.
 func (a Arg) WithCheck(check func(value.Value) error) Arg { a.Check = check; return a }
+
+// AsBare says that YAML writes the argument with no {{ }} around it.
+func (a Arg) AsBare(kind Bare) Arg {
+	a.Bare = kind
+	return a
+}

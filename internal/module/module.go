@@ -42,6 +42,8 @@ type Module struct {
 	ShowsOutput bool
 	// CallsArgumentsOptions words the error of an unknown argument as Ansible's action plug-ins do.
 	CallsArgumentsOptions bool
+	// RunsOnce marks a module that one host runs for all, and RunsOnceInAnsible one that does so only in a task written for Ansible.
+	RunsOnce, RunsOnceInAnsible bool
 	// NoAsync marks a module that Ansible cannot run in the background.
 	NoAsync bool
 	// WritesHere marks a module that makes files on the control machine, which later tasks may read.

@@ -14,8 +14,8 @@ type Plan struct {
 	Files []FileChange
 	// Act does everything else, and corrects the result to what really happened.
 	Act func(context.Context, *Result) error
-	// Rehearse, if set, is what a check calls instead of Act. Without it, the check cannot foresee Act's effects.
-	Rehearse func(context.Context) error
+	// InCheckMode, if set, is what a check calls instead of Act. Without it, the check cannot foresee Act's effects.
+	InCheckMode func(context.Context) error
 	// Unpredictable says that only Act can tell the result.
 	Unpredictable bool
 }

@@ -40,8 +40,8 @@ type Step struct {
 	SearchPath []string
 	// Dialect holds the decisions that depend on the step's language.
 	Dialect dialect.Dialect
-	// Obstacles says why runner cannot do the step, though Ansible may. They refuse a run that may come to it.
-	Obstacles source.Problems
+	// Unsupported says why runner cannot do the step, though Ansible may. They refuse a run that may come to it.
+	Unsupported source.Problems
 	// Tags includes the inherited ones.
 	Tags []string
 	When value.Expression

@@ -93,8 +93,8 @@ func (f *Files) IsSecret(name string) bool {
 	return secret
 }
 
-// Pretend makes later reads see what a step in check mode would have written to a file. data is nil if that is not known.
-func (f *Files) Pretend(name string, data []byte) {
+// SetPending makes later reads see what a step in check mode would have written to a file. data is nil if that is not known.
+func (f *Files) SetPending(name string, data []byte) {
 	if absolute, err := filepath.Abs(name); err == nil {
 		f.pending.Store(absolute, data)
 		f.anyPending.Store(true)

@@ -36,8 +36,8 @@ func TestReadingGivesWhatAFileSaysNow(t *testing.T) {
 
 func TestACheckReadsWhatItWouldHaveWritten(t *testing.T) {
 	dir, files := t.TempDir(), NewFiles(nil)
-	files.Pretend(filepath.Join(dir, "known"), []byte("new"))
-	files.Pretend(filepath.Join(dir, "unknown"), nil)
+	files.SetPending(filepath.Join(dir, "known"), []byte("new"))
+	files.SetPending(filepath.Join(dir, "unknown"), nil)
 	found, err := files.Find([]string{dir}, "known")
 	require.NoError(t, err)
 	data, err := files.Read(found)

@@ -28,7 +28,7 @@ func findCore() (*Core, error) {
 	}
 	if dir := os.Getenv(CoreVariable); dir != "" {
 		if !isCore(dir) {
-			return nil, module.Lackingf("%s is %s, which has no module_utils/basic.py", CoreVariable, dir)
+			return nil, module.NotSupportedf("%s is %s, which has no module_utils/basic.py", CoreVariable, dir)
 		}
 		return &Core{Dir: dir, SitePackages: []string{filepath.Dir(filepath.Clean(dir))}}, nil
 	}
@@ -40,7 +40,7 @@ func findCore() (*Core, error) {
 			return &Core{Dir: dir, SitePackages: folders}, nil
 		}
 	}
-	return nil, module.Lackingf("ansible-core is not installed here. Put ansible-playbook on PATH, or set %s to its folder", CoreVariable)
+	return nil, module.NotSupportedf("ansible-core is not installed here. Put ansible-playbook on PATH, or set %s to its folder", CoreVariable)
 }
 
 // ControllerPython is the Python that ansible-playbook runs on or, without one, the first on PATH.

@@ -107,7 +107,7 @@ func (l *Loader) Load(from Source) (*module.Module, error) {
 	}
 	switch {
 	case p.style == powerShell:
-		return nil, module.Lackingf("%s is a PowerShell module, and Windows hosts are not supported", from.File)
+		return nil, module.NotSupportedf("%s is a PowerShell module, and Windows hosts are not supported", from.File)
 	case p.style == ansibleModule:
 		err = l.pack(p)
 	case p.style != binary && len(p.shebang) == 0:
@@ -130,7 +130,7 @@ func (p *program) plan(ctx context.Context, c *module.Call) (module.Plan, error)
 		*result, err = p.run(ctx, c)
 		return err
 	}
-	if !c.Checking || !p.obeysCheckMode() {
+	if !c.CheckMode || !p.obeysCheckMode() {
 		return module.Plan{Result: module.Result{Changed: true}, Unpredictable: true, Act: act}, nil
 	}
 	result, err := p.run(ctx, c)

@@ -4,11 +4,9 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
-	"hash"
 	"net/url"
 	"strings"
 
-	"github.com/runner/runner/internal/lang/jinja/filters"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -39,6 +37,3 @@ func encodings() map[string]value.Func {
 		"urlencode": onText(url.QueryEscape),
 	}
 }
-
-// Hash starts a checksum by its usual name.
-func Hash(algorithm string) (hash.Hash, error) { return filters.Hash(algorithm) }

@@ -128,11 +128,11 @@ func (q *query) routed(name content.Name, shown string) (*module.Module, error) 
 			return m, err
 		}
 	}
-	return nil, module.Lackingf("the module %s is now %s, which is not installed", shown, route.Redirect)
+	return nil, module.NotSupportedf("the module %s is now %s, which is not installed", shown, route.Redirect)
 }
 
 func needsPlugin(name, file string) error {
-	return module.Lackingf("%s needs the action plug-in %s, which is Python that runs inside Ansible", name, file)
+	return module.NotSupportedf("%s needs the action plug-in %s, which is Python that runs inside Ansible", name, file)
 }
 
 func (q *query) load(name, importedAs, file string) (*module.Module, error) {

@@ -150,7 +150,7 @@ func expandWords(ctx context.Context, c *module.Call, words []string) (expanded 
 // which knows whether a step that it skipped may make the folder, and then shows the change.
 func PlanParent(ctx context.Context, c *module.Call, plan *module.Plan, name string, how Writing) error {
 	err := NeedParent(ctx, c, plan, name, how)
-	if c.Checking && errors.Is(err, fs.ErrNotExist) {
+	if c.CheckMode && errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	return err

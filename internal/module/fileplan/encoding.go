@@ -40,7 +40,7 @@ func encodingNamed(name string) (encoding.Encoding, error) {
 	case "utf16be":
 		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), nil
 	}
-	return nil, module.Lackingf("the encoding %q is not supported", name)
+	return nil, module.NotSupportedf("the encoding %q is not supported", name)
 }
 
 // Encode turns text into a file's bytes.

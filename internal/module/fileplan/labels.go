@@ -74,7 +74,7 @@ func planLabels(ctx context.Context, c *module.Call, plan *module.Plan) error {
 		return c.RunAll(ctx, commands...)
 	}
 	if first == nil && !plan.Unpredictable {
-		plan.Rehearse = func(context.Context) error { return nil } // No later task depends on a label.
+		plan.InCheckMode = func(context.Context) error { return nil } // No later task depends on a label.
 	}
 	return nil
 }
@@ -112,7 +112,7 @@ func labelCommands(ctx context.Context, c *module.Call, result module.Result) (c
 func refuseTreeLabels(ctx context.Context, c *module.Call, folder Target) error {
 	relabel, err := selinuxCommands(ctx, c, folder.Path)
 	if err == nil && (relabel != nil || c.Args.String("attributes") != "") {
-		return module.Lacking("labels and attributes cannot be set on a whole tree here. Use file with recurse")
+		return module.NotSupported("labels and attributes cannot be set on a whole tree here. Use file with recurse")
 	}
 	return err
 }

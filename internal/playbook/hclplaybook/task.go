@@ -109,7 +109,7 @@ func (f *file) moduleBlock(block *hclsyntax.Block, s *playbook.Step) {
 	if byDefault != nil {
 		s.WeakerArgs = []*value.Node{byDefault}
 	}
-	if m.Name == "pause" {
+	if m.RunsOnce {
 		s.RunOnce = eval.Constant(value.Bool(true), s.Where)
 	} else if m.Keeper != nil && f.including != nil {
 		f.Errorf(block.DefRange(), fmt.Sprintf("%s cannot be in what is included", m.Name),

@@ -120,7 +120,7 @@ func (l *Loader) includeTasks(node *value.Node, a action, at place) *playbook.St
 	if given == nil {
 		return nil
 	}
-	s.Obstacles = append(s.Obstacles, l.Env.MissingPlugins(given["file"], false)...)
+	s.Unsupported = append(s.Unsupported, l.Env.MissingPlugins(given["file"], false)...)
 	dirs := at.taskDirs(false)
 	at = at.passedOn(inside)
 	l.state.Include(s, eval.Written(given["file"]), loading.Reader{

@@ -32,7 +32,7 @@ func (l *Loader) findModule(s *playbook.Step, a action, at place) (found bool) {
 		return true
 	}
 	s.Module = standIn(a.name)
-	s.Obstacles = append(s.Obstacles, l.missingModule(a, err))
+	s.Unsupported = append(s.Unsupported, l.missingModule(a, err))
 	return false
 }
 
@@ -105,7 +105,7 @@ func (l *Loader) checkArgument(s *playbook.Step, name string) {
 	node := s.Args[name]
 	arg, declared := s.Module.Arg(name)
 	evaluate := bareArgument(s.Module, name)
-	s.Obstacles = append(s.Obstacles, l.Env.MissingPlugins(node, evaluate != nil)...)
+	s.Unsupported = append(s.Unsupported, l.Env.MissingPlugins(node, evaluate != nil)...)
 	switch {
 	case node.IsNull() && declared:
 	case evaluate != nil && !s.Module.OpenResults:
@@ -117,17 +117,18 @@ func (l *Loader) checkArgument(s *playbook.Step, name string) {
 		l.Env.Secrets.AddValue(node.Value)
 	default:
 		if _, err := arg.Convert(node.Value, node.Where); errors.Is(err, errors.ErrUnsupported) {
-			s.Obstacles = append(s.Obstacles, source.At(node.Where, err)...)
+			s.Unsupported = append(s.Unsupported, source.At(node.Where, err)...)
 		}
 	}
 }
 
 // bareArgument returns how to evaluate an argument that is Jinja without braces. It is nil for any other.
 func bareArgument(m *module.Module, name string) func(*value.Node) *value.Node {
-	switch m.Name + "." + name {
-	case "assert.that":
+	arg, _ := m.Arg(name)
+	switch arg.Bare {
+	case module.BareConditions:
 		return assertions
-	case "debug.var":
+	case module.BareVariable:
 		return shownVariable
 	}
 	return nil

@@ -48,7 +48,7 @@ func (l *Loader) includeRole(node *value.Node, a action, at place) *playbook.Ste
 		s.Name += " : " + given["name"].Value.Text()
 	}
 	options := without(mapNode(a.where, given), "apply", "role")
-	s.Obstacles = append(s.Obstacles, l.Env.MissingPlugins(options, false)...)
+	s.Unsupported = append(s.Unsupported, l.Env.MissingPlugins(options, false)...)
 	at = at.passedOn(inside)
 	l.state.Include(s, eval.Written(options), loading.Reader{
 		Read: func(_ string, into *playbook.Included) { l.readIncludedRole(given["apply"], at.inside(s, into), into) },

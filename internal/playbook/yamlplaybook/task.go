@@ -65,7 +65,7 @@ func (l *Loader) call(node *value.Node, a action, at place) *playbook.Step {
 	}
 	s, inside := l.task(playbook.TaskStep, node, a, at)
 	l.callModule(s, node, a, inside)
-	if s.Module.Name == "add_host" || s.Module.Name == "pause" {
+	if s.Module.RunsOnce {
 		s.RunOnce = eval.Constant(value.Bool(true), s.Where)
 	} else if s.RunOnce != nil && s.Play.Free {
 		l.warnf(s.Where, "run_once has no effect with the strategy free", "As in Ansible, the task runs on every host.")
@@ -150,7 +150,7 @@ func (l *Loader) task(kind playbook.Kind, node *value.Node, a action, at place) 
 		s.Register = register.Value.AsString()
 		l.defineAtRuntime(s.Register)
 	}
-	s.Obstacles = slices.Concat(inside.unsupported, l.missingPlugins(without(node, a.key, "name", "vars", "args")))
+	s.Unsupported = slices.Concat(inside.unsupported, l.missingPlugins(without(node, a.key, "name", "vars", "args")))
 	l.loop(s, node)
 	return s, inside
 }
@@ -176,7 +176,7 @@ func (l *Loader) loop(s *playbook.Step, node *value.Node) {
 			l.errorf(given.Where, "You must specify a value when using "+key, "")
 		case isWith:
 			s.Loop = with(lookup, s.Action, given)
-			s.Obstacles = append(s.Obstacles, source.At(given.Where, l.Env.CheckLookup(lookup))...)
+			s.Unsupported = append(s.Unsupported, source.At(given.Where, l.Env.CheckLookup(lookup))...)
 		default:
 			s.Loop = loop(given)
 		}

@@ -54,8 +54,8 @@ type Event struct {
 	Show bool
 	// Rescued marks a failure that a rescue block takes on; Unpredictable, a skip because a check cannot tell.
 	Rescued, Unpredictable bool
-	// Predicted says that the task has only looked, in a check or under check_mode.
-	Predicted bool
+	// CheckMode says that the task has only looked, in a check or under check_mode.
+	CheckMode bool
 	// SwitchedOff marks the skip of a whole role that a play calls.
 	SwitchedOff bool
 	// Cause is the lines of Msg that say why the task failed, without those that tell what it did before.

@@ -17,7 +17,7 @@ func predictions() []string {
 
 // Told is Msg for a person to read: of a change that was only predicted, it says "would create" and not "created".
 func (e Event) Told() string {
-	if !e.Predicted || !e.Changed {
+	if !e.CheckMode || !e.Changed {
 		return e.Msg
 	}
 	var told strings.Builder

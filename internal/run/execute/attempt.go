@@ -47,11 +47,11 @@ func (j *job) newAttempt(item *task.Task, args module.Args) (*attempt, error) {
 		session.Ahead = a.probes
 		j.noteUse(delegate)
 	}
-	j.event.Predicted = a.check && (j.Step.Task == nil || !j.Step.Module.Offline)
-	session.Pretending = a.check && j.executor.Check
+	j.event.CheckMode = a.check && (j.Step.Task == nil || !j.Step.Module.Offline)
+	session.CheckRun = a.check && j.executor.Check
 	a.call = item.Call(args, delegate, &moduleRun{job: j, item: item})
 	a.call.Host, a.call.Role, a.call.Prune = session, j.role(j.Step), j.executor.Prune
-	a.call.Pretending, a.call.Checking = session.Pretending, a.check
+	a.call.CheckRun, a.call.CheckMode = session.CheckRun, a.check
 	return a, nil
 }
 
@@ -148,7 +148,7 @@ func (a *attempt) carryOut(plan module.Plan) task.Outcome {
 
 func (a *attempt) mayReportChange(plan module.Plan) bool {
 	step := a.job.Step
-	return step.Task != nil && (plan.Changed || step.ChangedWhen != nil || plan.Unpredictable && plan.Rehearse == nil)
+	return step.Task != nil && (plan.Changed || step.ChangedWhen != nil || plan.Unpredictable && plan.InCheckMode == nil)
 }
 
 func (a *attempt) act(plan module.Plan) task.Outcome {

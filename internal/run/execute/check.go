@@ -20,12 +20,12 @@ type checkState struct {
 // simulate stands in for act in check mode. Later tasks see the files as they would have become.
 func (a *attempt) simulate(plan module.Plan) task.Outcome {
 	var err error
-	if a.session.Pretending {
-		err = a.session.Pretend(a.ctx, plan.Files...)
-		a.pretendOnControlMachine(plan.Files)
+	if a.session.CheckRun {
+		err = a.session.Simulate(a.ctx, plan.Files...)
+		a.simulateOnControlMachine(plan.Files)
 	}
-	if plan.Rehearse != nil {
-		errAction := plan.Rehearse(a.ctx)
+	if plan.InCheckMode != nil {
+		errAction := plan.InCheckMode(a.ctx)
 		err = cmp.Or(err, errAction)
 	} else if plan.Act != nil && (plan.Changed || !plan.Unpredictable) {
 		a.markUnsure()
@@ -53,8 +53,8 @@ func (a *attempt) markUnsure() {
 	}
 }
 
-// pretendOnControlMachine keeps a later template or manifest from being predicted from the file that an earlier run has left.
-func (a *attempt) pretendOnControlMachine(changes []module.FileChange) {
+// simulateOnControlMachine keeps a later template or manifest from being predicted from the file that an earlier run has left.
+func (a *attempt) simulateOnControlMachine(changes []module.FileChange) {
 	for _, change := range changes {
 		if !a.session.IsLocal() || change.Op != transport.Write {
 			continue
@@ -63,7 +63,7 @@ func (a *attempt) pretendOnControlMachine(changes []module.FileChange) {
 		if change.Open == nil && change.Source == "" {
 			content = append([]byte{}, change.Content...)
 		}
-		a.call.Env.Files().Pretend(change.Path, content)
+		a.call.Env.Files().SetPending(change.Path, content)
 	}
 }
 

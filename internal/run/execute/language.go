@@ -56,7 +56,7 @@ func (j *job) includeItem(item *task.Task) (*playbook.Inclusion, task.Outcome) {
 		return nil, task.Skip()
 	}
 	var inclusion playbook.Inclusion
-	err = cmp.Or(err, j.Step.Obstacles.Err())
+	err = cmp.Or(err, j.Step.Unsupported.Err())
 	if err == nil {
 		inclusion, err = item.Inclusion()
 	}

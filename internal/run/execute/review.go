@@ -89,7 +89,7 @@ func (r *moduleRun) Rendered(name string, text []byte) {
 // review tells the reviewer, if there is one, of a plan.
 func (a *attempt) review(plan module.Plan) error {
 	j := a.job
-	onlyWaits := !plan.Changed && len(plan.Files) == 0 && plan.Rehearse != nil
+	onlyWaits := !plan.Changed && len(plan.Files) == 0 && plan.InCheckMode != nil
 	if j.executor.Reviewer == nil || onlyWaits {
 		return nil
 	}

@@ -57,7 +57,7 @@ func (j *job) prepare(item *task.Task) error {
 	if _, err := item.Flag(j.Step.Diff, false); err != nil {
 		return err
 	}
-	if err := j.Step.Obstacles.Err(); err != nil {
+	if err := j.Step.Unsupported.Err(); err != nil {
 		return err
 	}
 	return j.findHandlers(item)

@@ -109,7 +109,7 @@ func Load(ctx context.Context, options Options) (*Project, error) {
 	}
 	problems := slices.Concat(inSettings, p.read(ctx))
 	if problems.Err() != nil && p.book != nil {
-		problems = append(problems, p.writtenObstacles()...)
+		problems = append(problems, p.writtenUnsupported()...)
 	} else if problems.Err() == nil {
 		if p.book != nil && !p.isAnsible() {
 			p.inventory.DeriveKubesprayGroups()

@@ -71,7 +71,7 @@ func (p *Project) Validate(ctx context.Context) error {
 		return ctx.Err()
 	}
 	preview, problems := walker.Result()
-	problems = slices.Concat(problems, p.obstacles(walker), doubts, p.unknownTags(), p.unreadVariables(walker.NamesRead()))
+	problems = slices.Concat(problems, p.unsupported(walker), doubts, p.unknownTags(), p.unreadVariables(walker.NamesRead()))
 	problems = append(problems, p.checkSharding(walker, problems)...)
 	if !started {
 		problems = append(problems, source.Errorf(source.Position{}, fmt.Sprintf("No task has the name %q", p.options.StartAtTask),

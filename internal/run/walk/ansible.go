@@ -23,7 +23,7 @@ import (
 // ansibleFindings is what the walk keeps for steps in YAML.
 type ansibleFindings struct {
 	hosts map[*vars.Host]*hostNotes
-	// blocked holds the obstacles that some host may come to, by their text. Those that facts may yet rule out are warnings.
+	// blocked holds what is unsupported and some host may come to, by their text. Those that facts may yet rule out are warnings.
 	blocked     map[string]*source.Problem
 	blockedList source.Problems
 	// wroteHere says that a task may have changed the control machine.
@@ -203,7 +203,7 @@ func withNote(p *source.Problem, note string) *source.Problem {
 // Unreached lists, as warnings, what cannot run in the steps that no host comes to.
 func (w *Walker) Unreached() (problems source.Problems) {
 	note := func(s *playbook.Step) {
-		for _, p := range s.Obstacles {
+		for _, p := range s.Unsupported {
 			if w.blocked[p.Error()] == nil {
 				problems = append(problems, withNote(p, "As far as shows before a run, no host comes to this."))
 			}

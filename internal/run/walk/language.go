@@ -66,7 +66,7 @@ func (j *job) enterInclude(ctx context.Context) (entry schedule.Entry) {
 		}
 		defer func(outer visit) { unsure, j.visit = unsure || j.uncertain, outer }(j.visit)
 		j.uncertain = j.uncertain || !yes
-		j.report(errors.Join(err, s.Obstacles.Err()))
+		j.report(errors.Join(err, s.Unsupported.Err()))
 		inclusion, err := item.Inclusion()
 		j.report(err)
 		targets := []string{inclusion.Target}

@@ -97,7 +97,7 @@ func (j *job) walkItem(ctx context.Context, item *task.Task) task.Outcome {
 	defer func(outer visit) { j.visit = outer }(j.visit)
 	j.uncertain = j.uncertain || !yes
 	j.ranSurely = j.ranSurely || !j.uncertain
-	j.report(j.Step.Obstacles.Err())
+	j.report(j.Step.Unsupported.Err())
 	j.findHandlers(item)
 	j.report(checkKeywords(item, &o))
 	o.Result = j.walkCall(ctx, item)

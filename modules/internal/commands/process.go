@@ -62,7 +62,7 @@ func (p process) planGuarded(ctx context.Context, c *module.Call) (module.Plan, 
 		return plan, nil
 	}
 	plan := p.plan(c)
-	if c.Checking {
+	if c.CheckMode {
 		plan.SetOutput(module.Output{}, false)
 		p.describe(c.Args, &plan.Result)
 		plan.Msg = "Command would have run if not in check mode"
@@ -94,7 +94,7 @@ func findGuard(ctx context.Context, c *module.Call) (*guard, error) {
 
 func didNotRun(c *module.Call, g guard) module.Result {
 	verb := "Did"
-	if c.Checking {
+	if c.CheckMode {
 		verb = "Would"
 	}
 	result := module.Result{Msg: fmt.Sprintf("%s not run command since '%s' %s", verb, g.path, g.state)}

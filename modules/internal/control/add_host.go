@@ -13,8 +13,9 @@ import (
 
 func addHostModule() *module.Module {
 	return &module.Module{
-		Name:    "add_host",
-		Summary: "Adds a host to the inventory for later plays. Other arguments become its variables.",
+		Name:              "add_host",
+		RunsOnceInAnsible: true,
+		Summary:           "Adds a host to the inventory for later plays. Other arguments become its variables.",
 		Args: []module.Arg{
 			module.Word("name", "The host. A :port after it becomes ansible_ssh_port.").AsRequired().WithAlias("host", "hostname"),
 			module.TextList("groups", "The groups to put it in.").WithAlias("group", "groupname"),

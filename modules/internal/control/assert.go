@@ -14,7 +14,7 @@ func assertModule() *module.Module {
 		OnlyTells: true,
 		Summary:   "Fails unless conditions hold. To refuse before anything is touched, use a variable's validation.",
 		Args: []module.Arg{
-			module.Anything("that", "A condition, or a list of them.").AsRequired(),
+			module.Anything("that", "A condition, or a list of them.").AsRequired().AsBare(module.BareConditions),
 			module.Anything("fail_msg", "What to say when one does not hold.").WithAlias("msg"),
 			module.Anything("success_msg", "What to say when all hold."),
 			module.Flag("quiet", false, "Do not print success_msg."),

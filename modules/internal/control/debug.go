@@ -15,7 +15,7 @@ func debugModule() *module.Module {
 		Summary:   "Prints a value.",
 		Args: []module.Arg{
 			module.Anything("msg", "Any value. A list or map is shown as JSON."),
-			module.Anything("var", "A variable, or its name as a string. A map of one entry is shown as name: value."),
+			module.Anything("var", "A variable, or its name as a string. A map of one entry is shown as name: value.").AsBare(module.BareVariable),
 			module.Number("verbosity", "Print only with at least this many -v."),
 		},
 		Check:  func(c *module.Call) error { return c.Args.AtMostOne("msg", "var") },

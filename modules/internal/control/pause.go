@@ -16,8 +16,9 @@ import (
 
 func pauseModule() *module.Module {
 	return &module.Module{
-		Name:    "pause",
-		Summary: "Waits for a time, or for a line from the terminal. It runs once for all hosts.",
+		Name:     "pause",
+		RunsOnce: true,
+		Summary:  "Waits for a time, or for a line from the terminal. It runs once for all hosts.",
 		Args: []module.Arg{
 			{Name: "seconds", Type: schema.Number(), Doc: "How long to wait. It is at least a second."},
 			{Name: "minutes", Type: schema.Number(), Doc: "The same in whole minutes."},
@@ -27,7 +28,7 @@ func pauseModule() *module.Module {
 		Results: []string{"delta", "echo", "rc", "start", "stderr", "stdout", "stop", "user_input"},
 		Check:   func(c *module.Call) error { return c.Args.AtMostOne("minutes", "seconds") },
 		Plan: func(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-			if c.Pretending && (c.Args.Has("seconds") || c.Args.Has("minutes")) {
+			if c.CheckRun && (c.Args.Has("seconds") || c.Args.Has("minutes")) {
 				// A check has changed nothing that would be worth waiting for.
 				return module.Plan{Result: paused(c, time.Now(), "")}, nil
 			}
@@ -35,11 +36,11 @@ func pauseModule() *module.Module {
 				*result, err = wait(ctx, c)
 				return err
 			}
-			if c.Checking {
+			if c.CheckMode {
 				plan.Result, err = wait(ctx, c)
 				plan.Act = nil
 			} else {
-				plan.Rehearse = func(context.Context) error { return nil }
+				plan.InCheckMode = func(context.Context) error { return nil }
 			}
 			return plan, err
 		},

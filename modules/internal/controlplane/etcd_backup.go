@@ -61,7 +61,7 @@ func planBackup(ctx context.Context, c *module.Call) (plan module.Plan, err erro
 	}
 	plan.Changed, plan.Msg = true, dest
 	plan.SetText("dest", dest)
-	plan.Rehearse = func(context.Context) error { return nil }
+	plan.InCheckMode = func(context.Context) error { return nil }
 	plan.Act = func(ctx context.Context, result *module.Result) error {
 		if err := save(ctx, client, &b, dest); err != nil {
 			result.Changed = false

@@ -32,7 +32,7 @@ func infoModule() *module.Module {
 }
 
 func planInfo(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
-	waits, read := c.Args.Has("wait") && !c.Checking, readHost
+	waits, read := c.Args.Has("wait") && !c.CheckMode, readHost
 	if waits {
 		read = readControlPlane
 	}

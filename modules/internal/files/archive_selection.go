@@ -70,7 +70,7 @@ func (s *selection) setOption(name, argument string) error {
 		s.flatten = true
 	case "--no-same-owner", "--wildcards", "--show-transformed-names", "--show-stored-names":
 	default:
-		return module.Lackingf("%s in extra_opts is not supported, as no tar or unzip runs. Use a command", name)
+		return module.NotSupportedf("%s in extra_opts is not supported, as no tar or unzip runs. Use a command", name)
 	}
 	return nil
 }

@@ -29,7 +29,7 @@ func parseTransform(text string) (t transform, err error) {
 		parts = strings.Split(strings.ReplaceAll(text[2:], `\`+text[1:2], "\x00"), text[1:2])
 	}
 	if len(parts) != 3 || strings.Trim(parts[2], "gixS") != "" || regexp.MustCompile(`\\[LUluE]`).MatchString(parts[1]) {
-		return t, module.Lackingf("--transform %s is not supported. Give one s/PATTERN/REPLACEMENT/, with no flags but g, i, x and S", text)
+		return t, module.NotSupportedf("--transform %s is not supported. Give one s/PATTERN/REPLACEMENT/, with no flags but g, i, x and S", text)
 	}
 	pattern, flags := parts[0], parts[2]
 	if !strings.Contains(flags, "x") {

@@ -40,7 +40,7 @@ func planTempfile(ctx context.Context, c *module.Call) (plan module.Plan, err er
 	plan.Files, plan.Changed = []module.FileChange{change}, true
 	plan.SetText("path", name)
 	err = fileplan.ReportPath(ctx, c, &plan, fileplan.Target{Path: name})
-	if !c.Checking {
+	if !c.CheckMode {
 		// The change serves a check. Carrying it out would take over a path that someone else has just made.
 		plan.Files = nil
 		plan = c.Running(plan, []module.Command{module.Argv("sh", "-c", script, name)})

@@ -106,9 +106,9 @@ func (cs *clusters) forTask(c *module.Call, s selection, cluster *client.Cluster
 		timeout = c.Args.Duration("timeout")
 	}
 	base := &client.Client{Cluster: cluster, Timeout: timeout, Progress: c.Env.Progress, RecordNamespace: vars.recordNamespace()}
-	if c.Pretending {
+	if c.CheckRun {
 		base.Predictions = &cs.predictions
-	} else if c.Checking {
+	} else if c.CheckMode {
 		base.Predictions = &client.Predictions{} // the rest of the run is real, and must not see them
 	}
 	expected := func(ref kube.Ref) []*kube.Object { return cs.certainFor(s, ref) }

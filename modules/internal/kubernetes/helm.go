@@ -78,7 +78,7 @@ func (cs *clusters) helmModule() *module.Module {
 func onlyTrue(name, why string) module.Arg {
 	return module.OptionalFlag(name, "Only true. "+why).WithCheck(func(v value.Value) error {
 		if !v.IsTrue() {
-			return module.Lacking("false is not supported. " + strings.TrimSuffix(why, "."))
+			return module.NotSupported("false is not supported. " + strings.TrimSuffix(why, "."))
 		}
 		return nil
 	})
@@ -120,7 +120,7 @@ func (cs *clusters) checkHelm(c *module.Call) error {
 	from := chart.Source{Ref: c.Args.String("chart_ref"), Repository: c.Args.String("chart_repo_url")}
 	readsFiles := from.IsLocal() || c.Args["values_files"].Len() > 0
 	if readsFiles && c.Args.Bool("on_host") && !c.Env.IsLocal() {
-		return module.Lacking("Ansible reads a chart's folder and values_files on the task's host, and runner on the control machine. " +
+		return module.NotSupported("Ansible reads a chart's folder and values_files on the task's host, and runner on the control machine. " +
 			"Run the task on localhost, or give chart_repo_url and values")
 	}
 	// Also outside a role, so that a role which had the release before does not uninstall it.
@@ -165,7 +165,7 @@ func (cs *clusters) planHelm(ctx context.Context, c *module.Call) (plan module.P
 		return plan, err
 	}
 	waitLater := func() {
-		if byDefault && !r.Wait && !c.Checking {
+		if byDefault && !r.Wait && !c.CheckMode {
 			cs.waitAtEndOfRole(c, cluster, planned.Unready())
 		}
 	}

@@ -140,7 +140,7 @@ func (e *edited) describe(c *module.Call) map[string]value.Value {
 	} else if e.change.Existed() || !e.OnlyIfThere {
 		fields["method"] = value.String(methodName(e.Edit, e.change))
 	}
-	if c.Args.Bool("wait") && !c.Checking {
+	if c.Args.Bool("wait") && !c.CheckMode {
 		fields["duration"] = value.Int(e.seconds)
 	}
 	return fields
@@ -211,7 +211,7 @@ func (e *edited) carryOutAndWait(ctx context.Context, c *module.Call, cluster *a
 	if e.err == nil {
 		e.err = e.CarryOut(ctx, cluster.Client, e.change)
 	}
-	if e.err != nil || !c.Args.Bool("wait") || c.Checking || e.change.Outcome() == nil {
+	if e.err != nil || !c.Args.Bool("wait") || c.CheckMode || e.change.Outcome() == nil {
 		return
 	}
 	start := time.Now()

@@ -60,7 +60,7 @@ func (cs *clusters) planK8sInfo(ctx context.Context, c *module.Call) (plan modul
 	if !served {
 		plan.Msg = fmt.Sprintf("The cluster has no kind %s in %s.", c.Args.String("kind"), c.Args.String("api_version"))
 	} else if c.Args.Bool("wait") && why != "" {
-		plan.Unpredictable, plan.Rehearse = true, func(context.Context) error { return nil }
+		plan.Unpredictable, plan.InCheckMode = true, func(context.Context) error { return nil }
 		plan.Act = func(ctx context.Context, result *module.Result) error {
 			objects, err := await(ctx, c, cluster, ref(c.Args), false)
 			describe(result, objects)

@@ -118,7 +118,7 @@ func (cs *clusters) planObjects(
 	waitsNow, byDefault := waiting(c, &vars)
 	awaitReady := func(ctx context.Context, now bool) error {
 		refs := wait.Unready(applying.Changes())
-		if len(refs) == 0 || c.Checking {
+		if len(refs) == 0 || c.CheckMode {
 			return nil
 		}
 		if now {

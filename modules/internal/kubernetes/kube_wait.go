@@ -65,7 +65,7 @@ func (cs *clusters) planWait(ctx context.Context, c *module.Call) (plan module.P
 	}
 	done, err := wait.Reached(ctx, cluster.Client, ref(c.Args), goal)
 	if !done {
-		plan.Unpredictable, plan.Rehearse = true, func(context.Context) error { return nil }
+		plan.Unpredictable, plan.InCheckMode = true, func(context.Context) error { return nil }
 		plan.Act = func(ctx context.Context, _ *module.Result) error {
 			return wait.For(ctx, cluster.Client, ref(c.Args), goal)
 		}

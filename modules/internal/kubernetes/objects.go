@@ -53,9 +53,9 @@ func report(c *module.Call, result *module.Result, changes []*kube.Change) {
 // acting gives a plan its action. A check takes that at once, since its client only validates and predicts.
 // So a check and a run share all their code, and a second host finds the first one's work done in both.
 func acting(ctx context.Context, c *module.Call, plan module.Plan, act func(context.Context, *module.Result) error) (module.Plan, error) {
-	if !c.Checking {
-		// With Rehearse, an action that only waits is no change to a saved plan.
-		plan.Act, plan.Rehearse = act, func(context.Context) error { return nil }
+	if !c.CheckMode {
+		// With InCheckMode, an action that only waits is no change to a saved plan.
+		plan.Act, plan.InCheckMode = act, func(context.Context) error { return nil }
 		return plan, nil
 	}
 	err := act(ctx, &plan.Result)

@@ -14,10 +14,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/source"
+	"github.com/runner/runner/internal/text/checksum"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/modules/internal/web"
 )
@@ -136,7 +136,7 @@ func (d *download) act(ctx context.Context, result *module.Result) error {
 		return err
 	}
 	defer spool.Close()
-	hash, _ := funcs.Hash(d.want.algorithm)
+	hash, _ := checksum.New(d.want.algorithm)
 	start := time.Now()
 	response, err := web.DownloadSince(ctx, d.Call, d.Args.String("url"), d.since(), io.MultiWriter(spool, hash))
 	result.Set("status_code", value.Int(cmp.Or(response.Code, -1)))

@@ -118,7 +118,7 @@ func (e *sourceEdits) edit(ctx context.Context, c *module.Call, file string, how
 	case !old.Exists:
 		e.added = append(e.added, file)
 	case change.Op == transport.Write && len(change.Content) == 0:
-		*change = module.FileChange{Op: transport.Remove, Path: file}
+		*change = module.FileChange{Op: transport.Remove, Path: file, EditedFrom: change.EditedFrom}
 		e.removed = append(e.removed, file)
 		old.Path = file
 	}

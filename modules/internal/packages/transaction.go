@@ -92,7 +92,7 @@ func (task *packageTask) predict(plan *module.Plan) {
 	case task.refreshes:
 		plan.Unpredictable = task.state() == "latest" || task.dependsOnLists || task.refreshIsChange
 	default:
-		plan.Rehearse = func(context.Context) error { return nil } // Only the manager's own notes change.
+		plan.InCheckMode = func(context.Context) error { return nil } // Only the manager's own notes change.
 	}
 }
 

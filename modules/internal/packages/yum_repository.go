@@ -145,7 +145,7 @@ func planYumRepository(ctx context.Context, c *module.Call, want map[string]stri
 		return editRepoFile(text, c.Args.String("name"), want), nil
 	})
 	if len(plan.Files) == 1 && plan.Files[0].Op == transport.Write && len(plan.Files[0].Content) == 0 {
-		plan.Files[0] = module.FileChange{Op: transport.Remove, Path: plan.Files[0].Path}
+		plan.Files[0] = module.FileChange{Op: transport.Remove, Path: plan.Files[0].Path, EditedFrom: plan.Files[0].EditedFrom}
 	}
 	return plan, err
 }

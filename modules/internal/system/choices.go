@@ -13,7 +13,7 @@ func supporting(choice module.Arg, supported ...string) module.Arg {
 	choice.Doc += " Only these are supported: " + strings.Join(supported, ", ") + "."
 	return choice.WithCheck(func(v value.Value) error {
 		if !slices.Contains(supported, v.Text()) {
-			return module.Lackingf("%s is not supported. Choose from: %s", v.Text(), strings.Join(supported, ", "))
+			return module.NotSupportedf("%s is not supported. Choose from: %s", v.Text(), strings.Join(supported, ", "))
 		}
 		return nil
 	})

@@ -167,7 +167,7 @@ func planCronFile(ctx context.Context, c *module.Call, plan *module.Plan, edit f
 	}
 	err := fileplan.PlanEdit(ctx, c, plan, file, true, fileplan.Writing{}, edit)
 	if err == nil && len(plan.Files) == 1 && !c.Args.Bool("env") && strings.TrimSpace(string(plan.Files[0].Content)) == "" {
-		plan.Files[0] = module.FileChange{Op: transport.Remove, Path: plan.Files[0].Path}
+		plan.Files[0] = module.FileChange{Op: transport.Remove, Path: plan.Files[0].Path, EditedFrom: plan.Files[0].EditedFrom}
 	}
 	return err
 }

@@ -84,7 +84,7 @@ func planUnit(ctx context.Context, c *module.Call) (plan module.Plan, err error)
 	plan.Unpredictable = !plan.Changed
 	plan.Act = func(ctx context.Context, result *module.Result) error { return steps.carryOut(ctx, c, s, result) }
 	if steps.failure != nil {
-		plan.Rehearse = func(context.Context) error { return steps.failure }
+		plan.InCheckMode = func(context.Context) error { return steps.failure }
 	}
 	return plan, nil
 }

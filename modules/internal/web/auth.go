@@ -54,7 +54,7 @@ func send(c *module.Call, client *http.Client, request *http.Request) (*http.Res
 	}
 	_ = response.Body.Close()
 	if !offered["basic"] {
-		return nil, module.Lacking("the server asks for digest authentication, which is not supported. Run curl in a command")
+		return nil, module.NotSupported("the server asks for digest authentication, which is not supported. Run curl in a command")
 	}
 	again := last.Clone(request.Context())
 	if last.Body != nil {

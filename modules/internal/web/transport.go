@@ -52,7 +52,7 @@ func checkURL(v value.Value) error {
 	case err == nil && slices.Contains([]string{"http", "https", "file"}, address.Scheme):
 		return nil
 	case err == nil && address.Scheme == "ftp":
-		return module.Lacking(want)
+		return module.NotSupported(want)
 	}
 	return errors.New(want)
 }

@@ -71,7 +71,7 @@ func (w *Workspace) validate(ctx context.Context, t target) (problems source.Pro
 		RolesPath: w.Settings.RolesPath, VaultPasswordFiles: w.Settings.VaultPasswordFiles, Extensions: builtin.Extensions(),
 	}
 	if t.standIn != "" {
-		options.Files.Pretend(t.playbook, []byte(t.standIn))
+		options.Files.SetPending(t.playbook, []byte(t.standIn))
 	}
 	if t.inventories == nil {
 		options.Inventories = []string{"localhost,"}

@@ -70,7 +70,7 @@ func (w *Workspace) Text(file string) string {
 func (w *Workspace) files() *source.Files {
 	files := source.NewFiles(runner.Builtin())
 	for file, text := range w.Opened() {
-		files.Pretend(file, append([]byte{}, text...))
+		files.SetPending(file, append([]byte{}, text...))
 	}
 	return files
 }

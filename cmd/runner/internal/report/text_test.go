@@ -53,7 +53,7 @@ func TestAPredictionSaysWould(t *testing.T) {
 		"/etc/hosts: 2 line(s) removed":            "/etc/hosts: 2 line(s) would be removed",
 		"orphaned Secret a/created ":               "orphaned Secret a/created ",
 	} {
-		assert.Equal(t, want, event.Event{Msg: msg, Changed: true, Predicted: true}.Told())
+		assert.Equal(t, want, event.Event{Msg: msg, Changed: true, CheckMode: true}.Told())
 		assert.Equal(t, msg, event.Event{Msg: msg, Changed: true}.Told())
 	}
 }

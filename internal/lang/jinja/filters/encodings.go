@@ -1,17 +1,9 @@
 package filters
 
 import (
-	"crypto/md5"
-	"crypto/sha1"
-	"crypto/sha256"
-	"crypto/sha3"
-	"crypto/sha512"
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
-	"fmt"
-	"hash"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -21,6 +13,7 @@ import (
 	utf "golang.org/x/text/encoding/unicode"
 
 	"github.com/runner/runner/internal/lang/python"
+	"github.com/runner/runner/internal/text/checksum"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -90,21 +83,8 @@ func decodeBase64(text string, urlSafe bool) (string, error) {
 	return string(data), nil
 }
 
-// Hash starts a checksum by its usual name.
-func Hash(algorithm string) (hash.Hash, error) {
-	names := []string{"md5", "sha1", "sha224", "sha256", "sha384", "sha512", "sha3_224", "sha3_256", "sha3_384", "sha3_512"}
-	i := slices.Index(names, strings.Replace(strings.Replace(strings.ToLower(algorithm), "sha-", "sha", 1), "-", "_", 1))
-	if i < 0 {
-		return nil, fmt.Errorf("unknown hash algorithm. Choose from: %s", strings.Join(names, ", "))
-	}
-	if i < 6 {
-		return [...]func() hash.Hash{md5.New, sha1.New, sha256.New224, sha256.New, sha512.New384, sha512.New}[i](), nil
-	}
-	return [...]func() *sha3.SHA3{sha3.New224, sha3.New256, sha3.New384, sha3.New512}[i-6](), nil
-}
-
 func hexDigest(algorithm, text string) (string, error) {
-	h, err := Hash(algorithm)
+	h, err := checksum.New(algorithm)
 	if err != nil {
 		return "", err
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-// obstacles returns what the walk has found that cannot run. What depends on facts is left to checkWithFacts, unless this is validate.
-func (p *Project) obstacles(walker *walk.Walker) source.Problems {
+// unsupported returns what the walk has found that cannot run. What depends on facts is left to checkWithFacts, unless this is validate.
+func (p *Project) unsupported(walker *walk.Walker) source.Problems {
 	blocked := walker.Blocked()
 	p.needsFacts = walker.NeedsFacts()
 	if p.listUnread && !p.strict {
@@ -42,17 +42,17 @@ func (p *Project) checkWithFacts(ctx context.Context) error {
 }
 
 // SyntaxCheck refuses what cannot run in the tasks that no condition guards, and warns of it in the others. It needs no inventory.
-func (p *Project) SyntaxCheck() error { return p.refuse(p.writtenObstacles()) }
+func (p *Project) SyntaxCheck() error { return p.refuse(p.writtenUnsupported()) }
 
-func (p *Project) writtenObstacles() (problems source.Problems) {
+func (p *Project) writtenUnsupported() (problems source.Problems) {
 	p.book.WalkAll(func(s *playbook.Step) {
 		guarded := false
 		for around := s; around != nil; around = around.Parent {
 			guarded = guarded || around.When != nil || around.Task != nil && (around.Loop != nil || around.IsHandler()) ||
 				around != s && around.Include != nil && len(around.Include.Candidates) > 1 || slices.Contains(around.Tags, "never")
 		}
-		for _, obstacle := range s.Obstacles {
-			found := *obstacle
+		for _, problem := range s.Unsupported {
+			found := *problem
 			found.Warning, problems = guarded, append(problems, &found)
 		}
 	})
