@@ -14,7 +14,7 @@ func (s *Session) Apply(ctx context.Context, changes ...transport.Change) error 
 		changes[i].Env = s.Env
 	}
 	started := false
-	err := s.conn.Use(ctx, s.Become, func(shell *transport.Shell) error {
+	err := s.use(ctx, func(shell *transport.Shell) error {
 		started = true
 		identity, _ := s.knownIdentity()
 		defer s.changing(survey{identity.Kernel, s.own}.changedBy(changes)...)()

@@ -28,7 +28,7 @@ ids=$(id)
 section id; echo "$ids"
 ids=${ids#uid=}
 section passwd; r_account passwd "${ids%%(*}"
-section env; env
+section env; env "PATH=${PATH%:/usr/local/sbin:/usr/sbin:/sbin}"
 
 ## fqdn
 name=$(uname -n)

@@ -69,7 +69,7 @@ locals {
   # The marker is written by the same command, so a cut connection cannot separate the two. What a failed
   # kubeadm leaves behind is reset at once, while it is certain to be ours, so that the next run can try again.
   run_kubeadm = <<-SH
-    PATH=${quote(bin_dir)}:$PATH
+    PATH=${quote(bin_dir)}:$PATH:/usr/local/sbin:/usr/sbin:/sbin
     kubeadm ${kubeadm_host.founds ? "init --skip-token-print" : "join"} --config ${quote(local.config_file)} && : >${quote("${local.markers}/joined")} && exit
     [ ! -e ${quote("${kube_config_dir}/kubelet.conf")} ] || kubeadm reset --force >/dev/null 2>&1
     exit 1

@@ -60,7 +60,7 @@ type moduleEnv struct {
 }
 
 func (e *moduleEnv) Variable(name string) (value.Value, error) {
-	if name == "kubeconfig" || name == "kube_context" || strings.HasSuffix(name, "_interpreter") {
+	if name == "kubeconfig" || name == "kube_context" || name == "ansible_shell_executable" || strings.HasSuffix(name, "_interpreter") {
 		return e.delegate.Scope.Optional(name)
 	}
 	return e.task.Scope.Optional(name)

@@ -9,8 +9,10 @@ import (
 // Modules declares them, with fresh state for one run.
 func Modules() []*module.Module {
 	return fileplan.WithLabels(
-		withDiff(assembleModule()), withDiff(iniFileModule()), withDiff(replaceModule()),
-		withDiffList(blockinfileModule()), withDiffList(copyModule()), withDiffList(lineinfileModule()), withDiffList(templateModule()),
-		fetchModule(), fileModule(), findModule(), knownHostsModule(), slurpModule(), statModule(), tempfileModule(), unarchiveModule(),
+		withDiff(assembleModule().WithLoginHome("dest")), withDiff(iniFileModule()), withDiff(replaceModule()),
+		withDiffList(blockinfileModule()), withDiffList(lineinfileModule()),
+		withDiffList(copyModule().WithLoginHome("dest")), withDiffList(templateModule().WithLoginHome("dest")),
+		fetchModule().WithLoginHome("src"), unarchiveModule().WithLoginHome("dest"),
+		fileModule(), findModule(), knownHostsModule(), slurpModule(), statModule(), tempfileModule(),
 	)
 }

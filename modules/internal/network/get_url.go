@@ -52,7 +52,7 @@ type download struct {
 	*module.Call
 	// dest is the task's dest. file is the file itself, as far as it can be told before the server has named it.
 	dest, file fileplan.Target
-	want       checksum
+	want       wantedSum
 }
 
 func newDownload(ctx context.Context, c *module.Call) (*download, error) {

@@ -15,24 +15,24 @@ import (
 	"github.com/runner/runner/modules/internal/web"
 )
 
-type checksum struct{ algorithm, digest string }
+type wantedSum struct{ algorithm, digest string }
 
-func wantedChecksum(ctx context.Context, c *module.Call, name string) (checksum, error) {
+func wantedChecksum(ctx context.Context, c *module.Call, name string) (wantedSum, error) {
 	match := checksumForm.FindStringSubmatch(c.Args.String("checksum"))
 	if match == nil {
-		return checksum{algorithm: "sha256"}, nil
+		return wantedSum{algorithm: "sha256"}, nil
 	}
 	if !source.IsURL(match[2]) {
-		return checksum{match[1], strings.ToLower(match[2])}, nil
+		return wantedSum{match[1], strings.ToLower(match[2])}, nil
 	}
 	listing := source.Buffer{Limit: transport.MaxOutput}
 	if _, err := web.Download(ctx, c, match[2], &listing); err != nil {
-		return checksum{}, err
+		return wantedSum{}, err
 	}
 	if digest := digestIn(string(listing.Bytes()), name); digest != "" {
-		return checksum{match[1], digest}, nil
+		return wantedSum{match[1], digest}, nil
 	}
-	return checksum{}, fmt.Errorf("%s has no checksum for %s", source.Redacted(match[2]), name)
+	return wantedSum{}, fmt.Errorf("%s has no checksum for %s", source.Redacted(match[2]), name)
 }
 
 var (

@@ -28,7 +28,7 @@ block "A certificate with new names" {
       ] : yamlencode(document)])
       cmd = <<-SH
         set -e
-        PATH=${quote(bin_dir)}:$PATH
+        PATH=${quote(bin_dir)}:$PATH:/usr/local/sbin:/usr/sbin:/sbin
         rm -rf "$NEW"
         mkdir -m 700 "$NEW"
         cat >"$NEW/kubeadm.yaml"

@@ -1,5 +1,5 @@
 #!/bin/sh
-# lock.sh FOLDER: each run leaves a file there that names its shell on this host. It has the lock if no other such shell lives.
+# lock.sh FOLDER: each run leaves a file there that names the process of its connection. It has the lock if no other such process lives.
 
 # field PID N: a field of the process's status, counted from its state.
 field() { sed 's/.*) //' "/proc/$1/stat" 2>/dev/null | cut -d ' ' -f "$2"; }
@@ -7,15 +7,14 @@ field() { sed 's/.*) //' "/proc/$1/stat" 2>/dev/null | cut -d ' ' -f "$2"; }
 # name PID: what tells the process from every other, also after a reboot.
 name() { echo "$1.$(field "$1" 20).$(cat /proc/sys/kernel/random/boot_id)"; }
 
-# The run's shell starts a command from copies of itself.
-shell=$PPID
-while parent=$(field "$shell" 2) && [ "$(cksum <"/proc/$shell/cmdline")" = "$(cksum 2>/dev/null <"/proc/$parent/cmdline")" ]; do
-  shell=$parent
-done
-own=$1/$(name "$shell")
+# A run has many shells. Each leads a session, whose parent is sshd's process for the connection, or runner itself.
+run=$(field "$(field $PPID 4)" 2)
+# sudo may put a session of its own in between.
+while grep -q '^sudo' "/proc/$run/comm"; do run=$(field "$(field "$run" 4)" 2); done
+own=$1/$(name "$run")
 mkdir -p "$1" || exit
 
-# The shell of a run that has just ended may need a moment to go.
+# The connection of a run that has just ended may need a moment to go.
 for pause in 1 2 0; do
   : >"$own" || exit
   holder=
@@ -31,7 +30,7 @@ for pause in 1 2 0; do
   done
   [ -n "$holder" ] || exit 0
   rm -f "$own"
-  sleep $((pause + pause * shell % 2))
+  sleep $((pause + pause * run % 2))
 done
-echo "Another run is adding hosts to this cluster: its shell is process $holder on $(uname -n). Run again when it has ended." >&2
+echo "Another run is adding hosts to this cluster: its connection is process $holder on $(uname -n). Run again when it has ended." >&2
 exit 1

@@ -8,7 +8,7 @@ block "The cluster" {
     shell {
       cmd = <<-SH
         set -e
-        PATH=${quote(bin_dir)}:$PATH
+        PATH=${quote(bin_dir)}:$PATH:/usr/local/sbin:/usr/sbin:/sbin
         kubeadm init phase addon kube-proxy --config ${quote(local.config_file)}
         kubectl --kubeconfig ${quote("${kube_config_dir}/admin.conf")} -n kube-system rollout restart daemonset kube-proxy
       SH

@@ -67,7 +67,7 @@ block "Hosts that leave" {
     throttle = 1
     shell {
       cmd = <<-SH
-        PATH=${quote(bin_dir)}:$PATH
+        PATH=${quote(bin_dir)}:$PATH:/usr/local/sbin:/usr/sbin:/sbin
         ! command -v kubeadm >/dev/null && ${!kubeadm_host.member} || kubeadm reset --force || exit
         : >${quote("${local.markers}/reset")}
       SH

@@ -103,7 +103,7 @@ block "The cluster" {
     shell {
       stdin = json({ data = item.data })
       cmd   = <<-SH
-        PATH=${quote(bin_dir)}:$PATH
+        PATH=${quote(bin_dir)}:$PATH:/usr/local/sbin:/usr/sbin:/sbin
         kubectl -n ${item.namespace} patch configmap ${item.name} --type merge --patch "$(cat)" || exit
         [ ${item.name} != kube-proxy ] || kubectl -n kube-system rollout restart daemonset kube-proxy
       SH

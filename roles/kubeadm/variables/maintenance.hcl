@@ -53,6 +53,6 @@ locals {
     set -e
     exec 9>${quote(local.upgrade_command)}
     echo $$ >&9
-    PATH=${quote(bin_dir)}:$PATH
+    PATH=${quote(bin_dir)}:$PATH:/usr/local/sbin:/usr/sbin:/sbin
   SH
 }

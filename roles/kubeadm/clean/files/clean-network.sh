@@ -2,7 +2,7 @@
 # Removes what kube-proxy and the pod network leave after kubeadm reset. The host's own firewall rules stay.
 #   clean-network.sh BIN_DIR CNI_CONFIG_DIR [VIRTUAL_ADDRESS]
 set -eu
-PATH=$1:$PATH
+PATH=$1:$PATH:/usr/local/sbin:/usr/sbin:/sbin
 has() { command -v "$1" >/dev/null; }
 
 rm -rf "${2:?}"/*.conf "$2"/*.conflist "$2"/*.json "$2"/*.cilium_bak "$2/calico-kubeconfig"
