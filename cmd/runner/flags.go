@@ -55,6 +55,7 @@ func (f *flags) addPlaybook(cmd *cobra.Command) {
 	set.StringVar(&f.Shard, "shard", "", "run only share `K/N` of the hosts")
 	set.StringVarP(&f.Connection, "connection", "c", "", "ssh or local")
 	set.StringVar(&f.StartAtTask, "start-at-task", "", "pass over the tasks before the first with this `name`")
+	set.StringVar(&f.AnsibleVersion, "ansible-version", "", "the `version` of ansible-core to follow, such as 2.18")
 	set.BoolVar(&f.strict, "strict", false, "refuse to go on if there is a warning")
 	_ = cmd.RegisterFlagCompletionFunc("tags", f.completeTags)
 	_ = cmd.RegisterFlagCompletionFunc("skip-tags", f.completeTags)

@@ -72,7 +72,7 @@ func (f *flags) jobArgs(r *project.Project) (args []string, err error) {
 	passed := map[string][]string{
 		"--extra-vars": f.ExtraVars, "--tags": f.Tags, "--skip-tags": f.SkipTags,
 		"--limit": {f.Limit}, "--connection": {f.Connection}, "--user": {f.User}, "--output": {f.output},
-		"--context": {f.Context}, "--start-at-task": {f.StartAtTask},
+		"--context": {f.Context}, "--start-at-task": {f.StartAtTask}, "--ansible-version": {f.AnsibleVersion},
 	}
 	for _, flag := range slices.Sorted(maps.Keys(passed)) {
 		for _, text := range passed[flag] {

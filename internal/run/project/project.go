@@ -46,6 +46,8 @@ type Options struct {
 	Forks                     int
 	StartAtTask               string
 	ForceHandlers             bool
+	// AnsibleVersion is the ansible-core to follow, as X.Y or X.Y.Z.
+	AnsibleVersion string
 
 	KnownHosts, HostKeyChecking string
 	Timeout                     time.Duration
