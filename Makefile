@@ -12,7 +12,7 @@ export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS 2>/dev/null) -trimpath
 
 .PHONY: runner demo lab-up lab-down test test-unit test-race vm-disk test-vm system-root test-system twins-answers
-.PHONY: test-live test-targets test-settings soak soak-twins bench lint vulncheck docs binaries dist
+.PHONY: nodes-root test-cluster test-live test-targets test-settings soak soak-twins bench lint vulncheck docs binaries dist
 
 runner:
 	@command -v go >/dev/null || { echo "Please install Go, from https://go.dev/dl" >&2; exit 1; }
@@ -67,6 +67,15 @@ test-system: system-root
 # Asks Ansible again for the seeds that are kept, or adds those in SEEDS.
 twins-answers: system-root
 	nice go test -tags system -count=1 -timeout 0 -run TestTwins ./tests/twins -record '$(or $(SEEDS),all)'
+
+nodes-root:
+	@for tool in mmdebstrap systemd-nspawn ip micromamba; do \
+		command -v $$tool >/dev/null || { echo "Please install: mmdebstrap systemd-container iproute2 micromamba" >&2; exit 1; }; done
+	tests/lab/nodes/build.sh
+
+# One package at a time, since two cores carry one cluster.
+test-cluster: nodes-root
+	go test -tags cluster -vet=off -count=1 -p 1 -v -timeout 40m ./tests/lab/labtest ./tests/cluster
 
 test-live: vm-disk
 	go test -tags live -count=1 -v -timeout 3h -run '$(LIVE_RUN)' ./tests/live

@@ -41,6 +41,8 @@ echo "$name" >"$disk/root/etc/hostname"
 printf '127.0.0.1 localhost\n%s %s.example.test %s\n' "$address" "$name" "$name" >"$disk/root/etc/hosts"
 
 for cgroup in $cgroups; do
+  # systemd needs no other hierarchy of cgroup v1 than its own.
+  [ -f "$cgroup/cgroup.controllers" ] || [ -z "${cgroup##/sys/fs/cgroup/systemd/*}" ] || continue
   mkdir -m 755 "$cgroup/$name"
   echo $$ >"$cgroup/$name/cgroup.procs"
 done
@@ -73,18 +75,26 @@ func (n *Network) Boot(count int, binds ...string) ([]*Box, error) {
 
 func (n *Network) startBox(flags []string) error {
 	number := strconv.Itoa(len(n.boxes) + 1)
-	box := &Box{Name: "node" + number, Address: "192.0.2." + number, ended: make(chan struct{})}
+	box := &Box{Name: "node" + number, Address: "192.0.2." + number}
 	args := append([]string{box.Name, box.Address, SystemFile("root"), strings.Join(n.cgroups, " ")}, flags...)
-	box.nspawn = n.inside(bootBox, args...)
-	box.nspawn.Stderr = &box.log
-	if err := box.nspawn.Start(); err != nil {
+	if err := box.start(n.inside(bootBox, args...)); err != nil {
 		return err
 	}
-	go func() {
-		_ = box.nspawn.Wait() // It ends by being killed.
-		close(box.ended)
-	}()
 	n.boxes = append(n.boxes, box)
+	return nil
+}
+
+func (b *Box) start(nspawn *exec.Cmd) error {
+	nspawn.Stderr = &b.log
+	if err := nspawn.Start(); err != nil {
+		return err
+	}
+	b.nspawn = nspawn
+	b.ended = make(chan struct{})
+	go func() {
+		_ = nspawn.Wait() // It ends by being killed.
+		close(b.ended)
+	}()
 	return nil
 }
 

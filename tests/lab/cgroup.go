@@ -1,47 +1,92 @@
 package lab
 
 import (
-	"crypto/rand"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 )
 
-// cgroupPaths names control groups for the hosts' systemd. They lie below this process's, so that its limits still hold.
-func cgroupPaths() ([]string, error) {
+const cgroupRoot = "/sys/fs/cgroup"
+
+// callersGroup is where delegateControllers moves the processes of the caller's control group.
+const callersGroup = "runner-lab-callers"
+
+// CgroupVersion is that of this machine, and so of the container hosts: 1 or 2.
+func CgroupVersion() int {
+	if _, err := os.Stat(cgroupRoot + "/cgroup.controllers"); err != nil {
+		return 1
+	}
+	return 2
+}
+
+// ownCgroups returns the folder of this process's control group in each hierarchy that is mounted.
+func ownCgroups() ([]string, error) {
 	own, err := os.ReadFile("/proc/self/cgroup")
 	if err != nil {
 		return nil, err
 	}
-	// One name for all, since systemd-nspawn repeats one hierarchy's path in the other.
-	name := "runner-lab-" + rand.Text()
-	var paths []string
-	for line := range strings.Lines(string(own)) {
-		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
-		if mount := systemdHierarchy(fields[1]); mount != "" {
-			paths = append(paths, filepath.Join(mount, fields[2], name))
+	var groups []string
+	for _, group := range cgroupFolders(string(own), CgroupVersion()) {
+		if _, err := os.Stat(group + "/cgroup.procs"); err == nil {
+			groups = append(groups, group)
 		}
 	}
-	if len(paths) == 0 {
-		return nil, errors.New("found no control groups for systemd below /sys/fs/cgroup")
+	if len(groups) == 0 {
+		return nil, errors.New("found no control groups below " + cgroupRoot)
 	}
-	return paths, nil
+	return groups, nil
 }
 
-// systemdHierarchy returns where a controller of /proc/self/cgroup is mounted, or "" if systemd keeps no processes there.
-func systemdHierarchy(controller string) string {
-	var mounts []string
-	switch controller {
-	case "name=systemd":
-		mounts = []string{"/sys/fs/cgroup/systemd"}
-	case "":
-		mounts = []string{"/sys/fs/cgroup/unified", "/sys/fs/cgroup"}
+// cgroupFolders reads the text of /proc/self/cgroup.
+func cgroupFolders(own string, version int) []string {
+	var folders []string
+	for line := range strings.Lines(own) {
+		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
+		hierarchy := strings.TrimPrefix(fields[1], "name=")
+		if hierarchy == "" && version == 1 {
+			hierarchy = "unified"
+		}
+		path := strings.TrimSuffix(fields[2], "/"+callersGroup)
+		folders = append(folders, filepath.Join(cgroupRoot, hierarchy, path))
 	}
-	for _, mount := range mounts {
-		if _, err := os.Stat(mount + "/cgroup.procs"); err == nil {
-			return mount
+	return folders
+}
+
+// delegateControllers lets the groups below a group of cgroup v2 use its controllers, which the kubelet needs.
+// The kernel allows that only to a group without processes, so those move one level down, where the same limits hold.
+func delegateControllers(group string) error {
+	controllers, err := os.ReadFile(group + "/cgroup.controllers")
+	if err != nil {
+		return err
+	}
+	request := []byte("+" + strings.Join(strings.Fields(string(controllers)), " +"))
+	err = os.WriteFile(group+"/cgroup.subtree_control", request, 0)
+	if !errors.Is(err, syscall.EBUSY) {
+		return err
+	}
+	if err := moveProcesses(group, filepath.Join(group, callersGroup)); err != nil {
+		return fmt.Errorf("cannot empty the control group %s: %w", group, err)
+	}
+	return os.WriteFile(group+"/cgroup.subtree_control", request, 0)
+}
+
+func moveProcesses(from, to string) error {
+	if err := os.MkdirAll(to, 0o755); err != nil {
+		return err
+	}
+	pids, err := os.ReadFile(from + "/cgroup.procs")
+	if err != nil {
+		return err
+	}
+	for pid := range strings.FieldsSeq(string(pids)) {
+		err := os.WriteFile(to+"/cgroup.procs", []byte(pid), 0)
+		hasEnded := errors.Is(err, syscall.ESRCH)
+		if err != nil && !hasEnded {
+			return err
 		}
 	}
-	return ""
+	return nil
 }

@@ -2,6 +2,7 @@ package lab
 
 import (
 	"bufio"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"os"
@@ -18,17 +19,19 @@ type Network struct {
 	holder  *exec.Cmd
 	input   io.Closer
 	stderr  strings.Builder
-	cgroups []string
+	cgroups []string // one in each hierarchy, below this process's, so that its limits still hold
+	disks   string   // a folder for what nodes cannot keep in memory
 	boxes   []*Box
 }
 
-// holdNetwork takes firstProcess and the control groups. It outlasts Ctrl-C, to remove the groups when all hosts have ended.
+// holdNetwork takes firstProcess, the folder for disks and the control groups.
+// It outlasts Ctrl-C, to remove those when all hosts have ended. By then it can start no further process.
 const holdNetwork = `trap '' INT
 sh -ec "$0" sh "$@"
-exec find "$@" -type d -delete`
+exec find "$@" '(' -type d -o -path "$1/*" ')' -delete`
 
 // The private /run holds the hosts' disks, and the names that ip and systemd-nspawn give out.
-const firstProcess = `mkdir -m 755 "$@"
+const firstProcess = `mkdir -p -m 755 "$@"
 mount -t proc proc /proc
 mount -t tmpfs -o mode=755 run /run
 ip link add lab type bridge
@@ -40,12 +43,18 @@ exec cat`
 
 // StartNetwork needs root.
 func StartNetwork() (*Network, error) {
-	cgroups, err := cgroupPaths()
+	parents, err := ownCgroups()
 	if err != nil {
 		return nil, err
 	}
-	n := &Network{cgroups: cgroups}
-	n.holder = exec.Command("unshare", append([]string{"--net", "--mount", "--pid", "sh", "-c", holdNetwork, firstProcess}, cgroups...)...)
+	// One name for all, since systemd-nspawn repeats one hierarchy's path in the other.
+	name := "runner-lab-" + rand.Text()
+	n := &Network{disks: filepath.Join(Root(), ".lab", "disks", name)}
+	for _, parent := range parents {
+		n.cgroups = append(n.cgroups, filepath.Join(parent, name))
+	}
+	n.holder = exec.Command("unshare", "--net", "--mount", "--pid", "sh", "-c", holdNetwork, firstProcess, n.disks)
+	n.holder.Args = append(n.holder.Args, n.cgroups...)
 	n.holder.Env = []string{"PATH=" + Path()}
 	n.holder.Stderr = &n.stderr
 	n.input, err = n.holder.StdinPipe()
@@ -99,7 +108,7 @@ func (n *Network) inside(script string, args ...string) *exec.Cmd {
 func (n *Network) Inventory(home string) (string, error) {
 	key := filepath.Join(home, ".ssh", "id_ed25519")
 	knownHosts := filepath.Join(home, ".ssh", "known_hosts")
-	if err := writeLogin(key, knownHosts); err != nil {
+	if err := writeLogin(SystemFile(""), key, knownHosts); err != nil {
 		return "", err
 	}
 	var ini strings.Builder
@@ -112,12 +121,13 @@ func (n *Network) Inventory(home string) (string, error) {
 	return ini.String(), nil
 }
 
-func writeLogin(key, knownHosts string) error {
-	private, err := os.ReadFile(SystemFile("key"))
+// writeLogin copies the keys from the folder in which the hosts' root was built.
+func writeLogin(built, key, knownHosts string) error {
+	private, err := os.ReadFile(filepath.Join(built, "key"))
 	if err != nil {
 		return err
 	}
-	hostKey, err := os.ReadFile(SystemFile("root/etc/ssh/ssh_host_ed25519_key.pub"))
+	hostKey, err := os.ReadFile(filepath.Join(built, "root/etc/ssh/ssh_host_ed25519_key.pub"))
 	if err != nil {
 		return err
 	}
