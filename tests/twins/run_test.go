@@ -77,7 +77,9 @@ func run(t *testing.T, playbook *txtar.Archive, program string, flags []string, 
 
 	statuses, err := Statuses(stdout.String())
 	require.NoError(t, err)
-	require.NotEmpty(t, statuses, "%s ran no task:\n%s%s", program, &stdout, &stderr)
+	// A seed's tags may leave no task, but then the run goes well.
+	refused := statuses == "" && !cmd.ProcessState.Success()
+	require.False(t, refused, "%s ran no task:\n%s%s\n%s", program, &stdout, &stderr, txtar.Format(playbook))
 	answer := fmt.Sprintf("exit code %d\n%s%s", cmd.ProcessState.ExitCode(), statuses, filesOf(t, boxes))
 	return outcome{answer: answer, output: stdout.String() + stderr.String()}
 }
