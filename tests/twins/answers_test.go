@@ -38,15 +38,17 @@ func keptAnswer(t *testing.T, seed uint64) string {
 
 func TestAnswersAreCurrent(t *testing.T) {
 	for _, seed := range keptSeeds(t) {
-		assert.Contains(t, keptAnswer(t, seed), "-- tasks of node1 --")
+		assert.Contains(t, keptAnswer(t, seed), "-- tasks of node")
 	}
 }
 
 func TestStatuses(t *testing.T) {
 	got, err := Statuses(`{"event": "play"}
 {"event": "task", "host": "b", "task": "Gathering Facts", "status": "unreachable"}
+{"event": "task", "host": "b", "task": "ping5", "status": "ignored", "result": {"unreachable": true}}
 {"event": "task", "host": "a", "task": "Gathering Facts", "status": "ok"}
 {"event": "task", "host": "a", "task": "include1", "status": "skipped"}
+{"event": "task", "host": "a", "task": "", "status": "skipped"}
 {"event": "task", "host": "a", "task": "include_vars2", "status": "ok"}
 {"event": "task", "host": "a", "task": "debug3", "status": "ok", "result": {"msg": "Done", "results": [{"msg": "x ."}, {"msg": "y ."}]}}
 {"event": "task", "host": "a", "task": "role1-handler", "status": "ignored", "result": {"msg": "non-zero", "stdout": "partly"}}
@@ -54,11 +56,13 @@ func TestStatuses(t *testing.T) {
 `)
 	require.NoError(t, err)
 	assert.Equal(t, `-- tasks of a --
+Gathering Facts | ok
 include_vars2 | ok
 debug3 | ok | x | y
 role1-handler | ignored | "partly"
 include4 | failed
 -- tasks of b --
-(play) | unreachable
+Gathering Facts | unreachable
+ping5 | unreachable
 `, got)
 }

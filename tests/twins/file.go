@@ -6,15 +6,12 @@ func (g *generator) path() string {
 	return "/srv/twins/" + g.oneOf("a", "a", "a", "b", "b", "dir/c", "dir/c", "new/d", "link")
 }
 
+// ownPath belongs to whichever user a task runs as.
+const ownPath = "~/notes"
+
 func (g *generator) fileModule(module string, args fields) task {
 	if g.chance(30) {
 		args["mode"] = g.oneOf("0644", "0666", "0666", "0600", "g+w", "u=rwX,go=rX")
-	}
-	if g.chance(12) {
-		args["owner"] = g.oneOf("ann", "root")
-	}
-	if g.chance(8) {
-		args["group"] = "red"
 	}
 	t := g.module(module, args)
 	t.CheckMode = g.chance(6)
@@ -22,15 +19,37 @@ func (g *generator) fileModule(module string, args fields) task {
 	return t
 }
 
+func (g *generator) addOwner(args fields) {
+	if g.chance(20) {
+		args["owner"] = g.oneOf("ann", "root")
+	}
+	if g.chance(12) {
+		args["group"] = "red"
+	}
+}
+
+// contentModule writes the user's own file, or a shared one as root. The package's comment says why.
+func (g *generator) contentModule(module, pathArg string, args fields) task {
+	if g.chance(45) {
+		args[pathArg] = ownPath
+		return g.fileModule(module, args)
+	}
+	args[pathArg] = g.path()
+	g.addOwner(args)
+	t := g.fileModule(module, args)
+	t.needsRoot = true
+	return t
+}
+
 func (g *generator) writeFile() task {
-	args := fields{"dest": g.path()}
+	args := fields{}
 	if g.chance(15) {
 		args["force"] = false
 	}
 	switch g.IntN(5) {
 	case 0:
 		args["src"] = "settings.j2"
-		return g.fileModule("template", args)
+		return g.contentModule("template", "dest", args)
 	case 1:
 		args["src"] = "plain"
 	case 2:
@@ -39,36 +58,39 @@ func (g *generator) writeFile() task {
 	default:
 		args["content"] = "colour={{ colour }}\n"
 	}
-	return g.fileModule("copy", args)
+	return g.contentModule("copy", "dest", args)
 }
 
 func (g *generator) editFile() task {
-	path := g.path()
+	create := g.chance(70)
 	switch g.IntN(6) {
 	case 0:
-		return g.fileModule("replace", fields{"path": path, "regexp": "^size=.*$", "replace": "size={{ size }}"})
+		return g.contentModule("replace", "path", fields{"regexp": "^size=.*$", "replace": "size={{ size }}"})
 	case 1:
-		return g.fileModule("blockinfile", fields{"path": path, "block": g.oneOf(said, "fixed", ""), "create": g.chance(60)})
+		return g.contentModule("blockinfile", "path", fields{"block": g.oneOf(said, "fixed", ""), "create": create})
 	case 2:
-		return g.fileModule("lineinfile", fields{"path": path, "regexp": "^colour=", "state": "absent"})
+		return g.contentModule("lineinfile", "path", fields{"regexp": "^colour=", "state": "absent"})
 	case 3:
-		return g.fileModule("lineinfile", fields{"path": path, "line": said, "insertbefore": "BOF", "create": g.chance(60)})
+		return g.contentModule("lineinfile", "path", fields{"line": said, "insertbefore": "BOF", "create": create})
 	default:
-		return g.fileModule("lineinfile", fields{"path": path, "regexp": "^colour=", "line": "colour={{ colour }}", "create": g.chance(60)})
+		return g.contentModule("lineinfile", "path", fields{"regexp": "^colour=", "line": "colour={{ colour }}", "create": create})
 	}
 }
 
 func (g *generator) changePath() task {
-	return g.fileModule("file", pick(g,
+	args := pick(g,
 		fields{"path": g.path(), "state": g.oneOf("absent", "touch", "file")},
 		fields{"path": g.path()},
 		fields{"path": "/srv/twins/new", "state": g.oneOf("directory", "directory", "absent")},
 		fields{"path": "/srv/twins/link", "state": "link", "src": g.oneOf("a", "dir/c"), "force": g.chance(50)},
-	))
+	)
+	g.addOwner(args)
+	return g.fileModule("file", args)
 }
 
 func (g *generator) readFile() task {
-	t := pick(g, g.module("stat", fields{"path": g.path()}), g.module("slurp", fields{"src": g.path()}), g.module("shell", "cat "+g.path()))
+	path := g.oneOf(g.path(), g.path(), ownPath)
+	t := pick(g, g.module("stat", fields{"path": path}), g.module("slurp", fields{"src": path}), g.module("shell", "cat "+path))
 	t.Register = g.register()
 	t.risky = true
 	return t

@@ -17,8 +17,10 @@ import (
 // ListFiles is the script that prints all that a playbook can change on a host.
 const ListFiles = `cd /srv/twins
 export LC_ALL=C
-find . /home /etc/security/limits.d /etc/ansible/facts.d -name '.[a-z]*' -path '/home/*' -prune -o -printf '%p %M %U:%G %l\n' | sort
-grep -r -H -n '' . /etc/security/limits.d /etc/ansible/facts.d | sort -s -t: -k1,1
+set -- . /etc/security/limits.d /etc/ansible/facts.d $(find /root /home -maxdepth 2 -name notes | sort)
+find "$@" -printf '%p %M %U:%G %l\n' | sort
+grep -r -H -n '' "$@" | sort -s -t: -k1,1
+stat -c '%n %a %u:%g' /home/*
 grep -h -E '^(ann|bob|cat|red|green|blue):' /etc/passwd /etc/group
 readlink /etc/localtime`
 
@@ -36,6 +38,7 @@ type event struct {
 
 type result struct {
 	Msg, Stdout any
+	Unreachable bool
 	Results     []result
 }
 
@@ -52,17 +55,21 @@ func (e event) printed() (texts []string) {
 	return texts
 }
 
-var ownName = regexp.MustCompile(`[0-9]$|-handler$`)
+var ownName = regexp.MustCompile(`[0-9]$|-handler$|^Gathering Facts$`)
 
-// describe returns "" for a step that runner does not report unless it fails: an include, a meta, or the gathering of a play's facts.
+// describe returns "" for a step that runner does not report unless it fails: an include or a meta.
 func (e event) describe() string {
 	name := e.Task
 	if !ownName.MatchString(name) {
-		name = "(play)"
+		name = "meta"
+	}
+	// Under ignore_unreachable, runner's word is "ignored". Whether the host goes on shows in its later tasks.
+	if e.Result.Unreachable {
+		e.Status = "unreachable"
 	}
 	isInclude := strings.HasPrefix(name, "include") && !strings.HasPrefix(name, "include_vars")
 	wentWell := e.Status == "ok" || e.Status == "skipped"
-	if wentWell && (isInclude || name == "(play)") {
+	if wentWell && (isInclude || name == "meta") {
 		return ""
 	}
 	return strings.Join(append([]string{name, e.Status}, e.printed()...), " | ")

@@ -50,12 +50,14 @@ func (g *generator) play() play {
 	if g.chance(8) {
 		p.MaxFailPercentage = 40
 	}
-	top := scope{handlers: []string{"handler1", "handler2", "handler3", "topic"}}
+	top := scope{noRescue: p.AnyErrorsFatal, handlers: []string{"handler1", "handler2", "handler3", "topic"}}
 	if g.chance(30) {
 		p.PreTasks = g.tasks(top, 1, 2)
 	}
-	for range pick(g, 0, 0, 1, 2) {
-		p.Roles = append(p.Roles, g.roleCall(g.oneOf(g.roles...)))
+	if !top.noRescue {
+		for range pick(g, 0, 0, 1, 2) {
+			p.Roles = append(p.Roles, g.roleCall(g.oneOf(g.roles...)))
+		}
 	}
 	p.Tasks = g.tasks(top, 6, 9)
 	if g.chance(30) {
@@ -118,7 +120,7 @@ func (g *generator) handler(name, next string) task {
 	if g.chance(20) {
 		t.Listen = "topic"
 	}
-	t.RunOnce = g.chance(8)
+	t.RunOnce = !t.risky && g.chance(8)
 	return t
 }
 

@@ -33,6 +33,8 @@ type task struct {
 	risky bool
 	// complete says that further keywords would spoil the task.
 	complete bool
+	// needsRoot says that the task becomes root, whatever it inherits.
+	needsRoot bool
 }
 
 // scope is where a task stands.
@@ -40,6 +42,8 @@ type scope struct {
 	depth int
 	// rescued says that a rescue takes on a failure here.
 	rescued bool
+	// noRescue is set under any_errors_fatal and run_once. It also rules out roles, which may have a rescue.
+	noRescue bool
 	// handlers are the names that may be notified.
 	handlers []string
 }
@@ -71,7 +75,11 @@ func (g *generator) plainTask(s scope) []task {
 		t.Notify = g.oneOf(s.handlers...)
 	}
 	if t.risky {
-		t.IgnoreErrors = !s.rescued || g.chance(30)
+		t.IgnoreErrors = !s.rescued || t.RunOnce || g.chance(30)
+	}
+	if t.needsRoot {
+		t.Become = new(true)
+		t.BecomeUser = "root"
 	}
 	if t.Register != "" && g.chance(70) {
 		return []task{t, g.seeResult(t.Register)}
@@ -155,8 +163,9 @@ func (g *generator) block(s scope) []task {
 		t.Notify = g.oneOf(s.handlers...)
 	}
 	t.IgnoreErrors = g.chance(5)
-	t.RunOnce = g.chance(4)
-	withRescue := g.chance(70)
+	t.RunOnce = s.depth == 0 && g.chance(6)
+	s.noRescue = s.noRescue || t.RunOnce
+	withRescue := !s.noRescue && g.chance(70)
 	inner := s.deeper()
 	inner.rescued = s.rescued || withRescue
 	t.Block = g.tasks(inner, 1, 3)
@@ -185,7 +194,7 @@ func (g *generator) includeTasks(s scope) []task {
 }
 
 func (g *generator) includeRole(s scope) []task {
-	if len(g.roles) == 0 {
+	if len(g.roles) == 0 || s.noRescue {
 		return g.includeTasks(s)
 	}
 	args := fields{"name": g.oneOf(g.roles...)}
