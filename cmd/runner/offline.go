@@ -25,8 +25,12 @@ func playbookCommand(f *flags, name, short string, run func(*cobra.Command, *pro
 func validateCommand() *cobra.Command {
 	f := flags{listUnread: true}
 	const short = "Make every check that needs no connection"
-	return playbookCommand(&f, "validate", short, func(cmd *cobra.Command, _ *project.Project) error {
-		_, err := fmt.Fprintln(cmd.OutOrStdout(), f.Playbook, "is valid for this inventory.")
+	return playbookCommand(&f, "validate", short, func(cmd *cobra.Command, p *project.Project) error {
+		verdict := "is valid for this inventory."
+		if p.MayBeRefused() {
+			verdict = "may be refused: that depends on the hosts' facts, as the warnings say."
+		}
+		_, err := fmt.Fprintln(cmd.OutOrStdout(), f.Playbook, verdict)
 		return err
 	})
 }

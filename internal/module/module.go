@@ -23,6 +23,8 @@ type Module struct {
 	Results []string
 	// OpenResults says that a result may have any other key too.
 	OpenResults bool
+	// TemplateArg names the argument that is a template's file, if there is one.
+	TemplateArg string
 	// ArgsAsVariables maps the name of a variable that the task has in YAML to the argument that it stands for.
 	ArgsAsVariables map[string]string
 	// Offline marks a module whose only effect is on variables or the inventory. It also runs

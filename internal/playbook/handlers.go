@@ -71,6 +71,9 @@ func UnknownHandler(handlers []*Step, topic string, where source.Position) *sour
 	for _, handler := range handlers {
 		known = append(append(known, handler.Name), handler.Listen...)
 	}
-	return source.Errorf(where, fmt.Sprintf("Unknown handler %q", topic), "%s",
-		cmp.Or(source.SuggestOrList(topic, known), "This play has no handler."))
+	hint := "This play has no handler."
+	if len(handlers) > 0 {
+		hint = cmp.Or(source.SuggestOrList(topic, known), "No handler of this play has that name, or listens to it.")
+	}
+	return source.Errorf(where, fmt.Sprintf("Unknown handler %q", topic), "%s", hint)
 }

@@ -3,6 +3,7 @@ package playbook
 import (
 	"context"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/runner/runner/internal/source"
@@ -148,3 +149,8 @@ func (b *Playbook) WalkAll(visit func(*Step)) {
 		}
 	}
 }
+
+var jinjaPart = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
+
+// AsGlob gives the pattern of the files that a name with Jinja in it may stand for.
+func AsGlob(name string) string { return jinjaPart.ReplaceAllString(name, "*") }

@@ -51,6 +51,8 @@ type Hosts struct {
 	// AsMatched counts the hosts that failed in earlier plays too: in ansible_play_hosts_all, in the batches of serial and in
 	// max_fail_percentage. It also lists the play's hosts in the inventory's order, whatever order says.
 	AsMatched bool
+	// IgnoredIsNeverFatal keeps any_errors_fatal from a task with ignore_errors, also where a host is unreachable.
+	IgnoredIsNeverFatal bool
 }
 
 // Roles is what a call of a role means.
@@ -94,7 +96,7 @@ func Ansible() Dialect {
 		Results: Results{
 			Sparse: true, AnsibleRetries: true, LastItemDecides: true, BookkeepingChanges: true, RunOnceForBatch: true, CheckModeSkips: true,
 		},
-		Hosts:    Hosts{AsMatched: true},
+		Hosts:    Hosts{AsMatched: true, IgnoredIsNeverFatal: true},
 		Roles:    Roles{Inline: true},
 		Handlers: Handlers{ByName: true, OncePerFlush: true, FlushObeysTags: true, NotesOptional: true},
 		Facts:    Facts{AtPlayStart: true},

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -141,15 +140,13 @@ func (l *Loader) readIncludedTasks(file string, apply *value.Node, at place, int
 	})
 }
 
-var jinjaPart = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
-
 // matchingFiles lists what a name such as setup-{{ ansible_os_family }}.yml may stand for. For one that is all variables, it lists none.
 func (l *Loader) matchingFiles(dirs []string, name *value.Node) (targets []string) {
 	text := name.Value.Text()
 	if name.Form == value.LiteralForm {
 		return []string{text}
 	}
-	pattern := jinjaPart.ReplaceAllString(text, "*")
+	pattern := playbook.AsGlob(text)
 	if strings.Trim(strings.TrimSuffix(pattern, path.Ext(pattern)), "*/") == "" || strings.HasPrefix(pattern, "*/") {
 		return nil
 	}

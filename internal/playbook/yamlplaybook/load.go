@@ -5,6 +5,7 @@ package yamlplaybook
 import (
 	"context"
 	"fmt"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -24,7 +25,20 @@ import (
 
 // IsPlaybook tells a playbook in YAML by its name.
 func IsPlaybook(name string) bool {
+	return hasYAMLExtension(strings.ToLower(name)) || NamesCollectionPlaybook(name)
+}
+
+func hasYAMLExtension(name string) bool {
 	return slices.Contains([]string{".yml", ".yaml", ".json"}, path.Ext(name))
+}
+
+// NamesCollectionPlaybook is true for a name such as namespace.collection.playbook, unless a file has it.
+func NamesCollectionPlaybook(name string) bool {
+	if _, isFullName := content.ParseName(name); !isFullName || path.Ext(name) == ".hcl" {
+		return false
+	}
+	_, err := os.Stat(name)
+	return err != nil
 }
 
 // Loader reads playbooks and roles. The tree that it gives calls it again for each include.

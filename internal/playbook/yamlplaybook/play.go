@@ -34,6 +34,9 @@ func (l *Loader) playbookFile(name string, from source.Position, outer imported)
 	outer.chain = append(slices.Clip(outer.chain), name)
 	l.addPlaybookDir(source.Dir(name))
 	l.read(name, from, func(node *value.Node) {
+		if node.IsNull() || node.Form == value.ListForm && len(node.Items) == 0 {
+			l.errorf(source.Line(name, 0), "The playbook has no play", "A play starts with - hosts: all.")
+		}
 		for _, entry := range l.list(node, "A playbook") {
 			keys := entry.KeyNames()
 			at := slices.IndexFunc(keys, func(key string) bool { return action{name: key}.short() == "import_playbook" })

@@ -88,7 +88,7 @@ func (l *Loader) roleVars(name string, where source.Position, depth int) value.V
 	for _, entry := range entries {
 		base := entry.Name()
 		isHidden := base[0] == '.' || strings.HasSuffix(base, "~")
-		if !isHidden && (path.Ext(base) == "" || IsPlaybook(base)) {
+		if !isHidden && (path.Ext(base) == "" || hasYAMLExtension(base)) {
 			layers = append(layers, l.roleVars(source.Join(name, base), where, depth+1))
 		}
 	}

@@ -215,7 +215,11 @@ func (l *Loader) meta(node *value.Node, a action, at place) *playbook.Step {
 	case !slices.Contains(playbook.MetaActions(), string(s.Meta)):
 		l.errorf(what.Where, fmt.Sprintf("Invalid meta action requested: %s", s.Meta), "%s",
 			source.SuggestOrList(string(s.Meta), playbook.MetaActions()))
-	case at.inHandler && (s.Meta == "flush_handlers" || s.Meta == playbook.EndRole):
+	case at.inHandler && s.Meta == "flush_handlers":
+		// Ansible fails on it only once it is notified.
+		s.Kind, s.Meta = playbook.TaskStep, ""
+		s.Unsupported = append(s.Unsupported, cannotRun(what.Where, "flush_handlers cannot be used as a handler", "Make it a task."))
+	case at.inHandler && s.Meta == playbook.EndRole:
 		l.errorf(what.Where, fmt.Sprintf("%s cannot be used as a handler", s.Meta), "")
 	case s.Meta == playbook.EndRole && at.role == nil:
 		l.errorf(what.Where, "Cannot execute 'end_role' from outside of a role", "")

@@ -13,6 +13,7 @@ import (
 
 	"github.com/runner/runner"
 	"github.com/runner/runner/internal/ansible/config"
+	"github.com/runner/runner/internal/ansible/content"
 	"github.com/runner/runner/internal/inventory"
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/lang/funcs"
@@ -82,8 +83,8 @@ type Project struct {
 	reviewer execute.Reviewer
 	catalog  *catalog.Catalog
 	// settings is nil unless the playbook is in YAML. needsFacts says that the walk could not tell whether all of it can run.
-	settings   *config.Settings
-	needsFacts bool
+	settings                 *config.Settings
+	needsFacts, mayBeRefused bool
 	// beside holds the inventory as imported playbooks see it, by their folder.
 	beside map[string]*inventory.Inventory
 }
@@ -96,6 +97,7 @@ func Load(ctx context.Context, options Options) (*Project, error) {
 		inSettings = p.takeSettings(ctx, files)
 	}
 	p.catalog = p.newCatalog(files)
+	p.findCollectionPlaybook()
 	o := &p.options
 	o.Forks, o.Timeout = cmp.Or(max(o.Forks, 0), defaultForks), cmp.Or(max(o.Timeout, 0), defaultTimeout)
 	keyring, err := vault.NewKeyring(ctx, o.VaultPassword, o.VaultPasswordFiles)
@@ -158,4 +160,14 @@ func (p *Project) read(ctx context.Context) source.Problems {
 	}
 	p.hideDeclared(p.book.Declared())
 	return slices.Concat(inBook, inInventory, inExtra)
+}
+
+// findCollectionPlaybook replaces a name such as namespace.collection.playbook by its file.
+func (p *Project) findCollectionPlaybook() {
+	if !yamlplaybook.NamesCollectionPlaybook(p.options.Playbook) {
+		return
+	}
+	if file, _ := p.catalog.Content.Playbook(p.options.Playbook, content.Search{PlaybookDirs: []string{"."}}); file != "" {
+		p.options.Playbook = file
+	}
 }

@@ -33,8 +33,14 @@ func (p *Project) refuse(problems source.Problems) error {
 		p.warnings = append(p.warnings, problems...)
 		return nil
 	}
-	all := slices.Concat(p.warnings, problems)
+	all := errorsFirst(slices.Concat(p.warnings, problems))
 	return &Refusal{strings.Join(p.describe(all), "\n"), all.Masked(p.env.Secrets.Hide)}
+}
+
+func errorsFirst(problems source.Problems) source.Problems {
+	isWarning := func(problem *source.Problem) bool { return problem.Warning }
+	isError := func(problem *source.Problem) bool { return !problem.Warning }
+	return slices.Concat(slices.DeleteFunc(slices.Clone(problems), isWarning), slices.DeleteFunc(problems, isError))
 }
 
 // Doubts is Warnings for an editor, which shows each at its place.

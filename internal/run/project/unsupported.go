@@ -16,14 +16,18 @@ import (
 func (p *Project) unsupported(walker *walk.Walker) source.Problems {
 	blocked := walker.Blocked()
 	p.needsFacts = walker.NeedsFacts()
+	p.mayBeRefused = p.needsFacts && len(blocked) > 0
 	if p.listUnread && !p.strict {
 		return append(blocked, walker.Unreached()...)
 	}
-	if blocked.Err() != nil {
+	if blocked.Err() != nil || p.strict {
 		return blocked
 	}
 	return nil
 }
+
+// MayBeRefused reports, after Validate, whether the hosts' facts may yet lead a run to something that is unsupported.
+func (p *Project) MayBeRefused() bool { return p.mayBeRefused }
 
 // checkWithFacts walks once more, with the hosts' facts, which tell whether the run comes to something that cannot run. It changes
 // nothing.
@@ -46,15 +50,24 @@ func (p *Project) SyntaxCheck() error { return p.refuse(p.writtenUnsupported()) 
 
 func (p *Project) writtenUnsupported() (problems source.Problems) {
 	p.book.WalkAll(func(s *playbook.Step) {
-		guarded := false
-		for around := s; around != nil; around = around.Parent {
-			guarded = guarded || around.When != nil || around.Task != nil && (around.Loop != nil || around.IsHandler()) ||
-				around != s && around.Include != nil && len(around.Include.Candidates) > 1 || slices.Contains(around.Tags, "never")
-		}
 		for _, problem := range s.Unsupported {
 			found := *problem
-			found.Warning, problems = guarded, append(problems, &found)
+			found.Warning = isGuarded(s)
+			problems = append(problems, &found)
 		}
 	})
 	return problems
+}
+
+// isGuarded reports whether anything around a step may keep a host from reaching it.
+func isGuarded(s *playbook.Step) bool {
+	for around := s; around != nil; around = around.Parent {
+		mayBeSkipped := around.When != nil || around.IsHandler() || slices.Contains(around.Tags, "never")
+		mayHaveNoItems := around.Task != nil && around.Loop != nil
+		mayIncludeOthers := around != s && around.Include != nil && len(around.Include.Candidates) > 1
+		if mayBeSkipped || mayHaveNoItems || mayIncludeOthers {
+			return true
+		}
+	}
+	return false
 }

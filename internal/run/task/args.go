@@ -53,7 +53,7 @@ func (a *arguments) add(name string, v value.Value, where source.Position, err e
 		return
 	}
 	if err == nil && !declared {
-		arg.Name, err = a.undeclaredName(name, where)
+		arg.Name, err = a.undeclaredName(name, v, where)
 	}
 	if err == nil {
 		v, err = a.convert(arg, v, where)
@@ -74,10 +74,15 @@ func (a *arguments) convert(arg module.Arg, v value.Value, where source.Position
 	return arg.Convert(v, where)
 }
 
-func (a *arguments) undeclaredName(name string, where source.Position) (string, error) {
+func (a *arguments) undeclaredName(name string, v value.Value, where source.Position) (string, error) {
 	m := a.Step.Module
 	if !m.OpenArgs {
-		return "", unknownArgument(m, name, where)
+		problem := unknownArgument(m, name, where)
+		if !v.IsKnown() && a.Step.Dialect.Values.OmitStopsDefaults {
+			// It may yet turn out to be omit.
+			problem.Cause = value.Uncertain{Err: problem.Cause}
+		}
+		return "", problem
 	}
 	if m.SetsVariables && a.Step.Dialect.Values.Jinja {
 		return a.variableName(name, where)

@@ -77,9 +77,24 @@ func (t *Task) Async() (limit time.Duration, detached bool, err error) {
 func (t *Task) Policy() (policy playbook.Policy, err error) {
 	var errThrottle, errFatal error
 	policy.RunOnce, err = t.Flag(t.Step.RunOnce, false)
-	policy.Throttle, errThrottle = optional(t, t.Step.Throttle, 0, value.Value.ToInt)
+	policy.Throttle, errThrottle = optional(t, t.Step.Throttle, 0, toCount)
 	policy.AnyErrorsFatal, errFatal = t.Flag(t.Step.AnyErrorsFatal, false)
+	if policy.AnyErrorsFatal && t.Step.Dialect.Hosts.IgnoredIsNeverFatal {
+		ignores, _ := t.Flag(t.Step.IgnoreErrors, false)
+		policy.AnyErrorsFatal = !ignores
+	}
 	return policy, errors.Join(err, errThrottle, errFatal)
+}
+
+// toCount takes true for 1 and false for 0, as Python does.
+func toCount(v value.Value) (int, error) {
+	if v.Kind() != value.BoolKind {
+		return v.ToInt()
+	}
+	if v.IsTrue() {
+		return 1, nil
+	}
+	return 0, nil
 }
 
 // Title is the task's name with its variables in place or, where that fails, as it was written.

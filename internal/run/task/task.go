@@ -162,14 +162,19 @@ func (t *Task) conditions() (all []value.Expression) {
 	return all
 }
 
-// Items evaluates the task's loop.
+// Items evaluates the task's loop. A task that is skipped anyway may loop over what is not defined.
 func (t *Task) Items() ([]value.Value, error) {
 	items, err := t.Scope.Items(t.Step.Loop)
-	if err != nil {
-		// A task that is skipped anyway may loop over what is not defined.
-		if yes, errWhen := t.When(); !yes && errWhen == nil {
-			return nil, nil
-		}
+	if err == nil {
+		return items, nil
+	}
+	asked := t
+	if errors.Is(err, errors.ErrUnsupported) {
+		// Ansible would have items here, so a condition that reads one cannot tell.
+		asked = t.Item(value.Unknown())
+	}
+	if yes, errWhen := asked.When(); !yes && errWhen == nil {
+		return nil, nil
 	}
 	return items, err
 }

@@ -69,9 +69,20 @@ func (j *job) Volatile() { j.volatile = true }
 
 // CannotRun notes a plug-in that is missing, even where its error would not come through.
 func (j *job) CannotRun(problems source.Problems) {
-	if j.isLenient() {
+	if j.isLenient() && !j.skipsEveryItem() {
 		j.report(problems)
 	}
+}
+
+// skipsEveryItem reports whether the job is a loop whose condition is false whatever its items are.
+func (j *job) skipsEveryItem() bool {
+	if j.Step.Task == nil || j.Step.Loop == nil || j.asksCondition {
+		return false
+	}
+	j.asksCondition = true
+	defer func() { j.asksCondition = false }()
+	yes, err := j.task.Item(value.Unknown()).When()
+	return !yes && err == nil
 }
 
 // mayDiffer says that the job has read something on the control machine that an earlier task may have changed.

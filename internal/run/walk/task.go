@@ -111,6 +111,7 @@ func (j *job) walkCall(ctx context.Context, item *task.Task) module.Result {
 	j.report(err)
 	j.noteShardedCall(call, err)
 	j.noteEffects(ctx, item, call, err)
+	j.checkPossibleTemplates(call)
 	if m.Offline {
 		return j.takeEffect(ctx, item, call, err == nil)
 	}

@@ -39,8 +39,9 @@ type Walker struct {
 	checkedHosts  map[*vars.Host]bool
 	checkedGroups map[string]bool
 	ansibleFindings
-	read          nameSet
-	askedForFacts once.Map[*schedule.Batch, struct{}]
+	read              nameSet
+	possibleTemplates once.Map[*playbook.Step, source.Problems]
+	askedForFacts     once.Map[*schedule.Batch, struct{}]
 }
 
 type stepOnHost struct {
@@ -145,6 +146,8 @@ type job struct {
 	visit
 	// volatile says that a value was read that may be another in the real run. ranSurely, that an item will run there.
 	volatile, ranSurely bool
+	// asksCondition keeps skipsEveryItem from calling itself, through a condition that needs a plug-in.
+	asksCondition bool
 	// handlers is what a task in YAML notifies.
 	handlers []*playbook.Step
 }

@@ -14,6 +14,8 @@ func rawModule() *module.Module {
 		Args: []module.Arg{
 			module.Text("cmd", "The script.").AsRequired(),
 			module.Path("executable", "The shell; by default, the login shell over SSH, and that of the module shell otherwise.").OrEmpty(),
+			module.Ignored("creates", "as in Ansible, raw passes over it. Use shell."),
+			module.Ignored("removes", "as in Ansible, raw passes over it. Use shell."),
 		},
 		FreeForm:    "cmd",
 		NoAsync:     true,

@@ -41,6 +41,7 @@ func templateModule() *module.Module {
 	}
 	return &module.Module{
 		Name:            "template",
+		TemplateArg:     "src",
 		ArgsAsVariables: map[string]string{"template_destpath": "dest"},
 		Summary:         "Renders a template into a file on the host: Jinja if its name ends in .j2, else pongo2.",
 		Args: slices.Concat([]module.Arg{
