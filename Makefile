@@ -10,6 +10,8 @@ export PATH := $(CURDIR)/.lab/judges:$(PATH):/usr/sbin:$(CURDIR)/.lab/tools/bin:
 export CGO_ENABLED := 0
 # As a variable, it also reaches the builds that tests start, so that all share one build cache.
 export GOFLAGS := $(shell go env GOFLAGS 2>/dev/null) -trimpath
+# Tests with this tag judge against other projects' files, which lie beside some checkouts.
+TESTDATA := $(if $(wildcard ../shared/testdata),testdata)
 
 .PHONY: runner demo lab-up lab-down test test-unit test-race vm-disk test-vm system-root test-system twins-answers
 .PHONY: nodes-root test-cluster test-live test-targets test-settings soak soak-twins bench lint vulncheck docs binaries dist
@@ -34,11 +36,12 @@ demo: runner
 
 # With RACE=1, the unit tests run under the race detector, which needs gcc. Vetting is left to lint.
 test: test-unit
-	go test -vet=off -timeout 30m ./engine/... ./tests/...
+	go test -tags '$(TESTDATA)' -vet=off -timeout 30m ./engine/... ./tests/...
+	@$(if $(TESTDATA),,echo 'Not run: the tests with the tag testdata, whose files are not beside this checkout.')
 
 test-unit:
 	@tests/tools.sh test
-	$(if $(RACE),CGO_ENABLED=1 go test -race,go test) -vet=off ./cmd/... ./internal/... ./modules/...
+	$(if $(RACE),CGO_ENABLED=1 go test -race,go test) -tags '$(TESTDATA)' -vet=off ./cmd/... ./internal/... ./modules/...
 
 test-race:
 	@tests/tools.sh test

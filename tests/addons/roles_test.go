@@ -8,8 +8,22 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/runner/runner/tests/lab"
 	"github.com/runner/runner/tests/lab/labtest"
 )
+
+// prepareRole starts the clusters that a role's example needs, and returns the arguments that run it.
+func prepareRole(t *testing.T, role, inventory string) (*labtest.Project, *lab.Cluster, []string) {
+	p, cluster := labtest.AddOn(t, inventory)
+	if role == "kosmos" {
+		p.Cluster(t, "member")
+		p.Write("inventory/files/control.conf", p.Read("cluster/kubeconfig"))
+		p.Write("inventory/files/a.conf", p.Read("member/kubeconfig"))
+	}
+	p.Write("private.yml",
+		"image_registry: mirror.example/site\nimage_pull_secrets: [pull]\nimage_registry_auth: {username: u, password: registry-canary}\n")
+	return p, cluster, labtest.PlaybookArgs("-t", role, "-e", "@private.yml")
+}
 
 func TestEachRoleFromEmptyToUninstalled(t *testing.T) {
 	for role, c := range map[string]struct{ inventory, namespace, deployment string }{
@@ -21,15 +35,7 @@ func TestEachRoleFromEmptyToUninstalled(t *testing.T) {
 	} {
 		t.Run(role, func(t *testing.T) {
 			t.Parallel()
-			p, cluster := labtest.AddOn(t, c.inventory)
-			if role == "kosmos" {
-				p.Cluster(t, "member")
-				p.Write("inventory/files/control.conf", p.Read("cluster/kubeconfig"))
-				p.Write("inventory/files/a.conf", p.Read("member/kubeconfig"))
-			}
-			p.Write("private.yml",
-				"image_registry: mirror.example/site\nimage_pull_secrets: [pull]\nimage_registry_auth: {username: u, password: registry-canary}\n")
-			args := labtest.PlaybookArgs("-t", role, "-e", "@private.yml")
+			p, cluster, args := prepareRole(t, role, c.inventory)
 
 			check := p.Run(append(args, "--check", "--diff")...)
 			for _, request := range cluster.Requests() {
@@ -56,7 +62,6 @@ func TestEachRoleFromEmptyToUninstalled(t *testing.T) {
 			require.Equal(t, []string{"configured Deployment " + c.deployment}, p.Run(args...).Touched())
 
 			checkPrivateRegistry(t, p, args)
-			t.Run("upstream's CRDs agree", func(t *testing.T) { checkAgainstUpstreamCRDs(t, p, role, args) })
 
 			p.Write("absent.hcl", fmt.Sprintf("play \"x\" {\n hosts = \"all\"\n role %q { state = \"absent\" }\n}\n", role))
 			for _, line := range p.Run("-i", "inventory", "absent.hcl").Touched() {

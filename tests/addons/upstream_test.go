@@ -1,3 +1,5 @@
+//go:build testdata
+
 package addons
 
 import (
@@ -15,12 +17,24 @@ import (
 	"github.com/runner/runner/tests/lab/labtest"
 )
 
-// checkAgainstUpstreamCRDs swaps our CRDs for upstream's: the objects must stay valid, and the same.
-func checkAgainstUpstreamCRDs(t *testing.T, p *labtest.Project, role string, args []string) {
-	name, ok := map[string]string{"metallb": "metallb", "shuffle-service": "uniffle", "kuberay": "kuberay", "kosmos": "kosmos"}[role]
-	if !ok {
-		return
+func TestUpstreamCRDsAgree(t *testing.T) {
+	for name, c := range map[string]struct{ role, inventory string }{
+		"metallb": {"metallb", "inventory"},
+		"uniffle": {"shuffle-service", "examples/shuffle-service"},
+		"kuberay": {"kuberay", "examples/kuberay"},
+		"kosmos":  {"kosmos", "examples/kosmos"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p, _, args := prepareRole(t, c.role, c.inventory)
+			p.Run(args...)
+			checkAgainstUpstreamCRDs(t, p, name, args)
+		})
 	}
+}
+
+// checkAgainstUpstreamCRDs swaps our CRDs for upstream's: the objects must stay valid, and the same.
+func checkAgainstUpstreamCRDs(t *testing.T, p *labtest.Project, name string, args []string) {
 	data, err := os.ReadFile(labtest.OutsideData(t, "testdata/crds/"+name+".json"))
 	require.NoError(t, err)
 	var custom []string

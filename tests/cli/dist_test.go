@@ -20,7 +20,7 @@ func TestInstalledBinariesWorkFromAnEmptyFolder(t *testing.T) {
 	builder.Must("go", "install", "./cmd/runner")
 	// Without -trimpath, the packages that are compiled already serve.
 	platform := runtime.GOOS + "-" + runtime.GOARCH
-	builder.Must("make", "binaries", "RELEASE_GO=local", "PLATFORMS="+platform, "DIST="+p.Path("dist"), "VERSION=v1.2.3", "DISTFLAGS=")
+	builder.Must("make", "binaries", "RELEASE_GO=local", "PLATFORMS="+platform, "DIST="+p.Path("dist"), "VERSION=v1.2.3")
 	released := p.Path("dist/runner-" + platform)
 	require.Contains(t, p.Must("sh", "-c", "cd dist && sha256sum -c SHA256SUMS"), platform+": OK")
 	require.Contains(t, p.Must(released, "version"), "runner v1.2.3 ")

@@ -39,7 +39,7 @@ func TestNoHeaderHidesAStatement(t *testing.T) {
 
 	const format = `{{range .GoFiles}}{{$.Dir}}/{{.}} {{end}}{{range .TestGoFiles}}{{$.Dir}}/{{.}} {{end}}` +
 		`{{range .XTestGoFiles}}{{$.Dir}}/{{.}} {{end}}{{range .IgnoredGoFiles}}{{$.Dir}}/{{.}} {{end}}`
-	names, err := exec.Command("go", "list", "-tags", "vm,live,system", "-f", format, "../../...").Output()
+	names, err := exec.Command("go", "list", "-tags", "vm,live,system,cluster", "-f", format, "../../...").Output()
 	require.NoError(t, err)
 	for name := range strings.FieldsSeq(string(names)) {
 		file, err := parser.ParseFile(files, name, nil, parser.SkipObjectResolution)

@@ -27,7 +27,7 @@ func findRoot() string {
 
 // Path is PATH with the folders that tests/tools.sh fills.
 func Path() string {
-	dirs := []string{os.Getenv("PATH"), "/usr/sbin"}
+	dirs := []string{filepath.Join(Root(), ".lab", "judges"), os.Getenv("PATH"), "/usr/sbin"}
 	for _, dir := range []string{"tools/bin", "debian/usr/bin", "debian/bin"} {
 		dirs = append(dirs, filepath.Join(Root(), ".lab", dir))
 	}

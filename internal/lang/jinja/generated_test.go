@@ -47,9 +47,6 @@ func (g generator) expand(rule string, depth int) string {
 }
 
 func TestGeneratedExpressionsAsInAnsible(t *testing.T) {
-	if testing.Short() {
-		t.Skip("DID NOT RUN: it starts Ansible")
-	}
 	g, s := newGenerator(t, *seed), testScope(t)
 	texts := make([]string, *generated)
 	for i := range texts {

@@ -1,9 +1,9 @@
+//go:build testdata
+
 package jinja_test
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
@@ -19,9 +19,6 @@ func TestSharedCases(t *testing.T) {
 	dir := cmp.Or(os.Getenv("RUNNER_TESTDATA"), "../../../../shared/testdata")
 	read := func(name string) string {
 		data, err := os.ReadFile(filepath.Join(dir, name))
-		if errors.Is(err, fs.ErrNotExist) {
-			t.Skipf("DID NOT RUN: it needs %s. Set RUNNER_TESTDATA to that folder", dir)
-		}
 		require.NoError(t, err)
 		return string(data)
 	}

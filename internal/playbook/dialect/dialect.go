@@ -53,6 +53,8 @@ type Hosts struct {
 	AsMatched bool
 	// IgnoredIsNeverFatal keeps any_errors_fatal from a task with ignore_errors, also where a host is unreachable.
 	IgnoredIsNeverFatal bool
+	// ResumeOnceCleared has clear_host_errors take an unreachable host through the rest of the running play.
+	ResumeOnceCleared bool
 }
 
 // Roles is what a call of a role means.
@@ -96,7 +98,7 @@ func Ansible() Dialect {
 		Results: Results{
 			Sparse: true, AnsibleRetries: true, LastItemDecides: true, BookkeepingChanges: true, RunOnceForBatch: true, CheckModeSkips: true,
 		},
-		Hosts:    Hosts{AsMatched: true, IgnoredIsNeverFatal: true},
+		Hosts:    Hosts{AsMatched: true, IgnoredIsNeverFatal: true, ResumeOnceCleared: true},
 		Roles:    Roles{Inline: true},
 		Handlers: Handlers{ByName: true, OncePerFlush: true, FlushObeysTags: true, NotesOptional: true},
 		Facts:    Facts{AtPlayStart: true},

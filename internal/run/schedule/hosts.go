@@ -33,6 +33,8 @@ type hostState struct {
 	leaving *playbook.Role
 	// forgiven says that clear_host_errors has let a failed host into the plays that follow.
 	forgiven atomic.Bool
+	// droppedAt is where the host was found unreachable. skipsUpTo is that step while the host is on its way back there.
+	droppedAt, skipsUpTo *playbook.Step
 	// roles holds, by their Identity, the roles of this play of which a task has run. The value is true once the role has ended.
 	roles map[string]bool
 }

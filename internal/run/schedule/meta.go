@@ -57,25 +57,3 @@ func (b *Batch) resume() {
 		}
 	}
 }
-
-// forgiveLater is clear_host_errors. The hosts stay out of this play, as in Ansible.
-func (b *Batch) forgiveLater(ctx context.Context, s *playbook.Step, at position) {
-	for _, name := range b.state.plan.Matched {
-		if h := b.scheduler.hosts[name]; h != nil && h.lost.Load() {
-			h.forgiven.Store(true)
-			b.scheduler.Executor.Meta(ctx, b.job(s, h, at))
-		}
-	}
-}
-
-func isForgiven(h *hostState) bool { return h.forgiven.Load() }
-
-func (s *Scheduler) forgive() {
-	for _, h := range s.hosts {
-		if h.forgiven.Swap(false) {
-			h.failed, h.unreachable = false, false
-			h.lost.Store(false)
-			s.losses.Add(1)
-		}
-	}
-}

@@ -109,6 +109,7 @@ func (b *Batch) run(ctx context.Context) {
 	defer b.dropHandlers(ctx)
 	whole := func(hosts []*hostState) {
 		b.runSteps(ctx, b.Play.Steps, hosts, position{})
+		b.resumeCleared(ctx, hosts)
 		b.lastFlush(ctx, hosts)
 	}
 	if !b.state.plan.Free {
@@ -156,7 +157,10 @@ func (b *Batch) readVarsFiles(ctx context.Context, at position) {
 func (b *Batch) settle(h *hostState, job Job, result Result) {
 	failed := result.Status == event.Failed
 	h.failed = h.failed || failed
-	h.unreachable = h.unreachable || result.Status == event.Unreachable
+	if result.Status == event.Unreachable {
+		h.unreachable = true
+		h.droppedAt = job.Step
+	}
 	if h.unreachable || failed && !job.Rescuable {
 		b.lose(h)
 	}

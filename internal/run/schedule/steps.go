@@ -14,6 +14,8 @@ type position struct {
 	// fatal is the any_errors_fatal of the task under way.
 	fatal       bool
 	beforeFacts bool
+	// resuming is set for hosts that go on from where they were unreachable.
+	resuming bool
 }
 
 func (b *Batch) job(s *playbook.Step, h *hostState, at position) Job {
@@ -31,23 +33,33 @@ func (b *Batch) runSteps(ctx context.Context, steps []*playbook.Step, hosts []*h
 		if len(hosts) == 0 || b.halted(ctx, at) {
 			return
 		}
-		switch s.Kind {
-		case playbook.TaskStep, playbook.IncludeStep, playbook.MetaStep:
-			if b.takes(s) {
-				b.runLeaf(ctx, s, hosts, at)
-			}
-		case playbook.BlockStep:
-			b.runBlock(ctx, s, hosts, at)
-		case playbook.RoleStep:
-			b.runRole(ctx, s, hosts, at)
-		case playbook.PhaseStep:
-			if len(s.Steps) > 0 {
-				b.runSteps(ctx, s.Steps, b.enter(ctx, s, hosts, at).entered(), at)
-			}
-		case playbook.FlushStep:
-			if !s.Dialect.Handlers.FlushObeysTags || b.takes(s) {
-				b.runHandlers(ctx, b.enter(ctx, s, hosts, at).entered(), s.Meta != playbook.FlushNew, at)
-			}
+		taking := hosts
+		if at.resuming {
+			taking = pastTheirDrop(s, hosts)
+		}
+		if len(taking) > 0 {
+			b.runStep(ctx, s, taking, at)
+		}
+	}
+}
+
+func (b *Batch) runStep(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
+	switch s.Kind {
+	case playbook.TaskStep, playbook.IncludeStep, playbook.MetaStep:
+		if b.takes(s) {
+			b.runLeaf(ctx, s, hosts, at)
+		}
+	case playbook.BlockStep:
+		b.runBlock(ctx, s, hosts, at)
+	case playbook.RoleStep:
+		b.runRole(ctx, s, hosts, at)
+	case playbook.PhaseStep:
+		if len(s.Steps) > 0 {
+			b.runSteps(ctx, s.Steps, b.enter(ctx, s, hosts, at).entered(), at)
+		}
+	case playbook.FlushStep:
+		if !s.Dialect.Handlers.FlushObeysTags || b.takes(s) {
+			b.runHandlers(ctx, b.enter(ctx, s, hosts, at).entered(), s.Meta != playbook.FlushNew, at)
 		}
 	}
 }

@@ -53,11 +53,10 @@ func Certificate(t *testing.T, text string) *x509.Certificate {
 	return parsed
 }
 
-// OutsideData returns a path in the test data that lies beside some checkouts. It is only an extra judge.
+// OutsideData returns a path in the test data that lies beside some checkouts. Tests that call it have the build tag testdata.
 func OutsideData(t *testing.T, name string) string {
 	found := filepath.Join(lab.Root(), "..", "shared", name)
-	if _, err := os.Stat(found); err != nil {
-		t.Skipf("upstream's %s is not beside this checkout", name)
-	}
+	_, err := os.Stat(found)
+	require.NoError(t, err)
 	return found
 }

@@ -59,9 +59,6 @@ func TestMistakes(t *testing.T) {
 }
 
 func TestAPatternWithNoEndIsStopped(t *testing.T) {
-	if testing.Short() {
-		t.Skip("DID NOT RUN: it waits for the limit")
-	}
 	pattern, err := pyre.Compile(`^(a|aa?)+\1b`, 0)
 	require.NoError(t, err)
 	_, err = pattern.Search(strings.Repeat("a", 100) + "cb")
