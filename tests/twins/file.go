@@ -38,6 +38,11 @@ func (g *generator) contentModule(module, pathArg string, args fields) task {
 	g.addOwner(args)
 	t := g.fileModule(module, args)
 	t.needsRoot = true
+	if args[pathArg] == "/srv/twins/link" && pathArg == "path" {
+		delete(args, "mode")
+		delete(args, "owner")
+		delete(args, "group")
+	}
 	return t
 }
 

@@ -3,10 +3,13 @@
 // A playbook must give one result under Ansible, however its hosts' processes interleave. So nothing here reads the time, a task
 // writes on another host only to a file of its own, and only a task that changes nothing reads another host's variables.
 //
-// Playbooks keep off four faults of Ansible's, which runner does not share:
+// Playbooks keep off these faults of Ansible's, which runner does not share:
 //   - A user who may not set the owner or group of a file that a module writes is left with the file half done.
 //   - A user who replaces another's file gives it the mode of Ansible's temporary file.
 //   - After a rescued failure under any_errors_fatal, the healthy hosts are left out of later plays.
+//   - The same follows a host that is unreachable under both any_errors_fatal and ignore_unreachable.
+//   - An edit through a link does not give the file its mode and owner.
+//   - After clear_host_errors, a host that has failed may take its tasks again.
 //   - When a run_once task fails, only the host that ran it is rescued.
 package twins
 

@@ -46,7 +46,7 @@ func (g *generator) play() play {
 	}
 	p.ForceHandlers = g.chance(15)
 	p.AnyErrorsFatal = g.chance(6)
-	p.IgnoreUnreachable = g.chance(6)
+	p.IgnoreUnreachable = g.chance(6) && !p.AnyErrorsFatal
 	if g.chance(8) {
 		p.MaxFailPercentage = 40
 	}

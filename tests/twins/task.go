@@ -147,7 +147,7 @@ func (g *generator) meta(scope) []task {
 		t.Module["meta"] = "end_host"
 		t.When = g.oneHost()
 	case 1:
-		t.Module["meta"] = g.oneOf("clear_facts", "clear_host_errors", "reset_connection", "end_batch")
+		t.Module["meta"] = g.oneOf("clear_facts", "noop", "reset_connection", "end_batch")
 	case 2, 3:
 		t.When = g.condition()
 	}
