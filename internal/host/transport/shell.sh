@@ -2,9 +2,11 @@
 # The shell code that looks at a host. Decisions are made in Go.
 # A reply is a series of frames: some output, then a line with the request's nonce and a status.
 unset r_nonce r_tmp r_path r_dir r_error r_status r_stdin r_id r_content r_word r_found r_setsid r_sbin r_login_path r_extra_path
+unset r_login_locale
 
 # Modules find their programs in sbin too. The user's own commands get the login's PATH back.
 r_login_path=$PATH
+r_login_locale=${LC_ALL+LC_ALL=$LC_ALL}
 r_sbin=:/usr/local/sbin:/usr/sbin:/sbin
 PATH=$PATH$r_sbin
 
@@ -91,8 +93,8 @@ r_query() {
   r_mark
 }
 
-# r_environment: the login's variables, each followed by NUL.
-r_environment() { env -0 "PATH=$r_login_path"; }
+# r_environment: the login's variables, each followed by NUL. It runs in r_query, whose locale is not the login's.
+r_environment() { env -0 -u LC_ALL ${r_login_locale:+"$r_login_locale"} "PATH=$r_login_path"; }
 
 # r_glob PATTERN: succeeds when something has that name, or matches it.
 r_glob() (
