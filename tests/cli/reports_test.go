@@ -45,7 +45,7 @@ func TestReportFiles(t *testing.T) {
 	}
 	require.NoError(t, xml.Unmarshal([]byte(p.Read("r.xml")), &junit))
 	require.Equal(t, []int{4, 1, 1}, []int{junit.Tests, junit.Failures, junit.Skipped})
-	require.Contains(t, fmt.Sprint(junit.Cases), "{Check b non-zero return code\n\\x1b]]> <img src=x>}")
+	require.Contains(t, fmt.Sprint(junit.Cases), "{Check b non-zero return code (rc 3)\n\\x1b]]> <img src=x>}")
 
 	page, err := html.Parse(strings.NewReader(p.Read("r.html")))
 	require.NoError(t, err)

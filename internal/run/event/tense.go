@@ -16,7 +16,11 @@ func predictions() []string {
 }
 
 // Told is Msg for a person to read: of a change that was only predicted, it says "would create" and not "created".
+// Of a command that failed, it also gives the exit code.
 func (e Event) Told() string {
+	if e.Status.IsFailure() && strings.Contains(e.Msg, nonZero) {
+		return withExitCodes(e.Msg, e.Result)
+	}
 	if !e.CheckMode || !e.Changed {
 		return e.Msg
 	}

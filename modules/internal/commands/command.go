@@ -36,7 +36,21 @@ func commandModule() *module.Module {
 			return err
 		},
 	}
-	return process{run: runProgram, describe: describeProgram, heldBack: didNotRun}.declare(m)
+	process{run: runProgram, describe: describeProgram, heldBack: didNotRun}.declare(m)
+	plan := m.Plan
+	m.Plan = func(ctx context.Context, c *module.Call) (module.Plan, error) {
+		hideSecretWords(c)
+		return plan(ctx, c)
+	}
+	return m
+}
+
+// hideSecretWords registers the pieces into which splitting cmd cuts a secret, since a result or a message may show them.
+func hideSecretWords(c *module.Call) {
+	if given := c.Args["cmd"]; given.HasSecret() {
+		words, _ := commandWords(c.Args) // Check has refused what cannot be split.
+		c.Env.Secrets().Derive(value.Strings(words), given)
+	}
 }
 
 func runProgram(ctx context.Context, c *module.Call, command module.Command) (module.Output, error) {

@@ -28,7 +28,7 @@ func summarize(events []event.Event) summary {
 		case e.Status == event.Changed:
 			s.changed = append(s.changed, e.Host)
 		case e.Status == event.Unreachable || e.Status == event.Failed && !e.Rescued:
-			reason := cmp.Or(e.Cause, e.Msg)
+			reason := cmp.Or(e.Cause, e.Told())
 			s.failed[reason] = append(s.failed[reason], e.Host)
 		}
 	}
