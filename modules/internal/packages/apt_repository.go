@@ -164,7 +164,7 @@ func (e *sourceEdits) refreshOrUndo(ctx context.Context, c *module.Call, result 
 		return err
 	}
 	for _, old := range e.before {
-		if errUndo := old.Restore(ctx, c); errUndo != nil {
+		if errUndo := old.Restore(ctx, c, e.Files); errUndo != nil {
 			return errors.Join(err, errUndo)
 		}
 	}

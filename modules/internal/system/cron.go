@@ -184,7 +184,29 @@ func planCrontab(ctx context.Context, c *module.Call, plan *module.Plan, edit fi
 	after, err := edit(string(found.Output))
 	if err == nil && after != string(found.Output) {
 		c.AddDiff(&plan.Result, module.Diff{Name: "crontab", Before: string(found.Output), After: after})
-		*plan = c.Running(*plan, []module.Command{{Argv: append(crontab, "-"), Stdin: []byte(after)}})
+		plan.Changed = true
+		plan.Act = func(ctx context.Context, _ *module.Result) error { return replaceCrontab(ctx, c, crontab, found.Output, after) }
 	}
 	return err
+}
+
+// guardedCrontab runs crontab - only if the crontab still has the checksum $0, and else exits with 75.
+// It locks /etc, which each user can open, so that root and the crontab's owner keep each other out too.
+const guardedCrontab = `exec 9</etc
+if command -v flock >/dev/null; then flock -n 9 || exit 75; fi
+sum=$("$@" -l 2>/dev/null | sha256sum) || exit
+[ "${sum%% *}" = "$0" ] || exit 75
+"$@" - 9<&-`
+
+func replaceCrontab(ctx context.Context, c *module.Call, crontab []string, before []byte, after string) error {
+	const changedMeanwhile = 75
+	argv := slices.Concat([]string{"sh", "-c", guardedCrontab, fileplan.ContentOf(before).SHA256}, crontab)
+	out, err := c.Host.Run(ctx, module.Command{Argv: argv, Stdin: []byte(after)})
+	switch {
+	case err != nil || out.Status == 0:
+		return err
+	case out.Status == changedMeanwhile:
+		return fmt.Errorf("cannot change the crontab: %w", transport.ErrChangedMeanwhile)
+	}
+	return fmt.Errorf("crontab exited with %d: %s", out.Status, c.LastWords(out))
 }

@@ -251,7 +251,7 @@ func (m *mountTask) undo(ctx context.Context, cause error) error {
 	}
 	errs := []error{cause}
 	if m.oldFstab != nil {
-		errs = append(errs, m.oldFstab.Restore(ctx, m.Call))
+		errs = append(errs, m.oldFstab.Restore(ctx, m.Call, m.plan.Files))
 	}
 	for _, folder := range m.newFolders {
 		errs = append(errs, m.RunAll(ctx, module.Argv("rmdir", "--", folder)))

@@ -79,7 +79,7 @@ func planSysctl(ctx context.Context, c *module.Call) (plan module.Plan, err erro
 	plan.Changed = true
 	plan.Act = func(ctx context.Context, _ *module.Result) error {
 		if differs && setsOneParameter(a) {
-			if err := setParameter(ctx, c, old); err != nil {
+			if err := setParameter(ctx, c, old, plan.Files); err != nil {
 				return err
 			}
 		}
@@ -142,12 +142,12 @@ func kernelDiffers(ctx context.Context, c *module.Call) (bool, error) {
 }
 
 // setParameter puts the file back if the kernel refuses the value.
-func setParameter(ctx context.Context, c *module.Call, old fileplan.Snapshot) error {
+func setParameter(ctx context.Context, c *module.Call, old fileplan.Snapshot, made []module.FileChange) error {
 	err := runSysctl(ctx, c, "-w", parameterLine(c.Args))
 	if err == nil || transport.IsUnreachable(err) {
 		return err
 	}
-	return errors.Join(err, old.Restore(ctx, c))
+	return errors.Join(err, old.Restore(ctx, c, made))
 }
 
 // refusedValue is what some versions of sysctl print while they exit with 0.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/modules/internal/moduletest"
 )
 
@@ -76,6 +77,7 @@ func TestKernelAndCrontab(t *testing.T) {
 			"crontab -u ann -l":      "A=\"1\"\n* * * * * true\n",
 		},
 	}
+	guard := "sh -c " + guardedCrontab + " " + fileplan.ContentOf([]byte(host.Queries["crontab -u ann -l"])).SHA256 + " "
 	for _, c := range []struct {
 		module     *module.Module
 		args, want string
@@ -92,8 +94,8 @@ func TestKernelAndCrontab(t *testing.T) {
 		{modprobeModule(), `name: br-netfilter`, ""},
 		{modprobeModule(), `name: builtin`, ""},
 		{modprobeModule(), `name: dummy, params: a=1 b=2`, "modprobe dummy a=1 b=2"},
-		{cronModule(), `user: ann, name: n, job: "true"`, "crontab -u ann - < A=\"1\"\n#Ansible: n\n* * * * * true"},
-		{cronModule(), `user: ann, name: B, job: b, env: true, insertafter: A`, "crontab -u ann - < A=\"1\"\nB=\"b\"\n* * * * * true"},
+		{cronModule(), `user: ann, name: n, job: "true"`, guard + "crontab -u ann < A=\"1\"\n#Ansible: n\n* * * * * true"},
+		{cronModule(), `user: ann, name: B, job: b, env: true, insertafter: A`, guard + "crontab -u ann < A=\"1\"\nB=\"b\"\n* * * * * true"},
 		{cronModule(), `user: bob, name: n, job: "true"`, "cannot read the crontab: "},
 	} {
 		_, ran := host.Do(t, c.module, c.args)
