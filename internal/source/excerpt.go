@@ -26,14 +26,7 @@ func (f *Files) Describe(p *Problem, mask func(string) string) string {
 			fmt.Fprintf(&b, ", column %d", p.Where.Column)
 		}
 		b.WriteString(":\n")
-		if line, ok := f.line(file, number); ok {
-			line = mask(line)
-			if len(line) > maxExcerpt {
-				line = strings.ToValidUTF8(line[:maxExcerpt], "") + "…"
-			}
-			line = secretLooking.ReplaceAllString(line, "${1}********")
-			fmt.Fprintf(&b, "%4d: %s\n", number, line)
-		}
+		b.WriteString(f.excerpt(file, number, mask))
 	} else if file != "" {
 		fmt.Fprintf(&b, "\n  in %s\n", file)
 	}
@@ -41,6 +34,19 @@ func (f *Files) Describe(p *Problem, mask func(string) string) string {
 		fmt.Fprintf(&b, "\n%s\n", mask(p.Detail))
 	}
 	return b.String()
+}
+
+// excerpt is "" for a line that may not be shown.
+func (f *Files) excerpt(file string, number int, mask func(string) string) string {
+	line, ok := f.line(file, number)
+	if !ok {
+		return ""
+	}
+	line = mask(line)
+	if len(line) > maxExcerpt {
+		line = strings.ToValidUTF8(line[:maxExcerpt], "") + "…"
+	}
+	return fmt.Sprintf("%4d: %s\n", number, secretLooking.ReplaceAllString(line, "${1}********"))
 }
 
 // Remember keeps text for excerpts under name.

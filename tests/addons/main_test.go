@@ -8,5 +8,3 @@ import (
 )
 
 func TestMain(m *testing.M) { labtest.Main(m) }
-
-type object = map[string]any

@@ -95,7 +95,7 @@ func TestPropertyTextStaysTextInModules(t *testing.T) {
 		text := awkwardText().Draw(t, "text")
 		oneLine := strings.ReplaceAll(text, "\n", "")
 		p := &labtest.Project{
-			t, p.Dir, append(slices.Clone(p.Env), rapid.SampledFrom([]string{"A=", "PATH=" + p.Path("busybox")}).Draw(t, "shell")),
+			T: t, Dir: p.Dir, Env: append(slices.Clone(p.Env), rapid.SampledFrom([]string{"A=", "PATH=" + p.Path("busybox")}).Draw(t, "shell")),
 		}
 		p.WriteJSON("vars.json", map[string]any{"text": literal(text), "one_line": literal(oneLine), "url": web.URL})
 		var archive bytes.Buffer
@@ -132,7 +132,7 @@ func TestPropertyTextStaysTextInRoles(t *testing.T) {
 	p := labtest.NewProject(t)
 	rapid.Check(t, func(t *rapid.T) {
 		text := awkwardText().Draw(t, "text")
-		p := &labtest.Project{t, p.Dir, p.Env}
+		p := &labtest.Project{T: t, Dir: p.Dir, Env: p.Env}
 		out, err := renderAddOns(p, labtest.EveryAddOn(p, literal(text))).CombinedOutput()
 		require.NoError(t, err, "%s", out)
 		var holders []string

@@ -16,7 +16,7 @@ import (
 func TestInstalledBinariesWorkFromAnEmptyFolder(t *testing.T) {
 	t.Parallel()
 	p := labtest.NewProject(t)
-	builder := &labtest.Project{t, lab.Root(), append(os.Environ(), "GOBIN="+p.Path("installed"), "CGO_ENABLED=0")}
+	builder := &labtest.Project{T: t, Dir: lab.Root(), Env: append(os.Environ(), "GOBIN="+p.Path("installed"), "CGO_ENABLED=0")}
 	builder.Must("go", "install", "./cmd/runner")
 	// Without -trimpath, the packages that are compiled already serve.
 	platform := runtime.GOOS + "-" + runtime.GOARCH
@@ -36,7 +36,7 @@ func TestInstalledBinariesWorkFromAnEmptyFolder(t *testing.T) {
 	})
 	p.WriteJSON("group_vars/all.json", vars)
 	p.Write("hosts", "[kube_control_plane]\nh ansible_connection=local ip=192.0.2.1\n[kube_node]\nw ip=192.0.2.2\n")
-	empty := &labtest.Project{t, t.TempDir(), nil}
+	empty := &labtest.Project{T: t, Dir: t.TempDir(), Env: nil}
 	for _, binary := range []string{released, p.Path("installed/runner")} {
 		cluster := p.Cluster(t, "cluster")
 		run := func(args ...string) string { return empty.Must(binary, append(args, "-i", p.Path("hosts"))...) }

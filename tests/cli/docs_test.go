@@ -58,7 +58,7 @@ func runExample(t *testing.T, p *labtest.Project, e example) {
 		require.Zero(t, p.Run("-i", "inventory", e.file).Changed)
 	case e.file == "site.yml":
 		// Ansible's side of a comparison: it must leave nothing for the page's site.hcl to do.
-		ansible := &labtest.Project{t, p.Dir, lab.AnsibleEnv(p.Path("home"))}
+		ansible := &labtest.Project{T: t, Dir: p.Dir, Env: lab.AnsibleEnv(p.Path("home"))}
 		require.Regexp(t, "changed=[1-9]", ansible.Must("ansible-playbook", "-i", "inventory/hosts.ini", e.file))
 		require.Zero(t, p.Run("-i", "inventory", "site.hcl").Changed)
 	case e.file != "":
@@ -118,7 +118,7 @@ runner() {
 func runShellExample(t *testing.T, p *labtest.Project, text string) {
 	p.Write("nodes.ini", "[kube_node]\nworker3\n")
 	p.Write("mycluster/hosts.ini", "[kube_control_plane]\nnode1\n")
-	withRepo := &labtest.Project{t, p.Dir, append(slices.Clone(p.Env), "REPO="+lab.Root())}
+	withRepo := &labtest.Project{T: t, Dir: p.Dir, Env: append(slices.Clone(p.Env), "REPO="+lab.Root())}
 	withRepo.Must("sh", "-c", shellForExamples+text)
 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/runner/runner/tests/lab/labtest"
 )
 
-func startProxy(p *labtest.Project, t *testing.T, port int, delay time.Duration) (*lab.Proxy, []string) {
+func startProxy(t *testing.T, port int, delay time.Duration) (*lab.Proxy, []string) {
 	proxy, err := lab.StartProxy(port, delay)
 	require.NoError(t, err)
 	t.Cleanup(proxy.Close)
@@ -54,7 +54,7 @@ func TestNothingIsLostWhenARunDies(t *testing.T) {
 	p.Write("site.hcl", dyingPlaybook)
 	p.Write("roles/app/main.hcl", "task \"apply\" {\n kube { manifest = [for name in [\"kept\", \"v${version}\"] : "+
 		"{ apiVersion = \"v1\", kind = \"ConfigMap\", metadata = { name = name }, data = { v = version } }] }\n}\n")
-	proxy, flags := startProxy(p, t, server.Port, 0)
+	proxy, flags := startProxy(t, server.Port, 0)
 	args := func(version int) []string {
 		return append([]string{"-i", "hosts", "site.hcl", "--prune", "-e", fmt.Sprint("version=", version)}, flags...)
 	}
@@ -114,7 +114,7 @@ func alive(pid string) bool {
 func TestInterruptAndSilence(t *testing.T) {
 	t.Parallel()
 	p := labtest.NewProject(t)
-	proxy, flags := startProxy(p, t, p.Fleet(t, 2, nil).Port, 0)
+	proxy, flags := startProxy(t, p.Fleet(t, 2, nil).Port, 0)
 	p.Write("site.hcl", labtest.PlayOf([]labtest.ContractCase{
 		{Name: "slow", Module: `shell { cmd = "echo x >>${root}/runs; sleep ${pause} & echo $! >${root}/pid; wait" }`},
 		{Name: "next", Module: `shell { cmd = "touch ${root}/next" }`},

@@ -32,7 +32,7 @@ func TestPropertyLookingAheadChangesNoResult(t *testing.T) {
 	p.Write("hosts", fmt.Sprintf("one root=%[1]s/own\ntwo root=%[1]s/shared\nalias root=%[1]s/link\n", p.Path("root")))
 	only := rapid.SampledFrom([]string{"", "", "one", "two", "alias"})
 	rapid.Check(t, func(t *rapid.T) {
-		p := &labtest.Project{t, p.Dir, p.Env}
+		p := &labtest.Project{T: t, Dir: p.Dir, Env: p.Env}
 		var cases []labtest.ContractCase
 		for i, task := range rapid.SliceOfN(rapid.SampledFrom(tasks), 3, 12).Draw(t, "tasks") {
 			module := strings.NewReplacer("X", name.Draw(t, "x"), "Y", name.Draw(t, "y")).Replace(task)
@@ -75,7 +75,7 @@ func TestPropertyACheckAgreesWithTheRunOnFiles(t *testing.T) {
 	}
 	name := rapid.SampledFrom([]string{"a", "d", "l", "n", "d/f", "l/f", "l/n", "n/f"})
 	rapid.Check(t, func(t *rapid.T) {
-		p := &labtest.Project{t, p.Dir, p.Env}
+		p := &labtest.Project{T: t, Dir: p.Dir, Env: p.Env}
 		var cases []labtest.ContractCase
 		for i, task := range rapid.SliceOfN(rapid.SampledFrom(tasks), 8, 20).Draw(t, "tasks") {
 			module := strings.NewReplacer("ROOT", p.Path("root"), "X\"", name.Draw(t, "x")+`"`, "Y\"", name.Draw(t, "y")+`"`).Replace(task)

@@ -30,7 +30,7 @@ func TestPropertyOfClusters(t *testing.T) {
 	each := func(property func(t *rapid.T, p *labtest.Project, name string)) func(*testing.T) {
 		return rapid.MakeCheck(func(t *rapid.T) {
 			cases++
-			property(t, &labtest.Project{t, p.Dir, p.Env}, fmt.Sprint("case", cases))
+			property(t, &labtest.Project{T: t, Dir: p.Dir, Env: p.Env}, fmt.Sprint("case", cases))
 		})
 	}
 	t.Run("pruning deletes nothing that a whole run applies", each(func(rt *rapid.T, p *labtest.Project, name string) {
@@ -46,7 +46,7 @@ func TestPropertyOfClusters(t *testing.T) {
 	}))
 	t.Run("a check agrees with the run", each(checkPredictions))
 	t.Run("a check refuses a bad change to an object of a new kind", func(t *testing.T) {
-		p := &labtest.Project{t, p.Dir, p.Env}
+		p := &labtest.Project{T: t, Dir: p.Dir, Env: p.Env}
 		step := func(i int, step, n string) labtest.ContractCase {
 			return clusterStep(i, step, "new-kind", "default", n)
 		}

@@ -28,7 +28,7 @@ func TestMaintenance(t *testing.T) {
 		{"restore", maintained.checkRestore}, {"renew", maintained.checkRenewal}, {"remove", maintained.checkRemoval},
 		{"move the endpoint", maintained.checkMove},
 	} {
-		if !t.Run(step.name, func(t *testing.T) { step.run(maintained{&labtest.Project{t, m.Dir, m.Env}, m.apiPort}, t) }) {
+		if !t.Run(step.name, func(t *testing.T) { step.run(maintained{&labtest.Project{T: t, Dir: m.Dir, Env: m.Env}, m.apiPort}, t) }) {
 			return
 		}
 	}

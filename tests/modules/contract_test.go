@@ -22,80 +22,75 @@ import (
 func fileCases(server string) []labtest.ContractCase {
 	return []labtest.ContractCase{
 		{
-			"directory", `file { path = "${root}/a/b" ; state = "directory" ; mode = "2750" }`, "",
-			"chmod 700 a/b", `[ $(stat -c %a a/b) = 2750 ]`,
+			Name: "directory", Module: `file { path = "${root}/a/b" ; state = "directory" ; mode = "2750" }`,
+			Drift: "chmod 700 a/b", Verify: `[ $(stat -c %a a/b) = 2750 ]`,
 		},
 		{
-			"recurse", `file { path = "${root}/r" ; recurse = true ; mode = "u=rwX,go=" }`,
-			"mkdir -p r/s; touch r/s/f", "chmod 644 r/s/f", `[ $(stat -c %a r/s/f) = 600 ]`,
+			Name: "recurse", Module: `file { path = "${root}/r" ; recurse = true ; mode = "u=rwX,go=" }`,
+			Setup: "mkdir -p r/s; touch r/s/f", Drift: "chmod 644 r/s/f", Verify: `[ $(stat -c %a r/s/f) = 600 ]`,
 		},
-		{"link", `file { path = "${root}/l" ; src = "t" ; state = "link" }`, "touch t", "ln -sfn . l", `[ $(readlink l) = t ]`},
+		{Name: "link", Module: `file { path = "${root}/l" ; src = "t" ; state = "link" }`, Setup: "touch t", Drift: "ln -sfn . l", Verify: `[ $(readlink l) = t ]`},
 		{
-			"hard", `file { path = "${root}/h" ; src = "${root}/ht" ; state = "hard" ; force = true }`,
-			"touch ht", "rm h; touch h", `[ h -ef ht ]`,
+			Name: "hard", Module: `file { path = "${root}/h" ; src = "${root}/ht" ; state = "hard" ; force = true }`,
+			Setup: "touch ht", Drift: "rm h; touch h", Verify: `[ h -ef ht ]`,
 		},
-		{"touch", `file { path = "${root}/e" ; state = "touch" ; modification_time = "preserve" }`, "", "rm e", `[ -f e ]`},
+		{Name: "touch", Module: `file { path = "${root}/e" ; state = "touch" ; modification_time = "preserve" }`, Drift: "rm e", Verify: `[ -f e ]`},
 		{
-			"absent", `file { path = "${root}/old" ; state = "absent" }`, "mkdir -p old/x", "ln -s nowhere old",
-			`[ ! -e old ] && [ ! -L old ]`,
-		},
-		{
-			"content", `copy { content = "a\u0000\\n%s'\n" ; dest = "${root}/c" ; mode = "0600" }`, "",
-			"echo >>c", `printf 'a\0\\n%%s\047\n' | cmp - c`,
+			Name: "absent", Module: `file { path = "${root}/old" ; state = "absent" }`, Setup: "mkdir -p old/x", Drift: "ln -s nowhere old",
+			Verify: `[ ! -e old ] && [ ! -L old ]`,
 		},
 		{
-			"large", `copy { src = "large" ; dest = "${root}/large" ; validate = "test -s %s" }`, "",
-			"echo >large", `[ $(wc -c <large) = 300000 ]`,
-		},
-		{"tree", `copy { src = "tree" ; dest = "${root}/copied" }`, "", "rm -r copied/tree/sub", `[ $(cat copied/tree/sub/f) = deep ]`},
-		{
-			"remote", `copy { src = "${root}/from/" ; dest = "${root}/to" ; remote_src = true }`,
-			"mkdir -p from/d; echo x >from/d/f", "echo y >to/d/f", `cmp from/d/f to/d/f`,
-		},
-		{"jinja", `template { src = "t.j2" ; dest = "${root}/j" }`, "", "rm j", `[ $(cat j) = NODE1 ]`},
-		{
-			"pongo", `template { src = "t.tpl" ; dest = "${root}/p" }`, "echo old >p; chmod 640 p",
-			"echo x >p", `[ $(cat p) = NODE1 ] && [ $(stat -c %a p) = 640 ]`,
+			Name: "content", Module: `copy { content = "a\u0000\\n%s'\n" ; dest = "${root}/c" ; mode = "0600" }`,
+			Drift: "echo >>c", Verify: `printf 'a\0\\n%%s\047\n' | cmp - c`,
 		},
 		{
-			"lineinfile", `lineinfile { path = "${root}/li" ; regexp = "^k=" ; line = "k=2" ; create = true }`,
-			"", "echo k=1 >li", `[ $(cat li) = k=2 ]`,
+			Name: "large", Module: `copy { src = "large" ; dest = "${root}/large" ; validate = "test -s %s" }`,
+			Drift: "echo >large", Verify: `[ $(wc -c <large) = 300000 ]`,
+		},
+		{Name: "tree", Module: `copy { src = "tree" ; dest = "${root}/copied" }`, Drift: "rm -r copied/tree/sub", Verify: `[ $(cat copied/tree/sub/f) = deep ]`},
+		{
+			Name: "remote", Module: `copy { src = "${root}/from/" ; dest = "${root}/to" ; remote_src = true }`,
+			Setup: "mkdir -p from/d; echo x >from/d/f", Drift: "echo y >to/d/f", Verify: `cmp from/d/f to/d/f`,
+		},
+		{Name: "jinja", Module: `template { src = "t.j2" ; dest = "${root}/j" }`, Drift: "rm j", Verify: `[ $(cat j) = NODE1 ]`},
+		{
+			Name: "pongo", Module: `template { src = "t.tpl" ; dest = "${root}/p" }`, Setup: "echo old >p; chmod 640 p",
+			Drift: "echo x >p", Verify: `[ $(cat p) = NODE1 ] && [ $(stat -c %a p) = 640 ]`,
 		},
 		{
-			"blockinfile", `blockinfile { path = "${root}/bi" ; block = "x" }`, "printf top >bi",
-			"sed -i s/^x/y/ bi", `[ $(sed -n 3p bi) = x ]`,
+			Name: "lineinfile", Module: `lineinfile { path = "${root}/li" ; regexp = "^k=" ; line = "k=2" ; create = true }`, Drift: "echo k=1 >li", Verify: `[ $(cat li) = k=2 ]`,
 		},
 		{
-			"replace", `replace { path = "${root}/re" ; regexp = "a(.)" ; replace = "\\1$" }`, "echo ab >re",
-			"echo ab >re", `[ $(cat re) = 'b$' ]`,
+			Name: "blockinfile", Module: `blockinfile { path = "${root}/bi" ; block = "x" }`, Setup: "printf top >bi",
+			Drift: "sed -i s/^x/y/ bi", Verify: `[ $(sed -n 3p bi) = x ]`,
 		},
 		{
-			"get_url", `get_url { url = "` + server + `/t.j2" ; dest = "${root}/got" ; checksum = "sha256:${filesha256("t.j2")}" }`,
-			"", "echo >got", `grep -q upper got`,
+			Name: "replace", Module: `replace { path = "${root}/re" ; regexp = "a(.)" ; replace = "\\1$" }`, Setup: "echo ab >re",
+			Drift: "echo ab >re", Verify: `[ $(cat re) = 'b$' ]`,
 		},
 		{
-			"unarchive", `unarchive { src = "a.tar.gz" ; dest = "${root}/un" }`, "mkdir un",
-			"chmod 600 un/tree/sub/f", `[ $(stat -c %a un/tree/sub/f) = 644 ]`,
+			Name: "get_url", Module: `get_url { url = "` + server + `/t.j2" ; dest = "${root}/got" ; checksum = "sha256:${filesha256("t.j2")}" }`, Drift: "echo >got", Verify: `grep -q upper got`,
 		},
 		{
-			"unzip", `unarchive { src = "${root}/../../files/a.zip" ; remote_src = true ; dest = "${root}/z" ; strip_components = 1 }`,
-			"mkdir z", "rm z/f", `[ $(cat z/f) = deep ]`,
+			Name: "unarchive", Module: `unarchive { src = "a.tar.gz" ; dest = "${root}/un" }`, Setup: "mkdir un",
+			Drift: "chmod 600 un/tree/sub/f", Verify: `[ $(stat -c %a un/tree/sub/f) = 644 ]`,
 		},
 		{
-			"fetch", `fetch { src = "${root}/remote" ; dest = "${root}/fetched" ; flat = true }`,
-			"echo r >remote", "rm fetched", `cmp remote fetched`,
+			Name: "unzip", Module: `unarchive { src = "${root}/../../files/a.zip" ; remote_src = true ; dest = "${root}/z" ; strip_components = 1 }`,
+			Setup: "mkdir z", Drift: "rm z/f", Verify: `[ $(cat z/f) = deep ]`,
 		},
 		{
-			"sysctl", `sysctl { name = "a.b" ; value = 1 ; sysctl_file = "${root}/sy" ; reload = false }`,
-			"", "echo a.b = 0 >sy", `[ $(cat sy) = a.b=1 ]`,
+			Name: "fetch", Module: `fetch { src = "${root}/remote" ; dest = "${root}/fetched" ; flat = true }`,
+			Setup: "echo r >remote", Drift: "rm fetched", Verify: `cmp remote fetched`,
 		},
 		{
-			"mount", `mount { path = "/m n" ; src = "x" ; fstype = "nfs" ; state = "present" ; fstab = "${root}/fs" }`,
-			"", ": >fs", `grep -qF 'x /m\040n nfs defaults 0 0' fs`,
+			Name: "sysctl", Module: `sysctl { name = "a.b" ; value = 1 ; sysctl_file = "${root}/sy" ; reload = false }`, Drift: "echo a.b = 0 >sy", Verify: `[ $(cat sy) = a.b=1 ]`,
 		},
 		{
-			"cron", `cron { name = "n" ; job = "true" ; hour = 3 ; user = "u" ; cron_file = "${root}/cr" }`,
-			"", "sed -i s/3/4/ cr", `grep -qxF '* 3 * * * u true' cr`,
+			Name: "mount", Module: `mount { path = "/m n" ; src = "x" ; fstype = "nfs" ; state = "present" ; fstab = "${root}/fs" }`, Drift: ": >fs", Verify: `grep -qF 'x /m\040n nfs defaults 0 0' fs`,
+		},
+		{
+			Name: "cron", Module: `cron { name = "n" ; job = "true" ; hour = 3 ; user = "u" ; cron_file = "${root}/cr" }`, Drift: "sed -i s/3/4/ cr", Verify: `grep -qxF '* 3 * * * u true' cr`,
 		},
 	}
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // hardenedHost starts a host whose sshd forwards nothing. It has dash, BusyBox without nc, and the given programs.
-func hardenedHost(t *testing.T, programs ...string) (*labtest.Project, *lab.SSHD) {
+func hardenedHost(t *testing.T, programs ...string) *labtest.Project {
 	p := labtest.NewProject(t)
 	require.NoError(t, lab.BusyBox(p.Path("bin")))
 	p.Must("rm", "-f", "bin/sh", "bin/nc", "bin/busybox")
@@ -31,7 +31,8 @@ func hardenedHost(t *testing.T, programs ...string) (*labtest.Project, *lab.SSHD
 		}
 		require.NoError(t, os.Symlink(program, p.Path("bin/"+name)))
 	}
-	return p, p.Fleet(t, 1, []string{"DisableForwarding yes"}, "PATH="+p.Path("bin"))
+	p.Fleet(t, 1, []string{"DisableForwarding yes"}, "PATH="+p.Path("bin"))
+	return p
 }
 
 func yamlPlay(tasks string) string { return "- hosts: all\n  gather_facts: false\n  tasks:" + tasks }
@@ -59,7 +60,7 @@ func TestNetworkTasksWithoutForwarding(t *testing.T) {
 	for _, relay := range []string{"bash", "busybox", "python3"} {
 		t.Run(relay, func(t *testing.T) {
 			t.Parallel()
-			p, _ := hardenedHost(t, relay)
+			p := hardenedHost(t, relay)
 			web := httptest.NewServer(http.HandlerFunc(serveBothWays))
 			defer web.Close()
 			closed, err := lab.FreePort()
@@ -87,7 +88,7 @@ func TestNetworkTasksWithoutForwarding(t *testing.T) {
 
 func TestAUnixSocketWithoutForwarding(t *testing.T) {
 	t.Parallel()
-	p, _ := hardenedHost(t, "bash", "python3")
+	p := hardenedHost(t, "bash", "python3")
 	listener, err := net.Listen("unix", p.Path("socket"))
 	require.NoError(t, err)
 	web := &httptest.Server{Listener: listener, Config: &http.Server{Handler: http.HandlerFunc(serveBothWays)}}
@@ -102,7 +103,7 @@ func TestAUnixSocketWithoutForwarding(t *testing.T) {
 
 func TestTheKubernetesAPIWithoutForwarding(t *testing.T) {
 	t.Parallel()
-	p, _ := hardenedHost(t, "bash")
+	p := hardenedHost(t, "bash")
 	cluster := p.Cluster(t, "cluster")
 	p.Write("site.yml", yamlPlay(`
     - kubernetes.core.k8s:
@@ -116,7 +117,7 @@ func TestTheKubernetesAPIWithoutForwarding(t *testing.T) {
 
 func TestARelayThatNeverConnectsIsEnded(t *testing.T) {
 	t.Parallel()
-	p, _ := hardenedHost(t)
+	p := hardenedHost(t)
 	// This stands for a bash whose packets a firewall drops.
 	p.Write("bin/bash", "#!/bin/sh\necho $$ >"+p.Path("pid")+"\nexec sleep 300\n")
 	p.Must("chmod", "+x", "bin/bash")
@@ -131,7 +132,7 @@ func TestARelayThatNeverConnectsIsEnded(t *testing.T) {
 
 func TestForbiddenIsNeverTakenForClosed(t *testing.T) {
 	t.Parallel()
-	p, _ := hardenedHost(t)
+	p := hardenedHost(t)
 	p.Write("site.yml", yamlPlay(`
     - {wait_for: {port: "{{ ansible_port }}", state: stopped}, ignore_errors: true}
     - {uri: {url: "http://127.0.0.1:{{ ansible_port }}", status_code: -1}, ignore_errors: true}

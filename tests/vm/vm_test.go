@@ -35,40 +35,38 @@ func TestVMSystemModules(t *testing.T) {
 	p.Write("inventory/hosts", fmt.Sprintf("vm:%d\n", bootVMs(t, p, 1)[0]))
 	p.Write("files/key.pub", p.Must("cat", lab.GuestFile("key.pub")))
 	cases := []labtest.ContractCase{
-		{"package", `package { name = "lab-hello" ; update_cache = true }`, "", "dpkg -r lab-hello", "dpkg -s lab-hello"},
+		{Name: "package", Module: `package { name = "lab-hello" ; update_cache = true }`, Drift: "dpkg -r lab-hello", Verify: "dpkg -s lab-hello"},
 		{
-			"service", `service { name = "cron" ; state = "started" ; enabled = true ; daemon_reload = true }`,
-			"systemctl disable --now cron", "systemctl stop cron", "systemctl is-active cron && systemctl is-enabled cron",
+			Name: "service", Module: `service { name = "cron" ; state = "started" ; enabled = true ; daemon_reload = true }`,
+			Setup: "systemctl disable --now cron", Drift: "systemctl stop cron", Verify: "systemctl is-active cron && systemctl is-enabled cron",
 		},
-		{"group", `group { name = "ops" ; gid = 2000 }`, "", "groupmod -g 2001 ops", "getent group ops | grep :2000:"},
+		{Name: "group", Module: `group { name = "ops" ; gid = 2000 }`, Drift: "groupmod -g 2001 ops", Verify: "getent group ops | grep :2000:"},
 		{
-			"user", `user { name = "ann" ; groups = ["sudo"] ; shell = "/bin/bash" ; password = "$6$x$y" }`,
-			"", "usermod -G '' -p '!' ann", "id ann | grep sudo && grep '^ann:.6' /etc/shadow",
-		},
-		{
-			"authorized_key", `authorized_key { user = "bob" ; key = file("key.pub") }`, "useradd -m -s /bin/sh bob",
-			"rm -r ~bob/.ssh", "[ $(stat -c %U%a ~bob/.ssh/authorized_keys) = bob600 ]",
+			Name: "user", Module: `user { name = "ann" ; groups = ["sudo"] ; shell = "/bin/bash" ; password = "$6$x$y" }`, Drift: "usermod -G '' -p '!' ann", Verify: "id ann | grep sudo && grep '^ann:.6' /etc/shadow",
 		},
 		{
-			"owner", `copy { content = "x" ; dest = "/srv/owned" ; owner = "bob" ; group = "bob" }`, "",
-			"chown root /srv/owned", "[ $(stat -c %U%G /srv/owned) = bobbob ]",
+			Name: "authorized_key", Module: `authorized_key { user = "bob" ; key = file("key.pub") }`, Setup: "useradd -m -s /bin/sh bob",
+			Drift: "rm -r ~bob/.ssh", Verify: "[ $(stat -c %U%a ~bob/.ssh/authorized_keys) = bob600 ]",
 		},
 		{
-			"sysctl", `sysctl { name = "vm.swappiness" ; value = 11 }`, "", "sysctl -w vm.swappiness=12",
-			"[ $(sysctl -n vm.swappiness) = 11 ]",
+			Name: "owner", Module: `copy { content = "x" ; dest = "/srv/owned" ; owner = "bob" ; group = "bob" }`,
+			Drift: "chown root /srv/owned", Verify: "[ $(stat -c %U%G /srv/owned) = bobbob ]",
 		},
 		{
-			"modprobe", `modprobe { name = "dummy" ; persistent = "present" }`, "", "modprobe -r dummy",
-			"grep ^dummy /proc/modules /etc/modules-load.d/dummy.conf",
+			Name: "sysctl", Module: `sysctl { name = "vm.swappiness" ; value = 11 }`, Drift: "sysctl -w vm.swappiness=12",
+			Verify: "[ $(sysctl -n vm.swappiness) = 11 ]",
 		},
 		{
-			"mount", `mount { path = "/mnt/a b" ; src = "tmpfs" ; fstype = "tmpfs" ; state = "mounted" }`,
-			"", "umount '/mnt/a b'", "mountpoint '/mnt/a b'",
+			Name: "modprobe", Module: `modprobe { name = "dummy" ; persistent = "present" }`, Drift: "modprobe -r dummy",
+			Verify: "grep ^dummy /proc/modules /etc/modules-load.d/dummy.conf",
 		},
-		{"hostname", `hostname { name = "renamed" }`, "", "hostname other", "[ $(hostname) = renamed ]"},
 		{
-			"cron", `cron { name = "n" ; job = "true" ; user = "bob" ; special_time = "daily" }`, "",
-			"crontab -u bob -r", "crontab -u bob -l | grep '@daily true'",
+			Name: "mount", Module: `mount { path = "/mnt/a b" ; src = "tmpfs" ; fstype = "tmpfs" ; state = "mounted" }`, Drift: "umount '/mnt/a b'", Verify: "mountpoint '/mnt/a b'",
+		},
+		{Name: "hostname", Module: `hostname { name = "renamed" }`, Drift: "hostname other", Verify: "[ $(hostname) = renamed ]"},
+		{
+			Name: "cron", Module: `cron { name = "n" ; job = "true" ; user = "bob" ; special_time = "daily" }`,
+			Drift: "crontab -u bob -r", Verify: "crontab -u bob -l | grep '@daily true'",
 		},
 	}
 	p.Write("site.hcl", labtest.PlayOf(cases, ""))
@@ -99,7 +97,7 @@ func TestVMSystemModules(t *testing.T) {
 		require.Contains(t, p.Try("exec", "-i", "inventory", "vm", "-b", "--become-user", "ann", "--", "yes").Output,
 			"the command was stopped")
 	})
-	t.Run("dnf and OpenRC", func(t *testing.T) { checkOtherManagers(t, &labtest.Project{t, p.Dir, p.Env}) })
+	t.Run("dnf and OpenRC", func(t *testing.T) { checkOtherManagers(t, &labtest.Project{T: t, Dir: p.Dir, Env: p.Env}) })
 	t.Run("a full disk and a read-only one", func(t *testing.T) {
 		p.Write("site.hcl", labtest.PlayOf([]labtest.ContractCase{{Name: "large", Module: `copy { src = "large" ; dest = "/mnt/small/f" }`}}, ""))
 		for setup, want := range map[string]string{"size=64k": "No space left", "ro": "Read-only"} {
@@ -135,16 +133,16 @@ func checkOtherManagers(t *testing.T, p *labtest.Project) {
 	on(p, "vm", otherManagers)
 	defer on(p, "vm", "mv /run/systemd/hidden /run/systemd/system")
 	for _, cases := range [][]labtest.ContractCase{{
-		{"install", `package { name = "lab-rpm" ; use = "dnf" ; update_cache = true }`, "", "rpm -e lab-rpm", "rpm -q lab-rpm"},
+		{Name: "install", Module: `package { name = "lab-rpm" ; use = "dnf" ; update_cache = true }`, Drift: "rpm -e lab-rpm", Verify: "rpm -q lab-rpm"},
 		{
-			"start", `service { name = "lab" ; state = "started" ; enabled = true }`, "", "rc-service lab stop",
-			"ls /run/lab /etc/runlevels/default/lab",
+			Name: "start", Module: `service { name = "lab" ; state = "started" ; enabled = true }`, Drift: "rc-service lab stop",
+			Verify: "ls /run/lab /etc/runlevels/default/lab",
 		},
 	}, {
-		{"remove", `package { name = "lab-rpm" ; use = "dnf" ; state = "absent" }`, "", "rpm -i /opt/rpms/noarch/*", "! rpm -q lab-rpm"},
+		{Name: "remove", Module: `package { name = "lab-rpm" ; use = "dnf" ; state = "absent" }`, Drift: "rpm -i /opt/rpms/noarch/*", Verify: "! rpm -q lab-rpm"},
 		{
-			"stop", `service { name = "lab" ; state = "stopped" ; enabled = false }`, "", "rc-update add lab default",
-			"[ ! -e /run/lab -a ! -e /etc/runlevels/default/lab ]",
+			Name: "stop", Module: `service { name = "lab" ; state = "stopped" ; enabled = false }`, Drift: "rc-update add lab default",
+			Verify: "[ ! -e /run/lab -a ! -e /etc/runlevels/default/lab ]",
 		},
 	}} {
 		p.Write("site.hcl", labtest.PlayOf(cases, ""))
