@@ -13,6 +13,9 @@ export GOFLAGS := $(shell go env GOFLAGS 2>/dev/null) -trimpath
 # Tests with this tag judge against other projects' files, which lie beside some checkouts.
 TESTDATA := $(if $(wildcard ../shared/testdata),testdata)
 
+# $(call need,PROGRAMS,PACKAGES) stops unless all of the programs are there.
+need = @for tool in $1; do command -v $$tool >/dev/null || { echo "Please install: $2" >&2; exit 1; }; done
+
 .PHONY: runner demo lab-up lab-down test test-unit test-race vm-disk test-vm system-root test-system twins-answers
 .PHONY: nodes-root test-cluster test-live test-targets test-settings soak soak-twins bench lint vulncheck docs binaries dist
 
@@ -48,19 +51,15 @@ test-race:
 	CGO_ENABLED=1 RUNNER_RACE=1 go test -race -timeout 40m ./...
 
 vm-disk:
-	@tests/tools.sh test
-	@for tool in mmdebstrap qemu-system-x86_64 qemu-img mke2fs; do \
-		command -v $$tool >/dev/null || { echo "Please install: mmdebstrap qemu-system-x86 qemu-utils e2fsprogs" >&2; exit 1; }; done
-	@tests/tools.sh vm
-	tests/vm/build.sh .lab/vm .lab/previous/bin
+	$(call need,mmdebstrap qemu-system-x86_64 mke2fs,mmdebstrap qemu-system-x86 e2fsprogs)
+	tests/vm/build.sh
 
 test-vm: vm-disk
 	go test -tags vm -count=1 -v -timeout 60m ./tests/vm
 
 system-root:
 	@tests/tools.sh test
-	@for tool in mmdebstrap systemd-nspawn ip; do \
-		command -v $$tool >/dev/null || { echo "Please install: mmdebstrap systemd-container iproute2" >&2; exit 1; }; done
+	$(call need,mmdebstrap systemd-nspawn ip,mmdebstrap systemd-container iproute2)
 	tests/system/build.sh
 
 # With SYSTEM_ROLES, a folder that holds the roles of tests/system/testdata/roles.yml, those are compared too.
@@ -72,16 +71,16 @@ twins-answers: system-root
 	nice go test -tags system -count=1 -timeout 0 -run TestTwins ./tests/twins -record '$(or $(SEEDS),all)'
 
 nodes-root:
-	@for tool in mmdebstrap systemd-nspawn ip micromamba; do \
-		command -v $$tool >/dev/null || { echo "Please install: mmdebstrap systemd-container iproute2 micromamba" >&2; exit 1; }; done
+	$(call need,mmdebstrap systemd-nspawn ip micromamba,mmdebstrap systemd-container iproute2 micromamba)
 	tests/lab/nodes/build.sh
 
 # One package at a time, since two cores carry one cluster.
 test-cluster: nodes-root
 	go test -tags cluster -vet=off -count=1 -p 1 -v -timeout 40m ./tests/lab/labtest ./tests/cluster
 
-test-live: vm-disk
-	go test -tags live -count=1 -v -timeout 3h -run '$(LIVE_RUN)' ./tests/live
+test-live: nodes-root
+	@tests/tools.sh test
+	go test -tags live -vet=off -count=1 -v -timeout 2h -run '$(LIVE_RUN)' ./tests/live
 
 # TARGETS is the folder test/integration/targets of Ansible's source. With PROGRAM=ansible-playbook, Ansible runs them instead.
 test-targets: runner

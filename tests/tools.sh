@@ -1,7 +1,7 @@
 #!/bin/sh
 # Gets the programs that are not on PATH into .lab/, without root.
 # Ansible and Helm judge runner's results, so their versions are fixed, and .lab/judges links to them for the front of PATH.
-#   tools.sh demo | test | bench | settings | lint | vm | dist
+#   tools.sh demo | test | bench | settings | lint | dist
 set -eu
 lab=$(cd "$(dirname "$0")/.." && pwd)/.lab
 PATH=$PATH:/usr/sbin:$lab/tools/bin:$lab/debian/usr/bin:$lab/debian/bin:$lab/debian/usr/sbin
@@ -20,12 +20,6 @@ case $1 in
   settings)
     conda="$conda kubectl=kubernetes-client=1.34 kubeadm=kubernetes-node=1.34"
     debian="containerd=containerd nginx=nginx nginx=libnginx-mod-stream"
-    ;;
-  vm)
-    # The guests are upgraded from the minor version before.
-    conda="coredns=coredns kube-proxy=kubernetes-node=1.34"
-    [ -x "$lab/previous/bin/kubeadm" ] || micromamba create -q -y -p "$lab/previous" --override-channels -c conda-forge \
-      kubernetes-server=1.33.4 kubernetes-node=1.33.4 kubernetes-client=1.33.4
     ;;
   dist) conda="syft=syft go-md2man=go-md2man" system="go dpkg-deb=dpkg rpmbuild=rpm" ;;
   lint) conda="golangci-lint=golangci-lint shellcheck=shellcheck" ;;

@@ -3,6 +3,7 @@ package lab
 import (
 	_ "embed"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -132,11 +133,16 @@ func (n *Node) Import(archive string) error {
 		return err
 	}
 	defer file.Close()
-	cmd := exec.Command("nsenter", "--all", "--target", n.systemd, "ctr", "--namespace", "k8s.io", "images", "import", "-")
-	cmd.Stdin = file
+	return n.Feed(file, "ctr", "--namespace", "k8s.io", "images", "import", "-")
+}
+
+// Feed runs a program on the node, with that standard input.
+func (n *Node) Feed(input io.Reader, argv ...string) error {
+	cmd := exec.Command("nsenter", append([]string{"--all", "--target", n.systemd}, argv...)...)
+	cmd.Stdin = input
 	out, err := cmd.CombinedOutput()
 	if err != nil {
-		return fmt.Errorf("%s cannot import %s: %w: %s", n.Name, archive, err, out)
+		return fmt.Errorf("%s on %s: %w: %s", argv, n.Name, err, out)
 	}
 	return nil
 }

@@ -3,65 +3,128 @@
 package live
 
 import (
-	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/crypto/bcrypt"
 
 	"github.com/runner/runner/tests/lab"
 )
 
 // images lists what cluster.hcl needs, with the variables as they are now.
-func (p *project) images() []string {
-	cmd := p.command(runnerProgram, "images", "-i", "inventory", "builtin:cluster.hcl")
-	cmd.Stderr = p.t.Output()
+func (c *cluster) images() []string {
+	c.T.Helper()
+	cmd := c.Command("runner", "images", "-i", "inventory", clusterPlaybook())
+	cmd.Stderr = c.T.Output()
 	out, err := cmd.Output()
-	require.NoError(p.t, err)
+	require.NoError(c.T, err)
 	return strings.Fields(string(out))
 }
 
-// archive returns a file that holds the image: from LIVE_IMAGES, or else pulled. The guests themselves reach no registry.
-func (p *project) archive(image string) string {
-	name := strings.NewReplacer("/", "_", ":", "_").Replace(image) + ".tar"
+// archive returns a file that holds the image: from LIVE_IMAGES, or else pulled. The nodes themselves reach no public registry.
+func (c *cluster) archive(image string) string {
+	c.T.Helper()
+	file := strings.NewReplacer("/", "_", ":", "_").Replace(image) + ".tar"
 	if dir := os.Getenv("LIVE_IMAGES"); dir != "" {
-		require.FileExists(p.t, filepath.Join(dir, name), "LIVE_IMAGES lacks %s", image)
-		return filepath.Join(dir, name)
+		require.FileExists(c.T, filepath.Join(dir, file), "LIVE_IMAGES lacks %s", image)
+		return filepath.Join(dir, file)
 	}
-	for _, step := range [][]string{{"pull", "--arch", "amd64", image}, {"push", image, "docker-archive:" + p.path(name) + ":" + image}} {
-		_, err := lab.ImageStore(p.path("store")).Buildah(step...)
-		require.NoError(p.t, err, "Where nothing can be pulled, set LIVE_IMAGES to a folder that holds %s.", name)
+	if _, err := os.Stat(c.Path(file)); err == nil {
+		return c.Path(file)
 	}
-	return p.path(name)
+	for _, step := range [][]string{{"pull", image}, {"push", image, "docker-archive:" + c.Path(file) + ":" + image}} {
+		_, err := lab.ImageStore(c.Path("store")).Buildah(step...)
+		require.NoError(c.T, err, "Where nothing can be pulled, set LIVE_IMAGES to a folder that holds %s.", file)
+	}
+	return c.Path(file)
 }
 
-// loadImages gives the node those that it lacks.
-func (c *cluster) loadImages(images ...string) { c.loadImagesInto(c.node, images...) }
+// fullName is an image's name as containerd keeps it.
+func (c *cluster) fullName(image string) string {
+	reference, err := name.ParseReference(image)
+	require.NoError(c.T, err)
+	return strings.TrimPrefix(reference.Name(), "index.")
+}
 
-func (c *cluster) loadImagesInto(guest *lab.Guest, images ...string) {
-	present := strings.Fields(c.on(guest, "ctr -n k8s.io images list -q"))
-	for _, image := range images {
-		if !slices.Contains(present, image) {
-			c.importArchive(guest, c.archive(image))
+// loadImages gives each node those that it lacks.
+func (c *cluster) loadImages(images ...string) {
+	c.T.Helper()
+	for _, node := range c.nodes {
+		present := strings.Fields(c.On(node, "ctr -n k8s.io images list -q"))
+		for _, image := range images {
+			if !slices.Contains(present, c.fullName(image)) {
+				require.NoError(c.T, node.Import(c.archive(image)))
+			}
 		}
 	}
 }
 
-func (c *cluster) importArchive(guest *lab.Guest, archive string) {
-	file, err := os.Open(archive)
-	require.NoError(c.t, err)
-	_, err = guest.Run("ctr -n k8s.io images import -", file)
-	require.NoError(c.t, errors.Join(err, file.Close()))
+// tag gives an image on each node further names.
+func (c *cluster) tag(image string, names ...string) {
+	c.T.Helper()
+	for _, node := range c.nodes {
+		for _, other := range names {
+			c.On(node, "ctr -n k8s.io images tag --force "+c.fullName(image)+" "+c.fullName(other))
+		}
+	}
 }
 
-// retag gives the needed images with this word in their names the tag "edited" too, and returns the setting that asks for it.
-func (c *cluster) retag(variable, word string) string {
+// standIn has BusyBox, which only sleeps, take the place of images whose work is no concern of a test.
+func (c *cluster) standIn(images ...string) { c.tag(lab.BusyBoxImage, images...) }
+
+// tagEdited gives the needed images with this word in their names the tag "edited" too.
+func (c *cluster) tagEdited(word string) {
+	c.T.Helper()
 	for _, image := range c.images() {
-		if repository, _, _ := strings.Cut(image, ":"); strings.Contains(repository, word) {
-			c.on(c.node, "ctr -n k8s.io images tag --force "+image+" "+repository+":edited")
+		repository, _, _ := strings.Cut(image, ":")
+		if strings.Contains(repository, word) {
+			c.tag(image, repository+":edited")
 		}
 	}
-	return variable + ": edited\n"
+}
+
+// The neighbor's registry has no TLS.
+const (
+	registry         = neighborAddress + ":5000"
+	registryUser     = "robot"
+	registryPassword = "lab-password"
+)
+
+// mirrorOf returns the variable that has nodes ask the neighbor's registry for the images of that host.
+func mirrorOf(host string) string {
+	return fmt.Sprintf("containerd_registries_mirrors: [{prefix: %q, mirrors: [{host: \"http://%s\"}]}]\n", host, registry)
+}
+
+const startRegistry = `echo '{version: 0.1, storage: {filesystem: {rootdirectory: /var/lib/docker-registry}}, http: {addr: ":5000"}, %s}' \
+  >/etc/docker/registry/config.yml
+systemctl restart docker-registry`
+
+func (c *cluster) startOpenRegistry() {
+	c.On(c.neighbor, fmt.Sprintf(startRegistry, ""))
+	c.AwaitOn(c.neighbor, "200 OK", "curl -sI "+registry+"/v2/")
+}
+
+func (c *cluster) startPrivateRegistry() {
+	hash, err := bcrypt.GenerateFromPassword([]byte(registryPassword), bcrypt.MinCost)
+	require.NoError(c.T, err)
+	c.On(c.neighbor, fmt.Sprintf("echo '%s:%s' >/etc/docker/registry/users", registryUser, hash))
+	c.On(c.neighbor, fmt.Sprintf(startRegistry, "auth: {htpasswd: {realm: lab, path: /etc/docker/registry/users}}"))
+	c.AwaitOn(c.neighbor, "401 Unauthorized", "curl -sI "+registry+"/v2/")
+}
+
+// push puts an image into the neighbor's registry, under its own tag and further ones.
+func (c *cluster) push(image string, moreTags ...string) {
+	c.T.Helper()
+	require.NoError(c.T, c.neighbor.Import(c.archive(image)))
+	_, path, _ := strings.Cut(image, "/")
+	repository, ownTag, _ := strings.Cut(path, ":")
+	for _, tag := range append(moreTags, ownTag) {
+		c.On(c.neighbor, fmt.Sprintf("ctr -n k8s.io images push --plain-http --user %s:%s %s/%s:%s %s",
+			registryUser, registryPassword, registry, repository, tag, image))
+	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/runner/runner/tests/lab"
 )
 
-// TestPackage installs the .deb of a release on the node, and applies the sample from there. The node lacks the add-ons' images.
+// TestPackage installs the .deb of a release on the node, and applies the sample from there.
 func TestPackage(t *testing.T) {
 	dist := t.TempDir()
 	out, err := exec.Command("make", "-C", lab.Root(), "dist", "PLATFORMS=linux-amd64", "VERSION=v1.2.3", "DIST="+dist).CombinedOutput()
@@ -20,14 +20,17 @@ func TestPackage(t *testing.T) {
 	files, err := exec.Command("tar", "-c", "-C", dist, "runner_1.2.3_amd64.deb", "-C", lab.Root(), "inventory").Output()
 	require.NoError(t, err)
 
-	c := startCluster(t)
-	_, err = c.node.Run("tar -x && apt-get install -y ./runner_1.2.3_amd64.deb", bytes.NewReader(files))
-	require.NoError(t, err)
-	require.Contains(t, c.on(c.node, "runner version"), "runner v1.2.3 ")
-	require.Regexp(t, `(?s)bash-completion/completions/runner\n.*man1/runner.1.gz`, c.on(c.node, "dpkg --verify runner && dpkg -L runner"))
+	c := startCluster(t, 1)
+	node := c.nodes[0]
+	c.SetVariables(metalLB + metricsServer)
+	c.loadImages(c.images()...)
+	require.NoError(t, node.Feed(bytes.NewReader(files), "tar", "-x", "-C", "/srv"))
+	c.On(node, "apt-get install -y /srv/runner_1.2.3_amd64.deb")
+	require.Contains(t, c.On(node, "runner version"), "runner v1.2.3 ")
+	require.Regexp(t, `(?s)bash-completion/completions/runner\n.*man1/runner.1.gz`, c.On(node, "dpkg --verify runner; dpkg -L runner"))
 
-	const run = "runner -i inventory -e kubeconfig=/etc/kubernetes/admin.conf builtin:cluster.hcl"
-	require.Contains(t, c.on(c.node, run), "created IPAddressPool metallb-system/primary")
-	require.Contains(t, c.on(c.node, run+" --detailed-exitcode"), "changed=0")
-	c.on(c.node, "apt-get purge -y runner && [ ! -e /usr/bin/runner ]")
+	const run = "runner -i /srv/inventory -e kubeconfig=/etc/kubernetes/admin.conf builtin:cluster.hcl"
+	require.Contains(t, c.On(node, run), "created IPAddressPool metallb-system/primary")
+	require.Contains(t, c.On(node, run+" --detailed-exitcode"), "changed=0")
+	c.On(node, "apt-get purge -y runner; test ! -e /usr/bin/runner")
 }
