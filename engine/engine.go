@@ -24,11 +24,16 @@ func Load(ctx context.Context, options Options) (*Runner, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The caller may never run it.
+	loaded.Close()
 	return &Runner{loaded}, nil
 }
 
 // Validate walks the playbook with no connection. The error is a *Refusal with every mistake found.
-func (r *Runner) Validate(ctx context.Context) error { return r.project.Validate(ctx) }
+func (r *Runner) Validate(ctx context.Context) error {
+	defer r.project.Close()
+	return r.project.Validate(ctx)
+}
 
 // Warnings returns what is doubtful but does not stop a run, so far.
 func (r *Runner) Warnings() []string { return r.project.Warnings() }

@@ -41,6 +41,8 @@ type Inventory struct {
 	// varDirs holds group_vars and host_vars, those of the inventories before the playbook's.
 	varDirs []*varDir
 	dir     string
+	// pluginVars is nil without vars plug-ins. Clones share it.
+	pluginVars *pluginVars
 
 	cacheMu     sync.Mutex
 	memberships map[string]*membership
@@ -66,7 +68,7 @@ func (inv *Inventory) Clone() *Inventory {
 	defer inv.mu.RUnlock()
 	c := &Inventory{
 		hosts: map[string]*host{}, groups: map[string]*group{}, groupOrder: slices.Clone(inv.groupOrder),
-		varDirs: inv.varDirs, dir: inv.dir,
+		varDirs: inv.varDirs, dir: inv.dir, pluginVars: inv.pluginVars,
 	}
 	for name, h := range inv.hosts {
 		c.hosts[name] = &host{slices.Clone(h.groups), h.vars, h.file}

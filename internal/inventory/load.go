@@ -18,8 +18,11 @@ import (
 type loader struct {
 	*Inventory
 	// ctx ends the loading early.
-	ctx      context.Context
-	env      *eval.Env
+	ctx     context.Context
+	env     *eval.Env
+	options Options
+	// earlier lists the sources that have been read.
+	earlier  []string
 	problems source.Problems
 	// file is the absolute name of the source being read.
 	file string
@@ -28,10 +31,18 @@ type loader struct {
 	stopped bool
 }
 
+// Options is what loading needs besides the sources.
+type Options struct {
+	// PlaybookDir, if given, is also searched for group_vars and host_vars, and for plug-ins.
+	PlaybookDir string
+	// Plugins may be nil. Refresh tells them to pass over their caches.
+	Plugins Plugins
+	Refresh bool
+}
+
 // Load reads sources in order: files, folders, programs and lists such as "a,b,".
-// playbookDir, if given, is also searched for group_vars and host_vars.
-func Load(ctx context.Context, env *eval.Env, sources []string, playbookDir string) (*Inventory, source.Problems) {
-	l := &loader{Inventory: newInventory(), ctx: ctx, env: env}
+func Load(ctx context.Context, env *eval.Env, sources []string, options Options) (*Inventory, source.Problems) {
+	l := &loader{Inventory: newInventory(), ctx: ctx, env: env, options: options}
 	var dirs []string
 	for _, name := range sources {
 		if dir := l.read(source.ExpandHome(name)); dir != "" {
@@ -47,12 +58,15 @@ func Load(ctx context.Context, env *eval.Env, sources []string, playbookDir stri
 	if len(dirs) > 0 {
 		l.dir, _ = filepath.Abs(dirs[0])
 	}
-	if playbookDir != "" && !source.IsBuiltin(playbookDir) {
-		dirs = append(dirs, playbookDir)
+	ofInventories := len(dirs)
+	if options.PlaybookDir != "" && !source.IsBuiltin(options.PlaybookDir) {
+		dirs = append(dirs, options.PlaybookDir)
 	}
 	for i, dir := range dirs {
 		if !slices.ContainsFunc(dirs[i+1:], func(later string) bool { return sameFolder(dir, later) }) {
-			l.varDirs = append(l.varDirs, l.readVarDir(dir))
+			read := l.readVarDir(dir)
+			read.ofInventory = slices.ContainsFunc(dirs[:ofInventories], func(other string) bool { return sameFolder(dir, other) })
+			l.varDirs = append(l.varDirs, read)
 		}
 	}
 	if err := ctx.Err(); err != nil {
@@ -141,7 +155,7 @@ func (l *loader) isInventory(name string) bool {
 	if inventoryName.MatchString(filepath.Base(name)) {
 		return true
 	}
-	trial := &loader{Inventory: l.Clone(), ctx: l.ctx, env: l.env}
+	trial := &loader{Inventory: l.Clone(), ctx: l.ctx, env: l.env, options: l.options}
 	for _, g := range trial.groups {
 		g.vars = value.Vars{}
 	}
@@ -160,6 +174,7 @@ func (l *loader) source(name string) {
 		return
 	}
 	l.file, _ = filepath.Abs(name)
+	defer func() { l.earlier = append(l.earlier, l.file) }()
 	if source.IsProgram(name) {
 		l.program(name)
 		return

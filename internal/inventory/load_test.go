@@ -42,7 +42,7 @@ func TestLoadingEndsWithItsContext(t *testing.T) {
 	cancel()
 	file := filepath.Join(t.TempDir(), "hosts")
 	require.NoError(t, os.WriteFile(file, []byte("a\nb\nc\n"), 0o644))
-	inv, problems := Load(ctx, newEnv(), []string{file}, "")
+	inv, problems := Load(ctx, newEnv(), []string{file}, Options{})
 	assert.ErrorIs(t, problems, context.Canceled)
 	assert.NotContains(t, inv.Hosts(), "c")
 }

@@ -40,7 +40,7 @@ func (inv *Inventory) Host(name string) (Host, bool) {
 		found.Dir = h.file[:max(at, 1)]
 	}
 	for _, dir := range inv.varDirs {
-		found.HostLayers = append(found.HostLayers, dir.hosts[name]...)
+		found.HostLayers = append(found.HostLayers, inv.withPluginVars(dir.hosts[name], dir, nil, name)...)
 	}
 	return found, ok
 }
@@ -52,25 +52,18 @@ func (inv *Inventory) membership(direct []string) *membership {
 	if m, ok := inv.memberships[key]; ok {
 		return m
 	}
-	reached := map[string]bool{allGroup: true}
-	for queue := slices.Clone(direct); len(queue) > 0; queue = queue[1:] {
-		if name := queue[0]; !reached[name] {
-			reached[name] = true
-			queue = append(queue, inv.groups[name].parents...)
-		}
-	}
-	order := slices.SortedFunc(maps.Keys(reached), func(a, b string) int {
-		return cmp.Or(inv.groups[a].depth-inv.groups[b].depth, inv.groups[a].priority-inv.groups[b].priority, cmp.Compare(a, b))
-	})
+	order := inv.byPrecedence(direct)
 	m := &membership{names: slices.Sorted(slices.Values(order[1:]))}
 	for _, name := range order {
 		m.layers = append(m.layers, inv.groups[name].vars)
 	}
 	for _, names := range [][]string{order[:1], order[1:]} {
 		for _, dir := range inv.varDirs {
+			var inFiles []value.Vars
 			for _, name := range names {
-				m.layers = append(m.layers, dir.groups[name]...)
+				inFiles = append(inFiles, dir.groups[name]...)
 			}
+			m.layers = append(m.layers, inv.withPluginVars(inFiles, dir, names, "")...)
 		}
 	}
 	m.layers = slices.DeleteFunc(m.layers, func(layer value.Vars) bool { return len(layer) == 0 })
@@ -79,6 +72,20 @@ func (inv *Inventory) membership(direct []string) *membership {
 	}
 	inv.memberships[key] = m
 	return m
+}
+
+// byPrecedence lists some groups and all above them, from the weakest, which is "all".
+func (inv *Inventory) byPrecedence(direct []string) []string {
+	reached := map[string]bool{allGroup: true}
+	for queue := slices.Clone(direct); len(queue) > 0; queue = queue[1:] {
+		if name := queue[0]; !reached[name] {
+			reached[name] = true
+			queue = append(queue, inv.groups[name].parents...)
+		}
+	}
+	return slices.SortedFunc(maps.Keys(reached), func(a, b string) int {
+		return cmp.Or(inv.groups[a].depth-inv.groups[b].depth, inv.groups[a].priority-inv.groups[b].priority, cmp.Compare(a, b))
+	})
 }
 
 // EachLayer visits every set of variables, whichever hosts it applies to.

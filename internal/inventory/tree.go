@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -29,9 +28,7 @@ func (l *loader) tree(root *value.Node) {
 	switch {
 	case !l.isMap(root, "an inventory"):
 	case root.Child("plugin") != nil && root.Child("plugin").Form != value.MapForm:
-		l.fail(root.Where.File, root.Child("plugin").Where.Line,
-			errors.New("inventory plug-ins are not supported. "+
-				"Use a program that runs ansible-inventory --list, or save its output as a .json file"))
+		l.plugin(root.Child("plugin"))
 	case root.Child("_meta") != nil:
 		l.listing(root)
 	default:

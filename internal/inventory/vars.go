@@ -18,6 +18,9 @@ import (
 
 // varDir is the group_vars and host_vars of one folder.
 type varDir struct {
+	// path is absolute. ofInventory is false for the playbook's folder.
+	path          string
+	ofInventory   bool
 	groups, hosts map[string][]value.Vars
 	// paths and problems are by group, since group_by may yet make a group that is not there at first.
 	paths    map[string]string
@@ -28,6 +31,7 @@ func varExtensions() []string { return []string{"", ".yml", ".yaml", ".json", ".
 
 func (l *loader) readVarDir(dir string) *varDir {
 	d := &varDir{groups: map[string][]value.Vars{}, hosts: map[string][]value.Vars{}, problems: map[string]source.Problems{}}
+	d.path, _ = filepath.Abs(dir)
 	d.paths = l.varEntries(filepath.Join(dir, "group_vars"))
 	for _, name := range slices.Sorted(maps.Keys(d.paths)) {
 		var problems source.Problems

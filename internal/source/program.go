@@ -38,6 +38,9 @@ func OnlyPrograms(ctx context.Context, trusted ...string) context.Context {
 	return context.WithValue(ctx, trustedKey{}, trusted)
 }
 
+// LimitsPrograms reports whether ctx comes from OnlyPrograms.
+func LimitsPrograms(ctx context.Context) bool { return ctx.Value(trustedKey{}) != nil }
+
 // RunProgram returns what a program that stands in for a file prints.
 func RunProgram(ctx context.Context, stderr io.Writer, name string, args ...string) ([]byte, error) {
 	absolute, err := filepath.Abs(name)

@@ -17,6 +17,8 @@ type Settings struct {
 	Inventory, RolesPath, CollectionsPath, ModuleUtils []string
 	// Plugins holds the folders of plug-ins by their kind, such as "filter" or "modules".
 	Plugins map[string][]string
+	// VarsEnabled names the vars plug-ins that are switched on. It is nil unless it is set.
+	VarsEnabled []string
 
 	User, Port, PrivateKey, Connection, Interpreter string
 	SSHArgs, SSHCommonArgs, SSHExtraArgs            string
@@ -71,8 +73,9 @@ func (r *reader) readPaths(s *Settings) {
 	s.RolesPath = r.paths("ROLES_PATH roles_path", ":", append(usual("roles"), "/etc/ansible/roles")...)
 	s.CollectionsPath = r.paths("COLLECTIONS_PATH COLLECTIONS_PATHS collections_path collections_paths", ":", usual("collections")...)
 	s.ModuleUtils = r.paths("MODULE_UTILS module_utils", ":", usual("plugins/module_utils")...)
+	s.VarsEnabled = split(r.text("VARS_ENABLED vars_plugins_enabled"), ",")
 	s.Plugins = map[string][]string{"modules": r.paths("LIBRARY library", ":", usual("plugins/modules")...)}
-	for _, kind := range []string{"action", "filter", "test", "lookup", "vars"} {
+	for _, kind := range []string{"action", "filter", "test", "lookup", "vars", "inventory"} {
 		s.Plugins[kind] = r.paths(strings.ToUpper(kind)+"_PLUGINS "+kind+"_plugins", ":", usual("plugins/"+kind)...)
 	}
 }

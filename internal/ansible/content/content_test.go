@@ -35,8 +35,7 @@ plugin_routing:
 		"site/ansible/modules/ping.py":                                 "", "site/ansible/plugins/lookup/env.py": "",
 		"book/roles/web/tasks/main.yml": "", "book/roles/web/lookup_plugins/own.py": "", "book/roles/web/module_utils/a.py": "",
 		"book/lookup_plugins/own.py": "", "lookups/own.py": "", "lookups/set.py": "",
-		"book/filter_plugins/f.py": "class FilterModule:\n  def filters(self):\n    return {'a': f, \"b\": f}\n" +
-			"def f(x):\n  return {'c': x}\n",
+		"book/filter_plugins/f.py": "", "book/filter_plugins/__init__.py": "",
 	} {
 		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o755))
 		require.NoError(t, os.WriteFile(name, []byte(text), 0o644))
@@ -102,7 +101,7 @@ func TestPlugins(t *testing.T) {
 	} {
 		assert.Equal(t, c.want, x.CollectionPlugin(c.kind, c.name, in), c.name)
 	}
-	assert.Equal(t, []string{"a", "b"}, x.PluginNames(Filter, "book/filter_plugins/f.py"))
+	assert.Equal(t, []string{"book/filter_plugins/f.py"}, x.PythonFiles("book/filter_plugins"))
 	assert.Equal(t, []string{"book/roles/web/module_utils"}, x.ModuleUtils(in))
 }
 

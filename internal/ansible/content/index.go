@@ -11,14 +11,6 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-// Core is the user's ansible-core.
-type Core struct {
-	// Dir holds modules/ and plugins/.
-	Dir string
-	// SitePackages are the folders of its Python, which may hold ansible_collections/.
-	SitePackages []string
-}
-
 // Index finds the content of one run. It may be used from several goroutines.
 type Index struct {
 	Files *source.Files

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,12 +16,14 @@ type Kind string
 
 // The kinds of plug-in.
 const (
-	Module Kind = "modules"
-	Action Kind = "action"
-	Filter Kind = "filter"
-	Test   Kind = "test"
-	Lookup Kind = "lookup"
-	Vars   Kind = "vars"
+	Module    Kind = "modules"
+	Action    Kind = "action"
+	Filter    Kind = "filter"
+	Test      Kind = "test"
+	Lookup    Kind = "lookup"
+	Vars      Kind = "vars"
+	Inventory Kind = "inventory"
+	Callback  Kind = "callback"
 )
 
 // Folder is where a role or a playbook keeps the plug-ins of this kind.
@@ -38,7 +39,12 @@ func (x *Index) ConfiguredDirs(kind Kind) []string { return x.Settings().Plugins
 
 // Plugin returns the file of a plug-in in the user's own folders, or "".
 func (x *Index) Plugin(kind Kind, name string, in Search) string {
-	for _, dir := range append(below(in.Roots, kind.Folder()), x.ConfiguredDirs(kind)...) {
+	return x.PluginIn(append(below(in.Roots, kind.Folder()), x.ConfiguredDirs(kind)...), name)
+}
+
+// PluginIn returns the file of a plug-in in the first of some folders that has it, or "".
+func (x *Index) PluginIn(dirs []string, name string) string {
+	for _, dir := range dirs {
 		if file := x.folder(dir)[name]; file != "" {
 			return file
 		}
@@ -117,6 +123,16 @@ func overrides(file, earlier string) bool {
 	return path.Ext(file) == ".py" && (path.Ext(earlier) != ".py" || path.Dir(file) == ".")
 }
 
+// HasPlugins reports whether there is Python in a folder, or in those within it.
+func (x *Index) HasPlugins(dir string) bool {
+	for _, file := range x.folder(dir) {
+		if path.Ext(file) == ".py" && path.Base(file) != "__init__.py" {
+			return true
+		}
+	}
+	return false
+}
+
 // PythonFiles lists the plug-ins at the top of a folder.
 func (x *Index) PythonFiles(dir string) (files []string) {
 	entries, _ := x.Files.ReadDir(dir)
@@ -126,21 +142,4 @@ func (x *Index) PythonFiles(dir string) (files []string) {
 		}
 	}
 	return files
-}
-
-var (
-	pluginTable = regexp.MustCompile(`(?s)def (?:filters|tests)\(.*?(?:\n\s*(?:def|class) |\z)`)
-	pluginName  = regexp.MustCompile(`['"](\w+)['"]\s*:|[(,]\s*(\w+)\s*=`)
-)
-
-// PluginNames lists the names that a Python file defines. Of filters and tests, it sees only those that are written out.
-func (x *Index) PluginNames(kind Kind, file string) (names []string) {
-	if kind != Filter && kind != Test {
-		return []string{strings.TrimSuffix(path.Base(file), ".py")}
-	}
-	text, _ := x.Files.Bytes(file)
-	for _, match := range pluginName.FindAllSubmatch(pluginTable.Find(text), -1) {
-		names = append(names, string(match[1])+string(match[2]))
-	}
-	return names
 }

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/runner/runner/internal/ansible/content"
 	"github.com/runner/runner/internal/host/transport"
 )
 
@@ -72,11 +73,11 @@ func (l *Loader) folder(dir, prefix string) (*bundle, error) {
 // pack gathers whole folders, not only what the module imports, so that all modules share them and a host gets each once.
 // A later file overrides an earlier one of the same name.
 func (l *Loader) pack(p *program) error {
-	core, err := l.Core()
+	core, err := p.Content.Core()
 	if err != nil {
 		return fmt.Errorf("the Python module %s needs Ansible's module_utils: %w", p.File, err)
 	}
-	p.version = core.version()
+	p.version = core.Version()
 	own, err := newBundle(map[string][]byte{
 		"ansible/__init__.py": fmt.Appendf(nil, "__version__ = %q\n__author__ = 'Ansible, Inc.'\n", p.version),
 		strings.ReplaceAll(p.Import, ".", "/") + ".py": bytes.ReplaceAll(p.text, []byte(commonMarker),
@@ -104,8 +105,8 @@ func (p *program) needCollections(names ...string) {
 	}
 }
 
-func (l *Loader) addModuleUtils(p *program, core *Core) error {
-	nearestFirst := slices.Concat(p.ModuleUtils, []string{filepath.Join(core.Dir, "module_utils")})
+func (l *Loader) addModuleUtils(p *program, core content.Core) error {
+	nearestFirst := slices.Concat(p.Content.ModuleUtils(p.In), []string{filepath.Join(core.Dir, "module_utils")})
 	for _, dir := range slices.Backward(nearestFirst) {
 		if err := l.addFolder(p, dir, "ansible/module_utils"); err != nil {
 			return err
@@ -114,7 +115,7 @@ func (l *Loader) addModuleUtils(p *program, core *Core) error {
 	// The list grows, as one collection may import from another.
 	for i := 0; i < len(p.collections); i++ {
 		const utils = "plugins/module_utils"
-		dir := p.Collection(p.collections[i])
+		dir := p.Content.Collection(p.collections[i], p.In)
 		if dir == "" {
 			continue
 		}

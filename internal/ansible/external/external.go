@@ -1,5 +1,5 @@
-// Package external runs the modules that runner lacks and whose source the user has. It owns finding the user's
-// ansible-core, packing a module with its module_utils, starting it on a host, and reading its answer.
+// Package external runs the modules that runner lacks and whose source the user has. It owns packing a module
+// with its module_utils, starting it on a host, and reading its answer.
 package external
 
 import (
@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/runner/runner/internal/ansible/content"
 	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
@@ -22,22 +23,15 @@ type Source struct {
 	// Name is the module's name in messages, and Import its name in Python, such as ansible.modules.ping.
 	Name, Import string
 	File         string
-	// ModuleUtils are folders that add to ansible.module_utils, nearest first.
-	ModuleUtils []string
-	// Collection returns the folder of a collection such as community.general, or "".
-	Collection func(name string) string
-	// Interpreter is the Python for hosts that set no ansible_python_interpreter.
-	Interpreter string
+	// Content is the index that has found it, and In the place from which it has looked.
+	Content *content.Index
+	In      content.Search
 }
 
 // Loader makes the modules of one run. Its zero value is ready, and it may be used from several goroutines.
 type Loader struct {
-	core    once.Map[struct{}, *Core]
 	bundles once.Map[string, *bundle]
 }
-
-// Core finds ansible-core on the control machine, once.
-func (l *Loader) Core() (*Core, error) { return l.core.Get(struct{}{}, findCore) }
 
 // style is how a module takes its arguments.
 type style int
@@ -126,14 +120,22 @@ func (l *Loader) Load(from Source) (*module.Module, error) {
 
 // plan has to start the module in check mode, since only the module can look at the host.
 func (p *program) plan(ctx context.Context, c *module.Call) (module.Plan, error) {
+	return PlanOf(ctx, c, c.CheckMode && p.obeysCheckMode(), p.run)
+}
+
+// RunFunc runs something that looks and acts in one go, as Ansible's modules and action plug-ins do.
+type RunFunc func(context.Context, *module.Call) (module.Result, error)
+
+// PlanOf leaves run to the plan's Act, unless it is to be tried in check mode.
+func PlanOf(ctx context.Context, c *module.Call, tryInCheckMode bool, run RunFunc) (module.Plan, error) {
 	act := func(ctx context.Context, result *module.Result) (err error) {
-		*result, err = p.run(ctx, c)
+		*result, err = run(ctx, c)
 		return err
 	}
-	if !c.CheckMode || !p.obeysCheckMode() {
+	if !tryInCheckMode {
 		return module.Plan{Result: module.Result{Changed: true}, Unpredictable: true, Act: act}, nil
 	}
-	result, err := p.run(ctx, c)
+	result, err := run(ctx, c)
 	plan := module.Plan{Result: result}
 	switch {
 	case err != nil:

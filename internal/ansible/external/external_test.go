@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/runner/runner/internal/ansible/config"
+	"github.com/runner/runner/internal/ansible/content"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
 )
@@ -30,7 +32,8 @@ func TestStyleOf(t *testing.T) {
 }
 
 func TestLoad(t *testing.T) {
-	t.Setenv(CoreVariable, t.TempDir())
+	t.Setenv(content.CoreVariable, t.TempDir())
+	index := &content.Index{Core: func() (content.Core, error) { return content.FindCore(t.Context()) }}
 	for text, wantErr := range map[string]string{
 		"#!/bin/sh\ncat answer.json":      "",
 		"\x7fELF\x00":                     "",
@@ -40,7 +43,7 @@ func TestLoad(t *testing.T) {
 	} {
 		file := filepath.Join(t.TempDir(), "own")
 		require.NoError(t, os.WriteFile(file, []byte(text), 0o644))
-		m, err := new(Loader).Load(Source{Name: "own", File: file})
+		m, err := new(Loader).Load(Source{Name: "own", File: file, Content: index})
 		if wantErr != "" {
 			assert.ErrorContains(t, err, wantErr, "%q", text)
 			continue
@@ -95,7 +98,7 @@ func TestInterpreter(t *testing.T) {
 		{setting: "/opt/python", want: "/opt/python"},
 		{setting: "/opt/python", variable: "ansible_python_interpreter", text: "/own/python", want: "/own/python"},
 	} {
-		p := &program{Source: Source{Interpreter: c.setting}, shebang: strings.Fields(c.shebang)}
+		p := &program{Source: Source{Content: &content.Index{Settings: func() *config.Settings { return &config.Settings{Interpreter: c.setting} }}}, shebang: strings.Fields(c.shebang)}
 		got, err := p.interpreter(&module.Call{Env: variables{texts: map[string]string{c.variable: c.text}}})
 		require.NoError(t, err)
 		assert.Equal(t, c.want, strings.Join(got, " "), c)

@@ -35,6 +35,11 @@ func resultOf(out module.Output) (result module.Result, answered bool) {
 		result.Set("rc", value.Int(out.Status))
 		return result, false
 	}
+	return ResultOf(answer), true
+}
+
+// ResultOf reads the map that a module or an action plug-in has answered with.
+func ResultOf(answer value.Value) (result module.Result) {
 	// Without a word from the module, an rc other than 0 is a failure.
 	rc := answer.Field("rc")
 	result.Failed = !rc.IsNull() && rc.Text() != "0"
@@ -47,7 +52,7 @@ func resultOf(out module.Output) (result module.Result, answered bool) {
 		}
 	}
 	result.Output = strings.TrimSpace(result.Values["stdout"].AsString() + "\n" + result.Values["stderr"].AsString())
-	return result, true
+	return result
 }
 
 func take(result *module.Result, key string, item value.Value) {

@@ -121,7 +121,7 @@ func (p *program) interpreter(c *module.Call) ([]string, error) {
 	}
 	chosen := given.AsString()
 	if name == "python" {
-		chosen = cmp.Or(chosen, p.Interpreter, "auto")
+		chosen = cmp.Or(chosen, p.Content.Settings().Interpreter, "auto")
 		if strings.HasPrefix(chosen, "auto") {
 			return slices.Concat([]string{"sh", "-c", discover, "sh"}, shebang[1:]), nil
 		}

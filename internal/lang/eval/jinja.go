@@ -224,5 +224,5 @@ func (e *Env) MissingPlugins(node *value.Node, bare bool) (problems source.Probl
 // CheckLookup returns the error that using a lookup would give.
 func (e *Env) CheckLookup(name string) error { return e.jinja.CheckPlugin("lookup", name, nil) }
 
-// AddPythonPlugin notes that the user's file defines a "filter", "test" or "lookup".
-func (e *Env) AddPythonPlugin(kind, name, file string) { e.jinja.AddPythonPlugin(kind, name, file) }
+// UsePlugins adds the filters, tests and lookups that are written in Python. It belongs before anything is parsed.
+func (e *Env) UsePlugins(plugins jinja.Plugins) { e.jinja.UsePlugins(plugins) }

@@ -17,8 +17,8 @@ func (r *run) apply(at syntax.At, name string, isTest bool, args []value.Value, 
 	if isTest {
 		own, table, kind = r.ownTest, r.library().Tests, "test"
 	}
-	if err := r.external(kind, name); err != nil {
-		return r.fail(at, r.cannotRun(at, err))
+	if result, ok := r.applyPython(at, kind, name, args, named); ok {
+		return result
 	}
 	// A collection's name, as in ansible.utils.ipaddr, adds nothing: no two have the same filter.
 	name = ShortName(name)

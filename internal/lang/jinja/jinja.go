@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"sync/atomic"
 
 	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/lang/jinja/filters"
@@ -48,9 +47,7 @@ type Renderer struct {
 	parsed  once.Map[parseKey, *syntax.Template]
 	library func() *filters.Library
 	lookups func() map[string]lookups.Lookup
-	// python holds the file of each plug-in that the user has, by its kind and name.
-	python    sync.Map
-	anyPython atomic.Bool
+	plugins Plugins
 }
 
 type parseKey struct {
@@ -60,7 +57,7 @@ type parseKey struct {
 
 // New returns a renderer.
 func New() *Renderer {
-	return &Renderer{library: sync.OnceValue(filters.Ansible.Library), lookups: sync.OnceValue(lookups.Table)}
+	return &Renderer{library: sync.OnceValue(filters.Ansible.Library), lookups: sync.OnceValue(lookups.Table), plugins: noPlugins{}}
 }
 
 // Template renders a template file. The error is value.ErrUnknown when the text depends on an unknown value.

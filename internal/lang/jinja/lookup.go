@@ -51,8 +51,10 @@ func (r *run) lookup(at syntax.At, wantList bool, args []value.Value, named valu
 }
 
 func (r *run) findLookup(at syntax.At, name value.Value) (lookups.Lookup, error) {
-	err := r.CheckPlugin("lookup", name.Text(), nil)
+	plugin, err := r.findPlugin("lookup", name.Text(), nil)
 	switch {
+	case plugin != nil:
+		return r.pythonLookup(plugin), nil
 	case err == nil:
 		return r.lookups()[ShortName(name.Text())], nil
 	case name.HasSecret():

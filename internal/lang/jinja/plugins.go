@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/runner/runner/internal/lang/jinja/lookups"
 	"github.com/runner/runner/internal/lang/jinja/syntax"
 	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/source"
@@ -19,11 +20,27 @@ type missingPlugin string
 func (m missingPlugin) Error() string { return string(m) }
 func (missingPlugin) Unwrap() error   { return errors.ErrUnsupported }
 
-// AddPythonPlugin notes that the user's file defines a "filter", "test" or "lookup". One of ours with that name must not stand in for it.
-func (r *Renderer) AddPythonPlugin(kind, name, file string) {
-	r.python.Store(kind+" "+name, file)
-	r.anyPython.Store(true)
+// Plugins finds the filters, tests and lookups that are written in Python. Each method gives nil if there is none.
+type Plugins interface {
+	// Own looks in the user's own folders, whose plug-ins win over ours.
+	Own(kind, name string) (Plugin, error)
+	// Installed looks in ansible-core and the collections, for a name that we do not have.
+	Installed(kind, name string) (Plugin, error)
 }
+
+// Plugin is one of them. It passes the secret mark on by itself. named is a map, or null.
+type Plugin interface {
+	Call(scope Scope, args []value.Value, named value.Value) (value.Value, error)
+}
+
+// noPlugins is what a renderer has until UsePlugins.
+type noPlugins struct{}
+
+func (noPlugins) Own(_, _ string) (Plugin, error)       { return nil, nil }
+func (noPlugins) Installed(_, _ string) (Plugin, error) { return nil, nil }
+
+// UsePlugins belongs before anything is rendered.
+func (r *Renderer) UsePlugins(plugins Plugins) { r.plugins = plugins }
 
 func (r *Renderer) unknownPlugin(kind, name string) error {
 	var advice string
@@ -40,13 +57,32 @@ func (r *Renderer) unknownPlugin(kind, name string) error {
 
 // CheckPlugin returns the error that using a filter, a test or a lookup would give. isFunction tells of the shared functions.
 func (r *Renderer) CheckPlugin(kind, name string, isFunction func(string) bool) error {
-	if err := r.external(kind, name); err != nil {
-		return err
+	_, err := r.findPlugin(kind, name, isFunction)
+	return err
+}
+
+// findPlugin gives nil for one of ours.
+func (r *Renderer) findPlugin(kind, name string, isFunction func(string) bool) (Plugin, error) {
+	plugin, err := r.plugins.Own(kind, name)
+	if plugin != nil || err != nil {
+		return plugin, err
 	}
-	if !r.has(kind, ShortName(name), isFunction) {
-		return r.unknownPlugin(kind, ShortName(name))
+	if mayBeOurs(name) && r.has(kind, ShortName(name), isFunction) {
+		return nil, nil
 	}
-	return nil
+	return r.installed(kind, name)
+}
+
+// installed is for a name that is neither the user's own nor ours.
+func (r *Renderer) installed(kind, name string) (Plugin, error) {
+	plugin, err := r.plugins.Installed(kind, name)
+	switch {
+	case plugin != nil || err != nil:
+		return plugin, err
+	case mayBeOurs(name):
+		return nil, r.unknownPlugin(kind, ShortName(name))
+	}
+	return nil, missingPlugin(fmt.Sprintf("there is no %s %q.", kind, name))
 }
 
 func (r *Renderer) has(kind, name string, isFunction func(string) bool) bool {
@@ -105,18 +141,46 @@ func (r *Renderer) With(name string, terms []value.Value, where source.Position,
 // ShortName is a plug-in's name without that of its collection.
 func ShortName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
-// external returns the error of a plug-in that is the user's own, or that of a collection whose plug-ins we have none of.
-func (r *Renderer) external(kind, name string) error {
-	if at := strings.LastIndexByte(name, '.'); at >= 0 && !isBuiltinCollection(name[:at]) {
-		return missingPlugin(fmt.Sprintf("there is no %s %q. runner cannot run the Python plug-ins of %s.", kind, name, name[:at]))
+// mayBeOurs is true for a short name, and for one in a collection some of whose plug-ins we have.
+func mayBeOurs(name string) bool {
+	at := strings.LastIndexByte(name, '.')
+	return at < 0 || isBuiltinCollection(name[:at])
+}
+
+// applyPython runs a filter or a test in Python. It is false for one of ours.
+func (r *run) applyPython(at syntax.At, kind, name string, args []value.Value, named value.Value) (value.Value, bool) {
+	plugin, err := r.findPlugin(kind, name, r.isFunction)
+	if err != nil {
+		return r.fail(at, r.cannotRun(at, err)), true
 	}
-	if !r.anyPython.Load() {
-		return nil
+	if plugin == nil {
+		return value.Null(), false
 	}
-	if file, ok := r.python.Load(kind + " " + strings.TrimPrefix(name, "ansible.legacy.")); ok {
-		return missingPlugin(fmt.Sprintf("the %s %q is written in Python. runner cannot run %s.", kind, name, file))
+	if r.err != nil {
+		return python.Fail(r.err), true
 	}
-	return nil
+	// Nothing says that it gives the same each time.
+	r.scope.Volatile()
+	result, err := plugin.Call(r.scope, r.settled(value.List(args...)).Items(), r.settled(named))
+	return r.deferred(at, result, err), true
+}
+
+func (r *run) isFunction(name string) bool {
+	_, ok := r.scope.Function(name)
+	return ok
+}
+
+// pythonLookup counts every use as an effect, since the plug-in may do anything.
+func (r *run) pythonLookup(plugin Plugin) lookups.Lookup {
+	return func(c lookups.Controller) *python.Function {
+		return python.DefineLazy("*terms **options", func(a *python.Args) (value.Value, error) {
+			if !c.Acts() {
+				return value.Null(), value.ErrUnknown
+			}
+			defer c.Acted()
+			return plugin.Call(r.scope, a.Rest, a.Keywords)
+		})
+	}
 }
 
 func isBuiltinCollection(name string) bool {

@@ -3,10 +3,12 @@ package catalog
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/runner/runner/internal/ansible/config"
 	"github.com/runner/runner/internal/ansible/content"
 	"github.com/runner/runner/internal/ansible/external"
+	"github.com/runner/runner/internal/ansible/plugins"
 	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
@@ -29,6 +31,8 @@ func (e *UnknownError) Error() string {
 type Catalog struct {
 	// Content is the index in which it looks for the user's modules.
 	Content *content.Index
+	// Plugins runs the user's Python plug-ins, the actions among which are modules to a task.
+	Plugins *plugins.Python
 
 	native, adapted []*module.Module
 	loader          external.Loader
@@ -38,19 +42,13 @@ type Catalog struct {
 // New returns a catalog of the native modules, and of the user's. It calls settings only once it looks for one of those.
 func New(native []*module.Module, files *source.Files, settings func() *config.Settings) *Catalog {
 	c := &Catalog{native: native}
-	c.Content = &content.Index{Files: files, Settings: settings, Core: c.core}
+	core := sync.OnceValues(func() (content.Core, error) { return content.FindCore(c.Plugins.Context()) })
+	c.Content = &content.Index{Files: files, Settings: settings, Core: core}
+	c.Plugins = &plugins.Python{Content: c.Content}
 	for _, m := range native {
 		c.adapted = append(c.adapted, m.ForAnsible())
 	}
 	return c
-}
-
-func (c *Catalog) core() (content.Core, error) {
-	core, err := c.loader.Core()
-	if err != nil {
-		return content.Core{}, err
-	}
-	return content.Core{Dir: core.Dir, SitePackages: core.SitePackages}, nil
 }
 
 // ForAnsible finds the module of a YAML task. Any error but an UnknownError says why a module that is there cannot run.

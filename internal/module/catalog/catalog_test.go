@@ -11,7 +11,6 @@ import (
 
 	"github.com/runner/runner/internal/ansible/config"
 	"github.com/runner/runner/internal/ansible/content"
-	"github.com/runner/runner/internal/ansible/external"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
 )
@@ -35,7 +34,7 @@ func TestWhichModuleANameMeans(t *testing.T) {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755))
 		require.NoError(t, os.WriteFile(filepath.Join(root, name), []byte(text), 0o644))
 	}
-	t.Setenv(external.CoreVariable, root+"/core")
+	t.Setenv(content.CoreVariable, root+"/core")
 	files := source.NewFiles(nil)
 	settings := func() *config.Settings { return &config.Settings{CollectionsPath: []string{root + "/collections"}} }
 	ours := []*module.Module{{Name: "ping", Summary: "ours"}, {Name: "sysctl", Aliases: []string{"other.place.sysctl"}, Summary: "ours"}}
@@ -65,7 +64,7 @@ func TestWhichModuleANameMeans(t *testing.T) {
 	in.Collections = []string{"no.such", "my.demo"}
 	assert.Contains(t, outcome(c.ForAnsible("thing", in)), "modules/thing.py")
 
-	t.Setenv(external.CoreVariable, root)
+	t.Setenv(content.CoreVariable, root)
 	_, err := New(nil, files, settings).ForAnsible("both", in)
 	assert.ErrorIs(t, err, errors.ErrUnsupported)
 	assert.ErrorContains(t, err, "needs Ansible's module_utils")

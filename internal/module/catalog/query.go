@@ -8,6 +8,7 @@ import (
 
 	"github.com/runner/runner/internal/ansible/content"
 	"github.com/runner/runner/internal/ansible/external"
+	"github.com/runner/runner/internal/ansible/plugins"
 	"github.com/runner/runner/internal/module"
 )
 
@@ -16,7 +17,9 @@ type query struct {
 	*Catalog
 	in         content.Search
 	forAnsible bool
-	redirects  int
+	// skipsActions is for the modules that an action plug-in calls.
+	skipsActions bool
+	redirects    int
 }
 
 // IsUnknown reports whether err says that nothing has the name.
@@ -64,8 +67,8 @@ func (q *query) qualified(name content.Name) (*module.Module, error) {
 }
 
 func (q *query) legacy(name string) (*module.Module, error) {
-	if plugin := q.Content.Plugin(content.Action, name, q.in); plugin != "" {
-		return nil, needsPlugin(name, plugin)
+	if plugin := q.Content.Plugin(content.Action, name, q.in); plugin != "" && !q.skipsActions {
+		return q.action(plugins.Action{Task: name, Name: name, File: plugin})
 	}
 	if file := q.Content.Plugin(content.Module, name, q.in); file != "" {
 		return q.load(name, "ansible.modules."+name, file)
@@ -95,8 +98,8 @@ func (q *query) inCollection(name content.Name) (*module.Module, error) {
 
 // installed loads a module of ansible-core or of a collection. shown is its name in messages.
 func (q *query) installed(name content.Name, shown, pythonPackage string) (*module.Module, error) {
-	if plugin := q.Content.CollectionPlugin(content.Action, name, q.in); plugin != "" {
-		return nil, needsPlugin(shown, plugin)
+	if plugin := q.Content.CollectionPlugin(content.Action, name, q.in); plugin != "" && !q.skipsActions {
+		return q.action(plugins.Action{Task: shown, Name: name.String(), File: plugin})
 	}
 	if file := q.Content.CollectionPlugin(content.Module, name, q.in); file != "" {
 		return q.load(shown, pythonPackage+name.Short, file)
@@ -115,8 +118,8 @@ func (q *query) routed(name content.Name, shown string) (*module.Module, error) 
 		return nil, err
 	case route.Removed:
 		return nil, fmt.Errorf("the module %s has been removed. %s", shown, route.Advice)
-	case route.Redirect == "" && plugin != "":
-		return nil, needsPlugin(shown, plugin)
+	case route.Redirect == "" && plugin != "" && !q.skipsActions:
+		return q.action(plugins.Action{Task: shown, Name: plugin})
 	case route.Redirect == "":
 		return nil, &UnknownError{}
 	case q.redirects == maxRedirects:
@@ -131,21 +134,29 @@ func (q *query) routed(name content.Name, shown string) (*module.Module, error) 
 	return nil, module.NotSupportedf("the module %s is now %s, which is not installed", shown, route.Redirect)
 }
 
-func needsPlugin(name, file string) error {
-	return module.NotSupportedf("%s needs the action plug-in %s, which is Python that runs inside Ansible", name, file)
+func (q *query) action(from plugins.Action) (*module.Module, error) {
+	from.Module = func(name string) (*module.Module, error) {
+		return (&query{Catalog: q.Catalog, in: q.in, forAnsible: true, skipsActions: true}).find(name)
+	}
+	for _, dir := range q.in.PlaybookDirs {
+		q.Plugins.AddPlaybookDir(dir)
+	}
+	for _, root := range q.in.Roots {
+		q.Plugins.AddRoot(root)
+	}
+	return q.adapt(q.Plugins.Action(from))
 }
 
 func (q *query) load(name, importedAs, file string) (*module.Module, error) {
-	from := external.Source{
-		Name: name, Import: importedAs, File: file, ModuleUtils: q.Content.ModuleUtils(q.in),
-		Interpreter: q.Content.Settings().Interpreter,
-		Collection:  func(name string) string { return q.Content.Collection(name, q.in) },
-	}
-	return q.loaded.Get(fmt.Sprint(name, file, from.ModuleUtils, q.forAnsible), func() (*module.Module, error) {
-		m, err := q.loader.Load(from)
-		if err == nil && q.forAnsible {
-			m = m.ForAnsible()
-		}
-		return m, err
+	from := external.Source{Name: name, Import: importedAs, File: file, Content: q.Content, In: q.in}
+	return q.loaded.Get(fmt.Sprint(name, file, q.Content.ModuleUtils(q.in), q.forAnsible), func() (*module.Module, error) {
+		return q.adapt(q.loader.Load(from))
 	})
+}
+
+func (q *query) adapt(m *module.Module, err error) (*module.Module, error) {
+	if err == nil && q.forAnsible {
+		return m.ForAnsible(), nil
+	}
+	return m, err
 }

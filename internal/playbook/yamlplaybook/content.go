@@ -33,36 +33,24 @@ func appendNew(list []string, dirs ...string) []string {
 
 func (l *Loader) addPlaybookDir(dir string) {
 	l.playbookDirs = appendNew(l.playbookDirs, dir)
+	l.Catalog.Plugins.AddPlaybookDir(dir)
 	l.addRoot(dir)
 }
 
-// addRoot notes the folder of a playbook or a role, and the Python plug-ins in it. Those of the settings come with the first.
+// addRoot notes the folder of a playbook or a role, and the Python plug-ins in it.
 func (l *Loader) addRoot(root string) {
 	if slices.Contains(l.roots, root) {
 		return
 	}
-	for _, kind := range []content.Kind{content.Filter, content.Test, content.Lookup, content.Vars} {
-		var dirs []string
-		if len(l.roots) == 0 {
-			dirs = slices.Clone(l.content.ConfiguredDirs(kind))
-		}
-		for _, dir := range append(dirs, source.Join(root, kind.Folder())) {
-			l.notePlugins(kind, dir)
-		}
-	}
 	l.roots = append(l.roots, root)
-}
-
-// notePlugins sees to it that nothing of ours runs in the place of a Python plug-in.
-func (l *Loader) notePlugins(kind content.Kind, dir string) {
-	for _, file := range l.content.PythonFiles(dir) {
-		if kind == content.Vars {
+	l.Catalog.Plugins.AddRoot(root)
+	for _, file := range l.content.PythonFiles(source.Join(root, content.Callback.Folder())) {
+		l.warnf(source.Line(file, 0), "A callback plug-in is not run", "To follow a run from a program, use --output json.")
+	}
+	if l.Catalog.Plugins.IsTooLate(content.Vars) {
+		for _, file := range l.content.PythonFiles(source.Join(root, content.Vars.Folder())) {
 			l.state.Add(cannotRun(source.Line(file, 0), "A vars plug-in cannot run",
-				"The variables that it gives would be missing. Move them to group_vars, or to an inventory program."))
-			return
-		}
-		for _, name := range l.content.PluginNames(kind, file) {
-			l.Env.AddPythonPlugin(string(kind), name, file)
+				"Its role is included after the hosts have their variables. Move it to vars_plugins beside the playbook."))
 		}
 	}
 }

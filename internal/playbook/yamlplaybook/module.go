@@ -45,7 +45,8 @@ func (l *Loader) missingModule(a action, err error) *source.Problem {
 	for _, known := range l.Modules {
 		names = append(names, known.Name)
 	}
-	hint := cmp.Or(source.Suggest(a.short(), append(names, languageActions()...)), unknown.Reason,
+	near := source.Suggest(a.short(), append(names, languageActions()...))
+	hint := cmp.Or(strings.TrimSpace(near+" "+unknown.Reason),
 		"runner does not have it, and its source is in no library folder and no installed collection.")
 	return cannotRun(a.where, fmt.Sprintf("Unknown module %q", a.name), "%s", hint)
 }

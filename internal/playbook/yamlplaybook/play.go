@@ -170,7 +170,8 @@ func (l *Loader) strategy(play *playbook.Play, node *value.Node) {
 		play.Free = true
 	case "linear", "":
 	default:
-		l.state.Add(cannotRun(where, fmt.Sprintf("Unknown strategy %q", strategy), "There are linear, free and host_pinned."))
+		l.state.Add(cannotRun(where, fmt.Sprintf("Unknown strategy %q", strategy),
+			"There are linear, free and host_pinned. Strategy plug-ins are not run."))
 	}
 }
 

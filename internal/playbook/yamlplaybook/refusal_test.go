@@ -19,7 +19,7 @@ func withTasks(tasks ...string) string {
 }
 
 func TestWhatIsRefusedBeforeTheFirstChange(t *testing.T) {
-	const python = "-- filter_plugins/own.py --\nclass FilterModule:\n    def filters(self):\n        return {'upper': f}\n"
+	const python = "-- filter_plugins/own.py --\nclass FilterModule:\n    def filters(self):\n        return {'upper': lambda text: 1 / 0}\n"
 	for name, c := range map[string]struct{ files, want string }{
 		"all at once": {
 			withTasks("nonesuch: {}", `debug: {msg: "{{ 1 | nofilter }}"}`, "{debug: {}, with_nolookup: 1}", "debug: {msg: '{{ typo }}'}"),
@@ -34,7 +34,7 @@ func TestWhatIsRefusedBeforeTheFirstChange(t *testing.T) {
 		},
 		"in a handler":           {withTasks("{command: 'true', notify: h}") + "  handlers: [{name: h, nonesuch: {}}]\n", `"nonesuch"`},
 		"in a template":          {withTasks("template: src=t dest=out") + "-- t --\n\n{{ 1 | my.own.upper }}\n", "t line 2"},
-		"a filter named as ours": {withTasks(`debug: {msg: "{{ 'a' | upper }}"}`) + python, "written in Python|own.py"},
+		"a filter named as ours": {withTasks(`debug: {msg: "{{ 'a' | upper }}"}`) + python, "filter_plugins"},
 		"a connection":           {withTasks("{ping: , connection: docker}"), `"docker"`},
 		"a way to become":        {withTasks("{ping: , become: true, become_user: other, become_method: doas}"), `"doas"`},
 		"a setting": {withTasks("ping:") + "-- ansible.cfg --\n[defaults]\nhash_behaviour = merge\n",

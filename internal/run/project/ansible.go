@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/runner/runner/internal/ansible/config"
-	"github.com/runner/runner/internal/ansible/external"
+	"github.com/runner/runner/internal/ansible/content"
 	"github.com/runner/runner/internal/inventory"
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/module/catalog"
@@ -89,6 +89,7 @@ func (p *Project) newCatalog(files *source.Files) *catalog.Catalog {
 		all, _ := config.Load(files.Sibling())
 		return &config.Settings{
 			RolesPath: all.RolesPath, CollectionsPath: all.CollectionsPath, ModuleUtils: all.ModuleUtils, Plugins: all.Plugins,
+			VarsEnabled: all.VarsEnabled,
 		}
 	})
 	return catalog.New(p.options.Modules, files, settings)
@@ -101,7 +102,7 @@ func (p *Project) yamlLoader(inputsRead func()) *yamlplaybook.Loader {
 		"ansible_connection":        value.String(cmp.Or(p.options.Connection, "ssh")),
 		"ansible_inventory_sources": value.Strings(sources.Absolute),
 	}
-	python := sync.OnceValue(external.ControllerPython)
+	python := sync.OnceValue(content.ControllerPython)
 	definitions := value.Consts(fallbacks)
 	definitions["ansible_playbook_python"] = eval.Func{Do: func(*eval.Scope) (value.Value, error) {
 		return value.String(python()), nil
@@ -124,7 +125,7 @@ func (p *Project) readBeside(ctx context.Context) (problems source.Problems) {
 	for _, play := range p.book.Plays {
 		isNewFolder := play.Dialect.Values.Jinja && play.Dir != p.book.Dir && p.beside[play.Dir] == nil
 		if isNewFolder && (hasVariables(play.Dir) || hasVariables(p.book.Dir)) {
-			hosts, err := p.reloadInventory(ctx, play.Dir)
+			hosts, err := p.loadAgain(ctx, inventory.Options{PlaybookDir: play.Dir})
 			p.beside[play.Dir] = hosts
 			problems = append(problems, source.At(play.Where, err)...)
 		}
@@ -134,7 +135,13 @@ func (p *Project) readBeside(ctx context.Context) (problems source.Problems) {
 
 // reloadInventory is for refresh_inventory.
 func (p *Project) reloadInventory(ctx context.Context, playbookDir string) (*inventory.Inventory, error) {
-	hosts, problems := inventory.Load(ctx, p.env, p.options.Inventories, playbookDir)
+	return p.loadAgain(ctx, inventory.Options{PlaybookDir: playbookDir, Refresh: true})
+}
+
+func (p *Project) loadAgain(ctx context.Context, options inventory.Options) (*inventory.Inventory, error) {
+	options.Plugins = p.catalog.Plugins
+	hosts, problems := inventory.Load(ctx, p.env, p.options.Inventories, options)
+	problems = append(problems, p.addPluginVars(hosts)...)
 	if problems.Err() == nil && !p.isAnsible() {
 		hosts.DeriveKubesprayGroups()
 	}

@@ -97,12 +97,14 @@ func Load(ctx context.Context, options Options) (*Project, error) {
 		inSettings = p.takeSettings(ctx, files)
 	}
 	p.catalog = p.newCatalog(files)
+	p.catalog.Plugins.During(ctx)
 	p.findCollectionPlaybook()
 	o := &p.options
 	o.Forks, o.Timeout = cmp.Or(max(o.Forks, 0), defaultForks), cmp.Or(max(o.Timeout, 0), defaultTimeout)
 	keyring, err := vault.NewKeyring(ctx, o.VaultPassword, o.VaultPasswordFiles)
 	p.env = eval.NewEnv(files, keyring)
 	p.env.Extend(o.Extensions)
+	p.usePlugins(keyring)
 	p.env.Secrets.Add(o.Password)
 	p.env.Secrets.Add(o.BecomePassword)
 	for _, password := range keyring.Passwords {
@@ -121,6 +123,7 @@ func Load(ctx context.Context, options Options) (*Project, error) {
 		problems = append(problems, source.At(source.Line("-l", 0), p.applyLimit())...)
 	}
 	if err := p.refuse(problems); err != nil {
+		p.Close()
 		return nil, err
 	}
 	return p, nil
@@ -150,11 +153,13 @@ func (p *Project) read(ctx context.Context) source.Problems {
 		}
 		reading.Go(func() { p.book, inBook = load(ctx, name) })
 	}
-	p.inventory, inInventory = inventory.Load(ctx, p.env, p.options.Inventories, playbookDir)
+	p.inventory, inInventory = inventory.Load(ctx, p.env, p.options.Inventories,
+		inventory.Options{PlaybookDir: playbookDir, Plugins: p.catalog.Plugins})
 	p.extra, inExtra = inventory.ExtraVars(p.env, p.options.ExtraVars)
 	p.extra = append(p.extra, value.Consts(p.options.Variables))
 	inputs.Done()
 	reading.Wait()
+	inInventory = append(inInventory, p.addPluginVars(p.inventory)...)
 	if p.book != nil && inInventory.Err() == nil {
 		inInventory = append(inInventory, p.readBeside(ctx)...)
 	}

@@ -52,6 +52,7 @@ func (p *Project) walk(ctx context.Context, tasks *task.Evaluator, walker *walk.
 
 // Validate walks the playbook with no connection. The error is a *Refusal with every mistake found.
 func (p *Project) Validate(ctx context.Context) error {
+	p.catalog.Plugins.During(ctx)
 	if p.preview != nil {
 		return nil
 	}
@@ -95,6 +96,7 @@ func (p *Project) Validate(ctx context.Context) error {
 // Run validates the playbook, and then runs it. emit is called for one event at a time.
 // The error is a *Refusal, in which case nothing was touched. Failures of tasks and hosts are in the recap.
 func (p *Project) Run(ctx context.Context, emit func(event.Event)) (*event.Recap, error) {
+	defer p.Close()
 	if err := p.askPrompts(); err != nil {
 		return nil, err
 	}

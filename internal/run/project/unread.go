@@ -20,6 +20,9 @@ func (p *Project) Strict() { p.strict, p.listUnread = true, true }
 
 // unreadVariables is given the names that the walk has read, which covers those that a playbook puts together.
 func (p *Project) unreadVariables(read map[string]bool) source.Problems {
+	if p.catalog.Plugins.InUse() {
+		return nil
+	}
 	dormant := p.dormantVariables(read)
 	maps.Copy(read, p.book.Mentioned)
 	search := unread.Search{

@@ -125,7 +125,7 @@ func (c scenario) check(t *testing.T) {
 	adopt(play.Step, slices.Concat(c.steps, play.Handlers))
 	require.Empty(t, play.Link())
 	env := eval.NewEnv(source.NewFiles(nil), &vault.Keyring{})
-	hosts, _ := inventory.Load(t.Context(), env, []string{"a,b,c"}, "")
+	hosts, _ := inventory.Load(t.Context(), env, []string{"a,b,c"}, inventory.Options{})
 	r := &recorder{fails: strings.Fields(c.fails)}
 	(&Scheduler{
 		Options: Options{Forks: 1, Prune: true, Selects: func(host string) bool { return !strings.Contains(c.leaveOut, host) }},

@@ -103,7 +103,8 @@ func (t *Task) IsLocal() (bool, error) {
 	case "local", "ssh", "smart", "paramiko", "paramiko_ssh":
 		return kind == "local", s.err
 	}
-	return false, unsupported(fmt.Sprintf("the connection %q of %s is not supported. There are ssh and local", kind, t.Host.Name))
+	return false, unsupported(fmt.Sprintf(
+		"the connection %q of %s is not supported. There are ssh and local, and connection plug-ins are not run", kind, t.Host.Name))
 }
 
 // Target is how to reach the host. As in Ansible, a variable beats a flag, and the older ansible_ssh_* spelling beats the newer.

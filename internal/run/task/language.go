@@ -1,6 +1,7 @@
 package task
 
 import (
+	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/value"
 )
@@ -10,6 +11,9 @@ import (
 func (e *moduleEnv) Dirs(kind string) []string          { return e.task.Scope.Dirs(kind) }
 func (e *moduleEnv) Definition(name string) *value.Node { return e.task.Scope.Definition(name) }
 func (e *moduleEnv) Jobs() *module.Jobs                 { return &e.task.evaluator.Jobs }
+
+// Scope is for an action plug-in, which sees all that the task does.
+func (e *moduleEnv) Scope() *eval.Scope { return e.task.Scope }
 
 func (e *moduleEnv) RoleDir() string {
 	if e.task.Step.Role == nil {

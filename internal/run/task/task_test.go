@@ -34,7 +34,7 @@ func (j json) Eval(value.Scope) (value.Value, error) {
 
 func taskOf(t *testing.T, step *playbook.Step, variables string, flags Options) *Task {
 	env := eval.NewEnv(source.NewFiles(nil), &vault.Keyring{})
-	hosts, _ := inventory.Load(t.Context(), env, []string{"a,"}, "")
+	hosts, _ := inventory.Load(t.Context(), env, []string{"a,"}, inventory.Options{})
 	extra, problems := inventory.ExtraVars(env, []string{variables})
 	require.Empty(t, problems)
 	store := vars.NewStore(vars.Inputs{Inventory: hosts, Extra: extra})
@@ -43,12 +43,13 @@ func taskOf(t *testing.T, step *playbook.Step, variables string, flags Options) 
 
 func TestTarget(t *testing.T) {
 	for variables, want := range map[string]string{
-		"":                                       "flag@a:0",
-		"ansible_user=u ansible_host=h":          "u@h:0",
-		"ansible_ssh_user=old ansible_user=new":  "old@a:0",
-		"ansible_port=2222":                      "flag@a:2222",
-		"ansible_port=ssh":                       `the ansible_port of a is "ssh", which is not a port`,
-		"ansible_connection=winrm":               `the connection "winrm" of a is not supported. There are ssh and local`,
+		"":                                      "flag@a:0",
+		"ansible_user=u ansible_host=h":         "u@h:0",
+		"ansible_ssh_user=old ansible_user=new": "old@a:0",
+		"ansible_port=2222":                     "flag@a:2222",
+		"ansible_port=ssh":                      `the ansible_port of a is "ssh", which is not a port`,
+		"ansible_connection=winrm": `the connection "winrm" of a is not supported. ` +
+			"There are ssh and local, and connection plug-ins are not run",
 		"ansible_connection=ansible.builtin.ssh": "flag@a:0",
 	} {
 		target, err := taskOf(t, &playbook.Step{}, variables, Options{User: "flag"}).Target()

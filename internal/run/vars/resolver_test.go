@@ -20,7 +20,7 @@ import (
 func inRole(t *testing.T) *Resolver {
 	file := filepath.Join(t.TempDir(), "hosts.ini")
 	require.NoError(t, os.WriteFile(file, []byte("[web]\na.example x=host ansible_kernel=mine\nb\n[web:vars]\nx=group\n[all:vars]\nx=all\n"), 0o600))
-	hosts, problems := inventory.Load(t.Context(), eval.NewEnv(source.NewFiles(nil), &vault.Keyring{}), []string{file}, "")
+	hosts, problems := inventory.Load(t.Context(), eval.NewEnv(source.NewFiles(nil), &vault.Keyring{}), []string{file}, inventory.Options{})
 	require.Empty(t, problems)
 	x := func(layer string) value.Vars { return value.Vars{"x": value.Const(value.String(layer))} }
 	declaring := func(layer string) *playbook.Variables {

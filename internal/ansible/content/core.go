@@ -1,6 +1,7 @@
-package external
+package content
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,32 +16,34 @@ const CoreVariable = "RUNNER_ANSIBLE_CORE"
 
 // Core is the user's ansible-core.
 type Core struct {
-	// Dir holds modules/ and module_utils/.
+	// Dir holds modules/, module_utils/ and plugins/.
 	Dir string
 	// SitePackages are the folders of its Python, which may hold ansible_collections/.
 	SitePackages []string
 }
 
-func findCore() (*Core, error) {
+// FindCore finds ansible-core on the control machine.
+func FindCore(ctx context.Context) (Core, error) {
 	isCore := func(dir string) bool {
 		_, err := os.Stat(filepath.Join(dir, "module_utils", "basic.py"))
 		return err == nil
 	}
 	if dir := os.Getenv(CoreVariable); dir != "" {
 		if !isCore(dir) {
-			return nil, module.NotSupportedf("%s is %s, which has no module_utils/basic.py", CoreVariable, dir)
+			return Core{}, module.NotSupportedf("%s is %s, which has no module_utils/basic.py", CoreVariable, dir)
 		}
-		return &Core{Dir: dir, SitePackages: []string{filepath.Dir(filepath.Clean(dir))}}, nil
+		return Core{Dir: dir, SitePackages: []string{filepath.Dir(filepath.Clean(dir))}}, nil
 	}
 	// With -c, the first entry is the working folder, whose files are not ansible-core.
-	out, _ := exec.Command(ControllerPython(), "-c", "import sys; print('\\n'.join(p for p in sys.path if p))").Output()
+	out, _ := exec.CommandContext(ctx, ControllerPython(), "-c", "import sys; print('\\n'.join(p for p in sys.path if p))").Output()
 	folders := strings.FieldsFunc(string(out), func(r rune) bool { return r == '\n' })
 	for _, folder := range folders {
 		if dir := filepath.Join(folder, "ansible"); isCore(dir) {
-			return &Core{Dir: dir, SitePackages: folders}, nil
+			return Core{Dir: dir, SitePackages: folders}, nil
 		}
 	}
-	return nil, module.NotSupportedf("ansible-core is not installed here. Put ansible-playbook on PATH, or set %s to its folder", CoreVariable)
+	return Core{}, module.NotSupportedf(
+		"ansible-core is not installed here. Install it so that ansible-playbook is on PATH, or set %s to its folder", CoreVariable)
 }
 
 // ControllerPython is the Python that ansible-playbook runs on or, without one, the first on PATH.
@@ -67,7 +70,8 @@ func ControllerPython() string {
 
 var versionLine = regexp.MustCompile(`(?m)^__version__ = ['"](.+)['"]`)
 
-func (c *Core) version() string {
+// Version is "0.0" if it cannot be told.
+func (c Core) Version() string {
 	text, _ := os.ReadFile(filepath.Join(c.Dir, "release.py"))
 	if match := versionLine.FindSubmatch(text); match != nil {
 		return string(match[1])
