@@ -31,6 +31,7 @@ type Options struct {
 	Forks              int
 	StartAtTask        string
 	ForceHandlers      bool
+	AnsibleVersion     string
 	// Verbosity is the number of -v, which debug and ansible_verbosity read.
 	Verbosity int
 
@@ -63,6 +64,6 @@ func (o *Options) internal() project.Options {
 		Limit: o.Limit, Shard: o.Shard, Tags: o.Tags, SkipTags: o.SkipTags,
 		Check: o.Check, Prune: o.Prune, NoLookAhead: o.NoLookAhead, Forks: o.Forks, StartAtTask: o.StartAtTask, ForceHandlers: o.ForceHandlers,
 		KnownHosts: o.KnownHosts, HostKeyChecking: o.HostKeyChecking, Timeout: o.Timeout, Ask: o.Ask,
-		VaultPasswordFiles: o.VaultPasswordFiles, VaultPassword: o.VaultPassword,
+		VaultPasswordFiles: o.VaultPasswordFiles, VaultPassword: o.VaultPassword, AnsibleVersion: o.AnsibleVersion,
 	}
 }

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Gets the programs that are not on PATH into .lab/, without root.
 # Ansible and Helm judge runner's results, so their versions are fixed, and .lab/judges links to them for the front of PATH.
-#   tools.sh demo | test | bench | settings | lint | dist
+#   tools.sh demo | older | test | bench | settings | lint | dist
 set -eu
 lab=$(cd "$(dirname "$0")/.." && pwd)/.lab
 PATH=$PATH:/usr/sbin:$lab/tools/bin:$lab/debian/usr/bin:$lab/debian/bin:$lab/debian/usr/sbin
@@ -16,6 +16,12 @@ case $1 in
     judges="ansible-core=2.20.3 ansible=13.4.0 kubernetes-helm=4.2.0"
     debian="busybox=busybox-static docker-registry=docker-registry dash=dash getfattr=attr"
     [ "$1" = bench ] || system="$system buildah"
+    ;;
+  older)
+    # It judges the templating before 2.19. Its answers are kept, so only recording them needs it.
+    [ -x "$lab/ansible-2.17/bin/ansible" ] ||
+      micromamba create -q -y -p "$lab/ansible-2.17" --override-channels -c conda-forge ansible-core=2.17.6 python=3.12
+    conda=""
     ;;
   settings)
     conda="$conda kubectl=kubernetes-client=1.34 kubeadm=kubernetes-node=1.34"

@@ -110,7 +110,7 @@ func (inv *Inventory) place(name, groupName, file string, vars value.Vars) {
 		h.vars = vars
 	} else if len(vars) > 0 {
 		h.vars = maps.Clone(h.vars)
-		maps.Copy(h.vars, vars)
+		h.vars.Override(vars)
 	}
 	if g := inv.group(groupName); !slices.Contains(h.groups, groupName) {
 		h.groups = append(h.groups, groupName)

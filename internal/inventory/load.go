@@ -131,7 +131,7 @@ func (l *loader) folder(dir string, depth int) {
 		name := filepath.Join(dir, entry.Name())
 		info, err := os.Stat(name)
 		switch {
-		case l.stopped || ignoredName.MatchString(entry.Name()):
+		case l.stopped || ignoredName.MatchString(entry.Name()) || l.env.IgnoresInInventory(entry.Name()):
 		case err != nil:
 			l.fail(name, 0, err)
 		case info.IsDir():

@@ -67,7 +67,7 @@ func Merged(layers ...value.Vars) value.Vars {
 	}
 	merged := value.Vars{}
 	for _, layer := range layers {
-		maps.Copy(merged, layer)
+		merged.Override(layer)
 	}
 	return merged
 }

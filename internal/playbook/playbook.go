@@ -26,6 +26,8 @@ type Playbook struct {
 	FactsCached bool
 	// GathersOnce says that a play gathers no facts of a host whose facts were gathered before.
 	GathersOnce bool
+	// PatternsMustMatch makes it a mistake if a name in the hosts of a play matches nothing.
+	PatternsMustMatch bool
 	// MayLackHandlers makes it a warning to notify a handler that is not there.
 	MayLackHandlers bool
 	// ReadLater holds what includes have read since loading, and so is no candidate of theirs.

@@ -29,6 +29,8 @@ type Node struct {
 	Expr   Expression
 	Keys   []Value
 	Items  []*Node
+	// Replaced is the definition that Vars.Override has put this one in place of.
+	Replaced *Node
 }
 
 // Vars is one layer of variable definitions.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"math/big"
+	"strings"
 
 	"github.com/runner/runner/internal/source"
 )
@@ -37,6 +38,7 @@ const (
 	secretMark marks = 1 << iota
 	unknownMark
 	specialMark // a lazy map, an opaque thing or a tuple
+	unusualMark // see IsUsual
 )
 
 // Value is an immutable piece of data. The zero Value is null.
@@ -91,16 +93,31 @@ func BigInt(n *big.Int) Value {
 }
 
 // Float makes a number that stays a float even when it is whole.
-func Float(f float64) Value { return Value{kind: FloatKind, bits: math.Float64bits(f)} }
+func Float(f float64) Value {
+	if math.IsInf(f, 0) || math.IsNaN(f) {
+		return Value{kind: FloatKind, marks: unusualMark, bits: math.Float64bits(f)}
+	}
+	return Value{kind: FloatKind, bits: math.Float64bits(f)}
+}
+
+// OmitPrefix starts the text that stands for omit before Ansible 2.19.
+const OmitPrefix = "__omit_place_holder__"
 
 // String makes a text of exactly these bytes.
-func String(text string) Value { return Value{kind: StringKind, text: text} }
+func String(text string) Value {
+	if strings.HasPrefix(text, OmitPrefix) {
+		return Value{kind: StringKind, marks: unusualMark, text: text}
+	}
+	return Value{kind: StringKind, text: text}
+}
 
 // Wrap makes a value of OpaqueKind.
 func Wrap(thing Opaque) Value { return Value{kind: OpaqueKind, marks: specialMark, ref: thing} }
 
 // Spelled makes a string that stands for a thing which only Jinja has, such as a date. Meaning gives the thing back.
-func Spelled(text string, thing Opaque) Value { return Value{kind: StringKind, text: text, ref: thing} }
+func Spelled(text string, thing Opaque) Value {
+	return Value{kind: StringKind, marks: unusualMark, text: text, ref: thing}
+}
 
 // Meaning returns what Spelled or Wrap was given, or nil.
 func (v Value) Meaning() Opaque {
@@ -110,6 +127,9 @@ func (v Value) Meaning() Opaque {
 
 // IsPlain reports whether v has no lazy map, opaque thing or tuple in it. It takes no time to ask.
 func (v Value) IsPlain() bool { return v.marks&specialMark == 0 }
+
+// IsUsual reports whether v has no string with a Meaning in it, none with the OmitPrefix, and no infinity or NaN. It takes no time to ask.
+func (v Value) IsUsual() bool { return v.marks&unusualMark == 0 }
 
 // Kind returns the sort of value that v is.
 func (v Value) Kind() Kind { return v.kind }

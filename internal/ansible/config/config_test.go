@@ -84,12 +84,15 @@ func TestProblems(t *testing.T) {
 		want      string
 		isWarning bool
 	}{
-		"forks = 5":                          {want: "ansible.cfg:1: Invalid line"},
-		"[defaults]\nforks = 5\nforks = 6":   {want: "repeats a setting"},
-		"[defaults]\nforks = many":           {want: "ansible.cfg:2: "},
-		"[defaults]\nno_log = maybe":         {want: "rue or false"},
-		"[defaults]\nprecedence = all_plays": {want: "does not have the setting precedence"},
-		"[defaults]\nlog_path = log":         {want: "No log is written", isWarning: true},
+		"forks = 5":                                {want: "ansible.cfg:1: Invalid line"},
+		"[defaults]\nforks = 5\nforks = 6":         {want: "repeats a setting"},
+		"[defaults]\nforks = many":                 {want: "ansible.cfg:2: "},
+		"[defaults]\nno_log = maybe":               {want: "counts as false", isWarning: true},
+		"[defaults]\nhash_behaviour = join":        {want: "one of replace, merge"},
+		"[inventory]\nignore_patterns = (":         {want: "missing closing )"},
+		"[defaults]\nyaml_valid_extensions = .yml": {want: "does not have the setting yaml_valid_extensions"},
+		"[defaults]\nprecedence = all_plays":       {want: "does not have the setting precedence"},
+		"[defaults]\nlog_path = log":               {want: "No log is written", isWarning: true},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			_, problems := load(t, text, nil)
@@ -101,7 +104,8 @@ func TestProblems(t *testing.T) {
 }
 
 func TestHarmlessValuesPass(t *testing.T) {
-	_, problems := load(t, "[defaults]\njinja2_extensions = jinja2.ext.do,jinja2.ext.loopcontrols\ninject_facts_as_vars = Yes", nil)
+	_, problems := load(t, "[defaults]\njinja2_extensions = jinja2.ext.do,jinja2.ext.loopcontrols\nfact_caching = jsonfile\n"+
+		"yaml_valid_extensions = .json, .yml, .yaml", nil)
 	assert.Empty(t, problems)
 }
 

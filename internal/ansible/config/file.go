@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/runner/runner/internal/ansible/args"
@@ -89,21 +90,39 @@ func (r *reader) text(names string) string {
 	return found.text
 }
 
-func converted[T any](r *reader, names string, byDefault T, convert func(value.Value) (T, error)) T {
+// flag takes any text that is not true for false, as Ansible does.
+func (r *reader) flag(names string, byDefault bool) bool {
 	found, ok := r.get(names)
 	if !ok {
 		return byDefault
 	}
-	result, err := convert(value.String(found.text))
+	yes, err := value.String(found.text).ToBool()
+	if err != nil {
+		r.problems = append(r.problems, source.Warnf(found.where, "This setting counts as false",
+			"%q is neither true nor false. A comment on the same line must start with a semicolon.", found.text))
+	}
+	return yes && err == nil
+}
+
+func (r *reader) number(names string) int {
+	found, ok := r.get(names)
+	if !ok {
+		return 0
+	}
+	n, err := value.String(found.text).ToInt()
 	r.problems = append(r.problems, source.At(found.where, err)...)
-	return result
+	return n
 }
 
-func (r *reader) flag(names string, byDefault bool) bool {
-	return converted(r, names, byDefault, value.Value.ToBool)
+// choice returns one of some words, or "" for a setting that is not set.
+func (r *reader) choice(names string, words ...string) string {
+	found, ok := r.get(names)
+	if ok && !slices.Contains(words, found.text) {
+		r.problems = append(r.problems, source.Errorf(found.where, "Invalid setting", "It must be one of %s, not %q.",
+			strings.Join(words, ", "), found.text))
+	}
+	return found.text
 }
-
-func (r *reader) number(names string) int { return converted(r, names, 0, value.Value.ToInt) }
 
 func split(text, separator string) (parts []string) {
 	for part := range strings.SplitSeq(text, separator) {

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,17 +32,30 @@ type Settings struct {
 	PasswordFile, BecomePasswordFile     string
 	AskPass, AskBecomePass, AskVaultPass bool
 
-	Tags, SkipTags    []string
-	Strategy, Managed string
-	TaskTimeout       int
+	Tags, SkipTags       []string
+	Strategy, Executable string
+	TaskTimeout          int
 	// SmartGathering says that a host's facts are gathered only once.
 	SmartGathering bool
 	// ExplicitGathering says that a play gathers facts only if it asks to, and FactsCached that they outlast a run.
 	ExplicitGathering, FactsCached             bool
 	Diff, NoLog, ForceHandlers, AnyErrorsFatal bool
 	MayLackHandlers, MayHaveInvalidKeywords    bool
+	// MergesMaps is hash_behaviour = merge, HidesFactVariables inject_facts_as_vars = false,
+	// and PatternsMustMatch host_pattern_mismatch = error.
+	MergesMaps, HidesFactVariables, PatternsMustMatch bool
+	// IgnoredExtensions and IgnoredPatterns say which names in a folder of inventories are passed over.
+	IgnoredExtensions []string
+	IgnoredPatterns   []*regexp.Regexp
+	// InventoryMustExist says that a source which is not there is an error.
+	InventoryMustExist bool
+	// NativeJinja is jinja2_native, which counts only before 2.19.
+	NativeJinja bool
 	// PrivateRoles and PublicRoles are private_role_vars, set to true or to false.
 	PrivateRoles, PublicRoles bool
+
+	managed string
+	entries map[string]entry
 }
 
 // Load reads the settings. Its problems name those that would change the result, and that runner does not have.
@@ -53,16 +67,41 @@ func Load(files *source.Files) (*Settings, source.Problems) {
 		r.problems = append(r.problems, source.At(source.Line(r.file, 0), err)...)
 		r.parse(string(text))
 	}
-	s := &Settings{File: r.file}
+	s := &Settings{File: r.file, entries: r.entries}
 	r.readPaths(s)
+	r.readInventory(s)
 	r.readAccess(s)
 	r.readLanguage(s)
 	r.nameUnsupported()
 	return s, r.problems
 }
 
+func (r *reader) home() string { return cmp.Or(r.path("HOME home"), source.ExpandHome("~/.ansible")) }
+
+func (r *reader) readInventory(s *Settings) {
+	s.PatternsMustMatch = r.choice("HOST_PATTERN_MISMATCH inventory.host_pattern_mismatch", "warning", "error", "ignore") == "error"
+	s.InventoryMustExist = r.flag("INVENTORY_UNPARSED_FAILED inventory.unparsed_is_failed", false) ||
+		r.flag("INVENTORY_ANY_UNPARSED_IS_FAILED inventory.any_unparsed_is_failed", false)
+	s.IgnoredExtensions = split(r.text("INVENTORY_IGNORE inventory.ignore_extensions inventory_ignore_extensions"), ",")
+	patterns, _ := r.get("INVENTORY_IGNORE_REGEX inventory.ignore_patterns inventory_ignore_patterns")
+	for _, text := range split(patterns.text, ",") {
+		pattern, err := regexp.Compile(text)
+		if err != nil {
+			r.problems = append(r.problems, source.At(patterns.where, err)...)
+			continue
+		}
+		s.IgnoredPatterns = append(s.IgnoredPatterns, pattern)
+	}
+}
+
+// IgnoresInInventory reports whether the settings pass over a name in a folder of inventories.
+func (s *Settings) IgnoresInInventory(name string) bool {
+	return slices.ContainsFunc(s.IgnoredExtensions, func(extension string) bool { return strings.HasSuffix(name, extension) }) ||
+		slices.ContainsFunc(s.IgnoredPatterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(name) })
+}
+
 func (r *reader) readPaths(s *Settings) {
-	home := cmp.Or(r.path("HOME home"), source.ExpandHome("~/.ansible"))
+	home := r.home()
 	usual := func(folder string) []string {
 		return []string{filepath.Join(home, folder), "/usr/share/ansible/" + folder}
 	}
@@ -116,7 +155,11 @@ func (r *reader) readLanguage(s *Settings) {
 	s.Tags = split(r.text("RUN_TAGS tags.run"), ",")
 	s.SkipTags = split(r.text("SKIP_TAGS tags.skip"), ",")
 	s.Strategy = r.text("STRATEGY strategy")
-	s.Managed = r.text("ansible_managed")
+	s.managed = r.text("ansible_managed")
+	s.Executable = r.text("EXECUTABLE executable")
+	s.MergesMaps = r.choice("HASH_BEHAVIOUR hash_behaviour", "replace", "merge") == "merge"
+	s.HidesFactVariables = !r.flag("INJECT_FACT_VARS inject_facts_as_vars", true)
+	s.NativeJinja = r.flag("JINJA2_NATIVE jinja2_native", false)
 	s.TaskTimeout = r.number("TASK_TIMEOUT task_timeout")
 	s.ExplicitGathering = r.text("GATHERING gathering") == "explicit"
 	s.SmartGathering = r.text("GATHERING gathering") == "smart"

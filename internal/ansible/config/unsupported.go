@@ -20,13 +20,15 @@ type Unsupported struct {
 	Instead string
 }
 
+// extensionsSetting is harmless only with all of its usual items.
+const extensionsSetting = "YAML_FILENAME_EXT yaml_valid_extensions"
+
 // Key is the setting's name in ansible.cfg.
 func (u Unsupported) Key() string { return u.Names[strings.LastIndexAny(u.Names, " .")+1:] }
 
 // AllUnsupported lists them. A setting that is neither here nor in Settings is about Ansible's output or speed.
 func AllUnsupported() []Unsupported {
 	return []Unsupported{
-		{"HASH_BEHAVIOUR hash_behaviour", "replace", true, "A map replaces one of the same name. Use the filter combine."},
 		{"PRECEDENCE precedence", "", true, "Group variables have Ansible's usual order."},
 		{"PLAYBOOK_VARS_ROOT playbook_vars_root", "top", true, "group_vars and host_vars are read beside the playbook and the inventory."},
 		{"JINJA2_EXTENSIONS jinja2_extensions", "do loopcontrols", true, "Jinja has do, break and continue, and no other extension."},
@@ -36,19 +38,10 @@ func AllUnsupported() []Unsupported {
 		{"BECOME_FLAGS privilege_escalation.become_flags", "-h -s -n", true, "sudo runs with -H."},
 		{"SUDO_FLAGS sudo_become_plugin.flags", "-h -s -n", true, "sudo runs with -H."},
 		{"SSH_EXECUTABLE ssh_connection.ssh_executable", "ssh /usr/bin/ssh", true, "runner has SSH built in."},
-		{"EXECUTABLE executable", "/bin/sh", false, "shell runs /bin/sh, unless the task gives executable."},
-		{"INJECT_FACT_VARS inject_facts_as_vars", "true", false, "Facts are variables too, such as ansible_kernel."},
 		{"FACTS_MODULES facts_modules", "smart setup", false, "Only the facts of setup are gathered."},
-		{"CACHE_PLUGIN fact_caching", "memory", false,
-			"Facts are fetched when they are read. What set_fact sets does not outlast the run."},
-		{"YAML_FILENAME_EXT yaml_valid_extensions", "yml yaml json", false, "Files of variables end in .yml, .yaml or .json."},
-		{"INVENTORY_IGNORE inventory.ignore_extensions inventory_ignore_extensions", "", false,
-			"In a folder of inventories, only Ansible's usual extensions are passed over."},
-		{"INVENTORY_IGNORE_REGEX inventory_ignore_patterns inventory.ignore_patterns", "", false,
-			"In a folder of inventories, only Ansible's usual extensions are passed over."},
+		{extensionsSetting, "yml yaml json", true, "Files of variables end in .yml, .yaml or .json."},
 		{"INVENTORY_ENABLED inventory.enable_plugins", "host_list script auto yaml ini constructed", false,
 			"An inventory is INI, YAML, a list or a program, or a YAML file that names its plug-in under the key plugin."},
-		{"HOST_PATTERN_MISMATCH inventory.host_pattern_mismatch", "warning ignore", false, "A pattern that matches nothing is a warning."},
 		{"BECOME_ALLOW_SAME_USER privilege_escalation.become_allow_same_user", "false", false,
 			"sudo is not used to become the login user."},
 		{"ENABLE_TASK_DEBUGGER enable_task_debugger", "false", false, "There is no debugger."},
@@ -61,7 +54,9 @@ func AllUnsupported() []Unsupported {
 func (r *reader) nameUnsupported() {
 	for _, u := range AllUnsupported() {
 		found, ok := r.get(u.Names)
-		if !ok || isHarmless(found.text, strings.Fields(u.Harmless)) {
+		harmless := strings.Fields(u.Harmless)
+		lacksItems := u.Names == extensionsSetting && len(split(found.text, ",")) < len(harmless)
+		if !ok || isHarmless(found.text, harmless) && !lacksItems {
 			continue
 		}
 		problem := source.Errorf(found.where, fmt.Sprintf("runner does not have the setting %s = %s", u.Key(), found.text), "%s",

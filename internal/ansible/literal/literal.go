@@ -1,4 +1,5 @@
-// Package literal reads the Python literals that Ansible finds in text: in an INI inventory, and in an argument that must be a map.
+// Package literal reads the Python literals that Ansible finds in text: in an INI inventory, in an argument that must be a map,
+// and, before 2.19, in whatever a template renders.
 package literal
 
 import (
@@ -12,8 +13,11 @@ import (
 
 var (
 	scalar = regexp.MustCompile(`^(?:(True|False|None)\b|([-+]?(?:\d+\.\d*|\.\d+|\d+[eE][-+]?\d+)(?:[eE][-+]?\d+)?)` +
-		`|([-+]?(?:0[xX][[:xdigit:]]+|0[oO][0-7]+|0[bB][01]+|[1-9][\d_]*|0+))|("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'))`)
-	escape = regexp.MustCompile(`\\(U[0-9a-fA-F]{8}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[\\'"abfnrtv])`)
+		`|([-+]?(?:0[xX][[:xdigit:]]+|0[oO][0-7]+|0[bB][01]+|[1-9][\d_]*|0+)))`)
+	quoted = regexp.MustCompile(`^([uUrR]?)(?s:"""(.*?)"""|'''(.*?)'''|"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)')`)
+	// comment takes the white space around it too.
+	comment = regexp.MustCompile(`^(?:#.*\s*)+`)
+	escape  = regexp.MustCompile(`\\(U[0-9a-fA-F]{8}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[\\'"abfnrtv])`)
 )
 
 // Unescape decodes the escapes of a Python string, but for the octal and the named ones.
@@ -40,7 +44,23 @@ func Parse(text string) (value.Value, bool) {
 	if startsWithDigit && strings.Count(text, ".") > 1 && !strings.ContainsAny(text, ",#") {
 		return value.Null(), false
 	}
-	p := parser{rest: text}
+	return (&parser{rest: text}).whole()
+}
+
+// Rendered reads what a template has rendered: a list, a map, True or False. JSON's true, false and null may be in it.
+func Rendered(text string) (value.Value, bool) {
+	if text != "True" && text != "False" && !strings.HasPrefix(text, "[") && !strings.HasPrefix(text, "{") {
+		return value.Null(), false
+	}
+	return (&parser{rest: text, takesJSON: true}).whole()
+}
+
+type parser struct {
+	rest      string
+	takesJSON bool
+}
+
+func (p *parser) whole() (value.Value, bool) {
 	items, commas, ok := p.items("", 0)
 	if !ok || len(items) == 0 {
 		return value.Null(), false
@@ -51,16 +71,21 @@ func Parse(text string) (value.Value, bool) {
 	return value.List(items...), true
 }
 
-type parser struct{ rest string }
-
-// take passes over a symbol if that is next. "" stands for the end of the text, or a comment.
+// take passes over a symbol if that is next. "" stands for the end of the text.
 func (p *parser) take(symbol string) (found bool) {
-	p.rest = strings.TrimLeft(p.rest, " \t\r\n")
+	p.skipSpace()
 	if symbol == "" {
-		return p.rest == "" || p.rest[0] == '#'
+		return p.rest == ""
 	}
 	p.rest, found = strings.CutPrefix(p.rest, symbol)
 	return found
+}
+
+func (p *parser) skipSpace() {
+	p.rest = strings.TrimLeft(p.rest, " \t\r\n")
+	if strings.HasPrefix(p.rest, "#") {
+		p.rest = p.rest[len(comment.FindString(p.rest)):]
+	}
 }
 
 // items reads up to closer. In a dict, keys and values alternate.
@@ -73,7 +98,7 @@ func (p *parser) items(closer string, depth int) (items []value.Value, commas in
 		}
 		items = append(items, item)
 		isKey := isDict && len(items)%2 == 1
-		if isKey && !p.take(":") {
+		if isKey && (item.IsList() || item.IsMap() || !p.take(":")) {
 			return nil, 0, false
 		}
 		if !isKey && !p.take(",") {
@@ -106,7 +131,42 @@ func (p *parser) value(depth int) (value.Value, bool) {
 		}
 		return entries.Value(), ok
 	}
+	return p.leaf()
+}
+
+func (p *parser) leaf() (value.Value, bool) {
+	switch {
+	case p.takesJSON && p.take("true"):
+		return value.Bool(true), true
+	case p.takesJSON && p.take("false"):
+		return value.Bool(false), true
+	case p.takesJSON && p.take("null"):
+		return value.Null(), true
+	}
+	if text, ok := p.text(); ok {
+		return value.String(text), true
+	}
 	return p.scalar()
+}
+
+// text reads a string. Python joins those that follow each other.
+func (p *parser) text() (_ string, found bool) {
+	var joined strings.Builder
+	for p.rest != "" && strings.IndexByte(`"'uUrR`, p.rest[0]) >= 0 {
+		match := quoted.FindStringSubmatch(p.rest)
+		if match == nil {
+			break
+		}
+		part := strings.Join(match[2:], "")
+		if !strings.EqualFold(match[1], "r") {
+			part = Unescape(part)
+		}
+		joined.WriteString(part)
+		found = true
+		p.rest = p.rest[len(match[0]):]
+		p.skipSpace()
+	}
+	return joined.String(), found
 }
 
 func (p *parser) scalar() (value.Value, bool) {
@@ -128,12 +188,10 @@ func (p *parser) scalar() (value.Value, bool) {
 		return value.Float(f), err == nil
 	case len(integer) > maxDigits:
 		return value.Null(), false
-	case integer != "":
-		n, ok := new(big.Int).SetString(integer, 0)
-		if !ok {
-			return value.Null(), false
-		}
-		return value.BigInt(n), true
 	}
-	return value.String(Unescape(text[1 : len(text)-1])), true
+	n, ok := new(big.Int).SetString(integer, 0)
+	if !ok {
+		return value.Null(), false
+	}
+	return value.BigInt(n), true
 }

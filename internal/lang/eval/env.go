@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/runner/runner/internal/ansible/config"
 	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/lang/jinja"
 	"github.com/runner/runner/internal/lang/pongo"
@@ -24,6 +25,11 @@ type Env struct {
 	OnWarning func(*source.Problem)
 	// AfterEffect, if set, is called from any goroutine after each lookup that may have changed something.
 	AfterEffect func()
+	// Settings is ansible.cfg, and IgnoresInInventory says which more names in a folder of inventories are passed over.
+	Settings           *config.Settings
+	IgnoresInInventory func(name string) bool
+	// Templating counts where no step in YAML has a dialect of its own.
+	Templating jinja.Dialect
 
 	vault      *vault.Keyring
 	pongo      *pongo.Renderer
@@ -40,6 +46,7 @@ type Env struct {
 func NewEnv(files *source.Files, keyring *vault.Keyring) *Env {
 	e := &Env{
 		Files: files, Secrets: &secret.Set{}, vault: keyring,
+		Settings: &config.Settings{}, IgnoresInInventory: func(string) bool { return false },
 		pongo: &pongo.Renderer{Files: files}, jinja: jinja.New(), functions: funcs.Table(),
 	}
 	files.Vault, files.OnSecret = fileVault{keyring}, e.Secrets.Add
@@ -69,8 +76,8 @@ type Source interface {
 	Definition(name string) (*value.Node, error)
 	// Declaration returns the variable block for name, or nil.
 	Declaration(name string) *Variable
-	// Names lists what is defined.
-	Names() []string
+	// NamesWhere lists the wanted names among those that are defined.
+	NamesWhere(wanted func(name string) bool) []string
 	// Hosts and Other give hostvars. Other returns nil for an unknown host.
 	Hosts() []string
 	Other(host string) Source
@@ -88,6 +95,8 @@ type Source interface {
 	UseImage(original, rewritten string)
 	// IsAnsible says that the step was written in YAML, where every template is Jinja.
 	IsAnsible() bool
+	// Templating is the dialect of Jinja that the step has.
+	Templating() jinja.Dialect
 	// Volatile hears of a value that may be another in the real run, and CannotRun of a plug-in that we do not have.
 	Volatile()
 	CannotRun(source.Problems)

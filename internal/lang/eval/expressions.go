@@ -9,9 +9,11 @@ import (
 )
 
 // Node evaluates a definition.
-func (s *Scope) Node(node *value.Node) (value.Value, error) {
+func (s *Scope) Node(node *value.Node) (value.Value, error) { return s.build(node, s.leaf) }
+
+func (s *Scope) build(node *value.Node, evaluate func(leaf *value.Node) (value.Value, error)) (value.Value, error) {
 	if len(node.Items) == 0 {
-		return node.Build(s.leaf)
+		return node.Build(evaluate)
 	}
 	if known, ok := s.env.constants.Load(node); ok {
 		return known.(value.Value), nil
@@ -19,7 +21,7 @@ func (s *Scope) Node(node *value.Node) (value.Value, error) {
 	constant := true
 	v, err := node.Build(func(leaf *value.Node) (value.Value, error) {
 		constant = constant && (leaf.Form == value.LiteralForm || leaf.Form == value.EncryptedForm)
-		return s.leaf(leaf)
+		return evaluate(leaf)
 	})
 	if constant && err == nil {
 		s.env.constants.Store(node, v)
@@ -27,7 +29,15 @@ func (s *Scope) Node(node *value.Node) (value.Value, error) {
 	return v, err
 }
 
-func (s *Scope) leaf(leaf *value.Node) (v value.Value, err error) {
+func (s *Scope) leaf(leaf *value.Node) (value.Value, error) {
+	v, err := s.rawLeaf(leaf)
+	if leaf.Form == value.TemplateForm && s.Dialect().IsOlder() {
+		v = s.withoutOmit(v)
+	}
+	return v, err
+}
+
+func (s *Scope) rawLeaf(leaf *value.Node) (v value.Value, err error) {
 	switch leaf.Form {
 	case value.TemplateForm:
 		v, err = s.reuseValue(leaf, func() (value.Value, error) { return s.env.jinja.Value(leaf.Value.AsString(), leaf.Where, s) })

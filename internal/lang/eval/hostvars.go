@@ -52,7 +52,7 @@ func (h oneHost) Keys() []string {
 	for _, link := range h.trail.chain {
 		without = append(without, link.name)
 	}
-	return slices.DeleteFunc(h.source.Names(), func(name string) bool { return slices.Contains(without, name) })
+	return h.source.NamesWhere(func(name string) bool { return !slices.Contains(without, name) })
 }
 
 func (h oneHost) Get(name string) (value.Value, error) { return h.Variable(name) }
@@ -72,5 +72,8 @@ type jinjaHost struct{ oneHost }
 
 func (h jinjaHost) Get(name string) (value.Value, error) {
 	v, _, err := h.Read(name)
+	if h.Dialect().IsOlder() && value.IsUndefined(err) && h.Definition(name) != nil {
+		return h.leftAsWritten(name, h.Definition(name))
+	}
 	return v, err
 }

@@ -67,7 +67,7 @@ func (s *Scope) Bare(node *value.Node) (value.Value, error) {
 		return s.Node(node)
 	case node.Form != value.TemplateForm || !IsAllTemplate(text) && s.env.jinja.IsExpression(text):
 		return s.env.jinja.Expression(text, node.Where, s)
-	case !IsAllTemplate(text):
+	case !IsAllTemplate(text) && !s.Dialect().IsOlder():
 		s.Warnf(node.Where, "An expression has {{ }} inside it", "Ansible 2.19 and later refuse that. Write the variable without the braces.")
 	}
 	v, err := s.env.jinja.Value(text, node.Where, s)
@@ -118,7 +118,9 @@ func IsAllTemplate(text string) bool {
 // Holds evaluates one of Ansible's conditions. The error is value.ErrUnknown when it cannot be told yet.
 func (s *Scope) Holds(node *value.Node) (bool, error) {
 	if node.IsNull() || node.Value.IsString() && strings.TrimSpace(node.Value.AsString()) == "" {
-		s.Warnf(node.Where, "An empty condition counts as true", "Ansible 2.19 and later refuse it. Remove it.")
+		if !s.Dialect().IsOlder() {
+			s.Warnf(node.Where, "An empty condition counts as true", "Ansible 2.19 and later refuse it. Remove it.")
+		}
 		return true, nil
 	}
 	v, err := s.Bare(node)
@@ -129,6 +131,14 @@ func (s *Scope) Holds(node *value.Node) (bool, error) {
 	if !v.IsKnown() {
 		return false, value.ErrUnknown
 	}
+	if s.Dialect().IsOlder() {
+		return s.holdsInOlder(v, node.Where)
+	}
+	return s.holdsInCurrent(v, node)
+}
+
+// holdsInCurrent takes a condition that is no boolean, which Ansible refuses, where its meaning is plain.
+func (s *Scope) holdsInCurrent(v value.Value, node *value.Node) (bool, error) {
 	if spelt, err := v.ToBool(); v.IsString() && err == nil && !spelt && v.AsString() != "" && !python.IsFormerBool(v) {
 		return false, source.Errorf(node.Where, "A condition is a string, not true or false",
 			"It is the text %s, which would count as true. Add | bool.", v.Shown())
@@ -154,7 +164,7 @@ func (s *Scope) Lookup(name, kind string, terms *value.Node) (value.Value, error
 		terms = value.TextNode(strings.TrimSpace(terms.Value.AsString()), terms.Where)
 	}
 	var scope jinja.Scope = s
-	evaluate := s.Node
+	evaluate := s.keepingOmit
 	if jinja.ShortName(name) == "first_found" {
 		scope, evaluate = searching{s, kind}, s.firstFoundTerms
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/runner/runner/internal/lang/jinja"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
@@ -75,6 +76,10 @@ type trail struct {
 	withholding bool
 	withheld    int
 	underWay    []*recording
+	// template is the file that is being rendered, if any.
+	template jinja.File
+	// unrendered lists the {{ }} that RenderAgain may render.
+	unrendered []string
 }
 
 // Scope starts an evaluation. varying lists the names that will differ between the scopes that With makes from it.
@@ -175,10 +180,13 @@ func (s *Scope) variable(name string, mode drawing) (value.Value, error) {
 	if node.IsNull() && declared != nil && declared.Default != nil {
 		node = declared.Default
 	}
+	if s.meansManagedSetting(name, node) {
+		return s.managed()
+	}
 	if node == nil {
 		return value.Null(), s.undefined(name, declared)
 	}
-	if mode == drawAnew && declared == nil {
+	if mode == drawAnew && declared == nil && !s.Dialect().IsOlder() {
 		return s.readLazily(name, node)
 	}
 	return s.resolve(name, node, declared, mode)
@@ -218,9 +226,18 @@ func (s *Scope) undefined(name string, declared *Variable) error {
 }
 
 // Names lists the variables that are defined.
-func (s *Scope) Names() []string {
+func (s *Scope) Names() []string { return s.NamesWhere(func(string) bool { return true }) }
+
+// NamesWhere is Names for those that are wanted.
+func (s *Scope) NamesWhere(wanted func(name string) bool) []string {
 	s.recording.spoil()
-	return slices.AppendSeq(s.source.Names(), maps.Keys(s.bound))
+	names := s.source.NamesWhere(wanted)
+	for name := range s.bound {
+		if wanted(name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Resolve evaluates a definition that is no variable, such as a local.
@@ -293,13 +310,14 @@ func (s *Scope) evaluate(name string, node *value.Node, declared *Variable) (val
 	if declared != nil {
 		declared.Hide(node, s.env.Secrets)
 	}
-	v, err := s.Node(node)
+	v, err := s.keepingOmit(node)
 	if err == nil && node.Form != value.LiteralForm && v.TooLarge() {
 		err = source.At(node.Where, value.ErrTooLarge)
 	}
 	if err != nil || declared == nil {
 		return v, err
 	}
+	v = declared.Type.ReadTexts(v, s.spelt)
 	return declared.Type.Conform(declared.mark(v, s.env.Secrets), name, node.Where)
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/lang/hclexpr"
+	"github.com/runner/runner/internal/lang/jinja"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 	"github.com/runner/runner/internal/vault"
@@ -27,10 +28,10 @@ type oneHost struct {
 func (*oneHost) Hostname() string                              { return "h" }
 func (h *oneHost) Definition(name string) (*value.Node, error) { return h.vars[name], nil }
 func (*oneHost) Declaration(string) *eval.Variable             { return nil }
-func (h *oneHost) Names() []string                             { return slices.Collect(maps.Keys(h.vars)) }
 func (*oneHost) Hosts() []string                               { return nil }
 func (*oneHost) Match(string) (value.Value, error)             { return value.List(), nil }
 func (*oneHost) IsAnsible() bool                               { return false }
+func (*oneHost) Templating() jinja.Dialect                     { return jinja.Current }
 func (*oneHost) Stage() *eval.Stage                            { return nil }
 func (*oneHost) Volatile()                                     {}
 func (*oneHost) CannotRun(source.Problems)                     {}
@@ -39,6 +40,10 @@ func (h *oneHost) Dirs(string) []string                        { return []string
 func (*oneHost) Locals() value.Vars                            { return value.Vars{"mine": value.Const(value.Int(7))} }
 func (*oneHost) IsOffline() bool                               { return false }
 func (h *oneHost) UseImage(string, string)                     { h.images++ }
+
+func (h *oneHost) NamesWhere(wanted func(string) bool) []string {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(h.vars)), func(name string) bool { return !wanted(name) })
+}
 
 func hostWith(t *testing.T, hcl string) (*eval.Env, *oneHost) {
 	env := eval.NewEnv(source.NewFiles(nil), &vault.Keyring{})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/runner/runner/internal/lang/jinja"
 	"github.com/runner/runner/internal/lang/jinja/syntax"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
@@ -48,6 +49,7 @@ func (s *Scope) TemplateWith(name string, settings map[string]string) (text []by
 		return nil, err
 	}
 	defer s.leave()
+	defer s.EnterTemplate(jinja.File{Name: name, Path: file})()
 	switch {
 	case strings.HasSuffix(file, ".j2") || s.source.IsAnsible():
 		text, err = s.jinjaFile(file, settings)

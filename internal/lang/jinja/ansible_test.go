@@ -35,16 +35,17 @@ func testScope(t testing.TB) *scope {
 }
 
 // askAnsible returns the verdicts of one real Ansible process.
-func askAnsible(t *testing.T, texts []string) (verdicts []string) {
+func askAnsible(t *testing.T, program string, texts []string, settings ...string) (verdicts []string) {
 	t.Helper()
 	home := t.TempDir()
 	file := filepath.Join(home, "texts.json")
 	require.NoError(t, os.WriteFile(file, []byte(value.Strings(texts).JSON()), 0o600))
-	cmd := exec.CommandContext(t.Context(), "ansible", "localhost", "--playbook-dir", "testdata", "-e", "@testdata/vars.yml",
+	cmd := exec.CommandContext(t.Context(), program, "localhost", "--playbook-dir", "testdata", "-e", "@testdata/vars.yml",
 		"-m", "judge", "-a", "file="+file)
 	cmd.Env = append(os.Environ(), "HOME="+home, "LC_ALL=C.UTF-8", "PYTHONDONTWRITEBYTECODE=1")
+	cmd.Env = append(cmd.Env, settings...)
 	out, err := cmd.CombinedOutput()
-	require.NoError(t, err, "this test needs ansible-core 2.20 on the PATH; tests/tools.sh installs it\n%s", out)
+	require.NoError(t, err, "this test needs %s; tests/tools.sh installs it\n%s", program, out)
 	answers, err := os.ReadFile(file)
 	require.NoError(t, err)
 	require.NoError(t, json.Unmarshal(answers, &verdicts))

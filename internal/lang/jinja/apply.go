@@ -13,15 +13,28 @@ import (
 
 // apply runs a filter or a test on args[0]. Those here see undefined values, or call others; the rest are in package filters.
 func (r *run) apply(at syntax.At, name string, isTest bool, args []value.Value, named value.Value) value.Value {
-	own, table, kind := r.ownFilter, r.library().Filters, "filter"
+	library := r.library
+	if r.dialect.IsOlder() {
+		library = r.olderLibrary
+	}
+	own, table, kind := r.ownFilter, library().Filters, "filter"
 	if isTest {
-		own, table, kind = r.ownTest, r.library().Tests, "test"
+		own, table, kind = r.ownTest, library().Tests, "test"
 	}
 	if result, ok := r.applyPython(at, kind, name, args, named); ok {
-		return result
+		return r.withOwnOmit(result)
 	}
+	keepsText := r.dialect.IsOlder() && !isTest && keepsItsText(name)
 	// A collection's name, as in ansible.utils.ipaddr, adds nothing: no two have the same filter.
 	name = ShortName(name)
+	if r.dialect.IsOlder() {
+		if result, differs := applyOlder(name, isTest, args[0]); differs {
+			return result
+		}
+	}
+	if keepsText {
+		return python.AsKeptText(r.invoke(at, name, table[name], args, named))
+	}
 	if fn := table[name]; fn != nil {
 		return r.invoke(at, name, fn, args, named)
 	}
@@ -108,6 +121,10 @@ func (r *run) defaultFilter(args []value.Value, named value.Value) (value.Value,
 		return value.Null(), err
 	}
 	v, fallback, boolean := a.Value("value"), a.Or("default_value", value.String("")), a.Or("boolean", value.Bool(false))
+	if r.dialect.IsOlder() && python.Check(boolean) == nil {
+		holds, _ := python.Truth(boolean)
+		boolean = value.Bool(holds)
+	}
 	switch {
 	case boolean.Kind() != value.BoolKind:
 		return value.Null(), cmp.Or(python.Check(boolean), errors.New("boolean must be true or false"))

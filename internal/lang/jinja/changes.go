@@ -130,8 +130,9 @@ const longList = 32
 
 func isListOrMap(v value.Value) bool { return v.IsList() || v.IsMap() }
 
+// literal notes a list or map for passed. Before 2.19, nothing was copied.
 func (r *run) literal(v value.Value) value.Value {
-	if r.template.Mutates && isListOrMap(v) {
+	if r.template.Mutates && r.dialect == Current && isListOrMap(v) {
 		if r.literals == nil {
 			r.literals = map[value.Address]bool{}
 		}

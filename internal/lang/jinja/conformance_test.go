@@ -24,7 +24,7 @@ func TestConformance(t *testing.T) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			texts, wants := readCases(t, file)
 			if *update {
-				wants = askAnsible(t, texts)
+				wants = askAnsible(t, "ansible", texts)
 				var out bytes.Buffer
 				for i, text := range texts {
 					fmt.Fprintf(&out, "%s\n=> %s\n", text, wants[i])

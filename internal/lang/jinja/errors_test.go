@@ -37,7 +37,7 @@ func TestErrorsSayWhereAndWhy(t *testing.T) {
 		{"{{ 'a'.encode() | default(1) }}", "main.j2:1:4", "The method encode of a string is not supported"},
 		{"{{ m | to_yaml(canonical=true) }}", "main.j2:1:8", `to_yaml(): it has no argument "canonical"`},
 		{"{{ 'a' | regex_replace('a', '\\\\2') }}", "main.j2:1:10", "has no group 2"},
-		{"{{ lookup('config', 'X') }}", "main.j2:1:4", `There is no lookup "config"`},
+		{"{{ lookup('dig', 'X') }}", "main.j2:1:4", `There is no lookup "dig"`},
 		{"\n{% for x in m %}\n{% endif %}", "main.j2:3:4", `unknown tag "endif". The open for ends with endfor`},
 		{"\n{% if m %}\n", "main.j2:2:4", "this if has no endif"},
 		{"#jinja2: trim_blocks: False\n{{ 'a }}", "main.j2:2:4", "this string has no closing quote"},

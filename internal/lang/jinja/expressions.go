@@ -48,6 +48,7 @@ func (r *run) constant(e *syntax.Const, f *frame) value.Value {
 	if r.inCondition {
 		return r.embedded(e, f)
 	}
+	r.noteNested(e.Value)
 	return e.Value
 }
 
@@ -95,7 +96,7 @@ func (r *run) item(written syntax.Expr, of, key value.Value) value.Value {
 	found := python.Item(of, key, func() string { return spell(written) })
 	switch {
 	case found.IsOmitted():
-		return python.Omit()
+		return r.omit()
 	case python.FailureOf(found) == nil:
 		return found
 	case hasMethod(of, key.AsString()):
@@ -141,9 +142,9 @@ func (r *run) embedded(e *syntax.Const, f *frame) (result value.Value) {
 	if err != nil {
 		return r.deferred(e.At, result, err)
 	}
-	outer := r.inCondition
-	r.inCondition = false
+	outer, keptText := r.inCondition, r.keepsText
+	r.inCondition, r.keepsText = false, outer
 	r.nested(e.At, t, func() { result = r.render(t, f.child()) })
-	r.inCondition = outer
+	r.inCondition, r.keepsText = outer, keptText
 	return r.caught(result)
 }

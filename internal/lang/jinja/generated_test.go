@@ -14,6 +14,7 @@ import (
 
 var (
 	seed      = flag.Uint64("seed", 1, "the seed of the generated expressions")
+	ask       = flag.Bool("ask", false, "ask the older Ansible, instead of reading its kept answers")
 	generated = flag.Int("generated", 1000, "how many expressions to generate")
 )
 
@@ -53,7 +54,7 @@ func TestGeneratedExpressionsAsInAnsible(t *testing.T) {
 		texts[i] = g.expand("TEMPLATE", 0)
 	}
 	answered := 0
-	for i, want := range askAnsible(t, texts) {
+	for i, want := range askAnsible(t, "ansible", texts) {
 		got, err := verdict(t, s, texts[i])
 		if got != want {
 			t.Errorf("%s\n  want %s\n  got  %s %v", texts[i], want, got, err)

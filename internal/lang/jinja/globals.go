@@ -21,7 +21,7 @@ const maxRange = 100_000
 func (r *run) global(name string, f *frame) (value.Value, bool) {
 	switch name {
 	case "omit":
-		return python.Omit(), true
+		return r.omit(), true
 	case "vars":
 		return value.LazyMap(allVariables{r}), true
 	case "self":
@@ -30,13 +30,13 @@ func (r *run) global(name string, f *frame) (value.Value, bool) {
 		return function(name, func(at syntax.At, args []value.Value, named value.Value) value.Value {
 			return r.lookup(at, name != "lookup", args, named)
 		}), true
-	case "ansible_managed":
-		return value.String("Ansible managed"), r.root.isFile
 	case "template_host", "template_uid", "template_mtime", "template_run_date":
 		if r.root.isFile {
 			return r.aboutTemplate(name)
 		}
-	case "template_path", "template_fullpath":
+	case "template_path":
+		return value.String(r.scope.TemplateName()), r.root.isFile
+	case "template_fullpath":
 		path, err := filepath.Abs(r.root.where.File)
 		return value.String(path), r.root.isFile && err == nil
 	}

@@ -1,12 +1,15 @@
-// Package jinja owns the evaluation of Jinja as ansible-core 2.20 does it: names, statements, macros, includes, and what a rendering
+// Package jinja owns the evaluation of Jinja as ansible-core does it: names, statements, macros, includes, and what a rendering
 // may cost. The grammar is in syntax, the filters and tests in filters, the lookups in lookups, and Python's operations in python.
 package jinja
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"sync"
 
+	"github.com/runner/runner/internal/ansible/config"
 	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/lang/jinja/filters"
 	"github.com/runner/runner/internal/lang/jinja/lookups"
@@ -22,6 +25,7 @@ type Scope interface {
 	python.Definitions
 	// Names returns every variable's name.
 	Names() []string
+	NamesWhere(wanted func(name string) bool) []string
 	Files() *source.Files
 	// Dirs is the search path for "templates", "files" or "vars".
 	Dirs(kind string) []string
@@ -38,6 +42,14 @@ type Scope interface {
 	Volatile()
 	// CannotRun hears of each use of a plug-in that we do not have.
 	CannotRun(source.Problems)
+	Dialect() Dialect
+	Settings() *config.Settings
+	// EnterTemplate says which file is being rendered, until leave is called. TemplateName is its name.
+	EnterTemplate(File) (leave func())
+	TemplateName() string
+	// Unrendered hears of a string that has {{ }} inside it, and RenderAgain renders those in a value. Only older dialects call them.
+	Unrendered(text string)
+	RenderAgain(v value.Value, where source.Position) (value.Value, error)
 	// Reuse returns what compute does, or what it did for another host that has the same variables, and was given the same.
 	Reuse(work any, given value.Value, compute func() (result value.Value, keep bool)) value.Value
 }
@@ -46,8 +58,12 @@ type Scope interface {
 type Renderer struct {
 	parsed  once.Map[parseKey, *syntax.Template]
 	library func() *filters.Library
-	lookups func() map[string]lookups.Lookup
-	plugins Plugins
+	// olderLibrary is that of the dialects before 2.19.
+	olderLibrary func() *filters.Library
+	lookups      func() map[string]lookups.Lookup
+	// omitText cannot be guessed, so no host can return it.
+	omitText value.Value
+	plugins  Plugins
 }
 
 type parseKey struct {
@@ -57,12 +73,17 @@ type parseKey struct {
 
 // New returns a renderer.
 func New() *Renderer {
-	return &Renderer{library: sync.OnceValue(filters.Ansible.Library), lookups: sync.OnceValue(lookups.Table), plugins: noPlugins{}}
+	return &Renderer{
+		library: sync.OnceValue(filters.Ansible.Library), olderLibrary: sync.OnceValue(filters.OlderAnsible.Library),
+		lookups: sync.OnceValue(lookups.Table), plugins: noPlugins{},
+		omitText: value.String(fmt.Sprintf("%s%x", value.OmitPrefix, rand.Text()[:20])),
+	}
 }
 
 // Template renders a template file. The error is value.ErrUnknown when the text depends on an unknown value.
 func (r *Renderer) Template(path string, options syntax.Options, scope Scope) (value.Value, error) {
 	run := r.start(scope)
+	run.keepsText = true
 	t, err := run.load(path, options)
 	if err != nil {
 		return value.Null(), err
@@ -82,7 +103,7 @@ func (r *Renderer) Template(path string, options syntax.Options, scope Scope) (v
 	return scope.Derive(value.String(text), result), err
 }
 
-// Value evaluates a string from an inventory or a playbook. A lone {{ … }} keeps its type.
+// Value evaluates a string from an inventory or a playbook. In the current dialect, a lone {{ … }} keeps its type.
 // The result is unknown if it depends on a value that is, and value.Omitted for omit.
 func (r *Renderer) Value(text string, where source.Position, scope Scope) (value.Value, error) {
 	t, err := r.parse(text, valueOptions(), template{where: where})
@@ -90,6 +111,11 @@ func (r *Renderer) Value(text string, where source.Position, scope Scope) (value
 		return value.Null(), err
 	}
 	run := r.start(scope)
+	if run.dialect == Older {
+		if v, ok := run.loneNumberOrNull(text); ok {
+			return v, nil
+		}
+	}
 	return run.evaluate(t)
 }
 

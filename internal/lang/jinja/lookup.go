@@ -9,6 +9,7 @@ import (
 	"github.com/runner/runner/internal/lang/jinja/lookups"
 	"github.com/runner/runner/internal/lang/jinja/syntax"
 	"github.com/runner/runner/internal/lang/python"
+	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -35,6 +36,7 @@ func (r *run) lookup(at syntax.At, wantList bool, args []value.Value, named valu
 	}
 	terms := r.settled(value.List(args[1:]...)).Items()
 	found, inputs, err := find(controller{r.scope, r}).Trace(terms, r.settled(options.Value()))
+	found = r.withOwnOmit(found)
 	switch {
 	case r.stopped(at):
 		return python.Fail(r.err)
@@ -88,9 +90,18 @@ func (r *run) joined(found value.Value) value.Value {
 func (r *run) renderTerms(function string, written []syntax.Expr, args []value.Value, f *frame) {
 	if function == "lookup" || function == "query" || function == "q" {
 		for i, e := range written {
-			args[i] = r.renderTerm(e, args[i], f)
+			args[i] = r.renderAgain(e.Offset(), r.renderTerm(e, args[i], f))
 		}
 	}
+}
+
+// renderAgain is for the older dialects, where a term that is computed is rendered too. Those of with_NAME, which has no source, are not.
+func (r *run) renderAgain(at syntax.At, term value.Value) value.Value {
+	if r.dialect == Current || r.template.Source == "" {
+		return term
+	}
+	term, err := r.scope.RenderAgain(r.settled(term), r.root.where)
+	return r.deferred(at, term, err)
 }
 
 func (r *run) renderTerm(written syntax.Expr, v value.Value, f *frame) value.Value {
@@ -122,6 +133,16 @@ type controller struct {
 
 func (c controller) Acts() bool { return !c.run.guessing && c.MayAct() }
 
+// Dirs adds the folder of the template that the lookup is in.
+func (c controller) Dirs(kind string) []string {
+	dirs := c.Scope.Dirs(kind)
+	if root := c.run.root; root.isFile {
+		dir := source.Dir(root.where.File)
+		return append(slices.Clip(dirs), source.Join(dir, kind), dir)
+	}
+	return dirs
+}
+
 func (c controller) Get(name string) value.Value {
 	v, _ := c.run.read(name)
 	return v
@@ -129,8 +150,25 @@ func (c controller) Get(name string) value.Value {
 
 func (c controller) Filter(name string) *python.Function { return c.run.library().Filters[name] }
 
-func (c controller) Template(file string, options syntax.Options, variables value.Value) (result value.Value, err error) {
+func (c controller) IsOlder() bool { return c.run.dialect.IsOlder() }
+
+func (c controller) Template(name, file string, options syntax.Options, variables value.Value, convert bool) (value.Value, error) {
 	r := c.run
+	defer c.EnterTemplate(File{name, file})()
+	outer, keepsText := r.keepsText, !convert || r.dialect == OlderNative
+	r.keepsText = keepsText
+	result, err := r.templateLookup(file, options, variables)
+	r.keepsText = outer
+	if convert && r.dialect == OlderNative {
+		result = r.respelt(result)
+	}
+	if keepsText && r.dialect.IsOlder() {
+		return python.AsKeptText(result), err
+	}
+	return result, err
+}
+
+func (r *run) templateLookup(file string, options syntax.Options, variables value.Value) (result value.Value, err error) {
 	t, err := r.load(file, options)
 	if err != nil {
 		return result, err

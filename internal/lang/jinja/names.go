@@ -93,10 +93,13 @@ func (r *run) variable(name string) value.Value {
 func (r *run) read(name string) (v value.Value, volatile bool) {
 	v, volatile, err := r.scope.Read(name)
 	switch {
+	case r.dialect.IsOlder() && value.IsUndefined(err):
+		// One undefined entry makes the whole variable undefined.
+		return python.Fail(err), volatile
 	case err != nil:
 		return python.UsableParts(r.scope, name, err), volatile
 	case v.IsOmitted():
-		return python.Omit(), volatile
+		return r.omit(), volatile
 	case volatile && r.template.Mutates:
 		// Only a map that is not lazy can be changed.
 		return forced(v), true

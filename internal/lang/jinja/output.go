@@ -27,7 +27,11 @@ type secretPiece struct {
 }
 
 func (r *run) print(out *output, at syntax.At, v value.Value) {
-	if r.err != nil || v.IsNull() {
+	counts := true
+	if v.IsNull() {
+		v, counts = r.printedNull()
+	}
+	if r.err != nil || !counts {
 		return
 	}
 	if failure := python.FailureOf(v); failure != nil {
@@ -53,9 +57,13 @@ func (r *run) print(out *output, at syntax.At, v value.Value) {
 }
 
 func (r *run) write(out *output, at syntax.At, v value.Value) {
+	if r.dialect.IsOlder() {
+		// A secret in a lazy map shows only once that is computed.
+		v = forced(v)
+	}
 	text, err := v.AsString(), error(nil)
 	if !python.IsText(v) && !python.IsOmit(v) {
-		if v.Kind() != value.OpaqueKind {
+		if v.Kind() != value.OpaqueKind && r.dialect == Current {
 			v, err = asData(v)
 		}
 		if err == nil {
@@ -112,7 +120,7 @@ func (r *run) secretText(text string, pieces []secretPiece) value.Value {
 func (r *run) capture(body []syntax.Statement, f *frame) value.Value {
 	var out output
 	r.execute(body, f, &out)
-	return r.caught(r.result(&out))
+	return r.caught(r.outcome(&out))
 }
 
 // render evaluates a whole template. Its text ends with at least as many newlines as the source does.
@@ -121,10 +129,10 @@ func (r *run) render(t *template, f *frame) value.Value {
 	r.template, r.root = t, cmp.Or(r.root, t)
 	var out output
 	r.page(t, f, &out)
-	result := r.result(&out)
+	result := r.outcome(&out)
 	if text := result.AsString(); python.IsText(result) {
 		if lacking := t.Newlines - (len(text) - len(strings.TrimRight(text, "\n"))); lacking > 0 {
-			result = result.Like(value.String(text + strings.Repeat(t.Newline, lacking)))
+			result = result.Like(value.String(text + strings.Repeat(r.finalNewline(t), lacking)))
 		}
 	}
 	r.template = cmp.Or(outer, t)

@@ -24,7 +24,10 @@ const (
 // which counts only if it is used. Using one, or an operator that fails, sets err, and nothing more is done.
 type run struct {
 	*Renderer
-	scope Scope
+	scope   Scope
+	dialect Dialect
+	// keepsText stops an older dialect from reading a rendered text back, as in a template file.
+	keepsText bool
 	// template is the one whose nodes are being evaluated, and root the one that was asked for.
 	template, root *template
 	err            error
@@ -47,7 +50,13 @@ type run struct {
 	depth, calls, loopItems, printed int
 }
 
-func (r *Renderer) start(scope Scope) *run { return &run{Renderer: r, scope: scope} }
+// start takes nil for a run that is only asked which filters and tests there are.
+func (r *Renderer) start(scope Scope) *run {
+	if scope == nil {
+		return &run{Renderer: r}
+	}
+	return &run{Renderer: r, scope: scope, dialect: scope.Dialect()}
+}
 
 // nested runs a macro, an include or a recursive loop, whose nodes are those of t.
 func (r *run) nested(at syntax.At, t *template, body func()) {
@@ -127,7 +136,7 @@ func (r *run) evaluate(t *template) (result value.Value, err error) {
 }
 
 func (r *run) finalize(result value.Value) value.Value {
-	if python.IsOmit(result) {
+	if python.IsOmit(result) || result.AsString() == r.omitText.AsString() {
 		return value.Omitted()
 	}
 	result, err := asData(result)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/runner/runner/internal/ansible/config"
 	"github.com/runner/runner/internal/lang/jinja"
 	"github.com/runner/runner/internal/secret"
 	"github.com/runner/runner/internal/source"
@@ -23,6 +24,8 @@ type scope struct {
 	files    *source.Files
 	chain    []string
 	offline  bool
+	template string
+	dialect  jinja.Dialect
 }
 
 func newScope(t testing.TB, variables string, dirs ...string) *scope {
@@ -33,6 +36,9 @@ func newScope(t testing.TB, variables string, dirs ...string) *scope {
 }
 
 func (s *scope) Variable(name string) (value.Value, error) {
+	if name == "ansible_managed" && s.template != "" {
+		return value.String(s.Settings().ManagedFormat()), nil
+	}
 	if s.vars[name] == nil {
 		return value.Null(), &value.Undefined{Variable: name, Message: "unknown variable " + name}
 	}
@@ -67,6 +73,24 @@ func (s *scope) Context() context.Context           { return context.Background(
 func (s *scope) Names() []string                    { return slices.Sorted(maps.Keys(s.vars)) }
 func (s *scope) Files() *source.Files               { return s.files }
 func (s *scope) Dirs(string) []string               { return s.dirs }
+
+func (s *scope) Dialect() jinja.Dialect     { return s.dialect }
+func (s *scope) Settings() *config.Settings { return &config.Settings{} }
+func (s *scope) TemplateName() string       { return s.template }
+
+func (s *scope) NamesWhere(wanted func(string) bool) []string {
+	return slices.DeleteFunc(s.Names(), func(name string) bool { return !wanted(name) })
+}
+
+func (s *scope) EnterTemplate(file jinja.File) func() {
+	outer := s.template
+	s.template = file.Name
+	return func() { s.template = outer }
+}
+
+func (s *scope) Unrendered(string) {}
+
+func (s *scope) RenderAgain(v value.Value, _ source.Position) (value.Value, error) { return v, nil }
 
 func (s *scope) Reuse(_ any, _ value.Value, compute func() (value.Value, bool)) value.Value {
 	result, _ := compute()

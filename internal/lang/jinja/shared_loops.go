@@ -48,7 +48,10 @@ func (*output) TypeName() string { return "output" }
 // splice prints again what was printed to body, and leaves that as it is.
 func (r *run) splice(out *output, at syntax.At, body *output) {
 	out.unknown = out.unknown || body.unknown
-	if body.pieces < 2 {
+	if body.pieces == 0 {
+		return
+	}
+	if body.pieces == 1 {
 		r.print(out, body.firstAt, body.first)
 		return
 	}

@@ -112,6 +112,7 @@ func (k textKind) TypeName() string { return string(k) }
 
 const (
 	markup textKind = "Markup"
+	kept   textKind = "NativeJinjaText"
 	absent textKind = "Undefined"
 )
 
@@ -120,6 +121,17 @@ func Markup(text string) value.Value { return value.Spelled(text, markup) }
 
 // IsMarkup reports whether Markup made v.
 func IsMarkup(v value.Value) bool { return v.Meaning() == markup }
+
+// AsKeptText marks a text that Ansible before 2.19 does not read as a list or a map, such as that of to_json.
+func AsKeptText(v value.Value) value.Value {
+	if !v.IsString() {
+		return v
+	}
+	return v.Like(value.Spelled(v.AsString(), kept))
+}
+
+// IsKeptText reports whether AsKeptText made v.
+func IsKeptText(v value.Value) bool { return v.Meaning() == kept }
 
 // Absent is the value of "a if b" when b is false. It prints as nothing, and is not defined.
 func Absent() value.Value { return value.Spelled("", absent) }

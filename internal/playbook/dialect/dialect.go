@@ -2,6 +2,8 @@
 // A front end gives each step a Dialect. The engine asks for one decision at a time, and never for the language.
 package dialect
 
+import "github.com/runner/runner/internal/lang/jinja"
+
 // Dialect is the decisions for one step. The zero value is HCL's.
 type Dialect struct {
 	Values   Values
@@ -17,6 +19,8 @@ type Dialect struct {
 type Values struct {
 	// Jinja makes every template file Jinja, renders the names that set_fact sets, and words errors as Ansible does.
 	Jinja bool
+	// Templating is whose rules Jinja, conditions, omit and set_fact follow.
+	Templating jinja.Dialect
 	// LooseKeywords takes "yes" for true in a keyword, and null or omit for its default.
 	LooseKeywords bool
 	// OmitStopsDefaults keeps module_defaults from filling in an argument that is omit.
@@ -89,11 +93,12 @@ type Walk struct {
 	OnlySureFailures bool
 }
 
-// Ansible is the dialect of ansible-core 2.20.
-func Ansible() Dialect {
+// Ansible is the dialect of ansible-core. Its versions differ in their templating.
+func Ansible(templating jinja.Dialect) Dialect {
 	return Dialect{
 		Values: Values{
-			Jinja: true, LooseKeywords: true, OmitStopsDefaults: true, AllMagic: true, SearchPathOnly: true, ConnectionPerTask: true,
+			Jinja: true, Templating: templating,
+			LooseKeywords: true, OmitStopsDefaults: true, AllMagic: true, SearchPathOnly: true, ConnectionPerTask: true,
 		},
 		Results: Results{
 			Sparse: true, AnsibleRetries: true, LastItemDecides: true, BookkeepingChanges: true, RunOnceForBatch: true, CheckModeSkips: true,

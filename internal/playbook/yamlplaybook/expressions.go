@@ -85,6 +85,9 @@ func shownVariable(node *value.Node) *value.Node {
 		v, err := s.Bare(node)
 		if undefined, ok := errors.AsType[*value.Undefined](err); ok {
 			v, err = value.String("<< error 1 - "+undefined.Message+" >>"), nil
+			if s.Dialect().IsOlder() {
+				v = value.String("VARIABLE IS NOT DEFINED!")
+			}
 		}
 		return value.Object(map[string]value.Value{name.Text(): v}), err
 	}}.Node()
@@ -126,7 +129,7 @@ func isEmpty(v value.Value) bool {
 
 func loop(node *value.Node) value.Expression {
 	return eval.Func{At: node.Where, Do: func(s *eval.Scope) (value.Value, error) {
-		items, err := s.Node(node)
+		items, err := s.LoopItems(node)
 		if err == nil && items.IsKnown() && !items.IsList() {
 			err = fmt.Errorf("the `loop` value must resolve to a 'list', not '%s'. For a map, add | dict2items; for a lookup, use query()",
 				python.TypeName(items))

@@ -1,5 +1,5 @@
 // Package yamlplaybook is the front end for Ansible's YAML: it turns playbooks and roles into the checked tree, as
-// ansible-core 2.20 reads them. What an include names is read when a host reaches it, or earlier if its name is plain.
+// ansible-core reads them. What an include names is read when a host reaches it, or earlier if its name is plain.
 package yamlplaybook
 
 import (
@@ -12,10 +12,13 @@ import (
 
 	"github.com/runner/runner/internal/ansible/config"
 	"github.com/runner/runner/internal/ansible/content"
+	"github.com/runner/runner/internal/ansible/release"
 	"github.com/runner/runner/internal/lang/eval"
+	"github.com/runner/runner/internal/lang/jinja"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/module/catalog"
 	"github.com/runner/runner/internal/playbook"
+	"github.com/runner/runner/internal/playbook/dialect"
 	"github.com/runner/runner/internal/playbook/keyword"
 	"github.com/runner/runner/internal/playbook/loading"
 	"github.com/runner/runner/internal/run/vars"
@@ -47,6 +50,7 @@ type Loader struct {
 	Catalog   *catalog.Catalog
 	Modules   []*module.Module
 	Settings  *config.Settings
+	Release   *release.Chooser
 	RolesPath []string
 	// Inputs gives the inventory and -e, for the names that are evaluated while loading.
 	Inputs func() vars.Inputs
@@ -71,6 +75,7 @@ func (l *Loader) Load(ctx context.Context, name string) (*playbook.Playbook, sou
 		l.book.FactsCached = l.Settings.FactsCached
 		l.book.GathersOnce = l.Settings.SmartGathering
 		l.book.MayLackHandlers = l.Settings.MayLackHandlers
+		l.book.PatternsMustMatch = l.Settings.PatternsMustMatch
 		l.Import(name, source.Position{})
 	})
 }
@@ -85,6 +90,17 @@ func (l *Loader) Join(state *loading.State) {
 
 // Import adds the plays of a file to the playbook. from is the place that names it.
 func (l *Loader) Import(name string, from source.Position) { l.playbookFile(name, from, imported{}) }
+
+// dialect is that of the steps of a playbook in dir.
+func (l *Loader) dialect(dir string) dialect.Dialect {
+	switch {
+	case !l.Release.For(dir).HasOlderTemplating():
+		return dialect.Ansible(jinja.Current)
+	case l.Settings.NativeJinja:
+		return dialect.Ansible(jinja.OlderNative)
+	}
+	return dialect.Ansible(jinja.Older)
+}
 
 func (l *Loader) errorf(where source.Position, summary, detail string, args ...any) {
 	l.state.Add(source.Errorf(where, summary, detail, args...))

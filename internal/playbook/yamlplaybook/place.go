@@ -9,7 +9,6 @@ import (
 
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/playbook"
-	"github.com/runner/runner/internal/playbook/dialect"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
@@ -61,7 +60,8 @@ func (l *Loader) step(kind playbook.Kind, node *value.Node, at place) (s *playbo
 	l.state.Steps++
 	s = &playbook.Step{
 		Kind: kind, Where: node.Where, Parent: at.parent, Play: at.parent.Play,
-		Role: at.parent.Role, Dir: at.baseDir, Dialect: dialect.Ansible(), When: conditions(node.Child("when")), Vars: l.variables(node.Child("vars")),
+		Role: at.parent.Role, Dir: at.baseDir, Dialect: l.dialect(at.baseDir),
+		When: conditions(node.Child("when")), Vars: l.variables(node.Child("vars")),
 		Login: playbook.Login{Environment: environment(node.Child("environment"))},
 	}
 	for r := at.role; r != nil; r = r.caller {

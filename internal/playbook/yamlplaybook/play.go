@@ -58,7 +58,9 @@ func (l *Loader) importPlaybook(entry, named *value.Node, outer imported) {
 	play := &playbook.Play{}
 	// As in Ansible, the variables of an outer import win.
 	outer.vars = playbook.Merged(l.variables(entry.Child("vars")), outer.vars)
-	play.Step = &playbook.Step{Play: play, Vars: outer.vars, Dialect: dialect.Ansible(), SearchPath: []string{dir}, Dir: dir}
+	// The version is not chosen yet, as the project that is imported may require one.
+	importDialect := dialect.Ansible(l.Env.Templating)
+	play.Step = &playbook.Step{Play: play, Vars: outer.vars, Dialect: importDialect, SearchPath: []string{dir}, Dir: dir}
 	l.setMagic(play)
 	outer.when = slices.Concat(outer.when, oneOrMore(entry.Child("when")))
 	if tags := entry.Child("tags"); !tags.IsNull() {

@@ -21,30 +21,22 @@ func (l *Loader) setMagic(play *playbook.Play) {
 	if l.Settings.File != "" {
 		file = value.String(absolute(l.Settings.File))
 	}
-	magic := map[string]value.Value{"ansible_config_file": file, "ansible_version": value.Object(map[string]value.Value{
-		"full": value.String("2.20.0"), "string": value.String("2.20.0"),
-		"major": value.Int(2), "minor": value.Int(20), "revision": value.Int(0),
-	})}
+	magic := map[string]value.Value{"ansible_config_file": file}
 	if play.Dialect.Values.Jinja {
 		magic["playbook_dir"] = value.String(absolute(play.Dir))
 	}
-	if l.Settings.Managed != "" {
-		play.Fallbacks = value.Vars{"ansible_managed": l.managed()}
+	if l.Settings.Executable != "" {
+		play.Fallbacks = value.Vars{"ansible_shell_executable": value.Const(value.String(l.Settings.Executable))}
 	}
 	play.Magic = value.Consts(magic)
-	play.Fallbacks = playbook.Merged(l.Fallbacks, play.Fallbacks)
-}
-
-// managed is ansible_managed as ansible.cfg sets it. One that would tell of the template's file is an error where it is used.
-func (l *Loader) managed() *value.Node {
-	text, where := l.Settings.Managed, source.Line(l.Settings.File, 0)
-	if !strings.ContainsAny(text, "{%") {
-		return textNode(text, where)
-	}
-	return eval.Func{At: where, Do: func(*eval.Scope) (value.Value, error) {
-		return value.Null(), cannotRun(where, "runner does not fill in the fields of ansible_managed",
-			"Set it to plain text, or as a variable.")
+	play.Magic["ansible_version"] = eval.Func{Do: func(*eval.Scope) (value.Value, error) {
+		v := l.Release.For(play.Dir)
+		return value.Object(map[string]value.Value{
+			"full": value.String(v.String()), "string": value.String(v.String()),
+			"major": value.Int(v.Major), "minor": value.Int(v.Minor), "revision": value.Int(v.Patch),
+		}), nil
 	}}.Node()
+	play.Fallbacks = playbook.Merged(l.Fallbacks, play.Fallbacks)
 }
 
 func (l *Loader) varsFiles(play *playbook.Play, list *value.Node) {

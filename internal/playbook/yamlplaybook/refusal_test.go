@@ -37,8 +37,8 @@ func TestWhatIsRefusedBeforeTheFirstChange(t *testing.T) {
 		"a filter named as ours": {withTasks(`debug: {msg: "{{ 'a' | upper }}"}`) + python, "filter_plugins"},
 		"a connection":           {withTasks("{ping: , connection: docker}"), `"docker"`},
 		"a way to become":        {withTasks("{ping: , become: true, become_user: other, become_method: doas}"), `"doas"`},
-		"a setting": {withTasks("ping:") + "-- ansible.cfg --\n[defaults]\nhash_behaviour = merge\n",
-			"hash_behaviour|ansible.cfg line 2"},
+		"a setting": {withTasks("ping:") + "-- ansible.cfg --\n[defaults]\nprecedence = all_plays\n",
+			"precedence|ansible.cfg line 2"},
 		"a handler that is not there": {withTasks("{command: 'true', notify: nobody}"), `Unknown handler "nobody"`},
 		"an argument spec": {
 			withTasks("import_role: name=r") + "-- roles/r/meta/argument_specs.yml --\n" +

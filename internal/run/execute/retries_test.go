@@ -9,6 +9,7 @@ import (
 
 	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/lang/eval"
+	"github.com/runner/runner/internal/lang/jinja"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/playbook/dialect"
 	"github.com/runner/runner/internal/run/schedule"
@@ -38,6 +39,6 @@ func TestWhichOutcomesAreJudgedAndTriedAgain(t *testing.T) {
 	} {
 		assert.Equal(t, c.judged, hasResult(c.outcome), name)
 		assert.Equal(t, c.retried, mayRetry(dialect.Dialect{}, c.outcome), name)
-		assert.Equal(t, c.retriedInYAML, mayRetry(dialect.Ansible(), c.outcome), name)
+		assert.Equal(t, c.retriedInYAML, mayRetry(dialect.Ansible(jinja.Current), c.outcome), name)
 	}
 }

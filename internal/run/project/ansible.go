@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,10 +15,13 @@ import (
 
 	"github.com/runner/runner/internal/ansible/config"
 	"github.com/runner/runner/internal/ansible/content"
+	"github.com/runner/runner/internal/ansible/release"
 	"github.com/runner/runner/internal/inventory"
 	"github.com/runner/runner/internal/lang/eval"
+	"github.com/runner/runner/internal/lang/jinja"
 	"github.com/runner/runner/internal/module/catalog"
 	"github.com/runner/runner/internal/playbook/yamlplaybook"
+	"github.com/runner/runner/internal/run/event"
 	"github.com/runner/runner/internal/run/notes"
 	"github.com/runner/runner/internal/run/vars"
 	"github.com/runner/runner/internal/source"
@@ -31,6 +36,8 @@ func (p *Project) takeSettings(ctx context.Context, files *source.Files) (proble
 	o, s := &p.options, p.settings
 	if len(o.Inventories) == 0 {
 		o.Inventories = s.Inventory
+		p.mayLackInventory = !s.InventoryMustExist
+		problems = append(problems, p.missingSources()...)
 	}
 	o.User = cmp.Or(o.User, s.User)
 	o.PrivateKey = cmp.Or(o.PrivateKey, s.PrivateKey)
@@ -60,6 +67,40 @@ func (p *Project) takeSettings(ctx context.Context, files *source.Files) (proble
 		p.password(ctx, &o.Password, s.PasswordFile, s.AskPass, "SSH password: "),
 		p.password(ctx, &o.BecomePassword, s.BecomePasswordFile, s.AskBecomePass, "sudo password: "),
 		p.password(ctx, &o.VaultPassword, "", s.AskVaultPass, "Vault password: ")))...)
+}
+
+// inventorySources leaves out those that the settings name, and that are not there yet.
+func (p *Project) inventorySources() []string {
+	return slices.DeleteFunc(slices.Clone(p.options.Inventories), func(name string) bool {
+		_, err := os.Stat(name)
+		return p.mayLackInventory && errors.Is(err, fs.ErrNotExist)
+	})
+}
+
+func (p *Project) missingSources() (problems source.Problems) {
+	present := p.inventorySources()
+	for _, name := range p.options.Inventories {
+		if !slices.Contains(present, name) {
+			problems = append(problems, source.Warnf(p.settings.Where(), "The inventory "+name+" is not there", "It is passed over."))
+		}
+	}
+	return problems
+}
+
+// shareSettings gives the settings to whatever evaluates or reads an inventory.
+func (p *Project) shareSettings() {
+	if p.settings == nil {
+		return
+	}
+	p.env.Settings = p.settings
+	p.env.IgnoresInInventory = func(name string) bool {
+		// Before 2.19, this extension was among those that are passed over by default.
+		isINIByDefault := filepath.Ext(name) == ".ini" && p.settings.IgnoredExtensions == nil
+		if isINIByDefault && p.release.For(p.release.PlaybookDir).HasOlderTemplating() {
+			return true
+		}
+		return p.settings.IgnoresInInventory(name)
+	}
 }
 
 // password gets one that no flag has given: from a file, from a program, or by asking.
@@ -95,6 +136,43 @@ func (p *Project) newCatalog(files *source.Files) *catalog.Catalog {
 	return catalog.New(p.options.Modules, files, settings)
 }
 
+// newChooser prepares the choice of the Ansible to follow. Steps in HCL follow only the flag, so that no other machine changes them.
+func (p *Project) newChooser() error {
+	p.release = &release.Chooser{Files: p.env.Files, PlaybookDir: source.Dir(p.options.Playbook), Installed: p.installedAnsible}
+	if p.options.AnsibleVersion == "" {
+		return nil
+	}
+	version, err := release.Parse(p.options.AnsibleVersion)
+	if err != nil {
+		return fmt.Errorf("invalid --ansible-version: %w", err)
+	}
+	p.release.Flag = &version
+	if version.HasOlderTemplating() {
+		p.env.Templating = jinja.Older
+	}
+	return nil
+}
+
+func (p *Project) installedAnsible() string {
+	if dir := os.Getenv(content.CoreVariable); dir != "" {
+		return release.InFolder(dir)
+	}
+	return release.OnPath(func() string {
+		core, err := p.catalog.Content.Core()
+		if err != nil {
+			return ""
+		}
+		return release.InFolder(core.Dir)
+	})
+}
+
+// sayRelease tells which Ansible a run with YAML in it follows.
+func (p *Project) sayRelease(log *event.Log) {
+	if choice, _ := p.release.Made(); choice != nil {
+		log.Emit(event.Event{Kind: event.Notice, Msg: choice.Sentence()})
+	}
+}
+
 // yamlLoader is the front end for YAML. inputsRead waits until the inventory and -e are there.
 func (p *Project) yamlLoader(inputsRead func()) *yamlplaybook.Loader {
 	sources := notes.NewOrigin(p.options.Inventories, "").Inventory
@@ -109,8 +187,8 @@ func (p *Project) yamlLoader(inputsRead func()) *yamlplaybook.Loader {
 	}}.Node()
 	return &yamlplaybook.Loader{
 		Env: p.env, Catalog: p.catalog, Modules: p.options.Modules, Settings: p.catalog.Content.Settings(), RolesPath: p.options.RolesPath,
-		Fallbacks: definitions,
-		Inputs:    func() vars.Inputs { inputsRead(); return p.inputs() },
+		Fallbacks: definitions, Release: p.release,
+		Inputs: func() vars.Inputs { inputsRead(); return p.inputs() },
 	}
 }
 
@@ -140,7 +218,7 @@ func (p *Project) reloadInventory(ctx context.Context, playbookDir string) (*inv
 
 func (p *Project) loadAgain(ctx context.Context, options inventory.Options) (*inventory.Inventory, error) {
 	options.Plugins = p.catalog.Plugins
-	hosts, problems := inventory.Load(ctx, p.env, p.options.Inventories, options)
+	hosts, problems := inventory.Load(ctx, p.env, p.inventorySources(), options)
 	problems = append(problems, p.addPluginVars(hosts)...)
 	if problems.Err() == nil && !p.isAnsible() {
 		hosts.DeriveKubesprayGroups()

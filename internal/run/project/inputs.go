@@ -35,6 +35,9 @@ func (p *Project) Settings() string {
 	if o.ForceHandlers {
 		start += " --force-handlers"
 	}
+	if choice, _ := p.release.Made(); p.env.Templating.IsOlder() || choice != nil && choice.HasOlderTemplating() {
+		start += " with the templating before 2.19"
+	}
 	return start + fmt.Sprintf("%q %q %q %q %q %q %v %v %q %q", portable(o.Playbook), o.ExtraVars, o.Limit, o.Shard, o.Tags, o.SkipTags,
 		o.Prune, o.Become, o.BecomeUser, p.inventory.Groups().Value.JSON())
 }

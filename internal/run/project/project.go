@@ -14,6 +14,7 @@ import (
 	"github.com/runner/runner"
 	"github.com/runner/runner/internal/ansible/config"
 	"github.com/runner/runner/internal/ansible/content"
+	"github.com/runner/runner/internal/ansible/release"
 	"github.com/runner/runner/internal/inventory"
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/lang/funcs"
@@ -82,9 +83,12 @@ type Project struct {
 	preview  *inspect.Preview
 	reviewer execute.Reviewer
 	catalog  *catalog.Catalog
+	release  *release.Chooser
 	// settings is nil unless the playbook is in YAML. needsFacts says that the walk could not tell whether all of it can run.
 	settings                 *config.Settings
 	needsFacts, mayBeRefused bool
+	// mayLackInventory says that the sources are those of the settings, which need not exist yet.
+	mayLackInventory bool
 	// beside holds the inventory as imported playbooks see it, by their folder.
 	beside map[string]*inventory.Inventory
 }
@@ -105,12 +109,13 @@ func Load(ctx context.Context, options Options) (*Project, error) {
 	p.env = eval.NewEnv(files, keyring)
 	p.env.Extend(o.Extensions)
 	p.usePlugins(keyring)
+	p.shareSettings()
 	p.env.Secrets.Add(o.Password)
 	p.env.Secrets.Add(o.BecomePassword)
 	for _, password := range keyring.Passwords {
 		p.env.Secrets.Add(password.Text)
 	}
-	if err := p.refuse(source.At(source.Position{}, errors.Join(err, p.checkOptions()))); err != nil {
+	if err := p.refuse(source.At(source.Position{}, errors.Join(err, p.checkOptions(), p.newChooser()))); err != nil {
 		return nil, err
 	}
 	problems := slices.Concat(inSettings, p.read(ctx))
@@ -153,7 +158,7 @@ func (p *Project) read(ctx context.Context) source.Problems {
 		}
 		reading.Go(func() { p.book, inBook = load(ctx, name) })
 	}
-	p.inventory, inInventory = inventory.Load(ctx, p.env, p.options.Inventories,
+	p.inventory, inInventory = inventory.Load(ctx, p.env, p.inventorySources(),
 		inventory.Options{PlaybookDir: playbookDir, Plugins: p.catalog.Plugins})
 	p.extra, inExtra = inventory.ExtraVars(p.env, p.options.ExtraVars)
 	p.extra = append(p.extra, value.Consts(p.options.Variables))
@@ -164,7 +169,8 @@ func (p *Project) read(ctx context.Context) source.Problems {
 		inInventory = append(inInventory, p.readBeside(ctx)...)
 	}
 	p.hideDeclared(p.book.Declared())
-	return slices.Concat(inBook, inInventory, inExtra)
+	_, ofRelease := p.release.Made()
+	return slices.Concat(ofRelease, inBook, inInventory, inExtra)
 }
 
 // findCollectionPlaybook replaces a name such as namespace.collection.playbook by its file.

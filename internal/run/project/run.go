@@ -25,6 +25,7 @@ func (p *Project) inputs() vars.Inputs {
 	o := &p.options
 	flags := vars.Flags{
 		Check: o.Check, Diff: o.Diff, Verbosity: o.Verbosity, Forks: o.Forks, Tags: o.Tags, SkipTags: o.SkipTags, Limit: o.Limit, User: o.User,
+		MergesMaps: p.env.Settings.MergesMaps, HidesFactVariables: p.env.Settings.HidesFactVariables,
 	}
 	return vars.Inputs{Inventory: p.inventory, Extra: p.extra, Flags: flags}
 }
@@ -111,6 +112,7 @@ func (p *Project) Run(ctx context.Context, emit func(event.Event)) (*event.Recap
 	if p.shard.count > 0 {
 		log.Emit(event.Event{Kind: event.ShardStarted, Msg: fmt.Sprint(p.shard.index, "/", p.shard.count)})
 	}
+	p.sayRelease(log)
 	for _, warning := range p.Warnings() {
 		log.Emit(event.Event{Kind: event.Warning, Msg: warning})
 	}

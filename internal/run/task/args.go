@@ -55,6 +55,9 @@ func (a *arguments) add(name string, v value.Value, where source.Position, err e
 	if err == nil && !declared {
 		arg.Name, err = a.undeclaredName(name, v, where)
 	}
+	if err == nil && !declared && a.Step.Module.SetsVariables {
+		v, err = a.Scope.AsFact(v, where)
+	}
 	if err == nil {
 		v, err = a.convert(arg, v, where)
 	}

@@ -86,8 +86,11 @@ func (r *Resolver) seesGathered(facts hostFacts) bool {
 
 func (r *Resolver) gathersAtStart() bool { return r.Play != nil && r.Play.Dialect.Facts.AtPlayStart }
 
-// fact gives a variable that is a fact, or one of the defaults that Ansible has for a name with its prefix.
+// fact gives a variable that is a fact.
 func (r *Resolver) fact(name string) (*value.Node, error) {
+	if r.Host.store.inputs.Flags.HidesFactVariables && name != "ansible_facts" && name != "ansible_local" {
+		return nil, nil
+	}
 	facts := r.Host.factState()
 	seesGathered := r.seesGathered(facts)
 	if name == "ansible_facts" && (len(facts.returned) > 0 || facts.pending || !seesGathered) {

@@ -56,6 +56,10 @@ func (h *Host) Include(definitions value.Vars) {
 	if h.included == nil && len(definitions) > 0 {
 		h.included = value.Vars{}
 	}
+	if h.store.inputs.Flags.MergesMaps {
+		h.included.Override(definitions)
+		return
+	}
 	maps.Copy(h.included, definitions)
 }
 

@@ -1,8 +1,6 @@
 package vars
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/runner/runner/internal/playbook"
@@ -94,19 +92,6 @@ func (r *Resolver) ofPlay(yield func(value.Vars) bool) bool {
 		}
 	}
 	return yield(r.Play.Vars)
-}
-
-// inOrder lists the variables of all layers as Ansible does: from the weakest layer, and in each as they were written.
-func (r *Resolver) inOrder() (names []string) {
-	for layer := range r.layers {
-		line := func(name string) int {
-			where, _ := layer[name].Value.Position()
-			return cmp.Or(layer[name].Where.Line, where.Line)
-		}
-		own := slices.SortedFunc(maps.Keys(layer), func(a, b string) int { return cmp.Or(line(a)-line(b), cmp.Compare(a, b)) })
-		names = append(own, names...)
-	}
-	return names
 }
 
 // written gives the magic variables that the front end for YAML has worked out.

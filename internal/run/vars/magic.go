@@ -119,8 +119,6 @@ func absolute(dir string) value.Value {
 // fallback gives ansible_NAME when nothing defines it: a fact, or a default that Ansible has.
 func (r *Resolver) fallback(name string) (*value.Node, error) {
 	switch {
-	case name == "managed":
-		return value.Const(value.String("Ansible managed")), nil
 	case name != "facts" && !host.IsFact(name) || r.Host.Name == "":
 		return nil, nil
 	case r.Facts == nil:

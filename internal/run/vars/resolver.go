@@ -1,11 +1,9 @@
 package vars
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/host"
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/lang/jinja"
 	"github.com/runner/runner/internal/playbook"
@@ -28,6 +26,8 @@ type Resolver struct {
 	Offline bool
 	// other says that another host is looking in through hostvars.
 	other bool
+	// templating is that of the step from which hostvars is read.
+	templating jinja.Dialect
 }
 
 // PlayHosts gives the magic variables that list a play's hosts.
@@ -51,6 +51,14 @@ type Observer interface {
 
 // IsAnsible reports whether the step's templates and errors are Jinja's.
 func (r *Resolver) IsAnsible() bool { return r.Step != nil && r.Step.Dialect.Values.Jinja }
+
+// Templating is the dialect of Jinja that the step has.
+func (r *Resolver) Templating() jinja.Dialect {
+	if r.Step == nil {
+		return r.templating
+	}
+	return r.Step.Dialect.Values.Templating
+}
 
 func (r *Resolver) hasAllMagic() bool { return r.Step != nil && r.Step.Dialect.Values.AllMagic }
 
@@ -93,6 +101,7 @@ func (r *Resolver) Other(name string) eval.Source {
 		return nil
 	}
 	other := *r
+	other.templating = r.Templating()
 	other.Host, other.Step, other.other = store.Host(name), nil, r.other || name != r.Host.Name
 	return &other
 }
@@ -112,7 +121,7 @@ func (r *Resolver) Definition(name string) (*value.Node, error) {
 		r.Observer.Read(name, r.other)
 	}
 	if node := strongest(r.aboveFacts, name); node != nil {
-		return node, nil
+		return r.merged(name, node), nil
 	}
 	node := strongest(r.belowFacts, name)
 	if node == nil {
@@ -123,7 +132,7 @@ func (r *Resolver) Definition(name string) (*value.Node, error) {
 			return fact, err
 		}
 	}
-	return node, nil
+	return r.merged(name, node), nil
 }
 
 func strongest(layers func(yield func(value.Vars) bool) bool, name string) (node *value.Node) {
@@ -205,37 +214,6 @@ func (r *Resolver) Declaration(name string) *eval.Variable {
 		}
 	}
 	return nil
-}
-
-// Names lists what is defined.
-func (r *Resolver) Names() []string {
-	names := append(magicNames(), "hostvars")
-	for layer := range r.layers {
-		names = slices.AppendSeq(names, maps.Keys(layer))
-	}
-	facts := r.Host.factState()
-	names = slices.AppendSeq(names, maps.Keys(facts.returned))
-	if r.Step == nil && !facts.gathered {
-		return slices.Compact(slices.Sorted(slices.Values(names)))
-	}
-	for variables := range r.declarations {
-		names = slices.AppendSeq(names, maps.Keys(variables.ByName))
-	}
-	if r.seesGathered(facts) {
-		for _, fact := range host.FactNames() {
-			names = append(names, "ansible_"+fact)
-		}
-	}
-	slices.Sort(names)
-	if r.hasAllMagic() {
-		names = append(r.inOrder(), names...)
-	}
-	seen := make(map[string]bool, len(names))
-	return slices.DeleteFunc(append(names, "ansible_facts"), func(name string) bool {
-		repeat := seen[name]
-		seen[name] = true
-		return repeat
-	})
 }
 
 type dirsKey struct {

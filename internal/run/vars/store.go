@@ -29,13 +29,15 @@ type Inputs struct {
 	Beside map[string]*inventory.Inventory
 }
 
-// Flags is the flags that magic variables tell of.
+// Flags is the flags that magic variables tell of, and the settings that change what a variable is.
 type Flags struct {
 	Check, Diff    bool
 	Verbosity      int
 	Forks          int
 	Tags, SkipTags []string
 	Limit, User    string
+	// MergesMaps and HidesFactVariables are the settings hash_behaviour = merge and inject_facts_as_vars = false.
+	MergesMaps, HidesFactVariables bool
 }
 
 // Store holds the variables of one pass over a playbook. It is safe for concurrent use, and leaves its inputs as they are.
@@ -48,6 +50,7 @@ type Store struct {
 	stage         atomic.Pointer[stage]
 	hosts         once.Map[string, *Host]
 	dirs          once.Map[dirsKey, []string]
+	merges        once.Map[mergeKey, *value.Node]
 	// exports holds, by *playbook.Play, what roles lend to it once an include has brought more.
 	exports sync.Map
 

@@ -64,7 +64,7 @@ func (w *Walker) Result() (*inspect.Preview, source.Problems) {
 	w.sortFoundInParallel()
 	// A pattern that matches nothing is a mistake only if no play has a host.
 	for _, p := range w.unmatched {
-		p.Warning = w.anyHosts
+		p.Warning = w.anyHosts && !w.book.PatternsMustMatch
 	}
 	store := w.tasks.Vars
 	problems := slices.Concat(w.problems, w.unmatched, store.Inventory().CheckGroupVars(store.GroupsUnknown()))
@@ -76,7 +76,7 @@ func (w *Walker) Planned(plan *schedule.Plan) {
 	plan.Serial, plan.Free = nil, false
 	pending := w.tasks.Vars.GroupsUnknown()
 	w.anyHosts = w.anyHosts || len(plan.Matched) > 0 || pending
-	if pending || len(plan.Unmatched) == 0 {
+	if pending && !w.book.PatternsMustMatch || len(plan.Unmatched) == 0 {
 		return
 	}
 	summary := fmt.Sprintf("The pattern %q matches no host", plan.Pattern)

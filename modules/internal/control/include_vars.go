@@ -56,6 +56,7 @@ func includeVars(c *module.Call) (result module.Result, err error) {
 		return result, err
 	}
 	all := &value.Node{Form: value.MapForm}
+	definitions := value.Vars{}
 	for i, file := range files {
 		node, err := language.ReadVars(file)
 		if err != nil {
@@ -64,15 +65,17 @@ func includeVars(c *module.Call) (result module.Result, err error) {
 		all.Keys = append(all.Keys, node.Keys...)
 		all.Items = append(all.Items, node.Items...)
 		all.Where = node.Where
+		definitions.Override(node.Vars())
 		files[i], _ = filepath.Abs(file)
 	}
 	if c.Args.Has("name") {
 		all = &value.Node{Form: value.MapForm, Keys: []value.Value{value.String(c.Args.String("name"))}, Items: []*value.Node{all}}
+		definitions = all.Vars()
 	}
-	result.Definitions = all.Vars()
+	result.Definitions = definitions
 	if c.Args.String("hash_behaviour") == "merge" {
 		for name, node := range result.Definitions {
-			result.Definitions[name] = mergedNode(language.Definition(name), node)
+			result.Definitions[name] = value.MergeNodes(language.Definition(name), node)
 		}
 	}
 	var shown value.MapBuilder
@@ -89,29 +92,6 @@ func asWritten(leaf *value.Node) (value.Value, error) {
 		return leaf.Value.MarkSecret(), nil
 	}
 	return leaf.Value, nil
-}
-
-func mergedNode(earlier, later *value.Node) *value.Node {
-	if earlier != nil && earlier.Form == value.LiteralForm && earlier.Value.IsMap() {
-		opened := &value.Node{Form: value.MapForm, Keys: earlier.Value.Keys()}
-		for _, v := range earlier.Value.Values() {
-			opened.Items = append(opened.Items, value.Const(v))
-		}
-		earlier = opened
-	}
-	if earlier == nil || earlier.Form != value.MapForm || later.Form != value.MapForm {
-		return later
-	}
-	merged := &value.Node{Form: value.MapForm, Where: later.Where, Keys: slices.Clone(earlier.Keys), Items: slices.Clone(earlier.Items)}
-	for i, name := range later.KeyNames() {
-		if at := slices.Index(merged.KeyNames(), name); at >= 0 {
-			merged.Items[at] = mergedNode(merged.Items[at], later.Items[i])
-		} else {
-			merged.Keys = append(merged.Keys, later.Keys[i])
-			merged.Items = append(merged.Items, later.Items[i])
-		}
-	}
-	return merged
 }
 
 func varsFiles(c *module.Call, language module.Language) ([]string, error) {

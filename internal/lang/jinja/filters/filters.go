@@ -17,7 +17,7 @@ import (
 // Library is the filters and tests by name. Each takes its subject as its first argument.
 type Library struct{ Filters, Tests python.Table }
 
-// Dialect is the few ways in which HCL and pongo2 differ from Ansible.
+// Dialect is the few ways in which HCL, pongo2 and older versions differ from Ansible.
 type Dialect uint8
 
 const (
@@ -26,6 +26,8 @@ const (
 	// Native reads a pattern as RE2 does where that can, and keeps numbers in the order of their lists.
 	// It compares any two versions, with or without a v.
 	Native
+	// OlderAnsible is Ansible before 2.19, whose JSON sorts keys that are numbers as numbers.
+	OlderAnsible
 )
 
 // Library builds the tables.
@@ -35,7 +37,7 @@ func (d Dialect) Library() *Library {
 		patterns.flags = pyre.RE2
 	}
 	return &Library{
-		Filters: merged(lists(), orderings(), sets(d), mappings(), numbers(), texts(), markup(), paths(), encodings(), formats(),
+		Filters: merged(lists(), orderings(), sets(d), mappings(), numbers(), texts(), markup(), paths(), encodings(), formats(d),
 			volatile(times()),
 			regexFilters(patterns), volatile(chance()), volatile(passwords()), networks(), queries(), collectionFilters(), certificates()),
 		Tests: merged(typeTests(), comparisonTests(), resultTests(), volatile(pathTests()), regexTests(patterns), versionTests(d),

@@ -11,15 +11,15 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-func formats() python.Table {
+func formats(d Dialect) python.Table {
 	const jsonOptions = "ensure_ascii= separators= allow_nan= skipkeys= vault_to_text= preprocess_unsafe="
 	const yamlOptions = "width= sort_keys= default_flow_style= default_style= explicit_start= explicit_end="
 	return python.Table{
 		"to_json": python.Define("a indent= sort_keys= "+jsonOptions, func(a *python.Args) (value.Value, error) {
-			return toJSON(a, a.Value("indent"), a.Flag("sort_keys"), a.Value("separators"))
+			return d.toJSON(a, a.Value("indent"), a.Flag("sort_keys"), a.Value("separators"))
 		}),
 		"to_nice_json": python.Define("a indent? sort_keys? "+jsonOptions, func(a *python.Args) (value.Value, error) {
-			return toJSON(a, a.Or("indent", value.Int(4)), a.FlagOr("sort_keys", true), pair(",", ": "))
+			return d.toJSON(a, a.Or("indent", value.Int(4)), a.FlagOr("sort_keys", true), pair(",", ": "))
 		}),
 		"tojson": python.Define("a indent?", func(a *python.Args) (value.Value, error) {
 			text := python.Must(python.JSON(a.Value("a"),
@@ -106,8 +106,10 @@ func margin(indent value.Value) *string {
 	return new(python.Must(python.Operate("*", value.String(" "), indent)).AsString())
 }
 
-func toJSON(a *python.Args, indent value.Value, sortKeys bool, separators value.Value) (value.Value, error) {
-	options := python.JSONOptions{Indent: margin(indent), SortKeys: sortKeys, KeysAsText: true, ASCII: a.FlagOr("ensure_ascii", true)}
+func (d Dialect) toJSON(a *python.Args, indent value.Value, sortKeys bool, separators value.Value) (value.Value, error) {
+	options := python.JSONOptions{
+		Indent: margin(indent), SortKeys: sortKeys, KeysAsText: d != OlderAnsible, ASCII: a.FlagOr("ensure_ascii", true),
+	}
 	if !separators.IsNull() {
 		options.Separators = value.List(python.Must(python.Iterate(separators))...).Texts()
 		if len(options.Separators) != 2 {

@@ -14,7 +14,7 @@ import (
 func sets(dialect Dialect) python.Table {
 	operation := func(operator byte, keep func(inA, inB bool) bool) *python.Function {
 		return python.Define("a b", func(a *python.Args) (value.Value, error) {
-			if numbers, ok := python.OperateOnSets(operator, a.Items("a"), a.Items("b")); ok && dialect == Ansible {
+			if numbers, ok := python.OperateOnSets(operator, a.Items("a"), a.Items("b")); ok && dialect != Native {
 				return value.List(numbers...), nil
 			}
 			inA, inB := setOf(a.Items("a")), setOf(a.Items("b"))

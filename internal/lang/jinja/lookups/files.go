@@ -54,7 +54,8 @@ func template(c Controller) *python.Function {
 				return v, err
 			}
 		}
-		return c.Template(python.Must(c.Files().Find(c.Dirs("templates"), name)), options, a.Value("template_vars"))
+		path := python.Must(c.Files().Find(c.Dirs("templates"), name))
+		return c.Template(name, path, options, a.Value("template_vars"), a.FlagOr("convert_data", true))
 	})
 }
 

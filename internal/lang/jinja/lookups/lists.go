@@ -52,9 +52,49 @@ func rows(c Controller, filter string) *python.Function {
 		if len(terms) == 0 {
 			return nil, errors.New("it needs at least one list")
 		}
+		if c.IsOlder() {
+			terms = value.List(terms...).MapItems(asList).Items()
+		}
 		tuples, err := c.Filter(filter).Call(terms, value.Null())
 		return tuples.MapItems(func(_, row value.Value) value.Value { return flatten(row.Items()) }).Items(), err
 	})
+}
+
+// asList makes one item of a term that is no list or map.
+func asList(_, term value.Value) value.Value {
+	if term.IsList() || python.IsMapping(term) {
+		return term
+	}
+	return value.List(term)
+}
+
+func flattened(Controller) *python.Function { return ofTerms(flattenAll) }
+
+// flattenAll opens lists at every depth, and trims texts. As in Ansible, the text None or null ends the list that it is in.
+func flattenAll(terms []value.Value) (all []value.Value, _ error) {
+	for _, term := range terms {
+		for term.IsList() && term.Len() == 1 {
+			term = term.Items()[0]
+		}
+		if err := python.Check(term); err != nil {
+			return nil, err
+		}
+		switch text := term.AsString(); {
+		case text == "None" || text == "null":
+			return all, nil
+		case term.IsList():
+			inner, err := flattenAll(term.Items())
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, inner...)
+		case text != strings.TrimSpace(text):
+			all = append(all, term.Like(value.String(strings.TrimSpace(text))))
+		default:
+			all = append(all, term)
+		}
+	}
+	return all, nil
 }
 
 func nested(c Controller) *python.Function   { return rows(c, "product") }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/runner/runner/internal/ansible/config"
 	"github.com/runner/runner/internal/lang/jinja/syntax"
 	"github.com/runner/runner/internal/lang/python"
 	"github.com/runner/runner/internal/lang/python/pyre"
@@ -23,11 +24,15 @@ type Controller interface {
 	// Get returns a variable's value, or the failure that stands for it.
 	Get(name string) value.Value
 	Filter(name string) *python.Function
-	Names() []string
+	NamesWhere(wanted func(name string) bool) []string
 	Match(pattern string) (value.Value, error)
 	Files() *source.Files
 	Dirs(kind string) []string
-	Template(file string, options syntax.Options, variables value.Value) (value.Value, error)
+	// Template renders a file. convert is the option convert_data, which counts only before 2.19.
+	Template(name, file string, options syntax.Options, variables value.Value, convert bool) (value.Value, error)
+	Settings() *config.Settings
+	// IsOlder is true where the templating is that before 2.19.
+	IsOlder() bool
 	// Acts says whether a command may be run, a server asked or a file written. Acted is called once that is done.
 	Acts() bool
 	Acted()
@@ -46,6 +51,7 @@ func Table() map[string]Lookup {
 		"csvfile": csvFile, "ini": iniFile, "password": password, "pipe": pipe, "lines": lines, "url": download,
 		"list": list, "items": items, "indexed_items": indexedItems, "dict": dict, "nested": nested, "together": together,
 		"subelements": subelements, "sequence": sequence, "random_choice": randomChoice,
+		"flattened": flattened, "filetree": fileTree, "config": setting,
 	}
 }
 
@@ -92,7 +98,7 @@ func variables(c Controller) *python.Function {
 }
 
 func variableNames(c Controller) *python.Function {
-	return perTerm("", func(term value.Value, _ *python.Args) (found []value.Value, _ error) {
+	return perTerm("", func(term value.Value, _ *python.Args) ([]value.Value, error) {
 		if !term.IsString() {
 			return nil, fmt.Errorf("Invalid setting identifier, %s is not a string", term.Shown())
 		}
@@ -103,12 +109,8 @@ func variableNames(c Controller) *python.Function {
 		if err != nil {
 			return nil, fmt.Errorf("Unable to use %s as a search parameter: %w", term.Shown(), err)
 		}
-		for _, name := range c.Names() {
-			if python.Must(pattern.Search(name)) != nil {
-				found = append(found, value.String(name))
-			}
-		}
-		return found, nil
+		found := c.NamesWhere(func(name string) bool { return python.Must(pattern.Search(name)) != nil })
+		return value.Strings(found).Items(), nil
 	})
 }
 

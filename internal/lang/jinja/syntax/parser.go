@@ -17,6 +17,7 @@ func Parse(text string, options Options) (t *Template, err error) {
 	l.at = l.readHeader(text)
 	t.Inherited = l.Options
 	t.Inherited.LiteralBackslashes = false
+	t.HeaderNewline = l.Newline
 	if !l.KeepTrailingNewline && l.at < len(text) {
 		l.text = strings.TrimSuffix(text, "\n")
 	}

@@ -17,7 +17,8 @@ type Template struct {
 	Mutates bool
 	// Newlines is how many the text ends with. Ansible gives the output at least as many.
 	Newlines int
-	Newline  string
+	// Newline is the option as it was given, and HeaderNewline as a #jinja2 line has left it.
+	Newline, HeaderNewline string
 	// Inherited are the options for the templates that this one includes.
 	Inherited Options
 }
