@@ -19,6 +19,7 @@ func (p *Patterns) Arg(name, doc string) Arg {
 var posixClass = regexp.MustCompile(`\[[^\]]*\[:[a-z]+:\]`)
 
 // Compile also takes classes such as [[:space:]], which Python would read as a few letters and a bracket.
+// A flag may come late, since many hosts have a Python that allows it.
 func (p *Patterns) Compile(text string, flags pyre.Flags) (*pyre.Pattern, error) {
 	if posixClass.MatchString(text) {
 		text = strings.NewReplacer(
@@ -27,7 +28,7 @@ func (p *Patterns) Compile(text string, flags pyre.Flags) (*pyre.Pattern, error)
 			"[:graph:]", "!-~", "[:print:]", " -~", "[:cntrl:]", `\x00-\x1f\x7f`, "[:ascii:]", `\x00-\x7f`,
 		).Replace(text)
 	}
-	return p.cache.Compile(text, flags)
+	return p.cache.Compile(text, flags|pyre.LateFlags)
 }
 
 // Search finds a pattern in a text. The match is nil if there is none.

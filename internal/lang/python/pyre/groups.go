@@ -26,15 +26,23 @@ func (t *translator) group() string {
 	case leading(t.rest, ":=!>") > 0:
 		opener = "(?" + string(t.next())
 	default:
-		letters := t.rest[:leading(t.rest, flagLetters+"-")]
-		on, off, _ := strings.Cut(letters, "-")
-		if letters == "" || strings.Contains(off, "-") || !t.skip(letters+":") {
-			return t.fail("an unknown (? group, or flags that are not at the start")
-		}
-		t.flags = (t.flags | flagsOf(on)) &^ flagsOf(off)
-		return t.withFlags(t.inner())
+		return t.flagGroup()
 	}
 	return opener + t.inner() + ")"
+}
+
+func (t *translator) flagGroup() string {
+	letters := t.rest[:leading(t.rest, flagLetters+"-")]
+	on, off, _ := strings.Cut(letters, "-")
+	if t.flags&LateFlags != 0 && on != "" && t.skip(on+")") {
+		t.late |= flagsOf(on)
+		return "(?:)"
+	}
+	if letters == "" || strings.Contains(off, "-") || !t.skip(letters+":") {
+		return t.fail("an unknown (? group, or flags that are not at the start")
+	}
+	t.flags = (t.flags | flagsOf(on)) &^ flagsOf(off)
+	return t.withFlags(t.inner())
 }
 
 func (t *translator) inner() string {

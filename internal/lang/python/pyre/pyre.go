@@ -18,7 +18,7 @@ import (
 const timeLimit = 5 * time.Second
 
 // Flags are re.I, re.M, re.S, re.X and re.A.
-type Flags uint8
+type Flags uint16
 
 // The flags, and two that anchor the pattern as re.match and re.fullmatch do.
 const (
@@ -31,6 +31,8 @@ const (
 	Whole
 	// RE2 leaves a pattern that Go's regexp accepts to that, with its meaning. In any other, too, $ is the very end and \w is ASCII.
 	RE2
+	// LateFlags takes (?i) and the like anywhere, for the whole pattern, as Python did before 3.11.
+	LateFlags
 )
 
 // Pattern is a compiled expression. It is safe for many goroutines.
@@ -50,6 +52,10 @@ func Compile(pattern string, flags Flags) (*Pattern, error) {
 	}
 	t := translator{rest: pattern, flags: flags}
 	text, err := t.translate()
+	if t.late != 0 {
+		t = translator{rest: pattern, flags: flags | t.late}
+		text, err = t.translate()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("invalid regular expression: %w", err)
 	}

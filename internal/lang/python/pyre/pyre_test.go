@@ -64,3 +64,15 @@ func TestAPatternWithNoEndIsStopped(t *testing.T) {
 	_, err = pattern.Search(strings.Repeat("a", 100) + "cb")
 	require.ErrorContains(t, err, "over the limit of 5s")
 }
+
+func TestLateFlagsCountForTheWholePattern(t *testing.T) {
+	for pattern, text := range map[string]string{`^(?i)Colour`: "colour", `a(b(?i))c`: "ABC", `a.(?s)b`: "a\nb", `(?u)b`: "ab"} {
+		compiled, err := pyre.Compile(pattern, pyre.LateFlags)
+		require.NoError(t, err, pattern)
+		match, err := compiled.Search(text)
+		require.NoError(t, err)
+		assert.NotNil(t, match, pattern)
+	}
+	_, err := pyre.Compile(`^(?i)a`, 0)
+	assert.ErrorContains(t, err, "not at the start")
+}

@@ -10,8 +10,10 @@ import (
 // translator writes a Python pattern in regexp2's syntax, which is .NET's. They differ in how groups are named and numbered,
 // in \Z, {,n}, possessive repeats and nested brackets, and in that .NET accepts escapes which Python refuses.
 type translator struct {
-	rest   string
-	flags  Flags
+	rest  string
+	flags Flags
+	// late holds the flags that were set after the start.
+	late   Flags
 	groups int
 	names  map[string]int
 	depth  int
@@ -72,7 +74,9 @@ const flagLetters = "imsxau"
 
 func flagsOf(letters string) (flags Flags) {
 	for _, letter := range strings.ReplaceAll(letters, "u", "") {
-		flags |= 1 << strings.IndexRune(flagLetters, letter)
+		if letter != 'u' {
+			flags |= 1 << strings.IndexRune(flagLetters, letter)
+		}
 	}
 	return flags
 }
