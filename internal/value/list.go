@@ -20,6 +20,8 @@ type list struct {
 	was    Address
 	// texts is set for a long list.
 	texts *textIndex
+	// room is set for one that Concat has made.
+	room *room
 }
 
 // List makes a list. It takes over items, which must not be changed afterwards.

@@ -50,6 +50,9 @@ func onSequence(operator string, a, b value.Value) (value.Value, error) {
 	case operator == "+" && IsText(a) && IsText(b):
 		return value.String(a.AsString() + b.AsString()), nil
 	case operator == "+" && a.IsList() && b.IsList() && IsTuple(a) == IsTuple(b):
+		if !IsTuple(a) {
+			return value.Concat(a, b), nil
+		}
 		return sameSort(a, slices.Concat(a.Items(), b.Items())), nil
 	case operator == "*" && IsInteger(b):
 		return repeat(a, b)

@@ -83,10 +83,12 @@ func (t *Task) skipsWholeLoop() bool {
 type loopSum struct {
 	Outcome
 	messages, outputs []string
+	// size is that of the items' results so far.
+	size int
 }
 
 func (sum *loopSum) add(t *Task, one Outcome) {
-	sum.Items = append(sum.Items, t.itemResult(one))
+	sum.addResult(t, one)
 	sum.Diffs = append(sum.Diffs, one.Diffs...)
 	sum.Warnings = append(sum.Warnings, one.Warnings...)
 	if one.Failed {
@@ -106,6 +108,19 @@ func (sum *loopSum) add(t *Task, one Outcome) {
 	case one.Failed || one.Changed || one.Unpredictable:
 		sum.messages = append(sum.messages, t.labelled(one.Msg))
 	}
+}
+
+// addResult leaves out the facts of further items once results that are only shown have outgrown the limit of a value.
+// Where set_fact makes a list grow, each item would repeat all of it.
+func (sum *loopSum) addResult(t *Task, one Outcome) {
+	result := t.itemResult(one)
+	sum.size += result.Size()
+	if sum.size > value.MaxSize && t.Step.Register == "" && t.Step.Module.SetsVariables && result.IsMap() {
+		fields := result.Edit()
+		fields.Delete(value.String("ansible_facts"))
+		result = fields.Value()
+	}
+	sum.Items = append(sum.Items, result)
 }
 
 func (sum *loopSum) addFailure(t *Task, one Outcome) {
