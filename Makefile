@@ -68,7 +68,7 @@ test-system: system-root
 
 # Asks Ansible again for the seeds that are kept, or adds those in SEEDS.
 twins-answers: system-root
-	nice go test -tags system -count=1 -timeout 0 -run TestTwins ./tests/twins -record '$(or $(SEEDS),all)'
+	nice go test -tags system -count=1 -timeout 0 -run TestTwins ./tests/twins -record '$(or $(SEEDS),all)' $(if $(ANSIBLE),-ansible $(ANSIBLE))
 
 nodes-root:
 	$(call need,mmdebstrap systemd-nspawn ip micromamba,mmdebstrap systemd-container iproute2 micromamba)

@@ -10,13 +10,27 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/runner/runner/tests/lab"
 )
 
-func answerFile(seed uint64) string { return fmt.Sprintf("testdata/answers/%d.txt", seed) }
+// judges lists the versions of ansible-core whose answers are kept.
+func judges() []string { return []string{lab.AnsibleVersion, lab.OlderAnsibleVersion} }
+
+func answerDir(version string) string {
+	if version == lab.OlderAnsibleVersion {
+		return "testdata/answers/older"
+	}
+	return "testdata/answers"
+}
+
+func answerFile(version string, seed uint64) string {
+	return fmt.Sprintf("%s/%d.txt", answerDir(version), seed)
+}
 
 // keptSeeds are those that have an answer in testdata.
-func keptSeeds(t *testing.T) (seeds []uint64) {
-	names, err := filepath.Glob("testdata/answers/*.txt")
+func keptSeeds(t *testing.T, version string) (seeds []uint64) {
+	names, err := filepath.Glob(answerDir(version) + "/*.txt")
 	require.NoError(t, err)
 	require.NotEmpty(t, names)
 	for _, name := range names {
@@ -28,17 +42,19 @@ func keptSeeds(t *testing.T) (seeds []uint64) {
 }
 
 // keptAnswer fails if the answer is to another playbook, or from another Ansible.
-func keptAnswer(t *testing.T, seed uint64) string {
-	text, err := os.ReadFile(answerFile(seed))
+func keptAnswer(t *testing.T, version string, seed uint64) string {
+	text, err := os.ReadFile(answerFile(version, seed))
 	require.NoError(t, err)
-	answer, current := strings.CutPrefix(string(text), Heading(Generate(seed)))
-	require.True(t, current, "%s is stale. To ask Ansible again, run: make twins-answers", answerFile(seed))
+	answer, current := strings.CutPrefix(string(text), Heading(version, Generate(seed)))
+	require.True(t, current, "%s is stale. To ask Ansible again, run: make twins-answers", answerFile(version, seed))
 	return answer
 }
 
 func TestAnswersAreCurrent(t *testing.T) {
-	for _, seed := range keptSeeds(t) {
-		assert.Contains(t, keptAnswer(t, seed), "-- tasks of node")
+	for _, version := range judges() {
+		for _, seed := range keptSeeds(t, version) {
+			assert.Contains(t, keptAnswer(t, version, seed), "-- tasks of node")
+		}
 	}
 }
 

@@ -10,8 +10,6 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/txtar"
-
-	"github.com/runner/runner/tests/lab"
 )
 
 // ListFiles is the script that prints all that a playbook can change on a host.
@@ -25,9 +23,9 @@ grep -h -E '^(ann|bob|cat|red|green|blue):' /etc/passwd /etc/group
 readlink /etc/localtime`
 
 // Heading starts an answer, and says what it is an answer to.
-func Heading(playbook *txtar.Archive) string {
+func Heading(version string, playbook *txtar.Archive) string {
 	digest := sha256.Sum256(append(txtar.Format(playbook), Prepare+ListFiles...))
-	return fmt.Sprintf("ansible-core %s\nplaybook %x\n", lab.AnsibleVersion, digest)
+	return fmt.Sprintf("ansible-core %s\nplaybook %x\n", version, digest)
 }
 
 // event is a line of runner's --output json, or of the callback plug-in in testdata.

@@ -29,7 +29,7 @@ type outcome struct {
 }
 
 func withAnsible(t *testing.T, playbook *txtar.Archive) outcome {
-	program, err := lab.AnsiblePlaybook()
+	program, err := lab.AnsiblePlaybookOf(*judge)
 	require.NoError(t, err)
 	// Python leaves its cache beside a plug-in, so it gets a copy.
 	plugins := t.TempDir()
@@ -39,8 +39,8 @@ func withAnsible(t *testing.T, playbook *txtar.Archive) outcome {
 		"ANSIBLE_SSH_ARGS=-o ControlMaster=auto -o ControlPersist=30m -o ServerAliveInterval=20", "ANSIBLE_TIMEOUT=120")
 }
 
-func withRunner(t *testing.T, playbook *txtar.Archive) outcome {
-	return run(t, playbook, labtest.Runner(), []string{"--output", "json"})
+func withRunner(t *testing.T, version string, playbook *txtar.Archive) outcome {
+	return run(t, playbook, labtest.Runner(), []string{"--output", "json", "--ansible-version", version})
 }
 
 // run boots fresh hosts, which is quicker than cleaning used ones.
@@ -95,9 +95,9 @@ func filesOf(t *testing.T, boxes []*lab.Box) string {
 }
 
 // compare runs runner. If it differs, the playbook's files are printed, and -artifacts keeps what both tools printed.
-func compare(t *testing.T, playbook *txtar.Archive, want string) {
+func compare(t *testing.T, version string, playbook *txtar.Archive, want string) {
 	keep(t, "playbook.txtar", string(txtar.Format(playbook)))
-	got := withRunner(t, playbook)
+	got := withRunner(t, version, playbook)
 	keep(t, "runner.log", got.output)
 	keep(t, "ansible.txt", want)
 	keep(t, "runner.txt", got.answer)

@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/require"
 
+	"github.com/runner/runner/tests/lab"
 	"github.com/runner/runner/tests/lab/labtest"
 )
 
@@ -21,6 +22,7 @@ var (
 	record    = flag.String("record", "", `ask Ansible for these seeds, or for "all" that are kept, and keep its answers`)
 	soak      = flag.Duration("soak", 0, "go on with new seeds beside Ansible for this long")
 	firstSeed = flag.Uint64("seed", uint64(time.Now().Unix()), "the seed that -soak starts with")
+	judge     = flag.String("ansible", lab.AnsibleVersion, "the version to ask, which may also be "+lab.OlderAnsibleVersion)
 	file      = flag.String("playbook", "", "compare this archive, such as a seed's files that are being cut down")
 )
 
@@ -36,17 +38,19 @@ func TestTwins(t *testing.T) {
 	case *file != "":
 		playbook, err := txtar.ParseFile(*file)
 		require.NoError(t, err)
-		compare(t, playbook, ask(t, playbook))
+		compare(t, *judge, playbook, ask(t, playbook))
 	default:
-		compareKeptSeeds(t)
+		for _, version := range judges() {
+			compareKeptSeeds(t, version)
+		}
 	}
 }
 
-func compareKeptSeeds(t *testing.T) {
-	for _, seed := range keptSeeds(t) {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+func compareKeptSeeds(t *testing.T, version string) {
+	for _, seed := range keptSeeds(t, version) {
+		t.Run(fmt.Sprint(version, "-", seed), func(t *testing.T) {
 			t.Parallel()
-			compare(t, Generate(seed), keptAnswer(t, seed))
+			compare(t, version, Generate(seed), keptAnswer(t, version, seed))
 		})
 	}
 }
@@ -56,7 +60,7 @@ func compareNewSeeds(t *testing.T) {
 	for seed := *firstSeed; time.Now().Before(end); seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			playbook := Generate(seed)
-			compare(t, playbook, ask(t, playbook))
+			compare(t, *judge, playbook, ask(t, playbook))
 		})
 	}
 }
@@ -66,15 +70,15 @@ func recordAnswers(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			playbook := Generate(seed)
 			answer := ask(t, playbook)
-			require.NoError(t, os.WriteFile(answerFile(seed), []byte(Heading(playbook)+answer), 0o644))
-			compare(t, playbook, answer)
+			require.NoError(t, os.WriteFile(answerFile(*judge, seed), []byte(Heading(*judge, playbook)+answer), 0o644))
+			compare(t, *judge, playbook, answer)
 		})
 	}
 }
 
 func seedsToRecord(t *testing.T) (seeds []uint64) {
 	if *record == "all" {
-		return keptSeeds(t)
+		return keptSeeds(t, *judge)
 	}
 	for word := range strings.FieldsSeq(*record) {
 		seed, err := strconv.ParseUint(word, 10, 64)
