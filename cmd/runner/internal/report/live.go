@@ -18,6 +18,8 @@ const (
 	redrawGap = 50 * time.Millisecond
 	// pipeGap is the least time between two lines of progress for one task and host, where there is no terminal.
 	pipeGap = 15 * time.Second
+	// longestSilence is how long a pipe gets no line before it is told what the run is waiting for.
+	longestSilence = 12 * time.Second
 )
 
 // liveArea is the lines at the bottom of a terminal that are drawn again and again.
@@ -32,9 +34,50 @@ type liveArea struct {
 	waiting     string
 	lines       []string
 	said        map[string]time.Time
+	// silence ends when a pipe has had no line for too long. It is nil on a terminal, and after the run.
+	silence *time.Timer
+	// began is when the task under way did.
+	began time.Time
 }
 
+// startTask forgets what the last task was waiting for.
+func (t *Text) startTask() {
+	t.live.waiting = ""
+	t.live.lines = nil
+	t.live.began = time.Now()
+	if t.Width == 0 && t.Err != nil && t.live.silence == nil {
+		t.live.silence = time.AfterFunc(longestSilence, t.breakSilence)
+	}
+	t.draw(true)
+}
+
+func (t *Text) breakSilence() {
+	t.live.mu.Lock()
+	defer t.live.mu.Unlock()
+	if t.live.silence == nil {
+		return
+	}
+	t.clear()
+	line := fmt.Sprintf("  ...         %s, for %s", title(t.start), time.Since(t.live.began).Round(time.Second))
+	if t.live.waiting != "" {
+		line += ": " + oneLine(t.live.waiting)
+	}
+	fmt.Fprintln(t.Err, strings.Join(append([]string{line}, t.live.lines...), "\n"))
+	t.live.lines = nil
+}
+
+func (t *Text) endRun() {
+	if t.live.silence != nil {
+		t.live.silence.Stop()
+		t.live.silence = nil
+	}
+}
+
+// clear comes before all that is written.
 func (t *Text) clear() {
+	if t.live.silence != nil {
+		t.live.silence.Reset(longestSilence)
+	}
 	if t.live.height > 0 {
 		fmt.Fprint(t.Out, "\r\x1b[K"+strings.Repeat("\x1b[A\x1b[K", t.live.height-1))
 		t.live.height = 0
@@ -43,8 +86,8 @@ func (t *Text) clear() {
 
 // progress goes to standard error in a pipe, and seldom, so that standard output stays the same from run to run.
 func (t *Text) progress(e event.Event) {
+	t.live.waiting = e.Msg
 	if t.Width > 0 {
-		t.live.waiting = e.Msg
 		t.draw(true)
 		return
 	}
@@ -56,10 +99,11 @@ func (t *Text) progress(e event.Event) {
 		t.live.said = map[string]time.Time{}
 	}
 	t.live.said[key] = time.Now()
+	t.clear()
 	fmt.Fprintf(t.Err, "  ...         [%s] %s\n", oneLine(e.Host), oneLine(e.Msg))
 }
 
-// output shows what a command is printing: all of it with Verbose, and else its last lines on a terminal.
+// output shows what a command is printing: all of it with Verbose, and else its last lines, in a pipe only after a silence.
 func (t *Text) output(e event.Event) {
 	var lines []string
 	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", " ").Replace(e.Msg)) {

@@ -80,8 +80,7 @@ func (t *Text) Event(e event.Event) {
 		t.startPlay(e)
 	case event.TaskStarted:
 		t.start = e
-		t.live.waiting, t.live.lines = "", nil
-		t.draw(true)
+		t.startTask()
 	case event.TaskEnded:
 		t.roles.note(e)
 		t.current = append(t.current, e)
@@ -101,6 +100,7 @@ func (t *Text) Event(e event.Event) {
 		t.clear()
 		fmt.Fprintln(t.Err, Safe(e.Msg))
 	case event.RunEnded:
+		t.endRun()
 		t.recap(e.Recap)
 	}
 }
