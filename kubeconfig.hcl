@@ -1,4 +1,4 @@
-# What runner kubeconfig runs. The command reads the tasks' results by their names.
+# What runner kubeconfig runs. The command takes a result with content for the file, and any other's message for addresses.
 
 # This playbook is not meant to read all that the inventory sets.
 variable "runner_ignore_variables" { default = ["*"] }

@@ -39,6 +39,11 @@ variable "runner_ignore_variables" { default = ["*"] }
 play "Remove nodes" {
   hosts = coalesce(node, "k8s_cluster")
 
+  role "kubeadm/lock" {
+    become = true
+    vars   = { _dead = reset_nodes ? [] : ansible_play_hosts_all }
+  }
+
   role "kubeadm/leave" {
     when   = reset_nodes
     become = true

@@ -9,6 +9,13 @@ variable "certificates_min_age" {
 # This playbook is not meant to read all that the inventory sets.
 variable "runner_ignore_variables" { default = ["*"] }
 
+play "Take the lock" {
+  hosts            = "kube_control_plane"
+  any_errors_fatal = true
+
+  role "kubeadm/lock" { become = true }
+}
+
 play "Renew certificates" {
   hosts            = "kube_control_plane"
   serial           = 1

@@ -17,6 +17,8 @@ variable "runner_ignore_variables" { default = ["*"] }
 play "Reset nodes" {
   hosts = "k8s_cluster"
 
+  role "kubeadm/lock" { become = true }
+
   role "kubeadm/leave" {
     become = true
     vars   = { _cluster_stays = false }

@@ -14,16 +14,36 @@ play "Status" {
     register = "control_plane"
   }
 
+  task "markers of an upgrade" {
+    when   = control_plane.exists
+    become = true
+    find { paths = ["${coalesce(runner_state_dir, "/var/lib/runner")}/kubeadm-upgrade-v1"] }
+  }
+
   # The first host whose API server is ready or, where kubeadm runs none, the first that answered.
   block "The cluster" {
     when = inventory_hostname == concat([for name in ansible_play_hosts : name if hostvars[name].control_plane.ready], ansible_play_hosts)[0]
+    vars = { _endpoint_is_down = control_plane.ready && !control_plane.server_answers }
 
-    task "nodes" {
-      kube_info { kind = "Node" }
+    block "Through the endpoint" {
+      when = !_endpoint_is_down
+
+      task "nodes" {
+        kube_info { kind = "Node" }
+      }
+
+      task "roles" {
+        kube_role_info {}
+      }
     }
 
-    task "roles" {
-      kube_role_info {}
+    task "nodes and roles, from the host's own API server" {
+      when = _endpoint_is_down
+      kubeadm_cluster_info {
+        record_namespace = kube_record_namespace
+        config_dir       = try(kube_config_dir, null)
+        manifest_dir     = try(kube_manifest_dir, null)
+      }
     }
   }
 }

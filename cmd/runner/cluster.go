@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
@@ -43,6 +44,9 @@ func (f *flags) ask(ctx context.Context, playbook string) (ended []event.Event, 
 
 func isUnreachable(e event.Event) bool { return e.Status == event.Unreachable }
 
+// statusTimeout is shorter than a run's, since status is what people ask for when a host is dead.
+const statusTimeout = "4s"
+
 func statusCommand() *cobra.Command {
 	var f flags
 	cmd := &cobra.Command{
@@ -54,6 +58,7 @@ func statusCommand() *cobra.Command {
 			if err := f.checkOutput(); err != nil {
 				return err
 			}
+			f.timeout = cmp.Or(f.timeout, statusTimeout)
 			events, err := f.ask(cmd.Context(), "builtin:status.hcl")
 			if err != nil {
 				return err

@@ -1,14 +1,20 @@
 # Creates a cluster with kubeadm, and joins the hosts that are new. Nothing is restarted on a host that has joined.
 
 role "kubeadm/preview" {}
+role "kubeadm/lock" {}
 role "kubeadm/survey" {}
-role "kubeadm/lock" { when = anytrue([for host in kubeadm_cluster.hosts : host.kind != "" && length(host.obstacles) == 0]) }
 
 task "Refuse what would harm the cluster" {
   assert {
-    that     = length(kubeadm_host.obstacles) == 0
-    fail_msg = join("\n", kubeadm_host.obstacles)
+    that     = length(kubeadm_host.refusals) == 0
+    fail_msg = join("\n", kubeadm_host.refusals)
   }
+}
+
+# This playbook must still be able to mend kube-vip while the API is out of reach.
+role "kubeadm/stored" {
+  when = length(kubeadm_cluster.running) > 0
+  vars = { _api_may_be_down = true }
 }
 
 role "kubeadm/check-hosts" { when = anytrue([for host in kubeadm_cluster.hosts : host.kind != ""]) }
@@ -16,6 +22,14 @@ role "kubeadm/member" { when = kubeadm_host.member && kubeadm_kind == "" }
 
 block "New hosts" {
   when = kubeadm_kind != ""
+
+  task "Make sure that the cluster has answered" {
+    when = length(kubeadm_cluster.running) > 0
+    assert {
+      that     = local.stored_error == null
+      fail_msg = "No host can join, since the cluster's configuration could not be read: ${coalesce(local.stored_error, "-")}"
+    }
+  }
 
   task "Make the markers' folder" {
     file {
@@ -26,7 +40,7 @@ block "New hosts" {
 
   # Each marker is written once its step is over, so that a run that dies goes on from there.
   task "Note that the host is new" {
-    loop = concat([kubeadm_kind], kubeadm_host.founds ? ["founder"] : [])
+    loop = concat([kubeadm_kind], kubeadm_host.founds ? ["founder"] : [], kubeadm_host.installs ? ["installer"] : [])
     copy {
       content = ""
       dest    = "${local.markers}/${item}"
@@ -47,8 +61,6 @@ block "New hosts" {
     }
   }
 
-  role "kubeadm/stored" { when = length(kubeadm_cluster.running) > 0 }
-
   block "kubeadm" {
     when = !contains(kubeadm_host.markers, "joined")
 
@@ -58,7 +70,8 @@ block "New hosts" {
     role "kubeadm/restart-containerd" {}
 
     # Before kubeadm, so that a run which goes on later with other settings does not claim those.
-    role "kubeadm/record" { vars = { _unsure = local.unlike_live } }
+    role "kubeadm/drift" {}
+    role "kubeadm/record" { vars = { _unsure = kubeadm_compared.unshared } }
 
     role "kubeadm/init" { when = kubeadm_host.founds }
     role "kubeadm/join" { when = !kubeadm_host.founds }
@@ -79,8 +92,18 @@ task "Label and taint the node" {
 
 phase "post_join" { when = kubeadm_kind == "join" }
 
+role "kubeadm/await-nodes" {
+  when = kubeadm_kind == "join"
+  vars = { _hosts = [inventory_hostname], _has_network = false }
+}
+
+task "Note that the host is part of a new cluster" {
+  when = kubeadm_kind == "init"
+  set_fact { kubeadm_is_in = true }
+}
+
 task "Note that the host is finished" {
-  when = kubeadm_kind != "" && !kubeadm_host.founds
+  when = kubeadm_kind != "" && !kubeadm_host.installs
   file {
     path  = local.markers
     state = "absent"

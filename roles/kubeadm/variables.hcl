@@ -15,6 +15,12 @@ variable "kube_version" {
     condition     = match(kube_version, "v?1\\.\\d+\\.\\d+$") && version(kube_version, "1.31", ">=")
     error_message = "Write a whole version, such as 1.34.3. The v1beta4 configuration needs 1.31 or later."
   }
+
+  validation {
+    condition     = !match(kube_version, "v?1\\.\\d+\\.\\d+$") || local.minor <= local.newest_minor
+    error_message = "runner knows Kubernetes up to 1.${local.newest_minor}, and not ${kube_version}. Its kubeadm and kubelet may want other settings and images: read its release notes first."
+    warning       = true
+  }
 }
 
 variable "cluster_name" {
@@ -48,6 +54,7 @@ variable "kube_vip_enabled" {
 
 locals {
   version          = "v${trimprefix(kube_version, "v")}"
+  minor            = try(tonumber(split(".", kube_version)[1]), 0)
   node_name        = lower(inventory_hostname)
   is_control_plane = contains(group_names, "kube_control_plane")
   config_file      = "${kube_config_dir}/runner-kubeadm.yaml"
@@ -64,14 +71,30 @@ locals {
     "${try(coalesce(hostvars[item].runner_state_dir), "/var/lib/runner")}/kubeadm-v1",
   ]
 
-  installing = defined(kubeadm_host) && kubeadm_host.founds && kubeadm_kind == "init"
+  # The control-plane hosts outside the run that are still worth asking.
+  other_control_planes = difference(
+    groups.kube_control_plane,
+    union(ansible_play_hosts_all, [for result in try(kubeadm_reached.results, []) : result.item if try(result.unreachable, false)]),
+  )
 
-  # The marker is written by the same command, so a cut connection cannot separate the two. What a failed
-  # kubeadm leaves behind is reset at once, while it is certain to be ours, so that the next run can try again.
-  run_kubeadm = <<-SH
-    PATH=${quote(bin_dir)}:$PATH:/usr/local/sbin:/usr/sbin:/sbin
-    kubeadm ${kubeadm_host.founds ? "init --skip-token-print" : "join"} --config ${quote(local.config_file)} && : >${quote("${local.markers}/joined")} && exit
-    [ ! -e ${quote("${kube_config_dir}/kubelet.conf")} ] || kubeadm reset --force >/dev/null 2>&1
-    exit 1
+  installing = defined(kubeadm_host) && kubeadm_host.installs
+
+  new_pki   = "${kube_config_dir}/runner-new-pki"
+  given_pki = "${kube_config_dir}/runner-given-pki"
+  run_kubeadm_args = concat(
+    [bin_dir, kube_config_dir, local.pki_dir, local.given_pki, "${local.markers}/joined"],
+    kubeadm_host.founds ? ["init", "--skip-token-print"] : ["join"], ["--config", local.config_file],
+  )
+
+  set_path               = "PATH=${quote(bin_dir)}:$PATH:/usr/local/sbin:/usr/sbin:/sbin"
+  set_control_hosts_path = "PATH=${quote(try(hostvars[kubeadm_cluster.control_host].bin_dir, "/usr/local/bin"))}:$PATH"
+
+  # What a command starts with that gives kubeadm its standard input as "$config".
+  config_from_stdin = <<-SH
+    set -e
+    ${local.set_path}
+    config=$(mktemp)
+    trap 'rm -f "$config"' EXIT
+    cat >"$config"
   SH
 }

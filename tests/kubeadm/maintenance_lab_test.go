@@ -20,14 +20,20 @@ import (
 var standIns = map[string]string{
 	"kubectl": `exec $KUBECTL "$@"`,
 	"kubelet": `echo Kubernetes $VERSION`,
-	"ctr":     `while [ "$1" != registry.example/etcd:3 ]; do shift; done; shift 2; exec "$@"`,
-	"systemctl": `[ "$*" = "restart kubelet" ] || exit 1
+	"ctr": `[ "$3" != images ] || exec cat "$root/images"
+while [ "$1" != registry.example/etcd:3 ]; do shift; done; shift 2; exec "$@"`,
+	"systemctl": `[ "$*" != "stop kubelet" ] || exit 0
+[ "$*" = "restart kubelet" ] || exit 1
 log restart-kubelet
 now=$(date -u -d "@$(($(date +%s) + 60))" +%FT%TZ)
-kubectl patch node $name --subresource status --type merge -p "status: {nodeInfo: {kubeletVersion: $("$root/bin/kubelet" | cut -d' ' -f2)},
-  conditions: [{type: Ready, status: 'True', lastHeartbeatTime: '$now'}]}" >/dev/null`,
+for try in $(seq 300); do kubectl patch node $name --subresource status --type merge -p "status: {nodeInfo: {kubeletVersion: $("$root/bin/kubelet" | cut -d' ' -f2)},
+  conditions: [{type: Ready, status: 'True', lastHeartbeatTime: '$now'}]}" >/dev/null 2>&1 && exit; sleep 1; done
+exit 1`,
 	"kubeadm": `case $* in
   version*) echo $VERSION ;;
+  "config images list"*) exec $KUBEADM "$@" ;;
+  "config images pull"*) [ ! -e "$root/break-pull" ]; $KUBEADM config images list --config "$5" | tee "$root/images" ;;
+  "upgrade apply phase preflight"*) $KUBEADM config validate --config "$7"; [ ! -e "$root/break-preflight" ] ;;
   "init phase certs apiserver"*) exec $KUBEADM "$@" ;;
   "init phase upload-config"*) log upload; exec $KUBEADM "$@" --kubeconfig "$root/etc/admin.conf" ;;
   "certs renew all")
@@ -40,6 +46,8 @@ kubectl patch node $name --subresource status --type merge -p "status: {nodeInfo
   upgrade*)
     $KUBEADM config validate --config "$root/etc/runner-upgrade.yaml"
     log "$2$(kubectl get node $name -o 'go-template={{if .spec.unschedulable}}-cordoned{{end}}')"
+    [ ! -e "$root/break-upgrade" ]
+    [ $2 != apply ] || $KUBEADM init phase upload-config kubeadm --config "$root/etc/runner-kubeadm.yaml" --kubeconfig "$root/etc/admin.conf"
     [ ! -p "$root/pause" ] || { cat "$root/pause"; rm "$root/pause"; log "$2-ended"; }
     [ ! -e "$root/etc/admin.conf" ] || sed -i "s/kube-apiserver:v[0-9.]*/kube-apiserver:$VERSION/" "$root/etc/manifests/kube-apiserver.yaml" ;;
   reset*) log reset; rm -f "$root"/etc/*.conf "$root"/etc/manifests/* ;;
@@ -48,7 +56,7 @@ esac`,
 }
 
 const standInStart = `#!/bin/sh -e
-root=$(cd "$(dirname "$0")/.." && pwd) VERSION=%s KUBEADM=%s KUBECTL=%s
+root=${0%%/bin/*} VERSION=%s KUBEADM=%s KUBECTL=%s
 name=${root##*/}
 log() { echo "$name $1" >>"$root/../log"; }
 kubectl() { $KUBECTL --kubeconfig "$root/../../admin.conf" "$@"; }
@@ -99,7 +107,7 @@ resources: [{resources: [secrets], providers: [{secretbox: {keys: [{name: key, s
 
 const maintainedSettings = `{kube_bootstrap: true, kube_prepare_system: false, ansible_become: false, ip: 192.0.2.1, kube_wait_timeout: 3m,
   kube_binaries_dir: "{{ inventory_dir }}/bin", bin_dir: "{{ root }}/bin", kube_config_dir: "{{ root }}/etc", runner_state_dir: "{{ root }}/state",
-  kubeadm_config: {KubeletConfiguration: {runtimeRequestTimeout: 10m}},
+  loadbalancer_apiserver_localhost: false, kubeadm_config: {KubeletConfiguration: {runtimeRequestTimeout: 10m}},
   kubelet_flags_file: "{{ root }}/flags", kubeconfig: admin.conf, kube_control_plane_endpoint: "127.0.0.2:%[1]d", kube_apiserver_port: %[1]d}`
 
 // maintained is a cluster at 1.33.4: node1 to node3 are the control plane, with a member of etcd each, and node4 and node5 work.

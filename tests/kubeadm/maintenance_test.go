@@ -48,7 +48,7 @@ func (m maintained) checkStatus(t *testing.T) {
 }`)
 	m.Write("web.hcl", "play \"Web\" {\n  hosts = \"node1\"\n  role \"web\" {}\n}\n")
 	m.play(0, "web.hcl")
-	require.Regexp(t, `(?s)node5 +ready +v1.33.4 .*node3 +ready +v1.33.4 +20\d\d-.*node2 +healthy.*web +healthy +1\n\nThe cluster is healthy`,
+	require.Regexp(t, `(?s)node5 +ready +v1.33.4 .*node3 +ready +v1.33.4 +20\d\d-.*node2 +healthy.*web +healthy +1\n.*The cluster is healthy`,
 		m.Must("runner", withInventory("status")...))
 
 	m.kubectl("delete", "configmap", "web")
@@ -124,7 +124,7 @@ func (m maintained) checkRenewal(t *testing.T) {
 	starts := func() int { return strings.Count(m.Read("kube-apiserver.log"), "Serving securely on") }
 	before := starts()
 	_, log = m.play(0, "builtin:renew-certificates.hcl")
-	require.Equal(t, "node1 renew", log)
+	require.Equal(t, "node1 renew, node1 restart-kubelet", log)
 	require.Equal(t, before+1, starts())
 	m.refused(0, "younger than 24h", "builtin:renew-certificates.hcl")
 }

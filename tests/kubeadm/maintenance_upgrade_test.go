@@ -34,8 +34,11 @@ func (m maintained) checkUpgrade(t *testing.T) {
 	require.Equal(t, before, m.Tree("roots/node1/etc"))
 	require.NoDirExists(t, m.Path("artifacts"))
 
+	m.checkFailuresBeforeTheDrain(t)
+	m.checkFailedApply(t)
+
 	m.kubectl("cordon", "node5")
-	require.Equal(t, "node1 pre_upgrade, node1 upload, node1 apply-cordoned, node1 restart-kubelet, node1 post_upgrade, "+
+	require.Equal(t, "node1 upload, node1 apply-cordoned, node1 restart-kubelet, node1 post_upgrade, "+
 		"node2 pre_upgrade, node2 node-cordoned, node2 node-ended, "+
 		"node2 upload, node2 apply-cordoned, node2 restart-kubelet, node2 post_upgrade, "+
 		"node3 pre_upgrade, node3 node-cordoned, node3 restart-kubelet, node3 post_upgrade, "+
@@ -66,8 +69,34 @@ func (m maintained) checkUpgrade(t *testing.T) {
 	m.refused(2, "cannot become 10.9.0.0/16", "upgrade.hcl", "-e", "kube_service_addresses=10.9.0.0/16")
 }
 
+func (m maintained) checkFailuresBeforeTheDrain(t *testing.T) {
+	for _, fault := range []string{"roots/node5/break-pull", "roots/node1/break-preflight"} {
+		m.Write(fault, "")
+		_, log := m.play(2, "upgrade.hcl")
+		require.Empty(t, log, fault)
+		require.NoError(t, os.Remove(m.Path(fault)))
+	}
+	require.Contains(t, m.Read("roots/node5/images"), "kube-proxy:v1.34.3")
+	require.Contains(t, m.Read("roots/node1/bin/kubeadm"), "v1.33.4")
+	require.Empty(t, m.kubectl("get", "nodes", "-o", "jsonpath={..unschedulable}"))
+	m.status(0)
+}
+
+func (m maintained) checkFailedApply(t *testing.T) {
+	m.Write("roots/node1/break-upgrade", "")
+	_, log := m.play(2, "upgrade.hcl", "-e", "{kubeadm_ignore_preflight_errors: [all]}")
+	require.Equal(t, "node1 pre_upgrade, node1 upload, node1 apply-cordoned", log)
+	require.NoError(t, os.Remove(m.Path("roots/node1/break-upgrade")))
+	require.NotContains(t, m.Read("roots/node1/etc/runner-upgrade.yaml"), "ControlPlaneNodesReady", "kubeadm refuses a name beside all")
+	require.Contains(t, m.kubectl("-n", "kube-system", "get", "configmap/kubeadm-config", "-o", "yaml"), "kubernetesVersion: v1.33.4")
+	s := m.status(2)
+	require.Contains(t, s.Problems[0], "an upgrade is unfinished")
+	require.Contains(t, s.Notes, "the node node1 is cordoned")
+}
+
 // killAndResume kills runner while node2's kubeadm runs, and lets that go on only once the next run is waiting for it.
 func (m maintained) killAndResume(t *testing.T) (log string) {
+	m.Write("roots/log", "")
 	m.Write("roots/node4/break-post_upgrade", "")
 	require.NoError(t, syscall.Mkfifo(m.Path("roots/node2/pause"), 0o600))
 	first := m.Command("runner", withInventory("upgrade.hcl")...)
@@ -86,6 +115,8 @@ func (m maintained) killAndResume(t *testing.T) (log string) {
 		}
 	}
 	defer pause.Close()
+	other := m.Try(withInventory("builtin:renew-certificates.hcl")...)
+	require.Contains(t, other.Output, "Another run is changing this cluster")
 	require.NoError(t, first.Process.Kill())
 	<-ended
 
@@ -97,7 +128,7 @@ func (m maintained) killAndResume(t *testing.T) (log string) {
 	for lines := json.NewDecoder(io.TeeReader(events, &output)); lines.More(); {
 		var event labtest.TaskEvent
 		require.NoError(t, lines.Decode(&event))
-		if event.Task == "Wait for its last command" {
+		if strings.HasPrefix(event.Task, "Wait for the last command") {
 			_ = pause.Close()
 		}
 	}

@@ -180,13 +180,13 @@ func TestSettingsReachKubeadmAndTheAPIServer(t *testing.T) {
 	assert.Zero(t, again.Changed)
 	assert.NotContains(t, again.Output, "does not run with")
 
-	before := p.Tree("roots/cp2")
+	before := p.Tree("roots/cp2/etc")
 	p.Write("inventory/hosts", hosts+"cp3 ip=192.0.2.3 ip6=2001:db8::3\n")
 	drifted := run("-e", "kube_encrypt_secret_data=false kubelet_max_pods=50")
 	assert.Regexp(t, `cp2 does not run with .*ClusterConfiguration.apiServer\. The cluster encrypts its Secrets`, drifted.Output)
 	assert.Regexp(t, `cp1 does not run with .*ClusterConfiguration.apiServer.*inventory lacks: apiServer --encryption-provider-config\.`, drifted.Output)
 	assert.Regexp(t, `w1 does not run with [^,]*kubeletconfiguration-settings[^,]*upgrade-cluster.hcl rolls`, drifted.Output)
-	assert.Equal(t, before, p.Tree("roots/cp2"))
+	assert.Equal(t, before, p.Tree("roots/cp2/etc"))
 	assert.Equal(t, keyFile, p.Read("roots/cp3/etc/pki/secrets_encryption.yaml"), "a new host needs the key whatever the inventory says")
 	assert.NotContains(t, drifted.Output, key)
 }
@@ -235,6 +235,7 @@ func TestBadSettingsAreRefused(t *testing.T) {
 		"containerd_registries_mirrors: [{prefix: ../x, mirrors: []}]":      "A prefix is a registry's host",
 		"kubelet_custom_flags: ['--a=1 --b=2']":                             "Write one flag in each item",
 		"kube_network_plugin: kube-router":                                  "cannot install kube-router",
+		"kube_version: 1.38.0\netcd_image_tag: 3.5.21-0":                    "flags that only 3.6 and later know",
 		"kube_oidc_auth: true":                                              "no effect without kube_oidc_url",
 		"ipv6_stack: true\nkube_pods_subnet_ipv6: fd85:ee78:d8a6:8607::/64": "must be IPv6 CIDRs that do not overlap",
 	}

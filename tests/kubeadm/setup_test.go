@@ -88,17 +88,17 @@ func TestProgramsAreDownloadedAndChecked(t *testing.T) {
 	assert.Equal(t, "the kubeadm", p.Read("proxied/kubeadm"))
 }
 
-func TestOnlyOneRunAddsHosts(t *testing.T) {
+func TestOnlyOneRunChangesACluster(t *testing.T) {
 	t.Parallel()
 	p := labtest.NewProject(t)
 	folderCluster(p, "[kube_control_plane]\ncp1 ip=192.0.2.1\n", "")
 	// The second run is started by the first, while that has the lock.
-	args := withParts(p, `role "kubeadm/survey" {}`, `role "kubeadm/lock" {}`, `task "Another run" {
+	args := withParts(p, `role "kubeadm/lock" {}`, `task "Another run" {
 		when = defined(nested)
 		shell { cmd = "cd ${quote(playbook_dir)}; runner -i inventory parts.hcl >second.log 2>&1; echo exit $? >>second.log" }
 	}`)
 	p.Run(append(args, "-e", "nested=yes")...)
-	assert.Regexp(t, `(?s)Another run is adding hosts to this cluster.*exit 2`, p.Read("second.log"))
+	assert.Regexp(t, `(?s)Another run is changing this cluster.*exit 2`, p.Read("second.log"))
 	p.Run(args...) // The first has left its file behind, as one that was killed would.
 }
 
@@ -123,6 +123,12 @@ func TestUnfitHostsStopTheWholeRun(t *testing.T) {
 	assert.Equal(t, 2, r.Code)
 	assert.Regexp(t, `w1: Rocky has no package named containerd.*w1: firewalld is running.*w1: SELinux is enforcing`, r.Output)
 	assert.NotRegexp(t, `cp1: |went on`, r.Output)
+
+	// sudo's PATH lacks bin_dir on the Red Hat family.
+	p.Write("roots/w1/bin/containerd", "")
+	p.Must("chmod", "+x", "roots/w1/bin/containerd")
+	assert.NotContains(t, p.Try(args...).Output, "has no package named containerd")
+	require.NoError(t, os.Remove(p.Path("roots/w1/bin/containerd")))
 	assert.Contains(t, p.Run(append(args, "-e",
 		"{kube_packages: [containerd.io], kube_ignore_host_checks: [firewalld, selinux]}")...).Output, "went on")
 }

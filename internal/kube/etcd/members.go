@@ -44,29 +44,37 @@ func (c *Client) list(ctx context.Context) ([]listedMember, error) {
 
 // Members asks each member for its health, and returns them in the order of their names.
 func (c *Client) Members(ctx context.Context) ([]Member, error) {
+	return c.MembersAsking(ctx, func(string) bool { return true })
+}
+
+// MembersAsking is Members, where those whose names are not chosen are only listed. They are not healthy, and have no problem.
+func (c *Client) MembersAsking(ctx context.Context, isChosen func(name string) bool) ([]Member, error) {
 	listed, err := c.list(ctx)
 	members := make([]Member, len(listed))
 	var asking sync.WaitGroup
 	for i, m := range listed {
-		asking.Go(func() { members[i] = c.examine(ctx, m) })
+		members[i] = Member{Name: m.Name, ID: m.id(), PeerURLs: m.PeerURLs}
+		if isChosen(m.Name) {
+			asking.Go(func() { c.examine(ctx, m, &members[i]) })
+		}
 	}
 	asking.Wait()
 	slices.SortFunc(members, func(a, b Member) int { return strings.Compare(a.Name, b.Name) })
 	return members, err
 }
 
-func (c *Client) examine(ctx context.Context, listed listedMember) Member {
-	m := Member{Name: listed.Name, ID: listed.id(), PeerURLs: listed.PeerURLs}
+func (c *Client) examine(ctx context.Context, listed listedMember, m *Member) {
 	if len(listed.ClientURLs) == 0 || listed.IsLearner {
 		m.Problem = "it has not finished joining"
-		return m
+		return
 	}
 	s, err := c.check(ctx, listed.ClientURLs[0])
-	m.Version, m.Leader, m.Healthy = s.Version, s.Leader == listed.ID, err == nil
+	m.Version = s.Version
+	m.Leader = s.Leader == listed.ID
+	m.Healthy = err == nil
 	if err != nil {
 		m.Problem = err.Error()
 	}
-	return m
 }
 
 // CheckRemoval says why the cluster could not agree on removing a member, or could not go on without it.

@@ -16,7 +16,9 @@ type ControlPlane struct {
 	// Address is the API server's own, and Server the URL in admin.conf.
 	Address string `json:"address"`
 	Server  string `json:"server"`
-	// Ready says that the API server is. Problems says why not, and names each member of etcd that is not healthy.
+	// ServerAnswers says that the host can connect to Server.
+	ServerAnswers bool `json:"server_answers"`
+	// Ready says that the API server is. Problems says why not, and names each other part and each member of etcd that is not healthy.
 	Ready    bool     `json:"ready"`
 	Problems []string `json:"problems"`
 	// Etcd is nil where kubeadm does not run it.

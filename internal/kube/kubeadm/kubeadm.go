@@ -22,11 +22,15 @@ type Host struct {
 	// Files names what is in its configuration folder, its folder of static pods and its folder of markers, which is MarkerDir.
 	Files     []string
 	MarkerDir string
+	// IsEndpoint says that a new cluster's endpoint is this host's own address.
+	IsEndpoint bool
+	// LacksAddress says that neither the inventory nor a default route gives an address for its API server.
+	LacksAddress bool
 }
 
 // A marker is an empty file that says how far a host has got on its way in or out. A finished host has none.
 func markerNames() []string {
-	return []string{"init", "join", "founder", "prepared", "joined", "pre_guest", "leaving", "reset"}
+	return []string{"init", "join", "founder", "installer", "prepared", "joined", "pre_guest", "leaving", "reset"}
 }
 
 func (h Host) has(file string) bool { return slices.Contains(h.Files, file) }
@@ -46,6 +50,8 @@ type Cluster struct {
 	// Running lists the control-plane hosts that work. OwnEtcd says that kubeadm runs etcd on them.
 	Running []string
 	OwnEtcd bool
+	// Silent lists the control-plane hosts that did not answer.
+	Silent []string
 	// ControlHost makes the tokens: the first that runs or, in a new cluster, its founder.
 	ControlHost string
 	// Hosts has those of the run.
@@ -60,13 +66,15 @@ type Decision struct {
 	Kind string
 	// Founds marks the one host that runs kubeadm init.
 	Founds bool
+	// Installs marks the host from which a new cluster gets its network and add-ons: the first of the control plane.
+	Installs bool
 	// Refusals says why the role must not go on with this host.
 	Refusals []string
 }
 
 // Decide works out what is to happen.
 func Decide(s Survey) Cluster {
-	c := Cluster{Hosts: map[string]Decision{}}
+	c := Cluster{Hosts: map[string]Decision{}, Silent: s.silent()}
 	for _, name := range s.ControlPlanes {
 		if host := s.Hosts[name]; host.isRunning() {
 			c.Running = append(c.Running, name)
@@ -85,19 +93,34 @@ func Decide(s Survey) Cluster {
 		}
 		d := Decision{Member: host.isMember(), Markers: host.markers(), Kind: c.kind(host)}
 		d.Founds = host.has("founder") || len(c.Running) == 0 && name == founder
+		isFirst := slices.Index(s.ControlPlanes, name) == 0
+		wasChosen := host.has("installer") || host.has("founder")
+		d.Installs = isFirst && d.Kind == "init" && (len(c.Running) == 0 || wasChosen)
 		d.Refusals = c.refusals(name, host, slices.Contains(s.ControlPlanes, name), againstFounding)
 		c.Hosts[name] = d
 	}
 	return c
 }
 
-// founder is the host that has begun to found the cluster or, if none has, the first control-plane host.
+func (s Survey) silent() []string {
+	return slices.DeleteFunc(slices.Clone(s.ControlPlanes), func(name string) bool {
+		_, answered := s.Hosts[name]
+		return answered
+	})
+}
+
+// founder is the host that has begun to found the cluster. If none has, it is the endpoint, which kubeadm init has to reach,
+// or else the first control-plane host.
 func (s Survey) founder() string {
 	if len(s.ControlPlanes) == 0 {
 		return ""
 	}
 	begun := slices.IndexFunc(s.ControlPlanes, func(name string) bool { return s.Hosts[name].has("founder") })
-	return s.ControlPlanes[max(begun, 0)]
+	if begun >= 0 {
+		return s.ControlPlanes[begun]
+	}
+	endpoint := slices.IndexFunc(s.ControlPlanes, func(name string) bool { return s.Hosts[name].IsEndpoint })
+	return s.ControlPlanes[max(endpoint, 0)]
 }
 
 // againstFounding says why no new cluster may be started, although none is seen to run.
@@ -105,8 +128,7 @@ func (s Survey) againstFounding(founder string) string {
 	if founder == "" {
 		return "There is no host in kube_control_plane."
 	}
-	silent := slices.DeleteFunc(slices.Clone(s.ControlPlanes), func(name string) bool { _, answered := s.Hosts[name]; return answered })
-	if len(silent) > 0 {
+	if silent := s.silent(); len(silent) > 0 {
 		return strings.Join(silent, ", ") + " did not answer and may hold the cluster, so no new one is started."
 	}
 	for _, host := range s.Hosts {
@@ -117,6 +139,12 @@ func (s Survey) againstFounding(founder string) string {
 	}
 	if !s.Hosts[founder].InRun {
 		return fmt.Sprintf("There is no cluster yet, and %s, which would start it, is not in this run.", founder)
+	}
+	if s.Hosts[founder].LacksAddress {
+		return noAddress(founder)
+	}
+	if first := s.ControlPlanes[0]; !s.Hosts[first].InRun {
+		return fmt.Sprintf("There is no cluster yet, and %s, which would give it its network, is not in this run.", first)
 	}
 	return ""
 }
@@ -146,9 +174,15 @@ func (c Cluster) refusals(name string, host Host, isControlPlane bool, againstFo
 	}
 	if againstFounding != "" {
 		refusals = append(refusals, againstFounding)
+	} else if host.LacksAddress {
+		refusals = append(refusals, noAddress(name))
 	}
 	if len(c.Running) > 0 && isControlPlane && !host.isMember() && !c.OwnEtcd {
 		refusals = append(refusals, "This cluster's etcd is not kubeadm's own, so a control-plane host cannot be joined from here.")
 	}
 	return refusals
+}
+
+func noAddress(name string) string {
+	return name + " has no default route, so its address is not known. Set its variable ip, or ip6 in a cluster without IPv4."
 }

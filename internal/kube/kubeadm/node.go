@@ -1,7 +1,8 @@
 package kubeadm
 
 import (
-	"slices"
+	"fmt"
+	"time"
 
 	"github.com/runner/runner/internal/value"
 )
@@ -13,17 +14,39 @@ type Node struct {
 	ControlPlane bool   `json:"control_plane"`
 	Ready        bool   `json:"ready"`
 	Cordoned     bool   `json:"cordoned"`
+	// Reported is when the kubelet last said whether it is ready, by its host's clock.
+	Reported time.Time `json:"-"`
 }
 
 // NodeOf reads a Node object.
 func NodeOf(object value.Value) Node {
 	metadata, status := object.Field("metadata"), object.Field("status")
 	_, isControlPlane := metadata.Field("labels").Lookup("node-role.kubernetes.io/control-plane")
-	return Node{
+	node := Node{
 		Name: metadata.Field("name").AsString(), Version: status.Field("nodeInfo").Field("kubeletVersion").AsString(),
 		ControlPlane: isControlPlane, Cordoned: object.Field("spec").Field("unschedulable").IsTrue(),
-		Ready: slices.ContainsFunc(status.Field("conditions").Items(), func(condition value.Value) bool {
-			return condition.Field("type").AsString() == "Ready" && condition.Field("status").AsString() == "True"
-		}),
 	}
+	for _, condition := range status.Field("conditions").Items() {
+		if condition.Field("type").AsString() == "Ready" {
+			node.Ready = condition.Field("status").AsString() == "True"
+			node.Reported, _ = time.Parse(time.RFC3339, condition.Field("lastHeartbeatTime").AsString())
+		}
+	}
+	return node
+}
+
+// CheckBack says why a kubelet of a version, which was started at some time by its host's clock, is not yet known to work.
+func (n Node) CheckBack(version string, started time.Time) error {
+	target, err := release(version)
+	switch {
+	case err != nil:
+		return err
+	case n.Reported.Before(started):
+		return fmt.Errorf("the kubelet of %s has not reported since it was restarted", n.Name)
+	case !sameRelease(n.Version, target):
+		return fmt.Errorf("the kubelet of %s reports %s, not %s", n.Name, n.Version, version)
+	case !n.Ready:
+		return fmt.Errorf("the node %s is not ready", n.Name)
+	}
+	return nil
 }

@@ -47,6 +47,15 @@ func (p *StaticPod) Version() string {
 	return tag
 }
 
+// HealthAddress is where a controller manager or a scheduler answers /healthz, as seen from its own host.
+func (p *StaticPod) HealthAddress(defaultPort string) string {
+	host := "127.0.0.1"
+	if bound := net.ParseIP(p.Flags["bind-address"]); bound != nil && !bound.IsUnspecified() {
+		host = bound.String()
+	}
+	return net.JoinHostPort(host, cmp.Or(p.Flags["secure-port"], defaultPort))
+}
+
 // Address is where an API server listens, as seen from its own host.
 func (p *StaticPod) Address() string {
 	host := p.Flags["advertise-address"]

@@ -11,12 +11,14 @@ import (
 
 // The markers of an upgrade are empty files, in a folder of their own.
 const (
-	// markChanging is on each host from before the cluster's first change until the host runs as it should.
+	// markChanging is on each host from before the cluster's first change until its kubelet has been restarted.
 	markChanging = "changing"
 	// markBegun is on a host from the end of its pre_upgrade hooks until the end of its post_upgrade hooks.
 	markBegun = "begun"
 	// markProxy is on a control-plane host until kube-proxy has its new settings.
 	markProxy = "proxy"
+	// markLeading is on the leader until all hosts of the run are finished. It is there for runner status, which asks no worker.
+	markLeading = "leading"
 )
 
 // UpgradeSurvey is what upgrade-cluster.hcl has found.
@@ -37,9 +39,9 @@ type UpgradeHost struct {
 	// Drift names the settings that it does not run with, and Unshared those that the cluster's configuration lacks too.
 	Drift, Unshared []string
 	// Refusals are the changes of settings that no running cluster can take.
-	Refusals []string `json:"obstacles"`
-	// Target is its own kube_version.
-	Target string
+	Refusals []string
+	// Target is its own kube_version, and Kubelet the version that is installed there.
+	Target, Kubelet string
 }
 
 // Upgrade is what is to be done.
@@ -54,6 +56,8 @@ type Upgrade struct {
 	Leader string
 	// Proxy says that kube-proxy gets new settings, and Resumed that an earlier run has begun.
 	Proxy, Resumed bool
+	// OtherWorkers lists the workers' nodes outside the run, which may have no local balancer.
+	OtherWorkers []string
 }
 
 // PlanUpgrade works out the upgrade from the cluster as it is, so a run that goes on after another needs no more than the markers.
@@ -76,7 +80,8 @@ func PlanUpgrade(s UpgradeSurvey) (u Upgrade) {
 		}
 	}
 	u.Steps = append(u.Steps, workerSteps...)
-	u.Resumed = slices.ContainsFunc(s.Hosts, func(h UpgradeHost) bool { return len(h.Markers) > 0 })
+	u.OtherWorkers = s.otherWorkers()
+	u.Resumed = slices.ContainsFunc(s.Hosts, UpgradeHost.isUnfinished)
 	u.Proxy = slices.ContainsFunc(s.Hosts, UpgradeHost.needsProxySettings)
 	if u.Proxy {
 		u.Steps = append(u.Steps, "kube-proxy: new settings")
@@ -105,7 +110,7 @@ func (u *Upgrade) addHost(s UpgradeSurvey, h UpgradeHost, target *semver.Version
 	case !isFirstControlPlane && slices.ContainsFunc(s.Hosts, UpgradeHost.needsProxyMode):
 		reasons = []string{"kube-proxy's mode"} // its kernel modules are needed on each host
 	case slices.Contains(h.Markers, markBegun):
-		return []string{"only uncordoning and post_upgrade are left"}
+		return []string{"only waiting for it, uncordoning and post_upgrade are left"}
 	default:
 		return nil
 	}
@@ -114,6 +119,30 @@ func (u *Upgrade) addHost(s UpgradeSurvey, h UpgradeHost, target *semver.Version
 	}
 	u.Changing = append(u.Changing, h.Name)
 	return reasons
+}
+
+func (s UpgradeSurvey) otherWorkers() (names []string) {
+	for name, node := range s.Nodes {
+		inRun := slices.ContainsFunc(s.Hosts, func(h UpgradeHost) bool { return h.Node == name })
+		if !inRun && !node.ControlPlane {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (h UpgradeHost) isUnfinished() bool {
+	return slices.ContainsFunc(h.Markers, func(marker string) bool { return marker != markLeading })
+}
+
+// kubeletVersion does not ask the Node of a host whose kubelet an earlier run has restarted, since that may not have reported yet.
+func (s UpgradeSurvey) kubeletVersion(h UpgradeHost) string {
+	wasRestarted := slices.Contains(h.Markers, markBegun) && !slices.Contains(h.Markers, markChanging)
+	if wasRestarted && h.Kubelet != "" {
+		return h.Kubelet
+	}
+	return s.Nodes[h.Node].Version
 }
 
 func (h UpgradeHost) needsProxyMode() bool {
@@ -130,7 +159,7 @@ func isOf(kind string) func(string) bool {
 
 // reasons says why a host is to be changed.
 func (s UpgradeSurvey) reasons(h UpgradeHost, target *semver.Version) (reasons []string) {
-	versions := append([]string{s.Nodes[h.Node].Version}, s.ControlPlanes[h.Name].kubernetesVersions()...)
+	versions := append([]string{s.kubeletVersion(h)}, s.ControlPlanes[h.Name].kubernetesVersions()...)
 	if i := slices.IndexFunc(versions, func(version string) bool { return !sameRelease(version, target) }); i >= 0 {
 		reasons = append(reasons, fmt.Sprintf("%s to v%s", versions[i], target))
 	}

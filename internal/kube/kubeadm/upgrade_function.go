@@ -21,9 +21,9 @@ func UpgradeFunction() value.Func {
 		}
 		u := PlanUpgrade(survey)
 		return value.Object(map[string]value.Value{
-			"obstacles": value.Strings(u.Refusals), "steps": value.Strings(u.Steps), "leader": value.String(u.Leader),
+			"refusals": value.Strings(u.Refusals), "steps": value.Strings(u.Steps), "leader": value.String(u.Leader),
 			"changing": value.Strings(u.Changing), "unfinished": value.Strings(u.Unfinished),
-			"proxy": value.Bool(u.Proxy), "resumed": value.Bool(u.Resumed),
+			"proxy": value.Bool(u.Proxy), "resumed": value.Bool(u.Resumed), "other_workers": value.Strings(u.OtherWorkers),
 		}), nil
 	})
 }

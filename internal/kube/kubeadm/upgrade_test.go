@@ -45,6 +45,15 @@ func TestPlanUpgrade(t *testing.T) {
 		"cut off with no difference left": {
 			next, func(s *UpgradeSurvey) { s.Hosts[2].Markers = []string{markChanging} }, "cp1: w", "",
 		},
+		"a restarted kubelet that has not reported yet": {next, func(s *UpgradeSurvey) {
+			s.setVersion("w", old)
+			s.Hosts[2].Markers = []string{markBegun}
+			s.Hosts[2].Kubelet = next
+		}, "cp1: ", ""},
+		"a kubelet that was installed and not restarted": {next, func(s *UpgradeSurvey) {
+			s.setVersion("w", old)
+			s.Hosts[2].Kubelet = next
+		}, "cp1: w", ""},
 		"another mode of kube-proxy": {
 			next, func(s *UpgradeSurvey) { s.Hosts[0].Drift = []string{"KubeProxyConfiguration.mode"} }, "cp1: cp1 cp2 w", "",
 		},
@@ -83,6 +92,15 @@ func TestPlanUpgrade(t *testing.T) {
 		assert.Empty(t, u.Refusals, name)
 		assert.Equal(t, c.want, u.Leader+": "+strings.Join(u.Changing, " "), name)
 	}
+}
+
+func TestAnUpgradeOfSomeHosts(t *testing.T) {
+	survey := cluster("v1.33.4", "v1.34.3")
+	survey.Hosts = survey.Hosts[:1]
+	survey.Hosts[0].Markers = []string{markLeading}
+	u := PlanUpgrade(survey)
+	assert.Equal(t, []string{"w"}, u.OtherWorkers)
+	assert.False(t, u.Resumed, "it would go without a backup")
 }
 
 func TestCheckRestore(t *testing.T) {

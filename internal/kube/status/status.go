@@ -19,8 +19,10 @@ const expiryNotice = 30 * 24 * time.Hour
 
 // Status is a cluster's health. Its JSON is a public format.
 type Status struct {
-	Healthy      bool           `json:"healthy"`
-	Problems     []string       `json:"problems"`
+	Healthy  bool     `json:"healthy"`
+	Problems []string `json:"problems"`
+	// Notes say what an operator should know of a cluster that may well be healthy.
+	Notes        []string       `json:"notes"`
 	Nodes        []kubeadm.Node `json:"nodes"`
 	ControlPlane []ControlPlane `json:"control_plane"`
 	Etcd         []etcd.Member  `json:"etcd"`
@@ -33,6 +35,9 @@ type ControlPlane struct {
 	Ready        bool                  `json:"ready"`
 	Versions     map[string]string     `json:"versions"`
 	Certificates []kubeadm.Certificate `json:"certificates"`
+
+	// isEndpoint says that admin.conf names this host's own API server.
+	isEndpoint bool
 }
 
 // Role is a role or a Helm release that has applied objects.
@@ -46,7 +51,10 @@ type Role struct {
 
 // Of sums up the events of a run.
 func Of(events []event.Event) Status {
-	s := Status{Problems: []string{}, Nodes: []kubeadm.Node{}, ControlPlane: []ControlPlane{}, Etcd: []etcd.Member{}, Roles: []Role{}}
+	s := Status{
+		Problems: []string{}, Notes: []string{},
+		Nodes: []kubeadm.Node{}, ControlPlane: []ControlPlane{}, Etcd: []etcd.Member{}, Roles: []Role{},
+	}
 	slices.SortStableFunc(events, func(a, b event.Event) int { return cmp.Or(a.Step-b.Step, strings.Compare(a.Host, b.Host)) })
 	asked := false
 	for _, e := range events {
@@ -63,6 +71,7 @@ func Of(events []event.Event) Status {
 	if !asked {
 		s.note("no host of the group kube_control_plane was asked")
 	}
+	s.addNotes()
 	s.Healthy = len(s.Problems) == 0
 	return s
 }
@@ -73,7 +82,7 @@ func (s *Status) note(format string, args ...any) {
 	}
 }
 
-// answer is the result of any task of the playbook. Each module fills in its own keys: kubeadm_info, kube_info or kube_role_info.
+// answer is the result of any task of the playbook. Each module fills in its own keys: kubeadm_info, find, or one that asks the cluster.
 type answer struct {
 	kubeadm.ControlPlane
 	Roles []Role
@@ -86,6 +95,9 @@ func (s *Status) add(e event.Event) error {
 	}
 	if a.Exists {
 		s.addControlPlane(e.Host, a.ControlPlane)
+	}
+	if markers := e.Result.Field("files").Items(); len(markers) > 0 {
+		s.note("an upgrade is unfinished. Unless it is running now, run upgrade-cluster.hcl again")
 	}
 	for _, object := range e.Result.Field("resources").Items() {
 		s.addNode(kubeadm.NodeOf(object))
@@ -111,7 +123,13 @@ func (s *Status) addRole(role Role) {
 }
 
 func (s *Status) addControlPlane(host string, state kubeadm.ControlPlane) {
-	s.ControlPlane = append(s.ControlPlane, ControlPlane{host, state.Ready, state.Versions, state.Certificates})
+	s.ControlPlane = append(s.ControlPlane, ControlPlane{
+		Host: host, Ready: state.Ready, Versions: state.Versions, Certificates: state.Certificates,
+		isEndpoint: state.Server == "https://"+state.Address,
+	})
+	if state.Ready && !state.ServerAnswers {
+		s.note("the cluster's endpoint, %s, does not answer. If it is lost, run move-endpoint.hcl", state.Server)
+	}
 	if len(s.Etcd) == 0 {
 		s.Etcd = append(s.Etcd, state.EtcdMembers...)
 	}

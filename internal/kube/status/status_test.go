@@ -1,6 +1,7 @@
 package status
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -27,6 +28,11 @@ func TestProblems(t *testing.T) {
 			"a: the certificate ca expired on 2029-01-01. kubeadm cannot renew an authority",
 		},
 		{`{"resources": [{"metadata": {"name": "n"}}]}`, "the node n is not ready"},
+		{`{"files": [{"path": "/state/leading"}]}`, "an upgrade is unfinished. Unless it is running now, run upgrade-cluster.hcl again"},
+		{
+			`{"exists": true, "ready": true, "server": "https://gone:6443"}`,
+			"the cluster's endpoint, https://gone:6443, does not answer. If it is lost, run move-endpoint.hcl",
+		},
 		{`{"roles": [{"name": "web", "problems": ["Pod a: it does not exist"]}]}`, "web: Pod a: it does not exist"},
 	} {
 		result, err := value.FromJSON(c.result)
@@ -36,4 +42,24 @@ func TestProblems(t *testing.T) {
 		assert.Equal(t, c.want == "", s.Healthy)
 	}
 	assert.False(t, Of(nil).Healthy, "an inventory with no control plane")
+}
+
+func TestNotes(t *testing.T) {
+	host := func(server, kubelet string, cordoned bool) string {
+		return fmt.Sprintf(`{"exists": true, "address": "192.0.2.1:6443", "server": "https://%s:6443", "versions": {"kube-apiserver": "v1.34.3"},
+			"etcd_members": [{}, {}, {}], "resources": [{"metadata": {"name": "n"}, "spec": {"unschedulable": %t},
+			"status": {"nodeInfo": {"kubeletVersion": %q}, "conditions": [{"type": "Ready", "status": "True"}]}}]}`, server, cordoned, kubelet)
+	}
+	for answer, want := range map[string]string{
+		host("api.example", "v1.34.3+vendor", false): "^$",
+		host("api.example", "v1.34.3", true):         "^the node n is cordoned$",
+		host("api.example", "v1.33.4", false):        "^the hosts run v1.33.4 and v1.34.3",
+		host("192.0.2.1", "v1.34.3", false):          "^the endpoint rests on a:",
+	} {
+		result, err := value.FromJSON(answer)
+		require.NoError(t, err)
+		s := Of([]event.Event{{Kind: event.TaskEnded, Status: event.OK, Host: "a", Result: result}})
+		assert.Regexp(t, want, strings.Join(s.Notes, "\n"))
+		assert.True(t, s.Healthy)
+	}
 }

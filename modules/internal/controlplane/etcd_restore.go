@@ -26,9 +26,9 @@ func restoreModule() *module.Module {
 	return &module.Module{
 		Name: "etcd_restore",
 		Summary: "Makes a member's data from a backup, beside the data that the host's etcd runs on. It stops and replaces nothing. " +
-			"It runs etcd's own tool from the pod's image, through containerd's ctr.",
+			"It runs etcd's own tool from the pod's image, through containerd's ctr, or else the host's etcdutl.",
 		Args: hostArgs(sourceArg(),
-			module.Path("bin_dir", "Where to look for ctr first.").WithDefault("/usr/local/bin"),
+			module.Path("bin_dir", "Where to look for ctr and etcdutl first.").WithDefault("/usr/local/bin"),
 			module.TextMap("members", "The peer URL of each member of the restored cluster, by name.").AsRequired(),
 			module.Text("time", "When the restore began, as RFC 3339. It must be the same for all members.").AsRequired()),
 		Results: []string{"dest", "created"},
@@ -94,28 +94,53 @@ func (h host) upload(ctx context.Context, work string) error {
 		})
 }
 
-func (h host) restore(ctx context.Context, result *module.Result, work string, began time.Time, age time.Duration) error {
-	pod, runs := h.pods["etcd"], 0
-	inImage := func(tool string, args ...string) module.Command {
+// restoreTool is a way to run "snapshot restore", and what it has said of its flags.
+type restoreTool struct {
+	name, help string
+	command    func(args ...string) module.Command
+}
+
+// findRestoreTool tries each tool, since etcd 3.4 has only etcdctl, that of 3.6 cannot restore, and some images of 3.6 lack etcdutl.
+func (h host) findRestoreTool(ctx context.Context, work string, began time.Time) (restoreTool, error) {
+	image, runs := h.pods["etcd"].Image, 0
+	onHost := func(words ...string) module.Command {
+		return module.Argv(slices.Concat([]string{"sh", "-c", `PATH=$0:$PATH; exec "$@"`, h.Args.String("bin_dir")}, words)...)
+	}
+	inImage := func(words ...string) module.Command {
 		runs++
-		return module.Argv(slices.Concat([]string{
-			"sh", "-c", `PATH=$0:$PATH; exec ctr --namespace k8s.io run --rm --net-host "$@"`, h.Args.String("bin_dir"),
-			"--mount", "type=bind,options=rbind:rw,src=" + work + ",dst=" + work,
-			pod.Image, fmt.Sprint("runner-restore-", began.Unix(), "-", runs), tool, "snapshot", "restore",
-		}, args)...)
+		return onHost(slices.Concat([]string{
+			"ctr", "--namespace", "k8s.io", "run", "--rm", "--net-host", "--mount", "type=bind,options=rbind:rw,src=" + work + ",dst=" + work,
+			image, fmt.Sprint("runner-restore-", began.Unix(), "-", runs),
+		}, words)...)
 	}
-	// etcd 3.4 has only etcdctl, and since 3.6 only etcdutl restores.
-	tool := "etcdutl"
-	help, err := h.Host.Run(ctx, inImage(tool, "--help"))
-	if err == nil && help.Status != 0 {
-		tool = "etcdctl"
-		help, err = h.Host.Run(ctx, inImage(tool, "--help"))
+	var said []string
+	for _, way := range []struct {
+		name string
+		run  func(...string) module.Command
+	}{{"etcdutl", inImage}, {"etcdctl", inImage}, {"etcdutl", onHost}} {
+		tool := restoreTool{name: way.name, command: func(args ...string) module.Command {
+			return way.run(slices.Concat([]string{way.name, "snapshot", "restore"}, args)...)
+		}}
+		out, err := h.Host.Run(ctx, tool.command("--help"))
+		if err != nil {
+			return tool, err
+		}
+		tool.help = string(out.Stdout) + string(out.Stderr)
+		canRestore := way.name == "etcdutl" || strings.Contains(tool.help, "--data-dir")
+		if out.Status == 0 && canRestore {
+			return tool, nil
+		}
+		said = append(said, strings.TrimSpace(string(out.Stderr)))
 	}
+	return restoreTool{}, fmt.Errorf("ctr can run no tool from %s that restores, and the host has no etcdutl. "+
+		"Put etcdutl of that version in %s. ctr said: %s", image, h.Args.String("bin_dir"), said[0])
+}
+
+func (h host) restore(ctx context.Context, result *module.Result, work string, began time.Time, age time.Duration) error {
+	pod := h.pods["etcd"]
+	tool, err := h.findRestoreTool(ctx, work, began)
 	if err != nil {
 		return err
-	}
-	if help.Status != 0 {
-		return fmt.Errorf("ctr can run neither etcdutl nor etcdctl from %s: %s", pod.Image, strings.TrimSpace(string(help.Stderr)))
 	}
 	var peers []string
 	members := h.Args.StringMap("members")
@@ -127,15 +152,15 @@ func (h host) restore(ctx context.Context, result *module.Result, work string, b
 		"--initial-advertise-peer-urls=" + pod.Member().PeerURL, "--initial-cluster=" + strings.Join(peers, ","),
 		fmt.Sprint("--initial-cluster-token=runner-", began.Unix()),
 	}
-	if strings.Contains(string(help.Stdout)+string(help.Stderr), "--bump-revision") {
+	if strings.Contains(tool.help, "--bump-revision") {
 		// A controller that has seen a later revision would trust its cache. This is past any, also that of an earlier restore.
 		args = append(args, "--mark-compacted", fmt.Sprint("--bump-revision=", 1_000_000_000+10_000*max(0, int64(age.Seconds()))))
 	} else {
 		result.Warnings = append(result.Warnings, "This etcd is too old to move its revision on after a restore, so a program that "+
 			"watches the API may keep what it saw before. Restart kube-proxy, CoreDNS, the pod network and your operators.")
 	}
-	if err := h.RunAll(ctx, inImage(tool, args...)); err != nil {
-		return fmt.Errorf("%s cannot restore the snapshot: %w", tool, err)
+	if err := h.RunAll(ctx, tool.command(args...)); err != nil {
+		return fmt.Errorf("%s cannot restore the snapshot: %w", tool.name, err)
 	}
 	return nil
 }

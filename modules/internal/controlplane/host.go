@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"net/http"
 	"path"
 	"slices"
@@ -15,12 +16,16 @@ import (
 	"time"
 
 	"github.com/runner/runner/internal/concurrent/pause"
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/kube/etcd"
 	"github.com/runner/runner/internal/kube/kubeadm"
 	"github.com/runner/runner/internal/module"
 )
 
 const apiServer = "kube-apiserver"
+
+// dialTimeout is how long another host of the cluster may take to accept a connection. A dead one would be waited for much longer.
+const dialTimeout = 3 * time.Second
 
 // stoppedPods is the folder, in config_dir, where restore-etcd.hcl keeps the manifests while the control plane is down.
 const stoppedPods = "runner-stopped"
@@ -77,12 +82,26 @@ func (h host) optional(ctx context.Context, file string) ([]byte, error) {
 	return append([]byte{}, text...), nil
 }
 
+func (h host) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	limited, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	conn, err := h.Host.Dial(limited, network, address)
+	switch {
+	case errors.Is(err, transport.ErrNotTried):
+		// The time went into the way to the host, which says nothing about the address.
+		return h.Host.Dial(ctx, network, address)
+	case err != nil && limited.Err() != nil:
+		return nil, fmt.Errorf("no connection within %s", dialTimeout)
+	}
+	return conn, err
+}
+
 func (h host) client(login kubeadm.Login, serverName string) (*http.Client, error) {
 	pair, err := tls.X509KeyPair(login.Certificate, login.Key)
 	authorities := x509.NewCertPool()
 	authorities.AppendCertsFromPEM(login.CA)
 	return &http.Client{Transport: &http.Transport{
-		DialContext: h.Host.Dial, DisableKeepAlives: true,
+		DialContext: h.dial, DisableKeepAlives: true,
 		TLSClientConfig: &tls.Config{RootCAs: authorities, Certificates: []tls.Certificate{pair}, ServerName: serverName},
 	}}, err
 }
@@ -111,7 +130,7 @@ func (h host) etcd(ctx context.Context) (*etcd.Client, error) {
 // keepTrying tries at least once, and says meanwhile what it is waiting for.
 func (h host) keepTrying(ctx context.Context, limit time.Duration, try func() error) error {
 	end := time.Now().Add(limit)
-	for delay := 100 * time.Millisecond; ; delay = min(2*delay, 5*time.Second) {
+	for delay := 100 * time.Millisecond; ; delay = min(2*delay, time.Second) {
 		err := try()
 		if err == nil || !time.Now().Before(end) {
 			return err

@@ -1,12 +1,15 @@
-// Package controlplane has the modules that look after a host on which kubeadm runs the control plane: its health, and etcd.
-// They learn all from the manifests of its static pods, and reach its servers through the host's own connection.
+// Package controlplane has the modules that look after kubeadm's hosts: their settings, the control plane's health, and etcd.
+// They learn of a control plane from the manifests of its static pods, and reach its servers through the host's own connection.
 package controlplane
 
 import "github.com/runner/runner/internal/module"
 
 // Modules declares them.
 func Modules() []*module.Module {
-	return []*module.Module{infoModule(), memberModule(), backupModule(), restoreModule(), keysModule()}
+	return []*module.Module{
+		infoModule(), clusterInfoModule(), driftModule(), kubeletFlagsModule(), nodeWaitModule(),
+		memberModule(), backupModule(), restoreModule(), keysModule(),
+	}
 }
 
 func hostArgs(own ...module.Arg) []module.Arg {

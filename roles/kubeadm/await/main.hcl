@@ -1,4 +1,4 @@
-# Waits until the host's API server is ready, and every member of etcd is healthy.
+# Waits until the host's API server, controller manager and scheduler work, and every member of etcd is healthy.
 
 task "Wait until the control plane is healthy" {
   when = !ansible_check_mode

@@ -13,7 +13,7 @@ task "Point kube-proxy at the balancer" {
   shell {
     stdin = json({ data = { "kubeconfig.conf" = regex_replace(local.proxy_kubeconfig, local.server_line, local.balanced_server) } })
     cmd   = <<-SH
-      PATH=${quote(bin_dir)}:$PATH:/usr/local/sbin:/usr/sbin:/sbin
+      ${local.set_path}
       kubectl -n kube-system patch configmap kube-proxy --type merge --patch "$(cat)" &&
         kubectl -n kube-system rollout restart daemonset kube-proxy
     SH

@@ -29,6 +29,6 @@ role "kubeadm/network" { when = local.plugin != null }
 role "kubeadm/nodelocaldns" { when = enable_nodelocaldns }
 
 task "Say that there is no network" {
-  when = local.installing && kube_cni_manifest == null && !defined(hostvars[inventory_hostname].kube_network_plugin)
+  when = local.installing && kube_cni_manifest == null && kube_network_plugin == null
   warn { msg = "runner has installed no pod network. Set kube_network_plugin to flannel, calico or cilium, or to none if you install your own." }
 }

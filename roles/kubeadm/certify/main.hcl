@@ -1,7 +1,6 @@
 # Makes the API server's certificate good for _names. The server takes it up by itself. kubeadm's renewals keep the names as they are.
 
 locals {
-  new_pki     = "${kube_config_dir}/runner-new-pki"
   certified   = flatten([for certificate in kubeadm_state.certificates : certificate.hosts if certificate.name == "apiserver"])
   uncertified = difference([for name in _names : lower(name)], [for name in local.certified : lower(name)])
 }
@@ -28,7 +27,7 @@ block "A certificate with new names" {
       ] : yamlencode(document)])
       cmd = <<-SH
         set -e
-        PATH=${quote(bin_dir)}:$PATH:/usr/local/sbin:/usr/sbin:/sbin
+        ${local.set_path}
         rm -rf "$NEW"
         mkdir -m 700 "$NEW"
         cat >"$NEW/kubeadm.yaml"

@@ -16,6 +16,7 @@ locals {
 task "Look at a control-plane host that stays" {
   delegate_to = _api_host
   kubeadm_info {
+    other_hosts  = false
     config_dir   = local.api_host_config_dir
     manifest_dir = local.api_host_manifest_dir
   }

@@ -25,10 +25,17 @@ task "Clean the network" {
 task "Remove the role's files" {
   loop = concat(local.recorded_files, [
     "${kube_manifest_dir}/kube-vip.yml", dirname(local.balancer_config), local.config_file, local.patches_dir, local.stopped_pods,
-    local.upgrade_markers, local.renewing, local.record_file,
+    local.upgrade_markers, local.upgrade_file, local.fetched_dir, local.renewing, local.record_file, local.new_pki, local.given_pki,
   ])
   file {
     path  = item
+    state = "absent"
+  }
+}
+
+task "Remove the copies of etcd that kubeadm's upgrades have left" {
+  file {
+    path  = "${kube_config_dir}/tmp"
     state = "absent"
   }
 }

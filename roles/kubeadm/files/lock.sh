@@ -32,5 +32,5 @@ for pause in 1 2 0; do
   rm -f "$own"
   sleep $((pause + pause * run % 2))
 done
-echo "Another run is adding hosts to this cluster: its connection is process $holder on $(uname -n). Run again when it has ended." >&2
+echo "Another run is changing this cluster: its connection is process $holder on $(uname -n). Run again when it has ended." >&2
 exit 1

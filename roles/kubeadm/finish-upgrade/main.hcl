@@ -8,14 +8,20 @@ block "The cluster" {
     shell {
       cmd = <<-SH
         set -e
-        PATH=${quote(bin_dir)}:$PATH:/usr/local/sbin:/usr/sbin:/sbin
+        ${local.set_path}
         kubeadm init phase addon kube-proxy --config ${quote(local.config_file)}
         kubectl --kubeconfig ${quote("${kube_config_dir}/admin.conf")} -n kube-system rollout restart daemonset kube-proxy
       SH
     }
   }
 
-  role "kubeadm/balance-proxy" {}
+  # On a worker that has no balancer, kube-proxy would reach nothing.
+  role "kubeadm/balance-proxy" { when = local.proxy_is_balanced || length(kubeadm_upgrade.other_workers) == 0 }
+
+  task "Say that kube-proxy has to wait" {
+    when = local.proxy_bypasses && length(kubeadm_upgrade.other_workers) > 0
+    warn { msg = "kube-proxy goes through the local balancers only after a run with all workers. This one lacks ${join(", ", kubeadm_upgrade.other_workers)}." }
+  }
 
   role "kubeadm/network" {
     when = local.plugin != null
@@ -25,10 +31,10 @@ block "The cluster" {
   role "kubeadm/kubeconfig" { when = kubeconfig_localhost }
 }
 
-task "Note that kube-proxy is finished" {
-  when = kubeadm_upgrade.proxy
+task "Note that the upgrade is finished" {
+  loop = ["proxy", "leading"]
   file {
-    path  = "${local.upgrade_markers}/proxy"
+    path  = "${local.upgrade_markers}/${item}"
     state = "absent"
   }
 }

@@ -1,22 +1,23 @@
 # Takes dead hosts out of the cluster. It never connects to them, so they are neither drained nor reset, and run no hooks.
 
 locals {
-  living   = [for result in kubeadm_other_files.results : result.item if contains([for file in result.files : basename(file.path)], "admin.conf")]
+  living   = [for result in kubeadm_other_files.results : result.item if contains([for file in try(result.files, []) : basename(file.path)], "admin.conf")]
   is_alive = anytrue([for condition in try(kubeadm_node.resources[0].status.conditions, []) : condition.type == "Ready" && condition.status == "True"])
 }
 
 task "Look at the control-plane hosts that stay" {
   run_once    = true
-  loop        = difference(groups.kube_control_plane, ansible_play_hosts_all)
+  loop        = local.other_control_planes
   delegate_to = item
   find { paths = [local.other_survey_paths[0]] }
-  register = "kubeadm_other_files"
+  register           = "kubeadm_other_files"
+  ignore_unreachable = true
 }
 
 task "Make sure that one is a member" {
   assert {
     that     = length(local.living) > 0
-    fail_msg = "No other control-plane host is a member. To make a cluster from a backup, run restore-etcd.hcl."
+    fail_msg = "No other control-plane host is a member and answers. To make a cluster from a backup, run restore-etcd.hcl."
   }
 }
 

@@ -1,4 +1,4 @@
-# Starts the cluster, on its first control-plane host.
+# Starts the cluster, on the host that founds it.
 
 role "kube-vip" {
   when = kube_vip_enabled
@@ -6,7 +6,10 @@ role "kube-vip" {
 }
 
 task "Run kubeadm init" {
-  shell { cmd = local.run_kubeadm }
+  script {
+    src  = "run-kubeadm.sh"
+    args = local.run_kubeadm_args
+  }
 }
 
 task "Note that the cluster is there" {

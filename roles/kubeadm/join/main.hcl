@@ -10,7 +10,7 @@ task "Make sure that there is a cluster" {
 block "With a token" {
   task "Make a token" {
     delegate_to = kubeadm_cluster.control_host
-    shell { cmd = "PATH=${quote(bin_dir)}:$PATH; kubeadm token create --ttl 30m --print-join-command" }
+    shell { cmd = "${local.set_control_hosts_path}; kubeadm token create --ttl 30m --print-join-command" }
     register = "kubeadm_token"
     no_log   = true
   }
@@ -30,12 +30,18 @@ block "With a token" {
   task "Run kubeadm join on the control plane" {
     when     = local.is_control_plane
     throttle = 1
-    shell { cmd = local.run_kubeadm }
+    script {
+      src  = "run-kubeadm.sh"
+      args = local.run_kubeadm_args
+    }
   }
 
   task "Run kubeadm join" {
     when = !local.is_control_plane
-    shell { cmd = local.run_kubeadm }
+    script {
+      src  = "run-kubeadm.sh"
+      args = local.run_kubeadm_args
+    }
   }
 
   always {
@@ -50,7 +56,7 @@ block "With a token" {
     task "Delete the token" {
       when        = !kubeadm_token.failed
       delegate_to = kubeadm_cluster.control_host
-      shell { cmd = "PATH=${quote(bin_dir)}:$PATH; kubeadm token delete ${quote(split(".", local.token)[0])}" }
+      shell { cmd = "${local.set_control_hosts_path}; kubeadm token delete ${quote(split(".", local.token)[0])}" }
       ignore_errors = true
     }
   }

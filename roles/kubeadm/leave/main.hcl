@@ -2,9 +2,18 @@
 
 locals {
   staying = difference(kubeadm_cluster.running, ansible_play_hosts_all)
+  unheard = difference(kubeadm_cluster.silent, ansible_play_hosts_all)
 }
 
 role "kubeadm/survey" {}
+
+task "Make sure that no cluster goes on unseen" {
+  run_once = true
+  assert {
+    that     = length(local.staying) > 0 || length(local.unheard) == 0
+    fail_msg = "${join(", ", local.unheard)} did not answer and may hold the cluster. Mend that, or take what is lost out of the inventory."
+  }
+}
 
 # A host that was wiped or set up anew may still be a node, and a member of etcd.
 role "kubeadm/forget" { when = _cluster_stays && !kubeadm_host.member && length(kubeadm_host.markers) == 0 && length(local.staying) > 0 }
@@ -67,7 +76,7 @@ block "Hosts that leave" {
     throttle = 1
     shell {
       cmd = <<-SH
-        PATH=${quote(bin_dir)}:$PATH:/usr/local/sbin:/usr/sbin:/sbin
+        ${local.set_path}
         ! command -v kubeadm >/dev/null && ${!kubeadm_host.member} || kubeadm reset --force || exit
         : >${quote("${local.markers}/reset")}
       SH

@@ -33,7 +33,7 @@ task "Make sure that a control-plane host takes part" {
 
 task "Work out the endpoint" {
   when = inventory_hostname == local.movers[0]
-  set_fact { kubeadm_own_endpoint = try(kubeadm_config.ClusterConfiguration.controlPlaneEndpoint, kube_control_plane_endpoint) }
+  set_fact { kubeadm_own_endpoint = local.wanted_endpoint }
 }
 
 task "Take it for all" {
@@ -60,7 +60,7 @@ block "Control-plane hosts" {
   role "kubeadm/certify" { vars = { _names = [local.target[0]] } }
 
   task "Make sure that it leads to this cluster" {
-    shell { cmd = "PATH=${quote(bin_dir)}:$PATH; kubectl --kubeconfig ${quote("${kube_config_dir}/admin.conf")} --server ${quote("https://${kubeadm_endpoint}")} get --raw /livez" }
+    shell { cmd = "${local.set_path}; kubectl --kubeconfig ${quote("${kube_config_dir}/admin.conf")} --server ${quote("https://${kubeadm_endpoint}")} get --raw /livez" }
     register     = "kubeadm_answer"
     until        = kubeadm_answer.rc == 0
     retries      = 30
@@ -81,7 +81,7 @@ task "Point the credentials at it" {
 }
 
 handler "Restart the kubelet" {
-  shell { cmd = "PATH=${quote(bin_dir)}:$PATH; systemctl restart kubelet" }
+  shell { cmd = "${local.set_path}; systemctl restart kubelet" }
 }
 
 block "The cluster" {
@@ -103,7 +103,7 @@ block "The cluster" {
     shell {
       stdin = json({ data = item.data })
       cmd   = <<-SH
-        PATH=${quote(bin_dir)}:$PATH:/usr/local/sbin:/usr/sbin:/sbin
+        ${local.set_path}
         kubectl -n ${item.namespace} patch configmap ${item.name} --type merge --patch "$(cat)" || exit
         [ ${item.name} != kube-proxy ] || kubectl -n kube-system rollout restart daemonset kube-proxy
       SH

@@ -58,7 +58,7 @@ block "Another network" {
 
   task "Look for a network's configuration" {
     find {
-      paths    = [try(kube_cni_conf_dir, "/etc/cni/net.d")]
+      paths    = [local.cni_conf_dir]
       patterns = ["*.conf", "*.conflist", "*.json"]
     }
     register = "kubeadm_cni_files"

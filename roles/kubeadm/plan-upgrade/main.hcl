@@ -1,4 +1,4 @@
-# Works out the upgrade as kubeadm_upgrade, refuses a harmful one, saves etcd, and marks the hosts that are to change.
+# Works out the upgrade as kubeadm_upgrade, refuses a harmful one, fetches what is needed, saves etcd, and marks the hosts that are to change.
 
 locals {
   members     = [for name in ansible_play_hosts_all : name if kubeadm_cluster.hosts[name].member]
@@ -14,7 +14,16 @@ task "Make sure that the inventory describes the nodes" {
   }
 }
 
+role "kubeadm/lock" {}
 role "kubeadm/survey" {}
+
+task "Make sure that the whole control plane answers" {
+  run_once = true
+  assert {
+    that     = length(kubeadm_cluster.silent) == 0
+    fail_msg = "${join(", ", kubeadm_cluster.silent)} did not answer. Mend that, or remove it with remove-node.hcl."
+  }
+}
 
 task "Make sure that there is a whole cluster" {
   run_once = true
@@ -25,7 +34,15 @@ task "Make sure that there is a whole cluster" {
   }
 }
 
-task "Look for an upgrade that was cut off" {
+# That command may still change the markers.
+task "Wait for the last command of an upgrade that was cut off" {
+  environment  = { FILE = local.upgrade_command }
+  check_mode   = false
+  changed_when = false
+  shell { cmd = "[ -s \"$FILE\" ] && read -r pid <\"$FILE\" || exit 0; while [ /proc/$pid/fd/9 -ef \"$FILE\" ]; do sleep 1; done" }
+}
+
+task "Look for its markers" {
   find { paths = [local.upgrade_markers] }
   register = "kubeadm_upgrade_files"
 }
@@ -34,11 +51,13 @@ task "Note how far it got" {
   set_fact { kubeadm_upgrade_markers = [for file in kubeadm_upgrade_files.files : basename(file.path)] }
 }
 
-task "Wait for its last command" {
-  when         = contains(kubeadm_upgrade_markers, "begun")
-  environment  = { FILE = local.upgrade_command }
+task "Ask for the version of its kubelet" {
+  when = contains(kubeadm_upgrade_markers, "begun")
+  shell { cmd = "${local.set_path}; kubelet --version" }
+  register     = "kubeadm_kubelet"
+  check_mode   = false
   changed_when = false
-  shell { cmd = "[ -s \"$FILE\" ] && read -r pid <\"$FILE\" || exit 0; while [ /proc/$pid/fd/9 -ef \"$FILE\" ]; do sleep 1; done" }
+  failed_when  = false
 }
 
 task "Look at the control plane" {
@@ -60,6 +79,8 @@ task "Look at the nodes" {
   register = "kubeadm_nodes"
 }
 
+role "kubeadm/stored" {}
+
 block "Members" {
   when = kubeadm_host.member
 
@@ -67,15 +88,15 @@ block "Members" {
 
   task "Sum up the host" {
     set_fact {
-      kubeadm_configured = try(local.live.ClusterConfiguration.kubernetesVersion, "")
       kubeadm_upgrade_host = {
-        name      = inventory_hostname
-        node      = local.node_name
-        markers   = kubeadm_upgrade_markers
-        drift     = kubeadm_drift
-        unshared  = intersect(kubeadm_drift, local.unlike_live)
-        obstacles = kubeadm_drift_obstacles
-        target    = local.version
+        name     = inventory_hostname
+        node     = local.node_name
+        markers  = kubeadm_upgrade_markers
+        drift    = kubeadm_compared.drift
+        unshared = intersect(kubeadm_compared.drift, kubeadm_compared.unshared)
+        refusals = kubeadm_compared.refusals
+        target   = local.version
+        kubelet  = try(split(" ", kubeadm_kubelet.stdout)[1], "")
       }
     }
   }
@@ -86,7 +107,7 @@ task "Decide for the cluster" {
   set_fact {
     kubeadm_upgrade = kubeadm_plan_upgrade({
       target         = local.version
-      configured     = try(hostvars[local.members[0]].kubeadm_configured, local.version)
+      configured     = local.cluster_version
       hosts          = [for name in local.members : hostvars[name].kubeadm_upgrade_host]
       control_planes = { for result in kubeadm_control_planes.results : result.item => { versions = result.versions, problems = result.problems } }
     }, kubeadm_nodes.resources)
@@ -97,20 +118,25 @@ task "Decide for the cluster" {
 task "Refuse what would harm the cluster" {
   run_once = true
   assert {
-    that     = length(kubeadm_upgrade.obstacles) == 0
-    fail_msg = join("\n", kubeadm_upgrade.obstacles)
+    that     = length(kubeadm_upgrade.refusals) == 0
+    fail_msg = join("\n", kubeadm_upgrade.refusals)
   }
 }
+
+role "kubeadm/check-hosts" { vars = { _upgrading = contains(kubeadm_upgrade.changing, inventory_hostname) } }
 
 task "Show the plan" {
   run_once = true
   debug {
     msg = join("\n", concat(
       length(kubeadm_upgrade.steps) > 0 ? kubeadm_upgrade.steps : ["Each host runs ${local.version}, with the inventory's settings."],
+      local.proxy_bypasses ? ["kube-proxy: through the local balancer"] : [],
       length(local.strangers) > 0 ? ["left out, as not yet joined: ${join(", ", local.strangers)}"] : [],
     ))
   }
 }
+
+role "kubeadm/fetch" { when = contains(kubeadm_upgrade.changing, inventory_hostname) }
 
 # After a run that was cut off, that run's backup is the one from before the upgrade.
 task "Save etcd and the keys" {
@@ -134,7 +160,7 @@ block "Hosts that change" {
   }
 
   task "Note that the host is to change" {
-    loop = concat(kubeadm_upgrade.proxy && inventory_hostname == kubeadm_upgrade.leader ? ["proxy"] : [], ["changing"])
+    loop = concat(inventory_hostname == kubeadm_upgrade.leader ? concat(kubeadm_upgrade.proxy ? ["proxy"] : [], ["leading"]) : [], ["changing"])
     copy {
       content = ""
       dest    = "${local.upgrade_markers}/${item}"

@@ -10,5 +10,5 @@ task "Look for the kubelet's credentials" {
 
 task "Restart the kubelet" {
   when = kubeadm_kubelet_conf.stat.exists
-  shell { cmd = "PATH=${quote(bin_dir)}:$PATH; systemctl restart kubelet" }
+  shell { cmd = "${local.set_path}; systemctl restart kubelet" }
 }

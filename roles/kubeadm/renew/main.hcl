@@ -59,7 +59,7 @@ block "Renew" {
   }
 
   task "Renew the certificates" {
-    shell { cmd = "PATH=${quote(bin_dir)}:$PATH; kubeadm certs renew all" }
+    shell { cmd = "${local.set_path}; kubeadm certs renew all" }
   }
 
   block "Check them" {
@@ -82,9 +82,12 @@ block "Renew" {
     }
   }
 
-  # The kubelet starts each again. An API server that has lost its etcd is slow to end, so it goes first.
-  role "kubeadm/processes" { vars = { _end = true, _programs = ["kube-scheduler", "kube-controller", "kube-apiserver"] } }
-  role "kubeadm/processes" { vars = { _end = true, _programs = ["etcd", "kube-vip"] } }
+  task "Restart the control plane" {
+    script {
+      src  = "static-pods.sh"
+      args = concat(["restart", bin_dir, kube_config_dir, "kube-vip"], local.control_plane_programs)
+    }
+  }
 
   # Where all certificates had expired, etcd has no quorum until most hosts have new ones.
   role "kubeadm/await" { when = length(kubeadm_state.problems) == 0 }

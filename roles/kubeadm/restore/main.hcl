@@ -55,7 +55,8 @@ block "Members" {
     register = "kubeadm_restored"
   }
 
-  task "Stop the control plane" {
+  # So that nothing starts on the old data if the host reboots.
+  task "Take the control plane's manifests away" {
     shell {
       cmd = <<-SH
         mkdir -p ${quote(local.stopped_pods)} && cd ${quote(kube_manifest_dir)} || exit
@@ -64,7 +65,13 @@ block "Members" {
     }
   }
 
-  role "kubeadm/processes" { vars = { _end = false, _programs = ["kube-scheduler", "kube-controller", "kube-apiserver", "etcd"] } }
+  # Their data is about to be replaced, so they get no time to finish.
+  task "Stop the control plane" {
+    script {
+      src  = "static-pods.sh"
+      args = concat(["kill", bin_dir, kube_config_dir], local.control_plane_programs)
+    }
+  }
 
   task "Replace the data, and keep the old" {
     shell {
@@ -77,7 +84,12 @@ block "Members" {
   }
 
   task "Start the control plane" {
-    shell { cmd = "mv ${quote(local.stopped_pods)}/*.yaml ${quote(kube_manifest_dir)} && rmdir ${quote(local.stopped_pods)}" }
+    shell {
+      cmd = <<-SH
+        ${local.set_path}
+        mv ${quote(local.stopped_pods)}/*.yaml ${quote(kube_manifest_dir)} && rmdir ${quote(local.stopped_pods)} && systemctl restart kubelet
+      SH
+    }
   }
 
   role "kubeadm/await" {}

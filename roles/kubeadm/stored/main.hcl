@@ -9,6 +9,7 @@ task "Read the cluster's configuration" {
     name      = item
     namespace = "kube-system"
   }
-  register    = "kubeadm_stored"
-  failed_when = kubeadm_stored.failed && !try(_api_may_be_down, false)
+  loop_control = { break_when = !defined(kubeadm_stored.resources) }
+  register     = "kubeadm_stored"
+  failed_when  = kubeadm_stored.failed && !try(_api_may_be_down, false)
 }

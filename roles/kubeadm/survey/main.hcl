@@ -1,5 +1,12 @@
 # Works out, from the hosts themselves, which are members and which are new.
 
+locals {
+  seen_files           = [for file in kubeadm_files.files : basename(file.path)]
+  is_new_control_plane = local.is_control_plane && !contains(local.seen_files, "kubelet.conf")
+  own_names            = concat(local.known_names[inventory_hostname], [local.address])
+  wanted_endpoint_host = regex("^\\[?(.*?)\\]?(?::\\d+)?$", local.wanted_endpoint)[0]
+}
+
 task "Look at the host" {
   find {
     paths     = local.survey_paths
@@ -10,17 +17,25 @@ task "Look at the host" {
 
 task "Look at the control-plane hosts outside this run" {
   run_once    = true
-  loop        = difference(groups.kube_control_plane, ansible_play_hosts_all)
+  loop        = local.other_control_planes
   delegate_to = item
   find {
     paths     = local.other_survey_paths
     file_type = "any"
   }
-  register = "kubeadm_other_files"
+  register           = "kubeadm_other_files"
+  ignore_unreachable = true
 }
 
 task "Sum up the host" {
-  set_fact { kubeadm_seen = { files = [for file in kubeadm_files.files : basename(file.path)], marker_dir = local.markers } }
+  set_fact {
+    kubeadm_seen = {
+      files         = local.seen_files
+      marker_dir    = local.markers
+      lacks_address = local.is_new_control_plane && !can(local.address)
+      is_endpoint   = local.is_new_control_plane && try(contains(local.own_names, local.wanted_endpoint_host), false)
+    }
+  }
 }
 
 # A host that did not answer is in neither map.
@@ -30,7 +45,8 @@ task "Decide for the cluster" {
     kubeadm_cluster = kubeadm_decide(
       groups.kube_control_plane,
       { for name in ansible_play_hosts : name => hostvars[name].kubeadm_seen if defined(hostvars[name].kubeadm_seen) },
-      { for result in try(kubeadm_other_files.results, []) : result.item => { files = [for file in result.files : basename(file.path)] } },
+      { for result in try(kubeadm_other_files.results, []) :
+      result.item => { files = [for file in result.files : basename(file.path)] } if defined(result.files) },
     )
   }
 }

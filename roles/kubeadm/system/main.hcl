@@ -29,6 +29,7 @@ block "The system" {
   task "Look for swap, fstab, containerd and the plug-ins" {
     shell {
       cmd = <<-SH
+        ${local.set_path}
         ! tail -n +2 /proc/swaps | grep -q . || echo swap
         [ ! -f /etc/fstab ] || echo fstab
         ! command -v containerd >/dev/null || echo containerd
@@ -45,7 +46,7 @@ block "The system" {
 
     task "Turn swap off" {
       when = contains(kubeadm_system.stdout_lines, "swap")
-      command { argv = ["swapoff", "-a"] }
+      shell { cmd = "${local.set_path}; swapoff -a" }
     }
 
     task "Keep swap off" {

@@ -19,7 +19,7 @@ version = 2
 {% if image_registry_auth %}
 
 {# Static pods cannot use a pull secret. #}
-[plugins."io.containerd.grpc.v1.cri".registry.configs.{{ split("/", image_registry).0|json }}.auth]
+[plugins."io.containerd.grpc.v1.cri".registry.configs.{{ local.registry_host|json }}.auth]
   username = {{ image_registry_auth.username|json }}
   password = {{ image_registry_auth.password|json }}
 {% endif %}

@@ -1,62 +1,42 @@
-# Replaces the kubelet and its flags, and waits until the new one has reported the node ready.
+# Replaces the kubelet and its flags. With its restart, the host has changed.
 
 locals {
-  old_flags  = regexall("--[^\\s\"]+", base64decode(kubeadm_flags.content))
-  new_flags  = [for arg in local.kubelet_args : "--${arg.name}=${arg.value}"]
-  flag_names = [for arg in local.kubelet_args : "--${arg.name}"]
-
-  # Flags that somebody else has added stay, until the inventory's own change. Those of kubeadm always do.
-  kubeadms_flags = ["--container-runtime-endpoint", "--hostname-override", "--pod-infra-container-image", "--register-with-taints"]
-  kept_flags = [for flag in local.old_flags : flag if(
-    !contains(local.flag_names, split("=", flag)[0]) && (!contains(kubeadm_drift, "kubelet flags") || contains(local.kubeadms_flags, split("=", flag)[0]))
-  )]
-
-  # The node's times are by the host's own clock, so a report from before the restart is told from one after it.
-  reported = try([for condition in kubeadm_upgraded_node.resources[0].status.conditions : condition if condition.type == "Ready"][0], null)
-  is_back = try(
-    local.reported.status == "True" && tonumber(regex_replace(local.reported.lastHeartbeatTime, "\\D", "")) >= tonumber(kubeadm_restart.stdout_lines[-1]) &&
-    regex_replace(kubeadm_upgraded_node.resources[0].status.nodeInfo.kubeletVersion, "[-+].*", "") == local.version, false,
-  )
+  running_kubelet = try([for node in kubeadm_nodes.resources : node.status.nodeInfo.kubeletVersion if node.metadata.name == local.node_name][0], "")
 }
 
-role "kubeadm/binaries" { vars = { _binaries = difference(local.binaries, ["kubeadm"]) } }
-
-task "Read the kubelet's flags" {
-  slurp { src = kubelet_flags_file }
-  register = "kubeadm_flags"
-}
-
+# Flags that somebody else has added stay, until the inventory's own change.
 task "Write the kubelet's flags" {
-  when = sort(concat(local.kept_flags, local.new_flags)) != sort(local.old_flags)
+  kubeadm_kubelet_flags {
+    path      = kubelet_flags_file
+    flags     = [for arg in local.kubelet_args : "--${arg.name}=${arg.value}"]
+    exclusive = contains(try(kubeadm_compared.drift, []), "kubelet flags")
+    version   = local.version
+  }
+}
+
+task "Install the other programs" {
+  loop = difference(local.binaries, ["kubeadm"])
   copy {
-    content = "KUBELET_KUBEADM_ARGS=\"${join(" ", concat(local.kept_flags, local.new_flags))}\"\n"
-    dest    = kubelet_flags_file
+    src        = "${local.fetched_dir}/${item}"
+    remote_src = true
+    dest       = "${bin_dir}/${item}"
+    mode       = "0755"
   }
 }
 
+role "kubeadm/balancer" { when = local.balanced }
+role "kubeadm/record" {}
+
+# A kubelet of another version may replace all static pods, some seconds after it has started. So the control plane is ended first:
+# whatever is healthy afterwards is what the new kubelet has started, and stays.
 task "Restart the kubelet" {
-  shell { cmd = "${local.upgrade_shell} systemctl restart kubelet; date -u +%Y%m%d%H%M%S" }
+  environment = { PID_FILE = local.upgrade_command, MARKER = "${local.upgrade_markers}/changing" }
+  script {
+    src = "static-pods.sh"
+    args = concat(
+      ["restart", bin_dir, kube_config_dir],
+      local.is_control_plane && local.running_kubelet != local.version ? local.control_plane_programs : [],
+    )
+  }
   register = "kubeadm_restart"
-}
-
-block "Until the node is ready" {
-  when = !ansible_check_mode
-
-  task "Wait for the node" {
-    delegate_to = kubeadm_cluster.control_host
-    kube_info {
-      kind = "Node"
-      name = local.node_name
-    }
-    register = "kubeadm_upgraded_node"
-    until    = local.is_back
-    delay    = 2
-    retries  = ceil(seconds(kube_wait_timeout) / 2)
-  }
-
-  rescue {
-    task "Say what to do" {
-      fail { msg = "The kubelet of ${inventory_hostname} has not reported ${local.version} and a ready node within ${kube_wait_timeout}. See journalctl -u kubelet there, mend the cause, and run this again." }
-    }
-  }
 }

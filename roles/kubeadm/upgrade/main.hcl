@@ -1,4 +1,4 @@
-# Upgrades one host. Each step can be repeated, so a host that was cut off simply starts over, without its pre_upgrade hooks.
+# Upgrades one host. Each step can be repeated, so a host that was cut off before its kubelet's restart starts over, without its hooks.
 
 locals {
   is_changing = contains(kubeadm_upgrade.changing, inventory_hostname)
@@ -8,16 +8,9 @@ locals {
   # A node that was cordoned before its upgrade stays so.
   uncordons = contains(kubeadm_upgrade_markers, "uncordon") || !local.is_begun && local.drains && !try(kubeadm_node.resources[0].spec.unschedulable, false)
 
-  # The control-plane nodes were seen to be ready, but for one that this run is to mend.
-  upgrade_file = "${kube_config_dir}/runner-upgrade.yaml"
-  upgrade_document = deepmerge({
-    apiVersion = "kubeadm.k8s.io/v1beta4"
-    kind       = "UpgradeConfiguration"
-    apply      = { kubernetesVersion = local.version, patches = { directory = local.patches_dir } }
-    node       = { patches = { directory = local.patches_dir } }
-    }, kubeadm_config.UpgradeConfiguration, { for command in ["apply", "node"] : command => { ignorePreflightErrors = union(
-      concat(["ControlPlaneNodesReady"], kubeadm_ignore_preflight_errors), try(kubeadm_config.UpgradeConfiguration[command].ignorePreflightErrors, []),
-  ) } })
+  # kubeadm upgrade stores the new version itself, once the control plane runs it.
+  stored_documents = [for document in local.init_documents :
+  document.kind == "ClusterConfiguration" ? merge(document, { kubernetesVersion = local.cluster_version }) : document]
 }
 
 block "Before the upgrade" {
@@ -46,17 +39,24 @@ block "Before the upgrade" {
 block "The upgrade" {
   when = local.is_changing
 
-  # The kubelet comes later, since it must not be newer than the API server.
-  role "kubeadm/binaries" { vars = { _binaries = ["kubeadm"] } }
-
-  task "Make sure that it is the right kubeadm" {
-    shell { cmd = "PATH=${quote(bin_dir)}:$PATH; version=$(kubeadm version -o short) && echo \"kubeadm is $version, and kube_version is ${local.version}.\" && [ $${version%%[-+]*} = ${local.version} ]" }
-    changed_when = false
+  role "kubeadm/binaries" {
+    when = !defined(kubeadm_fetched)
+    vars = { _into = local.fetched_dir }
   }
 
   role "kubeadm/drain" {
     when = local.drains
     vars = { _api_host = kubeadm_cluster.control_host }
+  }
+
+  # The kubelet comes later, since it must not be newer than the API server.
+  task "Install kubeadm" {
+    copy {
+      src        = "${local.fetched_dir}/kubeadm"
+      remote_src = true
+      dest       = "${bin_dir}/kubeadm"
+      mode       = "0755"
+    }
   }
 
   role "kubeadm/system" {}
@@ -79,7 +79,10 @@ block "The upgrade" {
   # kubeadm upgrade reads them from there.
   task "Store the settings in the cluster" {
     when = inventory_hostname == kubeadm_upgrade.leader
-    shell { cmd = "${local.upgrade_shell} kubeadm init phase upload-config all --config ${quote(local.config_file)}" }
+    shell {
+      stdin = join("---\n", [for document in local.stored_documents : yamlencode(document)])
+      cmd   = "${local.upgrade_shell}${local.config_from_stdin}kubeadm init phase upload-config all --config \"$config\""
+    }
   }
 
   task "Run kubeadm upgrade" {
@@ -87,15 +90,21 @@ block "The upgrade" {
   }
 
   role "kubeadm/upgrade-kubelet" {}
-  role "kubeadm/balancer" { when = local.balanced }
-  role "kubeadm/await" { when = local.is_control_plane }
-  role "kubeadm/record" {}
+}
 
-  task "Note that the host has changed" {
-    file {
-      path  = "${local.upgrade_markers}/changing"
-      state = "absent"
-    }
+role "kubeadm/await" { when = local.is_control_plane }
+
+task "Wait for the node" {
+  when        = !ansible_check_mode
+  delegate_to = _api_host
+  vars        = { _api_host = local.is_control_plane ? inventory_hostname : kubeadm_cluster.control_host }
+  kubeadm_node_wait {
+    name         = local.node_name
+    version      = local.version
+    since        = try(kubeadm_restart.stdout_lines[-1], null)
+    timeout      = kube_wait_timeout
+    config_dir   = local.api_host_config_dir
+    manifest_dir = local.api_host_manifest_dir
   }
 }
 
@@ -111,7 +120,7 @@ task "Uncordon the node" {
 phase "post_upgrade" {}
 
 task "Note that the host is finished" {
-  loop = [local.upgrade_file, local.upgrade_command, "${local.upgrade_markers}/uncordon", "${local.upgrade_markers}/begun"]
+  loop = [local.fetched_dir, local.upgrade_file, local.upgrade_command, "${local.upgrade_markers}/uncordon", "${local.upgrade_markers}/begun"]
   file {
     path  = item
     state = "absent"

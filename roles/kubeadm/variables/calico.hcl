@@ -4,6 +4,11 @@ variable "calico_version" {
   description = "The chart's version."
   type        = string
   default     = "3.31.7"
+
+  validation {
+    condition     = local.plugin != "calico" || version(trimprefix(calico_version, "v"), "3.32", "<")
+    error_message = "From 3.32 on, Calico's CRDs are in a chart of their own, which runner does not install. Stay with 3.31, or set kube_network_plugin: none and install both charts yourself."
+  }
 }
 
 variable "calico_chart_repo_url" {

@@ -46,10 +46,13 @@ variable "containerd_extra_args" {
 
 locals {
   # containerd looks a login up by the host that it connects to.
+  login_hosts = { "docker.io" = "registry-1.docker.io", "index.docker.io" = "registry-1.docker.io" }
+
+  registry_host = image_registry_auth == null ? null : lookup(local.login_hosts, split("/", image_registry)[0], split("/", image_registry)[0])
   logins = { for login in containerd_registry_auth :
-    (login.registry == "docker.io" ? "registry-1.docker.io" : login.registry) =>
+    lookup(local.login_hosts, login.registry, login.registry) =>
     defined(login.username) ? { username = login.username, password = login.password } : { auth = login.auth }
-    if image_registry_auth == null || login.registry != split("/", image_registry)[0]
+    if lookup(local.login_hosts, login.registry, login.registry) != local.registry_host
   }
 
   containerd_files = merge(

@@ -113,6 +113,9 @@ locals {
       flags = merge(local.audit_flags, local.oidc_flags, {
         encryption-provider-config = kube_encrypt_secret_data ? local.encryption_file : null
         service-node-port-range    = kube_apiserver_node_port_range
+
+        # Without it, an API server that has open watches is away for its pod's whole grace period at each restart.
+        shutdown-watch-termination-grace-period = "2s"
       })
     }
     controllerManager = {

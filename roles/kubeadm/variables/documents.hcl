@@ -98,6 +98,27 @@ locals {
     KubeProxyConfiguration = local.proxy_configuration
   } : kind => merge({ apiVersion = "kubeadm.k8s.io/v1beta4", kind = kind }, settings) }
 
+  # For the commands that need only a ClusterConfiguration. kubeadm wants an address all the same, and never connects to it.
+  bare_init_document = {
+    apiVersion       = "kubeadm.k8s.io/v1beta4"
+    kind             = "InitConfiguration"
+    localAPIEndpoint = { advertiseAddress = ipv4_stack ? "192.0.2.1" : "2001:db8::1" }
+    nodeRegistration = { name = local.node_name, criSocket = local.node.nodeRegistration.criSocket }
+  }
+
+  upgrade_document = deepmerge(
+    { apiVersion = "kubeadm.k8s.io/v1beta4", kind = "UpgradeConfiguration", apply = { kubernetesVersion = local.version } },
+    { for command in ["apply", "node"] : command => prune({ patches = { directory = local.patches_dir }, imagePullPolicy = k8s_image_pull_policy }) },
+    kubeadm_config.UpgradeConfiguration,
+    # kubeadm refuses "all" beside another name.
+    { for command, names in local.ignored_in_upgrade : command => { ignorePreflightErrors = contains(names, "all") ? ["all"] : names } },
+  )
+
+  # The control-plane nodes were seen to be ready, but for one that this run is to mend.
+  ignored_in_upgrade = { for command in ["apply", "node"] : command => distinct([for name in concat(
+    ["ControlPlaneNodesReady"], kubeadm_ignore_preflight_errors, try(kubeadm_config.UpgradeConfiguration[command].ignorePreflightErrors, []),
+  ) : lower(name) == "all" ? "all" : name]) }
+
   init_documents = [for kind in ["Init", "Cluster", "Kubelet", "KubeProxy"] : local.documents["${kind}Configuration"]]
 
   join_words = split(" ", regex_replace(trimspace(kubeadm_token.stdout), "\\s+", " "))

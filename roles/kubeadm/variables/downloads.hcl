@@ -65,6 +65,11 @@ variable "etcd_image_tag" {
     error_message = "runner images may list other tags of etcd and CoreDNS than kubeadm ${local.version} pulls. Compare with kubeadm config images list, or set etcd_image_tag and coredns_image_tag."
     warning       = true
   }
+
+  validation {
+    condition     = local.minor < 36 || etcd_image_tag == null || !match(etcd_image_tag, "v?3\\.[0-5]\\.")
+    error_message = "From 1.36 on, kubeadm gives etcd flags that only 3.6 and later know. Name a later etcd, or leave the tag to kubeadm."
+  }
 }
 
 variable "coredns_image_tag" {
@@ -74,9 +79,9 @@ variable "coredns_image_tag" {
 }
 
 variable "pod_infra_image_tag" {
-  description = "The pause image's tag."
+  description = "The pause image's tag: 3.10.1, and from 1.36 on that of kubeadm."
   type        = string
-  default     = "3.10.1"
+  default     = local.minor < 36 ? "3.10.1" : local.tags.pause
 }
 
 variable "k8s_image_pull_policy" {
@@ -96,12 +101,17 @@ locals {
     "1.9.1 arm64" = "56171987d3947707c3563db2f4001bccaf50fd63468611b9f3cbecb1375ee7ec"
   }
 
-  # What kubeadm chooses. Only runner images depends on this.
+  # What kubeadm chooses, for one release of each minor version. Only runner images depends on those of etcd and CoreDNS.
   kubeadm_tags = {
-    "v1.33.4" = { etcd = "3.5.21-0", coredns = "v1.12.0", pause = "3.10" }
-    "v1.34.3" = { etcd = "3.6.5-0", coredns = "v1.12.1", pause = "3.10.1" }
+    "v1.33.4"  = { etcd = "3.5.21-0", coredns = "v1.12.0", pause = "3.10" }
+    "v1.34.3"  = { etcd = "3.6.5-0", coredns = "v1.12.1", pause = "3.10.1" }
+    "v1.35.12" = { etcd = "3.6.6-0", coredns = "v1.13.1", pause = "3.10.1" }
+    "v1.36.8"  = { etcd = "3.6.8-0", coredns = "v1.14.2", pause = "3.10.2" }
+    "v1.37.3"  = { etcd = "3.7.0-0", coredns = "v1.14.6", pause = "3.10.2" }
   }
-  tags = local.kubeadm_tags[version(trimprefix(kube_version, "v"), "1.34", "<") ? "v1.33.4" : "v1.34.3"]
+  newest_minor  = 37
+  nearest_minor = min(max(local.minor, 33), local.newest_minor)
+  tags          = [for release, tags in local.kubeadm_tags : tags if startswith(release, "v1.${local.nearest_minor}.")][0]
 
   etcd_image    = image("${kube_image_repo}/etcd:${coalesce(etcd_image_tag, local.tags.etcd)}")
   coredns_image = image("${kube_image_repo}/coredns/coredns:${coalesce(coredns_image_tag, local.tags.coredns)}")

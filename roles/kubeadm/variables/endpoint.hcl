@@ -23,8 +23,7 @@ variable "supplementary_addresses_in_ssl_keys" {
 variable "loadbalancer_apiserver_localhost" {
   description = "Each worker reaches all API servers through a proxy of its own. On by default with several control-plane hosts and no address for them all."
   type        = bool
-  default = (length(groups.kube_control_plane) > 1 && !(kube_vip_enabled && defined(kube_vip_address)) && !defined(loadbalancer_apiserver.address) &&
-  !defined(hostvars[inventory_hostname].kube_control_plane_endpoint) && !defined(kubeadm_config.ClusterConfiguration.controlPlaneEndpoint))
+  default     = length(groups.kube_control_plane) > 1 && local.endpoint_is_one_host
 }
 
 variable "nginx_image_repo" {
@@ -58,6 +57,18 @@ variable "artifacts_dir" {
 }
 
 locals {
+  wanted_endpoint = try(kubeadm_config.ClusterConfiguration.controlPlaneEndpoint, kube_control_plane_endpoint)
+
+  # What the inventory says of each control-plane host. Its facts are not asked for, since it may be dead.
+  known_names = { for name in groups.kube_control_plane : name => concat([name], compact([
+    for variable in ["ansible_host", "ip", "ip6", "access_ip", "access_ip6"] : try(hostvars[name][variable], "")
+  ])) }
+
+  # The default endpoint is the address of whichever host evaluates it, and is not known on one that has none.
+  endpoint_is_one_host = !can(local.wanted_endpoint) || contains([
+    for name in concat(flatten(values(local.known_names)), try([local.address], [])) : "${ipwrap(name)}:${kube_apiserver_port}"
+  ], local.wanted_endpoint)
+
   # A running cluster keeps its endpoint, whichever host is first now.
   endpoint = try(local.live.ClusterConfiguration.controlPlaneEndpoint, kube_control_plane_endpoint)
 
@@ -76,8 +87,14 @@ locals {
   balancer_config = "${kube_config_dir}/runner-balancer/nginx.conf"
   balancer_pod    = "${kube_manifest_dir}/nginx-proxy.yml"
   balancer_files  = local.balanced && !local.is_control_plane ? { (local.balancer_pod) = templatefile("nginx-proxy.yml.tpl", {}) } : {}
-  api_servers = [for name in groups.kube_control_plane : format("%s:%s", ipwrap(ipv4_stack ?
-    try(hostvars[name].access_ip, hostvars[name].ip, hostvars[name].ansible_default_ipv4.address) :
-    try(hostvars[name].access_ip6, hostvars[name].ip6, hostvars[name].ansible_default_ipv6.address)
+
+  # A host that did not answer has an address only if the inventory gives one.
+  given_addresses = { for name in groups.kube_control_plane : name => (ipv4_stack ?
+    try(hostvars[name].access_ip, hostvars[name].ip, null) : try(hostvars[name].access_ip6, hostvars[name].ip6, null)
+  ) }
+  unknown_api_servers = [for name in try(kubeadm_cluster.silent, []) : name if local.given_addresses[name] == null]
+  api_servers = [for name in difference(groups.kube_control_plane, local.unknown_api_servers) : format("%s:%s", ipwrap(
+    local.given_addresses[name] != null ? local.given_addresses[name] :
+    ipv4_stack ? hostvars[name].ansible_default_ipv4.address : hostvars[name].ansible_default_ipv6.address
   ), kube_apiserver_port)]
 }

@@ -40,6 +40,9 @@ locals {
   api_host_config_dir   = try(hostvars[_api_host].kube_config_dir, "/etc/kubernetes")
   api_host_manifest_dir = try(hostvars[_api_host].kube_manifest_dir, "${local.api_host_config_dir}/manifests")
 
+  # A process's name has at most 15 characters.
+  control_plane_programs = ["kube-scheduler", "kube-controller", "kube-apiserver", "etcd"]
+
   # The manifests wait here during a restore. The modules that read them know this name.
   stopped_pods = "${kube_config_dir}/runner-stopped"
   renewing     = "${local.state_dir}/kubeadm-renewing-v1"
@@ -47,12 +50,17 @@ locals {
   # Empty files, as the other markers are; internal/kube/kubeadm says what they mean. A finished host has none.
   upgrade_markers = "${local.state_dir}/kubeadm-upgrade-v1"
 
+  upgrade_file = "${kube_config_dir}/runner-upgrade.yaml"
+
+  # The new programs wait here for their host's turn. It is in bin_dir, since programs may not run from elsewhere.
+  fetched_dir = "${bin_dir}/.runner-upgrade"
+
   # A command goes on when runner is killed, so it leaves its process id where the next run can wait for it.
   upgrade_command = "${local.state_dir}/kubeadm-upgrade-v1.pid"
   upgrade_shell   = <<-SH
     set -e
     exec 9>${quote(local.upgrade_command)}
     echo $$ >&9
-    PATH=${quote(bin_dir)}:$PATH:/usr/local/sbin:/usr/sbin:/sbin
+    ${local.set_path}
   SH
 }

@@ -1,13 +1,13 @@
 # The pod network.
 
 variable "kube_network_plugin" {
-  description = "flannel, calico, cilium or custom_cni. With none or cni, the network is yours to install."
+  description = "flannel, calico, cilium or custom_cni. With none or cni, the network is yours to install. Unset, it is too, with a warning."
   type        = string
-  default     = "none"
+  default     = null
 
   validation {
-    condition     = kube_cni_manifest != null || contains(concat(local.plugins, ["none", "cni"]), kube_network_plugin)
-    error_message = "runner cannot install ${kube_network_plugin}, so a new cluster gets no pod network. Choose one of ${join(", ", local.plugins)}, or set kube_cni_manifest."
+    condition     = kube_cni_manifest != null || contains(concat(local.plugins, ["none", "cni"]), local.plugin_name)
+    error_message = "runner cannot install ${local.plugin_name}, so a new cluster gets no pod network. Choose one of ${join(", ", local.plugins)}, or set kube_cni_manifest."
     warning       = true
   }
 
@@ -66,8 +66,11 @@ variable "custom_cni_chart_values" {
 }
 
 locals {
-  plugins = ["flannel", "calico", "cilium", "custom_cni"]
-  plugin  = kube_cni_manifest == null && contains(local.plugins, kube_network_plugin) ? kube_network_plugin : null
+  plugins     = ["flannel", "calico", "cilium", "custom_cni"]
+  plugin_name = kube_network_plugin == null ? "none" : kube_network_plugin
+  plugin      = kube_cni_manifest == null && contains(local.plugins, local.plugin_name) ? local.plugin_name : null
+
+  cni_conf_dir = try(kube_cni_conf_dir, "/etc/cni/net.d")
 
   pod_subnet4 = try([for subnet in local.pod_subnets : subnet if !strcontains(subnet, ":")][0], "")
   pod_subnet6 = try([for subnet in local.pod_subnets : subnet if strcontains(subnet, ":")][0], "")

@@ -33,16 +33,8 @@ locals {
     KubeProxyConfiguration = try(yamldecode(local.config_maps["kube-proxy"]["config.conf"]), null)
   })
 
-  # kubeadm stores its documents with defaults filled in, so only what the inventory sets is compared, and the lists that it leaves empty.
-  unlike_live = union(
-    [for name, value in local.fields : name if(
-      contains(keys(local.live), split(".", name)[0]) &&
-      !kubeadm_holds(lookup(local.live[split(".", name)[0]], split(".", name)[1], null), value)
-    )],
-    !local.is_control_plane || !defined(local.live.ClusterConfiguration) ? [] : [for name, lists in local.component_lists : "ClusterConfiguration.${name}" if(
-      anytrue([for list, items in lists : length(items) != length(try(local.live.ClusterConfiguration[name][list], []))])
-    )],
-  )
+  cluster_version = try(local.live.ClusterConfiguration.kubernetesVersion, local.version)
+  stored_error    = try([for result in kubeadm_stored.results : result.msg if !defined(result.resources)][0], null)
 
-  containerd_drifts = anytrue([for name in kubeadm_drift : startswith(name, "/etc/containerd/") || strcontains(name, "/containerd.service.d/")])
+  proxy_bypasses = local.balanced && local.proxy_kubeconfig != "" && !local.proxy_is_balanced
 }

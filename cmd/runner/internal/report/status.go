@@ -38,6 +38,9 @@ func Status(w io.Writer, s status.Status) {
 	statusTable(w, "CONTROL PLANE\tSTATE\tAPI SERVER\tCERTIFICATES END\tAUTHORITIES END", controlPlane)
 	statusTable(w, "ETCD MEMBER\tSTATE\tVERSION\tPEER URL", members)
 	statusTable(w, "ROLE\tSTATE\tOBJECTS", roles)
+	for _, note := range s.Notes {
+		fmt.Fprintln(w, "Note: "+Safe(note))
+	}
 	fmt.Fprintln(w, either(s.Healthy, "The cluster is healthy.", "Problems:"))
 	for _, problem := range s.Problems {
 		fmt.Fprintln(w, "  "+Safe(problem))
