@@ -1,0 +1,52 @@
+//go:build cluster
+
+package cluster
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/runner/runner/tests/lab/labtest"
+)
+
+// The inventory is as a fail-over leaves it, the hosts have no default route, a package's drop-in is in the way,
+// and at first the joining host's kubelet cannot start.
+func TestCreateAgainstTheOdds(t *testing.T) {
+	s := labtest.NewSite(t)
+	nodes := s.Boot(1, 2)
+	defer func() {
+		if t.Failed() {
+			showLogs(s, nodes)
+		}
+	}()
+	s.SetHosts(nodes, nil)
+	for _, node := range nodes {
+		s.On(node, "ip route del default")
+	}
+	out, code := s.Try("builtin:cluster.hcl")
+	assert.Equal(t, 2, code)
+	assert.Contains(t, out, "node1 has no default route")
+
+	s.SetVariables("ip: '{{ ansible_host }}'\nkube_control_plane_endpoint: 192.0.2.2:6443")
+	s.Run("builtin:cluster.hcl", "--check", "--diff")
+
+	const dropIns = "/usr/lib/systemd/system/kubelet.service.d"
+	s.On(nodes[1], "mkdir "+dropIns+`; printf '[Service]\nExecStart=\nExecStart=/usr/bin/kubelet\n' >`+dropIns+"/10-kubeadm.conf")
+	out, code = s.Try("builtin:cluster.hcl")
+	assert.Equal(t, 2, code)
+	assert.Contains(t, out, "node2: "+dropIns+"/10-kubeadm.conf would start another kubelet")
+	s.On(nodes[1], "rm -r "+dropIns)
+
+	s.Write("inventory/host_vars/node1.yml", "kubelet_custom_flags: [--no-such-flag]\n"+
+		"kubeadm_config: {JoinConfiguration: {timeouts: {kubeletHealthCheck: 5s}}}")
+	out, code = s.Try("builtin:cluster.hcl")
+	assert.Equal(t, 2, code)
+	assert.Regexp(t, `(?s)Run kubeadm init \[node2\].*kubelet: [^\n]*unknown flag: --no-such-flag`, out)
+
+	s.Write("inventory/host_vars/node1.yml", "")
+	s.Run("builtin:cluster.hcl")
+	s.UseAPIServer(nodes[0])
+	assert.Equal(t, "True True", s.Kubectl("get", "nodes", "-o", readiness))
+	s.RequireUnchanged("builtin:cluster.hcl")
+}
