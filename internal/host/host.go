@@ -178,9 +178,11 @@ func (s *Session) ReadPrivileged(ctx context.Context, path string) ([]byte, erro
 	if !errors.Is(err, fs.ErrPermission) {
 		return data, err
 	}
-	data, err = s.As(transport.Become{User: "root", Password: s.Become.Password}).readAfresh(ctx, path)
+	root := s.Become
+	root.User = "root"
+	data, err = s.As(root).readAfresh(ctx, path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("cannot read %s, even with sudo: %w", path, err)
+		return nil, fmt.Errorf("cannot read %s, even with %s: %w", path, root.Method, err)
 	}
 	return data, err
 }

@@ -41,7 +41,7 @@ type told[T any] struct {
 }
 
 func (p *perLogin[T]) get(s *Session) (value T, known bool) {
-	stored, _ := p.byUser.Load(s.Become.User)
+	stored, _ := p.byUser.Load(s.Become.Key())
 	kept, known := stored.(told[T])
 	if !known || kept.after < s.lastLoginChange().tick {
 		return value, false
@@ -50,7 +50,7 @@ func (p *perLogin[T]) get(s *Session) (value T, known bool) {
 }
 
 func (p *perLogin[T]) set(s *Session, value T) {
-	p.byUser.Store(s.Become.User, told[T]{value, s.lastLoginChange().tick})
+	p.byUser.Store(s.Become.Key(), told[T]{value, s.lastLoginChange().tick})
 }
 
 // readAtLogin matches what sudo, PAM, the account databases and a shell's start-up files read or run:

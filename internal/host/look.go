@@ -30,7 +30,7 @@ func statProbe(name string) transport.Probe {
 func (s *Session) cached(probe transport.Probe) (transport.Finding, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c := s.caches[s.Become.User]
+	c := s.caches[s.Become.Key()]
 	if seen := c[probe]; seen != nil && !s.distrusts && s.clock.holds(seen.stamp) && s.hasSameRights(seen.stamp) {
 		return seen.Finding, true
 	}
@@ -119,10 +119,10 @@ func (s *Session) lookAll(ctx context.Context, probes []transport.Probe) (found 
 func (s *Session) remember(seen survey, tick int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c, now := s.caches[s.Become.User], time.Now()
+	c, now := s.caches[s.Become.Key()], time.Now()
 	if c == nil {
 		c = make(cache, len(seen.found))
-		s.caches[s.Become.User] = c
+		s.caches[s.Become.Key()] = c
 	}
 	for probe, finding := range seen.found {
 		c[probe] = &sighting{finding, stamp{tick, now, seen.restsOn(probe)}}
@@ -143,7 +143,7 @@ func (s *Session) Release() {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	maps.DeleteFunc(s.caches[s.Become.User], func(_ transport.Probe, seen *sighting) bool {
+	maps.DeleteFunc(s.caches[s.Become.Key()], func(_ transport.Probe, seen *sighting) bool {
 		return len(seen.Output) > maxKept || !s.clock.holds(seen.stamp)
 	})
 }

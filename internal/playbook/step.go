@@ -69,6 +69,7 @@ type Step struct {
 type Login struct {
 	Connection, RemoteUser, Port     value.Expression
 	Become, BecomeUser, BecomeMethod value.Expression
+	BecomeExe, BecomeFlags           value.Expression
 	Environment                      value.Expression
 }
 

@@ -21,6 +21,7 @@ offered='nginx postgresql postgresql-contrib libpq-dev python3-psycopg2 haproxy 
 # shellcheck disable=SC2016
 mmdebstrap --variant=apt --quiet \
   --include=systemd-sysv,dbus,procps,openssh-server,sudo,iproute2,cron,locales,tzdata,lsb-release,gnupg,apt-utils,debconf-utils \
+  --include=git,rsync,iptables,opendoas,python3-venv,python3-pip \
   --include=ca-certificates,curl,openssl,dnf,rpm,createrepo-c,python3,python3-apt,python3-debian,acl \
   --dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-exclude=/usr/share/man/*' --dpkgopt='force-unsafe-io' \
   --customize-hook='mkdir -p "$1/opt/debian/partial"' \

@@ -26,6 +26,7 @@ type Settings struct {
 	Timeout, Forks                                  int
 	SkipsHostKeys                                   bool
 	Become                                          bool
+	BecomeExe, BecomeFlags                          string
 	BecomeUser, BecomeMethod                        string
 
 	VaultPasswordFiles                   []string
@@ -134,6 +135,8 @@ func (r *reader) readAccess(s *Settings) {
 	s.Become = r.flag("BECOME privilege_escalation.become", false)
 	s.BecomeUser = r.text("BECOME_USER privilege_escalation.become_user")
 	s.BecomeMethod = r.text("BECOME_METHOD privilege_escalation.become_method")
+	s.BecomeExe = r.text("BECOME_EXE privilege_escalation.become_exe")
+	s.BecomeFlags = r.text("BECOME_FLAGS privilege_escalation.become_flags")
 	s.AskPass = r.flag("ASK_PASS ask_pass", false)
 	s.AskVaultPass = r.flag("ASK_VAULT_PASS ask_vault_pass", false)
 	s.AskBecomePass = r.flag("BECOME_ASK_PASS privilege_escalation.become_ask_pass", false)

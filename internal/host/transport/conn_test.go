@@ -46,6 +46,7 @@ type countedLink struct{ open *int }
 func (countedLink) start(context.Context) (*process, error)                { return nil, net.ErrClosed }
 func (countedLink) dial(context.Context, string, string) (net.Conn, error) { return nil, net.ErrClosed }
 func (countedLink) user() string                                           { return "" }
+func (countedLink) needsTerminal() *sync.Map                               { return new(sync.Map) }
 func (countedLink) files() int                                             { return 1 }
 func (countedLink) broken() error                                          { return nil }
 func (l countedLink) close()                                               { *l.open-- }

@@ -16,7 +16,8 @@ import (
 type localLink struct {
 	login string
 	// starting has shells start in turn, since each needs twice its open files until it has.
-	starting sync.Mutex
+	starting  sync.Mutex
+	terminals sync.Map
 }
 
 func (l *localLink) start(context.Context) (*process, error) {
@@ -55,6 +56,8 @@ func spawn(cmd *exec.Cmd) (*process, error) {
 func (*localLink) dial(ctx context.Context, network, address string) (net.Conn, error) {
 	return new(net.Dialer).DialContext(ctx, network, address)
 }
+
+func (l *localLink) needsTerminal() *sync.Map { return &l.terminals }
 
 func (l *localLink) user() string { return l.login }
 func (*localLink) files() int     { return 0 }

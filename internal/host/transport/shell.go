@@ -58,7 +58,7 @@ type Identity struct {
 	Kernel string
 }
 
-func startShell(ctx context.Context, l link, become Become, timeout time.Duration) (*Shell, error) {
+func startShellOn(ctx context.Context, l link, become Become, timeout time.Duration, on terminal) (*Shell, error) {
 	started := time.Now()
 	p, err := l.start(ctx)
 	if err != nil {
@@ -66,10 +66,10 @@ func startShell(ctx context.Context, l link, become Become, timeout time.Duratio
 	}
 	s := &Shell{
 		link: l, become: become, timeout: timeout, process: p, started: started, closed: make(chan struct{}),
-		reader: bufio.NewReader(p.stdout), stderr: watchStderr(p, become.Password),
+		reader: bufio.NewReader(p.stdout), stderr: watchStderr(p, become),
 	}
 	if become.User != "" {
-		if err := s.sudo(ctx); err != nil {
+		if err := s.changeUser(ctx, on); err != nil {
 			s.close()
 			return nil, err
 		}

@@ -190,7 +190,7 @@ func (s *settings) open(ctx context.Context, via *sshLink) (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &commandConn{process: p, stderr: watchStderr(p, "")}, nil
+		return &commandConn{process: p, stderr: watchStderr(p, Become{})}, nil
 	}
 	return s.dialDirectly(ctx)
 }

@@ -60,6 +60,7 @@ type sshLink struct {
 
 	forwardsAgent bool
 	environment   []string
+	terminals     sync.Map
 
 	// hadSession tells a server that allows no more sessions from one that allows none.
 	hadSession atomic.Bool
@@ -206,6 +207,8 @@ func (l *sshLink) dial(ctx context.Context, network, address string) (net.Conn, 
 
 // ErrNoForwarding is the error of an sshd that will not open connections for its clients.
 var ErrNoForwarding = errors.New("the host's sshd forbids forwarding")
+
+func (l *sshLink) needsTerminal() *sync.Map { return &l.terminals }
 
 func (l *sshLink) user() string { return l.login }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"sync"
 	"time"
 )
 
@@ -34,9 +35,6 @@ type Target struct {
 	Timeout                time.Duration
 }
 
-// Become names the user that a shell runs as, through sudo. The zero value is the login user.
-type Become struct{ User, Password string }
-
 // process is a running sh.
 type process struct {
 	stdin  io.WriteCloser
@@ -54,6 +52,8 @@ type link interface {
 	user() string
 	// files is how many open files it costs.
 	files() int
+	// needsTerminal holds the Key of each become that has insisted on one.
+	needsTerminal() *sync.Map
 	// broken is nil while the link works.
 	broken() error
 	close()

@@ -22,7 +22,6 @@ type place struct {
 	notify            *value.Node
 	tags, collections []string
 	moduleDefaults    []moduleDefault
-	unsupported       source.Problems
 
 	// baseDir is the folder of the playbook that holds the play. files lists the files that are being read, from the outermost.
 	baseDir string
@@ -50,7 +49,8 @@ func (at place) inFile(name string) place {
 
 func inheritedKeywords() []string {
 	return []string{
-		"any_errors_fatal", "become", "become_method", "become_user", "check_mode", "connection", "delegate_facts", "delegate_to", "diff",
+		"any_errors_fatal", "become", "become_exe", "become_flags", "become_method", "become_user", "check_mode", "connection",
+		"delegate_facts", "delegate_to", "diff",
 		"ignore_errors", "ignore_unreachable", "no_log", "port", "remote_user", "run_once", "throttle", "timeout",
 	}
 }
@@ -80,6 +80,8 @@ func (l *Loader) step(kind playbook.Kind, node *value.Node, at place) (s *playbo
 	s.Become = inside.keywords["become"]
 	s.BecomeUser = inside.keywords["become_user"]
 	s.BecomeMethod = inside.keywords["become_method"]
+	s.BecomeExe = inside.keywords["become_exe"]
+	s.BecomeFlags = inside.keywords["become_flags"]
 	s.Connection = inside.keywords["connection"]
 	s.RemoteUser = inside.keywords["remote_user"]
 	s.Port = inside.keywords["port"]
@@ -103,21 +105,9 @@ func (l *Loader) inherit(s *playbook.Step, node *value.Node, at place) place {
 			at.moduleDefaults = slices.Concat(at.moduleDefaults, l.moduleDefaults(given))
 		case name == "debugger" && given.Value.Text() != "never":
 			l.warnf(given.Where, "There is no debugger", "The task runs without one.")
-		case (name == "become_exe" || name == "become_flags") && !isPlainSudo(given.Value.Text()):
-			at.unsupported = append(slices.Clip(at.unsupported), cannotRun(given.Where, "runner does not have "+name, "It runs sudo -H."))
 		}
 	}
 	return at
-}
-
-// isPlainSudo reports whether some words ask for no more than runner does anyway.
-func isPlainSudo(words string) bool {
-	for word := range strings.FieldsSeq(words) {
-		if !slices.Contains([]string{"sudo", "/usr/bin/sudo", "-H", "-S", "-n"}, word) {
-			return false
-		}
-	}
-	return true
 }
 
 func (at place) with(keyword string, e value.Expression) place {

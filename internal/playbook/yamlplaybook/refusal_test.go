@@ -36,7 +36,7 @@ func TestWhatIsRefusedBeforeTheFirstChange(t *testing.T) {
 		"in a template":          {withTasks("template: src=t dest=out") + "-- t --\n\n{{ 1 | my.own.upper }}\n", "t line 2"},
 		"a filter named as ours": {withTasks(`debug: {msg: "{{ 'a' | upper }}"}`) + python, "filter_plugins"},
 		"a connection":           {withTasks("{ping: , connection: docker}"), `"docker"`},
-		"a way to become":        {withTasks("{ping: , become: true, become_user: other, become_method: doas}"), `"doas"`},
+		"a way to become":        {withTasks("{ping: , become: true, become_user: other, become_method: ksu}"), `"ksu"`},
 		"a setting": {withTasks("ping:") + "-- ansible.cfg --\n[defaults]\nprecedence = all_plays\n",
 			"precedence|ansible.cfg line 2"},
 		"a handler that is not there": {withTasks("{command: 'true', notify: nobody}"), `Unknown handler "nobody"`},

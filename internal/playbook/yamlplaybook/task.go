@@ -150,7 +150,7 @@ func (l *Loader) task(kind playbook.Kind, node *value.Node, a action, at place) 
 		s.Register = register.Value.AsString()
 		l.defineAtRuntime(s.Register)
 	}
-	s.Unsupported = slices.Concat(inside.unsupported, l.missingPlugins(without(node, a.key, "name", "vars", "args")))
+	s.Unsupported = l.missingPlugins(without(node, a.key, "name", "vars", "args"))
 	l.loop(s, node)
 	return s, inside
 }

@@ -44,11 +44,13 @@ func (p *Project) takeSettings(ctx context.Context, files *source.Files) (proble
 	o.Connection = cmp.Or(o.Connection, s.Connection)
 	o.Port = s.Port
 	o.SSHArgs = s.SSHArgs
-	o.SSHCommonArgs = s.SSHCommonArgs
-	o.SSHExtraArgs = s.SSHExtraArgs
+	o.SSHCommonArgs = cmp.Or(o.SSHCommonArgs, s.SSHCommonArgs)
+	o.SSHExtraArgs = cmp.Or(o.SSHExtraArgs, s.SSHExtraArgs)
 	o.Become = o.Become || s.Become
 	o.BecomeUser = cmp.Or(o.BecomeUser, s.BecomeUser)
-	o.BecomeMethod = s.BecomeMethod
+	o.BecomeMethod = cmp.Or(o.BecomeMethod, s.BecomeMethod)
+	o.BecomeExe = s.BecomeExe
+	o.BecomeFlags = s.BecomeFlags
 	o.Forks = cmp.Or(o.Forks, s.Forks)
 	o.Timeout = cmp.Or(o.Timeout, time.Duration(s.Timeout)*time.Second)
 	if s.SkipsHostKeys {

@@ -46,7 +46,7 @@ func (p *Project) hideDeclared(variables []*eval.Variable) {
 func passwordVariables() []string {
 	return []string{
 		"ansible_password", "ansible_ssh_pass", "ansible_ssh_password", "ansible_become_password", "ansible_become_pass",
-		"ansible_sudo_pass", "ansible_private_key_passphrase",
+		"ansible_sudo_pass", "ansible_su_pass", "ansible_doas_pass", "ansible_private_key_passphrase",
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os/user"
 	"strconv"
 	"strings"
 
@@ -23,6 +22,7 @@ func SettingNames() []string {
 		"ansible_host_key_checking", "ansible_ssh_host_key_checking", "ansible_timeout", "ansible_ssh_timeout",
 		"ansible_become", "ansible_become_method", "ansible_become_user", "ansible_python_interpreter", "ansible_async_dir",
 		"ansible_become_exe", "ansible_become_flags", "ansible_sudo_exe", "ansible_sudo_flags", "ansible_sudo_user",
+		"ansible_su_exe", "ansible_su_flags", "ansible_su_user", "ansible_doas_exe", "ansible_doas_flags", "ansible_doas_user",
 		"ansible_shell_executable", "kubeconfig", "kube_context",
 	}
 }
@@ -58,11 +58,9 @@ func (s *settings) orKeyword(text string, t *Task, pick func(*playbook.Step) val
 	return text
 }
 
-func connection(s *playbook.Step) value.Expression   { return s.Connection }
-func remoteUser(s *playbook.Step) value.Expression   { return s.RemoteUser }
-func remotePort(s *playbook.Step) value.Expression   { return s.Port }
-func becomeUser(s *playbook.Step) value.Expression   { return s.BecomeUser }
-func becomeMethod(s *playbook.Step) value.Expression { return s.BecomeMethod }
+func connection(s *playbook.Step) value.Expression { return s.Connection }
+func remoteUser(s *playbook.Step) value.Expression { return s.RemoteUser }
+func remotePort(s *playbook.Step) value.Expression { return s.Port }
 
 // MayReachOtherwise says that the task's Target may differ from that of the host's other tasks.
 func (t *Task) MayReachOtherwise() bool {
@@ -147,56 +145,6 @@ func (t *Task) defined(s *settings, name string) string {
 		return ""
 	}
 	return s.text(name)
-}
-
-// Become takes keywords from the task, and variables from the host that it runs on. Variables win.
-func (t *Task) Become(delegate *Task) (transport.Become, error) {
-	s, flags := settings{scope: delegate.Scope}, &t.evaluator.Options
-	become, set := s.flag("ansible_become")
-	var err error
-	if !set {
-		become, err = t.Flag(t.Step.Inherited(func(s *playbook.Step) value.Expression { return s.Become }), flags.Become)
-	}
-	// The password also serves for reading admin.conf, without become.
-	result := transport.Become{
-		Password: cmp.Or(s.text("ansible_become_password", "ansible_become_pass", "ansible_sudo_pass"), flags.BecomePassword),
-	}
-	t.evaluator.Env.Secrets.Add(result.Password)
-	if !become || err != nil {
-		return result, err
-	}
-	refusal := s.checkPlainSudo(cmp.Or(s.orKeyword(s.text("ansible_become_method"), t, becomeMethod), flags.BecomeMethod))
-	result.User = cmp.Or(s.orKeyword(s.text("ansible_sudo_user", "ansible_become_user"), t, becomeUser), flags.BecomeUser, "root")
-	if refusal == nil {
-		return result, s.err
-	}
-	if !delegate.logsInAs(result.User) {
-		return result, refusal
-	}
-	// Ansible does not become the user that it already is either.
-	result.User = ""
-	return result, s.err
-}
-
-// checkPlainSudo refuses a way to become that would give something else than sudo -H does.
-func (s *settings) checkPlainSudo(method string) error {
-	if method != "" && !strings.HasSuffix(method, "sudo") {
-		return unsupported(fmt.Sprintf("the become method %q is not supported. There is only sudo", method))
-	}
-	for _, name := range []string{"ansible_become_exe", "ansible_become_flags", "ansible_sudo_exe", "ansible_sudo_flags"} {
-		if words := s.text(name); !transport.IsPlainSudo(words) {
-			return unsupported(fmt.Sprintf("%s is %q, which is not supported. runner runs sudo -H", name, words))
-		}
-	}
-	return nil
-}
-
-func (t *Task) logsInAs(name string) bool {
-	target, err := t.Target()
-	if me, errMe := user.Current(); target.Local && errMe == nil {
-		return me.Username == name
-	}
-	return err == nil && target.User == name
 }
 
 // Environment merges the environment attributes of the step and of those around it. The nearest wins.

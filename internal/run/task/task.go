@@ -17,14 +17,15 @@ import (
 
 // Options is the flags that variables and keywords override.
 type Options struct {
-	User, Connection, PrivateKey, Password string
-	Become                                 bool
-	BecomeUser, BecomePassword             string
-	Kubeconfig, Context                    string
-	Diff                                   bool
-	Verbosity                              int
+	User, Connection, PrivateKey, Password    string
+	Become                                    bool
+	BecomeUser, BecomePassword                string
+	Kubeconfig, Context                       string
+	Diff                                      bool
+	Verbosity                                 int
+	BecomeMethod, SSHCommonArgs, SSHExtraArgs string
 	// These come from ansible.cfg.
-	Port, BecomeMethod, SSHArgs, SSHCommonArgs, SSHExtraArgs string
+	Port, BecomeExe, BecomeFlags, SSHArgs string
 }
 
 // Evaluator is what all tasks of one pass share.

@@ -30,15 +30,34 @@ func TestSudoConversations(t *testing.T) {
 		{"PROMPTann is not in the sudoers file.\n", "pw\n", "ann is not in the sudoers file."},
 		{"", "", "sudo did not answer"},
 	} {
+		become := Become{User: "root", Password: "pw"}
 		stdin := &typed{}
 		stderr, feed := io.Pipe()
-		watch := watchStderr(&process{stdin: stdin, stderr: stderr}, "pw")
+		watch := watchStderr(&process{stdin: stdin, stderr: stderr}, become)
 		for _, b := range []byte(strings.ReplaceAll(c.said, "PROMPT", watch.prompt)) {
 			_, _ = feed.Write([]byte{b})
 		}
 		require.NoError(t, feed.Close())
 		<-watch.done
-		require.Equal(t, c.want, explainSudo(watch.text(), watch.promptCount()))
+		require.Equal(t, c.want, (&refusal{become, watch.text(), watch.settle()}).explain())
 		require.Equal(t, c.typed, stdin.String(), "the password is given once, and only when asked for")
+	}
+}
+
+func TestSudoMayAskWhenThereIsAPassword(t *testing.T) {
+	for flags, want := range map[string]string{
+		"": "-S -H", "-H -S -n": "-S -H -S -S", "-Hni": "-S -SHi", "--non-interactive -E": "-S -S -E", "-gadmin": "-S -gadmin",
+	} {
+		require.Equal(t, want+" -p P", strings.ReplaceAll(Become{Password: "pw", Flags: flags}.sudoFlags("P"), "'", ""))
+	}
+}
+
+func TestPromptsOfSuAndDoas(t *testing.T) {
+	for said, want := range map[string]bool{
+		"Password: ": true, "banner\n密码：": true, "\rdoas (ann@host) password: ": true,
+		"su: ": false, "su: warning: cannot change directory to /x: ": false, "Note:\n": false, "": false,
+	} {
+		_, prompted := (&stderrWatch{become: Become{Method: Su}}).cutPrompt(said)
+		require.Equal(t, want, prompted, said)
 	}
 }
