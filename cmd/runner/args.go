@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/runner/runner/internal/playbook/yamlplaybook"
+	"github.com/runner/runner/internal/source"
 )
 
 func onePlaybook(cmd *cobra.Command, args []string) error {
@@ -21,7 +24,24 @@ func playbookOrTypo(cmd *cobra.Command, args []string) error {
 	if isBareWord && len(cmd.SuggestionsFor(args[0])) > 0 {
 		return unknownCommand(cmd, args[0])
 	}
-	return onePlaybook(cmd, args)
+	if len(args) == 0 {
+		return errors.New("give a playbook: runner -i INVENTORY PLAYBOOK. See runner --help")
+	}
+	return canRunTogether(args[0], args[1:])
+}
+
+// canRunTogether refuses playbooks that would not get the settings or the folder that each has by itself.
+func canRunTogether(first string, later []string) error {
+	for _, name := range later {
+		isYAML := yamlplaybook.IsPlaybook(name)
+		if isYAML != yamlplaybook.IsPlaybook(first) {
+			return fmt.Errorf("%s and %s are not in one language. Run them one by one, or import both from a playbook in HCL", first, name)
+		}
+		if !isYAML && !source.IsBuiltin(name) && source.Dir(name) != source.Dir(first) {
+			return fmt.Errorf("%s and %s are not in one folder. Run them one by one, or import both from a playbook in HCL", first, name)
+		}
+	}
+	return nil
 }
 
 func unknownCommand(parent *cobra.Command, word string) error {
@@ -60,15 +80,6 @@ func helpTopic(help *cobra.Command, args []string) error {
 		return unknownCommand(topic, rest[0])
 	}
 	return err
-}
-
-// patternAndCommand wants -- before a command of several words. Without it, the -v of "grep -v word" would be runner's.
-func patternAndCommand(cmd *cobra.Command, args []string) error {
-	dash := cmd.ArgsLenAtDash()
-	if len(args) < 2 || dash > 1 || dash < 0 && len(args) > 2 {
-		return errors.New("give one pattern, then -- and the command: runner exec -i INVENTORY PATTERN -- COMMAND")
-	}
-	return nil
 }
 
 // argOr returns an optional argument.

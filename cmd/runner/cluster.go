@@ -24,7 +24,8 @@ func (f *flags) addAsking(cmd *cobra.Command, others ...string) {
 	f.addInventory(cmd)
 	all := pflag.NewFlagSet("", pflag.ContinueOnError)
 	f.addRun(all)
-	for _, name := range append(others, "user", "private-key", "ask-pass", "ask-become-pass", "timeout", "known-hosts", "host-key-checking") {
+	for _, name := range append(others, "ssh-common-args", "ssh-extra-args",
+		"user", "private-key", "ask-pass", "ask-become-pass", "timeout", "known-hosts", "host-key-checking") {
 		cmd.Flags().AddFlag(all.Lookup(name))
 	}
 }

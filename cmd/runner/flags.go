@@ -20,19 +20,22 @@ type flags struct {
 	timeout                              string
 	detailedExitCode, strict, listUnread bool
 	syntaxCheck, listHosts, listTasks    bool
+	listTags, step, askedVaultIDs        bool
 	answers                              answers
 }
 
 func (f *flags) addVault(set *pflag.FlagSet) {
 	set.StringArrayVar(&f.VaultPasswordFiles, "vault-password-file", nil,
-		"`file` that holds a vault password, or a program that prints one")
+		"`file` that holds a vault password, or a program that prints one; also as --vault-id LABEL@FILE or LABEL@prompt")
 	set.BoolVarP(&f.askVaultPass, "ask-vault-pass", "J", false, "ask for the vault password")
-	set.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
-		return pflag.NormalizedName(cmp.Or(map[string]string{
-			"vault-id": "vault-password-file", "vault-pass-file": "vault-password-file", "ask-vault-password": "ask-vault-pass",
-			"inventory-file": "inventory", "key-file": "private-key",
-		}[name], name))
-	})
+}
+
+// usualFlagName takes the other names that Ansible has for a flag.
+func usualFlagName(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+	return pflag.NormalizedName(cmp.Or(map[string]string{
+		"vault-id": "vault-password-file", "vault-pass-file": "vault-password-file", "ask-vault-password": "ask-vault-pass",
+		"inventory-file": "inventory", "key-file": "private-key",
+	}[name], name))
 }
 
 func (f *flags) addInventory(cmd *cobra.Command) {
@@ -68,10 +71,13 @@ func (f *flags) addRun(set *pflag.FlagSet) {
 	set.IntVarP(&f.Forks, "forks", "f", 0, "how many hosts work at once (default 100)")
 	set.StringVarP(&f.User, "user", "u", "", "SSH user")
 	set.StringVar(&f.PrivateKey, "private-key", "", "SSH key `file`")
-	set.BoolVarP(&f.Become, "become", "b", false, "run tasks through sudo")
+	set.StringVar(&f.SSHCommonArgs, "ssh-common-args", "", "`options` as for ssh, such as -J bastion")
+	set.StringVar(&f.SSHExtraArgs, "ssh-extra-args", "", "more such `options`")
+	set.BoolVarP(&f.Become, "become", "b", false, "run tasks as another user")
+	set.StringVar(&f.BecomeMethod, "become-method", "", "sudo (the default), su or doas")
 	set.StringVar(&f.BecomeUser, "become-user", "", "the user to become (default root)")
 	set.BoolVarP(&f.askPass, "ask-pass", "k", false, "ask for the SSH password")
-	set.BoolVarP(&f.askBecomePass, "ask-become-pass", "K", false, "ask for the sudo password")
+	set.BoolVarP(&f.askBecomePass, "ask-become-pass", "K", false, "ask for the password for become")
 	set.StringVarP(&f.timeout, "timeout", "T", "",
 		"`seconds` to connect (default 10); a host that is silent for three times that is unreachable")
 	set.StringVar(&f.KnownHosts, "known-hosts", "", "known_hosts `file`")

@@ -18,8 +18,14 @@ import (
 
 // askPasswords asks only once, though a plan loads the project several times.
 func (f *flags) askPasswords() error {
-	if file := os.Getenv("ANSIBLE_VAULT_PASSWORD_FILE"); file != "" && len(f.VaultPasswordFiles) == 0 {
-		f.VaultPasswordFiles = []string{file}
+	if !f.askedVaultIDs {
+		files, typed, err := askVaultIDs(f.vaultIDs(), "Vault password", false)
+		if err != nil {
+			return err
+		}
+		f.VaultPasswordFiles = files
+		f.TypedVaultPasswords = typed
+		f.askedVaultIDs = true
 	}
 	for _, password := range []struct {
 		wanted   *bool
@@ -27,7 +33,7 @@ func (f *flags) askPasswords() error {
 		answer   *string
 	}{
 		{&f.askPass, "SSH password: ", &f.Password},
-		{&f.askBecomePass, "sudo password: ", &f.BecomePassword},
+		{&f.askBecomePass, cmp.Or(f.BecomeMethod, "sudo") + " password: ", &f.BecomePassword},
 		{&f.askVaultPass, "Vault password: ", &f.VaultPassword},
 	} {
 		if !*password.wanted {

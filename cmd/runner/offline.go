@@ -44,8 +44,10 @@ func (f *flags) checkSyntax(cmd *cobra.Command, playbook string) error {
 		return err
 	}
 	warn(r)
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), "playbook:", playbook)
-	return err
+	for _, name := range append([]string{playbook}, f.LaterPlaybooks...) {
+		fmt.Fprintln(cmd.OutOrStdout(), "playbook:", name)
+	}
+	return nil
 }
 
 func renderCommand() *cobra.Command {

@@ -9,23 +9,25 @@ import (
 
 	"github.com/runner/runner/cmd/runner/internal/report"
 	"github.com/runner/runner/internal/run/event"
-	"github.com/runner/runner/internal/value"
 )
 
 func rootCommand() *cobra.Command {
 	var f flags
 	root := &cobra.Command{
-		Use:     "runner -i INVENTORY PLAYBOOK",
+		Use:     "runner -i INVENTORY PLAYBOOK...",
 		Short:   "Bring hosts and Kubernetes clusters to the state that a playbook in HCL or in Ansible's YAML describes",
 		Example: "  runner -i inventory cluster.hcl\n  runner -i inventory --check --diff builtin:cluster.hcl",
 		Version: currentVersion(), SilenceUsage: true, SilenceErrors: true,
 		Args: playbookOrTypo, SuggestionsMinimumDistance: 2,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			f.LaterPlaybooks = args[1:]
 			switch {
 			case f.syntaxCheck:
 				return f.checkSyntax(cmd, args[0])
-			case f.listHosts || f.listTasks:
+			case f.listHosts || f.listTasks || f.listTags:
 				return f.list(cmd, args[0])
+			case f.step:
+				return f.runStepwise(cmd.Context(), args[0])
 			}
 			return f.run(cmd.Context(), args[0], textReport(f.Verbosity > 0))
 		},
@@ -39,9 +41,14 @@ func rootCommand() *cobra.Command {
 	root.Flags().BoolVar(&f.syntaxCheck, "syntax-check", false, "only read the playbook, which needs no inventory")
 	root.Flags().BoolVar(&f.listHosts, "list-hosts", false, "list each play's hosts, and run nothing")
 	root.Flags().BoolVar(&f.listTasks, "list-tasks", false, "list the tasks, and run nothing")
+	root.Flags().BoolVar(&f.listTags, "list-tags", false, "list each play's tags, and run nothing")
+	root.Flags().BoolVar(&f.step, "step", false, "ask before each task")
+	root.MarkFlagsMutuallyExclusive("step", "plan")
+	root.MarkFlagsMutuallyExclusive("step", "plan-out")
 	root.AddCommand(validateCommand(), renderCommand(), imagesCommand(), inventoryCommand(), explainCommand(), execCommand(),
 		jobCommand(), mergeCommand(), statusCommand(), kubeconfigCommand(),
 		docCommand(), lspCommand(), initCommand(), fmtCommand(), vaultCommand(), versionCommand())
+	root.SetGlobalNormalizationFunc(usualFlagName)
 	refuseUnknownCommands(root)
 	return root
 }
@@ -56,6 +63,9 @@ func (f *flags) present(text *report.Text, run func(emit func(event.Event)) (*ev
 		return err
 	}
 	show := text.Event
+	if os.Getenv("MOLECULE_FILE") != "" {
+		show = report.ForMolecule(text)
+	}
 	if f.output == "json" {
 		show = report.JSON{Out: os.Stdout}.Event
 	}
@@ -126,26 +136,8 @@ func (f *flags) list(cmd *cobra.Command, playbook string) error {
 	if f.listTasks {
 		report.Tasks(cmd.OutOrStdout(), r.Tasks())
 	}
-	return nil
-}
-
-func execCommand() *cobra.Command {
-	var f flags
-	cmd := &cobra.Command{
-		Use:   "exec -i INVENTORY PATTERN -- COMMAND",
-		Short: "Run one command on many hosts",
-		Long:  "Run one command on many hosts. A single word is a shell script; several are a program and its arguments.",
-		Args:  patternAndCommand, ValidArgsFunction: f.completeHosts,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			f.Variables = map[string]value.Value{"exec_hosts": value.String(args[0]), "exec_words": value.Strings(args[1:])}
-			text := textReport(f.Verbosity > 0)
-			text.OutputOnly = true
-			return f.run(cmd.Context(), "builtin:exec.hcl", text)
-		},
+	if f.listTags {
+		report.Tags(cmd.OutOrStdout(), r.Tasks())
 	}
-	f.addInventory(cmd)
-	f.addRun(cmd.Flags())
-	cmd.Flags().StringVarP(&f.Connection, "connection", "c", "", "ssh or local")
-	cmd.Flags().StringVar(&f.Shard, "shard", "", "run only share `K/N` of the hosts")
-	return cmd
+	return nil
 }

@@ -1,21 +1,20 @@
 package vault
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/runner/runner/internal/source"
 )
 
-// NewKeyring takes a password, which may be empty, and those of files.
-func NewKeyring(ctx context.Context, typed string, files []string) (*Keyring, error) {
-	keyring := &Keyring{}
+// NewKeyring takes a password, which may be empty, those of files, and some that were typed for a label.
+func NewKeyring(ctx context.Context, typed string, files []string, labelled ...Password) (*Keyring, error) {
+	keyring := &Keyring{Passwords: slices.Clone(labelled)}
 	if typed != "" {
 		keyring.Passwords = append(keyring.Passwords, Password{Text: typed})
 	}
@@ -83,6 +82,27 @@ func (k *Keyring) DecryptFiles(names []string) error {
 	})
 }
 
+// RekeyFiles encrypts files anew, in place, with the first password of another keyring.
+func (k *Keyring) RekeyFiles(names []string, next *Keyring) error {
+	return rewrite(names, func(name string) ([]byte, error) {
+		plain, _, err := k.OpenFile(name)
+		if err != nil {
+			return nil, err
+		}
+		return encrypt(plain, next.Passwords[0])
+	})
+}
+
+// EncryptWith puts the password that has the label first.
+func (k *Keyring) EncryptWith(label string) error {
+	at := slices.IndexFunc(k.Passwords, func(password Password) bool { return cmp.Or(password.Label, defaultLabel) == label })
+	if at < 0 {
+		return fmt.Errorf("no --vault-id has the label %q", label)
+	}
+	k.Passwords[0], k.Passwords[at] = k.Passwords[at], k.Passwords[0]
+	return nil
+}
+
 // EncryptString returns YAML for a !vault value.
 func (k *Keyring) EncryptString(name string, input io.Reader) (string, error) {
 	plain, err := io.ReadAll(input)
@@ -98,37 +118,4 @@ func (k *Keyring) EncryptString(name string, input io.Reader) (string, error) {
 		text += "  " + line
 	}
 	return text, err
-}
-
-// Edit runs an editor on a private copy. A file that comes back the same is left as it is.
-func (k *Keyring) Edit(name, editor string) error {
-	plain, password, err := k.OpenFile(name)
-	if err != nil {
-		return err
-	}
-	dir, err := os.MkdirTemp("", "runner-vault-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	private := filepath.Join(dir, filepath.Base(name))
-	if err := os.WriteFile(private, plain, 0o600); err != nil {
-		return err
-	}
-	cmd := exec.Command("sh", "-c", editor+` "$1"`, "sh", private)
-	cmd.Stdin = os.Stdin
-	cmd.Stdout = os.Stdout
-	cmd.Stderr = os.Stderr
-	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("the editor failed, so %s is unchanged: %w", name, err)
-	}
-	edited, err := os.ReadFile(private)
-	if err != nil || bytes.Equal(edited, plain) {
-		return err
-	}
-	envelope, err := encrypt(edited, password)
-	if err != nil {
-		return err
-	}
-	return source.WriteBytes(name, 0o600, envelope)
 }

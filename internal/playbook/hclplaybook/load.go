@@ -52,12 +52,14 @@ type Loader struct {
 }
 
 // Load reads a playbook. It returns all mistakes at once.
-func (l *Loader) Load(ctx context.Context, name string) (*playbook.Playbook, source.Problems) {
+func (l *Loader) Load(ctx context.Context, name string, later ...string) (*playbook.Playbook, source.Problems) {
 	return l.state.Load(ctx, l.Env.Files, name, `Add play "name" { hosts = "all" … }.`, func() {
 		l.book = l.state.Book
 		l.imported = map[string]bool{}
 		l.book.Common = l.RoleVariables(source.BuiltinPrefix + "roles")
-		l.playbookFile(name, source.Position{})
+		for _, file := range append([]string{name}, later...) {
+			l.playbookFile(file, source.Position{})
+		}
 		l.expandPhases()
 	})
 }

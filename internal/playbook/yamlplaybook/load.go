@@ -68,7 +68,7 @@ type Loader struct {
 }
 
 // Load reads a playbook. It returns all mistakes at once.
-func (l *Loader) Load(ctx context.Context, name string) (*playbook.Playbook, source.Problems) {
+func (l *Loader) Load(ctx context.Context, name string, later ...string) (*playbook.Playbook, source.Problems) {
 	state := &loading.State{}
 	return state.Load(ctx, l.Env.Files, name, "A play starts with - hosts: all.", func() {
 		l.Join(state)
@@ -76,7 +76,9 @@ func (l *Loader) Load(ctx context.Context, name string) (*playbook.Playbook, sou
 		l.book.GathersOnce = l.Settings.SmartGathering
 		l.book.MayLackHandlers = l.Settings.MayLackHandlers
 		l.book.PatternsMustMatch = l.Settings.PatternsMustMatch
-		l.Import(name, source.Position{})
+		for _, file := range append([]string{name}, later...) {
+			l.Import(file, source.Position{})
+		}
 	})
 }
 

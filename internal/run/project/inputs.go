@@ -38,6 +38,9 @@ func (p *Project) Settings() string {
 	if choice, _ := p.release.Made(); p.env.Templating.IsOlder() || choice != nil && choice.HasOlderTemplating() {
 		start += " with the templating before 2.19"
 	}
+	for _, name := range o.LaterPlaybooks {
+		start += fmt.Sprintf(" then %q", portable(name))
+	}
 	return start + fmt.Sprintf("%q %q %q %q %q %q %v %v %q %q", portable(o.Playbook), o.ExtraVars, o.Limit, o.Shard, o.Tags, o.SkipTags,
 		o.Prune, o.Become, o.BecomeUser, p.inventory.Groups().Value.JSON())
 }

@@ -58,6 +58,12 @@ type Options struct {
 	VaultPasswordFiles []string
 	VaultPassword      string
 
+	// LaterPlaybooks run after Playbook, as if one file imported them all. Confirm is for --step.
+	// TypedVaultPasswords are the answers to --vault-id LABEL@prompt. None of them is one of engine.Options.
+	LaterPlaybooks      []string
+	Confirm             func(task string) bool
+	TypedVaultPasswords []vault.Password
+
 	// Files is optional, and not one of engine.Options. An editor gives a reader that sees its unsaved files.
 	Files *source.Files
 }
@@ -105,7 +111,7 @@ func Load(ctx context.Context, options Options) (*Project, error) {
 	p.findCollectionPlaybook()
 	o := &p.options
 	o.Forks, o.Timeout = cmp.Or(max(o.Forks, 0), defaultForks), cmp.Or(max(o.Timeout, 0), defaultTimeout)
-	keyring, err := vault.NewKeyring(ctx, o.VaultPassword, o.VaultPasswordFiles)
+	keyring, err := vault.NewKeyring(ctx, o.VaultPassword, o.VaultPasswordFiles, o.TypedVaultPasswords...)
 	p.env = eval.NewEnv(files, keyring)
 	p.env.Extend(o.Extensions)
 	p.usePlugins(keyring)
@@ -156,7 +162,7 @@ func (p *Project) read(ctx context.Context) source.Problems {
 		if p.isAnsible() {
 			load = yaml().Load
 		}
-		reading.Go(func() { p.book, inBook = load(ctx, name) })
+		reading.Go(func() { p.book, inBook = load(ctx, name, p.options.LaterPlaybooks...) })
 	}
 	p.inventory, inInventory = inventory.Load(ctx, p.env, p.inventorySources(),
 		inventory.Options{PlaybookDir: playbookDir, Plugins: p.catalog.Plugins})

@@ -123,6 +123,7 @@ func (p *Project) Run(ctx context.Context, emit func(event.Event)) (*event.Recap
 	(&schedule.Scheduler{
 		Options: schedule.Options{
 			Tags: o.Tags, SkipTags: o.SkipTags, Forks: o.Forks, Selects: selects, Prune: o.Prune, StartAt: o.StartAtTask, ForceHandlers: o.ForceHandlers,
+			Confirm: o.Confirm,
 		},
 		Env: p.env, Vars: tasks.Vars, Executor: executor, Handlers: executor, Observer: executor,
 	}).Run(ctx, p.book.Plays)
@@ -167,6 +168,7 @@ func (p *Project) keepers() (keepers []module.Keeper) {
 func (p *Project) unknownTags() (problems source.Problems) {
 	given := slices.Concat(p.options.Tags, p.options.SkipTags)
 	known := []string{"all", "always", "never", "tagged", "untagged"}
+	known = append(known, "notest", "molecule-notest", "molecule-idempotence-notest") // Molecule skips these in every run.
 	if len(given) > 0 {
 		p.book.WalkAll(func(s *playbook.Step) { known = append(known, s.Tags...) })
 	}

@@ -24,6 +24,8 @@ type Options struct {
 	// StartAt names the first task to run, or is a pattern for its name.
 	StartAt       string
 	ForceHandlers bool
+	// Confirm, if set, is asked before each task and include whether to run it.
+	Confirm func(task string) bool
 	// InOrder, if set, has the first host take each step alone and, where it says so, the others too.
 	// The steps of a parallel block then go one by one.
 	InOrder func(step *playbook.Step, hosts int) bool

@@ -46,7 +46,7 @@ func (b *Batch) runSteps(ctx context.Context, steps []*playbook.Step, hosts []*h
 func (b *Batch) runStep(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
 	switch s.Kind {
 	case playbook.TaskStep, playbook.IncludeStep, playbook.MetaStep:
-		if b.takes(s) {
+		if b.takes(s) && b.isConfirmed(s) {
 			b.runLeaf(ctx, s, hosts, at)
 		}
 	case playbook.BlockStep:

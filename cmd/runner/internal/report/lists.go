@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,6 +33,20 @@ func Tasks(w io.Writer, tasks []inspect.Task) {
 			line += "  [" + oneLine(strings.Join(task.Tags, ", ")) + "]"
 		}
 		fmt.Fprintf(w, "  %s\n", line)
+	}
+}
+
+// Tags writes --list-tags.
+func Tags(w io.Writer, tasks []inspect.Task) {
+	var tags []string
+	for i, task := range tasks {
+		tags = append(tags, task.Tags...)
+		if i+1 < len(tasks) && tasks[i+1].Play == task.Play {
+			continue
+		}
+		slices.Sort(tags)
+		fmt.Fprintf(w, "PLAY %s\n  TASK TAGS: [%s]\n", oneLine(task.Play), oneLine(strings.Join(slices.Compact(tags), ", ")))
+		tags = nil
 	}
 }
 
