@@ -63,9 +63,6 @@ func (f *flags) present(text *report.Text, run func(emit func(event.Event)) (*ev
 		return err
 	}
 	show := text.Event
-	if os.Getenv("MOLECULE_FILE") != "" {
-		show = report.ForMolecule(text)
-	}
 	if f.output == "json" {
 		show = report.JSON{Out: os.Stdout}.Event
 	}

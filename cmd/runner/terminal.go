@@ -88,7 +88,7 @@ func (a *answers) replaying(ask askFunc) askFunc {
 }
 
 func textReport(verbose bool) *report.Text {
-	text := &report.Text{Out: os.Stdout, Err: os.Stderr, Verbose: verbose}
+	text := &report.Text{Out: os.Stdout, Err: os.Stderr, Verbose: verbose, ForMolecule: os.Getenv("MOLECULE_FILE") != ""}
 	if isTerminal(os.Stdout) && os.Getenv("TERM") != "dumb" {
 		width, _, _ := term.GetSize(int(os.Stdout.Fd()))
 		text.Width = cmp.Or(max(width, 0), 80)

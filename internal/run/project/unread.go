@@ -28,6 +28,7 @@ func (p *Project) unreadVariables(read map[string]bool) source.Problems {
 	search := unread.Search{
 		Extra: p.extra, Known: slices.Concat(task.SettingNames(), passwordVariables()), Mentioned: read, Dormant: dormant, Templates: p.templates,
 	}
+	search.Ignore = []string{"molecule_*"} // Molecule sets these in each inventory that it makes.
 	p.inventory.EachLayer(func(layer value.Vars) { search.Inventory = append(search.Inventory, layer) })
 	for _, declared := range p.book.Declared() {
 		search.Known = append(search.Known, declared.Name)

@@ -21,6 +21,8 @@ type Text struct {
 	Verbose bool
 	// OutputOnly shows what commands printed instead of task names, for runner exec.
 	OutputOnly bool
+	// ForMolecule puts Ansible's heading above each change. Molecule needs it to name the tasks that are not idempotent.
+	ForMolecule bool
 
 	// current holds the results of the task under way, until all its hosts have one.
 	current  []event.Event
@@ -154,6 +156,10 @@ func (t *Text) printResult(group *sameResult) {
 	status := group.first.Status
 	heading := title(group.first) + " "
 	if t.OutputOnly {
+		heading = ""
+	}
+	if t.ForMolecule && status == event.Changed {
+		t.printf("TASK [%s]\n", title(group.first))
 		heading = ""
 	}
 	hosts := t.hostList(group.hosts, len(heading))
