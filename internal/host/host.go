@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"net"
 	"sync"
 
@@ -132,12 +131,9 @@ func (s *Session) changing(places ...place) func() {
 
 // Run runs a command, with the task's environment under the command's own.
 func (s *Session) Run(ctx context.Context, command transport.Command) (out transport.Output, err error) {
-	env := map[string]string{}
-	maps.Copy(env, s.Env)
-	maps.Copy(env, command.Env)
-	command.Env = env
+	command = s.withEnvironment(command)
 	command.Watch = s.Watch
-	err = s.use(ctx, func(shell *transport.Shell) (err error) {
+	err = s.orLogin(command.AsLogin).use(ctx, func(shell *transport.Shell) (err error) {
 		if err := s.conn.EndGuests(ctx, shell); err != nil {
 			return err
 		}

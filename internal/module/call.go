@@ -73,6 +73,9 @@ type Env interface {
 	Cluster() (kubeconfig, context string)
 	// IsLocal reports whether the host is the control machine.
 	IsLocal() bool
+	Route() (Route, error)
+	// Interpreter is the Python that ansible.cfg names for the hosts, or "".
+	Interpreter() string
 	Run
 }
 
@@ -104,6 +107,9 @@ type Host interface {
 	ReadPrivileged(ctx context.Context, path string) ([]byte, error)
 	Download(ctx context.Context, path string, to io.Writer) error
 	Dial(ctx context.Context, network, address string) (net.Conn, error)
+	// Consult runs a command that changes nothing, for a look that needs the task's environment or a folder.
+	Consult(context.Context, Command) (Output, error)
+	Serve(context.Context, Service) (stderr string, err error)
 	Run(context.Context, Command) (Output, error)
 	Apply(context.Context, ...FileChange) error
 	Reconnect()
@@ -116,6 +122,8 @@ type (
 	Finding = transport.Finding
 	// Command is a program to run; no shell reads its arguments.
 	Command = transport.Command
+	// Service is a program on the host that talks to one on the control machine.
+	Service = transport.Service
 	// Output is how a Command ended.
 	Output = transport.Output
 	// FileChange is a change to a host's files. PlanFile makes them.

@@ -19,6 +19,8 @@ type Command struct {
 	Stdin []byte
 	// LoginPath is for the user's own commands, whose PATH gets no folders added. A module's program is also found in sbin.
 	LoginPath bool
+	// AsLogin has the login user run it, whoever the task becomes.
+	AsLogin bool
 	// Watch, if set, is handed the output in pieces while the command runs. It must not keep a piece.
 	Watch func(stream Stream, piece []byte)
 	// file is put on the host for as long as the command runs. Its path replaces Argv[fileAt], unless that is 0.

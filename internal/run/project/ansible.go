@@ -43,6 +43,7 @@ func (p *Project) takeSettings(ctx context.Context, files *source.Files) (proble
 	o.PrivateKey = cmp.Or(o.PrivateKey, s.PrivateKey)
 	o.Connection = cmp.Or(o.Connection, s.Connection)
 	o.Port = s.Port
+	o.Interpreter = s.Interpreter
 	o.SSHArgs = s.SSHArgs
 	o.SSHCommonArgs = cmp.Or(o.SSHCommonArgs, s.SSHCommonArgs)
 	o.SSHExtraArgs = cmp.Or(o.SSHExtraArgs, s.SSHExtraArgs)

@@ -25,7 +25,7 @@ type Options struct {
 	Verbosity                                 int
 	BecomeMethod, SSHCommonArgs, SSHExtraArgs string
 	// These come from ansible.cfg.
-	Port, BecomeExe, BecomeFlags, SSHArgs string
+	Port, BecomeExe, BecomeFlags, SSHArgs, Interpreter string
 }
 
 // Evaluator is what all tasks of one pass share.

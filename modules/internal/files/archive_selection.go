@@ -5,10 +5,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/text/fnmatch"
 )
 
@@ -21,58 +19,7 @@ type selection struct {
 	// anyDepth lets an exclude match from any folder on, as tar's does and unzip's does not.
 	anyDepth bool
 	found    map[string]bool
-}
-
-func newSelection(a module.Args) (*selection, error) {
-	s := &selection{include: a.Strings("include"), exclude: a.Strings("exclude"), strip: a.Int("strip_components"), found: map[string]bool{}}
-	for options := a.Strings("extra_opts"); len(options) > 0; options = options[1:] {
-		name, argument, hasArgument := strings.Cut(options[0], "=")
-		name = fullOptionName(name)
-		takesArgument := name == "--strip-components" || name == "--transform" || name == "--exclude"
-		if takesArgument && !hasArgument && len(options) > 1 {
-			options = options[1:]
-			argument = options[0]
-		}
-		if err := s.setOption(name, argument); err != nil {
-			return nil, err
-		}
-	}
-	return s, nil
-}
-
-func fullOptionName(name string) string {
-	switch {
-	case name == "--xform":
-		return "--transform"
-	case strings.HasPrefix(name, "--strip") && strings.HasPrefix("--strip-components", name):
-		return "--strip-components"
-	}
-	return name
-}
-
-func (s *selection) setOption(name, argument string) error {
-	switch name {
-	case "--strip-components":
-		count, err := strconv.Atoi(argument)
-		if err != nil {
-			return fmt.Errorf("%s in extra_opts needs a number", name)
-		}
-		s.strip = count
-	case "--exclude":
-		s.exclude = append(s.exclude, argument)
-	case "--transform":
-		parsed, err := parseTransform(argument)
-		if err != nil {
-			return err
-		}
-		s.transforms = append(s.transforms, parsed)
-	case "-j":
-		s.flatten = true
-	case "--no-same-owner", "--wildcards", "--show-transformed-names", "--show-stored-names":
-	default:
-		return module.NotSupportedf("%s in extra_opts is not supported, as no tar or unzip runs. Use a command", name)
-	}
-	return nil
+	tarOptions
 }
 
 // matchesEntry tries the entry and each folder that it is in. As in tar, "*" also matches "/".
@@ -95,11 +42,11 @@ func (s *selection) place(name string) (string, error) {
 	}
 	included := len(s.include) == 0
 	for _, pattern := range s.include {
-		if matchesEntry(pattern, name, false) {
+		if matchesEntry(pattern, name, s.includesAtAnyDepth) {
 			included, s.found[pattern] = true, true
 		}
 	}
-	excluded := slices.ContainsFunc(s.exclude, func(pattern string) bool { return matchesEntry(pattern, name, s.anyDepth) })
+	excluded := slices.ContainsFunc(s.exclude, func(pattern string) bool { return matchesEntry(pattern, name, s.anyDepth && !s.anchored) })
 	// As in tar, a leading "./" counts as one of the folders to take off.
 	parts := strings.FieldsFunc(s.transformed(strings.TrimSuffix(name, "/"), false), func(r rune) bool { return r == '/' })
 	strip := max(s.strip, 0)
@@ -115,6 +62,9 @@ func (s *selection) place(name string) (string, error) {
 	}
 	if placed == "." {
 		return "", nil
+	}
+	if s.topLevel != "" && !strings.HasPrefix(placed+"/", s.topLevel+"/") {
+		return path.Join(s.topLevel, placed), nil
 	}
 	return placed, nil
 }

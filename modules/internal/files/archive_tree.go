@@ -3,7 +3,6 @@ package files
 import (
 	"context"
 	"io/fs"
-	"slices"
 
 	"github.com/runner/runner/internal/host"
 	"github.com/runner/runner/internal/host/transport"
@@ -12,17 +11,19 @@ import (
 )
 
 // archiveTree applies the task's mode on top of each entry's own.
-func archiveTree(ctx context.Context, c *module.Call, sources []sourceEntry) (entries []fileplan.TreeEntry, err error) {
+func archiveTree(ctx context.Context, c *module.Call, sources []sourceEntry, options tarOptions) ([]fileplan.TreeEntry, error) {
 	_, umask, err := c.Host.Identity(ctx)
 	if err != nil {
 		return nil, err
 	}
-	keeps, err := keepsOwners(ctx, c)
+	keeps, err := keepsOwners(ctx, c, options)
 	if err != nil {
 		return nil, err
 	}
+	var entries []fileplan.TreeEntry
 	for _, source := range sources {
-		entry, err := source.unpacked(c.Args, uint32(umask))
+		source = options.applyTo(source, uint32(umask))
+		entry, err := source.unpacked(c.Args, options, uint32(umask))
 		if err == nil && keeps {
 			err = takeOwners(ctx, c, source, &entry.Want)
 		}
@@ -35,13 +36,13 @@ func archiveTree(ctx context.Context, c *module.Call, sources []sourceEntry) (en
 }
 
 // unpacked is the entry as a part of an archive that is unpacked.
-func (e sourceEntry) unpacked(a module.Args, umask uint32) (entry fileplan.TreeEntry, err error) {
+func (e sourceEntry) unpacked(a module.Args, options tarOptions, umask uint32) (entry fileplan.TreeEntry, err error) {
 	entry = fileplan.TreeEntry{
-		Name: e.name, Kind: e.kind, Link: e.link, Content: e.content, Want: fileplan.AttributesOf(a), KeepNewer: a.Bool("keep_newer"),
+		Name: e.name, Kind: e.kind, Link: e.link, Content: e.content, Want: fileplan.AttributesOf(a), KeepNewer: options.keepsNewer,
 	}
 	entry.Content.Private = true
 	if e.kind == 0 && e.mtime >= 0 {
-		entry.IfWritten.MTime = transport.Timestamp{Set: true, Unix: e.mtime}
+		entry.IfWritten.MTime = transport.Timestamp{Set: true, Now: options.touches, Unix: e.mtime}
 	}
 	if e.implied {
 		entry.Want.Mode = ""
@@ -55,8 +56,8 @@ func (e sourceEntry) unpacked(a module.Args, umask uint32) (entry fileplan.TreeE
 	return entry, err
 }
 
-func keepsOwners(ctx context.Context, c *module.Call) (bool, error) {
-	if !c.Args.Bool("same_owner") || slices.Contains(c.Args.Strings("extra_opts"), "--no-same-owner") {
+func keepsOwners(ctx context.Context, c *module.Call, options tarOptions) (bool, error) {
+	if !options.sameOwner {
 		return false, nil
 	}
 	me, err := host.WhoAmI(ctx, c.Host)

@@ -31,8 +31,9 @@ func unarchiveModule() *module.Module {
 			module.Number("strip_components", "How many leading folders to take off each name."),
 			module.CommaList("include", "The only entries or folders to unpack; they may be globs. Each must be in the archive."),
 			module.CommaList("exclude", "Globs of entries or folders to leave out. In a tar they match at any depth."),
-			module.CommaList("extra_opts", "Of tar's options: --strip-components, --transform, --exclude, --no-same-owner and --wildcards; "+
-				"of unzip's, -j."),
+			module.CommaList("extra_opts", "Names of entries, and of tar's options: --strip-components, --transform, --one-top-level, "+
+				"--exclude, --add-file, --wildcards, --[no-]anchored, --[no-]same-owner, --numeric-owner, --[no-]same-permissions, "+
+				"--skip-old-files, --keep-newer-files, --overwrite and --touch; of unzip's, -j. Each counts for all patterns."),
 			module.Flag("keep_newer", false, "Leave a file alone that is newer than the archive's."),
 			module.Flag("same_owner", false, "As root, keep the owners that a tar names.").WithAnsibleDefault(value.Bool(true)),
 			module.Flag("list_files", false, "Add files to the result: the entries, as the archive spells and orders them."),
@@ -72,7 +73,7 @@ func planUnarchive(ctx context.Context, c *module.Call) (plan module.Plan, err e
 	if err != nil {
 		return plan, fmt.Errorf("cannot unpack %s: %w", src, err)
 	}
-	entries, err := archiveTree(ctx, c, unpacked.entries)
+	entries, err := archiveTree(ctx, c, unpacked.entries, unpacked.selection.tarOptions)
 	if err != nil {
 		return plan, err
 	}
@@ -85,7 +86,9 @@ func planUnarchive(ctx context.Context, c *module.Call) (plan module.Plan, err e
 	if c.Args.Bool("list_files") {
 		plan.Set("files", value.Strings(unpacked.listed))
 	}
-	if err := fileplan.PlanTree(ctx, c, &plan, dest.Path, entries, fileplan.WritingOf(c.Args)); err != nil {
+	how := fileplan.WritingOf(c.Args)
+	how.KeepExisting = unpacked.selection.keepsExisting
+	if err := fileplan.PlanTree(ctx, c, &plan, dest.Path, entries, how); err != nil {
 		return plan, err
 	}
 	err = fileplan.ReportPath(ctx, c, &plan, dest)

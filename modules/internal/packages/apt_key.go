@@ -79,12 +79,7 @@ func keyContent(ctx context.Context, c *module.Call) ([]byte, error) {
 	if !c.Args.Has("file") {
 		return []byte(c.Args.String("data")), nil
 	}
-	at, err := fileplan.RegularFile(ctx, c, c.Args.String("file"))
-	if err != nil {
-		return nil, err
-	}
-	text, err := c.ReadText(ctx, module.Read(at.Path))
-	return []byte(text), err
+	return readKeyFile(ctx, c, c.Args.String("file"))
 }
 
 // keyCommand adds or removes the key. content is nil if it has not been read yet.

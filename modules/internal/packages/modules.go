@@ -7,6 +7,6 @@ import "github.com/runner/runner/internal/module"
 func Modules() []*module.Module {
 	return []*module.Module{
 		aptModule(), aptKeyModule(), aptRepositoryModule(), deb822Module(), debconfModule(), dnfModule(), packageModule(),
-		packageFactsModule(), selectionsModule(), yumRepositoryModule(),
+		packageFactsModule(), pipModule(), rpmKeyModule(), selectionsModule(), yumRepositoryModule(),
 	}
 }

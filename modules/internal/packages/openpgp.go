@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -65,15 +66,25 @@ func cutPacket(data []byte) (tag byte, body, rest []byte) {
 	return tag, data[start : start+size], data[start+size:]
 }
 
-// fingerprints lists the primary keys in a file. It judges no signature; that is for apt.
-func fingerprints(file []byte) (found []string) {
-	const publicKey = 6
+// The tags of the packets that hold a key.
+const (
+	publicKey    = 6
+	publicSubkey = 14
+)
+
+// fingerprints lists the primary keys in a file. It judges no signature; that is for apt or rpm.
+func fingerprints(file []byte) []string { return fingerprintsOf(file, publicKey) }
+
+func fingerprintsOf(file []byte, tags ...byte) (found []string) {
 	for tag, body, rest := cutPacket(dearmor(file)); tag != 0; tag, body, rest = cutPacket(rest) {
-		if tag == publicKey && body[0] == 6 {
-			found = append(found, fmt.Sprintf("%X", sha256.Sum256(append(binary.BigEndian.AppendUint32([]byte{0x9b}, uint32(len(body))),
-				body...))))
-		} else if tag == publicKey {
-			found = append(found, fmt.Sprintf("%X", sha1.Sum(append(binary.BigEndian.AppendUint16([]byte{0x99}, uint16(len(body))), body...))))
+		switch {
+		case !slices.Contains(tags, tag):
+		case body[0] == 6:
+			framed := append(binary.BigEndian.AppendUint32([]byte{0x9b}, uint32(len(body))), body...)
+			found = append(found, fmt.Sprintf("%X", sha256.Sum256(framed)))
+		default:
+			framed := append(binary.BigEndian.AppendUint16([]byte{0x99}, uint16(len(body))), body...)
+			found = append(found, fmt.Sprintf("%X", sha1.Sum(framed)))
 		}
 	}
 	return found

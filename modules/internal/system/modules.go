@@ -8,6 +8,6 @@ func Modules() []*module.Module {
 	return []*module.Module{
 		alternativesModule(), authorizedKeyModule(), cronModule(), getentModule(), groupModule(), hostnameModule(), keypairModule(),
 		localeGenModule(), modprobeModule(), mountModule(), pamdModule(), rebootModule(), serviceModule(), serviceFactsModule(), setupModule(),
-		sysctlModule(), systemdModule(), timezoneModule(), userModule(),
+		iptablesModule(), sysctlModule(), systemdModule(), timezoneModule(), userModule(),
 	}
 }
