@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/runner/runner/internal/ansible/content"
@@ -150,6 +151,8 @@ func (c *call) outcome(last reply) (value.Value, error) {
 		return value.Null(), c.failures[*failed.Failure]
 	case failed.Undefined:
 		return value.Null(), &value.Undefined{Message: fmt.Sprintf("%s, in %s", failed.Message, c.plugin)}
+	case c.file != "" && strings.HasPrefix(failed.Place, c.file+" "):
+		return value.Null(), fmt.Errorf("the %s %s failed at %s: %s", c.noun(), c.name, failed.Place, failed.Message)
 	case failed.Place != "":
 		return value.Null(), fmt.Errorf("%s failed at %s: %s", c.plugin, failed.Place, failed.Message)
 	}

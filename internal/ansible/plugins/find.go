@@ -24,15 +24,18 @@ type plugin struct {
 	inCore, runsOnce bool
 }
 
+func (s search) noun() string {
+	if s.kind == content.Action || s.kind == content.Inventory || s.kind == content.Vars {
+		return string(s.kind) + " plug-in"
+	}
+	return string(s.kind)
+}
+
 func (p *plugin) String() string {
-	noun := string(p.kind)
-	if p.kind == content.Action || p.kind == content.Inventory || p.kind == content.Vars {
-		noun += " plug-in"
-	}
 	if p.file == "" {
-		return fmt.Sprintf("the %s %s", noun, p.name)
+		return fmt.Sprintf("the %s %s", p.noun(), p.name)
 	}
-	return fmt.Sprintf("the %s %s (%s)", noun, p.name, p.file)
+	return fmt.Sprintf("the %s %s (%s)", p.noun(), p.name, p.file)
 }
 
 // find has Ansible's loader look for a plug-in. It is nil if there is none. likely is where it may be, for an error.

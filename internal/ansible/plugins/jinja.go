@@ -20,6 +20,14 @@ func (p *Python) Own(kindName, name string) (jinja.Plugin, error) {
 	if len(dirs) == 0 || strings.Contains(name, ".") {
 		return nil, nil
 	}
+	found, err := p.currentPlaces().own.Get(search{kind, name}, func() (*plugin, error) { return p.own(kind, name, dirs) })
+	if found == nil {
+		return nil, err
+	}
+	return found, nil
+}
+
+func (p *Python) own(kind content.Kind, name string, dirs []string) (*plugin, error) {
 	likely := p.mayDefine(kind)
 	if kind == content.Lookup {
 		likely = p.Content.PluginIn(dirs, name)
@@ -36,17 +44,23 @@ func (p *Python) Own(kindName, name string) (jinja.Plugin, error) {
 		return nil, err
 	case found == nil:
 		// One of ours that Ansible lacks must not answer for it.
-		return nil, p.skippedIn(search{kind, name}, dirs...)
-	case found.inCore || !slices.ContainsFunc(dirs, found.isIn):
+		return nil, p.skippedIn(search{kind, name}, spellings(dirs)...)
+	case found.inCore || !slices.ContainsFunc(spellings(dirs), func(dir string) bool { return strings.HasPrefix(found.file, dir) }):
 		return nil, nil
 	}
 	p.used.Store(true)
 	return found, nil
 }
 
-func (p *plugin) isIn(dir string) bool {
-	resolved, _ := filepath.EvalSymlinks(dir) // Ansible resolves some paths, and leaves others.
-	return strings.HasPrefix(p.file, dir+"/") || resolved != "" && strings.HasPrefix(p.file, resolved+"/")
+// spellings has each folder with and without its links resolved, since Ansible resolves only some.
+func spellings(dirs []string) (all []string) {
+	for _, dir := range dirs {
+		all = append(all, dir+"/")
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+			all = append(all, resolved+"/")
+		}
+	}
+	return all
 }
 
 // Installed implements jinja.Plugins.

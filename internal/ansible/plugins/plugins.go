@@ -48,8 +48,8 @@ type Python struct {
 type places struct {
 	// dirs holds the folders that have plug-ins, by their kind.
 	dirs map[content.Kind][]string
-	// found holds the answers for these folders.
-	found once.Map[search, *plugin]
+	// found holds Ansible's answers for these folders, and own those of them that are the user's own.
+	found, own once.Map[search, *plugin]
 }
 
 // collections stands for the folder of that name beside a playbook, which is no kind of plug-in.

@@ -234,5 +234,8 @@ func (e *Env) MissingPlugins(node *value.Node, bare bool) (problems source.Probl
 // CheckLookup returns the error that using a lookup would give.
 func (e *Env) CheckLookup(name string) error { return e.jinja.CheckPlugin("lookup", name, nil) }
 
+// HasSinceFound reports whether a problem of MissingPlugins is gone, since a role has brought the plug-in.
+func (e *Env) HasSinceFound(problem *source.Problem) bool { return e.jinja.HasSinceFound(problem) }
+
 // UsePlugins adds the filters, tests and lookups that are written in Python. It belongs before anything is parsed.
 func (e *Env) UsePlugins(plugins jinja.Plugins) { e.jinja.UsePlugins(plugins) }

@@ -15,10 +15,12 @@ import (
 )
 
 // missingPlugin is the error of a filter, a test or a lookup that we do not have, though Ansible may.
-type missingPlugin string
+type missingPlugin struct{ kind, name, advice string }
 
-func (m missingPlugin) Error() string { return string(m) }
-func (missingPlugin) Unwrap() error   { return errors.ErrUnsupported }
+func (m missingPlugin) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("there is no %s %q. %s", m.kind, m.name, m.advice))
+}
+func (missingPlugin) Unwrap() error { return errors.ErrUnsupported }
 
 // Plugins finds the filters, tests and lookups that are written in Python. Each method gives nil if there is none.
 type Plugins interface {
@@ -52,13 +54,23 @@ func (r *Renderer) unknownPlugin(kind, name string) error {
 	default:
 		advice = source.Suggest(name, slices.Collect(maps.Keys(r.library().Filters)))
 	}
-	return missingPlugin(fmt.Sprintf("there is no %s %q. %s", kind, name, advice))
+	return missingPlugin{kind, name, advice}
 }
 
 // CheckPlugin returns the error that using a filter, a test or a lookup would give. isFunction tells of the shared functions.
 func (r *Renderer) CheckPlugin(kind, name string, isFunction func(string) bool) error {
 	_, err := r.findPlugin(kind, name, isFunction)
 	return err
+}
+
+// HasSinceFound reports whether err tells of a missing plug-in that a role has brought since.
+func (r *Renderer) HasSinceFound(err error) bool {
+	missing, ok := errors.AsType[missingPlugin](err)
+	if !ok {
+		return false
+	}
+	plugin, _ := r.plugins.Own(missing.kind, missing.name)
+	return plugin != nil
 }
 
 // findPlugin gives nil for one of ours.
@@ -82,7 +94,7 @@ func (r *Renderer) installed(kind, name string) (Plugin, error) {
 	case mayBeOurs(name):
 		return nil, r.unknownPlugin(kind, ShortName(name))
 	}
-	return nil, missingPlugin(fmt.Sprintf("there is no %s %q.", kind, name))
+	return nil, missingPlugin{kind: kind, name: name}
 }
 
 func (r *Renderer) has(kind, name string, isFunction func(string) bool) bool {
@@ -144,7 +156,9 @@ func ShortName(name string) string { return name[strings.LastIndexByte(name, '.'
 // mayBeOurs is true for a short name, and for one in a collection some of whose plug-ins we have.
 func mayBeOurs(name string) bool {
 	at := strings.LastIndexByte(name, '.')
-	return at < 0 || isBuiltinCollection(name[:at])
+	// These two have the names of Ansible's own filters, and print otherwise.
+	isNamesake := name == "community.general.to_yaml" || name == "community.general.to_nice_yaml"
+	return at < 0 || isBuiltinCollection(name[:at]) && !isNamesake
 }
 
 // applyPython runs a filter or a test in Python. It is false for one of ours.

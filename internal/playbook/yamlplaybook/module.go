@@ -46,9 +46,17 @@ func (l *Loader) missingModule(a action, err error) *source.Problem {
 		names = append(names, known.Name)
 	}
 	near := source.Suggest(a.short(), append(names, languageActions()...))
-	hint := cmp.Or(strings.TrimSpace(near+" "+unknown.Reason),
+	hint := cmp.Or(reasonAnd(unknown, near),
 		"runner does not have it, and its source is in no library folder and no installed collection.")
 	return cannotRun(a.where, fmt.Sprintf("Unknown module %q", a.name), "%s", hint)
+}
+
+// reasonAnd puts what is not installed first, since a suggestion may be far off then.
+func reasonAnd(unknown *catalog.UnknownError, suggestion string) string {
+	if unknown.Reason == "" {
+		return suggestion
+	}
+	return strings.TrimSpace(unknown.Reason + ". " + suggestion)
 }
 
 // callModule gives a task its module and arguments.

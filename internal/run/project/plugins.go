@@ -1,7 +1,10 @@
 package project
 
 import (
+	"slices"
+
 	"github.com/runner/runner/internal/inventory"
+	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/vault"
 )
@@ -31,6 +34,17 @@ func (p *Project) addPluginVars(hosts *inventory.Inventory) source.Problems {
 		return nil
 	}
 	return source.At(source.Position{}, hosts.UseVarsPlugins(python))
+}
+
+// admitLatePlugins lets a step use the plug-ins of a role that was read after it, as Ansible does.
+func (p *Project) admitLatePlugins() {
+	admit := func(s *playbook.Step) { s.Unsupported = slices.DeleteFunc(s.Unsupported, p.env.HasSinceFound) }
+	p.book.WalkAll(admit)
+	for _, included := range p.book.ReadLater {
+		for _, root := range slices.Concat(included.Steps, included.Handlers) {
+			root.Walk(admit)
+		}
+	}
 }
 
 // Close ends the Python that plug-ins run on. Run calls it, and so does the end of this process.

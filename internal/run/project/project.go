@@ -170,6 +170,9 @@ func (p *Project) read(ctx context.Context) source.Problems {
 	p.extra = append(p.extra, value.Consts(p.options.Variables))
 	inputs.Done()
 	reading.Wait()
+	if p.book != nil {
+		p.admitLatePlugins()
+	}
 	inInventory = append(inInventory, p.addPluginVars(p.inventory)...)
 	if p.book != nil && inInventory.Err() == nil {
 		inInventory = append(inInventory, p.readBeside(ctx)...)

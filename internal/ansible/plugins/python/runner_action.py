@@ -2,6 +2,7 @@
 import os
 import shlex
 import sys
+import types
 
 from ansible import errors
 from ansible.plugins import loader as loaders
@@ -150,6 +151,9 @@ def new_task(request, variables, loader):
     task.environment = [dict(request["environment"])]
     task.delegate_to = request["host"] if request["delegated"] else None
     task._resolved_action = request["task"]
+    if "role_path" in variables:
+        name = variables.get("role_name")
+        task._role = types.SimpleNamespace(_role_path=variables["role_path"], _role_name=name, get_name=lambda *_, **__: name)
     return task
 
 

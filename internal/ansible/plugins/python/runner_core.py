@@ -4,6 +4,7 @@ import os
 import threading
 
 import ansible
+import jinja2
 from ansible.parsing import vault
 from ansible.parsing.dataloader import DataLoader
 from ansible.plugins import loader as loaders
@@ -18,6 +19,7 @@ places = set()
 playbook_dirs = []
 # Ansible opens no vault unless it has a password. The real ones stay in runner, which does the opening.
 NO_PASSWORDS = [("default", vault.VaultSecret(b"none"))]
+OF_JINJA = {"filter": jinja2.defaults.DEFAULT_FILTERS, "test": jinja2.defaults.DEFAULT_TESTS}
 
 
 def start(collections_paths):
@@ -58,6 +60,7 @@ def add_places(given):
         if (kind, folder) in places:
             continue
         places.add((kind, folder))
+        jinja_plugin.cache_clear()
         if kind == "collections":
             playbook_dirs.append(os.path.dirname(folder))
             AnsibleCollectionConfig.playbook_paths = playbook_dirs
@@ -67,6 +70,15 @@ def add_places(given):
 
 def loader_of(kind):
     return getattr(loaders, {"modules": "module"}.get(kind, kind) + "_loader")
+
+
+@functools.cache
+def jinja_plugin(kind, name):
+    """Ansible goes through all of a collection's files each time that it is asked for one filter."""
+    try:
+        return loader_of(kind).get(name)
+    except KeyError:
+        return None
 
 
 def data_loader(folder):
@@ -83,11 +95,13 @@ def is_in_core(file):
 def find(call, body):
     """Loads a plug-in without running it. The answer is null if there is none."""
     request = call.decode(body)
-    try:
-        found = loader_of(request["kind"]).get_with_context(request["name"], class_only=True)
-    except KeyError:
-        return None
-    if found.object is None:
-        return None
-    file = getattr(found.object, "_original_path", None) or found.plugin_load_context.plugin_resolved_path
-    return call.encode({"file": file, "in_core": is_in_core(file), "runs_once": bool(getattr(found.object, "BYPASS_HOST_LOOP", False))})
+    kind, name = request["kind"], request["name"]
+    if kind in OF_JINJA:
+        plugin = jinja_plugin(kind, name)
+        file = plugin and plugin._original_path
+    else:
+        plugin, context = loader_of(kind).get_with_context(name, class_only=True)
+        file = context.plugin_resolved_path
+    if plugin is None:
+        return call.encode({"file": "Jinja", "in_core": True} if name in OF_JINJA.get(kind, ()) else None)
+    return call.encode({"file": file, "in_core": is_in_core(file), "runs_once": bool(getattr(plugin, "BYPASS_HOST_LOOP", False))})

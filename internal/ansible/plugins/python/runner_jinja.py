@@ -84,7 +84,9 @@ def while_rendering(templar, work):
 
 def apply(call, body):
     request = call.decode(body)
-    plugin = runner_core.loader_of(request["kind"]).get(request["name"])
+    plugin = runner_core.jinja_plugin(request["kind"], request["name"])
+    if plugin is None:
+        raise errors.AnsibleError("ansible-core has no plug-in of that name")
     args, named = request["args"], request["named"] or {}
     if not getattr(plugin, "accept_args_markers", True):
         for arg in args + list(named.values()):
