@@ -2,25 +2,36 @@ package scenarios
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/require"
 
 	"github.com/runner/runner/tests/lab"
 	"github.com/runner/runner/tests/lab/labtest"
 )
 
+var ansible = flag.String("ansible", lab.AnsibleVersion,
+	"the ansible-core on PATH. The plug-ins' scripts pass with "+lab.OlderAnsibleVersion)
+
 func TestScripts(t *testing.T) {
+	playbook, err := lab.AnsiblePlaybookOf(*ansible)
+	require.NoError(t, err)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/scripts",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir+"/home")
+			if *ansible != lab.AnsibleVersion {
+				env.Setenv("PATH", filepath.Dir(playbook)+":"+env.Getenv("PATH"))
+			}
 			env.Setenv("REPO", lab.Root())
 			env.Setenv("LC_ALL", "C.UTF-8")
 			env.Setenv("GORACE", labtest.RaceSettings)

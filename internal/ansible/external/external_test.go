@@ -98,7 +98,8 @@ func TestInterpreter(t *testing.T) {
 		{setting: "/opt/python", want: "/opt/python"},
 		{setting: "/opt/python", variable: "ansible_python_interpreter", text: "/own/python", want: "/own/python"},
 	} {
-		p := &program{Source: Source{Content: &content.Index{Settings: func() *config.Settings { return &config.Settings{Interpreter: c.setting} }}}, shebang: strings.Fields(c.shebang)}
+		index := &content.Index{Settings: func() *config.Settings { return &config.Settings{Interpreter: c.setting} }}
+		p := &program{Source: Source{Content: index}, shebang: strings.Fields(c.shebang)}
 		got, err := p.interpreter(&module.Call{Env: variables{texts: map[string]string{c.variable: c.text}}})
 		require.NoError(t, err)
 		assert.Equal(t, c.want, strings.Join(got, " "), c)

@@ -78,7 +78,9 @@ func (p *Python) Vars(queries []inventory.VarsQuery, known inventory.Listing) ([
 	}
 	names := p.varsPlugins()
 	c := &call{plugin: &plugin{search: search{content.Vars, strings.Join(names, " or ")}, python: p}}
-	reply, err := c.run(p.Context(), map[string]value.Value{"queries": value.List(asked...), "dir": value.String(dir), "known": p.listing(known)})
+	reply, err := c.run(p.Context(), map[string]value.Value{
+		"queries": value.List(asked...), "dir": value.String(dir), "known": p.listing(known),
+	})
 	var answers []inventory.VarsAnswer
 	where := source.Line(names[0], 0)
 	for _, answer := range reply.Field("answers").Items() {

@@ -64,6 +64,8 @@ type Renderer struct {
 	// omitText cannot be guessed, so no host can return it.
 	omitText value.Value
 	plugins  Plugins
+	// idle renders nothing. It tells which filters and tests a rendering has of its own.
+	idle *run
 }
 
 type parseKey struct {
@@ -73,11 +75,13 @@ type parseKey struct {
 
 // New returns a renderer.
 func New() *Renderer {
-	return &Renderer{
+	r := &Renderer{
 		library: sync.OnceValue(filters.Ansible.Library), olderLibrary: sync.OnceValue(filters.OlderAnsible.Library),
 		lookups: sync.OnceValue(lookups.Table), plugins: noPlugins{},
 		omitText: value.String(fmt.Sprintf("%s%x", value.OmitPrefix, rand.Text()[:20])),
 	}
+	r.idle = r.start(nil)
+	return r
 }
 
 // Template renders a template file. The error is value.ErrUnknown when the text depends on an unknown value.

@@ -102,9 +102,9 @@ func (r *Renderer) has(kind, name string, isFunction func(string) bool) bool {
 	case "lookup":
 		return r.lookups()[name] != nil
 	case "test":
-		return r.library().Tests[name] != nil || r.start(nil).ownTest(0, name) != nil
+		return r.library().Tests[name] != nil || r.idle.ownTest(0, name) != nil
 	}
-	return r.library().Filters[name] != nil || r.start(nil).ownFilter(0, name) != nil || isFunction(name)
+	return r.library().Filters[name] != nil || r.idle.ownFilter(0, name) != nil || isFunction(name)
 }
 
 // MissingPlugins finds the filters, tests and lookups in a text, or in a bare expression, that cannot run.
