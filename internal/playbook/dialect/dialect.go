@@ -55,6 +55,8 @@ type Hosts struct {
 	// AsMatched counts the hosts that failed in earlier plays too: in ansible_play_hosts_all, in the batches of serial and in
 	// max_fail_percentage. It also lists the play's hosts in the inventory's order, whatever order says.
 	AsMatched bool
+	// UnreachableIsNoFailure leaves the unreachable hosts out of max_fail_percentage.
+	UnreachableIsNoFailure bool
 	// IgnoredIsNeverFatal keeps any_errors_fatal from a task with ignore_errors, also where a host is unreachable.
 	IgnoredIsNeverFatal bool
 	// ResumeOnceCleared has clear_host_errors take an unreachable host through the rest of the running play.
@@ -103,7 +105,7 @@ func Ansible(templating jinja.Dialect) Dialect {
 		Results: Results{
 			Sparse: true, AnsibleRetries: true, LastItemDecides: true, BookkeepingChanges: true, RunOnceForBatch: true, CheckModeSkips: true,
 		},
-		Hosts:    Hosts{AsMatched: true, IgnoredIsNeverFatal: true, ResumeOnceCleared: true},
+		Hosts:    Hosts{AsMatched: true, UnreachableIsNoFailure: true, IgnoredIsNeverFatal: true, ResumeOnceCleared: true},
 		Roles:    Roles{Inline: true},
 		Handlers: Handlers{ByName: true, OncePerFlush: true, FlushObeysTags: true, NotesOptional: true},
 		Facts:    Facts{AtPlayStart: true},

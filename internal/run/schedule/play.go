@@ -195,7 +195,8 @@ func (b *Batch) enforceThresholds(hosts []*hostState, at position) {
 	if !fatal && limit < 0 {
 		return
 	}
-	lost := len(where(b.hosts, func(h *hostState) bool { return h.lost.Load() }))
+	onlyFailures := !fatal && !b.state.plan.Free && b.Play.Dialect.Hosts.UnreachableIsNoFailure
+	lost := len(where(b.hosts, func(h *hostState) bool { return h.lost.Load() && (!onlyFailures || !h.unreachable) }))
 	if (fatal || lost*100 > limit*b.size) && !b.stopped.Swap(true) {
 		b.scheduler.Observer.Say(event.Notice, fmt.Sprintf("Stopping: %d of %d hosts failed in the play %q.", lost, len(b.hosts), b.Play.Name))
 	}
