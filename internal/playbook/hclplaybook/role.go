@@ -87,10 +87,12 @@ func (l *Loader) roleDirsOf(play *playbook.Play) []string {
 // readRole fills the step of a role whose folder has been found.
 func (l *Loader) readRole(s *playbook.Step) {
 	role := s.Role
-	// A part of a role, such as "kubeadm/clean", shares the variables of the whole unless it has its own.
+	// A part of a role, such as "kubeadm/leave/clean", shares the variables of the whole unless it has its own.
 	whole := role.Dir
 	if strings.Contains(s.Name, "/") && len(l.RoleVariables(whole).List) == 0 {
-		whole = source.Dir(role.Dir)
+		for range strings.Count(s.Name, "/") {
+			whole = source.Dir(whole)
+		}
 	}
 	role.Variables = l.RoleVariables(whole)
 	if whole != role.Dir {
