@@ -11,7 +11,10 @@ class CallbackModule(CallbackBase):
     CALLBACK_NAME = "events"
 
     def report(self, ended, status):
-        event = {"event": "task", "task": ended.task.name, "host": ended.host.name, "status": status, "result": ended.result}
+        # Before 2.19, these attributes start with an underscore.
+        prefix = "" if hasattr(ended, "task") else "_"
+        task, host, result = (getattr(ended, prefix + name) for name in ("task", "host", "result"))
+        event = {"event": "task", "task": task.name, "host": host.name, "status": status, "result": result}
         self._display.display(json.dumps(event, default=str))
 
     def v2_runner_on_ok(self, result):
