@@ -227,6 +227,9 @@ func TestEveryArgumentOfAnsibleIsDeclared(t *testing.T) {
 			}
 		}
 		for name, option := range options {
+			if strings.HasPrefix(name, "_") { // Only an action plug-in passes these to its module.
+				continue
+			}
 			assert.Subset(t, sortedKeys(declared), append(option.Aliases, name), moduleName)
 			if declared[name].Choices != nil {
 				assert.Subset(t, declared[name].Choices, option.Choices, "%s %s", moduleName, name)
