@@ -46,7 +46,8 @@ func StartCluster(dir string) (*Cluster, error) {
 	c.env.ControlPlane.APIServer.Configure().Set("audit-policy-file", policy).Set("audit-log-path", c.auditLog).
 		Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none").Set("shutdown-watch-termination-grace-period", "1s").
 		Set("service-cluster-ip-range", "127.200.0.0/16")
-	if c.Config, err = c.env.Start(); err != nil {
+	c.Config, err = c.env.Start()
+	if err != nil {
 		return nil, err
 	}
 	return c, os.WriteFile(c.Kubeconfig, c.env.KubeConfig, 0o600)

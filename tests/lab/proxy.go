@@ -82,7 +82,8 @@ func (p *Proxy) pump(from, to net.Conn, delivered func()) {
 		}
 		if err != nil {
 			return
-		} else if !p.Silent.Load() {
+		}
+		if !p.Silent.Load() {
 			packets <- packet{buffer[:n], time.Now().Add(p.Delay)}
 		}
 	}

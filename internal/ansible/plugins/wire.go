@@ -51,7 +51,7 @@ func (c *call) encode(v value.Value) value.Value {
 		return tagged("lazy", value.Int(len(c.lazies)-1))
 	}
 	switch {
-	case v.IsOmitted() || python.IsOmit(v):
+	case v.IsOmitted() || python.IsOmit(v) || strings.HasPrefix(v.AsString(), value.OmitPrefix):
 		return tagged("omit", value.Bool(true))
 	case python.FailureOf(v) != nil:
 		return tagged("failure", c.failure(python.FailureOf(v)))

@@ -92,7 +92,8 @@ func (b *bench) plot(file, ours string) {
 		name, stop := b.convergedFleet(count + 1)
 		forgetPeakMemory()
 		u := b.run("ansible-playbook", "-i", name+".ini", "fleet.yml", "-l", "!node1")
-		if stop(); strings.Count(u.output, "changed=0") != count {
+		stop()
+		if strings.Count(u.output, "changed=0") != count {
 			check(errors.New("there was something for Ansible to change"))
 		}
 		log.Println(count, "hosts, Ansible:", u.wall, mebibytes(u))

@@ -3,7 +3,6 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,9 +23,14 @@ func main() {
 		log.Fatal("usage: lab up|down|with DIR [COMMAND...]")
 	}
 	dir, err := filepath.Abs(os.Args[2])
-	if verb := map[string]func(string) error{"up": up, "down": down, "with": with, "serve": serve}[os.Args[1]]; verb == nil {
+	if err != nil {
+		log.Fatal(err)
+	}
+	verb := map[string]func(string) error{"up": up, "down": down, "with": with, "serve": serve}[os.Args[1]]
+	if verb == nil {
 		log.Fatal("unknown verb ", os.Args[1])
-	} else if err = cmp.Or(err, verb(dir)); err != nil {
+	}
+	if err := verb(dir); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -55,7 +59,8 @@ func serve(dir string) error {
 	if err == nil {
 		defer file.Close()
 		_, _ = fmt.Fprintln(file, os.Getpid())
-		if err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err == nil {
+		err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX)
+		if err == nil {
 			fmt.Println("ready")
 			<-ctx.Done()
 		}
