@@ -32,7 +32,9 @@ func enter(t *testing.T, archive string) {
 		}
 	}
 	t.Setenv("HOME", dir)
-	t.Setenv("ANSIBLE_CONFIG", os.DevNull)
+	emptyConfig := filepath.Join(t.TempDir(), "ansible.cfg")
+	require.NoError(t, os.WriteFile(emptyConfig, nil, 0o600))
+	t.Setenv("ANSIBLE_CONFIG", emptyConfig)
 }
 
 func options(t *testing.T, flags string) project.Options {
