@@ -112,6 +112,7 @@ func (l *life) upgrade(t *testing.T) {
 	assert.Empty(t, strings.TrimSpace(strings.ReplaceAll(answers, "ok", "")))
 	l.requireOneMemberAtATime(stopWatching())
 	for _, node := range l.controlPlanes {
+		assert.Contains(t, l.On(node, "grep server: /etc/kubernetes/kubelet.conf"), node.Address, "the kubelet asks its own server again")
 		assert.Equal(t, l.On(node, "cat /root/servers"), l.On(node, listServers), "the servers of %s since it was finished", node.Name)
 	}
 	assert.Equal(t, "v1.34.3 v1.34.3 v1.34.3 v1.34.3", l.Kubectl("get", "nodes", "-o", "jsonpath={..kubeletVersion}{..unschedulable}"))

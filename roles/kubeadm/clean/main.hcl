@@ -25,7 +25,8 @@ task "Clean the network" {
 task "Remove the role's files" {
   loop = concat(local.recorded_files, [
     "${kube_manifest_dir}/kube-vip.yml", dirname(local.balancer_config), local.config_file, local.patches_dir, local.stopped_pods,
-    local.upgrade_markers, local.upgrade_file, local.fetched_dir, local.renewing, local.record_file, local.new_pki, local.given_pki,
+    local.upgrade_markers, local.upgrade_file, local.fetched_dir, local.own_kubelet_conf,
+    local.renewing, local.record_file, local.new_pki, local.given_pki,
   ])
   file {
     path  = item

@@ -8,6 +8,11 @@ locals {
   # A node that was cordoned before its upgrade stays so.
   uncordons = contains(kubeadm_upgrade_markers, "uncordon") || !local.is_begun && local.drains && !try(kubeadm_node.resources[0].spec.unschedulable, false)
 
+  # Both are empty on a worker.
+  control_planes   = try(kubeadm_control_planes.results, [])
+  own_api_server   = try([for host in local.control_planes : host.address if host.item == inventory_hostname][0], "")
+  other_api_server = local.own_api_server == "" ? "" : try(difference(local.control_planes[*].address, [local.own_api_server])[0], "")
+
   # kubeadm upgrade stores the new version itself, once the control plane runs it.
   stored_documents = [for document in local.init_documents :
   document.kind == "ClusterConfiguration" ? merge(document, { kubernetesVersion = local.cluster_version }) : document]
@@ -86,7 +91,14 @@ block "The upgrade" {
   }
 
   task "Run kubeadm upgrade" {
-    shell { cmd = "${local.upgrade_shell} kubeadm upgrade ${inventory_hostname == kubeadm_upgrade.leader ? "apply --yes" : "node"} --config ${quote(local.upgrade_file)}" }
+    environment = { PID_FILE = local.upgrade_command }
+    script {
+      src = "run-upgrade.sh"
+      args = concat(
+        [bin_dir, "${kube_config_dir}/kubelet.conf", local.own_kubelet_conf, local.own_api_server, local.other_api_server, "upgrade"],
+        inventory_hostname == kubeadm_upgrade.leader ? ["apply", "--yes"] : ["node"], ["--config", local.upgrade_file],
+      )
+    }
   }
 
   role "kubeadm/upgrade-kubelet" {}

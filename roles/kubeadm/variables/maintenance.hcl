@@ -50,7 +50,8 @@ locals {
   # Empty files, as the other markers are; internal/kube/kubeadm says what they mean. A finished host has none.
   upgrade_markers = "${local.state_dir}/kubeadm-upgrade-v1"
 
-  upgrade_file = "${kube_config_dir}/runner-upgrade.yaml"
+  upgrade_file     = "${kube_config_dir}/runner-upgrade.yaml"
+  own_kubelet_conf = "${kube_config_dir}/runner-own-kubelet.conf"
 
   # The new programs wait here for their host's turn. It is in bin_dir, since programs may not run from elsewhere.
   fetched_dir = "${bin_dir}/.runner-upgrade"
