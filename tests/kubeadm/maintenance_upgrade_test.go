@@ -45,6 +45,7 @@ func (m maintained) checkUpgrade(t *testing.T) {
 		"node4 pre_upgrade, node4 node-cordoned, node4 restart-kubelet, node4 post_upgrade", m.killAndResume(t))
 
 	// node4's last hook has failed, which kept node5 from being touched.
+	require.Contains(t, m.status(2).Problems[0], "an upgrade is unfinished")
 	require.NoError(t, os.Remove(m.Path("roots/node4/break-post_upgrade")))
 	_, log = m.play(0, "upgrade.hcl")
 	require.Equal(t, "node4 post_upgrade, node5 pre_upgrade, node5 node-cordoned, node5 restart-kubelet, node5 post_upgrade", log)

@@ -5,6 +5,13 @@ locals {
   strangers   = difference(ansible_play_hosts_all, local.members)
   was_cut_off = anytrue([for name in ansible_play_hosts_all : length(hostvars[name].kubeadm_upgrade_markers) > 0])
   halfway     = [for name in local.members : name if length(kubeadm_cluster.hosts[name].markers) > 0]
+
+  leads = inventory_hostname == kubeadm_upgrade.leader && length(kubeadm_upgrade.changing) > 0
+  first_markers = compact([
+    local.leads && kubeadm_upgrade.proxy ? "proxy" : "",
+    local.leads ? "leading" : "",
+    contains(kubeadm_upgrade.changing, inventory_hostname) ? "changing" : "",
+  ])
 }
 
 task "Make sure that the inventory describes the nodes" {
@@ -149,8 +156,8 @@ task "Save etcd and the keys" {
   }
 }
 
-block "Hosts that change" {
-  when = contains(kubeadm_upgrade.changing, inventory_hostname)
+block "The markers" {
+  when = length(local.first_markers) > 0
 
   task "Make the markers' folder" {
     file {
@@ -159,8 +166,8 @@ block "Hosts that change" {
     }
   }
 
-  task "Note that the host is to change" {
-    loop = concat(inventory_hostname == kubeadm_upgrade.leader ? concat(kubeadm_upgrade.proxy ? ["proxy"] : [], ["leading"]) : [], ["changing"])
+  task "Note what is to be done" {
+    loop = local.first_markers
     copy {
       content = ""
       dest    = "${local.upgrade_markers}/${item}"
