@@ -39,10 +39,11 @@ func TestCreateAgainstTheOdds(t *testing.T) {
 	s.On(nodes[1], "rm -r "+dropIns)
 
 	s.Write("inventory/host_vars/node1.yml", "kubelet_custom_flags: [--no-such-flag]\n"+
-		"kubeadm_config: {JoinConfiguration: {timeouts: {kubeletHealthCheck: 5s}}}")
+		"kubeadm_config: {JoinConfiguration: {timeouts: {etcdAPICall: 15s}}}")
 	out, code = s.Try("builtin:cluster.hcl")
 	assert.Equal(t, 2, code)
 	assert.Regexp(t, `(?s)Run kubeadm init \[node2\].*kubelet: [^\n]*unknown flag: --no-such-flag`, out)
+	assert.NotContains(t, out, "etcd-client")
 
 	s.Write("inventory/host_vars/node1.yml", "")
 	s.Run("builtin:cluster.hcl")

@@ -26,7 +26,8 @@ while [ "$1" != registry.example/etcd:3 ]; do shift; done; shift 2; exec "$@"`,
 [ "$*" = "restart kubelet" ] || exit 1
 log restart-kubelet
 now=$(date -u -d "@$(($(date +%s) + 60))" +%FT%TZ)
-for try in $(seq 300); do kubectl patch node $name --subresource status --type merge -p "status: {nodeInfo: {kubeletVersion: $("$root/bin/kubelet" | cut -d' ' -f2)},
+for try in $(seq 300); do kubectl patch node $name --subresource status --type merge -p "status: {
+  nodeInfo: {kubeletVersion: $("$root/bin/kubelet" | cut -d' ' -f2)},
   conditions: [{type: Ready, status: 'True', lastHeartbeatTime: '$now'}]}" >/dev/null 2>&1 && exit; sleep 1; done
 exit 1`,
 	"kubeadm": `case $* in
@@ -47,7 +48,8 @@ exit 1`,
     $KUBEADM config validate --config "$root/etc/runner-upgrade.yaml"
     log "$2$(kubectl get node $name -o 'go-template={{if .spec.unschedulable}}-cordoned{{end}}')"
     [ ! -e "$root/break-upgrade" ]
-    [ $2 != apply ] || $KUBEADM init phase upload-config kubeadm --config "$root/etc/runner-kubeadm.yaml" --kubeconfig "$root/etc/admin.conf"
+    [ $2 != apply ] ||
+      $KUBEADM init phase upload-config kubeadm --config "$root/etc/runner-kubeadm.yaml" --kubeconfig "$root/etc/admin.conf"
     [ ! -p "$root/pause" ] || { cat "$root/pause"; rm "$root/pause"; log "$2-ended"; }
     [ ! -e "$root/etc/admin.conf" ] || sed -i "s/kube-apiserver:v[0-9.]*/kube-apiserver:$VERSION/" "$root/etc/manifests/kube-apiserver.yaml" ;;
   reset*) log reset; rm -f "$root"/etc/*.conf "$root"/etc/manifests/* ;;

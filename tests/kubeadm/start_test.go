@@ -130,7 +130,8 @@ func TestWorkersOutliveAControlPlaneHost(t *testing.T) {
 	assert.Contains(t, p.Try(labtest.PlaybookArgs()...).Output, "w1 has no local balancer")
 
 	const list = "roots/w1/etc/runner-balancer/nginx.conf"
-	p.WriteJSON("roots/w1/state/kubeadm-settings-v1.json", map[string]string{p.Path("inventory") + "/../roots/w1/etc/manifests/nginx-proxy.yml": "a"})
+	pod := p.Path("inventory") + "/../roots/w1/etc/manifests/nginx-proxy.yml"
+	p.WriteJSON("roots/w1/state/kubeadm-settings-v1.json", map[string]string{pod: "a"})
 	p.Write(list, "with cp1")
 	r := p.Try(labtest.PlaybookArgs()...)
 	assert.Equal(t, 4, r.Code)

@@ -55,7 +55,8 @@ func TestRestoreWhereTheImageHasNoToolForIt(t *testing.T) {
 	snapshot := append(page, sum[:]...)
 	require.NoError(t, backup.Write(p.Path("backup.tar.gz"), io.NewSectionReader(bytes.NewReader(snapshot), 0, int64(len(snapshot)))))
 	const pod = "spec: {containers: [{image: %q, command: [%q]}]}"
-	p.Write("roots/cp1/etc/manifests/kube-apiserver.yaml", fmt.Sprintf(pod, "api:v1.34.1", "--client-ca-file="+p.Path("roots/cp1/etc/pki/ca.crt")))
+	authority := p.Path("roots/cp1/etc/pki/ca.crt")
+	p.Write("roots/cp1/etc/manifests/kube-apiserver.yaml", fmt.Sprintf(pod, "api:v1.34.1", "--client-ca-file="+authority))
 	p.Write("roots/cp1/etc/manifests/etcd.yaml", fmt.Sprintf(pod, "etcd:3.6.4-0", "--data-dir="+p.Path("roots/cp1")))
 	program := func(name, script string) {
 		p.Write("roots/cp1/bin/"+name, "#!/bin/sh\n"+script)

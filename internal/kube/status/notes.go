@@ -13,7 +13,7 @@ func (s *Status) addNotes() {
 		}
 	}
 	if versions := s.versions(); len(s.ControlPlane) > 0 && len(versions) > 1 {
-		s.Notes = append(s.Notes, fmt.Sprintf("the hosts run %s. upgrade-cluster.hcl brings them to one version", strings.Join(versions, " and ")))
+		s.Notes = append(s.Notes, "the hosts run "+strings.Join(versions, " and ")+". upgrade-cluster.hcl brings them to one version")
 	}
 	for _, host := range s.ControlPlane {
 		if host.isEndpoint && len(s.Etcd) > 1 {

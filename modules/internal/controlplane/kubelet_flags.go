@@ -11,7 +11,7 @@ import (
 func kubeletFlagsModule() *module.Module {
 	return &module.Module{
 		Name:    "kubeadm_kubelet_flags",
-		Summary: "Merges flags into those that kubeadm has written for the kubelet, and drops any that its version has lost. It restarts nothing.",
+		Summary: "Merges flags into those that kubeadm has written for the kubelet, and drops any that its version has lost.",
 		Args: []module.Arg{
 			module.Path("path", "kubeadm's file.").WithDefault("/var/lib/kubelet/kubeadm-flags.env"),
 			module.TextList("flags", "Each as --name=value."),

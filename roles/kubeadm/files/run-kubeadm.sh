@@ -24,6 +24,13 @@ watch_kubelet() {
   done
 }
 
+# kubeadm's etcd client reports each retry, twice a second, which would bury the kubelet's lines.
+drop_retries() {
+  while IFS= read -r line || [ -n "$line" ]; do
+    case $line in *'"logger":"etcd-client"'*) ;; *) printf '%s\n' "$line" ;; esac
+  done
+}
+
 # A copy is left only by an attempt that was cut off.
 [ ! -d "$copy" ] || undo || exit
 rm -rf "$copy.new" && mkdir -m 700 "$copy.new" || exit
@@ -33,8 +40,8 @@ before=$(list_files)
 
 watch_kubelet >&2 &
 watcher=$!
-kubeadm "$@"
-status=$?
+exec 7>&1
+status=$({ { kubeadm "$@" 2>&1 >&7 8>&-; echo $? >&8; } | drop_retries >&2; } 8>&1)
 kill "$watcher" 2>/dev/null
 
 # The marker is written here, so that a cut connection cannot separate it from kubeadm.
