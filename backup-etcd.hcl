@@ -12,5 +12,5 @@ variable "runner_ignore_variables" { default = ["*"] }
 play "Back up etcd" {
   hosts = "kube_control_plane"
 
-  role "kubeadm/backup" { become = true }
+  role "kubeadm/etcd/backup" { become = true }
 }

@@ -7,6 +7,6 @@ play "Move the endpoint" {
   hosts            = "k8s_cluster"
   any_errors_fatal = true
 
-  role "kubeadm/lock" { become = true }
+  role "kubeadm/cluster/lock" { become = true }
   role "kubeadm/move-endpoint" { become = true }
 }

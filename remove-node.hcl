@@ -39,7 +39,7 @@ variable "runner_ignore_variables" { default = ["*"] }
 play "Remove nodes" {
   hosts = coalesce(node, "k8s_cluster")
 
-  role "kubeadm/lock" {
+  role "kubeadm/cluster/lock" {
     become = true
     vars   = { _dead = reset_nodes ? [] : ansible_play_hosts_all }
   }
@@ -50,7 +50,7 @@ play "Remove nodes" {
     vars   = { _cluster_stays = true }
   }
 
-  role "kubeadm/forget" {
+  role "kubeadm/leave/forget" {
     when   = !reset_nodes
     become = true
   }

@@ -13,7 +13,7 @@ play "Take the lock" {
   hosts            = "kube_control_plane"
   any_errors_fatal = true
 
-  role "kubeadm/lock" { become = true }
+  role "kubeadm/cluster/lock" { become = true }
 }
 
 play "Renew certificates" {
@@ -27,5 +27,5 @@ play "Renew certificates" {
 play "See the control plane healthy" {
   hosts = "kube_control_plane"
 
-  role "kubeadm/await" { become = true }
+  role "kubeadm/cluster/await" { become = true }
 }

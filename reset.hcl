@@ -17,7 +17,7 @@ variable "runner_ignore_variables" { default = ["*"] }
 play "Reset nodes" {
   hosts = "k8s_cluster"
 
-  role "kubeadm/lock" { become = true }
+  role "kubeadm/cluster/lock" { become = true }
 
   role "kubeadm/leave" {
     become = true

@@ -29,14 +29,14 @@ play "Restore etcd" {
   hosts            = "kube_control_plane"
   any_errors_fatal = true
 
-  role "kubeadm/lock" { become = true }
-  role "kubeadm/restore" { become = true }
+  role "kubeadm/cluster/lock" { become = true }
+  role "kubeadm/etcd/restore" { become = true }
 }
 
 play "Have the nodes forget what they saw" {
   hosts = "k8s_cluster"
 
-  role "kubeadm/refresh" {
+  role "kubeadm/etcd/refresh" {
     when   = !defined(kubeadm_restored.dest)
     become = true
   }

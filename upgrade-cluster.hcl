@@ -19,7 +19,7 @@ play "Plan the upgrade" {
   hosts            = "k8s_cluster"
   any_errors_fatal = true
 
-  role "kubeadm/plan-upgrade" { become = true }
+  role "kubeadm/upgrade/plan" { become = true }
 }
 
 play "Upgrade the control plane" {
@@ -48,5 +48,5 @@ play "Finish the upgrade" {
   hosts            = "kube_control_plane"
   any_errors_fatal = true
 
-  role "kubeadm/finish-upgrade" { become = true }
+  role "kubeadm/upgrade/finish" { become = true }
 }

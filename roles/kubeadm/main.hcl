@@ -1,8 +1,12 @@
 # Creates a cluster with kubeadm, and joins the hosts that are new. Nothing is restarted on a host that has joined.
+#
+# Its parts are grouped by job. cluster/ has what every playbook needs; system/, configure/, create/ and balancer/ make a node;
+# upgrade/, leave/, etcd/, renew and move-endpoint belong to the other playbooks. The parts that apply objects keep
+# their names at the top, since a role's name is the key of its record.
 
-role "kubeadm/preview" {}
-role "kubeadm/lock" {}
-role "kubeadm/survey" {}
+role "kubeadm/configure/preview" {}
+role "kubeadm/cluster/lock" {}
+role "kubeadm/cluster/survey" {}
 
 task "Refuse what would harm the cluster" {
   assert {
@@ -12,13 +16,13 @@ task "Refuse what would harm the cluster" {
 }
 
 # This playbook must still be able to mend kube-vip while the API is out of reach.
-role "kubeadm/stored" {
+role "kubeadm/cluster/stored" {
   when = length(kubeadm_cluster.running) > 0
   vars = { _api_may_be_down = true }
 }
 
 role "kubeadm/check-hosts" { when = anytrue([for host in kubeadm_cluster.hosts : host.kind != ""]) }
-role "kubeadm/member" { when = kubeadm_host.member && kubeadm_kind == "" }
+role "kubeadm/configure/member" { when = kubeadm_host.member && kubeadm_kind == "" }
 
 block "New hosts" {
   when = kubeadm_kind != ""
@@ -65,16 +69,16 @@ block "New hosts" {
     when = !contains(kubeadm_host.markers, "joined")
 
     role "kubeadm/system" {}
-    role "kubeadm/binaries" {}
+    role "kubeadm/system/binaries" {}
     role "kubeadm/configure" {}
-    role "kubeadm/restart-containerd" {}
+    role "kubeadm/system/restart-containerd" {}
 
     # Before kubeadm, so that a run which goes on later with other settings does not claim those.
-    role "kubeadm/drift" {}
-    role "kubeadm/record" { vars = { _unsure = kubeadm_compared.unshared } }
+    role "kubeadm/configure/drift" {}
+    role "kubeadm/configure/record" { vars = { _unsure = kubeadm_compared.unshared } }
 
-    role "kubeadm/init" { when = kubeadm_host.founds }
-    role "kubeadm/join" { when = !kubeadm_host.founds }
+    role "kubeadm/create/init" { when = kubeadm_host.founds }
+    role "kubeadm/create/join" { when = !kubeadm_host.founds }
   }
 
   role "kubeadm/balancer" { when = local.balanced }
@@ -92,7 +96,7 @@ task "Label and taint the node" {
 
 phase "post_join" { when = kubeadm_kind == "join" }
 
-role "kubeadm/await-nodes" {
+role "kubeadm/cluster/await-nodes" {
   when = kubeadm_kind == "join"
   vars = { _hosts = [inventory_hostname], _has_network = false }
 }

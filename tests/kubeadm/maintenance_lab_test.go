@@ -163,7 +163,7 @@ func startMaintained(t *testing.T) maintained {
 	}
 	t.Cleanup(lab.RunStaticPods(m.Dir, append(running, m.Path("roots/node1/etc/manifests/kube-apiserver.yaml"))...))
 	m.Write("admin.conf", m.Read("roots/node1/etc/admin.conf"))
-	m.Write("await.hcl", "play \"Await\" {\n  hosts = \"node1\"\n  role \"kubeadm/await\" {}\n}\n")
+	m.Write("await.hcl", "play \"Await\" {\n  hosts = \"node1\"\n  role \"kubeadm/cluster/await\" {}\n}\n")
 	m.play(0, "await.hcl")
 	m.Write("nodes.yaml", nodes)
 	m.kubectl("create", "-f", "nodes.yaml", "--validate=false")

@@ -49,7 +49,7 @@ esac`)
 	p.Write("rules", ownRules+networkRules+"COMMIT\n")
 	p.Write("net.d/10-calico.conflist", "")
 	clean := func() (string, error) {
-		cmd := p.Command("/bin/sh", lab.Root()+"/roles/kubeadm/clean/files/clean-network.sh", p.Path("bin"), "net.d", "192.0.2.1")
+		cmd := p.Command("/bin/sh", lab.Root()+"/roles/kubeadm/leave/clean/files/clean-network.sh", p.Path("bin"), "net.d", "192.0.2.1")
 		cmd.Env = []string{"PATH=" + p.Path("bin")}
 		out, err := cmd.CombinedOutput()
 		return string(out), err

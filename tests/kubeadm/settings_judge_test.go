@@ -65,7 +65,7 @@ func TestJudgeBalancer(t *testing.T) {
 			fmt.Sprintf("{ip: 192.0.2.1, kube_apiserver_port: %d, loadbalancer_apiserver_localhost: true}", port))
 	}
 	hosts("cp1 access_ip=127.0.0.2\ncp2 access_ip=127.0.0.3\n")
-	p.Run(append(withParts(p, `role "kubeadm/survey" {}`, `role "kubeadm/configure" {}`), "-l", "cp1")...)
+	p.Run(append(withParts(p, `role "kubeadm/cluster/survey" {}`, `role "kubeadm/configure" {}`), "-l", "cp1")...)
 	kubeadmPhases(p, "certs ca", "certs apiserver", "kubeconfig kubelet")
 	p.Write("roots/w1/etc/kubelet.conf", p.Read("made/kubelet.conf"))
 	p.Write("roots/w1/etc/manifests/.keep", "")

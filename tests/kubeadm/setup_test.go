@@ -66,7 +66,7 @@ func TestProgramsAreDownloadedAndChecked(t *testing.T) {
 	p := labtest.NewProject(t)
 	folderCluster(p, "[kube_control_plane]\ncp1\n[kube_node]\nw1\n", fmt.Sprintf(`{kube_binaries_dir: null, kube_download_url: %s/k8s,
 		cni_download_url: %[1]s/cni.tgz, cni_version: 0.0.1, kube_cni_bin_dir: "{{ root }}/cni"}`, url))
-	args := withParts(p, `role "kubeadm/binaries" {}`, `role "kubeadm/cni-plugins" {}`)
+	args := withParts(p, `role "kubeadm/system/binaries" {}`, `role "kubeadm/system/cni-plugins" {}`)
 	zeros := strings.Repeat("0", 64)
 
 	assert.Equal(t, 2, p.Try(append(args, "-e", "{kube_checksums: {kubelet: '"+zeros+"'}}")...).Code)
@@ -93,7 +93,7 @@ func TestOnlyOneRunChangesACluster(t *testing.T) {
 	p := labtest.NewProject(t)
 	folderCluster(p, "[kube_control_plane]\ncp1 ip=192.0.2.1\n", "")
 	// The second run is started by the first, while that has the lock.
-	args := withParts(p, `role "kubeadm/lock" {}`, `task "Another run" {
+	args := withParts(p, `role "kubeadm/cluster/lock" {}`, `task "Another run" {
 		when = defined(nested)
 		shell { cmd = "cd ${quote(playbook_dir)}; runner -i inventory parts.hcl >second.log 2>&1; echo exit $? >>second.log" }
 	}`)
@@ -115,7 +115,7 @@ func TestUnfitHostsStopTheWholeRun(t *testing.T) {
 	shell := strings.TrimSpace(p.Must("sh", "-c", "command -v sh"))
 	p.Must("ln", "-s", shell, "cp1/sh")
 	p.Must("ln", "-s", shell, "w1/sh")
-	args := withParts(p, `role "kubeadm/survey" {}`,
+	args := withParts(p, `role "kubeadm/cluster/survey" {}`,
 		`role "kubeadm/check-hosts" { environment = { PATH = "${playbook_dir}/${inventory_hostname}" } }`,
 		"task \"Go on\" {\n debug { msg = \"went on\" }\n}")
 

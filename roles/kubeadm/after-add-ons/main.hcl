@@ -1,6 +1,6 @@
 # The copy of admin.conf and, on a new cluster, the phase post_install and the wait for its nodes.
 
-role "kubeadm/kubeconfig" { when = kubeconfig_localhost && defined(kubeadm_host) && (kubeadm_host.member || !ansible_check_mode) }
+role "kubeadm/cluster/kubeconfig" { when = kubeconfig_localhost && defined(kubeadm_host) && (kubeadm_host.member || !ansible_check_mode) }
 
 block "A new cluster" {
   when = local.installing
@@ -15,7 +15,7 @@ block "A new cluster" {
     register = "kubeadm_cni_files"
   }
 
-  role "kubeadm/await-nodes" {
+  role "kubeadm/cluster/await-nodes" {
     vars = {
       _hosts       = [for name in groups.k8s_cluster : name if defined(hostvars[name].kubeadm_is_in)]
       _has_network = local.plugin != null || kube_cni_manifest != null || length(kubeadm_cni_files.files) > 0

@@ -4,7 +4,7 @@ block "The local balancer" {
   # From 1.33 on, kubeadm itself points a control-plane host's kubelet at that host.
   when = local.balanced && (!local.is_control_plane || version(trimprefix(kube_version, "v"), "1.33", "<"))
 
-  role "kubeadm/start-balancer" {
+  role "kubeadm/balancer/start" {
     when = !local.is_control_plane
     vars = { _if_missing = false }
   }

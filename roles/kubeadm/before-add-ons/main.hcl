@@ -3,7 +3,7 @@
 block "A new cluster" {
   when = local.installing && !contains(kubeadm_host.markers, "pre_guest")
 
-  role "kubeadm/balance-proxy" {}
+  role "kubeadm/balancer/proxy" {}
 
   task "Apply the pod network" {
     when = kube_cni_manifest != null

@@ -11,7 +11,7 @@ locals {
   ), keys(local.files))
 }
 
-role "kubeadm/recall" {}
+role "kubeadm/configure/recall" {}
 
 task "Look for old patches" {
   find { paths = [local.patches_dir] }
@@ -62,7 +62,7 @@ block "The control plane" {
     }
   }
 
-  role "kubeadm/encryption" {}
+  role "kubeadm/configure/encryption" {}
 
   task "Start the timer that renews certificates" {
     when = auto_renew_certificates

@@ -5,7 +5,7 @@ locals {
   unheard = difference(kubeadm_cluster.silent, ansible_play_hosts_all)
 }
 
-role "kubeadm/survey" {}
+role "kubeadm/cluster/survey" {}
 
 task "Make sure that no cluster goes on unseen" {
   run_once = true
@@ -16,7 +16,7 @@ task "Make sure that no cluster goes on unseen" {
 }
 
 # A host that was wiped or set up anew may still be a node, and a member of etcd.
-role "kubeadm/forget" { when = _cluster_stays && !kubeadm_host.member && length(kubeadm_host.markers) == 0 && length(local.staying) > 0 }
+role "kubeadm/leave/forget" { when = _cluster_stays && !kubeadm_host.member && length(kubeadm_host.markers) == 0 && length(local.staying) > 0 }
 
 block "Hosts that leave" {
   when = kubeadm_host.member || length(kubeadm_host.markers) > 0
@@ -31,7 +31,7 @@ block "Hosts that leave" {
     }
   }
 
-  role "kubeadm/check-leaving" { when = local.is_control_plane && length(local.staying) > 0 }
+  role "kubeadm/leave/check" { when = local.is_control_plane && length(local.staying) > 0 }
 
   task "Make the markers' folder" {
     file {
@@ -65,10 +65,10 @@ block "Hosts that leave" {
       register = "kubeadm_node"
     }
 
-    role "kubeadm/drain" { when = kubeadm_host.member && length(kubeadm_node.resources) > 0 && !contains(kubeadm_host.markers, "reset") }
+    role "kubeadm/cluster/drain" { when = kubeadm_host.member && length(kubeadm_node.resources) > 0 && !contains(kubeadm_host.markers, "reset") }
   }
 
-  role "kubeadm/remove-member" { when = local.is_control_plane && length(local.staying) > 0 }
+  role "kubeadm/leave/remove-member" { when = local.is_control_plane && length(local.staying) > 0 }
 
   # A host that never got as far as having kubeadm has nothing to reset.
   task "Run kubeadm reset" {
@@ -83,7 +83,7 @@ block "Hosts that leave" {
     }
   }
 
-  role "kubeadm/clean" {}
+  role "kubeadm/leave/clean" {}
 
   task "Delete the node" {
     when        = length(local.staying) > 0

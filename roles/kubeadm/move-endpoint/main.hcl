@@ -57,7 +57,7 @@ task "Look for the host's credentials" {
 block "Control-plane hosts" {
   when = local.is_control_plane && length(local.moving_files) > 0
 
-  role "kubeadm/certify" { vars = { _names = [local.target[0]] } }
+  role "kubeadm/configure/certify" { vars = { _names = [local.target[0]] } }
 
   task "Make sure that it leads to this cluster" {
     shell { cmd = "${local.set_path}; kubectl --kubeconfig ${quote("${kube_config_dir}/admin.conf")} --server ${quote("https://${kubeadm_endpoint}")} get --raw /livez" }

@@ -90,7 +90,7 @@ block "Renew" {
   }
 
   # Where all certificates had expired, etcd has no quorum until most hosts have new ones.
-  role "kubeadm/await" { when = length(kubeadm_state.problems) == 0 }
+  role "kubeadm/cluster/await" { when = length(kubeadm_state.problems) == 0 }
 
   task "Note that the renewal is over" {
     file {

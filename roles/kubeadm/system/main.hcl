@@ -78,5 +78,5 @@ block "The system" {
     }
   }
 
-  role "kubeadm/cni-plugins" { when = !contains(kubeadm_system.stdout_lines, "cni-plugins") }
+  role "kubeadm/system/cni-plugins" { when = !contains(kubeadm_system.stdout_lines, "cni-plugins") }
 }

@@ -44,12 +44,12 @@ block "Before the upgrade" {
 block "The upgrade" {
   when = local.is_changing
 
-  role "kubeadm/binaries" {
+  role "kubeadm/system/binaries" {
     when = !defined(kubeadm_fetched)
     vars = { _into = local.fetched_dir }
   }
 
-  role "kubeadm/drain" {
+  role "kubeadm/cluster/drain" {
     when = local.drains
     vars = { _api_host = kubeadm_cluster.control_host }
   }
@@ -66,7 +66,7 @@ block "The upgrade" {
 
   role "kubeadm/system" {}
   role "kubeadm/configure" {}
-  role "kubeadm/restart-containerd" {}
+  role "kubeadm/system/restart-containerd" {}
 
   task "Write the upgrade's configuration" {
     copy {
@@ -76,7 +76,7 @@ block "The upgrade" {
     }
   }
 
-  role "kubeadm/certify" {
+  role "kubeadm/configure/certify" {
     when = local.is_control_plane
     vars = { _names = try(local.cluster_configuration.apiServer.certSANs, []) }
   }
@@ -101,10 +101,10 @@ block "The upgrade" {
     }
   }
 
-  role "kubeadm/upgrade-kubelet" {}
+  role "kubeadm/upgrade/kubelet" {}
 }
 
-role "kubeadm/await" { when = local.is_control_plane }
+role "kubeadm/cluster/await" { when = local.is_control_plane }
 
 task "Wait for the node" {
   when        = !ansible_check_mode

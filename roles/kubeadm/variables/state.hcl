@@ -25,7 +25,7 @@ locals {
     { "kubelet flags" = sha256(json(local.kubelet_args)) },
   )
 
-  # kubeadm/stored reads these. A new cluster has none.
+  # kubeadm/cluster/stored reads these. A new cluster has none.
   config_maps = { for result in try(kubeadm_stored.results, []) : result.item => try(result.resources[0].data, {}) }
   live = prune({
     ClusterConfiguration   = try(yamldecode(local.config_maps["kubeadm-config"].ClusterConfiguration), null)

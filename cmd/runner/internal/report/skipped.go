@@ -8,7 +8,7 @@ import (
 	"github.com/runner/runner/internal/run/event"
 )
 
-// roleSwitches follows which roles have run. A part of a role, such as kubeadm/join, counts as the role.
+// roleSwitches follows which roles have run. A part of a role, such as kubeadm/create/join, counts as the role.
 type roleSwitches struct {
 	skipped []string
 	ran     map[string]bool

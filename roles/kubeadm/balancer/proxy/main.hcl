@@ -5,7 +5,7 @@ task "Note whether the balancer is wanted" {
   set_fact { kubeadm_balanced = local.balanced && !(ansible_check_mode && length(kubeadm_cluster.running) == 0) }
 }
 
-role "kubeadm/stored" { when = kubeadm_balanced }
+role "kubeadm/cluster/stored" { when = kubeadm_balanced }
 
 task "Point kube-proxy at the balancer" {
   when        = kubeadm_balanced && local.proxy_kubeconfig != "" && !local.proxy_is_balanced

@@ -19,7 +19,7 @@ task "Say that the cluster did not answer" {
   warn { msg = "The cluster's own configuration could not be compared with the inventory: ${local.stored_error}" }
 }
 
-role "kubeadm/drift" {}
+role "kubeadm/configure/drift" {}
 
 task "Report other settings" {
   vars = { _drift = concat(kubeadm_compared.drift, local.is_control_plane && local.proxy_bypasses ? ["kube-proxy's server"] : []) }
@@ -35,7 +35,7 @@ task "Report other settings" {
 block "The local balancer" {
   when = length(local.balancer_files) > 0
 
-  role "kubeadm/recall" {}
+  role "kubeadm/configure/recall" {}
 
   task "Say that there is none" {
     when = !defined(local.record[local.balancer_pod])

@@ -1,4 +1,4 @@
-# Reads what kubeadm/record has noted on the host, for local.record.
+# Reads what kubeadm/configure/record has noted on the host, for local.record.
 
 task "Look for the record of the settings" {
   stat {

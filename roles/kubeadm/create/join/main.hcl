@@ -16,7 +16,7 @@ block "With a token" {
   }
 
   # Each upload makes a new key, so there is one for all the control-plane hosts that join.
-  role "kubeadm/share-certificates" { when = local.is_control_plane }
+  role "kubeadm/create/share-certificates" { when = local.is_control_plane }
 
   task "Write the configuration" {
     template {

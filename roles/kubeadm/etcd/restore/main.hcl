@@ -92,5 +92,5 @@ block "Members" {
     }
   }
 
-  role "kubeadm/await" {}
+  role "kubeadm/cluster/await" {}
 }

@@ -4,7 +4,7 @@ locals {
   recorded_files = [for name in keys(coalesce(local.record, {})) : name if startswith(name, "${kube_config_dir}/") || strcontains(name, "/k8s-certs-renew")]
 }
 
-role "kubeadm/recall" {}
+role "kubeadm/configure/recall" {}
 
 task "Stop renewing certificates" {
   when = contains(local.recorded_files, local.renewal_timer)

@@ -24,7 +24,7 @@ task "Make sure that one is a member" {
 block "Through a host that stays" {
   vars = { _api_host = local.living[0] }
 
-  role "kubeadm/check-leaving" { when = local.is_control_plane }
+  role "kubeadm/leave/check" { when = local.is_control_plane }
 
   task "Look for the node" {
     delegate_to = _api_host
@@ -42,7 +42,7 @@ block "Through a host that stays" {
     }
   }
 
-  role "kubeadm/remove-member" { when = local.is_control_plane && try(kubeadm_staying.etcd, null) != null }
+  role "kubeadm/leave/remove-member" { when = local.is_control_plane && try(kubeadm_staying.etcd, null) != null }
 
   task "Delete the node" {
     delegate_to = _api_host

@@ -17,7 +17,7 @@ task "Offer the installed programs, so that one which is right is not fetched ag
   shell { cmd = "mkdir -p \"$TO\" && for name in ${join(" ", local.binaries)}; do ln \"$FROM/$name\" \"$TO\" 2>/dev/null || true; done" }
 }
 
-role "kubeadm/binaries" { vars = { _into = local.fetched_dir } }
+role "kubeadm/system/binaries" { vars = { _into = local.fetched_dir } }
 
 task "Make sure that it is the right kubeadm" {
   shell {
@@ -52,7 +52,7 @@ task "Pull the images" {
   changed_when = kubeadm_pulled.stdout != ""
 }
 
-role "kubeadm/start-balancer" {
+role "kubeadm/balancer/start" {
   when = contains(kubeadm_compared.drift, local.balancer_pod) && length(local.balancer_files) > 0
   vars = { _if_missing = true }
 }

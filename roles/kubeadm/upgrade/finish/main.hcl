@@ -16,7 +16,7 @@ block "The cluster" {
   }
 
   # On a worker that has no balancer, kube-proxy would reach nothing.
-  role "kubeadm/balance-proxy" { when = local.proxy_is_balanced || length(kubeadm_upgrade.other_workers) == 0 }
+  role "kubeadm/balancer/proxy" { when = local.proxy_is_balanced || length(kubeadm_upgrade.other_workers) == 0 }
 
   task "Say that kube-proxy has to wait" {
     when = local.proxy_bypasses && length(kubeadm_upgrade.other_workers) > 0
@@ -28,7 +28,7 @@ block "The cluster" {
     vars = { _network_update = true }
   }
 
-  role "kubeadm/kubeconfig" { when = kubeconfig_localhost }
+  role "kubeadm/cluster/kubeconfig" { when = kubeconfig_localhost }
 }
 
 task "Note that the upgrade is finished" {

@@ -25,7 +25,7 @@ task "Install the other programs" {
 }
 
 role "kubeadm/balancer" { when = local.balanced }
-role "kubeadm/record" {}
+role "kubeadm/configure/record" {}
 
 # A kubelet of another version may replace all static pods, some seconds after it has started. So the control plane is ended first:
 # whatever is healthy afterwards is what the new kubelet has started, and stays.

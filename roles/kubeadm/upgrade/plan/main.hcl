@@ -21,8 +21,8 @@ task "Make sure that the inventory describes the nodes" {
   }
 }
 
-role "kubeadm/lock" {}
-role "kubeadm/survey" {}
+role "kubeadm/cluster/lock" {}
+role "kubeadm/cluster/survey" {}
 
 task "Make sure that the whole control plane answers" {
   run_once = true
@@ -86,12 +86,12 @@ task "Look at the nodes" {
   register = "kubeadm_nodes"
 }
 
-role "kubeadm/stored" {}
+role "kubeadm/cluster/stored" {}
 
 block "Members" {
   when = kubeadm_host.member
 
-  role "kubeadm/drift" {}
+  role "kubeadm/configure/drift" {}
 
   task "Sum up the host" {
     set_fact {
@@ -143,7 +143,7 @@ task "Show the plan" {
   }
 }
 
-role "kubeadm/fetch" { when = contains(kubeadm_upgrade.changing, inventory_hostname) }
+role "kubeadm/upgrade/fetch" { when = contains(kubeadm_upgrade.changing, inventory_hostname) }
 
 # After a run that was cut off, that run's backup is the one from before the upgrade.
 task "Save etcd and the keys" {
