@@ -13,7 +13,7 @@ func Extensions() funcs.Extensions {
 		Functions: map[string]value.Func{
 			"kubeadm_decide":       kubeadm.Function(),
 			"kubeadm_plan_upgrade": kubeadm.UpgradeFunction(),
-			"kubeadm_holds":        kubeadm.HoldsFunction(),
+			"kubeadm_component":    kubeadm.ComponentFunction(),
 		},
 		Kubeconfig: client.PortableKubeconfig,
 	}

@@ -4,16 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/value"
 )
-
-// HoldsFunction is Holds as the role calls it: kubeadm_holds(stored, wanted).
-func HoldsFunction() value.Func {
-	return funcs.Define("stored wanted", func(a funcs.Args) (value.Value, error) {
-		return value.Bool(Holds(a.Value("stored"), a.Value("wanted"))), nil
-	})
-}
 
 // Holds reports whether a part of the configuration that kubeadm has stored says all that is wanted.
 // kubeadm fills in defaults, leaves out zero values, and spells durations in its own way.

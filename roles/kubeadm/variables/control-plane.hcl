@@ -142,14 +142,7 @@ locals {
     readOnly  = bool(try(volume.readOnly, !bool(try(volume.writable, false)))) ? true : null
   })] }
 
-  # Lists in kubeadm_config add to these, and win by name: a list of flags there must not turn encryption off.
-  own_lists = { for name in keys(local.components) : name => { for list in ["extraArgs", "extraVolumes", "certSANs"] :
-    list => try(coalesce(kubeadm_config.ClusterConfiguration[name][list]), [])
-  } }
-  component_lists = { for name, own in local.own_lists : name => {
-    extraArgs = concat([for flag, value in local.component_flags[name] :
-    { name = flag, value = tostring(value) } if !contains(own.extraArgs[*].name, flag)], own.extraArgs)
-    extraVolumes = concat([for volume in local.component_volumes[name] : volume if !contains(own.extraVolumes[*].name, volume.name)], own.extraVolumes)
-    certSANs     = distinct(concat(name == "apiServer" ? local.cert_sans : [], own.certSANs))
-  } }
+  component_lists = { for name, flags in local.component_flags : name => kubeadm_component(
+    flags, local.component_volumes[name], name == "apiServer" ? local.cert_sans : [], try(kubeadm_config.ClusterConfiguration[name], null),
+  ) }
 }
