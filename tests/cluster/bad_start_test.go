@@ -43,7 +43,7 @@ func TestCreateAgainstTheOdds(t *testing.T) {
 	out, code = s.Try("builtin:cluster.hcl")
 	assert.Equal(t, 2, code)
 	assert.Regexp(t, `(?s)Run kubeadm init \[node2\].*kubelet: [^\n]*unknown flag: --no-such-flag`, out)
-	assert.NotContains(t, out, "etcd-client")
+	assert.NotContains(t, out, "retrying of unary invoker")
 
 	s.Write("inventory/host_vars/node1.yml", "")
 	s.Run("builtin:cluster.hcl")
