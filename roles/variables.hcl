@@ -40,6 +40,12 @@ variable "kube_take_over" {
   default     = []
 }
 
+variable "helm_replace" {
+  description = "RELEASE@REVISION, or several with commas. The upgrade from that revision may delete an object to change an immutable field."
+  type        = string
+  default     = null
+}
+
 variable "helm_kube_version" {
   description = "The version of Kubernetes that charts see where there is no connection, as in runner render. A run asks the cluster."
   type        = string

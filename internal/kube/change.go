@@ -40,6 +40,10 @@ type Change struct {
 	Action Action
 	// Reason says why an object is Kept.
 	Reason string
+	// Warning says what was not done as the manifest asks.
+	Warning string
+	// Borrowed marks a Namespace or CRD that a release renders, and that somebody else owns.
+	Borrowed bool
 	// Live is the object before, and After the object as it will be, or has become.
 	Live, After *Object
 }

@@ -116,3 +116,16 @@ func Writable(o *Object) *Object {
 	}
 	return o
 }
+
+// WithMetadata returns o with one more label or annotation. The two share all else. section is "labels" or "annotations".
+func WithMetadata(o *Object, section, name, text string) *Object {
+	entries := map[string]any{}
+	maps.Copy(entries, MapAt(o.Object, "metadata", section))
+	entries[name] = text
+	metadata := map[string]any{}
+	maps.Copy(metadata, MapAt(o.Object, "metadata"))
+	metadata[section] = entries
+	fields := maps.Clone(o.Object)
+	fields["metadata"] = metadata
+	return &Object{Object: fields}
+}

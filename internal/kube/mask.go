@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -43,7 +44,13 @@ func Secrets(o *Object) (values []string) {
 			return text
 		})
 	}
-	return values
+	return slices.DeleteFunc(values, isSwitch)
+}
+
+// isSwitch reports the value of a setting such as ALLOW_EMPTY_PASSWORD. As a secret, it would hide that word everywhere.
+func isSwitch(text string) bool {
+	words := []string{"yes", "no", "true", "false", "on", "off", "enabled", "disabled", "none", "null", "0", "1"}
+	return slices.Contains(words, strings.ToLower(strings.TrimSpace(text)))
 }
 
 var secretName = regexp.MustCompile(`(?i)(password|peerpass|^token|_token|^kubeconfig)$`)

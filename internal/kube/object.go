@@ -62,6 +62,15 @@ func (r Ref) IsCRD() bool {
 	return r.Kind == "CustomResourceDefinition" && strings.HasPrefix(r.APIVersion, "apiextensions.k8s.io/")
 }
 
+// IsCustom reports a custom resource.
+func (r Ref) IsCustom() bool {
+	group := r.GroupKind().Group
+	return strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io")
+}
+
+// IsJob reports whether the object is a Job.
+func (r Ref) IsJob() bool { return r.APIVersion == "batch/v1" && r.Kind == "Job" }
+
 // HoldsData reports the kinds that hold other objects or data, and so are never pruned or replaced.
 func (r Ref) HoldsData() bool {
 	return r.IsCore("Namespace") || r.IsCRD() || r.IsCore("PersistentVolumeClaim")

@@ -18,6 +18,8 @@ type Plan struct {
 	InCheckMode func(context.Context) error
 	// Unpredictable says that only Act can tell the result.
 	Unpredictable bool
+	// Binds holds, by a name for people, more that a saved plan must find the same. It is never shown.
+	Binds map[string]string
 }
 
 // Result is what a task reports.
@@ -59,6 +61,8 @@ type Diff struct {
 	Name, Before, After string
 	// Masked says that the module has hidden the secrets on the old side itself.
 	Masked bool
+	// Folded, if set, is a shorter form that is shown in its place. A saved plan binds the whole.
+	Folded *Diff
 }
 
 // Set adds one key to the result.

@@ -81,8 +81,9 @@ func (c *Applier) prepare(ctx context.Context, plan *Plan) error {
 	}
 	if !c.InCheckMode() {
 		plan.set.Forget()
-		// Another run may have been at work until a moment ago.
-		if slices.ContainsFunc(plan.changes, func(change *objectChange) bool { return !change.leased }) {
+		// Another run may have been at work until a moment ago. A release can tell that from its revisions.
+		isEarly := slices.ContainsFunc(plan.changes, func(change *objectChange) bool { return !change.leased })
+		if isEarly && !plan.set.isRelease() {
 			again, err := c.PlanApply(ctx, plan.objects, plan.set)
 			if err != nil {
 				return err
@@ -97,7 +98,8 @@ func (p *planner) applyOne(ctx context.Context, change *objectChange, action kub
 	h := p.History(change.Ref)
 	h.Writing.Lock()
 	defer h.Writing.Unlock()
-	if h.Writes() != change.writes {
+	isEarlyCRD := change.Ref.IsCRD() && !change.leased && !p.InCheckMode()
+	if h.Writes() != change.writes || isEarlyCRD {
 		again, err := p.planOne(ctx, change.manifest)
 		if err != nil {
 			return err
@@ -170,7 +172,7 @@ func (c *Applier) write(ctx context.Context, change *objectChange) (*kube.Object
 
 // refreshKept reads kept fields again, and makes the write depend on them, since their controller may just have moved them.
 func (c *Applier) refreshKept(ctx context.Context, change *objectChange) error {
-	if !directive.KeepsLive(change.desired) {
+	if !directive.KeepsLive(change.desired) && change.ignored == nil {
 		return nil
 	}
 	live, err := change.api.Get(ctx, change.Ref.Name, metav1.GetOptions{})
@@ -178,6 +180,7 @@ func (c *Applier) refreshKept(ctx context.Context, change *objectChange) error {
 		return client.IgnoreMissing(err)
 	}
 	change.desired.SetResourceVersion(live.GetResourceVersion())
+	directive.KeepIgnored(change.desired, live, change.ignored)
 	return directive.KeepLive(change.desired, live.Object)
 }
 

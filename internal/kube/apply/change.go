@@ -13,6 +13,7 @@ import (
 
 	"github.com/runner/runner/internal/kube"
 	"github.com/runner/runner/internal/kube/client"
+	"github.com/runner/runner/internal/kube/directive"
 )
 
 // objectChange is a change, with all that it takes to carry it out.
@@ -26,6 +27,11 @@ type objectChange struct {
 	transfer                      transfer
 	// leftToOwner marks another tool's object that will do as it is. It is neither written nor recorded.
 	leftToOwner bool
+	// leftAlone marks a member that is not written although it differs: a newer CRD, or a Job that has run and gone.
+	leftAlone bool
+	// ignored leads to the fields whose live values count. wholeShape is the shape from before any field was left to others.
+	ignored    []directive.Path
+	wholeShape string
 	// leased and writes say how things stood when Live was read: whether the run had the lease, and how often it had written the object.
 	leased bool
 	writes int64
@@ -63,12 +69,22 @@ func normalize(o *kube.Object, ref kube.Ref) (*kube.Object, error) {
 func (change *objectChange) body() *kube.Object {
 	o := change.desired.DeepCopy()
 	if ref := change.Ref; !ref.IsCore("ConfigMap") && !ref.IsCore("Secret") && !ref.IsCore("Namespace") {
-		_ = unstructured.SetNestedField(o.Object, shapeOf(o), "metadata", "annotations", shapeAnnotationOf(change.manager))
+		_ = unstructured.SetNestedField(o.Object, change.shape(), "metadata", "annotations", shapeAnnotationOf(change.manager))
 	}
 	return o
 }
 
+func (change *objectChange) shape() string {
+	if change.wholeShape != "" {
+		return change.wholeShape
+	}
+	return shapeOf(change.desired)
+}
+
 func shapeAnnotationOf(manager string) string {
+	if manager == helmManager {
+		return kube.ShapeAnnotation + "-" + manager
+	}
 	return kube.ShapeAnnotation + strings.TrimPrefix(manager, client.FieldManager)
 }
 

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/runner/runner/internal/kube"
 )
@@ -45,17 +44,20 @@ func shapeOf(o *kube.Object) string {
 type comparison struct {
 	sameShape bool
 	plainData bool
+	// dropsNothing says that the manifest is the one that was applied last.
+	dropsNothing bool
 }
 
-func isUpToDate(desired, live *kube.Object, manager string) bool {
+func isUpToDate(change *objectChange) bool {
+	desired, live, manager := change.desired, change.Live, change.manager
 	ref, shape := kube.RefOf(desired), shapeAnnotationOf(manager)
-	c := comparison{sameShape: live.GetAnnotations()[shape] == shapeOf(desired), plainData: ref.IsCore("ConfigMap") || ref.IsCore("Secret")}
+	c := comparison{sameShape: live.GetAnnotations()[shape] == change.shape(), plainData: ref.IsCore("ConfigMap") || ref.IsCore("Secret")}
 	ours := managed(live, isManager(manager))
 	delete(kube.MapAt(ours, "f:metadata", "f:annotations"), "f:"+shape)
 	if annotations := kube.MapAt(ours, "f:metadata", "f:annotations"); len(annotations) == 0 {
 		delete(kube.MapAt(ours, "f:metadata"), "f:annotations")
 	}
-	return c.matches(desired.Object, live.Object, ours, managed(live, func(metav1.ManagedFieldsEntry) bool { return true }), nil)
+	return c.matches(desired.Object, live.Object, ours, managed(live, isAnyone), nil)
 }
 
 // matches compares one value. ours and anyone are its parts that our field manager owns, and that any does.
@@ -89,7 +91,7 @@ func (c comparison) matchesLeaf(desired, live any, owned bool, path []string) bo
 // matchesFields compares a map that is merged key by key. A key of ours that the manifest has dropped is a difference.
 func (c comparison) matchesFields(desired map[string]any, live any, ours, anyone fieldSet, path []string) bool {
 	for key := range ours {
-		if name, ok := strings.CutPrefix(key, "f:"); ok && desired[name] == nil {
+		if name, ok := strings.CutPrefix(key, "f:"); ok && desired[name] == nil && !c.dropsNothing {
 			return false
 		}
 	}
@@ -116,7 +118,7 @@ func (c comparison) matchesItems(desired, live []any, ours, anyone fieldSet, pat
 		wanted[key], previous = true, position
 	}
 	for key := range ours {
-		if !wanted[key] {
+		if !wanted[key] && !c.dropsNothing {
 			return false
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // deletionStage takes custom resources first, while their operator and webhook still run.
 func deletionStage(ref kube.Ref) int {
 	switch {
-	case IsCustom(ref):
+	case ref.IsCustom():
 		return 0
 	case stage(ref) == webhookStage:
 		return 1
@@ -23,12 +23,6 @@ func deletionStage(ref kube.Ref) int {
 		return 2
 	}
 	return 3
-}
-
-// IsCustom reports a custom resource, whose finalizer only its operator clears.
-func IsCustom(ref kube.Ref) bool {
-	group := ref.GroupKind().Group
-	return strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io")
 }
 
 // Delete carries out planned deletions. With waits, each stage is gone, finalizers and all, before the next starts.

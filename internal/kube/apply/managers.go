@@ -44,8 +44,12 @@ func SetByManifest(live *kube.Object, section, name string) bool {
 }
 
 func isManager(name string) func(metav1.ManagedFieldsEntry) bool {
-	return func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == name && isOurs(entry) }
+	return func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager == name && entry.Operation == metav1.ManagedFieldsOperationApply && entry.Subresource == ""
+	}
 }
+
+func isAnyone(metav1.ManagedFieldsEntry) bool { return true }
 
 // managerChoice is all that decides under which field manager a manifest is applied.
 type managerChoice struct {
@@ -128,6 +132,9 @@ func (m managerChoice) fit(owned fieldSet, oneOfSeveral bool) (overlap, bool) {
 
 // managerFor chooses a change's field manager. With reserve, later manifests of this run have to reckon with the choice.
 func (c *Applier) managerFor(change *objectChange, set *Set, reserve bool) string {
+	if set.isRelease() {
+		return helmManager
+	}
 	choice := managerChoice{manifest: fieldsOf(change.normalized), live: change.Live, inSet: set != nil}
 	var expected []*kube.Object
 	if c.Expected != nil {

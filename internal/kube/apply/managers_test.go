@@ -93,6 +93,7 @@ func TestIsUpToDate(t *testing.T) {
 		"dropped inside a whole list":   {"size: 1, ports: [{port: 80}], rules: [{key: a}], limits: {cpu: 0.5}", live, false},
 		"another item":                  {"size: 1, ports: [{port: 81}], rules: [{key: a, effect: b}], limits: {cpu: 0.5}", live, false},
 	} {
-		require.Equal(t, c.want, isUpToDate(widget(t, "", c.spec), c.live, "runner"), name)
+		require.Equal(t, c.want, isUpToDate(
+			&objectChange{Change: kube.Change{Live: c.live}, desired: widget(t, "", c.spec), manager: "runner"}), name)
 	}
 }

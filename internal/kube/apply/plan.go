@@ -66,7 +66,6 @@ func (c *Applier) PlanApply(ctx context.Context, objects []*kube.Object, set *Se
 	return &Plan{changes, objects, set}, nil
 }
 
-// planAll returns a change or an error for each object. CRDs go first, since their objects are judged by them.
 func duplicates(changes []*objectChange) (errs []error) {
 	seen := map[string]bool{}
 	for _, change := range changes {
@@ -156,25 +155,38 @@ func (p *planner) planOne(ctx context.Context, manifest *kube.Object) (*objectCh
 	change.desired = change.normalized.DeepCopy()
 	change.After = change.Live
 	change.manager = p.managerFor(change, p.set, !p.tentative)
-	if err := p.set.claim(change); err != nil || change.leftToOwner {
+	if err := p.set.claim(change); err != nil || change.leftToOwner || change.leftAlone {
 		return change, err
 	}
+	change.leaveToOthers()
 	if err := directive.FollowLive(change.desired, change.Live); err != nil {
 		return nil, err
+	}
+	return change, p.decide(ctx, change)
+}
+
+func (p *planner) decide(ctx context.Context, change *objectChange) error {
+	if change.Live == nil {
+		change.Action, change.After = kube.Created, change.desired
+		return nil
+	}
+	if change.Live.GetDeletionTimestamp() != nil {
+		return fmt.Errorf("%s is being deleted. Wait until it is gone, or look at its finalizers", change.Ref)
+	}
+	if p.set.isRelease() && p.set.Revision.Unaltered && isAsDeployed(change) {
+		return nil
+	}
+	if change.Ref.IsCRD() {
+		guardCRD(change)
 	}
 	stale := !change.transfer.isEmpty()
 	if p.set == nil {
 		change.transfer.managers, stale = succeedsKubectl(change.desired, change.Live)
 	}
-	switch {
-	case change.Live == nil:
-		change.Action, change.After = kube.Created, change.desired
-	case change.Live.GetDeletionTimestamp() != nil:
-		return nil, fmt.Errorf("%s is being deleted. Wait until it is gone, or look at its finalizers", ref)
-	case stale || !isUpToDate(change.desired, change.Live, change.manager):
-		err = p.planUpdate(ctx, change)
+	if change.leftAlone || !stale && isUpToDate(change) {
+		return nil
 	}
-	return change, err
+	return p.planUpdate(ctx, change)
 }
 
 // planUpdate settles, with a dry run, what the live object alone could not.

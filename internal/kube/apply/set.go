@@ -14,11 +14,12 @@ import (
 )
 
 // Set is the objects that one role, or one Helm release, applies to one cluster during one run.
-// Its record in the cluster lists what earlier runs applied. A nil set records nothing.
+// A role's record in the cluster lists what earlier runs applied; a release has its revisions for that. A nil set records nothing.
 type Set struct {
 	record.Key
 	// TakeOver allows what would otherwise stop it before its first write.
 	TakeOver bool
+	Revision Revision
 
 	preflight sync.Mutex
 	// cleared holds the objects in whose way a preflight has found nothing.
@@ -155,7 +156,7 @@ func (set *Set) HasApplied(ref kube.Ref) bool {
 
 // recordExpected goes to the record only for new objects, so that a loop over many does not read them all for each.
 func (c *Applier) recordExpected(ctx context.Context, set *Set) error {
-	if set == nil {
+	if set == nil || set.Release {
 		return nil
 	}
 	set.mu.Lock()

@@ -28,6 +28,9 @@ func (set *Set) claim(change *objectChange) error {
 	if set == nil {
 		return nil
 	}
+	if set.Release {
+		return set.claimForRelease(change)
+	}
 	ref, live := change.Ref, change.Live
 	owner := ""
 	if live != nil {
@@ -79,7 +82,9 @@ func (set *Set) takeFromOthers(change *objectChange) error {
 		return set.blocked(ref, "another tool installed it, and it lacks fields that this version needs")
 	case live.GetLabels()[record.PartOfLabel] != "":
 		return set.blocked(ref, "another role or ApplySet owns it")
-	case live.GetAnnotations()["meta.helm.sh/release-name"] != "" || live.GetLabels()["app.kubernetes.io/managed-by"] == "Helm":
+	case set.Release && releaseOf(live) != "":
+		return set.blocked(ref, "the release "+releaseOf(live)+" owns it")
+	case releaseOf(live) != "" || live.GetLabels()[managedByLabel] == "Helm":
 		return set.blocked(ref, "Helm owns it")
 	}
 	if running, wanted := otherMinor(live, change.desired); running != "" {
@@ -96,12 +101,26 @@ func (set *Set) allowReplace(change *objectChange, cause error) error {
 	switch {
 	case set == nil:
 		return cause
-	case ref.GroupKind().String() == "Job.batch" && change.Live.GetLabels()[record.PartOfLabel] == set.SetID():
+	case ref.IsJob() && set.owns(change.Live):
 		return nil // running it again is the only way to change a Job
 	case ref.HoldsData():
 		return fmt.Errorf("%s %w: %s, and a %s is never replaced", ref, errBlocked, reason, ref.Kind)
+	case !set.Release:
+		return set.blocked(ref, reason+", so it would have to be replaced")
+	case set.Revision.Replace:
+		return nil
+	case set.Revision.HookMayMakeRoom:
+		change.Reason = reason + ", so the upgrade fails unless a hook deletes it"
+		return nil
 	}
-	return set.blocked(ref, reason+", so it would have to be replaced")
+	return fmt.Errorf("%s %w: %s, so it would have to be deleted and made again. %s", ref, errBlocked, reason, set.Revision.ReplaceHint)
+}
+
+func (set *Set) owns(live *kube.Object) bool {
+	if set.Release {
+		return set.HasMember(live)
+	}
+	return live.GetLabels()[record.PartOfLabel] == set.SetID()
 }
 
 var minorOfTag = regexp.MustCompile(`:v?(\d+\.\d+)(?:[.-][^/:@]*)?(?:@.*)?$`)
@@ -119,32 +138,4 @@ func otherMinor(live, desired *kube.Object) (running, wanted string) {
 		return "", ""
 	}
 	return running, wanted
-}
-
-// coversCRD reports whether live serves every version and field that ours has.
-func coversCRD(live, ours *kube.Object) bool {
-	for _, version := range kube.ListAt(ours.Object, "spec", "versions") {
-		theirs := kube.VersionNamed(live.Object, kube.TextAt(version, "name"))
-		covered := coversSchema(kube.At(theirs, "schema", "openAPIV3Schema"), kube.At(version, "schema", "openAPIV3Schema"))
-		if kube.At(version, "served") == true && (theirs["served"] != true || !covered) {
-			return false
-		}
-	}
-	return true
-}
-
-func coversSchema(theirs, ours any) bool {
-	if theirs == nil {
-		return ours == nil
-	}
-	open := kube.At(theirs, "x-kubernetes-preserve-unknown-fields") == true
-	for name, field := range kube.MapAt(ours, "properties") {
-		counterpart := kube.At(theirs, "properties", name)
-		builtIn := name == "apiVersion" || name == "kind" || name == "metadata"
-		if (counterpart != nil || !open && !builtIn) && !coversSchema(counterpart, field) {
-			return false
-		}
-	}
-	return open || coversSchema(kube.At(theirs, "items"), kube.At(ours, "items")) &&
-		coversSchema(kube.At(theirs, "additionalProperties"), kube.At(ours, "additionalProperties"))
 }

@@ -48,6 +48,8 @@ func TestWhatMayBeReplaced(t *testing.T) {
 		{"batch/v1", "Job", true, nil, false},
 		{"apps/v1", "StatefulSet", true, plain, false},
 		{"apps/v1", "StatefulSet", false, taking, true},
+		{"apps/v1", "StatefulSet", true, &Set{Key: record.Key{Release: true}, TakeOver: true}, false},
+		{"apps/v1", "StatefulSet", true, &Set{Key: record.Key{Release: true}, Revision: Revision{Replace: true}}, true},
 		{"v1", "PersistentVolumeClaim", true, taking, false},
 	} {
 		live := kubetest.Object(t, "{apiVersion: "+c.apiVersion+", kind: "+c.kind+", metadata: {name: a}}")

@@ -15,27 +15,48 @@ import (
 
 // Capabilities returns the server's version, and each "group/version" and "group/version/Kind" that it serves or a check has predicted.
 func (c *Client) Capabilities(ctx context.Context) (kubeVersion string, served []string, err error) {
+	expiries := c.kinds.expiries.Load()
+	c.capabilities.Forget(expiries - 1)
+	ask := func() (capabilities, error) { return c.askCapabilities(ctx) }
+	found, err := c.capabilities.Get(expiries, ask)
+	if err != nil {
+		c.capabilities.Forget(expiries)
+	}
+	if errors.Is(err, context.Canceled) {
+		found, err = ask() // it may be another task that was cancelled
+	}
+	served = slices.Clone(found.served)
+	for _, crd := range c.PredictedOfKind(kube.CRDRef("")) {
+		if crd.Object != nil {
+			served = append(served, kube.ServedBy([]*kube.Object{crd.Object})...)
+		}
+	}
+	return found.kubeVersion, slices.Compact(slices.Sorted(slices.Values(served))), err
+}
+
+// capabilities are shared by all tasks until the cluster's kinds expire.
+type capabilities struct {
+	kubeVersion string
+	served      []string
+}
+
+func (c *Client) askCapabilities(ctx context.Context) (found capabilities, err error) {
 	var asking errgroup.Group
 	asking.Go(func() error {
 		info, err := Retry(ctx, c, kube.Ref{Kind: "The server's version"}, func(ctx context.Context) (*version.Info, error) {
 			return c.discovery.ServerVersionWithContext(ctx)
 		})
 		if err == nil {
-			kubeVersion = info.GitVersion
+			found.kubeVersion = info.GitVersion
 		}
 		return err
 	})
 	asking.Go(func() (err error) {
-		served, err = Retry(ctx, c, kube.Ref{Kind: "The server's list of APIs"}, c.servedAPIs)
+		found.served, err = Retry(ctx, c, kube.Ref{Kind: "The server's list of APIs"}, c.servedAPIs)
 		return err
 	})
 	err = asking.Wait()
-	for _, crd := range c.PredictedOfKind(kube.CRDRef("")) {
-		if crd.Object != nil {
-			served = append(served, kube.ServedBy([]*kube.Object{crd.Object})...)
-		}
-	}
-	return kubeVersion, slices.Compact(slices.Sorted(slices.Values(served))), err
+	return found, err
 }
 
 func (c *Client) servedAPIs(ctx context.Context) (served []string, err error) {

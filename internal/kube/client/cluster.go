@@ -3,6 +3,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -19,6 +20,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
+	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/kube"
 )
 
@@ -40,16 +42,18 @@ type Cluster struct {
 	// ID is equal for two ways to the same address and authority.
 	ID string
 
+	connection Connection
 	// namespace is the context's own.
-	namespace string
-	login     login
-	dynamic   dynamic.Interface
-	discovery *discovery.DiscoveryClient
-	answered  atomic.Bool
-	kinds     kindCache
-	schemas   schemaCache
-	lease     lease
-	session   *Session
+	namespace    string
+	login        login
+	dynamic      dynamic.Interface
+	discovery    *discovery.DiscoveryClient
+	answered     atomic.Bool
+	kinds        kindCache
+	schemas      schemaCache
+	capabilities once.Map[int64, capabilities]
+	lease        lease
+	session      *Session
 }
 
 // DialFunc opens the connections to an API server.
@@ -76,7 +80,7 @@ func (s *Session) Connect(way any, c *Config, dial DialFunc) (*Cluster, error) {
 		cluster.schemas.expire()
 		return cluster, cluster.login.renew(c.rest)
 	}
-	cluster = &Cluster{Name: key.name, ID: key.id, namespace: c.namespace, session: s}
+	cluster = &Cluster{Name: key.name, ID: key.id, connection: connectionOf(c.rest), namespace: c.namespace, session: s}
 	if err := cluster.open(c.rest, dial); err != nil {
 		return nil, err
 	}
@@ -129,6 +133,9 @@ func (c Client) Elsewhere(config *Config) (_ *Client, err error) {
 	c.Cluster, err = c.session.Connect(nil, config, nil)
 	return &c, err
 }
+
+// Namespace is the one for an object that names none.
+func (c *Cluster) Namespace() string { return cmp.Or(c.namespace, "default") }
 
 // REST is for the requests that are about no object, or about a subresource.
 func (c *Cluster) REST() rest.Interface { return c.discovery.RESTClient() }

@@ -208,7 +208,7 @@ func (c *Client) Locate(ctx context.Context, ref kube.Ref) (dynamic.ResourceInte
 	}
 	ref.APIVersion = k.resource.GroupVersion().String()
 	ref.Kind = k.name
-	ref.Namespace = cmp.Or(ref.Namespace, c.namespace, "default")
+	ref.Namespace = cmp.Or(ref.Namespace, c.Namespace())
 	if !k.namespaced {
 		ref.Namespace = ""
 	}

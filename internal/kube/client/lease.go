@@ -33,8 +33,10 @@ const (
 type lease struct {
 	mu   sync.Mutex
 	held atomic.Bool
-	stop func()
-	lost atomic.Pointer[error]
+	// contended says that another run had it first.
+	contended atomic.Bool
+	stop      func()
+	lost      atomic.Pointer[error]
 }
 
 // newHolder names a run, for the people who wait for its lease.
@@ -46,6 +48,9 @@ func newHolder() string {
 
 // HasLease reports whether TakeLease has succeeded.
 func (c *Cluster) HasLease() bool { return c.lease.held.Load() }
+
+// WaitedForLease reports whether another run has had the lease while this one wanted it.
+func (c *Cluster) WaitedForLease() bool { return c.lease.contended.Load() }
 
 // CheckLease fails once another run has taken the lease.
 func (c *Cluster) CheckLease() error {
@@ -139,6 +144,7 @@ func (c *Client) acquire(ctx context.Context, api dynamic.ResourceInterface, ref
 		if err != nil || other == "" {
 			return err
 		}
+		c.lease.contended.Store(true)
 		if time.Since(start) > c.Timeout {
 			return fmt.Errorf("another run is changing this cluster: %s holds the %s. "+
 				"Try again when it is done; a dead run's lease expires in %s", other, ref, leaseDuration)

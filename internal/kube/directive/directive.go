@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
 	"github.com/runner/runner/internal/kube"
@@ -54,30 +52,12 @@ func FollowLive(desired, live *kube.Object) error {
 	if err := errors.Join(KeepLive(desired, current), followTrigger(desired, current)); err != nil {
 		return err
 	}
-	if kube.RefOf(desired).IsCRD() {
-		keepStoredVersions(desired, current)
-	}
 	return followSelfSigned(desired, current)
-}
-
-// keepStoredVersions adds the versions in which objects may still be stored, since dropping one would lose them.
-func keepStoredVersions(desired *kube.Object, live map[string]any) {
-	for _, name := range kube.ListAt(live, "status", "storedVersions") {
-		old := kube.VersionNamed(live, name)
-		dropped := old != nil && kube.VersionNamed(desired.Object, name) == nil
-		if dropped && kube.MapAt(desired.Object, "spec") != nil {
-			old = runtime.DeepCopyJSON(old)
-			old["storage"] = false
-			kube.MapAt(desired.Object, "spec")["versions"] = append(kube.ListAt(desired.Object, "spec", "versions"), old)
-		}
-	}
 }
 
 // AppliedOnce returns a copy of o that never becomes an orphan.
 func AppliedOnce(o *kube.Object) *kube.Object {
-	o = o.DeepCopy()
-	_ = unstructured.SetNestedField(o.Object, "false", "metadata", "annotations", Prune)
-	return o
+	return kube.WithMetadata(o, "annotations", Prune, "false")
 }
 
 // AlsoDeleted returns the objects that o's annotation lists.

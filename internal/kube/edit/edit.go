@@ -36,6 +36,9 @@ const (
 	ApplyOnServer
 	Overwrite
 	Remove
+	// JSONPatch and Scale are only for an object that exists.
+	JSONPatch
+	Scale
 )
 
 // editManager is apart from the managers of roles, whose fields runner may drop.
@@ -52,6 +55,8 @@ type Edit struct {
 	Force   bool
 	// Deletion is for Remove, as the API's DeleteOptions in JSON.
 	Deletion []byte
+	// Operations is for JSONPatch.
+	Operations []byte
 }
 
 // Change is what an edit would do and, after CarryOut, what it did.
@@ -85,6 +90,8 @@ func (e Edit) decide(ctx context.Context, c *client.Client, change *Change) (err
 	case e.Method == Remove && change.Live != nil && change.Live.GetDeletionTimestamp() == nil:
 		change.Action = kube.Deleted
 	case e.Method == Remove || change.Live == nil && e.OnlyIfThere:
+	case change.Live == nil && (e.Method == JSONPatch || e.Method == Scale):
+		return fmt.Errorf("%s: %w", change.Ref, fs.ErrNotExist)
 	case change.Live == nil:
 		change.Action, change.After = kube.Created, change.desired
 	default:
@@ -113,6 +120,9 @@ func (e Edit) preview(ctx context.Context, c *client.Client, change *Change) (af
 		merge = func(live, patch []byte) ([]byte, error) {
 			return strategicpatch.StrategicMergePatch(live, patch, typed)
 		}
+	}
+	if e.Method == JSONPatch {
+		merge = e.applyOperations
 	}
 	merged, err := merge(live, patch)
 	after = &kube.Object{}
@@ -190,6 +200,10 @@ func (e Edit) send(ctx context.Context, change *Change, dryRun []string) (*kube.
 			return nil, err
 		}
 		return nil, client.IgnoreMissing(api.Delete(ctx, name, deletion))
+	case e.Method == JSONPatch:
+		return api.Patch(ctx, name, types.JSONPatchType, e.Operations, options)
+	case e.Method == Scale:
+		return sendScale(ctx, change, options)
 	case e.Method == ApplyOnServer:
 		return api.Patch(ctx, name, types.ApplyPatchType, patch, metav1.PatchOptions{FieldManager: e.Manager, Force: &e.Force, DryRun: dryRun})
 	case change.Live == nil:

@@ -65,8 +65,11 @@ func InNamespace(o *kube.Object, namespace string) *kube.Object {
 	}, kube.RefOf(o).GroupKind().String()) {
 		return o
 	}
-	o = o.DeepCopy()
-	o.SetNamespace(namespace)
+	metadata := map[string]any{}
+	maps.Copy(metadata, kube.MapAt(o.Object, "metadata"))
+	metadata["namespace"] = namespace
+	o = &kube.Object{Object: maps.Clone(o.Object)}
+	o.Object["metadata"] = metadata
 	return o
 }
 

@@ -7,7 +7,6 @@ import (
 	"github.com/runner/runner/internal/kube"
 	"github.com/runner/runner/internal/kube/apply"
 	"github.com/runner/runner/internal/kube/directive"
-	"github.com/runner/runner/internal/kube/record"
 )
 
 // appliedAnnotation is the value of a live annotation, if it came from a manifest and not from somebody's edit.
@@ -22,7 +21,7 @@ func deletesMore(change *kube.Change) bool {
 	return change.Action == kube.Deleted && appliedAnnotation(change.Live, directive.AlsoDelete) != ""
 }
 
-// planAlsoDeleted finds what an operator has left with the objects that are to be deleted. It spares what a role applied.
+// planAlsoDeleted finds what an operator has left with the objects that are to be deleted. It spares what a role or release applied.
 func planAlsoDeleted(ctx context.Context, c *apply.Applier, changes []*kube.Change) ([]*kube.Change, error) {
 	var refs []kube.Ref
 	for _, change := range changes {
@@ -42,7 +41,7 @@ func planAlsoDeleted(ctx context.Context, c *apply.Applier, changes []*kube.Chan
 	}
 	more, err := c.PlanDelete(ctx, kube.SortedRefs(refs))
 	return slices.DeleteFunc(more, func(change *kube.Change) bool {
-		return change.Action != kube.Deleted || change.Live.GetLabels()[record.PartOfLabel] != ""
+		return change.Action != kube.Deleted || apply.HasOwner(change.Live)
 	}), err
 }
 
@@ -52,9 +51,9 @@ func planAlsoDeleted(ctx context.Context, c *apply.Applier, changes []*kube.Chan
 func deleteWithOperatorObjects(ctx context.Context, c *apply.Applier, changes []*kube.Change) error {
 	var first, last []*kube.Change
 	for _, change := range changes {
-		if deletesMore(change) && !apply.IsCustom(change.Ref) {
+		if deletesMore(change) && !change.Ref.IsCustom() {
 			last = append(last, change)
-		} else if change.Live != nil && change.Live.GetLabels()[record.PartOfLabel] != "" {
+		} else if change.Live != nil && apply.HasOwner(change.Live) {
 			first = append(first, change)
 		}
 	}

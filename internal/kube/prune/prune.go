@@ -20,6 +20,8 @@ const podNetworkRole = "kubeadm/before-add-ons"
 type Pruning struct {
 	// Delete deletes the orphans. Uninstall deletes all objects, and the record.
 	Delete, Uninstall bool
+	// Members stands in for the record of a release, which has none.
+	Members []kube.Ref
 	// Needed, if set, says whether an object must stay although the run has not applied it.
 	Needed func(ctx context.Context, live *kube.Object) Need
 }
@@ -97,23 +99,11 @@ func (o leftover) need(ask func() Need) Need {
 // PlanFor compares the set's record with what the run has applied. It belongs after the set's last apply, in a run that left out none.
 func PlanFor(ctx context.Context, c *apply.Applier, set *apply.Set, pruning Pruning) (*Plan, error) {
 	plan := &Plan{cluster: c, set: set, pruning: pruning, leased: c.HasLease(), drop: map[string]bool{}}
-	stored, recorded, err := record.Read(ctx, c.Client, set.Key)
+	members, err := plan.members(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if stored != nil {
-		plan.RecordUID = string(stored.GetUID())
-	}
-	unrecorded := map[string]bool{}
-	for _, ref := range set.Present() {
-		unrecorded[ref.Identity()] = true
-	}
-	extra := slices.DeleteFunc(recorded, func(ref kube.Ref) bool {
-		delete(unrecorded, ref.Identity())
-		return !pruning.Uninstall && set.HasApplied(ref)
-	})
-	// Entries for objects that are gone anyway do no harm, and are dropped with the next real change.
-	plan.RecordDiffers = len(unrecorded) > 0 || pruning.Uninstall && stored != nil
+	extra := slices.DeleteFunc(members, func(ref kube.Ref) bool { return !pruning.Uninstall && set.HasApplied(ref) })
 	changes, err := c.PlanDelete(ctx, extra)
 	if err != nil {
 		return nil, err
@@ -126,6 +116,39 @@ func PlanFor(ctx context.Context, c *apply.Applier, set *apply.Set, pruning Prun
 	more, err := planAlsoDeleted(ctx, c, plan.Changes)
 	plan.Changes = append(plan.Changes, more...)
 	return plan, err
+}
+
+// members returns what earlier runs have applied, and notes the state of the record.
+func (plan *Plan) members(ctx context.Context) ([]kube.Ref, error) {
+	if plan.set.Release {
+		return plan.located(ctx, plan.pruning.Members), nil
+	}
+	stored, recorded, err := record.Read(ctx, plan.cluster.Client, plan.set.Key)
+	if err != nil {
+		return nil, err
+	}
+	if stored != nil {
+		plan.RecordUID = string(stored.GetUID())
+	}
+	unrecorded := map[string]bool{}
+	for _, ref := range plan.set.Present() {
+		unrecorded[ref.Identity()] = true
+	}
+	for _, ref := range recorded {
+		delete(unrecorded, ref.Identity())
+	}
+	// Entries for objects that are gone anyway do no harm, and are dropped with the next real change.
+	plan.RecordDiffers = len(unrecorded) > 0 || plan.pruning.Uninstall && stored != nil
+	return recorded, nil
+}
+
+// located completes the names from a manifest, where an object of a kind that has no namespaces may stand with one.
+func (plan *Plan) located(ctx context.Context, refs []kube.Ref) (all []kube.Ref) {
+	for _, ref := range refs {
+		_, ref, _ = plan.cluster.Locate(ctx, ref) // planning its deletion meets the same error
+		all = append(all, ref)
+	}
+	return kube.SortedRefs(all)
 }
 
 func (plan *Plan) decide(ctx context.Context, change *kube.Change) error {
@@ -155,6 +178,9 @@ func (plan *Plan) decide(ctx context.Context, change *kube.Change) error {
 // stillOwns needs the label and our field manager on it: controllers copy labels to objects of their own.
 func stillOwns(ctx context.Context, c *apply.Applier, set *apply.Set, change *kube.Change) (bool, error) {
 	live := change.Live
+	if set.Release {
+		return live != nil && set.HasMember(live) && live.GetAnnotations()[directive.Shared] != "true", nil
+	}
 	if !apply.SetByManifest(live, "labels", record.PartOfLabel) {
 		return false, nil
 	}
@@ -184,6 +210,9 @@ func (plan *Plan) Prune(ctx context.Context) error {
 	}
 	if err := deleteWithOperatorObjects(ctx, c, plan.Changes); err != nil {
 		return err
+	}
+	if plan.set.Release {
+		return nil
 	}
 	if plan.pruning.Uninstall {
 		return c.DeleteNow(ctx, plan.set.Ref(), false)

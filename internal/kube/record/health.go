@@ -41,17 +41,25 @@ func Examine(ctx context.Context, c *client.Client) (all []Health, err error) {
 
 func examine(ctx context.Context, c *client.Client, record *kube.Object) (Health, error) {
 	refs, damage := decodeList(record)
-	problems := make([]string, len(refs))
-	err := client.InParallel(refs, func(i int, ref kube.Ref) error {
-		o, err := c.Get(ctx, ref)
-		problems[i] = wait.Trouble(ref, o)
-		return err
-	})
+	problems, err := Troubles(ctx, c, refs, func(kube.Ref) bool { return false })
 	if damage != nil {
 		problems = append(problems, damage.Error())
 	}
 	return Health{
 		Name: kube.TextAt(record.Object, "data", "role"), ID: kube.TextAt(record.Object, "data", "id"), Objects: len(refs),
-		Problems: slices.DeleteFunc(problems, func(problem string) bool { return problem == "" }),
+		Problems: problems,
 	}, err
+}
+
+// Troubles has a line for each object that is not ready, or is missing and may not be.
+func Troubles(ctx context.Context, c *client.Client, refs []kube.Ref, mayBeMissing func(kube.Ref) bool) ([]string, error) {
+	troubles := make([]string, len(refs))
+	err := client.InParallel(refs, func(i int, ref kube.Ref) error {
+		o, err := c.Get(ctx, ref)
+		if o != nil || !mayBeMissing(ref) {
+			troubles[i] = wait.Trouble(ref, o)
+		}
+		return err
+	})
+	return slices.DeleteFunc(troubles, func(trouble string) bool { return trouble == "" }), err
 }

@@ -1,4 +1,4 @@
-// Package record keeps, in the cluster, the list of the objects that a role or a Helm release has applied.
+// Package record keeps, in the cluster, the list of the objects that a role has applied.
 package record
 
 import (
@@ -37,7 +37,8 @@ const (
 type Key struct {
 	// Name and ID are a role's name and id, or a release's name and namespace.
 	Name, ID string
-	Release  bool
+	// Release marks a release's key. Its record is only read, to move a release of format 1 to Helm's storage.
+	Release bool
 	// Namespace holds the record.
 	Namespace string
 }

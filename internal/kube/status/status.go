@@ -47,6 +47,7 @@ type Role struct {
 	Objects  int      `json:"objects"`
 	Healthy  bool     `json:"healthy"`
 	Problems []string `json:"problems"`
+	Release  *Release `json:"release,omitempty"`
 }
 
 // Of sums up the events of a run.

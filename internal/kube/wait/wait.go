@@ -5,14 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/runner/runner/internal/concurrent/pause"
@@ -50,8 +47,11 @@ func For(ctx context.Context, c *client.Client, ref kube.Ref, goal Goal) error {
 		if errors.Is(err, client.ErrNoKind) {
 			done, err = judge(nil)
 		}
-		if done || err != nil && limited.Err() == nil && !client.IsTransient(err) {
+		if done {
 			return err
+		}
+		if err != nil && limited.Err() == nil && !client.IsTransient(err) {
+			return explained(ctx, c, laggard, err)
 		}
 		if pause.For(limited, delay) != nil {
 			break
@@ -62,9 +62,16 @@ func For(ctx context.Context, c *client.Client, ref kube.Ref, goal Goal) error {
 	}
 	if laggard.Name != "" {
 		ref = laggard
-		reason += podTrouble(ctx, c, laggard)
+		reason += Explain(ctx, c, laggard)
 	}
 	return fmt.Errorf("timed out after %s waiting for %s: %s", c.Timeout, ref, reason)
+}
+
+func explained(ctx context.Context, c *client.Client, failed kube.Ref, err error) error {
+	if failed.Name == "" {
+		return err
+	}
+	return fmt.Errorf("%w%s", err, Explain(ctx, c, failed))
 }
 
 func watchOnce(ctx context.Context, c *client.Client, ref kube.Ref, goal Goal, judge func(map[string]verdict) (bool, error)) (bool, error) {
@@ -112,41 +119,12 @@ func watchOnce(ctx context.Context, c *client.Client, ref kube.Ref, goal Goal, j
 	return false, nil
 }
 
-// podTrouble says why a workload's pods are not running, if they say.
-func podTrouble(ctx context.Context, c *client.Client, ref kube.Ref) string {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
-	owner, _ := c.Get(ctx, ref)
-	if owner == nil {
-		return ""
-	}
-	pods := []*kube.Object{owner}
-	if selector, _, _ := unstructured.NestedStringMap(owner.Object, "spec", "selector", "matchLabels"); len(selector) > 0 {
-		pods = nil
-		_ = c.Each(ctx, kube.Ref{APIVersion: "v1", Kind: "Pod", Namespace: ref.Namespace}, labels.Set(selector).String(), "",
-			func(pod *kube.Object) { pods = append(pods, pod) })
-	}
-	var troubles []string
-	for _, pod := range pods {
-		if scheduled, why := hasCondition(pod, "PodScheduled=False"); scheduled {
-			troubles = append(troubles, fmt.Sprintf("; pod %s: %s", pod.GetName(), why))
-		}
-		for _, container := range append(kube.ListAt(pod.Object, "status", "initContainerStatuses"),
-			kube.ListAt(pod.Object, "status", "containerStatuses")...) {
-			if waiting := kube.MapAt(container, "state", "waiting"); waiting != nil {
-				troubles = append(troubles,
-					strings.TrimSpace(fmt.Sprintf("; pod %s: %s %s", pod.GetName(), kube.TextAt(waiting, "reason"), kube.TextAt(waiting, "message"))))
-			}
-		}
-	}
-	return strings.Join(troubles[:min(len(troubles), 5)], "")
-}
-
 // Unready returns the applied objects that were not ready when last seen.
 func Unready(changes []*kube.Change) []kube.Ref {
 	var refs []kube.Ref
 	for _, change := range changes {
-		if !(Goal{}).HoldsFor(change.After) {
+		isOver := change.Ref.IsJob() && change.After == nil
+		if !isOver && !(Goal{}).HoldsFor(change.After) {
 			refs = append(refs, change.Ref)
 		}
 	}

@@ -58,7 +58,7 @@ func (l *Loader) isNameOf(m *module.Module, name string, at place) bool {
 // isInGroup reports whether a module is in one of the action_groups of a collection.
 func (l *Loader) isInGroup(m *module.Module, a action, group content.Name, at place) bool {
 	names := append([]string{a.name, m.Name}, m.Aliases...)
-	if group.String() == "kubernetes.core.k8s" {
+	if group.String() == "kubernetes.core.k8s" || group.String() == "kubernetes.core.helm" {
 		// These modules are built in, so the collection need not be installed.
 		return slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, group.String()) })
 	}

@@ -15,6 +15,9 @@ import (
 func unified(diffs []module.Diff, secrets *secret.Set) string {
 	var out strings.Builder
 	for _, d := range diffs {
+		if d.Folded != nil {
+			d = *d.Folded
+		}
 		before, after := secrets.Hide(d.Before), secrets.Hide(d.After)
 		lines := slices.Collect(strings.Lines(udiff.Unified(d.Name, d.Name, before, after)))
 		hasSecret := slices.ContainsFunc(lines, func(line string) bool { return line[0] == '+' && strings.Contains(line, secret.Mask) })

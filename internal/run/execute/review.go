@@ -103,6 +103,7 @@ func (a *attempt) review(plan module.Plan) error {
 		BecomeUser: a.session.Become.User, Environment: a.session.Env, Args: a.call.Args, Rendered: maps.Clone(j.decision.rendered),
 		Files: plan.Files, Diffs: plan.Diffs, Unpredictable: plan.Unpredictable || ignoresCheck,
 	}
+	maps.Copy(change.Rendered, plan.Binds)
 	if !a.call.Diff {
 		change.Diffs = j.decision.hiddenDiffs
 		change.DiffsHidden = true

@@ -23,12 +23,13 @@ func (cs *clusters) helmModule() *module.Module {
 		Name:    "helm",
 		Aliases: []string{"kubernetes.core.helm", "community.kubernetes.helm"},
 		Summary: "Renders a Helm chart and applies its objects as kube does, with the chart's hooks around any change. " +
-			"A release that already matches is not written to.",
+			"Each revision is stored as Helm stores it. A release that already matches is not written to.",
 		Args: slices.Concat([]module.Arg{
 			module.Text("name", "The release's name.").AsRequired().WithAlias("release_name"),
 			module.Text("release_namespace", "The release's namespace.").AsRequired().WithAlias("namespace"),
 			module.Choice("state", "absent uninstalls the release, and needs no chart.", "present", "absent").WithAlias("release_state"),
-			module.Path("chart_ref", "A folder or archive on the control machine, a name in chart_repo_url, an archive's URL, or oci://…."),
+			module.Path("chart_ref", "A folder or archive on the control machine, REPOSITORY/CHART, a name in chart_repo_url, "+
+				"an archive's URL, or oci://…."),
 			module.Path("chart_repo_url", "The repository that has the chart."),
 			module.Text("chart_version", "One version, which is then cached, or a range. By default the newest."),
 			module.Text("checksum", `"sha256:" and the digest that the chart's archive must have.`),
@@ -45,43 +46,47 @@ func (cs *clusters) helmModule() *module.Module {
 			module.Anything("values", "A map of values, which wins over values_files. null removes a default.").WithAlias("release_values"),
 			{Name: "set_values", Type: schema.ListOf(schema.MapOf(schema.String())),
 				Doc: `As helm's --set, and wins over values. Each has a value such as "a.b=c", and may have a value_type: raw, string or json.`},
+			module.Flag("reuse_values", false, "Put the task's values over those of the deployed revision, and keep its chart's defaults."),
+			module.Flag("reset_then_reuse_values", false, "The same, but with the defaults of the task's chart."),
+			module.OptionalFlag("reset_values", "true drops the deployed revision's values, also in a take-over, and wins over reuse_values. "+
+				"false keeps them if the task has none."),
 			module.Flag("skip_schema_validation", false, "Do not check the values against values.schema.json."),
 			module.Flag("create_namespace", false, "Make release_namespace if it is not there."),
 			module.Flag("skip_crds", false, "Leave out the chart's crds/."),
 			module.Flag("disable_hook", false, "Run no hooks."),
 			module.Flag("take_ownership", false, "As if kube_take_over named the release."),
+			module.Flag("adopt", false, "Go on from a release that the helm program has installed. It is on by default in YAML.").
+				WithAnsibleDefault(value.Bool(true)),
+			module.Flag("prune", false, "Delete the objects that the chart no longer renders, as Helm does. It is on by default in YAML.").
+				WithAnsibleDefault(value.Bool(true)),
+			module.Flag("atomic", false, "Roll back an install or upgrade that fails. It implies wait."),
+			ignoreFieldsArg(),
+			module.TextMap("rotate", `Passwords to make anew, as { "SECRET/KEY" = "any text" }. Each is, whenever its text changes.`),
+			module.Number("history_max", "How many revisions to keep: 10 by default, and all with 0."),
+			module.Flag("purge", true, "With false, an uninstall keeps the release's revisions."),
 			module.OptionalFlag("wait", "Wait until the objects are ready, before the later hooks. "+
 				"Left out in a role, kube_wait_ready decides whether the role waits at its end.").WithAnsibleDefault(value.Bool(false)),
 			module.Duration("timeout", "How long to wait for each hook, and for readiness; by default kube_wait_timeout.").
 				WithAlias("wait_timeout"),
-			module.Path("kubeconfig", "A kubeconfig on the control machine, from inventory_dir. With on_host, it is on the task's host.").
-				WithAlias("kubeconfig_path"),
-			module.Text("context", "The context in the kubeconfig.").WithAlias("kube_context"),
-			onHostArg(),
-			onlyTrue("reset_values", "A release always gets just the values that its task gives."),
-			onlyTrue("purge", "An uninstalled release leaves no record."),
-			module.Ignored("binary_path", "no helm program is run."),
-			module.Ignored("history_max", "only the last revision is recorded."),
-		}, serverArgs(),
-			module.Unsupported("Give all of the release's values in the task.", "reuse_values", "reset_then_reuse_values"),
-			module.Unsupported("A release that fails stays as it is, and the next run goes on from there.", "atomic", "replace"),
-			module.Unsupported("To allow replacing objects, name the release in kube_take_over.", "force"),
+		}, helmClusterArgs(),
+			module.Unsupported("A release that has failed or is uninstalled is installed again without it.", "replace"),
+			module.Unsupported("To allow replacing objects, give the variable helm_replace.", "force"),
 			module.Unsupported("Use kube_patches.", "post_renderer")),
-		Results: []string{"objects", "hooks", "revision", "status"},
+		Results: []string{"objects", "hooks", "revision", "status", "stdout", "stderr"},
 		Check:   cs.checkHelm,
 		Plan:    cs.planHelm,
 		Keeper:  cs,
 	}
 }
 
-// onlyTrue declares a flag of Ansible's whose default is all that there is here.
-func onlyTrue(name, why string) module.Arg {
-	return module.OptionalFlag(name, "Only true. "+why).WithCheck(func(v value.Value) error {
-		if !v.IsTrue() {
-			return module.NotSupported("false is not supported. " + strings.TrimSuffix(why, "."))
-		}
-		return nil
-	})
+func helmClusterArgs() []module.Arg {
+	return append([]module.Arg{
+		module.Anything("kubeconfig", "A kubeconfig on the control machine, from inventory_dir; or its content as a map. "+
+			"With on_host, the path is on the task's host.").WithAlias("kubeconfig_path"),
+		module.Text("context", "The context in the kubeconfig.").WithAlias("kube_context"),
+		onHostArg(),
+		module.Ignored("binary_path", "no helm program is run."),
+	}, serverArgs()...)
 }
 
 func checkHelmArgs(a module.Args) error {
@@ -96,6 +101,15 @@ func checkHelmArgs(a module.Args) error {
 		return errors.New("chart_ref is required, unless state is absent")
 	case a.Has("repo_username") != a.Has("repo_password"):
 		return errors.New("repo_username and repo_password go together")
+	case a.Int("history_max") < 0:
+		return errors.New("history_max cannot be negative")
+	case a.Has("kubeconfig") && a.String("kubeconfig") == "":
+		return errors.New("kubeconfig cannot be empty")
+	}
+	for target, text := range a.StringMap("rotate") {
+		if strings.Count(target, "/") != 1 || text == "" {
+			return fmt.Errorf(`rotate takes entries such as "SECRET/KEY" = "any text", and %q is none`, target)
+		}
 	}
 	return chart.CheckReleaseName(a.String("name"))
 }
@@ -118,7 +132,8 @@ func (cs *clusters) checkHelm(c *module.Call) error {
 		return err
 	}
 	from := chart.Source{Ref: c.Args.String("chart_ref"), Repository: c.Args.String("chart_repo_url")}
-	readsFiles := from.IsLocal() || c.Args["values_files"].Len() > 0
+	_, _, mayBeInRepository := chart.SplitRef(from.Ref)
+	readsFiles := from.IsLocal() && !mayBeInRepository || c.Args["values_files"].Len() > 0
 	if readsFiles && c.Args.Bool("on_host") && !c.Env.IsLocal() {
 		return module.NotSupported("Ansible reads a chart's folder and values_files on the task's host, and runner on the control machine. " +
 			"Run the task on localhost, or give chart_repo_url and values")
@@ -146,12 +161,9 @@ func (cs *clusters) planHelm(ctx context.Context, c *module.Call) (plan module.P
 	}
 	r := cs.release(cluster, c.Args.String("release_namespace"), c.Args.String("name"))
 	vars := variables{env: c.Env}
-	r.TakeOver = c.Args.Bool("take_ownership") || slices.Contains(vars.get("kube_take_over").Texts(), r.Name)
-	r.CreateNamespace = c.Args.Bool("create_namespace")
-	r.NoHooks = c.Args.Bool("disable_hook")
-	r.Prune = c.Prune
+	setOptions(c, r, &vars)
 	waitsNow, byDefault := waiting(c, &vars)
-	r.Wait = waitsNow
+	r.Wait = waitsNow || r.Atomic
 	marker, err := cs.planMarker(ctx, c, cluster, s)
 	err = errors.Join(vars.err, err)
 	if err != nil {
@@ -171,12 +183,18 @@ func (cs *clusters) planHelm(ctx context.Context, c *module.Call) (plan module.P
 	}
 	describe := func(result *module.Result) { reportRelease(c, result, planned, marker.changes()) }
 	describe(&plan.Result)
+	if configured := planned.Chart(); configured != nil {
+		plan.Binds = map[string]string{"the chart and its values": configured.Fingerprint()}
+	}
 	if !plan.Changed && !planned.Waits() {
 		waitLater()
 		return plan, nil
 	}
 	return acting(ctx, c, plan, func(ctx context.Context, result *module.Result) error {
 		defer describe(result)
+		if planned.LostValues != "" && !c.CheckMode {
+			c.Env.Notice(planned.LostValues) // a warning comes only when the task has ended
+		}
 		if err := marker.before(ctx); err != nil {
 			return err
 		}
@@ -186,6 +204,26 @@ func (cs *clusters) planHelm(ctx context.Context, c *module.Call) (plan module.P
 		waitLater()
 		return marker.after(ctx)
 	})
+}
+
+func setOptions(c *module.Call, r *release.Release, vars *variables) {
+	const revisionsKept = 10
+	a := c.Args
+	r.TakeOver = a.Bool("take_ownership") || slices.Contains(vars.get("kube_take_over").Texts(), r.Name)
+	r.Adopt = a.Bool("adopt")
+	r.DropValues = a.Bool("reset_values")
+	r.Replace = strings.Split(vars.text("helm_replace"), ",")
+	r.Rotate = a.StringMap("rotate")
+	r.CreateNamespace = a.Bool("create_namespace")
+	r.NoHooks = a.Bool("disable_hook")
+	r.Prune = c.Prune || a.Bool("prune")
+	r.Atomic = a.Bool("atomic")
+	r.KeepHistory = !a.Bool("purge") && a.String("state") == "absent"
+	r.HistoryMax = revisionsKept
+	if a.Has("history_max") {
+		r.HistoryMax = a.Int("history_max")
+	}
+	r.Ignoring = func(o *kube.Object) *kube.Object { return ignoring(c, o) }
 }
 
 type releaseKey struct{ cluster, namespace, name string }
@@ -202,7 +240,7 @@ func (cs *clusters) planRelease(ctx context.Context, c *module.Call, r *release.
 	if c.Args.String("state") == "absent" {
 		return r.PlanUninstall(ctx)
 	}
-	configured, key, err := cs.configure(ctx, c)
+	wanted, err := cs.wantedChart(ctx, c)
 	if err != nil {
 		return nil, err
 	}
@@ -210,42 +248,17 @@ func (cs *clusters) planRelease(ctx context.Context, c *module.Call, r *release.
 		releaseKey
 		where string
 	}
-	own := wish{c.InventoryHostname, key.chart.String() + key.values}
+	own := wish{c.InventoryHostname, wanted.chart.String() + wanted.values.Digest()}
 	first, _ := cs.helm.wishes.LoadOrStore(taskKey{releaseKey{r.Cluster.ID, r.Namespace, r.Name}, c.Where.String()}, own)
 	if first := first.(wish); first.host != own.host && first.chartAndValues != own.chartAndValues {
 		return nil, fmt.Errorf("%s and %s want the release %s with different values, so each would undo the other. Run it on one host",
 			first.host, own.host, r)
 	}
-	r.Render = func(ctx context.Context, options chart.Options) (*chart.Rendered, error) {
+	r.Configure = func(previous chart.Stored) (*chart.Configured, error) { return cs.configure(c, wanted, previous) }
+	r.Render = func(ctx context.Context, configured *chart.Configured, options chart.Options) (*chart.Rendered, error) {
 		options.SkipCRDs = c.Args.Bool("skip_crds")
 		rendered, err := configured.Render(ctx, options)
 		return cs.adjust(c, rendered, err)
 	}
 	return r.PlanInstall(ctx)
-}
-
-func reportRelease(c *module.Call, result *module.Result, planned *release.Plan, marker []*kube.Change) {
-	changes := slices.Concat(planned.Changes(), marker)
-	report(c, result, changes)
-	lines := []string{planned.Summary, result.Msg}
-	for _, hook := range planned.Hooks {
-		lines = append(lines, "ran "+hook)
-	}
-	result.Orphans = countOrphans(changes)
-	if result.Orphans > 0 {
-		lines = append(lines, "The chart no longer renders the orphans. To delete them, run with --prune.")
-	} else if planned.Writes() && planned.Summary == "" {
-		lines = append(lines, "brought the release's record up to date")
-	}
-	result.Msg = strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
-	result.Changed = result.Changed || planned.Writes()
-	result.Show = result.Orphans > 0
-	result.Warnings = planned.Warnings
-	result.Set("hooks", value.Strings(planned.Hooks))
-	result.Set("revision", value.Int(planned.Revision))
-	if c.Args.String("state") != "absent" {
-		result.Set("status", value.FromGo(map[string]any{
-			"name": c.Args["name"], "namespace": c.Args["release_namespace"], "revision": fmt.Sprint(planned.Revision), "status": "deployed",
-		}))
-	}
 }

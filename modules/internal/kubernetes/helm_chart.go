@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -24,6 +25,8 @@ type helmRun struct {
 	offline    once.Map[offlineKey, *chart.Rendered]
 	// turns holds a release.Turn for each releaseKey, and wishes what each task's first host wants.
 	turns, wishes sync.Map
+	// repositories holds a chart.Repository for each repositoryKey, and unknownCharts a warning for each chart that the walk cannot find.
+	repositories, unknownCharts sync.Map
 }
 
 // chartKey has an epoch for a chart on this machine, which a task may rewrite.
@@ -33,12 +36,11 @@ type chartKey struct {
 }
 
 type configuredKey struct {
-	chart       *chart.Chart
-	values      string
-	checkSchema bool
+	chart, values string
+	checkSchema   bool
 }
 
-func chartSource(c *module.Call) (s chart.Source, err error) {
+func (cs *clusters) chartSource(ctx context.Context, c *module.Call) (s chart.Source, err error) {
 	a := c.Args
 	s = chart.Source{
 		Ref: a.String("chart_ref"), Repository: a.String("chart_repo_url"), Version: a.String("chart_version"), Checksum: a.String("checksum"),
@@ -62,15 +64,38 @@ func chartSource(c *module.Call) (s chart.Source, err error) {
 	if !s.IsLocal() {
 		return s, nil
 	}
-	ref := s.Ref
-	s.Ref, err = c.Env.FindFile(ref)
-	if errors.Is(err, fs.ErrNotExist) && filepath.IsLocal(ref) && !strings.HasPrefix(ref, "./") && !strings.HasSuffix(ref, ".tgz") {
-		return s, fmt.Errorf("%w\nFor a chart in a repository, give its name alone, and chart_repo_url", err)
-	}
-	if source.IsBuiltin(s.Ref) {
+	return cs.findChart(ctx, c, s)
+}
+
+// findChart takes a reference for a path and, as Helm does, for REPOSITORY/CHART only if there is no such path.
+func (cs *clusters) findChart(ctx context.Context, c *module.Call, s chart.Source) (chart.Source, error) {
+	path, errPath := c.Env.FindFile(s.Ref)
+	if source.IsBuiltin(path) {
 		return s, errors.New("a chart cannot be read from a built-in role")
 	}
-	return s, err
+	repositoryName, name, mayBeInRepository := chart.SplitRef(s.Ref)
+	isOnHost := c.Args.Bool("on_host") && !c.Env.IsLocal()
+	if errPath == nil && !(isOnHost && mayBeInRepository) {
+		s.Ref = path
+		return s, nil
+	}
+	if !mayBeInRepository || strings.HasSuffix(s.Ref, ".tgz") {
+		return s, fmt.Errorf("%w\nFor a chart in a repository, give REPOSITORY/CHART, or its name and chart_repo_url", cmp.Or(errPath, fs.ErrNotExist))
+	}
+	repository, found, err := cs.findRepository(ctx, c, repositoryName)
+	if err != nil {
+		return s, err
+	}
+	if found {
+		s.Ref = name
+		err := useRepository(c, &s, repository)
+		return s, err
+	}
+	advice := fmt.Sprintf("Nor is there a repository called %s. Add it with helm_repository, or give chart_repo_url", repositoryName)
+	if c.Host == nil && c.Args.Bool("on_host") {
+		cs.helm.unknownCharts.Store(fmt.Sprintf("%s: unless an earlier task makes it, there is no chart %s. %s", c.Where, s.Ref, advice), true)
+	}
+	return s, fmt.Errorf("%w\n%s", cmp.Or(errPath, module.Missingf("%s is not looked for on the host", s.Ref)), advice)
 }
 
 func readFile(c *module.Call, name string) ([]byte, error) {
@@ -106,27 +131,65 @@ func chartValues(c *module.Call) (values chart.Values, err error) {
 	return values, err
 }
 
-// configure gets a task's chart and gives it the values. The walk, the run and all hosts share the work.
-func (cs *clusters) configure(ctx context.Context, c *module.Call) (*chart.Configured, configuredKey, error) {
-	key := configuredKey{checkSchema: !c.Args.Bool("skip_schema_validation")}
-	from, err := chartSource(c)
+// wantedChart is a task's chart and values.
+type wantedChart struct {
+	chart  *chart.Chart
+	values chart.Values
+}
+
+// wantedChart gets the chart once for the walk, the run and all hosts.
+func (cs *clusters) wantedChart(ctx context.Context, c *module.Call) (wanted wantedChart, err error) {
+	from, err := cs.chartSource(ctx, c)
 	if err != nil {
-		return nil, key, err
+		return wanted, err
 	}
 	which := chartKey{source: from}
 	if from.IsLocal() {
 		which.epoch = c.Env.Epoch()
 	}
-	key.chart, err = cs.helm.charts.Get(which, func() (*chart.Chart, error) { return chart.Load(ctx, from) })
-	if err != nil && (c.Host != nil || c.Uncertain) {
-		cs.helm.charts.Forget(which) // the task may try again
-	}
-	values, errValues := chartValues(c)
-	err = cmp.Or(err, errValues)
+	wanted.chart, err = cs.helm.charts.Get(which, func() (*chart.Chart, error) { return loadChart(ctx, c, from) })
 	if err != nil {
-		return nil, key, err
+		if c.Host != nil || c.Uncertain {
+			cs.helm.charts.Forget(which) // the task may try again
+		}
+		return wanted, err
 	}
-	key.values = values.Digest()
-	configured, err := cs.helm.configured.Get(key, func() (*chart.Configured, error) { return key.chart.Configure(values, key.checkSchema) })
-	return configured, key, err
+	wanted.values, err = chartValues(c)
+	return wanted, err
+}
+
+// loadChart also opens a local chart's files as the run's own, so that a saved plan binds them even where a check cannot come.
+func loadChart(ctx context.Context, c *module.Call, from chart.Source) (*chart.Chart, error) {
+	loaded, err := chart.Load(ctx, from)
+	if err != nil || !from.IsLocal() || c.Host != nil {
+		return loaded, err
+	}
+	names := loaded.FileNames()
+	if info, err := os.Stat(from.Ref); err == nil && !info.IsDir() {
+		names = []string{""}
+	}
+	for _, name := range names {
+		if file, err := c.Env.Files().Open(filepath.Join(from.Ref, name)); err == nil {
+			_ = file.Close()
+		}
+	}
+	return loaded, nil
+}
+
+// reusesValues reports whether some of the release's values come from its deployed revision.
+func reusesValues(a module.Args, values chart.Values) bool {
+	if a.Bool("reset_values") {
+		return false
+	}
+	return a.Bool("reuse_values") || a.Bool("reset_then_reuse_values") || a.Has("reset_values") && values.IsEmpty()
+}
+
+// configure gives a chart its values. All tasks with the same of both share the work.
+func (cs *clusters) configure(c *module.Call, wanted wantedChart, previous chart.Stored) (*chart.Configured, error) {
+	values := wanted.values
+	if reusesValues(c.Args, values) {
+		values.Reuse(previous, c.Args.Bool("reuse_values"))
+	}
+	key := configuredKey{wanted.chart.Digest, values.Digest(), !c.Args.Bool("skip_schema_validation")}
+	return cs.helm.configured.Get(key, func() (*chart.Configured, error) { return wanted.chart.Configure(values, key.checkSchema) })
 }

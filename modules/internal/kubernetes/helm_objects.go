@@ -11,6 +11,7 @@ import (
 	"github.com/runner/runner/internal/kube/helm/chart"
 	"github.com/runner/runner/internal/kube/manifest"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/value"
 )
 
 type offlineKey struct {
@@ -23,7 +24,14 @@ type offlineKey struct {
 // previewChart renders a first install, with what the variables say of the cluster, for runner render and runner images.
 func (cs *clusters) previewChart(c *module.Call) error {
 	ctx := context.Background()
-	configured, _, err := cs.configure(ctx, c)
+	wanted, err := cs.wantedChart(ctx, c)
+	if err != nil {
+		return err
+	}
+	if reusesValues(c.Args, wanted.values) {
+		return value.ErrUnknown
+	}
+	configured, err := cs.configure(c, wanted, chart.Stored{})
 	vars := variables{env: c.Env}
 	options := chart.Options{
 		Release:  chart.Release{Name: c.Args.String("name"), Namespace: c.Args.String("release_namespace"), Revision: 1},
@@ -50,6 +58,11 @@ func (cs *clusters) previewChart(c *module.Call) error {
 		objects = append(objects, rendered.Hooks[i].Object)
 	}
 	preview(c, objects)
+	for _, o := range objects {
+		for _, image := range slices.Concat(manifest.OperandImages(o), manifest.ImagesInArguments(o)) {
+			c.Env.UsedImage(image, image)
+		}
+	}
 	return nil
 }
 
@@ -97,8 +110,9 @@ func moveImages(c *module.Call, objects []*kube.Object) (logins []*kube.Object, 
 		return moved
 	}
 	for i, o := range objects {
+		objects[i] = manifest.WithOperandImages(o, move)
 		if manifest.HasPods(o) {
-			objects[i] = manifest.WithImages(o, move, pullSecrets)
+			objects[i] = manifest.WithImages(objects[i], move, pullSecrets)
 			namespaces = append(namespaces, o.GetNamespace())
 		}
 	}

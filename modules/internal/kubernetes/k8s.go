@@ -55,15 +55,33 @@ func (cs *clusters) k8sModule() *module.Module {
 func k8sArgs(nameDoc string) []module.Arg {
 	return slices.Concat([]module.Arg{
 		module.Text("kind", "The kind, such as Deployment."),
-		module.Text("api_version", "Its API version.").WithDefault("v1").WithAlias("api", "version"),
+		apiVersionArg(),
 		module.Text("name", nameDoc),
 		module.Text("namespace", "The namespace, for an object that names none."),
 		module.TextList("label_selectors", "Label selectors, which must all hold."),
-		module.TextList("hidden_fields", "Paths to leave out of the result, such as metadata.managedFields."),
+		hiddenFieldsArg(),
+	}, k8sWaitArgs(), k8sClusterArgs())
+}
+
+func apiVersionArg() module.Arg {
+	return module.Text("api_version", "Its API version.").WithDefault("v1").WithAlias("api", "version")
+}
+
+func hiddenFieldsArg() module.Arg {
+	return module.TextList("hidden_fields", "Paths to leave out of the result, such as metadata.managedFields.")
+}
+
+func k8sWaitArgs() []module.Arg {
+	return []module.Arg{
 		module.Flag("wait", false, "Wait until a workload is ready, any other object is there, or a deleted one is gone."),
 		module.TextMap("wait_condition", "With wait, a condition to wait for instead: its type, and perhaps its status and reason."),
 		module.Duration("wait_timeout", "How long to wait.").WithDefault("120"),
 		module.Duration("wait_sleep", "The pause between looks.").WithDefault("5"),
+	}
+}
+
+func k8sClusterArgs() []module.Arg {
+	return slices.Concat([]module.Arg{
 		module.Anything("kubeconfig",
 			"A kubeconfig's path, or its content as a map. With on_host the path is on the task's host, and otherwise as for kube."),
 		module.Text("context", "The context in the kubeconfig."),
@@ -149,12 +167,11 @@ func (e *edited) describe(c *module.Call) map[string]value.Value {
 func describeEdits(c *module.Call, result *module.Result, edits []*edited) {
 	var changes []*kube.Change
 	var each []value.Value
-	result.Warnings = nil
 	for _, e := range edits {
 		changes = append(changes, &e.change.Change)
 		each = append(each, value.Object(e.describe(c)))
 		if e.OnlyIfThere && !e.change.Existed() && e.err == nil {
-			result.Warnings = append(result.Warnings, e.change.Ref.String()+" is not there, and the state patched does not make it")
+			warn(result, e.change.Ref.String()+" is not there, and the state patched does not make it")
 		}
 	}
 	report(c, result, changes)
@@ -165,7 +182,6 @@ func describeEdits(c *module.Call, result *module.Result, edits []*edited) {
 	}
 }
 
-// planK8s implements the module k8s. It takes the objects one by one, since each may need those before it.
 func (cs *clusters) planK8s(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 	objects, err := definitions(ctx, c)
 	if err != nil {
@@ -178,9 +194,18 @@ func (cs *clusters) planK8s(ctx context.Context, c *module.Call) (plan module.Pl
 	if err != nil {
 		return plan, err
 	}
-	var edits []*edited
+	var wanted []edit.Edit
 	for _, o := range objects {
-		e := &edited{Edit: editOf(c.Args, o)}
+		wanted = append(wanted, editOf(c.Args, o))
+	}
+	return planEdits(ctx, c, cluster, wanted)
+}
+
+// planEdits takes the objects one by one, since each may need those before it.
+func planEdits(ctx context.Context, c *module.Call, cluster *apply.Applier, wanted []edit.Edit) (plan module.Plan, err error) {
+	var edits []*edited
+	for _, one := range wanted {
+		e := &edited{Edit: one}
 		e.change, e.err = e.Plan(ctx, cluster.Client)
 		// What follows a change is planned again once that is made, and may then succeed.
 		if e.err != nil && !plan.Changed && !c.Args.Bool("continue_on_error") {
@@ -212,6 +237,9 @@ func (e *edited) carryOutAndWait(ctx context.Context, c *module.Call, cluster *a
 		e.err = e.CarryOut(ctx, cluster.Client, e.change)
 	}
 	if e.err != nil || !c.Args.Bool("wait") || c.CheckMode || e.change.Outcome() == nil {
+		return
+	}
+	if e.Method == edit.Scale && (!e.change.Action.Changes() || e.change.Ref.IsJob()) {
 		return
 	}
 	start := time.Now()

@@ -47,11 +47,7 @@ func (cs *clusters) planK8sInfo(ctx context.Context, c *module.Call) (plan modul
 		return plan, err
 	}
 	describe := func(result *module.Result, objects []*kube.Object) {
-		var resources []value.Value
-		for _, o := range objects {
-			resources = append(resources, shownObject(c, o))
-		}
-		result.Set("resources", value.List(resources...))
+		result.Set("resources", shownObjects(c, objects))
 	}
 	served, errKind := cluster.Serves(ctx, ref(c.Args))
 	objects, why, err := lookOnce(ctx, c, cluster, ref(c.Args))
@@ -117,6 +113,9 @@ func await(ctx context.Context, c *module.Call, cluster *apply.Applier, ref kube
 	})
 	if err == nil && !done {
 		err = fmt.Errorf("%w after %s: %s", errWaitedInVain, limit, why)
+		if len(objects) > 0 {
+			err = fmt.Errorf("%w%s", err, wait.Explain(ctx, cluster.Client, kube.RefOf(objects[0])))
+		}
 	}
 	return objects, err
 }

@@ -28,6 +28,7 @@ func (cs *clusters) kubeModule() *module.Module {
 			module.Choice("state", "latest is the same as present.", "present", "latest", "absent"),
 			module.OptionalFlag("wait", "Wait until the objects are ready, or gone. Without it, a role waits at its end if kube_wait_ready is on."),
 			module.Flag("prune", true, "In a role, whether the objects become orphans in a run that does not apply them."),
+			ignoreFieldsArg(),
 			module.Duration("timeout", "How long to wait; by default kube_wait_timeout."),
 		}, objectArgs("With kind and absent, the object to delete."))...),
 		OneOf:   []string{"template", "manifest", "src", "kustomize", "filename", "kind"},

@@ -1,7 +1,13 @@
 package kubernetes
 
 import (
+	"cmp"
 	"context"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/runner/runner/internal/kube/helm/release"
+	"github.com/runner/runner/internal/kube/status"
 
 	"github.com/runner/runner/internal/kube/record"
 	"github.com/runner/runner/internal/module"
@@ -10,8 +16,9 @@ import (
 
 func (cs *clusters) roleInfoModule() *module.Module {
 	return &module.Module{
-		Name:    "kube_role_info",
-		Summary: "Lists the roles and Helm releases that the cluster has a record of, each with its objects that are missing or not ready.",
+		Name: "kube_role_info",
+		Summary: "Lists the roles that the cluster has a record of and the releases that runner has worked on, " +
+			"each with its objects that are missing or not ready.",
 		Args:    clusterArgs(),
 		Results: []string{"roles"},
 		Plan:    cs.planRoleInfo,
@@ -24,13 +31,35 @@ func (cs *clusters) planRoleInfo(ctx context.Context, c *module.Call) (plan modu
 		return plan, err
 	}
 	records, err := record.Examine(ctx, cluster.Client)
-	roles := make([]value.Value, len(records))
-	for i, health := range records {
-		roles[i] = value.Object(map[string]value.Value{
-			"name": value.String(health.Name), "id": value.String(health.ID), "objects": value.Int(health.Objects),
-			"healthy": value.Bool(len(health.Problems) == 0), "problems": value.Strings(health.Problems),
+	if err != nil && !apierrors.IsForbidden(err) {
+		return plan, err
+	}
+	releases, errReleases := release.Examine(ctx, cluster.Client)
+	if errReleases != nil && (err != nil || !apierrors.IsForbidden(errReleases)) {
+		return plan, errReleases
+	}
+	if forbidden := cmp.Or(err, errReleases); forbidden != nil {
+		warn(&plan.Result, "The list is not whole: "+forbidden.Error())
+	}
+	var roles []value.Value
+	for _, health := range records {
+		roles = append(roles, value.Object(healthFields(health)))
+	}
+	for _, health := range releases {
+		fields := healthFields(record.Health{Name: health.Name, ID: health.Namespace, Objects: health.Objects, Problems: health.Problems})
+		metadata := health.Metadata()
+		fields["release"] = plainValue(status.Release{
+			Chart: metadata.Name, Version: metadata.Version, AppVersion: metadata.AppVersion, Revision: health.Revision, State: health.Status,
 		})
+		roles = append(roles, value.Object(fields))
 	}
 	plan.Set("roles", value.List(roles...))
-	return plan, err
+	return plan, nil
+}
+
+func healthFields(health record.Health) map[string]value.Value {
+	return map[string]value.Value{
+		"name": value.String(health.Name), "id": value.String(health.ID), "objects": value.Int(health.Objects),
+		"healthy": value.Bool(len(health.Problems) == 0), "problems": value.Strings(health.Problems),
+	}
 }

@@ -81,11 +81,14 @@ func (cs *clusters) download(ctx context.Context, c *module.Call, address string
 	return manifest.Text{Origin: origin, Data: data}, err
 }
 
-// hidePassword keeps a URL's password out of all output.
+// hidePassword keeps a URL's password or token out of all output.
 func hidePassword(c *module.Call, address string) {
 	if parsed, err := url.Parse(address); err == nil {
 		password, _ := parsed.User.Password()
 		c.Env.Secrets().Add(password)
+		for _, name := range []string{"sig", "signature", "token", "access_token", "private_token", "key", "X-Amz-Signature"} {
+			c.Env.Secrets().Add(parsed.Query().Get(name))
+		}
 	}
 }
 
@@ -114,8 +117,9 @@ func (cs *clusters) objects(ctx context.Context, c *module.Call) (objects []*kub
 	if c.Role != nil && c.Args.String("state") != "absent" {
 		err = cs.patch(c, objects)
 	}
-	for _, o := range objects {
+	for i, o := range objects {
 		hideSecrets(c, o)
+		objects[i] = ignoring(c, o)
 	}
 	return objects, err
 }
@@ -150,14 +154,19 @@ func (cs *clusters) patch(c *module.Call, objects []*kube.Object) error {
 	return nil
 }
 
-// Review names the patches that have matched nothing.
+// Review names the patches that have matched nothing, and the charts that are nowhere.
 func (cs *clusters) Review() (warnings []string) {
 	for _, name := range slices.Sorted(maps.Keys(cs.patches)) {
 		if !cs.patches[name] {
 			warnings = append(warnings, name+" matches nothing that a role renders")
 		}
 	}
-	return warnings
+	var charts []string
+	for warning := range cs.helm.unknownCharts.Range {
+		charts = append(charts, warning.(string))
+	}
+	slices.Sort(charts)
+	return append(warnings, charts...)
 }
 
 func planSavedManifest(ctx context.Context, c *module.Call, objects []*kube.Object) ([]module.FileChange, error) {
@@ -177,9 +186,7 @@ func planSavedManifest(ctx context.Context, c *module.Call, objects []*kube.Obje
 		name += fmt.Sprintf("-%.4x", sha256.Sum256([]byte(c.Args.String("kubeconfig")+c.Args.String("context"))))
 	}
 	text, errText := kube.Marshal(objects...)
-	quiet := *c
-	quiet.Diff = false
-	saved, err := fileplan.PlanFile(ctx, &quiet, fileplan.Child(dir, strings.ReplaceAll(name, "/", "-")+".yaml"), text, "0600")
+	saved, err := planQuietly(ctx, c, fileplan.Child(dir, strings.ReplaceAll(name, "/", "-")+".yaml"), text)
 	return saved.Files, cmp.Or(errText, err)
 }
 

@@ -9,7 +9,8 @@ func Modules() []*module.Module {
 	cs := newClusters()
 	return []*module.Module{
 		cs.kubeModule(), cs.helmModule(), cs.waitModule(), cs.infoModule(), cs.nodeModule(), cs.drainModule(), cs.roleInfoModule(),
-		cs.k8sModule(), cs.k8sInfoModule(),
+		cs.k8sModule(), cs.k8sInfoModule(), cs.k8sJSONPatchModule(), cs.k8sScaleModule(), cs.k8sDrainModule(), cs.k8sClusterInfoModule(),
+		cs.helmInfoModule(), cs.helmRepositoryModule(),
 	}
 }
 

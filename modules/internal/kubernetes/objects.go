@@ -3,6 +3,7 @@ package kubernetes
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/runner/runner/internal/kube"
@@ -38,16 +39,36 @@ func report(c *module.Call, result *module.Result, changes []*kube.Change) {
 		} else if change.Action != kube.Unchanged {
 			lines = append(lines, string(change.Action)+" "+ref.String())
 		}
-		if change.Action.Changes() {
-			result.Changed = true
-			if c.Diff {
-				before, after := change.Diff(c.Env.Secrets())
-				result.Diffs = append(result.Diffs, module.Diff{Name: ref.String(), Before: before, After: after, Masked: true})
-			}
+		warn(result, change.Warning)
+		result.Changed = result.Changed || change.Action.Changes()
+		if c.Diff && change.Action.Changes() {
+			result.Diffs = append(result.Diffs, diffOf(c, change))
 		}
 	}
 	result.Msg = strings.Join(lines, "\n")
 	result.Set("objects", value.FromGo(objects))
+}
+
+// diffOf folds a CRD's schemas, unless -v is given.
+func diffOf(c *module.Call, change *kube.Change) module.Diff {
+	diff := module.Diff{Name: change.Ref.String(), Masked: true}
+	diff.Before, diff.After = change.Diff(c.Env.Secrets())
+	verbosity, _ := c.Env.Variable("ansible_verbosity")
+	if change.Ref.IsCRD() && verbosity.AsFloat() == 0 {
+		folded := diff
+		folded.Before, folded.After = change.Folded().Diff(c.Env.Secrets())
+		diff.Folded = &folded
+	}
+	return diff
+}
+
+// warn adds each warning once, though a result is described before and after its action.
+func warn(result *module.Result, warnings ...string) {
+	for _, warning := range warnings {
+		if warning != "" && !slices.Contains(result.Warnings, warning) {
+			result.Warnings = append(result.Warnings, warning)
+		}
+	}
 }
 
 // acting gives a plan its action. A check takes that at once, since its client only validates and predicts.

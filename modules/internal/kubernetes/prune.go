@@ -36,7 +36,7 @@ func (cs *clusters) FinishRole(ctx context.Context, c *module.Call) (plan module
 		report(c, result, changes)
 		result.Orphans = countOrphans(changes)
 		if result.Orphans > 0 {
-			result.Msg += "\nThe role no longer renders the orphans. To delete them, run with --prune."
+			result.Msg += "\nThe role no longer renders the orphans. " + howToPrune(c)
 		}
 		if slices.ContainsFunc(plans, func(p *prune.Plan) bool { return p.RecordDiffers }) {
 			result.Changed = true
@@ -63,6 +63,14 @@ func (cs *clusters) FinishRole(ctx context.Context, c *module.Call) (plan module
 		cs.noteFinished(c, plans)
 		return err
 	})
+}
+
+// howToPrune knows that tags may leave out another task, which applies the same objects.
+func howToPrune(c *module.Call) string {
+	if c.Prune {
+		return "To delete them, leave out --tags and --skip-tags."
+	}
+	return "To delete them, run with --prune."
 }
 
 // finishedKey is a record, by its UID, that a role block has dealt with. Its other hosts may reach the same cluster by other addresses.

@@ -31,6 +31,9 @@ func Status(w io.Writer, s status.Status) {
 		members = append(members, []string{m.Label(), state, cmp.Or(m.Version, "-"), strings.Join(m.PeerURLs, ",")})
 	}
 	for _, role := range s.Roles {
+		if role.Release != nil {
+			continue
+		}
 		name := role.Name + either(role.ID != role.Name, " ("+role.ID+")", "")
 		roles = append(roles, []string{name, either(role.Healthy, "healthy", "NOT HEALTHY"), fmt.Sprint(role.Objects)})
 	}
@@ -38,6 +41,7 @@ func Status(w io.Writer, s status.Status) {
 	statusTable(w, "CONTROL PLANE\tSTATE\tAPI SERVER\tCERTIFICATES END\tAUTHORITIES END", controlPlane)
 	statusTable(w, "ETCD MEMBER\tSTATE\tVERSION\tPEER URL", members)
 	statusTable(w, "ROLE\tSTATE\tOBJECTS", roles)
+	releaseTable(w, s.Roles)
 	for _, note := range s.Notes {
 		fmt.Fprintln(w, "Note: "+Safe(note))
 	}

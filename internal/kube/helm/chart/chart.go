@@ -4,13 +4,17 @@ package chart
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
@@ -36,7 +40,19 @@ type Source struct {
 }
 
 // Chart is a loaded chart with its dependencies. It is never changed, so hosts can share it.
-type Chart struct{ loaded *helmchart.Chart }
+type Chart struct {
+	loaded *helmchart.Chart
+	// Digest covers all of its content.
+	Digest string
+}
+
+// FileNames lists the files that it was loaded from.
+func (c *Chart) FileNames() (names []string) {
+	for _, file := range c.loaded.Raw {
+		names = append(names, file.Name)
+	}
+	return names
+}
 
 func (c *Chart) String() string { return c.loaded.Name() + " " + c.loaded.Metadata.Version }
 
@@ -60,7 +76,23 @@ func Load(ctx context.Context, s Source) (*Chart, error) {
 	if loaded.Metadata.Type == "library" {
 		return nil, fmt.Errorf("%s is a library chart, which cannot be installed", loaded.Name())
 	}
-	return &Chart{loaded}, nil
+	sum := sha256.New()
+	writeContent(sum, loaded)
+	return &Chart{loaded, fmt.Sprintf("%x", sum.Sum(nil))}, nil
+}
+
+func writeContent(out io.Writer, c *helmchart.Chart) {
+	_ = json.NewEncoder(out).Encode([]any{c.Metadata, c.Values, c.Schema})
+	for _, file := range slices.Concat(c.Templates, c.Files) {
+		_, _ = fmt.Fprintf(out, "%q %d\n", file.Name, len(file.Data))
+		_, _ = out.Write(file.Data)
+	}
+	byName := func(a, b *helmchart.Chart) int {
+		return cmp.Or(strings.Compare(a.Name(), b.Name()), strings.Compare(a.Metadata.Version, b.Metadata.Version))
+	}
+	for _, dependency := range slices.SortedFunc(slices.Values(c.Dependencies()), byName) {
+		writeContent(out, dependency)
+	}
 }
 
 func (s Source) load(ctx context.Context, depth int) (loaded *helmchart.Chart, err error) {

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,14 +14,16 @@ const hookAnnotation = "helm.sh/hook"
 // Event is a moment at which hooks run.
 type Event string
 
-// The events. runner neither tests nor rolls back.
+// The events. Only the helm program runs tests.
 const (
-	PreInstall  Event = "pre-install"
-	PostInstall Event = "post-install"
-	PreUpgrade  Event = "pre-upgrade"
-	PostUpgrade Event = "post-upgrade"
-	PreDelete   Event = "pre-delete"
-	PostDelete  Event = "post-delete"
+	PreInstall   Event = "pre-install"
+	PostInstall  Event = "post-install"
+	PreUpgrade   Event = "pre-upgrade"
+	PostUpgrade  Event = "post-upgrade"
+	PreDelete    Event = "pre-delete"
+	PostDelete   Event = "post-delete"
+	PreRollback  Event = "pre-rollback"
+	PostRollback Event = "post-rollback"
 )
 
 // DeletePolicy is a moment at which a hook's object is deleted.
@@ -47,8 +50,8 @@ func (h Hook) RunsAt(events ...Event) bool {
 
 // everRuns is false, as in Helm, also for a hook that names an event which Helm does not know.
 func (h Hook) everRuns() bool {
-	ours := []Event{PreInstall, PostInstall, PreUpgrade, PostUpgrade, PreDelete, PostDelete}
-	known := append([]Event{"pre-rollback", "post-rollback", "test", "test-success"}, ours...)
+	ours := []Event{PreInstall, PostInstall, PreUpgrade, PostUpgrade, PreDelete, PostDelete, PreRollback, PostRollback}
+	known := append([]Event{"test", "test-success"}, ours...)
 	isUnknown := func(name string) bool { return !slices.Contains(known, Event(name)) }
 	return h.RunsAt(ours...) && !slices.ContainsFunc(h.list(hookAnnotation), isUnknown)
 }
@@ -62,4 +65,10 @@ func (h Hook) Has(policy DeletePolicy) bool {
 func (h Hook) weight() int {
 	weight, _ := strconv.Atoi(h.GetAnnotations()["helm.sh/hook-weight"])
 	return weight
+}
+
+func sortHooks(hooks []Hook) {
+	slices.SortStableFunc(hooks, func(a, b Hook) int {
+		return cmp.Or(cmp.Compare(a.weight(), b.weight()), strings.Compare(a.GetName(), b.GetName()))
+	})
 }

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
+	"reflect"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -32,7 +35,8 @@ func documentsOf(file, text string) (documents []document) {
 	return documents
 }
 
-func (c *Configured) parse(documents []document) ([]*kube.Object, error) {
+// parse returns the objects of each document.
+func (c *Configured) parse(documents []document) ([][]*kube.Object, error) {
 	objects, errs := make([][]*kube.Object, len(documents)), make([]error, len(documents))
 	var parsing errgroup.Group
 	parsing.SetLimit(runtime.GOMAXPROCS(0))
@@ -46,7 +50,7 @@ func (c *Configured) parse(documents []document) ([]*kube.Object, error) {
 		})
 	}
 	_ = parsing.Wait()
-	return slices.Concat(objects...), errors.Join(errs...)
+	return objects, errors.Join(errs...)
 }
 
 // parseDocument drops test hooks first, since they often have only a generateName.
@@ -58,14 +62,15 @@ func parseDocument(text string) ([]*kube.Object, error) {
 }
 
 // crds keeps the first of two that have one name, as when a dependency has two aliases.
-func (c *Configured) crds() ([]*kube.Object, error) {
+func (c *Configured) crds(r *Rendered) ([]*kube.Object, error) {
 	var documents []document
 	for _, crd := range c.chart.CRDObjects() {
 		documents = append(documents, documentsOf(crd.Filename, string(crd.File.Data))...)
 	}
-	objects, err := c.parse(documents)
+	parsed, err := c.parse(documents)
+	r.noteOrigins(documents, parsed)
 	seen := map[kube.Ref]bool{}
-	return slices.DeleteFunc(objects, func(o *kube.Object) bool {
+	return slices.DeleteFunc(slices.Concat(parsed...), func(o *kube.Object) bool {
 		again := seen[kube.RefOf(o)]
 		seen[kube.RefOf(o)] = true
 		return again
@@ -80,7 +85,15 @@ func (c *Configured) sortOut(files map[string]string, r *Rendered) error {
 			documents = append(documents, documentsOf(file, files[file])...)
 		}
 	}
-	objects, err := c.parse(documents)
+	r.Notes = files[path.Join(c.chart.Name(), "templates", "NOTES.txt")]
+	parsed, err := c.parse(documents)
+	r.noteOrigins(documents, parsed)
+	for i, d := range documents {
+		if len(parsed[i]) == 0 && testHook.MatchString(d.text) {
+			r.tests = append(r.tests, d)
+		}
+	}
+	objects := Distinct(slices.Concat(parsed...), r.namespace)
 	slices.SortStableFunc(objects, func(a, b *kube.Object) int { return installRank(a) - installRank(b) })
 	for _, o := range objects {
 		if _, isHook := o.GetAnnotations()[hookAnnotation]; isHook {
@@ -90,9 +103,7 @@ func (c *Configured) sortOut(files map[string]string, r *Rendered) error {
 		r.Objects = append(r.Objects, o)
 		r.CRDs = slices.DeleteFunc(r.CRDs, func(crd *kube.Object) bool { return kube.RefOf(crd) == kube.RefOf(o) })
 	}
-	slices.SortStableFunc(r.Hooks, func(a, b Hook) int {
-		return cmp.Or(cmp.Compare(a.weight(), b.weight()), strings.Compare(a.GetName(), b.GetName()))
-	})
+	sortHooks(r.Hooks)
 	return err
 }
 
@@ -103,8 +114,17 @@ func installRank(o *kube.Object) int {
 	return len(releaseutil.InstallOrder)
 }
 
-// ObjectsOf reads the manifest that Helm has stored for a release, as far as it can.
-func ObjectsOf(manifest string) []*kube.Object {
-	objects, _ := new(Configured).parse(documentsOf("", manifest))
-	return objects
+var testHook = regexp.MustCompile(`helm\.sh/hook"?: *["']?test`)
+
+// Distinct leaves out an object that is just the same as an earlier one, as when two dependencies bring it.
+func Distinct(objects []*kube.Object, namespace string) (distinct []*kube.Object) {
+	seen := map[kube.Ref]*kube.Object{}
+	for _, o := range objects {
+		placed := manifest.InNamespace(o, namespace)
+		if !reflect.DeepEqual(seen[kube.RefOf(placed)], placed) {
+			distinct = append(distinct, o)
+		}
+		seen[kube.RefOf(placed)] = placed
+	}
+	return distinct
 }

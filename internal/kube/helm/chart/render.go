@@ -23,9 +23,12 @@ var ErrNeedsCluster = errors.New("it asks the cluster")
 // Release is what a template reads as .Release.
 type Release struct {
 	Name, Namespace string
-	// Revision 1 is the install.
-	Revision int
+	// Revision 1 is the install. With Reinstall a later one is too, since none before it is in place.
+	Revision  int
+	Reinstall bool
 }
+
+func (r Release) isInstall() bool { return r.Revision == 1 || r.Reinstall }
 
 // Cluster is what a template can learn of the cluster. What is left out is unknown, and rendered as helm template does.
 type Cluster struct {
@@ -54,6 +57,12 @@ type Rendered struct {
 	Draws Draws
 	// LookedUp says that a template used lookup.
 	LookedUp bool
+	Notes    string
+
+	namespace string
+	origins   map[kube.Ref]origin
+	// tests holds the hooks that only helm test runs.
+	tests []document
 }
 
 // All returns the CRDs, the objects and the hooks, in a new list.
@@ -68,20 +77,23 @@ func (r *Rendered) All() []*kube.Object {
 // With returns a copy that has other objects in the places of those of All.
 func (r *Rendered) With(all []*kube.Object) *Rendered {
 	crds, hooks := len(r.CRDs), len(r.CRDs)+len(r.Objects)
-	other := &Rendered{CRDs: all[:crds:crds], Objects: all[crds:hooks:hooks], Draws: r.Draws, LookedUp: r.LookedUp}
+	other := *r
+	other.CRDs = all[:crds:crds]
+	other.Objects = all[crds:hooks:hooks]
+	other.Hooks = nil
 	for _, o := range all[hooks:] {
 		other.Hooks = append(other.Hooks, Hook{o})
 	}
-	return other
+	return &other
 }
 
 // Render runs the templates.
 func (c *Configured) Render(ctx context.Context, options Options) (*Rendered, error) {
-	r := &Rendered{Draws: Draws{}}
+	r := &Rendered{Draws: Draws{}, namespace: options.Namespace, origins: map[kube.Ref]origin{}}
 	maps.Copy(r.Draws, options.Draws)
 	var err error
 	if !options.SkipCRDs {
-		r.CRDs, err = c.crds()
+		r.CRDs, err = c.crds(r)
 		if err != nil {
 			return nil, err
 		}
@@ -123,7 +135,7 @@ func (c *Configured) mayNeedCluster(
 func (c *Configured) execute(ctx context.Context, options Options, r *Rendered, d *drawer, capabilities any) (map[string]string, error) {
 	top, err := commonutil.ToRenderValuesWithSchemaValidation(c.chart, c.values, common.ReleaseOptions{
 		Name: options.Name, Namespace: options.Namespace,
-		Revision: options.Revision, IsInstall: options.Revision == 1, IsUpgrade: options.Revision > 1,
+		Revision: options.Revision, IsInstall: options.isInstall(), IsUpgrade: !options.isInstall(),
 	}, nil, true)
 	if err != nil {
 		return nil, err

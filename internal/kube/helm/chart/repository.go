@@ -2,6 +2,7 @@ package chart
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -23,20 +24,45 @@ type index struct {
 	}
 }
 
-func (s Source) fromRepository(ctx context.Context) ([]byte, error) {
+func (s Source) fetchIndex(ctx context.Context) (text []byte, found index, err error) {
 	base, err := url.Parse(s.Repository)
 	if err != nil || !source.IsURL(s.Repository) {
-		return nil, fmt.Errorf("the repository of %s must be a URL that starts with https://, http:// or oci://", s.Ref)
+		return nil, found, fmt.Errorf("the repository of %s must be a URL that starts with https://, http:// or oci://", s.Ref)
 	}
 	indexURL := base.JoinPath("index.yaml")
-	text, err := s.fetch(ctx, download.Request{URL: indexURL.String()}, s.Repository)
+	text, err = s.fetch(ctx, download.Request{URL: indexURL.String()}, s.Repository)
+	if err != nil {
+		return nil, found, err
+	}
+	if err := yaml.Unmarshal(text, &found); err != nil || found.Entries == nil {
+		return nil, found, fmt.Errorf("%s is not the index of a chart repository", indexURL.Redacted())
+	}
+	return text, found, nil
+}
+
+// archiveURL resolves an address from the index. A relative one gets the repository's query, which may be a storage token.
+func archiveURL(indexURL *url.URL, addresses []string) (*url.URL, error) {
+	if len(addresses) == 0 {
+		return nil, errors.New("there is none")
+	}
+	given, err := url.Parse(addresses[0])
 	if err != nil {
 		return nil, err
 	}
-	var found index
-	if err := yaml.Unmarshal(text, &found); err != nil || found.Entries == nil {
-		return nil, fmt.Errorf("%s is not the index of a chart repository", indexURL.Redacted())
+	address := indexURL.ResolveReference(given)
+	if given.Host == "" && indexURL.RawQuery != "" {
+		address.RawQuery = indexURL.RawQuery
 	}
+	return address, nil
+}
+
+func (s Source) fromRepository(ctx context.Context) ([]byte, error) {
+	_, found, err := s.fetchIndex(ctx)
+	if err != nil {
+		return nil, err
+	}
+	base, _ := url.Parse(s.Repository)
+	indexURL := base.JoinPath("index.yaml")
 	entries := found.Entries[s.Ref]
 	if len(entries) == 0 {
 		return nil, fmt.Errorf("%s has no chart %q. %s", base.Redacted(), s.Ref, source.Suggest(s.Ref, slices.Sorted(maps.Keys(found.Entries))))
@@ -50,8 +76,8 @@ func (s Source) fromRepository(ctx context.Context) ([]byte, error) {
 		return nil, fmt.Errorf("the chart %s in %s: %w", s.Ref, base.Redacted(), err)
 	}
 	entry := entries[slices.Index(versions, version)]
-	address, err := indexURL.Parse(append(entry.URLs, "")[0])
-	if err != nil || len(entry.URLs) == 0 {
+	address, err := archiveURL(indexURL, entry.URLs)
+	if err != nil {
 		return nil, fmt.Errorf("%s gives no valid URL for %s %s", indexURL.Redacted(), s.Ref, version)
 	}
 	if isOCI(address.String()) {

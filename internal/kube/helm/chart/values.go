@@ -18,7 +18,11 @@ import (
 )
 
 // Values are a user's values, as Helm reads them. What is added later wins. The zero value is ready.
-type Values struct{ merged map[string]any }
+type Values struct {
+	merged map[string]any
+	// defaults, if set, take the place of the chart's own values.
+	defaults map[string]any
+}
 
 // AddFile adds a values file.
 func (v *Values) AddFile(text []byte) error {
@@ -55,7 +59,7 @@ func (v *Values) Set(assignment, kind string) error {
 
 // Digest is equal for equal values.
 func (v *Values) Digest() string {
-	text, _ := json.Marshal(v.merged)
+	text, _ := json.Marshal([]any{v.merged, v.defaults})
 	return digest(text)
 }
 
@@ -65,11 +69,22 @@ type Configured struct {
 	values map[string]any
 	sites  callSites
 	parsed parsedTexts
+	// given is the user's values as JSON, and content the chart's digest.
+	given   []byte
+	content string
 }
+
+// Fingerprint is equal for the same chart with the same values. It holds those in plain.
+func (c *Configured) Fingerprint() string { return c.content + "\n" + string(c.given) }
 
 // Configure picks the dependencies that the values turn on, and checks the values against values.schema.json.
 func (c *Chart) Configure(values Values, checkSchema bool) (*Configured, error) {
 	configured := &Configured{chart: clone(c.loaded), values: loader.MergeMaps(values.merged, nil), sites: callSites{}}
+	configured.content = c.Digest
+	configured.given, _ = json.Marshal(values.merged)
+	if values.defaults != nil {
+		configured.chart.Values = values.defaults
+	}
 	if err := chartutil.ProcessDependencies(configured.chart, configured.values); err != nil {
 		return nil, fmt.Errorf("the dependencies of %s: %w", c, err)
 	}

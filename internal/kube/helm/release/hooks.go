@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	helmrelease "helm.sh/helm/v4/pkg/release/v1"
+
 	"github.com/runner/runner/internal/kube"
 	"github.com/runner/runner/internal/kube/helm/chart"
 	"github.com/runner/runner/internal/kube/wait"
@@ -13,6 +15,26 @@ import (
 
 func (r *Release) hooksAt(hooks []chart.Hook, event chart.Event) []chart.Hook {
 	return slices.DeleteFunc(slices.Clone(hooks), func(hook chart.Hook) bool { return r.NoHooks || !hook.RunsAt(event) })
+}
+
+func hookObjects(hooks []chart.Hook) (objects []*kube.Object) {
+	for _, hook := range hooks {
+		objects = append(objects, hook.Object)
+	}
+	return objects
+}
+
+// nameWithEvents tells apart two hooks of one name.
+func nameWithEvents(o *kube.Object) string {
+	return kube.RefOf(o).Identity() + " " + kube.TextAt(o.Object, "metadata", "annotations", helmrelease.HookAnnotation)
+}
+
+// runsPods reports whether a hook of the event is a Job or a Pod, which may do anything to the cluster.
+func (p *Plan) runsPods(event chart.Event) bool {
+	return slices.ContainsFunc(p.release.hooksAt(p.rendered.Hooks, event), func(hook chart.Hook) bool {
+		_, runs := endOf(hook)
+		return runs
+	})
 }
 
 func describe(hook chart.Hook, event chart.Event) string {
@@ -36,12 +58,12 @@ func (p *Plan) runHooks(ctx context.Context, hooks []chart.Hook, event chart.Eve
 	r := p.release
 	var succeeded []chart.Hook
 	for _, hook := range r.hooksAt(hooks, event) {
-		p.Hooks = append(p.Hooks, describe(hook, event))
 		err = r.runHook(ctx, hook)
 		if err != nil {
 			err = errors.Join(fmt.Errorf("%s: %w", describe(hook, event), err), r.deleteHook(ctx, hook, chart.OnFailure))
 			break
 		}
+		p.Hooks = append(p.Hooks, describe(hook, event))
 		succeeded = append(succeeded, hook)
 	}
 	for _, hook := range slices.Backward(succeeded) {
@@ -56,7 +78,7 @@ func endOf(hook chart.Hook) (goal wait.Goal, runs bool) {
 		const path = "status.phase"
 		return wait.Goal{Fields: map[string]string{path: "Succeeded"}, FailFields: map[string]string{path: "Failed"}}, true
 	}
-	return goal, hook.GetAPIVersion() == "batch/v1" && hook.GetKind() == "Job"
+	return goal, kube.RefOf(hook.Object).IsJob()
 }
 
 func (r *Release) runHook(ctx context.Context, hook chart.Hook) error {
@@ -80,4 +102,13 @@ func (r *Release) deleteHook(ctx context.Context, hook chart.Hook, policy chart.
 		return r.Cluster.DeleteNow(ctx, ref, true)
 	}
 	return nil
+}
+
+// applyAlone applies an object that is no member of the release.
+func (r *Release) applyAlone(ctx context.Context, o *kube.Object) error {
+	plan, err := r.Cluster.PlanApply(ctx, []*kube.Object{o}, nil)
+	if err != nil {
+		return err
+	}
+	return r.Cluster.Apply(ctx, plan)
 }

@@ -4,14 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
+	"helm.sh/helm/v4/pkg/release/common"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/apply"
 	"github.com/runner/runner/internal/kube/helm/chart"
-	"github.com/runner/runner/internal/kube/manifest"
-	"github.com/runner/runner/internal/kube/prune"
 )
 
 // ErrNoNamespace says that the release's namespace is not there, or not yet.
@@ -24,147 +28,197 @@ func (r *Release) PlanInstall(ctx context.Context) (*Plan, error) {
 	return r.planInstall(ctx)
 }
 
-// planInstall first renders the stored revision again, with its random values. Only if that changes something is there an upgrade.
+// planInstall first renders the deployed revision again, with its random values. Only if that changes something is there an upgrade.
 func (r *Release) planInstall(ctx context.Context) (*Plan, error) {
-	p := &Plan{release: r}
-	p.cluster.Lookup = r.lookup(ctx)
+	p, err := r.look(ctx)
+	if err != nil {
+		return nil, err
+	}
+	h := p.history
+	if h.isHelms() && !r.Adopt && !r.TakeOver {
+		return nil, fmt.Errorf("the release %s stands in the way: Helm owns it. To take it over, set kube_take_over: [%s]", r, r.Name)
+	}
+	p.chart, err = r.Configure(h.deployed().stored())
+	if err != nil {
+		return nil, err
+	}
+	// An error in this render may be one of the old revision only. If not, the next revision's has it too.
+	if h.deployed() == nil || p.renderDeployed(ctx) != nil {
+		return p, p.planRevision(ctx, h.state.Draws, nil)
+	}
+	if h.hasStandIn() && len(r.Rotate) == 0 && p.planMove(ctx) {
+		return p, nil
+	}
+	var doneJobs map[string]bool
+	if p.isUnaltered() {
+		doneJobs = jobsAmong(h.deployed().refs())
+		if p.isConverged(ctx, doneJobs) {
+			return p, nil
+		}
+	}
+	return p, p.planRevision(ctx, p.rendered.Draws.ForUpgrade(p.rendered.All()), doneJobs)
+}
+
+func (r *Release) look(ctx context.Context) (*Plan, error) {
+	p := &Plan{release: r, leased: r.Cluster.HasLease()}
 	var looking errgroup.Group
 	looking.Go(func() (err error) {
-		p.stored, err = r.readState(ctx)
+		p.history, err = r.readHistory(ctx)
 		return err
 	})
 	looking.Go(func() (err error) {
 		p.cluster.KubeVersion, p.cluster.APIVersions, err = r.Cluster.Capabilities(ctx)
 		return err
 	})
-	if err := looking.Wait(); err != nil {
-		return nil, err
-	}
-	draws := p.stored.Draws
-	// An error in this render may be one of the old revision only. If not, the next revision's has it too.
-	if p.stored.wasDeployed() && p.render(ctx, p.stored.Revision, draws) == nil {
-		if p.isConverged(ctx) {
-			return p, nil
-		}
-		draws = p.rendered.Draws.ForUpgrade(p.rendered.All())
-	}
-	return p.planRevision(ctx, draws)
+	return p, looking.Wait()
 }
 
-// isConverged plans the objects of the stored revision, and reports whether the cluster has them all as they are.
-func (p *Plan) isConverged(ctx context.Context) bool {
-	if p.stored.Phase != deployed || hookDigest(p.rendered.Hooks) != p.stored.HookDigest {
+// renderDeployed renders the task's chart and values as the deployed revision was rendered.
+func (p *Plan) renderDeployed(ctx context.Context) error {
+	deployed := p.history.deployed()
+	p.Revision = deployed.Version
+	if deployed.state != nil {
+		p.reinstall = deployed.state.Reinstall
+		return p.render(ctx, deployed.state.Revision, p.history.state.Draws)
+	}
+	if err := p.render(ctx, deployed.Version, p.history.state.Draws); err != nil {
+		return err
+	}
+	recovered := p.rendered.Draws.Recovered(p.rendered.All(), append(hookObjects(deployed.hooks()), deployed.objects()...))
+	if reflect.DeepEqual(recovered, p.rendered.Draws) {
+		return nil
+	}
+	return p.render(ctx, deployed.Version, recovered)
+}
+
+// isUnaltered reports whether the chart, the values and all that they render are those of the deployed revision.
+func (p *Plan) isUnaltered() bool {
+	deployed := p.history.deployed()
+	if !deployed.stored().SameAs(p.chart.Stored()) {
 		return false
 	}
-	err := p.planObjects(ctx)
-	return err == nil && !kube.AnyChange(p.Changes())
+	if deployed.state != nil {
+		return deployed.state.Digest == p.rendered.Digest()
+	}
+	own := slices.DeleteFunc(slices.Clone(p.rendered.Objects), isShared)
+	return sameObjects(own, deployed.objects()) && sameObjects(hookObjects(p.rendered.Hooks), hookObjects(deployed.hooks()))
+}
+
+// sameObjects does not mind the order, nor that an object stands twice.
+func sameObjects(a, b []*kube.Object) bool {
+	byRef := func(objects []*kube.Object) map[string]*kube.Object {
+		found := map[string]*kube.Object{}
+		for _, o := range objects {
+			found[nameWithEvents(o)] = o
+		}
+		return found
+	}
+	return maps.EqualFunc(byRef(a), byRef(b), func(a, b *kube.Object) bool { return reflect.DeepEqual(a, b) })
+}
+
+func jobsAmong(refs []kube.Ref) map[string]bool {
+	jobs := map[string]bool{}
+	for _, ref := range refs {
+		if ref.IsJob() {
+			jobs[ref.Identity()] = true
+		}
+	}
+	return jobs
+}
+
+// isConverged plans the objects of the deployed revision, and reports whether the cluster has them all as they are.
+func (p *Plan) isConverged(ctx context.Context, doneJobs map[string]bool) bool {
+	h := p.history
+	takesOver := h.isHelms() && !p.release.Adopt
+	if h.latest().Info.Status != common.StatusDeployed || takesOver || len(p.dueRotations()) > 0 {
+		return false
+	}
+	err := p.planObjects(ctx, apply.Revision{Unaltered: true, DoneJobs: doneJobs})
+	return err == nil && !kube.AnyChange(p.applied())
 }
 
 // planRevision plans an install or an upgrade.
-func (p *Plan) planRevision(ctx context.Context, draws chart.Draws) (_ *Plan, err error) {
-	r := p.release
-	p.helm, err = r.findHelm(ctx)
-	if err != nil {
-		return nil, err
+func (p *Plan) planRevision(ctx context.Context, draws chart.Draws, doneJobs map[string]bool) error {
+	r, h := p.release, p.history
+	p.Revision = h.nextNumber()
+	p.reinstall = h.deployed() == nil
+	p.work = upgrading
+	p.Summary = fmt.Sprintf("upgraded the release %s to revision %d", r, p.Revision)
+	if p.reinstall {
+		p.work = installing
+		p.Summary = fmt.Sprintf("installed the release %s", r)
 	}
-	if len(p.helm.secrets) > 0 && !r.TakeOver {
-		return nil, r.ownedByHelm()
+	if err := p.checkValues(); err != nil {
+		return err
 	}
-	p.next.Phase, p.next.Revision = nextRevision(p.stored, p.helm.revision)
-	if err := p.render(ctx, p.next.Revision, draws); err != nil {
-		return nil, err
+	if err := p.renderRotated(ctx, draws); err != nil {
+		return err
 	}
-	p.next.take(p.rendered)
 	before, after := p.events()
-	p.Summary = fmt.Sprintf("installed the release %s", r)
-	if p.next.Phase == upgrading {
-		p.Summary = fmt.Sprintf("upgraded the release %s to revision %d", r, p.Revision)
-	}
 	if err := p.planHooks(ctx, p.rendered.Hooks, before, after); err != nil {
-		return nil, err
+		return err
 	}
 	if err := p.planNamespace(ctx); err != nil {
-		return nil, err
+		return err
 	}
-	if err := p.planObjects(ctx); err != nil {
-		return nil, err
+	if h.isInstalled() && h.latest().Info.Status.IsPending() {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("revision %d of the release %s was left %s, and counts as failed",
+			h.latest().Version, r, h.latest().Info.Status))
 	}
-	p.Warnings = p.helm.leftBehind(r, p.rendered.All())
-	return p, nil
+	revision := p.mayReplace()
+	revision.DoneJobs = doneJobs
+	revision.HookMayMakeRoom = p.runsPods(before)
+	return p.planObjects(ctx, revision)
 }
 
-// nextRevision repeats an install that did not get to its end, and counts on from Helm's revision after a take-over.
-func nextRevision(stored state, helmRevision int) (phase, int) {
-	revision := helmRevision
-	if stored.wasDeployed() {
-		revision = max(revision, stored.Revision)
+// mayReplace wants the user's word to name the revision, so that it is spent once it has been used.
+func (p *Plan) mayReplace() apply.Revision {
+	name, latest := p.release.Name, p.history.nextNumber()-1
+	return apply.Revision{Replace: slices.Contains(p.release.Replace, replaceWord(name, latest)), ReplaceHint: replaceHint(name, latest)}
+}
+
+func replaceWord(name string, latest int) string { return fmt.Sprintf("%s@%d", name, latest) }
+
+func replaceHint(name string, latest int) string {
+	return "To allow that once, run with -e helm_replace=" + replaceWord(name, latest)
+}
+
+// checkValues names the values that somebody has given the helm program, and that the task lacks.
+func (p *Plan) checkValues() error {
+	r, h := p.release, p.history
+	deployed := h.deployed()
+	if deployed == nil || deployed.lastByRunner() == deployed.Version {
+		return nil
 	}
-	if revision == 0 {
-		return installing, 1
+	lost := strings.Join(deployed.stored().ValuesLostIn(p.chart.Stored()), ", ")
+	switch {
+	case lost == "":
+	case h.isHelms() && !r.DropValues:
+		return fmt.Errorf("the release %s has values that the task lacks: %s. \"helm get values -n %s %s\" prints them. "+
+			"Add them to the task; or set reuse_values to keep them, or reset_values to drop them", r, lost, r.Namespace, r.Name)
+	default:
+		p.LostValues = fmt.Sprintf("The task lacks values that the helm program gave revision %d of the release %s: %s", deployed.Version, r, lost)
 	}
-	return upgrading, revision + 1
+	return nil
 }
 
 func (p *Plan) events() (before, after chart.Event) {
-	if p.next.Phase == installing {
+	if p.work == installing {
 		return chart.PreInstall, chart.PostInstall
 	}
 	return chart.PreUpgrade, chart.PostUpgrade
 }
 
-func (r *Release) lookup(ctx context.Context) func(kube.Ref) ([]*kube.Object, error) {
-	return func(ref kube.Ref) (found []*kube.Object, err error) {
-		err = r.Cluster.Each(ctx, ref, "", "", func(o *kube.Object) { found = append(found, o) })
-		return found, err
-	}
-}
-
-func (p *Plan) render(ctx context.Context, revision int, draws chart.Draws) (err error) {
-	r := p.release
-	p.Revision = revision
-	p.rendered, err = r.Render(ctx, chart.Options{
-		Release: chart.Release{Name: r.Name, Namespace: r.Namespace, Revision: revision}, Cluster: p.cluster, Draws: draws,
-	})
-	return err
-}
-
-// inOrder returns the objects, and how many of them go before the hooks.
-func inOrder(rendered *chart.Rendered) (objects []*kube.Object, first int) {
-	objects = slices.Clone(rendered.CRDs)
-	var rest []*kube.Object
-	for _, o := range rendered.Objects {
-		if o.GetAPIVersion() == "v1" && o.GetKind() == "Namespace" || manifest.IsPullSecret(o) {
-			objects = append(objects, o)
-		} else {
-			rest = append(rest, o)
-		}
-	}
-	return append(objects, rest...), len(objects)
-}
-
-func (p *Plan) planObjects(ctx context.Context) error {
-	r := p.release
-	p.set = r.newSet()
-	objects, first := inOrder(p.rendered)
-	plan, err := r.Cluster.PlanApply(ctx, objects, p.set)
-	if err != nil {
-		return err
-	}
-	p.first, p.rest = plan.Split(first)
-	p.prune, err = prune.PlanFor(ctx, r.Cluster, p.set, prune.Pruning{Delete: r.Prune})
-	return err
-}
-
 // planNamespace leaves the namespace out of the release's objects, as Helm does: others may live there too.
 func (p *Plan) planNamespace(ctx context.Context) error {
 	r := p.release
-	ref := kube.Ref{APIVersion: "v1", Kind: "Namespace", Name: r.Namespace}
-	if p.stored.text != "" || slices.ContainsFunc(p.rendered.Objects, func(o *kube.Object) bool { return kube.RefOf(o) == ref }) {
+	ref := kube.NamespaceRef(r.Namespace)
+	if p.history.latest() != nil || slices.Contains(refsOf(p.rendered.Objects), ref) {
 		return nil
 	}
 	live, err := r.Cluster.Get(ctx, ref)
 	switch {
-	case live != nil, err != nil && !r.CreateNamespace: // a user may well have no right to read it
+	case live != nil, apierrors.IsForbidden(err): // a user may well have no right to read it
 		return nil
 	case err != nil:
 		return err

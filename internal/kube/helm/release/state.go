@@ -1,109 +1,149 @@
 package release
 
 import (
-	"context"
-	"crypto/sha256"
-	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"helm.sh/helm/v4/pkg/chart/common"
+	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 
 	"github.com/runner/runner/internal/kube"
 	"github.com/runner/runner/internal/kube/helm/chart"
 )
 
-const stateVersion = 1
-
-// phase is how far a release has got.
-type phase string
-
 const (
-	installing   phase = "installing"
-	upgrading    phase = "upgrading"
-	deployed     phase = "deployed"
-	uninstalling phase = "uninstalling"
+	stateVersion = 2
+	// stateFile is among the files of a revision's chart. So helm rollback copies it, and helm uninstall deletes it.
+	stateFile = ".runner/state.json"
+	// revisionLabel holds the number of the revision that runner wrote. The helm program carries labels on to its own revisions.
+	revisionLabel = "runner.io/revision"
 )
 
-// state is a Secret in the release's namespace, so that it goes when the namespace does. The list of objects is in the release's record.
+// state is what runner needs, besides what Helm stores, to render a revision's objects again.
 type state struct {
-	Version  int         `json:"version"`
-	Phase    phase       `json:"phase"`
-	Revision int         `json:"revision"`
-	Draws    chart.Draws `json:"draws"`
-	// HookDigest tells when only a hook has changed.
-	HookDigest string `json:"hookDigest"`
-	// DeleteHooks are kept since an uninstall has no chart.
-	DeleteHooks []*kube.Object `json:"deleteHooks"`
-
-	// text is the state as it was read; empty when there is none.
-	text string
+	Version int `json:"version"`
+	// Revision and Reinstall are what the templates saw. After a rollback, that is not the revision's own number.
+	Revision  int         `json:"revision"`
+	Reinstall bool        `json:"reinstall,omitempty"`
+	Draws     chart.Draws `json:"draws"`
+	// Digest is that of the render.
+	Digest string `json:"digest"`
+	// Objects lists the manifest's, to spare reading it.
+	Objects []kube.Ref `json:"objects"`
+	// Lingering are those that the chart no longer rendered as soon as they were there. They are no orphans until the next revision.
+	Lingering []kube.Ref `json:"lingering,omitempty"`
+	// Rotated is the task's rotate.
+	Rotated map[string]string `json:"rotated,omitempty"`
 }
 
-// wasDeployed reports whether some revision has been installed whole.
-func (s state) wasDeployed() bool { return s.Phase == deployed || s.Phase == upgrading }
-
-func (r *Release) stateRef() kube.Ref {
-	return kube.Ref{APIVersion: "v1", Kind: "Secret", Namespace: r.Namespace, Name: "runner-release." + r.Name}
+// revision is one of Helm's release Secrets.
+type revision struct {
+	*helmrelease.Release
+	// state is nil if the helm program has rendered it.
+	state  *state
+	parsed []*kube.Object
 }
 
-func (r *Release) readState(ctx context.Context) (s state, err error) {
-	secret, err := r.Cluster.Get(ctx, r.stateRef())
-	if secret == nil || err != nil {
-		return s, err
+func isStateFile(file *common.File) bool { return file != nil && file.Name == stateFile }
+
+func (rev *revision) readState() error {
+	if rev.Chart == nil {
+		return nil
 	}
-	return decodeState(secret)
-}
-
-func decodeState(secret *kube.Object) (s state, err error) {
-	s.text, _, _ = unstructured.NestedString(secret.Object, "data", "release")
-	text, _ := base64.StdEncoding.DecodeString(s.text)
-	err = json.Unmarshal(text, &s)
-	if s.Version > stateVersion {
-		return s, fmt.Errorf("%s has format %d, and this runner reads format %d. Use a newer runner", kube.RefOf(secret), s.Version, stateVersion)
+	i := slices.IndexFunc(rev.Chart.Files, isStateFile)
+	if i < 0 {
+		return nil
 	}
-	if err != nil || s.Version < 1 {
-		return s, fmt.Errorf("%s is damaged. Restore it; or delete it, and the next run installs anew, with new random values",
-			kube.RefOf(secret))
-	}
-	return s, nil
-}
-
-func (r *Release) writeState(ctx context.Context, s state) error {
-	s.Version = stateVersion
-	text, err := json.Marshal(s)
-	if err != nil {
+	rev.state = &state{}
+	err := json.Unmarshal(rev.Chart.Files[i].Data, rev.state)
+	if err := checkFormat(rev.state.Version); err != nil {
 		return err
 	}
-	secret := r.stateRef().Object()
-	secret.Object["type"] = "runner.io/release"
-	secret.Object["data"] = map[string]any{"release": base64.StdEncoding.EncodeToString(text)}
-	return r.applyAlone(ctx, secret)
+	if err != nil {
+		return errors.New("is damaged. Restore it; or delete it, and the release goes on from the revision before")
+	}
+	return nil
 }
 
-// take notes what the next run needs of a render.
-func (s *state) take(rendered *chart.Rendered) {
-	s.Draws, s.HookDigest, s.DeleteHooks = rendered.Draws, hookDigest(rendered.Hooks), nil
-	for _, hook := range rendered.Hooks {
-		if hook.RunsAt(chart.PreDelete, chart.PostDelete) {
-			s.DeleteHooks = append(s.DeleteHooks, hook.Object)
+func checkFormat(version int) error {
+	if version > stateVersion {
+		return fmt.Errorf("has format %d, and this runner reads formats 1 and %d. Use a newer runner", version, stateVersion)
+	}
+	return nil
+}
+
+// packed returns the revision as it is to be stored.
+func (rev *revision) packed() (*helmrelease.Release, error) {
+	if rev.state == nil {
+		return rev.Release, nil
+	}
+	rev.state.Version = stateVersion
+	text, err := json.Marshal(rev.state)
+	withState := *rev.Chart
+	withState.Files = []*common.File{{Name: stateFile, Data: text}}
+	rev.Chart = &withState
+	return rev.Release, err
+}
+
+// lastByRunner is 0 if runner has written none of the revisions that this one comes from.
+func (rev *revision) lastByRunner() int {
+	number, _ := strconv.Atoi(rev.Labels[revisionLabel])
+	return number
+}
+
+// stored is the zero value for no revision.
+func (rev *revision) stored() chart.Stored {
+	if rev == nil {
+		return chart.Stored{}
+	}
+	return chart.Stored{Chart: rev.Chart, Values: rev.Config}
+}
+
+func (rev *revision) objects() []*kube.Object {
+	if rev.parsed == nil {
+		rev.parsed = chart.ObjectsOf(rev.Manifest, rev.Namespace)
+	}
+	return rev.parsed
+}
+
+func (rev *revision) hooks() []chart.Hook {
+	if rev == nil {
+		return nil
+	}
+	return chart.HooksOf(rev.Hooks, rev.Namespace)
+}
+
+func (rev *revision) refs() []kube.Ref {
+	if rev.state != nil {
+		return rev.state.Objects
+	}
+	return refsOf(rev.objects())
+}
+
+// find returns the manifest's object, or nil. One of a kind that has no namespaces may stand there with one.
+func (rev *revision) find(ref kube.Ref) *kube.Object {
+	for _, o := range rev.objects() {
+		if isSame(kube.RefOf(o), ref) {
+			return o
 		}
 	}
+	return nil
 }
 
-func hookDigest(hooks []chart.Hook) string {
-	sum := sha256.New()
-	for _, hook := range hooks {
-		_ = json.NewEncoder(sum).Encode(hook.Object.Object)
-	}
-	return fmt.Sprintf("%x", sum.Sum(nil))
+func isSame(a, b kube.Ref) bool {
+	return a.Name == b.Name && a.GroupKind() == b.GroupKind() && (a.Namespace == b.Namespace || a.Namespace == "" || b.Namespace == "")
 }
 
-// applyAlone applies an object that is no member of the release.
-func (r *Release) applyAlone(ctx context.Context, o *kube.Object) error {
-	plan, err := r.Cluster.PlanApply(ctx, []*kube.Object{o}, nil)
-	if err != nil {
-		return err
+func contains(refs []kube.Ref, ref kube.Ref) bool {
+	return slices.ContainsFunc(refs, func(other kube.Ref) bool { return isSame(other, ref) })
+}
+
+func refsOf(objects []*kube.Object) (refs []kube.Ref) {
+	for _, o := range objects {
+		refs = append(refs, kube.RefOf(o))
 	}
-	return r.Cluster.Apply(ctx, plan)
+	return refs
 }
