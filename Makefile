@@ -92,6 +92,11 @@ test-settings:
 	@tests/tools.sh settings
 	PATH=$$PATH:$(CURDIR)/.lab/debian/usr/sbin go test -tags settings -count=1 -run TestJudge ./tests/kubeadm
 
+# RUNNER_CHARTS is a folder of unpacked charts, and RUNNER_HELMS a list of helm programs, as PATH is.
+test-charts:
+	@tests/tools.sh test
+	go test -tags upstream -count=1 -timeout 60m -run 'TestCharts(RenderAs|LiveBeside)' ./tests/kube
+
 soak:
 	@tests/tools.sh test
 	RUNNER_SOAK=1 go test -count=1 -timeout 2h -run 'Dies|Property' ./tests/addons ./tests/faults ./tests/kube -rapid.checks=300

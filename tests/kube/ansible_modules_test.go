@@ -94,7 +94,8 @@ func TestTheUsualHelmPlaybookRuns(t *testing.T) {
 	require.Contains(t, p.Must("helm", "search", "repo", "shop"), "acme/shop")
 }
 
-const nodeWithPods = `{apiVersion: v1, kind: Node, metadata: {name: node1}}
+const nodeWithPods = `---
+{apiVersion: v1, kind: Node, metadata: {name: node1}}
 ---
 {apiVersion: v1, kind: Pod, metadata: {name: lone}, spec: {nodeName: node1, containers: [{name: a, image: a}]}}
 ---

@@ -1,3 +1,5 @@
+//go:build upstream
+
 package kube
 
 import (
@@ -17,17 +19,22 @@ import (
 
 const judgedKubeVersion = "1.34.1"
 
-// TestChartsRenderAsInHelm compares each chart in the folder RUNNER_CHARTS, with its default values and with each of its ci/*.yaml.
-func TestChartsRenderAsInHelm(t *testing.T) {
-	if os.Getenv("RUNNER_CHARTS") == "" {
-		t.Skip("DID NOT RUN: set RUNNER_CHARTS to a folder of unpacked charts")
-	}
+// upstreamCharts returns the folders in RUNNER_CHARTS that hold a chart.
+func upstreamCharts(t *testing.T) (charts []string) {
+	require.NotEmpty(t, os.Getenv("RUNNER_CHARTS"), "set RUNNER_CHARTS to a folder of unpacked charts")
 	dir, err := filepath.Abs(os.Getenv("RUNNER_CHARTS"))
 	require.NoError(t, err)
-	charts, _ := filepath.Glob(dir + "/*/Chart.yaml")
-	require.NotEmpty(t, charts)
-	for _, file := range charts {
-		chart := filepath.Dir(file)
+	files, _ := filepath.Glob(dir + "/*/Chart.yaml")
+	for _, file := range files {
+		charts = append(charts, filepath.Dir(file))
+	}
+	require.NotEmpty(t, charts, "%s has no chart", dir)
+	return charts
+}
+
+// TestChartsRenderAsInHelm compares each chart with its default values, and with each of its ci/*.yaml.
+func TestChartsRenderAsInHelm(t *testing.T) {
+	for _, chart := range upstreamCharts(t) {
 		ci, _ := filepath.Glob(chart + "/ci/*.yaml")
 		for _, values := range append([]string{os.DevNull}, ci...) {
 			t.Run(filepath.Base(chart)+"/"+filepath.Base(values), func(t *testing.T) {
@@ -52,7 +59,8 @@ func judgeChart(t *testing.T, chart, values string) {
 	text, err := template()
 	if err != nil {
 		require.True(t, errOurs != nil || strings.Contains(out, "known only during a run"), "helm refuses it, and runner does not")
-		t.Skip("both refuse it: ", out)
+		t.Log("both refuse it: ", out)
+		return
 	}
 	require.NoError(t, errOurs, out)
 	theirs, ours := byName(t, string(text)), byName(t, out)

@@ -176,9 +176,16 @@ func (cs *clusters) planHelm(ctx context.Context, c *module.Call) (plan module.P
 	if err != nil {
 		return plan, err
 	}
+	return cs.carryRelease(ctx, c, planned, marker, byDefault && !r.Wait)
+}
+
+// carryRelease makes a task's plan of a release's. With waitsInRole, the task's role waits for the objects at its end.
+func (cs *clusters) carryRelease(
+	ctx context.Context, c *module.Call, planned *release.Plan, marker markerPlan, waitsInRole bool,
+) (plan module.Plan, err error) {
 	waitLater := func() {
-		if byDefault && !r.Wait && !c.CheckMode {
-			cs.waitAtEndOfRole(c, cluster, planned.Unready())
+		if waitsInRole && !c.CheckMode {
+			cs.waitAtEndOfRole(c, marker.cluster, planned.Unready())
 		}
 	}
 	describe := func(result *module.Result) { reportRelease(c, result, planned, marker.changes()) }
