@@ -17,17 +17,20 @@ func (change *objectChange) leaveToOthers() {
 		return
 	}
 	isOthers := func(entry metav1.ManagedFieldsEntry) bool {
-		return entry.Subresource == "" && entry.Manager != change.manager
+		return entry.Subresource == "" && entry.Manager != change.manager && !slices.Contains(change.transfer.managers, entry.Manager)
 	}
 	others := managed(change.Live, isOthers)
 	if others == nil && change.ignored == nil {
 		return
 	}
-	change.wholeShape = shapeOf(change.desired)
+	whole := shapeOf(change.desired)
 	controllers := managed(change.Live, func(entry metav1.ManagedFieldsEntry) bool { return isOthers(entry) && isController(entry) })
 	dropFilled(change.desired.Object, change.Live.Object, controllers, isBlank)
 	dropFilled(change.desired.Object, change.Live.Object, others, isMeantToBeFilled)
 	directive.KeepIgnored(change.desired, change.Live, change.ignored)
+	if shapeOf(change.desired) != whole {
+		change.wholeShape = whole
+	}
 }
 
 // isController is false for the tools with which people edit. What those put into an empty field is drift.

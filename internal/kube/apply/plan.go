@@ -158,10 +158,10 @@ func (p *planner) planOne(ctx context.Context, manifest *kube.Object) (*objectCh
 	if err := p.set.claim(change); err != nil || change.leftToOwner || change.leftAlone {
 		return change, err
 	}
-	change.leaveToOthers()
 	if err := directive.FollowLive(change.desired, change.Live); err != nil {
 		return nil, err
 	}
+	change.leaveToOthers()
 	return change, p.decide(ctx, change)
 }
 

@@ -254,7 +254,7 @@ func (r *Release) markDeployed(ctx context.Context, h *history, rev *revision, d
 		return err
 	}
 	before := h.deployed()
-	if before == nil {
+	if before == nil || before.Info.Status == common.StatusSuperseded {
 		return nil
 	}
 	return r.update(ctx, before, common.StatusSuperseded, before.Info.Description)
