@@ -31,7 +31,6 @@ const lifePlaybook = `play "Chart" {
     helm {
       name              = release
       release_namespace = release
-      create_namespace  = true
       chart_ref         = try(chart, null)
       state             = try(state, "present")
       prune             = true
@@ -114,7 +113,9 @@ func (l *life) helm(args ...string) string {
 	return l.Must(l.program, append(args, "--namespace", l.name, "--kubeconfig", l.cluster.Kubeconfig)...)
 }
 
+// runnerArgs gives each chart a lease of its own, so that their runs do not wait for each other.
 func (l *life) runnerArgs(variables string) []string {
+	variables += " kube_record_namespace=" + l.name
 	return []string{
 		"-i", "localhost,", "-c", "local", "site.hcl", "--kubeconfig", l.cluster.Kubeconfig, "-e", "release=" + l.name + " " + variables,
 	}
@@ -195,6 +196,7 @@ func (l *life) learnFromHelm() {
 }
 
 func (l *life) beginWithRunner() {
+	l.Must("kubectl", "create", "namespace", l.name, "--kubeconfig", l.cluster.Kubeconfig)
 	l.converge("runner installs", l.old, "chart=./old")
 	_, passwords := l.take()
 	l.converge("runner upgrades", l.current, "chart=./new")
