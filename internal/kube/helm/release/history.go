@@ -31,6 +31,8 @@ type history struct {
 	state state
 	// former is nil unless there is a release of format 1.
 	former *former
+	// takenOver says that an older revision is runner's, though the helm program has since rolled back behind it.
+	takenOver bool
 	// stamp differs if anything has been stored since.
 	stamp string
 }
@@ -67,7 +69,7 @@ func (h *history) isInstalled() bool { return h.latest() != nil && !isUninstalle
 // isHelms reports whether only the helm program has worked on the release.
 func (h *history) isHelms() bool {
 	byRunner := func(rev *revision) bool { return rev.state != nil || rev.lastByRunner() > 0 }
-	return h.isInstalled() && h.former == nil && !slices.ContainsFunc(h.recent, byRunner)
+	return h.isInstalled() && h.former == nil && !h.takenOver && !slices.ContainsFunc(h.recent, byRunner)
 }
 
 func (h *history) nextNumber() int {
@@ -139,6 +141,11 @@ func (r *Release) readHistory(ctx context.Context) (*history, error) {
 		if err := r.readFormer(ctx, h, formerState); err != nil {
 			return nil, err
 		}
+	}
+	if h.isHelms() {
+		ours, err := listSecrets(ctx, r.Cluster.Client, r.Namespace, r.selector()+","+revisionLabel)
+		h.takenOver = len(ours) > 0
+		return h, err
 	}
 	return h, r.findState(ctx, h)
 }

@@ -61,7 +61,7 @@ func (p *Plan) rollBack(ctx context.Context, target *revision) error {
 	rev.Info.RollbackRevision = target.Version
 	rev.state = target.state
 	if target.state == nil {
-		rev.Labels = target.Labels // it is as much Helm's as before
+		rev.Labels = target.Labels // its values are still those that the helm program gave
 	}
 	if err := r.create(ctx, rev); err != nil {
 		return err
