@@ -21,14 +21,14 @@ type question struct {
 
 func questions() []question {
 	status, backup := []string{"status"}, []string{"builtin:backup-etcd.hcl"}
-	tooFar := []string{"builtin:upgrade-cluster.hcl", "-e", "kube_version=1.36.8 etcd_image_tag=3.6.8-0"}
+	otherSubnet := []string{"builtin:upgrade-cluster.hcl", "-e", "kube_service_addresses=10.9.0.0/16"}
 	remove := func(node string) []string {
 		return []string{"builtin:remove-node.hcl", "-e", "confirm=true node=" + node}
 	}
 	return []question{
 		{"status", status, status, 0},
 		{"a backup", backup, backup, 0},
-		{"a refused upgrade", tooFar, tooFar, 2},
+		{"a refused upgrade", otherSubnet, otherSubnet, 2},
 		// node1 is refused as the endpoint, and node2 for the sake of etcd's quorum.
 		{"a refused removal", remove("node1"), remove("node2"), 2},
 	}
