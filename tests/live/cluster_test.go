@@ -41,11 +41,10 @@ func startCluster(t *testing.T, numbers ...int) *cluster {
 }
 
 // create is the first run of cluster.hcl.
-func (c *cluster) create() (output string) {
+func (c *cluster) create() {
 	c.T.Helper()
-	output = c.apply()
+	c.apply()
 	c.UseAPIServer(c.nodes[0])
-	return output
 }
 
 func (c *cluster) bootNeighbor() { c.neighbor = c.Boot(9)[0] }

@@ -51,7 +51,9 @@ func TestKernel(t *testing.T) {
 			Drift: "umount '/mnt/a b'", Verify: "mountpoint '/mnt/a b'",
 		},
 	}
-	snapshot := func() any { return on("cat /etc/fstab /proc/sys/vm/swappiness; grep mnt /proc/mounts; grep -c ^dummy /proc/modules; true") }
+	snapshot := func() any {
+		return on("cat /etc/fstab /proc/sys/vm/swappiness; grep mnt /proc/mounts; grep -c ^dummy /proc/modules; true")
+	}
 	p.Write("modules.hcl", labtest.PlayOf(cases, ""))
 	labtest.CheckContract(t, p, cases, on, snapshot, "-i", "hosts", "modules.hcl")
 

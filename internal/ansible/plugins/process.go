@@ -174,7 +174,7 @@ func (p *process) open() *conversation {
 func (c *conversation) send(message request) {
 	message.ID = c.id
 	line, _ := json.Marshal(message) // It holds only texts, numbers and JSON.
-	go c.requests.Write(append(line, '\n'))
+	go func() { _, _ = c.requests.Write(append(line, '\n')) }()
 }
 
 // end closes the conversation. One that is abandoned retires the process, since a thread of Python's cannot be stopped.

@@ -45,7 +45,7 @@ func (l *Loader) addRoot(root string) {
 	l.roots = append(l.roots, root)
 	l.Catalog.Plugins.AddRoot(root)
 	for _, file := range l.content.PythonFiles(source.Join(root, content.Callback.Folder())) {
-		l.warnf(source.Line(file, 0), "A callback plug-in is not run", "To follow a run from a program, use --output json.")
+		l.warn(source.Line(file, 0), "A callback plug-in is not run", "To follow a run from a program, use --output json.")
 	}
 	if l.Catalog.Plugins.IsTooLate(content.Vars) {
 		for _, file := range l.content.PythonFiles(source.Join(root, content.Vars.Folder())) {

@@ -108,8 +108,8 @@ func (l *Loader) errorf(where source.Position, summary, detail string, args ...a
 	l.state.Add(source.Errorf(where, summary, detail, args...))
 }
 
-func (l *Loader) warnf(where source.Position, summary, detail string, args ...any) {
-	l.state.Add(source.Warnf(where, summary, detail, args...))
+func (l *Loader) warn(where source.Position, summary, detail string) {
+	l.state.Add(source.Warnf(where, summary, "%s", detail))
 }
 
 // read parses a file, and hands it to decode. from is the place that names it.

@@ -104,7 +104,7 @@ func (l *Loader) inherit(s *playbook.Step, node *value.Node, at place) place {
 		case name == "module_defaults":
 			at.moduleDefaults = slices.Concat(at.moduleDefaults, l.moduleDefaults(given))
 		case name == "debugger" && given.Value.Text() != "never":
-			l.warnf(given.Where, "There is no debugger", "The task runs without one.")
+			l.warn(given.Where, "There is no debugger", "The task runs without one.")
 		}
 	}
 	return at

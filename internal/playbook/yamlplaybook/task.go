@@ -68,7 +68,7 @@ func (l *Loader) call(node *value.Node, a action, at place) *playbook.Step {
 	if s.Module.RunsOnce {
 		s.RunOnce = eval.Constant(value.Bool(true), s.Where)
 	} else if s.RunOnce != nil && s.Play.Free {
-		l.warnf(s.Where, "run_once has no effect with the strategy free", "As in Ansible, the task runs on every host.")
+		l.warn(s.Where, "run_once has no effect with the strategy free", "As in Ansible, the task runs on every host.")
 	}
 	return s
 }
@@ -226,7 +226,7 @@ func (l *Loader) meta(node *value.Node, a action, at place) *playbook.Step {
 	case s.Meta == "flush_handlers":
 		s.Kind, s.Meta = playbook.FlushStep, ""
 	case s.When != nil && (s.Meta == playbook.ResetConnection || s.Meta == playbook.RefreshInventory):
-		l.warnf(s.When.Where(), fmt.Sprintf("%s does not support when", s.Meta), "As in Ansible, it is done in any case.")
+		l.warn(s.When.Where(), fmt.Sprintf("%s does not support when", s.Meta), "As in Ansible, it is done in any case.")
 		s.When = nil
 	}
 	return s

@@ -43,22 +43,33 @@ func planInfo(ctx context.Context, c *module.Call) (plan module.Plan, err error)
 		Problems: []string{}, CertificatesDue: []string{},
 	}
 	if state.Exists {
-		admin, err := h.readFiles(ctx, &state)
-		if err != nil {
+		if err := h.describe(ctx, c, waits, &state); err != nil {
 			return plan, err
-		}
-		if waits {
-			if err := h.keepTrying(ctx, c.Args.Duration("wait"), func() error { return h.askHealth(ctx, admin, &state) }); err != nil {
-				return plan, fmt.Errorf("the control plane is not healthy after %s: %w", c.Args.Duration("wait"), err)
-			}
-		} else if c.Args.Bool("health") {
-			_ = h.askHealth(ctx, admin, &state)
 		}
 	}
 	text, _ := json.Marshal(state)
 	result, err := value.FromJSON(string(text))
 	plan.SetAll(result.Fields())
 	return plan, err
+}
+
+// describe fills in the state of a control plane that exists, and with waits, only once it is healthy.
+func (h host) describe(ctx context.Context, c *module.Call, waits bool, state *kubeadm.ControlPlane) error {
+	admin, err := h.readFiles(ctx, state)
+	if err != nil {
+		return err
+	}
+	askHealth := func() error { return h.askHealth(ctx, admin, state) }
+	if !waits {
+		if c.Args.Bool("health") {
+			_ = askHealth()
+		}
+		return nil
+	}
+	if err := h.keepTrying(ctx, c.Args.Duration("wait"), askHealth); err != nil {
+		return fmt.Errorf("the control plane is not healthy after %s: %w", c.Args.Duration("wait"), err)
+	}
+	return nil
 }
 
 // readFiles returns the login of admin.conf.

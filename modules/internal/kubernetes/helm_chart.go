@@ -75,7 +75,8 @@ func (cs *clusters) findChart(ctx context.Context, c *module.Call, s chart.Sourc
 	}
 	repositoryName, name, mayBeInRepository := chart.SplitRef(s.Ref)
 	isOnHost := c.Args.Bool("on_host") && !c.Env.IsLocal()
-	if errPath == nil && !(isOnHost && mayBeInRepository) {
+	prefersRepository := isOnHost && mayBeInRepository
+	if errPath == nil && !prefersRepository {
 		s.Ref = path
 		return s, nil
 	}

@@ -185,7 +185,9 @@ func planCrontab(ctx context.Context, c *module.Call, plan *module.Plan, edit fi
 	if err == nil && after != string(found.Output) {
 		c.AddDiff(&plan.Result, module.Diff{Name: "crontab", Before: string(found.Output), After: after})
 		plan.Changed = true
-		plan.Act = func(ctx context.Context, _ *module.Result) error { return replaceCrontab(ctx, c, crontab, found.Output, after) }
+		plan.Act = func(ctx context.Context, _ *module.Result) error {
+			return replaceCrontab(ctx, c, crontab, found.Output, after)
+		}
 	}
 	return err
 }
