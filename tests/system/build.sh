@@ -16,7 +16,7 @@ root=$dir/root
 
 sources=/etc/apt/sources.list.d/debian.sources
 [ -f "$sources" ] || sources=http://deb.debian.org/debian
-offered='nginx postgresql postgresql-contrib libpq-dev python3-psycopg2 haproxy ntpsec'
+offered='nginx postgresql postgresql-contrib libpq-dev python3-psycopg2 haproxy ntpsec tcsh openrc'
 # Python, its libraries and acl are there for Ansible.
 # shellcheck disable=SC2016
 mmdebstrap --variant=apt --quiet \
