@@ -106,7 +106,7 @@ block "Wait for the pods" {
 
     # A StatefulSet replaces no pod while one is not ready, so it would never take the edit that repairs that one.
     task "Replace the servers that were down" {
-      when = contains(["FullUpgrade", "PartitionUpgrade"], local.strategy.type)
+      when = local.uses_partition
       loop = local.servers_down
       kube {
         state       = "absent"
@@ -127,6 +127,60 @@ block "Wait for the pods" {
       kind        = "Deployment"
       namespace   = shuffle_service.namespace
       name        = item
+    }
+  }
+
+  # The controller may read the StatefulSet's status from before its own edit. It then calls the upgrade done, and replaces no server.
+  block "An upgrade that ended too early" {
+    when = local.rolls_out && local.uses_partition && length(shuffle_service_before.resources) > 0
+
+    task "Let a short upgrade end" {
+      kube_wait {
+        api_version = "uniffle.apache.org/v1alpha1"
+        kind        = "RemoteShuffleService"
+        namespace   = shuffle_service.namespace
+        name        = shuffle_service.name
+        fields      = { "status.phase" = "Running" }
+        timeout     = "5s"
+      }
+      failed_when = false
+    }
+
+    task "Wait for the StatefulSet's present status" {
+      kube_wait {
+        api_version = "apps/v1"
+        kind        = "StatefulSet"
+        namespace   = shuffle_service.namespace
+        name        = local.servers
+        at_least    = { "status.observedGeneration" = 1 }
+      }
+    }
+
+    task "Look at the upgrade" {
+      loop = [
+        { api = "uniffle.apache.org/v1alpha1", kind = "RemoteShuffleService", name = shuffle_service.name },
+        { api = "apps/v1", kind = "StatefulSet", name = local.servers },
+      ]
+      kube_info {
+        api_version = item.api
+        kind        = item.kind
+        namespace   = shuffle_service.namespace
+        name        = item.name
+      }
+      register = "shuffle_service_upgrade"
+    }
+
+    task "Start the upgrade again" {
+      when = local.ended_early
+      k8s {
+        state       = "patched"
+        api_version = "uniffle.apache.org/v1alpha1"
+        kind        = "RemoteShuffleService"
+        namespace   = shuffle_service.namespace
+        name        = shuffle_service.name
+        merge_type  = ["merge"]
+        definition  = { spec = { shuffleServer = { sync = true } } }
+      }
     }
   }
 
@@ -217,6 +271,16 @@ locals {
       FullRestart      = 0
     }[local.strategy.type]
   }
+
+  uses_partition = contains(["FullUpgrade", "PartitionUpgrade"], local.strategy.type)
+
+  upgrade_phase  = try(shuffle_service_upgrade.results[0].resources[0].status.phase, "")
+  servers_status = try(shuffle_service_upgrade.results[1].resources[0].status, {})
+  ended_early = (
+    local.upgrade_phase == "Running" &&
+    try(local.servers_status.updateRevision != local.servers_status.currentRevision, false) &&
+    try(local.servers_status.updatedReplicas, 0) < local.server_goal["status.updatedReplicas"]
+  )
 
   servers_down = [for pod in shuffle_service_pods.resources : pod.metadata.name
     if !anytrue([for condition in try(pod.status.conditions, []) : condition.type == "Ready" && condition.status == "True"])

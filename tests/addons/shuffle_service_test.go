@@ -90,6 +90,13 @@ func TestShuffleServiceBesideItsController(t *testing.T) {
 	const rollout = ", status: {observedGeneration: 1, replicas: 1, readyReplicas: 1, updatedReplicas: "
 	asOperator(p, workload("StatefulSet", "rss-shuffle-server-rss", rollout+"0}"))
 	require.Contains(t, p.Try(waitingArgs()...).Output, "status.updatedReplicas is 0 of 1")
+	require.Equal(t, "false", service("shuffleServer.sync"))
+
+	// The phase is Running though no server has the new revision, so the run asks for the upgrade again.
+	asOperator(p, workload("StatefulSet", "rss-shuffle-server-rss", rollout+"0, currentRevision: old, updateRevision: new}"))
+	require.Contains(t, p.Try(waitingArgs()...).Output, "status.updatedReplicas is 0 of 1")
+	require.Equal(t, "true", service("shuffleServer.sync"))
+	kubectl("patch", "rss/rss", "--type=merge", "-p", `{"spec": {"shuffleServer": {"sync": false}}}`)
 	asOperator(p, workload("StatefulSet", "rss-shuffle-server-rss", rollout+"1}"))
 	require.Contains(t, p.Run(waitingArgs()...).Output, "deleted Deployment rss-system/rss-coordinator-rss-2")
 

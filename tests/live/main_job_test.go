@@ -34,6 +34,7 @@ func TestMainJob(t *testing.T) {
 	c.awaitAnswer(routed)
 	require.Len(t, c.readyPods("rss-system", shuffleServers, podUID), 1)
 	require.Len(t, c.readyPods("rss-system", shuffleCoordinators, podUID), 2)
+	c.Await("is alive", "-n", "rss-system", "logs", "rss-shuffle-server-rss-0", "-c", "rss-shuffle-server")
 	runInImage("--detailed-exitcode", "cluster.hcl")
 	c.requireConverged()
 
