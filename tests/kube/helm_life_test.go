@@ -237,6 +237,6 @@ func (l *life) expectGone(step string) {
 	others := func(objects snapshot) []string {
 		return slices.DeleteFunc(slices.Sorted(maps.Keys(objects)), func(name string) bool { return strings.HasPrefix(name, "CustomResourceDef") })
 	}
-	require.Equal(l.t, others(l.gone), others(found), step)
+	require.ElementsMatch(l.t, others(l.gone), others(found), step)
 	require.Empty(l.t, l.Must("kubectl", "get", "secret", "-l", "owner=helm", "-o", "name", "--kubeconfig", l.kubeconfigInNamespace()), step)
 }
