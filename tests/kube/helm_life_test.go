@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -153,6 +154,10 @@ var differsAnyway = regexp.MustCompile(`^(uid|resourceVersion|generation|creatio
 func withoutChance(data any) {
 	fields, _ := data.(map[string]any)
 	maps.DeleteFunc(fields, func(key string, _ any) bool { return differsAnyway.MatchString(key) })
+	// This default means the same as none, and goes when the fields of Helm 3 become those of an apply.
+	if reflect.DeepEqual(fields["rollingUpdate"], map[string]any{"partition": 0.0}) {
+		delete(fields, "rollingUpdate")
+	}
 	items, _ := data.([]any)
 	for _, inner := range slices.AppendSeq(slices.Clone(items), maps.Values(fields)) {
 		withoutChance(inner)
