@@ -72,6 +72,6 @@ kube_patches: [{target: {kind: RayCluster}, patch: {spec: {rayVersion: 2.52.0, a
 
 	c.requireNothingForbidden("ray-system", "app.kubernetes.io/name=kuberay-operator")
 	c.uninstall("kuberay")
-	c.Await("^$", "get", "rayclusters,pods", "-A", "-o", "name")
+	c.Await("^$", "-n", "ray-demo", "get", "rayclusters,pods", "-o", "name")
 	c.Kubectl("delete", "namespace", "ray-demo", "ray-system", "--timeout=2m")
 }
