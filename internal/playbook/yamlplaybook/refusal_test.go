@@ -19,7 +19,6 @@ func withTasks(tasks ...string) string {
 }
 
 func TestWhatIsRefusedBeforeTheFirstChange(t *testing.T) {
-	const python = "-- filter_plugins/own.py --\nclass FilterModule:\n    def filters(self):\n        return {'upper': lambda text: 1 / 0}\n"
 	for name, c := range map[string]struct{ files, want string }{
 		"all at once": {
 			withTasks("nonesuch: {}", `debug: {msg: "{{ 1 | nofilter }}"}`, "{debug: {}, with_nolookup: 1}", "debug: {msg: '{{ typo }}'}"),
@@ -32,11 +31,10 @@ func TestWhatIsRefusedBeforeTheFirstChange(t *testing.T) {
 		"in a file that a fact names": {
 			withTasks("include_tasks: '{{ ansible_system | length > 0 }}.yml'") + "-- True.yml --\n- nonesuch:\n", "True.yml line 1",
 		},
-		"in a handler":           {withTasks("{command: 'true', notify: h}") + "  handlers: [{name: h, nonesuch: {}}]\n", `"nonesuch"`},
-		"in a template":          {withTasks("template: src=t dest=out") + "-- t --\n\n{{ 1 | my.own.upper }}\n", "t line 2"},
-		"a filter named as ours": {withTasks(`debug: {msg: "{{ 'a' | upper }}"}`) + python, "filter_plugins"},
-		"a connection":           {withTasks("{ping: , connection: docker}"), `"docker"`},
-		"a way to become":        {withTasks("{ping: , become: true, become_user: other, become_method: ksu}"), `"ksu"`},
+		"in a handler":    {withTasks("{command: 'true', notify: h}") + "  handlers: [{name: h, nonesuch: {}}]\n", `"nonesuch"`},
+		"in a template":   {withTasks("template: src=t dest=out") + "-- t --\n\n{{ 1 | my.own.upper }}\n", "t line 2"},
+		"a connection":    {withTasks("{ping: , connection: docker}"), `"docker"`},
+		"a way to become": {withTasks("{ping: , become: true, become_user: other, become_method: ksu}"), `"ksu"`},
 		"a setting": {withTasks("ping:") + "-- ansible.cfg --\n[defaults]\nprecedence = all_plays\n",
 			"precedence|ansible.cfg line 2"},
 		"a handler that is not there": {withTasks("{command: 'true', notify: nobody}"), `Unknown handler "nobody"`},
@@ -100,6 +98,17 @@ func TestWhatDoesNotStandInTheWay(t *testing.T) {
 			assert.Contains(t, trouble, c.warning)
 		})
 	}
+}
+
+func TestAProjectsFilterWinsOverOursOfTheSameName(t *testing.T) {
+	enter(t, withTasks(`debug: {msg: "> {{ 'a' | upper }}"}`)+`-- filter_plugins/own.py --
+class FilterModule:
+    def filters(self):
+        return {'upper': lambda text: 'own ' + text}
+`)
+	printed, trouble := run(t.Context(), options(t, ""))
+	require.Empty(t, trouble)
+	assert.Equal(t, "> own a\n", printed)
 }
 
 func TestAHostsOutputRunsNothingHere(t *testing.T) {
