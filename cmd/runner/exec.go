@@ -10,6 +10,7 @@ import (
 
 	"github.com/runner/runner"
 	"github.com/runner/runner/internal/module"
+	"github.com/runner/runner/internal/run/unread"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
@@ -67,6 +68,8 @@ func (f *flags) execModule(ctx context.Context, pattern, name, arguments string)
 	if err != nil || !given.IsMap() {
 		given = value.String(arguments)
 	}
+	// One task is not meant to read all that the inventory sets.
+	f.Variables = map[string]value.Value{unread.IgnoreVariable: value.Strings([]string{"*"})}
 	f.Files = source.NewFiles(runner.Builtin())
 	f.Files.SetPending(playbook, fmt.Appendf(nil, layout, value.String(pattern).JSON(), value.String(name).JSON(), given.JSON()))
 	native := module.Named(builtinModules(), name)
