@@ -39,10 +39,12 @@ func spyOnPrograms(p *labtest.Project, before string) string {
 // standInSudo asks for the password as sudo -S does. The real one runs in the VM tests.
 const standInSudo = `#!/bin/sh
 echo "sudo $*" >>"${0%/*}/../spied"
-printf %s "$3" >&2
+while getopts HSp:u: flag; do
+  [ "$flag" != p ] || printf %s "$OPTARG" >&2
+done
 read -r password
 [ "$password" = sudo-canary-1 ] || exit 1
-shift 7
+shift $((OPTIND - 1))
 exec "$@"
 `
 

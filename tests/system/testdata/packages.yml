@@ -25,6 +25,8 @@
     - {name: held but allowed, package: {name: lab-app, state: latest, allow_change_held_packages: true}}
     - {name: downgrade, apt: {name: lab-tool=1.0}}
     - {name: older file, apt: {deb: "{{ url }}/deb/lab-tool_1.0.deb", allow_downgrade: true}}
+    # apt keeps its cache if dpkg's status has the same size and second as before, and Ansible then sees the old version.
+    - {name: drop the cache, shell: "rm -f /var/cache/apt/*.bin"}
     - {name: same file, apt: {deb: /opt/lab/deb/lab-tool_1.0.deb}}
     - {name: see upgraded, shell: "{{ see }}"}
     - {name: remove, apt: {name: lab-a*, state: absent, autoremove: true}}
