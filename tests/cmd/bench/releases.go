@@ -63,7 +63,12 @@ func (b *bench) releasesByRunner() (first, converged time.Duration, writes int) 
 	b.run(b.runner, args...) // a chart may render more once another's CRDs are there
 	before := len(cluster.Requests())
 	converged = b.converged(3, args...)
-	return first, converged, len(cluster.Requests()) - before
+	for _, request := range cluster.Requests()[before:] {
+		if !strings.Contains(request, "dryRun=") {
+			writes++
+		}
+	}
+	return first, converged, writes
 }
 
 func (b *bench) releasesByHelm(charts []string) (first, converged time.Duration) {
