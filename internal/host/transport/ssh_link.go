@@ -27,9 +27,18 @@ type commandConn struct {
 
 func (c *commandConn) Read(p []byte) (int, error)  { return c.process.stdout.Read(p) }
 func (c *commandConn) Write(p []byte) (int, error) { return c.process.stdin.Write(p) }
-func (c *commandConn) Close() error                { c.closing.Do(c.process.close); return nil }
 func (c *commandConn) LocalAddr() net.Addr         { return &net.TCPAddr{} }
 func (c *commandConn) RemoteAddr() net.Addr        { return &net.TCPAddr{} }
+
+// Close reads standard error to its end first, since that says why a command gave up.
+func (c *commandConn) Close() error {
+	c.closing.Do(func() {
+		_ = c.process.stdin.Close()
+		c.stderr.awaitEnd()
+		c.process.close()
+	})
+	return nil
+}
 
 // monitoredConn notes when the server last said anything.
 type monitoredConn struct {

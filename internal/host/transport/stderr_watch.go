@@ -98,11 +98,16 @@ func (w *stderrWatch) settle() int {
 	return w.prompts
 }
 
-func (w *stderrWatch) text() string {
+// awaitEnd waits only a moment, as a process that lives on may hold the stream open.
+func (w *stderrWatch) awaitEnd() {
 	select {
 	case <-w.done:
 	case <-time.After(200 * time.Millisecond):
 	}
+}
+
+func (w *stderrWatch) text() string {
+	w.awaitEnd()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return strings.TrimSpace(promptFrame.ReplaceAllString(w.tail, ""))
