@@ -4,10 +4,13 @@ package pause
 import (
 	"context"
 	"time"
+
+	"github.com/runner/runner/internal/concurrent/waits"
 )
 
 // For waits for a while. The error is the reason why ctx ended first.
 func For(ctx context.Context, duration time.Duration) error {
+	defer waits.Note(ctx, waits.Pause, time.Now())
 	select {
 	case <-time.After(duration):
 		return nil

@@ -4,6 +4,7 @@ package event
 import (
 	"time"
 
+	"github.com/runner/runner/internal/concurrent/waits"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -71,7 +72,9 @@ type Event struct {
 	Diff string
 	// Start is counted from the start of the run.
 	Start, Duration time.Duration
-	Recap           *Recap
+	// Shares divides the time of a task that has ended. It is nil unless the run keeps account of its waits.
+	Shares *waits.Shares
+	Recap  *Recap
 }
 
 // Counts is how many tasks ended in each way. As in Ansible, OK includes the changed and the ignored.
