@@ -47,7 +47,8 @@ func (f *flags) completeHosts(cmd *cobra.Command, _ []string, typed string) ([]s
 func (f *flags) completeTags(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	var tags []string
 	if r := f.quietly(cmd.Context(), argOr(args, 0, "cluster.hcl")); r != nil {
-		for _, task := range r.Tasks() {
+		tasks, _ := r.Tasks(cmd.Context())
+		for _, task := range tasks {
 			tags = append(tags, task.Tags...)
 		}
 	}

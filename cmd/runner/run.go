@@ -130,11 +130,18 @@ func (f *flags) list(cmd *cobra.Command, playbook string) error {
 	if f.listHosts {
 		report.Hosts(cmd.OutOrStdout(), r.Preview().Plays)
 	}
+	if !f.listTasks && !f.listTags {
+		return nil
+	}
+	tasks, err := r.Tasks(cmd.Context())
+	if err != nil {
+		return err
+	}
 	if f.listTasks {
-		report.Tasks(cmd.OutOrStdout(), r.Tasks())
+		report.Tasks(cmd.OutOrStdout(), tasks)
 	}
 	if f.listTags {
-		report.Tags(cmd.OutOrStdout(), r.Tasks())
+		report.Tags(cmd.OutOrStdout(), tasks)
 	}
 	return nil
 }

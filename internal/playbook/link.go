@@ -18,7 +18,8 @@ func (p *Play) Link() source.Problems {
 // Link completes what an include has read. It leaves the rest of the tree as it is.
 func (i *Included) Link(include *Step) source.Problems {
 	var start Step
-	if last := chain(i.Steps, &start); last != &start && include.Loop == nil {
+	isLoop := include.Task != nil && include.Loop != nil
+	if last := chain(i.Steps, &start); last != &start && !isLoop {
 		last.Next = include.Next
 	}
 	i.First = start.Next

@@ -21,6 +21,8 @@ const (
 	IncludeStep
 	MetaStep
 	VarsFileStep
+	// RepeatStep stands for a dependency that an earlier step has called too. Its Include reads it, with "" as the target.
+	RepeatStep
 )
 
 // Step is a node of the tree. What it does not set, it takes from its Parent.
@@ -56,6 +58,8 @@ type Step struct {
 	Include  *Include
 	VarsFile *VarsFile
 	Meta     Meta
+	// Repeats holds the Identity of each role that a RepeatStep would call. A host that has run them all passes over it.
+	Repeats []string
 
 	// Needs lists the steps of the same parallel block that must have ended before this one starts.
 	Needs []*Step

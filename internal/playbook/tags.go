@@ -33,6 +33,9 @@ func (s *Step) Selected(only, skip []string) bool {
 // Selection says whether tags leave any of the tasks below a step to run, and whether they leave out any that would otherwise run.
 func (s *Step) Selection(only, skip []string) (some, narrowed bool) {
 	s.Walk(func(inner *Step) {
+		if inner.Kind == RepeatStep {
+			some = true
+		}
 		if inner.Kind == TaskStep || inner.Kind == IncludeStep {
 			selected := inner.Selected(only, skip)
 			some = some || selected

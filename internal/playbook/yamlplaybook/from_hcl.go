@@ -33,7 +33,8 @@ func (l *Loader) FillRole(s *playbook.Step) (found bool) {
 		return false
 	}
 	r.Identity = identity(s.Vars)
-	l.readRole(r, s, at)
+	r.calledBy(s)
+	l.readRole(r, at)
 	at.gain(r, !l.Settings.PrivateRoles)
 	return true
 }

@@ -65,6 +65,8 @@ type Loader struct {
 	keywords map[string][]string
 	// roots lists the folders of the playbooks and roles so far, and playbookDirs those of the playbooks alone.
 	roots, playbookDirs []string
+	// unique counts what may come out otherwise, or adds to the play, each time that a role is read.
+	unique int
 }
 
 // Load reads a playbook. It returns all mistakes at once.
@@ -149,6 +151,7 @@ func (l *Loader) static(s *playbook.Step, node *value.Node) (value.Value, error)
 	if node.Form == value.LiteralForm {
 		return node.Value, nil
 	}
+	l.unique++
 	if l.store == nil {
 		inputs := l.Inputs()
 		inputs.Playbook = l.book

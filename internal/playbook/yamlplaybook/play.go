@@ -191,7 +191,8 @@ func (l *Loader) sections(play *playbook.Play, node *value.Node, when []*value.N
 	ofRoles := inMain
 	ofRoles.gains = &gains{&play.Handlers, &play.Exports}
 	for _, entry := range l.list(node.Child("roles"), "A play's roles") {
-		if r := l.roleEntry(entry, inMain, ""); r != nil {
+		if r, inside := l.roleEntry(entry, inMain, ""); r != nil {
+			l.readRole(r, inside)
 			main.Steps = append(main.Steps, r.Step)
 			ofRoles.gain(r, !l.Settings.PrivateRoles)
 		}

@@ -24,36 +24,40 @@ type role struct {
 	given        value.Vars
 	own, exports playbook.Exports
 	handlers     []*playbook.Step
-	dependencies []string
+	// dependencies is the direct ones. below has a call of each role that it depends on, directly or not.
+	dependencies []*dependency
+	below        map[callKey]*role
+	// repeatable holds the first calls for which a RepeatStep can stand. A role shares it with all below it.
+	repeatable map[callKey]*role
 	// included says that include_role or import_role has called it, and skipsSpec that they leave out the argument spec.
 	included, skipsSpec bool
 }
 
-// roleEntry reads an entry of roles, or of a role's dependencies. It gives nil after a mistake.
-func (l *Loader) roleEntry(node *value.Node, at place, beside string) *role {
+// roleEntry finds the role of an entry of roles, or of a role's dependencies. It gives nil after a mistake.
+func (l *Loader) roleEntry(node *value.Node, at place, beside string) (_ *role, inside place) {
 	if node.Form != value.MapForm {
 		node = mapNode(node.Where, map[string]*value.Node{"role": node})
 	}
 	named := cmp.Or(node.Child("role"), node.Child("name"))
 	if named == nil {
 		l.errorf(node.Where, "Role definitions must contain a role name", "Add role: NAME.")
-		return nil
+		return nil, at
 	}
 	isKeyword := func(key string) bool { return key == "role" || slices.Contains(l.keywordsOf("role"), key) }
 	s, inside := l.step(playbook.RoleStep, filtered(node, isKeyword), at)
 	r := &role{Role: &playbook.Role{Name: l.staticText(at.parent, named, "a role's name")}, given: s.Vars}
 	s.Vars = l.define(filtered(node, func(key string) bool { return !isKeyword(key) }).Vars())
 	if r.Name == "" {
-		return nil
+		return nil, at
 	}
 	if !l.findRole(r, inside, beside) {
 		l.unknownRole(r.Name, named.Where, at)
-		return nil
+		return nil, at
 	}
 	own := filtered(node, func(key string) bool { return key == "when" || key == "tags" || key == "vars" || !isKeyword(key) })
 	r.Identity = identity(own.Vars())
-	l.readRole(r, s, inside)
-	return r
+	r.calledBy(s)
+	return r, inside
 }
 
 // identity spells out the parts of a call that tell it from other calls of the same role.
@@ -68,13 +72,25 @@ func identity(parts value.Vars) (text string) {
 	return text
 }
 
-// readRole fills the step of a role whose folder has been found.
-func (l *Loader) readRole(r *role, s *playbook.Step, at place) {
+// calledBy ties a role whose folder has been found to its step.
+func (r *role) calledBy(s *playbook.Step) {
 	s.Role, s.Name = r.Role, r.Name
 	r.Step = s
-	r.caller = at.role
 	r.Variables = &playbook.Variables{}
 	r.Identity = realPath(r.Dir) + r.Identity
+}
+
+// readRole fills the step of a role that is not called as a dependency.
+func (l *Loader) readRole(r *role, at place) {
+	r.repeatable = map[callKey]*role{}
+	l.readCall(r, at)
+	r.readLastCalls(map[callKey]bool{})
+}
+
+func (l *Loader) readCall(r *role, at place) {
+	s := r.Step
+	r.caller = at.role
+	r.below = map[callKey]*role{}
 	entry := cmp.Or(r.from["tasks"], "main")
 	marker := source.Join(r.Dir, "tasks/"+entry)
 	if l.state.Stopped() || l.state.IsCycle(at.imports, marker, s.Where) {
@@ -100,6 +116,9 @@ func (l *Loader) readRole(r *role, s *playbook.Step, at place) {
 	if !r.included {
 		r.Once = !l.flag(s, meta.Child("allow_duplicates"), false)
 	}
+	if !r.Once {
+		l.unique++
+	}
 	l.readDependencies(r, meta.Child("dependencies"), at)
 	if spec := specs.Child(entry); !spec.IsNull() && !r.skipsSpec {
 		owner := map[string]value.Value{
@@ -118,24 +137,10 @@ func (l *Loader) readRoleSteps(r *role, at place) {
 	if file := l.roleFile(r, "handlers", s.Where); file != "" {
 		l.read(file, s.Where, func(handlers *value.Node) { r.handlers = append(r.handlers, l.handlers(handlers, at.inFile(file))...) })
 	}
-}
-
-func (l *Loader) readDependencies(r *role, list *value.Node, at place) {
-	var inherited playbook.Exports
-	for _, entry := range l.list(list, "A role's dependencies") {
-		if entry.Child("role") == nil && entry.Child("name") == nil && entry.Child("src") != nil {
-			entry = mapNode(entry.Where, map[string]*value.Node{"role": entry.Child("src")})
-		}
-		if dependency := l.roleEntry(entry, at, r.Dir); dependency != nil {
-			r.Step.Steps = append(r.Step.Steps, dependency.Step)
-			r.handlers = append(r.handlers, dependency.handlers...)
-			r.dependencies = slices.Concat(r.dependencies, dependency.dependencies, []string{dependency.Name})
-			inherited = inherited.With(dependency.exports)
-		}
+	// No later handler takes the place of one that has no name.
+	if slices.ContainsFunc(r.handlers, func(handler *playbook.Step) bool { return handler.Nameless }) {
+		l.unique++
 	}
-	r.Dependencies = len(r.Step.Steps)
-	r.setVariables(inherited)
-	l.state.YAMLValues += (len(r.Vars) + len(r.Defaults)) / 4
 }
 
 // setVariables layers a role's variables as Ansible does, given what its dependencies export.

@@ -96,15 +96,17 @@ func (l *Loader) callRole(options value.Value, by *playbook.Step, isPublic bool,
 		return nil
 	}
 	s, inside := l.step(playbook.RoleStep, mapNode(by.Where, nil), at)
-	l.readRole(r, s, inside)
+	r.calledBy(s)
+	l.readRole(r, inside)
+	l.unique++
 	at.gain(r, flag("public", isPublic))
 	return []*playbook.Step{s}
 }
 
 // gain gives the play a role's handlers and, if it is public, its variables.
 func (at place) gain(r *role, isPublic bool) {
-	*at.gains.handlers = append(*at.gains.handlers, r.handlers...)
-	exports := playbook.Exports{RoleNames: []string{r.Name}, DependencyNames: r.dependencies}
+	*at.gains.handlers = append(*at.gains.handlers, r.allHandlers()...)
+	exports := playbook.Exports{RoleNames: []string{r.Name}, DependencyNames: r.dependencyNames()}
 	if isPublic {
 		exports.RoleVars, exports.RoleDefaults = r.exports.RoleVars, r.exports.RoleDefaults
 	}

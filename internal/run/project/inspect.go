@@ -1,6 +1,7 @@
 package project
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -90,16 +91,26 @@ func (p *Project) Variable(hostName, name string) (value.Value, error) {
 	return p.env.Scope(resolver).Optional(name)
 }
 
-// Tasks lists the tasks that the tags select.
-func (p *Project) Tasks() (tasks []inspect.Task) {
-	for _, play := range p.book.Plays {
-		play.Walk(func(s *playbook.Step) {
-			if s.Task != nil && s.Selected(p.options.Tags, p.options.SkipTags) {
-				tasks = append(tasks, inspect.Task{
-					Play: play.Name, Role: s.RoleName(), Name: s.Name, Tags: slices.Compact(slices.Sorted(slices.Values(s.Tags))),
-				})
-			}
-		})
+// Tasks lists the tasks that the tags select. As in Ansible, those of a dependency are listed for each call of it.
+func (p *Project) Tasks(ctx context.Context) (tasks []inspect.Task, err error) {
+	var list func(s *playbook.Step)
+	list = func(s *playbook.Step) {
+		if s.Task != nil && s.Selected(p.options.Tags, p.options.SkipTags) {
+			tasks = append(tasks, inspect.Task{
+				Play: s.Play.Name, Role: s.RoleName(), Name: s.Name, Tags: slices.Compact(slices.Sorted(slices.Values(s.Tags))),
+			})
+		}
+		if s.Kind != playbook.RepeatStep || err != nil {
+			return
+		}
+		var repeated *playbook.Included
+		repeated, err = s.Include.Load(ctx, "")
+		if err == nil {
+			repeated.Steps[0].Walk(list)
+		}
 	}
-	return tasks
+	for _, play := range p.book.Plays {
+		play.Walk(list)
+	}
+	return tasks, p.refuse(source.At(source.Position{}, err))
 }

@@ -59,7 +59,7 @@ func (b *Batch) resumeCleared(ctx context.Context, hosts []*hostState) {
 
 // pastTheirDrop leaves out the hosts that have taken a step before they dropped out.
 func pastTheirDrop(s *playbook.Step, hosts []*hostState) []*hostState {
-	if s.Kind == playbook.BlockStep || s.Kind == playbook.RoleStep {
+	if s.Kind == playbook.BlockStep || s.Kind == playbook.RoleStep || s.Kind == playbook.RepeatStep {
 		return hosts
 	}
 	past := where(hosts, func(h *hostState) bool { return h.skipsUpTo == nil })

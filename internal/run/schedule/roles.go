@@ -88,6 +88,19 @@ func (b *Batch) runInlineRole(ctx context.Context, s *playbook.Step, hosts []*ho
 	}
 }
 
+// runRepeat reads a dependency again only if a host has yet to run some role of it.
+func (b *Batch) runRepeat(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
+	hosts = where(hosts, func(h *hostState) bool {
+		return slices.ContainsFunc(s.Repeats, func(identity string) bool { return !h.roles[identity] })
+	})
+	if len(hosts) == 0 {
+		return
+	}
+	if included := b.load(ctx, s, &turn{hosts: hosts}, at); included != nil {
+		b.runSteps(ctx, included.Steps, hosts, at)
+	}
+}
+
 func (h *hostState) noteRan(role *playbook.Role) {
 	if h.roles == nil {
 		h.roles = map[string]bool{}

@@ -53,6 +53,8 @@ func (b *Batch) runStep(ctx context.Context, s *playbook.Step, hosts []*hostStat
 		b.runBlock(ctx, s, hosts, at)
 	case playbook.RoleStep:
 		b.runRole(ctx, s, hosts, at)
+	case playbook.RepeatStep:
+		b.runRepeat(ctx, s, hosts, at)
 	case playbook.PhaseStep:
 		if len(s.Steps) > 0 {
 			b.runSteps(ctx, s.Steps, b.enter(ctx, s, hosts, at).entered(), at)

@@ -21,6 +21,10 @@ func (n numbers) key(s *playbook.Step, host string) stepKey {
 	key := stepKey{host: host}
 	for ; s != nil && n[s] == 0; s = s.Parent {
 		key.place += fmt.Sprintf("%s:%d ", filepath.Base(s.Where.File), s.Where.Line)
+		// One line may name several dependencies.
+		if s.Kind == playbook.RepeatStep {
+			key.place += s.Name + " "
+		}
 	}
 	key.number = n[s]
 	return key
@@ -149,7 +153,7 @@ func (c *check) addConsequences(s *playbook.Step, host string, withSteps bool) {
 // handlersOf lists the handlers that a step may notify. Where only the run can tell, those are all of the play's.
 func handlersOf(s *playbook.Step) []*playbook.Step {
 	switch {
-	case s.Kind == playbook.IncludeStep:
+	case s.Include != nil:
 		return s.Play.Handlers
 	case s.Kind != playbook.TaskStep:
 		return nil
