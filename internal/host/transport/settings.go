@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"math"
 	"net"
 	"os"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/runner/runner/internal/host/transport/sshconfig"
@@ -93,5 +96,26 @@ func (s *settings) dialDirectly(ctx context.Context) (net.Conn, error) {
 		}
 		dialer.LocalAddr = address
 	}
+	if s.target.ConnectTimeout > 0 {
+		return dialWithin(ctx, dialer, s.target.ConnectTimeout, network, s.address())
+	}
 	return dialer.DialContext(ctx, network, s.address())
+}
+
+// dialWithin starts its clock when a socket is opened, since a slow name server says nothing about the host.
+func dialWithin(ctx context.Context, dialer net.Dialer, limit time.Duration, network, address string) (net.Conn, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	late := fmt.Errorf("no answer within %s. To wait longer, give --timeout", limit)
+	clock := time.AfterFunc(math.MaxInt64, func() { cancel(late) })
+	defer clock.Stop()
+	dialer.Control = func(string, string, syscall.RawConn) error {
+		clock.Reset(limit)
+		return nil
+	}
+	conn, err := dialer.DialContext(ctx, network, address)
+	if err != nil && errors.Is(context.Cause(ctx), late) {
+		return nil, late
+	}
+	return conn, err
 }

@@ -33,6 +33,8 @@ type Target struct {
 	Args                   string // as for ssh: -J, -o, -F, -i
 	HostKeyChecking        string
 	Timeout                time.Duration
+	// ConnectTimeout, if set, is a shorter time for the host to accept a direct connection.
+	ConnectTimeout time.Duration
 }
 
 // process is a running sh.

@@ -110,7 +110,11 @@ func Load(ctx context.Context, options Options) (*Project, error) {
 	p.catalog.Plugins.During(ctx)
 	p.findCollectionPlaybook()
 	o := &p.options
-	o.Forks, o.Timeout = cmp.Or(max(o.Forks, 0), defaultForks), cmp.Or(max(o.Timeout, 0), defaultTimeout)
+	o.Forks = cmp.Or(max(o.Forks, 0), defaultForks)
+	o.HasTimeout = o.Timeout > 0
+	if !o.HasTimeout {
+		o.Timeout = defaultTimeout
+	}
 	keyring, err := vault.NewKeyring(ctx, o.VaultPassword, o.VaultPasswordFiles, o.TypedVaultPasswords...)
 	p.env = eval.NewEnv(files, keyring)
 	p.env.Extend(o.Extensions)

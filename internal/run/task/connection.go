@@ -7,6 +7,7 @@ import (
 	"maps"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/lang/eval"
@@ -23,7 +24,7 @@ func SettingNames() []string {
 		"ansible_become", "ansible_become_method", "ansible_become_user", "ansible_python_interpreter", "ansible_async_dir",
 		"ansible_become_exe", "ansible_become_flags", "ansible_sudo_exe", "ansible_sudo_flags", "ansible_sudo_user",
 		"ansible_su_exe", "ansible_su_flags", "ansible_su_user", "ansible_doas_exe", "ansible_doas_flags", "ansible_doas_user",
-		"ansible_shell_executable", "kubeconfig", "kube_context",
+		"ansible_shell_executable", "kubeconfig", "kube_context", "runner_connect_timeout",
 	}
 }
 
@@ -135,8 +136,22 @@ func (t *Task) Target() (transport.Target, error) {
 	}
 	if timeout := s.text("ansible_ssh_timeout", "ansible_timeout"); timeout != "" {
 		target.Timeout, err = value.String(timeout).ToDuration()
+	} else if !flags.HasTimeout {
+		target.ConnectTimeout = s.duration("runner_connect_timeout")
 	}
 	return target, cmp.Or(s.err, err)
+}
+
+func (s *settings) duration(name string) time.Duration {
+	text := s.text(name)
+	if text == "" {
+		return 0
+	}
+	duration, err := value.String(text).ToDuration()
+	if err != nil {
+		s.err = cmp.Or(s.err, fmt.Errorf("%s: %w", name, err))
+	}
+	return duration
 }
 
 // defined reads a variable unless it only repeats a flag or a keyword, as ansible_user does -u.

@@ -24,6 +24,8 @@ type Options struct {
 	Diff                                      bool
 	Verbosity                                 int
 	BecomeMethod, SSHCommonArgs, SSHExtraArgs string
+	// HasTimeout says that a flag or ansible.cfg has set the connections' timeout.
+	HasTimeout bool
 	// These come from ansible.cfg.
 	Port, BecomeExe, BecomeFlags, SSHArgs, Interpreter string
 }
