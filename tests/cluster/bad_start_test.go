@@ -44,6 +44,7 @@ func TestCreateAgainstTheOdds(t *testing.T) {
 	assert.Equal(t, 2, code)
 	assert.Regexp(t, `(?s)Run kubeadm init \[node2\].*kubelet: [^\n]*unknown flag: --no-such-flag`, out)
 	assert.NotContains(t, out, "retrying of unary invoker")
+	assert.Regexp(t, `changed .*Remove the member of etcd that did not finish joining \[node1\]`, out)
 
 	s.Write("inventory/host_vars/node1.yml", "")
 	s.Run("builtin:cluster.hcl")

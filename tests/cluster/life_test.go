@@ -96,6 +96,11 @@ func (l *life) loseControlPlane(t *testing.T) {
 	out, code = l.Try("builtin:cluster.hcl")
 	assert.Equal(t, 4, code)
 	assert.Regexp(t, `node4 .*changed=0 .*failed=0`, out)
+	assert.Contains(t, out, "its endpoint, https://192.0.2.1:6443, does not answer")
+
+	out, code = l.Try("builtin:upgrade-cluster.hcl")
+	assert.Equal(t, 4, code)
+	assert.NotContains(t, out, "Look at the host", "the run ends with the first task")
 
 	out, code = l.Try("builtin:remove-node.hcl", "-e", "node=node2 confirm=true")
 	assert.Equal(t, 2, code)

@@ -18,8 +18,10 @@ type Member struct {
 	PeerURLs []string `json:"peer_urls"`
 	Version  string   `json:"version"`
 	Leader   bool     `json:"leader"`
-	Healthy  bool     `json:"healthy"`
-	Problem  string   `json:"problem"`
+	// Joining is true until kubeadm has started the member and given it a vote.
+	Joining bool   `json:"joining"`
+	Healthy bool   `json:"healthy"`
+	Problem string `json:"problem"`
 }
 
 // Label names the member for people.
@@ -42,19 +44,15 @@ func (c *Client) list(ctx context.Context) ([]listedMember, error) {
 	return answer.Members, err
 }
 
-// Members asks each member for its health, and returns them in the order of their names.
-func (c *Client) Members(ctx context.Context) ([]Member, error) {
-	return c.MembersAsking(ctx, func(string) bool { return true })
-}
-
-// MembersAsking is Members, where those whose names are not chosen are only listed. They are not healthy, and have no problem.
-func (c *Client) MembersAsking(ctx context.Context, isChosen func(name string) bool) ([]Member, error) {
+// Members returns the members in the order of their names, and asks the chosen ones for their health.
+// The others are not healthy, and have no problem.
+func (c *Client) Members(ctx context.Context, isChosen func(Member) bool) ([]Member, error) {
 	listed, err := c.list(ctx)
 	members := make([]Member, len(listed))
 	var asking sync.WaitGroup
 	for i, m := range listed {
-		members[i] = Member{Name: m.Name, ID: m.id(), PeerURLs: m.PeerURLs}
-		if isChosen(m.Name) {
+		members[i] = Member{Name: m.Name, ID: m.id(), PeerURLs: m.PeerURLs, Joining: len(m.ClientURLs) == 0 || m.IsLearner}
+		if isChosen(members[i]) {
 			asking.Go(func() { c.examine(ctx, m, &members[i]) })
 		}
 	}
@@ -64,7 +62,7 @@ func (c *Client) MembersAsking(ctx context.Context, isChosen func(name string) b
 }
 
 func (c *Client) examine(ctx context.Context, listed listedMember, m *Member) {
-	if len(listed.ClientURLs) == 0 || listed.IsLearner {
+	if m.Joining {
 		m.Problem = "it has not finished joining"
 		return
 	}

@@ -5,10 +5,15 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"time"
 
 	"github.com/runner/runner/internal/kube/etcd"
 	"github.com/runner/runner/internal/module"
 )
+
+// peerTimeout is enough for a second opinion on a host that SSH did not reach. By default, etcd's members hear from each other
+// ten times a second.
+const peerTimeout = 750 * time.Millisecond
 
 func memberModule() *module.Module {
 	return &module.Module{
@@ -18,6 +23,8 @@ func memberModule() *module.Module {
 		Args: hostArgs(
 			module.Text("name", "The member.").AsRequired(),
 			module.TextList("addresses", "Its host's addresses, which find a member that has another name, or none yet."),
+			module.Flag("only_joining", false, "Remove the member only if it has not finished joining."),
+			module.TextList("unreachable", "The members whose hosts runner could not reach. Less time is spent on finding them dead."),
 			module.Choice("state", "kubeadm adds members.", "absent").WithoutDefault().AsRequired(),
 			module.Duration("timeout", "How long to keep trying.").WithDefault("1m")),
 		Plan: planMember,
@@ -34,13 +41,9 @@ func planMember(ctx context.Context, c *module.Call) (plan module.Plan, err erro
 		return plan, err
 	}
 	var leaving *etcd.Member
-	err = h.keepTrying(ctx, c.Args.Duration("timeout"), func() error {
-		members, err := client.Members(ctx)
-		leaving = findMember(members, c.Args.String("name"), c.Args.Strings("addresses"))
-		if leaving == nil {
-			return err
-		}
-		return etcd.CheckRemoval(members, *leaving)
+	err = h.keepTrying(ctx, c.Args.Duration("timeout"), func() (err error) {
+		leaving, err = h.findLeaving(ctx, client)
+		return err
 	})
 	if leaving == nil || err != nil {
 		return plan, err
@@ -48,7 +51,8 @@ func planMember(ctx context.Context, c *module.Call) (plan module.Plan, err erro
 	if own := h.pods["etcd"]; own != nil && own.Member().Name == leaving.Name {
 		return plan, fmt.Errorf("%s is the member of %s itself. Run this on a host that stays", leaving.Label(), c.Hostname)
 	}
-	plan.Changed, plan.Msg = true, fmt.Sprintf("removed %s (%s)", leaving.Label(), leaving.ID)
+	plan.Changed = true
+	plan.Msg = fmt.Sprintf("removed %s (%s)", leaving.Label(), leaving.ID)
 	plan.Act = func(ctx context.Context, _ *module.Result) error {
 		// etcd refuses for some seconds after a member has connected.
 		if err := h.keepTrying(ctx, c.Args.Duration("timeout"), func() error { return client.Remove(ctx, *leaving) }); err != nil {
@@ -57,6 +61,38 @@ func planMember(ctx context.Context, c *module.Call) (plan module.Plan, err erro
 		return nil
 	}
 	return plan, nil
+}
+
+// findLeaving returns nil if there is no member to remove, and an error if etcd cannot do without it.
+func (h host) findLeaving(ctx context.Context, client *etcd.Client) (*etcd.Member, error) {
+	name := h.Args.String("name")
+	var dead []string
+	members, err := client.Members(ctx, func(m etcd.Member) bool {
+		if m.Name == name {
+			return false
+		}
+		if slices.Contains(h.Args.Strings("unreachable"), m.Name) && !h.peerAnswers(ctx, m) {
+			dead = append(dead, m.ID)
+			return false
+		}
+		return true
+	})
+	for i := range members {
+		if slices.Contains(dead, members[i].ID) {
+			members[i].Problem = "its host does not answer"
+		}
+	}
+	leaving := findMember(members, name, h.Args.Strings("addresses"))
+	if leaving == nil || h.Args.Bool("only_joining") && !leaving.Joining {
+		return nil, err
+	}
+	return leaving, etcd.CheckRemoval(members, *leaving)
+}
+
+func (h host) peerAnswers(ctx context.Context, m etcd.Member) bool {
+	ctx, cancel := context.WithTimeout(ctx, peerTimeout)
+	defer cancel()
+	return slices.ContainsFunc(m.PeerURLs, func(peer string) bool { return h.answers(ctx, peer) })
 }
 
 func findMember(members []etcd.Member, name string, addresses []string) *etcd.Member {

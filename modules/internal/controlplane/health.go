@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/runner/runner/internal/kube/etcd"
 	"github.com/runner/runner/internal/kube/kubeadm"
 )
 
@@ -30,8 +31,8 @@ func (h host) askHealth(ctx context.Context, admin kubeadm.Login, state *kubeadm
 		asking.Go(func() { state.ServerAnswers = h.answers(ctx, state.Server) })
 	}
 	if errEtcd == nil {
-		isChosen := func(name string) bool { return asksOthers || state.Etcd == nil || name == state.Etcd.Name }
-		state.EtcdMembers, errEtcd = client.MembersAsking(ctx, isChosen)
+		isChosen := func(m etcd.Member) bool { return asksOthers || state.Etcd == nil || m.Name == state.Etcd.Name }
+		state.EtcdMembers, errEtcd = client.Members(ctx, isChosen)
 	}
 	asking.Wait()
 

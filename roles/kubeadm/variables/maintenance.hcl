@@ -1,5 +1,12 @@
 # What upgrade-cluster.hcl, remove-node.hcl and reset.hcl do to a node.
 
+# TCP has sent its third request by then.
+variable "runner_connect_timeout" {
+  description = "A host that accepts no SSH connection in this time counts as dead. By default, only the control plane gets less than --timeout."
+  type        = string
+  default     = contains(group_names, "kube_control_plane") ? "3.5s" : null
+}
+
 variable "drain_nodes" {
   description = "Move a node's pods away before it is upgraded or removed. A cluster's only node is never drained for an upgrade."
   type        = bool
@@ -58,10 +65,4 @@ locals {
 
   # A command goes on when runner is killed, so it leaves its process id where the next run can wait for it.
   upgrade_command = "${local.state_dir}/kubeadm-upgrade-v1.pid"
-  upgrade_shell   = <<-SH
-    set -e
-    exec 9>${quote(local.upgrade_command)}
-    echo $$ >&9
-    ${local.set_path}
-  SH
 }

@@ -33,8 +33,10 @@ locals {
     KubeProxyConfiguration = try(yamldecode(local.config_maps["kube-proxy"]["config.conf"]), null)
   })
 
-  cluster_version = try(local.live.ClusterConfiguration.kubernetesVersion, local.version)
-  stored_error    = try([for result in kubeadm_stored.results : result.msg if !defined(result.resources)][0], null)
+  cluster_version  = try(local.live.ClusterConfiguration.kubernetesVersion, local.version)
+  endpoint_is_dead = try(kubeadm_survivor.exists && !kubeadm_survivor.server_answers, false)
+  stored_error = (local.endpoint_is_dead ? "its endpoint, ${kubeadm_survivor.server}, does not answer." :
+  try([for result in kubeadm_stored.results : result.msg if !defined(result.resources)][0], null))
 
   proxy_bypasses = local.balanced && local.proxy_kubeconfig != "" && !local.proxy_is_balanced
 }

@@ -34,6 +34,7 @@ block "With a token" {
       src  = "run-kubeadm.sh"
       args = local.run_kubeadm_args
     }
+    register = "kubeadm_control_plane_join"
   }
 
   task "Run kubeadm join" {
@@ -58,6 +59,21 @@ block "With a token" {
       delegate_to = kubeadm_cluster.control_host
       shell { cmd = "${local.set_control_hosts_path}; kubeadm token delete ${quote(split(".", local.token)[0])}" }
       ignore_errors = true
+    }
+
+    # etcd takes only one learner, so one that is left would keep every other host out.
+    task "Remove the member of etcd that did not finish joining" {
+      when        = try(kubeadm_control_plane_join.failed, false)
+      delegate_to = _api_host
+      vars        = { _api_host = kubeadm_cluster.control_host }
+      etcd_member {
+        name         = local.node_name
+        addresses    = [local.address]
+        only_joining = true
+        state        = "absent"
+        config_dir   = local.api_host_config_dir
+        manifest_dir = local.api_host_manifest_dir
+      }
     }
   }
 }
