@@ -13,6 +13,8 @@ func Extensions() funcs.Extensions {
 		Functions: map[string]value.Func{
 			"kubeadm_decide":       kubeadm.Function(),
 			"kubeadm_plan_upgrade": kubeadm.UpgradeFunction(),
+			"kubeadm_unfit":        kubeadm.UnfitFunction(),
+			"kubeadm_is_endpoint":  kubeadm.EndpointFunction(),
 			"kubeadm_component":    kubeadm.ComponentFunction(),
 		},
 		Kubeconfig: client.PortableKubeconfig,

@@ -61,10 +61,9 @@ locals {
   state_dir        = coalesce(runner_state_dir, "/var/lib/runner")
 
   # The markers are empty files in a folder whose name carries the format's version. A finished host has none.
-  markers      = "${local.state_dir}/kubeadm-v1"
-  survey_paths = [kube_config_dir, kube_manifest_dir, local.markers]
+  markers = "${local.state_dir}/kubeadm-v1"
 
-  # The same for the host in item, whose own variables may differ.
+  # kube_config_dir, kube_manifest_dir and the markers of the host in item, whose own variables may differ.
   other_survey_paths = [
     try(hostvars[item].kube_config_dir, "/etc/kubernetes"),
     try(hostvars[item].kube_manifest_dir, "${try(hostvars[item].kube_config_dir, "/etc/kubernetes")}/manifests"),

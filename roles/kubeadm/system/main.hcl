@@ -26,20 +26,7 @@ block "The system" {
     }
   }
 
-  task "Look for swap, fstab, containerd and the plug-ins" {
-    shell {
-      cmd = <<-SH
-        ${local.set_path}
-        ! tail -n +2 /proc/swaps | grep -q . || echo swap
-        [ ! -f /etc/fstab ] || echo fstab
-        ! command -v containerd >/dev/null || echo containerd
-        [ ! -e ${quote("${kube_cni_bin_dir}/bridge")} ] || echo cni-plugins
-      SH
-    }
-    register     = "kubeadm_system"
-    check_mode   = false
-    changed_when = false
-  }
+  role "kubeadm/system/look" {}
 
   block "No swap" {
     when = kubelet_fail_swap_on

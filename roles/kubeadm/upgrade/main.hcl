@@ -86,7 +86,12 @@ block "The upgrade" {
     when = inventory_hostname == kubeadm_upgrade.leader
     shell {
       stdin = join("---\n", [for document in local.stored_documents : yamlencode(document)])
-      cmd   = "${local.upgrade_shell}${local.config_from_stdin}kubeadm init phase upload-config all --config \"$config\""
+      cmd   = <<-SH
+        ${local.config_from_stdin}
+        exec 9>${quote(local.upgrade_command)}
+        echo $$ >&9
+        kubeadm init phase upload-config all --config "$config"
+      SH
     }
   }
 

@@ -9,7 +9,7 @@ locals {
 
 task "Look at the host" {
   find {
-    paths     = local.survey_paths
+    paths     = [kube_config_dir, kube_manifest_dir, local.markers]
     file_type = "any"
   }
   register = "kubeadm_files"

@@ -2,15 +2,16 @@
 
 locals {
   endpoint_host = regex("^https://\\[?(.*?)\\]?(?::\\d+)?/?$", kubeadm_staying.server)[0]
-  leaving_addresses = distinct(concat(
-    compact([inventory_hostname, local.node_name, try(ansible_host, ""), try(ip, ""), try(ip6, ""), try(access_ip, "")]),
-    flatten([for member in coalesce(kubeadm_staying.etcd_members, []) : [
-      for url in member.peer_urls : regex("^\\w+://\\[?(.*?)\\]?:\\d+$", url)[0]
-    ] if member.name == local.node_name]),
-  ))
-  endpoint_addresses = [for line in kubeadm_resolved.stdout_lines : split(" ", line)[0]]
-  is_endpoint = (contains(local.leaving_addresses, local.endpoint_host) ||
-  length(local.endpoint_addresses) > 0 && length(difference(local.endpoint_addresses, local.leaving_addresses)) == 0)
+
+  # The lock has tried them all, unless this is a check.
+  silent_control_planes = difference(groups.kube_control_plane, union(ansible_play_hosts, local.other_control_planes))
+
+  is_endpoint = kubeadm_is_endpoint({
+    names     = compact([inventory_hostname, try(ansible_host, ""), try(ip, ""), try(ip6, ""), try(access_ip, "")])
+    peer_urls = flatten([for member in coalesce(kubeadm_staying.etcd_members, []) : member.peer_urls if member.name == local.node_name])
+    server    = kubeadm_staying.server
+    resolved  = kubeadm_resolved.stdout_lines
+  })
 }
 
 task "Look at a control-plane host that stays" {
@@ -45,6 +46,7 @@ task "Make sure that etcd can do without it" {
   changed_when = false
   etcd_member {
     name         = local.node_name
+    unreachable  = [for name in local.silent_control_planes : lower(name)]
     state        = "absent"
     timeout      = 0
     config_dir   = local.api_host_config_dir
