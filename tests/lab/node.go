@@ -45,6 +45,9 @@ func (n *Network) BootNodes(numbers ...int) ([]*Node, error) {
 	if _, err := os.Stat(NodeFile("recipe")); err != nil {
 		return nil, fmt.Errorf("%w. To make the nodes' root, run: make nodes-root", err)
 	}
+	if _, err := ownFiles(containerdVariable, "containerd"); err != nil {
+		return nil, err
+	}
 	if CgroupVersion() == 2 {
 		if err := delegateControllers(filepath.Dir(n.cgroups[0])); err != nil {
 			return nil, err
@@ -66,12 +69,16 @@ func (n *Network) BootNodes(numbers ...int) ([]*Node, error) {
 		if err := node.await(); err != nil {
 			return nil, err
 		}
+		if err := node.importOwnEtcd(); err != nil {
+			return nil, err
+		}
 	}
 	return nodes, nil
 }
 
 func (n *Node) script(verb string) *exec.Cmd {
-	return n.network.inside(nodeScript, verb, strconv.Itoa(n.number), NodeFile(""), n.network.disks, strings.Join(n.network.cgroups, " "))
+	cgroups := strings.Join(n.network.cgroups, " ")
+	return n.network.inside(nodeScript, verb, strconv.Itoa(n.number), NodeFile(""), n.network.disks, cgroups, os.Getenv(containerdVariable))
 }
 
 func (n *Node) do(verb string) error {

@@ -1,8 +1,8 @@
 #!/bin/sh
 # Creates, boots or removes one node. It runs in the network's namespaces, so its mounts end with the network.
-#   node.sh create|boot|remove NUMBER BUILT DISKS CGROUPS
+#   node.sh create|boot|remove NUMBER BUILT DISKS CGROUPS CONTAINERD    CONTAINERD is empty, or a folder of programs that replace the root's
 set -eu
-verb=$1 number=$2 built=$3 disks=$4 cgroups=$5
+verb=$1 number=$2 built=$3 disks=$4 cgroups=$5 containerd=$6
 name=node$number
 memory=/run/$name root=/run/$name/root var=$disks/$name
 owner=$(stat -c %u "$built/root")
@@ -79,6 +79,7 @@ case $verb in
     make_disk
     configure_network
     declare_modules
+    [ -z "$containerd" ] || install -o "$owner" -g "$owner" -t "$root/usr/bin" "$containerd"/*
     find "$root/etc" "$root/usr/lib/modules" -user 0 -exec chown "$owner:$owner" {} +
     ;;
   boot)

@@ -2,7 +2,6 @@ package lab
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 )
@@ -14,7 +13,6 @@ ansible_ssh_common_args: -o UserKnownHostsFile=%s
 kube_bootstrap: true
 # Nothing can be downloaded.
 kube_binaries_dir: %q
-etcd_image_tag: %s
 # A user namespace can neither read the kernel's log nor change its global settings.
 kubelet_feature_gates: [KubeletInUserNamespace=true]
 kubeadm_config:
@@ -30,12 +28,12 @@ func NodeVariables(home string) (string, error) {
 	if err := writeLogin(NodeFile(""), key, knownHosts); err != nil {
 		return "", err
 	}
-	etcdTag, err := os.ReadFile(NodeFile("etcd-tag"))
+	etcd, err := etcdSetting()
 	if err != nil {
 		return "", err
 	}
 	programs := KubernetesDir("{{ kube_version | default('" + CurrentKubernetes + "') }}")
-	return fmt.Sprintf(nodeVariables, key, knownHosts, programs, strings.TrimSpace(string(etcdTag))), nil
+	return fmt.Sprintf(nodeVariables, key, knownHosts, programs) + etcd, nil
 }
 
 // NodeHosts returns INI for the two groups of a cluster. A node may be in both.

@@ -31,7 +31,6 @@ func NewSite(t *testing.T) *Site {
 	network, err := lab.StartNetwork()
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, network.Stop()) })
-	t.Logf("The nodes run on cgroup v%d.", lab.CgroupVersion())
 	return newSite(t, network)
 }
 
@@ -64,6 +63,7 @@ func (s *Site) Boot(numbers ...int) []*lab.Node {
 	s.T.Helper()
 	nodes, err := s.Network.BootNodes(numbers...)
 	require.NoError(s.T, err)
+	s.T.Logf("Booted %v, on cgroup v%d, with %s", numbers, lab.CgroupVersion(), s.On(nodes[0], "containerd --version"))
 	return nodes
 }
 
