@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [vm, live, system, settings, upstream, galaxy, cluster, testdata]
+  build-tags: [vm, live, system, settings, upstream, galaxy, cluster, recovery, testdata]
 linters:
   # The borders between packages are held by tests/design, over all dependencies.
   enable: [bodyclose, errorlint, gocognit, gocyclo, misspell, nestif, revive, unconvert, unparam, wastedassign]

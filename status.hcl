@@ -23,17 +23,23 @@ play "Status" {
   # The first host whose API server is ready or, where kubeadm runs none, the first that answered.
   block "The cluster" {
     when = inventory_hostname == concat([for name in ansible_play_hosts : name if hostvars[name].control_plane.ready], ansible_play_hosts)[0]
-    vars = { _endpoint_is_down = control_plane.ready && !control_plane.server_answers }
+    vars = {
+      _endpoint_is_down = control_plane.ready && !control_plane.server_answers
+      # A server that is not ready may answer all the same, but it is not waited for.
+      _timeout = control_plane.exists && !control_plane.ready ? 2 : 0
+    }
 
     block "Through the endpoint" {
       when = !_endpoint_is_down
 
       task "nodes" {
         kube_info { kind = "Node" }
+        timeout = _timeout
       }
 
       task "roles" {
         kube_role_info {}
+        timeout = _timeout
       }
     }
 

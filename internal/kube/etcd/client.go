@@ -15,7 +15,8 @@ import (
 	"time"
 )
 
-const requestTimeout = 30 * time.Second
+// etcd gives a request up after seven seconds. A member that waits for a quorum at its start accepts connections, and never answers.
+const requestTimeout = 10 * time.Second
 
 // Client reaches one cluster.
 type Client struct {

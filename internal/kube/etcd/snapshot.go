@@ -11,6 +11,9 @@ import (
 	"time"
 )
 
+// snapshotSilence is how long a snapshot's next part may take.
+const snapshotSilence = 2 * time.Minute
+
 // Origin describes the member that a snapshot came from, as it was just before.
 type Origin struct {
 	Version  string
@@ -30,14 +33,14 @@ func (c *Client) Snapshot(ctx context.Context, w io.Writer) (origin Origin, err 
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	silence := time.AfterFunc(4*requestTimeout, func() { cancel(errors.New("etcd fell silent")) })
+	silence := time.AfterFunc(snapshotSilence, func() { cancel(errors.New("etcd fell silent")) })
 	defer silence.Stop()
 	body, err := c.post(ctx, source+"/v3/maintenance/snapshot", struct{}{})
 	if err != nil {
 		return origin, err
 	}
 	defer body.Close()
-	for parts := json.NewDecoder(body); ; silence.Reset(4 * requestTimeout) {
+	for parts := json.NewDecoder(body); ; silence.Reset(snapshotSilence) {
 		var part struct {
 			Result struct{ Blob []byte }
 			Error  *struct{ Message string }

@@ -16,7 +16,8 @@ import (
 	"github.com/runner/runner/internal/kube/kubeadm"
 )
 
-const healthTimeout = 30 * time.Second
+// healthTimeout is within the fifteen seconds that the kubelet's probes allow.
+const healthTimeout = 10 * time.Second
 
 // askHealth notes the problems, and returns them too. All are asked at once, so that a dead host is waited for only once.
 func (h host) askHealth(ctx context.Context, admin kubeadm.Login, state *kubeadm.ControlPlane) error {
