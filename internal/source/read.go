@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -34,7 +35,12 @@ func (f *Files) Bytes(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
+	var content bytes.Buffer
+	if info, err := file.Stat(); err == nil {
+		content.Grow(int(min(info.Size(), MaxSize)) + bytes.MinRead)
+	}
+	_, err = content.ReadFrom(io.LimitReader(file, MaxSize+1))
+	data := slices.Clip(content.Bytes())
 	if err == nil && len(data) > MaxSize {
 		err = fmt.Errorf("%s is larger than the limit of %d MiB", name, MaxSize>>20)
 	}

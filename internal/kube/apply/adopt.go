@@ -13,7 +13,7 @@ import (
 // installers returns the field managers of kubectl and Helm that live has.
 func installers(live *kube.Object) (names []string) {
 	known := []string{"kubectl", "kubectl-client-side-apply", "kubectl-create", "kubectl-last-applied", "helm", "before-first-apply"}
-	for _, entry := range live.GetManagedFields() {
+	for entry := range managersOf(live) {
 		if entry.Subresource == "" && slices.Contains(known, entry.Manager) {
 			names = append(names, entry.Manager)
 		}
@@ -25,7 +25,7 @@ func installers(live *kube.Object) (names []string) {
 // or only adds to it. It does so if it sets at least half of the same fields, metadata aside.
 // It returns kubectl's field managers then, and whether they have fields that the manifest lacks.
 func succeedsKubectl(desired, live *kube.Object) (managers []string, stale bool) {
-	if live == nil || slices.ContainsFunc(live.GetManagedFields(), isOurs) {
+	if live == nil || len(ourFields(live)) > 0 {
 		return nil, false
 	}
 	managers = slices.DeleteFunc(installers(live), func(name string) bool {

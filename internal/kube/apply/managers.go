@@ -62,23 +62,17 @@ type managerChoice struct {
 }
 
 func (m managerChoice) choose() string {
-	taken, owned := map[string]bool{}, map[string]fieldSet{}
+	taken := map[string]bool{}
 	for _, past := range m.past {
 		if past.inSet == m.inSet && past.manifest.key() == m.manifest.key() {
 			return past.manager
 		}
 		taken[past.manager] = true
 	}
-	var existing []metav1.ManagedFieldsEntry
-	if m.live != nil {
-		existing = slices.DeleteFunc(m.live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return !isOurs(entry) })
-	}
+	owned := ourFields(m.live)
 	rivals := m.rivals()
-	if len(existing) == 1 && len(taken)+len(rivals) == 0 && (m.inSet || m.live.GetLabels()[record.PartOfLabel] == "") {
-		return existing[0].Manager
-	}
-	for _, entry := range existing {
-		owned[entry.Manager] = fieldSetOf(entry)
+	if len(owned) == 1 && len(taken)+len(rivals) == 0 && (m.inSet || m.live.GetLabels()[record.PartOfLabel] == "") {
+		return slices.Collect(maps.Keys(owned))[0]
 	}
 	if best := m.bestFit(owned, taken, rivals); best != "" {
 		return best
@@ -88,6 +82,20 @@ func (m managerChoice) choose() string {
 			return managerName(number)
 		}
 	}
+}
+
+// ourFields returns the fields of each of runner's managers. live may be nil.
+func ourFields(live *kube.Object) map[string]fieldSet {
+	owned := map[string]fieldSet{}
+	if live == nil {
+		return owned
+	}
+	for entry, fields := range managersOf(live) {
+		if isOurs(entry) {
+			owned[entry.Manager] = fields
+		}
+	}
+	return owned
 }
 
 // bestFit returns the free manager whose fields the manifest covers best, and no rival better; or "".

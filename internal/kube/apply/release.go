@@ -1,7 +1,6 @@
 package apply
 
 import (
-	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -107,21 +106,26 @@ func hasTimeToLive(job *kube.Object) bool {
 
 // formerManagers returns those that have applied a release's object before: Helm 3, which sends no apply, and a record's owner.
 func formerManagers(live *kube.Object) (names []string) {
-	for _, entry := range live.GetManagedFields() {
-		if isHelms(entry) && !isManager(helmManager)(entry) || setsRecordLabel(entry) {
+	for entry, fields := range managersOf(live) {
+		if isHelms(entry) && !isManager(helmManager)(entry) || setsRecordLabel(entry, fields) {
 			names = append(names, entry.Manager)
 		}
 	}
 	return names
 }
 
-func setsRecordLabel(entry metav1.ManagedFieldsEntry) bool {
-	return isOurs(entry) && kube.At(fieldSetOf(entry), "f:metadata", "f:labels", "f:"+record.PartOfLabel) != nil
+func setsRecordLabel(entry metav1.ManagedFieldsEntry, fields fieldSet) bool {
+	return isOurs(entry) && kube.At(fields, "f:metadata", "f:labels", "f:"+record.PartOfLabel) != nil
 }
 
 // isChartsCRD reports whether some release or role has applied a CRD, and not another tool.
 func isChartsCRD(live *kube.Object) bool {
-	return slices.ContainsFunc(live.GetManagedFields(), isHelms) || live.GetLabels()[record.PartOfLabel] != ""
+	for entry := range managersOf(live) {
+		if isHelms(entry) {
+			return true
+		}
+	}
+	return live.GetLabels()[record.PartOfLabel] != ""
 }
 
 // isHelms also knows a program called helm3, since Helm takes its field manager from its file's name.
@@ -163,7 +167,12 @@ func isAsDeployed(change *objectChange) bool {
 
 // AsRecorded returns a live object with just the fields that were applied together with a record's label; nil if there are none.
 func AsRecorded(live *kube.Object) *kube.Object {
-	owned := managed(live, setsRecordLabel)
+	var owned fieldSet
+	for entry, fields := range managersOf(live) {
+		if setsRecordLabel(entry, fields) {
+			owned = mergeSets(owned, copyOf(fields))
+		}
+	}
 	if owned == nil {
 		return nil
 	}
