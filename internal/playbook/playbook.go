@@ -47,9 +47,14 @@ func (b *Playbook) Declared() []*eval.Variable {
 		return nil
 	}
 	all := slices.Concat(b.Common.List, b.Variables.List)
+	// The parts of a role share its variables.
+	listed := map[*Variables]bool{}
 	for _, play := range b.Plays {
 		for _, role := range play.Roles {
-			all = append(all, role.Variables.List...)
+			if !listed[role.Variables] {
+				all = append(all, role.Variables.List...)
+			}
+			listed[role.Variables] = true
 		}
 	}
 	return all
@@ -59,6 +64,16 @@ func (b *Playbook) Declared() []*eval.Variable {
 type Variables struct {
 	List   []*eval.Variable
 	ByName map[string]*eval.Variable
+	// Unread is set for a role that was left unread. The others may then hold only a name and a place, and this reads the rest.
+	Unread map[string]func() *eval.Variable
+}
+
+// Get returns a whole variable block, or nil.
+func (v *Variables) Get(name string) *eval.Variable {
+	if read := v.Unread[name]; read != nil {
+		return read()
+	}
+	return v.ByName[name]
 }
 
 // Play is some steps for some hosts.

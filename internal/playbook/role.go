@@ -13,6 +13,8 @@ type Role struct {
 	ID, State value.Expression
 	Variables *Variables
 	Step      *Step
+	// IsUnread says that the role is switched off for every host, and that its steps were therefore not read.
+	IsUnread bool
 	// Keepers is the modules among its tasks that follow roles.
 	Keepers []module.Keeper
 	// HandlersKeep says that one of its handlers has such a module too.

@@ -31,8 +31,11 @@ type Loader struct {
 	// Catalog finds the modules that are not among Modules. NewYAML makes the front end for YAML. Both are optional.
 	Catalog *catalog.Catalog
 	NewYAML func() *yamlplaybook.Loader
+	// Given, if set, lists all that the inventory and -e give a variable. Built-in roles that are switched off are then left unread.
+	Given func(name string) []*value.Node
 
-	state loading.State
+	state    loading.State
+	shortcut *shortcut
 	// book is nil while only the variables of roles are read.
 	book        *playbook.Playbook
 	yamlLoader  *yamlplaybook.Loader
@@ -51,8 +54,7 @@ type Loader struct {
 	namespaces map[string]*namespace
 }
 
-// Load reads a playbook. It returns all mistakes at once.
-func (l *Loader) Load(ctx context.Context, name string, later ...string) (*playbook.Playbook, source.Problems) {
+func (l *Loader) load(ctx context.Context, name string, later []string) (*playbook.Playbook, source.Problems) {
 	return l.state.Load(ctx, l.Env.Files, name, `Add play "name" { hosts = "all" … }.`, func() {
 		l.book = l.state.Book
 		l.imported = map[string]bool{}
@@ -65,6 +67,7 @@ func (l *Loader) Load(ctx context.Context, name string, later ...string) (*playb
 }
 
 func (l *Loader) yaml() *yamlplaybook.Loader {
+	l.barShortcut()
 	if l.yamlLoader == nil {
 		l.yamlLoader = l.NewYAML()
 		l.yamlLoader.Join(&l.state)
@@ -91,6 +94,7 @@ func (l *Loader) read(name string, from source.Position, names *namespace, decod
 	}
 	body, parser := l.parse(name, text)
 	if body != nil {
+		l.noteFile(name, text, body)
 		l.chain = append(l.chain, name)
 		parser.Locals = names.locals
 		decode(&file{l, parser, source.Dir(name), names.types}, body)
@@ -127,7 +131,7 @@ func (l *Loader) playbookFile(name string, from source.Position) {
 	again := l.imported[name]
 	l.imported[name] = true
 	l.read(name, from, l.playbookNames(name), func(f *file, body *hclsyntax.Body) {
-		stop := l.parseAhead(body)
+		stop := l.parseAhead(body, f.dir)
 		defer stop()
 		f.attributes(body, "a playbook")
 		f.typeBlocks(body)

@@ -24,11 +24,11 @@ func (l *Loader) parse(name string, text []byte) (*hclsyntax.Body, *hclexpr.Pars
 	return hclexpr.Parse(name, text, l.Env.FunctionNames())
 }
 
-// parseAhead has the other cores parse the built-in roles that a playbook names, which is most of the time that cluster.hcl
-// takes to load. They start from the last file, and so meet the loader half-way.
-func (l *Loader) parseAhead(book *hclsyntax.Body) (stop func()) {
+// parseAhead has the other cores parse the shipped roles that a playbook in dir names, which is most of the time that
+// cluster.hcl takes to load. They start from the last file, and so meet the loader half-way.
+func (l *Loader) parseAhead(book *hclsyntax.Body, dir string) (stop func()) {
 	files, functions := l.Env.Files.Sibling(), l.Env.FunctionNames()
-	names := builtinRoleFiles(files, book)
+	names := l.shippedRoleFiles(book, dir)
 	queue := make(chan parsing, len(names))
 	l.parsedAhead = map[string]parsing{}
 	for _, name := range slices.Backward(names) {
@@ -56,18 +56,24 @@ func (l *Loader) parseAhead(book *hclsyntax.Body) (stop func()) {
 	}
 }
 
-// builtinRoleFiles lists the variables and the main.hcl of each such role, in the order in which they will be read.
-func builtinRoleFiles(files *source.Files, book *hclsyntax.Body) (names []string) {
+// shippedRoleFiles lists the variables and the main.hcl of each such role, in the order in which they will be read.
+func (l *Loader) shippedRoleFiles(book *hclsyntax.Body, playbookDir string) (names []string) {
+	dirs := l.RoleDirs(playbookDir)
 	for _, play := range book.Blocks {
 		for _, block := range play.Body.Blocks {
 			if block.Type != "role" || len(block.Labels) != 1 || strings.Contains(block.Labels[0], "/") {
 				continue
 			}
-			dir := source.BuiltinPrefix + "roles/" + block.Labels[0]
-			if _, err := files.Stat(dir + "/main.hcl"); err == nil && !slices.Contains(names, dir+"/main.hcl") {
-				names = append(append(names, variableFiles(files, dir)...), dir+"/main.hcl")
+			dir := l.roleDir(dirs, block.Labels[0])
+			main := source.Join(dir, "main.hcl")
+			if dir != "" && !slices.Contains(names, main) && !l.isSwitchedOff(block, dir) {
+				names = slices.Concat(names, variableFiles(l.Env.Files, dir), []string{main})
 			}
 		}
 	}
-	return names
+	files := l.Env.Files.Sibling()
+	return slices.DeleteFunc(names, func(name string) bool {
+		text, err := files.Bytes(name)
+		return err != nil || !l.isShipped(name, text)
+	})
 }

@@ -22,22 +22,28 @@ func (l *Loader) RoleDirs(dir string) []string {
 
 // FindRole returns a role's folder, or the names of the roles that there are.
 func (l *Loader) FindRole(dirs []string, name string) (found string, known []string) {
-	isRole := func(dir, name string) bool {
-		_, err := l.Env.Files.Stat(source.Join(dir, name+"/main.hcl"))
-		return err == nil
+	if dir := l.roleDir(dirs, name); dir != "" {
+		return dir, nil
 	}
 	for _, dir := range dirs {
-		if isRole(dir, name) {
-			return source.Join(dir, name), nil
-		}
 		entries, _ := l.Env.Files.ReadDir(dir)
 		for _, entry := range entries {
-			if isRole(dir, entry.Name()) && !slices.Contains(known, entry.Name()) {
+			if l.roleDir([]string{dir}, entry.Name()) != "" && !slices.Contains(known, entry.Name()) {
 				known = append(known, entry.Name())
 			}
 		}
 	}
 	return "", known
+}
+
+// roleDir is "" for a role that none of dirs has.
+func (l *Loader) roleDir(dirs []string, name string) string {
+	for _, dir := range dirs {
+		if _, err := l.Env.Files.Stat(source.Join(dir, name+"/main.hcl")); err == nil {
+			return source.Join(dir, name)
+		}
+	}
+	return ""
 }
 
 func (f *file) role(block *hclsyntax.Block, parent *playbook.Step) *playbook.Step {
@@ -60,7 +66,11 @@ func (f *file) role(block *hclsyntax.Block, parent *playbook.Step) *playbook.Ste
 			strings.Join(dirs, " or "), source.SuggestOrList(s.Name, known))
 		return s
 	}
-	f.readRole(s)
+	if parent.Role == nil && f.isSwitchedOff(block, role.Dir) {
+		f.leaveUnread(s)
+	} else {
+		f.readRole(s)
+	}
 	return s
 }
 
@@ -87,13 +97,7 @@ func (l *Loader) roleDirsOf(play *playbook.Play) []string {
 // readRole fills the step of a role whose folder has been found.
 func (l *Loader) readRole(s *playbook.Step) {
 	role := s.Role
-	// A part of a role, such as "kubeadm/leave/clean", shares the variables of the whole unless it has its own.
-	whole := role.Dir
-	if strings.Contains(s.Name, "/") && len(l.RoleVariables(whole).List) == 0 {
-		for range strings.Count(s.Name, "/") {
-			whole = source.Dir(whole)
-		}
-	}
+	whole := l.variablesDir(s.Name, role.Dir)
 	role.Variables = l.RoleVariables(whole)
 	if whole != role.Dir {
 		role.Whole = whole
@@ -106,6 +110,19 @@ func (l *Loader) readRole(s *playbook.Step) {
 		s.Steps = main.children(body, s, "a role's main.hcl", "handler", "locals")
 	})
 }
+
+// variablesDir lets a part of a role, such as "kubeadm/leave/clean", share the variables of the whole unless it has its own.
+func (l *Loader) variablesDir(name, dir string) string {
+	if !strings.Contains(name, "/") || l.declaresVariables(dir) {
+		return dir
+	}
+	for range strings.Count(name, "/") {
+		dir = source.Dir(dir)
+	}
+	return dir
+}
+
+func (l *Loader) declaresVariables(dir string) bool { return len(l.RoleVariables(dir).List) > 0 }
 
 // RoleVariables reads a folder's variables.hcl and variables/*.hcl, once.
 func (l *Loader) RoleVariables(dir string) *playbook.Variables {

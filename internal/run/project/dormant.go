@@ -32,7 +32,10 @@ func switchOf(role *playbook.Role) string {
 		return ""
 	}
 	names := role.Step.When.Mentions()
-	if len(names) != 1 || role.Variables.ByName[names[0]] == nil || role.Variables.ByName[names[0]].DefaultText != "false" {
+	if len(names) != 1 {
+		return ""
+	}
+	if declared := role.Variables.Get(names[0]); declared == nil || declared.DefaultText != "false" {
 		return ""
 	}
 	return names[0]

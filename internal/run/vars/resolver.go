@@ -151,7 +151,7 @@ func (r *Resolver) factOverrides(name string) bool {
 // byDefault gives a name that no layer of variables has.
 func (r *Resolver) byDefault(name string) (*value.Node, error) {
 	for variables := range r.declarations {
-		if declared := variables.ByName[name]; declared != nil && declared.Default != nil {
+		if declared := variables.Get(name); declared != nil && declared.Default != nil {
 			return declared.Default, nil
 		}
 	}
@@ -177,7 +177,7 @@ func (r *Resolver) Definitions(name string) (nodes []*value.Node) {
 		nodes = append(nodes, layer[name])
 	}
 	for variables := range r.declarations {
-		if declared := variables.ByName[name]; declared != nil && !slices.Contains(nodes, declared.Default) {
+		if declared := variables.Get(name); declared != nil && !slices.Contains(nodes, declared.Default) {
 			nodes = append(nodes, declared.Default)
 		}
 	}
@@ -209,7 +209,7 @@ func (r *Resolver) declarations(yield func(*playbook.Variables) bool) {
 // Declaration returns the nearest variable block for a name, or nil.
 func (r *Resolver) Declaration(name string) *eval.Variable {
 	for variables := range r.declarations {
-		if declared := variables.ByName[name]; declared != nil {
+		if declared := variables.Get(name); declared != nil {
 			return declared
 		}
 	}

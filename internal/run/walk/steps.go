@@ -48,6 +48,10 @@ func (w *Walker) Enter(ctx context.Context, scheduled schedule.Job) (entry sched
 }
 
 func (j *job) enterRole() (entered bool) {
+	if j.Step.Role.IsUnread {
+		j.report(errors.New("this role is switched on, but not by the inventory's files or by -e. Set its switch there"))
+		return false
+	}
 	role, err := j.task.Role()
 	j.report(err)
 	if err != nil {
