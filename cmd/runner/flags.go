@@ -22,6 +22,8 @@ type flags struct {
 	syntaxCheck, listHosts, listTasks    bool
 	listTags, step, askedVaultIDs        bool
 	answers                              answers
+	profile                              bool
+	profiler                             *profiler
 }
 
 func (f *flags) addVault(set *pflag.FlagSet) {

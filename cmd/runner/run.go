@@ -42,6 +42,7 @@ func rootCommand() *cobra.Command {
 	root.Flags().BoolVar(&f.listHosts, "list-hosts", false, "list each play's hosts, and run nothing")
 	root.Flags().BoolVar(&f.listTasks, "list-tasks", false, "list the tasks, and run nothing")
 	root.Flags().BoolVar(&f.listTags, "list-tags", false, "list each play's tags, and run nothing")
+	root.Flags().BoolVar(&f.profile, "profile", false, "end with the slowest tasks, and where the time went")
 	root.Flags().BoolVar(&f.step, "step", false, "ask before each task")
 	root.MarkFlagsMutuallyExclusive("step", "plan")
 	root.MarkFlagsMutuallyExclusive("step", "plan-out")
@@ -54,6 +55,9 @@ func rootCommand() *cobra.Command {
 }
 
 func (f *flags) run(ctx context.Context, playbook string, text *report.Text) error {
+	if f.profile {
+		ctx, f.profiler = startProfile(ctx)
+	}
 	return f.present(text, func(emit func(event.Event)) (*event.Recap, error) { return f.execute(ctx, playbook, emit) })
 }
 
@@ -62,10 +66,7 @@ func (f *flags) present(text *report.Text, run func(emit func(event.Event)) (*ev
 	if err := f.checkOutput(); err != nil {
 		return err
 	}
-	show := text.Event
-	if f.output == "json" {
-		show = report.JSON{Out: os.Stdout}.Event
-	}
+	show := f.showing(text)
 	showDiffs := f.Diff
 	f.Diff = f.Diff || f.plan != "" || f.planOut != ""
 	files, err := f.reportFiles()

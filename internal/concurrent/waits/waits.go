@@ -117,3 +117,11 @@ func (a *Account) sharesUntil(end time.Duration) *Shares {
 func (s Shares) Total() time.Duration {
 	return s.Host + s.Cluster + s.Login + s.Network + s.Pause + s.Own
 }
+
+// Plus adds up two lengths of time.
+func (s Shares) Plus(other Shares) Shares {
+	return Shares{
+		Host: s.Host + other.Host, Cluster: s.Cluster + other.Cluster, Login: s.Login + other.Login, Network: s.Network + other.Network,
+		Pause: s.Pause + other.Pause, Own: s.Own + other.Own,
+	}
+}

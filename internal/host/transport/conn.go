@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/runner/runner/internal/concurrent/waits"
 )
 
 const (
@@ -83,6 +85,7 @@ func (c *Conn) Use(ctx context.Context, become Become, work func(*Shell) error) 
 
 // UseSince is Use for a shell that was started after some moment, and so has what a login and sudo have given since.
 func (c *Conn) UseSince(ctx context.Context, become Become, since time.Time, work func(*Shell) error) error {
+	asked := time.Now()
 	leave, err := c.dialer.open.enter(ctx, c)
 	if err != nil {
 		return err
@@ -90,6 +93,7 @@ func (c *Conn) UseSince(ctx context.Context, become Become, since time.Time, wor
 	defer leave()
 	for {
 		shell, freed, err := c.take(ctx, become, since)
+		waits.Note(ctx, waits.Login, asked)
 		if err != nil {
 			return err
 		}

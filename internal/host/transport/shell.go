@@ -15,6 +15,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/runner/runner/internal/concurrent/waits"
 )
 
 //go:embed shell.sh
@@ -120,7 +122,12 @@ func (s *Shell) request(ctx context.Context, body *script, cancel func(), read f
 	}
 	cancelled := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() { cancel(); close(cancelled) })
-	err := s.exchange(body, read)
+	way, sent := s.wayOfRequest(), time.Now()
+	err := s.exchange(body, func(r *replies) error {
+		waits.Note(ctx, way, sent)
+		defer waits.Note(ctx, waits.Host, time.Now())
+		return read(r)
+	})
 	if !stop() {
 		<-cancelled
 		if err != nil {
@@ -132,6 +139,17 @@ func (s *Shell) request(ctx context.Context, body *script, cancel func(), read f
 		return s.lost(err)
 	}
 	return nil
+}
+
+// wayOfRequest says what the time counts as until the shell's first mark, which it sends before it does any work.
+func (s *Shell) wayOfRequest() waits.Kind {
+	if !s.greeted.Load() {
+		return waits.Login
+	}
+	if _, isLocal := s.link.(*localLink); isLocal {
+		return waits.Host
+	}
+	return waits.Network
 }
 
 func (s *Shell) exchange(body *script, read func(*replies) error) error {

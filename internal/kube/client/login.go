@@ -15,6 +15,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/client-go/util/connrotation"
+
+	"github.com/runner/runner/internal/concurrent/waits"
 )
 
 // login is a cluster's transport. Its credentials can be replaced while requests, and the lease's renewals, go on.
@@ -22,6 +24,7 @@ type login struct {
 	dialer   *connrotation.Dialer
 	tunneled bool
 	current  atomic.Pointer[http.RoundTripper]
+	timing   timing
 
 	// digest stands for the settings of current. It and renewals are guarded by the session's lock.
 	digest   [sha256.Size]byte
@@ -29,6 +32,9 @@ type login struct {
 }
 
 func (l *login) RoundTrip(request *http.Request) (*http.Response, error) {
+	if waits.IsKept(request.Context()) {
+		return l.timing.roundTrip(*l.current.Load(), request)
+	}
 	return (*l.current.Load()).RoundTrip(request)
 }
 

@@ -21,6 +21,7 @@ const (
 	Notice       Kind = "notice"     // Msg is worth knowing, such as which cluster is about to be touched
 	Warning      Kind = "warning"
 	ShardStarted Kind = "shard" // the first event under --shard; Msg is K/N, with K from 0
+	Timed        Kind = "timed" // only with Shares: work that is no task has ended, such as the wait at the end of a role
 	RunEnded     Kind = "recap"
 )
 

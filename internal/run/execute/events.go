@@ -79,6 +79,7 @@ func (j *job) report(o task.Outcome) schedule.Result {
 	}
 	e := j.event
 	e.Duration = j.executor.Log.Elapsed() - e.Start
+	e.Shares = j.waits.Shares()
 	e.Status, e.Rescued = result.Status, rescued
 	e.Changed, e.Unpredictable, e.Orphans = o.Changed, o.Unpredictable, o.Orphans
 	if o.NoLog {
@@ -100,6 +101,15 @@ func (j *job) report(o task.Outcome) schedule.Result {
 		j.executor.Say(event.Warning, warning)
 	}
 	return result
+}
+
+// reportTime tells a profile of work that has no event of its own.
+func (j *job) reportTime() {
+	if e := j.event; j.waits != nil {
+		e.Kind = event.Timed
+		e.Shares = j.waits.Shares()
+		j.executor.Log.Emit(e)
+	}
 }
 
 func (j *job) resultOf(o task.Outcome) schedule.Result {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/runner/runner/internal/concurrent/once"
+	"github.com/runner/runner/internal/concurrent/waits"
 	"github.com/runner/runner/internal/host"
 	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/playbook"
@@ -80,6 +81,8 @@ type job struct {
 	state *hostState
 	task  *task.Task
 	event event.Event
+	// waits is nil unless the run is profiled.
+	waits *waits.Account
 
 	ahead lookAhead
 	// runsOn is the host that the last item ran on: its own, or a delegate.
@@ -95,7 +98,8 @@ type job struct {
 }
 
 func (e *Executor) start(ctx context.Context, scheduled schedule.Job) *job {
-	j := &job{Job: scheduled, executor: e, ctx: ctx, state: e.stateOf(scheduled.Host)}
+	ctx, account := waits.OpenPart(ctx)
+	j := &job{Job: scheduled, executor: e, ctx: ctx, waits: account, state: e.stateOf(scheduled.Host)}
 	j.task = j.taskOf(scheduled.Host, scheduled.Step, j.facts)
 	j.event = e.newEvent(event.TaskEnded, scheduled.Batch, scheduled.Step)
 	j.event.Host = scheduled.Host.Name

@@ -105,9 +105,10 @@ func (e *Executor) LeaveRole(ctx context.Context, scheduled schedule.Job) schedu
 		if keeper, ok := keeper.(module.RoleKeeper); ok {
 			j := e.start(ctx, scheduled)
 			j.event.Task = "Wait until ready"
-			if err := keeper.LeaveRole(ctx, j.role(j.Step), (&moduleRun{job: j, item: j.task}).Progress); err != nil {
+			if err := keeper.LeaveRole(j.ctx, j.role(j.Step), (&moduleRun{job: j, item: j.task}).Progress); err != nil {
 				return j.reportFailure(err)
 			}
+			j.reportTime()
 		}
 	}
 	return schedule.Result{}
@@ -126,6 +127,7 @@ func (e *Executor) FinishRole(ctx context.Context, scheduled schedule.Job) (resu
 		if j.role(j.Step).Absent {
 			j.event.Task = "Uninstall"
 		} else if o.Msg == "" || o.Unpredictable {
+			j.reportTime()
 			continue
 		}
 		result = j.report(o)

@@ -82,6 +82,7 @@ func (f *File) html(w io.Writer) error {
 	}
 	return parsed.Execute(w, map[string]any{
 		"Recap": f.recap, "Seconds": seconds(f.recap.Duration), "Hosts": hosts, "Rows": rows, "Details": details,
+		"Timelines": f.timelines(hosts),
 	})
 }
 

@@ -6,13 +6,24 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/runner/runner/internal/run/event"
 )
 
 // JSON writes one JSON object for each event.
-type JSON struct{ Out io.Writer }
+type JSON struct {
+	Out io.Writer
+
+	// mu keeps the line that breaks a silence apart from the events.
+	mu sync.Mutex
+	// silence is nil before the first task, and after the run.
+	silence *time.Timer
+	// underWay is the last event of the task that the run is waiting for, and began is when that task did.
+	underWay event.Event
+	began    time.Time
+}
 
 type taskLine struct {
 	Event         event.Kind      `json:"event"`
@@ -26,7 +37,17 @@ type taskLine struct {
 	Diff          string          `json:"diff,omitempty"`
 	Rescued       bool            `json:"rescued,omitempty"`
 	Unpredictable bool            `json:"unpredictable,omitempty"`
+	Start         float64         `json:"start"`
 	Seconds       float64         `json:"seconds"`
+}
+
+type waitingLine struct {
+	Event   string  `json:"event"`
+	Play    string  `json:"play"`
+	Role    string  `json:"role"`
+	Task    string  `json:"task"`
+	Msg     string  `json:"msg"`
+	Seconds float64 `json:"seconds"`
 }
 
 type outputLine struct {
@@ -58,20 +79,56 @@ type otherLine struct {
 func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }
 
 // Event writes one line.
-func (j JSON) Event(e event.Event) {
+func (j *JSON) Event(e event.Event) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.follow(e)
 	var line any = otherLine{e.Kind, e.Play, e.Msg}
 	switch e.Kind {
-	case event.TaskStarted:
+	case event.TaskStarted, event.Timed:
 		return
 	case event.TaskEnded:
 		line = taskLine{
 			e.Kind, e.Play, e.Role, e.Task, e.Host, e.Status, e.Msg, json.RawMessage(e.Result.JSON()),
-			e.Diff, e.Rescued, e.Unpredictable, seconds(e.Duration),
+			e.Diff, e.Rescued, e.Unpredictable, seconds(e.Start), seconds(e.Duration),
 		}
 	case event.Output:
 		line = outputLine{e.Kind, e.Play, e.Role, e.Task, e.Host, e.Stream, e.Msg}
 	case event.RunEnded:
 		line = recapLine{e.Kind, e.Recap.Counts, e.Recap.Orphans, e.Recap.Hosts, e.Recap.Check, e.Recap.Interrupted, seconds(e.Recap.Duration)}
+	}
+	j.write(line)
+}
+
+// follow keeps track of what the run is waiting for. The wait at the end of a role has progress, but no start.
+func (j *JSON) follow(e event.Event) {
+	switch {
+	case e.Kind == event.TaskStarted || e.Kind == event.Progress && e.Step != j.underWay.Step:
+		j.underWay = e
+		j.began = time.Now()
+		if j.silence == nil {
+			j.silence = time.AfterFunc(longestSilence, j.breakSilence)
+		}
+	case e.Kind == event.Progress:
+		j.underWay = e
+	case e.Kind == event.RunEnded && j.silence != nil:
+		j.silence.Stop()
+		j.silence = nil
+	}
+}
+
+func (j *JSON) breakSilence() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if e := j.underWay; j.silence != nil {
+		j.write(waitingLine{"waiting", e.Play, e.Role, e.Task, e.Msg, seconds(time.Since(j.began))})
+	}
+}
+
+// write needs the lock.
+func (j *JSON) write(line any) {
+	if j.silence != nil {
+		j.silence.Reset(longestSilence)
 	}
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)

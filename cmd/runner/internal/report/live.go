@@ -20,6 +20,8 @@ const (
 	pipeGap = 15 * time.Second
 	// longestSilence is how long a pipe gets no line before it is told what the run is waiting for.
 	longestSilence = 12 * time.Second
+	// clockWidth is the columns at the right of the live area that are kept for the elapsed time.
+	clockWidth = 9
 )
 
 // liveArea is the lines at the bottom of a terminal that are drawn again and again.
@@ -38,6 +40,8 @@ type liveArea struct {
 	silence *time.Timer
 	// began is when the task under way did.
 	began time.Time
+	// clock shows on a terminal how long that is ago.
+	clock *time.Timer
 }
 
 // startTask forgets what the last task was waiting for.
@@ -48,7 +52,29 @@ func (t *Text) startTask() {
 	if t.Width == 0 && t.Err != nil && t.live.silence == nil {
 		t.live.silence = time.AfterFunc(longestSilence, t.breakSilence)
 	}
+	if t.Width > 0 && t.live.clock == nil {
+		t.live.clock = time.AfterFunc(time.Second, t.tick)
+	}
 	t.draw(true)
+}
+
+func (t *Text) tick() {
+	t.live.mu.Lock()
+	defer t.live.mu.Unlock()
+	if t.live.clock != nil {
+		t.drawClock()
+		t.live.clock.Reset(time.Second - time.Since(t.live.began)%time.Second)
+	}
+}
+
+// drawClock erases nothing and puts the cursor back, since a question may have been asked where the live area was.
+func (t *Text) drawClock() {
+	elapsed := time.Since(t.live.began).Truncate(time.Second)
+	if t.live.height == 0 || elapsed == 0 || t.Width <= clockWidth {
+		return
+	}
+	up := strings.Repeat("\x1b[A", t.live.height-1)
+	fmt.Fprintf(t.Out, "\x1b7%s\x1b[%dG%s\x1b8", up, t.Width-clockWidth, t.paint(faint, fmt.Sprintf("%*s", clockWidth, elapsed)))
 }
 
 func (t *Text) breakSilence() {
@@ -67,6 +93,10 @@ func (t *Text) breakSilence() {
 }
 
 func (t *Text) endRun() {
+	if t.live.clock != nil {
+		t.live.clock.Stop()
+		t.live.clock = nil
+	}
 	if t.live.silence != nil {
 		t.live.silence.Stop()
 		t.live.silence = nil
@@ -130,12 +160,14 @@ func (t *Text) draw(now bool) {
 	}
 	count := fmt.Sprintf("%d/%d", len(t.current), t.start.Hosts)
 	lines := append([]string{fmt.Sprintf("  %-11s %s", count, cmp.Or(oneLine(t.live.waiting), title(t.start)))}, t.live.lines...)
+	lines[0] = cutToWidth(lines[0], t.Width-1-clockWidth)
 	for i, line := range lines {
 		lines[i] = t.paint(faint, cutToWidth(line, t.Width-1))
 	}
 	t.printf("%s", strings.Join(lines, "\n"))
 	t.live.height = len(lines)
 	t.live.drawn = time.Now()
+	t.drawClock()
 }
 
 func (t *Text) drawSoon() {

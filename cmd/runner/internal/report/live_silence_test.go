@@ -32,3 +32,43 @@ func TestAPipeIsNeverSilentForLong(t *testing.T) {
 		assert.Empty(t, after(time.Minute))
 	})
 }
+
+func TestJSONIsNeverSilentForLong(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var out strings.Builder
+		lines := &JSON{Out: &out}
+		after := func(wait time.Duration) string {
+			out.Reset()
+			time.Sleep(wait)
+			lines.mu.Lock()
+			defer lines.mu.Unlock()
+			return out.String()
+		}
+		lines.Event(event.Event{Kind: event.TaskStarted, Step: 1, Play: "p", Task: "Join", Hosts: 1})
+		assert.Equal(t, `{"event":"waiting","play":"p","role":"","task":"Join","msg":"","seconds":12}`+"\n", after(13*time.Second))
+		lines.Event(event.Event{Kind: event.Progress, Step: 2, Play: "p", Role: "r", Task: "Wait until ready", Msg: "no pod"})
+		assert.Empty(t, after(11*time.Second))
+		assert.Equal(t, `{"event":"waiting","play":"p","role":"r","task":"Wait until ready","msg":"no pod","seconds":12}`+"\n",
+			after(2*time.Second))
+		lines.Event(event.Event{Kind: event.RunEnded, Recap: &event.Recap{}})
+		assert.Empty(t, after(time.Minute))
+	})
+}
+
+func TestATerminalShowsTheElapsedTimeAndErasesNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var out strings.Builder
+		text := &Text{Out: &out, Width: 80}
+		after := func(wait time.Duration) string {
+			out.Reset()
+			time.Sleep(wait)
+			text.live.mu.Lock()
+			defer text.live.mu.Unlock()
+			return out.String()
+		}
+		text.Event(event.Event{Kind: event.TaskStarted, Step: 1, Task: "Join", Hosts: 1})
+		assert.Equal(t, "\x1b7\x1b[71G       1s\x1b8\x1b7\x1b[71G       2s\x1b8", after(2500*time.Millisecond))
+		text.Event(event.Event{Kind: event.RunEnded, Recap: &event.Recap{}})
+		assert.Empty(t, after(time.Minute))
+	})
+}

@@ -68,10 +68,10 @@ func TestHostsAreSortedByTheirNumbers(t *testing.T) {
 func TestJSONHasOneLineForEachEvent(t *testing.T) {
 	var out strings.Builder
 	result := value.Object(map[string]value.Value{"n": value.Float(1), "text": value.String("\u0085<")})
-	replay(JSON{Out: &out}.Event, event.Event{Play: "p", Task: "t", Host: "h", Status: event.Changed, Result: result})
+	replay((&JSON{Out: &out}).Event, event.Event{Play: "p", Task: "t", Host: "h", Status: event.Changed, Result: result})
 	lines := strings.Split(out.String(), "\n")
 	require.Len(t, lines, 3)
 	assert.Equal(t, `{"event":"task","play":"p","role":"","task":"t","host":"h","status":"changed","msg":"",`+
-		`"result":{"n":1.0,"text":"\u0085<"},"seconds":0}`, lines[0])
+		`"result":{"n":1.0,"text":"\u0085<"},"start":0,"seconds":0}`, lines[0])
 	assert.Contains(t, lines[1], `{"event":"recap","ok":1,"changed":1,`)
 }

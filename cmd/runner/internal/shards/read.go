@@ -42,7 +42,7 @@ type line struct {
 	Rescued, Unpredictable            json.RawMessage // true or false for a task, and a count in the recap
 	Check, Interrupted                bool
 	Orphans                           int
-	Seconds                           float64
+	Start, Seconds                    float64
 }
 
 // Read takes the output of any number of shards, one after the other.
@@ -99,7 +99,8 @@ func (m *Merger) start(share string, where source.Position) (*attempt, error) {
 func (l line) event() event.Event {
 	e := event.Event{
 		Kind: l.Event, Play: l.Play, Role: l.Role, Task: l.Task, Host: l.Host, Status: l.Status, Msg: l.Msg, Diff: l.Diff,
-		Rescued: bytes.Equal(l.Rescued, []byte("true")), Unpredictable: bytes.Equal(l.Unpredictable, []byte("true")), Duration: l.duration(),
+		Rescued: bytes.Equal(l.Rescued, []byte("true")), Unpredictable: bytes.Equal(l.Unpredictable, []byte("true")),
+		Start: time.Duration(l.Start * float64(time.Second)), Duration: l.duration(),
 	}
 	e.Result, _ = value.FromJSON(string(l.Result))
 	e.Changed = e.Status == event.Changed || e.Result.Field("changed").IsTrue()
