@@ -29,191 +29,177 @@ task "Look at the service" {
   register = "shuffle_service_before"
 }
 
-block "An earlier upgrade" {
-  when = kube_wait_ready && try(shuffle_service_before.resources[0].status.phase, "") == "Upgrading"
-
-  task "Wait for the earlier upgrade" {
-    kube_wait {
+block "The service" {
+  # A wait is for the service, unless it names another object.
+  module_defaults = {
+    kube_wait = {
       api_version = "uniffle.apache.org/v1alpha1"
       kind        = "RemoteShuffleService"
       namespace   = shuffle_service.namespace
       name        = shuffle_service.name
-      fields      = { "status.phase" = "Running" }
     }
   }
 
-  rescue {
-    task "Say how to end the earlier upgrade" {
-      fail {
-        msg = <<-TEXT
-          The service is still upgrading, and its webhook refuses any edit until that ends. Servers wait for their jobs to finish.
-          If the upgrade cannot end, as with a wrong image, give it up and run again:
-            kubectl patch -n ${shuffle_service.namespace} rss/${shuffle_service.name} ${local.give_up}
-        TEXT
+  block "An earlier upgrade" {
+    when = kube_wait_ready && try(shuffle_service_before.resources[0].status.phase, "") == "Upgrading"
+
+    task "Wait for the earlier upgrade" {
+      kube_wait { fields = { "status.phase" = "Running" } }
+    }
+
+    rescue {
+      task "Say how to end the earlier upgrade" {
+        fail {
+          msg = <<-TEXT
+            The service is still upgrading, and its webhook refuses any edit until that ends. Servers wait for their jobs to finish.
+            If the upgrade cannot end, as with a wrong image, give it up and run again:
+              kubectl patch -n ${shuffle_service.namespace} rss/${shuffle_service.name} ${local.give_up}
+          TEXT
+        }
       }
     }
   }
-}
 
-task "Look at the servers" {
-  kube_info {
-    api_version = "v1"
-    kind        = "Pod"
-    namespace   = shuffle_service.namespace
-    selector    = "app=${local.servers}"
-  }
-  register = "shuffle_service_pods"
-}
-
-task "Apply the service" {
-  kube {
-    template = "service.yaml.tpl"
-    wait     = false
-  }
-  register = "shuffle_service_result"
-}
-
-block "Wait for the pods" {
-  when = kube_wait_ready
-
-  # The controller clears sync once it has passed an edit on to the Deployments and the StatefulSet.
-  task "Wait for the controller" {
-    kube_wait {
-      api_version = "uniffle.apache.org/v1alpha1"
-      kind        = "RemoteShuffleService"
+  task "Look at the servers" {
+    kube_info {
+      api_version = "v1"
+      kind        = "Pod"
       namespace   = shuffle_service.namespace
-      name        = shuffle_service.name
-      fields      = { "spec.shuffleServer.sync" = "false" }
-      fail_fields = { "status.phase" = "Failed" }
+      selector    = "app=${local.servers}"
     }
+    register = "shuffle_service_pods"
   }
 
-  block "Start the upgrade" {
-    when = local.rolls_out && shuffle_service_result.changed && length(shuffle_service_before.resources) > 0
+  task "Apply the service" {
+    kube {
+      template = "service.yaml.tpl"
+      wait     = false
+    }
+    register = "shuffle_service_result"
+  }
 
-    # For a moment after that, the phase is still Running. An upgrade with nothing to do may also be over already.
-    task "Let the upgrade begin" {
+  block "Wait for the pods" {
+    when = kube_wait_ready
+
+    # The controller clears sync once it has passed an edit on to the Deployments and the StatefulSet.
+    task "Wait for the controller" {
       kube_wait {
-        api_version = "uniffle.apache.org/v1alpha1"
-        kind        = "RemoteShuffleService"
-        namespace   = shuffle_service.namespace
-        name        = shuffle_service.name
-        fields      = { "status.phase" = "Upgrading" }
-        timeout     = "5s"
+        fields      = { "spec.shuffleServer.sync" = "false" }
+        fail_fields = { "status.phase" = "Failed" }
       }
-      failed_when = false
     }
 
-    # A StatefulSet replaces no pod while one is not ready, so it would never take the edit that repairs that one.
-    task "Replace the servers that were down" {
-      when = local.uses_partition
-      loop = local.servers_down
-      kube {
-        state       = "absent"
-        api_version = "v1"
-        kind        = "Pod"
-        namespace   = shuffle_service.namespace
+    block "Start the upgrade" {
+      when = local.rolls_out && shuffle_service_result.changed && length(shuffle_service_before.resources) > 0
+
+      # For a moment after that, the phase is still Running. An upgrade with nothing to do may also be over already.
+      task "Let the upgrade begin" {
+        kube_wait {
+          fields  = { "status.phase" = "Upgrading" }
+          timeout = "5s"
+        }
+        failed_when = false
+      }
+
+      # A StatefulSet replaces no pod while one is not ready, so it would never take the edit that repairs that one.
+      task "Replace the servers that were down" {
+        when = local.uses_partition
+        loop = local.servers_down
+        kube {
+          state       = "absent"
+          api_version = "v1"
+          kind        = "Pod"
+          namespace   = shuffle_service.namespace
+          name        = item
+        }
+        ignore_errors = true # the webhook refuses if the server has recovered and has work
+      }
+    }
+
+    task "Wait for the coordinators" {
+      when = shuffle_service.coordinator.sync != false
+      loop = local.coordinators
+      kube_wait {
+        api_version = "apps/v1"
+        kind        = "Deployment"
         name        = item
       }
-      ignore_errors = true # the webhook refuses if the server has recovered and has work
     }
-  }
 
-  task "Wait for the coordinators" {
-    when = shuffle_service.coordinator.sync != false
-    loop = local.coordinators
-    kube_wait {
-      api_version = "apps/v1"
-      kind        = "Deployment"
-      namespace   = shuffle_service.namespace
-      name        = item
-    }
-  }
+    # The controller may read the StatefulSet's status from before its own edit. It then calls the upgrade done, and replaces no server.
+    block "An upgrade that ended too early" {
+      when = local.rolls_out && local.uses_partition && length(shuffle_service_before.resources) > 0
 
-  # The controller may read the StatefulSet's status from before its own edit. It then calls the upgrade done, and replaces no server.
-  block "An upgrade that ended too early" {
-    when = local.rolls_out && local.uses_partition && length(shuffle_service_before.resources) > 0
-
-    task "Let a short upgrade end" {
-      kube_wait {
-        api_version = "uniffle.apache.org/v1alpha1"
-        kind        = "RemoteShuffleService"
-        namespace   = shuffle_service.namespace
-        name        = shuffle_service.name
-        fields      = { "status.phase" = "Running" }
-        timeout     = "5s"
+      task "Let a short upgrade end" {
+        kube_wait {
+          fields  = { "status.phase" = "Running" }
+          timeout = "5s"
+        }
+        failed_when = false
       }
-      failed_when = false
+
+      task "Wait for the StatefulSet's present status" {
+        kube_wait {
+          api_version = "apps/v1"
+          kind        = "StatefulSet"
+          name        = local.servers
+          at_least    = { "status.observedGeneration" = 1 }
+        }
+      }
+
+      task "Look at the upgrade" {
+        loop = [
+          { api = "uniffle.apache.org/v1alpha1", kind = "RemoteShuffleService", name = shuffle_service.name },
+          { api = "apps/v1", kind = "StatefulSet", name = local.servers },
+        ]
+        kube_info {
+          api_version = item.api
+          kind        = item.kind
+          namespace   = shuffle_service.namespace
+          name        = item.name
+        }
+        register = "shuffle_service_upgrade"
+      }
+
+      task "Start the upgrade again" {
+        when = local.ended_early
+        k8s {
+          state       = "patched"
+          api_version = "uniffle.apache.org/v1alpha1"
+          kind        = "RemoteShuffleService"
+          namespace   = shuffle_service.namespace
+          name        = shuffle_service.name
+          merge_type  = ["merge"]
+          definition  = { spec = { shuffleServer = { sync = true } } }
+        }
+      }
     }
 
-    task "Wait for the StatefulSet's present status" {
+    task "Wait for the servers" {
       kube_wait {
         api_version = "apps/v1"
         kind        = "StatefulSet"
-        namespace   = shuffle_service.namespace
         name        = local.servers
-        at_least    = { "status.observedGeneration" = 1 }
+        at_least    = local.server_goal
       }
     }
 
-    task "Look at the upgrade" {
-      loop = [
-        { api = "uniffle.apache.org/v1alpha1", kind = "RemoteShuffleService", name = shuffle_service.name },
-        { api = "apps/v1", kind = "StatefulSet", name = local.servers },
-      ]
-      kube_info {
-        api_version = item.api
-        kind        = item.kind
-        namespace   = shuffle_service.namespace
-        name        = item.name
-      }
-      register = "shuffle_service_upgrade"
-    }
-
-    task "Start the upgrade again" {
-      when = local.ended_early
-      k8s {
-        state       = "patched"
-        api_version = "uniffle.apache.org/v1alpha1"
-        kind        = "RemoteShuffleService"
-        namespace   = shuffle_service.namespace
-        name        = shuffle_service.name
-        merge_type  = ["merge"]
-        definition  = { spec = { shuffleServer = { sync = true } } }
+    task "Wait until it runs" {
+      kube_wait {
+        fields      = { "status.phase" = "Running" }
+        fail_fields = { "status.phase" = "Failed" }
       }
     }
-  }
 
-  task "Wait for the servers" {
-    kube_wait {
-      api_version = "apps/v1"
-      kind        = "StatefulSet"
-      namespace   = shuffle_service.namespace
-      name        = local.servers
-      at_least    = local.server_goal
-    }
-  }
-
-  task "Wait until it runs" {
-    kube_wait {
-      api_version = "uniffle.apache.org/v1alpha1"
-      kind        = "RemoteShuffleService"
-      namespace   = shuffle_service.namespace
-      name        = shuffle_service.name
-      fields      = { "status.phase" = "Running" }
-      fail_fields = { "status.phase" = "Failed" }
-    }
-  }
-
-  # FullRestart and SpecificUpgrade end when the old pods are gone, not when the new ones run.
-  task "Wait for restarted servers" {
-    when = contains(["FullRestart", "SpecificUpgrade"], local.strategy.type)
-    kube_wait {
-      api_version = "apps/v1"
-      kind        = "StatefulSet"
-      namespace   = shuffle_service.namespace
-      name        = local.servers
-      at_least    = local.server_goal
+    # FullRestart and SpecificUpgrade end when the old pods are gone, not when the new ones run.
+    task "Wait for restarted servers" {
+      when = contains(["FullRestart", "SpecificUpgrade"], local.strategy.type)
+      kube_wait {
+        api_version = "apps/v1"
+        kind        = "StatefulSet"
+        name        = local.servers
+        at_least    = local.server_goal
+      }
     }
   }
 }
