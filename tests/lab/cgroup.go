@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -46,6 +47,10 @@ func cgroupFolders(own string, version int) []string {
 	for line := range strings.Lines(own) {
 		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
 		hierarchy := strings.TrimPrefix(fields[1], "name=")
+		// A machine with v2 may still have a hierarchy of v1, such as net_cls, which nodes do not use.
+		if hierarchy != "" && version == 2 {
+			continue
+		}
 		if hierarchy == "" && version == 1 {
 			hierarchy = "unified"
 		}
@@ -58,19 +63,36 @@ func cgroupFolders(own string, version int) []string {
 // delegateControllers lets the groups below a group of cgroup v2 use its controllers, which the kubelet needs.
 // The kernel allows that only to a group without processes, so those move one level down, where the same limits hold.
 func delegateControllers(group string) error {
-	controllers, err := os.ReadFile(group + "/cgroup.controllers")
+	available, err := os.ReadFile(group + "/cgroup.controllers")
 	if err != nil {
 		return err
 	}
-	request := []byte("+" + strings.Join(strings.Fields(string(controllers)), " +"))
-	err = os.WriteFile(group+"/cgroup.subtree_control", request, 0)
-	if !errors.Is(err, syscall.EBUSY) {
-		return err
+	request, err := controllerRequest(string(available))
+	if err != nil {
+		return fmt.Errorf("the control group %s %w", group, err)
 	}
-	if err := moveProcesses(group, filepath.Join(group, callersGroup)); err != nil {
-		return fmt.Errorf("cannot empty the control group %s: %w", group, err)
+	// A process may start another while they are being moved.
+	for range 10 {
+		err = os.WriteFile(group+"/cgroup.subtree_control", []byte(request), 0)
+		if !errors.Is(err, syscall.EBUSY) {
+			return err
+		}
+		if err := moveProcesses(group, filepath.Join(group, callersGroup)); err != nil {
+			return fmt.Errorf("cannot empty the control group %s: %w", group, err)
+		}
 	}
-	return os.WriteFile(group+"/cgroup.subtree_control", request, 0)
+	return err
+}
+
+// controllerRequest asks only for what the kubelet needs. A login session's group often lacks some of that.
+func controllerRequest(available string) (string, error) {
+	needed := []string{"cpu", "cpuset", "memory", "pids"}
+	for _, controller := range needed {
+		if !slices.Contains(strings.Fields(available), controller) {
+			return "", fmt.Errorf("lacks the controller %s. Start the tests with: systemd-run --scope -p Delegate=yes", controller)
+		}
+	}
+	return "+" + strings.Join(needed, " +"), nil
 }
 
 func moveProcesses(from, to string) error {
