@@ -35,6 +35,57 @@ block "Ranges that overlap" {
   }
 }
 
+# With a wrong cni, Kosmos's pods become ready but link nothing. A run that does not wait may be ahead of the network.
+block "Each cluster's pod network" {
+  when = kube_wait_ready
+
+  task "Look for what Kosmos reads the pod ranges from" {
+    loop = local.range_sources
+    kube_info {
+      api_version    = item.value.api_version
+      kind           = item.value.kind
+      field_selector = item.value.field_selector
+      kubeconfig     = local.linked[item.key].reach.kubeconfig
+      context        = local.linked[item.key].reach.context
+    }
+    register = "kosmos_range_sources"
+  }
+
+  task "Stop if a cluster has another pod network" {
+    when = length(local.other_networks) > 0
+    fail {
+      msg = join("\n", concat(local.other_networks, [
+        "Set cni to calico, flannel or cilium, whichever the cluster has: in kosmos_clusters, or in kosmos_control_cluster.",
+        "Kosmos can link no other network. For such a member, set enable_link: false.",
+      ]))
+    }
+  }
+}
+
+# Whatever the network, Kosmos lets a cluster go only when it has listed Calico's pools there. Without that kind, it tries for ever.
+block "Clusters without Calico" {
+  task "Look for Calico's kind of pool" {
+    loop = { for name, cluster in local.linked : name => cluster.reach if cluster.cni != "calico" }
+    kube_info {
+      api_version = local.pool_kind.apiVersion
+      kind        = local.pool_kind.kind
+      name        = local.pool_kind.metadata.name
+      kubeconfig  = item.value.kubeconfig
+      context     = item.value.context
+    }
+    register = "kosmos_pool_kinds"
+  }
+
+  task "Define that kind" {
+    loop = { for result in try(kosmos_pool_kinds.results, []) : result.item.key => result.item.value if length(result.resources) == 0 }
+    k8s {
+      definition = local.pool_kind
+      kubeconfig = item.value.kubeconfig
+      context    = item.value.context
+    }
+  }
+}
+
 # Members come first, so uninstalling clears them last: while its Cluster exists, the operator writes to a member again.
 task "Prepare the members" {
   loop = kosmos_clusters
@@ -96,6 +147,39 @@ locals {
   linked = { for name, cluster in local.clusters : name => merge(cluster, {
     reach = { kubeconfig = try(kosmos_clusters[name].kubeconfig, null), context = cluster.context }
   }) if cluster.enable_link }
+
+  calico_pools = { api_version = "crd.projectcalico.org/v1", kind = "IPPool", field_selector = null }
+  network_configs = {
+    flannel = { api_version = "v1", kind = "ConfigMap", field_selector = "metadata.name=kube-flannel-cfg" }
+    cilium  = { api_version = "v1", kind = "ConfigMap", field_selector = "metadata.name=cilium-config" }
+  }
+
+  # Kosmos takes any other name for Calico. A control cluster that is linked to nothing needs no ranges, and may have any network.
+  range_sources = { for name, cluster in local.linked : name => try(local.network_configs[cluster.cni], local.calico_pools)
+    if length(local.linked) > 1 || cluster.cni == "calico"
+  }
+
+  other_networks = [for result in try(kosmos_range_sources.results, []) :
+    "The cni of ${result.item.key} is ${local.linked[result.item.key].cni}, but Kosmos would find no such network there."
+    if length(result.resources) == 0
+  ]
+
+  pool_kind = {
+    apiVersion = "apiextensions.k8s.io/v1"
+    kind       = "CustomResourceDefinition"
+    metadata   = { name = "ippools.crd.projectcalico.org" }
+    spec = {
+      group = "crd.projectcalico.org"
+      scope = "Cluster"
+      names = { kind = "IPPool", plural = "ippools" }
+      versions = [{
+        name    = "v1"
+        served  = true
+        storage = true
+        schema  = { openAPIV3Schema = { type = "object", x-kubernetes-preserve-unknown-fields = true } }
+      }]
+    }
+  }
 
   # The elector is left out: one of its two pods waits for a second node.
   link_workloads = flatten([for cluster in local.linked : [

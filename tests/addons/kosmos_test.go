@@ -59,6 +59,19 @@ func TestKosmosMembers(t *testing.T) {
 		`{"key":"kosmos.io/node","operator":"DoesNotExist"}`)
 	copyCredentials()
 	markAvailable(p, "kosmos-system", "clusterlink-network-manager", "clusterlink-operator", "clustertree-cluster-manager")
+	require.Contains(t, p.Try(waitingArgs()...).Output, "The cni of a is calico, but Kosmos would find no such network there.")
+
+	editVariables(p, "cni: calico", "cni: cilium")
+	editVariables(p, "kosmos_control_cluster:\n", "kosmos_control_cluster:\n  cni: flannel\n")
+	p.Must("kubectl", "create", "configmap", "kube-flannel-cfg")
+	refusal := p.Try(waitingArgs()...).Output
+	require.Contains(t, refusal, "The cni of a is cilium, but")
+	require.NotContains(t, refusal, "The cni of kosmos-control-cluster")
+	p.Must("kubectl", "--kubeconfig", "member/kubeconfig", "-n", "kube-system", "create", "configmap", "cilium-config")
+	p.Run(labtest.PlaybookArgs()...)
+	for _, cluster := range []string{"cluster", "member"} {
+		p.Must("kubectl", "--kubeconfig", cluster+"/kubeconfig", "get", "crd/ippools.crd.projectcalico.org")
+	}
 	require.Contains(t, p.Try(append(waitingArgs(), "-e", "kosmos_floater_enabled=false")...).Output,
 		"waiting for Deployment kosmos-system/clusterlink-controller-manager: it does not exist")
 
