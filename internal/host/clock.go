@@ -52,9 +52,11 @@ func (c *Clock) touch(places []place) {
 	if len(places) == 0 || slices.Contains(places, loginSettings()) {
 		c.logins = moment{now, time.Now()}
 	}
-	if len(places) == 0 {
+	if len(places) == 0 || slices.Contains(places, anyFile()) {
 		c.anything, c.touched = now, nil
-	} else if c.touched == nil {
+		return
+	}
+	if c.touched == nil {
 		c.touched = map[place]int64{}
 	}
 	for _, p := range places {

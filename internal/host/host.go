@@ -65,11 +65,13 @@ type Session struct {
 	Watch func(stream transport.Stream, piece []byte)
 	// CheckRun makes looks see what a check would have changed.
 	CheckRun bool
+	// FillsCache lets looks add to the host's cache of checksums.
+	FillsCache bool
 
-	// reused lists the probes that were answered from before this task began.
-	reused []transport.Probe
+	// reused holds the answers that this task has taken from before it began.
+	reused cache
 	// own holds what this task has asked itself, which changes on other hosts do not outdate.
-	own map[transport.Probe]transport.Finding
+	own cache
 	// distrusts says that only those count. asked says that the task has added to the machine's findings.
 	distrusts, asked bool
 	// loginChange is nil until the task first needs a shell. See lastLoginChange.

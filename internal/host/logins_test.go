@@ -16,7 +16,7 @@ func TestWhichWriteEndsKeptShells(t *testing.T) {
 		"/home/ann/.bashrc": true, "/home/ann/.ssh/environment": true, "/opt/app/setup.sh": true, "/opt/app/bin/tool": true,
 		"srv/relative": true, "/linked/limits.d/a.conf": true, "/srv/hard": true,
 	} {
-		seen := survey{"kernel", map[transport.Probe]transport.Finding{}}
+		seen := survey{"kernel", map[string]*transport.Info{}}
 		for _, probe := range withSurroundings([]transport.Probe{statProbe(name)}) {
 			info := transport.Info{Exists: true, Type: fs.ModeDir, Dev: 8 << 8, Links: 1}
 			switch probe.Subject {
@@ -27,10 +27,10 @@ func TestWhichWriteEndsKeptShells(t *testing.T) {
 			case name:
 				info.Type = 0
 			}
-			seen.found[probe] = transport.Finding{Info: info}
+			seen.stats[probe.Subject] = &info
 		}
 		var clock Clock
-		clock.touch(seen.changedBy([]transport.Change{{Op: transport.Write, Path: name}}))
+		clock.touch(seen.changedBy(transport.Change{Op: transport.Write, Path: name}))
 		assert.Equal(t, ends, clock.lastLoginChange().tick > 0, name)
 	}
 }

@@ -17,7 +17,12 @@ type cache map[transport.Probe]*sighting
 type sighting struct {
 	transport.Finding
 	stamp
+	// around is the paths that were seen in the same look.
+	around *survey
 }
+
+// maxShared is the most probes of one Prefetch that are kept for other tasks. More are a whole tree, which only its own task needs.
+const maxShared = 1000
 
 func query(words ...string) transport.Probe {
 	return transport.Probe{Kind: transport.QueryProbe, Subject: strings.Join(words, "\x00")}
@@ -27,15 +32,15 @@ func statProbe(name string) transport.Probe {
 	return transport.Probe{Kind: transport.StatProbe, Subject: name}
 }
 
-func (s *Session) cached(probe transport.Probe) (transport.Finding, bool) {
+func (s *Session) cached(probe transport.Probe) *sighting {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c := s.caches[s.Become.Key()]
 	if seen := c[probe]; seen != nil && !s.distrusts && s.clock.holds(seen.stamp) && s.hasSameRights(seen.stamp) {
-		return seen.Finding, true
+		return seen
 	}
 	delete(c, probe)
-	return transport.Finding{}, false
+	return nil
 }
 
 // Forget makes this session ask the host again, whatever was found before.
@@ -48,12 +53,17 @@ func (s *Session) Distrust() (reused bool) {
 	return reused
 }
 
+// HasAsked reports whether the early answers were not enough for this session.
+func (s *Session) HasAsked() bool { return s.asked }
+
 // Look answers a probe, in at most one round trip.
 func (s *Session) Look(ctx context.Context, probe transport.Probe) (transport.Finding, error) {
-	if probe == whoAmIProbe() {
+	switch {
+	case probe == whoAmIProbe():
 		return s.login(ctx)
-	}
-	if probe.Kind != transport.QueryProbe && s.seesOverlay() {
+	case probe.Kind == transport.FolderProbe:
+		return s.lookAtFolder(ctx, probe)
+	case probe.Kind != transport.QueryProbe && s.seesOverlay():
 		return s.lookThroughOverlay(ctx, probe)
 	}
 	return s.look(ctx, probe)
@@ -61,19 +71,17 @@ func (s *Session) Look(ctx context.Context, probe transport.Probe) (transport.Fi
 
 // look asks the real host. If that takes a round trip, the other probes go along.
 func (s *Session) look(ctx context.Context, probe transport.Probe, others ...transport.Probe) (transport.Finding, error) {
-	if finding, ok := s.own[probe]; ok && !errors.Is(finding.Err, transport.ErrMoved) {
-		return finding, finding.Err
+	if seen := s.own[probe]; seen != nil && !errors.Is(seen.Err, transport.ErrMoved) {
+		return seen.Finding, seen.Err
 	}
-	if finding, ok := s.cached(probe); ok && finding.Err == nil {
-		s.reused = append(s.reused, probe)
-		return finding, nil
+	if seen := s.cached(probe); seen != nil && seen.Err == nil {
+		return s.reuse(probe, seen), nil
 	}
 	// A change will want the reused findings afresh, and here they cost no round trip.
-	probes := slices.Concat([]transport.Probe{probe}, others, s.notAsked(s.reused))
+	probes := slices.Concat([]transport.Probe{probe}, others, s.notAsked(slices.Collect(maps.Keys(s.reused))))
 	if s.Ahead != nil {
 		probes = append(probes, slices.DeleteFunc(s.notAsked(s.Ahead()), func(p transport.Probe) bool {
-			_, known := s.cached(p)
-			return known || p.Kind != transport.QueryProbe && strings.Contains(p.Subject, "\x00")
+			return s.cached(p) != nil || p.Kind != transport.QueryProbe && strings.Contains(p.Subject, "\x00")
 		})...)
 	}
 	found, err := s.lookAll(ctx, probes)
@@ -87,16 +95,34 @@ func (s *Session) look(ctx context.Context, probe transport.Probe, others ...tra
 	return found[probe], found[probe].Err
 }
 
-func (s *Session) notAsked(probes []transport.Probe) []transport.Probe {
-	return slices.DeleteFunc(slices.Clone(probes), func(p transport.Probe) bool { _, asked := s.own[p]; return asked })
+func (s *Session) reuse(probe transport.Probe, seen *sighting) transport.Finding {
+	if s.reused == nil {
+		s.reused = cache{}
+	}
+	s.reused[probe] = seen
+	return seen.Finding
 }
 
-func (s *Session) lookAll(ctx context.Context, probes []transport.Probe) (found map[transport.Probe]transport.Finding, err error) {
+func (s *Session) notAsked(probes []transport.Probe) []transport.Probe {
+	return slices.DeleteFunc(slices.Clone(probes), func(p transport.Probe) bool { return s.own[p] != nil })
+}
+
+func (s *Session) lookAll(ctx context.Context, probes []transport.Probe) (map[transport.Probe]transport.Finding, error) {
+	return s.ask(ctx, probes, true)
+}
+
+func (s *Session) ask(
+	ctx context.Context, probes []transport.Probe, isShared bool,
+) (found map[transport.Probe]transport.Finding, err error) {
+	probes = foldersAsStats(probes)
+	if isShared {
+		probes = withSurroundings(probes)
+	}
 	var identity transport.Identity
 	var tick int64
 	err = s.use(ctx, func(shell *transport.Shell) (err error) {
 		tick = s.clock.Now()
-		found, err = shell.Look(ctx, withSurroundings(probes))
+		found, err = shell.LookAs(ctx, transport.Looking{FillsCache: s.FillsCache, Many: !isShared}, probes)
 		if err != nil {
 			return err
 		}
@@ -107,31 +133,53 @@ func (s *Session) lookAll(ctx context.Context, probes []transport.Probe) (found 
 		return nil, err
 	}
 	s.asked = true
-	s.remember(survey{identity.Kernel, found}, tick)
+	seen := sightings(identity.Kernel, found, stamp{tick: tick, time: time.Now()})
+	if isShared {
+		s.share(seen)
+	}
 	if s.own == nil {
-		s.own = found
+		s.own = seen
 	} else {
-		maps.Copy(s.own, found)
+		maps.Copy(s.own, seen)
 	}
 	return found, nil
 }
 
-func (s *Session) remember(seen survey, tick int64) {
+func sightings(kernel string, found map[transport.Probe]transport.Finding, when stamp) cache {
+	all := make(cache, len(found))
+	around := &survey{kernel, map[string]*transport.Info{}}
+	for probe, finding := range found {
+		all[probe] = &sighting{finding, when, around}
+	}
+	return all
+}
+
+// share keeps findings for the tasks to come.
+func (s *Session) share(all cache) {
+	for probe, seen := range all {
+		if probe.Kind == transport.StatProbe && seen.Err == nil {
+			seen.around.stats[probe.Subject] = &seen.Info
+		}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c, now := s.caches[s.Become.Key()], time.Now()
+	c := s.caches[s.Become.Key()]
 	if c == nil {
-		c = make(cache, len(seen.found))
+		c = make(cache, len(all))
 		s.caches[s.Become.Key()] = c
 	}
-	for probe, finding := range seen.found {
-		c[probe] = &sighting{finding, stamp{tick, now, seen.restsOn(probe)}}
+	for probe, seen := range all {
+		seen.places = seen.around.restsOn(probe)
+		c[probe] = seen
+		if probe.Kind == transport.StatProbe {
+			c.noteFolder(probe.Subject, seen)
+		}
 	}
 }
 
 // Prefetch asks afresh, in one round trip, for what the next looks will need.
 func (s *Session) Prefetch(ctx context.Context, probes ...transport.Probe) error {
-	_, err := s.lookAll(ctx, probes)
+	_, err := s.ask(ctx, probes, len(probes) <= maxShared)
 	return err
 }
 
@@ -146,4 +194,12 @@ func (s *Session) Release() {
 	maps.DeleteFunc(s.caches[s.Become.Key()], func(_ transport.Probe, seen *sighting) bool {
 		return len(seen.Output) > maxKept || !s.clock.holds(seen.stamp)
 	})
+}
+
+// Remember stores a text in the host's cache, where transport.RecallProbe may find it. A check stores nothing.
+func (s *Session) Remember(ctx context.Context, name, text string) error {
+	if !s.FillsCache {
+		return nil
+	}
+	return s.use(ctx, func(shell *transport.Shell) error { return shell.Remember(ctx, name, text) })
 }

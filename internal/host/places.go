@@ -16,6 +16,9 @@ type place struct {
 	name       string
 }
 
+// anyFile is a place that stands for all but what a login reads.
+func anyFile() place { return place{name: "any file"} }
+
 // maxAncestors is how far up the folder that a missing path would be made in is looked for.
 const maxAncestors = 3
 
@@ -50,15 +53,17 @@ func isPlain(name string) bool {
 	return name == path.Clean(name) && !slices.Contains([]string{"/", ".", ".."}, path.Base(name)) && !strings.HasPrefix(name, "../")
 }
 
-// survey is findings from one machine. Its methods return no places when they cannot tell.
+// survey is the paths that one look has seen. Its methods return no places when they cannot tell.
 type survey struct {
 	kernel string
-	found  map[transport.Probe]transport.Finding
+	stats  map[string]*transport.Info
 }
 
 func (s survey) stat(name string) (transport.Info, bool) {
-	f, ok := s.found[statProbe(name)]
-	return f.Info, ok && f.Err == nil
+	if info := s.stats[name]; info != nil {
+		return *info, true
+	}
+	return transport.Info{}, false
 }
 
 // of is false unless the thing is on a disk of this kernel's own. Any other file system, such as NFS, FUSE or an overlay,
@@ -103,22 +108,20 @@ func (s survey) restsOn(probe transport.Probe) []place {
 	return places
 }
 
-// changedBy returns the places that some changes alter. It cannot tell for those that alter the way to other paths,
-// as any to a folder or a link that exists do, nor for those that involve a second path or a command.
-func (s survey) changedBy(changes []transport.Change) (all []place) {
-	for _, change := range changes {
-		places, info := s.locate(change.Path)
-		leadsToOthers := info.Exists && !info.IsRegular()
-		involvesMore := change.Op == transport.HardLink || change.Validate != nil || change.Backup != ""
-		if places == nil || leadsToOthers || involvesMore {
-			return nil
-		}
-		folder := places[0]
-		folder.name = ""
-		all = append(append(all, folder), places...)
-		if change.Op == transport.Symlink || s.mayBeReadAtLogin(change.Path) {
-			all = append(all, loginSettings())
-		}
+// changedBy returns the places that a change alters. It cannot tell for one that alters the way to other paths,
+// as any to a folder or a link that exists does, nor for one that involves a second path or a command.
+func (s survey) changedBy(change transport.Change) []place {
+	places, info := s.locate(change.Path)
+	leadsToOthers := info.Exists && !info.IsRegular()
+	involvesMore := change.Op == transport.HardLink || change.Validate != nil || change.Backup != ""
+	if places == nil || leadsToOthers || involvesMore {
+		return nil
 	}
-	return all
+	folder := places[0]
+	folder.name = ""
+	places = append(places, folder)
+	if change.Op == transport.Symlink || s.mayBeReadAtLogin(change.Path) {
+		places = append(places, loginSettings())
+	}
+	return places
 }

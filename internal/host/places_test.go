@@ -21,9 +21,9 @@ func TestWhichChangeOutdatesWhichFinding(t *testing.T) {
 		"/bound": thing(fs.ModeDir, disk, 2), "/nfs": thing(fs.ModeDir, nfs, 7), "/nfs/f": thing(0, nfs, 8),
 	}
 	surveyOf := func(kernel string, probe transport.Probe) survey {
-		s := survey{kernel, map[transport.Probe]transport.Finding{}}
+		s := survey{kernel, map[string]*transport.Info{}}
 		for _, p := range withSurroundings([]transport.Probe{probe}) {
-			s.found[p] = transport.Finding{Info: files[p.Subject]}
+			s.stats[p.Subject] = new(files[p.Subject])
 		}
 		return s
 	}
@@ -67,7 +67,7 @@ func TestWhichChangeOutdatesWhichFinding(t *testing.T) {
 		var clock Clock
 		seen := stamp{clock.Now(), time.Now(), surveyOf(c.kernels[0], c.seen).restsOn(c.seen)}
 		assert.True(t, clock.holds(seen), name)
-		clock.touch(surveyOf(c.kernels[1], statProbe(c.change.Path)).changedBy([]transport.Change{c.change}))
+		clock.touch(surveyOf(c.kernels[1], statProbe(c.change.Path)).changedBy(c.change))
 		assert.Equal(t, c.outdated, !clock.holds(seen), name)
 		clock.Tick()
 		assert.False(t, clock.holds(seen), name)

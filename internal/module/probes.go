@@ -28,6 +28,10 @@ func Sum(path, algorithm string) Probe {
 // List asks for the names in a folder, each ended by a zero byte.
 func List(path string) Probe { return Probe{Kind: transport.ListProbe, Subject: path} }
 
+// Folder asks whether a path is a folder that gives no group to what is made in it. The answer is in Finding.Info.Exists.
+// Unlike a Stat, it still holds after a file was written there.
+func Folder(path string) Probe { return Probe{Kind: transport.FolderProbe, Subject: path} }
+
 // RealPath asks for a path with no link in it, which is empty if it leads nowhere.
 func RealPath(path string) Probe { return Probe{Kind: transport.RealPathProbe, Subject: path} }
 

@@ -2,11 +2,8 @@ package transport
 
 import (
 	"bytes"
-	"context"
 	"errors"
-	"fmt"
 	"io"
-	"strings"
 )
 
 // Op is what a Change does.
@@ -44,6 +41,7 @@ type Change struct {
 	// UnsafeWrite lets a file that cannot be renamed over be overwritten in place.
 	UnsafeWrite bool
 	// Old is the file being replaced. Its ACL and extended attributes are kept, and so is its owner unless another is given.
+	// A Symlink and a SetAttrs may have it too.
 	Old Info
 	// Validate is run on the new file before it is put in place; "%s" stands for its path.
 	Validate []string
@@ -76,6 +74,8 @@ type Failed struct {
 	Done    int
 	Message string
 	Cause   error
+	// Noted says that the notes of its Batch were written.
+	Noted bool
 }
 
 func (f *Failed) Unwrap() error { return f.Cause }
@@ -86,116 +86,9 @@ const maxInline = 128 << 10
 
 func (c Change) streams() bool { return c.Open != nil || len(c.Content) > maxInline }
 
-// Apply makes the changes in order, and stops at the first that fails. Small ones share a round trip.
-func (s *Shell) Apply(ctx context.Context, changes []Change) error {
-	if _, err := s.Identity(ctx); err != nil {
-		return err
-	}
-	for done := 0; done < len(changes); {
-		var err error
-		count := countInline(changes[done:])
-		if count > 0 {
-			err = s.applyInline(ctx, changes[done:done+count], done)
-		} else {
-			count = 1
-			err = s.upload(ctx, changes[done], done)
-		}
-		if err != nil {
-			return err
-		}
-		done += count
-	}
-	return nil
-}
-
-// countInline says how many of the first changes fit in one request.
-func countInline(changes []Change) int {
-	size := 0
-	for i, c := range changes {
-		if c.streams() || size >= 8*maxInline {
-			return i
-		}
-		size += len(c.Content)
-	}
-	return len(changes)
-}
-
-func (s *Shell) applyInline(ctx context.Context, changes []Change, before int) error {
-	var body script
-	body.code("r_status=0\n")
-	for _, c := range changes {
-		body.code(`[ "$r_status" != 0 ] || { (`)
-		s.write(&body, c)
-		body.code(") 2>&1; r_status=$?; r_mark $r_status; }\n")
-	}
-	var failure error
-	err := s.request(ctx, &body, nil, func(r *replies) (err error) {
-		for i := 0; i < len(changes) && err == nil && failure == nil; i++ {
-			failure, err = s.outcome(r, changes[i], before+i)
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return failure
-}
-
-// outcome reads how one change went. failure is the host's refusal, and err a fault of the connection.
-func (s *Shell) outcome(r *replies, c Change, index int) (failure, err error) {
-	output, status, err := r.bytes()
-	if err != nil || status == 0 {
-		return nil, err
-	}
-	if status == statusChanged {
-		message := fmt.Sprintf("cannot change %s: %v", c.Path, ErrChangedMeanwhile)
-		return &Failed{Done: index, Message: message, Cause: ErrChangedMeanwhile}, nil
-	}
-	said := strings.ReplaceAll(strings.TrimSpace(string(output)), s.staged(c.Path), c.Path)
-	return &Failed{Done: index, Message: fmt.Sprintf("cannot change %s: %s", c.Path, said)}, nil
-}
-
 func (c Change) open() (io.ReadCloser, error) {
 	if c.Open != nil {
 		return c.Open()
 	}
 	return io.NopCloser(bytes.NewReader(c.Content)), nil
-}
-
-// upload streams through a shell of its own, which exits afterwards: the data can never be read as code.
-func (s *Shell) upload(ctx context.Context, c Change, before int) error {
-	content, err := c.open()
-	if err != nil {
-		return &Failed{Done: before, Message: err.Error()}
-	}
-	defer content.Close()
-	helper, err := startShell(ctx, s.link, s.become, s.timeout)
-	if err != nil {
-		return err
-	}
-	defer helper.close()
-	if _, err := helper.Identity(ctx); err != nil {
-		return err
-	}
-	body := script{takesInput: true}
-	helper.write(body.code("("), c)
-	var failure error
-	sent := make(chan error, 1)
-	err = helper.request(ctx, body.code(") 2>&1; r_mark $?"), nil, func(r *replies) (err error) {
-		go func() {
-			_, err := io.Copy(helper.process.stdin, content)
-			_ = helper.process.stdin.Close()
-			sent <- err
-		}()
-		failure, err = helper.outcome(r, c, before)
-		if failure != nil || err != nil {
-			helper.close()
-		}
-		<-sent
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return failure
 }

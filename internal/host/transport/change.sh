@@ -11,12 +11,32 @@ r_prepare() {
   set -C
 }
 
+# r_is_left PATH: it is there, and the process whose id ends its name is not.
+r_is_left() { [ -e "$1" ] && ! kill -s 0 "${1##*.}" 2>/dev/null && [ ! -d "/proc/${1##*.}" ]; }
+
 # r_stage PREFIX: opens a private file beside the target, and clears those of runs that died.
 r_stage() {
   for r_path in "$1".*; do
-    [ ! -e "$r_path" ] || kill -s 0 "${r_path##*.}" 2>/dev/null || [ -d "/proc/${r_path##*.}" ] || rm -f "$r_path"
+    ! r_is_left "$r_path" || rm -f "$r_path"
   done
   r_tmp=$1.$$
+}
+
+# r_clear_folders PREFIX...: clears the private folders of runs that died. On a shared disk one may be alive on another host,
+# so it loses its name first, and that run cannot put a part of it in place.
+r_clear_folders() {
+  for r_word do
+    for r_path in "$r_word".*; do
+      ! r_is_left "$r_path" || { mv "$r_path" "$r_path.$$" && rm -rf "$r_path.$$"; } || :
+    done
+  done
+}
+
+# r_absent PATH...: none of them is there.
+r_absent() {
+  for r_path do
+    if [ -e "$r_path" ] || [ -L "$r_path" ]; then return 1; fi
+  done
 }
 
 r_text() { printf '%b' "$1" >"$r_tmp" || { echo 'the disk may be full or read-only'; return 1; }; }
@@ -26,8 +46,9 @@ r_copy() { cat "$1" >"$r_tmp"; }
 # r_receive SHA256: takes the rest of standard input.
 r_receive() {
   cat >"$r_tmp" || return
-  r_status=$(sha256sum <"$r_tmp")
-  [ "${r_status%% *}" = "$1" ] || { echo 'the content changed or was cut short on its way'; return 1; }
+  r_digest sha256 "$r_tmp" || return
+  # shellcheck disable=SC2154
+  [ "$r_digest" = "$1" ] || { echo 'the content changed or was cut short on its way'; return 1; }
 }
 
 # r_sync TARGET: has the new content on the disk before it replaces TARGET. Some hosts' sync would flush every disk.
@@ -63,9 +84,8 @@ r_lock() {
 
 # r_unchanged PATH SHA256 STATUS: returns STATUS unless the file has that content. A missing one counts as empty.
 r_unchanged() {
-  r_path=/dev/null
-  [ ! -e "$1" ] || r_path=$1
-  r_status=$(sha256sum <"$r_path") || return
+  r_status=e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855
+  [ ! -e "$1" ] || r_status=$(sha256sum <"$1") || return
   [ "${r_status%% *}" = "$2" ] || return "$3"
 }
 

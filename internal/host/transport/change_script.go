@@ -18,15 +18,22 @@ func stagePrefix(target string) string {
 // staged is where this shell writes a file's new content first.
 func (s *Shell) staged(target string) string { return stagePrefix(target) + "." + s.pid }
 
-func (s *Shell) write(b *script, c Change) {
-	target, mode := safePath(c.Path), ""
-	if c.HasMode {
-		// Five digits make chmod clear a folder's setgid bit too.
-		mode = fmt.Sprintf("%05o", c.Mode)
+// stagedWord is that path as shell code, for a shell that has yet to tell its process id.
+const stagedWord = `"$r_tmp"`
+
+// modeWord has five digits, which make chmod clear a folder's setgid bit too.
+func (c Change) modeWord() string {
+	if !c.HasMode {
+		return ""
 	}
+	return fmt.Sprintf("%05o", c.Mode)
+}
+
+func writeChange(b *script, c Change) {
+	target, mode := safePath(c.Path), c.modeWord()
 	switch c.Op {
 	case Write:
-		s.writeFile(b, c, mode)
+		writeFile(b, c, mode)
 	case MakeDir:
 		b.call("r_mkdir", target, mode, c.Owner, c.Group)
 	case Remove:
@@ -62,8 +69,7 @@ func setTime(b *script, which string, to Timestamp, target string) {
 	}
 }
 
-func (s *Shell) writeFile(b *script, c Change, mode string) {
-	staged := s.staged(c.Path)
+func writeFile(b *script, c Change, mode string) {
 	b.call("r_prepare && r_stage", stagePrefix(c.Path))
 	switch {
 	case c.streams():
@@ -74,29 +80,29 @@ func (s *Shell) writeFile(b *script, c Change, mode string) {
 		b.call(" && r_text", printable(c.Content))
 	}
 	b.call(" && r_sync", safePath(c.Path))
-	ownStaged(b, c, staged, mode)
-	validate(b, c, staged)
+	ownStaged(b, c, mode)
+	validate(b, c)
 	guardEdit(b, c)
 	backUp(b, c)
 	commit(b, c, mode)
 }
 
 // ownStaged gives the new file its owner, the old file's extended attributes, and its mode.
-func ownStaged(b *script, c Change, staged, mode string) {
+func ownStaged(b *script, c Change, mode string) {
 	target := safePath(c.Path)
 	if c.Old.IsRegular() {
 		b.call(" && r_inherit", target, fmt.Sprintf("%d:%d", c.Old.UID, c.Old.GID))
 	}
-	b.call(" && r_own", staged, "", c.Owner, c.Group)
+	b.call(" && r_own "+stagedWord, "", c.Owner, c.Group)
 	if c.Old.IsRegular() && c.Old.Mode&^c.Mode != 0 {
 		b.call(" && r_xattrs_narrowed", target, mode)
 	} else if c.Old.IsRegular() {
-		b.call(" && r_xattrs", target, staged)
+		b.call(" && r_xattrs", target).code(" " + stagedWord)
 	}
-	b.call(" && r_own", staged, mode, "", "")
+	b.call(" && r_own "+stagedWord, mode, "", "")
 }
 
-func validate(b *script, c Change, staged string) {
+func validate(b *script, c Change) {
 	if len(c.Validate) == 0 {
 		return
 	}
@@ -106,7 +112,12 @@ func validate(b *script, c Change, staged string) {
 	}
 	b.code(" --")
 	for _, word := range c.Validate {
-		b.call("", strings.ReplaceAll(word, "%s", staged))
+		first, rest, hasPath := strings.Cut(word, "%s")
+		b.call("", first)
+		for hasPath {
+			first, rest, hasPath = strings.Cut(rest, "%s")
+			b.code(stagedWord).word(first)
+		}
 	}
 }
 

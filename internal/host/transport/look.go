@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -20,40 +21,111 @@ func safePath(path string) string {
 	return "./" + path
 }
 
-const pathsPerProcess = 200
+// perProcess splits a list so that the paths of each part fit in the arguments of one process, on any Linux.
+func perProcess[T any](all []T, pathOf func(T) string) iter.Seq[[]T] {
+	// Each path also costs a pointer, its end, and perhaps a process id.
+	const maxBytes, overhead = 96 << 10, 20
+	return func(yield func([]T) bool) {
+		for rest := all; len(rest) > 0; {
+			count, size := 0, 0
+			for count < len(rest) && size < maxBytes {
+				size += len(pathOf(rest[count])) + overhead
+				count++
+			}
+			if !yield(rest[:count]) {
+				return
+			}
+			rest = rest[count:]
+		}
+	}
+}
+
+// Looking is how a look goes about its work.
+type Looking struct {
+	// FillsCache adds the checksums of large files to the host's cache. Any look reads that.
+	FillsCache bool
+	// Many is for thousands of paths. It takes up to three round trips and far less of the host's time,
+	// and may leave out the Access of a regular file.
+	Many bool
+}
 
 // Look answers all probes in one round trip, with one stat and one checksum process for all their paths.
 func (s *Shell) Look(ctx context.Context, probes []Probe) (map[Probe]Finding, error) {
-	var body script
-	var readers []func(*replies) error
+	return s.LookAs(ctx, Looking{}, probes)
+}
+
+// LookAs is Look in another way.
+func (s *Shell) LookAs(ctx context.Context, how Looking, probes []Probe) (map[Probe]Finding, error) {
 	found := make(map[Probe]Finding, len(probes))
-	batches := map[string][]Probe{}
-	for _, probe := range probes {
-		if _, repeat := found[probe]; repeat {
-			continue
-		}
-		found[probe] = Finding{}
-		if probe.Kind > SumProbe {
-			readers = append(readers, ask(&body, probe, found))
-		} else if probe.Kind == SumProbe && strings.Contains(probe.Subject, "\n") {
-			batches[probe.Detail+probe.Subject] = []Probe{probe} // BusyBox prints the name as it is
-		} else {
-			batches[probe.Detail] = append(batches[probe.Detail], probe)
-		}
+	if how.Many {
+		return found, s.lookAtMany(ctx, how, probes, found)
 	}
-	for _, key := range slices.Sorted(maps.Keys(batches)) {
-		for batch := range slices.Chunk(batches[key], pathsPerProcess) {
-			readers = append(readers, askPaths(&body, batch, found))
-		}
-	}
-	return found, s.request(ctx, body.code(":"), nil, func(r *replies) error {
-		for _, read := range readers {
+	r := request{body: s.withCache(how.FillsCache)}
+	r.ask(probes, found)
+	return found, s.send(ctx, r)
+}
+
+// request is the script of a look, and what reads each part of its reply.
+type request struct {
+	body    *script
+	readers []func(*replies) error
+}
+
+func (s *Shell) send(ctx context.Context, asked request) error {
+	return s.request(ctx, asked.body.code(":"), nil, func(r *replies) error {
+		for _, read := range asked.readers {
 			if err := read(r); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+// withSizes adds a stat for each checksum, by which the shell tells whether its cache is worth opening.
+func withSizes(probes []Probe) []Probe {
+	all := slices.Clip(probes)
+	for _, probe := range probes {
+		if probe.Kind == SumProbe {
+			all = append(all, Probe{Kind: StatProbe, Subject: probe.Subject})
+		}
+	}
+	return all
+}
+
+// ask adds probes, whose answers will go to found.
+func (r *request) ask(probes []Probe, found map[Probe]Finding) {
+	asked := make(map[Probe]bool, len(probes))
+	batches := map[string][]Probe{}
+	for _, probe := range withSizes(probes) {
+		if asked[probe] {
+			continue
+		}
+		asked[probe] = true
+		if probe.Kind > SumProbe {
+			r.readers = append(r.readers, ask(r.body, probe, found))
+		} else if probe.Kind == SumProbe && strings.Contains(probe.Subject, "\n") {
+			batches[probe.Detail+probe.Subject] = []Probe{probe} // BusyBox prints the name as it is
+		} else {
+			batches[probe.Detail] = append(batches[probe.Detail], probe)
+		}
+	}
+	// The stats have no Detail, and so come first.
+	for _, key := range slices.Sorted(maps.Keys(batches)) {
+		for batch := range perProcess(batches[key], subjectOf) {
+			r.readers = append(r.readers, askPaths(r.body, batch, found))
+		}
+	}
+}
+
+func subjectOf(probe Probe) string { return probe.Subject }
+
+func pathsOf(probes []Probe) []string {
+	paths := make([]string, len(probes))
+	for i, probe := range probes {
+		paths[i] = safePath(probe.Subject)
+	}
+	return paths
 }
 
 func ask(body *script, probe Probe, found map[Probe]Finding) func(*replies) error {
@@ -92,8 +164,17 @@ func interpret(probe Probe, f Finding) Finding {
 	case f.Status != 0 && (probe.Kind == ReadProbe || probe.Kind == ListProbe):
 		f.Output = nil
 		f.Err = denied(probe.Subject)
+	case probe.Kind == ListProbe:
+		f.Output = namesIn(f.Output)
 	}
 	return f
+}
+
+func namesIn(listing []byte) (names []byte) {
+	for entry := range bytes.SplitAfterSeq(listing, []byte{0}) {
+		names = append(names, entry[bytes.LastIndexByte(entry, '/')+1:]...)
+	}
+	return names
 }
 
 func denied(path string) error {
@@ -103,12 +184,9 @@ func denied(path string) error {
 func askPaths(body *script, batch []Probe, found map[Probe]Finding) func(*replies) error {
 	function, args := "r_stat", []string(nil)
 	if batch[0].Kind == SumProbe {
-		function, args = "r_sum", []string{batch[0].Detail + "sum"}
+		function, args = "r_sum", []string{batch[0].Detail}
 	}
-	for _, probe := range batch {
-		args = append(args, safePath(probe.Subject))
-	}
-	body.call(function, args...).code("\n")
+	body.call(function, args...).call("", pathsOf(batch)...).code("\n")
 	return func(r *replies) error {
 		out, status, err := r.bytes()
 		var targets []string
@@ -144,11 +222,10 @@ func parsePaths(batch []Probe, out string, status int, targets []string, found m
 		case presence[i] == '!':
 			f.Err = denied(probe.Subject)
 		case presence[i] == '-':
-		case status != 0 || len(lines) == 0:
+		case status != 0 || len(lines) == 0 || lines[0] == "":
 			f.Err = fmt.Errorf("%w: %s", ErrMoved, lastLine(out))
 		case probe.Kind == SumProbe:
-			sum, _, _ := strings.Cut(strings.TrimPrefix(lines[0], `\`), " ")
-			f.Output = []byte(sum)
+			f.Output = parseSum(lines[0])
 			lines = lines[1:]
 		default:
 			info, ok := parseInfo(lines[0])
@@ -186,12 +263,18 @@ func lastLine(text string) string {
 	return text[strings.LastIndexByte(text, '\n')+1:]
 }
 
+func parseSum(line string) []byte {
+	sum, _, _ := strings.Cut(strings.TrimPrefix(line, `\`), " ")
+	return []byte(sum)
+}
+
 func parseInfo(line string) (Info, bool) {
 	fields := strings.Split(line, ":")
-	mode, err := strconv.ParseUint(fields[0], 16, 32)
+	mode, err := strconv.ParseUint(strings.TrimPrefix(fields[0], "x"), 16, 32)
 	if len(fields) != 14 || err != nil {
 		return Info{}, false
 	}
+	fields[3] = strings.TrimSuffix(fields[3], "B")
 	info := Info{Exists: true, Mode: uint32(mode) & 0o7777, Owner: fields[10], Group: fields[11]}
 	for i, into := range []*int64{&info.UID, &info.GID, &info.Size, &info.MTime, &info.ATime, &info.CTime,
 		&info.Inode, &info.Links, &info.Dev} {

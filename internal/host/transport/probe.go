@@ -16,6 +16,7 @@ const (
 	GlobProbe                      // whether anything matches; status 0 means yes
 	QueryProbe                     // a command that only reads; Subject is its words, joined by NUL
 	RealPathProbe                  // a path with no link in it, or nothing if it leads nowhere
+	FolderProbe                    // whether a path is a folder without setgid, as Info.Exists. A Session answers it from a stat
 )
 
 // Probe is a question about a host, as data. Probes can be compared, cached and sent together.

@@ -39,25 +39,32 @@ func (b *script) code(text string) *script {
 func (b *script) call(function string, args ...string) *script {
 	b.text.WriteString(function)
 	for _, arg := range args {
-		if strings.Contains(arg, "\x00") {
-			b.err = errors.New("a path or an argument holds a NUL character")
-		}
-		b.text.WriteByte(' ')
-		b.text.WriteString(shlex.Quote(arg))
+		b.code(" ").word(arg)
 	}
 	return b
+}
+
+// word adds quoted text, with no space before it.
+func (b *script) word(text string) *script {
+	if strings.Contains(text, "\x00") {
+		b.err = errors.New("a path or an argument holds a NUL character")
+	}
+	return b.code(shlex.Quote(text))
 }
 
 // printable encodes any bytes for printf's %b.
 func printable(data []byte) string {
 	var b strings.Builder
-	for _, c := range data {
-		if c == '\\' || c >= 0x7f || c < ' ' && c != '\n' {
+	b.Grow(len(data))
+	plainFrom := 0
+	for i, c := range data {
+		if c == '\\' || c >= 0x7f || c < ' ' && c != '\n' && c != '\t' {
+			b.Write(data[plainFrom:i])
 			b.Write([]byte{'\\', '0', '0' + c>>6, '0' + c>>3&7, '0' + c&7})
-		} else {
-			b.WriteByte(c)
+			plainFrom = i + 1
 		}
 	}
+	b.Write(data[plainFrom:])
 	return b.String()
 }
 

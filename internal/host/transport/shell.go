@@ -28,8 +28,11 @@ var runCommands string
 //go:embed change.sh
 var changeFiles string
 
+//go:embed cache.sh
+var cacheChecksums string
+
 // library is the functions that each shell is given first.
-var library = lookAtHost + runCommands + changeFiles
+var library = lookAtHost + runCommands + changeFiles + cacheChecksums
 
 // MaxOutput is the most that is captured from one stream of a command, or read from one file.
 const MaxOutput = 16 << 20

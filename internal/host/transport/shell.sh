@@ -2,7 +2,7 @@
 # The shell code that looks at a host. Decisions are made in Go.
 # A reply is a series of frames: some output, then a line with the request's nonce and a status.
 unset r_nonce r_tmp r_path r_dir r_error r_status r_stdin r_id r_content r_word r_found r_setsid r_sbin r_login_path r_extra_path
-unset r_login_locale
+unset r_login_locale r_kept r_count r_large r_algorithm r_digest r_cache r_fills_cache
 
 # Modules find their programs in sbin too. The user's own commands get the login's PATH back.
 r_login_path=$PATH
@@ -21,7 +21,7 @@ fi
 r_mark() { printf '\n%s %s\n' "$r_nonce" "${1-0}"; }
 
 r_begin() {
-  r_nonce=$1
+  r_nonce=$1 r_large=''
   hash -r 2>/dev/null
   r_mark
 }
@@ -35,48 +35,79 @@ r_hello() {
   r_mark
 }
 
+# r_keep notes that argument number r_count is among those that eval "set -- $r_kept" will keep.
+# Adding to "$@" itself would copy the whole list each time.
+r_keep() { r_kept="$r_kept \"\${$r_count}\""; }
+
 # One character for each path (if it is there, what this user may do as an octal digit; - missing;
-# ! hidden by a folder's mode), then a line for each that is there.
+# ! hidden by a folder's mode), then a line for each that is there. It sets r_large if a file has a million bytes or more.
 r_stat() {
+  r_found='' r_kept='' r_count=0 r_content=''
   for r_path do
-    shift
-    if [ -e "$r_path" ] || [ -L "$r_path" ]; then
+    r_count=$((r_count + 1))
+    if [ -r "$r_path" ]; then
+      r_status=4
+    elif [ -e "$r_path" ] || [ -L "$r_path" ]; then
       r_status=0
-      [ ! -r "$r_path" ] || r_status=4
-      [ ! -w "$r_path" ] || r_status=$((r_status + 2))
-      [ ! -x "$r_path" ] || r_status=$((r_status + 1))
-      printf %s $r_status
-      set -- "$@" "$r_path"
+    else
+      while [ ! -e "$r_path" ] && [ "${r_path%/*}" != "$r_path" ]; do r_path=${r_path%/*}; done
+      if [ -d "$r_path" ] && [ ! -x "$r_path" ]; then r_found=$r_found!; else r_found=$r_found-; fi
       continue
     fi
-    while [ ! -e "$r_path" ] && [ "${r_path%/*}" != "$r_path" ]; do r_path=${r_path%/*}; done
-    if [ -d "$r_path" ] && [ ! -x "$r_path" ]; then printf '!'; else printf '%s' -; fi
+    [ ! -w "$r_path" ] || r_status=$((r_status + 2))
+    [ ! -x "$r_path" ] || r_status=$((r_status + 1))
+    r_found=$r_found$r_status
+    r_keep
   done
-  echo
-  [ $# = 0 ] || stat -c '%f:%u:%g:%s:%Y:%X:%Z:%i:%h:%d:%U:%G:%b:%o' "$@" 2>&1
-  r_mark $?
-  for r_path do
-    [ ! -L "$r_path" ] || { readlink "$r_path"; r_mark $?; }
-  done
+  eval "set -- $r_kept"
+  [ $# = 0 ] || r_content=$(stat -c 'x%f:%u:%g:%sB:%Y:%X:%Z:%i:%h:%d:%U:%G:%b:%o' "$@" 2>&1)
+  r_status=$?
+  printf '%s\n%s\n%s %s\n' "$r_found" "$r_content" "$r_nonce" $r_status
+  case $r_content in *[0-9][0-9][0-9][0-9][0-9][0-9][0-9]B:*) r_large=yes ;; esac
+  case $r_content in *xa???:*)
+    for r_path do
+      [ ! -L "$r_path" ] || { readlink "$r_path"; r_mark $?; }
+    done
+  esac
   r_mark -1
 }
 
-# r_sum PROGRAM PATH...: like r_stat, with + for the regular files that can be read.
+# r_sum ALGORITHM PATH...: like r_stat, with + for the regular files that can be read.
 r_sum() {
-  r_error=$1
+  r_algorithm=$1 r_found='' r_kept='' r_count=0 r_content=''
   shift
   for r_path do
-    shift
+    r_count=$((r_count + 1))
     if [ -f "$r_path" ] && [ -r "$r_path" ]; then
-      printf +
-      set -- "$@" "$r_path"
+      r_found=$r_found+
+      r_keep
     else
-      printf '%s' -
+      r_found=$r_found-
     fi
   done
-  echo
-  [ $# = 0 ] || "$r_error" "$@" 2>&1
+  eval "set -- $r_kept"
+  [ $# = 0 ] || r_content=$(${r_large:+r_sum_with_cache} "${r_algorithm}sum" "$@" 2>&1)
+  printf '%s\n%s\n%s %s\n' "$r_found" "$r_content" "$r_nonce" $?
+}
+
+# r_stat_all PATH...: r_stat's lines without the owners' names, for paths that are likely all there.
+r_stat_all() {
+  stat -c 'x%f:%u:%g:%sB:%Y:%X:%Z:%i:%h:%d:::%b:%o' "$@" 2>&1
   r_mark $?
+}
+
+# r_sum_all ALGORITHM PATH...: r_sum's lines, for regular files that can likely all be read.
+r_sum_all() {
+  r_algorithm=$1
+  shift
+  r_content=$(openssl dgst "-$r_algorithm" -r "$@" 2>/dev/null) || r_content=$("${r_algorithm}sum" "$@" 2>&1)
+  printf '%s\n\n%s %s\n' "$r_content" "$r_nonce" $?
+}
+
+# r_digest ALGORITHM FILE: sets r_digest, for a large file. OpenSSL uses the processor's own instructions, and coreutils may not.
+r_digest() {
+  r_digest=$(openssl dgst "-$1" -r <"$2" 2>/dev/null) || r_digest=$("${1}sum" <"$2") || return
+  r_digest=${r_digest%% *}
 }
 
 # r_read PATH LIMIT
@@ -106,12 +137,23 @@ r_glob() (
   exit 1
 )
 
-# r_list FOLDER: its entries, each followed by NUL.
+# r_list FOLDER: its entries, each followed by NUL, and perhaps after the folder's path.
 r_list() {
-  for r_path in "$1"/* "$1"/.[!.]* "$1"/..?*; do
-    if [ -e "$r_path" ] || [ -L "$r_path" ]; then printf '%s\0' "${r_path##*/}"; fi
-  done
+  if [ -x "$1" ]; then
+    r_matches "$1"/*
+    r_matches "$1"/.[!.]*
+    r_matches "$1"/..?*
+  fi
   [ ! -d "$1" ] || [ -r "$1" ]
+}
+
+# r_matches PATH...: prints what a pattern has matched, if anything. Of very many it prints only the names, which take less room.
+r_matches() {
+  if [ $# -gt 10000 ]; then
+    for r_path do printf '%s\0' "${r_path##*/}"; done
+  elif [ $# -gt 1 ] || [ -e "$1" ] || [ -L "$1" ]; then
+    printf '%s\0' "$@"
+  fi
 }
 
 # r_account passwd|group NAME-OR-ID: its line.
@@ -122,7 +164,16 @@ r_account() {
 }
 
 # r_whoami: the ids and names that a new file gets, and then the working folder.
-r_whoami() { echo "$(id -u):$(id -g):$(id -un):$(id -gn)"; pwd -P; }
+r_whoami() {
+  r_word=$(id)
+  r_word=${r_word%% groups=*}
+  r_word=${r_word%% context=*}
+  r_id=${r_word%% gid=*} r_word=${r_word#* gid=}
+  r_id=${r_id#uid=}
+  r_id=${r_id%)} r_word=${r_word%)}
+  printf '%s:%s:%s:%s\n' "${r_id%%(*}" "${r_word%%(*}" "${r_id#*(}" "${r_word#*(}"
+  pwd -P
+}
 
 # The package and service managers, and the account tools, that this host has.
 r_managers() {

@@ -73,6 +73,7 @@ type sshLink struct {
 
 	// hadSession tells a server that allows no more sessions from one that allows none.
 	hadSession atomic.Bool
+	spare      spareSession
 	// overflow is a further connection, for the sessions that MaxSessions does not allow on this one. ssh does the same.
 	overflow     *sshLink
 	overflowMu   sync.Mutex
@@ -154,30 +155,12 @@ func (l *sshLink) startOnOverflow(ctx context.Context) (*process, error) {
 	return p, err
 }
 
-// watchExit returns a channel that is closed when the session's process has ended, or the session itself.
-func watchExit(requests <-chan *ssh.Request) <-chan struct{} {
-	exited := make(chan struct{})
-	go func() {
-		for request := range requests {
-			_ = request.Reply(false, nil)
-			if strings.HasPrefix(request.Type, "exit-") {
-				break
-			}
-		}
-		close(exited)
-		ssh.DiscardRequests(requests)
-	}()
-	return exited
-}
-
 func (l *sshLink) startSession(ctx context.Context) (*process, error) {
 	defer context.AfterFunc(ctx, func() { l.fail(context.Cause(ctx)) })()
-	channel, requests, err := l.client.OpenChannel("session", nil)
+	channel, exited, err := l.takeSession()
 	if err != nil {
 		return nil, err
 	}
-	l.hadSession.Store(true)
-	exited := watchExit(requests)
 	if l.forwardsAgent {
 		_, _ = channel.SendRequest("auth-agent-req@openssh.com", false, nil)
 	}

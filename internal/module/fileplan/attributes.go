@@ -92,7 +92,7 @@ func moves(want transport.Timestamp, have int64) bool {
 
 // PlanAttributes adds a change of mode, owner or times to the plan, if one is needed.
 func PlanAttributes(ctx context.Context, c *module.Call, plan *module.Plan, at Target, want Attributes) error {
-	change := module.FileChange{Op: transport.SetAttrs, Path: at.Path}
+	change := module.FileChange{Op: transport.SetAttrs, Path: at.Path, Old: at.Info}
 	differs, err := Own(ctx, c, &change, at.Info, want)
 	if !differs {
 		return err
@@ -119,16 +119,21 @@ func PlanChange(c *module.Call, plan *module.Plan, change module.FileChange, bef
 // PlanDirectory makes sure of a folder, with its parents.
 func PlanDirectory(ctx context.Context, c *module.Call, plan *module.Plan, name string, want Attributes) error {
 	at, err := Locate(ctx, c, name, true)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	return planDirectoryAt(ctx, c, plan, at, want)
+}
+
+func planDirectoryAt(ctx context.Context, c *module.Call, plan *module.Plan, at Target, want Attributes) error {
+	switch {
 	case at.IsDir():
 		return PlanAttributes(ctx, c, plan, at, want)
 	case at.Exists:
 		return fmt.Errorf("%s exists and is not a folder", at.Path)
 	}
 	change := module.FileChange{Op: transport.MakeDir, Path: strings.TrimRight(at.Path, "/")}
-	_, err = Own(ctx, c, &change, at.Info, want)
+	_, err := Own(ctx, c, &change, at.Info, want)
 	PlanChange(c, plan, change, "state: absent\n", "state: directory\n")
 	return err
 }
@@ -138,7 +143,7 @@ func PlanLink(ctx context.Context, c *module.Call, plan *module.Plan, at Target,
 	if at.IsLink() && at.Target == to {
 		return PlanAttributes(ctx, c, plan, at, want)
 	}
-	change := module.FileChange{Op: transport.Symlink, Path: at.Path, Source: to}
+	change := module.FileChange{Op: transport.Symlink, Path: at.Path, Source: to, Old: at.Info}
 	_, err := Own(ctx, c, &change, at.Info, want)
 	PlanChange(c, plan, change, Describe(at.Info), "state: link to "+to+"\n")
 	return err

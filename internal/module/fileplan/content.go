@@ -1,16 +1,10 @@
 package fileplan
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/md5"
-	"crypto/sha1"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"slices"
 	"strings"
@@ -21,43 +15,9 @@ import (
 	"github.com/runner/runner/internal/module"
 )
 
-// Content is what a file should hold: bytes, a stream from the control machine, or a file on the host.
-type Content struct {
-	data              []byte
-	open              func() (io.ReadCloser, error)
-	OnHost            string
-	Size              int64
-	SHA256, SHA1, MD5 string
-	// Private keeps both the new and the old text out of a diff. It is for what the playbook does not hold itself,
-	// as the files of a host or of an archive, whose secrets nothing masks.
-	Private bool
-}
-
-// ContentOf is content that is in memory.
-func ContentOf(data []byte) Content {
-	content, _ := Streamed(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil })
-	content.data, content.open = data, nil
-	return content
-}
-
-// Streamed reads through once for the checksums, and keeps nothing.
-func Streamed(open func() (io.ReadCloser, error)) (Content, error) {
-	stream, err := open()
-	if err != nil {
-		return Content{}, err
-	}
-	defer stream.Close()
-	sum256, sum1, sum5 := sha256.New(), sha1.New(), md5.New()
-	size, err := io.Copy(io.MultiWriter(sum256, sum1, sum5), stream)
-	return Content{
-		open: open, Size: size,
-		SHA256: hex.EncodeToString(sum256.Sum(nil)), SHA1: hex.EncodeToString(sum1.Sum(nil)), MD5: hex.EncodeToString(sum5.Sum(nil)),
-	}, err
-}
-
 // ContentProbes lists what writing dest will look at.
 func ContentProbes(dest string) []module.Probe {
-	return []module.Probe{module.Stat(dest), module.Sum(dest, "sha256"), module.Stat(ParentOf(dest))}
+	return []module.Probe{module.Stat(dest), module.Sum(dest, "sha256"), module.Folder(ParentOf(dest))}
 }
 
 // PlanFile plans for a file on the host to hold data. mode may be empty, to keep the file's own.
@@ -163,6 +123,9 @@ func NeedParent(ctx context.Context, c *module.Call, plan *module.Plan, name str
 	if slices.ContainsFunc(plan.Files, makesIt) {
 		return nil
 	}
+	if plain, err := isPlainFolder(ctx, c, dir); plain || err != nil {
+		return err
+	}
 	parent, err := Locate(ctx, c, dir, true)
 	switch {
 	case err != nil || parent.IsDir():
@@ -171,6 +134,16 @@ func NeedParent(ctx context.Context, c *module.Call, plan *module.Plan, name str
 		return PlanDirectory(ctx, c, plan, dir, how.Parents)
 	}
 	return module.Missingf("the folder %s does not exist", dir)
+}
+
+// isPlainFolder is false for a link, and for a folder with setgid.
+func isPlainFolder(ctx context.Context, c *module.Call, name string) (bool, error) {
+	name, err := c.Host.Expand(ctx, name)
+	if err != nil {
+		return false, err
+	}
+	found, err := c.Host.Look(ctx, module.Folder(name))
+	return found.Info.Exists, err
 }
 
 const maxDiff = 256 << 10

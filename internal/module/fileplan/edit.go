@@ -12,7 +12,7 @@ import (
 
 // EditProbes lists what editing a file will look at.
 func EditProbes(name string) []module.Probe {
-	return []module.Probe{module.Stat(name), module.Read(name), module.Stat(ParentOf(name))}
+	return []module.Probe{module.Stat(name), module.Read(name), module.Folder(ParentOf(name))}
 }
 
 // Edit returns a file's new text.

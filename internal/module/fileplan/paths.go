@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/runner/runner/internal/host/transport"
@@ -52,80 +51,6 @@ func Locate(ctx context.Context, c *module.Call, name string, follow bool) (Targ
 		}
 	}
 	return Target{}, fmt.Errorf("%s is a link that leads back to itself", name)
-}
-
-// Entries looks at everything in a folder, in name order.
-func Entries(ctx context.Context, c *module.Call, dir string) (found []Target, err error) {
-	listing, err := c.ReadText(ctx, module.List(dir))
-	if err != nil || listing == "" {
-		return nil, err
-	}
-	var probes []module.Probe
-	for _, name := range slices.Sorted(strings.FieldsFuncSeq(listing, func(r rune) bool { return r == 0 })) {
-		if name == "." || name == ".." || strings.Contains(name, "/") {
-			return nil, fmt.Errorf("the host listed %q in %s", name, dir)
-		}
-		probes = append(probes, module.Stat(Child(dir, name)))
-	}
-	if err := c.Host.Prefetch(ctx, probes...); err != nil {
-		return nil, err
-	}
-	for _, probe := range probes {
-		entry, err := Locate(ctx, c, probe.Subject, false)
-		if err != nil {
-			return nil, err
-		}
-		if entry.Exists {
-			found = append(found, entry)
-		}
-	}
-	return found, nil
-}
-
-// Walk visits everything below dir: all entries of a folder, and then what is in them. visit says whether to enter a folder.
-// With follow, it may enter one through a link, unless the walk is inside that folder already.
-func Walk(ctx context.Context, c *module.Call, dir Target, follow bool, visit func(entry Target) (bool, error)) error {
-	return walker{c, follow, visit}.walk(ctx, dir.Path, []Target{dir})
-}
-
-type walker struct {
-	call   *module.Call
-	follow bool
-	visit  func(entry Target) (bool, error)
-}
-
-func (w walker) walk(ctx context.Context, dir string, above []Target) error {
-	entries, err := Entries(ctx, w.call, dir)
-	if err != nil {
-		return err
-	}
-	var toEnter []Target
-	for _, entry := range entries {
-		enter, err := w.visit(entry)
-		if err != nil {
-			return err
-		}
-		if enter {
-			toEnter = append(toEnter, entry)
-		}
-	}
-	for _, entry := range toEnter {
-		if err := w.enter(ctx, entry, above); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (w walker) enter(ctx context.Context, entry Target, above []Target) (err error) {
-	folder := entry
-	if w.follow && entry.IsLink() {
-		folder, err = Locate(ctx, w.call, entry.Path, true)
-	}
-	if err != nil || !folder.IsDir() || slices.ContainsFunc(above, folder.IsSameFile) {
-		return err
-	}
-	return w.walk(ctx, entry.Path, append(above, folder))
 }
 
 // IsSameFile reports whether both are names of one file or folder.

@@ -95,7 +95,11 @@ func created(ctx context.Context, c *module.Call, change module.FileChange) (tra
 		return transport.Info{}, err
 	}
 	info := transport.Info{Exists: true, Mode: change.Mode, UID: me.UID, GID: me.GID, Owner: me.User, Group: me.Group}
-	folder, err := Locate(ctx, c, ParentOf(change.Path), true)
+	var folder Target
+	plain, err := isPlainFolder(ctx, c, ParentOf(change.Path))
+	if !plain && err == nil {
+		folder, err = Locate(ctx, c, ParentOf(change.Path), true)
+	}
 	if folder.Mode&setgid != 0 {
 		info.GID, info.Group = folder.GID, folder.Group
 	}

@@ -27,16 +27,77 @@ type TreeEntry struct {
 
 func (e TreeEntry) isHardLink() bool { return e.Kind == 0 && e.Link != "" }
 
-// PlanTree puts entries, each after its folder, below dest.
-func PlanTree(ctx context.Context, c *module.Call, plan *module.Plan, dest string, entries []TreeEntry, how Writing) error {
-	pathOf := func(name string) string { return cmp.Or(strings.TrimRight(Child(dest, name), "/"), "/") }
+// Tree is a folder on the host that has been looked at, for the entries that are to go below it.
+type Tree struct {
+	dest string
+	// missing holds the names of the folders that are known not to be there, and whose entries were not asked about.
+	missing map[string]bool
+}
+
+func (t Tree) pathOf(name string) string {
+	return cmp.Or(strings.TrimRight(Child(t.dest, name), "/"), "/")
+}
+
+func (t Tree) isInMissing(name string) bool {
+	folder := name[:max(0, strings.LastIndexByte(name, '/'))]
+	return name != "" && t.missing[folder]
+}
+
+// LookAtTree asks about all the entries at once. It needs only their names and kinds.
+func LookAtTree(ctx context.Context, c *module.Call, dest string, entries []TreeEntry) (Tree, error) {
+	const worthARoundTrip = 200
+	t := Tree{dest: dest, missing: map[string]bool{}}
+	foldersFirst := len(entries) > worthARoundTrip
+	if foldersFirst {
+		if err := t.findMissing(ctx, c, entries); err != nil {
+			return t, err
+		}
+	}
 	var probes []module.Probe
 	for _, entry := range entries {
-		probes = append(probes, module.Stat(pathOf(entry.Name)), module.Sum(pathOf(entry.Name), "sha256"))
+		if t.isInMissing(entry.Name) || foldersFirst && entry.Kind == fs.ModeDir {
+			continue
+		}
+		name := t.pathOf(entry.Name)
+		probes = append(probes, module.Stat(name))
+		if entry.Kind == 0 {
+			probes = append(probes, module.Sum(name, "sha256"))
+		}
+	}
+	return t, c.Host.Prefetch(ctx, probes...)
+}
+
+func (t Tree) findMissing(ctx context.Context, c *module.Call, entries []TreeEntry) error {
+	var names []string
+	var probes []module.Probe
+	for _, entry := range entries {
+		if entry.Kind == fs.ModeDir {
+			names = append(names, entry.Name)
+			probes = append(probes, module.Stat(t.pathOf(entry.Name)))
+		}
 	}
 	if err := c.Host.Prefetch(ctx, probes...); err != nil {
 		return err
 	}
+	for i, probe := range probes {
+		found, err := c.Host.Look(ctx, probe)
+		if err != nil {
+			return err
+		}
+		t.missing[names[i]] = !found.Info.Exists
+	}
+	return nil
+}
+
+func (t Tree) locate(ctx context.Context, c *module.Call, entry TreeEntry) (Target, error) {
+	if t.isInMissing(entry.Name) {
+		return Target{Path: t.pathOf(entry.Name)}, nil
+	}
+	return Locate(ctx, c, t.pathOf(entry.Name), entry.Kind == fs.ModeDir)
+}
+
+// Plan puts the entries in the tree. Each comes after its folder.
+func (t Tree) Plan(ctx context.Context, c *module.Call, plan *module.Plan, entries []TreeEntry, how Writing) error {
 	how.parentIsPlanned = true
 	var hardLinks []TreeEntry
 	for _, entry := range entries {
@@ -44,7 +105,7 @@ func PlanTree(ctx context.Context, c *module.Call, plan *module.Plan, dest strin
 			hardLinks = append(hardLinks, entry)
 			continue
 		}
-		if err := planEntry(ctx, c, plan, pathOf(entry.Name), entry, how); err != nil {
+		if err := t.planEntry(ctx, c, plan, entry, how); err != nil {
 			return err
 		}
 	}
@@ -53,8 +114,8 @@ func PlanTree(ctx context.Context, c *module.Call, plan *module.Plan, dest strin
 		rewritten[change.Path] = change.Op == transport.Write
 	}
 	for _, link := range hardLinks {
-		original := pathOf(link.Link)
-		if err := planHardLink(ctx, c, plan, pathOf(link.Name), original, rewritten[original]); err != nil {
+		original := t.pathOf(link.Link)
+		if err := planHardLink(ctx, c, plan, t.pathOf(link.Name), original, rewritten[original]); err != nil {
 			return err
 		}
 	}
@@ -62,18 +123,19 @@ func PlanTree(ctx context.Context, c *module.Call, plan *module.Plan, dest strin
 	return nil
 }
 
-func planEntry(ctx context.Context, c *module.Call, plan *module.Plan, name string, entry TreeEntry, how Writing) error {
-	at, err := Locate(ctx, c, name, entry.Kind == fs.ModeDir)
+func (t Tree) planEntry(ctx context.Context, c *module.Call, plan *module.Plan, entry TreeEntry, how Writing) error {
+	name := t.pathOf(entry.Name)
+	at, err := t.locate(ctx, c, entry)
 	how.Attributes, how.IfWritten = entry.Want, entry.IfWritten
 	switch {
 	case err != nil || entry.KeepNewer && at.IsRegular() && at.MTime > entry.IfWritten.MTime.Unix:
 		return err
 	case entry.Kind == fs.ModeDir && at.Exists:
-		return PlanDirectory(ctx, c, plan, name, entry.Want)
+		return planDirectoryAt(ctx, c, plan, at, entry.Want)
 	case entry.Kind == fs.ModeDir && at.Path != name:
 		return fmt.Errorf("%s is a link to a folder that does not exist", name)
 	case entry.Kind == fs.ModeDir:
-		return planNewFolder(ctx, c, plan, name, entry, how)
+		return planNewFolder(ctx, c, plan, at, entry, how)
 	case at.IsDir():
 		return fmt.Errorf("%s is a folder, and cannot become a file or a link", name)
 	case entry.Kind == fs.ModeSymlink:
@@ -85,14 +147,14 @@ func planEntry(ctx context.Context, c *module.Call, plan *module.Plan, name stri
 	return PlanContent(ctx, c, plan, at, entry.Content, how)
 }
 
-func planNewFolder(ctx context.Context, c *module.Call, plan *module.Plan, name string, entry TreeEntry, how Writing) error {
+func planNewFolder(ctx context.Context, c *module.Call, plan *module.Plan, at Target, entry TreeEntry, how Writing) error {
 	if isTop := entry.Name == ""; isTop {
 		how.MakeParents = true
-		if err := NeedParent(ctx, c, plan, name, how); err != nil {
+		if err := NeedParent(ctx, c, plan, at.Path, how); err != nil {
 			return err
 		}
 	}
-	return PlanDirectory(ctx, c, plan, name, entry.Want.or(entry.IfWritten))
+	return planDirectoryAt(ctx, c, plan, at, entry.Want.or(entry.IfWritten))
 }
 
 func planHardLink(ctx context.Context, c *module.Call, plan *module.Plan, name, original string, rewritten bool) error {

@@ -23,6 +23,8 @@ type attempt struct {
 	call           *module.Call
 	session        *host.Session
 	check          bool
+	// premises is the early answers that the host must confirm before the plan's files are changed.
+	premises []transport.Premise
 }
 
 func (j *job) newAttempt(item *task.Task, args module.Args) (*attempt, error) {
@@ -49,6 +51,7 @@ func (j *job) newAttempt(item *task.Task, args module.Args) (*attempt, error) {
 	}
 	j.event.CheckMode = a.check && (j.Step.Task == nil || !j.Step.Module.Offline)
 	session.CheckRun = a.check && j.executor.Check
+	session.FillsCache = !a.check && !j.executor.Check
 	a.call = item.Call(args, delegate, &moduleRun{job: j, item: item})
 	a.call.Host, a.call.Role, a.call.Prune = session, j.role(j.Step), j.executor.Prune
 	a.call.CheckRun, a.call.CheckMode = session.CheckRun, a.check
@@ -101,10 +104,10 @@ func (a *attempt) planAndActOnce(decide decideFunc) task.Outcome {
 	plan, err := decide(a.ctx, a.call)
 	// What was seen early, or before another host's edit, is good enough to do nothing, but never to change or to fail.
 	if !a.check && (err != nil || acts(plan)) && a.ctx.Err() == nil {
-		a.job.state.window.Store(0)
+		a.fitWindow(plan)
 		edit := a.lockEdits(plan)
 		defer edit.unlock()
-		if a.dropEarlyAnswers(edit.madeSince(started)) {
+		if a.dropEarlyAnswers(edit.madeSince(started), err == nil && plan.Act == nil, plan.Files) {
 			plan, err = decide(a.ctx, a.call)
 		}
 	}
@@ -118,11 +121,19 @@ func (a *attempt) planAndActOnce(decide decideFunc) task.Outcome {
 	return a.carryOut(plan)
 }
 
-// dropEarlyAnswers reports whether the plan rests on any.
-func (a *attempt) dropEarlyAnswers(overtaken bool) bool {
+// dropEarlyAnswers reports whether the plan must be made anew. For one that only changes files, the host confirms them instead,
+// unless a reviewer has to see the final plan first.
+func (a *attempt) dropEarlyAnswers(overtaken, onlyFiles bool, changes []module.FileChange) bool {
+	a.premises = nil
 	if overtaken {
 		a.session.Forget()
 		return true
+	}
+	if onlyFiles && a.job.executor.Reviewer == nil {
+		if premises, ok := a.session.Premises(changes); ok {
+			a.premises = premises
+			return false
+		}
 	}
 	return a.session.Distrust()
 }
@@ -136,8 +147,8 @@ func (a *attempt) carryOut(plan module.Plan) task.Outcome {
 		}
 	}
 	if !acts(plan) {
-		window := &a.job.state.window
-		window.Store(min(2*window.Load()+1, maxWindow))
+		a.job.state.isChanging.Store(false)
+		a.widenWindow()
 		return task.Outcome{Result: plan.Result, Skipped: plan.Declined}
 	}
 	if a.check {
@@ -153,14 +164,17 @@ func (a *attempt) mayReportChange(plan module.Plan) bool {
 
 func (a *attempt) act(plan module.Plan) task.Outcome {
 	j := a.job
+	batch := transport.Batch{Premises: a.premises, Changes: plan.Files}
+	var applied bool
+	var err error
 	if a.mayReportChange(plan) {
-		if err := j.noteHandlers(a.ctx, a.delegate.Host); err != nil {
+		applied, err = a.noteAndApply(batch)
+		if err != nil && !applied {
 			return a.failure(err)
 		}
 	}
-	var err error
-	if len(plan.Files) > 0 {
-		err = a.session.Apply(a.ctx, plan.Files...)
+	if len(plan.Files) > 0 && !applied {
+		err = a.session.ApplyBatch(a.ctx, batch)
 	}
 	if refused, ok := errors.AsType[*transport.Failed](err); ok && refused.Done == 0 {
 		return a.failure(err)

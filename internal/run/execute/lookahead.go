@@ -2,7 +2,9 @@ package execute
 
 import (
 	"cmp"
+	"slices"
 
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/run/task"
@@ -38,6 +40,25 @@ func (l *lookAhead) next(most int) (items []value.Value, ok bool) {
 	return items, true
 }
 
+func (a *attempt) widenWindow() {
+	window := &a.job.state.window
+	window.Store(min(2*window.Load()+1, maxWindow))
+}
+
+// fitWindow comes before a change. Looking far ahead pays only while the answers outlast the changes, and get used.
+func (a *attempt) fitWindow(plan module.Plan) {
+	a.job.state.isChanging.Store(true)
+	window := &a.job.state.window
+	switch {
+	case plan.Act != nil || !a.session.KeepsEarlyAnswers(plan.Files):
+		window.Store(0)
+	case a.session.HasAsked():
+		window.Store(window.Load() / 2)
+	default:
+		a.widenWindow()
+	}
+}
+
 // probes lists what this task will look at and, as far as can be told now, what the items and tasks after it will.
 // A wrong guess costs only the look: findings are keyed by their probe, and dropped when what they rest on changes.
 func (a *attempt) probes() []module.Probe {
@@ -46,10 +67,22 @@ func (a *attempt) probes() []module.Probe {
 	if declared := j.Step.Module.Probes; declared != nil {
 		g.probes = declared(a.call)
 	}
+	own := len(g.probes)
 	if !j.executor.NoLookAhead && j.Step.DelegateTo == nil {
 		g.addWhatFollows()
 	}
+	if j.state.isChanging.Load() && j.state.window.Load() > 1 {
+		return withoutShortLived(g.probes, own)
+	}
 	return g.probes
+}
+
+// withoutShortLived leaves out, after the task's own probes, those that its change would outdate: any query, and all about its own files.
+func withoutShortLived(probes []module.Probe, own int) []module.Probe {
+	later := slices.DeleteFunc(probes[own:], func(p module.Probe) bool {
+		return p.Kind == transport.QueryProbe || slices.Contains(probes[:own], module.Stat(p.Subject))
+	})
+	return probes[:own+len(later)]
 }
 
 func (g *guess) addWhatFollows() {

@@ -22,12 +22,26 @@ type noteDir struct {
 	hostname string
 	machine  *host.Machine
 	path     string
+	isRoots  bool
 	// unclaimed is the files that no handler has claimed yet, and asked how many handlers have been asked.
 	unclaimed []string
 	asked     int
 }
 
 func (d *noteDir) session() *host.Session { return &host.Session{Machine: d.machine} }
+
+// isReachedAs reports whether a task's session has the shell that the notes are written with.
+func (d *noteDir) isReachedAs(s *host.Session) bool {
+	return s.Machine == d.machine && (s.Become.User == "" || d.isRoots && s.Become.User == "root")
+}
+
+// noteWriter writes notes, and reports whether they are known to be there.
+type noteWriter func(*noteDir, []module.FileChange) (written bool, err error)
+
+func (d *noteDir) write(ctx context.Context, notes []module.FileChange) (written bool, err error) {
+	err = d.session().ApplyBatch(ctx, transport.Batch{Notes: notes})
+	return err == nil, err
+}
 
 func (j *job) newNote(handler *playbook.Step) notes.Note {
 	return notes.New(j.executor.Origin, j.executor.Tasks.Vars.Playbook().Plays, j.Host.Name, handler)
@@ -66,12 +80,12 @@ func (j *job) findNoteDir(ctx context.Context, on *vars.Host) (*noteDir, error) 
 		return nil, err
 	}
 	dir := &noteDir{hostname: on.Name, machine: machine}
-	isRoot, err := dir.session().IsRoot(ctx)
+	dir.isRoots, err = dir.session().IsRoot(ctx)
 	if err != nil {
 		return nil, err
 	}
 	byDefault := "~/.local/state/runner"
-	if isRoot {
+	if dir.isRoots {
 		byDefault = "/var/lib/runner"
 	}
 	dir.path, err = dir.session().Expand(ctx, cmp.Or(stateDir, byDefault)+"/handlers")
@@ -118,7 +132,7 @@ func (j *job) claimNotesOf(ctx context.Context, dir *noteDir, handler *playbook.
 }
 
 // writeNotes notes the task's handlers that have no note yet.
-func (j *job) writeNotes(ctx context.Context, on *vars.Host) error {
+func (j *job) writeNotes(ctx context.Context, on *vars.Host, write noteWriter) error {
 	j.state.notesMu.Lock()
 	defer j.state.notesMu.Unlock()
 	dir, err := j.readNotes(ctx, on)
@@ -141,8 +155,12 @@ func (j *job) writeNotes(ctx context.Context, on *vars.Host) error {
 	if len(added) == 0 {
 		return nil
 	}
-	if err := dir.session().Apply(ctx, changes...); err != nil {
+	written, err := write(dir, changes)
+	if err != nil {
 		return fmt.Errorf("cannot note the handler, so the change was not made (see runner_state_dir): %w", err)
+	}
+	if !written {
+		return nil
 	}
 	h.notes = append(h.notes, added...)
 	for _, n := range added {
@@ -169,7 +187,7 @@ func (j *job) dropNotes(which func(*note) bool) error {
 		}
 	}
 	for dir, changes := range byDir {
-		if err := dir.session().Apply(j.ctx, changes...); err != nil {
+		if _, err := dir.write(j.ctx, changes); err != nil {
 			return err
 		}
 	}

@@ -2,9 +2,11 @@ package execute
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/runner/runner/internal/host/transport"
+	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/run/event"
 	"github.com/runner/runner/internal/run/task"
@@ -50,17 +52,44 @@ func (j *job) noteUse(delegate *task.Task) {
 	}
 }
 
-// noteHandlers writes down the task's handlers on the machine that it is about to change.
+// noteHandlers writes down the task's handlers on the machine that it has changed.
 func (j *job) noteHandlers(ctx context.Context, on *vars.Host) error {
+	return j.noteHandlersWith(ctx, on, func(dir *noteDir, notes []module.FileChange) (bool, error) { return dir.write(ctx, notes) })
+}
+
+func (j *job) noteHandlersWith(ctx context.Context, on *vars.Host, write noteWriter) error {
 	if len(j.handlersToRun) == 0 || j.executor.Check {
 		return nil
 	}
-	err := j.writeNotes(ctx, on)
+	err := j.writeNotes(ctx, on, write)
 	if err != nil && j.Step.Dialect.Handlers.NotesOptional && ctx.Err() == nil {
 		j.executor.Say(event.Warning, "Notified handlers will not outlast a failed run, as they cannot be recorded. See runner_state_dir.")
 		return nil
 	}
 	return err
+}
+
+// noteAndApply writes down the task's handlers on the machine that it is about to change. If the changes can follow
+// in the same request, they do: then applied is true, and the error is theirs.
+func (a *attempt) noteAndApply(batch transport.Batch) (applied bool, err error) {
+	var errApply error
+	err = a.job.noteHandlersWith(a.ctx, a.delegate.Host, func(dir *noteDir, notes []module.FileChange) (bool, error) {
+		if !dir.isReachedAs(a.session) || !batch.IsQuick() {
+			return dir.write(a.ctx, notes)
+		}
+		batch.Notes = notes
+		errApply = a.session.ApplyBatch(a.ctx, batch)
+		if errors.Is(errApply, transport.ErrNotNoted) {
+			return false, errApply
+		}
+		applied = true
+		refused, isRefusal := errors.AsType[*transport.Failed](errApply)
+		return errApply == nil || isRefusal && refused.Noted, nil
+	})
+	if applied {
+		return true, errApply
+	}
+	return false, err
 }
 
 // settleNotifications returns a task's handlers if it has reported a change. Otherwise it takes back the task's notes,

@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"cmp"
 	"compress/bzip2"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 
@@ -33,17 +33,14 @@ type unpacker struct {
 	selection        *selection
 	store            *os.File
 	stored, inMemory int64
-	entries          []sourceEntry
 	index            map[string]int
-	// listed holds the entries that are unpacked, as the archive spells them. handler is Ansible's name for the format.
-	listed  []string
-	handler string
+	listing
 }
 
 func (u *unpacker) read(archive io.ReaderAt, size int64) error {
 	magic := make([]byte, 6)
 	_, _ = archive.ReadAt(magic, 0)
-	var stream io.Reader = bufio.NewReader(io.NewSectionReader(archive, 0, size))
+	var stream io.Reader = bufio.NewReaderSize(io.NewSectionReader(archive, 0, size), 64<<10)
 	var err error
 	u.handler = "TarArchive"
 	switch start := string(magic); {
@@ -142,7 +139,7 @@ func (u *unpacker) add(entry sourceEntry, size int64, body io.Reader) (err error
 	if entry.name == "" {
 		return err
 	}
-	u.listed = append(u.listed, spelt)
+	u.spelt = append(u.spelt, spelt)
 	switch {
 	case size < 0 || u.stored+size > maxArchiveSize || len(u.entries) > maxArchiveEntries:
 		return fmt.Errorf("it is over the limit of %d entries or %d GiB", maxArchiveEntries, maxArchiveSize>>30)
@@ -178,7 +175,7 @@ func (u *unpacker) keep(body io.Reader, size int64) (fileplan.Content, error) {
 	if size <= maxInMemory && u.inMemory < maxArchiveMemory {
 		u.inMemory += size
 		data, err := io.ReadAll(body)
-		return fileplan.ContentOf(data), err
+		return fileplan.OnlySHA256.Of(data), err
 	}
 	// Reading to the end is what makes a zip compare the entry with its checksum. Neither format gives more than size.
 	if _, err := io.Copy(u.store, body); err != nil {
@@ -186,7 +183,7 @@ func (u *unpacker) keep(body io.Reader, size int64) (fileplan.Content, error) {
 	}
 	start := u.stored
 	u.stored += size
-	return fileplan.Streamed(fileplan.Section(u.store, start, size))
+	return fileplan.OnlySHA256.Streamed(fileplan.Section(u.store, start, size))
 }
 
 // needFolder adds a folder that the archive only implies. It keeps its mode, or gets the usual one.

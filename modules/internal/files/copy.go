@@ -16,8 +16,7 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-func copyModule() *module.Module {
-	sources := &sourceCache{}
+func copyModule(sources *sourceCache) *module.Module {
 	return &module.Module{
 		Name: "copy",
 		Summary: "Puts a file, a folder or some text on the host. " +
@@ -57,7 +56,7 @@ func (s *sourceCache) planCopy(ctx context.Context, c *module.Call) (plan module
 		return plan, err
 	}
 	if entries[0].kind == fs.ModeDir {
-		plan, err = planFolderCopy(ctx, c, entries)
+		plan, err = s.planFolderCopy(ctx, c, entries)
 	} else {
 		plan, err = planOneFile(ctx, c, entries[0])
 	}
@@ -110,7 +109,7 @@ func planOneFile(ctx context.Context, c *module.Call, source sourceEntry) (plan 
 	return fileplan.PlanPlacement(ctx, c, at, source.content, how)
 }
 
-func planFolderCopy(ctx context.Context, c *module.Call, sources []sourceEntry) (plan module.Plan, err error) {
+func (s *sourceCache) planFolderCopy(ctx context.Context, c *module.Call, sources []sourceEntry) (plan module.Plan, err error) {
 	dest, err := c.Host.Expand(ctx, c.Args.String("dest"))
 	if err != nil {
 		return plan, err
@@ -123,11 +122,21 @@ func planFolderCopy(ctx context.Context, c *module.Call, sources []sourceEntry) 
 	plan.SetText("path", dest)
 	entries := make([]fileplan.TreeEntry, len(sources))
 	for i, source := range sources {
+		entries[i] = fileplan.TreeEntry{Name: source.name, Kind: source.kind}
+	}
+	// The control machine reads its files while the host reads its own.
+	read := make(chan error, 1)
+	go func() { read <- s.readAll(ctx, c, sources) }()
+	tree, errLook := fileplan.LookAtTree(ctx, c, dest, entries)
+	if err := cmp.Or(<-read, errLook); err != nil {
+		return plan, err
+	}
+	for i, source := range sources {
 		entries[i] = source.copied(c.Args)
 	}
 	how := fileplan.WritingOf(c.Args)
 	how.KeepExisting = !c.Args.Bool("force")
-	if err := fileplan.PlanTree(ctx, c, &plan, dest, entries, how); err != nil {
+	if err := tree.Plan(ctx, c, &plan, entries, how); err != nil {
 		return plan, err
 	}
 	top, err := fileplan.Locate(ctx, c, dest, true)

@@ -1,16 +1,15 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/module/fileplan"
 )
@@ -29,69 +28,76 @@ type sourceEntry struct {
 	mtime        int64
 	content      fileplan.Content
 	owner, group tarAccount
+	// file is the file of the control machine whose content and mode are yet to be read.
+	file string
 	// implied is a folder that an archive has no entry for.
 	implied bool
 }
 
-// sourceCache reads each file on the control machine once, however many hosts get it.
-type sourceCache struct {
-	files once.Map[string, fileplan.Content]
-}
-
-const maxInMemory = 128 << 10
-
-func (s *sourceCache) content(c *module.Call, name string, info fs.FileInfo) (fileplan.Content, error) {
-	return s.files.Get(fmt.Sprint(name, info.Size(), info.ModTime().UnixNano(), decrypts(c.Args)), func() (fileplan.Content, error) {
-		open := func() (io.ReadCloser, error) { return c.Env.Files().Open(name) }
-		if !info.Mode().IsRegular() {
-			return fileplan.Content{}, fmt.Errorf("%s is not a regular file", name)
-		}
-		if !decrypts(c.Args) || info.Size() > maxInMemory && !fileplan.StartsAsVault(open) {
-			return fileplan.Streamed(open)
-		}
-		data, err := c.Env.ReadFile(name)
-		return fileplan.ContentOf(data), err
-	})
-}
-
+// localTree reads a single file at once, and leaves those of a folder to readAll.
 func (s *sourceCache) localTree(c *module.Call) ([]sourceEntry, error) {
 	root, err := c.Env.FindFile(c.Args.String("src"))
 	if err != nil {
 		return nil, err
 	}
-	return s.localEntries(c, root, "", nil)
+	entries, err := appendLocal(nil, c, root, "", nil)
+	if err == nil && entries[0].kind != fs.ModeDir {
+		err = s.read(c, &entries[0], fileplan.AllSums)
+	}
+	return entries, err
 }
 
-// localEntries lists a file of the control machine under a name, and all that is below it. above is the folders that it is in.
-func (s *sourceCache) localEntries(c *module.Call, file, name string, above []fs.FileInfo) ([]sourceEntry, error) {
+// appendLocal lists a file of the control machine under a name, and all that is below it. above is the folders that it is in.
+func appendLocal(entries []sourceEntry, c *module.Call, file, name string, above []fs.FileInfo) ([]sourceEntry, error) {
 	info, err := c.Env.Files().Stat(file)
 	// As in Ansible, a link that leads nowhere, or back to a folder that is being copied, stays a link.
 	leadsBack := slices.ContainsFunc(above, func(folder fs.FileInfo) bool { return os.SameFile(folder, info) })
 	follows := !c.Args.Has("local_follow") || c.Args.Bool("local_follow")
-	staysLink := name != "" && (!follows || err != nil || leadsBack)
-	if link, notLink := os.Readlink(file); notLink == nil && staysLink {
-		return []sourceEntry{{name: name, kind: fs.ModeSymlink, link: link}}, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	entries := []sourceEntry{{name: name, kind: info.Mode().Type(), mode: modeBits(info.Mode())}}
-	if !info.IsDir() {
-		entries[0].content, err = s.content(c, file, info)
-		return entries, err
-	}
-	children, err := c.Env.Files().ReadDir(file)
-	if err != nil {
-		return nil, err
-	}
-	for _, child := range children {
-		below, err := s.localEntries(c, fileplan.Child(file, child.Name()), path.Join(name, child.Name()), append(above, info))
-		if err != nil {
-			return nil, err
+	if staysLink := name != "" && (!follows || err != nil || leadsBack); staysLink {
+		if link, notLink := os.Readlink(file); notLink == nil {
+			return append(entries, sourceEntry{name: name, kind: fs.ModeSymlink, link: link}), nil
 		}
-		entries = append(entries, below...)
 	}
-	return entries, nil
+	if err != nil {
+		return nil, err
+	}
+	entry := sourceEntry{name: name, kind: info.Mode().Type(), mode: modeBits(info.Mode())}
+	if !info.IsDir() {
+		entry.file = file
+		return append(entries, entry), nil
+	}
+	entries = append(entries, entry)
+	children, err := c.Env.Files().ReadDir(file)
+	for i := 0; i < len(children) && err == nil; i++ {
+		child := sourceEntry{name: path.Join(name, children[i].Name()), file: fileplan.Child(file, children[i].Name())}
+		if children[i].Type().IsRegular() {
+			entries = append(entries, child)
+			continue
+		}
+		entries, err = appendLocal(entries, c, child.file, child.name, append(above, info))
+	}
+	return entries, err
+}
+
+// readAll fills in the content and mode of the entries that are files of the control machine.
+func (s *sourceCache) readAll(ctx context.Context, c *module.Call, entries []sourceEntry) (err error) {
+	for i := 0; i < len(entries) && err == nil; i++ {
+		if entries[i].file != "" {
+			err = s.read(c, &entries[i], fileplan.OnlySHA256)
+		}
+		err = cmp.Or(err, context.Cause(ctx))
+	}
+	return err
+}
+
+func (s *sourceCache) read(c *module.Call, entry *sourceEntry, sums fileplan.Sums) error {
+	version, err := versionOf(c, entry.file)
+	if err != nil {
+		return err
+	}
+	entry.mode = version.mode
+	entry.content, err = s.content(c, version, sums)
+	return err
 }
 
 func modeBits(mode fs.FileMode) uint32 {

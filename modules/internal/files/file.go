@@ -37,7 +37,7 @@ func fileModule() *module.Module {
 		Probes: func(c *module.Call) []module.Probe {
 			probes := []module.Probe{module.Stat(c.Args.String("path"))}
 			if path.IsAbs(c.Args.String("src")) {
-				probes = append(probes, module.Stat(c.Args.String("src")), module.Stat(fileplan.ParentOf(c.Args.String("path"))))
+				probes = append(probes, module.Stat(c.Args.String("src")), module.Folder(fileplan.ParentOf(c.Args.String("path"))))
 			}
 			return probes
 		},

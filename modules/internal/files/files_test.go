@@ -68,7 +68,7 @@ func TestArchiveSelection(t *testing.T) {
 			anyDepth bool
 			want     string
 		}{{true, c.tar}, {false, c.zip}} {
-			selection, err := newSelection(moduletest.Args(t, unarchiveModule(), c.args))
+			selection, err := newSelection(moduletest.Args(t, unarchiveModule(&sourceCache{}), c.args))
 			require.NoError(t, err)
 			selection.anyDepth = format.anyDepth
 			var placed []string
@@ -84,7 +84,7 @@ func TestArchiveSelection(t *testing.T) {
 		_, err := (&selection{strip: 1}).place(name)
 		assert.ErrorContains(t, err, "outside the destination", name)
 	}
-	_, err := newSelection(moduletest.Args(t, unarchiveModule(), `extra_opts: --transform=s/a/b/2`))
+	_, err := newSelection(moduletest.Args(t, unarchiveModule(&sourceCache{}), `extra_opts: --transform=s/a/b/2`))
 	assert.ErrorContains(t, err, "--transform s/a/b/2 is not supported")
 }
 

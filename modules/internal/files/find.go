@@ -1,10 +1,12 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -54,6 +56,7 @@ func findModule() *module.Module {
 			_, err := newFindFilter(patterns, c.Args)
 			return err
 		},
+		Probes: findProbes,
 		Plan: func(ctx context.Context, c *module.Call) (module.Plan, error) {
 			filter, err := newFindFilter(patterns, c.Args)
 			if err != nil {
@@ -74,16 +77,18 @@ type search struct {
 	warnings []string
 }
 
-func planFind(ctx context.Context, c *module.Call, filter *findFilter) (plan module.Plan, err error) {
-	var probes []module.Probe
+func findProbes(c *module.Call) (probes []module.Probe) {
 	for _, dir := range c.Args.Strings("paths") {
 		probes = append(probes, module.Stat(dir), module.List(dir))
 	}
+	return probes
+}
+
+func planFind(ctx context.Context, c *module.Call, filter *findFilter) (plan module.Plan, err error) {
 	if c.Args.Has("age") {
-		probes = append(probes, clockProbe())
-	}
-	if err := c.Host.Prefetch(ctx, probes...); err != nil {
-		return plan, err
+		if err := c.Host.Prefetch(ctx, append(findProbes(c), clockProbe())...); err != nil {
+			return plan, err
+		}
 	}
 	if err := filter.readClock(ctx, c); err != nil {
 		return plan, err
@@ -120,10 +125,18 @@ func (s *search) lookIn(ctx context.Context, given string) error {
 	if s.skipsClosed(root) {
 		return nil
 	}
-	return fileplan.Walk(ctx, s.Call, root, s.Args.Bool("follow"), func(at fileplan.Target) (bool, error) {
+	return fileplan.WalkTo(ctx, s.Call, root, s.levels(), s.Args.Bool("follow"), func(at fileplan.Target) (bool, error) {
 		depth := strings.Count(strings.TrimPrefix(at.Path, strings.TrimSuffix(dir, "/")), "/")
 		return s.visit(ctx, at, depth)
 	})
+}
+
+// levels is how far down the search is sure to go.
+func (s *search) levels() int {
+	if !s.Args.Bool("recurse") || s.Args.Has("limit") {
+		return 1
+	}
+	return cmp.Or(s.Args.Int("depth"), math.MaxInt)
 }
 
 func (s *search) visit(ctx context.Context, at fileplan.Target, depth int) (enter bool, err error) {

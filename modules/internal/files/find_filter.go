@@ -82,6 +82,9 @@ func (f *findFilter) wantsEntry(at fileplan.Target) (bool, error) {
 	included, errIn := f.matchesAny(f.included, name)
 	excluded, errOut := f.matchesAny(f.excluded, name)
 	named := (included || len(f.included) == 0) && !excluded && (name[0] != '.' || a.Bool("hidden"))
+	if !named {
+		return false, cmp.Or(errIn, errOut)
+	}
 	ofType := map[string]bool{"file": at.IsRegular(), "directory": at.IsDir(), "link": at.IsLink(), "any": true}[a.String("file_type")]
 	stamp := map[string]int64{"mtime": at.MTime, "atime": at.ATime, "ctime": at.CTime}[a.String("age_stamp")]
 	ofAge := passes(f.now-stamp, a.String("age"), ageUnits)
@@ -91,7 +94,7 @@ func (f *findFilter) wantsEntry(at fileplan.Target) (bool, error) {
 		mode, _ := fileplan.ResolveMode(fileplan.ModeText(a["mode"]), 0, false, 0)
 		ofMode = at.Mode == mode || !a.Bool("exact_mode") && at.Mode&mode != 0
 	}
-	return named && ofType && ofAge && ofSize && ofMode, cmp.Or(errIn, errOut)
+	return ofType && ofAge && ofSize && ofMode, cmp.Or(errIn, errOut)
 }
 
 func (f *findFilter) wants(ctx context.Context, c *module.Call, at fileplan.Target) (bool, error) {

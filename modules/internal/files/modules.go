@@ -8,11 +8,12 @@ import (
 
 // Modules declares them, with fresh state for one run.
 func Modules() []*module.Module {
+	sources := &sourceCache{}
 	return fileplan.WithLabels(
 		withDiff(assembleModule().WithLoginHome("dest")), withDiff(iniFileModule()), withDiff(replaceModule()),
 		withDiffList(blockinfileModule()), withDiffList(lineinfileModule()),
-		withDiffList(copyModule().WithLoginHome("dest")), withDiffList(templateModule().WithLoginHome("dest")),
-		fetchModule().WithLoginHome("src"), unarchiveModule().WithLoginHome("dest"),
+		withDiffList(copyModule(sources).WithLoginHome("dest")), withDiffList(templateModule().WithLoginHome("dest")),
+		fetchModule().WithLoginHome("src"), unarchiveModule(sources).WithLoginHome("dest"),
 		fileModule(), findModule(), knownHostsModule(), slurpModule(), statModule(), tempfileModule(),
 	)
 }

@@ -1,23 +1,23 @@
 package files
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"io/fs"
+	"maps"
+	"slices"
 	"strings"
 
+	"github.com/runner/runner/internal/host"
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/module/fileplan"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
-	"github.com/runner/runner/modules/internal/web"
 )
 
-func unarchiveModule() *module.Module {
+func unarchiveModule(sources *sourceCache) *module.Module {
 	return &module.Module{
 		Name: "unarchive",
 		Summary: "Unpacks a zip or a tar (plain, gzip, bzip2, xz or zstd) into a folder. It is read on the control machine, " +
@@ -49,16 +49,21 @@ func unarchiveModule() *module.Module {
 			_, errOptions := newSelection(c.Args)
 			return cmp.Or(c.Args.AtMostOne("copy", "remote_src"), errOptions, err)
 		},
-		Plan: planUnarchive,
+		Probes: func(c *module.Call) []module.Probe { return append([]module.Probe{}, fileplan.GuardProbes(c)...) },
+		Plan:   sources.planUnarchive,
 	}
 }
 
 func isRemote(a module.Args) bool { return a.Bool("remote_src") || a.Has("copy") && !a.Bool("copy") }
 
-func planUnarchive(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
+func (s *sourceCache) planUnarchive(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 	plan.Msg, err = fileplan.Guarded(ctx, c)
 	if plan.Msg != "" || err != nil {
 		plan.Declined = err == nil
+		return plan, err
+	}
+	// With answers of its own, the task never has to unpack a second time.
+	if err := prefetchForArchive(ctx, c); err != nil {
 		return plan, err
 	}
 	dest, err := fileplan.Locate(ctx, c, c.Args.String("dest"), true)
@@ -68,12 +73,67 @@ func planUnarchive(ctx context.Context, c *module.Call) (plan module.Plan, err e
 	if !dest.IsDir() {
 		return plan, module.Missingf("the folder %s does not exist", c.Args.String("dest"))
 	}
-	src := source.Redacted(c.Args.String("src"))
-	unpacked, err := unpack(ctx, c)
+	packed, err := s.findArchive(ctx, c)
 	if err != nil {
-		return plan, fmt.Errorf("cannot unpack %s: %w", src, err)
+		return plan, cannotUnpack(c, err)
 	}
-	entries, err := archiveTree(ctx, c, unpacked.entries, unpacked.selection.tarOptions)
+	defer packed.close()
+	return planArchive(ctx, c, dest, packed)
+}
+
+func cannotUnpack(c *module.Call, err error) error {
+	return fmt.Errorf("cannot unpack %s: %w", source.Redacted(c.Args.String("src")), err)
+}
+
+func prefetchForArchive(ctx context.Context, c *module.Call) error {
+	dest, err := c.Host.Expand(ctx, c.Args.String("dest"))
+	if err != nil {
+		return err
+	}
+	probes := []module.Probe{module.Stat(dest)}
+	if src := c.Args.String("src"); isRemote(c.Args) && !source.IsURL(src) {
+		src, err = c.Host.Expand(ctx, src)
+		if err != nil {
+			return cannotUnpack(c, err)
+		}
+		probes = append(probes, module.Stat(src), module.Sum(src, "sha256"))
+	}
+	return c.Host.Prefetch(ctx, probes...)
+}
+
+// planArchive unpacks only if the host has no listing of the archive, or lacks the content of a file in it.
+func planArchive(ctx context.Context, c *module.Call, dest fileplan.Target, packed *archive) (module.Plan, error) {
+	remembered, err := recallListing(ctx, c, packed)
+	if err != nil {
+		return module.Plan{}, err
+	}
+	if remembered != nil {
+		plan, err := planListing(ctx, c, dest, remembered)
+		needsContent := slices.ContainsFunc(plan.Files, func(change module.FileChange) bool { return change.Op == transport.Write })
+		if err == nil && !needsContent || transport.IsUnreachable(err) {
+			return plan, err
+		}
+	}
+	unpacked, err := packed.unpack()
+	if err != nil {
+		return module.Plan{}, cannotUnpack(c, err)
+	}
+	plan, err := planListing(ctx, c, dest, unpacked)
+	if err == nil && remembered == nil {
+		err = rememberListing(ctx, c, unpacked)
+	}
+	return plan, err
+}
+
+func planListing(ctx context.Context, c *module.Call, dest fileplan.Target, listed *listing) (plan module.Plan, err error) {
+	selection, err := newSelection(c.Args)
+	if err != nil {
+		return plan, err
+	}
+	if err := c.Host.Prefetch(ctx, listingProbes(dest.Path, listed.entries, selection.tarOptions)...); err != nil {
+		return plan, err
+	}
+	entries, err := archiveTree(ctx, c, listed.entries, selection.tarOptions)
 	if err != nil {
 		return plan, err
 	}
@@ -81,116 +141,49 @@ func planUnarchive(ctx context.Context, c *module.Call) (plan module.Plan, err e
 		return plan, err
 	}
 	plan.SetText("dest", dest.Path)
-	plan.SetText("src", src)
-	plan.SetText("handler", unpacked.handler)
+	plan.SetText("src", source.Redacted(c.Args.String("src")))
+	plan.SetText("handler", listed.handler)
 	if c.Args.Bool("list_files") {
-		plan.Set("files", value.Strings(unpacked.listed))
+		plan.Set("files", value.Strings(listed.spelt))
+	}
+	tree, err := fileplan.LookAtTree(ctx, c, dest.Path, entries)
+	if err != nil {
+		return plan, err
 	}
 	how := fileplan.WritingOf(c.Args)
-	how.KeepExisting = unpacked.selection.keepsExisting
-	if err := fileplan.PlanTree(ctx, c, &plan, dest.Path, entries, how); err != nil {
+	how.KeepExisting = selection.keepsExisting
+	if err := tree.Plan(ctx, c, &plan, entries, how); err != nil {
 		return plan, err
 	}
 	err = fileplan.ReportPath(ctx, c, &plan, dest)
 	return plan, err
 }
 
-func unpack(ctx context.Context, c *module.Call) (*unpacker, error) {
-	selection, err := newSelection(c.Args)
-	if err != nil {
-		return nil, err
-	}
-	// The plan's changes read from this file, so it is closed only when they are collected as garbage.
-	store, err := fileplan.Spool()
-	if err != nil {
-		return nil, err
-	}
-	unpacked := &unpacker{selection: selection, store: store, index: map[string]int{}}
-	if isRemote(c.Args) {
-		err = withRemoteArchive(ctx, c, unpacked.read)
-	} else {
-		err = withLocalArchive(c, unpacked.read)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return unpacked, selection.missing()
-}
-
-func withRemoteArchive(ctx context.Context, c *module.Call, use func(io.ReaderAt, int64) error) error {
-	file, err := fileplan.Spool()
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if err := downloadArchive(ctx, c, file); err != nil {
-		return err
-	}
-	size, err := file.Seek(0, io.SeekEnd)
-	if err != nil {
-		return err
-	}
-	return use(file, size)
-}
-
-func downloadArchive(ctx context.Context, c *module.Call, w io.Writer) error {
-	src := c.Args.String("src")
-	if source.IsURL(src) {
-		_, err := web.Download(ctx, c, src, w)
-		return err
-	}
-	at, err := fileplan.RegularFile(ctx, c, src)
-	if err != nil {
-		return err
-	}
-	return c.Host.Download(ctx, at.Path, w)
-}
-
-func withLocalArchive(c *module.Call, use func(io.ReaderAt, int64) error) error {
-	name, err := c.Env.FindFile(c.Args.String("src"))
-	if err != nil {
-		return err
-	}
-	if decrypts(c.Args) && fileplan.StartsAsVault(func() (io.ReadCloser, error) { return c.Env.Files().Open(name) }) {
-		data, err := c.Env.ReadFile(name)
-		if err != nil {
-			return err
+// listingProbes lists what archiveTree and refuseEscapes will look at.
+func listingProbes(dest string, entries []sourceEntry, options tarOptions) []module.Probe {
+	probes := []module.Probe{module.RealPath(dest)}
+	accounts := map[module.Probe]bool{}
+	for _, entry := range entries {
+		if entry.kind == fs.ModeDir {
+			probes = append(probes, module.Stat(fileplan.Child(dest, entry.name)))
 		}
-		return use(bytes.NewReader(data), int64(len(data)))
+		if options.sameOwner && entry.owner.name != "" && entry.group.name != "" {
+			accounts[host.AccountProbe("passwd", entry.owner.name)] = true
+			accounts[host.AccountProbe("group", entry.group.name)] = true
+		}
 	}
-	file, err := c.Env.Files().Open(name)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil || info.IsDir() {
-		return cmp.Or(err, errors.New("it is a folder"))
-	}
-	return use(file.(io.ReaderAt), info.Size())
+	return slices.AppendSeq(probes, maps.Keys(accounts))
 }
 
 // refuseEscapes stops at a folder of the archive that is, on the host, a link to somewhere outside dest.
 func refuseEscapes(ctx context.Context, c *module.Call, dest string, entries []fileplan.TreeEntry) error {
-	var probes []module.Probe
-	for _, entry := range entries {
-		if entry.Kind == fs.ModeDir {
-			probes = append(probes, module.Stat(fileplan.Child(dest, entry.Name)))
-		}
-	}
-	if err := c.Host.Prefetch(ctx, append(probes, module.RealPath(dest))...); err != nil {
-		return err
-	}
 	root, err := c.ReadText(ctx, module.RealPath(dest))
-	if err != nil {
-		return err
-	}
-	for _, probe := range probes {
-		if err := refuseLinkOutside(ctx, c, probe.Subject, root); err != nil {
-			return err
+	for i := 0; i < len(entries) && err == nil; i++ {
+		if entries[i].Kind == fs.ModeDir {
+			err = refuseLinkOutside(ctx, c, fileplan.Child(dest, entries[i].Name), root)
 		}
 	}
-	return nil
+	return err
 }
 
 func refuseLinkOutside(ctx context.Context, c *module.Call, name, root string) error {
