@@ -1,7 +1,7 @@
 #!/bin/sh
 # Gets the programs that are not on PATH into .lab/, without root.
 # Ansible and Helm judge runner's results, so their versions are fixed, and .lab/judges links to them for the front of PATH.
-#   tools.sh demo | older | test | bench | settings | lint | dist
+#   tools.sh demo | older | projects | test | bench | settings | lint | dist
 set -eu
 lab=$(cd "$(dirname "$0")/.." && pwd)/.lab
 PATH=$PATH:/usr/sbin:$lab/tools/bin:$lab/debian/usr/bin:$lab/debian/bin:$lab/debian/usr/sbin
@@ -18,10 +18,18 @@ case $1 in
     [ "$1" = bench ] || system="$system buildah"
     ;;
   older)
-    # It judges the templating before 2.19. Its answers are kept, so only recording them needs it.
+    # It judges the templating before 2.19. Its answers are kept, so only recording them needs it, and the projects.
     [ -x "$lab/ansible-2.17/bin/ansible" ] ||
       micromamba create -q -y -p "$lab/ansible-2.17" --override-channels -c conda-forge ansible-core=2.17.6 python=3.12
     conda=""
+    ;;
+  projects)
+    "$0" test
+    "$0" older
+    # What the plug-ins of public projects import. The older Ansible can use all but bcrypt.
+    [ -d "$lab/plugin-libraries/conda-meta" ] ||
+      micromamba create -q -y -p "$lab/plugin-libraries" --override-channels -c conda-forge python=3.14 netaddr jmespath passlib bcrypt pbr dnspython
+    conda="" system="go busybox=busybox-static apt-ftparchive=apt-utils"
     ;;
   settings)
     conda="$conda kubectl=kubernetes-client=1.34 kubeadm=kubernetes-node=1.34"

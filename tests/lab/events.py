@@ -10,11 +10,23 @@ class CallbackModule(CallbackBase):
     CALLBACK_TYPE = "stdout"
     CALLBACK_NAME = "events"
 
+    def __init__(self):
+        super().__init__()
+        # A task's name is rendered only while its start is announced.
+        self.names = {}
+
+    def v2_playbook_on_task_start(self, task, is_conditional):
+        self.names[task._uuid] = task.name
+
+    def v2_playbook_on_handler_task_start(self, task):
+        self.names[task._uuid] = task.name
+
     def report(self, ended, status):
         # Before 2.19, these attributes start with an underscore.
         prefix = "" if hasattr(ended, "task") else "_"
         task, host, result = (getattr(ended, prefix + name) for name in ("task", "host", "result"))
-        event = {"event": "task", "task": task.name, "host": host.name, "status": status, "result": result}
+        name = self.names.get(task._uuid, task.name)
+        event = {"event": "task", "task": name, "action": task.action, "host": host.name, "status": status, "result": result}
         self._display.display(json.dumps(event, default=str))
 
     def v2_runner_on_ok(self, result):

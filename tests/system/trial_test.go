@@ -65,7 +65,7 @@ func ansibleHome(t *testing.T) string {
 func (tr trial) withAnsible(t *testing.T) (o outcome) {
 	playbook, err := os.ReadFile("testdata/" + tr.playbook)
 	require.NoError(t, err)
-	question := fmt.Append(playbook, tr, stateScript, lab.AnsibleVersion)
+	question := fmt.Append(playbook, tr, lab.StateScript, lab.AnsibleVersion)
 	kept := lab.SystemFile(fmt.Sprintf("%s-%.4x.json", tr.playbook, sha256.Sum256(question)))
 	if text, err := os.ReadFile(kept); err == nil {
 		require.NoError(t, json.Unmarshal(text, &o))

@@ -31,12 +31,12 @@ type outcome struct {
 func withAnsible(t *testing.T, playbook *txtar.Archive) outcome {
 	program, err := lab.AnsiblePlaybookOf(*judge)
 	require.NoError(t, err)
-	// Python leaves its cache beside a plug-in, so it gets a copy.
-	plugins := t.TempDir()
-	require.NoError(t, os.CopyFS(plugins, os.DirFS("testdata/callback_plugins")))
+	env, err := lab.AnsibleEvents(t.TempDir())
+	require.NoError(t, err)
 	// A new login in the middle of a run would see what the playbook has changed, so a connection must outlast the slowest run.
-	return run(t, playbook, program, nil, "ANSIBLE_PIPELINING=1", "ANSIBLE_STDOUT_CALLBACK=events", "ANSIBLE_CALLBACK_PLUGINS="+plugins,
-		"ANSIBLE_SSH_ARGS=-o ControlMaster=auto -o ControlPersist=30m -o ServerAliveInterval=20", "ANSIBLE_TIMEOUT=120")
+	env = append(env, "ANSIBLE_PIPELINING=1", "ANSIBLE_TIMEOUT=120",
+		"ANSIBLE_SSH_ARGS=-o ControlMaster=auto -o ControlPersist=30m -o ServerAliveInterval=20")
+	return run(t, playbook, program, nil, env...)
 }
 
 func withRunner(t *testing.T, version string, playbook *txtar.Archive) outcome {
