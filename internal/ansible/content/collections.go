@@ -90,19 +90,39 @@ func (x *Index) Role(name string, dirs []string, in Search) (Role, bool) {
 	return Role{}, false
 }
 
-// Playbook finds the playbook of a collection by its full name. file is "" if there is none.
-func (x *Index) Playbook(name string, in Search) (file, collection string) {
+// Playbook finds the playbook of a collection by its full name. It is "" if there is none.
+func (x *Index) Playbook(name string, in Search) string {
 	full, dir := x.collectionOf(name, in)
 	if dir == "" {
-		return "", ""
+		return ""
 	}
 	short := strings.TrimSuffix(strings.TrimSuffix(full.Short, ".yml"), ".yaml")
 	for _, extension := range []string{".yml", ".yaml"} {
 		if file := source.Join(dir, "playbooks/"+asPath(short)+extension); x.IsFile(file) {
-			return file, full.Collection
+			return file
 		}
 	}
-	return "", ""
+	return ""
+}
+
+var collectionFolder = regexp.MustCompile(`^(.*/ansible_collections/(\w+)/(\w+))/`)
+
+// CollectionWith names the installed collection that a file lies in, or is "".
+func (x *Index) CollectionWith(file string, in Search) string {
+	absolute, _ := filepath.Abs(file)
+	parts := collectionFolder.FindStringSubmatch(absolute)
+	if parts == nil {
+		return ""
+	}
+	name := parts[2] + "." + parts[3]
+	installed := x.Collection(name, in)
+	if installed == "" {
+		return ""
+	}
+	if absolute, _ := filepath.Abs(installed); absolute != parts[1] {
+		return ""
+	}
+	return name
 }
 
 // collectionOf splits a full name and finds its collection. dir is "" for any other name, and if that is not installed.

@@ -77,8 +77,12 @@ func TestPlaybooks(t *testing.T) {
 		"my.near.site": near + "playbooks/site.yaml", "my.near.ops.up.yml": near + "playbooks/ops/up.yml", "my.near.no": "",
 		"site.yml": "",
 	} {
-		file, _ := x.Playbook(name, in)
-		assert.Equal(t, want, file, name)
+		assert.Equal(t, want, x.Playbook(name, in), name)
+	}
+	for file, want := range map[string]string{
+		near + "playbooks/ops/up.yml": "my.near", "elsewhere/ansible_collections/my/near/playbooks/site.yml": "", "site.yml": "",
+	} {
+		assert.Equal(t, want, x.CollectionWith(file, in), file)
 	}
 }
 

@@ -33,6 +33,7 @@ func (l *Loader) playbookFile(name string, from source.Position, outer imported)
 	}
 	outer.chain = append(slices.Clip(outer.chain), name)
 	l.addPlaybookDir(source.Dir(name))
+	outer.collection = cmp.Or(l.content.CollectionWith(name, l.search(place{baseDir: source.Dir(name)})), outer.collection)
 	l.read(name, from, func(node *value.Node) {
 		if node.IsNull() || node.Form == value.ListForm && len(node.Items) == 0 {
 			l.errorf(source.Line(name, 0), "The playbook has no play", "A play starts with - hosts: all.")
@@ -68,9 +69,8 @@ func (l *Loader) importPlaybook(entry, named *value.Node, outer imported) {
 	}
 	name := l.staticText(play.Step, named, "the file of import_playbook")
 	file := source.Join(dir, name)
-	if found, collection := l.content.Playbook(name, l.search(place{baseDir: dir})); found != "" {
+	if found := l.content.Playbook(name, l.search(place{baseDir: dir})); found != "" {
 		file = found
-		outer.collection = collection
 	}
 	if path.Ext(name) == ".hcl" {
 		l.errorf(named.Where, "YAML cannot import a playbook in HCL", "Import both from one in HCL.")
