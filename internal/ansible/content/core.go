@@ -1,6 +1,7 @@
 package content
 
 import (
+	"bufio"
 	"context"
 	"os"
 	"os/exec"
@@ -46,19 +47,45 @@ func FindCore(ctx context.Context) (Core, error) {
 		"ansible-core is not installed here. Install it so that ansible-playbook is on PATH, or set %s to its folder", CoreVariable)
 }
 
-// ControllerPython is the Python that ansible-playbook runs on or, without one, the first on PATH.
+// Script returns the first of Ansible's own programs on PATH, with its links resolved, or "".
+// ansible-playbook may be a link to runner, as it is for Molecule, and is then passed over.
+func Script() string {
+	for _, name := range []string{"ansible-playbook", "ansible"} {
+		program, err := exec.LookPath(name)
+		if err != nil || interpreterOf(program) == nil {
+			continue
+		}
+		if resolved, err := filepath.EvalSymlinks(program); err == nil {
+			return resolved
+		}
+	}
+	return ""
+}
+
+// interpreterOf returns the words after a script's #!. It is nil for a binary.
+func interpreterOf(program string) []string {
+	file, err := os.Open(program)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	first, _ := bufio.NewReader(file).ReadSlice('\n')
+	command, isScript := strings.CutPrefix(string(first), "#!")
+	if !isScript {
+		return nil
+	}
+	return strings.Fields(command)
+}
+
+// ControllerPython is the Python that Ansible runs on or, without one, the first on PATH.
 func ControllerPython() string {
 	var candidates []string
-	if script, err := exec.LookPath("ansible-playbook"); err == nil {
-		text, _ := os.ReadFile(script)
-		first, _, _ := strings.Cut(string(text), "\n")
-		for _, word := range strings.Fields(strings.TrimPrefix(first, "#!")) {
+	if script := Script(); script != "" {
+		for _, word := range interpreterOf(script) {
 			candidates = append(candidates, module.Only(strings.HasPrefix(filepath.Base(word), "python"), word)...)
 		}
 		// pip, where the path is long, and pyenv start a shell instead, which runs the Python beside it.
-		if resolved, err := filepath.EvalSymlinks(script); err == nil {
-			candidates = append(candidates, filepath.Join(filepath.Dir(resolved), "python3"))
-		}
+		candidates = append(candidates, filepath.Join(filepath.Dir(script), "python3"))
 	}
 	for _, candidate := range append(candidates, "python3") {
 		if found, err := exec.LookPath(candidate); err == nil {

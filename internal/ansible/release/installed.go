@@ -1,7 +1,6 @@
 package release
 
 import (
-	"os/exec"
 	"path/filepath"
 	"slices"
 
@@ -17,14 +16,13 @@ func InFolder(dir string) string {
 	return version
 }
 
-// OnPath returns the version of the ansible-playbook on PATH, or "". Starting Python would slow every run,
+// OnPath returns the version of the Ansible on PATH, or "". Starting Python would slow every run,
 // so askPython is called only if the folders beside the program do not tell.
 func OnPath(askPython func() string) string {
-	program, err := exec.LookPath("ansible-playbook")
-	if err != nil {
+	program := content.Script()
+	if program == "" {
 		return ""
 	}
-	program, _ = filepath.EvalSymlinks(program)
 	dirs, _ := filepath.Glob(filepath.Join(filepath.Dir(program), "..", "lib", "python3*", "*-packages", "ansible"))
 	var versions []string
 	for _, dir := range dirs {

@@ -86,7 +86,9 @@ func TestOnPathAsksPythonOnlyInDoubt(t *testing.T) {
 	t.Setenv("PATH", prefix+"/bin")
 	ask := func() string { return "asked" }
 	assert.Empty(t, OnPath(ask))
-	write(t, prefix+"/bin/ansible-playbook", "")
+	write(t, prefix+"/bin/ansible-playbook", "\x7fELF")
+	assert.Empty(t, OnPath(ask), "runner stands in for it")
+	write(t, prefix+"/bin/ansible", "#!/usr/bin/python3\n")
 	assert.Equal(t, "asked", OnPath(ask))
 	write(t, prefix+"/lib/python3/dist-packages/ansible/release.py", "__version__ = '2.14.18'\n")
 	assert.Equal(t, "2.14.18", OnPath(ask))
