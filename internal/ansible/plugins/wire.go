@@ -51,7 +51,7 @@ func (c *call) encode(v value.Value) value.Value {
 		return tagged("lazy", value.Int(len(c.lazies)-1))
 	}
 	switch {
-	case v.IsOmitted() || python.IsOmit(v) || strings.HasPrefix(v.AsString(), value.OmitPrefix):
+	case v.IsOmitted() || python.IsOmit(v):
 		return tagged("omit", value.Bool(true))
 	case python.FailureOf(v) != nil:
 		return tagged("failure", c.failure(python.FailureOf(v)))
@@ -68,6 +68,9 @@ func encodeText(v value.Value) value.Value {
 		return tagged(meaning.TypeName(), value.String(meaning.ISO("T", "")))
 	case template:
 		return tagged("template", text)
+	}
+	if strings.HasPrefix(v.AsString(), value.OmitPrefix) {
+		return tagged("omit", value.Bool(true))
 	}
 	if !utf8.ValidString(v.AsString()) {
 		return tagged("bytes", value.String(base64.StdEncoding.EncodeToString([]byte(v.AsString()))))

@@ -19,7 +19,8 @@ class Connection(ConnectionBase):
     has_pipelining = True
 
     def __init__(self, call, context, request):
-        super().__init__(context, shell=loaders.shell_loader.get("sh"))
+        # 2.14 wants a standard input as the second argument.
+        super().__init__(context, None, shell=loaders.shell_loader.get("sh"))
         self._shell.set_options()
         self.call = call
         self.transport = self._load_name = context.connection
@@ -164,7 +165,7 @@ def run(call, body):
     context = play_context(request, variables)
     action = loaders.action_loader.get(
         request["name"], task=new_task(request, variables, loader), connection=Connection(call, context, request),
-        play_context=context, loader=loader, templar=Templar(loader, variables), shared_loader_obj=loaders)
+        play_context=context, loader=loader, templar=Templar(loader, variables=variables), shared_loader_obj=loaders)
     try:
         result = action.run(task_vars=variables)
     except (errors.AnsibleActionFail, errors.AnsibleActionSkip) as ended:

@@ -23,7 +23,7 @@ OF_JINJA = {"filter": jinja2.defaults.DEFAULT_FILTERS, "test": jinja2.defaults.D
 
 
 def start(collections_paths):
-    loaders.init_plugin_loader(collections_paths)
+    find_collections_in(collections_paths)
     for kind in (loaders.PluginLoader, loaders.Jinja2Loader):
         kind.get_with_context = alone(kind.get_with_context)
     loaders.PluginLoader.find_plugin_with_context = alone(loaders.PluginLoader.find_plugin_with_context)
@@ -33,6 +33,15 @@ def start(collections_paths):
     vault.VaultLib.decrypt_and_get_vault_id = decrypt
     if hasattr(vault, "VaultSecretsContext"):
         vault.VaultSecretsContext.initialize(vault.VaultSecretsContext(NO_PASSWORDS))
+
+
+def find_collections_in(paths):
+    if hasattr(loaders, "init_plugin_loader"):
+        loaders.init_plugin_loader(paths)
+    else:
+        # 2.14 has installed a finder by now, with only the settings' folders.
+        settings = loaders.C
+        loaders._AnsibleCollectionFinder(paths + settings.COLLECTIONS_PATHS, settings.COLLECTIONS_SCAN_SYS_PATH)._install()
 
 
 def alone(function):

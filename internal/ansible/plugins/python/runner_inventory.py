@@ -1,7 +1,7 @@
 """Inventory and vars plug-ins."""
 import os
 
-from ansible import errors
+from ansible import constants, errors
 from ansible.plugins.loader import inventory_loader, vars_loader
 
 import runner_core
@@ -72,14 +72,37 @@ def parse(call, body):
     return call.encode({"groups": groups, "hosts": hosts}, templates=True)
 
 
+def enabled_vars_plugins():
+    from ansible.vars import plugins
+
+    if hasattr(plugins, "_prime_vars_loader"):
+        plugins._prime_vars_loader()
+        return filter(None, map(vars_loader.get, list(vars_loader._plugin_instance_cache)))
+    # Before 2.16, the loader also gives those that are switched off, and none of a collection's.
+    names = constants.VARIABLE_PLUGINS_ENABLED
+    local = [plugin for plugin in vars_loader.all() if not asks_to_be_enabled(plugin) or plugin.matches_name(names)]
+    of_collections = [vars_loader.get(name) for name in names if name.count(".") >= 2 and not name.startswith("ansible.builtin.")]
+    return filter(None, local + of_collections)
+
+
+def asks_to_be_enabled(plugin):
+    return getattr(plugin, "REQUIRES_ENABLED", getattr(plugin, "REQUIRES_WHITELIST", False))
+
+
+def runs_for_tasks(plugin):
+    """A plug-in that does not runs only beside an inventory."""
+    try:
+        stage = plugin.get_option("stage")
+    except (AttributeError, KeyError):
+        stage = None
+    return stage in ("all", "task") if stage else constants.RUN_VARS_PLUGINS != "start"
+
+
 @runner_core.alone
 def vars_plugins():
     """Those that are switched on, in Ansible's order: before runner's own host_group_vars, and after it."""
-    from ansible.vars import plugins
-
-    plugins._prime_vars_loader()
     before, after, reads_files = [], [], False
-    for plugin in filter(None, map(vars_loader.get, list(vars_loader._plugin_instance_cache))):
+    for plugin in enabled_vars_plugins():
         if runner_core.is_in_core(plugin._original_path):
             reads_files = True
         else:
@@ -89,11 +112,10 @@ def vars_plugins():
 
 def gather(plugins, loader, query, entities):
     from ansible.utils.vars import combine_vars
-    from ansible.vars.plugins import _plugin_should_run
 
     found = {}
     for plugin in plugins:
-        if _plugin_should_run(plugin, "task") or query["of_inventory"] and _plugin_should_run(plugin, "inventory"):
+        if query["of_inventory"] or runs_for_tasks(plugin):
             found = combine_vars(found, plugin.get_vars(loader, query["dir"], entities))
     return found
 

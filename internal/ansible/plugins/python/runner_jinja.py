@@ -101,17 +101,16 @@ def apply(call, body):
         return call.encode(bool(result) if request["kind"] == "test" else result)
 
     loader = runner_core.data_loader(request["dir"])
-    return while_rendering(Templar(loader, runner_values.Variables(request["variables"])), work)
+    return while_rendering(Templar(loader, variables=runner_values.Variables(request["variables"])), work)
 
 
 def lookup(call, body):
     request = call.decode(body)
     loader = runner_core.data_loader(request["dir"])
     variables = runner_values.Variables(request["variables"])
-    templar = Templar(loader, variables)
+    templar = Templar(loader, variables=variables)
     plugin = lookup_loader.get(request["name"], loader=loader, templar=templar)
     options = request["named"] or {}
-    options.pop("allow_unsafe", None)
 
     def work(_context):
         found = call.encode(plugin.run(request["args"], variables=variables, **options))
