@@ -1,8 +1,5 @@
 # What runner exec runs.
 
-# This playbook is not meant to read all that the inventory sets.
-variable "runner_ignore_variables" { default = ["*"] }
-
 play "Ad hoc" {
   hosts = exec_hosts
 

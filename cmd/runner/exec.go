@@ -26,10 +26,13 @@ func execCommand() *cobra.Command {
 		Example: "  runner exec -i inventory web -- uptime\n  runner exec -i inventory web -b -m service -a 'name=nginx state=reloaded'",
 		Args:    execArgs, ValidArgsFunction: f.completeHosts,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			// One task is not meant to read all that the inventory sets.
+			f.Variables = map[string]value.Value{unread.IgnoreVariable: value.Strings([]string{"*"})}
 			if namesModule(cmd) {
 				return f.execModule(cmd.Context(), args[0], cmp.Or(name, "command"), arguments)
 			}
-			f.Variables = map[string]value.Value{"exec_hosts": value.String(args[0]), "exec_words": value.Strings(args[1:])}
+			f.Variables["exec_hosts"] = value.String(args[0])
+			f.Variables["exec_words"] = value.Strings(args[1:])
 			text := textReport(f.Verbosity > 0)
 			text.OutputOnly = true
 			return f.run(cmd.Context(), "builtin:exec.hcl", text)
@@ -68,8 +71,6 @@ func (f *flags) execModule(ctx context.Context, pattern, name, arguments string)
 	if err != nil || !given.IsMap() {
 		given = value.String(arguments)
 	}
-	// One task is not meant to read all that the inventory sets.
-	f.Variables = map[string]value.Value{unread.IgnoreVariable: value.Strings([]string{"*"})}
 	f.Files = source.NewFiles(runner.Builtin())
 	f.Files.SetPending(playbook, fmt.Appendf(nil, layout, value.String(pattern).JSON(), value.String(name).JSON(), given.JSON()))
 	native := module.Named(builtinModules(), name)
