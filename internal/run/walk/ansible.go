@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"net"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -152,7 +153,7 @@ func (j *job) expectsFailure() bool {
 func (j *job) reportLeniently(where source.Position, err error) {
 	open := j.notes().open || j.walker.allOpen
 	for _, p := range source.At(where, err) {
-		unsure := j.uncertain || open || isGuessed(err) || errors.As(p, new(value.Uncertain))
+		unsure := j.uncertain || open || isGuessed(err) || errors.As(p, new(value.Uncertain)) || isOutOfReach(p)
 		if errors.Is(p, errors.ErrUnsupported) {
 			j.walker.block(p, unsure && j.notes().lacksFacts)
 			continue
@@ -165,6 +166,9 @@ func (j *job) reportLeniently(where source.Position, err error) {
 		j.walker.add(where, &found, unsure)
 	}
 }
+
+// isOutOfReach is true for a server that does not answer now. It may later, and an earlier task may even start it.
+func isOutOfReach(err error) bool { return errors.As(err, new(*net.OpError)) }
 
 // mayPassInRun reports whether a problem may come only from what the walk cannot see: a variable or a file that the run makes.
 func (j *job) mayPassInRun(p *source.Problem, mayHaveMoreVariables bool) bool {
