@@ -142,7 +142,7 @@ func (s *State) Require(step *playbook.Step, target string) {
 func (s *State) readForeseen() {
 	for i := 0; i < len(s.foreseen) && !s.Stopped(); i++ {
 		include := s.foreseen[i]
-		if !include.isRequired && s.Steps >= maxSteps/2 {
+		if !include.isRequired && s.Steps >= s.maxSteps()/2 {
 			continue
 		}
 		for _, target := range include.targets() {

@@ -13,7 +13,9 @@ import (
 )
 
 const (
-	maxSteps      = 100_000
+	maxHCLSteps = 100_000
+	// The site.yml of DebOps has about 130,000.
+	maxYAMLSteps  = 300_000
 	maxHCLValues  = value.MaxValues
 	maxYAMLValues = 20 * value.MaxValues
 	// MaxFileChain bounds the files that import each other, and maxIncludes the includes that are inside each other.
@@ -78,7 +80,7 @@ func (s *State) Refuse(where source.Position, err error) bool {
 func (s *State) Stopped() bool { return s.isTooLarge() || s.Context().Err() != nil }
 
 func (s *State) isTooLarge() bool {
-	return s.Steps > maxSteps || s.HCLValues > maxHCLValues || s.YAMLValues > maxYAMLValues
+	return s.Steps > s.maxSteps() || s.HCLValues > maxHCLValues || s.YAMLValues > maxYAMLValues
 }
 
 func (s *State) whyStopped(file string) source.Problems {
@@ -86,11 +88,20 @@ func (s *State) whyStopped(file string) source.Problems {
 		return source.At(source.Position{}, s.Context().Err())
 	}
 	maxValues := maxHCLValues
-	if s.YAMLValues > s.HCLValues {
+	if s.isMostlyYAML() {
 		maxValues = maxYAMLValues
 	}
 	return source.Problems{source.Errorf(source.Line(file, 1), "The playbook is too large",
-		"The limit is %d steps and %d values, with imports and roles in place.", maxSteps, maxValues)}
+		"The limit is %d steps and %d values, with imports and roles in place.", s.maxSteps(), maxValues)}
+}
+
+func (s *State) isMostlyYAML() bool { return s.YAMLValues > s.HCLValues }
+
+func (s *State) maxSteps() int {
+	if s.isMostlyYAML() {
+		return maxYAMLSteps
+	}
+	return maxHCLSteps
 }
 
 const cycleSummary = "Files include each other in a cycle, or too deeply"
