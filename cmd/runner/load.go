@@ -50,7 +50,9 @@ func (f *flags) askPasswords() error {
 }
 
 func (f *flags) load(ctx context.Context, playbook string) (*project.Project, error) {
-	if len(f.Inventories) == 0 && !yamlplaybook.IsPlaybook(playbook) && !f.syntaxCheck {
+	f.InventoryOnly = playbook == ""
+	readsSettings := f.InventoryOnly || yamlplaybook.IsPlaybook(playbook)
+	if len(f.Inventories) == 0 && !readsSettings && !f.syntaxCheck {
 		return nil, errors.New("no inventory was given. Add -i with a file or a folder, or -i localhost, -c local for this machine. " +
 			"To start a project: runner init DIR")
 	}

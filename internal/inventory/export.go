@@ -14,6 +14,8 @@ import (
 // Exporter writes an inventory as ansible-inventory does: templates stay as text.
 type Exporter struct {
 	Inventory *Inventory
+	// MergesMaps is the setting hash_behaviour = merge.
+	MergesMaps bool
 	// Leaf gives the value of an HCL expression, and may hide a secret.
 	Leaf func(host string, node *value.Node) (value.Value, error)
 
@@ -71,7 +73,8 @@ func (e *Exporter) HostVars(out []byte, name string, depth int) ([]byte, error) 
 	}
 	h, _ := e.Inventory.Host(name)
 	entries := make([]entry, 0, 16)
-	for i, layer := range slices.Backward(slices.Concat(h.GroupLayers, h.HostLayers)) {
+	layers := slices.Concat(h.GroupLayers, h.HostLayers)
+	for i, layer := range slices.Backward(layers) {
 		for key, node := range layer {
 			entries = append(entries, entry{key, node, i < len(h.GroupLayers)})
 		}
@@ -82,6 +85,10 @@ func (e *Exporter) HostVars(out []byte, name string, depth int) ([]byte, error) 
 	out = append(out, '{')
 	for i, entry := range entries {
 		var err error
+		if e.MergesMaps {
+			entry.node = merged(layers, entry.key)
+			entry.share = false
+		}
 		out = appendKey(out, entry.key, i == 0, depth+1)
 		out, err = e.node(out, name, entry.node, depth+1, entry.share)
 		if err != nil {
@@ -92,6 +99,21 @@ func (e *Exporter) HostVars(out []byte, name string, depth int) ([]byte, error) 
 		out = style.Separate(out, true, depth)
 	}
 	return append(out, '}'), nil
+}
+
+// merged joins all definitions of a name, in layers that start with the weakest.
+func merged(layers []value.Vars, name string) *value.Node {
+	var definitions []*value.Node
+	for _, layer := range slices.Backward(layers) {
+		for node := layer[name]; node != nil; node = node.Replaced {
+			definitions = append(definitions, node)
+		}
+	}
+	var result *value.Node
+	for _, stronger := range slices.Backward(definitions) {
+		result = value.MergeNodes(result, stronger)
+	}
+	return result
 }
 
 // List returns the whole inventory, as for --list, narrowed to hosts.

@@ -91,7 +91,7 @@ func (inv *Inventory) group(name string) *group {
 
 func (inv *Inventory) setGroupVar(name, key string, node *value.Node) error {
 	if key != "ansible_group_priority" {
-		inv.group(name).vars[key] = node
+		inv.group(name).vars.Override(value.Vars{key: node})
 		return nil
 	}
 	priority, err := node.Raw().ToInt()

@@ -18,6 +18,9 @@ func (v Version) String() string { return fmt.Sprintf("%d.%d.%d", v.Major, v.Min
 // HasOlderTemplating is true before 2.19, which replaced it.
 func (v Version) HasOlderTemplating() bool { return v.compare(Version{2, 19, 0}) < 0 }
 
+// IsOldest is true before 2.16, which removed the action include and made real sets of union and its kin.
+func (v Version) IsOldest() bool { return v.compare(Version{2, 16, 0}) < 0 }
+
 func (v Version) compare(other Version) int {
 	return cmp.Or(v.Major-other.Major, v.Minor-other.Minor, v.Patch-other.Patch)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/runner/runner/internal/ansible/config"
 	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/lang/jinja"
+	"github.com/runner/runner/internal/lang/jinja/filters"
 	"github.com/runner/runner/internal/lang/pongo"
 	"github.com/runner/runner/internal/secret"
 	"github.com/runner/runner/internal/source"
@@ -101,3 +102,6 @@ type Source interface {
 	Volatile()
 	CannotRun(source.Problems)
 }
+
+// UseOlderFilters is that of jinja.Renderer.
+func (e *Env) UseOlderFilters(choose func() filters.Dialect) { e.jinja.UseOlderFilters(choose) }

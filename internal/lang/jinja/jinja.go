@@ -76,12 +76,18 @@ type parseKey struct {
 // New returns a renderer.
 func New() *Renderer {
 	r := &Renderer{
-		library: sync.OnceValue(filters.Ansible.Library), olderLibrary: sync.OnceValue(filters.OlderAnsible.Library),
+		library: sync.OnceValue(filters.Ansible.Library),
 		lookups: sync.OnceValue(lookups.Table), plugins: noPlugins{},
 		omitText: value.String(fmt.Sprintf("%s%x", value.OmitPrefix, rand.Text()[:20])),
 	}
+	r.UseOlderFilters(func() filters.Dialect { return filters.OlderAnsible })
 	r.idle = r.start(nil)
 	return r
+}
+
+// UseOlderFilters says which filters the dialects before 2.19 have. choose is called once, when the first is needed.
+func (r *Renderer) UseOlderFilters(choose func() filters.Dialect) {
+	r.olderLibrary = sync.OnceValue(func() *filters.Library { return choose().Library() })
 }
 
 // Template renders a template file. The error is value.ErrUnknown when the text depends on an unknown value.
@@ -116,6 +122,7 @@ func (r *Renderer) Value(text string, where source.Position, scope Scope) (value
 	}
 	run := r.start(scope)
 	if run.dialect == Older {
+		run.template = t
 		if v, ok := run.loneNumberOrNull(text); ok {
 			return v, nil
 		}

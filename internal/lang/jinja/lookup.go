@@ -28,6 +28,7 @@ func (r *run) lookup(at syntax.At, wantList bool, args []value.Value, named valu
 	options := named.Edit()
 	options.Delete(value.String("wantlist"))
 	options.Delete(value.String("errors"))
+	options.Delete(value.String("allow_unsafe"))
 	asked, _ := python.Truth(named.Field("wantlist"))
 	wantList = wantList || asked
 	name := ShortName(args[0].Text())
@@ -36,6 +37,9 @@ func (r *run) lookup(at syntax.At, wantList bool, args []value.Value, named valu
 	}
 	terms := r.settled(value.List(args[1:]...)).Items()
 	found, inputs, err := find(controller{r.scope, r}).Trace(terms, r.settled(options.Value()))
+	if err == nil {
+		err = r.refuseUnsafe(found, named)
+	}
 	found = r.withOwnOmit(found)
 	switch {
 	case r.stopped(at):
@@ -50,6 +54,18 @@ func (r *run) lookup(at syntax.At, wantList bool, args []value.Value, named valu
 		return value.List()
 	}
 	return value.Null()
+}
+
+// refuseUnsafe is for the option allow_unsafe, with which the older dialects would render what a lookup has found.
+func (r *run) refuseUnsafe(found, named value.Value) error {
+	allowed, _ := python.Truth(named.Field("allow_unsafe"))
+	if !allowed || !r.dialect.IsOlder() || !found.IsWhollyKnown() {
+		return nil
+	}
+	if text := found.JSON(); strings.Contains(text, "{{") || strings.Contains(text, "{%") {
+		return errors.New("with allow_unsafe, Ansible would render what it has found, and runner never does. Use the lookup template")
+	}
+	return nil
 }
 
 func (r *run) findLookup(at syntax.At, name value.Value) (lookups.Lookup, error) {

@@ -57,8 +57,7 @@ func (l *Loader) call(node *value.Node, a action, at place) *playbook.Step {
 	case "meta":
 		return l.meta(node, a, at)
 	case "include":
-		l.errorf(a.where, "include was removed from Ansible in 2.16", "Write include_tasks, or import_tasks.")
-		return nil
+		return l.oldInclude(node, a, at)
 	}
 	if strings.Contains(a.name, "{{") {
 		return l.computedAction(node, a, at)

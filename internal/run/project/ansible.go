@@ -19,6 +19,7 @@ import (
 	"github.com/runner/runner/internal/inventory"
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/lang/jinja"
+	"github.com/runner/runner/internal/lang/jinja/filters"
 	"github.com/runner/runner/internal/module/catalog"
 	"github.com/runner/runner/internal/playbook/yamlplaybook"
 	"github.com/runner/runner/internal/run/event"
@@ -33,12 +34,8 @@ func (p *Project) isAnsible() bool { return yamlplaybook.IsPlaybook(p.options.Pl
 // takeSettings fills in, from ansible.cfg and the environment, the options that no flag has set.
 func (p *Project) takeSettings(ctx context.Context, files *source.Files) (problems source.Problems) {
 	p.settings, problems = config.Load(files)
+	problems = append(problems, p.takeSources()...)
 	o, s := &p.options, p.settings
-	if len(o.Inventories) == 0 {
-		o.Inventories = s.Inventory
-		p.mayLackInventory = !s.InventoryMustExist
-		problems = append(problems, p.missingSources()...)
-	}
 	o.User = cmp.Or(o.User, s.User)
 	o.PrivateKey = cmp.Or(o.PrivateKey, s.PrivateKey)
 	o.Connection = cmp.Or(o.Connection, s.Connection)
@@ -61,15 +58,42 @@ func (p *Project) takeSettings(ctx context.Context, files *source.Files) (proble
 	o.ForceHandlers = o.ForceHandlers || s.ForceHandlers
 	o.Tags = slices.Concat(s.Tags, o.Tags)
 	o.SkipTags = slices.Concat(s.SkipTags, o.SkipTags)
+	return append(problems, source.At(source.Line(s.File, 0), errors.Join(
+		p.password(ctx, &o.Password, s.PasswordFile, s.AskPass, "SSH password: "),
+		p.password(ctx, &o.BecomePassword, s.BecomePasswordFile, s.AskBecomePass, "sudo password: "),
+		p.password(ctx, &o.VaultPassword, "", s.AskVaultPass, "Vault password: ")))...)
+}
+
+// takeInventorySettings is takeSettings where nothing will run, so that a setting that runner lacks is only a warning.
+func (p *Project) takeInventorySettings(files *source.Files) (problems source.Problems) {
+	settings, found := config.Load(files)
+	p.settings = settings
+	for _, problem := range found {
+		if !problem.Warning {
+			problem.Warning = true
+			problems = append(problems, problem)
+		}
+	}
+	if len(p.options.Inventories)+len(settings.Inventory) == 0 {
+		return source.Problems{source.Errorf(source.Position{}, "No inventory was given", "Add -i with a file or a folder.")}
+	}
+	return append(problems, p.takeSources()...)
+}
+
+// takeSources fills in the inventory, and the passwords of its vaults.
+func (p *Project) takeSources() source.Problems {
+	o, s := &p.options, p.settings
 	for _, file := range s.VaultPasswordFiles {
 		if !slices.Contains(o.VaultPasswordFiles, file) {
 			o.VaultPasswordFiles = append(slices.Clip(o.VaultPasswordFiles), file)
 		}
 	}
-	return append(problems, source.At(source.Line(s.File, 0), errors.Join(
-		p.password(ctx, &o.Password, s.PasswordFile, s.AskPass, "SSH password: "),
-		p.password(ctx, &o.BecomePassword, s.BecomePasswordFile, s.AskBecomePass, "sudo password: "),
-		p.password(ctx, &o.VaultPassword, "", s.AskVaultPass, "Vault password: ")))...)
+	if len(o.Inventories) > 0 {
+		return nil
+	}
+	o.Inventories = s.Inventory
+	p.mayLackInventory = !s.InventoryMustExist
+	return p.missingSources()
 }
 
 // inventorySources leaves out those that the settings name, and that are not there yet.
@@ -99,7 +123,9 @@ func (p *Project) shareSettings() {
 	p.env.IgnoresInInventory = func(name string) bool {
 		// Before 2.19, this extension was among those that are passed over by default.
 		isINIByDefault := filepath.Ext(name) == ".ini" && p.settings.IgnoredExtensions == nil
-		if isINIByDefault && p.release.For(p.release.PlaybookDir).HasOlderTemplating() {
+		// With neither a playbook nor an ansible.cfg, the inventory may well be one for HCL.
+		isForAnsible := p.isAnsible() || p.settings.File != ""
+		if isINIByDefault && isForAnsible && p.release.For(p.release.PlaybookDir).HasOlderTemplating() {
 			return true
 		}
 		return p.settings.IgnoresInInventory(name)
@@ -142,6 +168,7 @@ func (p *Project) newCatalog(files *source.Files) *catalog.Catalog {
 // newChooser prepares the choice of the Ansible to follow. Steps in HCL follow only the flag, so that no other machine changes them.
 func (p *Project) newChooser() error {
 	p.release = &release.Chooser{Files: p.env.Files, PlaybookDir: source.Dir(p.options.Playbook), Installed: p.installedAnsible}
+	p.env.UseOlderFilters(p.olderFilters)
 	if p.options.AnsibleVersion == "" {
 		return nil
 	}
@@ -154,6 +181,17 @@ func (p *Project) newChooser() error {
 		p.env.Templating = jinja.Older
 	}
 	return nil
+}
+
+func (p *Project) olderFilters() filters.Dialect {
+	version := p.release.Flag
+	if choice, _ := p.release.Made(); choice != nil {
+		version = &choice.Version
+	}
+	if version != nil && version.IsOldest() {
+		return filters.OldestAnsible
+	}
+	return filters.OlderAnsible
 }
 
 func (p *Project) installedAnsible() string {

@@ -36,7 +36,8 @@ func (p *Project) InventoryJSON(hostName string, showSecrets bool) ([]byte, erro
 		p.hideBuiltinSecrets()
 	}
 	store := p.newPass().Vars
-	exporter := inventory.Exporter{Inventory: p.inventory, Leaf: func(hostName string, leaf *value.Node) (value.Value, error) {
+	exporter := inventory.Exporter{Inventory: p.inventory, MergesMaps: p.env.Settings.MergesMaps}
+	exporter.Leaf = func(hostName string, leaf *value.Node) (value.Value, error) {
 		result, err := p.exported(store, hostName, leaf)
 		if err != nil || showSecrets {
 			return result, err
@@ -45,7 +46,7 @@ func (p *Project) InventoryJSON(hostName string, showSecrets bool) ([]byte, erro
 			return value.String(secret.Mask), nil
 		}
 		return p.env.Secrets.HideValue(result), nil
-	}}
+	}
 	if hostName == "" {
 		return exporter.List(slices.DeleteFunc(p.inventory.Hosts(), func(name string) bool { return !p.inLimit(name) }))
 	}

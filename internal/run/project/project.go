@@ -64,6 +64,10 @@ type Options struct {
 	Confirm             func(task string) bool
 	TypedVaultPasswords []vault.Password
 
+	// InventoryOnly is for a command that shows the inventory with no playbook, as ansible-inventory does, and so reads ansible.cfg.
+	// It is not one of engine.Options.
+	InventoryOnly bool
+
 	// Files is optional, and not one of engine.Options. An editor gives a reader that sees its unsaved files.
 	Files *source.Files
 }
@@ -90,7 +94,7 @@ type Project struct {
 	reviewer execute.Reviewer
 	catalog  *catalog.Catalog
 	release  *release.Chooser
-	// settings is nil unless the playbook is in YAML. needsFacts says that the walk could not tell whether all of it can run.
+	// settings is nil for a playbook in HCL. needsFacts says that the walk could not tell whether all of it can run.
 	settings                 *config.Settings
 	needsFacts, mayBeRefused bool
 	// mayLackInventory says that the sources are those of the settings, which need not exist yet.
@@ -105,6 +109,8 @@ func Load(ctx context.Context, options Options) (*Project, error) {
 	var inSettings source.Problems
 	if p.isAnsible() {
 		inSettings = p.takeSettings(ctx, files)
+	} else if options.InventoryOnly {
+		inSettings = p.takeInventorySettings(files)
 	}
 	p.catalog = p.newCatalog(files)
 	p.catalog.Plugins.During(ctx)
@@ -191,7 +197,7 @@ func (p *Project) findCollectionPlaybook() {
 	if !yamlplaybook.NamesCollectionPlaybook(p.options.Playbook) {
 		return
 	}
-	if file, _ := p.catalog.Content.Playbook(p.options.Playbook, content.Search{PlaybookDirs: []string{"."}}); file != "" {
+	if file := p.catalog.Content.Playbook(p.options.Playbook, content.Search{PlaybookDirs: []string{"."}}); file != "" {
 		p.options.Playbook = file
 	}
 }

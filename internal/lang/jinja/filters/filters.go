@@ -28,6 +28,8 @@ const (
 	Native
 	// OlderAnsible is Ansible before 2.19, whose JSON sorts keys that are numbers as numbers.
 	OlderAnsible
+	// OldestAnsible is that before 2.16, which also keeps numbers in the order of their lists.
+	OldestAnsible
 )
 
 // Library builds the tables.

@@ -108,7 +108,7 @@ func margin(indent value.Value) *string {
 
 func (d Dialect) toJSON(a *python.Args, indent value.Value, sortKeys bool, separators value.Value) (value.Value, error) {
 	options := python.JSONOptions{
-		Indent: margin(indent), SortKeys: sortKeys, KeysAsText: d != OlderAnsible, ASCII: a.FlagOr("ensure_ascii", true),
+		Indent: margin(indent), SortKeys: sortKeys, KeysAsText: d < OlderAnsible, ASCII: a.FlagOr("ensure_ascii", true),
 	}
 	if !separators.IsNull() {
 		options.Separators = value.List(python.Must(python.Iterate(separators))...).Texts()

@@ -12,9 +12,10 @@ import (
 // Ansible leaves the order of a set to Python's hashes. Whole numbers come in that order here too. For strings it changes
 // from run to run, and here it is that of the lists.
 func sets(dialect Dialect) python.Table {
+	keepsOrder := dialect == Native || dialect == OldestAnsible
 	operation := func(operator byte, keep func(inA, inB bool) bool) *python.Function {
 		return python.Define("a b", func(a *python.Args) (value.Value, error) {
-			if numbers, ok := python.OperateOnSets(operator, a.Items("a"), a.Items("b")); ok && dialect != Native {
+			if numbers, ok := python.OperateOnSets(operator, a.Items("a"), a.Items("b")); ok && !keepsOrder {
 				return value.List(numbers...), nil
 			}
 			inA, inB := setOf(a.Items("a")), setOf(a.Items("b"))
