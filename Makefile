@@ -17,7 +17,7 @@ TESTDATA := $(if $(wildcard ../shared/testdata),testdata)
 need = @for tool in $1; do command -v $$tool >/dev/null || { echo "Please install: $2" >&2; exit 1; }; done
 
 .PHONY: runner demo lab-up lab-down test test-unit test-race vm-disk test-vm system-root test-system twins-answers
-.PHONY: nodes-root test-cluster test-live test-targets test-settings soak soak-twins bench lint vulncheck docs binaries dist
+.PHONY: nodes-root test-cluster test-live test-targets test-projects test-settings soak soak-twins bench lint vulncheck docs binaries dist
 
 runner:
 	@command -v go >/dev/null || { echo "Please install Go, from https://go.dev/dl" >&2; exit 1; }
@@ -97,6 +97,16 @@ test-charts:
 	@tests/tools.sh test
 	go test -tags upstream -count=1 -timeout 60m -run 'TestCharts(RenderAs|LiveBeside)' ./tests/kube
 
+# KUBESPRAY is its folder, and PROJECTS a list of others. Give either or both. NAMES picks from the list.
+test-projects: runner
+	@[ -n '$(KUBESPRAY)$(PROJECTS)' ] || { echo 'Give KUBESPRAY=DIR or PROJECTS=LIST. See docs/projects.md.' >&2; exit 1; }
+	@tests/tools.sh projects
+	$(if $(PROJECTS),$(MAKE) system-root)
+	$(if $(PROJECTS),go run ./tests/cmd/projects start '$(PROJECTS)' $(NAMES))
+	$(if $(PROJECTS),go run ./tests/cmd/projects twins '$(PROJECTS)' $(NAMES))
+	$(if $(KUBESPRAY),$(MAKE) nodes-root)
+	$(if $(KUBESPRAY),go run ./tests/cmd/projects kubespray '$(KUBESPRAY)')
+
 soak:
 	@tests/tools.sh test
 	RUNNER_SOAK=1 go test -count=1 -timeout 2h -run 'Dies|Property' ./tests/addons ./tests/faults ./tests/kube -rapid.checks=300
@@ -112,6 +122,7 @@ soak-twins: system-root
 
 bench: runner
 	@tests/tools.sh bench
+	$(if $(KUBESPRAY),@tests/tools.sh projects)
 	go run ./tests/cmd/bench $(BENCH)
 
 lint:

@@ -48,6 +48,7 @@ kube_proxy_mode: iptables
 enable_nodelocaldns: false
 enable_dns_autoscaler: false
 resolvconf_mode: none
+loadbalancer_apiserver_localhost: false
 
 # A user namespace can neither read the kernel's log nor change its global settings, nor raise a limit.
 kubeadm_ignore_preflight_errors: [all]

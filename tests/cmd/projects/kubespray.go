@@ -32,6 +32,7 @@ func life() []stage {
 // worksScript wants all nodes ready at the version, and a pod on the last one that finds the API server by DNS.
 const worksScript = `[ "$(hostname)" = node1 ] || exit 0
 export KUBECONFIG=/etc/kubernetes/admin.conf
+kubectl get nodes,pods -A -o wide
 set -x
 [ "$(kubectl get nodes --no-headers | grep -c ' Ready .* v%[1]s$')" = %[2]d ]
 kubectl get --raw /version | grep '"v%[1]s"'
@@ -41,7 +42,9 @@ kubectl run probe --image=%[3]s --restart=Never --overrides='{"spec": {"nodeName
 kubectl wait pod/probe --for=jsonpath='{.status.phase}'=Succeeded --timeout=60s
 kubectl delete pod probe --now`
 
-func clusterWorks(s stage) string { return fmt.Sprintf(worksScript, s.version, s.nodes, lab.BusyBoxImage) }
+func clusterWorks(s stage) string {
+	return fmt.Sprintf(worksScript, s.version, s.nodes, lab.BusyBoxImage)
+}
 
 func clusterIsGone(stage) string {
 	return `set -x
@@ -90,7 +93,7 @@ func (j judge) live(source, dir string, by tool) (o outcome, err error) {
 }
 
 func await(node *lab.Node, script string) error {
-	deadline := time.Now().Add(5 * time.Minute)
+	deadline := time.Now().Add(3 * time.Minute)
 	for {
 		out, err := node.Run(script)
 		if err == nil {

@@ -1,6 +1,7 @@
-// Command projects judges runner by whole Ansible projects, unedited, in folders that you have fetched. docs/contributing.md has the manual.
+// Command projects judges runner by whole Ansible projects, unedited, in folders that you have fetched. See docs/projects.md.
 //
 //	projects [flags] kubespray DIR          a cluster's life by Kubespray's playbooks, task by task beside Ansible
+//	projects [flags] node DIR               one node that Kubespray has set up, kept until Ctrl-C, to run or profile it again
 //	projects [flags] start LIST [NAME...]   each project of the list must reach its first task
 //	projects [flags] twins LIST [NAME...]   a first and a second run on twin hosts, beside Ansible
 package main
@@ -40,7 +41,7 @@ func main() {
 }
 
 func (j judge) run(args []string) error {
-	usage := errors.New("give one of: kubespray DIR; start LIST [NAME...]; twins LIST [NAME...]")
+	usage := errors.New("give one of: kubespray DIR; node DIR; start LIST [NAME...]; twins LIST [NAME...]")
 	if len(args) < 2 {
 		return usage
 	}
@@ -55,8 +56,11 @@ func (j judge) run(args []string) error {
 	if err := os.Setenv("PATH", lab.Path()); err != nil {
 		return err
 	}
-	if verb == "kubespray" {
+	switch verb {
+	case "kubespray":
 		return j.kubespray(input)
+	case "node":
+		return j.keepNode(input)
 	}
 	projects, err := readList(input, names)
 	if err != nil {
