@@ -17,7 +17,8 @@ TESTDATA := $(if $(wildcard ../shared/testdata),testdata)
 need = @for tool in $1; do command -v $$tool >/dev/null || { echo "Please install: $2" >&2; exit 1; }; done
 
 .PHONY: runner demo lab-up lab-down test test-unit test-race vm-disk test-vm system-root test-system twins-answers
-.PHONY: nodes-root test-cluster test-live test-targets test-projects test-settings soak soak-twins bench lint vulncheck docs binaries dist
+.PHONY: nodes-root test-cluster test-recovery
+.PHONY: test-live test-targets test-projects test-settings soak soak-twins bench lint vulncheck docs binaries dist
 
 runner:
 	@command -v go >/dev/null || { echo "Please install Go, from https://go.dev/dl" >&2; exit 1; }
@@ -77,6 +78,10 @@ nodes-root:
 # One package at a time, since two cores carry one cluster.
 test-cluster: nodes-root
 	go test -tags cluster -vet=off -count=1 -p 1 -v -timeout 40m ./tests/lab/labtest ./tests/cluster
+
+# With EARLIER_RUNNER, that binary makes the cluster that gets its balancers late.
+test-recovery: nodes-root
+	go test -tags 'cluster recovery' -vet=off -count=1 -v -timeout 40m -run 'Balancers|NewHosts|Expired' ./tests/cluster
 
 test-live: nodes-root
 	@tests/tools.sh test

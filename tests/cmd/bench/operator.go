@@ -36,85 +36,124 @@ func questions() []question {
 
 // operatorTimes is what one binary took, on a cluster that it has created.
 type operatorTimes struct {
-	restore, renew, upgrade time.Duration
-	// lateFetches counts the steps that brought a host its programs after the first drain.
-	lateFetches int
+	restore, renew time.Duration
 	// delays has, for each question, how much longer it took with a dead host.
 	delays []time.Duration
 }
 
-// operator times a cluster's maintenance on the lab's nodes, beside the binary that EARLIER_RUNNER names.
-func (b *bench) operator() {
+const earlierPeer = "the earlier runner"
+
+// earlierRunner returns "" after it has said that the work is not measured.
+func (b *bench) earlierRunner(work string) string {
 	earlier := os.Getenv("EARLIER_RUNNER")
 	if earlier == "" {
-		b.row("a cluster's maintenance", "not measured: it needs EARLIER_RUNNER, root and make nodes-root")
+		b.row(work, "not measured: it needs EARLIER_RUNNER, root and make nodes-root")
+		return ""
+	}
+	return must(filepath.Abs(earlier))
+}
+
+// operator times a cluster's maintenance on the lab's nodes, beside the binary that EARLIER_RUNNER names.
+func (b *bench) operator() {
+	earlier := b.earlierRunner("a cluster's maintenance")
+	if earlier == "" {
 		return
 	}
 	ours := b.maintain(b.runner)
-	theirs := b.maintain(must(filepath.Abs(earlier)))
-	const peer, allowed = "the earlier runner", 5 * time.Second
+	theirs := b.maintain(earlier)
+	const allowed = 5 * time.Second
 	for i, q := range questions() {
-		b.row(q.name+", time that a dead control plane adds", ours.delays[i], peer, theirs.delays[i], "",
+		b.row(q.name+", time that a dead control plane adds", ours.delays[i], earlierPeer, theirs.delays[i], "",
 			verdict(ours.delays[i] <= allowed, "at most 5s"))
 	}
-	b.within("restore, three members", ours.restore, peer, theirs.restore, 0.6)
-	b.within("renew, three hosts", ours.renew, peer, theirs.renew, 0.4)
-	b.row("upgrade, four hosts", ours.upgrade, peer, theirs.upgrade, "", "")
-	b.row("the same, fetches after the first drain", ours.lateFetches, peer, theirs.lateFetches, "", verdict(ours.lateFetches == 0, "none"))
+	b.within("restore, three members", ours.restore, earlierPeer, theirs.restore, 0.6)
+	b.within("renew, three hosts", ours.renew, earlierPeer, theirs.renew, 0.4)
 }
 
-func (b *bench) maintain(runner string) (times operatorTimes) {
-	network := must(lab.StartNetwork())
-	defer func() { check(network.Stop()) }()
-	nodes := must(network.BootNodes(1, 2, 3, 4))
+// upgrade is a part of its own, since most of its quarter of an hour is kubeadm's.
+func (b *bench) upgrade() {
+	earlier := b.earlierRunner("an upgrade")
+	if earlier == "" {
+		return
+	}
+	upgrade := func(runner string) usage {
+		site := b.createCluster(runner, lab.PreviousKubernetes)
+		defer site.stop()
+		return site.run(0, "builtin:upgrade-cluster.hcl")
+	}
+	ours := upgrade(b.runner)
+	theirs := upgrade(earlier)
+	late := countLateFetches(ours.output)
+	b.row("upgrade, four hosts", ours.wall, earlierPeer, theirs.wall, "", "")
+	b.row("the same, fetches after the first drain", late, earlierPeer, countLateFetches(theirs.output), "", verdict(late == 0, "none"))
+}
+
+// operatedCluster is three control planes and a worker, and the binary that looks after them.
+type operatedCluster struct {
+	bench   *bench
+	runner  string
+	network *lab.Network
+	nodes   []*lab.Node
+}
+
+func (b *bench) createCluster(runner, version string) *operatedCluster {
+	c := &operatedCluster{bench: b, runner: runner, network: must(lab.StartNetwork())}
+	c.nodes = must(c.network.BootNodes(1, 2, 3, 4))
 	check(os.RemoveAll(b.path("site")))
-	b.write("site/hosts.ini", lab.NodeHosts(nodes[:3], nodes[3:]))
+	b.write("site/hosts.ini", lab.NodeHosts(c.nodes[:3], c.nodes[3:]))
 	b.write("site/group_vars/all.yml", must(lab.NodeVariables(b.path("site-home"))))
-	command := func(args ...string) []string {
-		return append(network.Command(runner, args...).Args[1:], "-i", "site")
-	}
-	run := func(code int, args ...string) usage { return b.exits(code, "nsenter", command(args...)...) }
-
-	run(0, "builtin:cluster.hcl", "-e", "kube_version="+lab.PreviousKubernetes)
-	upgrade := run(0, "builtin:upgrade-cluster.hcl")
-	times.upgrade = upgrade.wall
-	times.lateFetches = countLateFetches(upgrade.output)
-	b.awaitHealth(command("status"))
-
-	run(0, "builtin:backup-etcd.hcl", "-e", "etcd_backup_file=site/artifacts/saved.tar.gz")
-	times.restore = run(0, "builtin:restore-etcd.hcl", "-e", "confirm=true etcd_backup_file=site/artifacts/saved.tar.gz").wall
-	b.awaitHealth(command("status"))
-	times.renew = run(0, "builtin:renew-certificates.hcl", "-e", "certificates_min_age=0").wall
-	b.awaitHealth(command("status"))
-
-	for _, q := range questions() {
-		times.delays = append(times.delays, -run(q.wellCode, q.well...).wall)
-	}
-	check(nodes[0].PullPlug())
-	for i, q := range questions() {
-		start := time.Now()
-		b.succeeds(command(q.dead...))
-		times.delays[i] += time.Since(start)
-	}
-	return times
+	c.run(0, "builtin:cluster.hcl", "-e", "kube_version="+version)
+	c.awaitHealth()
+	return c
 }
 
-// succeeds runs nsenter, whatever comes of it.
-func (b *bench) succeeds(args []string) bool {
-	cmd := exec.Command("nsenter", args...)
-	cmd.Dir = b.dir
-	cmd.Env = b.env
+func (c *operatedCluster) stop() { check(c.network.Stop()) }
+
+// command returns the arguments for nsenter.
+func (c *operatedCluster) command(args ...string) []string {
+	return append(c.network.Command(c.runner, args...).Args[1:], "-i", "site")
+}
+
+func (c *operatedCluster) run(code int, args ...string) usage {
+	return c.bench.exits(code, "nsenter", c.command(args...)...)
+}
+
+func (c *operatedCluster) succeeds(args ...string) bool {
+	cmd := exec.Command("nsenter", c.command(args...)...)
+	cmd.Dir = c.bench.dir
+	cmd.Env = c.bench.env
 	return cmd.Run() == nil
 }
 
-func (b *bench) awaitHealth(status []string) {
+func (c *operatedCluster) awaitHealth() {
 	deadline := time.Now().Add(5 * time.Minute)
-	for !b.succeeds(status) {
+	for !c.succeeds("status") {
 		if time.Now().After(deadline) {
-			check(fmt.Errorf("the cluster is not healthy: %s", status))
+			check(fmt.Errorf("the cluster of %s is not healthy", c.runner))
 		}
 		time.Sleep(time.Second)
 	}
+}
+
+func (b *bench) maintain(runner string) (times operatorTimes) {
+	c := b.createCluster(runner, lab.CurrentKubernetes)
+	defer c.stop()
+	c.run(0, "builtin:backup-etcd.hcl", "-e", "etcd_backup_file=site/artifacts/saved.tar.gz")
+	times.restore = c.run(0, "builtin:restore-etcd.hcl", "-e", "confirm=true etcd_backup_file=site/artifacts/saved.tar.gz").wall
+	c.awaitHealth()
+	times.renew = c.run(0, "builtin:renew-certificates.hcl", "-e", "certificates_min_age=0").wall
+	c.awaitHealth()
+
+	for _, q := range questions() {
+		times.delays = append(times.delays, -c.run(q.wellCode, q.well...).wall)
+	}
+	check(c.nodes[0].PullPlug())
+	for i, q := range questions() {
+		start := time.Now()
+		c.succeeds(q.dead...)
+		times.delays[i] += time.Since(start)
+	}
+	return times
 }
 
 func countLateFetches(output string) (count int) {
