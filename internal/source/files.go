@@ -31,6 +31,7 @@ type Files struct {
 	// opened holds the names of the files that were read, secret those of vaults, and pending what check mode left unwritten.
 	opened, secret, pending sync.Map
 	anyPending              atomic.Bool
+	held                    atomic.Pointer[heldFiles]
 }
 
 // NewFiles returns a reader that finds "builtin:" names in builtin.
@@ -111,6 +112,9 @@ func (f *Files) Opened() (names []string) {
 func (f *Files) Stat(name string) (fs.FileInfo, error) {
 	if rest, ok := strings.CutPrefix(name, BuiltinPrefix); ok {
 		return fs.Stat(f.builtin, rest)
+	}
+	if held := f.held.Load(); held != nil {
+		return held.infos.Get(name, func() (fs.FileInfo, error) { return os.Stat(name) })
 	}
 	return os.Stat(name)
 }

@@ -60,8 +60,14 @@ func (f *Files) Read(name string) ([]byte, error) {
 // Text is Read for a file that is about to be parsed: it gives UTF-8 with LF line ends, and keeps it for excerpts.
 // Which parts of a vault are secrets is left to the caller, who asks IsSecret.
 func (f *Files) Text(name string) ([]byte, error) {
-	text, _, err := f.text(name)
-	return text, err
+	read := func() ([]byte, error) {
+		text, _, err := f.text(name)
+		return text, err
+	}
+	if held := f.held.Load(); held != nil {
+		return held.texts.Get(name, read)
+	}
+	return read()
 }
 
 func (f *Files) text(name string) (text, stored []byte, err error) {

@@ -85,11 +85,13 @@ func (n *Node) Child(key string) *Node {
 	if n == nil {
 		return nil
 	}
-	if i, err := strconv.Atoi(key); err == nil && n.Form == ListForm && i >= 0 && i < len(n.Items) {
-		return n.Items[i]
+	if n.Form == ListForm {
+		if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(n.Items) {
+			return n.Items[i]
+		}
 	}
-	for i, candidate := range n.Keys {
-		if candidate.KeyName() == key {
+	for i := range n.Keys {
+		if n.Keys[i].KeyName() == key {
 			return n.Items[i]
 		}
 	}

@@ -205,7 +205,7 @@ func (s *Scope) undefined(name string, declared *Variable) error {
 	if s.source.IsAnsible() {
 		// Playbooks look for these words in a failure's message.
 		return &value.Undefined{Variable: name, Message: fmt.Sprintf("'%s' is undefined", name), Hint: func() string {
-			return cmp.Or(source.Suggest(name, s.Names()), "Set it in the inventory or with -e, or give it a default.")
+			return cmp.Or(s.suggest(name), "Set it in the inventory or with -e, or give it a default.")
 		}}
 	}
 	return &value.Undefined{Variable: name, Message: fmt.Sprintf("unknown variable %q", name), Hint: func() string {
@@ -215,7 +215,7 @@ func (s *Scope) undefined(name string, declared *Variable) error {
 		if head, _, dashed := strings.Cut(name, "-"); dashed && slices.Contains(s.Names(), head) {
 			return "A name may hold a dash; to subtract, put spaces around it."
 		}
-		if near := source.Suggest(name, s.Names()); near != "" {
+		if near := s.suggest(name); near != "" {
 			return near
 		}
 		if name == strings.ToUpper(name) {
@@ -223,6 +223,11 @@ func (s *Scope) undefined(name string, declared *Variable) error {
 		}
 		return "Set it in the inventory or with -e, or guard it with defined()."
 	}}
+}
+
+// suggest has only the names that are near put in order, since most such errors are caught and never shown.
+func (s *Scope) suggest(name string) string {
+	return source.Suggest(name, s.NamesWhere(func(other string) bool { return source.Suggest(name, []string{other}) != "" }))
 }
 
 // Names lists the variables that are defined.

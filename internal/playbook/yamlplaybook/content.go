@@ -13,8 +13,11 @@ func (l *Loader) search(at place) content.Search {
 	for r := at.role; r != nil; r = r.caller {
 		search.Roots = append(search.Roots, r.Dir)
 	}
+	own := search.Roots
 	for _, root := range slices.Backward(l.roots) {
-		search.Roots = appendNew(search.Roots, root)
+		if !slices.Contains(own, root) {
+			search.Roots = append(search.Roots, root)
+		}
 	}
 	search.PlaybookDirs = appendNew([]string{at.baseDir}, l.book.Dir)
 	search.PlaybookDirs = appendNew(search.PlaybookDirs, l.playbookDirs...)

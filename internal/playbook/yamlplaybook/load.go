@@ -63,6 +63,7 @@ type Loader struct {
 	store    *vars.Store
 	sizes    map[*value.Node]int
 	keywords map[string][]string
+	found    map[moduleKey]*module.Module
 	// roots lists the folders of the playbooks and roles so far, and playbookDirs those of the playbooks alone.
 	roots, playbookDirs []string
 	// unique counts what may come out otherwise, or adds to the play, each time that a role is read.
@@ -71,6 +72,7 @@ type Loader struct {
 
 // Load reads a playbook. It returns all mistakes at once.
 func (l *Loader) Load(ctx context.Context, name string, later ...string) (*playbook.Playbook, source.Problems) {
+	defer l.Env.Files.Hold()()
 	state := &loading.State{}
 	return state.Load(ctx, l.Env.Files, name, "A play starts with - hosts: all.", func() {
 		l.Join(state)
@@ -90,6 +92,7 @@ func (l *Loader) Join(state *loading.State) {
 	l.content = l.Catalog.Content
 	l.sizes = map[*value.Node]int{}
 	l.keywords = map[string][]string{}
+	l.found = map[moduleKey]*module.Module{}
 }
 
 // Import adds the plays of a file to the playbook. from is the place that names it.
@@ -183,7 +186,7 @@ func (l *Loader) staticText(s *playbook.Step, node *value.Node, what string) str
 
 // keywordsOf lists the keywords that a place takes.
 func (l *Loader) keywordsOf(place string) []string {
-	if l.keywords[place] == nil {
+	if _, known := l.keywords[place]; !known {
 		l.keywords[place] = keyword.YAML(place)
 	}
 	return l.keywords[place]

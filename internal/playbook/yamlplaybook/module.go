@@ -26,7 +26,7 @@ func standIn(name string) *module.Module {
 
 // findModule gives a task its module, or says why that is unsupported.
 func (l *Loader) findModule(s *playbook.Step, a action, at place) (found bool) {
-	m, err := l.Catalog.ForAnsible(a.name, l.search(at))
+	m, err := l.moduleNamed(a.name, at)
 	if err == nil {
 		s.Module = m
 		return true
@@ -34,6 +34,30 @@ func (l *Loader) findModule(s *playbook.Step, a action, at place) (found bool) {
 	s.Module = standIn(a.name)
 	s.Unsupported = append(s.Unsupported, l.missingModule(a, err))
 	return false
+}
+
+// moduleKey is all that a search depends on. The lists of roots and of playbooks' folders only grow, so their lengths stand for them.
+type moduleKey struct {
+	name, roleDirs, collections, baseDir string
+	roots, playbookDirs                  int
+}
+
+// moduleNamed searches once for the tasks of one place, since a search looks into the folders of all roles.
+func (l *Loader) moduleNamed(name string, at place) (*module.Module, error) {
+	key := moduleKey{
+		name: name, collections: strings.Join(at.collections, " "), baseDir: at.baseDir, roots: len(l.roots), playbookDirs: len(l.playbookDirs),
+	}
+	for r := at.role; r != nil; r = r.caller {
+		key.roleDirs += r.Dir + "\x00"
+	}
+	if m := l.found[key]; m != nil {
+		return m, nil
+	}
+	m, err := l.Catalog.ForAnsible(name, l.search(at))
+	if err == nil {
+		l.found[key] = m
+	}
+	return m, err
 }
 
 func (l *Loader) missingModule(a action, err error) *source.Problem {

@@ -109,7 +109,11 @@ func variableNames(c Controller) *python.Function {
 		if err != nil {
 			return nil, fmt.Errorf("Unable to use %s as a search parameter: %w", term.Shown(), err)
 		}
-		found := c.NamesWhere(func(name string) bool { return python.Must(pattern.Search(name)) != nil })
+		// A large project has thousands of names, and asks for those with some prefix hundreds of times.
+		prefix := pyre.Prefix(term.AsString())
+		found := c.NamesWhere(func(name string) bool {
+			return strings.HasPrefix(name, prefix) && python.Must(pattern.Search(name)) != nil
+		})
 		return value.Strings(found).Items(), nil
 	})
 }
