@@ -30,6 +30,8 @@ func (q question) namesVariable() bool {
 
 // Complete lists what may stand at the cursor, each name once. The words replace the text from the offset start on.
 func (w *Workspace) Complete(at Cursor) (words []Word, start int) {
+	w.asking.Lock()
+	defer w.asking.Unlock()
 	q := w.ask(at)
 	words, start = q.at(q.spot), q.start
 	if dot := strings.LastIndexByte(q.typed, '.'); dot >= 0 && !strings.HasPrefix(q.typed, value.LocalsName+".") {
@@ -61,6 +63,8 @@ func (q question) variable() string {
 
 // Hover is what runner doc says of the word at the cursor, or "".
 func (w *Workspace) Hover(at Cursor) string {
+	w.asking.Lock()
+	defer w.asking.Unlock()
 	q := w.ask(at)
 	name := q.whole[strings.LastIndexByte(q.whole, '.')+1:]
 	if q.namesVariable() {
@@ -86,6 +90,8 @@ func (q question) hasWord(name string) bool {
 
 // Definitions lists where the variable at the cursor is set or declared, or where the role there is. Some may be built-in files.
 func (w *Workspace) Definitions(at Cursor) (places []source.Position) {
+	w.asking.Lock()
+	defer w.asking.Unlock()
 	q := w.ask(at)
 	if q.expected == roleName && q.library.RoleFile(q.whole) != "" {
 		return []source.Position{source.Line(q.library.RoleFile(q.whole), 1)}

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/runner/runner/cmd/runner/internal/reference"
 	"github.com/runner/runner/internal/source"
@@ -44,11 +45,33 @@ type vocabulary struct {
 	places  map[string][]source.Position
 }
 
+// libraryLife is how long the roles on disk count as unchanged, unless the editor saves a file. A large project takes long to read.
+const libraryLife = 30 * time.Second
+
+// keptLibrary is the modules, and the roles of the project in root.
+type keptLibrary struct {
+	*reference.Library
+	root string
+	read time.Time
+}
+
+// vocabulary needs the lock asking.
 func (w *Workspace) vocabulary(file string) vocabulary {
-	rolesPath := append([]string{filepath.Join(w.targetOf(file).root, "roles")}, w.Settings.RolesPath...)
+	root := w.targetOf(file).root
+	if w.library.root != root || time.Since(w.library.read) > libraryLife {
+		rolesPath := append([]string{filepath.Join(root, "roles")}, w.Settings.RolesPath...)
+		w.library = keptLibrary{reference.New(w.Modules(), rolesPath), root, time.Now()}
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return vocabulary{reference.New(w.Modules(), rolesPath), w.places[file]}
+	return vocabulary{w.library.Library, w.places[file]}
+}
+
+// Saved says that a file on disk has changed.
+func (w *Workspace) Saved() {
+	w.asking.Lock()
+	defer w.asking.Unlock()
+	w.library = keptLibrary{}
 }
 
 func (v vocabulary) at(s spot) []Word {

@@ -24,6 +24,10 @@ type Workspace struct {
 	// Modules returns all modules, with fresh state.
 	Modules func() []*module.Module
 
+	// asking is held for each question, since the library serves one at a time.
+	asking  sync.Mutex
+	library keptLibrary
+
 	mu      sync.Mutex
 	unsaved map[string]string
 	// places holds the variables of each file's project as it last loaded, since a file is mostly broken while it is typed.

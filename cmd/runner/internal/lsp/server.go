@@ -105,6 +105,7 @@ func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocu
 }
 
 func (s *server) DidSave(context.Context, *protocol.DidSaveTextDocumentParams) error {
+	s.workspace.Saved()
 	return s.checkSoon()
 }
 

@@ -19,6 +19,8 @@ import (
 type Library struct {
 	loader *hclplaybook.Loader
 	dirs   []string
+	// variables holds those of each role that has been read, by its folder.
+	variables map[string][]*eval.Variable
 }
 
 // New finds the built-in roles, and those in roles/ and rolesPath.
@@ -27,7 +29,7 @@ func New(modules []*module.Module, rolesPath []string) *Library {
 		Env: eval.NewEnv(source.NewFiles(runner.Builtin()), &vault.Keyring{}), Modules: modules, RolesPath: rolesPath,
 	}
 	loader.Env.Extend(builtin.Extensions())
-	return &Library{loader, loader.RoleDirs(".")}
+	return &Library{loader, loader.RoleDirs("."), map[string][]*eval.Variable{}}
 }
 
 // Modules lists the modules by name.

@@ -80,6 +80,13 @@ func (l *Library) Variables(roles ...string) []*eval.Variable {
 }
 
 func (l *Library) variablesIn(dir string) []*eval.Variable {
+	if _, known := l.variables[dir]; !known {
+		l.variables[dir] = slices.Clip(l.readVariables(dir))
+	}
+	return l.variables[dir]
+}
+
+func (l *Library) readVariables(dir string) []*eval.Variable {
 	all := slices.Clone(l.loader.RoleVariables(dir).List)
 	for _, file := range []string{"defaults/main.yml", "defaults/main.yaml"} {
 		node, problems := l.loader.Env.ReadVars(source.Join(dir, file))
