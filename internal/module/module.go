@@ -54,6 +54,9 @@ type Module struct {
 	// Check, if set, finds mistakes in arguments that are all known. It is called in the walk before
 	// the run, with no Host, and again before Plan.
 	Check func(*Call) error
+	// Prepare, if set, may be called in the walk before Check, on a goroutine of its own, to start on slow work whose result
+	// the module keeps.
+	Prepare func(*Call)
 	// Probes, if set, lists what Plan will look at, so that several tasks can share a round trip. It has no Host.
 	Probes func(*Call) []Probe
 	// Plan looks and decides. It must change nothing.

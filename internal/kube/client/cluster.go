@@ -98,7 +98,7 @@ func (c *Cluster) open(config *rest.Config, dial DialFunc) (err error) {
 	config.UserAgent = "runner"
 	config.WarningHandler = rest.NoWarnings{}
 	connections := &http.Client{Transport: &c.login}
-	c.dynamic, err = dynamic.NewForConfigAndClient(config, connections)
+	c.dynamic, err = newDynamic(config, connections)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"strings"
@@ -27,7 +28,10 @@ func (s *schemaCache) expire() { s.indexes.Forget(s.expiries.Add(1) - 1) }
 // Definitions returns the schemas of ref's API version by name, or nil. It does not retry: without them, the server has the last word.
 func (c *Client) Definitions(ctx context.Context, ref kube.Ref) map[string]any {
 	index, _ := c.schemas.indexes.Get(c.schemas.expiries.Load(), func() (index schemaIndex, err error) {
-		err = c.getJSON(ctx, "/openapi/v3", &index)
+		text, err := c.getJSON(ctx, "/openapi/v3")
+		if err == nil {
+			err = json.Unmarshal(text, &index)
+		}
 		return index, err
 	})
 	entry, listed := index.Paths[strings.TrimPrefix(apiPath(ref), "/")]
@@ -35,21 +39,31 @@ func (c *Client) Definitions(ctx context.Context, ref kube.Ref) map[string]any {
 		return nil
 	}
 	definitions, _ := c.schemas.byAddress.Get(entry.ServerRelativeURL, func() (map[string]any, error) {
-		var document struct {
-			Components struct{ Schemas map[string]any }
+		document, err := c.getJSON(ctx, "/openapi/v3"+apiPath(ref))
+		if err != nil {
+			return nil, err
 		}
-		err := c.getJSON(ctx, "/openapi/v3"+apiPath(ref), &document)
-		return document.Components.Schemas, err
+		return definitionsIn(document)
 	})
 	return definitions
 }
 
-func (c *Client) getJSON(ctx context.Context, path string, into any) error {
+// definitionsIn does not read the document's paths, which are most of it. A quote inside a text has a backslash before it,
+// so only keys can match.
+func definitionsIn(document []byte) (definitions map[string]any, err error) {
+	if _, rest, found := bytes.Cut(document, []byte(`"components":{"schemas":`)); found {
+		err = json.NewDecoder(bytes.NewReader(rest)).Decode(&definitions)
+		return definitions, err
+	}
+	var whole struct {
+		Components struct{ Schemas map[string]any }
+	}
+	err = json.Unmarshal(document, &whole)
+	return whole.Components.Schemas, err
+}
+
+func (c *Client) getJSON(ctx context.Context, path string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	text, err := c.REST().Get().AbsPath(path).SetHeader("Accept", "application/json").DoRaw(ctx)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(text, into)
+	return c.REST().Get().AbsPath(path).SetHeader("Accept", "application/json").DoRaw(ctx)
 }

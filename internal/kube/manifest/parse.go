@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
@@ -17,29 +19,60 @@ import (
 	"github.com/runner/runner/internal/source"
 )
 
-// Parse reads a stream of YAML or JSON documents. A List stands for its items.
+// Parse reads a stream of YAML or JSON documents, side by side. A List stands for its items.
 func Parse(text []byte) ([]*kube.Object, error) {
-	var objects []*kube.Object
 	text = source.Normalize(text)
-	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
-	for number, passed := 1, 0; ; number++ {
-		document, err := reader.Read()
-		start := passed + max(bytes.Index(text[passed:], bytes.TrimSuffix(document, []byte("\n"))), 0)
-		passed = min(start+len(document), len(text))
+	documents := documentsOf(text)
+	var parsing errgroup.Group
+	parsing.SetLimit(runtime.GOMAXPROCS(0))
+	for _, d := range documents {
+		parsing.Go(d.parse)
+	}
+	_ = parsing.Wait()
+	var objects []*kube.Object
+	for i, d := range documents {
+		if d.err != nil {
+			return nil, newError(d.err, i+1, bytes.Count(text[:d.start], []byte("\n")), d.text)
+		}
+		objects = append(objects, d.objects...)
+	}
+	return objects, nil
+}
+
+// document is one of a stream, in which it is at the offset start.
+type document struct {
+	text    []byte
+	start   int
+	objects []*kube.Object
+	err     error
+}
+
+// documentsOf ends with the first that cannot be told from the next.
+func documentsOf(stream []byte) (documents []*document) {
+	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(stream)))
+	for passed := 0; ; {
+		text, err := reader.Read()
 		if errors.Is(err, io.EOF) {
-			return objects, nil
+			return documents
 		}
-		var data any
-		if err == nil {
-			data, err = kube.Decode(document)
-		}
-		if err == nil {
-			objects, err = collect(objects, data)
-		}
+		start := passed + max(bytes.Index(stream[passed:], bytes.TrimSuffix(text, []byte("\n"))), 0)
+		passed = min(start+len(text), len(stream))
+		documents = append(documents, &document{text: text, start: start, err: err})
 		if err != nil {
-			return nil, newError(err, number, bytes.Count(text[:start], []byte("\n")), document)
+			return documents
 		}
 	}
+}
+
+func (d *document) parse() error {
+	var data any
+	if d.err == nil {
+		data, d.err = kube.Decode(d.text)
+	}
+	if d.err == nil {
+		d.objects, d.err = collect(nil, data)
+	}
+	return d.err
 }
 
 func collect(objects []*kube.Object, data any) ([]*kube.Object, error) {

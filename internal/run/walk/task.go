@@ -116,6 +116,9 @@ func (j *job) walkCall(ctx context.Context, item *task.Task) module.Result {
 		return j.takeEffect(ctx, item, call, err == nil)
 	}
 	if err == nil && m.Check != nil && call.Args.AreKnown() {
+		if !j.quiet {
+			j.prepareFollowing()
+		}
 		j.report(m.Check(call))
 	} else {
 		j.noteUnchecked(call)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/module"
@@ -42,6 +43,8 @@ type Walker struct {
 	read              nameSet
 	possibleTemplates once.Map[*playbook.Step, source.Problems]
 	askedForFacts     once.Map[*schedule.Batch, struct{}]
+	// prepared holds the steps that prepareFollowing has come to.
+	prepared sync.Map
 }
 
 type stepOnHost struct {

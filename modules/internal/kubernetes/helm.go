@@ -74,6 +74,7 @@ func (cs *clusters) helmModule() *module.Module {
 			module.Unsupported("Use kube_patches.", "post_renderer")),
 		Results: []string{"objects", "hooks", "revision", "status", "stdout", "stderr"},
 		Check:   cs.checkHelm,
+		Prepare: cs.prepareHelm,
 		Plan:    cs.planHelm,
 		Keeper:  cs,
 	}
@@ -151,6 +152,13 @@ func (cs *clusters) checkHelm(c *module.Call) error {
 		return nil
 	}
 	return err
+}
+
+// prepareHelm gets and renders a chart for checkHelm, which reports any mistake.
+func (cs *clusters) prepareHelm(c *module.Call) {
+	if checkHelmArgs(c.Args) == nil && c.Args.String("state") != "absent" && (!c.Args.Bool("on_host") || c.Env.IsLocal()) {
+		_, _ = cs.renderOffline(c)
+	}
 }
 
 func (cs *clusters) planHelm(ctx context.Context, c *module.Call) (plan module.Plan, err error) {

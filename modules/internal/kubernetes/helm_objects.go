@@ -21,15 +21,15 @@ type offlineKey struct {
 	skipCRDs                 bool
 }
 
-// previewChart renders a first install, with what the variables say of the cluster, for runner render and runner images.
-func (cs *clusters) previewChart(c *module.Call) error {
+// renderOffline renders a first install, with what the variables say of the cluster.
+func (cs *clusters) renderOffline(c *module.Call) (*chart.Rendered, error) {
 	ctx := context.Background()
 	wanted, err := cs.wantedChart(ctx, c)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if reusesValues(c.Args, wanted.values) {
-		return value.ErrUnknown
+		return nil, value.ErrUnknown
 	}
 	configured, err := cs.configure(c, wanted, chart.Stored{})
 	vars := variables{env: c.Env}
@@ -40,18 +40,23 @@ func (cs *clusters) previewChart(c *module.Call) error {
 	}
 	err = cmp.Or(err, vars.err)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	apiVersions := strings.Join(options.Cluster.APIVersions, " ")
 	key := offlineKey{configured, options.Release, options.Cluster.KubeVersion, apiVersions, options.SkipCRDs}
-	rendered, err := cs.helm.offline.Get(key, func() (*chart.Rendered, error) { return configured.Render(ctx, options) })
+	return cs.helm.offline.Get(key, func() (*chart.Rendered, error) { return configured.Render(ctx, options) })
+}
+
+// previewChart hands runner render and runner images a chart's objects.
+func (cs *clusters) previewChart(c *module.Call) error {
+	rendered, err := cs.renderOffline(c)
 	rendered, err = cs.adjust(c, rendered, err)
 	if err != nil {
 		return err
 	}
 	var objects []*kube.Object
 	if c.Args.Bool("create_namespace") {
-		objects = append(objects, kube.Ref{APIVersion: "v1", Kind: "Namespace", Name: options.Namespace}.Object())
+		objects = append(objects, kube.Ref{APIVersion: "v1", Kind: "Namespace", Name: c.Args.String("release_namespace")}.Object())
 	}
 	objects = slices.Concat(objects, rendered.CRDs, rendered.Objects)
 	for i := 0; i < len(rendered.Hooks) && !c.Args.Bool("disable_hook"); i++ {

@@ -1,7 +1,6 @@
 package chart
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/sync/errgroup"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
@@ -26,11 +26,15 @@ type parsedTexts = once.Map[string, []*kube.Object]
 // document is one YAML document of a file.
 type document struct{ file, text string }
 
+// documentsOf divides a file where Helm does: at each line that starts with three dashes. Helm's own search for them takes
+// a tenth of the time of a chart with large CRDs.
 func documentsOf(file, text string) (documents []document) {
-	parts := releaseutil.SplitManifests(strings.TrimPrefix(text, "\ufeff"))
-	for _, key := range slices.SortedFunc(maps.Keys(parts), func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }) {
-		// Helm ends each document with a newline, which a block of text at the end of a template then holds.
-		documents = append(documents, document{file, strings.TrimSuffix(parts[key], "\n") + "\n"})
+	text = strings.TrimLeftFunc(strings.TrimPrefix(text, "\ufeff"), unicode.IsSpace)
+	// Helm ends each document with a newline, which a block of text at the end of a template then holds.
+	for part := range strings.SplitSeq("\n"+strings.TrimSuffix(text, "\n"), "\n---") {
+		if content := strings.TrimLeftFunc(part, unicode.IsSpace); content != "" {
+			documents = append(documents, document{file, content + "\n"})
+		}
 	}
 	return documents
 }

@@ -45,16 +45,10 @@ func (sites callSites) mark(c *helmchart.Chart) {
 // rename names each call after the text of its line, which outlasts most new versions of a chart.
 // A template that cannot be parsed is left for Helm to report.
 func (sites callSites) rename(text string) (renamed string, valid bool) {
-	trees, tree := map[string]*parse.Tree{}, parse.New("")
-	tree.Mode = parse.SkipFuncCheck
-	if _, err := tree.Parse(text, "", "", trees); err != nil {
+	calls, valid := randomCallsIn(text)
+	if !valid {
 		return text, false
 	}
-	var calls []*parse.IdentifierNode
-	for _, tree := range trees {
-		calls = randomCalls(calls, tree.Root)
-	}
-	slices.SortFunc(calls, func(a, b *parse.IdentifierNode) int { return int(a.Pos - b.Pos) })
 	var out strings.Builder
 	done := 0
 	for _, call := range calls {
@@ -70,6 +64,23 @@ func (sites callSites) rename(text string) (renamed string, valid bool) {
 		return out.String() + rest + `{{"{"}}`, true
 	}
 	return out.String() + text[done:], true
+}
+
+// randomCallsIn spares most templates the parsing, as they name no such function. valid then says only that the last action ends.
+func randomCallsIn(text string) (calls []*parse.IdentifierNode, valid bool) {
+	if !slices.ContainsFunc(randomFunctions(), func(name string) bool { return strings.Contains(text, name) }) {
+		return nil, strings.LastIndex(text, "{{") <= strings.LastIndex(text, "}}")
+	}
+	trees, tree := map[string]*parse.Tree{}, parse.New("")
+	tree.Mode = parse.SkipFuncCheck
+	if _, err := tree.Parse(text, "", "", trees); err != nil {
+		return nil, false
+	}
+	for _, tree := range trees {
+		calls = randomCalls(calls, tree.Root)
+	}
+	slices.SortFunc(calls, func(a, b *parse.IdentifierNode) int { return int(a.Pos - b.Pos) })
+	return calls, true
 }
 
 func randomCalls(calls []*parse.IdentifierNode, node parse.Node) []*parse.IdentifierNode {
