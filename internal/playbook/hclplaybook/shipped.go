@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/source"
 )
 
@@ -86,4 +87,25 @@ func outlineOf(text string) (o outline) {
 		}
 	}
 	return o
+}
+
+// BuiltinSecrets lists the variables of those built-in roles that have a sensitive one which is given.
+func (l *Loader) BuiltinSecrets(isGiven func(name string) bool) (declared []*eval.Variable) {
+	const roles = source.BuiltinPrefix + "roles"
+	dirs := []string{roles}
+	entries, _ := l.Env.Files.ReadDir(roles)
+	for _, entry := range entries {
+		dirs = append(dirs, source.Join(roles, entry.Name()))
+	}
+	isGivenSecret := func(block variableText) bool { return block.has("sensitive") && isGiven(block.name) }
+	hasGivenSecret := func(file string) bool {
+		text, _ := l.Env.Files.Bytes(file) // It is embedded.
+		return slices.ContainsFunc(variableTexts(file, string(text)), isGivenSecret)
+	}
+	for _, dir := range dirs {
+		if slices.ContainsFunc(variableFiles(l.Env.Files, dir), hasGivenSecret) {
+			declared = append(declared, l.RoleVariables(dir).List...)
+		}
+	}
+	return declared
 }

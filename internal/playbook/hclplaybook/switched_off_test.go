@@ -77,6 +77,18 @@ func TestAnUnreadRoleMeansWhatItWouldIfItWereRead(t *testing.T) {
 	}
 }
 
+func TestEachBuiltinSecretIsFoundByItsLines(t *testing.T) {
+	book, problems := loadWith(t, builtin.Modules(), "builtin:cluster.hcl", nil)
+	require.Empty(t, problems)
+	secrets := slices.DeleteFunc(book.Declared(), func(v *eval.Variable) bool { return len(v.Sensitive) == 0 })
+	require.NotEmpty(t, secrets)
+	loader := &hclplaybook.Loader{Env: eval.NewEnv(source.NewFiles(runner.Builtin()), &vault.Keyring{})}
+	for _, secret := range secrets {
+		found := loader.BuiltinSecrets(func(name string) bool { return name == secret.Name })
+		assert.True(t, slices.ContainsFunc(found, func(v *eval.Variable) bool { return v.Where == secret.Where }), secret.Name)
+	}
+}
+
 func assertNoStepSwitchesARoleOn(t *testing.T, book *playbook.Playbook) {
 	var switches, set []string
 	book.WalkAll(func(s *playbook.Step) {

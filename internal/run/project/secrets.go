@@ -1,11 +1,8 @@
 package project
 
 import (
-	"slices"
-
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/playbook/hclplaybook"
-	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -52,14 +49,20 @@ func passwordVariables() []string {
 
 // hideBuiltinSecrets applies the built-in roles' sensitive paths, for a command that has no playbook to name them.
 func (p *Project) hideBuiltinSecrets() {
-	const roles = source.BuiltinPrefix + "roles"
 	loader := &hclplaybook.Loader{Env: p.env}
-	declared := slices.Clone(loader.RoleVariables(roles).List)
-	entries, _ := p.env.Files.ReadDir(roles)
-	for _, entry := range entries {
-		if entry.IsDir() {
-			declared = append(declared, loader.RoleVariables(source.Join(roles, entry.Name())).List...)
+	p.hideDeclared(loader.BuiltinSecrets(func(name string) bool { return len(p.given(name)) > 0 }))
+}
+
+// given lists all that the inventory and -e give a variable.
+func (p *Project) given(name string) (nodes []*value.Node) {
+	add := func(layer value.Vars) {
+		if node := layer[name]; node != nil {
+			nodes = append(nodes, node)
 		}
 	}
-	p.hideDeclared(declared)
+	p.inventory.EachLayer(add)
+	for _, layer := range p.extra {
+		add(layer)
+	}
+	return nodes
 }
