@@ -66,9 +66,8 @@ const hookPlay = `play "Chart" {
 }
 `
 
-// TestChartHooks sees that a chart's objects wait for the pod of its hook, and stay as they were if that fails.
-func TestChartHooks(t *testing.T) {
-	c := startCluster(t, 1)
+// testChartHooks sees that a chart's objects wait for the pod of its hook, and stay as they were if that fails.
+func testChartHooks(t *testing.T, c *cluster) {
 	c.Write("chart/Chart.yaml", "apiVersion: v2\nname: hooked\nversion: 1.0.0\n")
 	c.Write("chart/templates/job.yaml", hookJob)
 	c.Write("chart/templates/map.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: hooked}\ndata: {status: '{{ .Values.status }}'}\n")

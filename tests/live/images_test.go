@@ -77,6 +77,9 @@ func (c *cluster) tag(image string, names ...string) {
 // standIn has BusyBox, which only sleeps, take the place of images whose work is no concern of a test.
 func (c *cluster) standIn(images ...string) { c.tag(lab.BusyBoxImage, images...) }
 
+// idleCommand is for a container with such an image. Unlike a bare sleep, it does not sit out the pod's grace period.
+const idleCommand = `command: [sh, -c, "trap exit TERM; sleep 1d & wait"]`
+
 // tagEdited gives the needed images with this word in their names the tag "edited" too.
 func (c *cluster) tagEdited(word string) {
 	c.T.Helper()

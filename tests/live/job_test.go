@@ -26,15 +26,16 @@ const jobPlaybook = `- hosts: all
     - {fail: {msg: ansible.cfg was not read}, tags: skipped}
 `
 
-// TestJob runs three shards as pods, against twelve names of the neighbor, and evicts one of them half-way.
-func TestJob(t *testing.T) {
-	c := startCluster(t, 1)
+// testJob runs three shards as pods, against twelve names of the neighbor, and evicts one of them half-way.
+func testJob(t *testing.T, c *cluster) {
 	c.bootNeighbor()
 	store := lab.ImageStore(c.Path("store"))
 	require.NoError(t, store.BuildRunner(jobImage))
 	_, err := store.Buildah("push", jobImage, "docker-archive:"+c.Path("runner.tar")+":"+jobImage)
 	require.NoError(t, err)
-	require.NoError(t, c.nodes[0].Import(c.Path("runner.tar")))
+	for _, node := range c.nodes {
+		require.NoError(t, node.Import(c.Path("runner.tar")))
+	}
 
 	c.On(c.neighbor, "mkdir /srv/job")
 	c.Write("known_hosts", c.neighbor.Address+" "+c.On(c.neighbor, "cat /etc/ssh/ssh_host_ed25519_key.pub")+"\n")

@@ -3,6 +3,7 @@
 package live
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -16,8 +17,11 @@ const kubeadmRanges = "kube_pods_subnet: 10.244.0.0/16\nkube_service_addresses: 
 // startKosmosCluster has two nodes, since the operator's Deployments keep their pods apart and need a spare node to roll out.
 func startKosmosCluster(site *labtest.Site, numbers ...int) *cluster {
 	c := bareCluster(site, numbers...)
-	c.SetVariables(kubeadmRanges)
+	c.SetVariables(kubeadmRanges + networkVariables(c.T, "flannel"))
+	c.dropLabNetwork()
+	c.loadImages(c.images()...)
 	c.create()
+	c.startWebServers()
 	for _, name := range []string{"agent", "controller-manager", "elector"} {
 		image := "ghcr.io/kosmos-io/clusterlink-" + name
 		c.loadImages(image + ":v0.5.5")
@@ -43,8 +47,11 @@ func TestKosmos(t *testing.T) {
 		c.Await("^$", "-n", "kosmos-system", "get", "secrets,deployments,daemonsets,pods", "-o", "name")
 		require.NotRegexp(t, "kosmos|clusterlink", c.Kubectl("get", "clusterroles,clusterrolebindings", "-o", "name"))
 	}
-	variables := kubeadmRanges + edited(t, example(t, "kosmos"), "default_nic: eth0", "default_nic: host0")
+	variables := kubeadmRanges + networkVariables(t, "flannel") + edited(t, example(t, "kosmos"), "default_nic: eth0", "default_nic: host0")
+	control.SetVariables(variables)
+	require.Contains(t, control.fail(), "The cni of a is calico, but")
 
+	variables = edited(t, variables, "cni: calico", "cni: flannel", "kosmos_control_cluster:\n", "kosmos_control_cluster:\n  cni: flannel\n")
 	control.SetVariables(variables)
 	control.apply()
 	for _, c := range []*cluster{control, member} {
@@ -57,6 +64,10 @@ func TestKosmos(t *testing.T) {
 	require.Contains(t, control.Kubectl("get", "clusters.kosmos.io/a", "-o", "jsonpath={.spec.clusterLinkOptions.globalCIDRsMap}"),
 		"10.201.0.0/16")
 	control.requireConverged()
+
+	t.Log("A pod reaches one of the other cluster, under the address that the map gives it")
+	mapped := strings.Replace(member.webPod("node4", ".status.podIP"), "10.244.", "10.201.", 1)
+	control.Await("^node4$", "exec", control.webPod("node2", ".metadata.name"), "--", "timeout", "5", "wget", "-qO-", "http://"+mapped)
 
 	t.Log("A version reaches the member's pods")
 	variables = edited(t, variables, "kosmos_images: {", "kosmos_image_version: second\n"+

@@ -11,13 +11,13 @@ import (
 	"github.com/runner/runner/tests/lab"
 )
 
-func TestKubeRay(t *testing.T) {
-	c := startCluster(t, 1, 2)
+func testKubeRay(t *testing.T, c *cluster) {
 	c.loadImages("quay.io/kuberay/operator:v1.5.0", "quay.io/kuberay/operator:v1.5.2", "rayproject/ray:2.46.0")
 	c.tag("rayproject/ray:2.46.0", "rayproject/ray:second")
 	c.standIn("fluent/fluent-bit:1.9.6")
 	// By default each pod asks for a whole core, and an image without a tag is pulled each time.
 	variables := edited(t, example(t, "kuberay"), "image: busybox", "image: "+lab.BusyBoxImage,
+		"  name: fluentbit\n", "  name: fluentbit\n  "+idleCommand+"\n",
 		"<<: &logging\n", "<<: &logging\n        resources: {requests: {cpu: 10m, memory: 10M}}\n")
 	edit := func(oldAndNew ...string) string {
 		variables = edited(t, variables, oldAndNew...)

@@ -10,8 +10,7 @@ import (
 
 const metricsServer = "metrics_server_enabled: true\n"
 
-func TestMetricsServer(t *testing.T) {
-	c := startCluster(t, 1, 2)
+func testMetricsServer(t *testing.T, c *cluster) {
 	c.SetVariables(metricsServer)
 	c.loadImages(c.images()...)
 	c.apply()

@@ -12,15 +12,16 @@ import (
 	"github.com/runner/runner/tests/lab"
 )
 
-// TestPackage installs the .deb of a release on the node, and applies the sample from there.
-func TestPackage(t *testing.T) {
+// testPackage installs the .deb of a release on the node, and applies the sample from there.
+func testPackage(t *testing.T, c *cluster) {
 	dist := t.TempDir()
-	out, err := exec.Command("make", "-C", lab.Root(), "dist", "PLATFORMS=linux-amd64", "VERSION=v1.2.3", "DIST="+dist).CombinedOutput()
+	// Without RELEASE_ENV, the build uses this machine's Go and its cache.
+	build := exec.Command("make", "-C", lab.Root(), "dist", "PLATFORMS=linux-amd64", "VERSION=v1.2.3", "RELEASE_ENV=", "DIST="+dist)
+	out, err := build.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	files, err := exec.Command("tar", "-c", "-C", dist, "runner_1.2.3_amd64.deb", "-C", lab.Root(), "inventory").Output()
 	require.NoError(t, err)
 
-	c := startCluster(t, 1)
 	node := c.nodes[0]
 	c.SetVariables(metalLB + metricsServer)
 	c.loadImages(c.images()...)

@@ -31,7 +31,7 @@ func (c *cluster) serveShuffleExample() string {
 	c.push(shuffleServer, "second", "third")
 	c.loadImages(shuffleController, shuffleWebhook)
 	c.standIn("busybox:latest", "prom/statsd-exporter:v0.28.0")
-	return example(c.T, "shuffle-service") + mirrorOf("registry.example")
+	return edited(c.T, example(c.T, "shuffle-service"), "name: exporter", "name: exporter, "+idleCommand) + mirrorOf("registry.example")
 }
 
 func (c *cluster) shuffleConf() string {
