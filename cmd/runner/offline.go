@@ -12,6 +12,7 @@ import (
 func playbookCommand(f *flags, name, short string, run func(*cobra.Command, *project.Project) error) *cobra.Command {
 	cmd := &cobra.Command{Use: name + " -i INVENTORY PLAYBOOK", Short: short, Args: onePlaybook}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		f.OnlyWhatRuns = true
 		r, err := f.validate(cmd.Context(), args[0])
 		if err != nil {
 			return err

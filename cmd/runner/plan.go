@@ -24,6 +24,7 @@ func (f *flags) execute(ctx context.Context, playbook string, emit func(event.Ev
 	case f.plan != "":
 		return f.applyPlan(ctx, playbook, emit)
 	}
+	f.OnlyWhatRuns = true
 	p, err := f.load(ctx, playbook)
 	if err != nil {
 		return nil, err

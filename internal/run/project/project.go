@@ -70,6 +70,8 @@ type Options struct {
 
 	// Files is optional, and not one of engine.Options. An editor gives a reader that sees its unsaved files.
 	Files *source.Files
+	// OnlyWhatRuns lets the built-in roles that are switched off be left unread. It is not one of engine.Options.
+	OnlyWhatRuns bool
 }
 
 const (
@@ -168,7 +170,7 @@ func (p *Project) read(ctx context.Context) source.Problems {
 		playbookDir = source.Dir(name)
 		yaml := func() *yamlplaybook.Loader { return p.yamlLoader(inputs.Wait) }
 		load := (&hclplaybook.Loader{Env: p.env, Modules: p.options.Modules, Catalog: p.catalog, RolesPath: p.options.RolesPath,
-			NewYAML: yaml}).Load
+			NewYAML: yaml, Given: p.givenValues(inputs.Wait)}).Load
 		if p.isAnsible() {
 			load = yaml().Load
 		}

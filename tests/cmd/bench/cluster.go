@@ -10,7 +10,7 @@ import (
 )
 
 func (b *bench) cluster() {
-	args := []string{"-i", lab.Root() + "/inventory", "builtin:cluster.hcl", "-e", "shuffle_service_enabled=false"}
+	args := []string{"-i", lab.Root() + "/inventory", lab.Root() + "/cluster.hcl", "-e", "shuffle_service_enabled=false"}
 	var install, custom string
 	for document := range strings.SplitSeq(b.run(b.runner, append([]string{"render"}, args...)...).output, "---\n") {
 		if strings.HasPrefix(document, "apiVersion: metallb.io/") {

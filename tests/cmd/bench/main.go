@@ -57,7 +57,7 @@ func main() {
 		{"helm", b.helm}, {"trips", b.trips}, {"copy", b.largeCopy}, {"growth", b.growth}, {"delegate", b.delegate},
 		{"objects", b.objects}, {"fleet", b.fleet}, {"book", b.book}, {"scale", b.scale}, {"operator", b.operator},
 		{"upgrade", b.upgrade},
-		{"releases", b.releases}, {"kubespray", b.kubespray}, {"sizes", b.sizes},
+		{"releases", b.releases}, {"kubespray", b.kubespray}, {"sizes", b.sizes}, {"commands", b.commands},
 	} {
 		if len(os.Args) == 1 || slices.Contains(os.Args, part.name) {
 			log.Println(part.name)
