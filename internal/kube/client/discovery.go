@@ -84,6 +84,9 @@ func (c *Client) kind(ctx context.Context, ref kube.Ref) (kind, error) {
 	if ref.APIVersion == "" {
 		return c.searchKind(ctx, ref)
 	}
+	if usual, ok := usualKind(ref); ok {
+		return usual, nil
+	}
 	stored, _ := c.kinds.fromCRDs.Load(ref.APIVersion + " " + ref.Kind)
 	learned, isLearned := stored.(learnedKind)
 	if isLearned && learned.expiries == c.kinds.expiries.Load() {
