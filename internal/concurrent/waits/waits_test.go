@@ -16,12 +16,12 @@ func TestSharesAddUpToTheWhole(t *testing.T) {
 		waits []wait
 		want  Shares
 	}{
-		"none":                  {nil, Shares{Own: 100}},
-		"one after the other":   {[]wait{{Login, 0, 10}, {Network, 10, 15}, {Host, 15, 40}}, Shares{Login: 10, Network: 5, Host: 25, Own: 60}},
-		"side by side, once":    {[]wait{{Cluster, 10, 50}, {Cluster, 20, 60}, {Cluster, 30, 40}}, Shares{Cluster: 50, Own: 50}},
-		"work before a pause":   {[]wait{{Pause, 0, 100}, {Host, 20, 30}, {Network, 10, 25}}, Shares{Host: 10, Network: 10, Pause: 80}},
-		"outside of the whole":  {[]wait{{Host, -50, 10}, {Network, 90, 150}}, Shares{Host: 10, Network: 10, Own: 80}},
-		"a wait with no length": {[]wait{{Host, 10, 10}}, Shares{Own: 100}},
+		"none":         {nil, Shares{Own: 100}},
+		"in turn":      {[]wait{{Login, 0, 10}, {Network, 10, 15}, {Host, 15, 40}}, Shares{Login: 10, Network: 5, Host: 25, Own: 60}},
+		"side by side": {[]wait{{Cluster, 10, 50}, {Cluster, 20, 60}, {Cluster, 30, 40}}, Shares{Cluster: 50, Own: 50}},
+		"work first":   {[]wait{{Pause, 0, 100}, {Host, 20, 30}, {Network, 10, 25}}, Shares{Host: 10, Network: 10, Pause: 80}},
+		"outside":      {[]wait{{Host, -50, 10}, {Network, 90, 150}}, Shares{Host: 10, Network: 10, Own: 80}},
+		"no length":    {[]wait{{Host, 10, 10}}, Shares{Own: 100}},
 	} {
 		ctx, account := Open(t.Context())
 		for _, w := range c.waits {
@@ -40,5 +40,5 @@ func TestAPartCountsInTheWhole(t *testing.T) {
 	NoteBetween(inPart, Host, part.opened, part.opened.Add(time.Second))
 	NoteBetween(ctx, Pause, part.opened.Add(time.Minute), part.opened.Add(2*time.Minute))
 	assert.Equal(t, &Shares{Host: time.Second, Own: time.Hour - time.Second}, part.sharesUntil(time.Hour))
-	assert.Equal(t, &Shares{Host: time.Second, Pause: time.Minute, Own: time.Hour - time.Minute - time.Second}, whole.sharesUntil(time.Hour))
+	assert.Equal(t, &Shares{Host: time.Second, Pause: time.Minute, Own: 59*time.Minute - time.Second}, whole.sharesUntil(time.Hour))
 }

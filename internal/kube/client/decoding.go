@@ -30,7 +30,9 @@ func (s directSerializer) DecoderToVersion(decoder runtime.Decoder, version runt
 
 type directDecoder struct{ usual runtime.Decoder }
 
-func (d directDecoder) Decode(data []byte, kind *schema.GroupVersionKind, into runtime.Object) (runtime.Object, *schema.GroupVersionKind, error) {
+func (d directDecoder) Decode(
+	data []byte, kind *schema.GroupVersionKind, into runtime.Object,
+) (runtime.Object, *schema.GroupVersionKind, error) {
 	if _, isObject := into.(*kube.Object); isObject && bytes.HasPrefix(data, []byte("{")) {
 		return unstructured.UnstructuredJSONScheme.Decode(data, kind, into)
 	}

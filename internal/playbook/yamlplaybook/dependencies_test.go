@@ -36,6 +36,12 @@ func TestRolesCostWhatTheyHoldAndNotThePathsToThem(t *testing.T) {
 	}
 }
 
+func TestRolesThatTheTagsLeaveOutCostNoMore(t *testing.T) {
+	enter(t, ladder(40)+"-- roles/r7/tasks/main.yml --\n- {debug: {msg: '> only'}, tags: seven}\n")
+	printed, trouble := run(t.Context(), options(t, "--tags seven"))
+	assert.Equal(t, "> only\n", printed, trouble)
+}
+
 func TestTasksAreListedForEachCallOfTheirRole(t *testing.T) {
 	enter(t, ladder(5))
 	p, err := project.Load(t.Context(), options(t, ""))

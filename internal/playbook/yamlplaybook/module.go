@@ -45,7 +45,8 @@ type moduleKey struct {
 // moduleNamed searches once for the tasks of one place, since a search looks into the folders of all roles.
 func (l *Loader) moduleNamed(name string, at place) (*module.Module, error) {
 	key := moduleKey{
-		name: name, collections: strings.Join(at.collections, " "), baseDir: at.baseDir, roots: len(l.roots), playbookDirs: len(l.playbookDirs),
+		name: name, collections: strings.Join(at.collections, " "), baseDir: at.baseDir,
+		roots: len(l.roots), playbookDirs: len(l.playbookDirs),
 	}
 	for r := at.role; r != nil; r = r.caller {
 		key.roleDirs += r.Dir + "\x00"

@@ -37,6 +37,8 @@ type Batch struct {
 	size      int
 	active    nameList
 	throttles once.Map[*playbook.Step, chan struct{}]
+	// selectedRoles holds the Identity of each role in YAML of which the tags have selected a step so far.
+	selectedRoles sync.Map
 	// handlers is set once an include has brought more than the play's own.
 	handlers atomic.Pointer[[]*playbook.Step]
 	// stopped ends the playbook.

@@ -79,6 +79,9 @@ func (b *Batch) runRole(ctx context.Context, s *playbook.Step, hosts []*hostStat
 func (b *Batch) runInlineRole(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
 	role := s.Role
 	b.runSteps(ctx, s.Steps[:role.Dependencies], hosts, at)
+	if playbook.AnySelected(s.Steps[role.Dependencies:], b.scheduler.Tags, b.scheduler.SkipTags) {
+		b.selectedRoles.Store(role.Identity, true)
+	}
 	hosts = where(hosts, func(h *hostState) bool { return !role.Once || !h.roles[role.Identity] })
 	b.runSteps(ctx, s.Steps[role.Dependencies:], hosts, at)
 	for _, h := range active(hosts) {
@@ -90,8 +93,12 @@ func (b *Batch) runInlineRole(ctx context.Context, s *playbook.Step, hosts []*ho
 
 // runRepeat reads a dependency again only if a host has yet to run some role of it.
 func (b *Batch) runRepeat(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
+	mayRun := slices.DeleteFunc(slices.Clone(s.Repeats), func(identity string) bool {
+		_, wasSelected := b.selectedRoles.Load(identity)
+		return s.RepeatsTags && !wasSelected
+	})
 	hosts = where(hosts, func(h *hostState) bool {
-		return slices.ContainsFunc(s.Repeats, func(identity string) bool { return !h.roles[identity] })
+		return slices.ContainsFunc(mayRun, func(identity string) bool { return !h.roles[identity] })
 	})
 	if len(hosts) == 0 {
 		return

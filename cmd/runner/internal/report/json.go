@@ -95,7 +95,8 @@ func (j *JSON) Event(e event.Event) {
 	case event.Output:
 		line = outputLine{e.Kind, e.Play, e.Role, e.Task, e.Host, e.Stream, e.Msg}
 	case event.RunEnded:
-		line = recapLine{e.Kind, e.Recap.Counts, e.Recap.Orphans, e.Recap.Hosts, e.Recap.Check, e.Recap.Interrupted, seconds(e.Recap.Duration)}
+		r := e.Recap
+		line = recapLine{e.Kind, r.Counts, r.Orphans, r.Hosts, r.Check, r.Interrupted, seconds(r.Duration)}
 	}
 	j.write(line)
 }

@@ -35,7 +35,8 @@ func TestAProfileRanksTasksByTheirSlowestHost(t *testing.T) {
 
 // crowd is a run of 100 seconds in which node500 is slow, and node7 fails in no time.
 func crowd(hosts, tasks int) (*File, []string) {
-	f := &File{recap: &event.Recap{Duration: 100 * time.Second}}
+	const half = 50 * time.Second
+	f := &File{recap: &event.Recap{Duration: 2 * half}}
 	var names []string
 	for n := range hosts {
 		names = append(names, fmt.Sprint("node", n))
@@ -49,7 +50,7 @@ func crowd(hosts, tasks int) (*File, []string) {
 	}
 	f.events = append(f.events,
 		event.Event{Step: tasks, Task: "Fail", Host: "node7", Status: event.Failed},
-		event.Event{Step: tasks + 1, Task: "Slow", Host: "node500", Status: event.Changed, Start: 50 * time.Second, Duration: 50 * time.Second})
+		event.Event{Step: tasks + 1, Task: "Slow", Host: "node500", Status: event.Changed, Start: half, Duration: half})
 	return f, names
 }
 

@@ -73,7 +73,7 @@ func (t *Text) openPlay() {
 func (t *Text) Event(e event.Event) {
 	t.live.mu.Lock()
 	defer t.live.mu.Unlock()
-	isInterim := e.Kind == event.Progress || e.Kind == event.Output || e.Kind == event.Timed
+	isInterim := slices.Contains([]event.Kind{event.Progress, event.Output, event.Timed}, e.Kind)
 	if len(t.current) > 0 && !isInterim && e.Step != t.current[0].Step {
 		t.flush()
 	}
