@@ -1,13 +1,10 @@
 package external
 
 import (
-	"archive/zip"
 	"bytes"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -19,35 +16,44 @@ import (
 	"github.com/runner/runner/internal/host/transport"
 )
 
-// bundle is some Python files, as one line: a zip in base64.
+// bundle is some Python files, as the entries of a zip without its directory. So a host gets a bundle once,
+// and makes each module's zip by putting bundles one after the other.
 type bundle struct {
-	kept *transport.Kept
+	entries []entry
+	// kept holds the entries as a host gets them, and length is their size in a zip.
+	kept   *transport.Kept
+	length int
 	// collections are those that its files import from.
 	collections []string
 }
 
 var importsCollection = regexp.MustCompile(`(?m)^\s*(?:from|import) +ansible_collections\.(\w+\.\w+)`)
 
-func newBundle(files map[string][]byte) (*bundle, error) {
-	var packed bytes.Buffer
-	var collections []string
-	archive := zip.NewWriter(&packed)
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		entry, err := archive.Create(name)
-		if err == nil {
-			_, err = entry.Write(files[name])
+func importedCollections(text []byte) (collections []string) {
+	for line := range bytes.Lines(text) {
+		if !bytes.Contains(line, []byte("ansible_collections.")) {
+			continue
 		}
-		if err != nil {
-			return nil, err
-		}
-		if bytes.Contains(files[name], []byte("ansible_collections.")) {
-			for _, match := range importsCollection.FindAllSubmatch(files[name], -1) {
-				collections = append(collections, string(match[1]))
-			}
+		if match := importsCollection.FindSubmatch(line); match != nil {
+			collections = append(collections, string(match[1]))
 		}
 	}
-	err := archive.Close()
-	return &bundle{transport.Keep(append(base64.StdEncoding.AppendEncode(nil, packed.Bytes()), '\n')), collections}, err
+	return collections
+}
+
+func newBundle(files map[string][]byte) (*bundle, error) {
+	entries, err := compress(files)
+	if err != nil {
+		return nil, err
+	}
+	b := &bundle{entries: entries}
+	for _, e := range entries {
+		b.collections = append(b.collections, importedCollections(files[e.header.Name])...)
+	}
+	packed, length, err := archive(entries)
+	b.kept = asLine(packed[:length])
+	b.length = length
+	return b, err
 }
 
 // folder packs the Python files below dir under the name prefix. It is nil if there are none.
@@ -78,23 +84,19 @@ func (l *Loader) pack(p *program) error {
 		return fmt.Errorf("the Python module %s needs Ansible's module_utils: %w", p.File, err)
 	}
 	p.version = core.Version()
-	own, err := newBundle(map[string][]byte{
-		"ansible/__init__.py": fmt.Appendf(nil, "__version__ = %q\n__author__ = 'Ansible, Inc.'\n", p.version),
-		strings.ReplaceAll(p.Import, ".", "/") + ".py": bytes.ReplaceAll(p.text, []byte(commonMarker),
-			[]byte("from ansible.module_utils.basic import *")),
-	})
-	if err != nil {
-		return err
-	}
-	p.needCollections(own.collections...)
+	p.needCollections(importedCollections(p.text)...)
 	if parts := strings.Split(p.Import, "."); parts[0] == "ansible_collections" {
 		p.needCollections(parts[1] + "." + parts[2])
 	}
 	if err := l.addModuleUtils(p, core); err != nil {
 		return err
 	}
-	p.parts = append(p.parts, own.kept)
-	return nil
+	p.parts, err = library(p.bundles, map[string][]byte{
+		"ansible/__init__.py": fmt.Appendf(nil, "__version__ = %q\n__author__ = 'Ansible, Inc.'\n", p.version),
+		strings.ReplaceAll(p.Import, ".", "/") + ".py": bytes.ReplaceAll(p.text, []byte(commonMarker),
+			[]byte("from ansible.module_utils.basic import *")),
+	})
+	return err
 }
 
 func (p *program) needCollections(names ...string) {
@@ -107,6 +109,7 @@ func (p *program) needCollections(names ...string) {
 
 func (l *Loader) addModuleUtils(p *program, core content.Core) error {
 	nearestFirst := slices.Concat(p.Content.ModuleUtils(p.In), []string{filepath.Join(core.Dir, "module_utils")})
+	p.moduleUtils = strings.Join(nearestFirst, "\x00")
 	for _, dir := range slices.Backward(nearestFirst) {
 		if err := l.addFolder(p, dir, "ansible/module_utils"); err != nil {
 			return err
@@ -130,7 +133,7 @@ func (l *Loader) addModuleUtils(p *program, core content.Core) error {
 func (l *Loader) addFolder(p *program, dir, prefix string) error {
 	found, err := l.folder(dir, prefix)
 	if found != nil {
-		p.parts = append(p.parts, found.kept)
+		p.bundles = append(p.bundles, found)
 		p.needCollections(found.collections...)
 	}
 	return err

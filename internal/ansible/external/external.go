@@ -10,6 +10,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/runner/runner/internal/ansible/content"
 	"github.com/runner/runner/internal/concurrent/once"
@@ -31,6 +32,8 @@ type Source struct {
 // Loader makes the modules of one run. Its zero value is ready, and it may be used from several goroutines.
 type Loader struct {
 	bundles once.Map[string, *bundle]
+	// declined holds the hosts and interpreters that cannot keep a resident.
+	declined sync.Map
 }
 
 // style is how a module takes its arguments.
@@ -74,14 +77,19 @@ func styleOf(text []byte) style {
 // program is a module that is ready to be sent.
 type program struct {
 	Source
-	style style
-	text  []byte
+	loader *Loader
+	style  style
+	text   []byte
 	// shebang is the words of its first line.
 	shebang []string
 	// parts is all that a host needs to run it.
 	parts []*transport.Kept
 	// collections are those whose module_utils it needs.
 	collections []string
+	// moduleUtils names the folders that make up ansible.module_utils.
+	moduleUtils string
+	// bundles are those of the folders that it needs.
+	bundles []*bundle
 	// version is ansible-core's.
 	version string
 }
@@ -92,7 +100,7 @@ func (l *Loader) Load(from Source) (*module.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &program{Source: from, style: styleOf(text), text: text}
+	p := &program{Source: from, loader: l, style: styleOf(text), text: text}
 	if p.style != binary {
 		p.text = source.Normalize(text)
 	}

@@ -24,8 +24,9 @@ var launcher string
 
 const (
 	noPython = "runner: no Python"
+	pythons  = "python3.14 python3.13 python3.12 python3.11 python3.10 python3.9 /usr/bin/python3 python3"
 	// discover takes the first Python that the host has, in Ansible's order.
-	discover = `for python in python3.14 python3.13 python3.12 python3.11 python3.10 python3.9 /usr/bin/python3 python3; do
+	discover = `for python in ` + pythons + `; do
 ! command -v $python >/dev/null || exec $python "$@"; done; echo ` + noPython + ` >&2; exit 127`
 	// withArgsFile takes the module and then its interpreter, and gives it standard input as a private file.
 	withArgsFile = `file=$1; shift; trap 'rm -f "$file.args"' EXIT; trap 'exit 1' HUP INT TERM
@@ -42,7 +43,7 @@ func (p *program) run(ctx context.Context, c *module.Call) (module.Result, error
 		how = "on Python, with the module_utils of ansible-core " + p.version
 	}
 	c.Env.Notice(fmt.Sprintf("%s is not built in: %s runs on the host %s", p.Name, p.File, how))
-	out, err := c.Host.Run(ctx, p.command(c, interpreter))
+	out, err := p.execute(ctx, c, interpreter)
 	if err != nil {
 		return module.Result{}, err
 	}
@@ -68,16 +69,13 @@ func (p *program) run(ctx context.Context, c *module.Call) (module.Result, error
 // command never has an argument of the task's among its words.
 func (p *program) command(c *module.Call, interpreter []string) module.Command {
 	args := p.arguments(c)
-	// The order of a map may mean something to the module, as that of a firewall's rules does.
-	json := value.JSONStyle{AsWritten: true}.Append(nil, args, 0)
+	json := inOwnOrder(args)
 	command := module.Command{Argv: []string{"sh", "-c", withArgsFile, "sh"}, Stdin: json}
 	switch p.style {
 	case ansibleModule:
-		command.Argv = slices.Concat(interpreter, []string{"-c", launcher})
-		command.Stdin = fmt.Appendf(nil, `{"ANSIBLE_MODULE_ARGS":%s}`, json)
-		limit, _ := c.Env.Variable("ansible_python_module_rlimit_nofile")
-		mostFiles, _ := limit.ToInt() // 0 leaves the limit as it is.
-		return transport.WithKeptFile(command, p.parts, p.Import, strconv.Itoa(mostFiles))
+		command.Argv = slices.Concat(interpreter, []string{"-c", launcher + "\nrun_once(*sys.argv[1:])\n"})
+		command.Stdin = p.ansibleArgs(c)
+		return transport.WithKeptFile(command, p.parts, p.launchArgs(c)...)
 	case jsonInSource:
 		return transport.WithFile(module.Argv(interpreter...), bytes.ReplaceAll(p.text, []byte(argsMarker), json))
 	case keyValueFile:
@@ -88,6 +86,22 @@ func (p *program) command(c *module.Call, interpreter []string) module.Command {
 		}
 	}
 	return transport.WithKeptFile(command, p.parts, interpreter...)
+}
+
+// inOwnOrder is JSON. The order of a map may mean something to the module, as that of a firewall's rules does.
+func inOwnOrder(args value.Value) []byte {
+	return value.JSONStyle{AsWritten: true}.Append(nil, args, 0)
+}
+
+func (p *program) ansibleArgs(c *module.Call) []byte {
+	return fmt.Appendf(nil, `{"ANSIBLE_MODULE_ARGS":%s}`, inOwnOrder(p.arguments(c)))
+}
+
+// launchArgs are those that follow the library, for run_module of launch.py.
+func (p *program) launchArgs(c *module.Call) []string {
+	limit, _ := c.Env.Variable("ansible_python_module_rlimit_nofile")
+	mostFiles, _ := limit.ToInt() // 0 leaves the limit as it is.
+	return []string{p.Import, strconv.Itoa(mostFiles)}
 }
 
 func (p *program) arguments(c *module.Call) value.Value {

@@ -123,9 +123,9 @@ func (c *Conn) take(ctx context.Context, become Become, since time.Time) (shell 
 	c.endIdle(func(s *Shell) bool {
 		// Without SSH and sudo, a shell has only what it inherits from this program, which never changes.
 		inherits := c.target.Local && s.become.User == ""
-		return s.started.Before(since) && !inherits
+		return s.started.Before(since) && !inherits && s.resident == nil
 	})
-	if i := slices.IndexFunc(c.idle, func(s *Shell) bool { return s.become == become }); i >= 0 {
+	if i := slices.IndexFunc(c.idle, func(s *Shell) bool { return s.become == become && s.resident == nil }); i >= 0 {
 		shell = c.idle[i]
 		c.idle = slices.Delete(c.idle, i, i+1)
 		c.busy++

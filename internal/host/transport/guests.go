@@ -8,7 +8,10 @@ import (
 )
 
 // isGuest says that the shell has become a user other than root. While it lives, that account cannot be changed or removed.
-func (s *Shell) isGuest() bool { return s.become.User != "" && s.become.User != "root" }
+// A resident that is in the way of commands counts as one too.
+func (s *Shell) isGuest() bool {
+	return s.become.User != "" && s.become.User != "root" || s.resident != nil && s.resident.inTheWay
+}
 
 // guests lists the connections that may have an idle guest, by their kernel, since two of them may lead to one machine.
 type guests struct {

@@ -49,6 +49,8 @@ type Shell struct {
 	closed  chan struct{}
 	closing sync.Once
 	kept    sync.Map
+	// resident is nil while it is still a shell.
+	resident *resident
 
 	greeted  atomic.Bool
 	pid      string
