@@ -117,12 +117,28 @@ func (f *Facts) probe(parts []string) transport.Probe {
 	for _, name := range slices.Sorted(maps.Keys(f.Environment)) {
 		fmt.Fprintf(&script, "command export %s\n", shlex.Quote(name+"="+f.Environment[name]))
 	}
+	var codes []string
 	for _, piece := range pieces[1:] {
 		if name, code, _ := strings.Cut(piece, "\n"); slices.Contains(parts, name) {
-			fmt.Fprintf(&script, "section 'part %s'\n(%s%s)\n", name, f.settings(name), code)
+			codes = append(codes, fmt.Sprintf("section 'part %s'\n(%s%s) </dev/null\n", name, f.settings(name), code))
 		}
 	}
-	return query("eval", script.String())
+	return query("eval", script.String()+sideBySide(codes))
+}
+
+// sideBySide deals pieces of shell code out to the stages of a pipeline. Each stage passes on what the one before it has printed
+// only when it has finished itself, so no output is mixed.
+func sideBySide(codes []string) string {
+	const mostStages = 3
+	stages := make([]string, min(len(codes), mostStages))
+	for i, code := range codes {
+		stages[i%len(stages)] += code
+	}
+	pipeline := "{\n" + stages[0] + "}"
+	for _, stage := range stages[1:] {
+		pipeline += " | {\n" + stage + "cat\n}"
+	}
+	return pipeline
 }
 
 func (f *Facts) localFolder() string { return cmp.Or(f.LocalFolder, "/etc/ansible/facts.d") }

@@ -77,9 +77,19 @@ section uuids; lsblk --list --noheadings --paths --output NAME,UUID --exclude 2
 limit=
 ! timeout 1 true || limit="timeout -s KILL $seconds"
 section sizes
-sed 's/\\/\\0/g' /proc/self/mounts | while read -r device point _; do
-  case $device in /* | \\* | *:/*) $limit stat -f -c '%S %s %b %a %c %d %n' "$(printf %b "$point")" ;; esac
-done
+sizes() { $limit stat -f -c '%S %s %b %a %c %d %n' "$@"; }
+sed 's/\\/\\0/g' /proc/self/mounts | {
+  set --
+  while read -r device point type _; do
+    case $point in *\\*) point=$(printf %b "$point") ;; esac
+    # Local disks share one process.
+    case $type:$device in
+      ext[234]:/* | xfs:/* | btrfs:/* | vfat:/* | squashfs:/*) set -- "$@" "$point" ;;
+      *:/* | *:\\*) sizes "$point" ;;
+    esac
+  done
+  [ $# = 0 ] || sizes "$@"
+}
 
 ## devices
 cd /sys/block && {
