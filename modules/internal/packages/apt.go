@@ -19,14 +19,20 @@ func aptModule() *module.Module {
 		Args:    slices.Concat(sharedArgs("present", "absent", "latest", "build-dep", "fixed"), aptArgs()),
 		Results: aptResults(),
 		Check:   func(c *module.Call) error { return cmp.Or(checkNames(c), checkApt(c)) },
-		Probes: func(c *module.Call) []module.Probe {
-			return append(listsProbes(), dpkgList(), module.Read(autoMarksFile))
-		},
+		Probes:  aptProbes,
 		Plan: func(ctx context.Context, c *module.Call) (module.Plan, error) {
 			r := request{c}
 			return planWith(ctx, r, &apt{request: r})
 		},
 	}
+}
+
+func aptProbes(c *module.Call) []module.Probe {
+	probes := append(listsProbes(), dpkgList(), module.Read(autoMarksFile))
+	if c.Args.Has("cache_valid_time") {
+		probes = append(probes, nowProbe())
+	}
+	return probes
 }
 
 func aptResults() []string {

@@ -104,6 +104,9 @@ func (m *apt) install(ctx context.Context, t *transaction, have installed) error
 	if due != nil && m.state() != "latest" {
 		due = m.withoutProvided(ctx, due, have)
 	}
+	if len(due) > 0 && m.hasNothingNewer(ctx, due, have) {
+		due = nil
+	}
 	if len(due) > 0 || m.state() == "fixed" {
 		if err := m.ifItChanges(ctx, t, m.installing(due)); err != nil {
 			return err

@@ -27,8 +27,10 @@ func retryArgs() []module.Arg {
 }
 
 func listsProbes() []module.Probe {
-	return []module.Probe{module.Stat(refreshStamp), module.Stat(listsFolder), module.Query("date", "+%s")}
+	return []module.Probe{module.Stat(refreshStamp), module.Stat(listsFolder)}
 }
+
+func nowProbe() module.Probe { return module.Query("date", "+%s") }
 
 // lastRefresh also puts the time in the result.
 func lastRefresh(ctx context.Context, c *module.Call, result *module.Result) (int64, error) {
@@ -49,7 +51,7 @@ func (m *apt) listsAreDue(ctx context.Context, result *module.Result) (bool, err
 	if err != nil || valid <= 0 {
 		return m.Args.Bool("update_cache"), err
 	}
-	text, err := m.Ask(ctx, module.Query("date", "+%s"))
+	text, err := m.Ask(ctx, nowProbe())
 	now, _ := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
 	return when+valid < now, err
 }

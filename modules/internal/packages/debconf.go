@@ -36,10 +36,8 @@ func debconfModule() *module.Module {
 			}
 			return nil
 		},
-		Probes: func(c *module.Call) []module.Probe {
-			return []module.Probe{module.Query("debconf-show", c.Args.String("name"))}
-		},
-		Plan: planDebconf,
+		Probes: func(*module.Call) []module.Probe { return []module.Probe{debconfProbe()} },
+		Plan:   planDebconf,
 	}
 }
 
@@ -65,12 +63,7 @@ func storedPassword(ctx context.Context, c *module.Call, question string) (strin
 
 func planDebconf(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 	a, question, want := c.Args, c.Args.String("question"), debconfAnswer(c.Args)
-	shown, err := c.Ask(ctx, module.Query("debconf-show", a.String("name")))
-	var answers value.MapBuilder
-	for line := range strings.Lines(shown) {
-		name, answer, _ := strings.Cut(line, ":")
-		answers.Set(strings.Trim(name, "* "), value.String(strings.TrimSpace(answer)))
-	}
+	answers, err := debconfAnswers(ctx, c, a.String("name"))
 	old, known := answers.Get(value.String(question))
 	have := old.AsString()
 	if a.String("vtype") == "password" && known && err == nil {

@@ -31,7 +31,10 @@ var apkPackage = regexp.MustCompile(`^([^\s|]+)-(\d[^-\s]*-r\d+)$`)
 
 func parseInstalled(listing string) (packages installed) {
 	for _, line := range slices.Sorted(strings.Lines(listing)) {
-		line = apkPackage.ReplaceAllString(strings.TrimSpace(line), "$1|$2|any|installed||")
+		line = strings.TrimSpace(line)
+		if !strings.Contains(line, "|") {
+			line = apkPackage.ReplaceAllString(line, "$1|$2|any|installed||")
+		}
 		if f := strings.Split(strings.ReplaceAll(line, "(none)", ""), "|"); len(f) == 6 && f[3] != "not-installed" {
 			packages = append(packages, installedPackage{f[0], f[1], f[2], f[3], f[4], f[5]})
 		}

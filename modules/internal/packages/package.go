@@ -23,7 +23,7 @@ func packageModule() *module.Module {
 		Args:    args,
 		Results: slices.Concat(aptResults(), []string{"results", "failures"}),
 		Check:   checkNames,
-		Probes:  func(*module.Call) []module.Probe { return []module.Probe{host.ManagersProbe()} },
+		Probes:  func(c *module.Call) []module.Probe { return append(aptProbes(c), host.ManagersProbe()) },
 		Plan:    planPackage,
 	}
 }

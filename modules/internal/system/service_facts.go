@@ -109,6 +109,11 @@ func unlistedUnits(loaded, files string) (names []string) {
 	return names
 }
 
+// unitFilesBesideScripts asks the two slow questions side by side. With --type instead of the pattern, systemd would
+// search its folders for the links to every other unit too.
+const unitFilesBesideScripts = `{ command -v rc-service >/dev/null || LC_ALL=C service --status-all; } |
+{ LC_ALL=C systemctl list-unit-files --all --no-legend --no-pager '*.service' </dev/null; printf '\0'; cat; }`
+
 func planServiceFacts(ctx context.Context, c *module.Call) (plan module.Plan, err error) {
 	managers, err := host.FindManagers(ctx, c.Host)
 	ask := func(argv ...string) string {
@@ -116,15 +121,21 @@ func planServiceFacts(ctx context.Context, c *module.Call) (plan module.Plan, er
 		err = cmp.Or(err, errAsk)
 		return text
 	}
+	hasOpenRC, hasSystemd := slices.Contains(managers, "rc-service"), slices.Contains(managers, "systemd")
+	var scripts, files string
+	if hasSystemd {
+		files, scripts, _ = strings.Cut(ask("eval", unitFilesBesideScripts), "\x00")
+	} else if !hasOpenRC {
+		scripts = ask("service", "--status-all")
+	}
 	var services serviceList
-	if slices.Contains(managers, "rc-service") {
+	if hasOpenRC {
 		services.addOpenRC(ask("rc-status", "--servicelist", "--nocolor"), ask("rc-update", "show", "-v"))
 	} else {
-		services.addInitScripts(ask("service", "--status-all"))
+		services.addInitScripts(scripts)
 	}
-	if slices.Contains(managers, "systemd") {
+	if hasSystemd {
 		loaded := ask("systemctl", "list-units", "--type=service", "--all", "--plain", "--no-legend", "--no-pager")
-		files := ask("systemctl", "list-unit-files", "--type=service", "--all", "--no-legend", "--no-pager")
 		services.addUnits(loaded, files, ask(append([]string{"systemctl", "is-active", "--"}, unlistedUnits(loaded, files)...)...))
 	}
 	if services.Len() == 0 {

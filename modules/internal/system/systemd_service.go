@@ -44,15 +44,23 @@ type systemctl []string
 
 func (s systemctl) with(words ...string) []string { return slices.Concat(s, words) }
 
-func (s systemctl) probes(name string) []module.Probe {
-	return []module.Probe{module.Query(s.with("show", "--", name)...), module.Query(s.with("is-enabled", "--", name)...)}
+func (s systemctl) probe(verb string, a module.Args) module.Probe {
+	return module.Query(s.with(verb, "--", unitName(a))...)
 }
+
+// asksOfFile says that is-enabled is needed, for which systemd searches all its folders.
+func asksOfFile(a module.Args) bool { return a.Has("enabled") || a.Has("masked") }
 
 func unitProbes(c *module.Call) []module.Probe {
 	if !c.Args.Has("name") || c.Args.String("scope") != "system" {
 		return []module.Probe{}
 	}
-	return systemctl{"systemctl"}.probes(unitName(c.Args))
+	s := systemctl{"systemctl"}
+	probes := []module.Probe{s.probe("show", c.Args)}
+	if asksOfFile(c.Args) {
+		probes = append(probes, s.probe("is-enabled", c.Args))
+	}
+	return probes
 }
 
 func systemctlFor(ctx context.Context, c *module.Call) (systemctl, error) {

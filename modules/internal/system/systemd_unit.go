@@ -42,14 +42,16 @@ func readUnit(ctx context.Context, c *module.Call, s systemctl) (unit, error) {
 	if !c.Args.Has("name") {
 		return u, nil
 	}
-	probes := s.probes(unitName(c.Args))
-	shown, err := c.Host.Look(ctx, probes[0])
+	shown, err := c.Host.Look(ctx, s.probe("show", c.Args))
 	if err != nil || shown.Status == 127 {
 		return u, cmp.Or(err, module.Missingf("the host has no systemctl"))
 	}
 	u.properties = parseProperties(string(shown.Output))
 	u.complaint = strings.TrimSpace(string(shown.Errors))
-	fileState, err := c.ReadText(ctx, probes[1])
+	if !asksOfFile(c.Args) && !u.is("LoadState", "") {
+		return u, nil
+	}
+	fileState, err := c.ReadText(ctx, s.probe("is-enabled", c.Args))
 	u.fileState = strings.TrimSpace(fileState)
 	if err != nil || !unitFile.MatchString(c.Args.String("name")) {
 		return u, err
