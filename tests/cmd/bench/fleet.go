@@ -81,14 +81,7 @@ func (b *bench) fleet() {
 	theirs := b.run("ansible-playbook", "-i", "theirs.ini", "fleet.yml").wall
 	b.faster("the same, converged", again, "Ansible, pipelining", theirs, 100)
 	b.faster("the same, from Ansible's YAML", b.converged(9, "-i", "ours.ini", "fleet.yml"), "Ansible, pipelining", theirs, 150)
-	const mitogen = "/usr/lib/python3/dist-packages/ansible_mitogen/plugins/strategy"
-	if _, err := os.Stat(mitogen); err != nil {
-		b.row("the same, converged", again, "Ansible, Mitogen", "", "NOT MEASURED", "install Debian's ansible and ansible-mitogen")
-		return
-	}
-	b.faster("the same, converged", again, "Ansible, Mitogen",
-		b.run("env", "ANSIBLE_STRATEGY=mitogen_linear", "ANSIBLE_STRATEGY_PLUGINS="+mitogen,
-			"/usr/bin/ansible-playbook", "-i", "theirs.ini", "fleet.yml", "-e", "ansible_python_interpreter=/usr/bin/python3").wall, 40)
+	b.besideMitogen(again, 40, "-i", "theirs.ini", "fleet.yml")
 }
 
 // book times the playbook that BENCH_PLAYBOOK names, for the group fleet, once both tools find nothing to change.
@@ -100,9 +93,7 @@ func (b *bench) book() {
 	args := []string{"-i", "book.ini", must(filepath.Abs(os.Getenv("BENCH_PLAYBOOK")))}
 	b.run(b.runner, args...)
 	theirs := b.run("ansible-playbook", args...)
-	if strings.Count(theirs.output, "changed=0") != 10 {
-		check(errors.New("there was something for Ansible to change"))
-	}
+	wantNoChange(theirs)
 	b.faster(filepath.Base(args[2])+", 10 hosts, converged", b.converged(9, args...), "Ansible, pipelining", theirs.wall, 150)
 }
 

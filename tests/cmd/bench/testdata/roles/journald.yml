@@ -1,0 +1,5 @@
+- hosts: boxes
+  become: true
+  roles: [linux-system-roles.journald]
+  vars:
+    journald_persistent: true

@@ -1,0 +1,5 @@
+- hosts: boxes
+  become: true
+  roles: [robertdebock.rsyslog]
+  vars:
+    bench_packages: rsyslog

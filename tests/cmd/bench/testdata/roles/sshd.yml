@@ -1,0 +1,3 @@
+- hosts: boxes
+  become: true
+  roles: [willshersystems.sshd]
