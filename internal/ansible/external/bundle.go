@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/runner/runner/internal/ansible/content"
 	"github.com/runner/runner/internal/host/transport"
@@ -76,13 +77,19 @@ func (l *Loader) folder(dir, prefix string) (*bundle, error) {
 	})
 }
 
-// pack gathers whole folders, not only what the module imports, so that all modules share them and a host gets each once.
-// A later file overrides an earlier one of the same name.
-func (l *Loader) pack(p *program) error {
+// packLater leaves the work to the module's first run, since a playbook names many that it never runs.
+func (l *Loader) packLater(p *program) error {
 	core, err := p.Content.Core()
 	if err != nil {
 		return fmt.Errorf("the Python module %s needs Ansible's module_utils: %w", p.File, err)
 	}
+	p.pack = sync.OnceValue(func() error { return l.pack(p, core) })
+	return nil
+}
+
+// pack gathers whole folders, not only what the module imports, so that all modules share them and a host gets each once.
+// A later file overrides an earlier one of the same name.
+func (l *Loader) pack(p *program, core content.Core) (err error) {
 	p.version = core.Version()
 	p.needCollections(importedCollections(p.text)...)
 	if parts := strings.Split(p.Import, "."); parts[0] == "ansible_collections" {

@@ -82,6 +82,8 @@ type program struct {
 	text   []byte
 	// shebang is the words of its first line.
 	shebang []string
+	// pack, if set, fills in the fields below.
+	pack func() error
 	// parts is all that a host needs to run it.
 	parts []*transport.Kept
 	// collections are those whose module_utils it needs.
@@ -111,7 +113,7 @@ func (l *Loader) Load(from Source) (*module.Module, error) {
 	case p.style == powerShell:
 		return nil, module.NotSupportedf("%s is a PowerShell module, and Windows hosts are not supported", from.File)
 	case p.style == ansibleModule:
-		err = l.pack(p)
+		err = l.packLater(p)
 	case p.style != binary && len(p.shebang) == 0:
 		err = fmt.Errorf("the module %s is missing its interpreter line, such as #!/bin/sh", from.File)
 	default:

@@ -35,6 +35,9 @@ const (
 
 func (p *program) run(ctx context.Context, c *module.Call) (module.Result, error) {
 	interpreter, err := p.interpreter(c)
+	if err == nil && p.pack != nil {
+		err = p.pack()
+	}
 	if err != nil {
 		return module.Result{}, err
 	}
