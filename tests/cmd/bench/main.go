@@ -58,6 +58,7 @@ func main() {
 		{"objects", b.objects}, {"fleet", b.fleet}, {"book", b.book}, {"scale", b.scale}, {"operator", b.operator},
 		{"upgrade", b.upgrade},
 		{"releases", b.releases}, {"kubespray", b.kubespray}, {"sizes", b.sizes}, {"commands", b.commands},
+		{"python", b.python}, {"modules", b.modules}, {"roles", b.roles},
 	} {
 		if len(os.Args) == 1 || slices.Contains(os.Args, part.name) {
 			log.Println(part.name)
