@@ -81,7 +81,8 @@ func (v Value) ToNumber() (Value, error) {
 	if v.IsNumber() || !v.IsKnown() {
 		return v, nil
 	}
-	const longest = 1000
+	// Python reads 4,300 digits, and modules return numbers as long as an RSA key's modulus.
+	const longest = len("-") + 4300
 	if text := strings.TrimSpace(v.AsString()); len(text) <= longest && strings.Trim(text, "+-.0123456789eE") == "" {
 		if n, ok := new(big.Int).SetString(text, 10); ok {
 			return v.Like(BigInt(n)), nil

@@ -32,9 +32,9 @@ type project struct {
 
 	// Twins says that the project can run to its end on one Debian 12 host with no internet.
 	Twins bool `json:"twins"`
-	// Packages are those that the host's apt must offer.
+	// Packages are those that apt must offer.
 	Packages []string `json:"packages"`
-	// Prepare is a script for the host.
+	// Prepare is a script for both the host and the control machine.
 	Prepare string `json:"prepare"`
 	// Varies is a regular expression for the lines of the state that differ from run to run, such as a new key's checksum.
 	Varies string `json:"varies"`

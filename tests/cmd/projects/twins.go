@@ -44,7 +44,7 @@ func (j judge) runTwice(p project, by tool) (o outcome, err error) {
 		return o, err
 	}
 	defer func() { err = errors.Join(err, s.stop()) }()
-	if err := s.prepareTarget(); err != nil {
+	if err := s.prepare(); err != nil {
 		return o, err
 	}
 	for _, name := range []string{"first", "second"} {
@@ -58,22 +58,28 @@ func (j judge) runTwice(p project, by tool) (o outcome, err error) {
 	return o, err
 }
 
-func (s *site) prepareTarget() error {
-	if len(s.Packages) > 0 {
-		packages, err := lab.DebianRepository(lab.SystemFile("root"), s.Packages)
-		if err != nil {
-			return err
-		}
-		url, err := s.network.Serve(packages)
-		if err != nil {
-			return err
-		}
-		if err := s.target.UseRepository(url); err != nil {
-			return err
-		}
+func (s *site) prepare() error {
+	if err := s.offerPackages(); err != nil {
+		return err
 	}
-	_, err := s.target.Run(s.Prepare)
-	return err
+	_, errTarget := s.target.Run(s.Prepare)
+	_, errControl := s.control.Run(s.Prepare)
+	return errors.Join(errTarget, errControl)
+}
+
+func (s *site) offerPackages() error {
+	if len(s.Packages) == 0 {
+		return nil
+	}
+	packages, err := lab.DebianRepository(lab.SystemFile("root"), s.Packages)
+	if err != nil {
+		return err
+	}
+	url, err := s.network.Serve(packages)
+	if err != nil {
+		return err
+	}
+	return errors.Join(s.target.UseRepository(url), s.control.UseRepository(url))
 }
 
 func compareStates(want, got []string) error {
