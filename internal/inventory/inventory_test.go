@@ -27,6 +27,7 @@ func TestPatterns(t *testing.T) {
 		"web[-1]": "w03", "web[0:1]": "w01 w02",
 		"web[1:]": "w02 w03", "web[7]": "", "w*:!w02": "w01 w03", "~w0[12]": "w01 w02", "2001:db8::1": "2001:db8::1",
 		"localhost": "localhost", "prod": "d1 w01 w02 w03",
+		"web | first": "w01 w02 w03", "web\t!w02 : d1": "w01 w03 d1", "web w01, d1": "d1",
 	} {
 		hosts, _, err := inv.Match(pattern)
 		require.NoError(t, err)

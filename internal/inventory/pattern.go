@@ -18,8 +18,13 @@ import (
 var subscript = regexp.MustCompile(`^(.+)\[(?:(-?\d+)|(\d*)[:-](\d*))\]$`)
 
 func splitPattern(pattern string) []string {
+	parts := splitOutsideBrackets(pattern, ',')
+	// As in Ansible, spaces separate where no comma does. Kubespray relies on that in "kube_control_plane | first".
+	if !strings.Contains(pattern, ",") {
+		parts = splitOutsideBrackets(strings.Join(strings.Fields(pattern), " "), ' ')
+	}
 	var terms []string
-	for _, part := range splitOutsideBrackets(pattern, ',') {
+	for _, part := range parts {
 		if _, err := netip.ParseAddr(strings.TrimLeft(part, "!&")); err == nil {
 			terms = append(terms, part)
 		} else {
