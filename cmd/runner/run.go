@@ -38,6 +38,7 @@ func rootCommand() *cobra.Command {
 	root.Flags().StringVar(&f.planOut, "plan-out", "", "with --check, save what would change in this `file`")
 	root.Flags().StringVar(&f.plan, "plan", "", "make only the changes that this `file` from --plan-out lists")
 	root.Flags().BoolVar(&f.ForceHandlers, "force-handlers", false, "run the notified handlers on hosts that have failed, too")
+	root.Flags().BoolVar(&f.FlushCache, "flush-cache", false, "forget the facts that fact_caching has kept")
 	root.Flags().BoolVar(&f.syntaxCheck, "syntax-check", false, "only read the playbook, which needs no inventory")
 	root.Flags().BoolVar(&f.listHosts, "list-hosts", false, "list each play's hosts, and run nothing")
 	root.Flags().BoolVar(&f.listTasks, "list-tasks", false, "list the tasks, and run nothing")

@@ -6,7 +6,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/runner/runner/internal/ansible/factcache"
 	"github.com/runner/runner/internal/source"
 )
 
@@ -38,7 +40,7 @@ type Settings struct {
 	TaskTimeout          int
 	// SmartGathering says that a host's facts are gathered only once.
 	SmartGathering bool
-	// ExplicitGathering says that a play gathers facts only if it asks to, and FactsCached that they outlast a run.
+	// ExplicitGathering says that a play gathers facts only if it asks to, and FactsCached that they are in a cache that runner cannot read.
 	ExplicitGathering, FactsCached             bool
 	Diff, NoLog, ForceHandlers, AnyErrorsFatal bool
 	MayLackHandlers, MayHaveInvalidKeywords    bool
@@ -54,6 +56,9 @@ type Settings struct {
 	NativeJinja bool
 	// PrivateRoles and PublicRoles are private_role_vars, set to true or to false.
 	PrivateRoles, PublicRoles bool
+
+	// FactCache is nil unless fact_caching is jsonfile.
+	FactCache *factcache.Cache
 
 	managed string
 	entries map[string]entry
@@ -73,6 +78,7 @@ func Load(files *source.Files) (*Settings, source.Problems) {
 	r.readInventory(s)
 	r.readAccess(s)
 	r.readLanguage(s)
+	r.readFactCache(s)
 	r.nameUnsupported()
 	return s, r.problems
 }
@@ -154,6 +160,20 @@ func (r *reader) readAccess(s *Settings) {
 	}
 }
 
+func (r *reader) readFactCache(s *Settings) {
+	plugin := strings.TrimPrefix(r.text("CACHE_PLUGIN fact_caching"), "ansible.builtin.")
+	dir := r.path("CACHE_PLUGIN_CONNECTION fact_caching_connection")
+	if plugin != "jsonfile" || dir == "" {
+		s.FactsCached = plugin != "" && plugin != "memory"
+		return
+	}
+	s.FactCache = &factcache.Cache{Dir: dir, Prefix: r.text("CACHE_PLUGIN_PREFIX fact_caching_prefix"), Timeout: 24 * time.Hour}
+	const timeout = "CACHE_PLUGIN_TIMEOUT fact_caching_timeout"
+	if _, isSet := r.get(timeout); isSet {
+		s.FactCache.Timeout = time.Duration(r.number(timeout)) * time.Second
+	}
+}
+
 func (r *reader) readLanguage(s *Settings) {
 	s.Tags = split(r.text("RUN_TAGS tags.run"), ",")
 	s.SkipTags = split(r.text("SKIP_TAGS tags.skip"), ",")
@@ -166,7 +186,6 @@ func (r *reader) readLanguage(s *Settings) {
 	s.TaskTimeout = r.number("TASK_TIMEOUT task_timeout")
 	s.ExplicitGathering = r.text("GATHERING gathering") == "explicit"
 	s.SmartGathering = r.text("GATHERING gathering") == "smart"
-	s.FactsCached = !slices.Contains([]string{"", "memory", "ansible.builtin.memory"}, r.text("CACHE_PLUGIN fact_caching"))
 	s.Diff = r.flag("DIFF_ALWAYS diff.always", false)
 	s.NoLog = r.flag("NO_LOG no_log", false)
 	s.ForceHandlers = r.flag("FORCE_HANDLERS force_handlers", false)

@@ -67,6 +67,8 @@ type Options struct {
 	// InventoryOnly is for a command that shows the inventory with no playbook, as ansible-inventory does, and so reads ansible.cfg.
 	// It is not one of engine.Options.
 	InventoryOnly bool
+	// FlushCache forgets the cached facts of the hosts that the limit selects. It is not one of engine.Options.
+	FlushCache bool
 
 	// Files is optional, and not one of engine.Options. An editor gives a reader that sees its unsaved files.
 	Files *source.Files

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/runner/runner/internal/ansible/factcache"
 	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
@@ -31,8 +32,11 @@ func (p *Project) inputs() vars.Inputs {
 }
 
 // newPass starts with the variables as they were loaded, whatever an earlier pass has set.
-func (p *Project) newPass() *task.Evaluator {
+func (p *Project) newPass() *task.Evaluator { return p.newPassWith(p.cachedNames) }
+
+func (p *Project) newPassWith(cached func(host string) factcache.Entry) *task.Evaluator {
 	inputs := p.inputs()
+	inputs.Cached = cached
 	inputs.Playbook, inputs.Reload, inputs.Beside = p.book, p.reloadInventory, p.beside
 	inputs.Sharding = p.sharding()
 	return &task.Evaluator{Env: p.env, Vars: vars.NewStore(inputs), Options: p.options.Options, Ask: p.options.Ask}
@@ -107,7 +111,7 @@ func (p *Project) Run(ctx context.Context, emit func(event.Event)) (*event.Recap
 	if err := p.checkWithFacts(ctx); err != nil {
 		return nil, err
 	}
-	o, tasks := &p.options, p.newPass()
+	o, tasks := &p.options, p.newPassWith(p.cachedFacts)
 	log := event.NewLog(emit, p.env.Secrets.Hide, o.Check)
 	if p.shard.count > 0 {
 		log.Emit(event.Event{Kind: event.ShardStarted, Msg: fmt.Sprint(p.shard.index, "/", p.shard.count)})
@@ -128,6 +132,7 @@ func (p *Project) Run(ctx context.Context, emit func(event.Event)) (*event.Recap
 		Env: p.env, Vars: tasks.Vars, Executor: executor, Handlers: executor, Observer: executor,
 	}).Run(ctx, p.book.Plays)
 	executor.NoteLeftovers(ctx)
+	p.saveFacts(tasks.Vars, log)
 	for _, keeper := range p.keepers() {
 		keeper.Close()
 	}

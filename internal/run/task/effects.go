@@ -31,6 +31,9 @@ func (t *Task) TakeEffect(o *Outcome) error {
 		to.Set(fact, name)
 	}
 	o.ShareWith(to)
+	if play := t.resolver.Play; play != nil && t.Step == play.Gathering {
+		to.NoteGathering()
+	}
 	if delegated, _ := t.Flag(t.Step.DelegateFacts, false); delegated && t.Step.DelegateTo != nil {
 		o.dropEffects()
 	}
@@ -39,12 +42,20 @@ func (t *Task) TakeEffect(o *Outcome) error {
 
 func (t *Task) addHosts(o *Outcome) {
 	for _, added := range o.AddHosts {
-		differs := t.evaluator.Vars.AddHost(added.Name, added.Groups, added.Vars)
+		differs := t.addHost(added.Name, added.Groups, added.Vars)
 		if differs && t.Step.Dialect.Results.BookkeepingChanges {
 			o.Changed = true
 		}
 		t.evaluator.Vars.AddParents(added.Groups, added.Parents)
 	}
+}
+
+func (t *Task) addHost(name string, groups []string, values map[string]value.Value) (differs bool) {
+	onlyJoins := name == t.Host.Name && len(groups) == 1 && values == nil
+	if onlyJoins && t.resolver.PlayHosts != nil {
+		return t.resolver.JoinGroup(groups[0])
+	}
+	return t.evaluator.Vars.AddHost(name, groups, values)
 }
 
 // UndoEffects takes back the variables and facts of a task that has failed. Each item has seen those of the items before it.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/runner/runner/internal/ansible/factcache"
 	"github.com/runner/runner/internal/host"
 	"github.com/runner/runner/internal/value"
 )
@@ -15,10 +16,35 @@ type hostFacts struct {
 	returned value.Vars
 	// gathered says that a play has gathered facts. Until one has, a play in YAML sees none, as in Ansible.
 	gathered bool
+	// gatheredSome says that a play has gathered, if only a subset, which is then among the returned.
+	gatheredSome bool
 	// pending says that a module has been passed over that may return any.
 	pending bool
 	// anyPending says the same of variables.
 	anyPending bool
+	// changed says that this run has gathered, added or cleared any.
+	changed bool
+}
+
+func (s *Store) cachedFacts(name string) hostFacts {
+	if s.inputs.Cached == nil {
+		return hostFacts{}
+	}
+	entry := s.inputs.Cached(name)
+	if len(entry.Facts) == 0 {
+		return hostFacts{gathered: entry.Gathered}
+	}
+	return hostFacts{returned: value.Consts(entry.Facts), gathered: entry.Gathered}
+}
+
+// FactsToCache returns what the next run is to start with, and whether this run has touched it.
+func (h *Host) FactsToCache() (entry factcache.Entry, changed bool) {
+	facts := h.factState()
+	entry = factcache.Entry{Gathered: h.HasGathered(), Facts: map[string]value.Value{}}
+	for name, node := range facts.returned {
+		entry.Facts[name] = node.Value
+	}
+	return entry, facts.changed
 }
 
 func (h *Host) factState() hostFacts {
@@ -31,6 +57,7 @@ func (h *Host) changeFacts(change func(*hostFacts)) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	change(&h.facts)
+	h.facts.changed = true
 }
 
 // AddFacts takes the facts that a module has returned.
@@ -54,11 +81,14 @@ func (h *Host) GatherFacts() {
 	})
 }
 
-// HasGathered reports whether a play or a task has gathered the host's facts.
+// HasGathered reports whether a play has gathered the host's facts. As in Ansible, a task with setup does not count.
 func (h *Host) HasGathered() bool {
 	facts := h.factState()
-	return facts.gathered || facts.returned["module_setup"] != nil
+	return facts.gathered || facts.gatheredSome
 }
+
+// NoteGathering says that a play has gathered the facts that it asks for.
+func (h *Host) NoteGathering() { h.changeFacts(func(f *hostFacts) { f.gatheredSome = true }) }
 
 // ExpectFacts makes the facts unknown that a module might have returned, had it run.
 func (h *Host) ExpectFacts() { h.changeFacts(func(f *hostFacts) { f.pending = true }) }

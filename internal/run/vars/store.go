@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/runner/runner/internal/ansible/factcache"
 	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/inventory"
 	"github.com/runner/runner/internal/playbook"
@@ -21,6 +22,8 @@ type Inputs struct {
 	// Extra holds the -e flags, from the weakest to the strongest.
 	Extra []value.Vars
 	Flags Flags
+	// Cached gives what earlier runs have learnt of a host. It may be nil.
+	Cached func(host string) factcache.Entry
 	// Sharding is nil unless the run is one shard of several.
 	Sharding *Sharding
 	// Reload reads the inventory anew, for refresh_inventory. Without it, the inventory stays.
@@ -51,6 +54,7 @@ type Store struct {
 	hosts         once.Map[string, *Host]
 	dirs          once.Map[dirsKey, []string]
 	merges        once.Map[mergeKey, *value.Node]
+	joining       joining
 	// exports holds, by *playbook.Play, what roles lend to it once an include has brought more.
 	exports sync.Map
 
@@ -78,7 +82,7 @@ func (s *Store) Playbook() *playbook.Playbook { return s.inputs.Playbook }
 
 // Host returns a host's variables. One that the inventory lacks has only those of the group all.
 func (s *Store) Host(name string) *Host {
-	host, _ := s.hosts.Get(name, func() (*Host, error) { return &Host{Name: name, store: s}, nil })
+	host, _ := s.hosts.Get(name, func() (*Host, error) { return &Host{Name: name, store: s, facts: s.cachedFacts(name)}, nil })
 	return host
 }
 

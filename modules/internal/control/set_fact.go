@@ -16,7 +16,7 @@ func setFactModule() *module.Module {
 	return &module.Module{
 		Name:          "set_fact",
 		Summary:       "Sets variables of the host for the rest of the run. Each argument is one variable.",
-		Args:          []module.Arg{module.Flag("cacheable", false, "Put them in ansible_facts too. None outlasts the run.")},
+		Args:          []module.Arg{module.Flag("cacheable", false, "Put them in ansible_facts too. With fact_caching, they outlast the run.")},
 		OpenArgs:      true,
 		Offline:       true,
 		SetsVariables: true,

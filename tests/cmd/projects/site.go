@@ -24,9 +24,9 @@ type site struct {
 	network         *lab.Network
 	target, control *lab.Box
 	// work is a folder of this machine, which the hosts see under the same name.
-	work      string
-	ansible   string
-	env       []string
+	work    string
+	ansible string
+	env     []string
 }
 
 const (
@@ -95,7 +95,12 @@ func (s *site) writeFiles() error {
 	if _, err := s.network.Inventory(s.work); err != nil {
 		return err
 	}
-	if _, err := lab.AnsibleEvents(s.work); err != nil {
+	// Ansible takes all Python files in and below that folder for plug-ins.
+	callbacks := filepath.Join(s.work, "callbacks")
+	if err := os.Mkdir(callbacks, 0o755); err != nil {
+		return err
+	}
+	if _, err := lab.AnsibleEvents(callbacks); err != nil {
 		return err
 	}
 	roles := slices.Clone(s.Roles)
@@ -138,7 +143,7 @@ func (s *site) installScript() string {
 func (s *site) command(by tool) *exec.Cmd {
 	program := "/mnt/runner --output json"
 	if by == ansible {
-		program = "ANSIBLE_STDOUT_CALLBACK=events ANSIBLE_CALLBACK_PLUGINS=" + home + " " + words(s.ansible)
+		program = "ANSIBLE_STDOUT_CALLBACK=events ANSIBLE_CALLBACK_PLUGINS=" + home + "/callbacks " + words(s.ansible)
 	}
 	args := []string{
 		cmp.Or(s.Playbook, home+"/roles.yml"), "-i", cmp.Or(s.Inventory, home+"/hosts"), "-e", "@" + home + "/vars.json",
