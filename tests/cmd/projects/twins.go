@@ -35,7 +35,8 @@ func (j judge) twins(p project) error {
 	if want.State == nil || got.State == nil {
 		return err
 	}
-	return errors.Join(err, compareStates(slices.DeleteFunc(want.State, varies.MatchString), slices.DeleteFunc(got.State, varies.MatchString)))
+	steady := func(o outcome) []string { return slices.DeleteFunc(o.State, varies.MatchString) }
+	return errors.Join(err, compareStates(steady(want), steady(got)))
 }
 
 func (j judge) runTwice(p project, by tool) (o outcome, err error) {
@@ -89,5 +90,6 @@ func compareStates(want, got []string) error {
 		fmt.Printf("  the same state, in %d lines\n", len(want))
 		return nil
 	}
-	return fmt.Errorf("the states differ. Only after Ansible:\n%s\nOnly after runner:\n%s", strings.Join(missing, "\n"), strings.Join(extra, "\n"))
+	return fmt.Errorf("the states differ. Only after Ansible:\n%s\nOnly after runner:\n%s",
+		strings.Join(missing, "\n"), strings.Join(extra, "\n"))
 }

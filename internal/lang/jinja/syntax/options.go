@@ -16,6 +16,8 @@ type Options struct {
 	KeepTrailingNewline        bool
 	// LiteralBackslashes is how Ansible reads the strings in {{ }} when the text is a YAML value rather than a file.
 	LiteralBackslashes bool
+	// HeaderIsText is for a template that another includes. Ansible prints its #jinja2 line, and does not obey it.
+	HeaderIsText bool
 }
 
 // Defaults are Ansible's options for a file.
@@ -61,7 +63,7 @@ const Header = "#jinja2:"
 
 // readHeader applies that line, and returns where the template proper starts.
 func (o *Options) readHeader(text string) int {
-	if !strings.HasPrefix(text, Header) {
+	if o.HeaderIsText || !strings.HasPrefix(text, Header) {
 		return 0
 	}
 	line, _, ok := strings.Cut(text, "\n")

@@ -17,6 +17,7 @@ func Parse(text string, options Options) (t *Template, err error) {
 	l.at = l.readHeader(text)
 	t.Inherited = l.Options
 	t.Inherited.LiteralBackslashes = false
+	t.Inherited.HeaderIsText = true
 	t.HeaderNewline = l.Newline
 	if !l.KeepTrailingNewline && l.at < len(text) {
 		l.text = strings.TrimSuffix(text, "\n")
@@ -30,6 +31,7 @@ func Parse(text string, options Options) (t *Template, err error) {
 func ParseExpression(text string) (t *Template, err error) {
 	defer recoverError(&err)
 	t = &Template{Source: withLineFeeds(text), Inherited: Defaults()}
+	t.Inherited.HeaderIsText = true
 	l := lexer{Options: Defaults(), text: t.Source}
 	l.scanWords(0, endOfText)
 	p := newParser(t, &l)
