@@ -21,6 +21,8 @@ type tarOptions struct {
 	topLevel                            string
 	sameOwner, numericOwner, obeysUmask bool
 	keepsExisting, keepsNewer, touches  bool
+	// keepsFolders leaves a folder that exists with its own mode and owner.
+	keepsFolders bool
 }
 
 func newSelection(a module.Args) (*selection, error) {
@@ -67,7 +69,7 @@ func takesArgument(name string) bool {
 // hasNoEffect lists the options that ask for what is done anyway, or that count only for listing or making an archive.
 func hasNoEffect(name string) bool {
 	return slices.Contains(strings.Fields(`--wildcards --wildcards-match-slash --show-transformed-names --show-stored-names
-		-v --verbose --warning -z --gzip --gunzip --bzip2 -J --xz --zstd -a --auto-compress --overwrite --overwrite-dir
+		-v --verbose --warning -z --gzip --gunzip --bzip2 -J --xz --zstd -a --auto-compress --overwrite
 		--delay-directory-restore --no-xattrs --no-acls --no-selinux --owner --group --mode -q -qq`), name)
 }
 
@@ -113,6 +115,8 @@ func (o *tarOptions) setFlag(name string) error {
 		o.obeysUmask = name == "--no-same-permissions"
 	case "--skip-old-files":
 		o.keepsExisting = true
+	case "--overwrite-dir", "--no-overwrite-dir":
+		o.keepsFolders = name == "--no-overwrite-dir"
 	case "--keep-newer-files":
 		o.keepsNewer = true
 	case "-m", "--touch":

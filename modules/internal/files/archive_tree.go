@@ -30,6 +30,10 @@ func archiveTree(ctx context.Context, c *module.Call, sources []sourceEntry, opt
 		if err != nil {
 			return nil, err
 		}
+		if options.keepsFolders && entry.Kind == fs.ModeDir {
+			entry.IfWritten = entry.Want
+			entry.Want = fileplan.AttributesOf(c.Args)
+		}
 		entries = append(entries, entry)
 	}
 	return entries, nil

@@ -33,7 +33,7 @@ func unarchiveModule(sources *sourceCache) *module.Module {
 			module.CommaList("exclude", "Globs of entries or folders to leave out. In a tar they match at any depth."),
 			module.CommaList("extra_opts", "Names of entries, and of tar's options: --strip-components, --transform, --one-top-level, "+
 				"--exclude, --add-file, --wildcards, --[no-]anchored, --[no-]same-owner, --numeric-owner, --[no-]same-permissions, "+
-				"--skip-old-files, --keep-newer-files, --overwrite and --touch; of unzip's, -j. Each counts for all patterns."),
+				"--skip-old-files, --keep-newer-files, --overwrite, --[no-]overwrite-dir and --touch; of unzip's, -j. Each counts for all patterns."),
 			module.Flag("keep_newer", false, "Leave a file alone that is newer than the archive's."),
 			module.Flag("same_owner", false, "As root, keep the owners that a tar names.").WithAnsibleDefault(value.Bool(true)),
 			module.Flag("list_files", false, "Add files to the result: the entries, as the archive spells and orders them."),
