@@ -99,6 +99,11 @@ func planFind(ctx context.Context, c *module.Call, filter *findFilter) (plan mod
 			return plan, err
 		}
 	}
+	if filter.needsContent() && !c.Args.Has("limit") {
+		if err := s.keepContaining(ctx); err != nil {
+			return plan, err
+		}
+	}
 	files, err := describeFound(ctx, c, s.found)
 	plan.Warnings = s.warnings
 	plan.SetAll(map[string]value.Value{
@@ -144,8 +149,12 @@ func (s *search) visit(ctx context.Context, at fileplan.Target, depth int) (ente
 		return false, nil
 	}
 	s.examined++
-	wanted, err := s.filter.wants(ctx, s.Call, at)
-	if err != nil && !s.skips(err) {
+	wanted, err := s.filter.wantsEntry(at)
+	// Only a limit needs to know of the content at once.
+	if wanted && err == nil && s.filter.needsContent() && s.Args.Has("limit") {
+		wanted, err = s.contains(ctx, at)
+	}
+	if err != nil {
 		return false, err
 	}
 	if wanted {
@@ -156,6 +165,40 @@ func (s *search) visit(ctx context.Context, at fileplan.Target, depth int) (ente
 		return false, nil
 	}
 	return !s.skipsClosed(at), nil
+}
+
+func (s *search) contains(ctx context.Context, at fileplan.Target) (bool, error) {
+	wanted, err := s.filter.wantsContent(ctx, s.Call, at)
+	if s.skips(err) {
+		return false, nil
+	}
+	return wanted, err
+}
+
+// keepContaining reads what was found, many files in a round trip.
+func (s *search) keepContaining(ctx context.Context) error {
+	const filesPerRoundTrip = 100
+	var kept []fileplan.Target
+	for some := range slices.Chunk(s.found, filesPerRoundTrip) {
+		var reads []module.Probe
+		for _, at := range some {
+			reads = append(reads, module.Read(at.Path))
+		}
+		if err := s.Host.Prefetch(ctx, reads...); err != nil {
+			return err
+		}
+		for _, at := range some {
+			wanted, err := s.contains(ctx, at)
+			if err != nil {
+				return err
+			}
+			if wanted {
+				kept = append(kept, at)
+			}
+		}
+	}
+	s.found = kept
+	return nil
 }
 
 func (s *search) isAtLimit() bool { return s.Args.Has("limit") && len(s.found) == s.Args.Int("limit") }

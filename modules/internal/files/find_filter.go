@@ -97,12 +97,11 @@ func (f *findFilter) wantsEntry(at fileplan.Target) (bool, error) {
 	return ofType && ofAge && ofSize && ofMode, cmp.Or(errIn, errOut)
 }
 
-func (f *findFilter) wants(ctx context.Context, c *module.Call, at fileplan.Target) (bool, error) {
-	wanted, err := f.wantsEntry(at)
-	needsContent := f.args.Has("contains") && f.args.String("file_type") == "file"
-	if !wanted || err != nil || !needsContent {
-		return wanted, err
-	}
+func (f *findFilter) needsContent() bool {
+	return f.args.Has("contains") && f.args.String("file_type") == "file"
+}
+
+func (f *findFilter) wantsContent(ctx context.Context, c *module.Call, at fileplan.Target) (bool, error) {
 	stored, err := c.ReadText(ctx, module.Read(at.Path))
 	if err != nil {
 		return false, err
