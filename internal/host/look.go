@@ -56,7 +56,7 @@ func (s *Session) Distrust() (reused bool) {
 // HasAsked reports whether the early answers were not enough for this session.
 func (s *Session) HasAsked() bool { return s.asked }
 
-// Look answers a probe, in at most one round trip.
+// Look answers a probe. It asks the host only if the answer is not at hand.
 func (s *Session) Look(ctx context.Context, probe transport.Probe) (transport.Finding, error) {
 	switch {
 	case probe == whoAmIProbe():
@@ -79,12 +79,11 @@ func (s *Session) look(ctx context.Context, probe transport.Probe, others ...tra
 	}
 	// A change will want the reused findings afresh, and here they cost no round trip.
 	probes := slices.Concat([]transport.Probe{probe}, others, s.notAsked(slices.Collect(maps.Keys(s.reused))))
-	if s.Ahead != nil {
-		probes = append(probes, slices.DeleteFunc(s.notAsked(s.Ahead()), func(p transport.Probe) bool {
-			return s.cached(p) != nil || p.Kind != transport.QueryProbe && strings.Contains(p.Subject, "\x00")
-		})...)
+	ahead, inHomes := s.probesAhead()
+	found, err := s.lookAll(ctx, append(probes, ahead...))
+	if err == nil {
+		err = s.lookInHomes(ctx, inHomes)
 	}
-	found, err := s.lookAll(ctx, probes)
 	// Another path of the batch may have come or gone, which is no reason to fail this one.
 	for tries := 0; err == nil && errors.Is(found[probe].Err, transport.ErrMoved) && tries < 2; tries++ {
 		found, err = s.lookAll(ctx, probes[:1])
@@ -120,9 +119,11 @@ func (s *Session) ask(
 	}
 	var identity transport.Identity
 	var tick int64
+	// A check may show any file that it has seen to a later task, with all that a stat tells.
+	how := transport.Looking{FillsCache: s.FillsCache, Many: !isShared && !s.CheckRun}
 	err = s.use(ctx, func(shell *transport.Shell) (err error) {
 		tick = s.clock.Now()
-		found, err = shell.LookAs(ctx, transport.Looking{FillsCache: s.FillsCache, Many: !isShared}, probes)
+		found, err = shell.LookAs(ctx, how, probes)
 		if err != nil {
 			return err
 		}
