@@ -22,10 +22,17 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// withEachToolbox runs a test on this machine's shell, and on BusyBox with the attr package.
+// withEachToolbox runs a test on this machine's shell, on bash, and on BusyBox with the attr package.
 func withEachToolbox(t *testing.T, test func(t *testing.T, shell *Shell, dir string)) {
-	for _, toolbox := range []string{"gnu", "busybox"} {
+	for _, toolbox := range []string{"gnu", "bash", "busybox"} {
 		t.Run(toolbox, func(t *testing.T) {
+			if toolbox == "bash" {
+				bin := t.TempDir()
+				bash, err := exec.LookPath("bash")
+				require.NoError(t, err)
+				require.NoError(t, os.Symlink(bash, bin+"/sh"))
+				t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+			}
 			if toolbox == "busybox" {
 				bin := t.TempDir()
 				install := `busybox --install -s "$1" && ln -sf "$(command -v getfattr)" "$(command -v setfattr)" "$1"`

@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"io"
@@ -21,7 +22,12 @@ func (s *Shell) Download(ctx context.Context, path string, w io.Writer) error {
 	var status int
 	var stderr []byte
 	err := s.request(ctx, new(script).call("r_query", "cat", safePath(path)), nil, func(r *replies) (err error) {
-		status, err = r.frame(localWriter{w})
+		// A frame comes line by line.
+		buffered := bufio.NewWriterSize(localWriter{w}, 64<<10)
+		status, err = r.frame(buffered)
+		if err == nil {
+			err = buffered.Flush()
+		}
 		if err != nil {
 			return err
 		}

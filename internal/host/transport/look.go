@@ -190,20 +190,23 @@ func askPaths(body *script, batch []Probe, found map[Probe]Finding) func(*replie
 	return func(r *replies) error {
 		out, status, err := r.bytes()
 		var targets []string
-		for batch[0].Kind == StatProbe && err == nil {
-			var target []byte
-			var more int
-			target, more, err = r.bytes()
-			if more < 0 || len(targets) > len(batch) {
-				break
-			}
-			targets = append(targets, strings.TrimSuffix(string(target), "\n"))
+		if batch[0].Kind == StatProbe && err == nil {
+			targets, err = readTargets(r)
 		}
 		if err != nil {
 			return err
 		}
 		return parsePaths(batch, string(out), status, targets, found)
 	}
+}
+
+func readTargets(r *replies) ([]string, error) {
+	out, status, err := r.bytes()
+	if err == nil && status != 0 {
+		out, _, err = r.bytes()
+	}
+	targets := strings.Split(string(out), "\x00")
+	return targets[:len(targets)-1], err
 }
 
 // ErrMoved says that a path came or went in the middle of a look, which can simply be repeated.

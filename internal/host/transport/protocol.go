@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -29,6 +30,17 @@ func (b *script) input() string {
 		return " 9<&0 </dev/null"
 	}
 	return " </dev/null"
+}
+
+// request ends the compound command that head has begun.
+func (b *script) request(head string) string {
+	const slowForBash = 32 << 10
+	text := head + b.text.String() + "\n}" + b.input() + "\n"
+	if len(text) < slowForBash || b.takesInput || b.awaitsLine {
+		return text
+	}
+	// Bash reads its input a byte at a time, and so leaves all that follows a line to head. Its array cannot come from the environment.
+	return fmt.Sprintf("[ -z \"${BASH_VERSINFO-}\" ] || eval \"$(head -c %d)\"\n%s", len(text), text)
 }
 
 func (b *script) code(text string) *script {

@@ -51,7 +51,7 @@ func newTree(random *rand.Rand, source string) (changes []Change) {
 			c.Op, c.HasMode = MakeDir, random.IntN(2) == 0
 			folders = append(folders, c.Path)
 		case 2:
-			c.Op, c.Source, c.HasMode = Symlink, pick("-x", "/", ".."), false
+			c.Op, c.Source, c.HasMode = Symlink, pick("-x", "/", "..", "a\nb\n"), false
 		case 3:
 			c.Source, c.MTime = source, Timestamp{Set: true, Unix: 1e9 + random.Int64N(2)}
 		default:
@@ -187,7 +187,22 @@ func TestALookAtManyFindsWhatAnOrdinaryOneDoes(t *testing.T) {
 					w.Info.Access = g.Info.Access
 				}
 				require.Equal(t, w, g, probe)
+				if target, notLink := os.Readlink(probe.Subject); notLink == nil && probe.Kind == StatProbe {
+					require.Equal(t, target, g.Info.Target)
+				}
 			}
+		}
+	})
+}
+
+func TestALongRequestArrivesWhole(t *testing.T) {
+	withEachToolbox(t, func(t *testing.T, shell *Shell, dir string) {
+		content := []byte(strings.Repeat("é '$(x)' \\\x00\n", 5000))
+		for _, name := range []string{dir + "/é", dir + "/next"} {
+			require.NoError(t, shell.Apply(t.Context(), []Change{{Path: name, Content: content, Mode: 0o644, HasMode: true}}))
+			written, err := os.ReadFile(name)
+			require.NoError(t, err)
+			require.Equal(t, content, written)
 		}
 	})
 }

@@ -169,7 +169,7 @@ func (s *Shell) exchange(body *script, read func(*replies) error) error {
 	// Writing goes on beside reading, so that a login shell's long banner cannot block both sides.
 	written := make(chan error, 1)
 	go func() {
-		_, err := io.WriteString(s.process.stdin, head+body.text.String()+"\n}"+body.input()+"\n")
+		_, err := io.WriteString(s.process.stdin, body.request(head))
 		written <- err
 	}()
 	if err := begin(); err != nil {

@@ -64,12 +64,26 @@ r_stat() {
   r_status=$?
   printf '%s\n%s\n%s %s\n' "$r_found" "$r_content" "$r_nonce" $r_status
   case $r_content in *[0-9][0-9][0-9][0-9][0-9][0-9][0-9]B:*) r_large=yes ;; esac
-  case $r_content in *xa???:*)
-    for r_path do
-      [ ! -L "$r_path" ] || { readlink "$r_path"; r_mark $?; }
-    done
-  esac
-  r_mark -1
+  case $r_content in *xa???:*) r_targets "$@" ;; *) r_mark ;; esac
+}
+
+# r_targets PATH...: where the links among them point, each followed by NUL. If one readlink cannot do all, a second frame follows.
+r_targets() {
+  r_kept='' r_count=0
+  for r_path do
+    r_count=$((r_count + 1))
+    [ ! -L "$r_path" ] || r_keep
+  done
+  eval "set -- $r_kept"
+  if [ $# -gt 1 ]; then
+    if readlink -z "$@" 2>/dev/null; then r_mark; return; fi
+    r_mark 1
+  fi
+  for r_path do
+    readlink -n "$r_path" 2>/dev/null
+    printf '\0'
+  done
+  r_mark
 }
 
 # r_sum ALGORITHM PATH...: like r_stat, with + for the regular files that can be read.
