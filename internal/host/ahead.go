@@ -55,3 +55,20 @@ func (s *Session) lookInHomes(ctx context.Context, probes []transport.Probe) err
 	_, err := s.lookAll(ctx, expanded)
 	return err
 }
+
+// loginProbes asks who the shell is, if that will likely be needed and is not known.
+func (s *Session) loginProbes() []transport.Probe {
+	if !s.ExpectsWrites {
+		return nil
+	}
+	if _, known := s.logins.get(s); known {
+		return nil
+	}
+	return []transport.Probe{whoAmIProbe()}
+}
+
+func (s *Session) noteLogin(found map[transport.Probe]transport.Finding) {
+	if finding, asked := found[whoAmIProbe()]; asked && finding.Err == nil {
+		s.logins.set(s, finding)
+	}
+}

@@ -67,6 +67,8 @@ type Session struct {
 	CheckRun bool
 	// FillsCache lets looks add to the host's cache of checksums.
 	FillsCache bool
+	// ExpectsWrites has a new shell tell at once who it is, which the result of a new file needs.
+	ExpectsWrites bool
 
 	// reused holds the answers that this task has taken from before it began.
 	reused cache
@@ -98,6 +100,13 @@ func (s *Session) identity(ctx context.Context) (identity transport.Identity, er
 		return identity, nil
 	}
 	err = s.use(ctx, func(shell *transport.Shell) (err error) {
+		if probes := s.loginProbes(); probes != nil {
+			found, err := shell.Look(ctx, probes)
+			if err != nil {
+				return err
+			}
+			s.noteLogin(found)
+		}
 		identity, err = s.identify(ctx, shell)
 		return err
 	})

@@ -113,7 +113,7 @@ func (s *Session) lookAll(ctx context.Context, probes []transport.Probe) (map[tr
 func (s *Session) ask(
 	ctx context.Context, probes []transport.Probe, isShared bool,
 ) (found map[transport.Probe]transport.Finding, err error) {
-	probes = foldersAsStats(probes)
+	probes = append(foldersAsStats(probes), s.loginProbes()...)
 	if isShared {
 		probes = withSurroundings(probes)
 	}
@@ -134,6 +134,7 @@ func (s *Session) ask(
 		return nil, err
 	}
 	s.asked = true
+	s.noteLogin(found)
 	seen := sightings(identity.Kernel, found, stamp{tick: tick, time: time.Now()})
 	if isShared {
 		s.share(seen)

@@ -52,6 +52,7 @@ func (j *job) newAttempt(item *task.Task, args module.Args) (*attempt, error) {
 	j.event.CheckMode = a.check && (j.Step.Task == nil || !j.Step.Module.Offline)
 	session.CheckRun = a.check && j.executor.Check
 	session.FillsCache = !a.check && !j.executor.Check
+	session.ExpectsWrites = j.state.isWriting.Load()
 	a.call = item.Call(args, delegate, &moduleRun{job: j, item: item})
 	a.call.Host, a.call.Role, a.call.Prune = session, j.role(j.Step), j.executor.Prune
 	a.call.CheckRun, a.call.CheckMode = session.CheckRun, a.check
@@ -148,6 +149,7 @@ func (a *attempt) carryOut(plan module.Plan) task.Outcome {
 	}
 	if !acts(plan) {
 		a.job.state.isChanging.Store(false)
+		a.job.state.isWriting.Store(false)
 		a.widenWindow()
 		return task.Outcome{Result: plan.Result, Skipped: plan.Declined}
 	}

@@ -32,8 +32,8 @@ type hostState struct {
 	handlers handlerState
 	// window is how many tasks to look ahead; it shrinks while the host keeps changing.
 	window atomic.Int64
-	// isChanging says that the last task on the host had something to do.
-	isChanging atomic.Bool
+	// isChanging says that the last task on the host had something to do, and isWriting that it changed files.
+	isChanging, isWriting atomic.Bool
 }
 
 func (e *Executor) stateOf(h *vars.Host) *hostState {

@@ -48,6 +48,7 @@ func (a *attempt) widenWindow() {
 // fitWindow comes before a change. Looking far ahead pays only while the answers outlast the changes, and get used.
 func (a *attempt) fitWindow(plan module.Plan) {
 	a.job.state.isChanging.Store(true)
+	a.job.state.isWriting.Store(len(plan.Files) > 0)
 	window := &a.job.state.window
 	switch {
 	case plan.Act != nil || !a.session.KeepsEarlyAnswers(plan.Files):
