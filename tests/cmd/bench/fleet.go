@@ -57,7 +57,8 @@ func (b *bench) writeFleet() {
 // hosts starts sshd, and writes the inventory called name, whose hosts have empty folders.
 func (b *bench) hosts(name string, count int) *lab.SSHD {
 	b.writeFleet()
-	server := must(lab.StartSSHD(b.path(name+"-sshd"), nil))
+	// The hosts' caches go to TMPDIR.
+	server := must(lab.StartSSHD(b.path(name+"-sshd"), nil, "TMPDIR="+b.dir))
 	b.write(name+".ini", must(server.Inventory(count, b.path(name))))
 	return server
 }
@@ -74,7 +75,7 @@ func (b *bench) fleet() {
 	b.within("20 tasks, 10 hosts, converged", again, "bare SSH client", median(9, func() time.Duration {
 		return bareClient(server, b.path("site.j2"))
 	}), 1.5)
-	b.faster("the same, first run", first, "Ansible, pipelining", b.run("ansible-playbook", "-i", "theirs.ini", "fleet.yml").wall, 150)
+	b.faster("the same, first run", first, "Ansible, pipelining", b.run("ansible-playbook", "-i", "theirs.ini", "fleet.yml").wall, 120)
 	if !maps.Equal(must(lab.Tree(b.path("ours"))), must(lab.Tree(b.path("theirs")))) {
 		check(errors.New("the two tools left different files"))
 	}

@@ -56,7 +56,7 @@ func main() {
 		{"version", b.version}, {"limits", b.limits}, {"inventory", b.inventory}, {"cluster", b.cluster},
 		{"helm", b.helm}, {"trips", b.trips}, {"copy", b.largeCopy}, {"growth", b.growth}, {"delegate", b.delegate},
 		{"objects", b.objects}, {"fleet", b.fleet}, {"book", b.book}, {"scale", b.scale}, {"operator", b.operator},
-		{"upgrade", b.upgrade},
+		{"upgrade", b.upgrade}, {"large", b.largeFiles}, {"tree", b.tree},
 		{"releases", b.releases}, {"kubespray", b.kubespray}, {"sizes", b.sizes}, {"commands", b.commands},
 		{"python", b.python}, {"modules", b.modules}, {"roles", b.roles},
 	} {
