@@ -24,6 +24,8 @@ type site struct {
 type report struct {
 	wall  time.Duration
 	tasks []taskReport
+	// profile is runner's alone.
+	profile profile
 }
 
 type taskReport struct {
@@ -48,8 +50,8 @@ func (s *site) play(command ...string) usage {
 }
 
 func (s *site) withRunner(args ...string) report {
-	u := s.play(append([]string{s.runner, "--output", "json"}, args...)...)
-	r := report{wall: u.wall}
+	u := s.play(append([]string{s.runner, "--output", "json", "--profile"}, args...)...)
+	r := report{wall: u.wall, profile: profileIn(u.output)}
 	for line := range strings.Lines(u.output) {
 		var event struct {
 			Event, Task, Status string

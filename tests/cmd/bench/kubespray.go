@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,7 +20,7 @@ func (b *bench) kubespray() {
 	}
 	source = must(filepath.Abs(source))
 	args := []string{"cluster.yml", "-e", "kube_version=" + lab.CurrentKubernetes}
-	first, converged := timeKubespray(source, func(k *lab.Kubespray) *exec.Cmd { return k.Runner(b.runner, args...) })
+	first, converged := timeKubespray(source, func(k *lab.Kubespray) *exec.Cmd { return k.Runner(b.runner, append(args, "--profile")...) })
 	theirFirst, theirConverged := timeKubespray(source, func(k *lab.Kubespray) *exec.Cmd { return k.Ansible(args...) })
 	const peer = "Ansible " + lab.OlderAnsibleVersion
 	b.faster("Kubespray on one node, first run", first, peer, theirFirst, 3)
@@ -36,7 +37,11 @@ func timeKubespray(source string, prepare func(*lab.Kubespray) *exec.Cmd) (first
 		if err != nil {
 			check(fmt.Errorf("cluster.yml failed: %w: %s", err, out[max(0, len(out)-4000):]))
 		}
-		return time.Since(start)
+		took := time.Since(start)
+		if p := profileIn(string(out)); p.Event != "" {
+			log.Printf("%s, of which %s", took, p.Run)
+		}
+		return took
 	}
 	first = once()
 	return first, once()

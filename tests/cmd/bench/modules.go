@@ -58,6 +58,11 @@ func (b *bench) modules() {
 	for _, task := range tasks {
 		ours, theirs := timeOf(task.name, ourFirst), timeOf(task.name, theirFirst)
 		result := fmt.Sprintf("%.1fx faster; first run %s, %.1fx", ratio(task), ours, theirs.Seconds()/ours.Seconds())
+		for _, slow := range ourLater[1].profile.Slowest {
+			if slow.Task == task.name {
+				result += "; " + slow.String()
+			}
+		}
 		b.row(task.name+", converged", timeOf(task.name, ourLater...), "Ansible, pipelining", task.took, result, verdict(ratio(task) >= 10, "10x"))
 	}
 }

@@ -70,7 +70,6 @@ func (b *bench) roles() {
 	var ratios []float64
 	for _, trial := range trials {
 		ours, theirs := b.role(trial, folder, repository)
-		log.Printf("%s: %s, and %s under Ansible", trial.name, ours.Round(time.Millisecond), theirs.Round(time.Millisecond))
 		b.faster("the role "+trial.name+", converged", ours, "Ansible, pipelining", theirs, 15)
 		ratios = append(ratios, theirs.Seconds()/ours.Seconds())
 	}
@@ -95,5 +94,6 @@ func (b *bench) role(trial roleTrial, folder, repository string) (ours, theirs t
 	})
 	ansible := s.withAnsible(trial.playbook)
 	sameOutcomes(trial.name, last, ansible)
+	log.Printf("%s: %s, of which %s; %s under Ansible", trial.name, ours, last.profile.Run, ansible.wall)
 	return ours, ansible.wall
 }
