@@ -64,6 +64,10 @@ func (a *action) run(ctx context.Context, c *module.Call) (module.Result, error)
 	for name, text := range c.Host.Environment() {
 		environment[name] = value.String(text)
 	}
+	route, err := c.Env.Route()
+	if err != nil {
+		return module.Result{}, err
+	}
 	running := &call{plugin: a.plugin, onHost: func(question string, body value.Value) (value.Value, error) {
 		return a.answer(ctx, c, question, body)
 	}}
@@ -71,6 +75,7 @@ func (a *action) run(ctx context.Context, c *module.Call) (module.Result, error)
 		"task": value.String(a.Task), "args": value.Object(args), "variables": value.LazyMap(variables{scope}), "dir": playbookDir(scope),
 		"check_mode": value.Bool(c.CheckMode), "diff": value.Bool(c.Diff), "environment": value.Object(environment),
 		"host": value.String(c.Hostname), "delegated": value.Bool(c.Hostname != c.InventoryHostname), "local": value.Bool(c.Env.IsLocal()),
+		"become": value.Bool(route.Become.User != ""),
 	})
 	if transport.IsUnreachable(err) || errors.Is(err, value.ErrUnknown) {
 		return module.Result{}, err

@@ -27,6 +27,17 @@ class Connection(ConnectionBase):
         self.settings = {"host": context.remote_addr, "remote_addr": context.remote_addr, "port": context.port}
         self.settings["remote_user"] = context.remote_user
         self.environment = request["environment"]
+        self.becomes = request["become"]
+        self.has_other_become = False
+
+    @property
+    def become(self):
+        """runner's shell has become the user already, so Ansible must not wrap a command."""
+        return None
+
+    @become.setter
+    def become(self, plugin):
+        self.has_other_become = bool(plugin) or getattr(self, "becomes", False)
 
     def ask(self, question, **body):
         return self.call.decode(self.call.ask(question, **body))
@@ -60,8 +71,9 @@ def refuse_changes(action):
     connection, task = action._connection, action._task
     if not isinstance(connection, Connection):
         raise errors.AnsibleError("it opens a connection of its own, and connection plug-ins are not run")
+    switches = {bool(task.become), bool(action._play_context.become)}
     changed = {
-        "become": task.become or task.become_user or action._play_context.become or connection.become,
+        "become": switches != {connection.becomes} or task.become_user or connection.has_other_become,
         "environment": task.environment != [connection.environment],
     }
     for keyword in filter(changed.get, changed):
@@ -131,7 +143,7 @@ def play_context(request, variables):
 
     context = PlayContext()
     context.connection = "local" if request["local"] else "ssh"
-    context.check_mode, context.diff, context.become = request["check_mode"], request["diff"], False
+    context.check_mode, context.diff, context.become = request["check_mode"], request["diff"], request["become"]
     target = variables["hostvars"].get(request["host"], {}) if request["delegated"] else variables
     context.remote_addr = target.get("ansible_host", request["host"])
     context.remote_user, context.port = target.get("ansible_user"), target.get("ansible_port")
@@ -148,7 +160,7 @@ def new_task(request, variables, loader):
     task = RunningTask()
     task.set_loader(loader)
     task.action, task.args = request["task"], request["args"]
-    task.check_mode, task.diff, task.become, task.become_user = request["check_mode"], request["diff"], False, None
+    task.check_mode, task.diff, task.become, task.become_user = request["check_mode"], request["diff"], request["become"], None
     task.environment = [dict(request["environment"])]
     task.delegate_to = request["host"] if request["delegated"] else None
     task._resolved_action = request["task"]
