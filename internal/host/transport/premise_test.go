@@ -17,7 +17,9 @@ func TestNothingIsDoneOnAPremiseThatNoLongerHolds(t *testing.T) {
 		_ = os.Rename(name, name+".moved")
 		return os.Symlink(name+".moved", name)
 	}
-	chmod := func(mode fs.FileMode) func(string) error { return func(name string) error { return os.Chmod(name, mode) } }
+	chmod := func(mode fs.FileMode) func(string) error {
+		return func(name string) error { return os.Chmod(name, mode) }
+	}
 	withEachToolbox(t, func(t *testing.T, shell *Shell, _ string) {
 		for i, c := range []struct {
 			kind    ProbeKind

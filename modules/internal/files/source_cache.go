@@ -41,7 +41,8 @@ type fileVersion struct {
 func versionOf(c *module.Call, name string) (fileVersion, error) {
 	var stat unix.Stat_t
 	if !source.IsBuiltin(name) && unix.Stat(name, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG {
-		return fileVersion{name, uint32(stat.Mode) & 0o7777, stat.Ino, stat.Size, stat.Mtim, stat.Ctim}, nil
+		mode := uint32(stat.Mode & 0o7777) //nolint:unconvert // It has 16 bits on macOS.
+		return fileVersion{name, mode, stat.Ino, stat.Size, stat.Mtim, stat.Ctim}, nil
 	}
 	info, err := c.Env.Files().Stat(name)
 	if err != nil {
