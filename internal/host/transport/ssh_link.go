@@ -52,6 +52,7 @@ func (w *monitoredConn) Read(p []byte) (int, error) {
 	n, err := w.Conn.Read(p)
 	if n > 0 {
 		w.lastRead.Store(time.Now().UnixNano())
+		acknowledgeNow(w.Conn)
 	}
 	if !w.sawBanner.Load() {
 		w.start = append(w.start[max(0, len(w.start)-3):], p[:n]...)
