@@ -38,7 +38,9 @@ func TestJSONIsNeverSilentForLong(t *testing.T) {
 		var out strings.Builder
 		lines := &JSON{Out: &out}
 		after := func(wait time.Duration) string {
+			lines.mu.Lock()
 			out.Reset()
+			lines.mu.Unlock()
 			time.Sleep(wait)
 			lines.mu.Lock()
 			defer lines.mu.Unlock()
@@ -60,7 +62,9 @@ func TestATerminalShowsTheElapsedTimeAndErasesNothing(t *testing.T) {
 		var out strings.Builder
 		text := &Text{Out: &out, Width: 80}
 		after := func(wait time.Duration) string {
+			text.live.mu.Lock()
 			out.Reset()
+			text.live.mu.Unlock()
 			time.Sleep(wait)
 			text.live.mu.Lock()
 			defer text.live.mu.Unlock()
