@@ -10,6 +10,8 @@ export PATH := $(CURDIR)/.lab/judges:$(PATH):/usr/sbin:$(CURDIR)/.lab/tools/bin:
 export CGO_ENABLED := 0
 # As a variable, it also reaches the builds that tests start, so that all share one build cache.
 export GOFLAGS := $(shell go env GOFLAGS 2>/dev/null) -trimpath
+# The linter's cache names files by their full paths, so another checkout's entries would hide this one's nolint comments.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.lab/lint-cache
 # Tests with this tag judge against other projects' files, which lie beside some checkouts.
 TESTDATA := $(if $(wildcard ../shared/testdata),testdata)
 
