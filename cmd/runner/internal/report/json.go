@@ -17,9 +17,8 @@ type JSON struct {
 	Out io.Writer
 
 	// mu keeps the line that breaks a silence apart from the events.
-	mu sync.Mutex
-	// silence is nil before the first task, and after the run.
-	silence *time.Timer
+	mu      sync.Mutex
+	silence silence
 	// underWay is the last event of the task that the run is waiting for, and began is when that task did.
 	underWay event.Event
 	began    time.Time
@@ -107,30 +106,22 @@ func (j *JSON) follow(e event.Event) {
 	case e.Kind == event.TaskStarted || e.Kind == event.Progress && e.Step != j.underWay.Step:
 		j.underWay = e
 		j.began = time.Now()
-		if j.silence == nil {
-			j.silence = time.AfterFunc(longestSilence, j.breakSilence)
-		}
+		j.silence.watch(&j.mu, j.breakSilence)
 	case e.Kind == event.Progress:
 		j.underWay = e
-	case e.Kind == event.RunEnded && j.silence != nil:
-		j.silence.Stop()
-		j.silence = nil
+	case e.Kind == event.RunEnded:
+		j.silence.stop()
 	}
 }
 
 func (j *JSON) breakSilence() {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if e := j.underWay; j.silence != nil {
-		j.write(waitingLine{"waiting", e.Play, e.Role, e.Task, e.Msg, seconds(time.Since(j.began))})
-	}
+	e := j.underWay
+	j.write(waitingLine{"waiting", e.Play, e.Role, e.Task, e.Msg, seconds(time.Since(j.began))})
 }
 
 // write needs the lock.
 func (j *JSON) write(line any) {
-	if j.silence != nil {
-		j.silence.Reset(longestSilence)
-	}
+	j.silence.interrupt()
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

@@ -18,8 +18,6 @@ const (
 	redrawGap = 50 * time.Millisecond
 	// pipeGap is the least time between two lines of progress for one task and host, where there is no terminal.
 	pipeGap = 15 * time.Second
-	// longestSilence is how long a pipe gets no line before it is told what the run is waiting for.
-	longestSilence = 12 * time.Second
 	// clockWidth is the columns at the right of the live area that are kept for the elapsed time.
 	clockWidth = 9
 )
@@ -36,8 +34,8 @@ type liveArea struct {
 	waiting     string
 	lines       []string
 	said        map[string]time.Time
-	// silence ends when a pipe has had no line for too long. It is nil on a terminal, and after the run.
-	silence *time.Timer
+	// silence is watched only in a pipe.
+	silence silence
 	// began is when the task under way did.
 	began time.Time
 	// clock shows on a terminal how long that is ago.
@@ -49,8 +47,8 @@ func (t *Text) startTask() {
 	t.live.waiting = ""
 	t.live.lines = nil
 	t.live.began = time.Now()
-	if t.Width == 0 && t.Err != nil && t.live.silence == nil {
-		t.live.silence = time.AfterFunc(longestSilence, t.breakSilence)
+	if t.Width == 0 && t.Err != nil {
+		t.live.silence.watch(&t.live.mu, t.breakSilence)
 	}
 	if t.Width > 0 && t.live.clock == nil {
 		t.live.clock = time.AfterFunc(time.Second, t.tick)
@@ -78,11 +76,6 @@ func (t *Text) drawClock() {
 }
 
 func (t *Text) breakSilence() {
-	t.live.mu.Lock()
-	defer t.live.mu.Unlock()
-	if t.live.silence == nil {
-		return
-	}
 	t.clear()
 	line := fmt.Sprintf("  ...         %s, for %s", title(t.start), time.Since(t.live.began).Round(time.Second))
 	if t.live.waiting != "" {
@@ -97,17 +90,12 @@ func (t *Text) endRun() {
 		t.live.clock.Stop()
 		t.live.clock = nil
 	}
-	if t.live.silence != nil {
-		t.live.silence.Stop()
-		t.live.silence = nil
-	}
+	t.live.silence.stop()
 }
 
 // clear comes before all that is written.
 func (t *Text) clear() {
-	if t.live.silence != nil {
-		t.live.silence.Reset(longestSilence)
-	}
+	t.live.silence.interrupt()
 	if t.live.height > 0 {
 		fmt.Fprint(t.Out, "\r\x1b[K"+strings.Repeat("\x1b[A\x1b[K", t.live.height-1))
 		t.live.height = 0
