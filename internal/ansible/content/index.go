@@ -8,7 +8,6 @@ import (
 	"github.com/runner/runner/internal/ansible/config"
 	"github.com/runner/runner/internal/concurrent/once"
 	"github.com/runner/runner/internal/source"
-	"github.com/runner/runner/internal/value"
 )
 
 // Index finds the content of one run. It may be used from several goroutines.
@@ -20,7 +19,7 @@ type Index struct {
 
 	// folders has the plug-ins of each folder by name, and runtimes each runtime.yml.
 	folders  once.Map[string, map[string]string]
-	runtimes once.Map[string, value.Value]
+	runtimes once.Map[string, *outline]
 }
 
 // Search is the place from which something is looked for. Folders that do not exist are passed over.

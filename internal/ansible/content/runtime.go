@@ -10,8 +10,8 @@ import (
 	"github.com/runner/runner/internal/value"
 )
 
-// runtime reads a collection's runtime.yml. It is null if there is none.
-func (x *Index) runtime(collection string, in Search) (runtime value.Value, file string, err error) {
+// runtime reads what a collection's runtime.yml has below some keys. It is null if there is nothing.
+func (x *Index) runtime(collection string, in Search, keys ...string) (entry value.Value, file string, err error) {
 	dir := x.home(collection, in)
 	if dir == "" {
 		return value.Null(), "", nil
@@ -20,21 +20,18 @@ func (x *Index) runtime(collection string, in Search) (runtime value.Value, file
 	if collection == Builtin {
 		file = filepath.Join(dir, "config", "ansible_builtin_runtime.yml")
 	}
-	runtime, err = x.runtimes.Get(file, func() (value.Value, error) {
+	whole, err := x.runtimes.Get(file, func() (*outline, error) {
 		text, err := os.ReadFile(file)
 		if errors.Is(err, fs.ErrNotExist) {
-			return value.Null(), nil
+			return newOutline(file, nil), nil
 		}
-		if err != nil {
-			return value.Null(), err
-		}
-		node, problems := value.ParseYAML(file, text)
-		if problems.Err() != nil {
-			return value.Null(), problems
-		}
-		return node.Raw(), nil
+		return newOutline(file, text), err
 	})
-	return runtime, file, err
+	if err != nil {
+		return value.Null(), file, err
+	}
+	entry, err = whole.at(keys...)
+	return entry, file, err
 }
 
 // Route is what a runtime.yml says of a plug-in.
@@ -49,8 +46,7 @@ type Route struct {
 
 // Route tells whether a plug-in has moved or gone.
 func (x *Index) Route(kind Kind, name Name, in Search) (Route, error) {
-	runtime, file, err := x.runtime(name.Collection, in)
-	entry := runtime.Field("plugin_routing").Field(string(kind)).Field(name.Short)
+	entry, file, err := x.runtime(name.Collection, in, "plugin_routing", string(kind), name.Short)
 	return Route{
 		File: file, Redirect: entry.Field("redirect").AsString(), ActionPlugin: entry.Field("action_plugin").AsString(),
 		Removed: entry.Field("tombstone").IsMap(), Advice: entry.Field("tombstone").Field("warning_text").AsString(),
@@ -76,11 +72,11 @@ func (x *Index) GroupMembers(group Name, in Search) (members []string, err error
 	groups := []Name{group}
 	for i := 0; i < len(groups); i++ {
 		collection := groups[i].Collection
-		runtime, _, err := x.runtime(collection, in)
+		named, _, err := x.runtime(collection, in, "action_groups")
 		if err != nil {
 			return nil, err
 		}
-		for _, entry := range runtime.Field("action_groups").Field(groups[i].Short).Items() {
+		for _, entry := range named.Field(groups[i].Short).Items() {
 			if entry.IsString() {
 				members = append(members, inCollection(collection, entry.AsString()).String())
 			}
