@@ -61,7 +61,7 @@ func (s *Shell) LookAs(ctx context.Context, how Looking, probes []Probe) (map[Pr
 		return found, s.lookAtMany(ctx, how, probes, found)
 	}
 	r := request{body: s.withCache(how.FillsCache)}
-	r.ask(probes, found)
+	r.askSideBySide(probes, found)
 	return found, s.send(ctx, r)
 }
 
