@@ -75,3 +75,16 @@ func TestAProfileSaysWhatEachTaskWaitedFor(t *testing.T) {
 
 	assert.Regexp(t, `(?s)RECAP.*PROFILE.* Work \[node1\].*The run, by the clock`, p.Must("runner", args...))
 }
+
+func TestAProfileCountsAPythonModuleAsTheHostsWork(t *testing.T) {
+	t.Parallel()
+	p := labtest.NewProject(t)
+	p.Write("library/slow.py", "from ansible.module_utils.basic import AnsibleModule\nimport time\n"+
+		"module = AnsibleModule({})\ntime.sleep(0.5)\nmodule.exit_json()\n")
+	p.Write("site.yml", "- hosts: localhost\n  gather_facts: false\n  tasks: [{slow: {}}]\n")
+	out := p.Must("runner", "-i", "localhost,", "-c", "local", "site.yml", "--profile", "--output", "json")
+	lines := strings.Split(strings.TrimSpace(out), "\n")
+	var profile struct{ Tasks shares }
+	require.NoError(t, json.Unmarshal([]byte(lines[len(lines)-2]), &profile))
+	assert.GreaterOrEqual(t, profile.Tasks.Host, 0.49)
+}

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"time"
+
+	"github.com/runner/runner/internal/concurrent/waits"
 )
 
 // forkRequest is one line of JSON. The parts that Sent names follow it, and then Size bytes of standard input.
@@ -61,6 +63,7 @@ func (s *Shell) fork(ctx context.Context, shellPID, code string, f Fork) (Output
 		s.close()
 		return Output{}, err
 	}
+	defer waits.Note(ctx, waits.Host, time.Now())
 	r := &replies{reader: s.reader, nonce: []byte(nonce + " ")}
 	started, ended := make(chan struct{}), make(chan struct{})
 	defer close(ended)
