@@ -58,7 +58,7 @@ func trustedKeys(ctx context.Context, c *module.Call, digits int) (ids []string,
 			return nil, err
 		}
 	}
-	listing, err := c.Ask(ctx, module.Query(aptKey(c.Args, "adv", "--list-public-keys", "--with-colons")...))
+	listing, err := listKeyrings(ctx, c)
 	if err != nil {
 		return nil, fmt.Errorf("%w. The host needs apt-key and gnupg; without them, use deb822_repository", err)
 	}
@@ -68,6 +68,13 @@ func trustedKeys(ctx context.Context, c *module.Call, digits int) (ids []string,
 		}
 	}
 	return ids, nil
+}
+
+func listKeyrings(ctx context.Context, c *module.Call) (string, error) {
+	if listing, ok := listUsualKeyrings(ctx, c); ok {
+		return listing, nil
+	}
+	return c.Ask(ctx, module.Query(aptKey(c.Args, "adv", "--list-public-keys", "--with-colons")...))
 }
 
 func lastDigits(id string, count int) string { return id[max(0, len(id)-count):] }

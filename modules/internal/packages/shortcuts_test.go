@@ -1,6 +1,7 @@
 package packages
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -33,5 +34,25 @@ func TestDebconfFilesStandInForDebconfShow(t *testing.T) {
 		shown, known := shownFrom(c.settings+rest, c.owner)
 		assert.Equal(t, c.want, shown, c.owner)
 		assert.Equal(t, c.known, known, c.owner)
+	}
+}
+
+func TestIsUsualKeyring(t *testing.T) {
+	const armored = armorStart + "\nVersion: 1\n\nmQ==\n-----END PGP PUBLIC KEY BLOCK-----\n"
+	for _, c := range []struct {
+		name, content string
+		want          bool
+	}{
+		{"a.gpg", "\x99\x01", true},
+		{"a.gpg", "", true},
+		{"a.asc", armored, true},
+		{"a.gpg", armored, false},
+		{"a.gpg", "\x00\x00\x00\x20\x01\x01\x00\x02KBXf", false},
+		{"a b.gpg", "\x99\x01", false},
+		{"a.asc", "\x99\x01", false},
+		{"a.asc", strings.ReplaceAll(armored, "\n", "\r\n"), false},
+		{"a.asc", armorStart + "\nmQ==\n", false},
+	} {
+		assert.Equal(t, c.want, isUsualKeyring(c.name, []byte(c.content)), "%s with %q", c.name, c.content)
 	}
 }
