@@ -8,7 +8,7 @@ import (
 // isSlowAndLockFree is true of the queries whose program is slow to start, and takes no lock that another query may need.
 func isSlowAndLockFree(probe Probe) bool {
 	program, _, _ := strings.Cut(probe.Subject, "\x00")
-	return probe.Kind == QueryProbe && slices.Contains([]string{"systemctl", "apt-cache", "file"}, program)
+	return probe.Kind == QueryProbe && slices.Contains([]string{"systemctl", "apt-cache"}, program)
 }
 
 // askSideBySide is ask, with each slow query in a stage of a pipeline, so that a host with several cores works on them at once.
