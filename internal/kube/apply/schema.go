@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"path"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/kube-openapi/pkg/schemaconv"
@@ -12,6 +11,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
 	"github.com/runner/runner/internal/kube"
+	"github.com/runner/runner/internal/kube/client"
 )
 
 // kindSchema is the OpenAPI schema of one kind. The zero value stands for one that is not to be had, and accepts anything.
@@ -25,7 +25,7 @@ type kindSchema struct {
 func (p *planner) schemaOf(ctx context.Context, ref kube.Ref) kindSchema {
 	gvk := ref.GroupVersionKind()
 	crd := p.pendingCRD(ref)
-	if crd == nil && strings.Contains(gvk.Group, ".") {
+	if crd == nil && client.MayBeCustom(ref) {
 		name, err := p.CRDOf(ctx, ref)
 		if err == nil {
 			crd, err = p.liveCRDs.Get(name, func() (*kube.Object, error) { return p.Get(ctx, kube.CRDRef(name)) })

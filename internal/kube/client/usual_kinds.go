@@ -33,3 +33,9 @@ func usualKind(ref kube.Ref) (_ kind, isUsual bool) {
 	found := kind{name: ref.Kind, resource: resource, namespaced: slices.Contains(namespaced, ref.Kind)}
 	return found, found.namespaced || slices.Contains(global, ref.Kind)
 }
+
+// MayBeCustom is false for a kind that no CRD can bring, which spares the search for one. A CRD's group has a dot.
+func MayBeCustom(ref kube.Ref) bool {
+	_, isUsual := usualKind(ref)
+	return !isUsual && strings.Contains(ref.GroupKind().Group, ".")
+}

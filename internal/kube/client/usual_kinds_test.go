@@ -28,3 +28,14 @@ func TestOnlyTheExactNameOfAUsualKindSparesDiscovery(t *testing.T) {
 		assert.Equal(t, want, got, ref)
 	}
 }
+
+func TestWhichKindsACRDMayBring(t *testing.T) {
+	for ref, want := range map[kube.Ref]bool{
+		{APIVersion: "batch/v1", Kind: "Job"}:                           false,
+		{APIVersion: "rbac.authorization.k8s.io/v1", Kind: "Role"}:      false,
+		{APIVersion: "gateway.networking.k8s.io/v1", Kind: "HTTPRoute"}: true,
+		{APIVersion: "metallb.io/v1beta1", Kind: "IPAddressPool"}:       true,
+	} {
+		assert.Equal(t, want, MayBeCustom(ref), ref)
+	}
+}
