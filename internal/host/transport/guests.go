@@ -55,6 +55,18 @@ func (g *guests) on(kernel string) []*Conn {
 // EndGuests ends the idle shells that have become an ordinary user on the machine of shell, through whichever connection.
 // It returns when they have gone, so that a command can change or remove their accounts.
 func (c *Conn) EndGuests(ctx context.Context, shell *Shell) error {
+	return c.endGuests(ctx, shell, (*Shell).isGuest)
+}
+
+// endGuestsForFork spares the user's other residents. The fork itself keeps that account from being changed.
+func (c *Conn) endGuestsForFork(ctx context.Context, shell *Shell) error {
+	return c.endGuests(ctx, shell, func(s *Shell) bool {
+		isSpared := s.resident != nil && !s.resident.inTheWay && s.become == shell.become
+		return s.isGuest() && !isSpared
+	})
+}
+
+func (c *Conn) endGuests(ctx context.Context, shell *Shell, which func(*Shell) bool) error {
 	guests := &c.dialer.guests
 	if guests.isEmpty() {
 		return nil
@@ -65,8 +77,10 @@ func (c *Conn) EndGuests(ctx context.Context, shell *Shell) error {
 	}
 	for _, other := range guests.on(identity.Kernel) {
 		other.mu.Lock()
-		other.endIdle((*Shell).isGuest)
-		guests.remove(identity.Kernel, other)
+		other.endIdle(which)
+		if !slices.ContainsFunc(other.idle, (*Shell).isGuest) {
+			guests.remove(identity.Kernel, other)
+		}
 		other.mu.Unlock()
 	}
 	return nil

@@ -46,7 +46,7 @@ func (c *Conn) Fork(ctx context.Context, shell *Shell, f Fork) (Output, error) {
 	if kept != nil {
 		defer c.keepResident(kept)
 	}
-	if err := c.EndGuests(ctx, shell); err != nil {
+	if err := c.endGuestsForFork(ctx, shell); err != nil {
 		return Output{}, err
 	}
 	if kept != nil {
