@@ -36,10 +36,14 @@ type Module struct {
 	ChangesFacts bool
 	// ReturnsFacts marks a module whose result may have HostFacts.
 	ReturnsFacts bool
+	// LooksByRunning marks one of the user's, which tells what it would change only when it is run in check mode.
+	LooksByRunning bool
 	// GathersFacts marks the one after which a host's facts count as gathered.
 	GathersFacts bool
 	// OnlyTells marks a module that touches no host and sets nothing, though it is not Offline: it shows a message, or fails.
 	OnlyTells bool
+	// Guards marks one of those that is there to stop its host.
+	Guards bool
 	// ShowsOutput marks a module that runs the user's own command, whose output is shown while it runs.
 	ShowsOutput bool
 	// CallsArgumentsOptions words the error of an unknown argument as Ansible's action plug-ins do.

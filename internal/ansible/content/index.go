@@ -4,6 +4,7 @@ package content
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/runner/runner/internal/ansible/config"
 	"github.com/runner/runner/internal/concurrent/once"
@@ -20,6 +21,8 @@ type Index struct {
 	// folders has the plug-ins of each folder by name, and runtimes each runtime.yml.
 	folders  once.Map[string, map[string]string]
 	runtimes once.Map[string, *outline]
+	// inUse holds the files and folders that NoteInUse has heard of.
+	inUse sync.Map
 }
 
 // Search is the place from which something is looked for. Folders that do not exist are passed over.

@@ -60,6 +60,9 @@ func (p *Python) find(kind content.Kind, name, likely string) (*plugin, error) {
 		c.file = answer.Field("file").AsString()
 		c.inCore = answer.Field("in_core").IsTrue()
 		c.runsOnce = answer.Field("runs_once").IsTrue()
+		if !c.inCore {
+			p.Content.NoteInUse(c.file)
+		}
 		return c.plugin, nil
 	})
 }

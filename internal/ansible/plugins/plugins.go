@@ -102,6 +102,7 @@ func (p *Python) addPlaces(dirsOf func(content.Kind) []string) {
 		for _, dir := range dirsOf(kind) {
 			if p.Content.HasPlugins(dir) && !p.IsTooLate(kind) {
 				p.addPlace(kind, dir)
+				p.Content.NoteInUse(dir)
 			}
 		}
 	}

@@ -150,13 +150,18 @@ func (q *query) action(from plugins.Action) (*module.Module, error) {
 func (q *query) load(name, importedAs, file string) (*module.Module, error) {
 	from := external.Source{Name: name, Import: importedAs, File: file, Content: q.Content, In: q.in}
 	return q.loaded.Get(fmt.Sprint(name, file, q.Content.ModuleUtils(q.in), q.forAnsible), func() (*module.Module, error) {
+		q.Content.NoteInUse(append(q.Content.ModuleUtils(q.in), file)...)
 		return q.adapt(q.loader.Load(from))
 	})
 }
 
 func (q *query) adapt(m *module.Module, err error) (*module.Module, error) {
-	if err == nil && q.forAnsible {
+	if err != nil {
+		return m, err
+	}
+	m.LooksByRunning = true
+	if q.forAnsible {
 		return m.ForAnsible(), nil
 	}
-	return m, err
+	return m, nil
 }

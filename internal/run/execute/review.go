@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 
+	"github.com/runner/runner/internal/host/transport"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/run/event"
@@ -16,6 +17,8 @@ import (
 type Reviewer interface {
 	// Allow is asked before each change is made. An error keeps it from being made, and fails the task.
 	Allow(step *playbook.Step, host string, change Change) error
+	// Predicts reports whether a step may change only what a check of it shows.
+	Predicts(step *playbook.Step, host string) bool
 	// Ended tells how a step has ended on a host, with the changes that it has made or would make.
 	Ended(step *playbook.Step, e event.Event, changes []Change)
 }
@@ -25,8 +28,10 @@ type Change struct {
 	// Delegate is the host that the call runs on, Address is where that is, and Cluster is the one that it has reached.
 	Delegate, Address, Cluster string
 	BecomeUser                 string
-	Environment                map[string]string
-	Args                       module.Args
+	// BecomeWay is the method, the program and its flags. It is "" for plain sudo.
+	BecomeWay   string
+	Environment map[string]string
+	Args        module.Args
 	// Rendered holds what each template of the call gave, by its name.
 	Rendered map[string]string
 	Files    []module.FileChange
@@ -62,6 +67,9 @@ func (a *attempt) forReview(decide decideFunc) decideFunc {
 	if j.executor.Reviewer == nil {
 		return decide
 	}
+	if !a.check && j.Step.Task != nil && j.Step.Module.LooksByRunning && j.executor.Reviewer.Predicts(j.Step, j.Host.Name) {
+		decide = inCheckMode(decide)
+	}
 	return func(ctx context.Context, call *module.Call) (module.Plan, error) {
 		j.decision = decision{item: a.item, rendered: map[string]string{}}
 		if call.Diff {
@@ -74,6 +82,15 @@ func (a *attempt) forReview(decide decideFunc) decideFunc {
 		plan.Diffs = nil
 		delete(plan.Values, "diff")
 		return plan, err
+	}
+}
+
+// inCheckMode has a module try its call before it is made. The plan's Act then makes it for real.
+func inCheckMode(decide decideFunc) decideFunc {
+	return func(ctx context.Context, call *module.Call) (module.Plan, error) {
+		call.CheckMode = true
+		defer func() { call.CheckMode = false }()
+		return decide(ctx, call)
 	}
 }
 
@@ -102,6 +119,9 @@ func (a *attempt) review(plan module.Plan) error {
 		Delegate: a.delegate.Host.Name, Address: fmt.Sprint(target.Local, " ", target.Address, ":", target.Port), Cluster: j.cluster,
 		BecomeUser: a.session.Become.User, Environment: a.session.Env, Args: a.call.Args, Rendered: maps.Clone(j.decision.rendered),
 		Files: plan.Files, Diffs: plan.Diffs, Unpredictable: plan.Unpredictable || ignoresCheck,
+	}
+	if become := a.session.Become; become.Method != transport.Sudo || become.Exe+become.Flags != "" {
+		change.BecomeWay = fmt.Sprintf("%s %q %q", become.Method, become.Exe, become.Flags)
 	}
 	maps.Copy(change.Rendered, plan.Binds)
 	if !a.call.Diff {

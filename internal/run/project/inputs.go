@@ -53,6 +53,14 @@ func (p *Project) FilesRead() (names []string) {
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
+// CodeFiles lists the user's plug-ins and modules that have been found so far, and the Python that they may import beside them.
+func (p *Project) CodeFiles() (names []string) {
+	for _, name := range p.catalog.Content.CodeInUse() {
+		names = append(names, portable(name))
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
 // FilesNearby lists the files that a step may come to read by a name that only the run knows.
 func (p *Project) FilesNearby() (names []string) {
 	isIncludable := func(name string) bool {
@@ -117,6 +125,9 @@ func (p *Project) texts(names []string) map[string]string {
 // OtherInputs spells out what a step may read besides files and flags, under a name for people. It holds secrets.
 func (p *Project) OtherInputs() map[string]string {
 	inputs := map[string]string{"a variable of the inventory": p.inventoryVariables()}
+	if o := &p.options; o.BecomeMethod+o.BecomeExe+o.BecomeFlags != "" {
+		inputs["the way to become another user"] = fmt.Sprintf("%q %q %q", o.BecomeMethod, o.BecomeExe, o.BecomeFlags)
+	}
 	for _, play := range p.book.Plays {
 		for _, prompt := range play.Prompts {
 			isSalted := !prompt.Settings.Raw().Field("encrypt").IsNull()

@@ -68,7 +68,11 @@ func (f *File) differingInputs(p *project.Project) (reasons []string) {
 	if f.Salt.digest(p.Settings()) != f.Settings {
 		reasons = append(reasons, "the playbook, the hosts, or a flag such as -e, --limit, --tags or --prune is another")
 	}
-	for _, name := range p.FilesRead() {
+	files := p.FilesRead()
+	if f.Version > 1 {
+		files = slices.Compact(slices.Sorted(slices.Values(append(files, p.CodeFiles()...))))
+	}
+	for _, name := range files {
 		if f.Inputs[name] == "" && f.binds(name) {
 			reasons = append(reasons, name+" is new")
 		}
@@ -180,6 +184,10 @@ func (g *guard) Allow(s *playbook.Step, host string, change execute.Change) erro
 		err = fmt.Errorf("the plan lists %s, so this task has changed nothing", unplanned)
 	}
 	return err
+}
+
+func (g *guard) Predicts(s *playbook.Step, host string) bool {
+	return !g.isUnbound(s, host) && !g.steps[g.numbers.key(s, host)].Unpredictable
 }
 
 func (g *guard) isUnbound(s *playbook.Step, host string) bool {

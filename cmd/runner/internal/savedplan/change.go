@@ -14,7 +14,7 @@ import (
 
 // Change is one call of a module, as the plan binds it.
 type Change struct {
-	// Call covers the arguments, the environment, the user, the host and the cluster.
+	// Call covers the arguments, the environment, the user and how to become it, the host and the cluster.
 	Call pattern `json:"call"`
 	// Unpredictable says that only the call is bound, since only making it tells what it changes.
 	Unpredictable bool `json:"unpredictable,omitempty"`
@@ -71,6 +71,9 @@ func spell(change execute.Change) spelling {
 func spellCall(change execute.Change) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s\n%s\n%s\n%s\n", change.Delegate, change.Address, change.Cluster, change.BecomeUser)
+	if change.BecomeWay != "" {
+		fmt.Fprintf(&out, "become by %s\n", change.BecomeWay)
+	}
 	for _, name := range slices.Sorted(maps.Keys(change.Environment)) {
 		spellValue(&out, "environment "+name, value.String(change.Environment[name]))
 	}

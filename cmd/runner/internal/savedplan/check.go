@@ -63,6 +63,8 @@ func runCheck(ctx context.Context, p *project.Project, emit func(event.Event)) (
 // Allow lets the tasks run that ignore check mode.
 func (*check) Allow(*playbook.Step, string, execute.Change) error { return nil }
 
+func (*check) Predicts(*playbook.Step, string) bool { return false }
+
 func (c *check) Ended(s *playbook.Step, e event.Event, changes []execute.Change) {
 	if len(changes) == 0 && !e.Unpredictable {
 		return

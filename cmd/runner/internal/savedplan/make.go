@@ -44,7 +44,7 @@ func Make(ctx context.Context, load Loader, emit func(event.Event)) (*File, *eve
 // bindInputs takes in more than the check has read if the steps leave something free, since any input might then come through unseen.
 func (f *File) bindInputs(p *project.Project) {
 	f.Settings = f.Salt.digest(p.Settings())
-	files := p.FilesRead()
+	files := slices.Concat(p.FilesRead(), p.CodeFiles())
 	hasUnbound := slices.ContainsFunc(f.Steps, func(s Step) bool { return s.Unbound })
 	hasGaps := slices.ContainsFunc(f.Steps, func(s Step) bool { return slices.ContainsFunc(s.Changes, Change.hasGaps) })
 	if hasUnbound || hasGaps {
