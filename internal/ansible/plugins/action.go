@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/user"
 
 	"github.com/runner/runner/internal/ansible/content"
 	"github.com/runner/runner/internal/ansible/external"
@@ -75,7 +76,8 @@ func (a *action) run(ctx context.Context, c *module.Call) (module.Result, error)
 		"task": value.String(a.Task), "args": value.Object(args), "variables": value.LazyMap(variables{scope}), "dir": playbookDir(scope),
 		"check_mode": value.Bool(c.CheckMode), "diff": value.Bool(c.Diff), "environment": value.Object(environment),
 		"host": value.String(c.Hostname), "delegated": value.Bool(c.Hostname != c.InventoryHostname), "local": value.Bool(c.Env.IsLocal()),
-		"become": value.Bool(route.Become.User != ""),
+		"become": value.Bool(route.Become.User != ""), "become_user": value.String(route.Become.User),
+		"become_method": value.String(route.Become.Method.String()), "other_user": value.Bool(becomesOtherUser(route)),
 	})
 	if transport.IsUnreachable(err) || errors.Is(err, value.ErrUnknown) {
 		return module.Result{}, err
@@ -84,6 +86,14 @@ func (a *action) run(ctx context.Context, c *module.Call) (module.Result, error)
 		return module.Result{}, source.At(c.Where, err)
 	}
 	return a.resultOf(c, answer)
+}
+
+func becomesOtherUser(route module.Route) bool {
+	login := route.User
+	if me, err := user.Current(); err == nil && (route.Local || login == "") {
+		login = me.Username
+	}
+	return route.Become.User != "" && route.Become.User != login
 }
 
 func (a *action) resultOf(c *module.Call, answer value.Value) (module.Result, error) {

@@ -14,6 +14,27 @@ import runner_core
 import runner_values
 
 
+class Become:
+    """Stands for the become plug-in. runner's shell has become the user already, so it leaves a command as it is."""
+
+    def __init__(self, request):
+        self.name = self._load_name = request["become_method"]
+        self.settings = {"become_user": request["become_user"]}
+
+    def get_option(self, option, hostvars=None, playcontext=None):
+        return self.settings[option]
+
+    def build_become_command(self, cmd, shell):
+        return cmd
+
+
+def is_plugins_own(frame):
+    """Ansible's own code also runs commands for a plug-in, as for its temporary folder. Those belong to the task's user."""
+    if frame.f_code.co_name == "_low_level_execute_command":
+        frame = frame.f_back
+    return frame.f_globals is not globals() and not runner_core.is_in_core(frame.f_code.co_filename)
+
+
 class Connection(ConnectionBase):
     transport = "ssh"
     has_pipelining = True
@@ -28,16 +49,9 @@ class Connection(ConnectionBase):
         self.settings["remote_user"] = context.remote_user
         self.environment = request["environment"]
         self.becomes = request["become"]
-        self.has_other_become = False
-
-    @property
-    def become(self):
-        """runner's shell has become the user already, so Ansible must not wrap a command."""
-        return None
-
-    @become.setter
-    def become(self, plugin):
-        self.has_other_become = bool(plugin) or getattr(self, "becomes", False)
+        self.is_other_user = request["other_user"]
+        self.become = self.own_become = Become(request) if self.becomes else None
+        self.action = None
 
     def ask(self, question, **body):
         return self.call.decode(self.call.ask(question, **body))
@@ -49,6 +63,12 @@ class Connection(ConnectionBase):
         return self
 
     def exec_command(self, cmd, in_data=None, sudoable=True):
+        caller = sys._getframe(1)
+        if is_plugins_own(caller):
+            refuse_changes(self.action)
+            would_become = sudoable and caller.f_code.co_name == "_low_level_execute_command"
+            if self.is_other_user and not would_become:
+                self.ask("unsupported", what="runs a command as the login user in a task with become")
         ended = self.ask("run", command=cmd, input=in_data or "")
         return ended["status"], *(str.encode(ended[stream], errors="surrogateescape") for stream in ("stdout", "stderr"))
 
@@ -73,7 +93,7 @@ def refuse_changes(action):
         raise errors.AnsibleError("it opens a connection of its own, and connection plug-ins are not run")
     switches = {bool(task.become), bool(action._play_context.become)}
     changed = {
-        "become": switches != {connection.becomes} or task.become_user or connection.has_other_become,
+        "become": switches != {connection.becomes} or task.become_user or connection.become is not connection.own_become,
         "environment": task.environment != [connection.environment],
     }
     for keyword in filter(changed.get, changed):
@@ -178,6 +198,7 @@ def run(call, body):
     action = loaders.action_loader.get(
         request["name"], task=new_task(request, variables, loader), connection=Connection(call, context, request),
         play_context=context, loader=loader, templar=Templar(loader, variables=variables), shared_loader_obj=loaders)
+    action._connection.action = action
     try:
         result = action.run(task_vars=variables)
     except (errors.AnsibleActionFail, errors.AnsibleActionSkip) as ended:
