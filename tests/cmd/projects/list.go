@@ -23,6 +23,8 @@ type project struct {
 	Collections map[string]string `json:"collections"`
 	// Copy maps a file of the project to its new name, for examples that its manual tells users to copy.
 	Copy map[string]string `json:"copy"`
+	// Setup is a script for the control machine, which runs it in the project's folder. It does what the manual tells users to.
+	Setup string `json:"setup,omitempty"`
 	// Vars are given with -e. Args and Env are words for the shell.
 	Vars json.RawMessage `json:"vars"`
 	Args string          `json:"args"`

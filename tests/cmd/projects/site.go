@@ -136,7 +136,7 @@ func (s *site) installScript() string {
 	for from, to := range s.Copy {
 		lines = append(lines, words("cp", "-r", path.Join(s.folder(), from), path.Join(s.folder(), to)))
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(append(lines, words("cd", s.folder()), s.Setup), "\n")
 }
 
 // command prepares a run on the control machine, which prints events.
