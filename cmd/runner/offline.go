@@ -27,6 +27,9 @@ func validateCommand() *cobra.Command {
 	f := flags{listUnread: true}
 	const short = "Make every check that needs no connection"
 	return playbookCommand(&f, "validate", short, func(cmd *cobra.Command, p *project.Project) error {
+		if sentence := p.Following(); sentence != "" {
+			fmt.Fprintln(cmd.OutOrStdout(), sentence)
+		}
 		verdict := "is valid for this inventory."
 		if p.MayBeRefused() {
 			verdict = "may be refused: that depends on the hosts' facts, as the warnings say."

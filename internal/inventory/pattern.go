@@ -17,7 +17,8 @@ import (
 
 var subscript = regexp.MustCompile(`^(.+)\[(?:(-?\d+)|(\d*)[:-](\d*))\]$`)
 
-func splitPattern(pattern string) []string {
+// Terms splits a pattern at commas and colons.
+func Terms(pattern string) []string {
 	parts := splitOutsideBrackets(pattern, ',')
 	// As in Ansible, spaces separate where no comma does. Kubespray relies on that in "kube_control_plane | first".
 	if !strings.Contains(pattern, ",") {
@@ -34,11 +35,28 @@ func splitPattern(pattern string) []string {
 	return terms
 }
 
+// AnsibleTerms splits each pattern by itself. As in Ansible, colons do not separate in one that has a comma.
+func AnsibleTerms(patterns ...string) (terms []string) {
+	for _, pattern := range patterns {
+		if strings.Contains(pattern, ",") {
+			terms = append(terms, splitOutsideBrackets(pattern, ',')...)
+		} else {
+			terms = append(terms, Terms(pattern)...)
+		}
+	}
+	return terms
+}
+
 // Match returns the hosts of a pattern such as "web:&prod:!canary", and the names in it that mean nothing.
 func (inv *Inventory) Match(pattern string) (hosts, unknown []string, err error) {
+	return inv.MatchTerms(Terms(pattern))
+}
+
+// MatchTerms is Match for a pattern that has been split.
+func (inv *Inventory) MatchTerms(terms []string) (hosts, unknown []string, err error) {
 	inv.mu.RLock()
 	defer inv.mu.RUnlock()
-	terms := splitPattern(pattern)
+	terms = slices.Clone(terms)
 	rank := func(term string) int { return strings.IndexByte("&!", term[0]) }
 	slices.SortStableFunc(terms, func(a, b string) int { return rank(a) - rank(b) })
 	if len(terms) > 0 && rank(terms[0]) >= 0 {
@@ -154,6 +172,9 @@ func (inv *Inventory) matching(matches func(name string) bool) (hosts []string, 
 // Suggest says what may have been meant by names that match nothing.
 func (inv *Inventory) Suggest(unknown []string) string {
 	for _, name := range unknown {
+		if len(Terms(name)) > 1 {
+			return "In a pattern that has a comma, only commas separate."
+		}
 		if near := source.Suggest(name, append(inv.GroupNames(), inv.Hosts()...)); near != "" {
 			return near
 		}

@@ -60,8 +60,8 @@ type Step struct {
 	Meta     Meta
 	// Repeats holds the Identity of each role that a RepeatStep would call. A host that has run them all passes over it.
 	Repeats []string
-	// RepeatsTags says that it inherits the same tags as the earlier call, so that no other tasks are selected.
-	RepeatsTags bool
+	// RepeatedRole is the Identity of the one that it names.
+	RepeatedRole string
 
 	// Needs lists the steps of the same parallel block that must have ended before this one starts.
 	Needs []*Step

@@ -30,6 +30,18 @@ func (s *Step) Selected(only, skip []string) bool {
 	return (has("always") || slices.ContainsFunc(only, matches)) && !slices.ContainsFunc(skip, matches)
 }
 
+// TagEffect is all that Selected takes from the tags that a step passes on to those below it.
+type TagEffect struct{ tagged, always, never, wanted, skipped bool }
+
+// TagEffect is equal for two steps whose tags make no difference to what is selected below them.
+func (s *Step) TagEffect(only, skip []string) TagEffect {
+	has := func(tag string) bool { return slices.Contains(s.Tags, tag) }
+	return TagEffect{
+		tagged: len(s.Tags) > 0, always: has("always"), never: has("never"),
+		wanted: slices.ContainsFunc(only, has), skipped: slices.ContainsFunc(skip, has),
+	}
+}
+
 // Selection says whether tags leave any of the tasks below a step to run, and whether they leave out any that would otherwise run.
 func (s *Step) Selection(only, skip []string) (some, narrowed bool) {
 	s.Walk(func(inner *Step) {

@@ -32,6 +32,8 @@ type Call struct {
 	WeakerArgs []*value.Node
 	// GathersWhatIsRead marks a play's Gathering that names no subset, so that it needs only the facts that the run may read.
 	GathersWhatIsRead bool
+	// CountsAsGathering marks a task after which no play gathers under the setting gathering = smart.
+	CountsAsGathering bool
 }
 
 // LoopControl is the keyword loop_control.

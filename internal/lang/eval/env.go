@@ -83,7 +83,7 @@ type Source interface {
 	Hosts() []string
 	Other(host string) Source
 	// Match returns the hosts of a pattern, or an unknown value.
-	Match(pattern string) (value.Value, error)
+	Match(patterns []string) (value.Value, error)
 	// Dirs lists where to look for "templates" or "files".
 	Dirs(kind string) []string
 	// Locals is what a template reads as local.NAME.

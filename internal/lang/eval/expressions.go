@@ -40,7 +40,7 @@ func (s *Scope) leaf(leaf *value.Node) (value.Value, error) {
 func (s *Scope) rawLeaf(leaf *value.Node) (v value.Value, err error) {
 	switch leaf.Form {
 	case value.TemplateForm:
-		v, err = s.reuseValue(leaf, func() (value.Value, error) { return s.env.jinja.Value(leaf.Value.AsString(), leaf.Where, s) })
+		v, err = s.reuseValue(leaf, func() (value.Value, error) { return s.renderOnce(leaf) })
 		if python.IsAbsent(v) {
 			s.Warnf(leaf.Where, "An if with no else gives an empty text", "Ansible 2.20 refuses that. Add else ''.")
 			v = value.String("")

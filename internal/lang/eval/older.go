@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -69,60 +68,6 @@ func (s *Scope) AsFact(v value.Value, where source.Position) (value.Value, error
 		return value.Bool(word == "true" || word == "yes"), nil
 	}
 	return s.RenderAgain(v, where)
-}
-
-var tag = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
-
-// Unrendered hears of a text with {{ }} that the user has written, and that has gone into a value as it is.
-func (s *Scope) Unrendered(text string) {
-	// Whoever needs this value next must hear of it too, so it is not shared.
-	s.trail.varies = true
-	s.trail.volatiles++
-	for _, found := range tag.FindAllString(text, -1) {
-		if !slices.Contains(s.trail.unrendered, found) && s.env.jinja.IsExpression(found[2:len(found)-2]) {
-			s.trail.unrendered = append(s.trail.unrendered, found)
-		}
-	}
-}
-
-// RenderAgain renders the {{ }} that are left in a fact, an item of a loop or a term of a lookup, as Ansible did before 2.19.
-// It takes only those that Unrendered has heard of, so nothing that a host has returned is ever evaluated.
-func (s *Scope) RenderAgain(v value.Value, where source.Position) (_ value.Value, err error) {
-	if len(s.trail.unrendered) == 0 {
-		return v, nil
-	}
-	v = v.MapLeaves(func(leaf value.Value) value.Value {
-		if err == nil && strings.Contains(leaf.AsString(), "{{") {
-			leaf, err = s.renderTags(leaf, where)
-		}
-		return leaf
-	})
-	return v, err
-}
-
-func (s *Scope) renderTags(text value.Value, where source.Position) (value.Value, error) {
-	if slices.Contains(s.trail.unrendered, text.AsString()) {
-		return s.rawLeaf(value.TextNode(text.AsString(), where))
-	}
-	inputs := []value.Value{text}
-	var failure error
-	rendered := tag.ReplaceAllStringFunc(text.AsString(), func(found string) string {
-		if failure != nil || !slices.Contains(s.trail.unrendered, found) {
-			return found
-		}
-		var v value.Value
-		v, failure = s.rawLeaf(value.TextNode(found, where))
-		inputs = append(inputs, v)
-		if v.IsNull() {
-			return ""
-		}
-		printed, _ := python.Str(v)
-		return printed
-	})
-	if !value.List(inputs...).IsWhollyKnown() {
-		return value.Unknown(), failure
-	}
-	return s.Derive(value.String(rendered), inputs...), failure
 }
 
 // leftAsWritten is a variable of hostvars before 2.19: each text in it that needs an undefined variable stays as it was written.

@@ -78,8 +78,9 @@ type trail struct {
 	underWay    []*recording
 	// template is the file that is being rendered, if any.
 	template jinja.File
-	// unrendered lists the {{ }} that RenderAgain may render.
-	unrendered []string
+	// unrendered lists the tags that RenderAgain may render. hasTagParts says that a string also had only a part of one.
+	unrendered  []string
+	hasTagParts bool
 }
 
 // Scope starts an evaluation. varying lists the names that will differ between the scopes that With makes from it.

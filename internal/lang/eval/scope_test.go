@@ -29,7 +29,7 @@ func (*oneHost) Hostname() string                              { return "h" }
 func (h *oneHost) Definition(name string) (*value.Node, error) { return h.vars[name], nil }
 func (*oneHost) Declaration(string) *eval.Variable             { return nil }
 func (*oneHost) Hosts() []string                               { return nil }
-func (*oneHost) Match(string) (value.Value, error)             { return value.List(), nil }
+func (*oneHost) Match([]string) (value.Value, error)           { return value.List(), nil }
 func (*oneHost) IsAnsible() bool                               { return false }
 func (*oneHost) Templating() jinja.Dialect                     { return jinja.Current }
 func (*oneHost) Stage() *eval.Stage                            { return nil }

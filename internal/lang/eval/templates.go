@@ -28,8 +28,8 @@ func (s *Scope) Definition(name string) *value.Node {
 	return node
 }
 
-// Match returns the hosts of a pattern.
-func (s *Scope) Match(pattern string) (value.Value, error) { return s.source.Match(pattern) }
+// Match returns the hosts of some patterns.
+func (s *Scope) Match(patterns []string) (value.Value, error) { return s.source.Match(patterns) }
 
 // Dirs lists where to look for "templates" or "files".
 func (s *Scope) Dirs(kind string) []string { return s.source.Dirs(kind) }

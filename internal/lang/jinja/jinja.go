@@ -29,8 +29,8 @@ type Scope interface {
 	Files() *source.Files
 	// Dirs is the search path for "templates", "files" or "vars".
 	Dirs(kind string) []string
-	// Match returns the hosts of a pattern.
-	Match(pattern string) (value.Value, error)
+	// Match returns the hosts of some patterns.
+	Match(patterns []string) (value.Value, error)
 	// Read returns a variable's value. One that is volatile is evaluated anew for each call.
 	Read(name string) (v value.Value, volatile bool, err error)
 	// Context ends when the rendering is to stop.
@@ -47,7 +47,7 @@ type Scope interface {
 	// EnterTemplate says which file is being rendered, until leave is called. TemplateName is its name.
 	EnterTemplate(File) (leave func())
 	TemplateName() string
-	// Unrendered hears of a string that has {{ }} inside it, and RenderAgain renders those in a value. Only older dialects call them.
+	// Unrendered hears of a string that has Jinja inside it, and RenderAgain renders that in a value. Only older dialects call them.
 	Unrendered(text string)
 	RenderAgain(v value.Value, where source.Position) (value.Value, error)
 	// Reuse returns what compute does, or what it did for another host that has the same variables, and was given the same.

@@ -170,9 +170,14 @@ func keepsItsText(filter string) bool {
 	return slices.Contains([]string{"string", "to_json", "to_nice_json", "to_yaml", "to_nice_yaml"}, filter)
 }
 
-// noteNested tells the scope of a string that has {{ }} inside it.
+// noteNested tells the scope of a string that has Jinja inside it.
 func (r *run) noteNested(constant value.Value) {
-	if r.dialect.IsOlder() && strings.Contains(constant.AsString(), "{{") {
+	if r.dialect.IsOlder() && HasOpeningTag(constant.AsString()) {
 		r.scope.Unrendered(constant.AsString())
 	}
+}
+
+// HasOpeningTag reports whether Jinja would take a part of a text for an expression, a statement or a comment.
+func HasOpeningTag(text string) bool {
+	return strings.Contains(text, "{{") || strings.Contains(text, "{%") || strings.Contains(text, "{#")
 }

@@ -2,6 +2,7 @@ package jinja_test
 
 import (
 	"crypto/sha256"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,13 +14,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/runner/runner/internal/lang/jinja"
+	"github.com/runner/runner/internal/lang/jinja/filters"
 )
 
-// olderAnsible is the judge for the dialects before 2.19. tests/tools.sh older installs it.
-const olderAnsible = "../../../.lab/ansible-2.17/bin/ansible"
+var (
+	olderAnsible = flag.String("older", "../../../.lab/ansible-2.17/bin/ansible", "the judge before 2.19; tests/tools.sh older installs this")
+	isOldest     = flag.Bool("oldest", false, "that judge is 2.14 or 2.15")
+)
 
 // TestOlderDialects compares the written texts and the generated ones with the kept answers of ansible-core 2.17.6.
-// With -record it asks for those anew, and with -ask it asks and keeps nothing, as for another -seed.
+// With -record it asks for those anew, and with -ask it asks and keeps nothing, as for another -seed or -older.
 func TestOlderDialects(t *testing.T) {
 	t.Setenv("LC_ALL", "C.UTF-8")
 	texts := textsForOlder(t)
@@ -27,6 +31,9 @@ func TestOlderDialects(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := testScope(t)
 			s.dialect = dialect
+			if *isOldest {
+				s.renderer.UseOlderFilters(func() filters.Dialect { return filters.OldestAnsible })
+			}
 			same := 0
 			for i, want := range olderAnswers(t, "testdata/older/"+name+".answers", texts, dialect) {
 				got, err := verdict(t, s, texts[i])
@@ -52,6 +59,8 @@ func isKnownToDiffer(text, want string) bool {
 	}
 	// The scope of these tests drops omit from variables. The playbooks in yamlplaybook's tests cover that.
 	return has(text, "query('sequence', start=", "interpolation=false", "no_such_setting", "{{ sparse }}") ||
+		// Other judges: 2.16 passes over keycol, and the test timedout of 2.18 gives the period.
+		has(text, "keycol=") && has(want, "|[]") || has(text, "is timedout") && has(want, ", 1]") ||
 		has(want, "<built-in method", "AnsibleUndefined(", text) || want == "Undefined" ||
 		// Under jinja2_native, Jinja prints a constant while it compiles, and -inf cannot be read back.
 		has(text, "-.inf") && strings.HasPrefix(want, `"[`)
@@ -88,7 +97,7 @@ func textsForOlder(t *testing.T) []string {
 func olderAnswers(t *testing.T, file string, texts []string, dialect jinja.Dialect) []string {
 	heading := fmt.Sprintf("%x\n", sha256.Sum256([]byte(strings.Join(texts, "\x00"))))
 	if *update || *ask {
-		answers := askAnsible(t, olderAnsible, texts, fmt.Sprint("ANSIBLE_JINJA2_NATIVE=", dialect == jinja.OlderNative),
+		answers := askAnsible(t, *olderAnsible, texts, fmt.Sprint("ANSIBLE_JINJA2_NATIVE=", dialect == jinja.OlderNative),
 			"ANSIBLE_JINJA2_EXTENSIONS=jinja2.ext.do,jinja2.ext.loopcontrols")
 		if *update {
 			require.NoError(t, os.WriteFile(file, []byte(heading+strings.Join(answers, "\n")+"\n"), 0o644))

@@ -52,12 +52,42 @@ func (r *run) binary(e *syntax.Binary, f *frame) value.Value {
 func (r *run) logical(e *syntax.Binary, left value.Value, f *frame) value.Value {
 	holds, known := r.truth(e.At, left)
 	if !known {
-		return r.guessEach(f, e.Right)
+		return r.afterUnknown(e, f)
 	}
 	if holds == (e.Operator == "or") {
 		return left
 	}
 	return r.eval(e.Right, f)
+}
+
+// afterUnknown is and, or or, whose left side only the run knows. Where only the truth counts, the right side may settle it.
+func (r *run) afterUnknown(e *syntax.Binary, f *frame) value.Value {
+	right := r.guessOne(f, e.Right)
+	holds, err := python.Truth(right)
+	if err == nil && holds == (e.Operator == "or") && r.onlyTruthCounts(e) {
+		return value.Bool(holds)
+	}
+	return value.Unknown()
+}
+
+// onlyTruthCounts reports whether there is nothing but and, or and not between e and the top of a condition.
+func (r *run) onlyTruthCounts(e *syntax.Binary) bool {
+	if !r.inCondition || r.template.isText() {
+		return false
+	}
+	whole, ok := r.template.Body[0].(*syntax.Print)
+	return ok && isLogicalPart(e, whole.Value)
+}
+
+func isLogicalPart(part, whole syntax.Expr) bool {
+	switch e := whole.(type) {
+	case *syntax.Unary:
+		return e.Operator == "not" && isLogicalPart(part, e.Operand)
+	case *syntax.Binary:
+		isLogical := e.Operator == "and" || e.Operator == "or"
+		return isLogical && (part == whole || isLogicalPart(part, e.Left) || isLogicalPart(part, e.Right))
+	}
+	return false
 }
 
 func concatenate(left, right value.Value) (value.Value, error) {
@@ -102,13 +132,23 @@ func (r *run) conditional(e *syntax.Conditional, f *frame) value.Value {
 // guessEach looks for missing variables in expressions that the real run may not evaluate.
 func (r *run) guessEach(f *frame, all ...syntax.Expr) value.Value {
 	for _, e := range all {
-		r.guess(func() {
-			if failure := python.FailureOf(r.eval(e, f)); failure != nil {
-				r.fail(e.Offset(), failure)
-			}
-		})
+		r.guessOne(f, e)
 	}
 	return value.Unknown()
+}
+
+// guessOne returns what the expression would be, if that can be told.
+func (r *run) guessOne(f *frame, e syntax.Expr) value.Value {
+	guessed := value.Unknown()
+	r.guess(func() {
+		v := r.eval(e, f)
+		if failure := python.FailureOf(v); failure != nil {
+			r.fail(e.Offset(), failure)
+		} else if r.err == nil {
+			guessed = r.current(v)
+		}
+	})
+	return guessed
 }
 
 // forced computes the lazy maps in v. A failure stays in its place, and counts when it is used.

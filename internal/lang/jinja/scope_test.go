@@ -63,16 +63,16 @@ func (s *scope) Function(name string) (value.Func, bool) {
 	return func(args []value.Value, _ map[string]value.Value) (value.Value, error) { return s.Mark(args[0]), nil }, name == "sensitive"
 }
 
-func (s *scope) Match(string) (value.Value, error)  { return value.Strings([]string{"h"}), nil }
-func (s *scope) Definition(name string) *value.Node { return s.vars[name] }
-func (s *scope) CannotRun(source.Problems)          {}
-func (s *scope) Volatile()                          {}
-func (s *scope) MayAct() bool                       { return !s.offline }
-func (s *scope) Acted()                             {}
-func (s *scope) Context() context.Context           { return context.Background() }
-func (s *scope) Names() []string                    { return slices.Sorted(maps.Keys(s.vars)) }
-func (s *scope) Files() *source.Files               { return s.files }
-func (s *scope) Dirs(string) []string               { return s.dirs }
+func (s *scope) Match([]string) (value.Value, error) { return value.Strings([]string{"h"}), nil }
+func (s *scope) Definition(name string) *value.Node  { return s.vars[name] }
+func (s *scope) CannotRun(source.Problems)           {}
+func (s *scope) Volatile()                           {}
+func (s *scope) MayAct() bool                        { return !s.offline }
+func (s *scope) Acted()                              {}
+func (s *scope) Context() context.Context            { return context.Background() }
+func (s *scope) Names() []string                     { return slices.Sorted(maps.Keys(s.vars)) }
+func (s *scope) Files() *source.Files                { return s.files }
+func (s *scope) Dirs(string) []string                { return s.dirs }
 
 func (s *scope) Dialect() jinja.Dialect     { return s.dialect }
 func (s *scope) Settings() *config.Settings { return &config.Settings{} }

@@ -61,6 +61,8 @@ type Hosts struct {
 	IgnoredIsNeverFatal bool
 	// ResumeOnceCleared has clear_host_errors take an unreachable host through the rest of the running play.
 	ResumeOnceCleared bool
+	// AnsibleTerms splits patterns exactly as Ansible does, and each item of a list by itself.
+	AnsibleTerms bool
 }
 
 // Roles is what a call of a role means.
@@ -105,7 +107,7 @@ func Ansible(templating jinja.Dialect) Dialect {
 		Results: Results{
 			Sparse: true, AnsibleRetries: true, LastItemDecides: true, BookkeepingChanges: true, RunOnceForBatch: true, CheckModeSkips: true,
 		},
-		Hosts:    Hosts{AsMatched: true, UnreachableIsNoFailure: true, IgnoredIsNeverFatal: true, ResumeOnceCleared: true},
+		Hosts:    Hosts{AsMatched: true, UnreachableIsNoFailure: true, IgnoredIsNeverFatal: true, ResumeOnceCleared: true, AnsibleTerms: true},
 		Roles:    Roles{Inline: true},
 		Handlers: Handlers{ByName: true, OncePerFlush: true, FlushObeysTags: true, NotesOptional: true},
 		Facts:    Facts{AtPlayStart: true},

@@ -68,7 +68,7 @@ func (l *Loader) repeat(first, again *role, at place) *dependency {
 	s := &playbook.Step{
 		Kind: playbook.RepeatStep, Name: again.Name, Where: call.Where, Parent: call.Parent, Play: call.Play, Role: call.Parent.Role,
 		Dir: call.Dir, Dialect: call.Dialect, Tags: call.Tags, Repeats: first.identitiesWithSteps(),
-		RepeatsTags: slices.Equal(call.Tags, first.Step.Tags),
+		RepeatedRole: first.Identity,
 	}
 	call.Parent = s
 	read := func() *role {

@@ -42,6 +42,28 @@ func TestRolesThatTheTagsLeaveOutCostNoMore(t *testing.T) {
 	assert.Equal(t, "> only\n", printed, trouble)
 }
 
+func TestRolesWhoseConditionsNeedFactsCostNoMore(t *testing.T) {
+	archive := strings.ReplaceAll(ladder(40), "changed_when: true", "when: ansible_system is defined, changed_when: true")
+	enter(t, strings.Replace(archive, "gather_facts: false", "gather_subset: [min]", 1))
+	printed, trouble := run(t.Context(), options(t, ""))
+	require.Empty(t, trouble)
+	assert.Equal(t, 40, strings.Count(printed, "> task"))
+}
+
+func TestDependenciesWithTagsOfTheirOwnCostNoMore(t *testing.T) {
+	archive := ladder(40)
+	for i := 2; i < 40; i++ {
+		archive += fmt.Sprintf("-- roles/r%d/meta/main.yml --\ndependencies: [{role: r%d, tags: [near, n%[1]d]}, {role: r%[3]d, tags: far}]\n",
+			i, i-1, i-2)
+	}
+	archive += "-- roles/r39/tasks/main.yml --\n- {debug: {msg: '> only'}, tags: top}\n"
+	for _, flags := range []string{"--tags top", "--skip-tags near,far"} {
+		enter(t, archive)
+		printed, trouble := run(t.Context(), options(t, flags))
+		assert.Equal(t, "> only\n", printed, trouble)
+	}
+}
+
 func TestTasksAreListedForEachCallOfTheirRole(t *testing.T) {
 	enter(t, ladder(5))
 	p, err := project.Load(t.Context(), options(t, ""))

@@ -15,6 +15,7 @@ func (l *Loader) gathering(play *value.Node, at place) *playbook.Step {
 	}
 	s := l.taskOrBlock(mapNode(play.Where, keywords), at)
 	s.RunOnce = nil
+	s.CountsAsGathering = true
 	s.GathersWhatIsRead = len(s.Args) == 0 && len(s.WeakerArgs) == 0
 	return s
 }

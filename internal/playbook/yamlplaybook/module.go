@@ -89,6 +89,7 @@ func (l *Loader) callModule(s *playbook.Step, node *value.Node, a action, at pla
 	if !l.findModule(s, a, at) {
 		return
 	}
+	s.CountsAsGathering = s.Module.GathersFacts && a.short() == "gather_facts"
 	given := l.arguments(node, a, s.Module.FreeForm == "cmd")
 	s.WeakerArgs = slices.Concat(l.defaultsOf(s.Module, a, at), given.computed)
 	s.Args = map[string]*value.Node{}

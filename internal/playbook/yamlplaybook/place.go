@@ -21,7 +21,9 @@ type place struct {
 	keywords          map[string]value.Expression
 	notify            *value.Node
 	tags, collections []string
-	moduleDefaults    []moduleDefault
+	// playbookCollection is the one that the playbook belongs to.
+	playbookCollection string
+	moduleDefaults     []moduleDefault
 
 	// baseDir is the folder of the playbook that holds the play. files lists the files that are being read, from the outermost.
 	baseDir string
@@ -100,7 +102,7 @@ func (l *Loader) inherit(s *playbook.Step, node *value.Node, at place) place {
 		case name == "tags":
 			at.tags = slices.Concat(at.tags, l.tags(s, given))
 		case name == "collections":
-			at.collections = slices.Concat(l.names(given), at.collections)
+			at.collections = slices.Concat(at.afterPlaybookCollection(l.names(given)), at.collections)
 		case name == "module_defaults":
 			at.moduleDefaults = slices.Concat(at.moduleDefaults, l.moduleDefaults(given))
 		case name == "debugger" && given.Value.Text() != "never":
@@ -108,6 +110,15 @@ func (l *Loader) inherit(s *playbook.Step, node *value.Node, at place) place {
 		}
 	}
 	return at
+}
+
+// afterPlaybookCollection has the playbook's own collection searched first, unless the list gives it another place.
+func (at place) afterPlaybookCollection(listed []string) []string {
+	isInCollectionRole := at.role != nil && at.role.collection != ""
+	if at.playbookCollection == "" || isInCollectionRole || slices.Contains(listed, at.playbookCollection) {
+		return listed
+	}
+	return append([]string{at.playbookCollection}, listed...)
 }
 
 func (at place) with(keyword string, e value.Expression) place {

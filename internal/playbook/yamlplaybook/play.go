@@ -3,6 +3,7 @@ package yamlplaybook
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -58,7 +59,7 @@ func (l *Loader) importPlaybook(entry, named *value.Node, outer imported) {
 	dir := source.Dir(outer.file())
 	play := &playbook.Play{}
 	// As in Ansible, the variables of an outer import win.
-	outer.vars = playbook.Merged(l.variables(entry.Child("vars")), outer.vars)
+	outer.vars = replaced(l.variables(entry.Child("vars")), outer.vars)
 	// The version is not chosen yet, as the project that is imported may require one.
 	importDialect := dialect.Ansible(l.Env.Templating)
 	play.Step = &playbook.Step{Play: play, Vars: outer.vars, Dialect: importDialect, SearchPath: []string{dir}, Dir: dir}
@@ -79,21 +80,28 @@ func (l *Loader) importPlaybook(entry, named *value.Node, outer imported) {
 	}
 }
 
+// replaced puts an import's variables in place of others. Ansible does not merge those, whatever hash_behaviour says.
+func replaced(weaker, stronger value.Vars) value.Vars {
+	all := value.Vars{}
+	maps.Copy(all, weaker)
+	maps.Copy(all, stronger)
+	return all
+}
+
 func (l *Loader) play(node *value.Node, outer imported) {
 	play := &playbook.Play{}
 	var fromTasks []*playbook.Step
 	at := place{baseDir: source.Dir(outer.file()), files: []string{outer.file()}, tags: outer.tags}
 	at.gains = &gains{&fromTasks, &play.Exports}
 	at = l.withSettings(at, node)
-	if outer.collection != "" {
-		at.collections = []string{outer.collection}
-	}
+	at.playbookCollection = outer.collection
+	at.collections = at.afterPlaybookCollection(nil)
 
 	// The play's own keywords may need its variables, so those come first.
 	at.parent = &playbook.Step{Play: play}
 	play.Step, _ = l.step(playbook.BlockStep, only(node, "vars"), at)
 	play.Parent = nil
-	play.Vars = playbook.Merged(play.Vars, outer.vars)
+	play.Vars = replaced(play.Vars, outer.vars)
 	l.setMagic(play)
 	l.state.Add(AddPrompts(l.book, play, node.Child("vars_prompt"))...)
 	l.varsFiles(play, node.Child("vars_files"))

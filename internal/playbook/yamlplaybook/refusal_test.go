@@ -43,6 +43,9 @@ func TestWhatIsRefusedBeforeTheFirstChange(t *testing.T) {
 				"argument_specs: {main: {options: {port: {required: true}}}}\n",
 			"missing required arguments: port",
 		},
+		"after guards that cannot stop the host": {withTasks("assert: {that: true}", "{fail: , when: false}",
+			"{command: 'true', failed_when: false}", "{fail: , when: ansible_system == 'x', ignore_errors: true}",
+			"debug: {msg: '{{ ansible_system }}'}", "debug: {msg: '{{ typo }}'}"), "'typo' is undefined"},
 		"imports in a cycle":        {withTasks("import_tasks: x.yml") + "-- x.yml --\n- import_tasks: x.yml\n", "in a cycle"},
 		"includes in a cycle":       {withTasks("include_tasks: x.yml") + "-- x.yml --\n- include_tasks: x.yml\n", "in a cycle"},
 		"roles in a cycle":          {withTasks("import_role: name=r") + "-- roles/r/meta/main.yml --\ndependencies: [r]\n", "in a cycle"},
@@ -76,6 +79,9 @@ func TestWhatDoesNotStandInTheWay(t *testing.T) {
 		},
 		"a typo that is never reached": {withTasks("{command: 'true', register: r}", "{debug: {msg: '{{ typo }}'}, when: r.rc == 1}"),
 			"'typo' is undefined"},
+		"a mistake behind a result and a false condition": {files: withTasks("{command: 'true', register: r}",
+			"{copy: {src: x}, when: r.rc == 0 and false}", "{copy: {src: x}, when: not (r.rc == 0 or true)}",
+			"{fail: , when: (r.rc or 5) == 0}", "assert: {that: (r.rc and false) is not boolean}")},
 		"a truthy condition":         {withTasks("{fail: , when: not 1 or ''}"), "not true or false"},
 		"no as set_fact once had it": {withTasks("set_fact: stop=no", "{fail: , when: stop}"), "counts as what it spells"},
 		"a loop over nothing, skipped": {files: withTasks("{ping: , loop: '{{ x }}', when: false, register: r}",
@@ -96,6 +102,21 @@ func TestWhatDoesNotStandInTheWay(t *testing.T) {
 				assert.Empty(t, trouble)
 			}
 			assert.Contains(t, trouble, c.warning)
+		})
+	}
+}
+
+func TestAMistakeAfterAGuardIsAWarning(t *testing.T) {
+	for _, guard := range []string{
+		"{fail: , when: ansible_system == 'x'}", "assert: {that: ansible_system != 'x'}",
+		"{command: 'true', register: r, failed_when: r.rc > 1}", "{command: 'true', register: r, until: r.rc == 0}",
+	} {
+		t.Run(guard, func(t *testing.T) {
+			enter(t, withTasks(guard, `debug: {msg: "{{ 'x'.split('.')[1] }}"}`))
+			_, trouble := run(t.Context(), options(t, ""))
+			assert.FileExists(t, "touched", trouble)
+			assert.Contains(t, trouble, "Warning: There is no item 1")
+			assert.Contains(t, trouble, "failed ")
 		})
 	}
 }

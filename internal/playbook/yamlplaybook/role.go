@@ -110,8 +110,8 @@ func (l *Loader) readCall(r *role, at place) {
 
 	meta, specs := l.roleMeta(r, s.Where)
 	at.collections = l.names(meta.Child("collections"))
-	if r.collection != "" {
-		at.collections = append([]string{r.collection}, at.collections...)
+	if first := cmp.Or(r.collection, at.playbookCollection); first != "" {
+		at.collections = append([]string{first}, at.collections...)
 	}
 	if !r.included {
 		r.Once = !l.flag(s, meta.Child("allow_duplicates"), false)

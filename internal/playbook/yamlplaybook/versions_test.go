@@ -65,3 +65,32 @@ func TestATextFromAHostIsNeverRenderedAgain(t *testing.T) {
 	printed, trouble := run(t.Context(), o)
 	assert.Equal(t, "> B {{ c }} B\n> B {{ c }} {{ c }}\n", printed, trouble)
 }
+
+func TestWhatAHostReturnsBetweenTwoTagsStaysAText(t *testing.T) {
+	enter(t, `
+-- site.yml --
+- hosts: a
+  gather_facts: false
+  vars: {c: C}
+  tasks:
+    - {command: cat from-host, register: read}
+    - set_fact: {both: "{{ read.stdout ~ '{% if c %}' ~ read.stdout ~ '{% endif %}' }}"}
+    - debug: {msg: "> {{ both }}"}
+-- from-host --
+#jinja2: {{ c }} {% print c %} {# #} {
+`)
+	o := options(t, "")
+	o.AnsibleVersion = "2.18"
+	printed, trouble := run(t.Context(), o)
+	assert.Equal(t, "> "+strings.Repeat("#jinja2: {{ c }} {% print c %} {# #} {", 2)+"\n", printed, trouble)
+}
+
+func TestATagFromPartsIsRefusedWhereAnsibleWouldRenderIt(t *testing.T) {
+	for version, isRefused := range map[string]bool{"2.18": true, "2.20": false} {
+		enter(t, withTasks(`set_fact: {made: "{{ '{{ ' ~ inventory_hostname ~ ' }}' }}"}`))
+		o := options(t, "")
+		o.AnsibleVersion = version
+		_, trouble := run(t.Context(), o)
+		assert.Equal(t, isRefused, strings.Contains(trouble, "together from parts"), trouble)
+	}
+}

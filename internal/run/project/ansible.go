@@ -207,10 +207,17 @@ func (p *Project) installedAnsible() string {
 	})
 }
 
-// sayRelease tells which Ansible a run with YAML in it follows.
-func (p *Project) sayRelease(log *event.Log) {
+// Following says which Ansible the playbook follows, and why. It is "" for one with no YAML in it.
+func (p *Project) Following() string {
 	if choice, _ := p.release.Made(); choice != nil {
-		log.Emit(event.Event{Kind: event.Notice, Msg: choice.Sentence()})
+		return choice.Sentence()
+	}
+	return ""
+}
+
+func (p *Project) sayRelease(log *event.Log) {
+	if sentence := p.Following(); sentence != "" {
+		log.Emit(event.Event{Kind: event.Notice, Msg: sentence})
 	}
 }
 

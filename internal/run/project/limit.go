@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/runner/runner/internal/inventory"
 	"github.com/runner/runner/internal/source"
 )
 
@@ -19,7 +20,11 @@ func (p *Project) applyLimit() error {
 		}
 		pattern = strings.Join(strings.Fields(string(text)), ",")
 	}
-	hosts, unknown, err := p.inventory.Match(pattern)
+	terms := inventory.Terms(pattern)
+	if p.isAnsible() {
+		terms = inventory.AnsibleTerms(pattern)
+	}
+	hosts, unknown, err := p.inventory.MatchTerms(terms)
 	if err != nil {
 		return err
 	}

@@ -48,6 +48,7 @@ func (p *Project) walk(ctx context.Context, tasks *task.Evaluator, walker *walk.
 	scheduler := &schedule.Scheduler{
 		Options: schedule.Options{
 			Tags: o.Tags, SkipTags: o.SkipTags, Forks: runtime.GOMAXPROCS(0), InOrder: walker.InOrder, Selects: selects, StartAt: o.StartAtTask,
+			TakesRepeat: walker.TakesRepeat,
 		},
 		Env: p.env, Vars: tasks.Vars, Executor: walker, Handlers: walker, Observer: walker,
 	}

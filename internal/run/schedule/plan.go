@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/runner/runner/internal/inventory"
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/playbook"
 	"github.com/runner/runner/internal/run/vars"
@@ -37,11 +38,16 @@ func Match(env *eval.Env, store *vars.Store, play *playbook.Play) (*Plan, error)
 	if err != nil || !pattern.IsWhollyKnown() {
 		return plan, err
 	}
-	plan.Pattern = pattern.Text()
+	patterns := []string{pattern.Text()}
 	if pattern.IsList() {
-		plan.Pattern = strings.Join(pattern.Texts(), ",")
+		patterns = pattern.Texts()
 	}
-	plan.Matched, plan.Unmatched, err = store.Inventory().Match(plan.Pattern)
+	plan.Pattern = strings.Join(patterns, ",")
+	terms := inventory.Terms(plan.Pattern)
+	if play.Dialect.Hosts.AnsibleTerms {
+		terms = inventory.AnsibleTerms(patterns...)
+	}
+	plan.Matched, plan.Unmatched, err = store.Inventory().MatchTerms(terms)
 	return plan, source.At(play.Hosts.Where(), err).Err()
 }
 

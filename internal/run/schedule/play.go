@@ -39,6 +39,8 @@ type Batch struct {
 	throttles once.Map[*playbook.Step, chan struct{}]
 	// selectedRoles holds the Identity of each role in YAML of which the tags have selected a step so far.
 	selectedRoles sync.Map
+	// callsSeen holds each roleCall of which selectedRoles knows all.
+	callsSeen sync.Map
 	// handlers is set once an include has brought more than the play's own.
 	handlers atomic.Pointer[[]*playbook.Step]
 	// stopped ends the playbook.

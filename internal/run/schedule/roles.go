@@ -82,6 +82,9 @@ func (b *Batch) runInlineRole(ctx context.Context, s *playbook.Step, hosts []*ho
 	if playbook.AnySelected(s.Steps[role.Dependencies:], b.scheduler.Tags, b.scheduler.SkipTags) {
 		b.selectedRoles.Store(role.Identity, true)
 	}
+	if len(running(hosts)) > 0 {
+		b.callsSeen.Store(b.roleCall(role.Identity, s), true)
+	}
 	hosts = where(hosts, func(h *hostState) bool { return !role.Once || !h.roles[role.Identity] })
 	b.runSteps(ctx, s.Steps[role.Dependencies:], hosts, at)
 	for _, h := range active(hosts) {
@@ -91,15 +94,29 @@ func (b *Batch) runInlineRole(ctx context.Context, s *playbook.Step, hosts []*ho
 	}
 }
 
+// roleCall is equal for the calls of a role in which the tags select the same steps.
+type roleCall struct {
+	identity string
+	tags     playbook.TagEffect
+}
+
+func (b *Batch) roleCall(identity string, s *playbook.Step) roleCall {
+	return roleCall{identity, s.TagEffect(b.scheduler.Tags, b.scheduler.SkipTags)}
+}
+
 // runRepeat reads a dependency again only if a host has yet to run some role of it.
 func (b *Batch) runRepeat(ctx context.Context, s *playbook.Step, hosts []*hostState, at position) {
+	_, wasSeen := b.callsSeen.Load(b.roleCall(s.RepeatedRole, s))
 	mayRun := slices.DeleteFunc(slices.Clone(s.Repeats), func(identity string) bool {
 		_, wasSelected := b.selectedRoles.Load(identity)
-		return s.RepeatsTags && !wasSelected
+		return wasSeen && !wasSelected
 	})
 	hosts = where(hosts, func(h *hostState) bool {
 		return slices.ContainsFunc(mayRun, func(identity string) bool { return !h.roles[identity] })
 	})
+	if takes := b.scheduler.TakesRepeat; takes != nil {
+		hosts = slices.DeleteFunc(slices.Clone(hosts), func(h *hostState) bool { return !takes(b.job(s, h, at)) })
+	}
 	if len(hosts) == 0 {
 		return
 	}

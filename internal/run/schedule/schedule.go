@@ -29,6 +29,8 @@ type Options struct {
 	// InOrder, if set, has the first host take each step alone and, where it says so, the others too.
 	// The steps of a parallel block then go one by one.
 	InOrder func(step *playbook.Step, hosts int) bool
+	// TakesRepeat, if set, may keep a host from a later call of a dependency that it has yet to run.
+	TakesRepeat func(Job) bool
 }
 
 // Scheduler makes one pass over a playbook.

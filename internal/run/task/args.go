@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/module"
 	"github.com/runner/runner/internal/source"
 	"github.com/runner/runner/internal/value"
@@ -15,7 +16,7 @@ func (t *Task) Args() (module.Args, error) {
 	m := t.Step.Module
 	given := arguments{Task: t, args: make(module.Args, len(m.Args))}
 	for name, node := range t.Step.Args {
-		v, err := t.Scope.Node(node)
+		v, err := given.evaluate(node)
 		given.add(name, v, node.Where, err)
 	}
 	for _, layer := range slices.Backward(t.Step.WeakerArgs) {
@@ -41,6 +42,13 @@ type arguments struct {
 	problems source.Problems
 	// omitted lists the arguments that omit has taken out, for which no default counts but the module's own.
 	omitted []string
+	// latest is the scope that has evaluated the argument at hand.
+	latest *eval.Scope
+}
+
+func (a *arguments) evaluate(node *value.Node) (value.Value, error) {
+	a.latest = a.Scope.Apart()
+	return a.latest.Node(node)
 }
 
 func (a *arguments) add(name string, v value.Value, where source.Position, err error) {
@@ -56,7 +64,7 @@ func (a *arguments) add(name string, v value.Value, where source.Position, err e
 		arg.Name, err = a.undeclaredName(name, v, where)
 	}
 	if err == nil && !declared && a.Step.Module.SetsVariables {
-		v, err = a.Scope.AsFact(v, where)
+		v, err = a.latest.AsFact(v, where)
 	}
 	if err == nil {
 		v, err = a.convert(arg, v, where)
@@ -94,7 +102,7 @@ func (a *arguments) undeclaredName(name string, v value.Value, where source.Posi
 }
 
 func (a *arguments) addWeaker(layer *value.Node) {
-	all, err := a.Scope.Node(layer)
+	all, err := a.evaluate(layer)
 	if err == nil && !all.IsKnown() {
 		err = value.ErrUnknown
 	} else if err == nil && !all.IsMap() && !all.IsNull() {

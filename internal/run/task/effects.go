@@ -31,7 +31,7 @@ func (t *Task) TakeEffect(o *Outcome) error {
 		to.Set(fact, name)
 	}
 	o.ShareWith(to)
-	if play := t.resolver.Play; play != nil && t.Step == play.Gathering {
+	if t.Step.CountsAsGathering {
 		to.NoteGathering()
 	}
 	if delegated, _ := t.Flag(t.Step.DelegateFacts, false); delegated && t.Step.DelegateTo != nil {

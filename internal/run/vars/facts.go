@@ -81,7 +81,8 @@ func (h *Host) GatherFacts() {
 	})
 }
 
-// HasGathered reports whether a play has gathered the host's facts. As in Ansible, a task with setup does not count.
+// HasGathered reports whether a play, or the module gather_facts, has gathered the host's facts.
+// As in Ansible, a task with setup does not count.
 func (h *Host) HasGathered() bool {
 	facts := h.factState()
 	return facts.gathered || facts.gatheredSome

@@ -15,7 +15,8 @@ func (r *Resolver) layers(yield func(value.Vars) bool) {
 // The functions here report whether yield wants more.
 
 func (r *Resolver) aboveFacts(yield func(value.Vars) bool) bool {
-	return backward(r.Host.store.inputs.Extra, yield) && r.parameters(yield) && r.setByTasks(yield) && r.aroundStep(yield) && r.ofPlay(yield)
+	return backward(r.Host.store.inputs.Extra, yield) && r.includeParameters(yield) && r.roleParameters(yield) &&
+		r.setByTasks(yield) && r.aroundStep(yield) && r.ofRole(yield) && r.ofPlay(yield)
 }
 
 func (r *Resolver) belowFacts(yield func(value.Vars) bool) bool {
@@ -36,8 +37,8 @@ func backward(layers []value.Vars, yield func(value.Vars) bool) bool {
 	return true
 }
 
-// parameters yields what the includes around the step are given, and then what the roles are.
-func (r *Resolver) parameters(yield func(value.Vars) bool) bool {
+// includeParameters yields what the includes around the step are given.
+func (r *Resolver) includeParameters(yield func(value.Vars) bool) bool {
 	for s := r.Step; s != nil; s = s.Parent {
 		if s.Kind != playbook.IncludeStep {
 			continue
@@ -46,6 +47,10 @@ func (r *Resolver) parameters(yield func(value.Vars) bool) bool {
 			return false
 		}
 	}
+	return true
+}
+
+func (r *Resolver) roleParameters(yield func(value.Vars) bool) bool {
 	for s := r.Step; s != nil; s = s.Parent {
 		if s.Kind == playbook.RoleStep && s.Vars != nil && !yield(s.Vars) {
 			return false
@@ -60,7 +65,7 @@ func (r *Resolver) setByTasks(yield func(value.Vars) bool) bool {
 	return yield(r.Host.set) && yield(r.Host.included)
 }
 
-// aroundStep yields the variables of the task, of its blocks, and of its role.
+// aroundStep yields the variables of the task and of its blocks.
 func (r *Resolver) aroundStep(yield func(value.Vars) bool) bool {
 	for s := r.Step; s != nil; s = s.Parent {
 		isOwnLayer := s.Kind == playbook.RoleStep || s.Kind == playbook.IncludeStep || r.Play != nil && s == r.Play.Step
@@ -68,6 +73,10 @@ func (r *Resolver) aroundStep(yield func(value.Vars) bool) bool {
 			return false
 		}
 	}
+	return true
+}
+
+func (r *Resolver) ofRole(yield func(value.Vars) bool) bool {
 	return r.Step == nil || r.Step.Role == nil || yield(r.Step.Role.Vars)
 }
 

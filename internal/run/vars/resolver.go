@@ -1,9 +1,11 @@
 package vars
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/runner/runner/internal/inventory"
 	"github.com/runner/runner/internal/lang/eval"
 	"github.com/runner/runner/internal/lang/jinja"
 	"github.com/runner/runner/internal/playbook"
@@ -85,12 +87,12 @@ func (r *Resolver) IsOffline() bool { return r.Offline }
 // Hosts lists the keys of hostvars.
 func (r *Resolver) Hosts() []string { return r.Host.store.Inventory().Hosts() }
 
-// Match returns the hosts of a pattern.
-func (r *Resolver) Match(pattern string) (value.Value, error) {
+// Match returns the hosts of some patterns.
+func (r *Resolver) Match(patterns []string) (value.Value, error) {
 	if r.Host.store.GroupsUnknown() {
 		return value.Unknown(), nil
 	}
-	hosts, _, err := r.Host.store.Inventory().Match(pattern)
+	hosts, _, err := r.Host.store.Inventory().MatchTerms(inventory.AnsibleTerms(patterns...))
 	return value.Strings(hosts), err
 }
 
@@ -121,18 +123,20 @@ func (r *Resolver) Definition(name string) (*value.Node, error) {
 		r.Observer.Read(name, r.other)
 	}
 	if node := strongest(r.aboveFacts, name); node != nil {
-		return r.merged(name, node), nil
+		return r.merged(name, node)
 	}
 	node := strongest(r.belowFacts, name)
 	if node == nil {
 		return r.byDefault(name)
 	}
 	if r.factOverrides(name) {
-		if fact, err := r.fact(name); fact != nil || err != nil {
-			return fact, err
+		fact, err := r.fact(name)
+		if err != nil {
+			return nil, err
 		}
+		node = cmp.Or(fact, node)
 	}
-	return r.merged(name, node), nil
+	return r.merged(name, node)
 }
 
 func strongest(layers func(yield func(value.Vars) bool) bool, name string) (node *value.Node) {

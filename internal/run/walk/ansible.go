@@ -36,8 +36,12 @@ type ansibleFindings struct {
 type hostNotes struct {
 	// open says that the host may have variables that the walk does not know of, or may have failed.
 	open bool
+	// guarded says that a task has come before that stops the host on purpose, if facts or results say so.
+	guarded bool
 	// lacksFacts says that facts were needed, and not known.
 	lacksFacts bool
+	// repeats counts how often the host has taken each entry of a role's dependencies again.
+	repeats map[dependency]int
 }
 
 func (j *job) notes() *hostNotes { return j.walker.notesOf(j.Host) }
@@ -117,10 +121,8 @@ func (j *job) noteEffects(ctx context.Context, item *task.Task, call *module.Cal
 	if m.Offline {
 		return
 	}
+	j.noteGuard(ctx, item, call, errArgs)
 	if m.OnlyTells {
-		if errArgs == nil && j.surelyFails(ctx, call) {
-			j.notes().open = true
-		}
 		return
 	}
 	item.ExpectFacts()
@@ -132,21 +134,39 @@ func (j *job) noteEffects(ctx context.Context, item *task.Task, call *module.Cal
 	}
 }
 
-// surelyFails finds a task that stops its host on purpose, after which nothing is sure to run.
-func (j *job) surelyFails(ctx context.Context, call *module.Call) bool {
-	if !j.isLenient() || !call.Args.AreKnown() || j.uncertain || j.expectsFailure() {
-		return false
+// noteGuard finds a task that stops its host on purpose, or may. After it, nothing is sure to run.
+func (j *job) noteGuard(ctx context.Context, item *task.Task, call *module.Call, errArgs error) {
+	s := j.Step
+	isGuard := s.Module.Guards || s.FailedWhen != nil || s.Until != nil
+	if !isGuard || !j.isLenient() || j.outlivesFailure() {
+		return
 	}
-	plan, _ := j.Step.Module.Plan(ctx, call)
-	return plan.Failed
+	switch {
+	case s.FailedWhen != nil:
+		fails, err := item.FlagAfter(&task.Outcome{Unpredictable: true}, s.FailedWhen, false)
+		j.mayStopHost = j.mayStopHost || fails || err != nil
+	case s.Until != nil:
+		j.mayStopHost = true
+	case errArgs != nil:
+	case !call.Args.AreKnown():
+		j.mayStopHost = true
+	default:
+		plan, _ := s.Module.Plan(ctx, call)
+		j.mayStopHost = j.mayStopHost || plan.Failed
+		j.notes().open = j.notes().open || plan.Failed && !j.uncertain
+	}
 }
 
-func (j *job) expectsFailure() bool {
+func (j *job) outlivesFailure() bool {
 	if j.Step.Task == nil || j.Rescuable {
 		return j.Rescuable
 	}
 	ignored, err := j.task.Flag(j.Step.IgnoreErrors, false)
-	return ignored || err != nil || j.Step.FailedWhen != nil
+	return ignored || err != nil
+}
+
+func (j *job) expectsFailure() bool {
+	return j.outlivesFailure() || j.Step.Task != nil && j.Step.FailedWhen != nil
 }
 
 // reportLeniently makes a mistake a warning unless the run is sure to fail on it.
@@ -162,7 +182,7 @@ func (j *job) reportLeniently(where source.Position, err error) {
 			continue
 		}
 		found := *p
-		found.Warning = unsure
+		found.Warning = unsure || j.notes().guarded
 		j.walker.add(where, &found, unsure)
 	}
 }

@@ -31,6 +31,9 @@ func (w *Walker) RunTask(ctx context.Context, scheduled schedule.Job) (result sc
 		return o
 	}
 	o := j.each(ctx, walkItem)
+	if j.mayStopHost {
+		j.notes().guarded = true
+	}
 	if mayRun && !j.quiet {
 		result.Notify = s.Notify
 		if s.Topics != nil {

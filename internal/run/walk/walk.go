@@ -149,6 +149,8 @@ type job struct {
 	visit
 	// volatile says that a value was read that may be another in the real run. ranSurely, that an item will run there.
 	volatile, ranSurely bool
+	// mayStopHost says that an item is a guard that may fail.
+	mayStopHost bool
 	// asksCondition keeps skipsEveryItem from calling itself, through a condition that needs a plug-in.
 	asksCondition bool
 	// handlers is what a task in YAML notifies.

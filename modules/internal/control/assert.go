@@ -12,6 +12,7 @@ func assertModule() *module.Module {
 	return &module.Module{
 		Name:      "assert",
 		OnlyTells: true,
+		Guards:    true,
 		Summary:   "Fails unless conditions hold. To refuse before anything is touched, use a variable's validation.",
 		Args: []module.Arg{
 			module.Anything("that", "A condition, or a list of them.").AsRequired().AsBare(module.BareConditions),

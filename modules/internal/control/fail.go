@@ -11,6 +11,7 @@ func failModule() *module.Module {
 		Name:                  "fail",
 		CallsArgumentsOptions: true,
 		OnlyTells:             true,
+		Guards:                true,
 		Summary:               "Fails the host.",
 		Args:                  []module.Arg{module.Anything("msg", "Why.").WithDefault("Failed as requested from task")},
 		Probes:                module.NoProbes,

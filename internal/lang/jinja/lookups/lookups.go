@@ -25,7 +25,7 @@ type Controller interface {
 	Get(name string) value.Value
 	Filter(name string) *python.Function
 	NamesWhere(wanted func(name string) bool) []string
-	Match(pattern string) (value.Value, error)
+	Match(patterns []string) (value.Value, error)
 	Files() *source.Files
 	Dirs(kind string) []string
 	// Template renders a file. convert is the option convert_data, which counts only before 2.19.
@@ -134,7 +134,7 @@ func environment(Controller) *python.Function {
 
 func hostNames(c Controller) *python.Function {
 	return python.Define("*patterns", func(a *python.Args) (value.Value, error) {
-		hosts, err := c.Match(strings.Join(flatten(a.Rest).Texts(), ","))
+		hosts, err := c.Match(flatten(a.Rest).Texts())
 		return hosts, cmp.Or(err, python.Check(hosts))
 	})
 }
