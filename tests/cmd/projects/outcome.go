@@ -123,7 +123,9 @@ type task struct {
 func (t task) isReported() bool {
 	action := t.Action[strings.LastIndex(t.Action, ".")+1:]
 	isStructure := slices.Contains([]string{"include_tasks", "include_role", "meta"}, action)
-	return !isStructure || t.Status == "failed"
+	// Under --tags, 2.20 shows this for a play that has no spec.
+	isPhantom := t.Task == "Validating arguments against arg spec None"
+	return !isStructure && !isPhantom || t.Status == "failed"
 }
 
 func readTasks(log string) ([]task, error) {
