@@ -121,7 +121,7 @@ func (r *reader) readPaths(s *Settings) {
 	s.ModuleUtils = r.paths("MODULE_UTILS module_utils", ":", usual("plugins/module_utils")...)
 	s.VarsEnabled = split(r.text("VARS_ENABLED vars_plugins_enabled"), ",")
 	s.Plugins = map[string][]string{"modules": r.paths("LIBRARY library", ":", usual("plugins/modules")...)}
-	for _, kind := range []string{"action", "filter", "test", "lookup", "vars", "inventory"} {
+	for _, kind := range []string{"action", "filter", "test", "lookup", "vars", "inventory", "callback"} {
 		s.Plugins[kind] = r.paths(strings.ToUpper(kind)+"_PLUGINS "+kind+"_plugins", ":", usual("plugins/"+kind)...)
 	}
 }

@@ -47,13 +47,19 @@ func (l *Loader) addRoot(root string) {
 	}
 	l.roots = append(l.roots, root)
 	l.Catalog.Plugins.AddRoot(root)
-	for _, file := range l.content.PythonFiles(source.Join(root, content.Callback.Folder())) {
-		l.warn(source.Line(file, 0), "A callback plug-in is not run", "To follow a run from a program, use --output json.")
-	}
+	l.warnOfCallbacks(source.Join(root, content.Callback.Folder()))
 	if l.Catalog.Plugins.IsTooLate(content.Vars) {
 		for _, file := range l.content.PythonFiles(source.Join(root, content.Vars.Folder())) {
 			l.state.Add(cannotRun(source.Line(file, 0), "A vars plug-in cannot run",
 				"Its role is included after the hosts have their variables. Move it to vars_plugins beside the playbook."))
+		}
+	}
+}
+
+func (l *Loader) warnOfCallbacks(dirs ...string) {
+	for _, dir := range dirs {
+		for _, file := range l.content.PythonFiles(dir) {
+			l.warn(source.Line(file, 0), "A callback plug-in is not run", "To follow a run from a program, use --output json.")
 		}
 	}
 }

@@ -80,6 +80,7 @@ func (l *Loader) Load(ctx context.Context, name string, later ...string) (*playb
 		l.book.GathersOnce = l.Settings.SmartGathering
 		l.book.MayLackHandlers = l.Settings.MayLackHandlers
 		l.book.PatternsMustMatch = l.Settings.PatternsMustMatch
+		l.warnOfCallbacks(l.content.ConfiguredDirs(content.Callback)...)
 		for _, file := range append([]string{name}, later...) {
 			l.Import(file, source.Position{})
 		}

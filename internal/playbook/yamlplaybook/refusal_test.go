@@ -121,6 +121,14 @@ func TestAMistakeAfterAGuardIsAWarning(t *testing.T) {
 	}
 }
 
+func TestACallbackThatOnlyASettingNamesGivesAWarning(t *testing.T) {
+	enter(t, withTasks("ping:")+"-- lib/hooks/vars.py --\n")
+	t.Setenv("ANSIBLE_CALLBACK_PLUGINS", "none:lib/hooks")
+	_, trouble := run(t.Context(), options(t, ""))
+	assert.Contains(t, trouble, "A callback plug-in is not run")
+	assert.Contains(t, trouble, "vars.py")
+}
+
 func TestAProjectsFilterWinsOverOursOfTheSameName(t *testing.T) {
 	enter(t, withTasks(`debug: {msg: "> {{ 'a' | upper }}"}`)+`-- filter_plugins/own.py --
 class FilterModule:
