@@ -45,8 +45,15 @@ func (t *Task) addHosts(o *Outcome) {
 		differs := t.addHost(added.Name, added.Groups, added.Vars)
 		if differs && t.Step.Dialect.Results.BookkeepingChanges {
 			o.Changed = true
+			t.noteAdded(added.Name)
 		}
 		t.evaluator.Vars.AddParents(added.Groups, added.Parents)
+	}
+}
+
+func (t *Task) noteAdded(name string) {
+	if name != t.Host.Name {
+		t.evaluator.Vars.NoteAdded(name)
 	}
 }
 

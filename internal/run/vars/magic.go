@@ -100,9 +100,9 @@ func (r *Resolver) playMagic(name string) (value.Value, bool) {
 		return absolute(r.Step.Role.Dir), true
 	case r.PlayHosts == nil:
 	case name == "ansible_play_hosts_all":
-		return r.PlayHosts.AllHosts(), true
+		return r.withAdded(r.PlayHosts.AllHosts()), true
 	case name == "ansible_play_hosts":
-		return r.PlayHosts.ActiveHosts(), true
+		return r.withAdded(r.PlayHosts.ActiveHosts()), true
 	case name == "ansible_play_batch":
 		return r.PlayHosts.BatchHosts(), true
 	}

@@ -60,6 +60,8 @@ type Store struct {
 
 	mu         sync.Mutex
 	lastExport *playbook.Exports
+	// added lists the hosts that NoteAdded has heard of in this batch.
+	added []string
 	// changes is what tasks have done to the inventory, which a refresh does again.
 	changes []func(*inventory.Inventory)
 	// besideDir is the key in Beside of the inventory in use, or "". refreshed says that those in the inputs are out of date.
@@ -117,12 +119,13 @@ func (s *Store) AddParents(groups, parents []string) {
 	}
 }
 
-// StartBatch takes back what the includes of an earlier batch have lent to the play.
+// StartBatch takes back what the includes and add_host of an earlier batch have lent to the play.
 func (s *Store) StartBatch(play *playbook.Play) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.exports.Delete(play)
 	s.lastExport = nil
+	s.added = nil
 }
 
 // Export lends the variables of an included role to all steps of a play, from now on.
