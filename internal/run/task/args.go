@@ -47,7 +47,7 @@ type arguments struct {
 }
 
 func (a *arguments) evaluate(node *value.Node) (value.Value, error) {
-	a.latest = a.Scope.Apart()
+	a.latest = a.view().Apart()
 	return a.latest.Node(node)
 }
 

@@ -72,13 +72,13 @@ func (e *moduleEnv) ReadFile(path string) ([]byte, error) { return e.Files().Rea
 
 func (e *moduleEnv) TemplateWith(name string, settings map[string]string) ([]byte, error) {
 	text, err := e.templates.Get(fmt.Sprintf("%q %q", name, settings), func() ([]byte, error) {
-		return e.task.Scope.TemplateWith(name, settings)
+		return e.task.view().TemplateWith(name, settings)
 	})
 	return e.rendered(name, text, err)
 }
 
 func (e *moduleEnv) Template(name string) ([]byte, error) {
-	text, err := e.templates.Get(name, func() ([]byte, error) { return e.task.Scope.Template(name) })
+	text, err := e.templates.Get(name, func() ([]byte, error) { return e.task.view().Template(name) })
 	return e.rendered(name, text, err)
 }
 

@@ -32,7 +32,7 @@ func Skip() Outcome { return Outcome{Skipped: true} }
 // Skipped is Skip, right after When. In YAML, the result names the condition.
 func (t *Task) Skipped() Outcome {
 	o := Skip()
-	if condition := t.Scope.LastFalse(); t.Step.Dialect.Results.Sparse && condition != nil {
+	if condition := t.view().LastFalse(); t.Step.Dialect.Results.Sparse && condition != nil {
 		o.SetAll(map[string]value.Value{"false_condition": condition.Raw(), "skip_reason": value.String("Conditional result was False")})
 	}
 	return o

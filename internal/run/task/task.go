@@ -54,6 +54,8 @@ type Task struct {
 	// undo is shared by the items of a loop. delegate is set once delegate_to has been evaluated, as it may draw anew.
 	undo     *vars.Undo
 	delegate *Task
+	// delegateView is what view has made of the scope viewOf.
+	delegateView, viewOf *eval.Scope
 }
 
 // At returns the task of the resolver's host and step.
@@ -139,7 +141,7 @@ func (t *Task) Delegate() (*Task, error) {
 func (t *Task) When() (bool, error) {
 	var unknown error
 	for _, condition := range slices.Backward(t.conditions()) {
-		yes, err := t.Scope.Condition(condition)
+		yes, err := t.view().Condition(condition)
 		switch {
 		case errors.Is(err, value.ErrUnknown):
 			unknown = err
