@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,7 +32,13 @@ func (j judge) twins(p project) error {
 	if err != nil {
 		return err
 	}
-	want, got, err := j.beside(j.logs(p), string(question)+lab.StateScript, func(by tool) (outcome, error) { return j.runTwice(p, by) })
+	// A root that is built anew has other files.
+	root, err := os.Stat(filepath.Join(lab.SystemFile("root"), "var/lib/dpkg/status"))
+	if err != nil {
+		return err
+	}
+	question = fmt.Append(question, root.ModTime().Unix(), lab.StateScript)
+	want, got, err := j.beside(j.logs(p), string(question), func(by tool) (outcome, error) { return j.runTwice(p, by) })
 	if want.State == nil || got.State == nil {
 		return err
 	}
