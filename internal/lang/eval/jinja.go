@@ -172,6 +172,9 @@ func (s *Scope) Lookup(name, kind string, terms *value.Node) (value.Value, error
 	if err != nil || !v.IsKnown() {
 		return v, err
 	}
+	if s.source.Templating().IsOlder() {
+		v = s.olderTerms(jinja.ShortName(name), v)
+	}
 	if !v.IsList() {
 		v = value.List(v)
 	}

@@ -61,6 +61,19 @@ func (s *Scope) LoopItems(node *value.Node) (value.Value, error) {
 	return s.RenderAgain(items, node.Where)
 }
 
+// olderTerms is what with_NAME gives its lookup before 2.19.
+// Omit is a text there, and a map is not put into a list, so some lookups go through its keys.
+func (s *Scope) olderTerms(lookup string, terms value.Value) value.Value {
+	if terms.IsOmitted() {
+		return s.env.jinja.OmitText()
+	}
+	if python.IsMapping(terms) && slices.Contains([]string{"items", "flattened", "fileglob"}, lookup) {
+		keys, _ := python.Iterate(terms) // A map always has keys to go through.
+		return value.List(keys...)
+	}
+	return terms
+}
+
 // AsFact returns a value as set_fact sets it.
 func (s *Scope) AsFact(v value.Value, where source.Position) (value.Value, error) {
 	word := strings.ToLower(v.AsString())

@@ -95,6 +95,8 @@ func (l *Loader) inherit(s *playbook.Step, node *value.Node, at place) place {
 	for i, name := range node.KeyNames() {
 		switch given := node.Items[i]; {
 		case given.IsNull():
+		case name == "delegate_to" && given.Value.IsString() && given.Value.AsString() == "":
+			at = at.with(name, nil)
 		case slices.Contains(inheritedKeywords(), name):
 			at = at.with(name, orInherited(given, at.keywords[name]))
 		case name == "notify":

@@ -29,7 +29,7 @@ func (e *Executor) Policy(ctx context.Context, scheduled schedule.Job) (playbook
 
 // enterInclude evaluates what an include names. It is worth an event only if that cannot be told.
 func (j *job) enterInclude() (entry schedule.Entry) {
-	o := j.task.Each(j.ctx, func(item *task.Task, _ []value.Value) task.Outcome {
+	o := j.each(func(item *task.Task, _ []value.Value) task.Outcome {
 		inclusion, o := j.includeItem(item)
 		if inclusion != nil {
 			entry.Inclusions = append(entry.Inclusions, *inclusion)

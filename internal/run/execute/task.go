@@ -16,7 +16,7 @@ import (
 // RunTask runs a task on one host: each item of its loop, and each of those until it is done.
 func (e *Executor) RunTask(ctx context.Context, scheduled schedule.Job) schedule.Result {
 	j := e.start(ctx, scheduled)
-	o := j.task.Each(ctx, j.runReviewedItem)
+	o := j.each(j.runReviewedItem)
 	if o.Unpredictable {
 		j.noteUnpredictable(&o)
 	}
@@ -32,6 +32,15 @@ func (e *Executor) RunTask(ctx context.Context, scheduled schedule.Job) schedule
 		e.rolesRun.LoadOrStore(roleRun{j.Batch.Play, j.Step.Role.Name, j.Host}, true)
 	}
 	return result
+}
+
+// each is Task.Each. ignore_errors also covers a loop whose items cannot be evaluated.
+func (j *job) each(do func(*task.Task, []value.Value) task.Outcome) task.Outcome {
+	o := j.task.Each(j.ctx, do)
+	if j.Step.Loop != nil && len(o.Items) == 0 {
+		return j.applyIgnoring(j.task, o)
+	}
+	return o
 }
 
 func (j *job) runItem(item *task.Task, rest []value.Value) task.Outcome {
