@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptrace"
 	"strings"
 	"time"
 )
@@ -55,6 +56,20 @@ func (c *Client) ask(ctx context.Context, url string, request, answer any) error
 	}
 	defer body.Close()
 	return json.NewDecoder(body).Decode(answer)
+}
+
+// withConnectLimit ends the context unless a request gets its connection in time. A server that is only slow to answer is waited for.
+func withConnectLimit(ctx context.Context, limit time.Duration) (limited context.Context, release func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	timer := time.AfterFunc(limit, func() { cancel(fmt.Errorf("no connection within %s", limit)) })
+	trace := &httptrace.ClientTrace{
+		TLSHandshakeStart: func() { timer.Stop() },
+		GotConn:           func(httptrace.GotConnInfo) { timer.Stop() },
+	}
+	return httptrace.WithClientTrace(ctx, trace), func() {
+		timer.Stop()
+		cancel(nil)
+	}
 }
 
 // onAny stops at the first endpoint for which try succeeds.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Member is one server of the cluster, as it was seen just now.
@@ -44,16 +45,19 @@ func (c *Client) list(ctx context.Context) ([]listedMember, error) {
 	return answer.Members, err
 }
 
-// Members returns the members in the order of their names, and asks the chosen ones for their health.
-// The others are not healthy, and have no problem.
-func (c *Client) Members(ctx context.Context, isChosen func(Member) bool) ([]Member, error) {
+// NotAsked is the time limit for a member whose health does not matter. It is then not healthy, and has no problem.
+const NotAsked time.Duration = 0
+
+// Members returns the members in the order of their names, and asks all at once for their health.
+// connectLimit says how long each may take to accept a connection.
+func (c *Client) Members(ctx context.Context, connectLimit func(Member) time.Duration) ([]Member, error) {
 	listed, err := c.list(ctx)
 	members := make([]Member, len(listed))
 	var asking sync.WaitGroup
 	for i, m := range listed {
 		members[i] = Member{Name: m.Name, ID: m.id(), PeerURLs: m.PeerURLs, Joining: len(m.ClientURLs) == 0 || m.IsLearner}
-		if isChosen(members[i]) {
-			asking.Go(func() { c.examine(ctx, m, &members[i]) })
+		if limit := connectLimit(members[i]); limit != NotAsked {
+			asking.Go(func() { c.examine(ctx, m, limit, &members[i]) })
 		}
 	}
 	asking.Wait()
@@ -61,11 +65,13 @@ func (c *Client) Members(ctx context.Context, isChosen func(Member) bool) ([]Mem
 	return members, err
 }
 
-func (c *Client) examine(ctx context.Context, listed listedMember, m *Member) {
+func (c *Client) examine(ctx context.Context, listed listedMember, connectLimit time.Duration, m *Member) {
 	if m.Joining {
 		m.Problem = "it has not finished joining"
 		return
 	}
+	ctx, release := withConnectLimit(ctx, connectLimit)
+	defer release()
 	s, err := c.check(ctx, listed.ClientURLs[0])
 	m.Version = s.Version
 	m.Leader = s.Leader == listed.ID

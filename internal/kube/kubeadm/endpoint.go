@@ -20,12 +20,12 @@ type Leaver struct {
 func (l Leaver) IsEndpoint() bool {
 	own := slices.Clone(l.Names)
 	for _, peer := range l.PeerURLs {
-		own = append(own, hostOfURL(peer))
+		own = append(own, HostOfURL(peer))
 	}
 	isOwn := func(name string) bool {
 		return slices.ContainsFunc(own, func(other string) bool { return strings.EqualFold(other, name) })
 	}
-	if isOwn(hostOfURL(l.Server)) {
+	if isOwn(HostOfURL(l.Server)) {
 		return true
 	}
 	for _, line := range l.Resolved {
@@ -37,7 +37,8 @@ func (l Leaver) IsEndpoint() bool {
 	return len(l.Resolved) > 0
 }
 
-func hostOfURL(text string) string {
+// HostOfURL returns the name or address in a URL, without brackets and port.
+func HostOfURL(text string) string {
 	parsed, err := url.Parse(text)
 	if err != nil {
 		return text

@@ -3,11 +3,11 @@ package controlplane
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"time"
 
 	"github.com/runner/runner/internal/kube/etcd"
+	"github.com/runner/runner/internal/kube/kubeadm"
 	"github.com/runner/runner/internal/module"
 )
 
@@ -66,22 +66,15 @@ func planMember(ctx context.Context, c *module.Call) (plan module.Plan, err erro
 // findLeaving returns nil if there is no member to remove, and an error if etcd cannot do without it.
 func (h host) findLeaving(ctx context.Context, client *etcd.Client) (*etcd.Member, error) {
 	name := h.Args.String("name")
-	var dead []string
-	members, err := client.Members(ctx, func(m etcd.Member) bool {
-		if m.Name == name {
-			return false
+	members, err := client.Members(ctx, func(m etcd.Member) time.Duration {
+		switch {
+		case m.Name == name:
+			return etcd.NotAsked
+		case slices.Contains(h.Args.Strings("unreachable"), m.Name):
+			return peerTimeout
 		}
-		if slices.Contains(h.Args.Strings("unreachable"), m.Name) && !h.peerAnswers(ctx, m) {
-			dead = append(dead, m.ID)
-			return false
-		}
-		return true
+		return healthTimeout
 	})
-	for i := range members {
-		if slices.Contains(dead, members[i].ID) {
-			members[i].Problem = "its host does not answer"
-		}
-	}
 	leaving := findMember(members, name, h.Args.Strings("addresses"))
 	if leaving == nil || h.Args.Bool("only_joining") && !leaving.Joining {
 		return nil, err
@@ -89,20 +82,11 @@ func (h host) findLeaving(ctx context.Context, client *etcd.Client) (*etcd.Membe
 	return leaving, etcd.CheckRemoval(members, *leaving)
 }
 
-func (h host) peerAnswers(ctx context.Context, m etcd.Member) bool {
-	ctx, cancel := context.WithTimeout(ctx, peerTimeout)
-	defer cancel()
-	return slices.ContainsFunc(m.PeerURLs, func(peer string) bool { return h.answers(ctx, peer) })
-}
-
 func findMember(members []etcd.Member, name string, addresses []string) *etcd.Member {
 	i := slices.IndexFunc(members, func(m etcd.Member) bool { return m.Name == name })
 	if i < 0 {
 		i = slices.IndexFunc(members, func(m etcd.Member) bool {
-			return slices.ContainsFunc(m.PeerURLs, func(peer string) bool {
-				parsed, err := url.Parse(peer)
-				return err == nil && slices.Contains(addresses, parsed.Hostname())
-			})
+			return slices.ContainsFunc(m.PeerURLs, func(peer string) bool { return slices.Contains(addresses, kubeadm.HostOfURL(peer)) })
 		})
 	}
 	if i < 0 {

@@ -32,8 +32,12 @@ func (h host) askHealth(ctx context.Context, admin kubeadm.Login, state *kubeadm
 		asking.Go(func() { state.ServerAnswers = h.answers(ctx, state.Server) })
 	}
 	if errEtcd == nil {
-		isChosen := func(m etcd.Member) bool { return asksOthers || state.Etcd == nil || m.Name == state.Etcd.Name }
-		state.EtcdMembers, errEtcd = client.Members(ctx, isChosen)
+		state.EtcdMembers, errEtcd = client.Members(ctx, func(m etcd.Member) time.Duration {
+			if asksOthers || state.Etcd == nil || m.Name == state.Etcd.Name {
+				return healthTimeout
+			}
+			return etcd.NotAsked
+		})
 	}
 	asking.Wait()
 
