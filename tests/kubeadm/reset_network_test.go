@@ -41,9 +41,12 @@ func TestResetRemovesOnlyTheClustersNetwork(t *testing.T) {
   "link show cni0" | "link show kube-ipvs0") ;;
   "link show"*) exit 1 ;;
   "-o address") printf '2: eth0 inet 192.0.2.10/24 brd\n2: eth0 inet 192.0.2.1/32 scope\n' ;;
+  "-o link") printf '3: calie7062086b7d@if2: <UP>\n4: calibration@eth0: <UP>\n5: lxcbr0: <UP>\n6: lxc0123456789ab@if2: <UP>\n' ;;
+  "-4 route show proto 80") echo blackhole 10.233.102.128/26 ;;
+  "-6 route show proto 80") exit 1 ;;
   *) echo "$*" >>log ;;
 esac`)
-	for _, name := range []string{"cat", "grep", "rm", "tail"} {
+	for _, name := range []string{"cat", "cut", "grep", "rm", "tail", "tr"} {
 		require.NoError(t, os.Symlink(busybox, p.Path("bin/"+name)))
 	}
 	p.Write("rules", ownRules+networkRules+"COMMIT\n")
@@ -62,6 +65,13 @@ esac`)
 	out, err = clean()
 	require.NoError(t, err, out)
 	require.Equal(t, ownRules+"COMMIT\n", p.Read("restored"))
-	require.Equal(t, "--clear\nlink delete kube-ipvs0\nlink delete cni0\naddress delete 192.0.2.1/32 dev eth0\n", p.Read("log"))
+	require.Equal(t, `--clear
+link delete kube-ipvs0
+link delete cni0
+link delete calie7062086b7d
+link delete lxc0123456789ab
+-4 route flush proto 80
+address delete 192.0.2.1/32 dev eth0
+`, p.Read("log"))
 	require.NoFileExists(t, p.Path("net.d/10-calico.conflist"))
 }

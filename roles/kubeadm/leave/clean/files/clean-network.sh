@@ -34,6 +34,15 @@ if has ip; then
   for link in kube-ipvs0 nodelocaldns cni0 flannel.1 flannel-v6.1 flannel-wg vxlan.calico vxlan-v6.calico cilium_host cilium_vxlan; do
     ! ip link show $link >/dev/null 2>&1 || ip link delete $link
   done
+  # The plug-ins of Calico and Cilium cannot remove a pod's interface once the API server or their agent has gone.
+  for link in $(ip -o link | grep -Eo '^[0-9]+: (cali[0-9a-f]{11}|lxc[0-9a-f]{12})@' | tr -d @ | cut -d ' ' -f 2); do
+    # The kernel may be removing it already, along with the pod's namespace.
+    ip link delete "$link" || ! ip link show "$link" >/dev/null 2>&1
+  done
+  # 80 marks Calico's routes. The one that drops packets to the node's own block of addresses belongs to no interface.
+  for family in -4 -6; do
+    [ -z "$(ip $family route show proto 80 2>/dev/null)" ] || ip $family route flush proto 80
+  done
   ip -o address | while read -r _ link _ address _; do
     [ "${address%/*}" != "${3-}" ] || ip address delete "$address" dev "$link"
   done
