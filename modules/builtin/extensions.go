@@ -11,11 +11,13 @@ import (
 func Extensions() funcs.Extensions {
 	return funcs.Extensions{
 		Functions: map[string]value.Func{
-			"kubeadm_decide":       kubeadm.Function(),
-			"kubeadm_plan_upgrade": kubeadm.UpgradeFunction(),
-			"kubeadm_unfit":        kubeadm.UnfitFunction(),
-			"kubeadm_is_endpoint":  kubeadm.EndpointFunction(),
-			"kubeadm_component":    kubeadm.ComponentFunction(),
+			"kubeadm_decide":        kubeadm.Function(),
+			"kubeadm_plan_upgrade":  kubeadm.UpgradeFunction(),
+			"kubeadm_unfit":         kubeadm.UnfitFunction(),
+			"kubeadm_is_endpoint":   kubeadm.EndpointFunction(),
+			"kubeadm_component":     kubeadm.ComponentFunction(),
+			"kubeadm_ready_nodes":   kubeadm.ReadyFunction(),
+			"kubeadm_network_signs": kubeadm.NetworkFunction(),
 		},
 		Kubeconfig: client.PortableKubeconfig,
 	}

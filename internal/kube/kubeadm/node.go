@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/runner/runner/internal/lang/funcs"
 	"github.com/runner/runner/internal/value"
 )
 
@@ -33,6 +34,21 @@ func NodeOf(object value.Value) Node {
 		}
 	}
 	return node
+}
+
+// ReadyNodes returns the names of those Node objects that are ready.
+func ReadyNodes(objects []value.Value) (names []string) {
+	for _, object := range objects {
+		if node := NodeOf(object); node.Ready {
+			names = append(names, node.Name)
+		}
+	}
+	return names
+}
+
+// ReadyFunction is ReadyNodes as the role calls it: kubeadm_ready_nodes(nodes).
+func ReadyFunction() value.Func {
+	return funcs.Define("nodes", func(a funcs.Args) (value.Value, error) { return value.Strings(ReadyNodes(a.List("nodes"))), nil })
 }
 
 // CheckBack says why a kubelet of a version, which was started at some time by its host's clock, is not yet known to work.

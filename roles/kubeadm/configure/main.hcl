@@ -1,14 +1,15 @@
 # Writes every file that the settings come to, and removes those that they no longer do. It restarts nothing.
 
 locals {
+  # kubeadm/balancer looks after the balancer's pod.
+  recorded_files = [for name in keys(coalesce(local.record, {})) : name if startswith(name, "/") && name != local.balancer_pod]
+
   # Files of the system stay when kube_prepare_system is turned off: they are then somebody else's.
-  obsolete = difference(concat(
-    kubeadm_old_patches.files[*].path,
-    [for name in keys(coalesce(local.record, {})) : name if(
-      startswith(name, "/") && name != local.balancer_pod &&
-      (kube_prepare_system || startswith(name, kube_config_dir) || strcontains(name, "k8s-certs-renew"))
-    )],
-  ), keys(local.files))
+  own_files = [for path in local.recorded_files : path if(
+    kube_prepare_system || startswith(path, kube_config_dir) || strcontains(path, "k8s-certs-renew")
+  )]
+
+  obsolete = difference(concat(kubeadm_old_patches.files[*].path, local.own_files), keys(local.files))
 }
 
 role "kubeadm/configure/recall" {}

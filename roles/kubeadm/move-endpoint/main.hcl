@@ -7,20 +7,31 @@ locals {
   moving_files = [for file in kubeadm_logins.files : file.path if contains(local.login_names, basename(file.path))]
 
   # What leads to the host's own balancer, or its kubelet to its own API server, stays.
-  server_of_a_node = "(?m)^( +server: https://)(?!127\\.0\\.0\\.1:\\d+\\n +tls-server-name|localhost:).*$"
-  moved_server     = "\\g<1>${kubeadm_endpoint}"
+  own_balancer              = "127\\.0\\.0\\.1:\\d+\\n +tls-server-name"
+  server_of_a_node          = "(?m)^( +server: https://)(?!${local.own_balancer}|localhost:).*$"
+  server_of_a_control_plane = "(?m)^( +server: https://)(?!${local.own_balancer}|${regex_escape(kubeadm_state.address)}$).*$"
+  moved_server              = "\\g<1>${kubeadm_endpoint}"
 
-  # Each is a namespace, a ConfigMap, its key, and the line in that.
+  # YAML would take a bare IPv6 address in brackets for a list.
+  endpoint_in_yaml = strcontains(kubeadm_endpoint, "[") ? json(kubeadm_endpoint) : kubeadm_endpoint
+  endpoint_line    = { regexp = "(?m)^(controlPlaneEndpoint: ).*$", replace = "\\g<1>${local.endpoint_in_yaml}" }
+  server_entry     = { regexp = local.server_of_a_node, replace = local.moved_server }
+
+  # The ConfigMaps that name the endpoint.
   endpoint_places = [
-    ["kube-system", "kubeadm-config", "ClusterConfiguration", "(?m)^(controlPlaneEndpoint: ).*$", "\\g<1>${strcontains(kubeadm_endpoint, "[") ? json(kubeadm_endpoint) : kubeadm_endpoint}"],
-    ["kube-public", "cluster-info", "kubeconfig", local.server_of_a_node, local.moved_server],
-    ["kube-system", "kube-proxy", "kubeconfig.conf", local.server_of_a_node, local.moved_server],
+    { namespace = "kube-system", name = "kubeadm-config", key = "ClusterConfiguration", edit = local.endpoint_line },
+    { namespace = "kube-public", name = "cluster-info", key = "kubeconfig", edit = local.server_entry },
+    { namespace = "kube-system", name = "kube-proxy", key = "kubeconfig.conf", edit = local.server_entry },
   ]
-  endpoint_patches = [for result in kubeadm_places.results : [for found in result.resources : {
-    namespace = result.item[0]
-    name      = result.item[1]
-    data      = { (result.item[2]) = regex_replace(found.data[result.item[2]], result.item[3], result.item[4]) }
-  } if regex_replace(found.data[result.item[2]], result.item[3], result.item[4]) != found.data[result.item[2]]]]
+  found_places = [for result in kubeadm_places.results :
+    merge(result.item, { old = result.resources[0].data[result.item.key] }) if length(result.resources) > 0
+  ]
+  edited_places = [for place in local.found_places :
+    merge(place, { new = regex_replace(place.old, place.edit.regexp, place.edit.replace) })
+  ]
+  endpoint_patches = [for place in local.edited_places :
+    { namespace = place.namespace, name = place.name, data = { (place.key) = place.new } } if place.new != place.old
+  ]
 }
 
 task "Make sure that a control-plane host takes part" {
@@ -73,7 +84,7 @@ task "Point the credentials at it" {
   loop = local.moving_files
   replace {
     path    = item
-    regexp  = basename(item) == "kubelet.conf" && local.is_control_plane ? "(?m)^( +server: https://)(?!127\\.0\\.0\\.1:\\d+\\n +tls-server-name|${regex_escape(kubeadm_state.address)}$).*$" : local.server_of_a_node
+    regexp  = basename(item) == "kubelet.conf" && local.is_control_plane ? local.server_of_a_control_plane : local.server_of_a_node
     replace = local.moved_server
   }
   no_log = true
@@ -91,14 +102,14 @@ block "The cluster" {
     loop = local.endpoint_places
     kube_info {
       kind      = "ConfigMap"
-      namespace = item[0]
-      name      = item[1]
+      namespace = item.namespace
+      name      = item.name
     }
     register = "kubeadm_places"
   }
 
   task "Store the new endpoint" {
-    loop        = flatten(local.endpoint_patches)
+    loop        = local.endpoint_patches
     environment = { KUBECONFIG = "${kube_config_dir}/admin.conf" }
     shell {
       stdin = json({ data = item.data })

@@ -1,25 +1,17 @@
 # Gives a cluster that has no pod network the one that kube_network_plugin names. With _network_update, it also rolls out changed settings.
 
 locals {
+  network_manifests = local.plugin == "custom_cni" ? custom_cni_manifests : []
+
   network_record = try(kubeadm_network.resources[0].data, {})
   network_digest = sha256(json([local.release.version, local.release.values, [for path in local.network_manifests : filesha256(path)]]))
   network_name   = local.plugin == "custom_cni" ? trimspace("custom_cni ${custom_cni_chart_release_name}") : local.plugin
   record_name    = { name = "runner-network-v1", namespace = kube_record_namespace }
   is_ours        = try(local.network_record.plugin, "") == local.network_name
 
-  # Podman and containerd's packages bring a bridge of their own, which is no pod network.
-  other_networks = concat(
-    compact([try(local.network_record.plugin, "")]),
-    [for set in kubeadm_daemon_sets.resources : "the DaemonSet ${set.metadata.namespace}/${set.metadata.name}" if(
-      set.metadata.name == "calico-node" ||
-      anytrue([for volume in try(set.spec.template.spec.volumes, []) : try(search(volume.hostPath.path, "/cni/net\\.d/?$"), false)])
-    )],
-    [for operator in kubeadm_operators.resources : "Calico's operator"],
-    [for file in kubeadm_cni_files.files : file.path if !search(basename(file.path), "podman|loopback|nerdctl")],
-    [for node in kubeadm_nodes.resources : "the node ${node.metadata.name} is ready" if(
-      length(kubeadm_cni_files.files) == 0 &&
-      anytrue([for condition in try(node.status.conditions, []) : condition.type == "Ready" && condition.status == "True"])
-    )],
+  other_networks = kubeadm_network_signs(
+    try(local.network_record.plugin, ""), kubeadm_daemon_sets.resources, kubeadm_nodes.resources, kubeadm_operators.resources,
+    kubeadm_cni_files.files[*].path,
   )
 
   # A record without settings is of an installation that was cut off.

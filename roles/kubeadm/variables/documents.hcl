@@ -120,20 +120,4 @@ locals {
   ) : lower(name) == "all" ? "all" : name]) }
 
   init_documents = [for kind in ["Init", "Cluster", "Kubelet", "KubeProxy"] : local.documents["${kind}Configuration"]]
-
-  join_words = split(" ", regex_replace(trimspace(kubeadm_token.stdout), "\\s+", " "))
-  token      = sensitive(local.join_words[index(local.join_words, "--token") + 1])
-
-  join_document = deepmerge({ apiVersion = "kubeadm.k8s.io/v1beta4", kind = "JoinConfiguration" }, local.node, prune({
-    skipPhases = kubeadm_join_phases_skip
-    discovery = { bootstrapToken = {
-      apiServerEndpoint = local.join_words[index(local.join_words, "join") + 1]
-      token             = local.token
-      caCertHashes      = [local.join_words[index(local.join_words, "--discovery-token-ca-cert-hash") + 1]]
-    } }
-    controlPlane = !local.is_control_plane ? null : {
-      localAPIEndpoint = local.api_endpoint
-      certificateKey   = sensitive(kubeadm_certificates.stdout_lines[-1])
-    }
-  }), kubeadm_config.JoinConfiguration, local.node_flags)
 }

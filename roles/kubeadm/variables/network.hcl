@@ -87,5 +87,4 @@ locals {
 
   release = (local.plugin == "flannel" ? local.flannel : local.plugin == "calico" ? local.calico :
   local.plugin == "cilium" ? local.cilium : local.custom_cni)
-  network_manifests = local.plugin == "custom_cni" ? custom_cni_manifests : []
 }

@@ -1,10 +1,5 @@
 # Waits until the nodes of _hosts are ready, if they can be: _has_network says that there is a pod network, and so does any ready node.
 
-locals {
-  has_ready_node = anytrue([for condition in flatten([for node in kubeadm_all_nodes.resources : try(node.status.conditions, [])]) :
-  condition.type == "Ready" && condition.status == "True"])
-}
-
 block "The new nodes" {
   when = kube_wait_ready && !ansible_check_mode
 
@@ -16,7 +11,7 @@ block "The new nodes" {
   }
 
   task "Wait until the node is ready" {
-    when        = _has_network || local.has_ready_node
+    when        = _has_network || length(kubeadm_ready_nodes(kubeadm_all_nodes.resources)) > 0
     loop        = _hosts
     delegate_to = kubeadm_cluster.control_host
     kube_wait {

@@ -1,5 +1,23 @@
 # Joins a host, with a token of its own that lives for minutes.
 
+locals {
+  join_words = split(" ", regex_replace(trimspace(kubeadm_token.stdout), "\\s+", " "))
+  token      = sensitive(local.join_words[index(local.join_words, "--token") + 1])
+
+  join_document = deepmerge({ apiVersion = "kubeadm.k8s.io/v1beta4", kind = "JoinConfiguration" }, local.node, prune({
+    skipPhases = kubeadm_join_phases_skip
+    discovery = { bootstrapToken = {
+      apiServerEndpoint = local.join_words[index(local.join_words, "join") + 1]
+      token             = local.token
+      caCertHashes      = [local.join_words[index(local.join_words, "--discovery-token-ca-cert-hash") + 1]]
+    } }
+    controlPlane = !local.is_control_plane ? null : {
+      localAPIEndpoint = local.api_endpoint
+      certificateKey   = sensitive(kubeadm_certificates.stdout_lines[-1])
+    }
+  }), kubeadm_config.JoinConfiguration, local.node_flags)
+}
+
 task "Make sure that there is a cluster" {
   assert {
     that     = length(kubeadm_cluster.running) > 0 || try(hostvars[kubeadm_cluster.control_host].kubeadm_founded, false)

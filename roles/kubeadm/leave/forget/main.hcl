@@ -1,8 +1,9 @@
 # Takes dead hosts out of the cluster. It never connects to them, so they are neither drained nor reset, and run no hooks.
 
 locals {
-  living   = [for result in kubeadm_other_files.results : result.item if contains([for file in try(result.files, []) : basename(file.path)], "admin.conf")]
-  is_alive = anytrue([for condition in try(kubeadm_node.resources[0].status.conditions, []) : condition.type == "Ready" && condition.status == "True"])
+  living = [for result in kubeadm_other_files.results :
+    result.item if contains([for file in try(result.files, []) : basename(file.path)], "admin.conf")
+  ]
 }
 
 task "Look at the control-plane hosts that stay" {
@@ -37,7 +38,7 @@ block "Through a host that stays" {
 
   task "Make sure that the host is dead" {
     assert {
-      that     = !local.is_alive
+      that     = length(kubeadm_ready_nodes(kubeadm_node.resources)) == 0
       fail_msg = "The node ${local.node_name} is ready, so its pods may still run. If its host is off or wiped, wait a minute. If not, leave out reset_nodes=false."
     }
   }
