@@ -10,8 +10,17 @@ import (
 	"github.com/runner/runner/tests/lab/labtest"
 )
 
+const createWithHook = `import "builtin:cluster.hcl" {}
+hook "plug-ins" {
+  phases = ["pre_init"]
+  task "Bring the CNI plug-ins" {
+    shell { cmd = "mv /opt/cni/aside /opt/cni/bin" }
+  }
+}
+`
+
 // The inventory is as a fail-over leaves it, the hosts have no default route, a package's drop-in is in the way,
-// and at first the joining host's kubelet cannot start.
+// the CNI plug-ins come only with a hook, and at first the joining host's kubelet cannot start.
 func TestCreateAgainstTheOdds(t *testing.T) {
 	s := labtest.NewSite(t)
 	nodes := s.Boot(1, 2)
@@ -30,6 +39,9 @@ func TestCreateAgainstTheOdds(t *testing.T) {
 
 	s.SetVariables("ip: '{{ ansible_host }}'\nkube_control_plane_endpoint: 192.0.2.2:6443")
 	s.Run("builtin:cluster.hcl", "--check", "--diff")
+	for _, node := range nodes {
+		s.On(node, "mv /opt/cni/bin /opt/cni/aside")
+	}
 
 	const dropIns = "/usr/lib/systemd/system/kubelet.service.d"
 	s.On(nodes[1], "mkdir "+dropIns+`; printf '[Service]\nExecStart=\nExecStart=/usr/bin/kubelet\n' >`+dropIns+"/10-kubeadm.conf")
@@ -40,8 +52,10 @@ func TestCreateAgainstTheOdds(t *testing.T) {
 
 	s.Write("inventory/host_vars/node1.yml", "kubelet_custom_flags: [--no-such-flag]\n"+
 		"kubeadm_config: {JoinConfiguration: {timeouts: {etcdAPICall: 15s}}}")
-	out, code = s.Try("builtin:cluster.hcl")
+	s.Write("create.hcl", createWithHook)
+	out, code = s.Try("create.hcl")
 	assert.Equal(t, 2, code)
+	assert.NotContains(t, out, "kubeadm/system/cni-plugins")
 	assert.Regexp(t, `(?s)Run kubeadm init \[node2\].*kubelet: [^\n]*unknown flag: --no-such-flag`, out)
 	assert.NotContains(t, out, "retrying of unary invoker")
 	assert.Regexp(t, `changed .*Remove the member of etcd that did not finish joining \[node1\]`, out)

@@ -26,6 +26,7 @@ block "The system" {
     }
   }
 
+  # check-hosts has looked too, but before the hooks, which may have installed containerd or the CNI plug-ins.
   role "kubeadm/system/look" {}
 
   block "No swap" {
