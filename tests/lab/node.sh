@@ -43,6 +43,12 @@ declare_modules() {
   chroot "$root" depmod 2>/dev/null
 }
 
+# kubeadm reads the kernel's configuration. Debian's and Ubuntu's kernels have it in /boot, and not in /proc.
+copy_kernel_config() {
+  config=/boot/config-$(uname -r)
+  [ ! -f "$config" ] || install -D -m 644 "$config" "$root$config"
+}
+
 remove_cgroups() {
   for parent in $cgroups; do
     [ ! -d "$parent/$name" ] || find "$parent/$name" -type d -delete
@@ -79,6 +85,7 @@ case $verb in
     make_disk
     configure_network
     declare_modules
+    copy_kernel_config
     [ -z "$containerd" ] || install -o "$owner" -g "$owner" -t "$root/usr/bin" "$containerd"/*
     find "$root/etc" "$root/usr/lib/modules" -user 0 -exec chown "$owner:$owner" {} +
     ;;
@@ -87,9 +94,10 @@ case $verb in
     claim_cpu
     enter_cgroups
     # runc needs keyctl and bpf, which systemd-nspawn would filter.
+    # Calico's pods mount /sys/fs/bpf, also when they use iptables. It is an empty folder here.
     exec systemd-nspawn --quiet --boot --directory "$root" --machine "$name" --network-bridge=lab \
       --private-users="$owner:65536" --private-users-ownership=off --system-call-filter='@keyring bpf' \
-      --bind "$var:/var" --bind "$memory/sys:/run/whole-sys" \
+      --bind "$var:/var" --bind "$memory/sys:/run/whole-sys" --tmpfs /sys/fs/bpf \
       --register=no --keep-unit --console=passive --link-journal=no --timezone=off --resolv-conf=off
     ;;
   remove)
