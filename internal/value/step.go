@@ -14,6 +14,8 @@ type Undefined struct {
 	// Variable is set when a whole variable is missing.
 	Variable string
 	Message  string
+	// PastEnd is set when a list or a text is too short for an index.
+	PastEnd bool
 	// Hint is computed only when shown, since most of these errors are caught.
 	Hint func() string
 }
@@ -94,7 +96,7 @@ func (v Value) Step(key Value, name string) (Value, error) {
 			if i >= 0 && i < v.Len() {
 				return v.Items()[i], nil
 			}
-			return Value{}, &Undefined{Message: fmt.Sprintf("there is no item %s in %s, which has %d", key.Text(), name, v.Len())}
+			return Value{}, &Undefined{Message: fmt.Sprintf("there is no item %s in %s, which has %d", key.Text(), name, v.Len()), PastEnd: true}
 		}
 	}
 	return Value{}, &Undefined{Message: fmt.Sprintf("there is no %s in %s, which is %s", key.Shown(), name, v.Describe())}

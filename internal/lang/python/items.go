@@ -121,7 +121,8 @@ func itemAt(sequence, index value.Value, name func() string) value.Value {
 	if i, ok := Position(index, len(items)); ok {
 		return items[i]
 	}
-	return Fail(&value.Undefined{Message: fmt.Sprintf("there is no item %s in %s, which has %d", index.Shown(), name(), len(items))})
+	message := fmt.Sprintf("there is no item %s in %s, which has %d", index.Shown(), name(), len(items))
+	return Fail(&value.Undefined{Message: message, PastEnd: true})
 }
 
 func attribute(v value.Value, name string) (value.Value, bool) {

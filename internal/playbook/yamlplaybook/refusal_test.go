@@ -45,7 +45,7 @@ func TestWhatIsRefusedBeforeTheFirstChange(t *testing.T) {
 		},
 		"after guards that cannot stop the host": {withTasks("assert: {that: true}", "{fail: , when: false}",
 			"{command: 'true', failed_when: false}", "{fail: , when: ansible_system == 'x', ignore_errors: true}",
-			"debug: {msg: '{{ ansible_system }}'}", "debug: {msg: '{{ typo }}'}"), "'typo' is undefined"},
+			"debug: {msg: '{{ ansible_system }}'}", "debug: {msg: '{{ [0][1] }}'}"), "no item 1"},
 		"imports in a cycle":        {withTasks("import_tasks: x.yml") + "-- x.yml --\n- import_tasks: x.yml\n", "in a cycle"},
 		"includes in a cycle":       {withTasks("include_tasks: x.yml") + "-- x.yml --\n- include_tasks: x.yml\n", "in a cycle"},
 		"roles in a cycle":          {withTasks("import_role: name=r") + "-- roles/r/meta/main.yml --\ndependencies: [r]\n", "in a cycle"},
@@ -106,18 +106,34 @@ func TestWhatDoesNotStandInTheWay(t *testing.T) {
 	}
 }
 
-func TestAMistakeAfterAGuardIsAWarning(t *testing.T) {
+func TestOnlyAPlaceholderIsLetPassAfterAGuard(t *testing.T) {
 	for _, guard := range []string{
 		"{fail: , when: ansible_system == 'x'}", "assert: {that: ansible_system != 'x'}",
 		"{command: 'true', register: r, failed_when: r.rc > 1}", "{command: 'true', register: r, until: r.rc == 0}",
 	} {
-		t.Run(guard, func(t *testing.T) {
-			enter(t, withTasks(guard, `debug: {msg: "{{ 'x'.split('.')[1] }}"}`))
-			_, trouble := run(t.Context(), options(t, ""))
-			assert.FileExists(t, "touched", trouble)
-			assert.Contains(t, trouble, "Warning: There is no item 1")
-			assert.Contains(t, trouble, "failed ")
-		})
+		for mistake, want := range map[string]string{
+			`debug: {msg: "{{ 'x'.split('.')[1] }}"}`:     "Warning: There is no item 1",
+			`debug: {msg: "{{ lookup('file', 'key') }}"}`: "Warning: Lookup file(): there is no file",
+			`debug: {msg: "{{ typo }}"}`:                  "refused: Error: 'typo' is undefined",
+			`debug: {msg: "{{ {'a': 1}.typo }}"}`:         "refused: ",
+			`debug: {msg: "{{ 1 + 'a' }}"}`:               "refused: ",
+			"ping: {odd: 1}":                              "refused: Error: Unsupported parameters",
+		} {
+			// The host is not this machine, where an earlier task might make the file.
+			enter(t, "-- site.yml --\n- hosts: a\n  gather_subset: [min]\n  tasks:\n  - "+guard+"\n  - "+mistake+"\n")
+			o := options(t, "")
+			o.Connection = "ssh"
+			p, err := project.Load(t.Context(), o)
+			require.NoError(t, err)
+			found := "refused: "
+			if err := p.Validate(t.Context()); err != nil {
+				found += err.Error()
+			} else {
+				found = strings.Join(p.Warnings(), "\n")
+			}
+			p.Close()
+			assert.Contains(t, found, want, "%s after %s", mistake, guard)
+		}
 	}
 }
 

@@ -134,7 +134,7 @@ func (j *job) noteEffects(ctx context.Context, item *task.Task, call *module.Cal
 	}
 }
 
-// noteGuard finds a task that stops its host on purpose, or may. After it, nothing is sure to run.
+// noteGuard finds a task that stops its host on purpose, or may.
 func (j *job) noteGuard(ctx context.Context, item *task.Task, call *module.Call, errArgs error) {
 	s := j.Step
 	isGuard := s.Module.Guards || s.FailedWhen != nil || s.Until != nil
@@ -182,9 +182,15 @@ func (j *job) reportLeniently(where source.Position, err error) {
 			continue
 		}
 		found := *p
-		found.Warning = unsure || j.notes().guarded
+		found.Warning = unsure || j.notes().guarded && mayBePlaceholder(p)
 		j.walker.add(where, &found, unsure)
 	}
+}
+
+// mayBePlaceholder is true for what a sample's stand-in leads to: a file that is not there, or a value with too few parts.
+func mayBePlaceholder(err error) bool {
+	undefined, isUndefined := errors.AsType[*value.Undefined](err)
+	return errors.Is(err, fs.ErrNotExist) || isUndefined && undefined.PastEnd
 }
 
 // isOutOfReach is true for a server that does not answer now. It may later, and an earlier task may even start it.
