@@ -55,10 +55,14 @@ func (s *sourceCache) planCopy(ctx context.Context, c *module.Call) (plan module
 	if err != nil {
 		return plan, err
 	}
-	if entries[0].kind == fs.ModeDir {
-		plan, err = s.planFolderCopy(ctx, c, entries)
-	} else {
+	switch {
+	case entries[0].kind != fs.ModeDir:
 		plan, err = planOneFile(ctx, c, entries[0])
+	case len(entries) == 1 && !c.Args.Bool("remote_src"):
+		// The folder is empty. Ansible makes neither it nor dest.
+		plan.SetText("dest", strings.TrimSuffix(c.Args.String("dest"), "/")+"/")
+	default:
+		plan, err = s.planFolderCopy(ctx, c, entries)
 	}
 	plan.SetText("src", c.Args.String("src"))
 	return plan, err
