@@ -30,6 +30,8 @@ type Arg struct {
 	Commas bool
 	// MayBeEmpty says that Ansible takes "" as not given.
 	MayBeEmpty bool
+	// KeepsNull says that null is a value, where it otherwise stands for "not given".
+	KeepsNull bool
 	// Unsupported marks an argument of Ansible's that is refused by name. Doc says what to do instead.
 	Unsupported bool
 	// Bare says what the argument is in YAML, if that is Jinja with no {{ }} around it.

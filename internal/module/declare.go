@@ -113,6 +113,9 @@ func (a Arg) WithAnsibleDefault(byDefault value.Value) Arg { a.AnsibleDefault = 
 // OrEmpty lets a task that was written for Ansible give "" in place of nothing.
 func (a Arg) OrEmpty() Arg { a.MayBeEmpty = true; return a }
 
+// OrNull lets null be its value.
+func (a Arg) OrNull() Arg { a.KeepsNull = true; return a }
+
 // WithoutDefault takes its default away.
 func (a Arg) WithoutDefault() Arg { a.Default = value.Null(); return a }
 

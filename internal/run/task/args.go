@@ -73,7 +73,7 @@ func (a *arguments) add(name string, v value.Value, where source.Position, err e
 		a.problems = append(a.problems, source.At(where, err)...)
 		return
 	}
-	if !v.IsNull() || !declared {
+	if !v.IsNull() || !declared || arg.KeepsNull {
 		a.args[arg.Name] = v
 	}
 }

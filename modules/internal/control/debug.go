@@ -14,7 +14,7 @@ func debugModule() *module.Module {
 		OnlyTells: true,
 		Summary:   "Prints a value.",
 		Args: []module.Arg{
-			module.Anything("msg", "Any value. A list or map is shown as JSON."),
+			module.Anything("msg", "Any value. A list or map is shown as JSON.").OrNull(),
 			module.Anything("var", "A variable, or its name as a string. A map of one entry is shown as name: value.").AsBare(module.BareVariable),
 			module.Number("verbosity", "Print only with at least this many -v."),
 		},
@@ -40,7 +40,10 @@ func planDebug(_ context.Context, c *module.Call) (plan module.Plan, err error) 
 		plan.Set(name, v)
 		return plan, nil
 	}
-	message := argOr(c.Args, "msg", "Hello world!")
+	message, isGiven := c.Args["msg"]
+	if !isGiven {
+		message = value.String("Hello world!")
+	}
 	if c.Args.Has("var") {
 		message = c.Args["var"]
 	}
