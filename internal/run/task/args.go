@@ -73,9 +73,14 @@ func (a *arguments) add(name string, v value.Value, where source.Position, err e
 		a.problems = append(a.problems, source.At(where, err)...)
 		return
 	}
-	if !v.IsNull() || !declared || arg.KeepsNull {
+	if isGiven(arg, declared, v) {
 		a.args[arg.Name] = v
 	}
+}
+
+// isGiven is false for a null that stands for no value.
+func isGiven(arg module.Arg, declared bool, v value.Value) bool {
+	return !v.IsNull() || !declared || arg.KeepsNull
 }
 
 func (a *arguments) convert(arg module.Arg, v value.Value, where source.Position) (value.Value, error) {
