@@ -62,7 +62,7 @@ test-vm: vm-disk
 
 system-root:
 	@tests/tools.sh test
-	$(call need,mmdebstrap systemd-nspawn ip,mmdebstrap systemd-container iproute2)
+	$(call need,mmdebstrap systemd-nspawn ip rsync,mmdebstrap systemd-container iproute2 rsync)
 	tests/system/build.sh
 
 # With SYSTEM_ROLES, a folder that holds the roles of tests/system/testdata/roles.yml, those are compared too.
