@@ -35,7 +35,7 @@ func (f Flavor) Of(items ...Value) Value {
 	}
 	v := Value{kind: ListKind, ref: l}
 	if f == Tuple || f == Group {
-		v.marks = specialMark
+		v.marks = tupleMark
 	}
 	for _, item := range items {
 		v.marks |= item.marks

@@ -37,7 +37,8 @@ const (
 	// A list or map has the marks of everything in it.
 	secretMark marks = 1 << iota
 	unknownMark
-	specialMark // a lazy map, an opaque thing or a tuple
+	specialMark // a lazy map or an opaque thing
+	tupleMark
 	unusualMark // see IsUsual
 )
 
@@ -126,7 +127,10 @@ func (v Value) Meaning() Opaque {
 }
 
 // IsPlain reports whether v has no lazy map, opaque thing or tuple in it. It takes no time to ask.
-func (v Value) IsPlain() bool { return v.marks&specialMark == 0 }
+func (v Value) IsPlain() bool { return v.marks&(specialMark|tupleMark) == 0 }
+
+// IsData is IsPlain, but allows tuples.
+func (v Value) IsData() bool { return v.marks&specialMark == 0 }
 
 // IsUsual reports whether v has no string with a Meaning in it, none with the OmitPrefix, and no infinity or NaN. It takes no time to ask.
 func (v Value) IsUsual() bool { return v.marks&unusualMark == 0 }

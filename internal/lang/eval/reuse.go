@@ -125,7 +125,7 @@ func (s *Scope) noteOtherHost() {
 func (s *Scope) reuseValue(work any, compute func() (value.Value, error)) (v value.Value, err error) {
 	v = s.Reuse(work, value.Null(), func() (value.Value, bool) {
 		v, err = compute()
-		return v, err == nil && v.IsPlain()
+		return v, err == nil && v.IsData()
 	})
 	return v, err
 }

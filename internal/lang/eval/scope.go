@@ -327,6 +327,9 @@ func (s *Scope) evaluate(name string, node *value.Node, declared *Variable) (val
 	return declared.Type.Conform(declared.mark(v, s.env.Secrets), name, node.Where)
 }
 
+// IsInVariable is also true in a template file, whose result is a text in any case.
+func (s *Scope) IsInVariable() bool { return len(s.trail.chain) > 0 }
+
 // link is a variable or a template that is being evaluated. host is set for one that was reached through hostvars.
 type link struct{ host, name string }
 

@@ -33,6 +33,8 @@ type Scope interface {
 	Match(patterns []string) (value.Value, error)
 	// Read returns a variable's value. One that is volatile is evaluated anew for each call.
 	Read(name string) (v value.Value, volatile bool, err error)
+	// IsInVariable says whether a variable's definition is being evaluated.
+	IsInVariable() bool
 	// Context ends when the rendering is to stop.
 	Context() context.Context
 	// MayAct says whether a lookup may run a command, ask a server or write a file. Acted hears that one has.

@@ -140,12 +140,14 @@ func (r *run) render(t *template, f *frame) value.Value {
 }
 
 // asData leaves Python behind: tuples become lists, lazy maps are computed, and omit drops out.
-func asData(v value.Value) (value.Value, error) {
+func asData(v value.Value) (value.Value, error) { return toData(v, false) }
+
+func toData(v value.Value, keepTuples bool) (value.Value, error) {
 	switch {
-	case v.IsPlain():
+	case v.IsPlain() || keepTuples && v.IsData():
 		return v, nil
 	case v.Kind() == value.LazyKind:
-		return asData(v.Force())
+		return toData(v.Force(), keepTuples)
 	case v.Kind() == value.OpaqueKind:
 		return v, cmp.Or(python.Check(v), fmt.Errorf("%s is not a value that can be printed or kept", v.Describe()))
 	}
@@ -155,7 +157,7 @@ func asData(v value.Value) (value.Value, error) {
 		if python.IsOmit(item) {
 			continue
 		}
-		item, err := asData(item)
+		item, err := toData(item, keepTuples)
 		if err != nil {
 			return v, err
 		}
@@ -165,7 +167,10 @@ func asData(v value.Value) (value.Value, error) {
 			entries.Put(v.Keys()[i], item)
 		}
 	}
-	if v.IsList() {
+	switch {
+	case keepTuples && python.IsTuple(v):
+		return v.Flavor().Of(items...), nil
+	case v.IsList():
 		return value.List(items...), nil
 	}
 	return entries.Value(), nil

@@ -139,7 +139,8 @@ func (r *run) finalize(result value.Value) value.Value {
 	if python.IsOmit(result) || result.AsString() == r.omitText.AsString() {
 		return value.Omitted()
 	}
-	result, err := asData(result)
+	// From 2.19 on, tuples become lists only where a task takes the value.
+	result, err := toData(result, r.dialect == Current && r.scope.IsInVariable())
 	if err != nil {
 		r.fail(0, err)
 	}

@@ -82,6 +82,8 @@ func (s *scope) NamesWhere(wanted func(string) bool) []string {
 	return slices.DeleteFunc(s.Names(), func(name string) bool { return !wanted(name) })
 }
 
+func (s *scope) IsInVariable() bool { return len(s.chain) > 0 }
+
 func (s *scope) EnterTemplate(file jinja.File) func() {
 	outer := s.template
 	s.template = file.Name

@@ -25,9 +25,8 @@ func (l *Loader) setMagic(play *playbook.Play) {
 	if play.Dialect.Values.Jinja {
 		magic["playbook_dir"] = value.String(absolute(play.Dir))
 	}
-	if l.Settings.Executable != "" {
-		play.Fallbacks = value.Vars{"ansible_shell_executable": value.Const(value.String(l.Settings.Executable))}
-	}
+	shell := value.String(cmp.Or(l.Settings.Executable, "/bin/sh"))
+	play.Fallbacks = value.Vars{"ansible_shell_executable": value.Const(shell)}
 	play.Magic = value.Consts(magic)
 	play.Magic["ansible_version"] = eval.Func{Do: func(*eval.Scope) (value.Value, error) {
 		v := l.Release.For(play.Dir)

@@ -22,6 +22,7 @@ func magicNames() []string {
 
 // magic gives the variables that nothing can override.
 func (r *Resolver) magic(name string) (value.Value, bool) {
+	flags := &r.Host.store.inputs.Flags
 	switch name {
 	case "inventory_hostname":
 		return value.String(r.Host.Name), true
@@ -37,11 +38,24 @@ func (r *Resolver) magic(name string) (value.Value, bool) {
 		return r.playbookDir(), true
 	case "omit":
 		return value.Omitted(), true
+	case "ansible_run_tags":
+		return r.fromCommandLine(strings.Split(cmp.Or(strings.Join(flags.Tags, ","), "all"), ",")), true
+	case "ansible_skip_tags":
+		return r.fromCommandLine(flags.SkipTags), true
 	}
-	if v, ok := r.Host.store.inputs.Flags.magic(name); ok {
+	if v, ok := flags.magic(name); ok {
 		return v, true
 	}
 	return r.playMagic(name)
+}
+
+// fromCommandLine is a tuple from Ansible 2.19 on, and playbooks compare it with one.
+func (r *Resolver) fromCommandLine(words []string) value.Value {
+	list := value.Strings(words)
+	if !r.IsAnsible() || r.Templating().IsOlder() {
+		return list
+	}
+	return value.Tuple.Of(list.Items()...)
 }
 
 func shortName(hostname string) string {
@@ -79,10 +93,6 @@ func (f *Flags) magic(name string) (value.Value, bool) {
 		return value.Int(f.Verbosity), true
 	case "ansible_forks":
 		return value.Int(f.Forks), true
-	case "ansible_run_tags":
-		return value.Strings(strings.Split(cmp.Or(strings.Join(f.Tags, ","), "all"), ",")), true
-	case "ansible_skip_tags":
-		return value.Strings(f.SkipTags), true
 	case "ansible_limit":
 		return value.String(f.Limit), f.Limit != ""
 	}

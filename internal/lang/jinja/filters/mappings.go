@@ -147,7 +147,7 @@ func (m merger) maps(earlier, later value.Value) value.Value {
 		switch old, _ := earlier.Get(key); {
 		case m.recursive && python.IsMapping(old) && python.IsMapping(item):
 			item = m.maps(old, item)
-		case old.IsList() && item.IsList():
+		case old.IsList() && item.IsList() && !python.IsTuple(old) && !python.IsTuple(item):
 			item = m.list(old.Items(), item.Items())
 		case (m.recursive || m.lists != "replace") && (!old.IsKnown() || !item.IsKnown()):
 			item = value.Unknown()

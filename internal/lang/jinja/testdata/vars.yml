@@ -39,3 +39,6 @@ partly: {good: "{{ count }}", bad: "{{ no_such_name }}", list: [1, "{{ 1 / 0 }}"
 itself: {a: 1, b: "{{ itself.a + 1 }}", c: {d: "{{ itself['b'] * 2 }}", e: "{{ itself.c.d }}{{ itself.f | default('-') }}"}}
 circle: {a: "{{ circle.b }}", b: "{{ circle.a }}"}
 sparse: [1, "{{ omit }}", {a: "{{ left_out }}"}]
+one_tuple: "{{ ('web', 80) }}"
+tuple_rows: "{{ letters | zip(ints) }}"
+tuple_holder: {rows: "{{ tuple_rows }}", first: "{{ tuple_rows | first }}"}
