@@ -136,9 +136,17 @@ func (steps unitSteps) carryOut(ctx context.Context, c *module.Call, s systemctl
 		}
 	}
 	for _, step := range steps.verbs {
-		if err := c.RunAll(ctx, module.Argv(s.with(step.verb, "--", step.unit)...)); err != nil {
+		if err := steps.run(ctx, c, s, step); err != nil {
 			return err
 		}
 	}
 	return steps.failure
+}
+
+func (steps unitSteps) run(ctx context.Context, c *module.Call, s systemctl, step unitStep) error {
+	command := module.Argv(s.with(step.verb, "--", step.unit)...)
+	if step.verb == "start" || step.verb == "restart" {
+		return steps.before.start(ctx, c, s, command)
+	}
+	return c.RunAll(ctx, command)
 }

@@ -113,7 +113,8 @@ type unitStep struct{ verb, unit string }
 
 // unitSteps is what systemctl has to do for a unit.
 type unitSteps struct {
-	verbs []unitStep
+	before unit
+	verbs  []unitStep
 	// unsure is a verb for a unit that only enables others, which may or may not be as they should.
 	unsure string
 	// failure ends the task after the verbs.
@@ -125,6 +126,7 @@ func (steps *unitSteps) add(verb, unit string) {
 }
 
 func (u unit) decide(a module.Args) (steps unitSteps, err error) {
+	steps.before = u
 	state := a.String("state")
 	if u.is("ActiveState", "") && state != "" && !u.isInChroot() {
 		return steps, fmt.Errorf("systemctl: %s", u.complaint)
