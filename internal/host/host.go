@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"net"
+	"path/filepath"
 	"sync"
 
 	"github.com/runner/runner/internal/host/transport"
@@ -82,6 +83,14 @@ type Session struct {
 
 // IsLocal reports whether the host is the control machine.
 func (s *Session) IsLocal() bool { return s.conn.IsLocal() }
+
+// LocalPath is the name by which this program finds a file that a task on the control machine has named.
+func (s *Session) LocalPath(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(s.conn.Dir(), name)
+}
 
 // Environment is the task's environment attribute.
 func (s *Session) Environment() map[string]string { return s.Env }

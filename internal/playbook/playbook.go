@@ -95,4 +95,6 @@ type Play struct {
 	Prompts   []Prompt
 	// Magic holds the magic variables that follow from where and how the play was written. Fallbacks holds Ansible's defaults.
 	Magic, Fallbacks value.Vars
+	// LocalDir is where tasks on the control machine work. It is empty in HCL, which keeps the working folder.
+	LocalDir string
 }

@@ -111,11 +111,12 @@ func (p *program) arguments(c *module.Call) value.Value {
 	args := maps.Clone(c.Args)
 	maps.DeleteFunc(args, func(_ string, v value.Value) bool { return v.IsOmitted() })
 	verbosity, _ := c.Env.Variable("ansible_verbosity")
+	shell, _ := c.Env.Variable("ansible_shell_executable")
 	maps.Copy(args, map[string]value.Value{
 		"_ansible_check_mode": value.Bool(c.CheckMode), "_ansible_diff": value.Bool(c.Diff), "_ansible_module_name": value.String(p.Name),
 		"_ansible_verbosity": value.Int(int(verbosity.AsFloat())), "_ansible_version": value.String(cmp.Or(p.version, "2.20.0")),
 		"_ansible_remote_tmp": value.String("~/.ansible/tmp"), "_ansible_keep_remote_files": value.Bool(false),
-		"_ansible_debug": value.Bool(false), "_ansible_shell_executable": value.String("/bin/sh"),
+		"_ansible_debug": value.Bool(false), "_ansible_shell_executable": value.String(cmp.Or(shell.AsString(), "/bin/sh")),
 		// Otherwise the module would write its arguments, secrets among them, to the host's log.
 		"_ansible_no_log": value.Bool(true),
 	})

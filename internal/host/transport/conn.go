@@ -35,7 +35,7 @@ type Conn struct {
 	tenancy
 }
 
-// Conn returns a connection that is not yet open. All local hosts share one.
+// Conn returns a connection that is not yet open. All local hosts share one for each folder.
 func (d *Dialer) Conn(target Target) *Conn {
 	if target.Timeout == 0 {
 		target.Timeout = d.Timeout
@@ -43,13 +43,11 @@ func (d *Dialer) Conn(target Target) *Conn {
 	if !target.Local {
 		return &Conn{target: target, dialer: d, room: maxSSHShells}
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.local == nil {
-		d.local = &Conn{target: target, dialer: d, room: max(1, min(maxLocalShells, localFiles()/filesPerProcess))}
-	}
-	return d.local
+	return d.localConn(target)
 }
+
+// Dir is the folder in which the shells of a local host start, or "".
+func (c *Conn) Dir() string { return c.target.Dir }
 
 // IsLocal reports whether the host is this machine.
 func (c *Conn) IsLocal() bool { return c.target.Local }
@@ -63,7 +61,7 @@ func (c *Conn) open(ctx context.Context) (link, error) {
 	case c.link != nil:
 		return c.link, nil
 	case c.target.Local:
-		c.link = &localLink{login: localUser()}
+		c.link = &localLink{login: localUser(), dir: c.target.Dir}
 	default:
 		connected, err := c.dialer.connect(ctx, c.target)
 		if ctx.Err() != nil && err != nil {
@@ -160,6 +158,9 @@ func (c *Conn) start(ctx context.Context, l link, become Become) (*Shell, error)
 		c.idle = slices.Delete(c.idle, 0, 1)
 	}
 	c.mu.Unlock()
+	if c.target.Local {
+		c.dialer.endIdleLocalsBut(c)
+	}
 	shell, err := startShell(ctx, l, become, c.target.Timeout)
 	c.mu.Lock()
 	if err != nil {

@@ -4,17 +4,45 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"os"
 	"os/exec"
 	"os/user"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
 )
 
+func (d *Dialer) localConn(target Target) *Conn {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.locals == nil {
+		d.locals = map[string]*Conn{}
+	}
+	if d.locals[target.Dir] == nil {
+		d.locals[target.Dir] = &Conn{target: target, dialer: d, room: max(1, min(maxLocalShells, localFiles()/filesPerProcess))}
+	}
+	return d.locals[target.Dir]
+}
+
+// endIdleLocalsBut frees the open files of the other folders, since a play needs only one and all have the same share.
+func (d *Dialer) endIdleLocalsBut(kept *Conn) {
+	d.mu.Lock()
+	locals := slices.Collect(maps.Values(d.locals))
+	d.mu.Unlock()
+	for _, c := range locals {
+		if c != kept {
+			c.mu.Lock()
+			c.endIdle(func(*Shell) bool { return true })
+			c.mu.Unlock()
+		}
+	}
+}
+
 type localLink struct {
-	login string
+	login, dir string
 	// starting has shells start in turn, since each needs twice its open files until it has.
 	starting  sync.Mutex
 	terminals sync.Map
@@ -23,7 +51,9 @@ type localLink struct {
 func (l *localLink) start(context.Context) (*process, error) {
 	l.starting.Lock()
 	defer l.starting.Unlock()
-	p, err := spawn(exec.Command("sh"))
+	sh := exec.Command("sh")
+	sh.Dir = l.dir
+	p, err := spawn(sh)
 	if err != nil {
 		return nil, fmt.Errorf("a task on a local host needs sh: %w", err)
 	}

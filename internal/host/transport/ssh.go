@@ -53,7 +53,7 @@ type Dialer struct {
 	handshakes handshakeLimit
 	open       openConns
 	guests     guests
-	local      *Conn
+	locals     map[string]*Conn
 	mu         sync.Mutex
 	bastions   map[string]*bastion
 	closers    []io.Closer

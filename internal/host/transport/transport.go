@@ -25,7 +25,9 @@ func IsUnreachable(err error) bool {
 
 // Target says how to reach a host. Empty fields come from the SSH configuration.
 type Target struct {
-	Local                  bool
+	Local bool
+	// Dir is where a local shell starts. If it is empty, that is this program's working folder.
+	Dir                    string
 	Address, User          string
 	Port                   int
 	Password               string

@@ -102,6 +102,9 @@ func (l *Loader) play(node *value.Node, outer imported) {
 	play.Step, _ = l.step(playbook.BlockStep, only(node, "vars"), at)
 	play.Parent = nil
 	play.Vars = replaced(play.Vars, outer.vars)
+	if !source.IsBuiltin(at.baseDir) {
+		play.LocalDir = absolute(at.baseDir)
+	}
 	l.setMagic(play)
 	l.state.Add(AddPrompts(l.book, play, node.Child("vars_prompt"))...)
 	l.varsFiles(play, node.Child("vars_files"))

@@ -63,7 +63,7 @@ func (a *attempt) simulateOnControlMachine(changes []module.FileChange) {
 		if change.Open == nil && change.Source == "" {
 			content = append([]byte{}, change.Content...)
 		}
-		a.call.Env.Files().SetPending(change.Path, content)
+		a.call.Env.Files().SetPending(a.session.LocalPath(change.Path), content)
 	}
 }
 

@@ -65,8 +65,15 @@ func remotePort(s *playbook.Step) value.Expression { return s.Port }
 
 // MayReachOtherwise says that the task's Target may differ from that of the host's other tasks.
 func (t *Task) MayReachOtherwise() bool {
-	return t.Step != nil && t.Step.Dialect.Values.ConnectionPerTask ||
+	return t.localDir() != "" || t.Step != nil && t.Step.Dialect.Values.ConnectionPerTask ||
 		t.Step.Inherited(func(s *playbook.Step) value.Expression { return cmp.Or(s.Connection, s.RemoteUser, s.Port) }) != nil
+}
+
+func (t *Task) localDir() string {
+	if t.Step == nil || t.Step.Play == nil {
+		return ""
+	}
+	return t.Step.Play.LocalDir
 }
 
 // unsupported is the error of a way to connect that Ansible has and we do not.
@@ -111,7 +118,7 @@ func (t *Task) Target() (transport.Target, error) {
 	s, flags := settings{scope: t.Scope}, &t.evaluator.Options
 	local, err := t.IsLocal()
 	if local || err != nil {
-		return transport.Target{Local: local}, err
+		return transport.Target{Local: local, Dir: t.localDir()}, err
 	}
 	target := transport.Target{
 		Address:       cmp.Or(s.text("ansible_ssh_host", "ansible_host"), t.Host.Name),
