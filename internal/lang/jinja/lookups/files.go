@@ -61,13 +61,26 @@ func template(c Controller) *python.Function {
 
 func fileGlob(c Controller) *python.Function {
 	return perTerm("", func(term value.Value, _ *python.Args) ([]value.Value, error) {
-		for _, dir := range c.Dirs("files") {
-			if found := filters.Glob(python.Must(filepath.Abs(source.Join(dir, textOf(term))))); len(found) > 0 {
+		parent, pattern := filepath.Split(textOf(term))
+		for _, dir := range globDirs(c, parent) {
+			if found := filters.Glob(python.Must(filepath.Abs(filepath.Join(dir, pattern)))); len(found) > 0 {
 				return value.Strings(found).Items(), nil
 			}
 		}
 		return nil, nil
 	})
+}
+
+// globDirs is only the first folder of that name, if a pattern names one. As in Ansible, that name is no pattern.
+func globDirs(c Controller, parent string) []string {
+	if parent == "" {
+		return c.Dirs("files")
+	}
+	found, err := c.Files().Find(c.Dirs("files"), parent)
+	if err != nil {
+		return nil
+	}
+	return []string{found}
 }
 
 func firstFound(c Controller) *python.Function {

@@ -37,13 +37,24 @@ func fileTree(c Controller) *python.Function {
 func treeRoot(c Controller, term string) string {
 	parent, name := filepath.Split(term)
 	found := parent
-	for _, dir := range c.Dirs("files") {
+	for _, dir := range treeDirs(c) {
 		found = source.Join(dir, parent)
 		if _, err := c.Files().Stat(found); err == nil {
 			break
 		}
 	}
 	return strings.TrimSuffix(python.Must(filepath.Abs(found)), "/") + "/" + name
+}
+
+// treeDirs is not the usual search path: the folder of the task's own file is not in it.
+func treeDirs(c Controller) []string {
+	playbook := c.Get("playbook_dir").AsString()
+	dirs := []string{source.Join(playbook, "files"), playbook}
+	if role := c.Get("role_path"); role.IsString() {
+		dir := role.AsString()
+		return append([]string{source.Join(dir, "files"), source.Join(dir, "tasks"), dir}, dirs...)
+	}
+	return dirs
 }
 
 type tree struct {
