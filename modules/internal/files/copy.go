@@ -20,7 +20,7 @@ func copyModule(sources *sourceCache) *module.Module {
 	return &module.Module{
 		Name: "copy",
 		Summary: "Puts a file, a folder or some text on the host. " +
-			"What is copied from a folder on the host itself keeps its modes and times, unless mode or directory_mode is given.",
+			"What is copied from a folder on the host itself keeps its times and, unless mode_each replaces them, its modes.",
 		Args: slices.Concat([]module.Arg{
 			module.Path("src", `A file or folder, looked for in files/. A folder that ends in "/" stands for what is in it.`),
 			module.Anything("content", "The text itself. A list or map is written as JSON."),
@@ -30,6 +30,8 @@ func copyModule(sources *sourceCache) *module.Module {
 			module.Flag("follow", false, "If dest is a link, write to the file that it points to."),
 			module.OptionalFlag("local_follow", "Copy what the links in src point to, not the links. The default is true, unless remote_src."),
 			fileplan.ModeArg("directory_mode", "The mode of the folders that are made."),
+			module.Flag("mode_each", true, "With remote_src, mode and directory_mode apply to all that a folder holds. "+
+				"Otherwise that keeps its modes, and mode is for the folder itself.").WithAnsibleDefault(value.Bool(false)),
 			module.Text("checksum", "The SHA-1 that the file must have."),
 			decryptArg(),
 		}, fileplan.AttributeArgs(), fileplan.SafetyArgs()),
@@ -155,6 +157,10 @@ func (s *sourceCache) planFolderCopy(ctx context.Context, c *module.Call, source
 func (e sourceEntry) copied(a module.Args) fileplan.TreeEntry {
 	entry := fileplan.TreeEntry{Name: e.name, Kind: e.kind, Link: e.link, Content: e.content}
 	entry.Want, entry.IfWritten = e.attributes(a)
+	keepsModes := a.Bool("remote_src") && !a.Bool("mode_each")
+	if keepsModes {
+		entry.Want.Mode = ""
+	}
 	if e.kind != fs.ModeDir {
 		return entry
 	}
@@ -165,5 +171,15 @@ func (e sourceEntry) copied(a module.Args) fileplan.TreeEntry {
 	if !a.Bool("remote_src") {
 		entry.Want = fileplan.Attributes{}
 	}
+	if keepsModes && e.name == "" {
+		entry.Want.Mode = e.givenMode(a["mode"])
+	}
 	return entry
+}
+
+func (e sourceEntry) givenMode(given value.Value) string {
+	if mode := fileplan.ModeText(given); mode != "preserve" {
+		return mode
+	}
+	return fileplan.Octal(e.mode)
 }
