@@ -130,6 +130,18 @@ func (v Value) MapItems(replace func(key, item Value) Value) Value {
 	return result
 }
 
+// WithoutTuples returns v with a list for each tuple.
+func (v Value) WithoutTuples() Value {
+	if v.marks&tupleMark == 0 {
+		return v
+	}
+	v = v.MapItems(func(_, item Value) Value { return item.WithoutTuples() })
+	if v.IsList() {
+		return List(v.Items()...)
+	}
+	return v
+}
+
 // UnknownAsNull returns v with null for each part that is not known.
 func (v Value) UnknownAsNull() Value {
 	if v.IsWhollyKnown() {

@@ -149,7 +149,7 @@ func (s *Scope) answer(q question) (value.Value, error) {
 	if q.definition != nil {
 		return s.Resolve(q.name, q.definition)
 	}
-	return s.Variable(q.name)
+	return s.withTuples(q.name)
 }
 
 // ask notes a question and its answer. What the answer itself is worked out from is no question of the work's.

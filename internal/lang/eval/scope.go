@@ -148,8 +148,13 @@ func (s *Scope) CannotRun(problems source.Problems) {
 	s.source.CannotRun(problems)
 }
 
-// Variable returns a variable's value. The error wraps *value.Undefined when there is none.
+// Variable returns a variable's value. The error wraps *value.Undefined when there is none. Only Jinja sees tuples.
 func (s *Scope) Variable(name string) (value.Value, error) {
+	v, err := s.withTuples(name)
+	return v.WithoutTuples(), err
+}
+
+func (s *Scope) withTuples(name string) (value.Value, error) {
 	return s.ask(name, nil, func() (value.Value, error) { return s.variable(name, keepDrawn) })
 }
 

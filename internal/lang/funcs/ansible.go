@@ -50,7 +50,7 @@ type jinjaFilters struct{ library func() *filters.Library }
 
 func (j jinjaFilters) call(name string, named fields, args ...value.Value) (value.Value, error) {
 	result, err := cmp.Or(j.library().Filters[name], j.library().Tests[name]).Call(args, asMap(named))
-	return withPlainLists(result), err
+	return result.WithoutTuples(), err
 }
 
 // ofTexts defines a function that takes some texts and then some flags, in the order in which the filter does.
@@ -178,12 +178,4 @@ func asHCLSeesIt(v value.Value) value.Value {
 		return v.Like(value.String(v.AsString()))
 	}
 	return withNamedKeys(v, false).MapItems(func(_, item value.Value) value.Value { return asHCLSeesIt(item) })
-}
-
-// withPlainLists turns Python's tuples into lists.
-func withPlainLists(v value.Value) value.Value {
-	if v.IsPlain() || !v.IsList() {
-		return v
-	}
-	return value.List(v.MapItems(func(_, item value.Value) value.Value { return withPlainLists(item) }).Items()...)
 }
