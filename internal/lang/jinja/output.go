@@ -140,14 +140,17 @@ func (r *run) render(t *template, f *frame) value.Value {
 }
 
 // asData leaves Python behind: tuples become lists, lazy maps are computed, and omit drops out.
-func asData(v value.Value) (value.Value, error) { return toData(v, false) }
+func asData(v value.Value) (value.Value, error) {
+	v, err := asDataWithTuples(v)
+	return v.WithoutTuples(), err
+}
 
-func toData(v value.Value, keepTuples bool) (value.Value, error) {
+func asDataWithTuples(v value.Value) (value.Value, error) {
 	switch {
-	case v.IsPlain() || keepTuples && v.IsData():
+	case v.IsData():
 		return v, nil
 	case v.Kind() == value.LazyKind:
-		return toData(v.Force(), keepTuples)
+		return asDataWithTuples(v.Force())
 	case v.Kind() == value.OpaqueKind:
 		return v, cmp.Or(python.Check(v), fmt.Errorf("%s is not a value that can be printed or kept", v.Describe()))
 	}
@@ -157,7 +160,7 @@ func toData(v value.Value, keepTuples bool) (value.Value, error) {
 		if python.IsOmit(item) {
 			continue
 		}
-		item, err := toData(item, keepTuples)
+		item, err := asDataWithTuples(item)
 		if err != nil {
 			return v, err
 		}
@@ -168,7 +171,7 @@ func toData(v value.Value, keepTuples bool) (value.Value, error) {
 		}
 	}
 	switch {
-	case keepTuples && python.IsTuple(v):
+	case python.IsTuple(v):
 		return v.Flavor().Of(items...), nil
 	case v.IsList():
 		return value.List(items...), nil

@@ -139,10 +139,13 @@ func (r *run) finalize(result value.Value) value.Value {
 	if python.IsOmit(result) || result.AsString() == r.omitText.AsString() {
 		return value.Omitted()
 	}
-	// From 2.19 on, tuples become lists only where a task takes the value.
-	result, err := toData(result, r.dialect == Current && r.scope.IsInVariable())
+	result, err := asDataWithTuples(result)
 	if err != nil {
 		r.fail(0, err)
+	}
+	// From 2.19 on, tuples become lists only where a task takes the value.
+	if r.dialect.IsOlder() || !r.scope.IsInVariable() {
+		result = result.WithoutTuples()
 	}
 	if r.cells != nil {
 		// A copy has an address of its own, which no other rendering takes for that of the variable it was made from.

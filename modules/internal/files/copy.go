@@ -84,11 +84,9 @@ func contentBytes(given value.Value) []byte {
 // attributes returns what a copy of the entry must have, and what it gets only when it is written.
 func (e sourceEntry) attributes(a module.Args) (want, ifWritten fileplan.Attributes) {
 	want = fileplan.AttributesOf(a)
+	want.Mode = e.givenMode(a, "mode")
 	if e.kind == fs.ModeDir {
-		want.Mode = fileplan.ModeText(a["directory_mode"])
-	}
-	if want.Mode == "preserve" && a.Has("src") {
-		want.Mode = fileplan.Octal(e.mode)
+		want.Mode = e.givenMode(a, "directory_mode")
 	}
 	if a.Bool("remote_src") {
 		ifWritten = fileplan.Attributes{Mode: fileplan.Octal(e.mode), MTime: transport.Timestamp{Set: true, Unix: e.mtime}}
@@ -172,14 +170,15 @@ func (e sourceEntry) copied(a module.Args) fileplan.TreeEntry {
 		entry.Want = fileplan.Attributes{}
 	}
 	if keepsModes && e.name == "" {
-		entry.Want.Mode = e.givenMode(a["mode"])
+		entry.Want.Mode = e.givenMode(a, "mode")
 	}
 	return entry
 }
 
-func (e sourceEntry) givenMode(given value.Value) string {
-	if mode := fileplan.ModeText(given); mode != "preserve" {
-		return mode
+func (e sourceEntry) givenMode(a module.Args, name string) string {
+	mode := fileplan.ModeText(a[name])
+	if mode == "preserve" && a.Has("src") {
+		return fileplan.Octal(e.mode)
 	}
-	return fileplan.Octal(e.mode)
+	return mode
 }

@@ -48,7 +48,7 @@ func treeRoot(c Controller, term string) string {
 
 // treeDirs is not the usual search path: the folder of the task's own file is not in it.
 func treeDirs(c Controller) []string {
-	playbook := c.Get("playbook_dir").AsString()
+	playbook := playbookDir(c)
 	dirs := []string{source.Join(playbook, "files"), playbook}
 	if role := c.Get("role_path"); role.IsString() {
 		dir := role.AsString()
